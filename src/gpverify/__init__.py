@@ -1,0 +1,1 @@
+"""gpverify audits derivations in probability and Bayesian statistics."""

@@ -1,0 +1,165 @@
+"""The results of an audit. They are plain data, and the JSON report holds exactly these fields."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from gpverify.numeric.evidence import Plot, Witness
+from gpverify.syntax.claims import AssumedKind
+from gpverify.syntax.errors import Location, Problem
+
+SCHEMA = 1
+Verdict = Literal["refuted", "open", "assumed", "tested", "proved"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # weakest first
+Kind = Literal["formula", "structural", "counterexample", "unread"] | AssumedKind
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula as plain text and as LaTeX."""
+
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A step as it was read. A statement that is not a relation has only `lhs`."""
+
+    lhs: Math
+    relation: Math | None = None
+    rhs: Math | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in (self.lhs, self.relation, self.rhs) if part)
+
+
+@dataclass(frozen=True)
+class Inference:
+    """A line of a proof tree, which is listed conclusion first with premises one level deeper."""
+
+    depth: int
+    rule: str
+    conclusion: str
+    side_conditions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A fact of the library that a proof rests on."""
+
+    name: str
+    reference: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A change that mends a failing step, and the verdict that the mended step earned."""
+
+    message: str
+    verdict: Literal["proved", "tested"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """What checking found about a statement, wherever it stands."""
+
+    verdict: Verdict
+    reason: str
+    witness: Witness | None = None
+    cause: str | None = None  # groups open steps
+    directives: tuple[str, ...] = ()  # would settle an open step
+    proof: tuple[Inference, ...] = ()
+    facts: tuple[Citation, ...] = ()
+    lemmas: tuple[str, ...] = ()  # the claims and steps that the proof itself took as given
+    points: int = 0
+    digits: int | None = None
+    samples: dict[str, int] = field(default_factory=dict)
+    repairs: tuple[Repair, ...] = ()
+    plot: Plot | None = None
+    conflict: bool = False  # both proved and refuted, which is a bug in gpverify
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepResult(Judgement):
+    """A step and its verdict. `key` identifies it by name or content, wherever its line is."""
+
+    path: str
+    line: int
+    cell: int | None = None
+    claim: str | None = None
+    name: str | None = None
+    key: str = ""
+    kind: Kind = "formula"
+    written: str = ""
+    formula: Formula | None = None
+    continues: bool = False
+    domain: tuple[Math, ...] = ()
+    definitions: tuple[Math, ...] = ()
+    reading: str = ""
+    uses: tuple[str, ...] = ()
+    replay: str | None = None  # the command that evaluates both sides at the witness
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line, self.cell)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimResult:
+    """A claim, as strong as its weakest step and dependency.
+
+    `steps` and `uses` are positions in the audit's `steps` and `claims`. `facts` and `assumes`
+    include those of its dependencies.
+    """
+
+    name: str | None
+    title: str = ""
+    path: str
+    line: int
+    cell: int | None = None
+    verdict: Verdict
+    steps: tuple[int, ...]
+    uses: tuple[int, ...] = ()
+    facts: tuple[Citation, ...] = ()
+    assumes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A step that is worse than in the baseline. `was` is None if new, `now` None if it is gone."""
+
+    location: Location
+    label: str
+    was: Verdict | None
+    now: Verdict | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    """A whole run. `regressions` is None unless a baseline was given."""
+
+    schema: int = SCHEMA
+    exit_code: int = 3
+    steps: tuple[StepResult, ...]
+    claims: tuple[ClaimResult, ...] = ()
+    files: tuple[FileResult, ...] = ()
+    errors: tuple[Problem, ...] = ()
+    regressions: tuple[Regression, ...] | None = None
+    command: str = ""  # reproduces the run
+    settings: dict[str, int | float | bool | list[str]] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """The number of steps with each verdict."""
+        found = Counter(step.verdict for step in self.steps)
+        return {verdict: found[verdict] for verdict in VERDICTS}

@@ -1,0 +1,1 @@
+"""The Python way in: declarations, chains and claims."""

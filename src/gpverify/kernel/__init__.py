@@ -1,0 +1,1 @@
+"""The trusted part, and the only maker of theorems."""

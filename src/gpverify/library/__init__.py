@@ -1,0 +1,1 @@
+"""Distributions and cited facts, as data."""

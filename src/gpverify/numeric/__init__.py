@@ -1,0 +1,1 @@
+"""The numeric check, independent of the kernel and of SymPy."""

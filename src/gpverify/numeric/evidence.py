@@ -1,0 +1,61 @@
+"""What the numeric check reports. Plain data, and cheap to import."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to look: working digits, distinct agreeing points wanted, and the random seed.
+
+    `aimed` adds the costly search for rare failures, which an unproved step needs.
+    """
+
+    digits: int = 50
+    points: int = 100
+    seed: int = 0
+    aimed: bool = True
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An exact point where a step fails. `values` maps `E` or `y_2` to text such as `3/7`.
+
+    `lhs` and `rhs` are the values as text, or "undefined" or "divergent". `undefined` names the
+    subterm at fault and says why.
+    """
+
+    values: dict[str, str]
+    lhs: str
+    rhs: str
+    undefined: str | None = None
+    certified: Literal["exact", "ball"] | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The outcome of a numeric check.
+
+    `agreed` means that no point failed and that the wanted number of points, or all of a smaller
+    domain (`exhaustive`), agreed to `digits` or more. `samples` counts the kinds of data reached.
+    """
+
+    outcome: Literal["agreed", "failed", "undecided"]
+    points: int = 0
+    digits: int | None = None
+    exhaustive: bool = False
+    samples: dict[str, int] = field(default_factory=dict)
+    witness: Witness | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Both sides along one variable through a witness. None marks a point without a value."""
+
+    variable: str
+    at: float
+    xs: tuple[float, ...]
+    lhs: tuple[float | None, ...]
+    rhs: tuple[float | None, ...]
+    discrete: bool = False

@@ -1,0 +1,1 @@
+"""The document way in: Markdown, LaTeX and notebooks become claims."""

@@ -1,0 +1,1 @@
+"""Immutable terms exactly as written, statements, claims and printing."""

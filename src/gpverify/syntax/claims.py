@@ -1,0 +1,96 @@
+"""Claims: what Python proofs and documents both turn into. They are plain, picklable data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gpverify.syntax.errors import Location, Problem
+from gpverify.syntax.statements import Goal, Statement
+from gpverify.syntax.terms import Condition, Symbol
+
+AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a step.
+
+    `choices` says which reading of its left and of its right member this is, so that a member can
+    be read one way throughout a chain. `guessed` names the symbols and families whose domain
+    nobody stated: such a step is refuted only if it is an identity that fails almost everywhere.
+    """
+
+    statement: Statement
+    note: str = ""
+    choices: tuple[int, int] = (0, 0)
+    guessed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Assumed:
+    """Why a step is taken without a check."""
+
+    kind: AssumedKind
+    reason: str
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Why a step cannot be checked.
+
+    `cause` is a short phrase shared by steps of one kind, such as "matrices". `directives` would
+    settle the step, as in `define f(x) = ...`.
+    """
+
+    cause: str
+    reason: str
+    directives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Optional help for the proof search. A wrong hint can only leave a step unproved."""
+
+    lemmas: tuple[Goal, ...] = ()  # proved first, then used
+    cases: tuple[Condition, ...] = ()  # proved to be exhaustive, then taken in turn
+    induction: Symbol | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One relation sign of a chain, or one statement. The first reading is the likeliest."""
+
+    location: Location
+    readings: tuple[Reading, ...] = ()
+    name: str | None = None
+    written: str = ""  # the author's LaTeX or words
+    waived: Assumed | Unread | None = None  # if set, the readings are only shown
+    continues: bool = False  # its left member is the right member of the step before
+    uses: tuple[str, ...] = ()  # names of claims or steps
+    hints: Hints = Hints()
+    expect_failure: bool = False  # passes only when a witness is found
+    numeric_only: bool = False  # a sampled check that is not meant as a proof
+    # Set when the reader cannot be sure that the author claims this: a failure is then `open`.
+    doubt: Unread | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A chain of steps, or a single one. `notes` are the author's findings."""
+
+    location: Location
+    steps: tuple[Step, ...]
+    name: str | None = None
+    title: str = ""
+    uses: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """A loaded file. `imported` holds the claims of other files that its own may use."""
+
+    path: str
+    claims: tuple[Claim, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    title: str = ""
+    imported: tuple[Claim, ...] = ()

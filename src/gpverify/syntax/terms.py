@@ -1,0 +1,428 @@
+"""Terms and conditions. They are immutable, and nothing is simplified when they are built.
+
+At a point, a term is either a finite real number or undefined, and a condition is true or false.
+A comparison or an integer test is false where one of its terms is undefined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from functools import cache, cached_property
+from importlib import import_module
+from numbers import Rational
+from typing import Any, Literal, NoReturn, Self, TypeAlias
+
+from gpverify.syntax.errors import GpverifyError
+
+Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
+Domain: TypeAlias = Literal[
+    "real", "positive", "nonnegative", "integer", "natural", "positive_integer"
+]
+
+
+@cache
+def _field_names(cls: type) -> tuple[str, ...]:
+    return tuple(f.name for f in fields(cls))
+
+
+@cache
+def _compared_names(cls: type) -> tuple[str, ...]:
+    return tuple(f.name for f in fields(cls) if f.compare)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A term or a condition. `==` compares structure."""
+
+    @property
+    def _class(self) -> type:
+        return type(self)
+
+    @cached_property
+    def _key(self) -> tuple[object, ...]:
+        return tuple([getattr(self, name) for name in _compared_names(self._class)])
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self._key))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self) and self._hash == other._hash and self._key == other._key
+        )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        # Cached hashes must not travel to a process with another hash seed.
+        return type(self), tuple(getattr(self, name) for name in _field_names(self._class))
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        """The direct parts in field order, a binder's variable included."""
+        parts: list[Node] = []
+        for value in self._key:
+            if isinstance(value, Node):
+                parts.append(value)
+            elif isinstance(value, tuple):
+                parts.extend(value)
+        return tuple(parts)
+
+    def with_children(self, children: Iterable[Node]) -> Self:
+        """The same node over other parts, given in the order of `children`."""
+        new = tuple(children)
+        if all(a is b for a, b in zip(new, self.children, strict=True)):
+            return self
+        parts = iter(new)
+        values: list[Any] = [getattr(self, name) for name in _field_names(self._class)]
+        for position, value in enumerate(values):
+            if isinstance(value, Node):
+                values[position] = next(parts)
+            elif isinstance(value, tuple):
+                values[position] = tuple([next(parts) for _ in value])
+        return type(self)(*values)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The names of the free symbols. Families are not included."""
+        return frozenset().union(*[child.free for child in self.children])
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, parents first and left to right."""
+        pending: list[Node] = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def __str__(self) -> str:
+        return str(import_module("gpverify.syntax.printing").to_text(self))
+
+    def _repr_latex_(self) -> str:
+        return f"${import_module('gpverify.syntax.printing').to_latex(self)}$"
+
+
+@dataclass(frozen=True, eq=False)
+class Term(Node):
+    """A formula with a real value."""
+
+    def __add__(self, other: TermLike) -> Term:
+        return _extend("add", self, as_term(other))
+
+    def __radd__(self, other: TermLike) -> Term:
+        return as_term(other) + self
+
+    def __sub__(self, other: TermLike) -> Term:
+        return self + -as_term(other)
+
+    def __rsub__(self, other: TermLike) -> Term:
+        return as_term(other) - self
+
+    def __mul__(self, other: TermLike) -> Term:
+        return _extend("mul", self, as_term(other))
+
+    def __rmul__(self, other: TermLike) -> Term:
+        return as_term(other) * self
+
+    def __truediv__(self, other: TermLike) -> Term:
+        return Apply("div", (self, as_term(other)))
+
+    def __rtruediv__(self, other: TermLike) -> Term:
+        return as_term(other) / self
+
+    def __pow__(self, other: TermLike) -> Term:
+        return Apply("pow", (self, as_term(other)))
+
+    def __rpow__(self, other: TermLike) -> Term:
+        return as_term(other) ** self
+
+    def __neg__(self) -> Term:
+        return Apply("neg", (self,))
+
+    def __pos__(self) -> Term:
+        return self
+
+    def __abs__(self) -> Term:
+        return Apply("abs", (self,))
+
+    def __lt__(self, other: TermLike) -> Compare:
+        return Compare(self, "<", as_term(other))
+
+    def __le__(self, other: TermLike) -> Compare:
+        return Compare(self, "<=", as_term(other))
+
+    def __gt__(self, other: TermLike) -> Compare:
+        return Compare(self, ">", as_term(other))
+
+    def __ge__(self, other: TermLike) -> Compare:
+        return Compare(self, ">=", as_term(other))
+
+    def eq(self, other: TermLike) -> Compare:
+        return Compare(self, "=", as_term(other))
+
+    def ne(self, other: TermLike) -> Compare:
+        return Compare(self, "!=", as_term(other))
+
+
+TermLike: TypeAlias = Term | int | Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Condition(Node):
+    """A formula with a truth value."""
+
+    def __and__(self, other: Condition) -> Condition:
+        return And((self, as_condition(other)))
+
+    def __or__(self, other: Condition) -> Condition:
+        return Or((self, as_condition(other)))
+
+    def __invert__(self) -> Condition:
+        return Not(self)
+
+    def __bool__(self) -> NoReturn:
+        raise GpverifyError(
+            "a condition has no Python truth value: write (0 < x) & (x < 1) for 0 < x < 1, "
+            "and &, |, ~ for and, or, not"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Term):
+    """An exact rational. `places` counts the digits after the point if it was written that way."""
+
+    value: Fraction
+    places: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol(Term):
+    """A real variable. `domain` is a Python declaration: back ends read only hypotheses."""
+
+    name: str
+    domain: Domain | None = field(default=None, compare=False)
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed(Term):
+    """A member of a family, which has a real value at all integer indices and at no others.
+
+    A family and a symbol of the same name are unrelated.
+    """
+
+    name: str
+    indices: tuple[Term, ...]
+    domain: Domain | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Term):
+    """An operator of the table in `operators.py`, applied."""
+
+    op: str
+    args: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque(Term):
+    """A call of a function about which nothing is known."""
+
+    name: str
+    args: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Named(Term):
+    """Means `body`, and is shown as the LaTeX `label` with `#1`, `#2`, … standing for `args`."""
+
+    label: str
+    args: tuple[Term, ...]
+    body: Term
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.body.free
+
+
+@dataclass(frozen=True, eq=False)
+class Piecewise(Term):
+    """The value beside the first true guard; undefined if there is none.
+
+    The terms in that guard and in those before it must be defined.
+    """
+
+    values: tuple[Term, ...]
+    guards: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Indicator(Term):
+    """1 where the condition is true, else 0. The terms in the condition must be defined."""
+
+    condition: Condition
+
+
+@dataclass(frozen=True, eq=False)
+class Binder(Node):
+    """Binds `var` in the `scoped` children, which come next. The rest are outside its reach."""
+
+    var: Symbol
+
+    @property
+    def scoped(self) -> tuple[Node, ...]:
+        return self.children[1:2]
+
+    @property
+    def outer(self) -> tuple[Node, ...]:
+        return self.children[1 + len(self.scoped) :]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        inside = frozenset[str]().union(*[part.free for part in self.scoped]) - {self.var.name}
+        return inside.union(*[part.free for part in self.outer])
+
+
+@dataclass(frozen=True, eq=False)
+class Iterated(Binder, Term):
+    """A sum or product over the integers from `lower` to `upper` that satisfy `where`.
+
+    Each bound is an integer, `OO` or `-OO`. The range is empty whenever `upper < lower`. An
+    infinite one is the limit of partial results, taken at each end separately.
+    """
+
+    body: Term
+    where: Condition
+    lower: Term
+    upper: Term
+
+    @property
+    def scoped(self) -> tuple[Node, ...]:
+        return self.body, self.where
+
+
+class Sum(Iterated):
+    pass
+
+
+class Product(Iterated):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Integral(Binder, Term):
+    """An oriented integral. It converges at each end and each singular point separately."""
+
+    body: Term
+    lower: Term
+    upper: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Limit(Binder, Term):
+    """A finite limit as the real `var` tends to `to`, which may be `OO` or `-OO`."""
+
+    body: Term
+    to: Term
+    side: Literal["both", "above", "below"] = "both"
+
+
+@dataclass(frozen=True, eq=False)
+class Derivative(Binder, Term):
+    """The two-sided derivative of `body` by `var`, taken at `at` (usually that same symbol)."""
+
+    body: Term
+    at: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Compare(Condition):
+    lhs: Term
+    op: Comparison
+    rhs: Term
+
+
+@dataclass(frozen=True, eq=False)
+class IsInteger(Condition):
+    term: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Defined(Condition):
+    """The term has a finite real value; in particular its integrals and series converge."""
+
+    term: Term
+
+
+@dataclass(frozen=True, eq=False)
+class And(Condition):
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Or(Condition):
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Not(Condition):
+    part: Condition
+
+
+@dataclass(frozen=True, eq=False)
+class ForAll(Binder, Condition):
+    """`body` is true at every integer from `lower` to `upper`, which may be `-OO` and `OO`."""
+
+    body: Condition
+    lower: Term
+    upper: Term
+
+
+TRUE, FALSE = And(()), Or(())
+ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
+PI, EULER = Apply("pi"), Apply("e")
+OO = Apply("oo")  # Only a bound or the end of a limit. As a value it is undefined.
+
+
+def _extend(op: str, left: Term, right: Term) -> Term:
+    """Keep `a + b + c` flat, so that a long formula is not a deep one."""
+    head = left.args if isinstance(left, Apply) and left.op == op else (left,)
+    return Apply(op, (*head, right))
+
+
+def as_term(value: object) -> Term:
+    """A term from a term or an exact number. Anything else is refused with the fix."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, bool):
+        raise GpverifyError(
+            f"a formula holds the Python value {value}: write x.eq(y) for x == y, "
+            "and indicator(...) to use a condition as a number"
+        )
+    if isinstance(value, Rational):
+        return Number(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, float):
+        raise GpverifyError(
+            f'the float {value!r} is not exact: write Fraction(1, 2) for 1/2, number("{value!r}") '
+            "for a decimal, or oo for infinity"
+        )
+    if isinstance(value, Condition):
+        raise GpverifyError(f"{value} is a condition: write indicator(...) to use it as a number")
+    fix = "convert it with from_sympy(...)" if hasattr(value, "free_symbols") else "use a term"
+    raise GpverifyError(f"a {type(value).__name__} cannot stand in a formula: {fix}")
+
+
+def as_condition(value: object) -> Condition:
+    """The value itself if it is a condition. Anything else is refused with the fix."""
+    if isinstance(value, Condition):
+        return value
+    raise GpverifyError(
+        f"expected a condition, not a {type(value).__name__}: "
+        "write x.eq(y) for x == y, x.ne(y) for x != y, and brackets as in (0 < x) & (x < 1)"
+    )
