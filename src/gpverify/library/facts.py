@@ -1,0 +1,168 @@
+"""The integrals and sums that proofs may cite. Each is inert data, and is tested by sampling."""
+
+from dataclasses import dataclass
+
+from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, gamma, log, rgamma, sqrt
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    PI,
+    TRUE,
+    ZERO,
+    Compare,
+    Condition,
+    Integral,
+    IsInteger,
+    Sum,
+    Symbol,
+    Term,
+    TermLike,
+    as_term,
+)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Wherever the hypotheses are true, the two sides are defined and equal."""
+
+    name: str
+    title: str
+    hypotheses: tuple[Condition, ...]
+    conclusion: Compare
+    reference: str
+
+
+a, b, c, k, m, n, r, s, x, y, z = map(Symbol, "abckmnrsxyz")
+ψ, polygamma = OPERATORS["digamma"], OPERATORS["polygamma"]
+
+
+def _integral(body: Term, lower: Term = ZERO, upper: Term = OO) -> Term:
+    return Integral(x, body, lower, upper)
+
+
+def _sum(body: Term, lower: Term = ZERO, upper: Term = OO) -> Term:
+    return Sum(k, body, TRUE, lower, upper)
+
+
+def _natural(*terms: Term) -> tuple[Condition, ...]:
+    return tuple(condition for term in terms for condition in (IsInteger(term), term >= 0))
+
+
+def _fact(
+    name: str, title: str, reference: str, when: tuple[Condition, ...], lhs: Term, rhs: TermLike
+) -> Fact:
+    return Fact(name, title, when, lhs.eq(as_term(rhs)), reference)
+
+
+_EULER = x ** (s - 1) * exp(-r * x)
+_BETA = x ** (a - 1) * (1 - x) ** (b - 1)
+_BETA_PRIME = x ** (a - 1) * (1 + x) ** (-a - b)
+# Sums carry the weight C(k, m). Its multiples over m make up every polynomial in k.
+_WEIGHT = binomial(k, m)
+
+_TABLE = (
+    _fact(
+        "euler-integral", "Euler's integral", "DLMF 5.9.1",
+        (s > 0, r > 0), _integral(_EULER), gamma(s) / r**s,
+    ),
+    _fact(
+        "euler-log", "Euler's integral with a logarithm", "DLMF 5.9.1, differentiated in the shape",
+        (s > 0, r > 0), _integral(_EULER * log(x)), gamma(s) / r**s * (ψ(s) - log(r)),
+    ),
+    _fact(
+        "euler-log-squared", "Euler's integral with a squared logarithm",
+        "DLMF 5.9.1, differentiated twice in the shape",
+        (s > 0, r > 0), _integral(_EULER * log(x) ** 2),
+        gamma(s) / r**s * ((ψ(s) - log(r)) ** 2 + polygamma(1, s)),
+    ),
+    _fact(
+        "lower-gamma", "The lower incomplete Gamma integral", "DLMF 8.2.1",
+        (s > 0, r > 0, c >= 0), _integral(_EULER, ZERO, c),
+        OPERATORS["lowergamma"](s, r * c) / r**s,
+    ),
+    _fact(
+        "upper-gamma", "The upper incomplete Gamma integral", "DLMF 8.2.2",
+        (r > 0, (c > 0) | (c.eq(0) & (s > 0))), _integral(_EULER, c),
+        OPERATORS["uppergamma"](s, r * c) / r**s,
+    ),
+    _fact(
+        "beta-integral", "The Beta integral", "DLMF 5.12.1",
+        (a > 0, b > 0), _integral(_BETA, ZERO, ONE), beta(a, b),
+    ),
+    _fact(
+        "beta-log", "The Beta integral with a logarithm", "DLMF 5.12.1, differentiated in a shape",
+        (a > 0, b > 0), _integral(_BETA * log(x), ZERO, ONE), beta(a, b) * (ψ(a) - ψ(a + b)),
+    ),
+    _fact(
+        "incomplete-beta", "The incomplete Beta integral", "DLMF 8.17.1",
+        (a > 0, b > 0, c >= 0, c <= 1), _integral(_BETA, ZERO, c), OPERATORS["betainc"](c, a, b),
+    ),
+    _fact(
+        "beta-half-line", "The Beta integral over the half-line", "DLMF 5.12.3",
+        (a > 0, b > 0), _integral(_BETA_PRIME), beta(a, b),
+    ),
+    _fact(
+        "beta-half-line-log", "The Beta integral over the half-line, with ln x",
+        "DLMF 5.12.3, differentiated in the shapes",
+        (a > 0, b > 0), _integral(_BETA_PRIME * log(x)), beta(a, b) * (ψ(a) - ψ(b)),
+    ),
+    _fact(
+        "beta-half-line-log1p", "The Beta integral over the half-line, with ln(1 + x)",
+        "DLMF 5.12.3, differentiated in a shape",
+        (a > 0, b > 0), _integral(_BETA_PRIME * log(1 + x)), beta(a, b) * (ψ(a + b) - ψ(b)),
+    ),
+    _fact(
+        "gaussian-moment", "The moments of the Gaussian integral", "DLMF 5.9.1, on each half-line",
+        (r > 0, *_natural(m)), _integral(x**m * exp(-r * x**2), -OO),
+        (1 + (-1) ** m) / 2 * gamma((m + 1) / 2) / r ** ((m + 1) / 2),
+    ),
+    _fact(
+        "inverse-gaussian", "The inverse Gaussian integral", "DLMF 10.32.10 with 10.39.2",
+        (a > 0, b > 0), _integral(exp(-a * x - b / x) / sqrt(x)),
+        sqrt(PI / a) * exp(-2 * sqrt(a * b)),
+    ),
+    _fact(
+        "exponential-series", "The exponential series", "DLMF 4.2.19",
+        _natural(m), _sum(_WEIGHT * z**k * rgamma(k + 1)), z**m * exp(z) * rgamma(m + 1),
+    ),
+    _fact(
+        "geometric-series", "The geometric series", "the geometric series, differentiated m times",
+        (z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * z**k), z**m / (1 - z) ** (m + 1),
+    ),
+    _fact(
+        "binomial-series", "The binomial series", "DLMF 4.6.7",
+        (a > 0, z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * gamma(a + k) * rgamma(k + 1) * z**k),
+        gamma(a + m) * rgamma(m + 1) * z**m / (1 - z) ** (a + m),
+    ),
+    _fact(
+        "logarithmic-series", "The logarithmic series", "DLMF 4.6.1",
+        (z >= -1, z < 1), _sum(z ** (k + 1) / (k + 1)), -log(1 - z),
+    ),
+    _fact(
+        "zeta-series", "The series of the zeta function", "DLMF 25.2.1",
+        (s > 1,), _sum((k + 1) ** -s), OPERATORS["zeta"](s),
+    ),
+    _fact(
+        "geometric-sum", "The finite geometric sum", "the finite geometric sum",
+        (z.ne(1), IsInteger(n), n >= -1), _sum(z**k, ZERO, n), (1 - z ** (n + 1)) / (1 - z),
+    ),
+    _fact(
+        "binomial-theorem", "The binomial theorem", "DLMF 1.2.2",
+        (*_natural(n, m), (n >= m) | (x + y).ne(0)),
+        _sum(_WEIGHT * binomial(n, k) * x**k * y ** (n - k), ZERO, n),
+        binomial(n, m) * x**m * (x + y) ** (n - m),
+    ),
+    _fact(
+        "vandermonde", "Vandermonde's convolution", "the Chu-Vandermonde identity",
+        _natural(n, m), _sum(_WEIGHT * binomial(a, k) * binomial(b, n - k), ZERO, n),
+        binomial(a, m) * binomial(a + b - m, n - m),
+    ),
+    _fact(
+        "beta-binomial", "The beta-binomial sum", "the Chu-Vandermonde identity",
+        (a > 0, b > 0, *_natural(n, m)),
+        _sum(_WEIGHT * binomial(n, k) * gamma(a + k) * gamma(b + n - k), ZERO, n),
+        binomial(n, m) * beta(a + m, b) * gamma(a + b + n),
+    ),
+)  # fmt: skip
+
+FACTS = {fact.name: fact for fact in _TABLE}
