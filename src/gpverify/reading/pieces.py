@@ -1,0 +1,41 @@
+"""What a document consists of, once its code and comments are gone."""
+
+from dataclasses import dataclass
+
+from gpverify.syntax.errors import Location, Problem
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The start of a section. Level 0 is the document's title."""
+
+    text: str
+    level: int
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Math with its macros expanded. It starts at `location` and keeps its line ends."""
+
+    tex: str
+    location: Location
+    display: bool
+
+    def locate(self, offset: int) -> Location:
+        line = self.location.line + self.tex.count("\n", 0, offset)
+        return Location(self.location.path, line, self.location.cell)
+
+
+@dataclass(frozen=True)
+class Directive:
+    verb: str
+    argument: str
+    location: Location
+
+
+Piece = Prose | Heading | Formula | Directive | Problem
