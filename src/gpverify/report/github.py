@@ -1,0 +1,48 @@
+"""Workflow commands that make GitHub annotate a file at a line."""
+
+from gpverify.audit.results import Audit
+from gpverify.report import digest, text
+from gpverify.syntax.errors import Location
+
+_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
+_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def annotations(audit: Audit) -> str:
+    """One command a line, the gravest first since GitHub shows only the first few; then a summary.
+
+    What fails the run is an error. Other refuted and open steps are warnings.
+    """
+    worse = audit.regressions or ()
+    fails = digest.failing(audit)
+    steps = digest.failures(audit) + digest.undecided(audit)
+    explained = {(step.location, step.verdict) for step in steps}
+    found = [
+        ("error", problem.location, "input error", text.inert(problem.message))
+        for problem in audit.errors
+    ]
+    found += [
+        ("error", one.location, text.change(one), text.inert(f"{one.label}: {text.change(one)}"))
+        for one in worse
+        if (one.location, one.now) not in explained
+    ]
+    for step in steps:
+        level = "error" if fails(step) else "warning"
+        title = f"{step.verdict} {text.label(step)}".rstrip()
+        found.append((level, step.location, title, text.account(step)))
+    found.sort(key=lambda annotation: annotation[0] != "error")
+    summary = f"{text.outcome(audit)} ({text.tally(audit.counts)})"
+    return "".join(_command(*annotation) for annotation in found) + summary + "\n"
+
+
+def _command(level: str, location: Location, title: str, message: str) -> str:
+    properties = {"file": location.path}
+    if location.cell is not None:  # its line counts within the cell, which GitHub cannot show
+        title = f"{title} (cell {location.cell}, line {location.line})"
+    elif location.line:
+        properties["line"] = str(location.line)
+    properties["title"] = f"gpverify: {title}"
+    listed = ",".join(
+        f"{name}={text.inert(value).translate(_PROPERTY)}" for name, value in properties.items()
+    )
+    return f"::{level} {listed}::{message.translate(_MESSAGE)}\n"

@@ -1,0 +1,61 @@
+"""The JUnit report: a suite for each file and a case for each step."""
+
+from collections import Counter, defaultdict
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from gpverify.audit.results import Audit
+from gpverify.report import digest, text
+from gpverify.report.text import inert
+from gpverify.syntax.errors import Location
+
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(audit: Audit) -> str:
+    """Steps that fail the run are failures, input errors are errors, and the unchecked skip."""
+    suites: dict[str, list[Element]] = defaultdict(list)
+    names: Counter[tuple[str, str]] = Counter()
+
+    def case(location: Location, name: str) -> Element:
+        path, name = inert(location.path), inert(name)
+        names[path, name] += 1
+        if names[path, name] > 1:
+            name = f"{name} [{names[path, name]}]"
+        element = Element("testcase", classname=path, name=name, file=path, line=str(location.line))
+        suites[path].append(element)
+        return element
+
+    def mark(element: Element, tag: str, kind: str, message: str, body: str = "") -> None:
+        SubElement(element, tag, type=kind, message=inert(message)).text = body or inert(message)
+
+    for problem in audit.errors:
+        message = f"{text.place(problem)}: {problem.message}"
+        mark(case(problem.location, "input error"), "error", "input", message)
+    fails = digest.failing(audit)
+    worse = {(one.location, one.now): one for one in audit.regressions or ()}
+    for step in audit.steps:
+        element = case(step.location, text.label(step) or text.clip(text.statement(step), 100))
+        regression = worse.get((step.location, step.verdict))
+        message = f"{text.change(regression) if regression else step.verdict}: {step.reason}"
+        body = f"{inert(text.heading(step))}\n{text.account(step)}"
+        if fails(step):
+            mark(element, "failure", step.verdict, message, body)
+        elif step.verdict in ("proved", "tested"):
+            SubElement(element, "system-out").text = inert(message)
+        else:
+            mark(element, "skipped", step.verdict, message, body)
+    for gone in audit.regressions or ():
+        if gone.now is None:
+            mark(case(gone.location, gone.label), "failure", "baseline", text.change(gone))
+    if audit.exit_code == 3 and not audit.counts["open"]:
+        mark(case(Location("gpverify", 0), "audit"), "failure", "empty", text.outcome(audit))
+
+    root = Element("testsuites", name="gpverify")
+    for path, cases in suites.items():
+        SubElement(root, "testsuite", name=path).extend(cases)
+    for group in (root, *root):
+        tags = Counter(element.tag for element in group.iter())
+        for attribute, tag in _TOTALS.items():
+            group.set(attribute, str(tags[tag]))
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'

@@ -1,0 +1,215 @@
+"""Results for a terminal: in colour on one, plain when piped."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from gpverify.audit.results import VERDICTS, Audit, StepResult
+from gpverify.report import digest, text
+from gpverify.report.text import count, inert
+
+__all__ = ["inert", "print_audit", "print_step", "progress"]
+
+# A line is a lead, the lead's style, and the rest.
+Line = tuple[str, str, str]
+BLANK: Line = ("", "", "")
+STYLES = {
+    "refuted": "bold red",
+    "open": "bold yellow",
+    "assumed": "bold magenta",
+    "tested": "bold cyan",
+    "proved": "bold green",
+}
+FEW = 12  # longer lists are grouped or cut, unless the output is verbose
+WIDEST = 400  # characters of one formula, likewise
+
+
+def print_audit(audit: Audit, verbose: bool = False) -> None:
+    """Print what needs attention, then a summary. `verbose` lists every step and cuts nothing."""
+    sections = (
+        _failures(audit, verbose),
+        _errors(audit),
+        _regressions(audit),
+        _open_steps(audit, verbose),
+        _every_step(audit) if verbose else (),
+        _findings(audit),
+        _coverage(audit, verbose),
+        _summary(audit),
+    )
+    lines = [line for section in map(list, sections) if section for line in (BLANK, *section)]
+    _show(lines[1:])
+
+
+def print_step(step: StepResult) -> None:
+    """Print all that is known about one step."""
+    lines = list(_step(step, whole=True))
+    fields = [
+        ("checked", text.sampling(step)),
+        *(("sampled", f"{kind}: {number:,}") for kind, number in step.samples.items()),
+        ("uses", ", ".join(dict.fromkeys(step.uses + step.lemmas))),
+        *(("cites", f"{fact.name}: {fact.reference}") for fact in step.facts),
+    ]
+    lines += [_field(name, value) for name, value in fields if value]
+    if step.proof:
+        lines.append(("  proof", "dim", ""))
+    for inference in step.proof:
+        indent = "  " * (inference.depth + 2)
+        lines.append((f"{indent}{inference.rule}: ", "bold", inference.conclusion))
+        lines += [(f"{indent}  needs ", "dim", side) for side in inference.side_conditions]
+    _show([*lines, BLANK])
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None]]:
+    """Yield a callback `(done, total)` that draws a bar, if standard error is a terminal."""
+    with ExitStack() as stack:
+        draw: Callable[[int, int], None] | None = None
+
+        def update(done: int, total: int) -> None:
+            nonlocal draw
+            if draw is None and done < total and sys.stderr.isatty():
+                draw = stack.enter_context(_bar())
+            if draw:
+                draw(done, total)
+
+        yield update
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    # No refresh thread and no redirected streams, since workers may be forked meanwhile.
+    with Progress(
+        "Checking",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("")
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+def _show(lines: Iterable[Line]) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+
+    def safe(part: str) -> str:
+        return inert(part).encode(encoding, "backslashreplace").decode(encoding)
+
+    if not sys.stdout.isatty():
+        print("\n".join(safe(lead + rest).rstrip() for lead, _, rest in lines))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    page = Text("\n").join(
+        Text.assemble((safe(lead), style), safe(rest)) for lead, style, rest in lines
+    )
+    Console().print(page, soft_wrap=True)
+
+
+def _title(title: str, style: str = "bold") -> Line:
+    return (title, style, "")
+
+
+def _field(name: str, value: str) -> Line:
+    return (f"  {name:<10} ", "dim", value)
+
+
+def _step(step: StepResult, whole: bool) -> Iterator[Line]:
+    yield (f"{step.verdict:<8}", STYLES[step.verdict], text.heading(step))
+    for name, value in text.particulars(step):
+        cut = not whole and name in ("written", "read as", "where")
+        yield _field(name, text.clip(value, WIDEST) if cut else value)
+
+
+def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
+    for position, step in enumerate(steps):
+        if position:
+            yield BLANK
+        yield from _step(step, whole)
+
+
+def _failures(audit: Audit, verbose: bool) -> Iterator[Line]:
+    return _blocks(digest.failures(audit), verbose)
+
+
+def _errors(audit: Audit) -> Iterator[Line]:
+    for problem in audit.errors:
+        yield ("error   ", STYLES["refuted"], f"{text.place(problem)}: {problem.message}")
+
+
+def _regressions(audit: Audit) -> Iterator[Line]:
+    if audit.regressions:
+        yield _title("Worse than the baseline", STYLES["refuted"])
+        for worse in audit.regressions:
+            name = text.clip(worse.label, WIDEST)
+            yield ("  ", "", f"{worse.location} {name}: {text.change(worse)}")
+
+
+def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
+    steps = digest.undecided(audit)
+    if verbose or len(steps) <= FEW:
+        yield from _blocks(steps, verbose)
+        return
+    yield _title(f"{count(len(steps), 'open step')}, by cause", STYLES["open"])
+    causes = digest.by_cause(steps)
+    for cause, group in causes[:FEW]:
+        first = group[0].location
+        yield (f"{len(group):>7,}  ", "bold", f"{text.clip(cause, WIDEST)} (first: {first})")
+    if rest := causes[FEW:]:
+        number = sum(len(group) for _, group in rest)
+        yield (f"{number:>7,}  ", "bold", f"with {count(len(rest), 'other cause')}")
+    yield ("  --verbose lists them all; so does --report audit.html", "dim", "")
+    if suggestions := digest.suggestions(audit):
+        yield BLANK
+        yield _title("Directives that would settle the most steps")
+    for one in suggestions:
+        first = one.steps[0].location
+        yield (f"{len(one.steps):>7,}  ", "bold", f"{first}  gpverify: {one.directive}")
+
+
+def _every_step(audit: Audit) -> Iterator[Line]:
+    for step in audit.steps:
+        if step.verdict not in ("refuted", "open"):
+            why = f"  [{step.reason}]" if step.verdict == "assumed" else ""
+            rest = f"{text.heading(step)}  {text.statement(step)}{why}"
+            yield (f"{step.verdict:<8}", STYLES[step.verdict], rest)
+
+
+def _findings(audit: Audit) -> Iterator[Line]:
+    noted = [claim for claim in audit.claims if claim.notes]
+    if noted:
+        yield _title("Findings")
+    for claim in noted:
+        for note in claim.notes:
+            yield (f"  {text.claim_label(claim)}: ", "bold", note)
+
+
+def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
+    files = digest.coverage(audit)
+    if len(files) < 2:
+        return
+    shown = files
+    if not verbose and len(files) > 2 * FEW:
+        shown = sorted(files, key=digest.neediest_first)[:FEW]
+    yield _title("".join(f"{name:>8}" for name in (*VERDICTS, "decided")) + "  file")
+    for file in shown:
+        cells = "".join(f"{number or '.':>8}" for number in file.counts.values())
+        share = f"{100 * file.decided // file.total}%" if file.total else "."
+        yield ("", "", f"{cells}{share:>8}  {file.path}")
+    if len(shown) < len(files):
+        yield (f"  and {count(len(files) - len(shown), 'more file')}", "dim", "")
+
+
+def _summary(audit: Audit) -> Iterator[Line]:
+    files = count(len(digest.coverage(audit)), "file")
+    yield ("", "", f"{count(len(audit.steps), 'step')} in {files}: {text.tally(audit.counts)}")
+    style = {0: "bold", 3: STYLES["open"]}.get(audit.exit_code, STYLES["refuted"])
+    yield _title(f"{text.outcome(audit)}.", style)
