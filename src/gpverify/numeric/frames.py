@@ -1,0 +1,47 @@
+"""The state of one evaluation: the values of symbols, the number system and the budget."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from gpverify.numeric.functions import Operations
+from gpverify.numeric.reals import Exhausted, Real
+
+Member: TypeAlias = tuple[str, tuple[int, ...]]
+
+
+@dataclass(slots=True)
+class Frame:
+    """`estimated` is set once an error has been estimated rather than bounded.
+
+    `depth` counts the integrals and series under way, and `members` holds what has been read.
+    """
+
+    values: dict[str, Real]
+    member: Callable[[str, tuple[int, ...]], Real]
+    operations: Operations
+    budget: int
+    estimated: bool = False
+    depth: int = 0
+    members: dict[Member, Real] = field(default_factory=dict)
+
+    def spend(self, operations: int) -> None:
+        self.budget -= operations
+        if self.budget < 0:
+            raise Exhausted
+
+    @contextmanager
+    def binding(self, name: str) -> Iterator[dict[str, Real]]:
+        """The values, in which `name` may be set until the block ends."""
+        outer = self.values
+        self.values = dict(outer)
+        self.values.pop(name, None)
+        try:
+            yield self.values
+        finally:
+            self.values = outer
+
+
+Code: TypeAlias = Callable[[Frame], Real]
+Test: TypeAlias = Callable[[Frame], bool]
