@@ -96,6 +96,7 @@ OPERATORS = {
         Operator("erfc", 1, r"\operatorname{erfc}"),
         Operator("erfinv", 1, r"\operatorname{erf}^{-1}", _open_unit),
         Operator("besseli", 2, "", lambda n, x: (x > 0) | IsInteger(n) | (x.eq(0) & (n > 0))),
+        Operator("besselk", 2, "", lambda n, x: x > 0),
         Operator("zeta", 1, r"\zeta", lambda s: s.ne(1)),
         Operator("sin", 1, r"\sin"),
         Operator("cos", 1, r"\cos"),

@@ -40,12 +40,17 @@ class Relation:
     hypotheses: tuple[Condition, ...] = ()
     variables: tuple[Symbol, ...] = ()
 
+    @property
+    def rounded(self) -> int | None:
+        """The decimal places to which an equation with a bare decimal side is meant."""
+        shown = [places for side in (self.lhs, self.rhs) if (places := _places(side))]
+        return min(shown) if shown and self.op == "=" else None
+
     def goal(self) -> Goal:
         if self.op == "∝":
             return self._proportionality()
-        shown = [places for side in (self.lhs, self.rhs) if (places := _places(side))]
-        if self.op == "=" and shown:
-            half_unit = Fraction(1, 2 * 10 ** min(shown))
+        if self.rounded:
+            half_unit = Fraction(1, 2 * 10**self.rounded)
             return goal(self.hypotheses, abs(self.lhs - self.rhs) <= half_unit)
         return goal(self.hypotheses, Compare(self.lhs, self.op, self.rhs))
 

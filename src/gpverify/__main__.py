@@ -1,0 +1,5 @@
+"""`python -m gpverify`."""
+
+from gpverify.cli import main
+
+raise SystemExit(main())

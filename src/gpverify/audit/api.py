@@ -1,0 +1,25 @@
+"""The audit as a function, for scripts and notebooks."""
+
+import os
+from pathlib import Path
+
+from gpverify.audit.discovery import default_paths
+from gpverify.audit.results import Audit
+from gpverify.audit.run import run
+from gpverify.audit.settings import load_settings
+from gpverify.authoring.chains import source_of
+from gpverify.syntax.errors import GpverifyError
+
+
+def check(*targets: object, k: str | None = None, **settings: object) -> Audit:
+    """Check files, folders or claims built in Python, and return the results.
+
+    The settings are those of `[tool.gpverify]`, as in `check("notes.md", assume=["a > 0"])`.
+    """
+    if "report" in settings:
+        raise GpverifyError("write a report with gpverify.report.files.write(audit, path)")
+    chosen = load_settings(Path(), settings)
+    paths = [Path(target) for target in targets if isinstance(target, str | os.PathLike)]
+    claims = [target for target in targets if not isinstance(target, str | os.PathLike)]
+    extra = [source_of(claims)] if claims else []
+    return run(paths if targets else default_paths(chosen), chosen, k, extra=extra)

@@ -1,0 +1,167 @@
+"""Judging the steps of a claim, each under the readings that it needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gpverify.audit.cache import Cache, digest
+from gpverify.audit.graph import Graph, StepId, chain_ends
+from gpverify.audit.results import Judgement, Repair
+from gpverify.audit.settings import Settings
+from gpverify.audit.tasks import PARTIAL, Task
+from gpverify.audit.workers import Aborted, Worker
+from gpverify.syntax.claims import Assumed, Reading, Step, Unread
+
+PASSING = ("proved", "tested")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A step's judgement, and the reading that it is about."""
+
+    judgement: Judgement
+    reading: Reading | None
+
+
+class Examiner:
+    """Gets judgements from memory, from the cache or from a worker."""
+
+    def __init__(self, graph: Graph, settings: Settings, cache: Cache) -> None:
+        self._graph, self._settings, self._cache = graph, settings, cache
+        self._known: dict[str, Judgement] = {}
+        self.interrupted: set[int] = set()  # claims with a result that is not worth keeping
+
+    def step(self, worker: Worker, id: StepId) -> Judged:
+        """The first reading that passes. A step is refuted only if every reading is."""
+        step = self._graph.step(id)
+        first = step.readings[0] if step.readings else None
+        if fault := self._graph.broken.get(id):
+            return Judged(Judgement(verdict="open", reason=fault, cause="broken dependency"), first)
+        if isinstance(step.waived, Assumed):
+            return Judged(Judgement(verdict="assumed", reason=step.waived.reason), first)
+        if step.waived:
+            return Judged(_open(step.waived), first)
+        tried = []
+        for reading in step.readings:
+            tried.append(self._judge(worker, id, reading))
+            if tried[-1].judgement.verdict in PASSING:
+                return tried[-1]
+        judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
+        if step.doubt:
+            return replace(judged, judgement=_doubted(judged.judgement, step.doubt))
+        return self._diagnose(worker, id, judged)
+
+    def chain(self, worker: Worker, position: int, judged: Sequence[Judged]) -> list[Judged]:
+        """Reconcile the judgements of one claim's steps with each other."""
+        steps, judged = self._graph.claims[position].steps, list(judged)
+        if _disagreements(steps, judged):
+            judged = self._read_consistently(worker, position, judged)
+        for index in range(1, len(steps)):
+            pair = judged[index - 1 : index + 1]
+            if steps[index].continues and all(j.judgement.verdict == "refuted" for j in pair):
+                judged[index - 1 : index + 1] = self._undone(worker, (position, index), pair)
+        return judged
+
+    def _read_consistently(
+        self, worker: Worker, position: int, judged: Sequence[Judged]
+    ) -> list[Judged]:
+        """The readings, one way for each member, under which the most steps pass."""
+        # The best path so far, for each reading of the last member (None if it is free).
+        paths: dict[int | None, list[Judged]] = {None: []}
+        for id, alone in zip(self._graph.steps_of(position), judged, strict=True):
+            step, best = self._graph.step(id), max(paths.values(), key=_score)
+            if alone.judgement.verdict not in PASSING:
+                paths = {None: [*best, alone]}
+                continue
+            extended: dict[int | None, list[Judged]] = {None: [*best, _clashing(alone)]}
+            for reading in step.readings:
+                left, right = reading.choices
+                before = [
+                    p for end, p in paths.items() if end in (left, None) or not step.continues
+                ]
+                if (
+                    before
+                    and (now := self._judge(worker, id, reading)).judgement.verdict in PASSING
+                ):
+                    path = [*max(before, key=_score), now]
+                    extended[right] = max(extended.get(right, path), path, key=_score)
+            paths = extended
+        return max(paths.values(), key=_score)
+
+    def _undone(self, worker: Worker, id: StepId, pair: Sequence[Judged]) -> Sequence[Judged]:
+        """Say so if the second of two refuted steps undoes the slip of the first."""
+        readings = [judged.reading for judged in pair if judged.reading]
+        ends = chain_ends([reading.statement for reading in readings])
+        if ends is None:
+            return pair
+        guessed = tuple(dict.fromkeys(name for reading in readings for name in reading.guessed))
+        across = self._ask(worker, id, "verdicts:judge", Task(Reading(ends, guessed=guessed)))
+        if across.verdict not in ("proved", "tested"):
+            return pair
+        messages = ("the next step undoes this slip", "this step undoes the slip before it")
+        repairs = [Repair(f"{m}, so the conclusion survives", across.verdict) for m in messages]
+        return [
+            replace(j, judgement=replace(j.judgement, repairs=(*j.judgement.repairs, repair)))
+            for j, repair in zip(pair, repairs, strict=True)
+        ]
+
+    def _judge(self, worker: Worker, id: StepId, reading: Reading) -> Judged:
+        step = self._graph.step(id)
+        lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
+        bare = Reading(reading.statement, guessed=reading.guessed)
+        task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only)
+        return Judged(self._ask(worker, id, "verdicts:judge", task), reading)
+
+    def _diagnose(self, worker: Worker, id: StepId, judged: Judged) -> Judged:
+        """Add repairs and a plot, in a call of their own so that the verdict is never lost."""
+        found = judged.judgement
+        if judged.reading and (found.verdict == "refuted" or found.cause == PARTIAL):
+            fuller = self._ask(worker, id, "advice:advise", judged.reading, found)
+            return replace(judged, judgement=fuller if fuller.witness else found)
+        return judged
+
+    def _ask(self, worker: Worker, id: StepId, function: str, *args: object) -> Judgement:
+        budget = self._settings.budget
+        key = digest(function, args, budget)
+        judgement = self._known.get(key) or self._cache.get(key, Judgement)
+        if judgement is None:
+            reply = worker.call(self._settings.timeout, f"gpverify.audit.{function}", *args, budget)
+            if isinstance(reply, Aborted):
+                self.interrupted.add(id[0])
+                return Judgement(verdict="open", reason=reply.reason, cause=reply.cause)
+            self._cache.put(key, judgement := reply)
+        self._known[key] = judgement
+        return judgement
+
+
+def _open(why: Unread) -> Judgement:
+    return Judgement(verdict="open", reason=why.reason, cause=why.cause, directives=why.directives)
+
+
+def _doubted(judgement: Judgement, doubt: Unread) -> Judgement:
+    if judgement.conflict:
+        return judgement
+    return replace(_open(doubt), reason=f"{doubt.reason} (as read, it {_predicate(judgement)})")
+
+
+def _predicate(judgement: Judgement) -> str:
+    return judgement.reason if judgement.witness else "could not be settled"
+
+
+def _clashing(judged: Judged) -> Judged:
+    reason = "it holds only if a member is read differently from how the step beside it needs"
+    return replace(judged, judgement=_open(Unread("ambiguous notation", reason)))
+
+
+def _disagreements(steps: Sequence[Step], judged: Sequence[Judged]) -> bool:
+    """Whether two passing steps read the member between them differently."""
+    choices = [
+        j.reading.choices if j.reading and j.judgement.verdict in PASSING else None for j in judged
+    ]
+    return any(
+        step.continues and before and after and before[1] != after[0]
+        for step, before, after in zip(steps[1:], choices, choices[1:], strict=False)
+    )
+
+
+def _score(path: Sequence[Judged]) -> int:
+    return sum(judged.judgement.verdict in PASSING for judged in path)

@@ -1,0 +1,116 @@
+"""From a judged step to its result: the formula as read, its domain and its identity."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import fields
+from hashlib import sha256
+
+from gpverify.audit.chains import Judged
+from gpverify.audit.discovery import shown
+from gpverify.audit.results import Formula, Judgement, Kind, Math, StepResult
+from gpverify.audit.settings import Settings
+from gpverify.audit.tasks import claimed
+from gpverify.syntax.claims import Assumed, Claim, Reading, Step
+from gpverify.syntax.printing import to_latex, to_text
+from gpverify.syntax.statements import Proposition, Relation, Statement, Structural
+from gpverify.syntax.terms import Named, Node
+
+_SIGNS = {
+    "=": Math("=", "="),
+    "!=": Math("≠", r"\neq"),
+    "<": Math("<", "<"),
+    "<=": Math("≤", r"\leq"),
+    ">": Math(">", ">"),
+    ">=": Math("≥", r"\geq"),
+    "∝": Math("∝", r"\propto"),
+}
+
+
+def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> StepResult:
+    judgement, reading, place = judged.judgement, judged.reading, step.location
+    statement = reading.statement if reading else None
+    formula = _formula(statement) if statement else None
+    path = shown(place.path)
+    return StepResult(
+        **{field.name: getattr(judgement, field.name) for field in fields(Judgement)},
+        path=path,
+        line=place.line,
+        cell=place.cell,
+        claim=claim.name,
+        name=step.name,
+        key=_key(claim, step, formula),
+        kind=_kind(step, statement),
+        written=step.written,
+        formula=formula,
+        continues=step.continues,
+        domain=_domain(reading) if reading else (),
+        definitions=_definitions(_parts(statement)) if statement else (),
+        reading=reading.note if reading else "",
+        uses=tuple(dict.fromkeys((*claim.uses, *step.uses))),
+        replay=_replay(path, step, judgement, settings),
+    )
+
+
+def _math(node: Node) -> Math:
+    return Math(to_text(node), to_latex(node))
+
+
+def _formula(statement: Statement) -> Formula:
+    if isinstance(statement, Relation):
+        return Formula(_math(statement.lhs), _SIGNS[statement.op], _math(statement.rhs))
+    if isinstance(statement, Proposition):
+        return Formula(_math(statement.conclusion))
+    return Formula(Math(statement.describe(), ""))
+
+
+def _parts(statement: Statement) -> list[Node]:
+    values = [getattr(statement, field.name) for field in fields(statement)]
+    return [value for value in values if isinstance(value, Node)] + list(statement.hypotheses)
+
+
+def _domain(reading: Reading) -> tuple[Math, ...]:
+    domain = [_math(hypothesis) for hypothesis in reading.statement.hypotheses]
+    if claimed(reading) != reading.statement:
+        words = "wherever both sides are defined"
+        domain.append(Math(words, rf"\text{{{words}}}"))
+    return tuple(domain)
+
+
+def _definitions(nodes: Iterable[Node]) -> tuple[Math, ...]:
+    """What each name stands for, at its first use."""
+    first: dict[str, Named] = {}
+    for part in (part for node in nodes for part in node.walk() if isinstance(part, Named)):
+        first.setdefault(part.label, part)
+    return tuple(_math(named.eq(named.body)) for named in first.values())
+
+
+def _kind(step: Step, statement: Statement | None) -> Kind:
+    if step.waived:
+        return step.waived.kind if isinstance(step.waived, Assumed) else "unread"
+    if step.expect_failure:
+        return "counterexample"
+    return "structural" if isinstance(statement, Structural) else "formula"
+
+
+def _key(claim: Claim, step: Step, formula: Formula | None) -> str:
+    """The step's name, else a hash of its content without the spacing."""
+    if name := step.name or (claim.name if len(claim.steps) == 1 else None):
+        return f"name:{name}"
+    content = "".join((step.written or (formula.text if formula else "")).split())
+    return f"content:{sha256(content.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def _replay(path: str, step: Step, judgement: Judgement, settings: Settings) -> str | None:
+    if judgement.witness is None:
+        return None
+    place = step.location
+    target = f"{path}:{place.line}" if place.cell is None else f"{path}:{place.cell}:{place.line}"
+    point = ", ".join(f"{name}={value}" for name, value in judgement.witness.values.items())
+    directives = [] if path.lower().endswith(".py") else directive_options(settings)
+    return shlex.join(["gpverify", "explain", target, "--at", point, *directives])
+
+
+def directive_options(settings: Settings) -> list[str]:
+    """The command-line options that give these settings' assumptions and definitions."""
+    given = [("assume", settings.assume), ("define", settings.define)]
+    return [f"--{verb}={tex}" for verb, texs in given for tex in texs]

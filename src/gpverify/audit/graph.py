@@ -1,0 +1,164 @@
+"""Which steps each step rests on."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+
+from gpverify.syntax.claims import Claim, Source, Step
+from gpverify.syntax.errors import Problem
+from gpverify.syntax.statements import Relation, Statement
+from gpverify.syntax.terms import Comparison
+
+StepId = tuple[int, int]  # the position of a claim, and of the step within it
+Names = dict[str, list[StepId]]
+
+_CHAINED: dict[frozenset[str], Comparison] = {
+    frozenset(): "=",
+    frozenset(["<="]): "<=",
+    frozenset([">="]): ">=",
+    frozenset(["<"]): "<",
+    frozenset([">"]): ">",
+    frozenset(["<", "<="]): "<",
+    frozenset([">", ">="]): ">",
+}
+
+
+@dataclass(frozen=True)
+class Use:
+    name: str
+    steps: tuple[StepId, ...]
+
+
+class Graph:
+    """All claims, those imported from unchecked files last. Faults leave their steps `broken`."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.claims: list[Claim] = []
+        self.by_source = [self._add(source.claims) for source in sources]
+        self.uses: dict[StepId, list[Use]] = {}
+        self.broken: dict[StepId, str] = {}
+        self.problems: list[Problem] = []
+        linked = [
+            (source, own)
+            for source, own in zip(sources, self.by_source, strict=True)
+            if source.path.lower().endswith(".py") or not source.path
+        ]
+        known = {_identity(self.claims[p]): p for _, own in linked for p in own}
+        everywhere = [self._names(own) for _, own in linked]
+        for (source, own), own_names in zip(linked, everywhere, strict=True):
+            new = self._add(c for c in source.imported if _identity(c) not in known)
+            known |= {_identity(self.claims[p]): p for p in new}
+            imported = self._names(known[_identity(claim)] for claim in source.imported)
+            for position in own:
+                self._link(position, [own_names, imported], everywhere)
+            for position in new:
+                path = self.claims[position].location.path
+                beside = self._names(p for p in new if self.claims[p].location.path == path)
+                self._link(position, [beside, imported], [])
+        self._break_cycles()
+
+    def step(self, id: StepId) -> Step:
+        return self.claims[id[0]].steps[id[1]]
+
+    def steps_of(self, position: int) -> list[StepId]:
+        return [(position, index) for index in range(len(self.claims[position].steps))]
+
+    def parents(self, id: StepId) -> list[StepId]:
+        return [step for use in self.uses.get(id, []) for step in use.steps]
+
+    def closure(self, positions: Iterable[int]) -> list[int]:
+        """These claims and all that they rest on."""
+        found, pending = set[int](), list(positions)
+        while pending:
+            if (position := pending.pop()) not in found:
+                found.add(position)
+                pending += [
+                    claim for id in self.steps_of(position) for claim, _ in self.parents(id)
+                ]
+        return sorted(found)
+
+    def ancestors(self, steps: Iterable[StepId]) -> list[StepId]:
+        """All steps that these rest on, directly or not."""
+        found, pending = set[StepId](), list(steps)
+        while pending:
+            new = set(self.parents(pending.pop())) - found
+            found |= new
+            pending += new
+        return sorted(found)
+
+    def lemmas(self, id: StepId) -> dict[str, tuple[Use, Statement]]:
+        """What a proof of the step may take as given, by the name that its proof tree shows."""
+        lemmas: dict[str, tuple[Use, Statement]] = {}
+        for use in self.uses.get(id, []):
+            steps = [self.step(step) for step in use.steps]
+            stated = [s.readings[0].statement for s in steps if s.readings and not s.expect_failure]
+            linked = len(stated) == len(steps) > 1 and all(s.continues for s in steps[1:])
+            if linked and (ends := chain_ends(stated)):
+                stated = [ends]
+            for number, statement in enumerate(stated, 1):
+                lemmas[use.name if number == 1 else f"{use.name} ({number})"] = use, statement
+        return lemmas
+
+    def _add(self, claims: Iterable[Claim]) -> list[int]:
+        start = len(self.claims)
+        self.claims.extend(claims)
+        return list(range(start, len(self.claims)))
+
+    def _names(self, positions: Iterable[int]) -> Names:
+        names: Names = {}
+        for position in positions:
+            steps = self.steps_of(position)
+            names |= {name: [id] for id in steps if (name := self.step(id).name)}
+            if name := self.claims[position].name:
+                names[name] = steps
+        return names
+
+    def _link(self, position: int, nearest: list[Names], others: list[Names]) -> None:
+        """A name is looked up in its own file, then in that file's imports, then in all files."""
+        for id in self.steps_of(position):
+            for name in dict.fromkeys((*self.claims[position].uses, *self.step(id).uses)):
+                found = [names[name] for names in nearest if name in names][:1]
+                found = found or [names[name] for names in others if name in names]
+                if len(found) == 1:
+                    self.uses.setdefault(id, []).append(Use(name, tuple(found[0])))
+                elif found:
+                    self._break([id], f"several files have a claim named {name}: import one")
+                else:
+                    near = get_close_matches(name, [n for ns in nearest + others for n in ns], 1)
+                    advice = f"did you mean {near[0]}?" if near else "import it from its file"
+                    self._break([id], f"no claim or step is named {name}: {advice}")
+
+    def _break_cycles(self) -> None:
+        while True:
+            try:
+                TopologicalSorter({id: self.parents(id) for id in self.uses}).prepare()
+                return
+            except CycleError as error:
+                cycle: list[StepId] = error.args[1][::-1]
+            names = [self.step(id).name or self.claims[id[0]].name or "?" for id in cycle]
+            self._break(cycle[1:], f"circular dependency: {' → '.join(names)}")
+            for id in cycle[1:]:
+                del self.uses[id]
+
+    def _break(self, steps: list[StepId], message: str) -> None:
+        self.broken |= dict.fromkeys(steps, message)
+        self.problems.append(Problem(self.step(min(steps)).location, message))
+
+
+def _identity(claim: Claim) -> object:
+    names = tuple(step.name for step in claim.steps)
+    return os.path.realpath(claim.location.path), claim.location.line, claim.name, names
+
+
+def chain_ends(chain: Sequence[Statement]) -> Relation | None:
+    """What consecutive relations say about the first member and the last."""
+    relations = [link for link in chain if isinstance(link, Relation)]
+    op = _CHAINED.get(frozenset(relation.op for relation in relations) - {"="})
+    if op is None or len(relations) < len(chain):
+        return None
+    hypotheses = tuple(dict.fromkeys(h for relation in relations for h in relation.hypotheses))
+    ends = replace(relations[0], op=op, rhs=relations[-1].rhs, hypotheses=hypotheses)
+    # Agreement to the digits that a decimal shows is not transitive.
+    return None if any(relation.rounded for relation in relations) else ends

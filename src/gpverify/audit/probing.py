@@ -1,0 +1,75 @@
+"""Questions about one statement: which hypotheses it needs, and its values at a point."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gpverify.audit.settings import Budget
+from gpverify.audit.tasks import Task
+from gpverify.audit.verdicts import judge
+from gpverify.numeric.replay import parse_assignments, values_at
+from gpverify.syntax.claims import Reading
+from gpverify.syntax.errors import GpverifyError
+from gpverify.syntax.statements import Proposition, Relation
+from gpverify.syntax.terms import TRUE, And, Compare, Condition, Defined, ForAll
+
+
+def both_sides(
+    statement: Relation | Proposition, at: str, budget: Budget
+) -> list[str] | GpverifyError:
+    try:
+        replay = values_at(statement.goal(), parse_assignments(at), budget.digits)
+    except GpverifyError as error:
+        return error
+    outcome = {True: "holds", False: "fails", None: "cannot be decided"}[replay.holds]
+    return [
+        f"left  = {replay.lhs}",
+        f"right = {replay.rhs}",
+        *([replay.undefined] if replay.undefined else []),
+        f"the step {outcome} here",
+        *(f"the point is outside the domain: {unmet} is false" for unmet in replay.unmet),
+    ]
+
+
+def needed_hypotheses(statement: Relation | Proposition, budget: Budget) -> list[str]:
+    """What happens when each hypothesis in turn is relaxed to its boundary, and then dropped."""
+    stated = [part for hypothesis in statement.hypotheses for part in _split(hypothesis)]
+    lines = []
+    for position, hypothesis in enumerate(stated):
+        if isinstance(hypothesis, Defined):
+            continue
+        for weaker in _relaxations(hypothesis):
+            relaxed = (*stated[:position], weaker, *stated[position + 1 :])
+            kept = tuple(part for part in relaxed if part != TRUE)
+            result = judge(Task(Reading(replace(statement, hypotheses=kept))), budget)
+            change = "without it" if weaker == TRUE else f"with {weaker}"
+            if result.verdict == "refuted":
+                lines.append(f"{hypothesis} is needed: {change} the step {result.reason}")
+                break
+        else:
+            lines.append(f"{hypothesis} {_UNNEEDED[result.verdict]}")
+    return lines
+
+
+_UNNEEDED = {
+    "proved": "is not needed: the step is proved without it",
+    "tested": "seems not to be needed: the step is tested without it",
+    "open": "may be needed: without it the step is open",
+}
+
+
+def _split(condition: Condition) -> list[Condition]:
+    match condition:
+        case And(parts):
+            return [piece for part in parts for piece in _split(part)]
+        case ForAll(body=body):
+            return [replace(condition, body=piece) for piece in _split(body)]
+    return [condition]
+
+
+def _relaxations(condition: Condition) -> Iterator[Condition]:
+    match condition:
+        case Compare(op="<" | ">" as op):
+            yield replace(condition, op="<=" if op == "<" else ">=")
+        case ForAll(body=body):
+            yield from (replace(condition, body=b) for b in _relaxations(body) if b != TRUE)
+    yield TRUE

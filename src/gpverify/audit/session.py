@@ -1,0 +1,143 @@
+"""Loading files and checking their claims, with the workers and the cache that this takes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Self
+
+from gpverify.audit.cache import Cache
+from gpverify.audit.chains import Examiner, Judged
+from gpverify.audit.describe import describe
+from gpverify.audit.discovery import is_python, shown
+from gpverify.audit.graph import Graph, StepId
+from gpverify.audit.results import ClaimResult, StepResult
+from gpverify.audit.settings import Settings
+from gpverify.audit.tasks import CONTRADICTORY
+from gpverify.audit.trust import weaken, weakest
+from gpverify.audit.workers import Aborted, Pool, Worker
+from gpverify.syntax.claims import Source
+from gpverify.syntax.errors import Location, Problem
+
+Progress = Callable[[int, int], None]
+LOAD_SECONDS = 60.0
+_RUN_OF_STEPS = 4  # neighbours share members, whose values a worker remembers
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A checked claim. Its `claim.uses` are positions in the session's graph."""
+
+    claim: ClaimResult
+    steps: tuple[StepResult, ...]
+    problems: tuple[Problem, ...] = ()
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cache = Cache(Path(settings.root) if settings.cache else None)
+        self.pool = Pool(settings.jobs)
+        self.adopt([])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def load(self, files: Sequence[Path], extra: Sequence[Source] = ()) -> list[Source]:
+        """Read the files, whose claims become those of the session."""
+        # Users' code runs in a process that checks nothing, so it cannot disturb a verdict.
+        with closing(Pool(1)) as runner:
+            ran = runner.map(self._load, filter(is_python, files))
+            read = self.pool.map(self._load, (file for file in files if not is_python(file)))
+            sources = [next(ran if is_python(file) else read) for file in files] + list(extra)
+        self.adopt(sources)
+        return sources
+
+    def adopt(self, sources: Sequence[Source]) -> None:
+        self.graph = Graph(sources)
+        self.examiner = Examiner(self.graph, self.settings, self.cache)
+        self.judged: dict[StepId, Judged] = {}
+        self._results: dict[StepId, StepResult] = {}
+
+    def _load(self, worker: Worker, file: Path) -> Source:
+        settings = self.settings
+        seconds = max(settings.timeout, LOAD_SECONDS)
+        if is_python(file):
+            source = worker.call(seconds, "gpverify.authoring.loading:load", file)
+        else:
+            read = "gpverify.reading.documents:read"
+            source = worker.call(seconds, read, file, settings.assume, settings.define)
+        if isinstance(source, Aborted):
+            problem = Problem(Location(shown(file), 0), f"could not be loaded: {source.reason}")
+            return Source(shown(file), problems=(problem,))
+        return replace(source, path=shown(file))
+
+    def check(self, positions: Iterable[int], progress: Progress | None = None) -> list[Outcome]:
+        """Check these claims of the graph and all that they rest on."""
+        graph, positions = self.graph, list(positions)
+        new = [p for p in graph.closure(positions) if (p, 0) not in self.judged]
+        steps = [graph.steps_of(position) for position in new]
+        runs = [s[i : i + _RUN_OF_STEPS] for s in steps for i in range(0, len(s), _RUN_OF_STEPS)]
+        alone: dict[StepId, Judged] = {}
+        total = sum(map(len, steps))
+        for judged in self.pool.map(self._judge_run, runs):
+            alone |= judged
+            if progress:
+                progress(len(alone), total)
+
+        def reconcile(worker: Worker, position: int) -> list[Judged]:
+            judged = [alone[id] for id in graph.steps_of(position)]
+            return self.examiner.chain(worker, position, judged)
+
+        for ids, chain in zip(steps, self.pool.map(reconcile, new), strict=True):
+            self.judged |= zip(ids, chain, strict=True)
+        for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
+            if id not in self._results:
+                result = describe(
+                    graph.claims[id[0]], graph.step(id), self.judged[id], self.settings
+                )
+                self._results[id] = weaken(result, id, graph, self._results.__getitem__)
+        return [self._outcome(position) for position in positions]
+
+    def _judge_run(self, worker: Worker, run: Sequence[StepId]) -> dict[StepId, Judged]:
+        return {id: self.examiner.step(worker, id) for id in run}
+
+    def _outcome(self, position: int) -> Outcome:
+        graph = self.graph
+        claim, own = graph.claims[position], graph.steps_of(position)
+        steps = tuple(self._results[id] for id in own)
+        beneath = [self._results[id] for id in graph.ancestors(own)]
+        support = [step.verdict for step in beneath if step.verdict == "tested"]
+        assumed = [step for step in (*steps, *beneath) if step.verdict == "assumed"]
+        facts = {fact for step in (*steps, *beneath) for fact in step.facts}
+        result = ClaimResult(
+            name=claim.name,
+            title=claim.title,
+            path=shown(claim.location.path),
+            line=claim.location.line,
+            cell=claim.location.cell,
+            verdict=weakest([*(step.verdict for step in steps), *support]),
+            steps=(),
+            uses=tuple(sorted({p for id in own for p, _ in graph.parents(id)} - {position})),
+            facts=tuple(sorted(facts, key=lambda fact: fact.name)),
+            assumes=tuple(dict.fromkeys(map(_assumption, assumed))),
+            notes=claim.notes,
+        )
+        problems = tuple(
+            Problem(step.location, step.reason)
+            for id, step in zip(own, steps, strict=True)
+            if step.cause == CONTRADICTORY and not graph.step(id).doubt
+        )
+        return Outcome(result, steps, problems)
+
+
+def _assumption(step: StepResult) -> str:
+    name = step.name or step.claim
+    return f"{name}: {step.reason}" if name else step.reason

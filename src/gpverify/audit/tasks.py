@@ -1,0 +1,29 @@
+"""What a worker is asked to judge. It holds no place, so moving a step keeps its cached result."""
+
+from dataclasses import dataclass, replace
+
+from gpverify.syntax.claims import Hints, Reading
+from gpverify.syntax.statements import Relation, Statement
+from gpverify.syntax.terms import Defined, Number
+
+# Causes of open steps that are acted on.
+CONTRADICTORY = "contradictory hypotheses"
+PARTIAL = "fails on part of a guessed domain"
+
+
+@dataclass(frozen=True)
+class Task:
+    reading: Reading
+    hints: Hints = Hints()
+    lemmas: tuple[tuple[str, Statement], ...] = ()
+    expect_failure: bool = False
+    numeric_only: bool = False
+
+
+def claimed(reading: Reading) -> Statement:
+    """The statement. Where the domain is a guess, it is claimed only where it is defined."""
+    statement = reading.statement
+    if not (reading.guessed and isinstance(statement, Relation)):
+        return statement
+    sides = [side for side in (statement.lhs, statement.rhs) if not isinstance(side, Number)]
+    return replace(statement, hypotheses=(*statement.hypotheses, *map(Defined, sides)))

@@ -1,0 +1,169 @@
+"""One statement's verdict, from the kernel and the numeric check together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Literal
+
+from gpverify.audit.results import Citation, Inference, Judgement
+from gpverify.audit.settings import Budget
+from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
+from gpverify.kernel.theorem import Theorem
+from gpverify.numeric.check import check, fails_almost_everywhere
+from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.syntax.claims import Reading
+from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
+from gpverify.syntax.terms import OO, TRUE, Integral, Iterated
+from gpverify.tactics.prove import Unproved, contradictory, prove
+
+# The numbers of agreeing points that the verdicts promise.
+PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
+_PROOF_LINES = 200
+
+
+def establish(
+    statement: Relation | Proposition, effort: Effort
+) -> Literal["proved", "tested"] | None:
+    """The verdict of a statement if it passes."""
+    verdict = judge(Task(Reading(statement)), Budget(effort.digits, seed=effort.seed)).verdict
+    return verdict if verdict in ("proved", "tested") else None
+
+
+def judge(task: Task, budget: Budget) -> Judgement:
+    statement = claimed(task.reading)
+    if isinstance(statement, Structural):
+        return _judge_structure(statement, task)
+    goal = statement.goal()
+    proof = _prove(goal, task)
+    # A proof that leans on other claims is only as good as they are, so it is tested in full.
+    proved = isinstance(proof, Theorem) and not proof.lemmas
+    effort = _effort(goal, budget, proved)
+    evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
+    if evidence.outcome == "undecided" and not evidence.points:
+        stated = task.reading.statement
+        assert not isinstance(stated, Structural)
+        if contradictory(stated.goal().hypotheses):
+            return _contradiction(stated)
+    if evidence.witness and proved:
+        reason = "both proved and refuted: this is a bug in gpverify, please report it"
+        judgement = Judgement(verdict="open", reason=reason, cause="bug", conflict=True)
+    elif task.expect_failure:
+        judgement = _judge_counterexample(evidence, proved)
+    elif evidence.witness:
+        judgement = _judge_failure(evidence.witness, task.reading, goal, effort)
+    else:
+        judgement = _judge_agreement(evidence, proof)
+    return replace(
+        judgement,
+        witness=evidence.witness,
+        points=evidence.points,
+        digits=evidence.digits,
+        samples=evidence.samples,
+    )
+
+
+def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
+    if task.numeric_only:
+        return Unproved("it is a numeric check, not a proof")
+    lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
+    proof = prove(goal, task.hints, lemmas)
+    if isinstance(proof, Theorem) and not (
+        proof.conclusion == goal.conclusion and set(proof.hypotheses) <= set(goal.hypotheses)
+    ):
+        return Unproved("the search proved something else, which is a bug in gpverify")
+    return proof
+
+
+def _effort(goal: Goal, budget: Budget, proved: bool) -> Effort:
+    costly = any(
+        isinstance(node, Integral)
+        or (isinstance(node, Iterated) and (node.upper == OO or node.lower == -OO))
+        for node in goal.conclusion.walk()
+    )
+    points = PROVED_POINTS if proved else TESTED_POINTS_WITH_INTEGRAL if costly else TESTED_POINTS
+    return Effort(budget.digits, max(points, budget.examples), budget.seed, aimed=not proved)
+
+
+def _judge_agreement(evidence: Evidence, proof: Theorem | Unproved) -> Judgement:
+    if evidence.outcome == "agreed":
+        points = f"{evidence.points} point{'s' * (evidence.points != 1)}"
+        agreed = f"agreed at {points}{', the whole domain' * evidence.exhaustive}"
+        if isinstance(proof, Theorem):
+            return _proved(proof, f"derived by the kernel; {agreed}")
+        return Judgement(verdict="tested", reason=f"{agreed}; not proved: {proof.reason}")
+    if isinstance(proof, Theorem):
+        reason = f"derived by the kernel, but not confirmed numerically: {evidence.reason}"
+        return replace(_proved(proof, reason), verdict="open", cause="not confirmed numerically")
+    reason = f"not proved: {proof.reason}; not settled numerically: {evidence.reason}"
+    return Judgement(verdict="open", reason=reason, cause="neither proved nor settled numerically")
+
+
+def _judge_failure(witness: Witness, reading: Reading, goal: Goal, effort: Effort) -> Judgement:
+    statement = reading.statement
+    if not reading.guessed:
+        return Judgement(verdict="refuted", reason=failure(witness))
+    identity = isinstance(statement, Relation) and statement.op in ("=", "∝")
+    if identity and fails_almost_everywhere(goal, effort):
+        reason = f"{failure(witness)}, and almost everywhere else"
+        return Judgement(verdict="refuted", reason=reason)
+    reason = f"{failure(witness)}, but no domain is stated for {', '.join(reading.guessed)}"
+    return Judgement(verdict="open", reason=reason, cause=PARTIAL)
+
+
+def _judge_counterexample(evidence: Evidence, proved: bool) -> Judgement:
+    if witness := evidence.witness:
+        reason = f"as expected, the statement {failure(witness)}"
+        return Judgement(verdict="proved" if witness.certified else "tested", reason=reason)
+    found = "the statement is proved" if proved else "none was found"
+    reason = f"a counterexample was expected, but {found}"
+    return Judgement(verdict="open", reason=reason, cause="no counterexample")
+
+
+def _judge_structure(statement: Structural, task: Task) -> Judgement:
+    from gpverify.tactics.measure import derive
+
+    if contradictory(Proposition(TRUE, statement.hypotheses).goal().hypotheses):
+        return _contradiction(statement)
+    proof = derive(statement, dict(task.lemmas))
+    if isinstance(proof, Unproved):
+        return Judgement(verdict="open", reason=proof.reason, cause="missing premise")
+    return _proved(proof, "derived by the kernel")
+
+
+def _contradiction(statement: Relation | Proposition | Structural) -> Judgement:
+    listed = ", ".join(map(str, statement.hypotheses))
+    reason = f"the hypotheses are contradictory: no point satisfies {listed}"
+    return Judgement(verdict="open", reason=reason, cause=CONTRADICTORY)
+
+
+def failure(witness: Witness) -> str:
+    """Where a statement fails, and the subterm at fault if there is one."""
+    point = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
+    fails = f"fails at {point}" if point else "fails"
+    return f"{fails}: {witness.undefined}" if witness.undefined else fails
+
+
+def _proved(theorem: Theorem, reason: str) -> Judgement:
+    facts = {Citation(fact.name, fact.reference) for fact in theorem.facts}
+    lines = list(islice(_inferences(theorem, 0, set()), _PROOF_LINES + 1))
+    if len(lines) > _PROOF_LINES:
+        lines[-1] = Inference(0, "…", f"only the first {_PROOF_LINES} lines are shown")
+    return Judgement(
+        verdict="proved",
+        reason=reason,
+        proof=tuple(lines),
+        facts=tuple(sorted(facts, key=lambda fact: fact.name)),
+        lemmas=tuple(sorted(theorem.lemmas)),
+    )
+
+
+def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Inference]:
+    conclusion = str(theorem.conclusion)
+    conditions = tuple(dict.fromkeys(map(str, theorem.side_conditions)))
+    line = Inference(depth, theorem.rule, conclusion, conditions)
+    identity = f"{theorem.rule} {conclusion} {conditions}"
+    if identity not in seen:
+        seen.add(identity)
+        yield line
+        for premise in theorem.premises:
+            yield from _inferences(premise, depth + 1, seen)

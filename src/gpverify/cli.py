@@ -1,0 +1,163 @@
+"""The command line. Heavy modules are imported only once the arguments are known to be right."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gpverify.audit.settings import Settings
+    from gpverify.syntax.errors import GpverifyError
+
+_EXIT_CODES = """exit codes:
+  0  at least one step was checked, and none is refuted or open
+  1  a step is refuted, or is worse than the baseline
+  2  wrong usage, or a file could not be loaded
+  3  a step is open, or nothing was checked"""
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gpverify",
+        description="Audit derivations in probability and Bayesian statistics, step by step.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    check = commands.add_parser(
+        "check",
+        help="check proofs and documents",
+        description="Check Python proofs, Markdown, LaTeX and notebooks.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    explain = commands.add_parser(
+        "explain",
+        help="show one proof or failure in full",
+        description="Show a claim's proof or its failure in full, and which hypotheses it needs.",
+    )
+    explain.add_argument("target", metavar="CLAIM-OR-FILE:LINE")
+    explain.add_argument("--at", metavar="POINT", help="evaluate both sides, as in 'a=2, E=0'")
+
+    add = check.add_argument
+    add("--format", choices=["text", "json", "github"], default="text", help="of standard output")
+    add("--report", action="append", metavar="FILE", help="also write .html, .md, .json or .xml")
+    add("--allow-open", action="store_true", default=None, help="open steps do not fail the run")
+    add("--baseline", metavar="FILE", help="fail only on what is worse than this JSON report")
+    add("-k", metavar="PATTERN", help="only steps whose name, claim or file holds this")
+    add("-v", "--verbose", action="store_true", help="list every step")
+
+    for add in (check.add_argument, explain.add_argument):
+        add(
+            "paths", nargs="*", type=Path, metavar="PATH", help="default: the settings, or ./proofs"
+        )
+        add("--bundled", action="store_true", help="the proofs that ship in the package")
+        add("--assume", action="append", metavar="TEX", help="a hypothesis for the documents")
+        add("--define", action="append", metavar="TEX", help="a definition for the documents")
+        add("--jobs", type=int, metavar="N", help="worker processes (default: the cores, up to 8)")
+        add("--digits", type=int, metavar="N", help="working precision (default: 50)")
+        add("--examples", type=int, metavar="N", help="test more points than a verdict promises")
+        add("--seed", type=int, metavar="N", help="for the sampled points (default: 0)")
+        add("--timeout", type=float, metavar="SECONDS", help="for one step (default: 30)")
+        add("--no-cache", dest="cache", action="store_false", default=None, help="check afresh")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    args, rest = parser.parse_known_args(argv)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"gpverify {version('gpverify')}")
+        return 0
+    if not args.command:
+        parser.error("name a command: check or explain")
+    if unknown := [word for word in rest if word.startswith("-")]:
+        parser.error(f"unrecognised arguments: {' '.join(map(ascii, unknown))}")
+    args.paths += map(Path, rest)  # paths may also follow options
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        code = _run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("gpverify: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return code
+
+
+def _run(args: argparse.Namespace) -> int:
+    from gpverify.audit.discovery import default_paths
+    from gpverify.audit.settings import KEYS, load_settings
+    from gpverify.syntax.errors import GpverifyError
+
+    try:
+        options = {key: getattr(args, key, None) for key in KEYS if key != "paths"}
+        settings = load_settings(Path(), {k: v for k, v in options.items() if v is not None})
+        if args.bundled:
+            from gpverify.authoring.loading import bundled
+
+            args.paths.append(bundled())
+        if args.command == "explain":
+            return _explain(args, settings)
+        return _check(args, args.paths or default_paths(settings), settings)
+    except GpverifyError as error:
+        return _complain(error)
+
+
+def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") -> int:
+    from gpverify.audit.run import run
+    from gpverify.report import files, terminal
+    from gpverify.syntax.errors import GpverifyError
+
+    for report in map(Path, settings.report):
+        if report.suffix.lower() not in files.SUFFIXES:
+            raise GpverifyError(f"--report {report}: use one of {', '.join(files.SUFFIXES)}")
+    with terminal.progress() as progress:
+        audit = run(paths, settings, args.k, progress)
+    code = audit.exit_code
+    for name in settings.report:  # first, so that a closed pipe does not lose them
+        try:
+            files.write(audit, name)
+        except GpverifyError as error:
+            code = _complain(error)
+    if args.format == "text":
+        terminal.print_audit(audit, args.verbose)
+    elif args.format == "json":
+        sys.stdout.write(files.render(audit, ".json"))
+    else:
+        from gpverify.report.github import annotations
+
+        sys.stdout.write(annotations(audit))
+    return code
+
+
+def _explain(args: argparse.Namespace, settings: "Settings") -> int:
+    from gpverify.audit.explain import explain
+    from gpverify.report.terminal import print_section, print_step
+
+    verdicts = set()
+    for step, sections in explain(args.target, args.paths, settings, args.at):
+        print_step(step)
+        for title, lines in sections.items():
+            print_section(title, lines)
+        verdicts.add(step.verdict)
+    return 1 if "refuted" in verdicts else 3 if "open" in verdicts else 0
+
+
+def _complain(error: "GpverifyError") -> int:
+    from gpverify.report.text import inert
+
+    place = error.location
+    where = "gpverify" if place is None else place if place.line else place.path
+    print(inert(f"{where}: error: {error.message}"), file=sys.stderr)
+    return 2
