@@ -8,7 +8,7 @@ from gpverify.audit.results import VERDICTS, Audit, StepResult
 from gpverify.report import digest, text
 from gpverify.report.text import count, inert
 
-__all__ = ["inert", "print_audit", "print_step", "progress"]
+__all__ = ["inert", "print_audit", "print_section", "print_step", "progress"]
 
 # A line is a lead, the lead's style, and the rest.
 Line = tuple[str, str, str]
@@ -57,6 +57,11 @@ def print_step(step: StepResult) -> None:
         lines.append((f"{indent}{inference.rule}: ", "bold", inference.conclusion))
         lines += [(f"{indent}  needs ", "dim", side) for side in inference.side_conditions]
     _show([*lines, BLANK])
+
+
+def print_section(title: str, lines: Iterable[str]) -> None:
+    """Print lines under a title."""
+    _show([_title(title), *(("  ", "", line) for line in lines), BLANK])
 
 
 @contextmanager

@@ -1,0 +1,107 @@
+"""The HTML report: one file that needs no network and no script."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from gpverify.audit.results import VERDICTS, Audit, ClaimResult, StepResult, Verdict
+from gpverify.report import chart, digest, graph, mathml, text
+from gpverify.syntax.errors import Location
+
+LARGE = 1_000  # steps; above this, files start folded and only decided steps are typeset
+PROMISES: dict[Verdict, str] = {
+    "refuted": "fails at an exact point",
+    "open": "not decided",
+    "assumed": "taken without a check",
+    "tested": "agreed at every point tried",
+    "proved": "derived for the whole domain",
+}
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A claim with its steps. `own` is its verdict leaving aside what it uses."""
+
+    claim: ClaimResult
+    anchor: str
+    steps: list[StepResult]
+    own: Verdict
+
+
+def render(audit: Audit) -> str:
+    step_ids = _anchors("step", (s.name or s.claim or str(s.location) for s in audit.steps))
+    anchor_of = {id(step): anchor for step, anchor in zip(audit.steps, step_ids, strict=True)}
+    chains = _chains(audit)
+    files = digest.coverage(audit)
+    by_file = defaultdict(list)
+    for chain in chains:
+        by_file[chain.claim.path].append(chain)
+    labels = [text.clip(text.claim_label(claim), 28) for claim in audit.claims]
+    named = {step.name: anchor_of[id(step)] for step in audit.steps if step.name}
+    named |= {chain.claim.name: chain.anchor for chain in chains if chain.claim.name}
+    paths = [file.path for file in files]
+
+    environment = Environment(
+        loader=PackageLoader("gpverify.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_printable,
+    )
+    environment.filters |= {
+        "anchor": lambda step: anchor_of[id(step)],
+        "typeset": mathml.typeset,
+        "chart": chart.chart,
+        "number": "{:,}".format,
+    }
+    environment.globals |= {
+        "text": text,
+        "digest": digest,
+        "graph": graph,
+        "promises": PROMISES,
+        "named": named,
+        "chains": chains,
+        "large": len(audit.steps) > LARGE,
+    }
+    return environment.get_template("report.html").render(
+        audit=audit,
+        files=files,
+        file_anchors=dict(zip(paths, _anchors("file", paths), strict=True)),
+        neediest=sorted(files, key=digest.neediest_first),
+        by_file=by_file,
+        facts=Counter(fact for step in audit.steps for fact in step.facts),
+        labels=labels,
+        drawing=graph.draw([claim.uses for claim in audit.claims], labels),
+    )
+
+
+def _printable(value: object) -> object:
+    if isinstance(value, str | Location) and not isinstance(value, Markup):
+        return text.printable(str(value))
+    return value
+
+
+def _chains(audit: Audit) -> list[Chain]:
+    anchors = _anchors("claim", (c.name or f"{c.path}:{c.line}" for c in audit.claims))
+    chains = []
+    for claim, anchor in zip(audit.claims, anchors, strict=True):
+        steps = [audit.steps[position] for position in claim.steps]
+        own = min((step.verdict for step in steps), key=VERDICTS.index, default=claim.verdict)
+        chains.append(Chain(claim, anchor, steps, own))
+    return chains
+
+
+def _anchors(prefix: str, names: Iterable[str]) -> list[str]:
+    """Distinct, readable ids, which last as long as the names do."""
+    seen: Counter[str] = Counter()
+    anchors = []
+    for name in names:
+        slug = re.sub(r"\W+", "-", name).strip("-")[-80:]
+        seen[slug] += 1
+        anchors.append(f"{prefix}-{slug}" + (f".{seen[slug]}" if seen[slug] > 1 else ""))
+    return anchors
