@@ -1,4 +1,4 @@
-"""One claim in full: its steps, what it rests on, the hypotheses it needs, its values at a point."""
+"""One claim in full: its steps, what it rests on, the hypotheses it needs, or its values."""
 
 import re
 from collections.abc import Iterator, Sequence

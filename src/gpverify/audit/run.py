@@ -87,8 +87,9 @@ def _check(
     for source, own in zip(sources, graph.by_source, strict=True):
         checked = {position: outcomes.pop(position) for position in own if position in outcomes}
         faults = [problem for outcome in checked.values() for problem in outcome.problems]
-        file = FileResult(source.path, source.title)
-        fresh.append(_Checked(file, checked, (*source.problems, *faults)))
+        fresh.append(
+            _Checked(FileResult(source.path, source.title), checked, (*source.problems, *faults))
+        )
     for file, part, own in zip(unknown, fresh, graph.by_source, strict=False):
         stored[file] = part
         complete = len(part.outcomes) == len(own) and session.examiner.interrupted.isdisjoint(own)
@@ -96,7 +97,7 @@ def _check(
             # Positions mean nothing in a later run, and a document's claims use no others.
             claims = {~number: outcome for number, outcome in enumerate(part.outcomes.values())}
             session.cache.put(key, replace(part, outcomes=claims))
-    parts = [part for file in files if (part := stored[file])] + fresh[len(unknown) :]
+    parts = [known for file in files if (known := stored[file])] + fresh[len(unknown) :]
     for path in dict.fromkeys(outcome.claim.path for outcome in outcomes.values()):
         used = {p: outcome for p, outcome in outcomes.items() if outcome.claim.path == path}
         parts.append(_Checked(FileResult(path), used, ()))

@@ -77,6 +77,7 @@ class Session:
         if isinstance(source, Aborted):
             problem = Problem(Location(shown(file), 0), f"could not be loaded: {source.reason}")
             return Source(shown(file), problems=(problem,))
+        assert isinstance(source, Source)
         return replace(source, path=shown(file))
 
     def check(self, positions: Iterable[int], progress: Progress | None = None) -> list[Outcome]:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := .ci/constraints.txt
+
+.PHONY: audit test lint mutants fuzz benchmark
+
+audit: .venv/.runtime
+	$(BIN)/gpverify check proofs --report audit.html
+
+test: lint
+	$(BIN)/pytest -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Every mutant of every formula step of proofs/. `make test` runs a seeded sample.
+mutants: .venv/.dev
+	$(BIN)/pytest tests/test_mutants.py --full -s
+
+# The long run of generated steps. `make test` runs a short one.
+fuzz: .venv/.dev
+	$(BIN)/pytest tests/test_generated.py --full -s -n auto
+
+benchmark: .venv/.benchmark
+	$(BIN)/python benchmarks/compare.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml $(PINS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint $(PINS) --editable .
+	touch $@
+
+.venv/.%: pyproject.toml $(PINS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint $(PINS) --editable ".[$*]"
+	touch $@
