@@ -36,10 +36,8 @@ class Examiner:
         first = step.readings[0] if step.readings else None
         if fault := self._graph.broken.get(id):
             return Judged(Judgement(verdict="open", reason=fault, cause="broken dependency"), first)
-        if isinstance(step.waived, Assumed):
-            return Judged(Judgement(verdict="assumed", reason=step.waived.reason), first)
         if step.waived:
-            return Judged(_open(step.waived), first)
+            return Judged(_waived(step.waived), first)
         tried = []
         for reading in step.readings:
             tried.append(self._judge(worker, id, reading))
@@ -133,23 +131,24 @@ class Examiner:
         return judgement
 
 
-def _open(why: Unread) -> Judgement:
+def _waived(why: Assumed | Unread) -> Judgement:
+    if isinstance(why, Assumed):
+        return Judgement(verdict="assumed", reason=why.reason)
     return Judgement(verdict="open", reason=why.reason, cause=why.cause, directives=why.directives)
 
 
-def _doubted(judgement: Judgement, doubt: Unread) -> Judgement:
+def _doubted(judgement: Judgement, doubt: Assumed | Unread) -> Judgement:
     if judgement.conflict:
         return judgement
-    return replace(_open(doubt), reason=f"{doubt.reason} (as read, it {_predicate(judgement)})")
-
-
-def _predicate(judgement: Judgement) -> str:
-    return judgement.reason if judgement.witness else "could not be settled"
+    if isinstance(doubt, Assumed):
+        return _waived(doubt)
+    found = judgement.reason if judgement.witness else "could not be settled"
+    return replace(_waived(doubt), reason=f"{doubt.reason} (as read, it {found})")
 
 
 def _clashing(judged: Judged) -> Judged:
     reason = "it holds only if a member is read differently from how the step beside it needs"
-    return replace(judged, judgement=_open(Unread("ambiguous notation", reason)))
+    return replace(judged, judgement=_waived(Unread("ambiguous notation", reason)))
 
 
 def _disagreements(steps: Sequence[Step], judged: Sequence[Judged]) -> bool:

@@ -39,7 +39,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         claim=claim.name,
         name=step.name,
         key=_key(claim, step, formula),
-        kind=_kind(step, statement),
+        kind=_kind(step, statement, judgement),
         written=step.written,
         formula=formula,
         continues=step.continues,
@@ -84,9 +84,9 @@ def _definitions(nodes: Iterable[Node]) -> tuple[Math, ...]:
     return tuple(_math(named.eq(named.body)) for named in first.values())
 
 
-def _kind(step: Step, statement: Statement | None) -> Kind:
-    if step.waived:
-        return step.waived.kind if isinstance(step.waived, Assumed) else "unread"
+def _kind(step: Step, statement: Statement | None, judgement: Judgement) -> Kind:
+    if waived := step.waived or (step.doubt if judgement.verdict == "assumed" else None):
+        return waived.kind if isinstance(waived, Assumed) else "unread"
     if step.expect_failure:
         return "counterexample"
     return "structural" if isinstance(statement, Structural) else "formula"

@@ -134,7 +134,7 @@ class Session:
         problems = tuple(
             Problem(step.location, step.reason)
             for id, step in zip(own, steps, strict=True)
-            if step.cause == CONTRADICTORY and not graph.step(id).doubt
+            if step.cause == CONTRADICTORY and not graph.step(id).readings[0].guessed
         )
         return Outcome(result, steps, problems)
 

@@ -69,8 +69,8 @@ class Step:
     hints: Hints = Hints()
     expect_failure: bool = False  # passes only when a witness is found
     numeric_only: bool = False  # a sampled check that is not meant as a proof
-    # Set when the reader cannot be sure that the author claims this: a failure is then `open`.
-    doubt: Unread | None = None
+    # What the step is unless it passes, when the reader cannot be sure that the author claims it.
+    doubt: Assumed | Unread | None = None
 
 
 @dataclass(frozen=True)
