@@ -1,0 +1,273 @@
+"""The numeric check: try a goal at special points, then at aimed and random ones."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain, count, islice
+from math import ceil
+
+from gpverify.numeric.aiming import least_slack, root_plans, scale_plans
+from gpverify.numeric.domains import Domain, separate
+from gpverify.numeric.draws import fixed_draw, seeded_draw
+from gpverify.numeric.evaluation import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
+from gpverify.numeric.evidence import Effort, Evidence
+from gpverify.numeric.generic import generic_samples
+from gpverify.numeric.replay import witness_at
+from gpverify.numeric.sampling import Enumeration, Plan, Sample, settled
+from gpverify.numeric.shrinking import Failure, shrink
+from gpverify.numeric.solving import Unknown, UnsolvableError, ground
+from gpverify.numeric.special import boundary_plans, further_plans
+from gpverify.numeric.tally import Tally
+from gpverify.syntax.statements import Goal
+from gpverify.syntax.terms import Apply, Compare, Condition, Number, Symbol
+
+LEAST_DIGITS = 30
+# Budgets, in the evaluator's operations.
+_POINT_BUDGET = 400_000
+_STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must agree
+_SHRINK_BUDGET = 600_000
+_WASTE_BUDGET = 5_000_000  # for all points that end undecided
+_OVERHEAD = 200  # of building a point
+_NO_POINT = "no point that satisfies the hypotheses was found"
+
+
+def check(
+    goal: Goal, effort: Effort, candidates: Sequence[Mapping[str, Fraction]] = ()
+) -> Evidence:
+    """`candidates` are values of symbols that are worth a try."""
+    related, others = separate(goal.hypotheses, goal.conclusion)
+    if others and not _has_point(tuple(others)):
+        return Evidence("undecided", reason=_NO_POINT)
+    return _Search(Domain(related, goal.conclusion), goal.conclusion, effort).run(candidates)
+
+
+@lru_cache(maxsize=256)
+def _has_point(hypotheses: tuple[Condition, ...]) -> bool:
+    domain = Domain(hypotheses)
+    plans = chain(boundary_plans(domain), [Plan(style="positive"), Plan(style="wild")] * 20)
+    return any(sample.confirm() for sample in samples_of(domain, plans))
+
+
+def samples_of(domain: Domain, plans: Iterable[Plan]) -> Iterator[Sample]:
+    return filter(None, (settled(domain, plan, index) for index, plan in enumerate(plans)))
+
+
+def judged(sample: Sample, conclusion: Condition, digits: int, budget: int) -> Truth | None:
+    """The truth of a conclusion at a settled point, or None if that proves not to be allowed."""
+    truth = decide(conclusion, sample.point, digits, budget)
+    return truth if sample.confirm() else None
+
+
+class _Search:
+    def __init__(self, domain: Domain, conclusion: Condition, effort: Effort) -> None:
+        self.domain, self.conclusion, self.effort = domain, conclusion, effort
+        self.digits = max(effort.digits, LEAST_DIGITS)
+        self.tally = Tally(conclusion)
+        self.seen: dict[frozenset[tuple[Unknown, Exact]], bool] = {}  # whether each point counted
+        self.holding: list[Sample] = []
+        self.failure: Failure | None = None
+        self.exhaustive = False
+        self.spent = self.wasted = 0
+        self.point_budget = BUDGET
+
+    def run(self, candidates: Sequence[Mapping[str, Fraction]]) -> Evidence:
+        domain, aimed = self.domain, self.effort.aimed
+        reserve = max(2, self.effort.points // 5)  # of the points, for ordinary ones
+        suggested = [
+            Plan({Symbol(n): x for n, x in c.items() if Symbol(n) in domain.bounds})
+            for c in candidates
+        ]
+        self.try_plans(chain(boundary_plans(domain), suggested), reserve)
+        if aimed:
+            self.try_plans(root_plans(domain, self.conclusion), reserve)
+            self.try_plans(further_plans(domain), reserve)
+        self.enumerate()
+        self.fill()
+        if aimed and not self.exhaustive:
+            self.hunt()
+        if aimed:
+            self.sharpen()
+        return self.evidence()
+
+    @property
+    def stopped(self) -> bool:
+        hopeless = self.tally.undecided > 8 + 2 * self.tally.points or self.wasted > _WASTE_BUDGET
+        return self.failure is not None or hopeless
+
+    @property
+    def enough(self) -> bool:
+        """Points where both sides are 0 make up at most half, unless few others can be found."""
+        wanted, points, weak = self.effort.points, self.tally.points, self.tally.weak
+        strong = points - weak
+        return points >= wanted and (2 * strong >= wanted or not strong or points >= 2 * wanted)
+
+    def attempt(self, sample: Sample, digits: int, budget: int | None = None) -> Truth | None:
+        truth = judged(sample, self.conclusion, digits, budget or self.point_budget)
+        self.spent += _OVERHEAD + (truth.cost if truth else 0)
+        if truth and truth.holds is False:
+            self.failure = self.failure or (sample, truth)
+        return truth
+
+    def visit(self, sample: Sample, counted: bool = True) -> bool:
+        """Try a settled point. True if it agreed or is outside the domain."""
+        if not self.domain.families and (known := self.seen.get(_key(sample))) is not None:
+            return known
+        # A rough look at an integral is far cheaper, and finds a failure just as surely.
+        rough = self.domain.costly and not counted
+        truth = self.attempt(sample, SCOUT_DIGITS if rough else self.digits)
+        if truth is None:
+            return not sample.doubtful
+        if truth.holds and truth.digits < LEAST_DIGITS and not rough:
+            truth = self.attempt(sample, 2 * self.digits) or truth
+        agreed = bool(truth.holds) and truth.digits >= LEAST_DIGITS
+        if truth.holds is None:
+            self.wasted += truth.cost
+        if _key(sample) in self.seen or (rough and not agreed):
+            return agreed
+        self.seen[_key(sample)] = agreed
+        if agreed:
+            if not self.tally.points:
+                self.point_budget = max(_POINT_BUDGET, 8 * truth.cost)
+            self.tally.agree(sample, truth)
+            self.holding.append(sample)
+        else:
+            self.tally.pass_over(truth.reason or f"fewer than {LEAST_DIGITS} digits were reached")
+        return agreed
+
+    def try_plans(self, plans: Iterable[Plan], reserve: int = 0) -> None:
+        """Past the points that count, an unproved step's plans are tried while a budget lasts."""
+        if self.stopped:
+            return
+        limit = self.spent + _STAGE_BUDGET
+        for sample in samples_of(self.domain, plans):
+            counted = self.tally.points < self.effort.points - reserve
+            if not counted and (self.spent > limit or not self.effort.aimed):
+                return
+            self.visit(sample, counted)
+            limit += (self.spent + _STAGE_BUDGET - limit) * counted
+            if self.stopped:
+                return
+
+    def enumerate(self) -> None:
+        """Go through the small points of a countable domain, which may be all of them."""
+        regions = self.domain.bounds.values()
+        if self.stopped or not (self.domain.constraints or all(r.countable for r in regions)):
+            return
+        wanted = self.effort.points
+        finite = all(region.size is not None for region in regions)
+        unbounded = sum(region.size is None for region in regions) + 3 * bool(self.domain.families)
+        points = Enumeration(self.domain, wanted if finite else ceil(wanted ** (1 / unbounded)))
+        decided, limit = True, self.spent + _STAGE_BUDGET
+        for sample in islice(points, 40 * wanted):
+            decided &= self.visit(sample) if sample.settle() else not sample.doubtful
+            more = points.whole_so_far and self.effort.aimed and self.spent < limit
+            if self.stopped or points.uncountable or (self.tally.points > wanted and not more):
+                return
+        self.exhaustive = points.complete and decided
+
+    def fill(self) -> None:
+        """Add ordinary points until there are enough, and some random ones in any case."""
+        aimed, wanted = self.effort.aimed, self.effort.points
+        least = self.tally.points + (wanted // 5 if aimed else 0)
+        misses = 0
+        for index in count():
+            done = self.enough and (self.tally.points >= least or misses > wanted)
+            if self.exhaustive or self.stopped or done or misses > 200 + 10 * wanted:
+                return
+            wild = index % 2 if aimed and self.tally.undecided < 4 else misses > 3 and index % 2
+            plan = Plan(style="wild" if wild else "positive" if index % 4 else "generic")
+            if wild and misses > 20 and index % 4 == 1:
+                plan = Plan(style="wild", reach=2 * wanted + misses)
+            draw = seeded_draw(self.effort.seed, index) if aimed else fixed_draw(index + 100)
+            sample, before = plan.sample(self.domain, draw), len(self.seen)
+            if sample.settle():
+                self.visit(sample)
+            misses += len(self.seen) == before
+
+    def hunt(self) -> None:
+        """Look for an inequality's failure at extreme scales and where its margin is least."""
+        relation = self.conclusion
+        if isinstance(relation, Compare) and relation.op != "=" and self.holding:
+            self.try_plans(scale_plans(self.domain))
+            steps = 30 if self.domain.costly else 240
+            self.try_plans(least_slack(relation, self.holding[-steps // 4 :], steps))
+
+    def sharpen(self) -> None:
+        """Sides that agree may differ further out, the more so if a constant is tiny or huge."""
+        digits = 2 * self.digits + min(_constant_digits(self.conclusion), 1000)
+        starts = self.holding[:1] + self.holding[-1:] * (not self.domain.costly)
+        for sample in starts:
+            if not self.failure:
+                self.attempt(sample, digits + 20 * (not self.domain.costly), BUDGET)
+
+    def evidence(self) -> Evidence:
+        tally, wanted = self.tally, self.effort.points
+        counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
+        if self.failure:
+            return Evidence("failed", *counts, witness=witness_at(*self.shrunk(self.failure)))
+        if tally.points >= wanted or (self.exhaustive and tally.points):
+            return Evidence("agreed", *counts)
+        if tally.points:
+            cause = tally.reason or "no more points of the domain were found"
+            return Evidence(
+                "undecided",
+                *counts,
+                reason=f"only {tally.points} of {wanted} points agreed: {cause}",
+            )
+        return Evidence("undecided", reason=tally.reason or _NO_POINT)
+
+    def shrunk(self, failure: Failure) -> Failure:
+        limit = self.spent + _SHRINK_BUDGET + 20 * failure[1].cost
+        digits = SCOUT_DIGITS
+        if not (scouted := self.attempt(failure[0], digits)) or scouted.holds is not False:
+            digits = 2 * self.digits + 20 + min(_constant_digits(self.conclusion), 1000)
+
+        def attempt(sample: Sample) -> Truth | None:
+            return self.attempt(sample, digits) if self.spent < limit else None
+
+        sample, truth = shrink(failure, attempt)
+        final = self.attempt(sample, max(digits, self.digits), BUDGET)
+        return sample, final if final and final.holds is False else truth
+
+
+def _key(sample: Sample) -> frozenset[tuple[Unknown, Exact]]:
+    return frozenset(sample.values.items())
+
+
+def _constant_digits(conclusion: Condition) -> int:
+    """The length of the longest constant such as `0.0001` or `10^-80`, written out."""
+    longest = 0
+    for part in conclusion.walk():
+        if isinstance(part, Number) or (
+            isinstance(part, Apply) and part.op == "pow" and not part.free
+        ):
+            try:
+                value = ground(part, {})
+            except UnsolvableError:
+                continue
+            if isinstance(value, Number):
+                longest = max(
+                    longest,
+                    abs(value.value.numerator).bit_length(),
+                    value.value.denominator.bit_length(),
+                )
+    return longest * 3 // 10
+
+
+def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
+    """Whether the goal fails at all generic points tried, of every sign and scale.
+
+    One generic point at which it holds stands for a region, and so rules this out.
+    """
+    domain = Domain(separate(goal.hypotheses, goal.conclusion)[0], goal.conclusion)
+    failed = undecided = 0
+    for sample in generic_samples(domain, goal.conclusion):
+        digits = SCOUT_DIGITS if domain.costly else effort.digits
+        truth = judged(sample, goal.conclusion, digits, _POINT_BUDGET)
+        if truth and truth.holds:
+            return False
+        failed += bool(truth and truth.holds is False)
+        undecided += bool(truth and truth.holds is None)
+        if undecided > 8 + failed:
+            break
+    return failed > 2 * undecided

@@ -1,0 +1,243 @@
+"""What the hypotheses of a goal say about its symbols and families."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from gpverify.numeric.evaluation import Exact
+from gpverify.numeric.narrowing import narrow
+from gpverify.numeric.regions import ANYTHING, INTEGERS, Region
+from gpverify.numeric.solving import (
+    Unknown,
+    UnsolvableError,
+    ground,
+    ground_integer,
+    indices_of,
+    member,
+)
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.rewriting import families, substitute
+from gpverify.syntax.terms import (
+    OO,
+    TRUE,
+    And,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Integral,
+    IsInteger,
+    Iterated,
+    Limit,
+    Node,
+    Number,
+    Symbol,
+    Term,
+    as_term,
+)
+
+_INFINITE = OO, -OO
+
+
+def is_costly(node: Node) -> bool:
+    """Whether it holds an integral, a series or a limit."""
+    return any(
+        isinstance(part, Integral | Limit) or (isinstance(part, Iterated) and _is_endless(part))
+        for part in node.walk()
+    )
+
+
+def _is_endless(binder: Iterated | ForAll) -> bool:
+    return binder.lower in _INFINITE or binder.upper in _INFINITE
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A hypothesis about all members of families. `region` is set if it only bounds one."""
+
+    binders: tuple[ForAll, ...]
+    body: Condition
+    families: frozenset[str]
+    region: Region | None
+
+    def covers(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
+        if len(indices) != len(self.binders):
+            return False
+        for binder, index in zip(self.binders, indices, strict=True):
+            try:
+                if binder.lower not in _INFINITE and index < ground_integer(binder.lower, values):
+                    return False
+                if binder.upper not in _INFINITE and index > ground_integer(binder.upper, values):
+                    return False
+            except UnsolvableError:
+                return True  # to obey the rule needlessly does no harm
+            if binder is not self.binders[-1]:
+                values = {**values, binder.var: Fraction(index)}
+        return True
+
+    def instances(self, near: Iterable[int], values: Mapping[Unknown, Exact]) -> list[Condition]:
+        """The body at each choice of indices that may speak of members with those of `near`."""
+        used = [i for part in self.body.walk() if isinstance(part, Indexed) for i in part.indices]
+        shifts = (-1, 0, 1) if any(isinstance(index, Apply) for index in used) else (0,)
+        choices = sorted({index + shift for index in near for shift in shifts})
+        names = [binder.var.name for binder in self.binders]
+        return [
+            substitute(self.body, dict(zip(names, map(as_term, indices), strict=True)))
+            for indices in product(choices, repeat=len(names))
+            if self.covers(indices, values)
+        ]
+
+    @property
+    def whole(self) -> Condition | None:
+        """The rule as one condition, if its ranges are finite."""
+        condition = self.body
+        for binder in reversed(self.binders):
+            if _is_endless(binder):
+                return None
+            condition = ForAll(binder.var, condition, binder.lower, binder.upper)
+        return condition
+
+
+def _conjuncts(
+    condition: Condition, binders: tuple[ForAll, ...] = ()
+) -> Iterator[tuple[tuple[ForAll, ...], Condition]]:
+    match condition:
+        case And(parts):
+            for part in parts:
+                yield from _conjuncts(part, binders)
+        case ForAll(_, body):
+            yield from _conjuncts(body, (*binders, condition))
+        case Defined(term):
+            for need in _needs(term):
+                yield from _conjuncts(need, binders)
+            yield binders, condition
+        case _:
+            yield binders, condition
+
+
+def _needs(term: Term) -> Iterator[Condition]:
+    """Conditions without which the term is undefined. They steer the choice of values."""
+    if isinstance(term, Apply):
+        for arg in term.args:
+            yield from _needs(arg)
+        if term.op in ("log", "sqrt", "logb", "atanh", "erfinv") and not is_costly(term):
+            yield OPERATORS[term.op].domain(*term.args)
+
+
+def _bounded(condition: Condition) -> Unknown | None:
+    """The unknown, if the condition only makes it whole or compares it with a rational."""
+    match condition:
+        case IsInteger(Symbol() | Indexed() as unknown):
+            return unknown
+        case Compare(Symbol() | Indexed() as unknown, _, limit) | Compare(
+            limit, _, Symbol() | Indexed() as unknown
+        ):
+            try:
+                return unknown if isinstance(ground(limit, {}), Number) else None
+            except UnsolvableError:
+                return None
+    return None
+
+
+def _rule(binders: tuple[ForAll, ...], body: Condition) -> Rule:
+    region, subject = None, _bounded(body)
+    if isinstance(subject, Indexed) and subject.indices == tuple(b.var for b in binders):
+        at_one: dict[Unknown, Exact] = {binder.var: Fraction(1) for binder in binders}
+        region = narrow(body, member(subject.name, (1,) * len(binders)), at_one, lambda _: ANYTHING)
+    return Rule(binders, body, families(body), region)
+
+
+def names_in(node: Node) -> frozenset[str]:
+    """The free symbols and, marked to tell them apart, the families."""
+    return node.free | {f"{family}[]" for family in families(node)}
+
+
+def separate(
+    hypotheses: Sequence[Condition], subject: Node
+) -> tuple[list[Condition], list[Condition]]:
+    """The hypotheses that bear on the subject, also through each other, and the rest."""
+    names = [names_in(hypothesis) for hypothesis in hypotheses]
+    reached = names_in(subject)
+    while (wider := reached.union(*[n for n in names if n & reached])) != reached:
+        reached = wider
+    paired = list(zip(hypotheses, names, strict=True))
+    return [h for h, n in paired if n & reached], [h for h, n in paired if not n & reached]
+
+
+class Domain:
+    """The points that satisfy the hypotheses, with a value for each symbol of `subject`.
+
+    `symbols` are in the order in which they get values, and `written` in that of the text.
+    `bounds` holds the region of each. `constraints` are the hypotheses that say more.
+    """
+
+    def __init__(self, hypotheses: Sequence[Condition], subject: Node = TRUE) -> None:
+        nodes = [*hypotheses, subject]
+        parts = [part for node in nodes for part in node.walk()]
+        free = frozenset[str]().union(*[node.free for node in nodes])
+        symbols = list(dict.fromkeys(p for p in parts if isinstance(p, Symbol) and p.name in free))
+        members = [part for part in parts if isinstance(part, Indexed)]
+        self.families = {part.name: len(part.indices) for part in members}
+        self.costly = any(map(is_costly, nodes))
+        self.most_terms = self._most_terms(parts)
+        indices = {index for part in members for index in part.indices}
+        self.bounds = {s: INTEGERS if s in indices else ANYTHING for s in symbols}
+        self.rules: list[Rule] = []
+        self.constraints: list[Condition] = []
+        for binders, body in dict.fromkeys(c for h in hypotheses for c in _conjuncts(h)):
+            if binders:
+                self.rules.append(_rule(binders, body))
+            elif isinstance(subject := _bounded(body) or TRUE, Symbol):
+                self._tighten(body)
+            else:
+                self.constraints.append(body)
+        for constraint in self.constraints * 2:
+            self._tighten(constraint)
+        self.definitions = self._definitions()
+        self.written = symbols
+        self.symbols = sorted(symbols, key=self._rank)
+        self.lengths = [s for s in self.symbols if s.name in self.most_terms]
+
+    def _most_terms(self, parts: list[Node]) -> dict[str, int]:
+        """How large each symbol may be that sets the length of a sum or product."""
+        most: dict[str, int] = {}
+        for part in parts:
+            if isinstance(part, Iterated | ForAll) and not _is_endless(part):
+                nested = any(isinstance(inner, Iterated) for inner in part.body.walk())
+                limit = 40 if nested or self.costly or families(part) else 1000
+                for name in sorted(part.lower.free | part.upper.free):
+                    most[name] = min(limit, most.get(name, limit))
+        return most
+
+    def _tighten(self, condition: Condition) -> None:
+        for name in sorted(condition.free):
+            symbol = Symbol(name)
+            self.bounds[symbol] &= narrow(condition, symbol, {}, self.region)
+
+    def _definitions(self) -> dict[Symbol, Term]:
+        """The symbols that a hypothesis equates with a formula, which take their values last."""
+        found: dict[Symbol, Term] = {}
+        for constraint in self.constraints:
+            match constraint:
+                case Compare(Symbol(name) as symbol, "=", term) | Compare(
+                    term, "=", Symbol(name) as symbol
+                ) if name not in term.free and name not in self.most_terms:
+                    found.setdefault(symbol, term)
+        return found
+
+    def _rank(self, symbol: Symbol) -> tuple[bool, ...]:
+        whole = self.bounds[symbol].integer
+        return symbol in self.definitions, not whole, symbol.name not in self.most_terms
+
+    def region(self, unknown: Unknown, values: Mapping[Unknown, Exact] | None = None) -> Region:
+        """What simple bounds allow."""
+        if isinstance(unknown, Symbol):
+            return self.bounds[unknown]
+        region, indices = ANYTHING, indices_of(unknown)
+        for rule in self.rules:
+            if rule.region and unknown.name in rule.families and rule.covers(indices, values or {}):
+                region = rule.region if region is ANYTHING else region & rule.region
+        return region

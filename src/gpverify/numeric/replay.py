@@ -1,0 +1,197 @@
+"""Both sides at a point that is given as text, and along a line through it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import isfinite
+
+from gpverify.numeric.domains import Domain, separate
+from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, Truth, Value, decide, evaluate
+from gpverify.numeric.evidence import Plot, Witness
+from gpverify.numeric.narrowing import approximate
+from gpverify.numeric.notation import label, member_named, read_value, write_values
+from gpverify.numeric.sampling import Plan, Sample, moved, settled
+from gpverify.numeric.solving import Unknown, indices_of, member
+from gpverify.syntax.errors import GpverifyError
+from gpverify.syntax.rewriting import families
+from gpverify.syntax.statements import Goal
+from gpverify.syntax.terms import And, Compare, Condition, ForAll, Symbol
+
+_SHOWN_DIGITS = 15
+_PLOT_POINTS, _COSTLY_PLOT_POINTS = 48, 12
+_PLOT_BUDGET = 50_000
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What a goal comes to at a point. `unmet` lists the hypotheses that are false there."""
+
+    lhs: str
+    rhs: str
+    holds: bool | None
+    undefined: str | None = None
+    unmet: tuple[str, ...] = ()
+
+
+def parse_assignments(text: str) -> dict[str, str]:
+    """The values in text such as `a=2, E=0, y_1=3/7`."""
+    values: dict[str, str] = {}
+    pending = ""
+    for piece in text.split(",") if text.strip() else ():
+        pending += piece
+        if sum(map(pending.count, "({[")) > sum(map(pending.count, ")}]")):
+            pending += ","
+            continue
+        name, _, value = (part.strip() for part in pending.rpartition("="))
+        if not (name and value):
+            break
+        values[name], pending = value, ""
+    if pending:
+        raise GpverifyError(f"cannot read {pending.strip()[:40]!r}: write it like 'a=2, E=0'")
+    return values
+
+
+def read_point(goal: Goal, texts: Mapping[str, str]) -> dict[Unknown, Exact]:
+    whole = And((*goal.hypotheses, goal.conclusion))
+    names = families(whole)
+    values: dict[Unknown, Exact] = {}
+    for name, text in texts.items():
+        unknowns: list[Unknown] = [Symbol(name)] if name in whole.free else []
+        if (each := member_named(name)) and each.name in names:
+            unknowns.append(each)
+        if not unknowns:
+            known = ", ".join(
+                [*sorted(whole.free), *[f"{family}_1, …" for family in sorted(names)]]
+            )
+            raise GpverifyError(f"the step has no symbol {name}: it has {known or 'none'}")
+        values.update(dict.fromkeys(unknowns, read_value(text)))
+    return values
+
+
+def values_at(goal: Goal, values: Mapping[str, str], digits: int = 50) -> Replay:
+    """Evaluate the goal. A hypothesis about something that has no value is passed over."""
+    table = read_point(goal, values)
+    symbols = {key.name: value for key, value in table.items() if isinstance(key, Symbol)}
+    missing = dict.fromkeys(sorted(goal.conclusion.free - symbols.keys()))
+
+    def read(family: str, indices: tuple[int, ...]) -> Exact:
+        if (key := member(family, indices)) not in table:
+            missing[label(key)] = None
+        return table.get(key, Fraction(1))
+
+    point = Point(symbols, read)
+    truth = decide(goal.conclusion, point, digits)
+    if missing:
+        raise GpverifyError(f"no value is given for {', '.join(list(missing)[:8])}")
+
+    def is_false(condition: Condition) -> bool:
+        missing.clear()
+        return decide(condition, point).holds is False and not missing
+
+    unmet = [h for h in goal.hypotheses if any(map(is_false, _instances(h, table)))]
+    lhs, rhs = _side_texts(truth, digits)
+    return Replay(lhs, rhs, truth.holds, _fault(truth), tuple(map(str, unmet)))
+
+
+def _instances(hypothesis: Condition, table: Mapping[Unknown, Exact]) -> list[Condition]:
+    if not isinstance(hypothesis, ForAll):
+        return [hypothesis]
+    indices = [i for key in table if not isinstance(key, Symbol) for i in indices_of(key)]
+    return [c for rule in Domain([hypothesis]).rules for c in rule.instances(indices, table)]
+
+
+def witness_at(sample: Sample, truth: Truth) -> Witness:
+    """The record of a point at which the conclusion is false."""
+    digits = _SHOWN_DIGITS
+    lhs, rhs = _side_texts(truth, digits)
+    while lhs == rhs and not truth.fault and digits < 1000:  # show where the sides part
+        digits += 15
+        lhs, rhs = _side_texts(truth, digits)
+    in_order = {symbol: sample.values[symbol] for symbol in sample.domain.written}
+    values = write_values({**in_order, **sample.values})
+    return Witness(values, lhs, rhs, _fault(truth), truth.certified)
+
+
+def _side_texts(truth: Truth, digits: int) -> tuple[str, str]:
+    lhs, rhs = (_text(side, digits) for side in (truth.lhs, truth.rhs))
+    return lhs, rhs
+
+
+def _text(value: Value | None, digits: int) -> str:
+    return "" if value is None else re.sub(r"(\.\d+?)0+(?=e|$)", r"\1", value.text(digits))
+
+
+def _fault(truth: Truth) -> str | None:
+    if (fault := truth.fault) is None:
+        return None
+    verb = "diverges" if fault.kind == "divergent" else "is undefined"
+    return f"{fault.culprit or 'a side'} {verb} ({fault.reason})"
+
+
+def plot(goal: Goal, witness: Witness) -> Plot | None:
+    """Both sides along the unknown that does most to the gap between them."""
+    relation = goal.conclusion
+    if not isinstance(relation, Compare):
+        return None
+    domain = Domain(separate(goal.hypotheses, relation)[0], relation)
+    base = settled(domain, Plan(read_point(goal, witness.values)), 0)
+    if base is None:
+        return None
+    here = _sides(relation, base)
+    unknowns = [u for u in base.values if u.free <= relation.free][:8]
+
+    def along(unknown: Unknown, at: Fraction) -> tuple[float | None, float | None]:
+        sample = settled(domain, moved(base, unknown, at), 0, attempts=1)
+        kept = sample and all(
+            sample.values.get(u, v) == v for u, v in base.values.items() if u != unknown
+        )
+        if sample is None or not kept or sample.values.get(unknown) != at:
+            return None, None
+        return _sides(relation, sample)
+
+    def interest(unknown: Unknown) -> tuple[bool, bool, bool]:
+        line = _line(base, unknown, 3)
+        gaps = [_gap(*along(unknown, at)) for at in line if at != base.values[unknown]]
+        changes = any(gap is not None and gap != _gap(*here) for gap in gaps)
+        return changes, not domain.region(unknown, base.values).integer, any(gaps)
+
+    if not unknowns:
+        return None
+    unknown = max(unknowns, key=interest)
+    line = _line(base, unknown, _COSTLY_PLOT_POINTS if domain.costly else _PLOT_POINTS)
+    sides = [along(unknown, at) for at in line]
+    xs = tuple(map(float, line))
+    if len(set(xs)) < max(2, len(xs)) or not any(y is not None for pair in sides for y in pair):
+        return None
+    lhs, rhs = zip(*sides, strict=True)
+    at = float(approximate(base.values[unknown]) or 0)
+    return Plot(label(unknown), at, xs, lhs, rhs, domain.region(unknown, base.values).integer)
+
+
+def _sides(relation: Compare, sample: Sample) -> tuple[float | None, float | None]:
+    lhs, rhs = (
+        float(evaluate(side, sample.point, SCOUT_DIGITS, _PLOT_BUDGET))
+        for side in (relation.lhs, relation.rhs)
+    )
+    return lhs if isfinite(lhs) else None, rhs if isfinite(rhs) else None
+
+
+def _gap(lhs: float | None, rhs: float | None) -> float | None:
+    """The relative gap, to the few digits that rounding cannot touch."""
+    if lhs is None or rhs is None:
+        return None
+    return round((lhs - rhs) / (abs(lhs) + abs(rhs) or 1), 9)
+
+
+def _line(base: Sample, unknown: Unknown, count: int) -> list[Fraction]:
+    """Evenly spaced values around the point's own, which is among them."""
+    at = approximate(base.values[unknown])
+    if at is None or abs(at) > 10**300:
+        return []
+    region = base.domain.region(unknown, base.values)
+    width = max(abs(at), Fraction(8 if region.integer else 2))
+    low, high = region.hull.nearest(at - width), region.hull.nearest(at + width)
+    line = [low + (high - low) * step / count for step in range(count + 1)]
+    line = [Fraction(round(x)) for x in line] if region.integer else line
+    return sorted({x for x in line if x in region} | {at})

@@ -1,0 +1,213 @@
+"""Building a point of a domain, one unknown at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from gpverify.numeric.domains import Domain, Rule
+from gpverify.numeric.draws import Draw, Style, fixed_draw, pick
+from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, decide
+from gpverify.numeric.narrowing import approximate, narrow
+from gpverify.numeric.regions import Region
+from gpverify.numeric.solving import (
+    Unknown,
+    UnsolvableError,
+    ground,
+    indices_of,
+    member,
+    unknowns_in,
+)
+from gpverify.syntax.rewriting import families
+from gpverify.syntax.terms import Condition, Indexed, Symbol
+
+Chooser = Callable[[Unknown, Region], Exact | None]
+Wish = Style | Exact
+MAX_MEMBERS = 5000
+_HYPOTHESIS_BUDGET = 500_000
+
+
+class Sample:
+    """A point. A family member gets its value when it is first read."""
+
+    def __init__(self, domain: Domain, choose: Chooser, first: Iterable[Unknown] = ()) -> None:
+        self.domain = domain
+        self.values: dict[Unknown, Exact] = {}
+        self.refused = False  # whether some unknown was left without a value
+        self.doubtful = False  # whether a hypothesis could not be decided
+        self._choose = choose
+        self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
+
+    def read(self, unknown: Unknown) -> Exact:
+        if unknown not in self.values:
+            region = self._region(unknown)
+            self.doubtful |= len(self.values) > MAX_MEMBERS
+            possible = region.intervals and not (self.refused or self.doubtful)
+            value = self._choose(unknown, region) if possible else None
+            self.refused |= value is None
+            self.values[unknown] = Fraction(0) if value is None else value
+        return self.values[unknown]
+
+    def _region(self, unknown: Unknown) -> Region:
+        domain, values = self.domain, self.values
+        if isinstance(unknown, Symbol):
+            conditions = [c for c in domain.constraints if unknown.name in c.free]
+        else:
+            conditions = [c for c in domain.constraints if unknown.name in families(c)]
+            for rule in domain.rules:
+                if rule.region is None and unknown.name in rule.families:
+                    conditions += rule.instances(indices_of(unknown), values)
+        region = domain.region(unknown, values)
+        for condition in conditions:
+            region &= narrow(condition, unknown, values, lambda each: domain.region(each, values))
+        return region
+
+    def _read_definition(self, symbol: Symbol) -> None:
+        try:
+            for unknown in unknowns_in(ground(self.domain.definitions[symbol], self.values)):
+                self.read(unknown)
+        except UnsolvableError:
+            pass
+
+    @cached_property
+    def point(self) -> Point:
+        symbols = {symbol.name: self.values[symbol] for symbol in self.domain.symbols}
+        return Point(symbols, lambda family, indices: self.read(member(family, indices)))
+
+    def _meets(self, condition: Condition) -> bool:
+        holds = decide(condition, self.point, SCOUT_DIGITS, _HYPOTHESIS_BUDGET).holds
+        self.doubtful |= holds is None
+        return holds is True and not self.refused
+
+    def settle(self) -> bool:
+        """Give each symbol a value. True if the hypotheses are sure to hold so far."""
+        for symbol in self._first + self.domain.symbols:
+            if symbol in self.domain.definitions and symbol not in self._first:
+                self._read_definition(symbol)
+            self.read(symbol)
+            if self.refused:
+                return False
+        finite = [rule.whole for rule in self.domain.rules if rule.region is None]
+        return all(self._meets(c) for c in self.domain.constraints + finite if c is not None)
+
+    def confirm(self) -> bool:
+        """Whether the point is in the domain, now that its members have been read.
+
+        A rule over an infinite range is checked at those members, and at least at one.
+        """
+        for rule in self.domain.rules:
+            if rule.region is None and rule.whole is None:
+                read = [m for m in self.members if m.name in rule.families]
+                near = [index for each in read for index in indices_of(each)]
+                instances = rule.instances(near, self.values)
+                if not (all(map(self._meets, instances)) if instances else self._could_meet(rule)):
+                    return False
+        return not self.refused
+
+    def _could_meet(self, rule: Rule) -> bool:
+        kept = dict(self.values)
+        first = rule.instances(range(1, 12), kept)[:1] if rule.families else []
+        self.doubtful |= not first
+        met = bool(first) and self._meets(first[0])
+        self.values = kept
+        return met
+
+    @property
+    def members(self) -> list[Indexed]:
+        return [unknown for unknown in self.values if isinstance(unknown, Indexed)]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Wishes for a point. One that the domain does not allow gives way to `style`.
+
+    The members of a family take the wishes of its pattern in turn. `reach` is how far out an
+    extreme value goes, if not as far as usual.
+    """
+
+    wishes: Mapping[Unknown, Wish] = field(default_factory=dict)
+    patterns: Mapping[str, tuple[Wish, ...]] = field(default_factory=dict)
+    style: Style = "generic"
+    reach: int | None = None
+
+    def sample(self, domain: Domain, draw: Draw) -> Sample:
+        def choose(unknown: Unknown, region: Region) -> Exact:
+            wish = self._wish(unknown)
+            if not isinstance(wish, str):
+                if (at := approximate(wish)) is not None and at in region:
+                    return wish
+                wish = self.style
+            return pick(region, wish, draw, self._reach(domain, unknown, region, wish))
+
+        exact = [unknown for unknown, wish in self.wishes.items() if not isinstance(wish, str)]
+        return Sample(domain, choose, exact)
+
+    def _wish(self, unknown: Unknown) -> Wish:
+        if unknown in self.wishes or isinstance(unknown, Symbol):
+            return self.wishes.get(unknown, self.style)
+        pattern = self.patterns.get(unknown.name, (self.style,))
+        return pattern[(sum(indices_of(unknown)) - 1) % len(pattern)]
+
+    def _reach(self, domain: Domain, unknown: Unknown, region: Region, style: Style) -> int:
+        if isinstance(unknown, Symbol) and (most := domain.most_terms.get(unknown.name)):
+            return self.reach or (most // 4 if style == "wild" else most)
+        if style == "wild":
+            return self.reach or (1000 if region.integer or not domain.costly else 100)
+        return self.reach or (1000 if domain.costly and not region.integer else 100_000)
+
+
+def moved(base: Sample, unknown: Unknown, value: Exact) -> Plan:
+    """The same point but for one value, as far as the hypotheses allow."""
+    wishes: dict[Unknown, Wish] = {unknown: value}
+    wishes.update((other, kept) for other, kept in base.values.items() if other != unknown)
+    return Plan(wishes)
+
+
+def settled(domain: Domain, plan: Plan, index: int, attempts: int = 3) -> Sample | None:
+    """The point of a plan, with its free values drawn again if the hypotheses refuse them."""
+    for attempt in range(attempts):
+        sample = plan.sample(domain, fixed_draw(index + 1000 * attempt))
+        if sample.settle():
+            return sample
+    return None
+
+
+class Enumeration:
+    """The points of a countable domain in order, with at most `width` values of an interval.
+
+    Use each point before taking the next, since members are chosen as they are read. Once they
+    are all used, `complete` says whether they were the whole domain.
+    """
+
+    def __init__(self, domain: Domain, width: int) -> None:
+        self.complete = False
+        self._domain, self._width = domain, width
+        self.whole_so_far = True
+        self.uncountable = False
+        self._path: list[tuple[Exact, Iterator[Exact]]] = []
+        self._depth = 0
+
+    def __iter__(self) -> Iterator[Sample]:
+        while True:
+            self._depth = 0
+            yield Sample(self._domain, self._choose)
+            while self._path and (value := next(self._path[-1][1], None)) is None:
+                self._path.pop()
+            if not self._path:
+                self.complete = self.whole_so_far
+                return
+            assert value is not None
+            self._path[-1] = value, self._path[-1][1]
+
+    def _choose(self, _: Unknown, region: Region) -> Exact | None:
+        if self._depth == len(self._path):
+            size = region.size
+            width = size if size is not None and size <= 4 * self._width else self._width
+            self.whole_so_far &= width == size
+            if not region.countable:
+                self.uncountable = True
+                return None
+            options = region.members(width)
+            self._path.append((next(options), options))
+        self._depth += 1
+        return self._path[self._depth - 1][0]
