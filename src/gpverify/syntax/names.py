@@ -6,9 +6,11 @@ from functools import lru_cache
 
 _GREEK_COMMANDS = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell "
+    "varepsilon vartheta varphi varrho"
 )
-LETTERS = dict(zip(_GREEK_COMMANDS.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", strict=True))
+_GREEK = "αβγδϵζηθικλμνξπρστυϕχψωΓΔΘΛΞΠΣΥΦΨΩℓεϑφϱ"
+LETTERS = dict(zip(_GREEK_COMMANDS.split(), _GREEK, strict=True))
 ACCENTS = {
     "hat": "\u0302",
     "tilde": "\u0303",
@@ -142,7 +144,7 @@ def tidy(latex: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def latex_to_text(label: str) -> str:
     """A plain rendering of a short LaTeX label. Placeholders such as `#1` are kept."""
-    known = LETTERS | SIGNS | {"mid": "|", "left": "", "right": "", "quad": " ", "varphi": "φ"}
+    known = LETTERS | SIGNS | {"mid": "|", "left": "", "right": "", "quad": " "}
     text = re.sub(r"\\([A-Za-z]+) ?", lambda m: known.get(m[1], m[0]), label)
     text = re.sub(r"\\[,;: ]", " ", text).replace(r"\!", "")
 

@@ -56,6 +56,7 @@ _LAYOUTS = {
     "polygamma": ("ψ^(#1)(#2)", r"\psi^{(#1)}\left(#2\right)"),
     "betainc": ("B(#1; #2, #3)", r"\mathrm{B}\left(#1; #2, #3\right)"),
     "besseli": ("I_{#1}(#2)", r"I_{#1}\left(#2\right)"),
+    "besselk": ("K_{#1}(#2)", r"K_{#1}\left(#2\right)"),
 }
 
 
