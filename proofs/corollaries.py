@@ -1,0 +1,166 @@
+"""Corollaries for a sample: the posterior's shape, prediction, and the invariances of the update."""
+
+from gpverify import (
+    Γ,
+    calc,
+    claim,
+    counterexample,
+    define,
+    derivative,
+    factorial,
+    limit,
+    natural,
+    oo,
+    positive,
+    product,
+    real,
+    substitute,
+    summation,
+)
+
+from .densities import gamma_kernel, gamma_norm
+from .likelihood import bayes, sample_model, unit_mass
+from .mixture import marginal, new_count, pred_model
+from .notation import (
+    NB,
+    E,
+    F,
+    P,
+    S,
+    a,
+    admissible,
+    b,
+    c,
+    e,
+    g,
+    i,
+    j,
+    k,
+    m,
+    n,
+    over_λ,
+    posterior,
+    prior,
+    product_i,
+    y,
+    λ,
+    ℓ,
+)
+from .update import bayes_kernel, evidence, factored, posterior_density, prior_recovered
+
+A, B = define("A", a + S), define("B", b + E)
+r, t, h = real("r"), positive("t"), natural("h")
+
+claim("evidence-norm", bayes.evidence_sums_to_one(), uses=[unit_mass, gamma_norm])
+
+# The shape of the posterior
+
+mean, variance = over_λ(λ * posterior), over_λ((λ - A / B) ** 2 * posterior)
+
+moments = (
+    claim("post-moments", mean.eq(A / B), given=admissible, uses=[posterior_density, gamma_kernel])
+    .also(variance.eq(A / B**2))
+    .also(over_λ(λ**r * posterior).eq(Γ(A + r) / (Γ(A) * B**r)), given=r > -A)
+)
+
+slope, mode = derivative(λ)(posterior), (A - 1) / B
+(
+    claim(
+        "post-mode",
+        slope.eq(posterior * B * (mode - λ) / λ),
+        given=admissible,
+        uses=posterior_density,
+    )
+    .also(slope > 0, given=[A > 1, λ < mode])
+    .also(slope < 0, given=[A > 1, λ > mode])
+    .also(slope < 0, given=A <= 1)
+)
+
+w = define("w", b / B)
+claim("shrinkage", (A / B).eq(w * a / b + (1 - w) * S / E), given=[admissible, E > 0], uses=moments)
+
+same_moments = (A / B).eq(a / b) & (A / B**2).eq(a / b**2)
+(
+    claim(
+        "prior-iff",
+        ~same_moments | (S.eq(0) & E.eq(0)),
+        given=admissible,
+        uses=moments,
+        title="The posterior has the prior's mean and variance only if S = E = 0, and then it is the prior",
+    ).also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered)
+)
+
+# Prediction
+
+(
+    claim(
+        "pred-nb",
+        bayes.has_predictive(new_count, NB(j, A, B, F), posterior=posterior, on=admissible),
+        uses=[pred_model, marginal, bayes_kernel],
+    )
+    .also(over_λ(P(j, λ * F) * posterior).eq(NB(j, A, B, F)), given=admissible)
+    .also((over_λ(P(j, λ * F) * ℓ * prior) / m).eq(NB(j, A, B, F)), given=admissible)
+)
+
+# Two counts at exposures e_1 and e_2 share λ, so they are dependent.
+
+expected = [summation(k, 0, oo)(k * P(k, e[at] * λ)) for at in (1, 2)]
+covariance = over_λ(expected[0] * expected[1] * prior) - over_λ(expected[0] * prior) * over_λ(
+    expected[1] * prior
+)
+(
+    calc("counts-dependent", covariance, uses=[sample_model, moments])
+    .eq(e[1] * e[2] * a / b**2)
+    .gt(0, given=[e[1] > 0, e[2] > 0])
+)
+counterexample(
+    "evidence-is-no-product",
+    m.eq(product_i(NB(y[i], a, b, e[i]))),
+    title="The evidence is not the product of the counts' negative binomial masses",
+)
+
+multinomial = factorial(S) * product_i((e[i] / E) ** y[i] / factorial(y[i]))
+claim("total-is-nb", m.eq(NB(S, a, b, E) * multinomial), given=E > 0, uses=evidence)
+
+# Invariances
+
+S1, E1, ℓ1, m1 = (substitute(term, {n: h}) for term in (S, E, ℓ, m))
+ℓ2 = define(r"\ell_2", product(i, h + 1, n)(P(y[i], e[i] * λ)))
+halfway = g(λ, a + S1, b + E1)
+m2 = define("m_2", over_λ(ℓ2 * halfway))
+(
+    claim(
+        "sequential-batch",
+        (ℓ2 * halfway / m2).eq(posterior),
+        given=[admissible, h <= n],
+        uses=evidence,
+        title="Updating on the first h counts and then on the rest is updating on all",
+    ).also((m1 * m2).eq(m))
+)
+
+padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
+(
+    claim(
+        "order-and-padding",
+        substitute(m, {n: n + 1}).eq(m),
+        given=[admissible, padded],
+        uses=factored,
+    ).also(substitute(posterior, {n: n + 1}).eq(posterior))
+)
+
+rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
+(
+    claim("unit-invariance", over_λ(rescaled).eq(m), uses=evidence).also(
+        (rescaled / over_λ(rescaled)).eq(g(λ, A, t * B)), given=admissible
+    )
+)
+
+vague, to_zero = {a: t * a, b: t * b}, limit(t, 0, "above")
+(
+    claim(
+        "vague-limit",
+        to_zero(substitute(posterior, vague)).eq(g(λ, S, E)),
+        given=[admissible, S > 0, E > 0],
+        uses=evidence,
+    ).also(to_zero(substitute(c * b**a * Γ(A) / (Γ(a) * B**A), vague)).eq(0))
+)

@@ -1,0 +1,123 @@
+"""Rules R1 to R5: continuity and Borel measurability in one variable, read off the term.
+
+Both are meant on the set of values that the context allows, the other symbols being fixed.
+"""
+
+from gpverify.kernel.binders import enter, is_finite
+from gpverify.kernel.conditions import provable, require
+from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.library import measure as theory
+from gpverify.syntax.structure import Holds, Property
+from gpverify.syntax.terms import (
+    Apply,
+    Binder,
+    Condition,
+    Defined,
+    ForAll,
+    Iterated,
+    Node,
+    Not,
+    Opaque,
+    Or,
+    Piecewise,
+    Symbol,
+    Term,
+)
+
+# Operators that are continuous on all of their domain, in all arguments together.
+_CONTINUOUS = frozenset((
+    "add", "mul", "neg", "div", "sqrt", "abs", "min", "max", "exp", "log", "logb", "gamma",
+    "rgamma", "factorial", "beta", "digamma", "lowergamma", "betainc", "erf", "erfc", "erfinv",
+    "zeta", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "atanh",
+))  # fmt: skip
+# Operators that are so once the argument at this position is fixed.
+_CONTINUOUS_AT_FIXED = {
+    "pow": 1, "root": 1, "binomial": 1, "polygamma": 0, "uppergamma": 0, "besseli": 0,
+}  # fmt: skip
+
+
+class Missing(Rejected):
+    """A structural rule lacks a premise, which the reason names."""
+
+    def __init__(self, rule: str, premise: str, why: str = "") -> None:
+        super().__init__(f"{rule} needs {premise}{f': {why}' if why else ''}")
+
+
+def demand(context: Context, condition: Condition, rule: str, premise: str) -> None:
+    try:
+        require(context, condition)
+    except Rejected as rejection:
+        raise Missing(rule, premise, rejection.reason) from None
+
+
+@rule("R1-R4 continuity")
+def continuous(context: Context, term: Term, var: Symbol) -> Condition:
+    context.note(theory.CONTINUITY)
+    _continuous(context, term, var)
+    demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+    return Holds(Property((), "continuous", term, var))
+
+
+def _continuous(context: Context, term: Term, var: Symbol) -> None:
+    """The term is continuous on the context, provided that it is defined there."""
+
+    def varies(*parts: Node) -> bool:
+        return any(var.name in part.free for part in parts)
+
+    if not varies(term) or term == var:
+        return
+    context.spend(1)
+    match term:
+        case Apply(op, args):
+            fixed = op in _CONTINUOUS_AT_FIXED and not varies(args[_CONTINUOUS_AT_FIXED[op]])
+            if op == "pow" and not fixed:
+                base, exponent = args
+                if not provable(context, base > 0):
+                    premise = f"a positive base or exponent in {term}"
+                    demand(context, exponent > 0, "R2 (algebra)", premise)
+            elif not (fixed or op in _CONTINUOUS):
+                raise Missing("R2 (algebra)", "continuous operations", f"{term} may jump")
+            for arg in args:
+                _continuous(context, arg, var)
+        case Iterated(_, _, where, lower, upper):
+            if not is_finite(term):
+                raise Missing("R3 (finite family)", "a finite range", f"{term} is infinite")
+            if varies(lower, upper, where):
+                raise Missing("R3 (finite family)", f"a range that is free of {var}", f"see {term}")
+            inner, term = enter(context, term)
+            _continuous(inner, term.body, var)
+        case Piecewise(values, guards) if not varies(*guards):
+            demand(context, Or(guards), "R4 (cases)", "cases that are exhaustive")
+            for value, guard in zip(values, guards, strict=True):
+                _continuous(context.assume(guard), value, var)
+                context = context.assume(Not(guard))
+        case _ if any(isinstance(part, Condition) for part in term.children):
+            raise Missing("R4 (cases)", f"guards that are free of {var}", f"see {term}")
+        case _:
+            raise _unknown(term, var)
+
+
+def _unknown(node: Node, var: Symbol) -> Missing:
+    premise = f"{var} itself or a term that is free of it"
+    return Missing("R1 (atoms)", premise, f"nothing is known of how {node} depends on {var}")
+
+
+@rule("R5 Borel")
+def borel(context: Context, term: Term, var: Symbol) -> Condition:
+    """Every operator is Borel on its domain, and so are cases and countable sums and products."""
+    context.note(theory.BOREL)
+    for node in (term, *context.hypotheses):
+        _borel(node, var)
+    try:
+        context.use(continuous(context, term, var))
+    except Rejected:
+        demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+    return Holds(Property((), "Borel", term, var))
+
+
+def _borel(node: Node, var: Symbol) -> None:
+    if var.name in node.free:
+        if isinstance(node, Opaque | Binder) and not isinstance(node, Iterated | ForAll):
+            raise _unknown(node, var)
+        for child in node.children:
+            _borel(child, var)

@@ -1,0 +1,45 @@
+"""The theorems of analysis and measure theory that the structural rules rest on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Principle:
+    """A theorem that is no formula. `reference` gives its usual name and what it says."""
+
+    name: str
+    reference: str
+
+
+CONTINUITY = Principle(
+    "closure-of-continuity",
+    "finite sums, finite products and compositions of continuous functions are continuous",
+)
+BOREL = Principle(
+    "closure-of-measurability",
+    "continuous functions are Borel, and so are compositions and pointwise limits of Borel ones",
+)
+COUNTABLE_UNION = Principle(
+    "countable-union",
+    "a countable union of finite sets is countable, and of measurable rectangles measurable",
+)
+MONOTONE_LIMIT = Principle(
+    "monotone-limit",
+    "the monotone convergence theorem: a nonnegative series is the supremum of its finite sums",
+)
+TONELLI = Principle(
+    "tonelli",
+    "Tonelli's theorem: nonnegative sums and integrals over σ-finite measures can be reordered",
+)
+JOINT_LAW = Principle(
+    "joint-law",
+    "the composition of a probability measure with a probability kernel is a law on the product",
+)
+BAYES = Principle(
+    "bayes-theorem",
+    "Bayes' theorem for a kernel with a jointly measurable density for a σ-finite measure",
+)
+COUNTABLE_CHOICE = Principle(
+    "countable-choice",
+    "the Axiom of Countable Choice, which measure theory takes for granted",
+)

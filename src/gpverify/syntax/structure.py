@@ -1,0 +1,162 @@
+"""Statements about measurability, kernels and Bayesian models. Only rules can settle them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
+
+from gpverify.syntax.rewriting import families, unfold
+from gpverify.syntax.statements import Structural
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    TRUE,
+    And,
+    Condition,
+    ForAll,
+    Indexed,
+    IsInteger,
+    Node,
+    Symbol,
+    Term,
+)
+
+
+@dataclass(frozen=True)
+class Space:
+    """All values of the data: one number, or the members 1 to `size` of a family.
+
+    `point` is the symbol, or the family at a symbol that the bounds may also mention. It runs from
+    `lower` to `upper`, over the integers if `whole`.
+    """
+
+    point: Symbol | Indexed
+    lower: Term
+    upper: Term
+    whole: bool
+    size: Term = ONE
+
+    @property
+    def index(self) -> Symbol | None:
+        index = self.point.indices[0] if isinstance(self.point, Indexed) else None
+        assert index is None or isinstance(index, Symbol)
+        return index
+
+    def bounds(self, value: Term) -> tuple[Condition, ...]:
+        """The conditions on one coordinate."""
+        found: list[Condition] = [IsInteger(value)] * self.whole
+        found += [value >= self.lower] * (self.lower != -OO)
+        found += [value <= self.upper] * (self.upper != OO)
+        return tuple(found)
+
+    def everywhere(self, condition: Condition) -> Condition:
+        """That a condition on `point` holds in each coordinate."""
+        return condition if self.index is None else ForAll(self.index, condition, ONE, self.size)
+
+    def occurs_in(self, node: Node) -> bool:
+        return self.point.name in (node.free if self.index is None else families(node))
+
+    def __str__(self) -> str:
+        if self.upper != OO:
+            values = f"{self.lower}..{self.upper}"
+        else:
+            values = "the integers" if self.whole else "the reals"
+            values += "" if self.lower == -OO else f" from {self.lower}"
+        each = "" if self.index is None else f" for {self.index} = 1..{self.size}"
+        return f"{{{self.point} in {values}{each}}}"
+
+
+Kind: TypeAlias = Literal[
+    "continuous", "Borel", "boxes", "discrete", "preimage", "jointly measurable", "box sums",
+    "measurable sums", "measure", "unit mass", "point mass", "kernel", "joint law", "marginal",
+    "marginal mass", "null data", "posterior", "predictive",
+]  # fmt: skip
+
+_SUMS = "the sum of {term} over any set D in {space}"
+_MODEL = "under the prior {prior} and the likelihood {term}"
+_WORDS: dict[Kind, str] = {
+    "continuous": "{term} is continuous in {parameter}",
+    "Borel": "{term} is Borel in {parameter}",
+    "boxes": "the boxes with coordinates from {formula} to M are finite, nested and cover {space}",
+    "discrete": "{space} is countable, all its subsets are measurable, and counting is σ-finite",
+    "preimage": "each preimage under {term} is the union over {space} of section × point",
+    "jointly measurable": "{term} is jointly measurable in {parameter} and {space}",
+    "box sums": f"{_SUMS} is the increasing limit of its finite sums over boxes",
+    "measurable sums": f"{_SUMS} is Borel in {{parameter}}",
+    "measure": f"{_SUMS} is a measure in D",
+    "unit mass": "{term} is nonnegative and sums to 1 over {space}",
+    "point mass": "{space} has one point, and {term} gives it mass 1",
+    "kernel": "{term} is the density of a probability kernel from {parameter} to {space}",
+    "joint law": f"{_MODEL}, {{parameter}} and {{space}} have a joint law",
+    "marginal": f"{_MODEL}, the data have the mass {{formula}}",
+    "marginal mass": f"{_MODEL}, the evidence sums to 1 over {{space}}",
+    "null data": f"{_MODEL}, the data with {{event}} have probability 0",
+    "posterior": f"{_MODEL}, {{parameter}} given the data has the density {{formula}}",
+    "predictive": f"{_MODEL}, new data from {{future.term}} that are independent of the old "
+    "given {parameter} have the mass {future.formula} given the old",
+}
+
+
+@dataclass(frozen=True)
+class Property(Structural):
+    """A statement of one `kind`, as `describe` words it, with the parts that this kind needs.
+
+    It is meant for each fixed value of the other symbols. `parameter` ranges over the set that the
+    hypotheses allow, and the data over all of `space`. A posterior is claimed on the data in
+    `event`; the other data must be null, and get the prior.
+    """
+
+    kind: Kind
+    term: Term = ONE
+    parameter: Symbol | None = None
+    space: Space | None = None
+    prior: Term | None = None
+    formula: Term | None = None
+    event: Condition = TRUE
+    future: Property | None = None
+
+    def describe(self) -> str:
+        words = _WORDS[self.kind].format_map(vars(self) | {"formula": self.formula or "-M"})
+        if self.kind in ("posterior", "predictive") and self.event != TRUE:
+            return f"{words} where {self.event}, and the other data have probability 0"
+        return words
+
+    @property
+    def spaces(self) -> tuple[Space, ...]:
+        own = () if self.space is None else (self.space,)
+        return own + (self.future.spaces if self.future else ())
+
+    def nodes(self) -> list[Node]:
+        """All formulas in the statement, its hypotheses aside."""
+        parts = [self.parameter, self.term, self.prior, self.formula, self.event]
+        if self.space:
+            parts.append(self.space.everywhere(And(self.space.bounds(self.space.point))))
+        found: list[Node] = [part for part in parts if part is not None]
+        return found + (self.future.nodes() if self.future else [])
+
+    def unfolded(self) -> Self:
+        return _mapped(self, unfold)  # type: ignore[no-any-return]
+
+
+def _mapped(value: Any, change: Callable[[Any], Node]) -> Any:
+    if isinstance(value, Property | Space):
+        return replace(value, **{name: _mapped(v, change) for name, v in vars(value).items()})
+    if isinstance(value, tuple):
+        return tuple(map(change, value))
+    return change(value) if isinstance(value, Node) else value
+
+
+@dataclass(frozen=True, eq=False)
+class Holds(Condition):
+    """A property as the conclusion of a theorem, whose hypotheses take the place of its own."""
+
+    property: Property
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset[str]().union(*[node.free for node in self.property.nodes()])
+
+    def __str__(self) -> str:
+        return self.property.describe()
