@@ -103,6 +103,10 @@ def places(node: Node, path: tuple[tuple[Node, int], ...] = ()) -> Iterator[Plac
                 yield from places(child, (*path, (node, position)))
 
 
+def size(term: Term) -> int:
+    return sum(1 for _ in places(term))
+
+
 def atoms(node: Node) -> list[Term]:
     """The symbols, family members and defined names that are written in a node."""
     written = (place.term for place in places(node))
@@ -188,15 +192,27 @@ def _swapped(place: Place, usable: list[Term]) -> Iterator[Term]:
         yield from (_exchanged(term, {atom: other}) for other in usable)
 
 
+def _parts(op: str, term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Apply) and term.op == op else (term,)
+
+
 def _shifted(term: Term, by: int) -> Term:
-    if isinstance(term, Number):
-        return as_term(term.value + by) if term.value + by >= 0 else -as_term(-term.value - by)
-    parts = list(term.args) if isinstance(term, Apply) and term.op == "add" else [term]
-    opposite = -ONE if by > 0 else ONE
-    if opposite in parts and len(parts) > 1:
-        parts.remove(opposite)
-        return add_all(parts)
-    return term + 1 if by > 0 else term - 1
+    """The term plus a constant, which joins the one that it may have."""
+    constant, rest = Fraction(by), []
+    for part in _parts("add", term):
+        match part:
+            case Number(value):
+                constant += value
+            case Apply("neg", (Number(value),)):
+                constant -= value
+            case _:
+                rest.append(part)
+    written = as_term(constant) if constant >= 0 else -as_term(-constant)
+    return add_all([*rest, written] if constant else rest)
+
+
+def _times(factor: Term, term: Term) -> Term:
+    return multiply_all([factor, *[part for part in _parts("mul", term) if part != ONE]])
 
 
 def _off_by_one(place: Place, _: list[Term]) -> Iterator[Term]:
@@ -266,7 +282,7 @@ def _constant(place: Place, _: list[Term]) -> Iterator[Term]:
         values = (place.term.value * 2, place.term.value / 2, *map(Fraction, (0, 1, 2, 3, 4)))
         yield from map(as_term, values)
     elif _is_scalable(place):
-        yield 2 * place.term
+        yield _times(as_term(2), place.term)
         yield place.term / 2
 
 
@@ -312,7 +328,7 @@ def _function(place: Place, _: list[Term]) -> Iterator[Term]:
 def _added_factor(place: Place, usable: list[Term]) -> Iterator[Term]:
     if _is_scalable(place) and place.term != ZERO:
         for atom in usable:
-            yield atom if place.term == ONE else multiply_all([atom, place.term])
+            yield _times(atom, place.term)
             yield place.term / atom
 
 

@@ -14,6 +14,7 @@ Draw = Callable[[int], int]  # an integer from 0 up to, but without, the argumen
 Style = Literal["generic", "positive", "wild", "low", "high", "near low", "near high"]
 
 _TABLE_SIZE, _BITS, _ROWS = 257, 7, 3
+_ONE = Fraction(1)
 _GRAIN = 97  # a prime, so that generic values are in no simple ratio
 
 
@@ -84,6 +85,10 @@ def pick(region: Region, style: Style, draw: Draw, reach: int) -> Exact:
     return _extreme(part, style, reach, region.integer)
 
 
+def _size(x: Fraction) -> Fraction:
+    return max(_ONE, abs(x))
+
+
 def _extreme(part: Interval, style: Style, reach: int, integer: bool) -> Fraction:
     """An end of the interval, a value just inside it, or one far out if it is infinite."""
     upward = style not in ("low", "near low")
@@ -93,12 +98,12 @@ def _extreme(part: Interval, style: Style, reach: int, integer: bool) -> Fractio
     outward = 1 if upward else -1
     if end is None:
         start = part.nearest(Fraction(0))
-        return start + outward * reach * (1 if integer else max(1, abs(start)))
+        return start + outward * reach * (1 if integer else _size(start))
     if closed and style in ("low", "high"):
         return end
     if integer:
         return end - outward
-    return end - outward * Fraction(1 if other is None else min(1, abs(end - other)), reach)
+    return end - outward * (_ONE if other is None else min(_ONE, abs(end - other))) / reach
 
 
 def _real_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
@@ -107,13 +112,13 @@ def _real_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
     decades = 0 if reach is None else len(str(reach)) - 1
     scale = Fraction(10) ** (draw(decades + 1) - draw(decades + 1)) if decades else Fraction(1)
     if part.low is not None and part.high is not None:
-        step = (part.high - part.low) * share * min(scale, 1)
+        step = (part.high - part.low) * share * min(scale, _ONE)
         return part.high - step if reach and draw(2) else part.low + step
     step = (share + draw(4)) * scale
     if part.low is not None:
-        return part.low + step * (max(1, abs(part.low)) if reach or part.low < 0 else 1)
+        return part.low + step * (_size(part.low) if reach or part.low < 0 else 1)
     if part.high is not None:
-        return part.high - step * (max(1, abs(part.high)) if reach else 1)
+        return part.high - step * (_size(part.high) if reach else 1)
     return -step if draw(2) else step
 
 

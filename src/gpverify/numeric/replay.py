@@ -108,7 +108,9 @@ def witness_at(sample: Sample, truth: Truth) -> Witness:
     while lhs == rhs and not truth.fault and digits < 1000:  # show where the sides part
         digits += 15
         lhs, rhs = _side_texts(truth, digits)
-    in_order = {symbol: sample.values[symbol] for symbol in sample.domain.written}
+    in_order: dict[Unknown, Exact] = {
+        symbol: sample.values[symbol] for symbol in sample.domain.written
+    }
     values = write_values({**in_order, **sample.values})
     return Witness(values, lhs, rhs, _fault(truth), truth.certified)
 

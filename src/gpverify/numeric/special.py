@@ -103,7 +103,7 @@ def _further_samples(domain: Domain) -> Iterator[Plan]:
     for name, arity in domain.families.items():
         region = domain.region(member(name, (1,) * arity))
         for pattern in patterns:
-            if all(isinstance(wish, str) or wish in region for wish in pattern):
+            if all(wish in region for wish in pattern if isinstance(wish, Fraction)):
                 yield Plan(patterns={name: pattern})
     for length in (_ONE, Fraction(2)) if domain.families else ():
         lengths: dict[Unknown, Wish] = dict.fromkeys(domain.lengths, length)

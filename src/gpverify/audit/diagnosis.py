@@ -1,0 +1,63 @@
+"""What is wrong with a false step. A repair is offered only once it has been checked in full."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from gpverify.audit.diagnosis_conditions import condition_proposals
+from gpverify.audit.diagnosis_edits import edit_proposals
+from gpverify.audit.diagnosis_screen import Proposal, Screen
+from gpverify.audit.results import Repair
+from gpverify.audit.verdicts import establish
+from gpverify.numeric.check import check
+from gpverify.numeric.evidence import Effort, Witness
+from gpverify.syntax.statements import Relation
+from gpverify.syntax.terms import Comparison
+
+_MOST_CHECKS = 3  # of each kind of repair
+_OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
+    "<": (("<=", "≤"), (">", ">"), (">=", "≥")),
+    ">": ((">=", "≥"), ("<", "<"), ("<=", "≤")),
+    "<=": ((">=", "≥"),),
+    ">=": (("<=", "≤"),),
+}
+
+
+def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Repair, ...]:
+    """The likeliest small change that mends a refuted step, if one is found."""
+    screen = Screen.of(statement) if statement.op in ("=", "∝") else None
+    conditions = condition_proposals(statement, witness)
+    if screen is None:
+        kinds = [_relation_proposals(statement, effort), conditions]
+    elif screen.passes(statement.lhs, statement.rhs):
+        kinds = [conditions]  # it holds in general, so every edit that changes nothing would pass
+    else:
+        kinds = [edit_proposals(statement, screen), conditions]
+        if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
+            kinds.reverse()
+    repairs = (_first_repair(proposals, effort) for proposals in kinds)
+    return tuple(islice(filter(None, repairs), 1))
+
+
+def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
+    """A condition under which a step holds that fails on a part of its domain."""
+    return _first_repair(condition_proposals(statement, None), effort)
+
+
+def _relation_proposals(statement: Relation, effort: Effort) -> Iterator[Proposal]:
+    for op, sign in _OTHER_RELATIONS.get(statement.op, ()):
+        changed = replace(statement, op=op)
+        if not check(changed.goal(), replace(effort, points=10, aimed=False)).witness:
+            yield Proposal(f"holds with {sign} as its relation", changed)
+
+
+def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | None:
+    tried: set[Relation] = set()
+    for proposal in proposals:
+        if proposal.statement not in tried:
+            tried.add(proposal.statement)
+            if verdict := establish(proposal.statement, effort):
+                return Repair(proposal.message, verdict)
+        if len(tried) == _MOST_CHECKS:
+            break
+    return None
