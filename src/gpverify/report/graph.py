@@ -12,7 +12,7 @@ from statistics import fmean
 
 LARGEST = 400  # claims; a larger drawing could not be read
 HEIGHT, PITCH, GAP, LANE = 26, 66, 9, 2
-ROW_WIDTH = 900  # of the boxes in one row
+ROW_WIDTH = 780  # of the boxes in one row
 
 
 @dataclass(eq=False)

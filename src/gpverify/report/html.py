@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -33,6 +34,7 @@ class Chain:
 
 
 def render(audit: Audit) -> str:
+    audit = replace(audit, steps=tuple(map(copy, audit.steps)))  # each is found by its identity
     step_ids = _anchors("step", (s.name or s.claim or str(s.location) for s in audit.steps))
     anchor_of = {id(step): anchor for step, anchor in zip(audit.steps, step_ids, strict=True)}
     chains = _chains(audit)

@@ -47,7 +47,7 @@ def render(audit: Audit) -> str:
     for gone in audit.regressions or ():
         if gone.now is None:
             mark(case(gone.location, gone.label), "failure", "baseline", text.change(gone))
-    if audit.exit_code == 3 and not audit.counts["open"]:
+    if audit.exit_code == 3 and not any(map(fails, audit.steps)):
         mark(case(Location("gpverify", 0), "audit"), "failure", "empty", text.outcome(audit))
 
     root = Element("testsuites", name="gpverify")

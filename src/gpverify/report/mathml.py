@@ -24,9 +24,12 @@ _ATTRIBUTE = re.compile(
     "accent|accentunder|displaystyle|form|linethickness|mathvariant|m(in|ax)size|movablelimits"
     "|stretchy|width"
 )
-_PLAIN_VALUE = re.compile(r"[a-z-]+|-?\d?\.?\d{1,3}(em)?")
+_PLAIN_VALUE = re.compile(r"[a-z-]+|-?\d(\.\d+)?(em)?")
 _REFERENCE = re.compile("&#x[0-9A-Fa-f]{1,6};")  # how the converter spells its own symbols
 _UNTRUSTED = re.compile(r"\\(def|let|(re)?newcommand|newenvironment|DeclareMathOperator)(?![a-z])")
+# Capital Greek letters, and the converter's spelling of a lone letter in \mathrm.
+_UPRIGHT = re.compile("&#x0*(39[1-9A-F]|3A[0-9]|[46][1-9A-F]|[57][0-9A]);")
+_LIMITS = {"msub": "munder", "msubsup": "munderover"}
 _BREAKS = frozenset("+−·⋅×=<>≤≥≠∧∨⟹⇒")
 
 
@@ -45,17 +48,24 @@ def typeset(formula: Math) -> Markup:
 
 
 def _pieces(row: Element) -> list[list[Element]]:
-    """A long row, cut before its operators and thin spaces."""
-    if sum(1 for _ in row.iter()) < 30:
-        return [list(row)]
+    """A row, cut before an operator or a factor wherever enough has gathered."""
     pieces: list[list[Element]] = [[]]
+    gathered = 0
     for child in row:
-        after_operand = pieces[-1] and (pieces[-1][-1].tag != "mo" or _text(pieces[-1][-1]) in ")!")
-        if after_operand and (child.tag == "mspace" or _text(child) in _BREAKS):
+        if gathered > 12 and _may_break(pieces[-1][-1], child):
             child.set("form", "infix")
             pieces.append([])
+            gathered = 0
         pieces[-1].append(child)
+        gathered += sum(1 for _ in child.iter())
     return pieces
+
+
+def _may_break(before: Element, after: Element) -> bool:
+    closes = before.tag != "mo" or _text(before) in (")", "!")
+    if after.tag == "mo":
+        return closes and _text(after) in _BREAKS
+    return closes and before.tag not in ("mi", "mn", "mspace") and after.tag != "mrow"
 
 
 def _text(element: Element) -> str:
@@ -64,9 +74,17 @@ def _text(element: Element) -> str:
 
 def _markup(element: Element) -> str:
     tag = element.tag if _TAG.fullmatch(element.tag) else "mrow"
-    attributes = "".join(
+    content = _text(element)
+    if tag in _LIMITS and len(element) and _text(element[0]) in ("∑", "∏", "lim"):
+        tag = _LIMITS[tag]
+    if tag == "mi" and _UPRIGHT.fullmatch(element.text or ""):
+        element.set("mathvariant", "normal")
+    if element.get("mathvariant") == "double-struck":  # a variant that browsers have dropped
+        content = content.replace("1", "𝟙")
+    attributes = ' class="function"' if tag == "mi" and len(content) > 1 else ""
+    attributes += "".join(
         f' {name}="{value}"'
         for name, value in element.attrib.items()
         if _ATTRIBUTE.fullmatch(name) and _PLAIN_VALUE.fullmatch(value)
     )
-    return f"<{tag}{attributes}>{escape(_text(element))!s}{''.join(map(_markup, element))}</{tag}>"
+    return f"<{tag}{attributes}>{escape(content)!s}{''.join(map(_markup, element))}</{tag}>"

@@ -98,12 +98,12 @@ def outcome(audit: Audit) -> str:
         )
         if number
     ]
-    if audit.regressions == () and audit.steps:
-        return ", ".join([*trouble, "none worse than the baseline"]).capitalize()
+    if not counts["proved"] + counts["tested"] + counts["refuted"]:
+        trouble.append("nothing was checked")
+    elif trouble and audit.regressions == ():
+        trouble.append("none worse than the baseline")
     if trouble:
-        return ", ".join(trouble)
-    if not counts["proved"] + counts["tested"]:
-        return "Nothing was checked"
+        return ", ".join(trouble).capitalize()
     rest = f"; {counts['assumed']:,} assumed" if counts["assumed"] else ""
     return f"No step is refuted or open{rest}"
 

@@ -1,0 +1,144 @@
+import json
+import re
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+from typing import get_args, get_type_hints
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+from report.audits import OPEN, PROVED, REFUTED, SMALL, TESTED, audit_of, book, saying
+
+from gpverify.audit.results import Audit, Regression
+from gpverify.report import files
+from gpverify.report.github import annotations
+from gpverify.syntax.errors import GpverifyError, Location, Problem
+
+WEAKENED = Regression(TESTED.location, "mean", "proved", "tested")
+GONE = Regression(Location("old.md", 2), "variance", "proved", None)
+
+
+def junit(audit):
+    root = ElementTree.fromstring(files.render(audit, ".xml"))
+    return root, [case[0].tag for case in root.iter("testcase")]
+
+
+def levels(audit):
+    return re.findall(r"^::(\w+) file=(.*?),title", annotations(audit), re.M)
+
+
+def test_json_reads_back_as_the_same_audit():
+    assert msgspec.json.decode(files.render(SMALL, ".json"), type=Audit) == SMALL
+
+
+def test_json_has_no_nan():
+    step = replace(REFUTED, plot=replace(REFUTED.plot, lhs=(float("nan"), float("inf"))))
+    assert (
+        json.loads(files.render(audit_of(step), ".json"))["steps"][0]["plot"]["lhs"] == [None] * 2
+    )
+
+
+def test_the_documented_schema_is_that_of_the_results():
+    def classes(hint):
+        if is_dataclass(hint):
+            yield hint
+        inner = get_type_hints(hint).values() if is_dataclass(hint) else get_args(hint)
+        for part in inner:
+            yield from classes(part)
+
+    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
+    sections = re.findall(r"^### (\w+)\n(.*?)(?=^#|\Z)", manual, re.M | re.S)
+    documented = {name: set(re.findall(r"^\| `(\w+)`", body, re.M)) for name, body in sections}
+    assert documented == {
+        kind.__name__.removesuffix("Result"): {field.name for field in fields(kind)}
+        for kind in classes(Audit)
+    }
+
+
+def test_junit_has_a_case_for_each_step():
+    root, tags = junit(SMALL)
+    assert tags == ["system-out", "failure", "failure", "skipped", "system-out"]
+    assert [root.get(name) for name in ("tests", "failures", "skipped")] == ["5", "2", "1"]
+    assert "a = 1, b = 2" in root.find(".//testcase[@line='8']/failure").text
+
+
+@pytest.mark.parametrize(
+    ("audit", "expected"),
+    [
+        (audit_of(OPEN, settings={"allow-open": True}, exit_code=0), ["skipped"]),
+        (
+            audit_of(replace(OPEN, conflict=True), settings={"allow-open": True}, exit_code=3),
+            ["failure"],
+        ),
+        (audit_of(REFUTED, regressions=(), exit_code=0), ["skipped"]),
+        (audit_of(TESTED, regressions=(WEAKENED, GONE), exit_code=1), ["failure", "failure"]),
+        (audit_of(errors=(Problem(Location("a.py", 1), "raised"),), exit_code=2), ["error"]),
+        (audit_of(exit_code=3), ["failure"]),
+        (audit_of(OPEN, settings={"allow-open": True}, exit_code=3), ["skipped", "failure"]),
+    ],
+)
+def test_junit_is_red_exactly_when_the_run_is(audit, expected):
+    assert junit(audit)[1] == expected
+
+
+def test_annotations_stand_at_file_and_line():
+    assert levels(SMALL) == [("error", "notes.md,line=8"), ("error", "notes.md,line=15")]
+    assert "witness:   a = 1, b = 2%0A" in annotations(SMALL)
+    assert levels(replace(SMALL, settings={"allow-open": True}))[1][0] == "warning"
+    assert levels(audit_of(replace(REFUTED, path="a,b%:.md"))) == [
+        ("error", "a%2Cb%25%3A.md,line=8")
+    ]
+
+
+def test_a_notebook_annotation_names_the_cell():
+    audit = audit_of(replace(REFUTED, path="n.ipynb", cell=3))
+    assert levels(audit) == [("error", "n.ipynb")]
+    assert "(cell 3%2C line 8)" in annotations(audit)
+
+
+def test_only_regressions_are_errors_against_a_baseline():
+    assert levels(replace(SMALL, regressions=(WEAKENED, GONE))) == [
+        ("error", "model.py,line=9"),
+        ("error", "old.md,line=2"),
+        ("warning", "notes.md,line=8"),
+        ("warning", "notes.md,line=15"),
+    ]
+
+
+def test_markdown_has_the_witness_and_a_bounded_size():
+    assert "witness: `a = 1, b = 2`" in files.render(SMALL, ".md")
+    long = saying("é" * 5000)
+    lists = {name: getattr(long, name) * 200 for name in ("steps", "errors", "regressions")}
+    for audit in (book(), replace(long, **lists)):
+        report = files.render(audit, ".md")
+        assert len(report.encode()) < 65_536
+        assert "more, which the HTML report lists" in report
+
+
+def test_the_suffix_chooses_the_format(tmp_path):
+    files.write(SMALL, tmp_path / "new" / "AUDIT.XML")
+    assert (tmp_path / "new" / "AUDIT.XML").read_bytes().startswith(b"<?xml")
+    with pytest.raises(GpverifyError, match=r"\.html"):
+        files.write(SMALL, tmp_path / "audit.pdf")
+
+
+def test_a_failed_write_leaves_the_earlier_report(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "audit.json"
+    files.write(SMALL, path)
+    before = path.read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(GpverifyError, match="No space left"):
+        files.write(audit_of(PROVED), path)
+    assert path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["file/audit.md", "folder.md"])
+def test_an_unwritable_path_is_a_clear_error(tmp_path, name):
+    (tmp_path / "file").touch()
+    (tmp_path / "folder.md").mkdir()
+    with pytest.raises(GpverifyError, match="cannot write the report"):
+        files.write(SMALL, tmp_path / name)
