@@ -1,4 +1,4 @@
-"""Corollaries for a sample: the posterior's shape, prediction, and the invariances of the update."""
+"""Corollaries for a sample: the posterior's shape, prediction, and the update's invariances."""
 
 from gpverify import (
     Γ,
@@ -86,7 +86,7 @@ same_moments = (A / B).eq(a / b) & (A / B**2).eq(a / b**2)
         ~same_moments | (S.eq(0) & E.eq(0)),
         given=admissible,
         uses=moments,
-        title="The posterior has the prior's mean and variance only if S = E = 0, and then it is the prior",
+        title="Equal means and variances force S = E = 0, and that gives back the prior",
     ).also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered)
 )
 
@@ -120,7 +120,9 @@ counterexample(
 )
 
 multinomial = factorial(S) * product_i((e[i] / E) ** y[i] / factorial(y[i]))
-claim("total-is-nb", m.eq(NB(S, a, b, E) * multinomial), given=E > 0, uses=evidence)
+claim(
+    "total-is-nb", bayes.has_total(k, NB(k, a, b, E), conditional=P(k, λ * E)), uses=marginal
+).also(m.eq(NB(S, a, b, E) * multinomial), given=E > 0, by=evidence)
 
 # Invariances
 

@@ -27,19 +27,17 @@ counts = sample_space(y[i], n)
 K = Likelihood(ℓ, λ, counts)
 bayes = K.with_prior(prior)
 
-sample_model = (
-    model(
-        "sample-model",
-        "given one shared λ the counts are independent, and y_i is Poisson with mean e_i λ",
-    )
-    .note(
-        """The excerpt defines none of S, E, c, the evidence, its facts F1 to F9 or its "step 1.1". What
+sample_model = model(
+    "sample-model",
+    "given one shared λ the counts are independent, and y_i is Poisson with mean e_i λ",
+)
+sample_model.note(
+    """The excerpt defines none of S, E, c, the evidence, its facts F1 to F9 or its "step 1.1". What
     they mean here is imported from the theorem that it proves."""
-    )
-    .note(
-        """In the excerpt e is both Euler's number and an exposure, m both the edge of a box and the
-    evidence, and ℓ and L are one function. Its n is a sample size, where the mixture's is a count."""
-    )
+)
+sample_model.note(
+    """In the excerpt e is both Euler's number and an exposure, m both the edge of a box and the
+    evidence, and ℓ and L are one function. Its n is a sample size; the mixture's is a count."""
 )
 
 # Continuity in λ

@@ -135,7 +135,7 @@ bayes_kernel = claim(
     bayes.has_posterior(posterior, on=admissible),
     uses=[bayes_model, posterior_density, null_data, exhaustive],
 ).note(
-    """A posterior kernel needs a value at all data. The excerpt leaves the null data to its fact F7.
+    """A posterior kernel needs a value at all data. The excerpt leaves null data to its fact F7.
     Any probability law will do there, and we take the prior."""
 )
 

@@ -16,8 +16,8 @@ _HOMES = {
     "authoring.conversion": "from_sympy to_sympy",
     "authoring.declarations": "integer natural nonnegative positive positive_integer real",
     "authoring.formulas": (
-        "Γ functions define defined derivative exists for_all function indicator integral is_integer "
-        "limit number oo pi piecewise product substitute summation"
+        "Γ functions define defined derivative exists for_all function indicator integral "
+        "is_integer limit number oo pi piecewise product substitute summation"
     ),
     "authoring.models": (
         "Likelihood borel boxes_exhaust continuous discrete sample_space sums_to_one"

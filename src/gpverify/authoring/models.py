@@ -109,8 +109,13 @@ class Likelihood:
     def is_kernel(self) -> Property:
         return self._has("kernel")
 
+    def has_total(self, count: Symbol, mass: TermLike) -> Property:
+        """The sample's total equals `count` with this probability."""
+        own = replace(self._has("total"), parameter=None)
+        return replace(own, count=as_symbol(count), formula=as_term(mass))
+
     def with_prior(self, density: TermLike) -> "Bayes":
-        return Bayes(replace(self._has("joint law"), prior=as_term(density)))
+        return Bayes(self, replace(self._has("joint law"), prior=as_term(density)))
 
     def check_box_sums(self, size: int, edge: Symbol, tail: TermLike) -> Sampled:
         """At this sample size, the sum over a box grows with `edge` and is within `tail` of 1."""
@@ -162,6 +167,7 @@ class Likelihood:
 class Bayes:
     """A likelihood with a prior density on the interval over which its parameter ranges."""
 
+    likelihood: Likelihood
     joint: Property
 
     def has_joint_law(self) -> Property:
@@ -172,6 +178,11 @@ class Bayes:
 
     def evidence_sums_to_one(self) -> Property:
         return replace(self.joint, kind="marginal mass")
+
+    def has_total(self, count: Symbol, mass: TermLike, *, conditional: TermLike) -> Property:
+        """The total is `count` with probability `mass`, and `conditional` given the parameter."""
+        inner = self.likelihood.has_total(count, conditional)
+        return replace(self.has_marginal(mass), kind="marginal total", count=count, inner=inner)
 
     def has_null_data(self, event: Condition) -> Property:
         return replace(self.joint, kind="null data", event=as_condition(event))
@@ -186,4 +197,4 @@ class Bayes:
     ) -> Property:
         """New data, independent of the old given the parameter, have this mass given the old."""
         new = replace(future.is_kernel(), formula=as_term(mass))
-        return replace(self.has_posterior(posterior, on), kind="predictive", future=new)
+        return replace(self.has_posterior(posterior, on), kind="predictive", inner=new)

@@ -71,7 +71,7 @@ class Space:
 Kind: TypeAlias = Literal[
     "continuous", "Borel", "boxes", "discrete", "preimage", "jointly measurable", "box sums",
     "measurable sums", "measure", "unit mass", "point mass", "kernel", "joint law", "marginal",
-    "marginal mass", "null data", "posterior", "predictive",
+    "marginal mass", "null data", "posterior", "predictive", "total", "marginal total",
 ]  # fmt: skip
 
 _SUMS = "the sum of {term} over any set D in {space}"
@@ -88,14 +88,16 @@ _WORDS: dict[Kind, str] = {
     "measure": f"{_SUMS} is a measure in D",
     "unit mass": "{term} is nonnegative and sums to 1 over {space}",
     "point mass": "{space} has one point, and {term} gives it mass 1",
+    "total": "under the mass {term} on {space}, the total is {count} with probability {formula}",
     "kernel": "{term} is the density of a probability kernel from {parameter} to {space}",
     "joint law": f"{_MODEL}, {{parameter}} and {{space}} have a joint law",
     "marginal": f"{_MODEL}, the data have the mass {{formula}}",
     "marginal mass": f"{_MODEL}, the evidence sums to 1 over {{space}}",
+    "marginal total": f"{_MODEL}, the data's total is {{count}} with probability {{formula}}",
     "null data": f"{_MODEL}, the data with {{event}} have probability 0",
     "posterior": f"{_MODEL}, {{parameter}} given the data has the density {{formula}}",
-    "predictive": f"{_MODEL}, new data from {{future.term}} that are independent of the old "
-    "given {parameter} have the mass {future.formula} given the old",
+    "predictive": f"{_MODEL}, new data from {{inner.term}} that are independent of the old "
+    "given {parameter} have the mass {inner.formula} given the old",
 }
 
 
@@ -105,7 +107,8 @@ class Property(Structural):
 
     It is meant for each fixed value of the other symbols. `parameter` ranges over the set that the
     hypotheses allow, and the data over all of `space`. A posterior is claimed on the data in
-    `event`; the other data must be null, and get the prior.
+    `event`; the other data must be null, and get the prior. `inner` is the kernel of the new data
+    in a predictive, and the total given the parameter in a marginal total.
     """
 
     kind: Kind
@@ -115,7 +118,8 @@ class Property(Structural):
     prior: Term | None = None
     formula: Term | None = None
     event: Condition = TRUE
-    future: Property | None = None
+    count: Symbol | None = None
+    inner: Property | None = None
 
     def describe(self) -> str:
         words = _WORDS[self.kind].format_map(vars(self) | {"formula": self.formula or "-M"})
@@ -126,15 +130,15 @@ class Property(Structural):
     @property
     def spaces(self) -> tuple[Space, ...]:
         own = () if self.space is None else (self.space,)
-        return own + (self.future.spaces if self.future else ())
+        return own + (self.inner.spaces if self.inner else ())
 
     def nodes(self) -> list[Node]:
         """All formulas in the statement, its hypotheses aside."""
-        parts = [self.parameter, self.term, self.prior, self.formula, self.event]
+        parts = [self.parameter, self.term, self.prior, self.formula, self.event, self.count]
         if self.space:
             parts.append(self.space.everywhere(And(self.space.bounds(self.space.point))))
         found: list[Node] = [part for part in parts if part is not None]
-        return found + (self.future.nodes() if self.future else [])
+        return found + (self.inner.nodes() if self.inner else [])
 
     def unfolded(self) -> Self:
         return _mapped(self, unfold)  # type: ignore[no-any-return]

@@ -1,0 +1,58 @@
+"""The proofs that ship with gpverify, and the tutorial's example."""
+
+from pathlib import Path
+
+import pytest
+
+import gpverify
+from gpverify.authoring.loading import bundled
+
+CLAIMS = """
+mix-model mix-reparam mix-prior-form mix-total-probability mix-substitute mix-constants mix-merge
+mix-complete mix-unit-integral mix-collect mix-odds mix-marginal mix-is-nb mix-hyper-likelihood
+nb-is-mixture mix-posterior pred-model pred-integral mix-predictive sample-model gamma-kernel
+gamma-norm zero-exposure-mass poisson-norm q-continuous q-continuous-zero empty-sample
+lik-continuous lik-borel boxes-exhaust data-discrete preimage-union lik-joint-measurable kernel-sum
+box-sums-increase kernel-measurable kernel-additive kernel-mass kernel bayes-model
+impossible-likelihood impossible-evidence cases-exhaustive lik-factor c-filtered c-positive
+joint-kernel params-positive evidence evidence-positive posterior-density posterior-norm null-data
+bayes-kernel prior-recovered nb-norm evidence-norm nb-recurrence nb-pgf nb-mean nb-var post-moments
+post-mode shrinkage pred-nb sequential-batch order-and-padding total-is-nb counts-dependent
+unit-invariance prior-iff geometric poisson-limit zero-exposure-limit vague-limit nb-scipy nb-r
+nb-stan
+"""
+ASSUMED = {"mix-model", "pred-model", "sample-model", "mix-hyper-likelihood", "kernel-sum"}
+BOX_CHECKS = {"box-sums-numeric", "preimage-numeric"}
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return gpverify.check(bundled(), jobs=1, cache=False)
+
+
+def test_every_claim_of_the_derivations_is_there(audit):
+    named = {name for step in audit.steps for name in (step.claim, step.name)}
+    assert len(set(CLAIMS.split()) & named) == 78
+
+
+def test_all_is_proved_but_assumptions_and_box_checks(audit):
+    weaker = {step.claim: step.verdict for step in audit.steps if step.verdict != "proved"}
+    assert weaker == dict.fromkeys(ASSUMED, "assumed") | dict.fromkeys(BOX_CHECKS, "tested")
+    assert audit.exit_code == 0
+
+
+def test_the_points_reach_every_kind_of_sample(audit):
+    (step,) = (step for step in audit.steps if step.claim == "lik-factor")
+    assert all(step.samples[kind] for kind in ("empty", "all zero", "mixed", "impossible"))
+
+
+def test_the_posterior_lists_what_it_rests_on(audit):
+    (claim,) = (claim for claim in audit.claims if claim.name == "bayes-kernel")
+    assert {"bayes-theorem", "euler-integral", "countable-choice"} <= {f.name for f in claim.facts}
+    assert any("independent" in assumption for assumption in claim.assumes)
+
+
+def test_the_beta_binomial_example_is_proved():
+    example = Path(__file__).parents[2] / "examples/beta_binomial.py"
+    steps = gpverify.check(example, jobs=1, cache=False).steps
+    assert [step.verdict for step in steps] == ["assumed"] + ["proved"] * 8

@@ -1,0 +1,196 @@
+import pytest
+from gpverify.tactics.prove import Unproved, context_of, prove
+
+import gpverify as gp
+from gpverify import (
+    Likelihood,
+    borel,
+    boxes_exhaust,
+    continuous,
+    discrete,
+    exp,
+    indicator,
+    oo,
+    piecewise,
+    product,
+    sample_space,
+    summation,
+    sums_to_one,
+)
+from gpverify.kernel.measure import conclude
+from gpverify.kernel.theorem import Rejected, Theorem
+from gpverify.syntax.statements import Goal
+from gpverify.syntax.terms import TRUE
+from gpverify.tactics.measure import derive
+
+a, b, λ = gp.positive("a b λ")
+u, x = gp.nonnegative("u x")
+n, k, j = gp.natural("n k j")
+i, signed = gp.integer("i s")
+y, e, w = gp.natural.family("y"), gp.nonnegative.family("e"), gp.real.family("w")
+floor, f = gp.functions.floor, gp.function("f")
+
+
+def P(count, mean):
+    return gp.Poisson(mean).pmf(count)
+
+
+def over_sample(factor):
+    return Likelihood(product(i, 1, n)(factor), λ, counts)
+
+
+q, prior = P(k, u * λ), gp.Gamma(a, rate=b).pdf(λ)
+counts, count = sample_space(y[i], n), sample_space(k)
+sample, single = over_sample(P(y[i], e[i] * λ)), Likelihood(q, λ, count)
+bayes, updated = single.with_prior(prior), gp.Gamma(a + k, rate=b + u).pdf(λ)
+possible = (u > 0) | k.eq(0)
+future = Likelihood(P(j, λ), λ, sample_space(j))
+predicted = gp.NegativeBinomial(a + k, success=(b + u) / (b + u + 1)).pmf(j)
+bump = abs(λ - 1)
+
+
+def attempt(property, given=(), **lemmas):
+    return derive(gp.claim("c", property, given=given).statement(), lemmas)
+
+
+# Each variant, the rule that lacks a premise, and that premise.
+REJECTED = {
+    "times floor": (continuous(q * floor(λ), λ), "R2", "continuous operations"),
+    "guard on λ": (continuous(piecewise((q, λ < 1), otherwise=0), λ), "R4", "free of λ"),
+    "pole": (continuous(q / (λ - 1), λ), "R2", "defined on the whole domain"),
+    "prior at 0": (continuous(gp.Gamma(a, rate=b).pdf(x), x), "R2", "defined on the whole domain"),
+    "case omitted": (continuous(piecewise((q, u > 0)), λ), "R4", "exhaustive"),
+    "negative count": (continuous(P(signed, u * λ), λ), "R2", "defined on the whole domain"),
+    "moving limit": (continuous(summation(k, 0, floor(λ))(q), λ), "R3", "free of λ"),
+    "series": (continuous(summation(k, 0, oo)(bump / (1 + bump) ** k), λ), "R3", "finite range"),
+    "signed terms": (Likelihood((-1) ** k * q, λ, count).box_sums_increase(), "R8", "nonnegative"),
+    "uncountable sections": (
+        Likelihood(indicator(λ.eq(x)), λ, sample_space(x)).jointly_measurable(),
+        "R7",
+        "countable",
+    ),
+    "opaque": (borel(f(λ), λ), "R1", "nothing is known"),
+    "infinite sample": (discrete(sample_space(y[i], oo)), "R6", "finitely many"),
+    "boxes from 1": (boxes_exhaust(counts, start=1), "R6", "cover"),
+    "no factorial": (
+        over_sample(exp(-e[i] * λ) * (e[i] * λ) ** y[i]).is_kernel(),
+        "R9",
+        "total mass 1",
+    ),
+    "mass 1 at exposure 0": (
+        over_sample(piecewise((P(y[i], e[i] * λ), e[i] > 0), otherwise=1)).is_kernel(),
+        "R9",
+        "total mass 1",
+    ),
+    "impossible data": (sample.with_prior(prior).has_posterior(prior), "R10", "positive evidence"),
+    # Further side conditions of the rules.
+    "zero to a moving power": (continuous(0**x, x), "R2", "positive base or exponent"),
+    "moving filter": (continuous(summation(i, 1, n, where=i < λ)(1), λ), "R3", "free of λ"),
+    "indicator": (continuous(indicator(λ < 1), λ), "R4", "free of λ"),
+    "moving index": (continuous(e[k], k), "R1", "nothing is known"),
+    "integral": (continuous(gp.integral(x, 0, 1)(x * λ), λ), "R1", "nothing is known"),
+    "undefined Borel": (borel(floor(λ) / (λ - 1), λ), "R2", "defined on the whole domain"),
+    "real data": (discrete(sample_space(w[i], n)), "R6", "whole-number"),
+    "real size": (discrete(sample_space(y[i], u)), "R6", "natural number"),
+    "undefined section": (Likelihood(λ / k, λ, count).preimages_are_unions(), "R7", "defined"),
+    "beyond the sample": (Likelihood(λ * y[n + 1], λ, counts).is_measure(), "R8", "from 1 to n"),
+    "space moves": (
+        Likelihood(q, λ, sample_space(k, upto=floor(λ))).is_measure(),
+        "R8",
+        "free of λ",
+    ),
+    "coupled factors": (
+        sums_to_one(product(i, 1, n)(P(y[i], summation(j, 1, n)(y[j]))), counts),
+        "R9",
+        "own count",
+    ),
+    "filtered factors": (
+        sums_to_one(product(i, 1, n, where=e[i] > 0)(P(y[i], e[i])), counts),
+        "R9",
+        "a product",
+    ),
+    "signed factors": (sums_to_one(3 * k - 1, sample_space(k, upto=1)), "R9", "nonnegative"),
+    "wrong empty total": (sample.has_total(k, P(k, λ)), "R9", "empty sample"),
+    "wrong total": (sample.has_total(k, P(k, n * λ)), "R9", "convolution with one more"),
+    "factors see the size": (over_sample(P(y[i], n)).has_total(k, P(k, n * n)), "R9", "free of it"),
+    "wrong marginal total": (
+        over_sample(P(y[i], λ)).with_prior(prior).has_total(k, P(k, n), conditional=P(k, n * λ)),
+        "R10",
+        "the total's mass",
+    ),
+    "no point mass": (sample.is_point_mass(), "R9", "empty sample"),
+    "improper prior": (single.with_prior(2 * prior).has_joint_law(), "R10", "proper prior"),
+    "signed prior": (single.with_prior((2 - λ) * exp(-λ)).has_joint_law(), "R10", "nonnegative"),
+    "prior from data": (single.with_prior(updated).has_joint_law(), "R10", "free of the data"),
+    "wrong marginal": (bayes.has_marginal(P(k, u)), "R10", "the integral"),
+    "not null": (bayes.has_null_data(k > 0), "R10", "evidence 0"),
+    "wrong posterior": (bayes.has_posterior(prior, on=possible), "R10", "stated density"),
+    "data left out": (bayes.has_posterior(updated, on=k.eq(0)), "R10", "evidence 0"),
+    "set moves": (bayes.has_null_data(λ < 0), "R10", "free of λ"),
+    "same data twice": (
+        bayes.has_predictive(single, 1, posterior=updated, on=possible),
+        "R10",
+        "name of their own",
+    ),
+    "wrong predictive": (
+        bayes.has_predictive(future, P(j, 1), posterior=updated, on=possible),
+        "R10",
+        "new likelihood",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REJECTED)
+def test_a_missing_premise_is_named(name):
+    property, rule, premise = REJECTED[name]
+    result = attempt(property)
+    assert isinstance(result, Unproved)
+    assert result.reason.startswith(f"{rule} ")
+    assert premise in result.reason
+
+
+@pytest.mark.parametrize(
+    ("property", "given", "premise"),
+    [
+        (single.is_measure(), k < 3, "leave the data k free"),
+        (bayes.has_joint_law(), λ < 1, "proper prior"),
+        (bayes.has_joint_law(), λ.ne(1), "an interval"),
+        (borel(λ, λ), f(λ) > 0, "nothing is known"),
+    ],
+)
+def test_hypotheses_that_break_a_premise(property, given, premise):
+    assert premise in attempt(property, given).reason
+
+
+@pytest.mark.parametrize(
+    ("property", "cited"),
+    [
+        (continuous(piecewise((q / u, u > 0), otherwise=λ**λ), λ), "closure-of-continuity"),
+        (borel(q * floor(λ) + indicator(λ < 1), λ), "closure-of-measurability"),
+        (discrete(sample_space(signed)), "countable-choice"),
+        (over_sample((e[i] * λ) ** y[i]).sums_are_measurable(), "monotone-limit"),
+        (sample.is_kernel(), "exponential-series"),
+        (bayes.has_predictive(future, predicted, posterior=updated, on=possible), "bayes-theorem"),
+    ],
+)
+def test_a_derivation_cites_its_theorems(property, cited):
+    theorem = attempt(property)
+    assert isinstance(theorem, Theorem), theorem.reason
+    assert cited in [fact.name for fact in theorem.facts]
+
+
+def test_an_earlier_claim_serves_only_where_its_hypotheses_hold():
+    property = continuous(f(λ, u), λ)
+    earlier = gp.claim("f", property, given=u > 0).statement()
+    assert attempt(property, u > 1, earlier=earlier).lemmas == ("earlier",)
+    assert isinstance(attempt(property, earlier=earlier), Unproved)
+
+
+def test_a_prior_that_was_proper_on_another_range_is_not_recalled():
+    earlier = gp.claim("law", bayes.has_joint_law()).statement()
+    assert isinstance(attempt(bayes.has_joint_law(), λ < 1, earlier=earlier), Unproved)
+
+
+def test_a_rule_checks_the_premises_it_is_given():
+    with pytest.raises(Rejected, match="boxes"):
+        conclude(context_of(()), discrete(count), lambda *_: prove(Goal((), TRUE)))
