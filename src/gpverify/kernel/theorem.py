@@ -38,6 +38,13 @@ class Cited(Protocol):
     @property
     def name(self) -> str: ...
     @property
+    def reference(self) -> str: ...
+
+
+class Formula(Cited, Protocol):
+    """A fact that can be instantiated."""
+
+    @property
     def goal(self) -> Goal: ...
 
 

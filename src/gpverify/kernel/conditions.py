@@ -1,0 +1,174 @@
+"""Definedness, and side conditions together with the definedness of their terms."""
+
+from collections.abc import Iterator
+
+from gpverify.kernel.binders import canonical, enter, is_finite, is_infinite
+from gpverify.kernel.signs import literal
+from gpverify.kernel.solver import compared_terms, countermodel, entails, guard_domain, holds
+from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.terms import (
+    FALSE,
+    TRUE,
+    And,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Indicator,
+    IsInteger,
+    Iterated,
+    Node,
+    Not,
+    Opaque,
+    Piecewise,
+    Symbol,
+    Term,
+)
+
+
+@rule("side conditions")
+def evident(context: Context, condition: Condition) -> Condition:
+    require(context, condition)
+    return condition
+
+
+@rule("real arithmetic")
+def arithmetic(context: Context, condition: Condition, sharp: bool = False) -> Condition:
+    """The solver alone, on terms that are defined."""
+    for term in compared_terms(condition):
+        _defined(context, term)
+    if not entails(context, condition, sharp):
+        raise Rejected(f"could not show {condition}", countermodel(context, condition))
+    return condition
+
+
+def provable(context: Context, condition: Condition) -> bool:
+    try:
+        context.memo(("require", condition), lambda: require(context, condition))
+    except Rejected:
+        return False
+    return True
+
+
+def require(context: Context, condition: Condition) -> None:
+    """The condition is true on the whole context, or else it is `Rejected`."""
+    match condition:
+        case _ if condition in context.facts:
+            context.note(condition)
+        case And(parts):
+            for part in parts:
+                require(context, part)
+        case Defined(term):
+            _defined(context, term)
+        case ForAll():
+            for end in condition.outer:
+                _bound(context, end)
+            inner, condition = enter(context, condition)
+            require(inner, condition.body)
+        case _:
+            total = all(provable(context, Defined(term)) for term in compared_terms(condition))
+            if not (total and holds(context, condition)):
+                context.memo(("establish", condition), lambda: _establish(context, condition))
+
+
+def _establish(context: Context, condition: Condition) -> None:
+    theorem = context.session.establish(context, condition)
+    if theorem is None or canonical(context.use(theorem)) != canonical(condition):
+        raise Rejected(f"could not show {condition}", countermodel(context, condition))
+
+
+def analysis(context: Context, node: Term) -> Theorem | None:
+    """The tactics' theorem `node = value` or `Defined(node)`, checked and made a premise."""
+    theorem = context.memo(("analyse", node), lambda: context.session.analyse(context, node))
+    if theorem is not None:
+        match context.use(theorem):
+            case Compare(subject, "=") | Defined(subject) if canonical(subject) == canonical(node):
+                return theorem
+    return None
+
+
+def _defined(context: Context, term: Term) -> None:
+    if not isinstance(term, Symbol) and literal(term) is None:
+        context.memo(("defined", term), lambda: _check(context, term))
+
+
+def _check(context: Context, term: Term) -> None:
+    if canonical(term) in context.memo("given terms", lambda: _given(context)):
+        return
+    match term:
+        case Apply(op, args):
+            for arg in args:
+                _defined(context, arg)
+            if (domain := OPERATORS[op].domain(*args)) != TRUE:
+                _needed(context, term, _plainest(context, term, domain))
+        case Indexed(_, indices):
+            _needed(context, term, And(tuple(map(IsInteger, indices))))
+        case Indicator(condition):
+            require(context, guard_domain(condition))
+        case Piecewise(values, guards):
+            for value, guard in zip(values, guards, strict=True):
+                require(context, guard_domain(guard))
+                _branch(context.assume(guard), value)
+                if holds(context, guard):
+                    return
+                context = context.assume(Not(guard))
+            _needed(context, term, FALSE)
+        case Iterated() if is_finite(term):
+            _needed(context, term, IsInteger(term.lower) & IsInteger(term.upper))
+            require(context, ForAll(term.var, guard_domain(term.where), term.lower, term.upper))
+            inner, term = enter(context, term)
+            _branch(inner, term.body)
+        case _ if holds(context, Defined(term)):
+            pass
+        case Opaque(name):
+            raise Rejected(f"nothing is known about the function {name}")
+        case _ if analysis(context, term) is None:
+            raise Rejected(f"could not show that {term} exists")
+
+
+def _branch(context: Context, value: Term) -> None:
+    """A value need not be defined in a case that cannot arise."""
+    if not (provable(context, Defined(value)) or entails(context, FALSE)):
+        _defined(context, value)
+
+
+def _bound(context: Context, end: Node) -> None:
+    if isinstance(end, Term) and not is_infinite(end):
+        _defined(context, end)
+
+
+def _plainest(context: Context, term: Apply, domain: Condition) -> Condition:
+    """A condition that implies the domain's, and that an author would recognise."""
+    match term:
+        case Apply("pow", (base, exponent)) if (power := literal(exponent)) is not None:
+            if power.denominator == 1:
+                return TRUE if power >= 0 else base.ne(0)
+            return base >= 0 if power > 0 else base > 0
+        case Apply("pow" | "gamma" | "digamma", (x, *_)) if entails(context, x > 0):
+            return x > 0
+    return domain
+
+
+def _needed(context: Context, term: Term, condition: Condition) -> None:
+    try:
+        require(context, condition)
+    except Rejected as rejection:
+        wanted = "that some case applies" if isinstance(term, Piecewise) else condition
+        points = rejection.candidates or countermodel(context, condition)
+        raise Rejected(f"could not show {wanted}, which {term} needs", points) from None
+
+
+def _given(context: Context) -> frozenset[Term]:
+    """The terms that a hypothesis could not be true without."""
+
+    def strict(node: Node) -> Iterator[Term]:
+        if isinstance(node, Term):
+            yield canonical(node)
+        if isinstance(node, Apply | Indexed | Compare | IsInteger | Defined):
+            for child in node.children:
+                yield from strict(child)
+
+    return frozenset(term for fact in context.facts for term in strict(fact))

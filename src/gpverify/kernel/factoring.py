@@ -1,0 +1,65 @@
+"""The two operations that the kernel takes from SymPy: factoring and exact division in ℚ[x…]."""
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+Sparse: TypeAlias = tuple[tuple[tuple[int, ...], Fraction], ...]  # degrees and coefficient
+
+MAX_SUMMANDS, MAX_DEGREE, MAX_VARIABLES = 40, 16, 10  # larger polynomials are left whole
+
+
+@lru_cache(maxsize=1 << 10)
+def irreducible_factors(poly: Sparse) -> list[tuple[Sparse, int]] | None:
+    """Factors with multiplicities whose product is exactly `poly`, or None to leave it whole."""
+    columns = list(zip(*[degrees for degrees, _ in poly], strict=True))
+    plainly_irreducible = any(max(c) == 1 and 1 in (sum(c), len(c) - sum(c)) for c in columns)
+    too_large = len(poly) > MAX_SUMMANDS or len(columns) > MAX_VARIABLES
+    if plainly_irreducible or too_large or max(map(max, columns)) > MAX_DEGREE:
+        return None
+    element = _element(poly)
+    content, factors = element.factor_list()
+    factors.append((element.ring(content), 1))
+    product = element.ring.one
+    for factor, multiplicity in factors:
+        product *= factor**multiplicity
+    return [(_sparse(f), k) for f, k in factors] if product == element else None
+
+
+def quotient(dividend: Sparse, divisor: Sparse) -> Sparse | None:
+    """None unless the division is exact."""
+    if any(
+        max(d[k] for d, _ in dividend) < degree for m, _ in divisor for k, degree in enumerate(m)
+    ):
+        return None
+    result, remainder = _element(dividend).div(_element(divisor))
+    return None if remainder else _sparse(result)
+
+
+def primes(number: int) -> dict[int, int]:
+    """Small prime factors with their multiplicities. What is left counts as one more."""
+    found: dict[int, int] = {}
+    for candidate in range(2, 2000):
+        if candidate * candidate > number:
+            break
+        while number % candidate == 0:
+            found[candidate] = found.get(candidate, 0) + 1
+            number //= candidate
+    return found | {number: found.get(number, 0) + 1} if number > 1 else found
+
+
+def _element(poly: Sparse) -> Any:
+    ring = _ring(len(poly[0][0]))
+    return ring.from_dict({d: ring.domain(c.numerator, c.denominator) for d, c in poly})
+
+
+def _sparse(element: Any) -> Sparse:
+    return tuple((d, Fraction(int(c.numerator), int(c.denominator))) for d, c in element.terms())
+
+
+@lru_cache(maxsize=32)
+def _ring(size: int) -> Any:
+    from sympy import QQ
+    from sympy.polys.rings import PolyRing
+
+    return PolyRing([f"x{k}" for k in range(size)], QQ)

@@ -1,0 +1,250 @@
+"""Rules of logic: instances, cuts, equality, connectives, quantifiers, cases and induction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+from gpverify.kernel.binders import ascending, canonical, enter, in_range
+from gpverify.kernel.conditions import provable, require
+from gpverify.kernel.solver import entails
+from gpverify.kernel.theorem import Context, Formula, Rejected, Theorem, rule, sides
+from gpverify.syntax.rewriting import fresh, substitute
+from gpverify.syntax.statements import Goal
+from gpverify.syntax.terms import (
+    FALSE,
+    And,
+    Binder,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Integral,
+    IsInteger,
+    Iterated,
+    Node,
+    Not,
+    Or,
+    Sum,
+    Symbol,
+    Term,
+)
+
+N = TypeVar("N", bound=Node)
+
+
+def _expect(found: Node, wanted: Node) -> None:
+    if canonical(found) != canonical(wanted):
+        raise Rejected(f"a premise has {found} where {wanted} is needed")
+
+
+def _instance(context: Context, goal: Goal, values: Mapping[str, Term]) -> Condition:
+    for value in values.values():
+        require(context, Defined(value))
+    for hypothesis in goal.hypotheses:
+        require(context, substitute(hypothesis, values))
+    return substitute(goal.conclusion, values)
+
+
+@rule("cited fact")
+def instance(context: Context, fact: Formula, values: Mapping[str, Term]) -> Condition:
+    context.note(fact)
+    return _instance(context, fact.goal, values)
+
+
+@rule("lemma")
+def lemma(context: Context, name: str, goal: Goal, values: Mapping[str, Term]) -> Condition:
+    context.note(name)
+    return _instance(context, goal, values)
+
+
+@rule("instance")
+def specialise(context: Context, theorem: Theorem, values: Mapping[str, Term]) -> Condition:
+    context.note(theorem)
+    return _instance(context, Goal(theorem.hypotheses, theorem.conclusion), values)
+
+
+@rule("cut")
+def cut(context: Context, premises: Sequence[Theorem], theorem: Theorem) -> Condition:
+    """Each premise, and then the theorem, may assume what the premises before it conclude."""
+    for premise in premises:
+        context = context.assume(context.use(premise))
+    return context.use(theorem)
+
+
+@rule("symmetry")
+def symmetric(context: Context, theorem: Theorem) -> Condition:
+    lhs, rhs = sides(context.use(theorem))
+    return rhs.eq(lhs)
+
+
+@rule("transitivity")
+def transitive(context: Context, *theorems: Theorem) -> Condition:
+    links = [sides(context.use(theorem)) for theorem in theorems]
+    for (_, end), (start, _) in pairwise(links):
+        _expect(start, end)
+    return links[0][0].eq(links[-1][1])
+
+
+@rule("conjunction")
+def conjoin(context: Context, *theorems: Theorem) -> Condition:
+    return And(tuple(context.use(theorem) for theorem in theorems))
+
+
+@rule("disjunction")
+def disjoin(context: Context, either: Or, theorem: Theorem) -> Condition:
+    """The theorem proves one part, and may assume that the others are false."""
+    for part in either.parts:
+        if canonical(part) == canonical(theorem.conclusion):
+            context.assume(*[Not(other) for other in either.parts if other != part]).use(theorem)
+            return either
+    raise Rejected(f"{theorem.conclusion} is no part of {either}")
+
+
+@rule("contradiction")
+def refute(context: Context, condition: Condition, theorem: Theorem) -> Condition:
+    """The theorem derives a falsehood from the opposite of the condition."""
+    opposite = condition.part if isinstance(condition, Not) else Not(condition)
+    _expect(context.assume(opposite).use(theorem), FALSE)
+    return condition
+
+
+@rule("impossible case")
+def impossible(context: Context, condition: Condition) -> Condition:
+    if not entails(context, FALSE):
+        raise Rejected("the hypotheses are not contradictory")
+    return condition
+
+
+@rule("cases")
+def cases(
+    context: Context, conditions: Sequence[Condition], theorems: Sequence[Theorem]
+) -> Condition:
+    either = Or(tuple(conditions))
+    if not (len(conditions) == 2 and conditions[1] == Not(conditions[0])):
+        require(context, either)
+    for condition, theorem in zip(conditions, theorems, strict=True):
+        _expect(context.assume(condition).use(theorem), theorems[0].conclusion)
+    return theorems[0].conclusion
+
+
+@rule("generalisation")
+def generalise(context: Context, statement: ForAll, theorem: Theorem) -> Condition:
+    """The theorem is the body, in the context that `enter` gives."""
+    inner, renamed = enter(context, statement)
+    _expect(inner.use(theorem), renamed.body)
+    _require_ends(context, statement)
+    return statement
+
+
+def _require_ends(context: Context, statement: ForAll) -> None:
+    require(context, replace(statement, body=And(())))
+
+
+@rule("member")
+def member(context: Context, statement: ForAll, index: Term) -> Condition:
+    require(context, statement & in_range(index, statement.lower, statement.upper))
+    return substitute(statement.body, {statement.var.name: index})
+
+
+def counterexample(context: Context, statement: ForAll, goal: Condition) -> Condition:
+    """That the statement fails at an index about which nothing else is known."""
+    index = fresh(statement.var.name, context.free | statement.free | goal.free)
+    body = substitute(statement.body, {statement.var.name: index})
+    return in_range(index, statement.lower, statement.upper) & Not(body)
+
+
+@rule("choice of a counterexample")
+def choose(context: Context, statement: ForAll, theorem: Theorem) -> Condition:
+    require(context, Not(statement))
+    _require_ends(context, statement)
+    return context.assume(counterexample(context, statement, theorem.conclusion)).use(theorem)
+
+
+def induction_goals(
+    context: Context, goal: Condition, n: Symbol, start: int
+) -> list[tuple[Context, Condition]]:
+    """The base and the step. They keep the hypotheses without `n`, and carry along the others."""
+    fixed = Context([f for f in context.facts if n.name not in f.free], context.session)
+    varying = And(tuple(f for f in context.facts if n.name in f.free))
+    following = {n.name: n + 1}
+    base = fixed.assume(n.eq(start), IsInteger(n), varying)
+    step = fixed.assume(IsInteger(n), n >= start, substitute(varying, following))
+    step = step.assume(goal if provable(step, varying) else Or((Not(varying), goal)))
+    return [(base, goal), (step, substitute(goal, following))]
+
+
+@rule("induction")
+def induction(
+    context: Context, goal: Condition, n: Symbol, start: int, theorems: Sequence[Theorem]
+) -> Condition:
+    require(context, IsInteger(n) & (n >= start))
+    for (inner, wanted), theorem in zip(
+        induction_goals(context, goal, n, start), theorems, strict=True
+    ):
+        _expect(inner.use(theorem), wanted)
+    return goal
+
+
+def replaced(node: N, values: Mapping[Node, Term]) -> N:
+    """With the canonical terms in `values` replaced, outside the scope of every binder."""
+    if canonical(node) in values:
+        return values[canonical(node)]  # type: ignore[return-value]
+    kept = 1 + len(node.scoped) if isinstance(node, Binder) else 0
+    parts = [replaced(child, values) for child in node.children[kept:]]
+    return node.with_children([*node.children[:kept], *parts])
+
+
+def _equals(context: Context, equations: Sequence[Theorem]) -> dict[Node, Term]:
+    return {canonical(lhs): rhs for lhs, rhs in (sides(context.use(e)) for e in equations)}
+
+
+@rule("rewriting")
+def rewrite(context: Context, term: Term, equations: Sequence[Theorem]) -> Condition:
+    result = replaced(term, _equals(context, equations))
+    if not provable(context, Defined(result)):
+        require(context, Defined(term))
+    return term.eq(result)
+
+
+@rule("substitution of equals")
+def transport(
+    context: Context, goal: Condition, equations: Sequence[Theorem], theorem: Theorem
+) -> Condition:
+    """The theorem is the goal after rewriting."""
+    _expect(context.use(theorem), replaced(goal, _equals(context, equations)))
+    return goal
+
+
+@rule("equal bodies")
+def congruence(
+    context: Context,
+    node: Iterated | Integral,
+    body_equation: Theorem,
+    converges: Theorem | None = None,
+) -> Condition:
+    inner, renamed = enter(context, node)
+    old, new = sides(inner.use(body_equation))
+    _expect(old, renamed.body)
+    result = replace(renamed, body=new)
+    known = context if converges is None else context.assume(context.use(converges))
+    if not provable(known, Defined(result)):
+        require(known, Defined(node))
+    return node.eq(result)
+
+
+@rule("comparison term by term")
+def termwise(
+    context: Context, left: Iterated | Integral, right: Term, theorem: Theorem
+) -> Condition:
+    """Sums, or integrals over an ascending range, keep `≤` between their bodies."""
+    inner, renamed = enter(context, left)
+    smaller, larger = sides(inner.use(theorem), "<=")
+    _expect(smaller, renamed.body)
+    _expect(right, replace(renamed, body=larger))
+    require(context, Defined(left) & Defined(right))
+    if isinstance(left, Integral):
+        require(context, ascending(left))
+    elif not isinstance(left, Sum):
+        require(inner, smaller >= 0)
+    return Compare(left, "<=", right)

@@ -1,0 +1,257 @@
+"""The normal form of a term: a `Poly` that is defined, and equal to it, wherever it is defined."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+
+from gpverify.kernel import sums
+from gpverify.kernel.binders import canonical, height, in_range
+from gpverify.kernel.conditions import analysis, provable
+from gpverify.kernel.functions import definition, reduction
+from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
+from gpverify.kernel.ring import Ring
+from gpverify.kernel.signs import literal, sign
+from gpverify.kernel.solver import guard_domain, holds
+from gpverify.kernel.theorem import Context, Rejected, conjuncts
+from gpverify.syntax.operators import log
+from gpverify.syntax.rewriting import add_all, families, substitute
+from gpverify.syntax.terms import (
+    ZERO,
+    And,
+    Apply,
+    Binder,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Indicator,
+    IsInteger,
+    Not,
+    Opaque,
+    Or,
+    Piecewise,
+    Product,
+    Symbol,
+    Term,
+)
+
+MAX_EXPANDED = 40  # the highest power of a sum that is multiplied out without factoring it first
+
+
+def normaliser(context: Context, evaluate: bool = False) -> Normaliser:
+    """With `evaluate`, integrals and the like take the values that the tactics prove for them."""
+    found = context.memo(("normaliser", evaluate), lambda: Normaliser(context, evaluate))
+    with suppress(Rejected):  # while it is learning, it works with what it has so far
+        context.memo(("learn", evaluate), found.learn)
+    return found
+
+
+class Normaliser(Ring):
+    def __init__(self, context: Context, evaluate: bool) -> None:
+        super().__init__(context)
+        self.evaluate = evaluate
+        self.values: dict[Term, Term] = {}  # atoms that the hypotheses determine
+        self.restated: list[Condition] = []  # hypotheses about sums, in normal form
+
+    def within(self, context: Context) -> Normaliser:
+        return normaliser(context, self.evaluate)
+
+    def ask(self, condition: Condition) -> bool:
+        return holds(self.context.assume(*self.restated * bool(height(condition))), condition)
+
+    def is_defined(self, term: Term) -> bool:
+        return provable(self.context, Defined(term))
+
+    def learn(self) -> None:
+        parent = self.context.parent
+        if parent is not None:
+            self.values |= self.within(parent).values
+            self.restated += self.within(parent).restated
+        new = [fact for fact in self.context.facts if not (parent and fact in parent.facts)]
+        for fact in sorted(new, key=height):
+            if isinstance(fact, Compare) and fact.op == "=":
+                self._solve(fact.lhs, fact.rhs)
+            elif isinstance(fact, Compare) and height(fact):
+                self.restated.append(
+                    Compare(self.simplest(fact.lhs - fact.rhs).term, fact.op, ZERO)
+                )
+
+    def _solve(self, lhs: Term, rhs: Term) -> None:
+        """Solve an equation for an atom in which it is linear."""
+        gap, _ = self.fraction(self.normal(lhs - rhs))
+        if len(gap) == 2 and any(height(e.term) for powers, _ in gap for _, e in powers):
+            left, right = (Poly([summand]) for summand in gap)  # a product, as exp(Σ ln …)
+            if self.ask(left.term.ne(0)):
+                gap, _ = self.fraction(self.log(left) - self.log(right))
+        for base in sorted(gap.bases, key=lambda base: self._preference(base.term, lhs)):
+            rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
+            slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
+            elsewhere = base.term in (rest.term + slope.term).walk()
+            unknown = base.term.free or families(base.term) or height(base.term)
+            if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
+                self.values[base.term] = -rest.term / slope.term
+                return
+
+    def _preference(self, atom: Term, lhs: Term) -> tuple[int, ...]:
+        whole = IsInteger(atom) in self.context.facts
+        return -height(atom), isinstance(atom, Apply), atom != lhs, whole
+
+    def normal(self, term: Term) -> Poly:
+        if (value := literal(term)) is not None:
+            return constant(value)
+        key = "normal", self.evaluate, len(self.values), len(self.restated), term
+        return self.context.memo(key, lambda: self._normal(term))
+
+    def simplest(self, term: Term) -> Poly:
+        return self.cancel(self.normal(term))
+
+    def factored(self, term: Term) -> Poly:
+        """The normal form as one product. What is written as a product is not multiplied out."""
+        match term:
+            case Apply("mul", args):
+                return self.times(*map(self.factored, args))
+            case Apply("neg", (x,)):
+                return self.factored(x).scaled(-1)
+            case Apply("div", (x, y)):
+                return self.times(self.factored(x), self.power(y, constant(-1)))
+            case Apply("pow", (x, y)) if (power := literal(y)) is not None:
+                return self.factor(self.power(x, constant(power)))
+        key = "factored", self.evaluate, len(self.values), len(self.restated), term
+        return self.context.memo(key, lambda: self.factor(self.normal(term)))
+
+    def _normal(self, term: Term) -> Poly:
+        self.context.spend(2)
+        match term:
+            case Apply():
+                return self._call(term)
+            case Indexed(name, indices):
+                return self._member(Indexed(name, tuple(self.simplest(i).term for i in indices)))
+            case Opaque(name, args):
+                return self.atom(Opaque(name, tuple(self.simplest(arg).term for arg in args)))
+            case Indicator(condition):
+                return self._indicator(condition)
+            case Piecewise():
+                return self._piecewise(term)
+            case Binder():
+                with suppress(Rejected):
+                    if self.evaluate and (theorem := analysis(self.context, term)):
+                        found = theorem.conclusion
+                        if isinstance(found, Compare):
+                            return self.normal(found.rhs)
+                return sums.binder(self, term)
+        return self.atom(term)
+
+    def atom(self, term: Term) -> Poly:
+        term = canonical(term)
+        if term in self.values:
+            return self.normal(self.values[term])
+        variable = isinstance(term, Symbol | Indexed)
+        if variable and 0 in sign(self.context, term) and self.ask(term.eq(0)):
+            return NOTHING
+        return single(Base(term))
+
+    def _call(self, call: Apply) -> Poly:
+        match call.op, call.args:
+            case "add", args:
+                return total(map(self.normal, args))
+            case "mul", args:
+                return self.times(*map(self.normal, args))
+            case "neg", (x,):
+                return self.normal(x).scaled(-1)
+            case "div", (x, y):
+                return self.times(self.normal(x), self.power(y, constant(-1)))
+            case "pow", (x, y):
+                exponent = self.simplest(y)
+                if exponent.number in range(MAX_EXPANDED):
+                    return self.times(*[self.normal(x)] * int(exponent.offset))
+                return self.power(x, exponent, y)
+            case "exp", (x,):
+                return self.exp(self.normal(x))
+            case "log", (x,):
+                return self.log(self._nonzero(x))
+            case "abs", (x,):
+                return self.magnitude(self.factored(x))
+            case _, ():
+                return single(Base(call))
+        if (plain := definition(call)) is not None:
+            return self.normal(plain)
+        arguments = [self.simplest(arg) for arg in call.args]
+        if (reduced := reduction(self, call.op, arguments)) is not None:
+            return self.normal(reduced)
+        return self.atom(Apply(call.op, tuple(argument.term for argument in arguments)))
+
+    def _nonzero(self, term: Term) -> Poly:
+        if not (product := self.factored(term)):
+            raise Rejected(f"{term} is 0")
+        return product
+
+    def power(self, base: Term, exponent: Poly, written: Term | None = None) -> Poly:
+        product, power = self.factored(base), exponent.term
+        if not product:
+            return self._indicator(power.eq(0))
+        if any(b.op == "log" for b in exponent.bases) and self.ask(base > 0):
+            return self.exp(self.times(exponent, self.log(product)))
+        signs = [Poly([((), product.lead)]).term >= 0, *[b.term >= 0 for b in product.bases]]
+        if any(map(self.ask, [IsInteger(power), And(tuple(signs)), IsInteger(written or power)])):
+            return self.whole_power(product, exponent)
+        if exponent.number is not None or self.ask(base >= 0):
+            return self.whole_power(self.magnitude(product), exponent)
+        alone = product.bases[0] if product.bases and product == single(product.bases[0]) else None
+        return single(alone or Base(product.term, product), exponent)
+
+    def log_of(self, base: Base) -> Poly:
+        if isinstance(base.term, Product) and (logs := sums.log_of_product(self, base.term)):
+            return self.normal(logs)
+        term = log(base.term)
+        return self.normal(self.values[term]) if term in self.values else super().log_of(base)
+
+    def _member(self, member: Indexed) -> Poly:
+        """Use a hypothesis that gives each member of the family a value."""
+        for fact in self.context.facts:
+            for part in conjuncts(fact.body) if isinstance(fact, ForAll) else ():
+                assert isinstance(fact, ForAll)
+                match substitute(part, {fact.var.name: member.indices[0]}):
+                    case Compare(lhs, "=", value) if lhs == member and (
+                        member.name not in families(value)
+                        and self.ask(in_range(member.indices[0], fact.lower, fact.upper))
+                    ):
+                        return self.normal(value)
+        return self.atom(member)
+
+    def _indicator(self, condition: Condition) -> Poly:
+        if self.ask(condition) or self.ask(Not(condition)):
+            return constant(self.ask(condition))
+        match condition:
+            case Not(part):
+                return UNIT - self._indicator(part)
+            case And(parts):
+                return self.times(*map(self._indicator, parts))
+            case Or(parts):
+                return UNIT - self._indicator(And(tuple(map(Not, parts))))
+            case Compare(lhs, op, rhs):
+                gap = self.simplest(lhs - rhs)
+                x = gap.scaled(1 / (gap.lead or Fraction(1))).term
+                if gap.number is not None:
+                    zero, above = constant(not gap), constant(bool(gap))
+                else:
+                    zero = NOTHING if self.ask(x.ne(0)) else self.atom(Indicator(x.eq(0)))
+                    above = UNIT - zero if self.ask(x >= 0) else self.atom(Indicator(x > 0))
+                    above = NOTHING if self.ask(x <= 0) else above
+                below = UNIT - zero - above
+                above, below = (below, above) if gap.lead < 0 else (above, below)
+                parts_ = {"=": zero, ">": above, "<": below}
+                return UNIT - zero if op == "!=" else total(parts_[symbol] for symbol in op)
+        return self.atom(Indicator(condition))
+
+    def _piecewise(self, term: Piecewise) -> Poly:
+        values, guards = term.values, term.guards
+        if len(values) == 1 or self.ask(guards[0]):
+            return self.normal(values[0])
+        if self.ask(Not(guards[0])):
+            return self.normal(Piecewise(values[1:], guards[1:]))
+        if provable(self.context, And((guard_domain(And(guards)), *map(Defined, values)))):
+            taken = [Indicator(Not(Or(guards[:k])) & guard) for k, guard in enumerate(guards)]
+            return self.normal(add_all(v * t for v, t in zip(values, taken, strict=True)))
+        return self.atom(term)

@@ -1,0 +1,151 @@
+"""What can be read off a term and the hypotheses without a solver. All of it holds where the term
+is defined."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache, reduce
+from math import prod
+
+from gpverify.kernel.binders import canonical
+from gpverify.kernel.theorem import Context
+from gpverify.syntax.terms import Apply, Compare, Indicator, IsInteger, Number, Term
+
+Signs = frozenset[int]
+SIGNS: dict[str, Signs] = {
+    "<": frozenset([-1]),
+    "=": frozenset([0]),
+    ">": frozenset([1]),
+    "<=": frozenset([-1, 0]),
+    ">=": frozenset([0, 1]),
+    "!=": frozenset([-1, 1]),
+}
+ANY, POSITIVE, NONNEGATIVE = frozenset([-1, 0, 1]), SIGNS[">"], SIGNS[">="]
+MAX_BITS = 20_000  # of a number that is worked out exactly
+
+
+@lru_cache(maxsize=1 << 14)
+def literal(term: Term) -> Fraction | None:
+    """The value of rational arithmetic on numbers."""
+    if isinstance(term, Number):
+        return term.value
+    if term.free or not isinstance(term, Apply):
+        return None
+    values = [value for arg in term.args if (value := literal(arg)) is not None]
+    match term.op, values:
+        case _ if len(values) < len(term.args):
+            return None
+        case "add", _:
+            return sum(values, Fraction(0))
+        case "mul", _:
+            return prod(values, start=Fraction(1))
+        case "neg", [x]:
+            return -x
+        case "div", [x, y] if y:
+            return x / y
+        case "pow", [x, y] if y.denominator == 1 and (x or y >= 0) and is_small_power(x, y):
+            return x**y.numerator
+    return None
+
+
+def is_small_power(base: Fraction, exponent: Fraction) -> bool:
+    return max(abs(base.numerator), base.denominator).bit_length() * abs(exponent) <= MAX_BITS
+
+
+def difference(context: Context, left: Term, right: Term) -> Signs:
+    """The signs that `left - right` may have."""
+    a, b = literal(left), literal(right)
+    if a is not None and b is not None:
+        return frozenset([(a > b) - (a < b)])
+    found = _add(sign(context, left), _negate(sign(context, right)))
+    return found & _stated(context).get((canonical(left), canonical(right)), ANY)
+
+
+def sign(context: Context, term: Term) -> Signs:
+    if (value := literal(term)) is not None:
+        return frozenset([(value > 0) - (value < 0)])
+    return context.memo(
+        ("sign", term),
+        lambda: _stated(context).get((canonical(term), None), ANY) & _computed(context, term),
+    )
+
+
+def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
+    def entries() -> Iterator[tuple[tuple[Term, Term | None], Signs]]:
+        for fact in map(canonical, context.facts):
+            if isinstance(fact, Compare):
+                signs = SIGNS[fact.op]
+                for a, b, gap in (fact.lhs, fact.rhs, signs), (fact.rhs, fact.lhs, _negate(signs)):
+                    yield (a, b), gap
+                    if literal(b) is not None:
+                        yield (a, None), _add(gap, sign(context, b))
+
+    def table() -> dict[tuple[Term, Term | None], Signs]:
+        stated: dict[tuple[Term, Term | None], Signs] = {}
+        for key, signs in entries():
+            stated[key] = stated.get(key, ANY) & signs
+        return stated
+
+    return context.memo("stated signs", table)
+
+
+def _computed(context: Context, term: Term) -> Signs:
+    if not isinstance(term, Apply):
+        return NONNEGATIVE if isinstance(term, Indicator) else ANY
+    args = [sign(context, arg) for arg in term.args]
+    match term.op, args:
+        case "add", _:
+            return reduce(_add, args)
+        case "mul", _:
+            return reduce(_multiply, args)
+        case "neg", [x]:
+            return _negate(x)
+        case "div", [x, y]:
+            return _multiply(x, y - {0})
+        case "pow", [x, y]:
+            exponent = literal(term.args[1])
+            signed = -1 in x and (exponent is None or exponent % 2 == 1)
+            return frozenset([1, *[0] * (0 in x and 1 in y), *[-1] * signed])
+        case "sqrt" | "abs", [x]:
+            return frozenset(map(abs, x))
+        case "sign" | "erf" | "erfinv" | "sinh" | "tanh" | "atan" | "asin" | "atanh", [x]:
+            return x
+        case "root", [x, _]:
+            return x
+        case "exp" | "cosh" | "erfc" | "pi" | "e" | "factorial2", _:
+            return POSITIVE
+        case "gamma" | "rgamma" | "beta" | "uppergamma", _ if all(x <= POSITIVE for x in args):
+            return POSITIVE
+        case "factorial", [x] if x <= NONNEGATIVE:
+            return POSITIVE
+        case "gamma" | "factorial", _:
+            return SIGNS["!="]
+    return ANY
+
+
+def _negate(signs: Signs) -> Signs:
+    return frozenset(-x for x in signs)
+
+
+def _add(left: Signs, right: Signs) -> Signs:
+    opposed = any(-x in right for x in left if x)
+    return ANY if opposed else frozenset(x or y for x in left for y in right)
+
+
+def _multiply(left: Signs, right: Signs) -> Signs:
+    return frozenset(x * y for x in left for y in right)
+
+
+def is_integer(context: Context, term: Term) -> bool:
+    if (value := literal(term)) is not None:
+        return value.denominator == 1
+    if IsInteger(term) in context.facts or isinstance(term, Indicator):
+        return True
+    match term:
+        case Apply("floor" | "ceil" | "sign" | "factorial2"):
+            return True
+        case Apply(op, args) if op in CLOSED_ON_INTEGERS:
+            return all(is_integer(context, arg) for arg in args)
+    return False
+
+
+CLOSED_ON_INTEGERS = ("add", "mul", "neg", "abs", "min", "max", "gamma", "factorial", "binomial")

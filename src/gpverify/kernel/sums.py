@@ -1,0 +1,343 @@
+"""Normal forms of sums, products, integrals and the other binders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+from math import comb
+from typing import TYPE_CHECKING, TypeVar
+
+from gpverify.kernel.binders import (
+    MINUS_OO,
+    canonical,
+    enter,
+    in_range,
+    is_finite,
+    is_infinite,
+    open_parts,
+)
+from gpverify.kernel.conditions import provable
+from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, Powers, single, structure, total
+from gpverify.syntax.operators import exp, log
+from gpverify.syntax.rewriting import add_all, families, fresh, multiply_all, substitute
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    And,
+    Binder,
+    Compare,
+    Derivative,
+    Indexed,
+    Indicator,
+    Integral,
+    IsInteger,
+    Iterated,
+    Limit,
+    Not,
+    Piecewise,
+    Product,
+    Sum,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.kernel.normal import Normaliser
+
+B = TypeVar("B", bound=Binder)
+MAX_WRITTEN_OUT, MAX_PEELED, MAX_DEGREE = 120, 6, 12
+
+
+def binder(outer: Normaliser, node: Term) -> Poly:
+    assert isinstance(node, Iterated | Integral | Derivative | Limit)
+    ends = [end if is_infinite(end) else outer.simplest(end).term for end in node.outer]  # type: ignore[arg-type]
+    node = node.with_children([node.var, *node.scoped, *ends])
+    if isinstance(node, Iterated) and (simpler := _by_range(outer, node)) is not None:
+        return outer.normal(simpler)
+    if isinstance(node, Integral) and node.lower == node.upper:
+        return NOTHING
+    if isinstance(node, Integral) and _is_backward(outer, node):
+        return outer.normal(-replace(node, lower=node.upper, upper=node.lower))
+    if isinstance(node, Limit) or (isinstance(node, Product) and not is_finite(node)):
+        return outer.atom(node)
+    inner, node = _enter(outer, node)
+    if isinstance(node, Product):
+        return _product(outer, inner, node)
+    if isinstance(node, Sum) and is_finite(node):
+        body = inner.expand(inner.normal(node.body)).ordered
+        return total(_sum(outer, inner, node, powers).scaled(value) for powers, value in body)
+    return total(_scaled(outer, inner, node, *summand) for summand in inner.factored(node.body))
+
+
+def _enter(outer: Normaliser, node: B) -> tuple[Normaliser, B]:
+    context, node = enter(outer.context, node, "ι")
+    return outer.within(context), node
+
+
+def _is_backward(outer: Normaliser, node: Integral) -> bool:
+    if not is_finite(node):
+        return node.lower == OO or node.upper == MINUS_OO
+    in_order = structure(node.lower) < structure(node.upper)
+    return not outer.ask(node.lower <= node.upper) and (
+        outer.ask(node.lower >= node.upper) or not in_order
+    )
+
+
+def _term(powers: Iterable[tuple[Base, Poly]]) -> Term:
+    return Poly([(tuple(powers), Fraction(1))]).term
+
+
+def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]:
+    """The powers that are free of a variable, and the rest."""
+    free, bound = [], []
+    for base, exponent in powers:
+        fixed = NOTHING
+        if name not in base.term.free:
+            fixed = Poly(summand for summand in exponent if name not in _term(summand[0]).free)
+            if fixed and fixed != exponent and not inner.ask(base.term > 0):
+                fixed = NOTHING
+        free += [(base, fixed)] * bool(fixed)
+        bound += [(base, exponent - fixed)] * (fixed != exponent)
+    return tuple(free), tuple(bound)
+
+
+def _scaled(
+    outer: Normaliser,
+    inner: Normaliser,
+    node: Sum | Integral | Derivative,
+    powers: Powers,
+    value: Fraction,
+) -> Poly:
+    """Only a nonzero factor may leave an integral or series: the rest then converges too."""
+    free, bound = split(inner, powers, node.var.name)
+    out = [power for power in free if provable(outer.context, _term([power]).ne(0))]
+    body = inner.product([*bound, *[power for power in free if power not in out]])
+    return outer.times(outer.normal(_term(out)), outer.atom(replace(node, body=body.term))).scaled(
+        value
+    )
+
+
+def _at(node: Iterated, index: Term) -> Term:
+    """What one index contributes."""
+    value = Piecewise((node.body, _unit(node)), (node.where, TRUE))
+    return substitute(node.body if node.where == TRUE else value, {node.var.name: index})
+
+
+def _unit(node: Iterated) -> Term:
+    return ONE if isinstance(node, Product) else ZERO
+
+
+def _by_range(outer: Normaliser, node: Iterated) -> Term | None:
+    """Write out a short range. Move a longer one towards `1 … upper`, with no offset in `upper`."""
+    join = multiply_all if isinstance(node, Product) else add_all
+    lower, upper = node.lower, node.upper
+    if is_finite(node):
+        span = outer.simplest(upper - lower).number
+        if span is not None and span < MAX_WRITTEN_OUT:
+            return join(_at(node, lower + k) for k in range(int(span) + 1))
+        if outer.ask(upper < lower):
+            return _unit(node)
+    elif isinstance(node, Product) or lower == OO or upper == MINUS_OO:
+        return None
+    if node.where != TRUE and (unfiltered := _unfiltered(outer, node)) is not None:
+        return unfiltered
+
+    def reaches(index: Term) -> bool:
+        return upper == OO or outer.ask(index <= upper)
+
+    def without(whole: Term, part: Term) -> Term | None:
+        if isinstance(node, Product):
+            return whole / part if provable(outer.context, part.ne(0)) else None
+        return whole - part if outer.is_defined(part) else None
+
+    if not is_infinite(lower) and lower != ONE:
+        first = outer.simplest(lower)
+        if outer.ask(lower >= 1) and reaches(lower - 1):
+            head = replace(node, lower=ONE, upper=lower - 1)
+            if (rest := without(replace(node, lower=ONE), head)) is not None:
+                return rest
+        if -MAX_PEELED <= first.offset < 1 and reaches(lower):
+            return join([_at(node, lower), replace(node, lower=lower + 1)])
+    if not is_infinite(upper) and (last := outer.simplest(upper)).number is None:
+        if 1 <= last.offset <= MAX_PEELED and (lower == MINUS_OO or reaches(lower)):
+            return join([replace(node, upper=upper - 1), _at(node, upper)])
+        if -MAX_PEELED <= last.offset <= -1 and (lower == MINUS_OO or reaches(lower - 1)):
+            return without(replace(node, upper=upper + 1), _at(node, upper + 1))
+    return None
+
+
+def _unfiltered(outer: Normaliser, node: Iterated) -> Term | None:
+    inner, whole = _enter(
+        outer, replace(node, body=Piecewise((node.body,), (node.where,)), where=TRUE)
+    )
+    assert isinstance(whole.body, Piecewise)
+    (body,), (where,) = whole.body.values, whole.body.guards
+    if inner.ask(Not(where)):
+        return _unit(node)
+    if inner.ask(where):
+        return replace(whole, body=body)
+    if not inner.is_defined(body):
+        return None
+    if not inner.within(inner.context.assume(Not(where))).simplest(body - _unit(node)):
+        return replace(whole, body=body)
+    taken = Indicator(where)
+    return replace(whole, body=body**taken if isinstance(node, Product) else body * taken)
+
+
+def _sum(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Poly:
+    """The finite sum of one product."""
+    free, bound = split(inner, powers, node.var.name)
+    nonempty = node.where == TRUE and outer.ask(node.lower <= node.upper)
+    if not (nonempty or outer.is_defined(_term(free))):
+        free, bound = (), powers
+    node = replace(node, body=_term(bound))
+    closed = _closed_form(outer, inner, node, bound) if node.where == TRUE else None
+    rest = outer.atom(node) if closed is None else outer.normal(closed)
+    return outer.times(outer.normal(_term(free)), rest)
+
+
+def _closed_form(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Term | None:
+    index, lower, upper = node.var, node.lower, node.upper
+    degree = dict(powers).get(Base(index), NOTHING).number
+    if (
+        len(powers) == bool(degree)
+        and degree in range(MAX_DEGREE)
+        and outer.ask(upper + 1 >= lower)
+    ):
+        return _power_sum(int(degree or 0), upper) - _power_sum(int(degree or 0), lower - 1)
+    for base, exponent in powers:
+        match base.term:
+            case Indicator(Compare(gap, "=")) if exponent == UNIT:
+                slope, start = _linear(inner, gap, index)
+                hit = Indicator(in_range(root := -start / (slope or 1), lower, upper))
+                if slope and outer.is_defined(only := hit * _at(node, root)):
+                    return only
+            case Sum() as deeper if (
+                node.body == deeper
+                and index.name not in And((deeper.lower.eq(deeper.upper),)).free
+                and deeper.where == TRUE
+                and is_finite(deeper)
+            ):
+                swapped = replace(deeper, body=replace(node, body=deeper.body))
+                apart = deeper.var.name not in node.free and deeper.var != index
+                if apart and _order(swapped) < _order(node) and outer.is_defined(swapped):
+                    return swapped
+    return _reindexed(outer, inner, node)
+
+
+def _order(node: Sum) -> tuple[str, ...]:
+    return structure(node.upper), structure(node.lower), structure(canonical(node))
+
+
+def _power_sum(degree: int, n: Term) -> Term:
+    """A polynomial that grows by n^degree from n - 1 to n."""
+    bernoulli: list[Fraction] = []
+    for m in range(degree + 1):
+        earlier = sum((comb(m + 1, k) * b for k, b in enumerate(bernoulli)), Fraction(0))
+        bernoulli.append((m + 1 - earlier) / (m + 1))
+    terms = [comb(degree + 1, k) * b * n ** (degree + 1 - k) for k, b in enumerate(bernoulli)]
+    return add_all(terms) / (degree + 1)
+
+
+def _linear(inner: Normaliser, term: Term, index: Term) -> tuple[Fraction, Term]:
+    """Slope and intercept in the index. The slope is 0 unless the term has that form."""
+    poly = inner.simplest(term)
+    ((alone, _),) = single(Base(index))
+    slope = poly.summands.get(alone, Fraction(0))
+    start = (poly - single(Base(index)).scaled(slope)).term
+    return slope if index.free.isdisjoint(start.free) else Fraction(0), start
+
+
+def _reindexed(outer: Normaliser, inner: Normaliser, node: Sum) -> Term | None:
+    """Shift or reverse the range so that the lowest subscript is the index itself."""
+    index = node.var
+    members = [part for part in node.body.walk() if isinstance(part, Indexed)]
+    subscripts = [i for member in members for i in member.indices if i.free & index.free]
+    if not subscripts or (index in subscripts and len(set(subscripts)) == 1):
+        return None
+    if any(i.free - node.body.free for i in subscripts):
+        return None
+    polys = [inner.simplest(i) for i in subscripts]
+    lowest = min(polys, key=lambda poly: poly.offset).term
+    slope, start = _linear(inner, lowest, index)
+    alike = len({poly - poly.offset for poly in polys}) == 1
+    if (
+        lowest == index
+        or not alike
+        or abs(slope) != 1
+        or not provable(outer.context, IsInteger(start))
+    ):
+        return None
+    lower, upper = (slope * end + start for end in (node.lower, node.upper)[:: int(slope)])
+    return replace(node, body=_at(node, slope * (index - start)), lower=lower, upper=upper)
+
+
+def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
+    if _has_zero_factor(outer, node):
+        return NOTHING
+
+    def over(body: Term) -> Term:
+        return Sum(node.var, body, node.where, node.lower, node.upper)
+
+    body = inner.factored(node.body)
+    if not body:
+        return outer.normal(ZERO ** over(ONE))
+    ((powers, value),) = body
+    parts = [outer.normal(Poly([((), value)]).term ** over(ONE))]
+    for power in powers:
+        base, exponent = power[0].term, power[1].term
+        if inner.ask(base > 0):
+            parts.append(outer.normal(exp(over(exponent * log(base)))))
+        elif node.var.name not in base.free and outer.is_defined(base):
+            parts.append(outer.normal(base ** over(exponent)))
+        elif (
+            node.var.name not in exponent.free
+            and outer.is_defined(exponent)
+            and (outer.ask(IsInteger(exponent)) or inner.ask(base >= 0))
+        ):
+            alone = replace(node, body=base)
+            parts.append(outer.atom(alone) if exponent == ONE else outer.normal(alone**exponent))
+        else:
+            parts.append(outer.atom(replace(node, body=_term([power]))))
+    return outer.times(*parts)
+
+
+def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
+    """Try the indices that the hypotheses single out."""
+    members = [m for m in open_parts(And(outer.context.facts)) if isinstance(m, Indexed)]
+    for index in dict.fromkeys(i for m in members if m.name in families(node) for i in m.indices):
+        inside = provable(outer.context, in_range(index, node.lower, node.upper))
+        if inside and not outer.simplest(_at(node, index)):
+            return True
+    return False
+
+
+def log_of_product(outer: Normaliser, node: Product) -> Term | None:
+    inner, node = _enter(outer, node)
+    if is_finite(node) and inner.ask(node.body > 0):
+        return Sum(node.var, log(node.body), node.where, node.lower, node.upper)
+    return None
+
+
+def merged(outer: Normaliser, poly: Poly) -> Poly:
+    """Gather multiples of integrals, or of sums, over one range under one sign."""
+    var = fresh("ι", outer.context.free | poly.term.free)
+    groups: dict[Sum | Integral, list[Term]] = {}
+    rest = []
+    for powers, value in poly.ordered:
+        linear = [b.term for b, e in powers if e == UNIT and isinstance(b.term, Sum | Integral)]
+        if not linear:
+            rest.append((powers, value))
+            continue
+        node = linear[0]
+        scoped = [substitute(part, {node.var.name: var}) for part in node.scoped]
+        shape = node.with_children([var, ZERO, *scoped[1:], *node.outer])
+        weight = value * _term(power for power in powers if power[0].term != node)
+        groups.setdefault(shape, []).append(weight * scoped[0])  # type: ignore[operator]
+    parts = [Poly(rest)]
+    for shape, bodies in groups.items():
+        inner, node = _enter(outer, replace(shape, body=add_all(bodies)))
+        parts.append(outer.normal(replace(node, body=inner.simplest(node.body).term)))
+    return total(parts)

@@ -1,0 +1,66 @@
+"""Where to split a goal into cases."""
+
+from collections.abc import Iterator
+
+from gpverify.kernel.algebra import residue
+from gpverify.kernel.binders import is_finite, open_parts
+from gpverify.kernel.conditions import provable
+from gpverify.kernel.solver import entails, guard_domain
+from gpverify.kernel.theorem import Context
+from gpverify.syntax.terms import (
+    Apply,
+    Compare,
+    Condition,
+    Indicator,
+    IsInteger,
+    Iterated,
+    Node,
+    Not,
+    Or,
+    Piecewise,
+    Symbol,
+    Term,
+    as_term,
+)
+
+MAX_VALUES = 4  # of an integer that is taken value by value
+
+
+def split(context: Context, goal: Compare) -> tuple[Condition, ...] | None:
+    """Exhaustive cases that bear on what algebra leaves of the goal."""
+    left = residue(context, goal.lhs - goal.rhs, evaluate=True).term
+    for fact in context.facts:
+        relevant = isinstance(fact, Or) and not fact.free.isdisjoint(left.free)
+        if isinstance(fact, Or) and relevant and not any(p in context.facts for p in fact.parts):
+            return fact.parts
+    questions = [question for part in open_parts(left) for question in _questions(context, part)]
+    for question in dict.fromkeys(questions):
+        settled = entails(context, question) or entails(context, Not(question))
+        if not settled and provable(context, guard_domain(question)):
+            return question, Not(question)
+    return None
+
+
+def _questions(context: Context, part: Node) -> Iterator[Condition]:
+    match part:
+        case Indicator(guard) | Piecewise(_, (guard, *_)):
+            yield guard
+        case Apply("abs", (x,)):
+            yield x >= 0
+        case Apply("sign", (x,)):
+            yield x.eq(0)
+        case Apply("pow", (base, exponent)) if exponent.free and entails(context, base >= 0):
+            yield base.eq(0)
+        case Apply("rgamma", (x,)) if entails(context, IsInteger(x)):
+            yield x > 0
+        case Apply("binomial", (n, _)):
+            yield n > -1
+        case Iterated() if is_finite(part):
+            yield part.lower <= part.upper
+        case Term() if IsInteger(part) in context.facts or not isinstance(part, Symbol | Apply):
+            yield from _values(context, part)
+
+
+def _values(context: Context, term: Term) -> Iterator[Condition]:
+    if entails(context, IsInteger(term) & (term >= -1) & (term < MAX_VALUES)):
+        yield from (term.eq(as_term(value)) for value in range(-1, MAX_VALUES))
