@@ -1,9 +1,75 @@
-"""Integrals, long sums, limits and derivatives."""
+"""Integrals, long sums, limits and derivatives, behind a bounded cache."""
 
-from gpverify.numeric.frames import Frame
-from gpverify.numeric.reals import Real, Unknown
-from gpverify.syntax.terms import Binder
+from collections import OrderedDict
+from collections.abc import Hashable
+from copy import copy
+from dataclasses import dataclass
+
+from flint import arb, ctx, fmpq
+
+from gpverify.numeric.frames import Frame, Member
+from gpverify.numeric.integrals import integral
+from gpverify.numeric.limits import derivative, limit
+from gpverify.numeric.reals import Imprecise, NoValue, Real
+from gpverify.numeric.series import series
+from gpverify.syntax.terms import Binder, Derivative, Integral, Iterated, Limit
+
+_CAPACITY = 2048
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """An outcome with all its effects on a frame, so that a hit cannot be told from a miss."""
+
+    outcome: Real | NoValue
+    cost: int
+    estimated: bool
+    members: dict[Member, Real]
+
+
+_CACHE: OrderedDict[Hashable, _Entry] = OrderedDict()
 
 
 def value(term: Binder, frame: Frame) -> Real:
-    raise Unknown("not evaluated")
+    inputs = [frame.values.get(name) for name in sorted(term.free)]
+    if isinstance(term, Derivative) or any(type(x) is not fmpq for x in inputs):
+        return _compute(term, frame)
+    key = term, ctx.prec, id(frame.operations), *[(x.p, x.q) for x in inputs if x is not None]
+    entry = _CACHE.get(key)
+    if entry is None or not all(_same(frame.read(m), x) for m, x in entry.members.items()):
+        _CACHE[key] = entry = _record(term, frame)
+        if len(_CACHE) > _CAPACITY:
+            _CACHE.popitem(last=False)
+    frame.spend(entry.cost)
+    frame.estimated |= entry.estimated
+    if isinstance(entry.outcome, NoValue):
+        raise copy(entry.outcome)
+    return entry.outcome
+
+
+def _same(x: Real, y: Real) -> bool:
+    return type(x) is type(y) is fmpq and bool(x == y)
+
+
+def _record(term: Binder, frame: Frame) -> _Entry:
+    inner = Frame(frame.values, frame.read, frame.operations, frame.budget)
+    try:
+        outcome = _compute(term, inner)
+    except NoValue as failure:
+        outcome = copy(failure)
+    return _Entry(outcome, frame.budget - inner.budget, inner.estimated, inner.members)
+
+
+def _compute(term: Binder, frame: Frame) -> Real:
+    match term:
+        case Integral():
+            result = integral(term, frame)
+        case Iterated():
+            result = series(term, frame)
+        case Limit():
+            result = limit(term, frame)
+        case Derivative():
+            result = derivative(term, frame)
+    if type(result) is arb and not result.is_finite():
+        raise Imprecise("a value is too large to compute")
+    return result

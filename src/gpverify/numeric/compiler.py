@@ -141,10 +141,7 @@ def _member(term: Indexed) -> Code:
     codes = [compiled(index) for index in term.indices]
 
     def run(frame: Frame) -> Real:
-        key = term.name, tuple([_whole(code(frame), "an index") for code in codes])
-        if key not in frame.members:
-            frame.members[key] = frame.member(*key)
-        return frame.members[key]
+        return frame.read((term.name, tuple([_whole(code(frame), "an index") for code in codes])))
 
     return run
 

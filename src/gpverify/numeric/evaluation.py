@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil, log, log2, nan
+from math import ceil, inf, log, log2, nan
 from typing import Literal, TypeAlias
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.compiler import SIGNS, compiled, instances, size
-from gpverify.numeric.frames import Frame
-from gpverify.numeric.functions import OPERATIONS, SURD_OPERATIONS
+from gpverify.numeric.frames import Frame, Member
+from gpverify.numeric.functions import OPERATIONS
 from gpverify.numeric.reals import (
     GUARD_BITS,
     Divergent,
@@ -30,6 +30,7 @@ from gpverify.numeric.reals import (
     known_sign,
     log_size,
 )
+from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 from gpverify.syntax.terms import (
     And,
     Compare,
@@ -165,7 +166,7 @@ class _Judge:
         self.improvable = False
 
     def frame(self, node: Node, rise: int = 1) -> Frame:
-        operations = OPERATIONS if rise == 1 else SURD_OPERATIONS
+        operations = OPERATIONS if rise == 1 else SYMBOLIC_OPERATIONS
         frame = Frame({}, self.read, operations, self.budget // rise)
         for name in _symbols(node):
             if name in self.values:
@@ -174,13 +175,13 @@ class _Judge:
 
     def real(self, x: Exact) -> Real:
         if isinstance(x, Term):
-            return compiled(x)(Frame({}, self.read, SURD_OPERATIONS, self.budget))
+            return compiled(x)(Frame({}, self.read, SYMBOLIC_OPERATIONS, self.budget))
         return fmpq(x.numerator, x.denominator)
 
-    def read(self, name: str, indices: tuple[int, ...]) -> Real:
+    def read(self, member: Member) -> Real:
         if self.member is None:
-            raise Unknown(f"the family {name} has no values")
-        return self.real(self.member(name, indices))
+            raise Unknown(f"the family {member[0]} has no values")
+        return self.real(self.member(*member))
 
     def value(self, term: Term, rise: int) -> Value:
         frame = None
@@ -201,6 +202,8 @@ class _Judge:
             self.improvable &= isinstance(failure, Imprecise)
             return Value("unknown", reason=failure.reason, culprit=failure.culprit)
         except (Exhausted, RecursionError):
+            if frame is not None:
+                frame.budget = 0
             self.improvable = False
             return Value("unknown", reason="it takes too many operations to evaluate", culprit=term)
         finally:
@@ -296,7 +299,7 @@ class _Judge:
         return Truth(None, lhs=value, reason=value.reason or "a value is too close to an integer")
 
     def comparison(self, condition: Compare) -> Truth:
-        truth = Truth(None)
+        truth, doubt = Truth(None), -inf
         for lhs, rhs in self.attempts(condition.lhs, condition.rhs):
             if {lhs.kind, rhs.kind} & {"undefined", "divergent"}:
                 return self.settled(False, lhs, rhs)
@@ -306,6 +309,10 @@ class _Judge:
                 continue
             with ctx.workprec(self.precision):
                 truth, final = self.compare(lhs, rhs, condition)
+                earlier, doubt = doubt, log_size(ball(lhs.number - rhs.number))
+            # Agreement on 0 has no scale, so it counts only if precision is what limits it.
+            if truth.zero and not truth.certain and doubt > earlier - self.digits:
+                truth = Truth(None, lhs=lhs, rhs=rhs, reason="too many digits cancel")
             if final:
                 break
         return truth
@@ -323,8 +330,8 @@ class _Judge:
         zero = not lhs.sign and not rhs.sign
         if side is not None and not estimated:
             return self.settled(side in signs, lhs, rhs, zero=zero), True
-        scale = min(log_size(ball(lhs.number)), log_size(ball(rhs.number)))
-        digits = 0.0 if zero else (scale - log_size(ball(gap))) / log(10)
+        scale = ball(lhs.number).abs_lower().min(ball(rhs.number).abs_lower())
+        digits = -log_size(ball(gap) / scale) / log(10)
         if side is not None:
             # A slight difference between estimates counts only once higher precision repeats it.
             if side in signs or side == 0 or digits < 3 or self.precision > _precision(self.digits):

@@ -15,21 +15,25 @@ Member: TypeAlias = tuple[str, tuple[int, ...]]
 class Frame:
     """`estimated` is set once an error has been estimated rather than bounded.
 
-    `depth` counts the integrals and series under way, and `members` holds what has been read.
+    `members` holds what has been read from `source`.
     """
 
     values: dict[str, Real]
-    member: Callable[[str, tuple[int, ...]], Real]
+    source: Callable[[Member], Real]
     operations: Operations
     budget: int
     estimated: bool = False
-    depth: int = 0
     members: dict[Member, Real] = field(default_factory=dict)
 
     def spend(self, operations: int) -> None:
         self.budget -= operations
         if self.budget < 0:
             raise Exhausted
+
+    def read(self, member: Member) -> Real:
+        if member not in self.members:
+            self.members[member] = self.source(member)
+        return self.members[member]
 
     @contextmanager
     def binding(self, name: str) -> Iterator[dict[str, Real]]:

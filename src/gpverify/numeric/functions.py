@@ -24,7 +24,7 @@ from gpverify.numeric.reals import (
     log_size,
     sign,
 )
-from gpverify.numeric.surds import Surd, square_root
+from gpverify.numeric.surds import Surd
 
 Operations: TypeAlias = dict[str, Callable[..., Real]]
 
@@ -104,13 +104,7 @@ def _integer_power(x: Real, n: int) -> Real:
     return whole_power(ball(x), n)
 
 
-def _surd_power(x: Real, y: Real) -> Real:
-    if type(x) is fmpq and type(y) is fmpq and y.q == 2 and x > 0:
-        return _integer_power(square_root(x), int(y.p))
-    return power(x, y)
-
-
-def _roots(raised: Callable[[Real, Real], Real]) -> Operations:
+def root_operations(raised: Callable[[Real, Real], Real]) -> Operations:
     def sqrt(x: Real) -> Real:
         _require(sign(x) >= 0, "the square root of a negative number")
         return raised(x, HALF)
@@ -190,7 +184,7 @@ def _double_factorial(x: Real) -> Real:
 
 
 def _binomial(n: Real, k: Real) -> Real:
-    if type(k) is arb and known_sign(n + 1) == 1:
+    if type(k) is not fmpq and known_sign(n + 1) == 1:
         return _gamma(n + 1) * _reciprocal_gamma(k + 1) * _reciprocal_gamma(n - k + 1)
     count = integer(k)
     if count is not None:
@@ -205,7 +199,9 @@ def _binomial(n: Real, k: Real) -> Real:
             if count * n.height_bits() <= exact_bits():
                 return fmpq(fmpz(n.p - count + 1).rising(count), fmpz.fac_ui(count))
         elif count <= 64:
-            return bounded(prod((n - j for j in range(count)), start=UNIT) / fmpz.fac_ui(count))
+            return bounded(
+                prod((n - j for j in range(count)), start=UNIT) / fmpq(fmpz.fac_ui(count))
+            )
     return _multiply(_gamma(n + 1), _reciprocal_gamma(k + 1), _reciprocal_gamma(n - k + 1))
 
 
@@ -270,6 +266,12 @@ def _bessel_i(order: Real, x: Real) -> Real:
     return (-1 if n % 2 else 1) * _bessel_i(order, -x)
 
 
+def _bessel_k(order: Real, x: Real) -> Real:
+    _require(sign(x) > 0, "the Bessel function K needs a positive argument")
+    _moderate(order, limit=_MAX_ORDER)
+    return _refined(lambda: ball(x).bessel_k(ball(order)))
+
+
 def _zeta(s: Real) -> Real:
     _require(sign(s - 1) != 0, "the pole of ζ")
     _moderate(s if known_sign(s) != 1 else NIL, limit=_MAX_ORDER)
@@ -301,7 +303,7 @@ OPERATIONS: Operations = {
     "mul": _multiply,
     "neg": lambda x: -x,
     "div": divide,
-    **_roots(power),
+    **root_operations(power),
     "abs": _absolute,
     "floor": floor,
     "ceil": lambda x: -floor(-x),
@@ -322,6 +324,7 @@ OPERATIONS: Operations = {
     "uppergamma": _upper_gamma,
     "betainc": _incomplete_beta,
     "besseli": _bessel_i,
+    "besselk": _bessel_k,
     "zeta": _zeta,
     **{name: _smooth(name) for name in ("erf", "sin", "tan", "atan", "sinh", "tanh")},
     **{name: _smooth(name, gives=UNIT) for name in ("exp", "erfc", "cos", "cosh")},
@@ -330,6 +333,3 @@ OPERATIONS: Operations = {
     "asin": _within_unit("asin", closed=True),
     "acos": _within_unit("acos", closed=True, at=UNIT),
 }
-
-# The same with square roots kept exact, which is slower.
-SURD_OPERATIONS = OPERATIONS | _roots(_surd_power)

@@ -5,10 +5,12 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from gpverify.numeric.combinations import Combination
 from gpverify.numeric.surds import Surd
 from gpverify.syntax.terms import Term
 
-Real: TypeAlias = Any  # a rational (fmpq), a Surd, or a finite ball (arb) that holds the number
+# A rational (fmpq), a Surd, a Combination, or a finite ball (arb) that holds the number.
+Real: TypeAlias = Any
 
 GUARD_BITS = 56  # working precision beyond the digits asked for
 NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -19,6 +21,7 @@ class NoValue(Exception):
     """Evaluation gave no number. `culprit` is the innermost subterm at fault."""
 
     def __init__(self, reason: str, culprit: Term | None = None) -> None:
+        super().__init__(reason)
         self.reason, self.culprit = reason, culprit
 
 
@@ -44,11 +47,11 @@ class Exhausted(Exception):
 
 def ball(x: Real) -> arb:
     kind = type(x)
-    return x if kind is arb else x.ball() if kind is Surd else arb(x)
+    return x if kind is arb else x.ball() if kind is Surd or kind is Combination else arb(x)
 
 
 def known_sign(x: Real) -> int | None:
-    if type(x) is Surd:
+    if type(x) is Surd or type(x) is Combination:
         x = x.ball()
     return 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else None
 
@@ -78,7 +81,7 @@ def integer(x: Real) -> int | None:
     """The number as an int, or None if it is certainly not an integer."""
     if type(x) is fmpq:
         return int(x.p) if x.q == 1 else None
-    if type(x) is Surd or not x.contains_integer():
+    if type(x) is Surd or not (x := ball(x)).contains_integer():
         return None
     if x.is_exact() and log_size(x) < exact_bits():
         return int(x.unique_fmpz())
@@ -107,3 +110,7 @@ def widened(x: arb, error: arb) -> arb:
 def rational(x: arb) -> fmpq:
     """The midpoint of a ball of moderate size."""
     return x.mid().fmpq()
+
+
+def describe(x: Real) -> str:
+    return str(x if type(x) is fmpq and x.height_bits() < 40 else ball(x).str(6, radius=False))

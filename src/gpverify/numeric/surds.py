@@ -8,14 +8,15 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-_MAX_RADICAND_BITS = 80
+MAX_FACTORED_BITS = 64
 _MAX_PARTS = 16
 
 
 class Surd:
     """An irrational Σ c·√d, as `parts[d] = c` for distinct squarefree d.
 
-    Such roots are linearly independent, so a surd is never zero. With a ball it gives a ball.
+    Such roots are linearly independent, so a surd is never zero. With any other irrational
+    it gives a ball.
     """
 
     __slots__ = ("parts",)
@@ -30,7 +31,7 @@ class Surd:
         return Surd({d: -c for d, c in self.parts.items()})
 
     def __add__(self, other: Any) -> Any:
-        if isinstance(other, arb):
+        if not isinstance(other, Surd | fmpq | int):
             return self.ball() + other
         return _collect([*self.parts.items(), *_parts(other)])
 
@@ -41,7 +42,7 @@ class Surd:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
-        if isinstance(other, arb):
+        if not isinstance(other, Surd | fmpq | int):
             return self.ball() * other
         return _collect(
             (d * e // gcd(d, e) ** 2, c * k * gcd(d, e))
@@ -71,7 +72,7 @@ class Surd:
 def square_root(x: fmpq) -> Any:
     """The root of a positive rational: exact, unless it is too large to factor."""
     radicand = x.p * x.q
-    if radicand.bit_length() > _MAX_RADICAND_BITS:
+    if radicand.bit_length() > MAX_FACTORED_BITS:
         return arb(x).sqrt()
     factors = fmpz(radicand).factor()
     outside = prod(int(p) ** (e // 2) for p, e in factors)

@@ -1,0 +1,50 @@
+"""Integrals: each smooth piece is checked for convergence at both ends, then integrated."""
+
+from gpverify.numeric.asymptotics import converges
+from gpverify.numeric.compiler import compiled, infinity
+from gpverify.numeric.curves import Curve
+from gpverify.numeric.frames import Frame
+from gpverify.numeric.quadrature import integrate
+from gpverify.numeric.reals import NIL, UNIT, Divergent, Real, describe, sign
+from gpverify.numeric.roots import Interval
+from gpverify.numeric.tracing import pieces
+from gpverify.syntax.terms import Integral
+
+
+def integral(term: Integral, frame: Frame) -> Real:
+    bounds = (term.lower, term.upper)
+    start, end = (infinity(bound) or 0 for bound in bounds)
+    lower, upper = (None if infinity(bound) else compiled(bound)(frame) for bound in bounds)
+    if start or end:
+        way = (end > start) - (end < start)
+    else:
+        way = 0 if term.lower == term.upper else sign(upper - lower)
+    if not way:
+        return NIL
+    whole = Interval(lower, upper) if way > 0 else Interval(upper, lower)
+    parts = list(pieces(term.body, term.var.name, whole, frame))
+    for interval, curve in parts:
+        _require_convergence(curve, interval, frame)
+    return way * sum((_piece(curve, interval, frame) for interval, curve in parts), NIL)
+
+
+def _require_convergence(curve: Curve, interval: Interval, frame: Frame) -> None:
+    if curve.polynomial is not None and interval.low is not None and interval.high is not None:
+        return
+    for end, inward in ((interval.low, UNIT), (interval.high, -UNIT)):
+        far = end is None
+        view = curve.moved(NIL, -inward) if far else curve.moved(end, inward)
+        if converges(view, far, frame) is False:
+            where = ("-∞" if inward > 0 else "∞") if far else describe(end)
+            raise Divergent(f"the integral diverges at {where}")
+
+
+def _piece(curve: Curve, interval: Interval, frame: Frame) -> Real:
+    if curve.is_nil:
+        return NIL
+    if interval.low is not None and interval.high is not None:
+        p = curve.moved(interval.low, UNIT).polynomial
+        if p is not None:
+            primitive = Curve("poly", (), [NIL, *[c / n for n, c in enumerate(p, 1)]])
+            return primitive.at(interval.high - interval.low)
+    return integrate(curve, interval, frame)

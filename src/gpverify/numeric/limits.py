@@ -1,0 +1,133 @@
+"""Limits, by asymptotics, and derivatives."""
+
+from contextlib import suppress
+
+from flint import arb, ctx, fmpq
+
+from gpverify.numeric import asymptotics
+from gpverify.numeric.compiler import compiled, infinity
+from gpverify.numeric.curves import Curve, constant, line, multiply, raised, subtract
+from gpverify.numeric.differentiation import closed_derivative
+from gpverify.numeric.frames import Frame
+from gpverify.numeric.reals import (
+    GUARD_BITS,
+    NIL,
+    UNIT,
+    Divergent,
+    Real,
+    Undefined,
+    Unknown,
+    ball,
+    is_zero,
+    known_sign,
+    log_size,
+    widened,
+)
+from gpverify.numeric.roots import MAX_PIECES, Interval
+from gpverify.numeric.tracing import Cut, Tracer
+from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.terms import Derivative, Integral, Limit, Sum, Term
+
+_WAYS = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
+
+
+def limit(term: Limit, frame: Frame) -> Real:
+    """A two-sided limit at the edge of the body's domain is taken from within."""
+    name, body = term.var.name, term.body
+    if name not in body.free:
+        return compiled(body)(frame)
+    if end := infinity(term.to):
+        if isinstance(body, Integral | Sum) and _is_partial(body, term):
+            return compiled(substitute(body, {name: term.to}))(frame)
+        to, ways = None, (UNIT if end > 0 else -UNIT,)
+    else:
+        to, ways = compiled(term.to)(frame), _WAYS[term.side]  # type: ignore[assignment]
+    curves = []
+    for way in ways:
+        with suppress(Undefined):
+            curves.append(_approach(body, name, to, way, frame))
+    if not curves:
+        raise Unknown("the formula is not defined at all real values near its limit")
+    return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
+
+
+def _is_partial(body: Integral | Sum, term: Limit) -> bool:
+    """Whether the limit is the one that defines an improper integral or a series."""
+    rest = [*body.scoped, body.lower if body.upper == term.var else body.upper]
+    return term.var in body.outer and all(term.var.name not in part.free for part in rest)
+
+
+def _approach(body: Term, name: str, to: Real | None, way: Real, frame: Frame) -> Curve:
+    """The body at to + way·d for small d, or at way·d for large d if `to` is None."""
+    if to is None:
+        interval = Interval(way, None) if way > 0 else Interval(None, way)
+    else:
+        interval = Interval(to, to + 1) if way > 0 else Interval(to - 1, to)
+    for _ in range(MAX_PIECES):
+        try:
+            return Tracer(name, interval, frame).curve(body).moved(NIL if to is None else to, way)
+        except Cut as cut:
+            interval = interval.cut(cut.points)[0 if (way > 0) == (to is not None) else -1]
+    raise Unknown("a function has too many pieces")
+
+
+def _common(sides: list[Real], what: str) -> Real:
+    if known_sign(sides[0] - sides[-1]):
+        raise Undefined(f"the {what} from the two sides differ")
+    return sides[0] if is_zero(sides[0] - sides[-1]) else ball(sides[0]).union(ball(sides[-1]))
+
+
+def derivative(term: Derivative, frame: Frame) -> Real:
+    closed = closed_derivative(term)
+    if closed is not None:
+        with suppress(Undefined):
+            return compiled(closed)(frame)
+    at = compiled(term.at)(frame)
+    with frame.binding(term.var.name) as values:
+        values[term.var.name] = at
+        height = compiled(term.body)(frame)
+    with suppress(Unknown):
+        return _common(
+            [_one_sided(term, at, height, way, frame) for way in _WAYS["both"]], "slopes"
+        )
+    return _differenced(term, frame)
+
+
+def _one_sided(term: Derivative, at: Real, height: Real, way: Real, frame: Frame) -> Real:
+    try:
+        curve = _approach(term.body, term.var.name, at, way, frame)
+    except Undefined:
+        raise Unknown("the function is not defined on both sides") from None
+    quotient = multiply(subtract(curve, constant(height)), raised(line(NIL, way), -UNIT))
+    try:
+        return asymptotics.limit(quotient, False, frame)
+    except Divergent:
+        raise Undefined("the slope is infinite, or the function jumps") from None
+
+
+def _differenced(term: Derivative, frame: Frame) -> arb:
+    """Central differences at two steps, at a precision that makes up for their cancellation."""
+    frame.estimated = True
+    bits, name = ctx.prec - GUARD_BITS, term.var.name
+    with ctx.workprec(ctx.prec + bits * 2 // 5):
+        at = compiled(term.at)(frame)
+        magnitude = int(max(-1e4, min(1e4, log_size(ball(at)) * 1.44))) if known_sign(at) else 0
+        step = fmpq(2) ** (min(magnitude, 0) - bits // 3)
+        heights = []
+        with frame.binding(name) as values:
+            for n in range(-2, 3):
+                values[name] = at + n * step
+                try:
+                    heights.append(ball(compiled(term.body)(frame)))
+                except Undefined:
+                    raise Unknown("the function is not defined on both sides") from None
+        far_left, left, centre, right, far_right = heights
+        near, wide = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
+        kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
+        curving = abs(near - wide) + abs(left + right - 2 * centre) / step
+        if kink.abs_lower() > (abs(near) * step + curving) / 2 ** (bits // 4):
+            raise Unknown("the function does not seem smooth")
+        error = abs(near - wide) / 2 ** (bits // 4) + abs(kink)
+        if not known_sign(near) or abs(near - wide) * 2 ** (bits // 3) > abs(near):
+            error += abs(near - wide)
+        return widened(near + (near - wide) / 3, error)

@@ -1,0 +1,150 @@
+"""Where the mass of a chart lies. Heights are logarithms, so a distant bump shows from afar."""
+
+from dataclasses import dataclass
+from math import inf, log
+from typing import NamedTuple
+
+from flint import arb
+
+from gpverify.numeric.charts import Chart
+from gpverify.numeric.landmarks import Landmark, bumps
+from gpverify.numeric.reals import Imprecise, Unknown, tolerance
+
+_GRID = (0.0, *[side * 2.0**n for n in range(9) for side in (-1, 1)])
+_FARTHEST = 1e90
+_GOLDEN = 0.381966
+_BITS = 8  # of a height's value
+_MARGIN = 6.0  # how far below the tolerance a negligible height is
+_WORST_TAIL = -25.0  # the height, below the top, at which a tail that cannot be followed may end
+_EXACT = arb(0)
+
+
+class Feature(NamedTuple):
+    u: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The highest peak, all features that matter, and the range beyond which `tails` is left."""
+
+    peak: Feature
+    top: arb
+    features: list[Feature]
+    low: float
+    high: float
+    tails: arb
+
+
+class _Heights:
+    """ln of the chart's size at the places tried. A place without a value is left out."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self.seen: dict[float, arb] = {}
+
+    def __call__(self, u: float) -> arb | None:
+        if u not in self.seen:
+            value = self.chart(arb(u), _BITS, _EXACT)
+            if not value.is_finite():
+                return None
+            self.seen[u] = arb.neg_inf() if value.is_zero() else value.abs_upper().log().mid()
+        return self.seen[u]
+
+    def drop(self, top: arb, u: float) -> float:
+        height = self(u)
+        return inf if height is None or not height.is_finite() else float(top - height)
+
+    def scan(self, extra: list[float], depth: float) -> None:
+        reach = 32 if self.chart.opaque else inf
+        for u in (*[u for u in _GRID if abs(u) <= reach], *extra):
+            self(u)
+        if len(self.seen) < 2:
+            raise Imprecise("a function cannot be computed in its range")
+        for side in (-1, 1):
+            previous, u = sorted(self.seen)[::side][-2:]
+            while 0 < u * side < _FARTHEST:
+                falling = not self.seen[u] > self.seen[previous]
+                if falling and self.drop(max(self.seen.values()), u) > depth + log(1 + abs(u)):
+                    break
+                previous, u = u, u * (2 if abs(u) < 1e4 else 16 if abs(u) < 1e9 else 1e4)
+                if self(u) is None:
+                    break
+
+    def peaks(self) -> list[Feature]:
+        places = sorted(self.seen)
+        heights = [self.seen[u] for u in places]
+        return [
+            self.climb(*places[i - 1 : i + 2])
+            for i in range(1, len(places) - 1)
+            if heights[i] > heights[i - 1] and heights[i] >= heights[i + 1]
+        ]
+
+    def climb(self, left: float, best: float, right: float) -> Feature:
+        """Golden-section search, until the bracket is no wider than the peak."""
+        while True:
+            top = self.seen[best]
+            falls = self.drop(top, left), self.drop(top, right)
+            balanced = max(right - best, best - left) < 8 * min(right - best, best - left)
+            if max(falls) < 2 and (balanced or max(falls) < 0.1):
+                curvature = falls[0] / (best - left) + falls[1] / (right - best)
+                return Feature(best, min(1.0, (2 * (right - left) / (curvature + 1e-300)) ** 0.5))
+            u = best + _GOLDEN * (right - best if right - best > best - left else left - best)
+            if u in (left, best, right):
+                raise Unknown("a peak is too narrow to locate")
+            if self.drop(top, u) < 0:
+                left, best, right = (best, u, right) if u > best else (left, u, best)
+            else:
+                left, right = (left, u) if u > best else (u, right)
+
+    def edge(self, top: arb, peak: Feature, side: int, depth: float) -> tuple[float, float]:
+        """Where the mass ends on one side, and how far below the top the rest of it is."""
+
+        def fall(u: float) -> float:
+            return self.drop(top, u) - log(1 + abs(u - peak.u))
+
+        places = sorted(self.seen)[::side]
+        inner = [u for u in places if fall(u) < depth][-1]
+        outer = next((u for u in places if (u - inner) * side > 0), peak.u + 2 * (inner - peak.u))
+        for _ in range(40):
+            near, far = abs(inner - peak.u) + peak.width, abs(outer - peak.u) + peak.width
+            if far < near * (1.1 if outer in self.seen else 1.01):
+                break
+            u = peak.u + side * ((near * far) ** 0.5 - peak.width)
+            inner, outer = (u, outer) if fall(u) < depth else (inner, u)
+        end = outer if outer in self.seen else inner
+        return end, fall(end)
+
+
+def survey(chart: Chart, marks: list[Landmark]) -> Survey:
+    depth = _MARGIN - tolerance()
+    features, extra = [], []
+    for at, width in marks:
+        extra.append(u := chart.place(at))
+        if width is not None:
+            features.append(Feature(u, min(1.0, float(width / chart.stretch(u)))))
+    extra += [u + side * width for u, width in features for side in (-1, 1)]
+    for bump in bumps(chart.curve):
+        part = _Heights(chart.of(bump))
+        if not part.chart.opaque:
+            part.scan(extra, -inf)
+            features += part.peaks()
+    heights = _Heights(chart)
+    heights.scan([*extra, *[u for u, _ in features]], depth)
+    if not (peaks := heights.peaks()):
+        raise Unknown("a function shows no sign of decay")
+    peak = max(peaks, key=lambda feature: heights.seen[feature.u])
+    top = heights.seen[peak.u]
+    (low, left), (high, right) = (heights.edge(top, peak, side, depth) for side in (-1, 1))
+    if min(left, right) < -_WORST_TAIL:
+        raise Unknown("a tail decays too slowly, or cannot be computed")
+    features = [
+        Feature(u, width)
+        for u, width in features + peaks
+        if min(
+            heights.drop(top, u + step * width) for step in (0, -1, 1)[: 1 if u == peak.u else 3]
+        )
+        < depth
+    ]
+    size = top.exp().mid()
+    return Survey(peak, size, features, low, high, size * arb(-min(left, right, 2 * depth)).exp())

@@ -1,0 +1,85 @@
+"""The operators with square roots, logarithms and multiples of π kept exact, which is slower."""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from gpverify.numeric.combinations import PI, Combination, rational_log
+from gpverify.numeric.functions import OPERATIONS, Operations, divide, power, root_operations
+from gpverify.numeric.reals import HALF, NIL, UNIT, Real, ball, is_zero
+from gpverify.numeric.surds import square_root
+
+# sin qπ for the q up to 1/2 at which it is a square root, by its square.
+_SQUARED_SINES = {
+    NIL: NIL,
+    fmpq(1, 6): fmpq(1, 4),
+    fmpq(1, 4): HALF,
+    fmpq(1, 3): fmpq(3, 4),
+    HALF: UNIT,
+}
+
+
+def _power(x: Real, y: Real) -> Real:
+    if type(x) is fmpq and type(y) is fmpq and y.q == 2 and x > 0:
+        return power(square_root(x), fmpq(y.p))
+    return x if y == 1 else power(x, y)
+
+
+def _log(x: Real) -> Real:
+    exact = rational_log(x) if type(x) is fmpq and x > 0 else None
+    return OPERATIONS["log"](x) if exact is None else exact
+
+
+def _exp(x: Real) -> Real:
+    if isinstance(x, Combination) and (pairs := x.prime_powers()):
+        return OPERATIONS["mul"](*[_power(fmpq(p), c) for p, c in pairs])
+    return OPERATIONS["exp"](x)
+
+
+def _wave(name: str, lead: fmpq) -> Callable[[Real], Real]:
+    """The sine of an angle that is `lead` half turns ahead."""
+
+    def function(x: Real) -> Real:
+        if not isinstance(x, Combination) or (turns := x.turns()) is None:
+            return OPERATIONS[name](x)
+        whole = (turns + lead).floor()
+        part = turns + lead - whole
+        square = _SQUARED_SINES.get(min(part, 1 - part))
+        value = ball(part).sin_pi() if square is None else _power(square, HALF)
+        return -value if whole % 2 else value
+
+    return function
+
+
+_sin, _cos = _wave("sin", NIL), _wave("cos", HALF)
+
+
+def _inverse(name: str, forward: Callable[[Real], Real], turns: range) -> Callable[[Real], Real]:
+    """An inverse function, exact at the given twelfths of π."""
+
+    def function(x: Real) -> Real:
+        value = OPERATIONS[name](x)
+        n = (ball(value) * 12 / PI.ball()).unique_fmpz()
+        if n is not None and int(n) in turns and is_zero(forward(PI * fmpq(n, 12)) - x):
+            return PI * fmpq(n, 12)
+        return value
+
+    return function
+
+
+def _tan(x: Real) -> Real:
+    return divide(_sin(x), _cos(x))
+
+
+SYMBOLIC_OPERATIONS: Operations = OPERATIONS | {
+    **root_operations(_power),
+    "pi": lambda: PI,
+    "log": _log,
+    "exp": _exp,
+    "sin": _sin,
+    "cos": _cos,
+    "tan": _tan,
+    "asin": _inverse("asin", _sin, range(-6, 7)),
+    "acos": _inverse("acos", _cos, range(13)),
+    "atan": _inverse("atan", _tan, range(-5, 6)),
+}
