@@ -1,8 +1,12 @@
 """The integrals and sums that proofs may cite. Each is inert data, and is tested by sampling."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 
+from gpverify.library.functions import lowergamma, polygamma, uppergamma, ψ
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, gamma, log, rgamma, sqrt
+from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -31,9 +35,13 @@ class Fact:
     conclusion: Compare
     reference: str
 
+    @cached_property
+    def goal(self) -> Goal:
+        return goal(self.hypotheses, self.conclusion)
+
 
 a, b, c, k, m, n, r, s, x, y, z = map(Symbol, "abckmnrsxyz")
-ψ, polygamma = OPERATORS["digamma"], OPERATORS["polygamma"]
+besselk, zeta = OPERATORS["besselk"], OPERATORS["zeta"]
 
 
 def _integral(body: Term, lower: Term = ZERO, upper: Term = OO) -> Term:
@@ -78,12 +86,12 @@ _TABLE = (
     _fact(
         "lower-gamma", "The lower incomplete Gamma integral", "DLMF 8.2.1",
         (s > 0, r > 0, c >= 0), _integral(_EULER, ZERO, c),
-        OPERATORS["lowergamma"](s, r * c) / r**s,
+        lowergamma(s, r * c) / r**s,
     ),
     _fact(
         "upper-gamma", "The upper incomplete Gamma integral", "DLMF 8.2.2",
         (r > 0, (c > 0) | (c.eq(0) & (s > 0))), _integral(_EULER, c),
-        OPERATORS["uppergamma"](s, r * c) / r**s,
+        uppergamma(s, r * c) / r**s,
     ),
     _fact(
         "beta-integral", "The Beta integral", "DLMF 5.12.1",
@@ -117,13 +125,17 @@ _TABLE = (
         (1 + (-1) ** m) / 2 * gamma((m + 1) / 2) / r ** ((m + 1) / 2),
     ),
     _fact(
-        "inverse-gaussian", "The inverse Gaussian integral", "DLMF 10.32.10 with 10.39.2",
-        (a > 0, b > 0), _integral(exp(-a * x - b / x) / sqrt(x)),
-        sqrt(PI / a) * exp(-2 * sqrt(a * b)),
+        "bessel-integral", "The integral of the modified Bessel function K", "DLMF 10.32.10",
+        (a > 0, b > 0), _integral(x ** (s - 1) * exp(-a * x - b / x)),
+        2 * (b / a) ** (s / 2) * besselk(s, 2 * sqrt(a * b)),
     ),
     _fact(
         "exponential-series", "The exponential series", "DLMF 4.2.19",
         _natural(m), _sum(_WEIGHT * z**k * rgamma(k + 1)), z**m * exp(z) * rgamma(m + 1),
+    ),
+    _fact(
+        "exponential-tail", "The exponential series without its first term", "DLMF 4.2.19",
+        (), _sum(z ** (k + 1) * rgamma(k + 2)), exp(z) - 1,
     ),
     _fact(
         "geometric-series", "The geometric series", "the geometric series, differentiated m times",
@@ -140,11 +152,25 @@ _TABLE = (
     ),
     _fact(
         "zeta-series", "The series of the zeta function", "DLMF 25.2.1",
-        (s > 1,), _sum((k + 1) ** -s), OPERATORS["zeta"](s),
+        (s > 1,), _sum((k + 1) ** -s), zeta(s),
+    ),
+    _fact(
+        "digamma-series", "The series of the digamma function", "DLMF 5.7.6",
+        (a > 0, b > 0, a.ne(b)), _sum(1 / ((k + a) * (k + b))), (ψ(a) - ψ(b)) / (a - b),
+    ),
+    _fact(
+        "trigamma-series", "The series of the trigamma function", "DLMF 5.15.1",
+        (a > 0,), _sum((k + a) ** -2), polygamma(1, a),
     ),
     _fact(
         "geometric-sum", "The finite geometric sum", "the finite geometric sum",
         (z.ne(1), IsInteger(n), n >= -1), _sum(z**k, ZERO, n), (1 - z ** (n + 1)) / (1 - z),
+    ),
+    _fact(
+        "geometric-sum-weighted", "The finite geometric sum with weights k",
+        "the finite geometric sum, differentiated",
+        (z.ne(1), IsInteger(n), n >= -1), _sum(k * z**k, ZERO, n),
+        (z - z ** (n + 1) * (n + 1 - n * z)) / (1 - z) ** 2,
     ),
     _fact(
         "binomial-theorem", "The binomial theorem", "DLMF 1.2.2",
@@ -165,4 +191,33 @@ _TABLE = (
     ),
 )  # fmt: skip
 
-FACTS = {fact.name: fact for fact in _TABLE}
+# Each left side is a call whose arguments are symbols or numbers.
+SPECIAL_VALUES = (
+    *(
+        _fact(
+            f"bessel-{name}", "K at a half-integer order", "DLMF 10.39.2 and 10.49.12",
+            (x > 0,), besselk(Fraction(order, 2), x), sqrt(PI / (2 * x)) * exp(-x) * factor,
+        )
+        for name, order, factor in (
+            ("half", 1, ONE), ("minus-half", -1, ONE),
+            ("three-halves", 3, 1 + 1 / x), ("minus-three-halves", -3, 1 + 1 / x),
+            ("five-halves", 5, 1 + 3 / x + 3 / x**2),
+        )
+    ),
+    _fact("zeta-two", "The Basel sum", "DLMF 25.6.1", (), zeta(2), PI**2 / 6),
+    _fact("zeta-four", "ζ(4)", "DLMF 25.6.1", (), zeta(4), PI**4 / 90),
+    _fact("trigamma-one", "ψ′(1)", "DLMF 5.4.12", (), polygamma(1, 1), PI**2 / 6),
+    _fact(
+        "lower-gamma-one", "γ(1, x)", "DLMF 8.2.1", (x >= 0,), lowergamma(1, x), 1 - exp(-x)
+    ),
+    _fact(
+        "lower-gamma-half", "γ(1/2, x)", "DLMF 8.4.1",
+        (x >= 0,), lowergamma(Fraction(1, 2), x), sqrt(PI) * OPERATORS["erf"](sqrt(x)),
+    ),
+    _fact(
+        "gamma-complement", "The incomplete Gamma functions add up to Γ", "DLMF 8.2.3",
+        (s > 0, x >= 0), uppergamma(s, x), gamma(s) - lowergamma(s, x),
+    ),
+)  # fmt: skip
+
+FACTS = {fact.name: fact for fact in (*_TABLE, *SPECIAL_VALUES)}
