@@ -1,7 +1,6 @@
 """The integrals and sums that proofs may cite. Each is inert data, and is tested by sampling."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
 from gpverify.library.functions import lowergamma, polygamma, uppergamma, ψ
@@ -10,7 +9,6 @@ from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import (
     ONE,
     OO,
-    PI,
     TRUE,
     ZERO,
     Compare,
@@ -191,33 +189,4 @@ _TABLE = (
     ),
 )  # fmt: skip
 
-# Each left side is a call whose arguments are symbols or numbers.
-SPECIAL_VALUES = (
-    *(
-        _fact(
-            f"bessel-{name}", "K at a half-integer order", "DLMF 10.39.2 and 10.49.12",
-            (x > 0,), besselk(Fraction(order, 2), x), sqrt(PI / (2 * x)) * exp(-x) * factor,
-        )
-        for name, order, factor in (
-            ("half", 1, ONE), ("minus-half", -1, ONE),
-            ("three-halves", 3, 1 + 1 / x), ("minus-three-halves", -3, 1 + 1 / x),
-            ("five-halves", 5, 1 + 3 / x + 3 / x**2),
-        )
-    ),
-    _fact("zeta-two", "The Basel sum", "DLMF 25.6.1", (), zeta(2), PI**2 / 6),
-    _fact("zeta-four", "ζ(4)", "DLMF 25.6.1", (), zeta(4), PI**4 / 90),
-    _fact("trigamma-one", "ψ′(1)", "DLMF 5.4.12", (), polygamma(1, 1), PI**2 / 6),
-    _fact(
-        "lower-gamma-one", "γ(1, x)", "DLMF 8.2.1", (x >= 0,), lowergamma(1, x), 1 - exp(-x)
-    ),
-    _fact(
-        "lower-gamma-half", "γ(1/2, x)", "DLMF 8.4.1",
-        (x >= 0,), lowergamma(Fraction(1, 2), x), sqrt(PI) * OPERATORS["erf"](sqrt(x)),
-    ),
-    _fact(
-        "gamma-complement", "The incomplete Gamma functions add up to Γ", "DLMF 8.2.3",
-        (s > 0, x >= 0), uppergamma(s, x), gamma(s) - lowergamma(s, x),
-    ),
-)  # fmt: skip
-
-FACTS = {fact.name: fact for fact in (*_TABLE, *SPECIAL_VALUES)}
+FACTS = {fact.name: fact for fact in _TABLE}

@@ -1,0 +1,153 @@
+"""Derivatives of terms that are smooth near the point."""
+
+from collections.abc import Sequence
+
+from gpverify.kernel.binders import enter
+from gpverify.kernel.conditions import require
+from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.library.functions import REDUCTIONS, SMOOTH
+from gpverify.syntax.operators import log
+from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    Derivative,
+    Integral,
+    IsInteger,
+    Limit,
+    Number,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+)
+
+
+def differentiate(context: Context, term: Term, var: Symbol) -> Term:
+    """The derivative, once the term is shown to be smooth in `var` near every point of the context.
+
+    Every condition that is required on the way is an open one, so the result holds nearby too.
+    """
+    require(context, Defined(term))
+    return _slope(context, term, var)
+
+
+def _slope(context: Context, term: Term, var: Symbol) -> Term:
+    def slope(part: Term) -> Term:
+        return _slope(context, part, var)
+
+    def varies(*parts: Term | Condition) -> bool:
+        return any(var.name in part.free for part in parts)
+
+    if not varies(term):
+        return ZERO
+    context.spend(2)
+    match term:
+        case Symbol():
+            return ONE
+        case Apply("add", args):
+            return _total([slope(arg) for arg in args])
+        case Apply("neg", (arg,)):
+            return -slope(arg)
+        case Apply("mul", args):
+            return _total([_times(slope(a), *args[:i], *args[i + 1 :]) for i, a in enumerate(args)])
+        case Apply("div", (top, bottom)):
+            return _total([_times(slope(top), 1 / bottom), _times(slope(bottom), -top / bottom**2)])
+        case Apply("pow", (base, Number(value))) if value.denominator == 1:
+            return _times(slope(base), Number(value), base ** (value - 1))
+        case Apply("pow", (base, exponent)) if not varies(exponent):
+            require(context, (base > 0) | (IsInteger(exponent) & (base.ne(0) | (exponent >= 1))))
+            return _times(slope(base), exponent, base ** (exponent - 1))
+        case Apply("pow", (base, exponent)):
+            require(context, base > 0)
+            return term * slope(exponent * log(base))
+        case Apply(op, args) if op in REDUCTIONS:
+            return differentiate(context, REDUCTIONS[op](*args), var)
+        case Apply(op, args) if op in SMOOTH:
+            entry = SMOOTH[op]
+            if not varies(*args[: entry.position], *args[entry.position + 1 :]):
+                require(context, entry.region(*args))
+                return _times(slope(args[entry.position]), entry.derivative(*args))
+        case Sum(_, _, where, lower, upper) | Product(_, _, where, lower, upper) if (
+            not varies(where, lower, upper) and lower != -OO and upper != OO
+        ):
+            inner, node = enter(context, term)
+            body = differentiate(inner, node.body, var)
+            if isinstance(node, Sum):
+                return Sum(node.var, body, node.where, lower, upper)
+            require(inner, node.body.ne(0))
+            return term * Sum(node.var, body / node.body, node.where, lower, upper)
+        case Integral(bound, body, lower, upper) if var == bound or not varies(body):
+            ends = [(end, sign) for end, sign in ((upper, ONE), (lower, -ONE)) if varies(end)]
+            for end, _ in ends:
+                derivative_at(context, body, bound, end)
+            return _total([_times(slope(e), s, substitute(body, {bound.name: e})) for e, s in ends])
+        case Derivative(bound, body, at):
+            slope(at)
+            if var != bound:
+                inner, point = _at(context, body, at)
+                differentiate(inner, substitute(body, {bound.name: point}), var)
+            return differentiate(context, derivative_at(context, body, bound, at), var)
+    raise Rejected(f"no rule differentiates {term} by {var}")
+
+
+def _total(terms: list[Term]) -> Term:
+    return add_all(term for term in terms if term != ZERO)
+
+
+def _times(*factors: Term) -> Term:
+    return ZERO if ZERO in factors else multiply_all(f for f in factors if f != ONE)
+
+
+def _at(context: Context, body: Term, at: Term) -> tuple[Context, Symbol]:
+    require(context, Defined(at))
+    point = fresh("t", context.free | body.free | at.free)
+    return context.assume(point.eq(at)), point
+
+
+def derivative_at(context: Context, body: Term, var: Symbol, at: Term) -> Term:
+    """The derivative of `body` by `var` at a point, near which it is shown to be smooth."""
+    if isinstance(at, Symbol) and (at == var or at.name not in body.free):
+        return differentiate(context, substitute(body, {var.name: at}), at)
+    inner, point = _at(context, body, at)
+    slope = differentiate(inner, substitute(body, {var.name: point}), point)
+    return substitute(slope, {point.name: at})
+
+
+@rule("differentiate")
+def derivative(context: Context, node: Derivative) -> Condition:
+    return node.eq(derivative_at(context, node.body, node.var, node.at))
+
+
+def near(
+    context: Context, node: Derivative | Limit, region: Sequence[Condition], equation: Theorem
+) -> tuple[Term, list[Term]]:
+    """The new body that an equation gives under strict comparisons, and the gaps in those."""
+    if node.var.name in context.free:
+        raise Rejected(f"{node.var} is not a new variable")
+    old, new = sides(context.assume(*region).use(equation))
+    if old != node.body:
+        raise Rejected(f"the equation is not about {node.body}")
+    gaps = []
+    for condition in region:
+        if not isinstance(condition, Compare) or condition.op not in ("<", ">"):
+            raise Rejected(f"{condition} is not a strict inequality")
+        gap = condition.lhs - condition.rhs
+        gaps.append(gap if condition.op == ">" else -gap)
+    return new, gaps
+
+
+@rule("differentiate a function that agrees near the point")
+def locally(
+    context: Context, node: Derivative, region: Sequence[Condition], equation: Theorem
+) -> Condition:
+    body, gaps = near(context, node, region, equation)
+    for gap in gaps:
+        derivative_at(context, gap, node.var, node.at)
+        require(context, substitute(gap, {node.var.name: node.at}) > 0)
+    return node.eq(derivative_at(context, body, node.var, node.at))

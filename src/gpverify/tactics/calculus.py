@@ -1,0 +1,228 @@
+"""The search's way into calculus: values of integrals, series, derivatives and limits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gpverify.kernel.binders import enter, is_infinite, open_parts
+from gpverify.kernel.conditions import evident, provable
+from gpverify.kernel.derivatives import derivative, locally
+from gpverify.kernel.integrals import linear, pieces_of, shift, split, stated, substitution
+from gpverify.kernel.limits import limit
+from gpverify.kernel.logic import cases, cut, transitive
+from gpverify.kernel.scales import Undecided
+from gpverify.kernel.solver import entails
+from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.syntax.operators import exp, log
+from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.terms import (
+    OO,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    Derivative,
+    Integral,
+    Limit,
+    Piecewise,
+    Sum,
+    Symbol,
+    Term,
+)
+from gpverify.tactics.integration import Change, changed, integrate
+from gpverify.tactics.shapes import affine, resolved
+from gpverify.tactics.summation import reindexed, summate
+from gpverify.tactics.views import is_zero, simplified
+
+MOST_SPLITS = 2  # nested case splits on the sign of a constant
+
+
+def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem | None:
+    """`node = value` if a simpler value is found, else `Defined(node)`."""
+    try:
+        match node:
+            case Integral():
+                if not _has_infinity(node) and entails(context, node.lower.eq(node.upper)):
+                    return linear(context, node, [])
+                return integrate(context, node)
+            case Sum():
+                return summate(context, node)
+            case Derivative():
+                return _differentiate(context, node)
+            case Limit():
+                return _limit(context, node)
+    except Undecided as undecided:
+        if not splits:
+            raise
+        return _by_sign(context, node, undecided.constant, splits - 1)
+    return None
+
+
+def _has_infinity(node: Integral | Sum) -> bool:
+    return is_infinite(node.lower) or is_infinite(node.upper)
+
+
+def _by_sign(context: Context, node: Term, constant: Term, splits: int) -> Theorem | None:
+    signs = [constant > 0, constant < 0, constant.eq(0)]
+    guards = [sign for sign in signs if not entails(context, ~sign)]
+    branches = [context.assume(guard) for guard in guards]
+    found = []
+    for branch, guard in zip(branches, guards, strict=True):
+        try:
+            if (theorem := analyse(branch, node, splits)) is None:
+                return None
+        except Rejected as rejection:
+            raise Rejected(f"if {guard}: {rejection.reason}", rejection.candidates) from None
+        found.append(theorem)
+    values = [stated(theorem.conclusion)[1] for theorem in found]
+    common = values[0]
+    if not all(provable(b, v.eq(common)) for b, v in zip(branches, values, strict=True)):
+        common = Piecewise(tuple(values), tuple(guards))
+    closed = not any(isinstance(theorem.conclusion, Defined) for theorem in found)
+
+    def conclude(branch: Context, theorem: Theorem, value: Term) -> Theorem:
+        if closed:
+            return transitive(branch, theorem, evident(branch, value.eq(common)))
+        return cut(branch, [theorem], evident(branch.assume(theorem.conclusion), Defined(node)))
+
+    return cases(context, guards, list(map(conclude, branches, found, values)))
+
+
+def _differentiate(context: Context, node: Derivative) -> Theorem:
+    try:
+        return derivative(context, node)
+    except Rejected:
+        if not isinstance(node.at, Symbol):
+            raise
+    at = node.at
+    _, node = enter(context, node)
+    strict = [f for f in context.facts if isinstance(f, Compare) and f.op in ("<", ">")]
+    region = [substitute(f, {at.name: node.var}) for f in strict if at.name in f.free]
+    if entails(context, at > 0):
+        region.append(node.var > 0)
+    return locally(context, node, region, _simplest(context.assume(*region), node.body))
+
+
+def _simplest(context: Context, term: Term) -> Theorem:
+    evident(context, Defined(term))
+    return evident(context, term.eq(simplified(context, resolved(context, term))))
+
+
+def _limit(context: Context, node: Limit) -> Theorem:
+    _, node = enter(context, node)
+    try:
+        return limit(context, node)
+    except Rejected as rejection:
+        failure = rejection
+    for region in _regions(node):
+        if provable(inner := context.assume(*region), Defined(node.body)):
+            with suppress(Rejected):
+                return limit(context, node, region, _simplest(inner, node.body))
+            break
+    raise failure
+
+
+def _regions(node: Limit) -> Iterator[list[Condition]]:
+    """Smaller and smaller ranges in which the variable ends up."""
+    x = node.var
+    if is_infinite(node.to):
+        yield from ([x > bound if node.to == OO else x < -bound] for bound in (0, 10))
+    else:
+        side: list[Condition] = {"above": [x > node.to], "below": [x < node.to], "both": []}[
+            node.side
+        ]
+        yield side
+        yield [*side, x > node.to - 1, x < node.to + 1]
+
+
+def relate(context: Context, lhs: Term, rhs: Term) -> Iterator[Theorem]:
+    """Equations that move an integral or series to the range of another."""
+    totals = [part for part in open_parts(lhs - rhs) if isinstance(part, Integral | Sum)]
+    unsolved = [node for node in totals if _is_unsolved(context, node)]
+    for position, node in enumerate(unsolved):
+        for other in unsolved[position + 1 :]:
+            with suppress(Rejected):
+                if isinstance(node, Sum) and isinstance(other, Sum):
+                    yield from _align_sums(context, node, other)
+                elif isinstance(node, Integral) and isinstance(other, Integral):
+                    yield from _align_integrals(context, node, other)
+
+
+def _is_unsolved(context: Context, node: Integral | Sum) -> bool:
+    if isinstance(node, Sum) and not _has_infinity(node):
+        return False
+    try:
+        return any(isinstance(p, type(node)) for p in open_parts(resolved(context, node)))
+    except Rejected:
+        return provable(context, Defined(node))
+
+
+def _known(context: Context, node: Term) -> Theorem:
+    return evident(context, Defined(node))
+
+
+def _proportional(context: Context, node: Integral | Sum, other: Integral | Sum) -> bool:
+    inner, node = enter(context, node)
+    ratio = node.body / substitute(other.body, {other.var.name: node.var})
+    return node.var.name not in simplified(inner, ratio).free
+
+
+def _align_sums(context: Context, node: Sum, other: Sum) -> Iterator[Theorem]:
+    if node.upper != OO or other.upper != OO or -OO in (node.lower, other.lower):
+        return
+    offset = simplified(context, node.lower - other.lower)
+    if is_zero(context, offset):
+        return
+    moved = reindexed(context, node, offset)
+    if _proportional(context, moved, other):
+        yield shift(context, node, offset, False, _known(context, moved))
+        return
+    whole, point = (other, node.lower) if entails(context, offset > 0) else (node, other.lower)
+    yield split(
+        context, whole, point, [None, *(_known(context, p) for p in pieces_of(whole, point))]
+    )
+
+
+def _align_integrals(context: Context, node: Integral, other: Integral) -> Iterator[Theorem]:
+    for whole, part in ((node, other), (other, node)):
+        if (whole.lower == part.lower) != (whole.upper == part.upper):
+            point = part.upper if whole.lower == part.lower else part.lower
+            if not is_infinite(point) and _proportional(context, part, whole):
+                pieces = [_known(context, piece) for piece in pieces_of(whole, point)]
+                yield split(context, whole, point, [None, *pieces])
+                return
+    for old, target in ((node, other), (other, node)):
+        inner, old = enter(context, old)
+        for change in _guessed_changes(inner, old, target):
+            with suppress(Rejected):
+                backward, new = changed(context, old, change)
+                ends = (new.lower, target.lower), (new.upper, target.upper)
+                if all(_same_end(context, *pair) for pair in ends) and _proportional(
+                    context, new, target
+                ):
+                    yield substitution(context, old, backward, _known(context, new))
+                    return
+
+
+def _same_end(context: Context, a: Term, b: Term) -> bool:
+    return a == b or (not is_infinite(a) and not is_infinite(b) and is_zero(context, a - b))
+
+
+def _guessed_changes(inner: Context, node: Integral, target: Integral) -> Iterator[Change]:
+    """The new variable may be the affine image of the range, or a part of the integrand."""
+    x = node.var
+    parts = [part for part in open_parts(node.body) if isinstance(part, Term) and part != x]
+    candidates = [*parts, -x]
+    if not (_has_infinity(node) or _has_infinity(target)):
+        slope = (target.upper - target.lower) / (node.upper - node.lower)
+        candidates += [
+            target.lower + slope * (x - node.lower),
+            target.upper - slope * (x - node.lower),
+        ]
+    for candidate in dict.fromkeys(candidates):
+        if line := affine(inner, candidate, x):
+            yield Change(candidate, (x - line[0]) / line[1])
+            yield Change(-candidate, (-x - line[0]) / line[1])
+        match candidate:
+            case Apply("pow", (base, power)) if base == x and x.name not in power.free:
+                yield Change(candidate, x ** (1 / power))
+    yield from (Change(log(x), exp(x)), Change(exp(x), log(x)), Change(1 / x, 1 / x))

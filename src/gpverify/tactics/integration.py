@@ -1,0 +1,295 @@
+"""The search for an integral's value: facts, antiderivatives, substitutions and splits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from gpverify.kernel.binders import enter, is_infinite, open_parts
+from gpverify.kernel.conditions import provable
+from gpverify.kernel.derivatives import differentiate
+from gpverify.kernel.integrals import (
+    converges,
+    fundamental,
+    linear,
+    ordered,
+    pieces_of,
+    reverse,
+    split,
+    substitution,
+)
+from gpverify.kernel.limits import Approach
+from gpverify.kernel.scales import Undecided
+from gpverify.kernel.solver import entails
+from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.syntax.operators import exp, log
+from gpverify.syntax.rewriting import add_all, substitute
+from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Compare, Integral, Symbol, Term, TermLike
+from gpverify.tactics.antiderivatives import antiderivative
+from gpverify.tactics.shapes import (
+    Citation,
+    Shape,
+    affine,
+    decompose,
+    equals,
+    natural,
+    resolved,
+    shape_of,
+)
+from gpverify.tactics.views import coefficients, is_zero, simplified
+
+DEPTH = 7  # of substitutions and splits
+
+
+@dataclass(frozen=True)
+class Change:
+    """The substitution u = forward(x), x = backward(u). Both are written in the one variable."""
+
+    forward: Term
+    backward: Term
+
+
+def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
+    """The integral's value, in which the parts without a closed form are convergent integrals.
+
+    Below the top level, only a closed form will do.
+    """
+    if not depth:
+        raise Rejected(f"found no closed form for {node}")
+    if node.lower == OO or node.upper == -OO or _descending(context, node):
+        return reverse(
+            context,
+            integrate(context, replace(node, lower=node.upper, upper=node.lower), depth - 1),
+        )
+    inner, node = enter(context, node)
+    body = resolved(inner, node.body)
+    for point in _break_points(context, inner, replace(node, body=body)):
+        return _split_at(context, node, point, depth)
+    parts = [(c, shape_of(inner, g, node.var)) for c, g in decompose(inner, body, node.var)]
+    groups: dict[object, list[tuple[Term, Shape]]] = {}
+    for c, shape in parts:
+        groups.setdefault(_plan(context, inner, node, shape), []).append((c, shape))
+    try:
+        known = [
+            part
+            for plan, group in groups.items()
+            for part in _carry_out(context, inner, node, plan, group, depth)
+        ]
+    except Rejected:
+        if depth < DEPTH or len(parts) == 1:
+            raise
+        return converges(context, node)  # the parts may diverge where their sum does not
+    match known:
+        case [(_, theorem)] if parts[0][0] == ONE and theorem.rule == "convergence by comparison":
+            with suppress(Rejected):
+                return converges(context, node)
+    return linear(context, node, known)
+
+
+def _descending(context: Context, node: Integral) -> bool:
+    finite = not (is_infinite(node.lower) or is_infinite(node.upper))
+    return finite and entails(context, node.upper < node.lower)
+
+
+def _split_at(context: Context, node: Integral, point: Term, depth: int) -> Theorem:
+    pieces = [integrate(context, piece, depth) for piece in pieces_of(node, point)]
+    return split(context, node, point, [None, *pieces])
+
+
+def _break_points(context: Context, inner: Context, node: Integral) -> Iterator[Term]:
+    """The points inside the range at which the body changes its formula."""
+    for part in open_parts(node.body):
+        match part:
+            case Apply("abs" | "sign", (gap,)):
+                pass
+            case Apply("min" | "max", (left, right)) | Compare(left, _, right):
+                gap = left - right
+            case _:
+                continue
+        line = affine(inner, gap, node.var)
+        if line is None or entails(inner, gap > 0) or entails(inner, gap < 0):
+            continue
+        point = simplified(context, -line[0] / line[1])
+        for distance in (point - node.lower, node.upper - point):
+            if OO not in distance.walk() and not entails(context, distance >= 0):
+                raise Undecided(distance)
+        yield point
+
+
+def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> object:
+    """A citation, an antiderivative, a change of variable, a point to split at, or None."""
+    return (
+        _complete(inner, node, shape)
+        or (antiderivative(inner, shape.term, node.var) and "antiderivative")
+        or _incomplete(inner, node, shape)
+        or next(_changes(context, inner, node, shape), None)
+    )
+
+
+def _carry_out(
+    context: Context,
+    inner: Context,
+    node: Integral,
+    plan: object,
+    group: list[tuple[Term, Shape]],
+    depth: int,
+) -> list[tuple[Term, Theorem]]:
+    """Constants and theorems about integrals that make up the group's."""
+    weight, body = (
+        (group[0][0], group[0][1].term)
+        if len(group) == 1
+        else (ONE, add_all(c * s.term for c, s in group))
+    )
+    own = replace(node, body=body)
+    try:
+        match plan:
+            case Citation():
+                return [(add_all(c for c, _ in group), plan.theorem(context))]
+            case Change():
+                change, new = changed(context, own, plan)
+                return [
+                    (weight, substitution(context, own, change, integrate(context, new, depth - 1)))
+                ]
+            case Term():
+                return [(weight, _split_at(context, own, plan, depth - 1))]
+            case "antiderivative":
+                primitive = add_all(
+                    (c if len(group) > 1 else ONE)
+                    * (antiderivative(inner, s.term, node.var) or ZERO)
+                    for c, s in group
+                )
+                return [(weight, fundamental(context, own, primitive))]
+        raise Rejected(f"found no closed form for {own}")
+    except Rejected:
+        if not ordered(context, node) and entails(context, node.lower <= node.upper):
+            raise Undecided(node.upper - node.lower) from None
+        if depth < DEPTH:
+            raise
+    return [(c, converges(context, replace(node, body=shape.term))) for c, shape in group]
+
+
+def changed(context: Context, node: Integral, change: Change) -> tuple[Term, Integral]:
+    """The old variable in terms of the new, and the integral over the new."""
+    x = node.var
+    inner, _ = enter(context, node)
+
+    def image(end: Term, side: int) -> Term:
+        if is_infinite(end) or ordered(context, node):
+            return Approach(context, x, end, side).limit(change.forward)
+        return simplified(context, substitute(change.forward, {x.name: end}))
+
+    ends = [image(node.lower, 1), image(node.upper, -1)]
+    rising = provable(inner, differentiate(inner, change.forward, x) > 0)
+    new = Integral(x, ZERO, *(ends if rising else ends[::-1]))
+    slope = differentiate(enter(context, new)[0], change.backward, x)
+    body = substitute(node.body, {x.name: change.backward}) * (slope if rising else -slope)
+    return change.backward, replace(new, body=body)
+
+
+def _is(context: Context, end: Term, value: int) -> bool:
+    return not is_infinite(end) and equals(context, end, value)
+
+
+def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
+    x, s, others = node.var, shape.power + 1, dict(shape.others)
+    rates = {g: -c for g, c in shape.exponent.items()}
+    if (node.lower, node.upper) == (-OO, OO) and list(rates) == [x**2] and not others:
+        return Citation("gaussian-moment", {"m": shape.power, "r": rates[x**2]})
+    if not _is(inner, node.lower, 0):
+        return None
+    logs = natural(inner, others.pop(log(x), ZERO))
+    if node.upper == OO and not others:
+        if list(rates) == [x] and logs in (0, 1, 2):
+            name = ("euler-integral", "euler-log", "euler-log-squared")[logs]
+            return Citation(name, {"s": s, "r": rates[x]})
+        if rates.keys() == {x, x**-1} and logs == 0:
+            return Citation("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
+    if rates or logs not in (0, 1):
+        return None
+    if _is(inner, node.upper, 1) and (e := _take(inner, others, 1 - x)) and not others:
+        return Citation("beta-log" if logs else "beta-integral", {"a": s, "b": e + 1})
+    if node.upper == OO and (e := _take(inner, others, 1 + x)):
+        values: dict[str, TermLike] = {"a": s, "b": -e - s}
+        if not logs and _take(inner, others, log(1 + x)) == ONE and not others:
+            return Citation("beta-half-line-log1p", values)
+        if len(shape.others) == 1 + logs:
+            return Citation("beta-half-line-log" if logs else "beta-half-line", values)
+    return None
+
+
+def _take(context: Context, powers: dict[Term, Term], wanted: Term) -> Term | None:
+    """Remove a base from the powers, and give its exponent."""
+    return next((powers.pop(base) for base in powers if is_zero(context, base - wanted)), None)
+
+
+def _incomplete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
+    x, s, others = node.var, shape.power + 1, dict(shape.others)
+    from_zero = _is(inner, node.lower, 0) and node.upper != OO
+    if list(shape.exponent) == [x] and not others:
+        values = {"s": s, "r": -shape.exponent[x]}
+        if from_zero:
+            return Citation("lower-gamma", {**values, "c": node.upper})
+        if node.upper == OO and node.lower != -OO:
+            return Citation("upper-gamma", {**values, "c": node.lower})
+    if from_zero and not shape.exponent and (e := _take(inner, others, 1 - x)) and not others:
+        return Citation("incomplete-beta", {"a": s, "b": e + 1, "c": node.upper})
+    return None
+
+
+def _shifted(x: Symbol, origin: Term) -> Change:
+    return Change(x - origin, x + origin)
+
+
+def _changes(
+    context: Context, inner: Context, node: Integral, shape: Shape
+) -> Iterator[Change | Term]:
+    """Substitutions that bring the kernel nearer to a fact, and points to split at."""
+    x, lower, upper = node.var, node.lower, node.upper
+    bases = [b for b in shape.others if not (isinstance(b, Apply) and b.op == "log")]
+    nested = [part for term in (*shape.exponent, *bases) for part in open_parts(term)]
+    if log(x) in nested or natural(inner, shape.others.get(log(x), ZERO)) is None:
+        yield Change(log(x), exp(x))
+    for part in nested:
+        match part:
+            case Apply("exp", (argument,)) | Apply("pow", (Apply("e"), argument)):
+                if line := affine(inner, argument, x):
+                    yield Change(exp(line[1] * x), log(x) / line[1])
+    polynomial = natural(inner, shape.power) is not None
+    for term in (add_all(c * g for g, c in shape.exponent.items()), *bases):
+        match coefficients(inner, term, x.name):
+            case [_, b, a] if polynomial and not is_zero(inner, b):
+                yield _shifted(x, simplified(context, -b / (2 * a)))
+    if lower == -OO and upper == OO:
+        yield ZERO
+    if lower == -OO or (upper != OO and entails(context, upper <= 0)):
+        yield Change(-x, -x)
+    lines = [line for base in bases if (line := affine(inner, base, x))]
+    roots = [simplified(context, -c / d) for c, d in lines]
+    if not _is(inner, lower, 0):
+        if any(is_zero(context, root - lower) for root in roots):
+            yield _shifted(x, lower)
+        if polynomial and len(roots) == len(bases) == 1:
+            yield _shifted(x, roots[0])
+    for power in _inner_powers(inner, shape, bases, x):
+        if entails(context, lower >= 0):
+            yield Change(x**power, x ** (1 / power))
+        elif entails(context, lower < 0) and (upper == OO or entails(context, upper > 0)):
+            yield ZERO
+    if _is(inner, lower, 0):
+        for root in roots:
+            size = simplified(context, abs(root))
+            if size != ONE:
+                yield Change(x / size, size * x)
+        if _is(inner, upper, 1) and log(x) not in shape.others and len(shape.others) > len(bases):
+            yield Change(1 - x, 1 - x)
+        if polynomial and len(roots) == len(bases) == 1:
+            yield _shifted(x, roots[0])
+    elif not polynomial and upper != OO and entails(context, lower >= 0):
+        yield ZERO  # an incomplete integral is the difference of two that start at 0
+
+
+def _inner_powers(inner: Context, shape: Shape, bases: list[Term], x: Symbol) -> Iterator[Term]:
+    """Each p ≠ 1 such that the exponent, or a base, is a function of x^p alone."""
+    for term in (add_all(shape.exponent), *bases):
+        match [shape_of(inner, g, x) for _, g in decompose(inner, term, x) if g.powers]:
+            case [Shape(_, power, exponent, others)] if not (exponent or others or power == ONE):
+                yield power
