@@ -31,6 +31,7 @@ from .notation import (
     admissible,
     b,
     c,
+    c_all,
     e,
     g,
     i,
@@ -42,11 +43,19 @@ from .notation import (
     posterior,
     prior,
     product_i,
+    sum_i,
     y,
     λ,
     ℓ,
 )
-from .update import bayes_kernel, evidence, factored, posterior_density, prior_recovered
+from .update import (
+    bayes_kernel,
+    evidence,
+    factored,
+    gamma_ratio,
+    posterior_density,
+    prior_recovered,
+)
 
 A, B = define("A", a + S), define("B", b + E)
 r, t, h = real("r"), positive("t"), natural("h")
@@ -102,16 +111,16 @@ same_moments = (A / B).eq(a / b) & (A / B**2).eq(a / b**2)
     .also((over_λ(P(j, λ * F) * ℓ * prior) / m).eq(NB(j, A, B, F)), given=admissible)
 )
 
-# Two counts at exposures e_1 and e_2 share λ, so they are dependent.
+# The law of the counts
 
-expected = [summation(k, 0, oo)(k * P(k, e[at] * λ)) for at in (1, 2)]
-covariance = over_λ(expected[0] * expected[1] * prior) - over_λ(expected[0] * prior) * over_λ(
-    expected[1] * prior
-)
+# Given λ the counts y_i and y_j are independent, and these are their means.
+first, second = e[i] * λ, e[j] * λ
+given_λ = claim("poisson-mean", summation(k, 0, oo)(k * P(k, first)).eq(first))
+covariance = over_λ(first * second * prior) - over_λ(first * prior) * over_λ(second * prior)
 (
-    calc("counts-dependent", covariance, uses=[sample_model, moments])
-    .eq(e[1] * e[2] * a / b**2)
-    .gt(0, given=[e[1] > 0, e[2] > 0])
+    calc("counts-dependent", covariance, given=i.ne(j), uses=[sample_model, given_λ, moments])
+    .eq(e[i] * e[j] * a / b**2)
+    .gt(0, given=[e[i] > 0, e[j] > 0])
 )
 counterexample(
     "evidence-is-no-product",
@@ -140,14 +149,21 @@ m2 = define("m_2", over_λ(ℓ2 * halfway))
     ).also((m1 * m2).eq(m))
 )
 
+σ = integer.family("σ")
+permutation = for_all(i, 1, n)((σ[i] >= 1) & (σ[i] <= n)) & for_all(i, 1, n)(
+    for_all(j, 1, n)(i.eq(j) | σ[i].ne(σ[j]))
+)
+yσ, eσ = y[σ[i]], e[σ[i]]
+Aσ, Bσ = a + sum_i(yσ), b + sum_i(eσ)
 padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
 (
-    claim(
-        "order-and-padding",
-        substitute(m, {n: n + 1}).eq(m),
-        given=[admissible, padded],
-        uses=factored,
-    ).also(substitute(posterior, {n: n + 1}).eq(posterior))
+    calc("order-and-padding", over_λ(product_i(P(yσ, eσ * λ)) * prior), uses=[factored, evidence])
+    .eq(product_i(eσ**yσ / factorial(yσ)) * b**a * Γ(Aσ) / (Γ(a) * Bσ**Aσ))
+    .eq(c_all * gamma_ratio, given=permutation)
+    .eq(m)
+    .also(g(λ, Aσ, Bσ).eq(posterior), given=permutation)
+    .also(substitute(m, {n: n + 1}).eq(m), given=padded)
+    .also(substitute(posterior, {n: n + 1}).eq(posterior), given=padded)
 )
 
 rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
@@ -157,12 +173,10 @@ rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
     )
 )
 
+# A vague prior: a and b fall to 0 together, in any fixed ratio.
 vague, to_zero = {a: t * a, b: t * b}, limit(t, 0, "above")
 (
-    claim(
-        "vague-limit",
-        to_zero(substitute(posterior, vague)).eq(g(λ, S, E)),
-        given=[admissible, S > 0, E > 0],
-        uses=evidence,
-    ).also(to_zero(substitute(c * b**a * Γ(A) / (Γ(a) * B**A), vague)).eq(0))
+    claim("vague-limit", E > 0, given=[admissible, S > 0], uses=evidence)
+    .also(to_zero(substitute(posterior, vague)).eq(g(λ, S, E)), given=E > 0)
+    .also(to_zero(substitute(c * gamma_ratio, vague)).eq(0), given=E > 0)
 )

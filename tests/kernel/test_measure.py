@@ -1,5 +1,4 @@
 import pytest
-from gpverify.tactics.prove import Unproved, context_of, prove
 
 import gpverify as gp
 from gpverify import (
@@ -17,11 +16,13 @@ from gpverify import (
     summation,
     sums_to_one,
 )
+from gpverify.kernel import logic
 from gpverify.kernel.measure import conclude
 from gpverify.kernel.theorem import Rejected, Theorem
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import TRUE
 from gpverify.tactics.measure import derive
+from gpverify.tactics.prove import Unproved, context_of, prove
 
 a, b, λ = gp.positive("a b λ")
 u, x = gp.nonnegative("u x")
@@ -191,6 +192,15 @@ def test_a_prior_that_was_proper_on_another_range_is_not_recalled():
     assert isinstance(attempt(bayes.has_joint_law(), λ < 1, earlier=earlier), Unproved)
 
 
+def test_continuity_on_two_halves_does_not_join():
+    context = context_of(())
+    halves = [λ < 1, ~(λ < 1)]
+    pieces = [conclude(context.assume(half), continuous(λ, λ), prove) for half in halves]
+    assert pieces[0].conclusion != pieces[1].conclusion
+    with pytest.raises(TypeError, match="no formula"):
+        logic.cases(context, halves, pieces)
+
+
 def test_a_rule_checks_the_premises_it_is_given():
-    with pytest.raises(Rejected, match="boxes"):
+    with pytest.raises(Rejected, match="R6"):
         conclude(context_of(()), discrete(count), lambda *_: prove(Goal((), TRUE)))

@@ -5,12 +5,11 @@ from dataclasses import replace
 from gpverify.kernel import measure_continuity
 from gpverify.kernel.binders import enter
 from gpverify.kernel.conditions import require
-from gpverify.kernel.measure_continuity import Missing
+from gpverify.kernel.measure_continuity import Missing, about, held
 from gpverify.kernel.measure_premises import (
     RULES,
     Premises,
     Supply,
-    about,
     membership,
     reads_sample,
     structural,
@@ -18,7 +17,7 @@ from gpverify.kernel.measure_premises import (
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.rewriting import fresh, substitute
-from gpverify.syntax.structure import Holds, Property, Space
+from gpverify.syntax.structure import Property, Space
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -219,8 +218,9 @@ def _(use: Premises) -> None:
     assert claim.formula is not None
     use.of_model("joint law")
     use.need("finite, positive evidence to divide by", use.evidence > 0, possible)
+    divisible = possible.assume(use.evidence > 0)
     quotient = claim.term * use.prior / use.evidence
-    use.need("the quotient to be the stated density", quotient.eq(claim.formula), possible)
+    use.need("the quotient to be the stated density", quotient.eq(claim.formula), divisible)
     if claim.event != TRUE:
         use.of_model("null data", ~claim.event)
 
@@ -264,10 +264,10 @@ def recall(context: Context, name: str, earlier: Property) -> Condition:
     """A property that is taken as given, for the same range of the parameter."""
     own = Context(earlier.hypotheses)
     var = earlier.parameter
-    if var is not None and set(about(own, var)) != set(about(context, var)):
+    if set(about(own, var)) != set(about(context, var)):
         raise Rejected(f"{name} is about another range of {var}")
     if any(space.occurs_in(h) for space in earlier.spaces for h in context.hypotheses):
         raise Rejected(f"{name} is about all data")
     require(context, And(earlier.hypotheses))
     context.note(name)
-    return Holds(replace(earlier, hypotheses=()))
+    return held(context, earlier)

@@ -3,6 +3,8 @@
 Both are meant on the set of values that the context allows, the other symbols being fixed.
 """
 
+from dataclasses import replace
+
 from gpverify.kernel.binders import enter, is_finite
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.theorem import Context, Rejected, rule
@@ -43,6 +45,16 @@ class Missing(Rejected):
         super().__init__(f"{rule} needs {premise}{f': {why}' if why else ''}")
 
 
+def about(context: Context, var: Symbol | None) -> tuple[Condition, ...]:
+    """The hypotheses that give a variable its range."""
+    return tuple(fact for fact in context.facts if var is not None and var.name in fact.free)
+
+
+def held(context: Context, claim: Property) -> Holds:
+    """The claim for the range that the context gives its parameter, which later rules must keep."""
+    return Holds(replace(claim, hypotheses=about(context, claim.parameter)))
+
+
 def demand(context: Context, condition: Condition, rule: str, premise: str) -> None:
     try:
         require(context, condition)
@@ -55,7 +67,7 @@ def continuous(context: Context, term: Term, var: Symbol) -> Condition:
     context.note(theory.CONTINUITY)
     _continuous(context, term, var)
     demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
-    return Holds(Property((), "continuous", term, var))
+    return held(context, Property((), "continuous", term, var))
 
 
 def _continuous(context: Context, term: Term, var: Symbol) -> None:
@@ -112,7 +124,7 @@ def borel(context: Context, term: Term, var: Symbol) -> Condition:
         context.use(continuous(context, term, var))
     except Rejected:
         demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
-    return Holds(Property((), "Borel", term, var))
+    return held(context, Property((), "Borel", term, var))
 
 
 def _borel(node: Node, var: Symbol) -> None:

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from gpverify.kernel.binders import is_infinite
 from gpverify.kernel.conditions import provable
-from gpverify.kernel.measure_continuity import Missing
+from gpverify.kernel.measure_continuity import Missing, about, held
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.library import measure as theory
-from gpverify.syntax.structure import Holds, Kind, Property, Space
+from gpverify.syntax.structure import Kind, Property, Space
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -82,7 +82,7 @@ class Premises:
             raise Missing(self.rule, premise)
 
     def has(self, claim: Property, context: Context | None = None) -> None:
-        self.need(f"that {claim.describe()}", Holds(claim), context)
+        self.need(f"that {claim.describe()}", held(context or self.context, claim), context)
 
     def of_space(self, kind: Kind) -> None:
         self.has(Property((), kind, space=self.space))
@@ -111,12 +111,12 @@ def structural(
     def register(premises: Callable[[Premises], None]) -> None:
         def infer(context: Context, claim: Property, supply: Supply) -> Condition:
             use = Premises(context, claim, supply, name)
-            use.check(claim.kind == kind and not claim.hypotheses, f"a claim of the kind {kind}")
+            use.check(claim.kind == kind, f"a claim of the kind {kind}")
             _check_scope(use)
             premises(use)
             for principle in cited:
                 context.note(principle)
-            return Holds(claim)
+            return held(context, claim)
 
         RULES[kind] = rule(name)(infer)
 
@@ -177,10 +177,6 @@ def membership(space: Space) -> tuple[Condition, ...]:
         # Members outside the sample are never read, so they may be taken from the same range.
         return (ForAll(space.index, And(bounds), -OO, OO),)
     return (space.everywhere(And(bounds)),)
-
-
-def about(context: Context, var: Symbol) -> list[Condition]:
-    return [fact for fact in context.facts if var.name in fact.free]
 
 
 def _interval(context: Context, var: Symbol) -> tuple[Term, Term]:

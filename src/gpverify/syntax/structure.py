@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NoReturn, Self, TypeAlias
 
 from gpverify.syntax.rewriting import families, unfold
 from gpverify.syntax.statements import Structural
@@ -154,9 +154,13 @@ def _mapped(value: Any, change: Callable[[Any], Node]) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Holds(Condition):
-    """A property as the conclusion of a theorem, whose hypotheses take the place of its own."""
+    """A property as a conclusion. Its own hypotheses are just the range of its parameter."""
 
     property: Property
+
+    @cached_property
+    def children(self) -> NoReturn:
+        raise TypeError("a property is no formula, so the rules for formulas do not apply to it")
 
     @cached_property
     def free(self) -> frozenset[str]:

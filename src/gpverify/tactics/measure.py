@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gpverify.kernel.measure import conclude, recall
+from gpverify.kernel.measure_continuity import held
 from gpverify.kernel.theorem import Context, Exhausted, Rejected, Theorem
 from gpverify.syntax.statements import Goal, Statement, Structural
 from gpverify.syntax.structure import Holds, Property
@@ -29,7 +30,7 @@ def derive(statement: Structural, lemmas: Mapping[str, Statement]) -> Theorem | 
             return conclude(context, wanted, supply)
         except Rejected:
             for name, earlier in properties.items():
-                if replace(earlier, hypotheses=()) == wanted:
+                if replace(earlier, hypotheses=wanted.hypotheses) == wanted:
                     with suppress(Rejected):
                         return recall(context, name, earlier)
             raise
@@ -44,7 +45,8 @@ def derive(statement: Structural, lemmas: Mapping[str, Statement]) -> Theorem | 
         return proof
 
     try:
-        return supply(context_of(claim.hypotheses), Holds(replace(claim, hypotheses=())))
+        context = context_of(claim.hypotheses)
+        return supply(context, held(context, claim))
     except Rejected as rejection:
         return Unproved(rejection.reason)
     except Exhausted:

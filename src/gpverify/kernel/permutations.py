@@ -1,0 +1,37 @@
+"""A finite sum or product does not depend on the order of its terms."""
+
+from gpverify.kernel.binders import in_range, is_finite
+from gpverify.kernel.conditions import require
+from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.syntax.rewriting import fresh, substitute
+from gpverify.syntax.terms import (
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Iterated,
+    Node,
+    Symbol,
+)
+
+
+@rule("permutation")
+def permuted(context: Context, node: Iterated, order: str) -> Condition:
+    """The index occurs only in the family `order`, which maps the range one-to-one into itself."""
+    taken = {part.name for part in node.walk() if isinstance(part, Symbol)}
+    i = fresh(node.var.name, taken | context.free)
+    j = fresh(node.var.name, taken | context.free | {i.name})
+    at_i, at_j = Indexed(order, (i,)), Indexed(order, (j,))
+
+    def unordered(part: Node) -> Node:
+        return j if part == at_i else part.with_children(map(unordered, part.children))
+
+    scoped = [unordered(substitute(part, {node.var.name: i})) for part in node.scoped]
+    if not is_finite(node) or any(i.name in part.free for part in scoped):
+        raise Rejected(f"{node} is not a finite range read through {order}")
+    ends = node.lower, node.upper
+    require(context, ForAll(i, in_range(at_i, *ends), *ends))
+    require(context, ForAll(i, ForAll(j, i.eq(j) | at_i.ne(at_j), *ends), *ends))
+    result = node.with_children([j, *scoped, *node.outer])
+    require(context, Defined(result))
+    return node.eq(result)
