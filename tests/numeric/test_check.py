@@ -81,6 +81,11 @@ FAILURES = {
         total(p_i**2).eq(1 / n),
         None,
     ),
+    "a bound with a small exponent": (
+        (x >= 0, a > 0),
+        Defined(x ** (a - 1)),
+        {"x": "0", "a": "1/2"},
+    ),
     "no symbols": ((), sqrt(2).eq(Fraction(99, 70)), {}),
 }
 
@@ -112,6 +117,10 @@ TRUTHS = {
     "possible data": ((*DATA, each(e_i**y_i > 0)), product(TERM).eq(product(TERM, e_i > 0))),
     "one member": (
         (*DATA, n >= 1, Indexed("e", (ONE,)).eq(0), Indexed("y", (ONE,)) >= 1),
+        product(TERM).eq(0),
+    ),
+    "some index": (
+        (*DATA, ~ForAll(i, ~(e_i.eq(0) & (y_i > 0)), ONE, n)),
         product(TERM).eq(0),
     ),
     "members below a symbol": ((natural(n), each((y_i > 0) & (y_i < t))), total(y_i) <= n * t),

@@ -221,7 +221,7 @@ def _off_by_one(place: Place, _: list[Term]) -> Iterator[Term]:
     is_sum = isinstance(term, Apply) and term.op == "add"
     is_body = bool(place.binders) and place.parent is place.binders[-1]
     if not (place.under("add") or is_body) and (
-        simple or is_sum or not place.under("mul", "div", "neg")
+        simple or is_sum or (place.path and not place.under("mul", "div", "neg"))
     ):
         yield _shifted(term, 1)
         yield _shifted(term, -1)

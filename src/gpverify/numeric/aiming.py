@@ -7,6 +7,7 @@ from itertools import pairwise
 from gpverify.numeric.domains import Domain
 from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, evaluate
 from gpverify.numeric.narrowing import located
+from gpverify.numeric.regions import Region
 from gpverify.numeric.sampling import Plan, Sample, Wish, moved, settled
 from gpverify.numeric.solving import (
     Unknown,
@@ -117,7 +118,7 @@ def root_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
     for base in filter(None, (settled(domain, start, 0) for start in starts)):
         for unknown, roots in _roots(terms, base).items():
             region = domain.region(unknown, base.values)
-            for at, value in _around(located(roots), region.integer):
+            for at, value in _around(located(roots), region):
                 if at in region and (left := left - 1) >= 0:
                     yield moved(base, unknown, value)
 
@@ -141,13 +142,15 @@ def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
     return found
 
 
-def _around(roots: list[tuple[Fraction, Exact]], integer: bool) -> list[tuple[Fraction, Exact]]:
-    if integer:
+def _around(roots: list[tuple[Fraction, Exact]], region: Region) -> list[tuple[Fraction, Exact]]:
+    if region.integer:
         near = [Fraction(round(at) + step) for at, _ in roots for step in (0, -1, 1)]
         return [(at, at) for at in dict.fromkeys(near)]
-    places = [at for at, _ in roots]
+    hull = region.hull
+    ends = [end for end in (hull.low, hull.high) if roots and end is not None]
+    places = sorted({at for at, _ in roots if at in hull}.union(ends))
     between = [simple_between(low, high) for low, high in pairwise(places)]
-    if places and places != [0]:
+    if places:
         between += [Fraction(round(places[0]) - 1), Fraction(round(places[-1]) + 1)]
     return roots + [(at, at) for at in between]
 

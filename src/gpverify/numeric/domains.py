@@ -33,7 +33,9 @@ from gpverify.syntax.terms import (
     Iterated,
     Limit,
     Node,
+    Not,
     Number,
+    Or,
     Symbol,
     Term,
     as_term,
@@ -110,6 +112,13 @@ def _conjuncts(
                 yield from _conjuncts(part, binders)
         case ForAll(_, body):
             yield from _conjuncts(body, (*binders, condition))
+        case Not(Not(part)):
+            yield from _conjuncts(part, binders)
+        case Not(Or(parts)):
+            yield from _conjuncts(And(tuple(map(Not, parts))), binders)
+        case Not(ForAll(_, _, lower, upper) as denied) if not _is_endless(denied):
+            yield binders, lower <= upper
+            yield binders, condition
         case Defined(term):
             for need in _needs(term):
                 yield from _conjuncts(need, binders)
@@ -172,6 +181,7 @@ class Domain:
 
     `symbols` are in the order in which they get values, and `written` in that of the text.
     `bounds` holds the region of each. `constraints` are the hypotheses that say more.
+    `exceptions` are the conditions on all indices that some index has to break.
     """
 
     def __init__(self, hypotheses: Sequence[Condition], subject: Node = TRUE) -> None:
@@ -196,6 +206,8 @@ class Domain:
                 self.constraints.append(body)
         for constraint in self.constraints * 2:
             self._tighten(constraint)
+        denials = [c.part for c in self.constraints if isinstance(c, Not)]
+        self.exceptions = [part for part in denials if isinstance(part, ForAll)]
         self.definitions = self._definitions()
         self.written = symbols
         self.symbols = sorted(symbols, key=self._rank)

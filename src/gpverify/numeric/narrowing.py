@@ -67,6 +67,11 @@ def narrow(
             case Or(parts):
                 choices = [narrow(part, unknown, values, bounds) for part in parts]
                 return ANYTHING if ANYTHING in choices else reduce(operator.or_, choices, NOTHING)
+            case Not(Not(part)):
+                return narrow(part, unknown, values, bounds)
+            case Not(And(parts) | Or(parts) as joined):
+                dual = Or if isinstance(joined, And) else And
+                return narrow(dual(tuple(map(Not, parts))), unknown, values, bounds)
             case Not(Compare(lhs, op, rhs)) if _is_total(lhs - rhs):
                 return narrow(Compare(lhs, _NEGATED[op], rhs), unknown, values, bounds)
             case IsInteger(term):

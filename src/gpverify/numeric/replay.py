@@ -44,10 +44,11 @@ def parse_assignments(text: str) -> dict[str, str]:
             pending += ","
             continue
         name, _, value = (part.strip() for part in pending.rpartition("="))
-        if not (name and value):
+        if name and value:
+            values[name], pending = value, ""
+        elif pending.strip():
             break
-        values[name], pending = value, ""
-    if pending:
+    if pending.strip():
         raise GpverifyError(f"cannot read {pending.strip()[:40]!r}: write it like 'a=2, E=0'")
     return values
 

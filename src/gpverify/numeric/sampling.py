@@ -1,6 +1,7 @@
 """Building a point of a domain, one unknown at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -9,17 +10,18 @@ from gpverify.numeric.domains import Domain, Rule
 from gpverify.numeric.draws import Draw, Style, fixed_draw, pick
 from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, decide
 from gpverify.numeric.narrowing import approximate, narrow
-from gpverify.numeric.regions import Region
+from gpverify.numeric.regions import INTEGERS, Interval, Region
 from gpverify.numeric.solving import (
     Unknown,
     UnsolvableError,
     ground,
+    ground_integer,
     indices_of,
     member,
     unknowns_in,
 )
-from gpverify.syntax.rewriting import families
-from gpverify.syntax.terms import Condition, Indexed, Symbol
+from gpverify.syntax.rewriting import families, substitute
+from gpverify.syntax.terms import Condition, ForAll, Indexed, Symbol, as_term
 
 Chooser = Callable[[Unknown, Region], Exact | None]
 Wish = Style | Exact
@@ -30,13 +32,15 @@ _HYPOTHESIS_BUDGET = 500_000
 class Sample:
     """A point. A family member gets its value when it is first read."""
 
-    def __init__(self, domain: Domain, choose: Chooser, first: Iterable[Unknown] = ()) -> None:
+    def __init__(self, domain: Domain, choose: Chooser, first: Collection[Unknown] = ()) -> None:
         self.domain = domain
         self.values: dict[Unknown, Exact] = {}
         self.refused = False  # whether some unknown was left without a value
         self.doubtful = False  # whether a hypothesis could not be decided
         self._choose = choose
         self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
+        self._exceptions = domain.exceptions if len(self._first) == len(first) else []
+        self._constraints = list(domain.constraints)
 
     def read(self, unknown: Unknown) -> Exact:
         if unknown not in self.values:
@@ -53,7 +57,7 @@ class Sample:
         if isinstance(unknown, Symbol):
             conditions = [c for c in domain.constraints if unknown.name in c.free]
         else:
-            conditions = [c for c in domain.constraints if unknown.name in families(c)]
+            conditions = [c for c in self._constraints if unknown.name in families(c)]
             for rule in domain.rules:
                 if rule.region is None and unknown.name in rule.families:
                     conditions += rule.instances(indices_of(unknown), values)
@@ -63,11 +67,9 @@ class Sample:
         return region
 
     def _read_definition(self, symbol: Symbol) -> None:
-        try:
+        with suppress(UnsolvableError):
             for unknown in unknowns_in(ground(self.domain.definitions[symbol], self.values)):
                 self.read(unknown)
-        except UnsolvableError:
-            pass
 
     @cached_property
     def point(self) -> Point:
@@ -87,8 +89,18 @@ class Sample:
             self.read(symbol)
             if self.refused:
                 return False
+        for rule in self._exceptions:
+            self._plant_exception(rule)
         finite = [rule.whole for rule in self.domain.rules if rule.region is None]
         return all(self._meets(c) for c in self.domain.constraints + finite if c is not None)
+
+    def _plant_exception(self, rule: ForAll) -> None:
+        """Choose the index at which the rule is to fail, which chance would seldom provide."""
+        with suppress(UnsolvableError):
+            first, last = (ground_integer(end, self.values) for end in (rule.lower, rule.upper))
+            indices = INTEGERS & Region((Interval(Fraction(first), Fraction(last), True, True),))
+            if indices.intervals and (index := self._choose(rule.var, indices)) is not None:
+                self._constraints.append(~substitute(rule.body, {rule.var.name: as_term(index)}))
 
     def confirm(self) -> bool:
         """Whether the point is in the domain, now that its members have been read.

@@ -59,6 +59,10 @@ def further_plans(domain: Domain) -> Iterator[Plan]:
     """The other special points, for a step that has no proof."""
     symbols = domain.symbols
     edged: dict[Unknown, list[Wish]] = {s: e for s in symbols if (e := _edges(domain, s))}
+    for value in (Fraction(1, 3), _ONE):  # exponents such as a - 1 turn negative, or 0
+        for symbol, edges in edged.items():
+            others: dict[Unknown, Wish] = {s: value for s in symbols if s != symbol}
+            yield from (Plan({**others, symbol: edge}) for edge in edges if others)
     for pair in islice(combinations(edged, 2), _MOST_PAIRS):
         for wishes in product(*[edged[symbol] for symbol in pair]):
             yield Plan(dict(zip(pair, wishes, strict=True)))
