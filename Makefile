@@ -25,6 +25,7 @@ fuzz: .venv/.dev
 
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/timings.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
+from gpverify.audit.verdicts import as_written, judge
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.errors import GpverifyError
@@ -17,7 +17,9 @@ def both_sides(
     statement: Relation | Proposition, at: str, budget: Budget
 ) -> list[str] | GpverifyError:
     try:
-        replay = values_at(statement.goal(), parse_assignments(at), budget.digits)
+        point = parse_assignments(at)
+        replay = values_at(statement.goal(), point, budget.digits)
+        replay = as_written(replay, statement, point, budget)
     except GpverifyError as error:
         return error
     outcome = {True: "holds", False: "fails", None: "cannot be decided"}[replay.holds]

@@ -1,24 +1,29 @@
 """One statement's verdict, from the kernel and the numeric check together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, TypeVar
 
 from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.check import check, fails_almost_everywhere
+from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.numeric.replay import Replay, values_at
 from gpverify.syntax.claims import Reading
+from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
-from gpverify.syntax.terms import OO, TRUE, Integral, Iterated
+from gpverify.syntax.terms import TRUE
 from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
 _PROOF_LINES = 200
+
+Values = TypeVar("Values", Witness, Replay)
 
 
 def establish(
@@ -55,11 +60,22 @@ def judge(task: Task, budget: Budget) -> Judgement:
         judgement = _judge_agreement(evidence, proof)
     return replace(
         judgement,
-        witness=evidence.witness,
+        witness=(found := evidence.witness) and as_written(found, statement, found.values, budget),
         points=evidence.points,
         digits=evidence.digits,
         samples=evidence.samples,
     )
+
+
+def as_written(
+    found: Values, statement: Relation | Proposition, point: Mapping[str, str], budget: Budget
+) -> Values:
+    """The same with the values of the author's two sides, where the goal compares others."""
+    if not (isinstance(statement, Relation) and (statement.rounded or statement.op == "∝")):
+        return found
+    sides = Goal(statement.goal().hypotheses, unfold(statement.lhs.eq(statement.rhs)))
+    replay = values_at(sides, point, budget.digits)
+    return replace(found, lhs=replay.lhs, rhs=replay.rhs)
 
 
 def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
@@ -75,11 +91,7 @@ def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
 
 
 def _effort(goal: Goal, budget: Budget, proved: bool) -> Effort:
-    costly = any(
-        isinstance(node, Integral)
-        or (isinstance(node, Iterated) and (node.upper == OO or node.lower == -OO))
-        for node in goal.conclusion.walk()
-    )
+    costly = is_costly(goal.conclusion)
     points = PROVED_POINTS if proved else TESTED_POINTS_WITH_INTEGRAL if costly else TESTED_POINTS
     return Effort(budget.digits, max(points, budget.examples), budget.seed, aimed=not proved)
 

@@ -1,0 +1,58 @@
+"""A slip put into any formula step of proofs/ is refuted, unless the step is still true."""
+
+import random
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+
+from gpverify.audit.settings import Budget, Settings
+from gpverify.audit.tasks import Task
+from gpverify.audit.variations import variations
+from gpverify.audit.workers import Aborted, Pool
+from gpverify.authoring.loading import bundled, load
+from gpverify.syntax.claims import Reading
+from gpverify.syntax.statements import Relation
+
+KINDS = ("sign", "off-by-one", "dropped factor", "swapped symbols")
+SAMPLE = 60
+
+
+def mutants():
+    """Each step with one edit to its right side, or to its left if the right has none."""
+    for file in sorted(bundled().glob("*.py")):
+        for step in (step for claim in load(file).claims for step in claim.steps):
+            relation = step.readings[0].statement if step.readings else None
+            if isinstance(relation, Relation) and not (step.waived or step.expect_failure):
+                for side in ("rhs", "lhs"):
+                    edits = list(variations(getattr(relation, side), kinds=KINDS))
+                    for edit in edits:
+                        yield step.location, replace(relation, **{side: edit.term})
+                    if edits:
+                        break
+
+
+def verdict(worker, mutant):
+    def judge(budget):
+        result = worker.call(120, "gpverify.audit.verdicts:judge", Task(Reading(mutant)), budget)
+        return "open" if isinstance(result, Aborted) else result.verdict
+
+    first = judge(Budget())
+    # A mutant that is only tested might have slipped through, so it meets other and more points.
+    return "missed" if first == "tested" and judge(Budget(examples=200, seed=1)) != first else first
+
+
+def test_every_mutant_that_changes_the_value_is_refuted(request):
+    chosen = list(mutants())
+    if not request.config.getoption("--full"):
+        chosen = random.Random(0).sample(chosen, SAMPLE)
+    with closing(Pool(Settings().jobs)) as pool:
+        verdicts = list(pool.map(verdict, [mutant for _, mutant in chosen]))
+    counts = Counter(verdicts)
+    print(f"\n{len(chosen)} mutants: {dict(counts)}")
+    escaped = [
+        f"{location}: {found}: {mutant.lhs} {mutant.op} {mutant.rhs}"
+        for (location, mutant), found in zip(chosen, verdicts, strict=True)
+        if found in ("open", "missed")
+    ]
+    assert not escaped, "\n".join(escaped)
+    assert counts["refuted"] > 0.8 * len(chosen)
