@@ -4,12 +4,15 @@ from gpverify import (
     Γ,
     calc,
     claim,
+    continuous,
     counterexample,
     define,
     derivative,
     factorial,
-    limit,
+    for_all,
+    integer,
     natural,
+    nonnegative,
     oo,
     positive,
     product,
@@ -173,10 +176,19 @@ rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
     )
 )
 
-# A vague prior: a and b fall to 0 together, in any fixed ratio.
-vague, to_zero = {a: t * a, b: t * b}, limit(t, 0, "above")
+# A vague prior. Both formulas extend continuously to a = b = 0, so the path there does not matter.
+# In the evidence b^a has no limit there, but lies between 0 and 1.
+unexposed = claim("no-exposure-no-count", S.eq(0), given=[admissible, E.eq(0)])
+a0, b0 = nonnegative("a_0 b_0")
+extended = g(λ, a0 + S, b0 + E)
+bound = c * Γ(a0 + S) / (Γ(a0) * (b0 + E) ** (a0 + S))
+at_prior, at_zero = {a0: a, b0: b}, {a0: 0, b0: 0}
 (
-    claim("vague-limit", E > 0, given=[admissible, S > 0], uses=evidence)
-    .also(to_zero(substitute(posterior, vague)).eq(g(λ, S, E)), given=E > 0)
-    .also(to_zero(substitute(c * gamma_ratio, vague)).eq(0), given=E > 0)
+    claim("vague-limit", E > 0, given=[admissible, S > 0], by=unexposed, uses=evidence)
+    .also(continuous(extended, a0, b0), given=E > 0)
+    .also(substitute(extended, at_prior).eq(posterior))
+    .also(substitute(extended, at_zero).eq(g(λ, S, E)), given=E > 0)
+    .also(m <= substitute(bound, at_prior), given=b <= 1)
+    .also(continuous(bound, a0, b0), given=E > 0)
+    .also(substitute(bound, at_zero).eq(0), given=E > 0)
 )

@@ -86,6 +86,7 @@ REJECTED = {
     "impossible data": (sample.with_prior(prior).has_posterior(prior), "R10", "positive evidence"),
     # Further side conditions of the rules.
     "zero to a moving power": (continuous(0**x, x), "R2", "positive base or exponent"),
+    "only separately": (continuous(x**u, x, u), "R2", "positive base or exponent"),
     "moving filter": (continuous(summation(i, 1, n, where=i < λ)(1), λ), "R3", "free of λ"),
     "indicator": (continuous(indicator(λ < 1), λ), "R4", "free of λ"),
     "moving index": (continuous(e[k], k), "R1", "nothing is known"),

@@ -26,9 +26,10 @@ from gpverify.syntax.terms import (
 )
 
 
-def continuous(term: TermLike, var: Symbol) -> Property:
-    """The term is defined and continuous in `var`, on the set that the hypotheses allow."""
-    return Property((), "continuous", as_term(term), as_symbol(var))
+def continuous(term: TermLike, var: Symbol, *others: Symbol) -> Property:
+    """The term is defined and jointly continuous in the variables, where the hypotheses hold."""
+    more = tuple(map(as_symbol, others))
+    return Property((), "continuous", as_term(term), as_symbol(var), others=more)
 
 
 def borel(term: TermLike, var: Symbol) -> Property:

@@ -255,17 +255,17 @@ def conclude(context: Context, claim: Property, supply: Supply) -> Theorem:
     if claim.kind in RULES:
         return RULES[claim.kind](context, claim, supply)
     assert claim.parameter is not None
-    regular = measure_continuity.borel if claim.kind == "Borel" else measure_continuity.continuous
-    return regular(context, claim.term, claim.parameter)
+    if claim.kind == "Borel":
+        return measure_continuity.borel(context, claim.term, claim.parameter)
+    return measure_continuity.continuous(context, claim.term, *claim.variables)
 
 
 @rule("earlier claim")
 def recall(context: Context, name: str, earlier: Property) -> Condition:
     """A property that is taken as given, for the same range of the parameter."""
     own = Context(earlier.hypotheses)
-    var = earlier.parameter
-    if set(about(own, var)) != set(about(context, var)):
-        raise Rejected(f"{name} is about another range of {var}")
+    if set(about(own, *earlier.variables)) != set(about(context, *earlier.variables)):
+        raise Rejected(f"{name} is about another range of {earlier.parameter}")
     if any(space.occurs_in(h) for space in earlier.spaces for h in context.hypotheses):
         raise Rejected(f"{name} is about all data")
     require(context, And(earlier.hypotheses))

@@ -1,4 +1,4 @@
-"""Rules R1 to R5: continuity and Borel measurability in one variable, read off the term.
+"""Rules R1 to R5: continuity and Borel measurability, read off the term.
 
 Both are meant on the set of values that the context allows, the other symbols being fixed.
 """
@@ -45,14 +45,14 @@ class Missing(Rejected):
         super().__init__(f"{rule} needs {premise}{f': {why}' if why else ''}")
 
 
-def about(context: Context, var: Symbol | None) -> tuple[Condition, ...]:
-    """The hypotheses that give a variable its range."""
-    return tuple(fact for fact in context.facts if var is not None and var.name in fact.free)
+def about(context: Context, *variables: Symbol) -> tuple[Condition, ...]:
+    """The hypotheses that give the variables their range."""
+    return tuple(fact for fact in context.facts if any(v.name in fact.free for v in variables))
 
 
 def held(context: Context, claim: Property) -> Holds:
     """The claim for the range that the context gives its parameter, which later rules must keep."""
-    return Holds(replace(claim, hypotheses=about(context, claim.parameter)))
+    return Holds(replace(claim, hypotheses=about(context, *claim.variables)))
 
 
 def demand(context: Context, condition: Condition, rule: str, premise: str) -> None:
@@ -63,21 +63,22 @@ def demand(context: Context, condition: Condition, rule: str, premise: str) -> N
 
 
 @rule("R1-R4 continuity")
-def continuous(context: Context, term: Term, var: Symbol) -> Condition:
+def continuous(context: Context, term: Term, var: Symbol, *others: Symbol) -> Condition:
     context.note(theory.CONTINUITY)
-    _continuous(context, term, var)
+    _continuous(context, term, (var, *others))
     demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
-    return held(context, Property((), "continuous", term, var))
+    return held(context, Property((), "continuous", term, var, others=others))
 
 
-def _continuous(context: Context, term: Term, var: Symbol) -> None:
+def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> None:
     """The term is continuous on the context, provided that it is defined there."""
 
     def varies(*parts: Node) -> bool:
-        return any(var.name in part.free for part in parts)
+        return any(var.name in part.free for part in parts for var in variables)
 
-    if not varies(term) or term == var:
+    if not varies(term) or term in variables:
         return
+    var = " and ".join(map(str, variables))
     context.spend(1)
     match term:
         case Apply(op, args):
@@ -90,18 +91,18 @@ def _continuous(context: Context, term: Term, var: Symbol) -> None:
             elif not (fixed or op in _CONTINUOUS):
                 raise Missing("R2 (algebra)", "continuous operations", f"{term} may jump")
             for arg in args:
-                _continuous(context, arg, var)
+                _continuous(context, arg, variables)
         case Iterated(_, _, where, lower, upper):
             if not is_finite(term):
                 raise Missing("R3 (finite family)", "a finite range", f"{term} is infinite")
             if varies(lower, upper, where):
                 raise Missing("R3 (finite family)", f"a range that is free of {var}", f"see {term}")
             inner, term = enter(context, term)
-            _continuous(inner, term.body, var)
+            _continuous(inner, term.body, variables)
         case Piecewise(values, guards) if not varies(*guards):
             demand(context, Or(guards), "R4 (cases)", "cases that are exhaustive")
             for value, guard in zip(values, guards, strict=True):
-                _continuous(context.assume(guard), value, var)
+                _continuous(context.assume(guard), value, variables)
                 context = context.assume(Not(guard))
         case _ if any(isinstance(part, Condition) for part in term.children):
             raise Missing("R4 (cases)", f"guards that are free of {var}", f"see {term}")
@@ -109,7 +110,7 @@ def _continuous(context: Context, term: Term, var: Symbol) -> None:
             raise _unknown(term, var)
 
 
-def _unknown(node: Node, var: Symbol) -> Missing:
+def _unknown(node: Node, var: str) -> Missing:
     premise = f"{var} itself or a term that is free of it"
     return Missing("R1 (atoms)", premise, f"nothing is known of how {node} depends on {var}")
 
@@ -130,6 +131,6 @@ def borel(context: Context, term: Term, var: Symbol) -> Condition:
 def _borel(node: Node, var: Symbol) -> None:
     if var.name in node.free:
         if isinstance(node, Opaque | Binder) and not isinstance(node, Iterated | ForAll):
-            raise _unknown(node, var)
+            raise _unknown(node, str(var))
         for child in node.children:
             _borel(child, var)

@@ -120,12 +120,18 @@ class Property(Structural):
     event: Condition = TRUE
     count: Symbol | None = None
     inner: Property | None = None
+    others: tuple[Symbol, ...] = ()  # continuity is in the parameter and these together
 
     def describe(self) -> str:
         words = _WORDS[self.kind].format_map(vars(self) | {"formula": self.formula or "-M"})
+        words += "".join(f" and {var}" for var in self.others)
         if self.kind in ("posterior", "predictive") and self.event != TRUE:
             return f"{words} where {self.event}, and the other data have probability 0"
         return words
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return () if self.parameter is None else (self.parameter, *self.others)
 
     @property
     def spaces(self) -> tuple[Space, ...]:
@@ -134,7 +140,7 @@ class Property(Structural):
 
     def nodes(self) -> list[Node]:
         """All formulas in the statement, its hypotheses aside."""
-        parts = [self.parameter, self.term, self.prior, self.formula, self.event, self.count]
+        parts = [*self.variables, self.term, self.prior, self.formula, self.event, self.count]
         if self.space:
             parts.append(self.space.everywhere(And(self.space.bounds(self.space.point))))
         found: list[Node] = [part for part in parts if part is not None]
