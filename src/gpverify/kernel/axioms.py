@@ -5,7 +5,6 @@ Each axiom is true wherever the terms that it is about are defined.
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from gpverify.kernel.signs import literal
@@ -145,25 +144,16 @@ def pairwise(u: Term, v: Term, sharp: bool) -> Iterator[Condition]:
             yield x.eq(y) | ((fx - fy) * y < x - y if op == "log" else fx > fy * (1 + x - y))
 
 
-@lru_cache(maxsize=1 << 10)
-def enclosure(term: Term) -> tuple[Fraction, Fraction] | None:
-    """Rational bounds on a term without symbols, by ball arithmetic."""
+def enclosure(term: Term, bits: int) -> tuple[Fraction, Fraction] | None:
+    """Bounds with this many significant bits on a term without symbols, by ball arithmetic."""
     import flint
 
-    with flint.ctx.workprec(200):
+    with flint.ctx.workprec(256):
         ball = _ball(term, flint.arb)
-        if (
-            not ball.is_finite()
-            or not abs(ball) < 2**2000
-            or 0 < ball.rad() < flint.arb(2) ** -4000
-        ):
-            return None
-        middle, radius = (_exact(*part.man_exp()) for part in (ball.mid(), ball.rad()))
-    return None if middle is None or radius is None else (middle - radius, middle + radius)
-
-
-def _exact(mantissa: Any, exponent: Any) -> Fraction | None:
-    return int(mantissa) * Fraction(2) ** int(exponent) if abs(exponent) < 5000 else None
+    with flint.ctx.workprec(bits):
+        ends = [end.man_exp() for end in (ball.lower(), ball.upper()) if ball.is_finite()]
+    exact = [int(digits) * Fraction(2) ** int(shift) for digits, shift in ends if abs(shift) < 5000]
+    return (exact[0], exact[1]) if len(exact) == 2 else None
 
 
 _BALLS: dict[str, Callable[..., Any]] = {

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from gpverify.kernel.theorem import Context
-from gpverify.syntax.rewriting import fresh, rename_bound
+from gpverify.syntax.rewriting import families, fresh, rename_bound
 from gpverify.syntax.terms import (
     FALSE,
     OO,
@@ -13,11 +13,13 @@ from gpverify.syntax.terms import (
     Binder,
     Condition,
     ForAll,
+    Indexed,
     Integral,
     IsInteger,
     Iterated,
     Node,
     Number,
+    Opaque,
     Term,
 )
 
@@ -43,7 +45,7 @@ def between(x: Term, lower: Term, upper: Term) -> Condition:
     return And((*[x > lower] * (lower != MINUS_OO), *[x < upper] * (upper != OO)))
 
 
-def ascending(node: Integral) -> Condition:
+def ascending(node: Integral | Iterated) -> Condition:
     """The lower end is not above the upper."""
     if is_finite(node):
         return node.lower <= node.upper
@@ -94,3 +96,15 @@ def open_parts(node: Node) -> tuple[Node, ...]:
     """The node and its parts outside the scope of every binder."""
     parts = node.outer if isinstance(node, Binder) else node.children
     return tuple(dict.fromkeys([node, *[inner for part in parts for inner in open_parts(part)]]))
+
+
+@lru_cache(maxsize=1 << 14)
+def symbols(node: Node) -> frozenset[str]:
+    """The names of the free symbols, the families and the opaque functions."""
+    own = [node.name] if isinstance(node, Indexed | Opaque) else []
+    below = frozenset(own).union(*map(symbols, node.children))
+    return (
+        below - (node.var.free - node.free - families(node))
+        if isinstance(node, Binder)
+        else below | node.free
+    )

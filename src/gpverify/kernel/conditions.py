@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from gpverify.kernel.binders import canonical, enter, is_finite, is_infinite
 from gpverify.kernel.signs import literal
-from gpverify.kernel.solver import compared_terms, countermodel, entails, guard_domain, holds
+from gpverify.kernel.smtlib import compared_terms, guard_domain
+from gpverify.kernel.solver import countermodel, entails, holds
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (

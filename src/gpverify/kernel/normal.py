@@ -12,7 +12,8 @@ from gpverify.kernel.functions import definition, reduction
 from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
 from gpverify.kernel.ring import Ring
 from gpverify.kernel.signs import literal, sign
-from gpverify.kernel.solver import guard_domain, holds
+from gpverify.kernel.smtlib import guard_domain
+from gpverify.kernel.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, conjuncts
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all, families, substitute

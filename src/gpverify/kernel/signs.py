@@ -4,11 +4,27 @@ is defined."""
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import product
 from math import prod
 
-from gpverify.kernel.binders import canonical
-from gpverify.kernel.theorem import Context
-from gpverify.syntax.terms import Apply, Compare, Indicator, IsInteger, Number, Term
+from gpverify.kernel.binders import canonical, enter, in_range, is_finite, symbols
+from gpverify.kernel.theorem import Context, conjuncts
+from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.terms import (
+    And,
+    Apply,
+    Compare,
+    Condition,
+    ForAll,
+    Indexed,
+    Indicator,
+    IsInteger,
+    Iterated,
+    Number,
+    Or,
+    Product,
+    Term,
+)
 
 Signs = frozenset[int]
 SIGNS: dict[str, Signs] = {
@@ -51,7 +67,38 @@ def is_small_power(base: Fraction, exponent: Fraction) -> bool:
     return max(abs(base.numerator), base.denominator).bit_length() * abs(exponent) <= MAX_BITS
 
 
-def difference(context: Context, left: Term, right: Term) -> Signs:
+def at_a_glance(context: Context, condition: Condition) -> bool | None:
+    """True if the condition follows, False if it is pointless to ask the solver, else None."""
+    match condition:
+        case _ if condition in context.facts:
+            return True
+        case Compare(lhs, op, rhs):
+            signs = _difference(context, lhs, rhs)
+            return signs <= SIGNS[op] or (None if signs & SIGNS[op] else False)
+        case IsInteger(term):
+            return is_integer(context, term) or (None if literal(term) is None else False)
+        case And(parts):
+            seen = [at_a_glance(context, part) for part in parts]
+            return all(seen) or (False if False in seen else None)
+        case Or(parts) if any(at_a_glance(context, part) for part in parts):
+            return True
+    return None
+
+
+def about(context: Context, member: Indexed) -> list[Condition]:
+    """The hypotheses on a family that plainly apply to one member."""
+
+    def instances() -> Iterator[Condition]:
+        for fact, index in product(context.facts, member.indices):
+            if isinstance(fact, ForAll) and member.name in symbols(fact):
+                _, *ends = conjuncts(in_range(index, fact.lower, fact.upper))
+                if all(end in context.facts for end in ends):
+                    yield from conjuncts(substitute(fact.body, {fact.var.name: index}))
+
+    return context.memo(("about", member), lambda: list(instances()))
+
+
+def _difference(context: Context, left: Term, right: Term) -> Signs:
     """The signs that `left - right` may have."""
     a, b = literal(left), literal(right)
     if a is not None and b is not None:
@@ -89,6 +136,18 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
 
 
 def _computed(context: Context, term: Term) -> Signs:
+    if isinstance(term, Indexed):
+        stated = [f for f in about(context, term) if isinstance(f, Compare) and f.lhs == term]
+        bounds = [
+            _add(SIGNS[f.op], sign(context, f.rhs)) for f in stated if literal(f.rhs) is not None
+        ]
+        return ANY.intersection(*bounds)
+    if isinstance(term, Iterated):
+        inner, term = enter(context, term, "ι")
+        body = sign(inner, term.body)
+        if isinstance(term, Product):
+            return ANY if -1 in body else POSITIVE | body if is_finite(term) else NONNEGATIVE
+        return _add(body, body) | {0}
     if not isinstance(term, Apply):
         return NONNEGATIVE if isinstance(term, Indicator) else ANY
     args = [sign(context, arg) for arg in term.args]
@@ -141,6 +200,11 @@ def is_integer(context: Context, term: Term) -> bool:
     if IsInteger(term) in context.facts or isinstance(term, Indicator):
         return True
     match term:
+        case Indexed():
+            return IsInteger(term) in about(context, term)
+        case Iterated():
+            inner, term = enter(context, term, "ι")
+            return is_integer(inner, term.body)
         case Apply("floor" | "ceil" | "sign" | "factorial2"):
             return True
         case Apply(op, args) if op in CLOSED_ON_INTEGERS:

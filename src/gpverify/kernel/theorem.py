@@ -85,7 +85,7 @@ class Session:
     establish: Callable[[Context, Condition], Theorem | None] = lambda *_: None
     budget: int = BUDGET
     grounds: list[Ground] = field(default_factory=list)  # of the rules now running
-    shared: dict[str, Any] = field(default_factory=dict)
+    shared: dict[Hashable, Any] = field(default_factory=dict)
 
 
 class Context:

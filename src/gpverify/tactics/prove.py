@@ -18,7 +18,7 @@ from gpverify.kernel.conditions import arithmetic, evident, require
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Exhausted, Point, Rejected, Session, Theorem
 from gpverify.syntax.claims import Hints
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.rewriting import families, substitute
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
     FALSE,
@@ -163,6 +163,9 @@ class Search:
         return context.memo(key, lambda: first(self._attempts(context, goal)))
 
     def _attempts(self, context: Context, goal: Condition) -> Iterator[Attempt]:
+        for fact in context.facts if self.depth else ():
+            if isinstance(fact, Not) and isinstance(fact.part, ForAll) and fact != goal:
+                yield partial(self._by_counterexample, context, goal, fact.part)
         match goal:
             case _ if goal in context.facts:
                 yield partial(evident, context, goal)
@@ -177,9 +180,6 @@ class Search:
                 yield partial(self._comparison, context, goal)
             case _:
                 yield from self._connective(context, goal)
-        for fact in context.facts if self.depth else ():
-            if isinstance(fact, Not) and isinstance(fact.part, ForAll):
-                yield partial(self._by_counterexample, context, goal, fact.part)
         if self.depth < DEPTH:
             yield partial(logic.impossible, context, goal)
 
@@ -319,6 +319,8 @@ def _binders(term: Term) -> list[Iterated | Integral]:
 def _counters(context: Context, goal: Compare) -> list[Symbol]:
     """Natural numbers to induct on: those that end a range, or in an inequality any."""
     left = residue(context, goal.lhs - goal.rhs, evaluate=True).term
+    if families(left):
+        return []
     ranges = [b for b in _binders(left) if isinstance(b, Iterated) and is_finite(b)]
     names = [name for b in ranges for name in sorted(b.upper.free) if name not in b.body.free]
     if goal.op != "=":

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gpverify.kernel.algebra import residue
 from gpverify.kernel.binders import is_finite, open_parts
 from gpverify.kernel.conditions import provable
-from gpverify.kernel.solver import entails, guard_domain
+from gpverify.kernel.smtlib import guard_domain
+from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import (
     Apply,

@@ -1,4 +1,4 @@
-"""Normal forms as terms, for tactics to look at. Each is equal to its term where that is defined."""
+"""Normal forms as terms, for tactics to look at. Each equals its term where that is defined."""
 
 from __future__ import annotations
 

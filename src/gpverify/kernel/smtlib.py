@@ -1,0 +1,157 @@
+"""Conditions as SMT-LIB over the reals, which is much quicker to build than z3's own expressions.
+
+A term that is not a polynomial becomes an unknown. Integrality and definedness become unknown truth
+values. So z3 never sees an integer or a division, and its total functions mislead nobody.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from gpverify.kernel.axioms import implies
+from gpverify.kernel.binders import canonical, is_infinite
+from gpverify.kernel.polynomials import structure
+from gpverify.kernel.signs import literal
+from gpverify.syntax.operators import OPERATORS, exp
+from gpverify.syntax.terms import (
+    EULER,
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    And,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Indicator,
+    IsInteger,
+    Node,
+    Not,
+    Number,
+    Or,
+    Piecewise,
+    Symbol,
+    Term,
+)
+
+MAX_DEGREE = 16
+_HEADS = {"add": "+ 0.0", "mul": "* 1.0", "neg": "-", "!=": "distinct"}
+
+
+class Text(NamedTuple):
+    source: str
+    unknowns: tuple[Node, ...] = ()
+
+
+YES, NO = Text("true"), Text("false")
+
+
+def call(head: str, args: Iterable[Text]) -> Text:
+    parts = list(args)
+    unknowns = dict.fromkeys(node for part in parts for node in part.unknowns)
+    return Text(f"({head} {' '.join(part.source for part in parts)})", tuple(unknowns))
+
+
+def every(parts: Iterable[Text]) -> Text:
+    needed = [part for part in parts if part != YES]
+    return call("and", needed) if len(needed) > 1 else needed[0] if needed else YES
+
+
+@lru_cache(maxsize=1 << 14)
+def unknown(node: Node) -> Text:
+    node = canonical(node)
+    return Text("v" + blake2b(structure(node).encode(), digest_size=12).hexdigest(), (node,))
+
+
+@lru_cache(maxsize=1 << 14)
+def value(term: Term) -> Text:
+    if (number := literal(term)) is not None:
+        size = f"(/ {abs(number.numerator):d}.0 {number.denominator:d}.0)"
+        return Text(size if number >= 0 else f"(- {size})")
+    match term:
+        case Apply("add" | "mul" | "neg" as op, args):
+            return call(_HEADS[op], map(value, args))
+        case Apply("div", (x, y)) if divisor := literal(y):
+            return value(x * Number(1 / divisor))
+        case Apply("pow", (x, y)) if x == EULER:
+            return value(exp(y))
+        case Apply("pow", (x, y)) if (k := literal(y)) is not None and k.denominator == 1:
+            if abs(k) <= MAX_DEGREE:
+                return value(Apply("mul", (ONE, *[x] * int(k))) if k >= 0 else 1 / x**-k)
+        case Indicator(condition):
+            return value(Piecewise((ONE, ZERO), (condition, TRUE)))
+    return unknown(term)
+
+
+@lru_cache(maxsize=1 << 14)
+def truth(condition: Condition, guarded: bool = True) -> Text:
+    """Without `guarded`, the terms are known to be defined."""
+    match condition:
+        case And(parts):
+            return every(truth(part, guarded) for part in parts)
+        case Or(parts):
+            return call("or false", [truth(part, guarded) for part in parts])
+        case Not(part):
+            return call("not", [truth(part, guarded)])
+        case Defined(term):
+            return defined(term)
+        case Compare(lhs, op, rhs):
+            core = call(_HEADS.get(op, op), [value(lhs), value(rhs)])
+        case IsInteger(term) if (number := literal(term)) is not None:
+            return YES if number.denominator == 1 else NO
+        case _:
+            core = unknown(condition)
+    return every([core, *map(defined, compared_terms(condition) if guarded else ())])
+
+
+@lru_cache(maxsize=1 << 14)
+def defined(term: Term) -> Text:
+    match term:
+        case _ if isinstance(term, Symbol) or literal(term) is not None:
+            return YES
+        case Apply(op, args) if OPERATORS[op].domain(*args) == TRUE:
+            return every(map(defined, args))
+        case Apply("pow", (x, y)) if (k := literal(y)) and k > 0 and k.denominator == 1:
+            return defined(x)
+    return unknown(Defined(term))
+
+
+def where_defined(terms: Iterable[Term], conditions: Iterable[Condition]) -> Text:
+    """The conditions, which are about no other terms than these and their parts."""
+    return call("=>", [every(map(defined, terms)), truth(And(tuple(conditions)), guarded=False)])
+
+
+def compared_terms(condition: Condition) -> Iterator[Term]:
+    """The terms that a condition compares or tests for integrality, outside any quantifier."""
+    parts: Any = () if isinstance(condition, Defined | ForAll) else condition.children
+    for part in parts:
+        yield from [part] if isinstance(part, Term) else compared_terms(part)
+
+
+def local_domain(term: Term) -> Condition:
+    """Exactly where a term that is not a binder is defined, in terms of its direct parts."""
+    match term:
+        case Apply(op, args):
+            return And((*map(Defined, args), OPERATORS[op].domain(*args)))
+        case Indexed(_, indices):
+            return And((*map(Defined, indices), *map(IsInteger, indices)))
+        case Indicator(condition):
+            return guard_domain(condition)
+        case Piecewise((first, *values), (guard, *guards)):
+            rest = Defined(Piecewise(tuple(values), tuple(guards)))
+            return And((guard_domain(guard), implies(guard, Defined(first)), guard | rest))
+    return FALSE
+
+
+def guard_domain(guard: Condition) -> Condition:
+    """All the terms in a guard are defined."""
+    if isinstance(guard, ForAll):
+        ends = [Defined(end) for end in (guard.lower, guard.upper) if not is_infinite(end)]
+        return And((*ends, replace(guard, body=guard_domain(guard.body))))
+    parts: Any = () if isinstance(guard, Defined) else guard.children
+    return And(tuple(Defined(p) if isinstance(p, Term) else guard_domain(p) for p in parts))
