@@ -6,7 +6,7 @@ node converges, and each rule says that another converges too.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from gpverify.kernel.binders import canonical, enter
 from gpverify.kernel.conditions import provable, require
@@ -17,6 +17,7 @@ from gpverify.syntax.rewriting import add_all, fresh, rename_bound, substitute
 from gpverify.syntax.terms import OO, TRUE, Condition, Defined, Integral, IsInteger, Sum, Term
 
 Total: TypeAlias = Integral | Sum
+T = TypeVar("T", bound=Total)
 
 
 def stated(conclusion: Condition) -> tuple[Term, Term]:
@@ -95,7 +96,7 @@ def split(
     return piece.eq(-sign * add_all(values))
 
 
-def pieces_of(whole: Total, point: Term) -> tuple[Total, Total]:
+def pieces_of(whole: T, point: Term) -> tuple[T, T]:
     last = point - 1 if isinstance(whole, Sum) else point
     return replace(whole, upper=last), replace(whole, lower=point)
 

@@ -18,7 +18,6 @@ from gpverify.syntax.terms import (
     OO,
     Apply,
     Compare,
-    Condition,
     Defined,
     Derivative,
     Integral,
@@ -121,15 +120,13 @@ def _limit(context: Context, node: Limit) -> Theorem:
     raise failure
 
 
-def _regions(node: Limit) -> Iterator[list[Condition]]:
+def _regions(node: Limit) -> Iterator[list[Compare]]:
     """Smaller and smaller ranges in which the variable ends up."""
     x = node.var
     if is_infinite(node.to):
         yield from ([x > bound if node.to == OO else x < -bound] for bound in (0, 10))
     else:
-        side: list[Condition] = {"above": [x > node.to], "below": [x < node.to], "both": []}[
-            node.side
-        ]
+        side = {"above": [x > node.to], "below": [x < node.to], "both": []}[node.side]
         yield side
         yield [*side, x > node.to - 1, x < node.to + 1]
 

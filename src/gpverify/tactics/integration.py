@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
 
 from gpverify.kernel.binders import enter, is_infinite, open_parts
 from gpverify.kernel.conditions import provable
@@ -48,6 +49,11 @@ class Change:
     backward: Term
 
 
+# How to integrate a kernel. A term is a point to split at, and None leaves only convergence.
+Plan: TypeAlias = Citation | Change | Term | Literal["antiderivative"] | None
+Parts: TypeAlias = list[tuple[Term, Shape]]
+
+
 def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
     """The integral's value, in which the parts without a closed form are convergent integrals.
 
@@ -56,33 +62,37 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
     if not depth:
         raise Rejected(f"found no closed form for {node}")
     if node.lower == OO or node.upper == -OO or _descending(context, node):
-        return reverse(
-            context,
-            integrate(context, replace(node, lower=node.upper, upper=node.lower), depth - 1),
-        )
+        forward = replace(node, lower=node.upper, upper=node.lower)
+        return reverse(context, integrate(context, forward, depth))
     inner, node = enter(context, node)
     body = resolved(inner, node.body)
     for point in _break_points(context, inner, replace(node, body=body)):
         return _split_at(context, node, point, depth)
     parts = [(c, shape_of(inner, g, node.var)) for c, g in decompose(inner, body, node.var)]
-    groups: dict[object, list[tuple[Term, Shape]]] = {}
+    groups: dict[Plan, Parts] = {}
     for c, shape in parts:
         groups.setdefault(_plan(context, inner, node, shape), []).append((c, shape))
+    known, unsolved, failures = [], [], []
+    for plan, group in groups.items():
+        try:
+            known.append(_carry_out(context, inner, node, plan, group, depth))
+        except Rejected as rejection:
+            if not ordered(context, node) and entails(context, node.lower <= node.upper):
+                raise Undecided(node.upper - node.lower) from None
+            if depth < DEPTH or isinstance(rejection, Undecided):
+                raise
+            unsolved += group
+            failures += [rejection] * (plan is not None)
+    if unsolved and [c for c, _ in parts] != [ONE]:
+        with suppress(Rejected):  # the parts may diverge where their sum does not
+            known += [(c, converges(context, replace(node, body=s.term))) for c, s in unsolved]
+            unsolved = []
+    if not unsolved:
+        return linear(context, node, known)
     try:
-        known = [
-            part
-            for plan, group in groups.items()
-            for part in _carry_out(context, inner, node, plan, group, depth)
-        ]
-    except Rejected:
-        if depth < DEPTH or len(parts) == 1:
-            raise
-        return converges(context, node)  # the parts may diverge where their sum does not
-    match known:
-        case [(_, theorem)] if parts[0][0] == ONE and theorem.rule == "convergence by comparison":
-            with suppress(Rejected):
-                return converges(context, node)
-    return linear(context, node, known)
+        return converges(context, node)
+    except Rejected as rejection:
+        raise (failures[0] if failures else rejection) from None
 
 
 def _descending(context: Context, node: Integral) -> bool:
@@ -115,56 +125,33 @@ def _break_points(context: Context, inner: Context, node: Integral) -> Iterator[
         yield point
 
 
-def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> object:
-    """A citation, an antiderivative, a change of variable, a point to split at, or None."""
-    return (
-        _complete(inner, node, shape)
-        or (antiderivative(inner, shape.term, node.var) and "antiderivative")
-        or _incomplete(inner, node, shape)
-        or next(_changes(context, inner, node, shape), None)
-    )
+def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> Plan:
+    if citation := _complete(inner, node, shape):
+        return citation
+    if antiderivative(inner, shape.term, node.var):
+        return "antiderivative"
+    return _incomplete(inner, node, shape) or next(_changes(context, inner, node, shape), None)
 
 
 def _carry_out(
-    context: Context,
-    inner: Context,
-    node: Integral,
-    plan: object,
-    group: list[tuple[Term, Shape]],
-    depth: int,
-) -> list[tuple[Term, Theorem]]:
-    """Constants and theorems about integrals that make up the group's."""
-    weight, body = (
-        (group[0][0], group[0][1].term)
-        if len(group) == 1
-        else (ONE, add_all(c * s.term for c, s in group))
-    )
-    own = replace(node, body=body)
-    try:
-        match plan:
-            case Citation():
-                return [(add_all(c for c, _ in group), plan.theorem(context))]
-            case Change():
-                change, new = changed(context, own, plan)
-                return [
-                    (weight, substitution(context, own, change, integrate(context, new, depth - 1)))
-                ]
-            case Term():
-                return [(weight, _split_at(context, own, plan, depth - 1))]
-            case "antiderivative":
-                primitive = add_all(
-                    (c if len(group) > 1 else ONE)
-                    * (antiderivative(inner, s.term, node.var) or ZERO)
-                    for c, s in group
-                )
-                return [(weight, fundamental(context, own, primitive))]
-        raise Rejected(f"found no closed form for {own}")
-    except Rejected:
-        if not ordered(context, node) and entails(context, node.lower <= node.upper):
-            raise Undecided(node.upper - node.lower) from None
-        if depth < DEPTH:
-            raise
-    return [(c, converges(context, replace(node, body=shape.term))) for c, shape in group]
+    context: Context, inner: Context, node: Integral, plan: Plan, group: Parts, depth: int
+) -> tuple[Term, Theorem]:
+    """A constant and a closed form, whose product is the integral of the group."""
+    weight: Term = ONE
+    if len(group) == 1:
+        weight, group = group[0][0], [(ONE, group[0][1])]
+    node = replace(node, body=add_all(c * shape.term for c, shape in group))
+    match plan:
+        case Citation():
+            return weight, plan.theorem(context)
+        case Change():
+            change, new = changed(context, node, plan)
+            return weight, substitution(context, node, change, integrate(context, new, depth - 1))
+        case Term():
+            return weight, _split_at(context, node, plan, depth - 1)
+        case "antiderivative" if found := antiderivative(inner, node.body, node.var):
+            return weight, fundamental(context, node, found)
+    raise Rejected(f"found no closed form for {node}")
 
 
 def changed(context: Context, node: Integral, change: Change) -> tuple[Term, Integral]:
