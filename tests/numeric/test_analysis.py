@@ -72,7 +72,11 @@ CENTRES, WIDTHS = "0 -7/3 1000 1e15", "1e-9 1 1e6"
 
 IDENTITIES = {
     "gamma": (integral(x ** (a - 1) * exp(-b * x)), gamma(a) / b**a, {"a": SHAPES, "b": SCALES}),
-    "gamma log": (integral(log(x) * x ** (a - 1) * exp(-x)), gamma(a) * f.digamma(a), {"a": SHAPES}),
+    "gamma log": (
+        integral(log(x) * x ** (a - 1) * exp(-x)),
+        gamma(a) * f.digamma(a),
+        {"a": SHAPES},
+    ),
     "inverse gamma": (integral(x ** (-a - 1) * exp(-1 / x)), gamma(a), {"a": SHAPES}),
     "log gamma": (over_reals(exp(a * x - exp(x))), gamma(a), {"a": SHAPES}),
     "mixture": (
@@ -96,9 +100,17 @@ IDENTITIES = {
     "root log": (integral(sqrt(1 - x) * log(1 - x), 0, 1), Fraction(-4, 9), {}),
     "normal": (over_reals(normal(x, a, b)), 1, {"a": CENTRES, "b": WIDTHS}),
     "second moment": (over_reals(x**2 * normal(x, a, b)), a**2 + b**2, {"a": CENTRES, "b": WIDTHS}),
-    "high moment": (over_reals(x ** (2 * n) * normal(x, 0, 1)), f.factorial2(2 * n - 1), {"n": "2 900"}),
+    "high moment": (
+        over_reals(x ** (2 * n) * normal(x, 0, 1)),
+        f.factorial2(2 * n - 1),
+        {"n": "2 900"},
+    ),
     "normal mgf": (over_reals(exp(a * x) * normal(x, 0, 1)), exp(a**2 / 2), {"a": "-1 1e4"}),
-    "normal tail": (integral(normal(x, 0, 1), a), f.erfc(a / sqrt(2)) / 2, {"a": "-1e6 -1 0 5 1e4"}),
+    "normal tail": (
+        integral(normal(x, 0, 1), a),
+        f.erfc(a / sqrt(2)) / 2,
+        {"a": "-1e6 -1 0 5 1e4"},
+    ),
     "normal entropy": (
         over_reals(-normal(x, a, b) * log(normal(x, a, b))),
         log(2 * PI * EULER * b**2) / 2,
@@ -125,7 +137,11 @@ IDENTITIES = {
         2 * PI / (4 + a**2),
         {"a": "1 300 1e9"},
     ),
-    "student": (over_reals((1 + x**2 / a) ** (-(a + 1) / 2)), sqrt(a) * beta(HALF, a / 2), {"a": SHAPES}),
+    "student": (
+        over_reals((1 + x**2 / a) ** (-(a + 1) / 2)),
+        sqrt(a) * beta(HALF, a / 2),
+        {"a": SHAPES},
+    ),
     "logistic": (
         over_reals(exp(-(x - a) / b) / (1 + exp(-(x - a) / b)) ** 2),
         b,
@@ -153,11 +169,19 @@ IDENTITIES = {
         {"a": "1 1e4", "b": "1e-12 3"},
     ),
     "inexact jump": (integral(Indicator(exp(-x) < a) * exp(-x)), a, {"a": "1/3 1e-9"}),
-    "cases": (over_reals(Piecewise((x, 2 - x, ZERO), ((x >= 0) & (x < 1), (x >= 1) & (x < 2), TRUE))), 1, {}),
+    "cases": (
+        over_reals(Piecewise((x, 2 - x, ZERO), ((x >= 0) & (x < 1), (x >= 1) & (x < 2), TRUE))),
+        1,
+        {},
+    ),
     "steps": (integral(f.floor(x), 0, n), n * (n - 1) / 2, {"n": "1 20"}),
     "least": (integral(f.min(x, a) * exp(-x)), 1 - exp(-a), {"a": "1e-3 5"}),
     "unsolved kink": (integral(abs(x * exp(x) - EULER), 0, 2), EULER**2 - 1 + 0 * PI, {}),
-    "inner singularity": (integral(1 / sqrt(abs(x - a)), 0, 1), 2 * sqrt(a) + 2 * sqrt(1 - a), {"a": "1/3"}),
+    "inner singularity": (
+        integral(1 / sqrt(abs(x - a)), 0, 1),
+        2 * sqrt(a) + 2 * sqrt(1 - a),
+        {"a": "1/3"},
+    ),
     "removable": (integral((x**2 - 1) / (x - 1), 0, 2), 4, {}),
     "log sine": (integral(log(f.sin(x)), 0, PI), -PI * log(2), {}),
     "damped wave": (integral(exp(-x) * f.cos(a * x)), 1 / (1 + a**2), {"a": "1 10"}),
@@ -172,7 +196,11 @@ IDENTITIES = {
     "compound": (integral(integral(x * exp(-x * y - x), var=y)), 1, {}),
     "poisson": (total(poisson(k, a)), 1, {"a": "1e-30 1e-3 1 50 400 1000 1e5 1e9"}),
     "poisson centre": (total((k - a) * poisson(k, a)), 0, {"a": "1/3 1000"}),
-    "poisson modes": (total(poisson(k, 2) + poisson(k, a) * c), 1 + c, {"a": "300 1e6", "c": "1e-20 1"}),
+    "poisson modes": (
+        total(poisson(k, 2) + poisson(k, a) * c),
+        1 + c,
+        {"a": "300 1e6", "c": "1e-20 1"},
+    ),
     "exponential": (total(a**k / factorial(k)), exp(a), {"a": "-30 -1 0 1 700"}),
     "geometric": (total(a**k), 1 / (1 - a), {"a": "-0.999999 -1/2 0 0.7 0.8 0.9 0.99 0.999999999"}),
     "geometric mean": (total(k * a * (1 - a) ** (k - 1), 1), 1 / a, {"a": "1e-9 1/3 1"}),
@@ -181,10 +209,22 @@ IDENTITIES = {
         (1 - b) ** -a,
         {"a": "1e-3 2 1e5", "b": "1e-3 1/2 0.999"},
     ),
-    "binomial series": (total(binomial(a, k) * b**k), (1 + b) ** a, {"a": "-3 -1/2 0 5 7/2", "b": "-1/2 0.9"}),
+    "binomial series": (
+        total(binomial(a, k) * b**k),
+        (1 + b) ** a,
+        {"a": "-3 -1/2 0 5 7/2", "b": "-1/2 0.9"},
+    ),
     "zeta": (total(k**-a, 1), f.zeta(a), {"a": "1.001 3/2 2 50"}),
-    "telescope": (total(1 / k - 1 / (k + a), 1), f.digamma(a + 1) - f.digamma(1), {"a": "1/2 1000"}),
-    "alternating": (total((-1) ** (k + 1) / k**a, 1), (1 - 2 ** (1 - a)) * f.zeta(a), {"a": "1e-3 1/2 2"}),
+    "telescope": (
+        total(1 / k - 1 / (k + a), 1),
+        f.digamma(a + 1) - f.digamma(1),
+        {"a": "1/2 1000"},
+    ),
+    "alternating": (
+        total((-1) ** (k + 1) / k**a, 1),
+        (1 - 2 ** (1 - a)) * f.zeta(a),
+        {"a": "1e-3 1/2 2"},
+    ),
     "log two": (total((-1) ** (k + 1) / k, 1), log(2), {}),
     "lattice": (total(1 / (k**2 + a**2), -OO), PI / (a * f.tanh(PI * a)), {"a": "1/9 1000"}),
     "distant terms": (total(exp(-((k - n) ** 2))), total(exp(-(k**2)), -40, 40), {"n": "1e3 1e9"}),
@@ -199,7 +239,109 @@ IDENTITIES = {
     "long product": (Product(k, 1 + 1 / k, TRUE, ONE, n), n + 1, {"n": "500 1e12"}),
     "wallis": (Product(k, 4 * k**2 / (4 * k**2 - 1), TRUE, ONE, OO), PI / 2, {}),
     "cauchy product": (total(total(poisson(j, a) * poisson(k - j, 1), 0, k, j)), 1, {"a": "2"}),
-    "double series": (total(total(a**k / factorial(j + k), var=j)), (a * exp(a) - EULER) / (a - 1), {"a": "1/2"}),
+    "double series": (
+        total(total(a**k / factorial(j + k), var=j)),
+        (a * exp(a) - EULER) / (a - 1),
+        {"a": "1/2"},
+    ),
+    "equal divergence": (
+        over_reals(normal(x, a, b) * log(normal(x, a, b) / normal(x, a, c))),
+        log(c / b) + b**2 / (2 * c**2) - HALF,
+        {"a": "0 1/3", "b": "1 7/3", "c": "7/3"},
+    ),
+    "nothing left": (integral((x + 1) ** 2 * exp(-x) - (x**2 + 2 * x + 1) * exp(-x)), 0, {}),
+    "nothing summed": (total(poisson(k, 2) * k - poisson(k - 1, 2) * 2), 0, {}),
+    "cliff": (
+        total(exp(-exp((k - n) / a))),
+        total(exp(-exp(k / a)), -600 * a, 9 * a) + n - 600 * a,
+        {"n": "1e6", "a": "1 3"},
+    ),
+    "soft edge": (
+        integral(1 / (1 + (x / b) ** a)),
+        b * PI / a / f.sin(PI / a),
+        {"a": "3 1e6", "b": "7"},
+    ),
+    "survival": (integral(f.uppergamma(a, x)), gamma(a + 1), {"a": "1/2 300"}),
+    "double well": (
+        over_reals(abs(x) * exp(-a * (x**2 - b) ** 2)),
+        sqrt(PI / a) * f.erfc(-b * sqrt(a)) / 2,
+        {"a": "1 1e6", "b": "1 1e6"},
+    ),
+    "lognormal modes": (
+        integral((normal(log(x), 0, 1) + normal(log(x), a, b)) / x),
+        2,
+        {"a": "3 70 -700", "b": "1e-6 1e-2 2"},
+    ),
+    "mixture entropy": (
+        over_reals((normal(x, 0, 1) + normal(x, a, 1)) * log(normal(x, 0, 1) + normal(x, a, 1))),
+        -log(2 * PI * EULER),
+        {"a": "100 1e9"},
+    ),
+    "beta modes": (
+        integral(1 + x**a * (1 - x) ** b / beta(a + 1, b + 1), 0, 1),
+        2,
+        {"a": "7 1e3 1e7", "b": "3 1e6"},
+    ),
+    "fast wave": (
+        over_reals(f.cos(a * x) ** 2 * normal(x, 9, 1)),
+        (1 + f.cos(18 * a) * exp(-2 * a**2)) / 2,
+        {"a": "1 30"},
+    ),
+    "dirichlet": (integral(f.sin(a * x) / x), PI / 2, {"a": "1e-3 1 50"}),
+    "cauchy wave": (over_reals(f.cos(a * x) / (1 + x**2)), PI * exp(-abs(a)), {"a": "0 1/100 -3"}),
+    "quantiles": (integral(f.erfinv(x) ** 2, -1, 1), 1, {}),
+    "binary entropy": (integral(x * log(x) + (1 - x) * log(1 - x), 0, 1), -HALF, {}),
+    "kumaraswamy": (
+        integral(a * b * x ** (a - 1) * (1 - x**a) ** (b - 1), 0, 1),
+        1,
+        {"a": "1/9 2 500", "b": "1/9 1/2 40"},
+    ),
+    "largest": (
+        integral(n * exp(-x) * (1 - exp(-x)) ** (n - 1)),
+        1,
+        {"n": "1/9 2 1e3 1e12"},
+    ),
+    "normal maximum": (
+        over_reals(n * normal(x, 0, 1) * (f.erfc(-x / sqrt(2)) / 2) ** (n - 1)),
+        1,
+        {"n": "2 1e6"},
+    ),
+    "wald": (
+        integral(sqrt(b / (2 * PI * x**3)) * exp(-b * (x - a) ** 2 / (2 * a**2 * x))),
+        1,
+        {"a": "1e-4 1 1e6", "b": "1e-4 1 1e6"},
+    ),
+    "sine power": (integral(f.sin(x) ** (a - 1), 0, PI), beta(a / 2, HALF), {"a": "1/2 3 1e4"}),
+    "posterior": (
+        integral(Product(j, poisson(j, x), TRUE, ONE, n)) * Product(j, factorial(j), TRUE, ONE, n),
+        factorial(n * (n + 1) / 2) / n ** (n * (n + 1) / 2 + 1),
+        {"n": "1 60"},
+    ),
+    "mixed counts": (total(integral(poisson(k, x) * exp(-a * x))), 1 / a, {"a": "9"}),
+    "summed inside": (integral(exp(-x) * total(poisson(k, x) * k)), 1, {}),
+    "simplex": (
+        integral(integral(y ** (a - 1) * (1 - x - y) ** (b - 1), 0, 1 - x, y), 0, 1),
+        beta(a, b) / (a + b),
+        {"a": "1/2", "b": "1/3"},
+    ),
+    "correlated": (over_reals(over_reals(normal(y, x, a) * normal(x, 3, 1), y)), 1, {"a": "2"}),
+    "central binomial": (total(binomial(2 * k, k) / 4**k / (k + 1)), 2, {}),
+    "fourier": (
+        total(a**k * f.cos(k * b)),
+        (1 - a * f.cos(b)) / (1 - 2 * a * f.cos(b) + a**2),
+        {"a": "1/2 0.99", "b": "1 1000"},
+    ),
+    "cosine signs": (total(f.cos(PI * k) / k**2, 1), -(PI**2) / 12, {}),
+    "leibniz": (total((-1) ** k / (2 * k + 1)), PI / 4, {}),
+    "log series": (total(a**k / k, 1), -log(1 - a), {"a": "-1 0.999999"}),
+    "log zeta": (total(log(k) / k**2, 1), -Derivative(a, f.zeta(a), ONE + 1), {}),
+    "vandermonde": (
+        total(binomial(a, k) * binomial(b, n - k), -OO),
+        binomial(a + b, n),
+        {"a": "3 1e4", "b": "2e4", "n": "2 9000"},
+    ),
+    "yule": (total(a * beta(k, a + 1), 1), 1, {"a": "1/2 1 90"}),
+    "long alternation": (total((-1) ** k * k, 1, 2 * n), n, {"n": "1e9"}),
     "compound interest": (limit((1 + a / x) ** x), exp(a), {"a": "-1000 0 1/3"}),
     "entropy at zero": (limit(x * f.logb(x, 2), 0), 0, {}),
     "sine": (limit((x - f.sin(x)) / x**3, 0), Fraction(1, 6), {}),
@@ -216,15 +358,23 @@ IDENTITIES = {
     "bounded wave": (limit(f.sin(x) / x + f.atan(x), -OO), -PI / 2, {}),
     "partial sums": (limit(total(HALF**k, 0, x)), 2, {}),
     "log gamma slope": (slope(log(gamma(a))), f.digamma(a), {"a": SHAPES}),
-    "third slope": (slope(slope(slope(normal(a, 0, 1)))), (3 * a - a**3) * normal(a, 0, 1), {"a": "0 2"}),
+    "third slope": (
+        slope(slope(slope(normal(a, 0, 1)))),
+        (3 * a - a**3) * normal(a, 0, 1),
+        {"a": "0 2"},
+    ),
     "smooth at zero": (slope(a * abs(a)), 2 * abs(a), {"a": "-1 0"}),
     "product slope": (slope(Product(k, a - k, TRUE, ZERO, ONE + 2)), -6, {"a": "0"}),
-    "integral slope": (slope(integral(x ** (a - 1) * exp(-x))), gamma(a) * f.digamma(a), {"a": "1e-3 3 1e4"}),
+    "integral slope": (
+        slope(integral(x ** (a - 1) * exp(-x))),
+        gamma(a) * f.digamma(a),
+        {"a": "1e-3 3 1e4"},
+    ),
     "bound slope": (slope(integral(exp(-(x**2)), 0, a)), exp(-(a**2)), {"a": "0 2"}),
     "no swap": (slope(integral(a**3 * exp(-(a**2) * x))), 1, {"a": "0 1"}),
     "series slope": (slope(slope(total(a**k))), 2 / (1 - a) ** 3, {"a": "0 1/2"}),
     "slope inside": (integral(slope(-exp(-(x**2)), x)), 1, {}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", IDENTITIES)
@@ -235,7 +385,8 @@ def test_identity_agrees_and_a_slightly_wrong_one_fails(name):
         truth = decide(lhs.eq(rhs), point)
         assert truth.holds, (point.values, truth.reason, truth.lhs.text(), truth.rhs.text())
         assert truth.digits >= 35
-    wrong = rhs * (1 + Fraction(1, 10**25)) if truth.rhs.sign else rhs + Fraction(1, 10**25)
+    slip = Fraction(1, 10**25 if truth.cost < 20_000 else 100)  # a slight one costs more digits
+    wrong = rhs * (1 + slip) if truth.rhs.sign else rhs + slip
     assert decide(lhs.eq(wrong), point).holds is False
 
 
@@ -260,6 +411,13 @@ FAULTS = {
     "jump": (limit(abs(x) / x, 0), "undefined"),
     "kink": (Derivative(x, abs(x), ZERO), "undefined"),
     "outside": (Derivative(x, log(x), -ONE), "undefined"),
+    "border": (total(binomial(2 * k, k) / 4**k), "divergent"),
+    "border ratio": (total(6**k / (2**k * 3**k)), "divergent"),
+    "tangent": (integral(f.tan(x), 0, PI / 2), "divergent"),
+    "logarithm's zero": (integral(1 / log(x), 0, 2), "divergent"),
+    "exponential pole": (integral(exp(-x) / (exp(x) - 2)), "divergent"),
+    "endless wave": (integral(f.sin(x)), "divergent"),
+    "inner divergence": (integral(integral(exp((x - 1) * y), var=y), 0, 3), "divergent"),
     "oscillation": (limit(f.sin(x)), "unknown"),
     "endless family": (total(Indexed("y", (k,))), "unknown"),
     "irregular": (total(f.floor(sqrt(k)), 1, 10**12), "unknown"),

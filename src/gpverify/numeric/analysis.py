@@ -12,9 +12,11 @@ from gpverify.numeric.integrals import integral
 from gpverify.numeric.limits import derivative, limit
 from gpverify.numeric.reals import Imprecise, NoValue, Real
 from gpverify.numeric.series import series
+from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 from gpverify.syntax.terms import Binder, Derivative, Integral, Iterated, Limit
 
 _CAPACITY = 2048
+_KEY_BITS = 160  # a longer value is a node of an outer integral, and will not come again
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,16 @@ _CACHE: OrderedDict[Hashable, _Entry] = OrderedDict()
 
 
 def value(term: Binder, frame: Frame) -> Real:
+    if isinstance(term, Derivative):
+        return derivative(term, frame)
     inputs = [frame.values.get(name) for name in sorted(term.free)]
-    if isinstance(term, Derivative) or any(type(x) is not fmpq for x in inputs):
-        return _compute(term, frame)
-    key = term, ctx.prec, id(frame.operations), *[(x.p, x.q) for x in inputs if x is not None]
+    exact = all(isinstance(x, fmpq) and x.height_bits() < _KEY_BITS for x in inputs)
+    key = (term, ctx.prec, *map(str, inputs)) if exact else None
     entry = _CACHE.get(key)
     if entry is None or not all(_same(frame.read(m), x) for m, x in entry.members.items()):
-        _CACHE[key] = entry = _record(term, frame)
+        entry = _record(term, frame)
+        if exact:
+            _CACHE[key] = entry
         if len(_CACHE) > _CAPACITY:
             _CACHE.popitem(last=False)
     frame.spend(entry.cost)
@@ -52,7 +57,7 @@ def _same(x: Real, y: Real) -> bool:
 
 
 def _record(term: Binder, frame: Frame) -> _Entry:
-    inner = Frame(frame.values, frame.read, frame.operations, frame.budget)
+    inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget)
     try:
         outcome = _compute(term, inner)
     except NoValue as failure:
@@ -68,8 +73,6 @@ def _compute(term: Binder, frame: Frame) -> Real:
             result = series(term, frame)
         case Limit():
             result = limit(term, frame)
-        case Derivative():
-            result = derivative(term, frame)
     if type(result) is arb and not result.is_finite():
         raise Imprecise("a value is too large to compute")
     return result

@@ -72,6 +72,16 @@ def limit(curve: Curve, far: bool, frame: Frame) -> Real:
     return answer
 
 
+def vanishes(curve: Curve, frame: Frame) -> bool | None:
+    """Whether it tends to 0 at ∞. None if it is not known."""
+    try:
+        return not sign(limit(curve, True, frame))
+    except Divergent:
+        return False
+    except Unknown:
+        return None
+
+
 def _ask(judge: Callable[[Expansion], Answer], curve: Curve, far: bool, frame: Frame) -> Answer:
     for length in _LENGTHS:
         frame.spend(20 * length**2 * len(curve.nodes))

@@ -1,5 +1,7 @@
 """An interval stretched over the whole line, so that every scale near its ends gets equal room."""
 
+from functools import cached_property
+
 from flint import arb, ctx
 
 from gpverify.numeric.curves import Curve, Function
@@ -9,6 +11,7 @@ from gpverify.numeric.roots import Interval
 
 _RISES = (2, 4, 16, 64)  # multiples of the precision, for a value that cancels
 _UNDERFLOW = -1e30  # ln of a size at which no digit matters
+_PROBES = (-5.3, -0.7, 0.4, 2.9)
 _NAN = arb("nan")
 
 
@@ -76,7 +79,7 @@ class Chart:
             value = _NAN
         if value.rel_accuracy_bits() >= bits or value.rad() <= negligible or self.opaque:
             return value
-        for rise in _RISES:
+        for rise in () if self.seems_nil else _RISES:
             if log_size(value) < _UNDERFLOW:
                 break
             self.frame.spend(self.cost * rise)
@@ -93,6 +96,16 @@ class Chart:
                 if stuck and rise > _RISES[1]:
                     break
         return value
+
+    @cached_property
+    def seems_nil(self) -> bool:
+        """Whether it cancels wherever it is probed, so that more precision would be wasted."""
+        with ctx.workprec(ctx.prec * _RISES[2]):
+            try:
+                values = [self.form()(arb(u)) for u in _PROBES]
+            except NoValue:
+                return False
+        return all(value.contains(0) and value.is_finite() for value in values)
 
     def place(self, x: Real) -> float:
         """The u of a point inside the interval."""

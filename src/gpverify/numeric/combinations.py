@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from gpverify.numeric.surds import MAX_FACTORED_BITS, Surd
+from gpverify.numeric.surds import MAX_FACTORED_BITS, MAX_PARTS, Surd
 
 
 class _Given:
@@ -91,7 +91,9 @@ def _value(atom: Atom) -> Any:
 
 def _combination(parts: dict[Atom, fmpq]) -> Any:
     parts = {atom: c for atom, c in parts.items() if c != 0}
-    return parts.get(_ONE, fmpq(0)) if parts.keys() <= {_ONE} else Combination(parts)
+    if parts.keys() <= {_ONE}:
+        return parts.get(_ONE, fmpq(0))
+    return Combination(parts) if len(parts) <= MAX_PARTS else Combination(parts).ball()
 
 
 def tracked(x: Any) -> Any:

@@ -8,6 +8,7 @@ from math import inf
 from flint import arb, fmpq
 
 from gpverify.numeric.frames import Code, Frame, Test
+from gpverify.numeric.oracle import CONFIRMED, confirm
 from gpverify.numeric.reals import (
     NIL,
     UNIT,
@@ -121,17 +122,21 @@ def _symbol(name: str) -> Code:
 
 
 def _application(term: Term, op: str, args: tuple[Term, ...]) -> Code:
-    codes = [compiled(arg) for arg in args]
+    codes, confirmed = [compiled(arg) for arg in args], op in CONFIRMED
 
     def run(frame: Frame) -> Real:
         values = [code(frame) for code in codes]
         try:
             result = frame.operations[op](*values)
+            if type(result) is arb:
+                if not result.is_finite():
+                    raise Imprecise("a value is too large, or too close to a pole, to compute")
+                if confirmed and frame.confirmations:
+                    frame.confirmations -= 1
+                    confirm(op, values, result)
         except NoValue as failure:
             failure.culprit = term
             raise
-        if type(result) is arb and not result.is_finite():
-            raise Imprecise("a value is too large, or too close to a pole, to compute", term)
         return result
 
     return run

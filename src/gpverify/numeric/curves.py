@@ -8,10 +8,10 @@ from itertools import zip_longest
 from math import prod
 from typing import Any, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from gpverify.numeric.functions import OPERATIONS, whole_power
-from gpverify.numeric.reals import HALF, NIL, UNIT, Real, ball, is_zero
+from gpverify.numeric.reals import HALF, NIL, UNIT, Real, ball, is_zero, log_size
 from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 
 Function: TypeAlias = Callable[[arb], arb]
@@ -94,6 +94,8 @@ class Curve:
         """A fast form on balls at the working precision. Outside the domain it may give NaN."""
         if self.op == "poly":
             return _horner(self.data)
+        if self.op == "opaque":  # an exact argument keeps the inner bounds and roots exact
+            return lambda x: ball(self.at(x.fmpq() if _is_plain(x) else x))
         parts = [arg.function() for arg in self.args]
         f, g = parts[0], parts[-1]
         match self.op, len(parts):
@@ -110,8 +112,12 @@ class Curve:
             case name, _ if name in _ARB_METHODS:
                 method = getattr(arb, name)
                 return lambda x: method(f(x))
-        operation = self.data if self.op == "opaque" else OPERATIONS[self.op]
+        operation = OPERATIONS[self.op]
         return lambda x: ball(operation(*[part(x) for part in parts]))
+
+
+def _is_plain(x: arb) -> bool:
+    return bool(x.is_exact() and (x.is_zero() or abs(log_size(x)) < 4 * ctx.prec))
 
 
 def _horner(coefficients: Polynomial) -> Function:

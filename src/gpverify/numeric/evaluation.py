@@ -30,6 +30,7 @@ from gpverify.numeric.reals import (
     known_sign,
     log_size,
 )
+from gpverify.numeric.surds import Surd
 from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 from gpverify.syntax.terms import (
     And,
@@ -52,6 +53,8 @@ SCOUT_DIGITS = 15
 _BOUNDED_RISES = (1, 2, 6, 24)  # multiples of the first precision
 _ESTIMATED_RISES = 2  # the highest that an integral or series is given
 _SAFETY = 1 << 20  # how many estimated errors apart two values must be to differ
+_CONFIRMATIONS = 40  # of each side by mpmath; those in a long sum would only repeat
+_READING_BITS = 512  # at which an exact irrational is turned into a ball
 _SHOWN_BITS = 100  # a longer rational is shown as a decimal
 
 
@@ -81,19 +84,19 @@ class Value:
 
     @property
     def ball(self) -> arb | None:
-        with ctx.workprec(max(ctx.prec, 256)):
+        with ctx.workprec(max(ctx.prec, _READING_BITS)):
             return None if self.number is None else ball(self.number)
 
     @property
     def sign(self) -> int | None:
-        return None if self.number is None else known_sign(self.number)
+        return None if (near := self.ball) is None else known_sign(near)
 
     @property
     def digits(self) -> int:
         """The correct significant digits, up to a thousand."""
-        if type(self.number) is not arb:
+        if self.certified == "exact" or (near := self.ball) is None:
             return 0 if self.number is None else 1000
-        return max(0, min(1000, int(self.number.rel_accuracy_bits() / log2(10))))
+        return max(0, min(1000, int(near.rel_accuracy_bits() / log2(10))))
 
     def __float__(self) -> float:
         return nan if (near := self.ball) is None else float(near)
@@ -106,7 +109,7 @@ class Value:
             return str(x)
         if self.sign is None:
             return f"0 ± {ball(x).abs_upper().str(2, radius=False)}"
-        with ctx.workprec(_precision(digits)):
+        with ctx.workprec(_precision(digits) + _READING_BITS):
             return str(ball(x).mid().str(max(1, min(digits, self.digits)), radius=False))
 
 
@@ -168,6 +171,8 @@ class _Judge:
     def frame(self, node: Node, rise: int = 1) -> Frame:
         operations = OPERATIONS if rise == 1 else SYMBOLIC_OPERATIONS
         frame = Frame({}, self.read, operations, self.budget // rise)
+        if rise == 1 and self.digits > SCOUT_DIGITS:
+            frame.confirmations = _CONFIRMATIONS
         for name in _symbols(node):
             if name in self.values:
                 frame.values[name] = self.real(self.values[name])
@@ -189,7 +194,7 @@ class _Judge:
             frame = self.frame(term, rise)
             frame.spend(size(term))
             number = compiled(term)(frame)
-            exact = type(number) is not arb
+            exact = isinstance(number, fmpq | Surd)
             return Value(
                 "number", number, None if frame.estimated else "exact" if exact else "ball"
             )

@@ -15,13 +15,15 @@ Member: TypeAlias = tuple[str, tuple[int, ...]]
 class Frame:
     """`estimated` is set once an error has been estimated rather than bounded.
 
-    `members` holds what has been read from `source`.
+    `members` holds what has been read from `source`, and `confirmations` counts the values of
+    functions that mpmath has yet to confirm.
     """
 
     values: dict[str, Real]
     source: Callable[[Member], Real]
     operations: Operations
     budget: int
+    confirmations: int = 0
     estimated: bool = False
     members: dict[Member, Real] = field(default_factory=dict)
 

@@ -4,6 +4,7 @@ from gpverify.numeric.asymptotics import converges
 from gpverify.numeric.compiler import compiled, infinity
 from gpverify.numeric.curves import Curve
 from gpverify.numeric.frames import Frame
+from gpverify.numeric.oscillation import slow_wave
 from gpverify.numeric.quadrature import integrate
 from gpverify.numeric.reals import NIL, UNIT, Divergent, Real, describe, sign
 from gpverify.numeric.roots import Interval
@@ -47,4 +48,10 @@ def _piece(curve: Curve, interval: Interval, frame: Frame) -> Real:
         if p is not None:
             primitive = Curve("poly", (), [NIL, *[c / n for n, c in enumerate(p, 1)]])
             return primitive.at(interval.high - interval.low)
+    elif any(node.op in ("sin", "cos") for node in curve.nodes):
+        if interval.low is None and interval.high is None:
+            return sum(_piece(curve, half, frame) for half in interval.cut([NIL]))
+        end, inward = (interval.high, -UNIT) if interval.low is None else (interval.low, UNIT)
+        if (total := slow_wave(curve.moved(end, inward), frame)) is not None:
+            return total
     return integrate(curve, interval, frame)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from gpverify.numeric.curves import Curve, Polynomial
+from gpverify.numeric.curves import Curve, Polynomial, add, constant, split_constant
 from gpverify.numeric.reals import NoValue, Real, ball, known_sign, log_size, rational
 from gpverify.numeric.roots import Interval, half_turns, polynomial_roots, zeros
 
@@ -40,20 +40,49 @@ def _find(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
 
 
 def _own(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
-    if curve.op in ("poly", "add", "mul", "opaque"):
+    if curve.op in ("poly", "mul", "opaque"):
         return
-    inner = curve.args[-1]
-    if curve.op in ("sin", "cos"):
+    inner = curve.args[0 if curve.op == "betainc" else -1]
+    parameters = [ball(arg.constant) for arg in curve.args if arg.constant is not None]
+    if curve.op == "add":
+        if parameters and curve.polynomial is None:  # where the rest overtakes the constant
+            yield from _crossings(add(*curve.args[:-1]), parameters[0], interval)
+    elif curve.op in ("sin", "cos"):
         turns = half_turns(inner, interval)
         for n in range(2 * turns.start, 2 * turns.stop):
             yield Landmark((arb.pi() * n / 2 - inner.data[0]) / inner.data[1])
+    elif curve.op in ("lowergamma", "uppergamma") and parameters and parameters[0] > 1:
+        yield from _crossings(inner, parameters[0], interval, parameters[0].sqrt())
+    elif curve.op == "betainc" and len(parameters) == 2:
+        a, b = parameters
+        yield from _crossings(inner, a / (a + b), interval, (a * b / (a + b) ** 3).sqrt())
     elif inner.is_line:
         if curve.op in _STEPS or (curve.op == "exp" and in_sum):
             yield Landmark(-inner.data[0] / inner.data[1], abs(1 / ball(inner.data[1])))
     elif inner.polynomial is not None:
         yield from _turning_points(inner.polynomial, absolute=curve.op in ("exp", *_STEPS))
-    elif curve.op == "pow" or curve.op in _STEPS:
+    elif curve.op == "pow":
         yield from map(Landmark, zeros(inner, interval) or [])
+    elif curve.op in ("exp", *_STEPS):
+        for part in inner.args if inner.op == "add" and curve.op == "exp" else [inner]:
+            if part.polynomial is None and (
+                curve.op != "exp" or split_constant(part)[1].op != "log"
+            ):
+                yield from _crossings(part, arb(1), interval)
+
+
+def _crossings(
+    curve: Curve, level: arb, interval: Interval, change: arb | None = None
+) -> Iterator[Landmark]:
+    """Where the curve is ±level, with the distance over which it changes by that or `change`."""
+    for target in (level, -level):
+        for at in zeros(add(curve, constant(target)), interval) or []:
+            x = ball(at)
+            step = (abs(x) + x.contains(0)) / 2 ** (ctx.prec // 2)
+            width = abs(
+                (level if change is None else change) * step / (ball(curve.at(x + step)) + target)
+            )
+            yield Landmark(at, width.mid() if width.rel_accuracy_bits() > 2 else None)
 
 
 def _turning_points(p: Polynomial, absolute: bool) -> Iterator[Landmark]:

@@ -137,13 +137,19 @@ def _trapezoid(chart: Chart, mass: Survey, features: list[Feature]) -> arb | Non
             change,
             log_size((estimate.mid() - previous.mid()) / magnitude.abs_upper()),
         )
-        # The digits double at each level. The estimate assumes only that they grow as they last did.
+        change = max(change, 2 * tolerance())
+        # The digits double at each level. The estimate assumes only the gain that they last made.
         error = change + max(min(change - earlier, 0), change / 2)
         noise = log_size(estimate.rad() / magnitude.abs_upper())
         if level > 1 and step <= longest / 2 and error < max(_ENOUGH * tolerance(), noise):
             return widened(estimate, magnitude * arb(max(error, tolerance() - 6)).exp())
         step /= 2
     return None
+
+
+def gauss_rule() -> list[tuple[arb, arb]]:
+    """The Gauss-Legendre nodes and weights that suit the working precision."""
+    return _gauss_rule(ctx.prec)
 
 
 @lru_cache(maxsize=8)
@@ -154,7 +160,7 @@ def _gauss_rule(precision: int) -> list[tuple[arb, arb]]:
 
 def _panels(chart: Chart, mass: Survey) -> arb:
     """Adaptive Gauss-Legendre panels, which start out graded toward every feature."""
-    rule, (bits, negligible) = _gauss_rule(ctx.prec), _accuracy(mass)
+    rule, (bits, negligible) = gauss_rule(), _accuracy(mass)
 
     def panel(low: arb, high: arb) -> tuple[arb, arb, arb]:
         middle, half = (low + high) / 2, (high - low) / 2

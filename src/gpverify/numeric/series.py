@@ -1,11 +1,10 @@
 """Infinite and long sums and products: cut into smooth stretches, and checked for convergence."""
 
-from contextlib import suppress
 from math import inf
 
 from flint import arb, fmpq
 
-from gpverify.numeric.asymptotics import converges, limit
+from gpverify.numeric.asymptotics import converges, vanishes
 from gpverify.numeric.compiler import index_range, term_by_term
 from gpverify.numeric.curves import Curve, add, line
 from gpverify.numeric.frames import Frame
@@ -19,8 +18,6 @@ from gpverify.numeric.reals import (
     Undefined,
     Unknown,
     ball,
-    is_zero,
-    known_sign,
     log_size,
     tolerance,
 )
@@ -112,24 +109,14 @@ def _stretch(strands: list[tuple[Curve, int | None]], frame: Frame) -> Real:
 
 def _conditional(curves: list[Curve], frame: Frame) -> Real:
     """A series that does not converge absolutely."""
-    ends = [_last_term(curve, frame) for curve in curves]
-    if any(end is not None and known_sign(end) for end in ends):
+    fading = [vanishes(curve, frame) for curve in curves]
+    if False in fading:
         raise Divergent("the terms of the series do not tend to 0")
     if len(curves) == 1 or converges(add(*curves), True, frame) is False:
         raise Divergent("the terms of the series tend to 0 too slowly")
-    if len(curves) == 2 and all(map(is_zero, ends)) and _alternate(*curves):
+    if len(curves) == 2 and all(fading) and _alternate(*curves):
         return alternating_sum(curves[0], curves[1], frame)
     raise Unknown("it is not known whether the series converges")
-
-
-def _last_term(curve: Curve, frame: Frame) -> Real | None:
-    """The limit of the terms, with 1 for an infinite one."""
-    with suppress(Unknown):
-        try:
-            return limit(curve, True, frame)
-        except Divergent:
-            return fmpq(1)
-    return None
 
 
 def _alternate(even: Curve, odd: Curve) -> bool:

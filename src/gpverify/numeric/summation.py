@@ -26,6 +26,7 @@ from gpverify.numeric.roots import Interval
 from gpverify.numeric.surveys import Survey, survey
 
 _SMOOTH_WIDTH = 25  # in steps; over a wider feature a sum is the integral, to every digit kept
+_CLIFF = 4  # a change of ln |term| in one step that no wide feature shows at its edge
 _MAX_TERMS = 200_000
 _MAX_MARCH = 4000
 
@@ -90,6 +91,8 @@ def _between(curve: Curve, first: int, last: int | None, frame: Frame) -> arb:
             for u, width in mass.features
             if width * chart.stretch(u) < _SMOOTH_WIDTH and inner.holds(at := chart.point(u))
         ]
+        edges = [chart.point(mass.low), chart.point(mass.high)]
+        narrow += [at for at in edges if inner.holds(at) and _is_cliff(curve, at)]
     if narrow:
         cut = _floor(narrow[0])
         return _between(curve, first, cut, frame) + _between(curve, cut + 1, last, frame)
@@ -99,6 +102,11 @@ def _between(curve: Curve, first: int, last: int | None, frame: Frame) -> arb:
     if last is not None and not chart.point(mass.high) < last - 2 * margin:
         total += _gregory(_terms(curve, range(last, last - margin - _order(), -1), frame), margin)
     return widened(total, mass.tails)
+
+
+def _is_cliff(curve: Curve, at: arb) -> bool:
+    function = curve.function()
+    return bool(abs(function(at + 1) / function(at)).log().abs_lower() > _CLIFF)
 
 
 def _floor(x: arb) -> int:
@@ -154,20 +162,25 @@ def _march(curve: Curve, last: int | None, frame: Frame) -> arb:
 
 
 def alternating_sum(even: Curve, odd: Curve, frame: Frame) -> arb:
-    """Σ (even + odd), where the terms alternate along one curve and tend to 0.
-
-    Partial sums are averaged again and again, from past the last feature.
-    """
+    """Σ (even + odd), where the terms alternate along one curve and tend to 0."""
     frame.estimated = True
     marks = landmarks(even, Interval(NIL, None))
     start = max((_floor(ball(at)) + 2 * _order() for at, _ in marks), default=_order())
-    rounds = 2 * _order()
-    indices = range(start + rounds // 2 + 1)
+    indices = range(start + averaging_rounds() // 2)
     pairs = zip(_terms(even, indices, frame), _terms(odd, indices, frame), strict=True)
-    sums = list(accumulate(term for pair in pairs for term in pair))[2 * start :]
+    return averaged([term for pair in pairs for term in pair])
+
+
+def averaging_rounds() -> int:
+    return 2 * _order()
+
+
+def averaged(terms: list[arb]) -> arb:
+    """The sum of an alternating series, by averaging its last partial sums again and again."""
+    rounds = averaging_rounds()
+    sums = list(accumulate(terms))[-rounds - 2 :]
     first, second = (
-        sum(comb(rounds, n) * partial for n, partial in enumerate(sums[shift : shift + rounds + 1]))
-        / 2**rounds
-        for shift in (0, 1)
+        sum(comb(rounds, n) * partial for n, partial in enumerate(window)) / 2**rounds
+        for window in (sums[:-1], sums[1:])
     )
     return widened(second, first - second)

@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, fmpq, fmpz
 
 MAX_FACTORED_BITS = 64
-_MAX_PARTS = 16
+MAX_PARTS = 16
 
 
 class Surd:
@@ -90,4 +90,4 @@ def _collect(pairs: Iterable[tuple[int, fmpq]]) -> Any:
     parts = {d: c for d, c in totals.items() if c != 0}
     if parts.keys() <= {1}:
         return parts.get(1, fmpq(0))
-    return Surd(parts) if len(parts) <= _MAX_PARTS else Surd(parts).ball()
+    return Surd(parts) if len(parts) <= MAX_PARTS else Surd(parts).ball()

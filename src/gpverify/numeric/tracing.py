@@ -1,11 +1,14 @@
 """A term as a function of one bound variable, cut into pieces on which it is smooth."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, reduce
 from math import inf
 
 from flint import arb, ctx, fmpq
 
+from gpverify.numeric.combinations import Combination
 from gpverify.numeric.compiler import SIGNS, compiled, guard, index_range, size
 from gpverify.numeric.curves import (
     Curve,
@@ -32,13 +35,12 @@ from gpverify.numeric.reals import (
     Undefined,
     Unknown,
     ball,
-    is_zero,
-    log_size,
     sign,
     widened,
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval, sign_changes, zeros
-from gpverify.syntax.rewriting import families
+from gpverify.syntax.operators import exp
+from gpverify.syntax.rewriting import families, multiply_all
 from gpverify.syntax.terms import (
     And,
     Apply,
@@ -47,6 +49,7 @@ from gpverify.syntax.terms import (
     Condition,
     Derivative,
     Indicator,
+    Integral,
     IsInteger,
     Iterated,
     Named,
@@ -94,6 +97,45 @@ def pieces(
         if not pending:
             return
     raise Unknown("a function has too many pieces")
+
+
+@lru_cache(maxsize=1 << 10)
+def _factored(term: Integral | Sum) -> Term | None:
+    """The same with the factors that do not depend on its variable in front, if there are any."""
+    inner, outer = [], []
+    for factor in _factors(term.body):
+        (inner if term.var.name in factor.free else outer).append(factor)
+    if not any(factor.free for factor in outer):
+        return None
+    return multiply_all([*outer, replace(term, body=multiply_all(inner))])
+
+
+def _turns(angle: Real) -> fmpq | None:
+    return angle.turns() if isinstance(angle, Combination) else None
+
+
+def _factors(term: Term) -> list[Term]:
+    match term:
+        case Apply("mul", args):
+            return [factor for arg in args for factor in _factors(arg)]
+        case Apply("div", (top, bottom)):
+            return _factors(top) + [1 / factor for factor in _factors(bottom)]
+        case Apply("exp", (exponent,)) | Apply("pow", (Apply("e"), exponent)):
+            return [exp(part) for part in _summands(exponent)]
+    return [term]
+
+
+def _summands(term: Term) -> list[Term]:
+    match term:
+        case Apply("add", args):
+            return [part for arg in args for part in _summands(arg)]
+        case Apply("neg", (inner,)):
+            return [-part for part in _summands(inner)]
+        case Apply("div", (top, bottom)):
+            return [part / bottom for part in _summands(top)]
+        case Apply("mul", (*scales, last)):
+            return [multiply_all([*scales, part]) for part in _summands(last)]
+    return [term]
 
 
 class Tracer:
@@ -155,6 +197,9 @@ class Tracer:
                 lower, upper = index_range(term, self.frame)
                 if -inf < lower and upper < min(inf, lower + _MAX_UNROLLED) and upper > -inf:
                     return self.unrolled(term, range(int(lower), int(upper) + 1))
+        if isinstance(term, Integral | Sum) and (factored := _factored(term)) is not None:
+            with suppress(Undefined):  # a factor that is 0 may be what makes it converge
+                return self.curve(factored)
         if isinstance(term, Binder):
             return self.opaque(term)
         raise Unknown("a function of the bound variable is not known between its values")
@@ -175,11 +220,9 @@ class Tracer:
         code, frame, name, outer = compiled(term), self.frame, self.name, dict(self.frame.values)
 
         def value(x: Real) -> Real:
-            if type(x) is arb and x.is_exact() and abs(log_size(x)) < ctx.prec * 4:
-                x = x.fmpq()
             with frame.binding(name) as values:
                 values.update(outer)
-                values[name] = NIL if is_zero(x) else x
+                values[name] = x
                 return code(frame)
 
         curve = Curve("opaque", [self.variable], value)
@@ -266,8 +309,11 @@ class Tracer:
                 return scaled(self.power(scaled(x, side), self.apply("div", [_ONE, y])), side)
             case "logb":
                 return self.apply("div", [self.apply("log", [x]), self.apply("log", [y])])
+            case "sin" | "cos" if self.discrete and x.is_line and (turns := _turns(x.data[1])):
+                self.whole_steps(line(NIL, turns), 2)
+                return call(op, constant(x.data[0]))
             case "tan":
-                return self.apply("div", [call("sin", x), call("cos", x)])
+                return self.apply("div", [self.apply(name, args) for name in ("sin", "cos")])
             case "abs" if zeros(x, self.interval) is None:
                 self.avoid_zeros(x)
                 return call(op, x)
