@@ -15,6 +15,7 @@ from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import Comparison
 
 _MOST_CHECKS = 3  # of each kind of repair
+_GLANCE_POINTS = 5
 _OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
     "<": (("<=", "≤"), (">", ">"), (">=", "≥")),
     ">": ((">=", "≥"), ("<", "<"), ("<=", "≤")),
@@ -28,35 +29,40 @@ def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Rep
     screen = Screen.of(statement) if statement.op in ("=", "∝") else None
     conditions = condition_proposals(statement, witness)
     if screen is None:
-        kinds = [_relation_proposals(statement, effort), conditions]
+        kinds = [_relation_proposals(statement), conditions]
     elif screen.passes(statement.lhs, statement.rhs):
         kinds = [conditions]  # it holds in general, so every edit that changes nothing would pass
     else:
         kinds = [edit_proposals(statement, screen), conditions]
         if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
             kinds.reverse()
-    repairs = (_first_repair(proposals, effort) for proposals in kinds)
+    repairs = (
+        _first_repair(proposals, effort, screen is None or proposals is conditions)
+        for proposals in kinds
+    )
     return tuple(islice(filter(None, repairs), 1))
 
 
 def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
     """A condition under which a step holds that fails on a part of its domain."""
-    return _first_repair(condition_proposals(statement, None), effort)
+    return _first_repair(condition_proposals(statement, None), effort, aimed=True)
 
 
-def _relation_proposals(statement: Relation, effort: Effort) -> Iterator[Proposal]:
+def _relation_proposals(statement: Relation) -> Iterator[Proposal]:
     for op, sign in _OTHER_RELATIONS.get(statement.op, ()):
-        changed = replace(statement, op=op)
-        if not check(changed.goal(), replace(effort, points=10, aimed=False)).witness:
-            yield Proposal(f"holds with {sign} as its relation", changed)
+        yield Proposal(f"holds with {sign} as its relation", replace(statement, op=op))
 
 
-def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | None:
+def _first_repair(proposals: Iterable[Proposal], effort: Effort, aimed: bool) -> Repair | None:
     tried: set[Relation] = set()
     for proposal in proposals:
-        if proposal.statement not in tried:
-            tried.add(proposal.statement)
-            if verdict := establish(proposal.statement, effort):
+        statement = proposal.statement
+        if statement not in tried:
+            tried.add(statement)
+            # A search for a proof is slowest where there is none, so look for a witness first.
+            glance = replace(effort, points=_GLANCE_POINTS, aimed=aimed)
+            survives = check(statement.goal(), glance).outcome == "agreed"
+            if survives and (verdict := establish(statement, effort)):
                 return Repair(proposal.message, verdict)
         if len(tried) == _MOST_CHECKS:
             break

@@ -130,12 +130,10 @@ def _conditions(statement: Relation, survey: Survey) -> Iterator[Condition]:
     terms += [a - b for a, b in islice(combinations(symbols, 2), 10)]
     terms += sorted((t for t in critical if t.free and size(t) <= 12), key=size)
     terms = list(dict.fromkeys(terms))[:_MOST_TERMS]
-    for term in terms[: len(symbols)]:
+    for term in terms:
         yield from _signs(term)
     for symbol in symbols:
         yield from _thresholds(symbol, survey)
-    for term in terms[len(symbols) :]:
-        yield from _signs(term)
     for part in (part for side in sides for part in unfold(side).walk()):
         if isinstance(part, Iterated) and part.free <= free:
             members = [
@@ -155,6 +153,8 @@ def _signs(term: Term) -> Iterator[Compare]:
     left, right = ([t for t in side if not isinstance(t, Number)] for side in (plus, minus))
     if not left:
         left, right, constant = right, left, -constant
+    if len(left) == 2 and not (right or left[1].free):
+        right.append(-left.pop())
     if constant > 0 and right:
         left.append(as_term(constant))
     elif constant:

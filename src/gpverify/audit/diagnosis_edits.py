@@ -12,13 +12,15 @@ from gpverify.syntax.terms import (
     ZERO,
     Apply,
     Binder,
+    Integral,
+    Named,
     Node,
     Symbol,
     Term,
 )
 
 _LIKELY = KINDS.index("constant")
-_MOST_VARIATIONS = 6000
+_MOST_VARIATIONS, _MOST_ATOMS = 6000, 12
 
 
 def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
@@ -54,7 +56,7 @@ def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
 
 
 def _context(place: Place) -> Node:
-    return place.parent if place.parent and not place.term.children else place.term
+    return place.term if place.parent is None or place.term.children else place.parent
 
 
 def _rewrites_binder(edit: Variation) -> bool:
@@ -68,12 +70,16 @@ def _binders(term: Term) -> list[Node]:
 
 
 def _vocabulary(side: Term) -> list[Term]:
-    """What an edit may borrow from the other side: its atoms, and a few short sums."""
+    """What an edit may borrow from the other side: atoms, and a few short sums."""
     parts = [place.term for place in places(side) if not place.term.free - side.free]
     sums = [
         t for t in parts if isinstance(t, Apply) and t.op == "add" and t != side and size(t) <= 4
     ]
-    own = [atom for atom in atoms(side) if not isinstance(atom, Symbol) or atom.name in side.free]
+    own = atoms(side)
+    for atom in own:  # grows as it goes, by what each name is defined from
+        if isinstance(atom, Named) and len(own) < _MOST_ATOMS:
+            own += [inner for inner in atoms(atom.body) if inner not in own]
+    own = [atom for atom in own if not isinstance(atom, Symbol) or atom.name in side.free]
     return own + list(dict.fromkeys(sums))[:3]
 
 
@@ -95,4 +101,6 @@ def _cancellations(term: Term) -> int:
                 count += ZERO in args
             case Apply("div", (top, bottom)):
                 count += top in (bottom, ZERO)
+            case Integral() as whole:
+                count += whole.lower == whole.upper
     return count

@@ -23,6 +23,12 @@ def factor_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
     if not (math.isfinite(left) and math.isfinite(right) and left and right):
         return
     pieces = [(piece, at(piece)) for piece in _pieces(lhs, rhs) if 0 < abs(at(piece)) < math.inf]
+    # With a piece that equals a whole side, any two sides would have a ratio.
+    pieces = [
+        (p, x)
+        for p, x in pieces
+        if not p.free or not any(close(abs(x), abs(y)) for y in (left, right))
+    ]
     most = max(4, (size(lhs) + size(rhs)) // 3)
     for search in (_multiples, _pairs):
         options = [

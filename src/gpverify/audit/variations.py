@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from gpverify.syntax.operators import exp, log, sqrt
-from gpverify.syntax.rewriting import add_all, multiply_all
+from gpverify.syntax.rewriting import N, add_all, multiply_all
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -36,9 +36,9 @@ Kind = Literal[
     "constant",
     "dropped factor",
     "dropped term",
+    "added factor",
     "power",
     "function",
-    "added factor",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # the likeliest slips first
 
@@ -152,21 +152,22 @@ def _sign(place: Place, _: list[Term]) -> Iterator[Term]:
     if isinstance(term, Apply) and term.op == "add":
         for at, part in enumerate(term.args):
             yield add_all([*term.args[:at], _negated(part), *term.args[at + 1 :]])
-    if not place.under("add", "neg") and not isinstance(place.parent, Indexed):
+    is_index = isinstance(place.parent, Indexed) or (place.is_bound and isinstance(term, Number))
+    if not place.under("add", "neg") and not is_index:
         negative = isinstance(term, Apply) and term.op == "neg"
         if negative or not place.under("mul", "div"):
             yield _negated(term)
 
 
-def _exchanged(node: Node, pairs: dict[Node, Term]) -> Term:
-    def visit(part: Node) -> Node:
-        if part in pairs or isinstance(part, Named | Indexed):
-            return pairs.get(part, part)
-        return part.with_children(map(visit, part.children))
-
-    changed = visit(node)
-    assert isinstance(changed, Term)
-    return changed
+def _exchanged(node: N, pairs: dict[Node, Term]) -> N:
+    """Each written occurrence replaced, except where a binder gives a symbol another meaning."""
+    if node in pairs or isinstance(node, Named | Indexed):
+        return cast(N, pairs.get(node, node))
+    if not isinstance(node, Binder):
+        return node.with_children(_exchanged(child, pairs) for child in node.children)
+    inner = {old: new for old, new in pairs.items() if node.var.name not in old.free | new.free}
+    scoped = [_exchanged(part, inner) for part in node.scoped]
+    return node.with_children([node.var, *scoped, *[_exchanged(p, pairs) for p in node.outer]])
 
 
 def _repeated(place: Place) -> list[Term]:

@@ -1,6 +1,6 @@
-"""Points aimed at a conclusion: where a subterm breaks down, and where a margin is least."""
+"""Points aimed at a conclusion: where a subterm breaks down, and at extreme scales."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
@@ -29,11 +29,12 @@ from gpverify.syntax.terms import (
     Integral,
     Iterated,
     Node,
+    Number,
+    Symbol,
     Term,
 )
 
 _MOST_ROOTS = 150
-_SLACK_BUDGET = 100_000
 # The places among its arguments at which an operator has the poles of Γ, and by what shift.
 _POLES = {
     "gamma": ((0,), 0),
@@ -87,11 +88,11 @@ def _own_critical_terms(node: Node) -> list[Term]:
             ]
         case Apply(op, args) if op in _POLES:
             places, shift = _POLES[op]
-            return [args[place] + (shift + below) for place in places for below in (0, 1)]
+            return [args[place] + (shift + below) for place in places for below in (0, 1, 5)]
         case Apply("tan" | "cos", (x,)):
-            return [x - PI / 2, x + PI / 2]
+            return [Apply("cos", (x,)), *[x - PI / 2, x + PI / 2, x - 3 * PI / 2, x - 101 * PI / 2]]
         case Apply("sin", (x,)):
-            return [x, x - PI, x - PI / 2, x + PI / 2]
+            return [x, x - PI, x - PI / 2, x + PI / 2, x - 50 * PI]
         case Apply("floor" | "ceil", (x,)):
             return [x, x - 1, x + 1]
         case Apply("pow", (base, exponent)) if exponent.free:
@@ -151,7 +152,8 @@ def _around(roots: list[tuple[Fraction, Exact]], region: Region) -> list[tuple[F
     places = sorted({at for at, _ in roots if at in hull}.union(ends))
     between = [simple_between(low, high) for low, high in pairwise(places)]
     if places:
-        between += [Fraction(round(places[0]) - 1), Fraction(round(places[-1]) + 1)]
+        for end, outward in ((places[0], -1), (places[-1], 1)):
+            between.append(Fraction(round(end) + outward * (1 + abs(end) // 1000)))
     return roots + [(at, at) for at in between]
 
 
@@ -164,7 +166,7 @@ def scale_plans(domain: Domain) -> Iterator[Plan]:
     """Each symbol very far out and very near its bounds, where inequalities tend to give way."""
     for symbol in domain.symbols:
         most = domain.most_terms.get(symbol.name)
-        reaches = [10**power for power in ((6,) if domain.costly else (2, 4, 9, 30))]
+        reaches = [10**power for power in ((6,) if domain.costly else (2, 4, 9, 30, 300))]
         for reach in reaches if most is None else [most // 4, most * (30 if most > 100 else 5)]:
             yield Plan({symbol: "near high"}, reach=reach)
             yield Plan({symbol: "near low"}, reach=reach)
@@ -173,59 +175,34 @@ def scale_plans(domain: Domain) -> Iterator[Plan]:
         yield Plan(style="near low", reach=reach)
 
 
-def least_slack(relation: Compare, starts: list[Sample], budget: int) -> Iterator[Plan]:
-    """Points near the least margin of an inequality, by pattern search from the best starts."""
-    ranked = [(slack, start) for start in starts if (slack := _slack(relation, start)) is not None]
-    ranked.sort(key=lambda pair: pair[0])
-    chosen = ranked[:2] + ranked[len(ranked) // 2 :][:1]
-    for slack, start in chosen:
-        best = _descend(lambda s: _slack(relation, s), start, slack, budget // len(chosen))
-        for most in (1, 10, 100, 10**4, 10**9):
-            yield Plan(
-                {
-                    unknown: value.limit_denominator(most) if isinstance(value, Fraction) else value
-                    for unknown, value in best.values.items()
-                }
-            )
-
-
-def _slack(relation: Compare, sample: Sample) -> float | None:
-    """By how much the relation holds, relative to the size of its sides."""
-    lhs, rhs = (
-        evaluate(side, sample.point, SCOUT_DIGITS, _SLACK_BUDGET).ball
-        for side in (relation.lhs, relation.rhs)
-    )
-    if lhs is None or rhs is None:
+def unavoidable_zero(domain: Domain, conclusion: Condition, samples: list[Sample]) -> Term | None:
+    """A denominator that changes sign between two points, and so fails somewhere between them."""
+    convex = all(region.integer or len(region.intervals) == 1 for region in domain.bounds.values())
+    if domain.constraints or domain.families or not (convex and isinstance(conclusion, Compare)):
         return None
-    lhs, rhs = lhs.mid(), rhs.mid()
-    gap = abs(lhs - rhs) if relation.op == "!=" else lhs - rhs if ">" in relation.op else rhs - lhs
-    size = abs(lhs) + abs(rhs)
-    return float(gap / (size if lhs * rhs > 0 else 1 + size))
+    whole = [symbol for symbol in domain.symbols if domain.bounds[symbol].integer]
+    for denominator in dict.fromkeys(
+        d for side in conclusion.children for d in _denominators(side)
+    ):
+        signs: dict[tuple[Exact, ...], int] = {}
+        for sample in samples if all(map(_is_continuous, denominator.walk())) else ():
+            sign = evaluate(denominator, sample.point, SCOUT_DIGITS).sign
+            if sign and signs.setdefault(tuple(sample.values[s] for s in whole), sign) != sign:
+                return denominator
+    return None
 
 
-def _descend(
-    slack_at: Callable[[Sample], float | None], best: Sample, slack: float, budget: int
-) -> Sample:
-    domain = best.domain
-    steps = {
-        unknown: max(abs(value), Fraction(1, 8)) / 2
-        for unknown, value in best.values.items()
-        if isinstance(value, Fraction) and unknown not in domain.lengths
-    }
-    while steps and budget > 0 and slack >= 0:
-        for unknown in list(steps)[:budget]:
-            budget -= 1
-            value, step = best.values.get(unknown), steps[unknown]
-            whole = domain.region(unknown, best.values).integer
-            if not isinstance(value, Fraction) or (whole and abs(step) < Fraction(1, 4)):
-                del steps[unknown]
-                continue
-            move = (round(step) or (1 if step > 0 else -1)) if whole else step
-            target = (value + move).limit_denominator(10**12)
-            trial = settled(domain, moved(best, unknown, target), 0, attempts=1)
-            found = slack_at(trial) if trial and trial.values.get(unknown) == target else None
-            if trial and found is not None and found < slack:
-                best, slack, steps[unknown] = trial, found, step * 2
-            else:
-                steps[unknown] = -step / 2
-    return best
+def _denominators(node: Node) -> Iterator[Term]:
+    """Those that count at every point, being under no guard or binder."""
+    if isinstance(node, Apply):
+        if node.op == "div" and node.args[1].free:
+            yield node.args[1]
+        for arg in node.args:
+            yield from _denominators(arg)
+
+
+def _is_continuous(node: Node) -> bool:
+    """Whether the operator is continuous along any line on which it stays defined."""
+    if isinstance(node, Apply):
+        return node.op not in ("floor", "ceil", "sign", "binomial")
+    return isinstance(node, Symbol | Number)

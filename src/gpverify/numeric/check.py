@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, count, islice
 from math import ceil
 
-from gpverify.numeric.aiming import least_slack, root_plans, scale_plans
+from gpverify.numeric.aiming import root_plans, scale_plans, unavoidable_zero
 from gpverify.numeric.domains import Domain, separate
 from gpverify.numeric.draws import fixed_draw, seeded_draw
 from gpverify.numeric.evaluation import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
@@ -15,6 +15,7 @@ from gpverify.numeric.generic import generic_samples
 from gpverify.numeric.replay import witness_at
 from gpverify.numeric.sampling import Enumeration, Plan, Sample, settled
 from gpverify.numeric.shrinking import Failure, shrink
+from gpverify.numeric.slack import least_slack
 from gpverify.numeric.solving import Unknown, UnsolvableError, ground
 from gpverify.numeric.special import boundary_plans, further_plans
 from gpverify.numeric.tally import Tally
@@ -189,8 +190,7 @@ class _Search:
         relation = self.conclusion
         if isinstance(relation, Compare) and relation.op != "=" and self.holding:
             self.try_plans(scale_plans(self.domain))
-            steps = 30 if self.domain.costly else 240
-            self.try_plans(least_slack(relation, self.holding[-steps // 4 :], steps))
+            self.try_plans(least_slack(relation, self.holding))
 
     def sharpen(self) -> None:
         """Sides that agree may differ further out, the more so if a constant is tiny or huge."""
@@ -205,6 +205,13 @@ class _Search:
         counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
         if self.failure:
             return Evidence("failed", *counts, witness=witness_at(*self.shrunk(self.failure)))
+        if self.effort.aimed and (
+            zero := unavoidable_zero(self.domain, self.conclusion, self.holding)
+        ):
+            reason = (
+                f"the denominator {zero} changes sign, but no exact point was found where it is 0"
+            )
+            return Evidence("undecided", *counts, reason=reason)
         if tally.points >= wanted or (self.exhaustive and tally.points):
             return Evidence("agreed", *counts)
         if tally.points:

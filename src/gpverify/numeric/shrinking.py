@@ -6,10 +6,11 @@ from fractions import Fraction
 from gpverify.numeric.evaluation import Exact, Truth
 from gpverify.numeric.narrowing import approximate
 from gpverify.numeric.regions import Region
-from gpverify.numeric.sampling import Plan, Sample, moved, settled
+from gpverify.numeric.sampling import Plan, Sample, Wish, moved, settled
 from gpverify.numeric.solving import Unknown
 
 Failure = tuple[Sample, Truth]
+_FEW_MEMBERS, _HUGE = 6, 10**12
 _SIMPLEST = tuple(map(Fraction, ("0", "1", "2", "-1", "1/2", "3", "-2", "1/3", "-1/2", "3/2")))
 
 
@@ -18,6 +19,8 @@ def complexity(value: Exact) -> tuple[int, int]:
         return 3, 0
     if value in _SIMPLEST:
         return 0, _SIMPLEST.index(value)
+    if abs(value) >= _HUGE:  # there a round number is simpler than a smaller one
+        return 2, sum(int(digit) for digit in f"{abs(value.numerator)}{value.denominator}")
     return 1, 2 * (abs(value.numerator) + value.denominator**2) + (value < 0)
 
 
@@ -29,7 +32,8 @@ def _simpler(value: Exact, region: Region) -> Iterator[Fraction]:
         for end, inward in ((hull.low, 1), (hull.high, -1)):
             options += [] if end is None else [end, end + inward, end / 2]
         power = Fraction(10) ** (len(str(abs(near.numerator))) - len(str(near.denominator)))
-        options += [power if near > 0 else -power, round(near / power) * power]
+        options += [step * power * (1 if near > 0 else -1) for step in (1, 10)]
+        options.append(round(near / power) * power)
         options += [near.limit_denominator(most) for most in (1, 4, 10, 100, 10**4)]
     allowed = {x for x in options if x in region and complexity(x) < complexity(value)}
     return iter(sorted(allowed, key=lambda x: (complexity(x), x)))
@@ -41,34 +45,46 @@ def shrink(found: Failure, attempt: Callable[[Sample], Truth | None]) -> Failure
     domain = found[0].domain
     tried: set[frozenset[tuple[Unknown, Exact]]] = set()
 
-    def improves(plan: Plan, unknown: Unknown) -> bool:
+    def accepts(sample: Sample | None) -> bool:
         nonlocal best
-        sample = settled(domain, plan, 0, attempts=1)
-        if sample is None or not _is_simpler(sample, best[0], unknown):
+        truth = sample and attempt(sample)
+        if sample and truth and truth.holds is False and (found[1].fault or not truth.fault):
+            best = sample, truth
+        return sample is best[0]
+
+    def improves(unknown: Unknown, value: Fraction) -> bool:
+        if (wished := frozenset({**best[0].values, unknown: value}.items())) in tried:
             return False
-        wished = frozenset((u, w) for u, w in plan.wishes.items() if not isinstance(w, str))
-        truth = None if wished in tried else attempt(sample)
         tried.add(wished)
-        if not truth or truth.holds is not False or (truth.fault and not found[1].fault):
-            return False
-        best = sample, truth
-        return True
+        sample = settled(domain, moved(best[0], unknown, value), 0, attempts=1)
+        return sample is not None and _is_simpler(sample, best[0], unknown) and accepts(sample)
+
+    def level() -> None:
+        """Try the same value for all members, which saves going through a long sample."""
+        symbols: dict[Unknown, Wish] = {s: best[0].values[s] for s in domain.symbols}
+        for value in map(Fraction, (0, 1, 2, 10, 1000)):
+            plan = Plan(symbols, dict.fromkeys(domain.families, (value,)))
+            allowed = value in domain.region(best[0].members[0], best[0].values)
+            if allowed and accepts(settled(domain, plan, 0, attempts=1)):
+                return
 
     def lessen(unknown: Unknown) -> None:
         region = domain.region(unknown, best[0].values)
         for option in _simpler(best[0].values[unknown], region):
-            if improves(moved(best[0], unknown, option), unknown):
+            if improves(unknown, option):
                 break
         value = best[0].values.get(unknown)
-        if region.integer and isinstance(value, Fraction) and 3 < abs(value) < 10**12:
+        if region.integer and isinstance(value, Fraction) and 3 < abs(value) < _HUGE:
             passing = region.hull.nearest(Fraction(0))
             while abs(value - passing) > 1:
                 middle = Fraction((value + passing) // 2)
-                if improves(moved(best[0], unknown, middle), unknown):
+                if improves(unknown, middle):
                     value = middle
                 else:
                     passing = middle
 
+    if len(best[0].members) > _FEW_MEMBERS:
+        level()
     for _ in range(2):
         before = best
         for unknown in list(best[0].values):

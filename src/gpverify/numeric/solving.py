@@ -83,7 +83,7 @@ def ground_integer(term: Term, values: Mapping[Unknown, Exact]) -> int:
 def _fold(op: str, args: tuple[Term, ...]) -> Term:
     numbers = [arg.value for arg in args if isinstance(arg, Number)]
     if len(numbers) < len(args):
-        return Apply(op, args)
+        return add_all(arg for arg in args if arg != ZERO) if op == "add" else Apply(op, args)
     match op, numbers:
         case "add", _:
             return as_term(sum(numbers))
