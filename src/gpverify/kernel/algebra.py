@@ -5,7 +5,7 @@ from typing import Literal
 from gpverify.kernel.binders import canonical
 from gpverify.kernel.conditions import require
 from gpverify.kernel.normal import normaliser
-from gpverify.kernel.polynomials import Poly
+from gpverify.kernel.polynomials import Poly, structure
 from gpverify.kernel.solver import countermodel, holds
 from gpverify.kernel.sums import merged
 from gpverify.kernel.theorem import Context, Rejected, rule
@@ -17,8 +17,9 @@ from gpverify.syntax.terms import ZERO, Compare, Condition, Defined, Integral, S
 def algebra(context: Context, lhs: Term, rhs: Term, evaluate: bool = False) -> Condition:
     """Both sides are defined, and their difference has the normal form 0."""
     require(context, Defined(lhs) & Defined(rhs))
-    if canonical(lhs) != canonical(rhs) and not vanishes(context, lhs - rhs, evaluate):
-        raise Rejected("the two sides have different normal forms")
+    if canonical(lhs) != canonical(rhs) and (left := residue(context, lhs - rhs, evaluate)):
+        shown = f": algebra leaves {left.term} = 0" if len(structure(left.term)) < 600 else ""
+        raise Rejected(f"could not show that the two sides are equal{shown}")
     return lhs.eq(rhs)
 
 
@@ -39,10 +40,15 @@ def compare(
         require(context, (lhs >= 0) & (rhs >= 0))
         lhs, rhs = lhs**2, rhs**2
     form = normaliser(context, evaluate=True)
-    gap = form.factored(lhs - rhs) if scale == "factored" else form.expand(form.normal(lhs - rhs))
-    wanted = Compare(gap.term, claim.op, ZERO)
     if claim.op == "=" and vanishes(context, lhs - rhs, evaluate=True):
         return claim
+    gap = form.expand(form.normal(lhs - rhs))
+    if scale == "factored":  # positive factors have no bearing on the sign
+        gap = Poly(
+            (tuple(power for power in powers if not form.ask(power[0].term > 0)), value)
+            for powers, value in form.factored(lhs - rhs)
+        )
+    wanted = Compare(gap.term, claim.op, ZERO)
     if not holds(context.assume(*form.restated), wanted, sharp):
         raise Rejected(f"could not show {claim}", countermodel(context, claim))
     return claim
@@ -51,7 +57,7 @@ def compare(
 @rule("normal form")
 def normal_form(context: Context, term: Term) -> Condition:
     require(context, Defined(term))
-    return term.eq(normaliser(context, evaluate=True).simplest(term).term)
+    return term.eq(normaliser(context, evaluate=True).factored(term).term)
 
 
 def simplified(context: Context, term: Term) -> Term:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from gpverify.kernel.binders import ascending, canonical, enter, in_range
+from gpverify.kernel.binders import ascending, canonical, enter, in_range, is_finite
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Formula, Rejected, Theorem, rule, sides
@@ -13,6 +13,7 @@ from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
     FALSE,
+    TRUE,
     And,
     Binder,
     Compare,
@@ -248,3 +249,19 @@ def termwise(
     elif not isinstance(left, Sum):
         require(inner, smaller >= 0)
     return Compare(left, "<=", right)
+
+
+@rule("change of index")
+def reindex(context: Context, node: Iterated, offset: Term, reflect: bool) -> Condition:
+    """The old index of a finite range is `offset + i`, or `offset - i`, for the new index i."""
+    require(context, Defined(node) & IsInteger(offset) & (TRUE if is_finite(node) else FALSE))
+    var = fresh(node.var.name, node.free | offset.free)
+    old = {node.var.name: offset - var if reflect else offset + var}
+    ends = (
+        [offset - node.upper, offset - node.lower]
+        if reflect
+        else [node.lower - offset, node.upper - offset]
+    )
+    return node.eq(
+        node.with_children([var, *[substitute(part, old) for part in node.scoped], *ends])
+    )

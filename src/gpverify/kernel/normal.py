@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from gpverify.kernel import sums
-from gpverify.kernel.binders import canonical, height, in_range
+from gpverify.kernel.binders import canonical, height, in_range, open_parts
 from gpverify.kernel.conditions import analysis, provable
 from gpverify.kernel.functions import definition, reduction
 from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
@@ -54,13 +54,14 @@ class Normaliser(Ring):
         super().__init__(context)
         self.evaluate = evaluate
         self.values: dict[Term, Term] = {}  # atoms that the hypotheses determine
-        self.restated: list[Condition] = []  # hypotheses about sums, in normal form
+        self.restated: list[Condition] = []  # inequalities among the hypotheses, in normal form
 
     def within(self, context: Context) -> Normaliser:
         return normaliser(context, self.evaluate)
 
     def ask(self, condition: Condition) -> bool:
-        return holds(self.context.assume(*self.restated * bool(height(condition))), condition)
+        restated = [] if not self.restated or _is_plain(condition) else self.restated
+        return holds(self.context.assume(*restated), condition)
 
     def is_defined(self, term: Term) -> bool:
         return provable(self.context, Defined(term))
@@ -74,7 +75,7 @@ class Normaliser(Ring):
         for fact in sorted(new, key=height):
             if isinstance(fact, Compare) and fact.op == "=":
                 self._solve(fact.lhs, fact.rhs)
-            elif isinstance(fact, Compare) and height(fact):
+            elif isinstance(fact, Compare) and not _is_plain(fact):
                 self.restated.append(
                     Compare(self.simplest(fact.lhs - fact.rhs).term, fact.op, ZERO)
                 )
@@ -82,10 +83,10 @@ class Normaliser(Ring):
     def _solve(self, lhs: Term, rhs: Term) -> None:
         """Solve an equation for an atom in which it is linear."""
         gap, _ = self.fraction(self.normal(lhs - rhs))
-        if len(gap) == 2 and any(height(e.term) for powers, _ in gap for _, e in powers):
-            left, right = (Poly([summand]) for summand in gap)  # a product, as exp(Σ ln …)
-            if self.ask(left.term.ne(0)):
-                gap, _ = self.fraction(self.log(left) - self.log(right))
+        hidden = any(height(exponent.term) for powers, _ in gap for _, exponent in powers)
+        products = any(isinstance(part, Product) for part in open_parts(lhs - rhs))
+        if hidden and products and self.ask(lhs.ne(0)):  # a positive product is exp(Σ ln …)
+            gap, _ = self.fraction(self.log(self._nonzero(lhs)) - self.log(self._nonzero(rhs)))
         for base in sorted(gap.bases, key=lambda base: self._preference(base.term, lhs)):
             rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
             slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
@@ -173,7 +174,7 @@ class Normaliser(Ring):
             case "log", (x,):
                 return self.log(self._nonzero(x))
             case "abs", (x,):
-                return self.magnitude(self.factored(x))
+                return total(self.product(*part) for part in self.magnitude(self.factored(x)))
             case _, ():
                 return single(Base(call))
         if (plain := definition(call)) is not None:
@@ -256,3 +257,12 @@ class Normaliser(Ring):
             taken = [Indicator(Not(Or(guards[:k])) & guard) for k, guard in enumerate(guards)]
             return self.normal(add_all(v * t for v, t in zip(values, taken, strict=True)))
         return self.atom(term)
+
+
+def _is_plain(condition: Condition) -> bool:
+    """Whether it has only rational arithmetic, which the solver knows in any form."""
+    calls = [part for part in open_parts(condition) if isinstance(part, Apply)]
+    return not height(condition) and all(
+        call.op in ("add", "mul", "neg", "div") or (call.op == "pow" and literal(call.args[1]))
+        for call in calls
+    )

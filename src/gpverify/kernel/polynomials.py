@@ -108,10 +108,13 @@ class Poly:
 
     @cached_property
     def term(self) -> Term:
-        return add_all(
-            multiply_all([Number(value)] * (value != 1) + [power_term(*power) for power in powers])
-            for powers, value in self.ordered
-        )
+        return add_all(_summand_term(*summand) for summand in self.ordered)
+
+
+def _summand_term(powers: Powers, value: Fraction) -> Term:
+    if powers and value < 0:
+        return -_summand_term(powers, -value)
+    return multiply_all([Number(value)] * (value != 1) + [power_term(*power) for power in powers])
 
 
 def power_term(base: Base, exponent: Poly) -> Term:

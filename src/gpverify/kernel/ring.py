@@ -225,9 +225,9 @@ class Ring:
         return self.product([(b, self.cancel(self.times(e, exponent))) for b, e in powers], value)
 
     def magnitude(self, product: Poly) -> Poly:
-        """The absolute value, as a product of bases that are ≥ 0."""
-        return total(
-            self.product([(self._absolute(b), e) for b, e in powers if b != MINUS_ONE], abs(value))
+        """The absolute value, with every base ≥ 0. Unlike `product`, it keeps |x|² as it is."""
+        return Poly(
+            (tuple((self._absolute(b), e) for b, e in powers if b != MINUS_ONE), abs(value))
             for powers, value in product
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -18,7 +18,7 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
-from gpverify.kernel.signs import CLOSED_ON_INTEGERS, SIGNS, at_a_glance, is_integer, sign
+from gpverify.kernel.signs import CLOSED_ON_INTEGERS, SIGNS, about, at_a_glance, is_integer, sign
 from gpverify.kernel.smtlib import (
     Text,
     call,
@@ -98,8 +98,7 @@ def _solve(context: Context, condition: Condition, sharp: bool) -> Point | None:
         context = whole.memo(("relevant", reached), lambda: _relevant(whole, reached))
 
     def compute() -> Point | None:
-        lines = [*map(defined, compared_terms(condition)), truth(Not(condition))]
-        lines += _gaps(context, condition)
+        lines = [*map(defined, compared_terms(condition)), *_as_text(context, [Not(condition)])]
         for fact in context.facts:
             long = isinstance(fact, Compare) and fact.op == "=" and len(open_parts(fact)) > LONG
             lines += map(defined, compared_terms(fact)) if long and not sharp else [truth(fact)]
@@ -137,27 +136,24 @@ def _gaps(context: Context, condition: Condition) -> list[Text]:
 
 
 def _with_axioms(context: Context, lines: list[Text], sharp: bool) -> Text:
-    """Describe each unknown. Then apply quantified statements at the indices in use, once."""
+    """Describe each unknown. Then apply quantified statements at the indices in use."""
     seen: dict[Node, None] = {}
     alike: dict[object, list[Term]] = {}
-    instantiated = False
+    rounds = 2  # an instance may bring in members of another family
     for position, line in enumerate(lines):
         for node in line.unknowns:
             if node not in seen:
                 seen[node] = None
                 context.spend(1)
-                lines.append(
-                    context.memo(("axioms", node, sharp), lambda: _describe(context, node, sharp))
-                )  # noqa: B023
+                describe = partial(_describe, context, node, sharp)
+                lines.append(context.memo(("axioms", node, sharp), describe))
                 if isinstance(node, Apply | Member | Sum) and getattr(node, "op", "") != "div":
                     others = alike.setdefault(_head(node), [])
                     lines += [_relate(context, node, o, sharp) for o in others[:MAX_RELATED]]
                     others.append(node)
-        if position == len(lines) - 1 and not instantiated:
-            instantiated = True
-            instances = list(_instances(context, list(seen)))
-            lines += map(truth, instances)
-            lines += [gap for instance in instances for gap in _gaps(context, instance)]
+        if position == len(lines) - 1 and rounds:
+            rounds -= 1
+            lines += [text for text in _instances(context, list(seen)) if text not in lines]
     return Text(" ".join(line.source for line in lines), tuple(seen))
 
 
@@ -221,16 +217,18 @@ def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
     return context.memo(("pair", u, v, sharp), lambda: where_defined([u, v], conditions()))
 
 
-def _instances(context: Context, unknowns: list[Node]) -> Iterator[Condition]:
+def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
     members = [node for node in unknowns if isinstance(node, Member)]
     for node in unknowns if members else ():
         if isinstance(node, ForAll | Sum):
             own = [member for member in members if member.name in symbols(node)]
             indices = list(dict.fromkeys(i for member in own for i in member.children))
-            yield from context.memo(
-                ("instances", node, *indices),
-                lambda: list(_applied(context, node, indices[:MAX_RELATED])),  # noqa: B023
-            )
+            apply = partial(_as_text, context, _applied(context, node, indices[:MAX_RELATED]))
+            yield from context.memo(("instances", node, *indices), apply)
+
+
+def _as_text(context: Context, conditions: Iterable[Condition]) -> list[Text]:
+    return [text for c in conditions for text in (truth(c), *_gaps(context, c))]
 
 
 def _applied(context: Context, node: ForAll | Sum, indices: list[Term]) -> Iterator[Condition]:
@@ -270,10 +268,22 @@ def _binder_axioms(context: Context, node: Iterated | Integral) -> Iterator[Cond
     yield implies(empty, node.eq(int(isinstance(node, Product))))
     if isinstance(node, Sum) and op and signed:
         yield Compare(node, op, ZERO) | (node.eq(0) & (empty if node.where == TRUE else TRUE))
+    if isinstance(node, Sum) and is_finite(node) and node.where == TRUE:
+        yield from (empty | bound for bound in _bounds_by_count(context, node))
     if isinstance(node, Product) and op in ("=", ">", ">="):
         yield node >= 0
     if isinstance(node, Product) and op in (">", "<", "!=") and is_finite(node):
         yield node.ne(0)
+
+
+def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
+    """Members that are all on one side of a constant sum to that side of its multiple."""
+    inner, node = enter(context, node, "ι")
+    for fact in about(inner, node.body) if isinstance(node.body, Indexed) else ():
+        match fact:
+            case Compare(member, op, bound) if member == node.body and op != "!=" and bound != ZERO:
+                if node.var.name not in bound.free and not height(bound):
+                    yield Compare(node, op, (node.upper - node.lower + 1) * bound)
 
 
 def _check(context: Context, problem: Text, sharp: bool) -> Point | None:

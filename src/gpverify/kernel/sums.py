@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from gpverify.kernel.binders import (
     MINUS_OO,
-    canonical,
     enter,
+    height,
     in_range,
     is_finite,
     is_infinite,
@@ -208,27 +208,35 @@ def _closed_form(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers
     ):
         return _power_sum(int(degree or 0), upper) - _power_sum(int(degree or 0), lower - 1)
     for base, exponent in powers:
+        others = _term(power for power in powers if power[0] != base)
         match base.term:
             case Indicator(Compare(gap, "=")) if exponent == UNIT:
                 slope, start = _linear(inner, gap, index)
-                hit = Indicator(in_range(root := -start / (slope or 1), lower, upper))
+                hit = Indicator(
+                    in_range(root := start * (-1 / (slope or Fraction(1))), lower, upper)
+                )
                 if slope and outer.is_defined(only := hit * _at(node, root)):
                     return only
-            case Sum() as deeper if (
-                node.body == deeper
-                and index.name not in And((deeper.lower.eq(deeper.upper),)).free
-                and deeper.where == TRUE
-                and is_finite(deeper)
-            ):
-                swapped = replace(deeper, body=replace(node, body=deeper.body))
-                apart = deeper.var.name not in node.free and deeper.var != index
-                if apart and _order(swapped) < _order(node) and outer.is_defined(swapped):
+            case Sum() as deeper if exponent == UNIT and not height(others):
+                swapped = replace(deeper, body=replace(node, body=others * deeper.body))
+                if _belongs_outside(deeper, node) and outer.is_defined(swapped):
                     return swapped
     return _reindexed(outer, inner, node)
 
 
-def _order(node: Sum) -> tuple[str, ...]:
-    return structure(node.upper), structure(node.lower), structure(canonical(node))
+def _belongs_outside(deeper: Sum, node: Sum) -> bool:
+    """Sums that can change places nest in the order of a family's subscripts, or of their ends."""
+    ends = (deeper.lower + deeper.upper).free
+    if node.var.name in ends or deeper.var.name in node.free | node.var.free:
+        return False
+    if deeper.where != TRUE or not is_finite(deeper):
+        return False
+    pair = node.var.free | deeper.var.free
+    members = [m for m in deeper.body.walk() if isinstance(m, Indexed) and pair <= m.free]
+    leading = {next(i.free & pair for i in m.indices if i.free & pair) for m in members}
+    if len(leading) == 1:
+        return leading == {deeper.var.free}
+    return structure(deeper.upper) < structure(node.upper)
 
 
 def _power_sum(degree: int, n: Term) -> Term:
@@ -299,9 +307,19 @@ def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
         ):
             alone = replace(node, body=base)
             parts.append(outer.atom(alone) if exponent == ONE else outer.normal(alone**exponent))
+        elif (pieces := _pieces(inner, *power)) is not None:
+            parts += [outer.normal(replace(node, body=piece) ** k) for piece, k in pieces]
         else:
             parts.append(outer.atom(replace(node, body=_term([power]))))
     return outer.times(*parts)
+
+
+def _pieces(inner: Normaliser, base: Base, exponent: Poly) -> list[tuple[Term, Fraction]] | None:
+    """b^(2u + v) as (b^u)^2 and b^v, if these are defined."""
+    pieces = [(base.term ** _term(powers), k) for powers, k in exponent.ordered]
+    whole = all(k > 0 and k.denominator == 1 for _, k in pieces)
+    splits = whole and sum(k for _, k in pieces) > 1
+    return pieces if splits and all(inner.is_defined(piece) for piece, _ in pieces) else None
 
 
 def _has_zero_factor(outer: Normaliser, node: Product) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gpverify.kernel.algebra import residue
-from gpverify.kernel.binders import is_finite, open_parts
+from gpverify.kernel.binders import height, is_finite, open_parts
 from gpverify.kernel.conditions import provable
 from gpverify.kernel.smtlib import guard_domain
 from gpverify.kernel.solver import entails
@@ -58,6 +58,8 @@ def _questions(context: Context, part: Node) -> Iterator[Condition]:
             yield n > -1
         case Iterated() if is_finite(part):
             yield part.lower <= part.upper
+            if any(map(height, context.facts)) and entails(context, part >= 0):
+                yield part.eq(0)
         case Term() if IsInteger(part) in context.facts or not isinstance(part, Symbol | Apply):
             yield from _values(context, part)
 

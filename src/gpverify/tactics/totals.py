@@ -1,0 +1,111 @@
+"""Relating the sums, products and integrals of a goal by what stands under their signs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, islice, product
+from typing import TypeAlias
+
+from gpverify.kernel import logic
+from gpverify.kernel.algebra import algebra, simplified, vanishes
+from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
+from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.syntax.rewriting import add_all, fresh, substitute
+from gpverify.syntax.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Compare,
+    Condition,
+    Integral,
+    Iterated,
+    Node,
+    Sum,
+    Term,
+)
+from gpverify.tactics.views import monomials
+
+Prover: TypeAlias = Callable[[Context, Condition], Theorem]
+MAX_PAIRS = 4
+
+
+def links(context: Context, goal: Compare, prove: Prover) -> Iterator[list[Theorem]]:
+    """Lists of theorems, from each of which the goal may follow by algebra."""
+    lhs, rhs = (goal.rhs, goal.lhs) if goal.op in (">", ">=") else (goal.lhs, goal.rhs)
+    paired = []
+    for left, right in islice(product(_totals(lhs), _totals(rhs)), MAX_PAIRS):
+        with suppress(Rejected):
+            paired += _by_bodies(context, left, right, goal.op == "=", prove)
+    yield paired
+    if goal.op == "=":
+        yield from _reindexed(context, goal)
+    for total in _gathered(context, lhs - rhs, weigh=goal.op != "="):
+        with suppress(Rejected):
+            termwise = _by_bodies(context, total, replace(total, body=ZERO), goal.op == "=", prove)
+            yield [algebra(context, lhs - rhs, total), *termwise]
+
+
+def _totals(node: Node) -> list[Iterated | Integral]:
+    return [part for part in open_parts(node) if isinstance(part, Iterated | Integral)]
+
+
+def _by_bodies(
+    context: Context,
+    left: Iterated | Integral,
+    right: Iterated | Integral,
+    equal: bool,
+    prove: Prover,
+) -> list[Theorem]:
+    if canonical(left) == canonical(right) or _range(left) != _range(right):
+        return []
+    inner, own = enter(context, left)
+    other = substitute(right.body, {right.var.name: own.var})
+    if equal:
+        return [logic.congruence(context, left, prove(inner, own.body.eq(other)))]
+    return [logic.termwise(context, left, right, prove(inner, own.body <= other))]
+
+
+def _range(node: Iterated | Integral) -> Term:
+    return canonical(replace(node, body=ONE))
+
+
+def _reindexed(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
+    """Shift or reverse one finite range onto another of the same length."""
+    finite = [node for node in _totals(goal) if isinstance(node, Iterated) and is_finite(node)]
+    for node, other in islice(combinations(finite, 2), MAX_PAIRS):
+        if vanishes(context, node.upper - node.lower - other.upper + other.lower):
+            with suppress(Rejected):
+                if node.lower != other.lower:
+                    yield [logic.reindex(context, node, node.lower - other.lower, reflect=False)]
+                yield [logic.reindex(context, node, node.upper + other.lower, reflect=True)]
+
+
+def _gathered(context: Context, gap: Term, weigh: bool) -> Iterator[Sum]:
+    """The gap as one finite sum. With `weigh`, equations about sums are added or taken away."""
+    given = [f for f in context.facts if isinstance(f, Compare) and f.op == "=" and _totals(f)]
+    plain = (
+        Context([f for f in context.facts if f not in given], context.session) if given else context
+    )
+    used = given[: 2 * weigh]
+    for weights in product((0, 1, -1), repeat=len(used)):
+        extra = [w * (fact.lhs - fact.rhs) for w, fact in zip(weights, used, strict=True)]
+        if (total := _as_one_sum(plain, add_all([gap, *extra]))) is not None:
+            yield total
+
+
+def _as_one_sum(context: Context, term: Term) -> Sum | None:
+    var = fresh("i", context.free | term.free)
+    bodies, rest, ranges = [], [], set()
+    for monomial in monomials(context, term):
+        sums = [b for b, e in monomial.powers if isinstance(b, Sum) and e == ONE and is_finite(b)]
+        if sums and sums[0].where == TRUE:
+            body = substitute(sums[0].body, {sums[0].var.name: var})
+            bodies.append(logic.replaced(monomial.term, {sums[0]: body}))
+            ranges.add((sums[0].lower, sums[0].upper))
+        else:
+            rest.append(monomial.term)
+    if len(ranges) != 1:
+        return None
+    ((lower, upper),) = ranges
+    share = simplified(context, add_all(rest) / (upper - lower + 1))
+    return Sum(var, add_all([*bodies, share]), TRUE, lower, upper)
