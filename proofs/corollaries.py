@@ -10,6 +10,7 @@ from gpverify import (
     derivative,
     factorial,
     for_all,
+    induction,
     integer,
     natural,
     nonnegative,
@@ -127,7 +128,7 @@ covariance = over_λ(first * second * prior) - over_λ(first * prior) * over_λ(
 )
 counterexample(
     "evidence-is-no-product",
-    m.eq(product_i(NB(y[i], a, b, e[i]))),
+    (c_all * gamma_ratio).eq(product_i(NB(y[i], a, b, e[i]))),
     title="The evidence is not the product of the counts' negative binomial masses",
 )
 
@@ -178,17 +179,17 @@ rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
 
 # A vague prior. Both formulas extend continuously to a = b = 0, so the path there does not matter.
 # In the evidence b^a has no limit there, but lies between 0 and 1.
-unexposed = claim("no-exposure-no-count", S.eq(0), given=[admissible, E.eq(0)])
 a0, b0 = nonnegative("a_0 b_0")
 extended = g(λ, a0 + S, b0 + E)
 bound = c * Γ(a0 + S) / (Γ(a0) * (b0 + E) ** (a0 + S))
+informative = [S > 0, E > 0]  # the first step shows that S > 0 is enough
 at_prior, at_zero = {a0: a, b0: b}, {a0: 0, b0: 0}
 (
-    claim("vague-limit", E > 0, given=[admissible, S > 0], by=unexposed, uses=evidence)
-    .also(continuous(extended, a0, b0), given=E > 0)
+    claim("vague-limit", S.eq(0) | (E > 0), given=admissible, by=induction(n), uses=evidence)
+    .also(continuous(extended, a0, b0), given=informative)
     .also(substitute(extended, at_prior).eq(posterior))
-    .also(substitute(extended, at_zero).eq(g(λ, S, E)), given=E > 0)
+    .also(substitute(extended, at_zero).eq(g(λ, S, E)), given=informative)
     .also(m <= substitute(bound, at_prior), given=b <= 1)
-    .also(continuous(bound, a0, b0), given=E > 0)
-    .also(substitute(bound, at_zero).eq(0), given=E > 0)
+    .also(continuous(bound, a0, b0), given=informative)
+    .also(substitute(bound, at_zero).eq(0), given=informative)
 )

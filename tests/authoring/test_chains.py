@@ -40,7 +40,7 @@ def test_only_consecutive_links_continue():
 def test_reasons_are_sorted_into_uses_and_hints():
     first = claim("first", x > 0)
     second = claim("second", x > -1, uses=first)
-    by = [second, "named", gp.cases(n.eq(0), n > 0), gp.induction(n), n >= 0]
+    by = [second, "named", gp.cases(gp.define("N", n).eq(0), n > 0), gp.induction(n), n >= 0]
     third = claim("third", x + n > 0, by=by)
     (step,) = third.claim.steps
     assert step.uses == ("second", "named")

@@ -12,6 +12,7 @@ from gpverify.authoring.recording import complain, current_script, here, is_new_
 from gpverify.syntax.claims import Assumed, AssumedKind, Claim, Hints, Reading, Source, Step, Unread
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.printing import to_latex
+from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Statement, goal
 from gpverify.syntax.structure import Property
 from gpverify.syntax.terms import (
@@ -53,7 +54,7 @@ class Sampled:
 
 def cases(*conditions: Condition) -> Hints:
     """A hint: show that the conditions cover the domain, then take each in turn."""
-    return Hints(cases=tuple(as_condition(condition) for condition in conditions))
+    return Hints(cases=tuple(unfold(as_condition(condition)) for condition in conditions))
 
 
 def induction(var: Symbol) -> Hints:
