@@ -1,0 +1,61 @@
+"""Which names of a page are matrices or vectors. Read as numbers, they would commute."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gpverify.reading.latex.members import parse
+from gpverify.reading.latex.refusal import MATRICES
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.tokens import Span, split
+from gpverify.reading.outline import Block
+from gpverify.reading.wording import calls_array
+from gpverify.syntax.terms import Symbol
+
+_SPACE = re.compile(r"[ℝℂR]\^")
+_LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
+_MULTIVARIATE = re.compile(r"(MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|Dir|Dirichlet|Mult|Multinomial|Cat)\(")
+
+
+def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
+    """Add the page's matrices and vectors to those that the scope has seen transposed."""
+    plain = scope.copy()
+    plain.matrices = set()
+    for block in blocks:
+        for subject in _declared_arrays(block):
+            scope.matrices.update(symbols_listed(subject, plain))
+    for block in blocks:
+        for chain in block.chains:
+            if chain.signs and chain.signs[0].op in ("=", ":=", "~"):
+                named = symbols_listed(chain.members[0], plain)
+                if named and _is_array_valued(chain.members[1], named[0], scope):
+                    scope.matrices.update(named)
+
+
+def symbols_listed(listing: Span, scope: Scope) -> list[str]:
+    """The names in `a` or `a, b`. Anything else has none."""
+    items = [parse(listing.part(item), scope).variants for item in split(listing.tokens, ",")]
+    terms = [variants[0].term if variants else None for variants in items]
+    return [term.name for term in terms if isinstance(term, Symbol)]
+
+
+def _declared_arrays(block: Block) -> Iterator[Span]:
+    if not block.formula.display and block.chains and calls_array(block.before, block.after):
+        yield block.chains[0].members[0]
+    for chain in block.chains:
+        for left, sign, right in zip(chain.members, chain.signs, chain.members[1:], strict=False):
+            if (
+                (sign.op == "∈" and _SPACE.match(right.key))
+                or (sign.op == "=" and _LIST.match(right.key) and len(right.tokens) in (1, 3))
+                or (sign.op == "~" and _MULTIVARIATE.match(right.key))
+            ):
+                yield left
+
+
+def _is_array_valued(value: Span, name: str, scope: Scope) -> bool:
+    """Whether what is set equal to this formula of matrices is one too, rather than a number."""
+    refusal = parse(value, scope).refusal
+    if refusal is None or refusal.cause != MATRICES:
+        return False
+    is_linear = not re.search(r"[|‖]|\^[T⊤]|tr|det|rank", value.key)
+    is_capital = name[0].isupper() and not name[1:2].isalpha()
+    return is_capital or any(t.kind == "environment" for t in value.tokens) or is_linear

@@ -1,0 +1,196 @@
+"""The readings of one relation between two members, with and without the page's definitions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Literal
+
+from gpverify.reading.domains import Domains
+from gpverify.reading.equations import Definition, Equations
+from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.members import Parsed, parse, parse_conditions
+from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.tokens import Span
+from gpverify.reading.nearby import names
+from gpverify.reading.outline import Block
+from gpverify.reading.restrictions import compatible
+from gpverify.syntax.claims import Reading, Unread
+from gpverify.syntax.statements import Relation
+from gpverify.syntax.terms import Comparison, Condition, Symbol, Term
+
+MAX_READINGS = 24
+MAX_DEFINITIONS = 16  # that one step may lean on
+
+
+@dataclass(frozen=True)
+class Question:
+    """Whether `left op right` holds at this place of the page."""
+
+    block: Block
+    chain: Chain
+    left: Span
+    op: Comparison | Literal["∝"]
+    right: Span
+    variables: tuple[tuple[Symbol, ...], ...] = ((),)  # the choices of what `∝` is meant in
+    besides: Chain | None = None  # where `left` comes from, if not from `chain`
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With readings, `unread` is a doubt. `sides` have all of the page's definitions put in."""
+
+    readings: tuple[Reading, ...] = ()
+    unread: Unread | None = None
+    sides: tuple[Term, ...] = ()
+    written: tuple[Term, ...] = ()  # the sides without those definitions
+    used: tuple[Definition, ...] = ()
+
+    @property
+    def lopsided(self) -> frozenset[str]:
+        """The names that only one side has."""
+        return names(self.sides[0]) ^ names(self.sides[1])
+
+
+@dataclass(frozen=True)
+class _Pair:
+    left: Parsed
+    right: Parsed
+    used: tuple[Definition, ...]
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(side.variants[0].term for side in (self.left, self.right) if side.variants)
+
+    @property
+    def readable(self) -> bool:
+        return len(self.terms) == 2
+
+    @property
+    def unread(self) -> Unread | None:
+        sides = sorted((self.left, self.right), key=lambda side: bool(side.variants))
+        return next((side.refusal.unread() for side in sides if side.refusal), None)
+
+
+class Comparer:
+    def __init__(self, scope: Scope, equations: Equations, domains: Domains) -> None:
+        self._scope, self._equations, self._domains = scope, equations, domains
+
+    def declared(self, question: Question) -> Answer | None:
+        """The relation as the directives give it, if they cover all of its symbols."""
+        pair = self._pair(question, ())
+        if not pair.readable or self._scope.undeclared(*pair.terms):
+            return None
+        return self._answer(question, [pair])
+
+    def inferred(self, question: Question, definitions: bool = True) -> Answer:
+        """The relation under as few of the page's definitions as balance it, then under more."""
+        block, chain = question.block, question.chain
+        plain = self._pair(question, ())
+        if definitions and plain.unread:
+            functions = self._equations.called((question.left, question.right), block, chain)
+            called = self._pair(question, tuple(functions))
+            plain = called if called.readable else plain
+        if not plain.readable:
+            return self._abstract(question, plain)
+        if not definitions:
+            return self._answer(question, [plain])
+        needed = self._expanded(question, plain, lopsided_only=True)
+        others = self._expanded(question, plain, choice=1)
+        full = self._expanded(question, plain)
+        answer = self._answer(question, [needed, full, plain, others])
+        return replace(answer, sides=full.terms, written=plain.terms, used=full.used)
+
+    def _abstract(self, question: Question, plain: _Pair) -> Answer:
+        """Unknown functions may stay unknown if both sides have the same calls of them."""
+        sides = [
+            parse(side, self._scope, abstract=True) for side in (question.left, question.right)
+        ]
+        pair = _Pair(sides[0], sides[1], ())
+        if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
+            return self._answer(question, [pair])
+        return Answer(unread=plain.unread)
+
+    def _pair(self, question: Question, used: tuple[Definition, ...]) -> _Pair:
+        scope = self._scope.copy() if used else self._scope
+        for definition in used:
+            if not self._scope.is_defined(definition.left):
+                with suppress(Refusal):
+                    scope.define_as(definition.left, definition.right, stated=False)
+        return _Pair(parse(question.left, scope), parse(question.right, scope), used)
+
+    def _expanded(
+        self, question: Question, pair: _Pair, lopsided_only: bool = False, choice: int = 0
+    ) -> _Pair:
+        """Put definitions in, one at a time, for as long as there is one that makes no circle."""
+        replaced: set[str] = set()
+        for _ in range(MAX_DEFINITIONS):
+            left, right = map(names, pair.terms)
+            wanted = self._scope.undeclared(*pair.terms)
+            found = [
+                definition
+                for name in wanted
+                if name not in replaced and (name in left ^ right or not lopsided_only)
+                for definition in self._definition(question, name, pair, choice)
+                if definition.uses or name in left ^ right
+            ]
+            if not found:
+                break
+            # A name whose definition brings in nothing new goes first.
+            definition = min(found, key=lambda found: len(found.uses - left - right))
+            replaced.add(definition.name)
+            expanded = self._pair(question, (*pair.used, definition))
+            pair = expanded if expanded.readable and expanded.terms != pair.terms else pair
+        return pair
+
+    def _definition(
+        self, question: Question, name: str, pair: _Pair, choice: int
+    ) -> list[Definition]:
+        choices = self._equations.choices(name, question.block, question.chain)
+        usable = [c for c in choices if not _circular(c, pair.used)]
+        usable = [c for c in usable if c.chain is None or c.chain is not question.besides]
+        return usable[: choice + 1][-1:]
+
+    def _answer(self, question: Question, pairs: Sequence[_Pair]) -> Answer:
+        try:
+            conditions = [parse_conditions(c, self._scope) for c in question.chain.conditions]
+            unread = next((pair.unread for pair in pairs if pair.unread), None)
+        except Refusal as refusal:
+            conditions, unread = [], refusal.unread()
+        local = tuple(condition for group in conditions for condition in group)
+        found: dict[object, Reading] = {}
+        for pair in {pair.terms: pair for pair in pairs}.values():
+            for reading in self._readings(question, pair, local):
+                if len(found) == MAX_READINGS:
+                    unread = unread or Unread(AMBIGUOUS, "it has too many readings: add brackets")
+                    break
+                found.setdefault(reading.statement, reading)
+        return Answer(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
+
+    def _readings(
+        self, question: Question, pair: _Pair, local: tuple[Condition, ...]
+    ) -> Iterator[Reading]:
+        choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
+        for choice, variables in product(sorted(choices, key=sum), question.variables):
+            left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
+            terms = left.term, right.term
+            bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
+            given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
+            free = self._scope.undeclared(*terms, *bearing)
+            for condition in (*left.requires, *right.requires):
+                if not names(condition).isdisjoint(free) and compatible(condition, given):
+                    given.append(condition)
+            hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)
+            statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)
+            symbols = [str(d) for d in pair.used if "(" not in d.left.key]
+            notes = [left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
+            note = "; ".join(dict.fromkeys(filter(None, notes)))
+            yield Reading(statement, note, (choice[0], choice[1]), guessed)
+
+
+def _circular(new: Definition, used: Sequence[Definition]) -> bool:
+    reached = set(new.uses)
+    for _ in used:
+        reached.update(*[definition.uses for definition in used if definition.name in reached])
+    return new.name in reached

@@ -1,0 +1,84 @@
+"""Reads a Markdown, LaTeX or notebook file as claims."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from gpverify.reading.arrays import mark_arrays
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.outline import Block, outline
+from gpverify.reading.pieces import Directive, Heading
+from gpverify.reading.scanning import Document
+from gpverify.reading.steps import Reader
+from gpverify.syntax.claims import Claim, Source
+from gpverify.syntax.errors import Location, Problem
+
+
+def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> Source:
+    """`assume` and `define` act as directives that stand at the top and after each reset."""
+    document = Document(path)
+    top = Location(str(path), 0)
+    options = [Directive("assume", tex, top) for tex in assume]
+    options += [Directive("define", tex, top) for tex in define]
+    items = outline(document.pieces)
+    found: list[Claim | Problem] = [item for item in items if isinstance(item, Problem)]
+    for is_reset, run in groupby(items, lambda i: isinstance(i, Directive) and i.verb == "reset"):
+        if not is_reset:
+            found += _read([*options, *(item for item in run if not isinstance(item, Problem))])
+    problems = dict.fromkeys(item for item in found if isinstance(item, Problem))
+    titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
+    claims = tuple(item for item in found if isinstance(item, Claim))
+    return Source(str(path), claims, tuple(problems), next(titles, ""))
+
+
+def includes(path: Path) -> list[Path]:
+    """The files that a document pulls in, directly or not."""
+    return list(dict.fromkeys(Document(path).included))
+
+
+def _read(items: Sequence[Block | Directive]) -> Iterator[Claim | Problem]:
+    blocks = [item for item in items if isinstance(item, Block)]
+    scope = _surveyed(blocks)
+    reader = Reader(blocks, scope)
+    trust: Directive | None = None
+    run: list[Directive] = []
+    for item in items:
+        if isinstance(item, Block):
+            if item.formula.display:
+                yield from _obey(run, scope)
+                yield from reader.claims(item, trust.argument if trust else None)
+                run, trust = [], None
+        elif item.verb == "trust":
+            trust = item
+        else:
+            run.append(item)
+    yield from _obey(run, scope)
+    if trust:
+        yield Problem(trust.location, "no display follows this trust directive")
+
+
+def _surveyed(blocks: Sequence[Block]) -> Scope:
+    """A scope that knows how the page uses its letters."""
+    scope = Scope()
+    for block in blocks:
+        scope.observe(block.formula.tex)
+    mark_arrays(blocks, scope)
+    return scope
+
+
+def _obey(run: Sequence[Directive], scope: Scope) -> Iterator[Problem]:
+    """Apply a run of directives, whose order does not matter."""
+    faults = []
+    for directive in run:
+        try:
+            (scope.assume if directive.verb == "assume" else scope.define)(directive.argument)
+        except Refusal as refusal:
+            faults.append((directive, refusal))
+    by_formula = {directive.argument.strip(): directive for directive in run}
+    faults += [(by_formula.get(tex.strip(), run[0]), why) for tex, why in scope.validate() if run]
+    for directive, why in faults:
+        name = "--" * (directive.location.line == 0) + directive.verb
+        yield Problem(
+            directive.location, f"cannot read `{name} {directive.argument}`: {why.message}"
+        )

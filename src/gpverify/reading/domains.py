@@ -1,0 +1,158 @@
+"""The domains that a page gives its symbols without directives."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+
+from gpverify.library.conventions import CONVENTIONS
+from gpverify.reading import wording
+from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.members import parse, parse_conditions, parse_distribution
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.tokens import Span, descend, split
+from gpverify.reading.nearby import Nearby, names
+from gpverify.reading.outline import Block
+from gpverify.reading.restrictions import (
+    compatible,
+    counted,
+    ends,
+    for_all,
+    interior,
+    of_kind,
+    points_of_densities,
+)
+from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term
+
+_RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
+
+
+class Basis(IntEnum):
+    """How a condition is known, from the surest way down."""
+
+    STATED = 0
+    LAW = 1
+    HABIT = 2  # what such a symbol usually is
+
+
+@dataclass(frozen=True)
+class _Fact:
+    condition: Condition
+    basis: Basis
+    block: Block
+    local: bool = False  # it names a case, and reaches only the next display
+
+
+class Domains:
+    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
+        self._scope = scope
+        self._facts: Nearby[_Fact] = Nearby()
+        self.parameters: set[str] = set()  # of the page's distributions
+        self._supports: Nearby[tuple[Term, Term]] = Nearby()
+        for block in blocks:
+            for chain in block.chains:
+                for fact in self._read(block, chain):
+                    for name in sorted(names(fact.condition)):
+                        self._facts.add(name, block, fact)
+
+    def hypotheses(
+        self, block: Block, terms: Sequence[Term], free: Collection[str], given: Sequence[Condition]
+    ) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
+        """`given` with the page's conditions on the `free` names, and the names left to a guess."""
+        present, kept, stated = names(*terms, *given), list(given), set[str]()
+        facts = [
+            fact
+            for name in sorted(free)
+            for fact in self._facts.near(name, block)
+            if names(fact.condition) <= present
+            and (
+                not fact.local or fact.block.display == block.display or fact.block.explains(block)
+            )
+        ]
+        habits = [_Fact(c, Basis.HABIT, block) for term in terms for c in counted(term)]
+        habits += [_Fact(Symbol(n) > 0, Basis.HABIT, block) for n in _spreads(terms, free)]
+        for fact in sorted(facts + habits, key=lambda fact: (fact.basis, not fact.local)):
+            about = names(fact.condition)
+            fits = not about.isdisjoint(free) and (about.isdisjoint(stated) or fact.basis == 0)
+            if fits and fact.condition not in kept and compatible(fact.condition, kept):
+                kept.append(fact.condition)
+                if fact.basis == Basis.STATED and fact.block.section == block.section:
+                    stated |= about if len(about) == 1 else set()
+        return tuple(kept), tuple(sorted(set(free) - stated))
+
+    def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
+        """The range of each random variable that a display mentions."""
+        members = [member for chain in block.chains for member in chain.members]
+        letters = {token.name for member in members for token in descend(member.tokens)}
+        return {name: found for name in letters for found in self._supports.near(name, block)[:1]}
+
+    def _read(self, block: Block, chain: Chain) -> Iterator[_Fact]:
+        ops = [sign.op for sign in chain.signs]
+        if ops and ops[-1] == "~":
+            yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
+        elif ops and all(op in _RESTRICTING for op in ops):
+            yield from self._restriction(block, chain)
+        for condition in chain.conditions:
+            with suppress(Refusal):
+                for found in parse_conditions(condition, self._scope):
+                    yield _Fact(found, Basis.STATED, block, local=True)
+        if not block.formula.display and (kind := wording.kind_of(block.before, block.after)):
+            basis = Basis.HABIT if kind in ("probability", "scale", "size") else Basis.STATED
+            for term in self._terms(chain.members[0]) if ops in ([], ["="]) else ():
+                yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
+        for member in chain.members if block.formula.display else ():
+            for variant in parse(member, self._scope, abstract=True).variants[:1]:
+                for point in points_of_densities(variant.term):
+                    self._supports.add(point.name, block, ends(point, variant.requires))
+                wholes = [c.term for c in variant.requires if isinstance(c, IsInteger)]
+                reals = [c for c in variant.requires if c.children[0] not in wholes]
+                counts = [c for c in variant.requires if c.children[0] in wholes]
+                for condition in (*interior(reals), *counts, *counted(variant.term, True)):
+                    yield _Fact(for_all(condition), Basis.HABIT, block)
+
+    def _restriction(self, block: Block, chain: Chain) -> Iterator[_Fact]:
+        is_case = bool(wording.CASE.search(block.sentence[-30:].replace("for $", "")))
+        supposed = bool(wording.SUPPOSITION.search(block.sentence)) and not is_case
+        supposed = supposed or chain.link in ("where", "with")
+        if block.formula.display and not supposed:
+            return
+        first, last = chain.members[0], chain.members[-1]
+        with suppress(Refusal):
+            for found in parse_conditions(block.formula.tex[first.start : last.end], self._scope):
+                if block.formula.display and tuple(interior((found,))) == ():
+                    continue
+                yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
+
+    def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:
+        try:
+            name, arguments = parse_distribution(chain.members[-1], self._scope)
+        except Refusal:
+            return
+        meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(arguments)]
+        if "discrete" in block.before and name in ("U", "Unif", "Uniform"):
+            meanings = meanings[1:]
+        self.parameters |= names(*arguments)
+        for meaning in meanings[:1]:
+            law = meaning.build(*arguments)
+            yield from map(for_all, interior(law.conditions))
+            for member in chain.members[:-1]:
+                for term in self._terms(member.part(split(member.tokens, "|∣")[0])):
+                    for variable in _with_lower_case(term):
+                        self._supports.add(variable.name, block, (law.lower, law.upper))
+                        yield from map(for_all, law.support(variable))
+
+    def _terms(self, listing: Span) -> list[Term]:
+        items = [parse(listing.part(item), self._scope) for item in split(listing.tokens, ",")]
+        return [item.variants[0].term for item in items if item.variants]
+
+
+def _with_lower_case(term: Term) -> list[Symbol | Indexed]:
+    """A random variable, and the letter for its values."""
+    if isinstance(term, Symbol) and term.name[0] in "UVWXYZ":
+        return [term, Symbol(term.name.lower())]
+    return [term] if isinstance(term, Symbol | Indexed) else []
+
+
+def _spreads(terms: Iterable[Term], free: Collection[str]) -> list[str]:
+    return sorted({n for term in terms for n in term.free if n in free and n[0] == "σ"})

@@ -1,0 +1,152 @@
+"""What a page sets its names equal to, and the other equations that tie its symbols together."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.lexer import span
+from gpverify.reading.latex.members import parse
+from gpverify.reading.latex.scope import Scope, definable
+from gpverify.reading.latex.tokens import Span, descend
+from gpverify.reading.nearby import Nearby, names
+from gpverify.reading.outline import Block
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Number, Sum, Symbol, Term
+
+EQUALS = ("=", ":=", "=:", "≡")
+_BAR = "\u0304"
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`left` stands for `right`. `name` is its symbol or family, or the letter of its function."""
+
+    name: str
+    left: Span
+    right: Span
+    uses: frozenset[str]
+    block: Block
+    chain: Chain | None
+
+    def __str__(self) -> str:
+        return f"{self.left.key} from line {self.block.formula.locate(self.left.start).line}"
+
+
+@dataclass(frozen=True)
+class Tie:
+    """An equation between these names, whether or not it can be used."""
+
+    names: frozenset[str]
+    subject: str | None
+    unreadable: bool
+    block: Block
+    chain: Chain
+
+
+def subject(term: Term | None) -> str | None:
+    """The name that a left side such as `a_n`, `y_i` or `σ²` gives a value."""
+    match term:
+        case Symbol(name) | Indexed(name):
+            return name
+        case Apply("pow", (Symbol(name) | Indexed(name), Number(value))) if value == 2:
+            return name
+    return None
+
+
+def likeliest(member: Span, scope: Scope) -> Term | None:
+    variants = parse(member, scope).variants
+    return variants[0].term if variants else None
+
+
+class Equations:
+    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
+        self._scope = scope
+        self.symbols: Nearby[Definition] = Nearby()
+        self.functions: Nearby[Definition] = Nearby()
+        self.ties: Nearby[Tie] = Nearby()
+        self._means: Nearby[Definition] = Nearby()
+        for block in blocks:
+            for chain in block.chains:
+                if chain.signs and chain.signs[0].op in EQUALS:
+                    self._read(block, chain)
+                self._read_means(block, chain)
+
+    def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
+        """The different definitions of a name that a chain may rely on, the likeliest first."""
+        found = [
+            definition
+            for definition in self.symbols.near(name, block) or self._means.near(name, block)[:1]
+            if definition.chain is not chain and (definition.uses or _reaches(definition, block))
+        ]
+        return _distinct(found, lambda definition: definition.right.key)
+
+    def called(self, members: Iterable[Span], block: Block, chain: Chain) -> list[Definition]:
+        """The nearest definition of each function that these members may call."""
+        letters = {token.name for member in members for token in descend(member.tokens)}
+        found = [d for letter in sorted(letters) for d in self.functions.near(letter, block)]
+        others = [d for d in found if d.chain is not chain and d.left.key != chain.members[0].key]
+        return _distinct(others, lambda definition: definition.left.key)
+
+    def _read(self, block: Block, chain: Chain) -> None:
+        count = next((n for n, s in enumerate(chain.signs) if s.op not in EQUALS), len(chain.signs))
+        members = chain.members[: count + 1]
+        terms = [likeliest(member, self._scope) for member in members]
+        for position, (member, term) in enumerate(zip(members, terms, strict=True)):
+            name = subject(term)
+            is_end = position in (0, count) or term is None
+            if not (definable(member) and (name or term is None) and is_end):
+                continue
+            values = [
+                (other, names(value))
+                for other, value in zip(members, terms, strict=True)
+                if other is not member and value is not None and name not in names(value)
+            ]
+            if position and name and (subject(terms[0]) or chain.signs[-1].op == "="):
+                values = []
+            filed = self.symbols if name else self.functions
+            key = name or next((t.name for t in descend(member.tokens) if t.name), "")
+            for value, uses in (
+                (values[:1] + values[1:][-1:]) if not chain.conditions or name else ()
+            ):
+                filed.add(key, block, Definition(key, member, value, uses, block, chain))
+        first, last = terms[0], terms[-1]
+        if first is not None:
+            tied = names(first) | (names(last) if last is not None else frozenset())
+            if subject(first) or last is None or names(first) != names(last):
+                for name in [subject(first)] if subject(first) else sorted(tied):
+                    self.ties.add(
+                        str(name), block, Tie(tied, subject(first), last is None, block, chain)
+                    )
+
+    def _read_means(self, block: Block, chain: Chain) -> None:
+        """Where `x_i` is summed from 1 to n, a bar over x stands for the mean of those terms."""
+        for member in chain.members:
+            term = likeliest(member, self._scope) if "sum" in member.text else None
+            for total in term.walk() if term else ():
+                if isinstance(total, Sum) and total.lower == ONE and total.where == TRUE:
+                    for mean, value in _means(total):
+                        left, right = span(to_latex(mean)), span(to_latex(value))
+                        found = Definition(mean.name, left, right, names(value), block, None)
+                        self._means.add(mean.name, block, found)
+
+
+def _means(total: Sum) -> Iterator[tuple[Symbol, Term]]:
+    for part in dict.fromkeys(total.body.walk()):
+        is_term = isinstance(part, Indexed) and part.indices == (total.var,)
+        if is_term and isinstance(part, Indexed) and isinstance(total.upper, Symbol):
+            yield (
+                Symbol(part.name + _BAR),
+                1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper),
+            )
+
+
+def _reaches(definition: Definition, block: Block) -> bool:
+    """A number given to a symbol holds for the display that it introduces or explains."""
+    return definition.block.display == block.display or definition.block.explains(block)
+
+
+def _distinct(found: list[Definition], key: Callable[[Definition], str]) -> list[Definition]:
+    first: dict[str, Definition] = {}
+    for definition in found:
+        first.setdefault(key(definition), definition)
+    return list(first.values())

@@ -1,0 +1,66 @@
+"""What the words around a formula say. The patterns expect lower case, and `$` for inline math."""
+
+import re
+
+_LIST = r"(?:\$,? (?:and )?){0,6}"
+_REST_OF_LIST = r"(?:,? (?:and )?\$){0,6}"
+_NOUN = r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with )[a-z-]+ ){0,2}"
+
+# From the narrowest meaning to the widest: the first that fits is taken.
+_KINDS = {
+    "positive_integer": r"positive integers?|sample size",
+    "natural": r"non-?negative integers?|natural numbers?|counts?",
+    "integer": r"integers?",
+    "nonnegative": r"non-?negative",
+    "positive": r"positive(?![ -](?:semi|definite))",
+    "probability": r"probability(?! [a-z]+ (?:function|of))",
+    "scale": r"variance|standard deviation|precision|rate|scale|shape",
+    "size": r"number of",
+    "real": r"real(?: numbers?)?",
+}
+_BEFORE = {kind: re.compile(rf"(?<![\w-])(?:{w}) {_NOUN}{_LIST}$") for kind, w in _KINDS.items()}
+_AFTER = {
+    kind: re.compile(
+        rf"{_REST_OF_LIST} (?:is|are|be|denotes?|as) (?:(?:an?|the|both|all|strictly|any|some|known"
+        rf"|unknown|fixed|total) )*(?:{words})\b"
+    )
+    for kind, words in _KINDS.items()
+}
+_ARRAY = r"(?:matrix|matrices|vectors?)"
+_ARRAY_BEFORE = re.compile(rf"\b{_ARRAY},? {_LIST}$")
+_ARRAY_AFTER = re.compile(
+    rf"{_REST_OF_LIST} (?:is|are|be|denotes?) (?:(?!of |in |and |with |for )[a-z$,-]+ ){{0,6}}"
+    rf"{_ARRAY}\b"
+)
+
+CASE = re.compile(
+    r"\b(?:if|when(?:ever)?|cases?|otherwise|unless|under|special|particular|instead|alternativ\w+"
+    r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
+    r"(?!\w)"
+)
+SUPPOSITION = re.compile(
+    r"\b(?:let|assum\w+|suppos\w+|given|where|with|for|fix\w*|since|because|throughout|any|all)\b"
+)
+SOLVING = re.compile(
+    r"\b(?:solv\w+|satisf\w+|if|iff|when(?:ever)?|requir\w+|constrain\w*|conditions?|set(?:ting)?"
+    r"|equat(?:e|ing)|must|assum\w+|suppos\w+|hypothes[ie]s|rearrang\w+|both sides|subject to"
+    r"|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
+)
+DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|consider|where)\b")
+APPROXIMATING = re.compile(
+    r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"
+)
+MEAN = re.compile(r"\b(?:means?|averages?)\b")
+
+
+def kind_of(before: str, after: str) -> str | None:
+    """The kind of number that the words call a symbol standing between them."""
+    for kind in _KINDS:
+        if _BEFORE[kind].search(before[-80:]) or _AFTER[kind].match(after):
+            return kind
+    return None
+
+
+def calls_array(before: str, after: str) -> bool:
+    """Whether the words call the symbol between them a matrix or a vector."""
+    return bool(_ARRAY_BEFORE.search(before[-80:]) or _ARRAY_AFTER.match(after))
