@@ -1,13 +1,14 @@
 """Derivatives of terms that are smooth near the point."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gpverify.kernel.binders import enter
 from gpverify.kernel.conditions import require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
 from gpverify.library.functions import REDUCTIONS, SMOOTH
 from gpverify.syntax.operators import log
-from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
+from gpverify.syntax.rewriting import add_all, fresh, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -82,11 +83,8 @@ def _slope(context: Context, term: Term, var: Symbol) -> Term:
                 return Sum(node.var, body, node.where, lower, upper)
             require(inner, node.body.ne(0))
             return term * Sum(node.var, body / node.body, node.where, lower, upper)
-        case Integral(bound, body, lower, upper) if var == bound or not varies(body):
-            ends = [(end, sign) for end, sign in ((upper, ONE), (lower, -ONE)) if varies(end)]
-            for end, _ in ends:
-                derivative_at(context, body, bound, end)
-            return _total([_times(slope(e), s, substitute(body, {bound.name: e})) for e, s in ends])
+        case Integral():
+            return _leibniz(context, term, var)
         case Derivative(bound, body, at):
             slope(at)
             if var != bound:
@@ -94,6 +92,29 @@ def _slope(context: Context, term: Term, var: Symbol) -> Term:
                 differentiate(inner, substitute(body, {bound.name: point}), var)
             return differentiate(context, derivative_at(context, body, bound, at), var)
     raise Rejected(f"no rule differentiates {term} by {var}")
+
+
+def _leibniz(context: Context, node: Integral, var: Symbol) -> Term:
+    """If the body varies, it must be smooth in both variables on a closed and finite range."""
+    node = rename_bound(node, fresh(node.var.name, context.free | node.free))
+    parts: list[Term] = []
+    if var.name in node.body.free:
+        inner = closed_range(context, node)
+        differentiate(inner, node.body, node.var)
+        parts.append(replace(node, body=differentiate(inner, node.body, var)))
+    for end, sign in ((node.upper, ONE), (node.lower, -ONE)):
+        if var.name in end.free:
+            derivative_at(context, node.body, node.var, end)
+            height = substitute(node.body, {node.var.name: end})
+            parts.append(_times(_slope(context, end, var), sign, height))
+    return _total(parts)
+
+
+def closed_range(context: Context, node: Integral) -> Context:
+    """The variable, which must be new to the context, lies between the ends or on one."""
+    x, a, b = node.var, node.lower, node.upper
+    require(context, Defined(a) & Defined(b))
+    return context.assume(((a <= x) & (x <= b)) | ((b <= x) & (x <= a)))
 
 
 def _total(terms: list[Term]) -> Term:

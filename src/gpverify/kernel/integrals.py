@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
-from gpverify.kernel.binders import canonical, enter
+from gpverify.kernel.binders import canonical, enter, is_finite
 from gpverify.kernel.conditions import provable, require
-from gpverify.kernel.derivatives import differentiate
+from gpverify.kernel.derivatives import closed_range, differentiate
 from gpverify.kernel.limits import Approach
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
 from gpverify.syntax.rewriting import add_all, fresh, rename_bound, substitute
@@ -68,6 +68,23 @@ def linear(context: Context, node: Total, parts: Sequence[tuple[Term, Theorem]])
     inner, own = _enter(context, _checked(context, node), *[c * part for c, part, _ in known])
     require(inner, own.body.eq(add_all(c * _body_at(part, own.var) for c, part, _ in known)))
     return node.eq(add_all(constant * value for constant, _, value in known))
+
+
+@rule("term by term")
+def interchange(context: Context, node: Total, known: Theorem) -> Condition:
+    """The body is a finite sum, and the total of its general term is known inside that sum."""
+    terms = _checked(context, node).body
+    if not (isinstance(terms, Sum) and is_finite(terms)):
+        raise Rejected(f"{terms} is not a finite sum")
+    if node.var.name in (terms.lower + terms.upper).free:
+        raise Rejected(f"the range of {terms} depends on {node.var}")
+    inner, terms = enter(context, _checked(context, terms))
+    if terms.var.name in node.free | {node.var.name}:
+        raise Rejected(f"{terms.var} is not a new variable")
+    part, value = _known(inner, known, node)
+    if canonical(part) != canonical(replace(node, body=terms.body)):
+        raise Rejected(f"{part} is not the general term")
+    return node.eq(replace(terms, body=value))
 
 
 @rule("split the range")
@@ -130,10 +147,9 @@ def _interval(
     the ends, on them too. The node and the function come back over a new variable."""
     inner, own = _enter(context, _checked(context, node), replace(node, body=function), *others)
     assert isinstance(own, Integral)
-    x, a, b = own.var, own.lower, own.upper
     if not ordered(context, own):
-        inner = context.assume(((a <= x) & (x <= b)) | ((b <= x) & (x <= a)))
-    return inner, own, substitute(function, {node.var.name: x})
+        inner = closed_range(context, own)
+    return inner, own, substitute(function, {node.var.name: own.var})
 
 
 def _at_ends(context: Context, node: Integral, function: Term) -> list[Term]:
@@ -179,7 +195,7 @@ def converges(context: Context, node: Total) -> Condition:
         inner, own = _enter(context, _checked(context, node))
         require(inner, Defined(own.body))
         ends = [end for end in (node.lower, node.upper) if end in (OO, -OO)]
-        approaches = [Approach(context, own.var, end, 1, summand=True) for end in ends]
+        approaches = [Approach(context, own.var, end, 1, whole=True) for end in ends]
     else:
         inner, own, _ = _interval(context, node, node.body)
         differentiate(inner, own.body, own.var)

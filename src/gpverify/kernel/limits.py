@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import factorial
+from typing import cast
 
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.derivatives import differentiate, near
@@ -26,7 +27,7 @@ from gpverify.library.functions import (
     REDUCTIONS,
     SMOOTH,
 )
-from gpverify.syntax.operators import exp, log
+from gpverify.syntax.operators import OPERATORS, exp, log
 from gpverify.syntax.rewriting import fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     EULER,
@@ -36,13 +37,16 @@ from gpverify.syntax.terms import (
     Apply,
     Condition,
     Defined,
+    IsInteger,
     Limit,
+    Node,
     Number,
     Symbol,
     Term,
     as_term,
 )
 
+floor = OPERATORS["floor"]
 MINUS_ONE = as_term(-1)
 INVERSE = ((1, MINUS_ONE),)
 MOST_TERMS = 5  # of each Taylor series; fewer are tried first
@@ -51,16 +55,16 @@ MOST_TERMS = 5  # of each Taylor series; fewer are tried first
 class Approach(Scales):
     """Expands terms as `var` tends to `to` from `side` (1 for above), in a parameter t → ∞.
 
-    A term that has an expansion is eventually defined. With `summand` the caller has shown that.
+    A term that has an expansion is eventually defined. If `whole`, `var` is an integer.
     """
 
     def __init__(
-        self, context: Context, var: Symbol, to: Term, side: int, summand: bool = False
+        self, context: Context, var: Symbol, to: Term, side: int, whole: bool = False
     ) -> None:
         if var.name in context.free | to.free:
             raise Rejected(f"{var} is not a new variable")
         super().__init__(context)
-        self.var, self.summand, self.order = var, summand, 1
+        self.var, self.whole, self.order = var, whole, 1
         if to in (OO, -OO):
             self.path = [Part(ONE if to == OO else MINUS_ONE, LINEAR)]
         else:
@@ -145,7 +149,8 @@ class Approach(Scales):
         if self.var.name in exponent.free:
             if self.var.name in base.free or holds(self.context, base > 0):
                 return self.expand(exp(exponent if base == EULER else exponent * log(base)))
-            if not self.summand:
+            along = self.context.assume(*[IsInteger(self.var)] * self.whole)
+            if not provable(along, IsInteger(exponent)):
                 require(self.context, base >= 0)
             if self.eventual_sign(exponent) <= 0:
                 raise Rejected(f"the sign of {base} is unknown")
@@ -228,11 +233,10 @@ class Approach(Scales):
         return self._refined(term, conclude)
 
 
-def _approaches(context: Context, node: Limit) -> list[Approach]:
-    sides = {"both": (1, -1), "above": (1,), "below": (-1,)}[node.side]
-    return [
-        Approach(context, node.var, node.to, s) for s in sides[: 1 if node.to in (OO, -OO) else 2]
-    ]
+def _unfloored(node: Node, var: Symbol) -> Node:
+    if node == floor(var):
+        return var
+    return node.with_children(_unfloored(child, var) for child in node.children)
 
 
 @rule("limit by expansion")
@@ -241,11 +245,16 @@ def limit(
 ) -> Condition:
     """`equation` may give another body in a region, which the variable must end up in."""
     body, gaps = near(context, node, region, equation) if equation else (node.body, [])
+    var, infinite = node.var, node.to in (OO, -OO)
+    sequence = cast(Term, _unfloored(body, var))
+    whole = infinite and substitute(sequence, {var.name: floor(var)}) == body
     values = []
-    for approach in _approaches(context, node):
-        if any(approach.eventual_sign(gap) <= 0 for gap in gaps):
-            raise Rejected(f"{node.var} does not stay where the equation holds")
-        values.append(approach.limit(body))
+    for side in (1,) if infinite else {"both": (1, -1), "above": (1,), "below": (-1,)}[node.side]:
+        if any(Approach(context, var, node.to, side).eventual_sign(gap) <= 0 for gap in gaps):
+            raise Rejected(f"{var} does not stay where the equation holds")
+        values.append(
+            Approach(context, var, node.to, side, whole).limit(sequence if whole else body)
+        )
     if OO in values or -OO in values:
         raise Rejected(f"{node} is infinite")
     require(context, values[0].eq(values[-1]))

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gpverify.library.functions import lowergamma, polygamma, uppergamma, ψ
+from gpverify.library.functions import cos, lowergamma, polygamma, uppergamma, ψ
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, gamma, log, rgamma, sqrt
 from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import (
     ONE,
     OO,
+    PI,
     TRUE,
     ZERO,
     Compare,
@@ -100,6 +101,18 @@ _TABLE = (
         (a > 0, b > 0), _integral(_BETA * log(x), ZERO, ONE), beta(a, b) * (ψ(a) - ψ(a + b)),
     ),
     _fact(
+        "beta-log-squared", "The Beta integral with a squared logarithm",
+        "DLMF 5.12.1, differentiated twice in a shape",
+        (a > 0, b > 0), _integral(_BETA * log(x) ** 2, ZERO, ONE),
+        beta(a, b) * ((ψ(a) - ψ(a + b)) ** 2 + polygamma(1, a) - polygamma(1, a + b)),
+    ),
+    _fact(
+        "beta-log-log", "The Beta integral with both logarithms",
+        "DLMF 5.12.1, differentiated in each shape",
+        (a > 0, b > 0), _integral(_BETA * log(x) * log(1 - x), ZERO, ONE),
+        beta(a, b) * ((ψ(a) - ψ(a + b)) * (ψ(b) - ψ(a + b)) - polygamma(1, a + b)),
+    ),
+    _fact(
         "incomplete-beta", "The incomplete Beta integral", "DLMF 8.17.1",
         (a > 0, b > 0, c >= 0, c <= 1), _integral(_BETA, ZERO, c), OPERATORS["betainc"](c, a, b),
     ),
@@ -113,6 +126,12 @@ _TABLE = (
         (a > 0, b > 0), _integral(_BETA_PRIME * log(x)), beta(a, b) * (ψ(a) - ψ(b)),
     ),
     _fact(
+        "beta-half-line-log-squared", "The Beta integral over the half-line, with (ln x)²",
+        "DLMF 5.12.3, differentiated twice in the shapes",
+        (a > 0, b > 0), _integral(_BETA_PRIME * log(x) ** 2),
+        beta(a, b) * ((ψ(a) - ψ(b)) ** 2 + polygamma(1, a) + polygamma(1, b)),
+    ),
+    _fact(
         "beta-half-line-log1p", "The Beta integral over the half-line, with ln(1 + x)",
         "DLMF 5.12.3, differentiated in a shape",
         (a > 0, b > 0), _integral(_BETA_PRIME * log(1 + x)), beta(a, b) * (ψ(a + b) - ψ(b)),
@@ -121,6 +140,11 @@ _TABLE = (
         "gaussian-moment", "The moments of the Gaussian integral", "DLMF 5.9.1, on each half-line",
         (r > 0, *_natural(m)), _integral(x**m * exp(-r * x**2), -OO),
         (1 + (-1) ** m) / 2 * gamma((m + 1) / 2) / r ** ((m + 1) / 2),
+    ),
+    _fact(
+        "gaussian-cosine", "The Fourier transform of a Gaussian", "Laplace's cosine integral",
+        (r > 0,), _integral(cos(c * x) * exp(-r * x**2), -OO),
+        sqrt(PI / r) * exp(-(c**2) / (4 * r)),
     ),
     _fact(
         "bessel-integral", "The integral of the modified Bessel function K", "DLMF 10.32.10",
@@ -143,6 +167,18 @@ _TABLE = (
         "binomial-series", "The binomial series", "DLMF 4.6.7",
         (a > 0, z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * gamma(a + k) * rgamma(k + 1) * z**k),
         gamma(a + m) * rgamma(m + 1) * z**m / (1 - z) ** (a + m),
+    ),
+    _fact(
+        "newton-series", "The binomial series, for any exponent", "DLMF 4.6.7",
+        (z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * binomial(a, k) * z**k),
+        binomial(a, m) * z**m * (1 + z) ** (a - m),
+    ),
+    _fact(
+        "gauss-sum", "Gauss's hypergeometric sum", "DLMF 15.4.20",
+        (a > 0, b > 0, c > a + b + m, *_natural(m)),
+        _sum(_WEIGHT * gamma(a + k) * gamma(b + k) * rgamma(c + k) * rgamma(k + 1)),
+        gamma(a + m) * gamma(b + m) * gamma(c - a - b - m)
+        * rgamma(m + 1) * rgamma(c - a) * rgamma(c - b),
     ),
     _fact(
         "logarithmic-series", "The logarithmic series", "DLMF 4.6.1",
@@ -175,6 +211,11 @@ _TABLE = (
         (*_natural(n, m), (n >= m) | (x + y).ne(0)),
         _sum(_WEIGHT * binomial(n, k) * x**k * y ** (n - k), ZERO, n),
         binomial(n, m) * x**m * (x + y) ** (n - m),
+    ),
+    _fact(
+        "binomial-integrated", "The binomial theorem, integrated", "DLMF 1.2.2",
+        _natural(n), _sum(binomial(n, k) * x ** (k + 1) * y ** (n - k) / (k + 1), ZERO, n),
+        ((x + y) ** (n + 1) - y ** (n + 1)) / (n + 1),
     ),
     _fact(
         "vandermonde", "Vandermonde's convolution", "the Chu-Vandermonde identity",

@@ -119,5 +119,14 @@ def _reductions(
                 - simplified(context, shape.term * second) * d
             )
             yield ZERO, one / (q * c - d * p)
-    if (degree := natural(context, shape.power)) and (shape.exponent or not poles):
+    degree = natural(context, shape.power) or 0
+    for base, e in shape.others.items() if not shape.exponent else ():
+        divisor = coefficients(context, base, x.name) if natural(context, -e) else None
+        if divisor and len(divisor) <= degree + 1:  # one step of long division
+            top = divisor[-1] * x ** (len(divisor) - 1)
+            yield (
+                ZERO,
+                simplified(context, shape.term * base / top) - shape.term * (base - top) / top,
+            )
+    if degree and (shape.exponent or not poles):
         yield from by_parts(x ** (degree - 1 if x**2 in shape.exponent else degree))

@@ -2,19 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from typing import TypeGuard
 
 from gpverify.kernel.binders import enter, is_infinite, open_parts
-from gpverify.kernel.conditions import evident, provable
+from gpverify.kernel.conditions import analysis, evident, provable
 from gpverify.kernel.derivatives import derivative, locally
-from gpverify.kernel.integrals import linear, pieces_of, shift, split, stated, substitution
+from gpverify.kernel.integrals import (
+    fundamental,
+    interchange,
+    linear,
+    pieces_of,
+    shift,
+    split,
+    stated,
+    substitution,
+)
 from gpverify.kernel.limits import limit
 from gpverify.kernel.logic import cases, cut, transitive
 from gpverify.kernel.scales import Undecided
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
+    ONE,
     OO,
     Apply,
     Compare,
@@ -22,13 +34,14 @@ from gpverify.syntax.terms import (
     Derivative,
     Integral,
     Limit,
+    Node,
     Piecewise,
     Sum,
     Symbol,
     Term,
 )
 from gpverify.tactics.integration import Change, changed, integrate
-from gpverify.tactics.shapes import affine, resolved
+from gpverify.tactics.shapes import NoClosedForm, affine, decompose, is_analytic, resolved
 from gpverify.tactics.summation import reindexed, summate
 from gpverify.tactics.views import is_zero, simplified
 
@@ -38,6 +51,8 @@ MOST_SPLITS = 2  # nested case splits on the sign of a constant
 def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem | None:
     """`node = value` if a simpler value is found, else `Defined(node)`."""
     try:
+        if isinstance(node, Integral | Sum) and (theorem := _term_by_term(context, node)):
+            return theorem
         match node:
             case Integral():
                 if not _has_infinity(node) and entails(context, node.lower.eq(node.upper)):
@@ -58,6 +73,35 @@ def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem 
 
 def _has_infinity(node: Integral | Sum) -> bool:
     return is_infinite(node.lower) or is_infinite(node.upper)
+
+
+def _term_by_term(context: Context, node: Integral | Sum) -> Theorem | None:
+    """Move the node into a finite sum that is a factor of its body, as in a mixture."""
+
+    def is_mixture(part: Node) -> TypeGuard[Sum]:
+        fixed = isinstance(part, Sum) and node.var.name not in (part.lower + part.upper).free
+        return fixed and node.var.name in part.free and not is_analytic(part)
+
+    if not (is_analytic(node) and any(map(is_mixture, open_parts(node.body)))):
+        return None
+    inner, node = enter(context, node)
+    parts, plain, taken = [], [], context.free | node.free | {node.var.name}
+    for factor, kernel in decompose(inner, resolved(inner, node.body), node.var):
+        match [base for base, exponent in kernel.powers if is_mixture(base) and exponent == ONE]:
+            case [mixture]:
+                within, terms = enter(context, mixture, fresh("i", taken).name)
+                rest = multiply_all(b**e for b, e in kernel.powers if b != mixture)
+                terms = replace(terms, body=rest * terms.body)
+                if (known := analysis(within, replace(node, body=terms.body))) is None:
+                    return None
+                parts.append((factor, interchange(context, replace(node, body=terms), known)))
+            case _:
+                plain.append(factor * kernel.term)
+    if not parts:
+        return None
+    if plain and (known := analysis(context, replace(node, body=add_all(plain)))):
+        parts.append((ONE, known))
+    return linear(context, node, parts)
 
 
 def _by_sign(context: Context, node: Term, constant: Term, splits: int) -> Theorem | None:
@@ -135,6 +179,9 @@ def relate(context: Context, lhs: Term, rhs: Term) -> Iterator[Theorem]:
     """Equations that move an integral or series to the range of another."""
     totals = [part for part in open_parts(lhs - rhs) if isinstance(part, Integral | Sum)]
     unsolved = [node for node in totals if _is_unsolved(context, node)]
+    if len(totals) == 1 and isinstance(totals[0], Integral):
+        with suppress(Rejected):
+            yield _by_claimed_value(context, totals[0], lhs - rhs)
     for position, node in enumerate(unsolved):
         for other in unsolved[position + 1 :]:
             with suppress(Rejected):
@@ -142,6 +189,24 @@ def relate(context: Context, lhs: Term, rhs: Term) -> Iterator[Theorem]:
                     yield from _align_sums(context, node, other)
                 elif isinstance(node, Integral) and isinstance(other, Integral):
                     yield from _align_integrals(context, node, other)
+
+
+def _by_claimed_value(context: Context, node: Integral, gap: Term) -> Theorem:
+    """What the step says the integral is, as a function of an end, should be an antiderivative."""
+    unknown = fresh("I", context.free | gap.free)
+    line = affine(context, _replaced(gap, node, unknown), unknown)
+    _, node = enter(context, node, fresh("x", context.free | gap.free).name)
+    for end, sign in ((node.upper, -1), (node.lower, 1)):
+        if line and isinstance(end, Symbol) and end.name not in node.body.free:
+            claimed = substitute(sign * line[0] / line[1], {end.name: node.var})
+            return fundamental(context, node, claimed)
+    raise NoClosedForm(node)
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    if term == old or not isinstance(term, Apply):
+        return new if term == old else term
+    return term.with_children(_replaced(arg, old, new) for arg in term.args)
 
 
 def _is_unsolved(context: Context, node: Integral | Sum) -> bool:

@@ -28,6 +28,7 @@ from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Compare, Integral, Symbo
 from gpverify.tactics.antiderivatives import antiderivative
 from gpverify.tactics.shapes import (
     Citation,
+    NoClosedForm,
     Shape,
     affine,
     decompose,
@@ -36,7 +37,7 @@ from gpverify.tactics.shapes import (
     resolved,
     shape_of,
 )
-from gpverify.tactics.views import coefficients, is_zero, simplified
+from gpverify.tactics.views import Monomial, coefficients, factors, is_zero, simplified
 
 DEPTH = 7  # of substitutions and splits
 
@@ -60,7 +61,7 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
     Below the top level, only a closed form will do.
     """
     if not depth:
-        raise Rejected(f"found no closed form for {node}")
+        raise NoClosedForm(node)
     if node.lower == OO or node.upper == -OO or _descending(context, node):
         forward = replace(node, lower=node.upper, upper=node.lower)
         return reverse(context, integrate(context, forward, depth))
@@ -68,7 +69,14 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
     body = resolved(inner, node.body)
     for point in _break_points(context, inner, replace(node, body=body)):
         return _split_at(context, node, point, depth)
-    parts = [(c, shape_of(inner, g, node.var)) for c, g in decompose(inner, body, node.var)]
+    kernels = decompose(inner, body, node.var)
+    if len(kernels) > 1 and all(_has_compound_base(g) for _, g in kernels):
+        # The parts of a product that is multiplied out may diverge.
+        constant, kernel = factors(inner, body).split(node.var.name)
+        if citation := _complete(inner, node, shape_of(inner, kernel, node.var)):
+            with suppress(Rejected):
+                return linear(context, node, [(constant, citation.theorem(context))])
+    parts = [(c, shape_of(inner, g, node.var)) for c, g in kernels]
     groups: dict[Plan, Parts] = {}
     for c, shape in parts:
         groups.setdefault(_plan(context, inner, node, shape), []).append((c, shape))
@@ -82,7 +90,7 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
             if depth < DEPTH or isinstance(rejection, Undecided):
                 raise
             unsolved += group
-            failures += [rejection] * (plan is not None)
+            failures += [rejection] * (not isinstance(rejection, NoClosedForm))
     if unsolved and [c for c, _ in parts] != [ONE]:
         with suppress(Rejected):  # the parts may diverge where their sum does not
             known += [(c, converges(context, replace(node, body=s.term))) for c, s in unsolved]
@@ -93,6 +101,10 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
         return converges(context, node)
     except Rejected as rejection:
         raise (failures[0] if failures else rejection) from None
+
+
+def _has_compound_base(kernel: Monomial) -> bool:
+    return any(isinstance(base, Apply) and base.op == "add" for base, _ in kernel.powers)
 
 
 def _descending(context: Context, node: Integral) -> bool:
@@ -151,7 +163,7 @@ def _carry_out(
             return weight, _split_at(context, node, plan, depth - 1)
         case "antiderivative" if found := antiderivative(inner, node.body, node.var):
             return weight, fundamental(context, node, found)
-    raise Rejected(f"found no closed form for {node}")
+    raise NoClosedForm(node)
 
 
 def changed(context: Context, node: Integral, change: Change) -> tuple[Term, Integral]:
@@ -179,27 +191,36 @@ def _is(context: Context, end: Term, value: int) -> bool:
 def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
     x, s, others = node.var, shape.power + 1, dict(shape.others)
     rates = {g: -c for g, c in shape.exponent.items()}
-    if (node.lower, node.upper) == (-OO, OO) and list(rates) == [x**2] and not others:
-        return Citation("gaussian-moment", {"m": shape.power, "r": rates[x**2]})
-    if not _is(inner, node.lower, 0):
-        return None
+    if (node.lower, node.upper) == (-OO, OO) and list(rates) == [x**2]:
+        match list(others.items()):
+            case []:
+                return Citation("gaussian-moment", {"m": shape.power, "r": rates[x**2]})
+            case [(Apply("cos", (angle,)), e)] if e == ONE and shape.power == ZERO:
+                if (line := affine(inner, angle, x)) and line[0] == ZERO:
+                    return Citation("gaussian-cosine", {"c": line[1], "r": rates[x**2]})
     logs = natural(inner, others.pop(log(x), ZERO))
-    if node.upper == OO and not others:
-        if list(rates) == [x] and logs in (0, 1, 2):
-            name = ("euler-integral", "euler-log", "euler-log-squared")[logs]
-            return Citation(name, {"s": s, "r": rates[x]})
-        if rates.keys() == {x, x**-1} and logs == 0:
-            return Citation("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
-    if rates or logs not in (0, 1):
+    if not _is(inner, node.lower, 0) or logs not in (0, 1, 2):
         return None
-    if _is(inner, node.upper, 1) and (e := _take(inner, others, 1 - x)) and not others:
-        return Citation("beta-log" if logs else "beta-integral", {"a": s, "b": e + 1})
+    suffix = ("", "-log", "-log-squared")[logs]
+    if node.upper == OO and not others:
+        if list(rates) == [x]:
+            return Citation(f"euler{suffix or '-integral'}", {"s": s, "r": rates[x]})
+        if rates.keys() == {x, x**-1} and not logs:
+            return Citation("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
+    if rates:
+        return None
+    if _is(inner, node.upper, 1) and others:
+        values: dict[str, TermLike] = {"a": s, "b": (_take(inner, others, 1 - x) or ZERO) + 1}
+        if not others:
+            return Citation(f"beta{suffix or '-integral'}", values)
+        if logs == 1 and _take(inner, others, log(1 - x)) == ONE and not others:
+            return Citation("beta-log-log", values)
     if node.upper == OO and (e := _take(inner, others, 1 + x)):
-        values: dict[str, TermLike] = {"a": s, "b": -e - s}
+        values = {"a": s, "b": -e - s}
+        if not others:
+            return Citation(f"beta-half-line{suffix}", values)
         if not logs and _take(inner, others, log(1 + x)) == ONE and not others:
             return Citation("beta-half-line-log1p", values)
-        if len(shape.others) == 1 + logs:
-            return Citation("beta-half-line-log" if logs else "beta-half-line", values)
     return None
 
 

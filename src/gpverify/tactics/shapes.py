@@ -7,7 +7,7 @@ from gpverify.kernel.binders import is_finite, open_parts
 from gpverify.kernel.conditions import analysis
 from gpverify.kernel.integrals import stated
 from gpverify.kernel.logic import instance
-from gpverify.kernel.theorem import Context, Theorem
+from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all
@@ -26,6 +26,11 @@ from gpverify.syntax.terms import (
     as_term,
 )
 from gpverify.tactics.views import Monomial, coefficients, constant, monomials
+
+
+class NoClosedForm(Rejected):
+    def __init__(self, node: Term) -> None:
+        super().__init__(f"found no closed form for {node}")
 
 
 @dataclass(frozen=True, eq=False)

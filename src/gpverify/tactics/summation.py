@@ -27,8 +27,8 @@ from gpverify.syntax.terms import (
     TermLike,
     as_term,
 )
-from gpverify.tactics.shapes import Citation, affine, equals, natural, resolved
-from gpverify.tactics.views import Monomial, constant, is_zero, monomials, simplified
+from gpverify.tactics.shapes import Citation, NoClosedForm, affine, equals, natural, resolved
+from gpverify.tactics.views import Monomial, constant, factors, is_zero, monomials, simplified
 
 MOST_PEELED = 4  # terms added to a sum, or taken off, to reach a known one
 MOST_DEGREE = 8  # of a polynomial weight
@@ -45,6 +45,7 @@ class Summand:
     # The c of each Γ(c + k) or Γ(c - k), by the sign of k and by whether it divides.
     gammas: dict[tuple[int, bool], list[Term]] = field(default_factory=dict)
     poles: list[tuple[Term, Term]] = field(default_factory=list)  # (c, s) for (k + c)^(-s)
+    top: Term | None = None  # of a coefficient C(top, k) that is no ratio of Gamma functions
 
 
 def summate(context: Context, node: Sum) -> Theorem | None:
@@ -137,22 +138,29 @@ def _by_facts(context: Context, node: Sum, partial: bool = False) -> Theorem:
     inner, node = enter(context, node)
     cited: list[tuple[Term, Citation]] = []
     left: dict[Term, list[Term]] = {}
-    for monomial in monomials(inner, resolved(inner, node.body)):
+    body = resolved(inner, node.body)
+
+    def citations(monomial: Monomial) -> list[tuple[Term, Citation]]:
         summand = _read(inner, monomial, node)
-        if summand and (found := list(_citations(context, summand, node.upper))):
+        return list(_citations(context, summand, node.upper)) if summand else []
+
+    for monomial in monomials(inner, body):
+        if found := citations(monomial):
             cited += found
         elif partial:
             factor, kernel = monomial.split(node.var.name)
             left.setdefault(kernel.term, []).append(factor)
+        elif cited := citations(factors(inner, body)):
+            break
         else:
-            raise Rejected(f"found no closed form for {node}")
+            raise NoClosedForm(node)
     if partial and not cited and (is_finite(node) or list(left.values()) == [[ONE]]):
         raise Rejected(f"{node} is as simple as it gets")
     parts = [(factor, citation.theorem(context)) for factor, citation in cited]
-    for body, factors in left.items():
-        rest = replace(node, body=body)
+    for term, constants in left.items():
+        rest = replace(node, body=term)
         known = evident(context, Defined(rest)) if is_finite(rest) else converges(context, rest)
-        parts.append((add_all(factors), known))
+        parts.append((add_all(constants), known))
     return linear(context, node, parts)
 
 
@@ -181,6 +189,10 @@ def _read(inner: Context, monomial: Monomial, node: Sum) -> Summand | None:
                 return None
             key = int(direction), count > 0
             found.gammas.setdefault(key, []).extend([line[0]] * abs(int(count)))
+        elif isinstance(base, Apply) and base.op == "binomial" and exponent == ONE:
+            if base.args[1] != k or k.name in base.args[0].free or found.top or is_finite(node):
+                return None
+            found.top = base.args[0]
         elif line := affine(inner, base, k):
             found.factors.append(line[1] ** exponent)
             found.poles.append((line[0] / line[1], -exponent))
@@ -217,14 +229,32 @@ def _without(context: Context, offsets: list[Term], wanted: Term) -> list[Term] 
     return None
 
 
+def _is_harmonic(context: Context, summand: Summand) -> bool:
+    """Whether the only pole is 1/(k + 1)."""
+    return len(summand.poles) == 1 and all(equals(context, v, 1) for v in summand.poles[0])
+
+
 def _series(context: Context, summand: Summand, _: Term) -> Match | None:
     z = simplified(context, multiply_all(summand.up))
     gammas = dict(summand.gammas)
     divisors, rising = gammas.pop((1, True), []), gammas.pop((1, False), [])
-    if gammas or (divisors and _without(context, divisors, ONE) != []):
+    poles, harmonic, others = (
+        summand.poles,
+        _is_harmonic(context, summand),
+        _without(context, divisors, ONE),
+    )
+    if summand.top:
+        return (
+            None if summand.gammas or poles else ("newton-series", {"a": summand.top, "z": z}, ONE)
+        )
+    if gammas:
         return None
-    poles = [(c, s) for c, s in summand.poles]
-    harmonic = len(poles) == 1 and all(equals(context, value, 1) for value in poles[0])
+    if z == ONE and not poles and len(rising) == len(divisors):
+        match [*rising, ONE] if others is None else rising, others or divisors:
+            case [a, b], [c]:
+                return "gauss-sum", {"a": a, "b": b, "c": c}, ONE
+    if divisors and others != []:
+        return None
     match bool(divisors), rising, poles:
         case False, [], []:
             return "geometric-series", {"z": z}, ONE
@@ -247,15 +277,17 @@ def _series(context: Context, summand: Summand, _: Term) -> Match | None:
 
 def _finite_sum(context: Context, summand: Summand, n: Term) -> Match | None:
     x, y = (simplified(context, multiply_all(bases)) for bases in (summand.up, summand.down))
-    if summand.poles:
-        return None
-    if not summand.gammas:
+    if not (summand.gammas or summand.poles):
         z = simplified(context, x / y)
         return ("geometric-sum", {"z": z, "n": n}, y**n) if provable(context, z.ne(1)) else None
     from_start = _without(context, summand.gammas.get((1, True), []), ONE)
     from_end = _without(context, summand.gammas.get((-1, True), []), n + 1)
     rising, falling = (summand.gammas.get((sign, False), []) for sign in (1, -1))
     match from_start, from_end, rising, falling:
+        case [], [], [], [] if _is_harmonic(context, summand):
+            return "binomial-integrated", {"x": x, "y": y, "n": n}, rgamma(n + 1) / x
+        case _ if summand.poles:
+            return None
         case [], [], [], []:
             return "binomial-theorem", {"x": x, "y": y, "n": n}, rgamma(n + 1)
         case [], [], [a], [b] if x == y == ONE:
