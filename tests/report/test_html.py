@@ -8,8 +8,8 @@ from report.audits import SMALL, audit_of, book, saying
 
 from gpverify.audit.results import Math
 from gpverify.numeric.evidence import Plot
-from gpverify.report import chart, files, graph
-from gpverify.report.mathml import typeset
+from gpverify.report import chart, files, graph, terminal
+from gpverify.report.mathml import typeset, typeset_source
 
 
 @pytest.mark.parametrize(
@@ -88,3 +88,20 @@ def test_implied_edges_lone_claims_and_cycles_are_left_out():
     assert len(drawing.boxes) == 3
     assert len(graph.draw([[1], [0]], "ab").edges) == 1
     assert graph.draw([[], []], "ab") is None
+
+
+def test_a_counterexample_is_not_shown_as_a_proved_formula(capsys):
+    audit = audit_of(replace(SMALL.steps[1], kind="counterexample", verdict="proved"))
+    [summary] = re.findall(r'class="step proved">.*?</summary>', files.render(audit, ".html"), re.S)
+    assert "not always true" in summary
+    terminal.print_audit(audit, verbose=True)
+    assert "It is not always true that Γ(a)/b^a = Γ(a) b^a" in capsys.readouterr().out
+
+
+def test_unread_latex_is_typeset_unless_it_has_unknown_macros():
+    assert "<mfrac>" in typeset_source(r"\frac{a}{b}")
+    assert typeset_source(r"\mine{a}") == r"<code>\mine{a}</code>"
+
+
+def test_a_sign_is_spaced_unlike_a_subtraction():
+    assert typeset(Math("", "(-a) - b")).count('form="prefix">−') == 1

@@ -58,6 +58,7 @@ def render(audit: Audit) -> str:
     environment.filters |= {
         "anchor": lambda step: anchor_of[id(step)],
         "typeset": mathml.typeset,
+        "typeset_source": mathml.typeset_source,
         "chart": chart.chart,
         "number": "{:,}".format,
     }

@@ -7,13 +7,14 @@ listed tags and attributes, and escape all text.
 import re
 from functools import lru_cache
 from html import unescape
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from gpverify.audit.results import Math
-from gpverify.report.text import printable
+from gpverify.report.text import clip, printable
 
 LONGEST = 4_000  # characters of LaTeX; a longer formula is shown as text
 
@@ -36,15 +37,35 @@ _BREAKS = frozenset("+−·⋅×=<>≤≥≠∧∨⟹⇒")
 @lru_cache(maxsize=4096)
 def typeset(formula: Math) -> Markup:
     """The formula in pieces that a browser may wrap between, or as text if it does not convert."""
+    if not formula.latex:  # a statement in words
+        return Markup('<span class="words">{}</span>').format(printable(formula.text))
     plain = Markup("<code>{}</code>").format(printable(formula.text))
-    if not 0 < len(formula.latex) <= LONGEST or _UNTRUSTED.search(formula.latex):
+    if len(formula.latex) > LONGEST or _UNTRUSTED.search(formula.latex):
         return plain
     try:
         [row] = convert_to_element(formula.latex)
+        _mend_spacing(row)
         pieces = ["".join(map(_markup, piece)) for piece in _pieces(row)]
     except Exception:  # the converter's errors share no base class
         return plain
+    if any(_text(element).startswith(("\\", "&")) for element in row.iter("mi")):
+        return plain  # an author's own macro, or alignment
     return Markup("<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces))
+
+
+def typeset_source(latex: str) -> Markup:
+    """An author's LaTeX, or its source if it does not convert."""
+    return typeset(Math(clip(latex, LONGEST), latex))
+
+
+def _mend_spacing(formula: Element) -> None:
+    """Rows come flat, so a browser would take the sign in `(-x)` for a subtraction."""
+    for row in formula.iter("mrow"):
+        for before, child in pairwise(row):
+            if _text(child) == "−" and before.tag == "mo" and _text(before) not in ")]|!":
+                child.set("form", "prefix")
+            elif _text(child) == ";":
+                child.tag = "mo"
 
 
 def _pieces(row: Element) -> list[list[Element]]:

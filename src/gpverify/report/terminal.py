@@ -32,7 +32,7 @@ def print_audit(audit: Audit, verbose: bool = False) -> None:
         _regressions(audit),
         _open_steps(audit, verbose),
         _every_step(audit) if verbose else (),
-        _findings(audit),
+        _findings(audit, verbose),
         _coverage(audit, verbose),
         _summary(audit),
     )
@@ -188,13 +188,15 @@ def _every_step(audit: Audit) -> Iterator[Line]:
             yield (f"{step.verdict:<8}", STYLES[step.verdict], rest)
 
 
-def _findings(audit: Audit) -> Iterator[Line]:
-    noted = [claim for claim in audit.claims if claim.notes]
-    if noted:
+def _findings(audit: Audit, verbose: bool) -> Iterator[Line]:
+    notes = [(claim, note) for claim in audit.claims for note in claim.notes]
+    shown = notes if verbose or len(notes) <= FEW else notes[: FEW // 3]
+    if notes:
         yield _title("Findings")
-    for claim in noted:
-        for note in claim.notes:
-            yield (f"  {text.claim_label(claim)}: ", "bold", note)
+    for claim, note in shown:
+        yield (f"  {text.claim_label(claim)}: ", "bold", note)
+    if len(shown) < len(notes):
+        yield (f"  and {len(notes) - len(shown):,} more, which --verbose lists", "dim", "")
 
 
 def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:

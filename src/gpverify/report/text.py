@@ -14,6 +14,7 @@ MARKS: dict[Verdict, str] = {
     "tested": "≈",
     "proved": "✓",
 }
+DENIAL = "It is not always true that"  # what a counterexample claims of its formula
 CERTIFICATES = {
     "exact": "by exact arithmetic",
     "ball": "by ball arithmetic",
@@ -63,7 +64,9 @@ def claim_label(claim: ClaimResult) -> str:
 
 def statement(step: StepResult) -> str:
     """The step as read, or as written if it could not be read."""
-    return step.formula.text if step.formula else step.written
+    if step.formula is None:
+        return step.written
+    return f"{DENIAL} {step.formula.text}" if step.kind == "counterexample" else step.formula.text
 
 
 def point(witness: Witness) -> str:
@@ -119,7 +122,7 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
     """Labelled lines that say what a step states and, if it fails, where and how to mend it."""
     lines = [
         ("written", step.written),
-        ("read as", step.formula.text if step.formula else ""),
+        ("read as", statement(step) if step.formula else ""),
         ("reading", step.reading),
         ("where", "; ".join(definition.text for definition in step.definitions)),
         ("domain", ", ".join(condition.text for condition in step.domain)),
