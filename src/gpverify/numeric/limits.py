@@ -82,6 +82,8 @@ def derivative(term: Derivative, frame: Frame) -> Real:
     if closed is not None:
         with suppress(Undefined):
             return compiled(closed)(frame)
+    if any(isinstance(part, Integral) for part in term.body.walk()):
+        return _differenced(term, frame)
     at = compiled(term.at)(frame)
     with frame.binding(term.var.name) as values:
         values[term.var.name] = at
@@ -115,13 +117,15 @@ def _differenced(term: Derivative, frame: Frame) -> arb:
         step = fmpq(2) ** (min(magnitude, 0) - bits // 3)
         heights = []
         with frame.binding(name) as values:
-            for n in range(-2, 3):
+            for n in (0, -2, -1, 1, 2):
                 values[name] = at + n * step
                 try:
                     heights.append(ball(compiled(term.body)(frame)))
                 except Undefined:
+                    if not n:
+                        raise
                     raise Unknown("the function is not defined on both sides") from None
-        far_left, left, centre, right, far_right = heights
+        centre, far_left, left, right, far_right = heights
         near, wide = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
         kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
         curving = abs(near - wide) + abs(left + right - 2 * centre) / step

@@ -99,7 +99,12 @@ def _node(index: int, step: float, left: float, right: float, _precision: int) -
 def _trapezoid(chart: Chart, mass: Survey, features: list[Feature]) -> arb | None:
     """The trapezoid rule around the peak, with steps that grow exponentially along a long tail."""
     centre, scale = mass.peak
-    left, right = (_BEND * (abs(u - centre) > _LINEAR_REACH * scale) for u in (mass.low, mass.high))
+    if len(brinks := [u for u in mass.brinks if u is not None]) == 1:
+        centre = brinks[0]
+    left, right = (
+        _BEND * (brink is None and abs(u - centre) > _LINEAR_REACH * scale)
+        for u, brink in zip((mass.low, mass.high), mass.brinks, strict=True)
+    )
 
     def time(u: float) -> float:
         low, high = -250.0, 250.0
@@ -113,9 +118,7 @@ def _trapezoid(chart: Chart, mass: Survey, features: list[Feature]) -> arb | Non
         return scale * (1 + right * exp(t) + left * exp(-t))
 
     first, last = time(mass.low), time(mass.high) + 0.04
-    longest = min(
-        (width / slope(0 if u == centre else time(u)) for u, width in features), default=inf
-    )
+    longest = min((w / slope(0 if u == centre else time(u)) for u, w in features), default=inf)
     if (last - first) > longest * _MAX_NODES * ctx.prec:
         return None
     precision, (bits, negligible) = ctx.prec, _accuracy(mass)

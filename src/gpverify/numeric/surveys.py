@@ -10,12 +10,14 @@ from gpverify.numeric.charts import Chart
 from gpverify.numeric.landmarks import Landmark, bumps
 from gpverify.numeric.reals import Imprecise, Unknown, tolerance
 
-_GRID = (0.0, *[side * 2.0**n for n in range(9) for side in (-1, 1)])
+_GRID = [2.0**n for n in range(9)]
+_PLUNGE = 1e4  # a fall between two places of the grid, past which only landmarks are tried
 _FARTHEST = 1e90
 _GOLDEN = 0.381966
 _BITS = 8  # of a height's value
 _MARGIN = 6.0  # how far below the tolerance a negligible height is
 _WORST_TAIL = -25.0  # the height, below the top, at which a tail that cannot be followed may end
+_BRINK = 7.0  # the distance in which exp(-e^u) falls from level to negligible
 _EXACT = arb(0)
 
 
@@ -34,6 +36,7 @@ class Survey:
     low: float
     high: float
     tails: arb
+    brinks: tuple[float | None, float | None]  # where a plateau ends abruptly, on each side
 
 
 class _Heights:
@@ -56,9 +59,13 @@ class _Heights:
         return inf if height is None or not height.is_finite() else float(top - height)
 
     def scan(self, extra: list[float], depth: float) -> None:
-        reach = 32 if self.chart.opaque else inf
-        for u in (*[u for u in _GRID if abs(u) <= reach], *extra):
+        for u in (0.0, *extra):
             self(u)
+        for side in (-1, 1):
+            for u in _GRID[: 6 if self.chart.opaque else None]:
+                inner, outer = self(side * (u // 2)), self(side * u)
+                if inner is not None and outer is not None and inner - outer > _PLUNGE:
+                    break
         if len(self.seen) < 2:
             raise Imprecise("a function cannot be computed in its range")
         for side in (-1, 1):
@@ -88,7 +95,7 @@ class _Heights:
             balanced = max(right - best, best - left) < 8 * min(right - best, best - left)
             if max(falls) < 2 and (balanced or max(falls) < 0.1):
                 curvature = falls[0] / (best - left) + falls[1] / (right - best)
-                return Feature(best, min(1.0, (2 * (right - left) / (curvature + 1e-300)) ** 0.5))
+                return Feature(best, (2 * (right - left) / (curvature + 1e-300)) ** 0.5)
             u = best + _GOLDEN * (right - best if right - best > best - left else left - best)
             if u in (left, best, right):
                 raise Unknown("a peak is too narrow to locate")
@@ -128,23 +135,28 @@ def survey(chart: Chart, marks: list[Landmark]) -> Survey:
         part = _Heights(chart.of(bump))
         if not part.chart.opaque:
             part.scan(extra, -inf)
-            features += part.peaks()
+            features += [Feature(u, min(1.0, width)) for u, width in part.peaks()]
     heights = _Heights(chart)
     heights.scan([*extra, *[u for u, _ in features]], depth)
     if not (peaks := heights.peaks()):
         raise Unknown("a function shows no sign of decay")
     peak = max(peaks, key=lambda feature: heights.seen[feature.u])
-    top = heights.seen[peak.u]
+    top, peak = heights.seen[peak.u], Feature(peak.u, min(1.0, peak.width))
     (low, left), (high, right) = (heights.edge(top, peak, side, depth) for side in (-1, 1))
     if min(left, right) < -_WORST_TAIL:
         raise Unknown("a tail decays too slowly, or cannot be computed")
     features = [
-        Feature(u, width)
+        Feature(u, min(width, 1 + abs(u - peak.u) + 8 * (u == peak.u)))
         for u, width in features + peaks
         if min(
             heights.drop(top, u + step * width) for step in (0, -1, 1)[: 1 if u == peak.u else 3]
         )
         < depth
     ]
+    before, after = (
+        u if (u - peak.u) * side > 1 and heights.drop(top, u) < 2 else None
+        for side, u in ((-1, low + _BRINK), (1, high - _BRINK))
+    )
     size = top.exp().mid()
-    return Survey(peak, size, features, low, high, size * arb(-min(left, right, 2 * depth)).exp())
+    tails = size * arb(-min(left, right, 2 * depth)).exp()
+    return Survey(peak, size, features, low, high, tails, (before, after))

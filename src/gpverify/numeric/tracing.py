@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import reduce
 from math import inf
 
 from flint import arb, ctx, fmpq
@@ -25,6 +24,7 @@ from gpverify.numeric.curves import (
 from gpverify.numeric.differentiation import closed_derivative
 from gpverify.numeric.frames import Frame
 from gpverify.numeric.functions import OPERATIONS, floor
+from gpverify.numeric.hoisting import hoisted
 from gpverify.numeric.reals import (
     HALF,
     NIL,
@@ -39,8 +39,7 @@ from gpverify.numeric.reals import (
     widened,
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval, sign_changes, zeros
-from gpverify.syntax.operators import exp
-from gpverify.syntax.rewriting import families, multiply_all
+from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import (
     And,
     Apply,
@@ -99,43 +98,8 @@ def pieces(
     raise Unknown("a function has too many pieces")
 
 
-@lru_cache(maxsize=1 << 10)
-def _factored(term: Integral | Sum) -> Term | None:
-    """The same with the factors that do not depend on its variable in front, if there are any."""
-    inner, outer = [], []
-    for factor in _factors(term.body):
-        (inner if term.var.name in factor.free else outer).append(factor)
-    if not any(factor.free for factor in outer):
-        return None
-    return multiply_all([*outer, replace(term, body=multiply_all(inner))])
-
-
 def _turns(angle: Real) -> fmpq | None:
     return angle.turns() if isinstance(angle, Combination) else None
-
-
-def _factors(term: Term) -> list[Term]:
-    match term:
-        case Apply("mul", args):
-            return [factor for arg in args for factor in _factors(arg)]
-        case Apply("div", (top, bottom)):
-            return _factors(top) + [1 / factor for factor in _factors(bottom)]
-        case Apply("exp", (exponent,)) | Apply("pow", (Apply("e"), exponent)):
-            return [exp(part) for part in _summands(exponent)]
-    return [term]
-
-
-def _summands(term: Term) -> list[Term]:
-    match term:
-        case Apply("add", args):
-            return [part for arg in args for part in _summands(arg)]
-        case Apply("neg", (inner,)):
-            return [-part for part in _summands(inner)]
-        case Apply("div", (top, bottom)):
-            return [part / bottom for part in _summands(top)]
-        case Apply("mul", (*scales, last)):
-            return [multiply_all([*scales, part]) for part in _summands(last)]
-    return [term]
 
 
 class Tracer:
@@ -197,7 +161,7 @@ class Tracer:
                 lower, upper = index_range(term, self.frame)
                 if -inf < lower and upper < min(inf, lower + _MAX_UNROLLED) and upper > -inf:
                     return self.unrolled(term, range(int(lower), int(upper) + 1))
-        if isinstance(term, Integral | Sum) and (factored := _factored(term)) is not None:
+        if isinstance(term, Integral | Sum) and (factored := hoisted(term)) is not None:
             with suppress(Undefined):  # a factor that is 0 may be what makes it converge
                 return self.curve(factored)
         if isinstance(term, Binder):
