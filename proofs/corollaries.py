@@ -93,15 +93,14 @@ w = define("w", b / B)
 claim("shrinkage", (A / B).eq(w * a / b + (1 - w) * S / E), given=[admissible, E > 0], uses=moments)
 
 same_moments = (A / B).eq(a / b) & (A / B**2).eq(a / b**2)
-(
-    claim(
-        "prior-iff",
-        ~same_moments | (S.eq(0) & E.eq(0)),
-        given=admissible,
-        uses=moments,
-        title="Equal means and variances force S = E = 0, and that gives back the prior",
-    ).also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered)
+prior_iff = claim(
+    "prior-iff",
+    ~same_moments | (S.eq(0) & E.eq(0)),
+    given=admissible,
+    uses=moments,
+    title="Equal means and variances force S = E = 0, and that gives back the prior",
 )
+prior_iff.also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered)
 
 # Prediction
 
@@ -133,30 +132,28 @@ counterexample(
 )
 
 multinomial = factorial(S) * product_i((e[i] / E) ** y[i] / factorial(y[i]))
-claim(
-    "total-is-nb", bayes.has_total(k, NB(k, a, b, E), conditional=P(k, λ * E)), uses=marginal
-).also(m.eq(NB(S, a, b, E) * multinomial), given=E > 0, by=evidence)
+total = bayes.has_total(k, NB(k, a, b, E), conditional=P(k, λ * E))
+total_is_nb = claim("total-is-nb", total, uses=marginal)
+total_is_nb.also(m.eq(NB(S, a, b, E) * multinomial), given=E > 0, by=evidence)
 
 # Invariances
 
-S1, E1, ℓ1, m1 = (substitute(term, {n: h}) for term in (S, E, ℓ, m))
+S1, E1, m1 = (substitute(term, {n: h}) for term in (S, E, m))
 ℓ2 = define(r"\ell_2", product(i, h + 1, n)(P(y[i], e[i] * λ)))
 halfway = g(λ, a + S1, b + E1)
 m2 = define("m_2", over_λ(ℓ2 * halfway))
-(
-    claim(
-        "sequential-batch",
-        (ℓ2 * halfway / m2).eq(posterior),
-        given=[admissible, h <= n],
-        uses=evidence,
-        title="Updating on the first h counts and then on the rest is updating on all",
-    ).also((m1 * m2).eq(m))
+sequential = claim(
+    "sequential-batch",
+    (ℓ2 * halfway / m2).eq(posterior),
+    given=[admissible, h <= n],
+    uses=evidence,
+    title="Updating on the first h counts and then on the rest is updating on all",
 )
+sequential.also((m1 * m2).eq(m))
 
 σ = integer.family("σ")
-permutation = for_all(i, 1, n)((σ[i] >= 1) & (σ[i] <= n)) & for_all(i, 1, n)(
-    for_all(j, 1, n)(i.eq(j) | σ[i].ne(σ[j]))
-)
+each_i, each_j = for_all(i, 1, n), for_all(j, 1, n)
+permutation = [each_i((σ[i] >= 1) & (σ[i] <= n)), each_i(each_j(i.eq(j) | σ[i].ne(σ[j])))]
 yσ, eσ = y[σ[i]], e[σ[i]]
 Aσ, Bσ = a + sum_i(yσ), b + sum_i(eσ)
 padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
@@ -171,11 +168,8 @@ padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
 )
 
 rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
-(
-    claim("unit-invariance", over_λ(rescaled).eq(m), uses=evidence).also(
-        (rescaled / over_λ(rescaled)).eq(g(λ, A, t * B)), given=admissible
-    )
-)
+units = claim("unit-invariance", over_λ(rescaled).eq(m), uses=evidence)
+units.also((rescaled / over_λ(rescaled)).eq(g(λ, A, t * B)), given=admissible)
 
 # A vague prior. Both formulas extend continuously to a = b = 0, so the path there does not matter.
 # In the evidence b^a has no limit there, but lies between 0 and 1.

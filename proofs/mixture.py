@@ -89,8 +89,10 @@ marginal = (
     .note("Lines 2 to 6 survive E = 0 only because 0^0 = 1.")
 )
 
-claim("mix-odds", line_6.eq(line_7), given=E > 0, title="Line 7, for E > 0").note(
-    "The last line divides by E, so it needs E > 0. At E = 0 it is right only as a limit."
+(
+    claim("mix-odds", line_6.eq(line_7), given=E > 0, title="Line 7, for E > 0")
+    .also(mixed.eq(line_7), by=marginal)
+    .note("The last line divides by E, so it needs E > 0. At E = 0 it is right only as a limit.")
 )
 counterexample("mix-odds-needs-exposure", line_6.eq(line_7), title="Line 7 fails for E ≥ 0")
 

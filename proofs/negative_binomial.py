@@ -60,21 +60,15 @@ nbinom = define(
 scipy_gamma = define(
     r"\mathrm{gamma}", lambda x, a, scale: (x / scale) ** (a - 1) * exp(-x / scale) / Γ(a) / scale
 )
-(
-    claim("nb-scipy", nbinom(k, a, p).eq(mass), uses=is_nb, title="SciPy").also(
-        scipy_gamma(λ, a, 1 / b).eq(prior)
-    )
-)
+in_scipy = claim("nb-scipy", nbinom(k, a, p).eq(mass), uses=is_nb, title="SciPy")
+in_scipy.also(scipy_gamma(λ, a, 1 / b).eq(prior))
 
 dnbinom = define(
     r"\mathrm{dnbinom}",
     lambda x, size, prob: Γ(x + size) / (Γ(size) * factorial(x)) * prob**size * (1 - prob) ** x,
 )
-(
-    claim("nb-r", dnbinom(k, a, p).eq(mass), uses=is_nb, title="R, by prob and by mu").also(
-        dnbinom(k, a, a / (a + u)).eq(mass)
-    )
-)
+in_r = claim("nb-r", dnbinom(k, a, p).eq(mass), uses=is_nb, title="R, by prob and by mu")
+in_r.also(dnbinom(k, a, a / (a + u)).eq(mass))
 
 neg_binomial = define(
     r"\mathrm{negbinomial}",
@@ -84,8 +78,7 @@ neg_binomial_2 = define(
     r"\mathrm{negbinomial2}",
     lambda n, μ, φ: binomial(n + φ - 1, n) * (μ / (μ + φ)) ** n * (φ / (μ + φ)) ** φ,
 )
-(
-    claim(
-        "nb-stan", neg_binomial(k, a, b / E).eq(mass), given=E > 0, uses=is_nb, title="Stan"
-    ).also(neg_binomial_2(k, u, a).eq(mass))
+in_stan = claim(
+    "nb-stan", neg_binomial(k, a, b / E).eq(mass), given=E > 0, uses=is_nb, title="Stan"
 )
+in_stan.also(neg_binomial_2(k, u, a).eq(mass))

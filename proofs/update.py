@@ -59,17 +59,15 @@ counterexample(
 
 zero_likelihood = claim("impossible-likelihood", ℓ.eq(0), given=impossible, uses=zero_exposure_mass)
 
-zero_evidence = claim("impossible-evidence", m.eq(0), given=impossible, uses=zero_likelihood).also(
-    ~defined(ℓ * prior / m)
-)
+zero_evidence = claim("impossible-evidence", m.eq(0), given=impossible, uses=zero_likelihood)
+zero_evidence.also(~defined(ℓ * prior / m))
 
 # The likelihood
 
 factored = claim("lik-factor", ℓ.eq(c_all * λ**S * exp(-E * λ)), uses=sample_model)
 
-filtered = claim("c-filtered", c.eq(c_all), given=admissible, uses=zero_exposure_mass).also(
-    ℓ.eq(c * λ**S * exp(-E * λ)), by=factored
-)
+filtered = claim("c-filtered", c.eq(c_all), given=admissible, uses=zero_exposure_mass)
+filtered.also(ℓ.eq(c * λ**S * exp(-E * λ)), by=factored)
 
 c_positive = (
     claim("c-positive", c > 0)
@@ -146,12 +144,16 @@ prior_recovered = (
     .also(m.eq(1))
     .note("S = 0 alone does not give back the prior, and n = 0 is not the only way to S = E = 0.")
 )
-for name, route in (("prior-recovered-empty", n.eq(0)), ("prior-recovered-zeros", all_zero)):
-    (
-        claim(name, S.eq(0) & E.eq(0), given=route, uses=prior_recovered)
-        .also((ℓ * prior / m).eq(prior))
-        .also(m.eq(1))
-    )
+(
+    claim("prior-recovered-empty", S.eq(0) & E.eq(0), given=n.eq(0), uses=prior_recovered)
+    .also((ℓ * prior / m).eq(prior))
+    .also(m.eq(1))
+)
+(
+    claim("prior-recovered-zeros", S.eq(0) & E.eq(0), given=all_zero, uses=prior_recovered)
+    .also((ℓ * prior / m).eq(prior))
+    .also(m.eq(1))
+)
 counterexample(
     "prior-needs-zero-exposure",
     posterior.eq(prior),

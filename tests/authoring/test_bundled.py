@@ -1,11 +1,13 @@
 """The proofs that ship with gpverify, and the tutorial's example."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 import gpverify
 from gpverify.authoring.loading import bundled
+from gpverify.proofs import negative_binomial as software
 
 CLAIMS = """
 mix-model mix-reparam mix-prior-form mix-total-probability mix-substitute mix-constants mix-merge
@@ -50,6 +52,15 @@ def test_the_posterior_lists_what_it_rests_on(audit):
     (claim,) = (claim for claim in audit.claims if claim.name == "bayes-kernel")
     assert {"bayes-theorem", "euler-integral", "countable-choice"} <= {f.name for f in claim.facts}
     assert any("independent" in assumption for assumption in claim.assumes)
+
+
+def test_the_scipy_formulas_are_scipys():
+    stats = pytest.importorskip("scipy.stats")
+    shape, chance = Fraction(5, 2), Fraction(3, 7)
+    mass = gpverify.to_sympy(software.nbinom(3, shape, chance))
+    density = gpverify.to_sympy(software.scipy_gamma(3, shape, chance))
+    assert float(mass) == pytest.approx(stats.nbinom(n=2.5, p=3 / 7).pmf(3))
+    assert float(density) == pytest.approx(stats.gamma(2.5, scale=3 / 7).pdf(3))
 
 
 def test_the_beta_binomial_example_is_proved():

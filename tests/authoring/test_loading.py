@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+import gpverify
 from gpverify.authoring.loading import bundled, load
 
 HEADER = 'from gpverify import *\nx = positive("x")\n'
@@ -103,6 +104,13 @@ def test_imported_claims_are_kept_apart(write, imports):
     assert (names(source.claims), names(source.imported)) == (["b"], ["a"])
     assert source.imported == load(base).claims
     assert source.claims[0].steps[0].uses == ("a",)
+
+
+def test_a_claim_can_use_its_namesake_from_another_file(write):
+    write('a = claim("a", x > 0)', "base.py")
+    path = write('import base\nclaim("a", x > -1, uses=base.a)')
+    assert load(path).claims[0].uses == ("base.a",)
+    assert gpverify.check(path, jobs=1, cache=False).exit_code == 0
 
 
 def test_import_from_a_parent_folder(write):

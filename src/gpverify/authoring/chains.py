@@ -88,7 +88,7 @@ class Argument:
     def __init__(self, name: str, given: Given, uses: Reason, title: str) -> None:
         self.name = name
         self._given = _conditions(given)
-        self._used: list[Argument] = []
+        self.used: list[Argument] = []  # those handed over as objects
         names = tuple(self._use(reason) for reason in _flatten(uses))
         self.claim = Claim(here(), (), name, title, names)
         if is_new_name(name) and (script := current_script()):
@@ -118,12 +118,12 @@ class Argument:
     def dependencies(self) -> list[Argument]:
         """The claims that were handed to this one as objects, directly or not."""
         found: list[Argument] = []
-        pending = list(self._used)
+        pending = list(self.used)
         while pending:
             argument = pending.pop()
             if argument is not self and argument not in found:
                 found.append(argument)
-                pending += argument._used
+                pending += argument.used
         return found
 
     def __repr__(self) -> str:
@@ -135,7 +135,7 @@ class Argument:
 
     def _use(self, reason: object) -> str:
         if isinstance(reason, Argument):
-            self._used.append(reason)
+            self.used.append(reason)
             return reason.name
         if isinstance(reason, str):
             return reason

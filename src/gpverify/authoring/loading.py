@@ -4,17 +4,21 @@ import importlib
 import os
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 import gpverify
 from gpverify.authoring.chains import unfinished
 from gpverify.authoring.recording import Script, recording
-from gpverify.syntax.claims import Claim, Source
+from gpverify.syntax.claims import Claim, Source, Step
 from gpverify.syntax.errors import GpverifyError, Location, Problem
+
+Part = TypeVar("Part", Claim, Step)
 
 _ROOT_PACKAGE = "_gpverify_folders"
 _BUNDLED_PACKAGE = "gpverify.proofs"
@@ -44,6 +48,8 @@ def load(path: Path) -> Source:
     runs: dict[Path, Script] = {}
     for script in scripts:
         runs.setdefault(Path(script.path).resolve(), script)
+    counts = Counter(name for run in runs.values() for name in run.named)
+    shared = {name for name, count in counts.items() if count > 1}
     del runs[file]
     problems = [
         Problem(replace(problem.location, path=str(path)), problem.message)
@@ -54,9 +60,13 @@ def load(path: Path) -> Source:
         for argument in main.arguments
         if not argument.claim.steps and not main.problems
     ]
-    imported = [claim for at, run in runs.items() for claim in _claims(run, _shown(at, path))]
+    imported = [
+        claim for at, run in runs.items() for claim in _claims(run, _shown(at, path), shared)
+    ]
     title = str(module.__doc__ or "").strip().partition("\n")[0]
-    return Source(str(path), _claims(main, str(path)), tuple(problems), title, tuple(imported))
+    return Source(
+        str(path), _claims(main, str(path), shared), tuple(problems), title, tuple(imported)
+    )
 
 
 def _shown(file: Path, beside: Path) -> str:
@@ -69,19 +79,24 @@ def _shown(file: Path, beside: Path) -> str:
     return str(file)
 
 
-def _claims(script: Script, path: str) -> tuple[Claim, ...]:
-    def moved(location: Location) -> Location:
-        return replace(location, path=path) if location.path == script.path else location
+def _claims(script: Script, path: str, shared: set[str]) -> tuple[Claim, ...]:
+    """The claims at `path`. A used claim whose name several files share becomes `file.name`."""
+    claims = []
+    for argument in script.arguments:
+        qualified = {
+            used.name: f"{Path(used.claim.location.path).stem}.{used.name}"
+            for used in argument.used
+            if used.name in shared and used not in script.arguments
+        }
+        if argument.claim.steps:
+            steps = tuple(_placed(step, path, qualified) for step in argument.claim.steps)
+            claims.append(replace(_placed(argument.claim, path, qualified), steps=steps))
+    return tuple(claims)
 
-    return tuple(
-        replace(
-            claim,
-            location=moved(claim.location),
-            steps=tuple(replace(step, location=moved(step.location)) for step in claim.steps),
-        )
-        for claim in (argument.claim for argument in script.arguments)
-        if claim.steps
-    )
+
+def _placed(part: Part, path: str, qualified: dict[str, str]) -> Part:
+    uses = tuple(qualified.get(name, name) for name in part.uses)
+    return replace(part, location=replace(part.location, path=path), uses=uses)
 
 
 def _problem(error: BaseException, path: str) -> Problem:
