@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from gpverify.reading.formulas import Formulas
 from gpverify.reading.latex.members import parse
 from gpverify.reading.latex.refusal import MATRICES
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.latex.tokens import Span, split
+from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
 from gpverify.reading.wording import calls_array
 from gpverify.syntax.terms import Symbol
@@ -18,24 +19,20 @@ _MULTIVARIATE = re.compile(r"(MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|Dir|Dirichlet|Mul
 
 def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
     """Add the page's matrices and vectors to those that the scope has seen transposed."""
-    plain = scope.copy()
-    plain.matrices = set()
+    plain = Formulas(scope.copy())
     for block in blocks:
         for subject in _declared_arrays(block):
-            scope.matrices.update(symbols_listed(subject, plain))
-    for block in blocks:
+            scope.matrices.update(_symbols(subject, plain))
+    for block in blocks if scope.matrices or scope.usage.transposed else ():
         for chain in block.chains:
             if chain.signs and chain.signs[0].op in ("=", ":=", "~"):
-                named = symbols_listed(chain.members[0], plain)
+                named = _symbols(chain.members[0], plain)
                 if named and _is_array_valued(chain.members[1], named[0], scope):
                     scope.matrices.update(named)
 
 
-def symbols_listed(listing: Span, scope: Scope) -> list[str]:
-    """The names in `a` or `a, b`. Anything else has none."""
-    items = [parse(listing.part(item), scope).variants for item in split(listing.tokens, ",")]
-    terms = [variants[0].term if variants else None for variants in items]
-    return [term.name for term in terms if isinstance(term, Symbol)]
+def _symbols(listing: Span, formulas: Formulas) -> list[str]:
+    return [term.name for term in formulas.listed(listing) if isinstance(term, Symbol)]
 
 
 def _declared_arrays(block: Block) -> Iterator[Span]:

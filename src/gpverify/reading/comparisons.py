@@ -1,24 +1,23 @@
 """The readings of one relation between two members, with and without the page's definitions."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Definition, Equations
+from gpverify.reading.formulas import Formulas, names
 from gpverify.reading.latex.display import Chain
-from gpverify.reading.latex.members import Parsed, parse, parse_conditions
+from gpverify.reading.latex.members import Parsed, parse_conditions
 from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
-from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.tokens import Span
-from gpverify.reading.nearby import names
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import compatible
 from gpverify.syntax.claims import Reading, Unread
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Comparison, Condition, Symbol, Term
+from gpverify.syntax.terms import Comparison, Condition, Node, Symbol, Term
 
 MAX_READINGS = 24
 MAX_DEFINITIONS = 16  # that one step may lean on
@@ -74,8 +73,9 @@ class _Pair:
 
 
 class Comparer:
-    def __init__(self, scope: Scope, equations: Equations, domains: Domains) -> None:
-        self._scope, self._equations, self._domains = scope, equations, domains
+    def __init__(self, formulas: Formulas, equations: Equations, domains: Domains) -> None:
+        self._formulas, self._scope = formulas, formulas.scope
+        self._equations, self._domains = equations, domains
 
     def declared(self, question: Question) -> Answer | None:
         """The relation as the directives give it, if they cover all of its symbols."""
@@ -105,7 +105,7 @@ class Comparer:
     def _abstract(self, question: Question, plain: _Pair) -> Answer:
         """Unknown functions may stay unknown if both sides have the same calls of them."""
         sides = [
-            parse(side, self._scope, abstract=True) for side in (question.left, question.right)
+            self._formulas.parse(side, abstract=True) for side in (question.left, question.right)
         ]
         pair = _Pair(sides[0], sides[1], ())
         if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
@@ -113,44 +113,44 @@ class Comparer:
         return Answer(unread=plain.unread)
 
     def _pair(self, question: Question, used: tuple[Definition, ...]) -> _Pair:
-        scope = self._scope.copy() if used else self._scope
-        for definition in used:
-            if not self._scope.is_defined(definition.left):
-                with suppress(Refusal):
-                    scope.define_as(definition.left, definition.right, stated=False)
-        return _Pair(parse(question.left, scope), parse(question.right, scope), used)
+        definitions = [(definition.left, definition.right) for definition in used]
+        sides = question.left, question.right
+        left, right = [self._formulas.parse(side, definitions) for side in sides]
+        return _Pair(left, right, used)
+
+    def _undeclared(self, *nodes: Node) -> frozenset[str]:
+        undeclared = self._scope.undeclared(*nodes)
+        return frozenset(name for name in names(*nodes) if name.removesuffix(SLOT) in undeclared)
 
     def _expanded(
         self, question: Question, pair: _Pair, lopsided_only: bool = False, choice: int = 0
     ) -> _Pair:
         """Put definitions in, one at a time, for as long as there is one that makes no circle."""
-        replaced: set[str] = set()
-        for _ in range(MAX_DEFINITIONS):
-            left, right = map(names, pair.terms)
-            wanted = self._scope.undeclared(*pair.terms)
+        left, right = map(names, pair.terms)
+        declared = (left | right) - self._undeclared(*pair.terms)
+        used: list[Definition] = []
+        while len(used) < MAX_DEFINITIONS:
             found = [
                 definition
-                for name in wanted
-                if name not in replaced and (name in left ^ right or not lopsided_only)
-                for definition in self._definition(question, name, pair, choice)
-                if definition.uses or name in left ^ right
+                for name in sorted((left ^ right if lopsided_only else left | right) - declared)
+                for definition in self._usable(question, name, used)[: choice + 1][-1:]
+                if not definition.local or name in left ^ right
             ]
             if not found:
                 break
-            # A name whose definition brings in nothing new goes first.
-            definition = min(found, key=lambda found: len(found.uses - left - right))
-            replaced.add(definition.name)
-            expanded = self._pair(question, (*pair.used, definition))
-            pair = expanded if expanded.readable and expanded.terms != pair.terms else pair
-        return pair
+            # A name whose definition brings in the least that is new goes first.
+            used.append(min(found, key=lambda found: len(found.uses - left - right)))
+            left, right = _resolved(left, used), _resolved(right, used)
+        expanded = self._pair(question, (*pair.used, *used))
+        return expanded if expanded.readable else pair
 
-    def _definition(
-        self, question: Question, name: str, pair: _Pair, choice: int
-    ) -> list[Definition]:
-        choices = self._equations.choices(name, question.block, question.chain)
-        usable = [c for c in choices if not _circular(c, pair.used)]
-        usable = [c for c in usable if c.chain is None or c.chain is not question.besides]
-        return usable[: choice + 1][-1:]
+    def _usable(self, question: Question, name: str, used: list[Definition]) -> list[Definition]:
+        return [
+            definition
+            for definition in self._equations.choices(name, question.block, question.chain)
+            if definition.chain is None or definition.chain is not question.besides
+            if name not in _resolved(definition.uses, used)
+        ]
 
     def _answer(self, question: Question, pairs: Sequence[_Pair]) -> Answer:
         try:
@@ -177,7 +177,7 @@ class Comparer:
             terms = left.term, right.term
             bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
             given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
-            free = self._scope.undeclared(*terms, *bearing)
+            free = self._undeclared(*terms, *bearing)
             for condition in (*left.requires, *right.requires):
                 if not names(condition).isdisjoint(free) and compatible(condition, given):
                     given.append(condition)
@@ -189,8 +189,8 @@ class Comparer:
             yield Reading(statement, note, (choice[0], choice[1]), guessed)
 
 
-def _circular(new: Definition, used: Sequence[Definition]) -> bool:
-    reached = set(new.uses)
-    for _ in used:
-        reached.update(*[definition.uses for definition in used if definition.name in reached])
-    return new.name in reached
+def _resolved(found: frozenset[str], definitions: Sequence[Definition]) -> frozenset[str]:
+    """The names that are left once these definitions, which make no circle, are put in."""
+    while due := [definition for definition in definitions if definition.name in found]:
+        found = (found - {due[0].name}) | due[0].uses
+    return found

@@ -7,12 +7,13 @@ from enum import IntEnum
 
 from gpverify.library.conventions import CONVENTIONS
 from gpverify.reading import wording
+from gpverify.reading.formulas import Formulas, names
 from gpverify.reading.latex.display import Chain
-from gpverify.reading.latex.members import parse, parse_conditions, parse_distribution
+from gpverify.reading.latex.members import parse_conditions, parse_distribution
 from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.scope import Scope
-from gpverify.reading.latex.tokens import Span, descend, split
-from gpverify.reading.nearby import Nearby, names
+from gpverify.reading.latex.tokens import descend, split
+from gpverify.reading.latex.usage import INDEX_LETTERS
+from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import (
     compatible,
@@ -23,6 +24,7 @@ from gpverify.reading.restrictions import (
     of_kind,
     points_of_densities,
 )
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term
 
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
@@ -45,8 +47,8 @@ class _Fact:
 
 
 class Domains:
-    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
+        self._formulas, self._scope = formulas, formulas.scope
         self._facts: Nearby[_Fact] = Nearby()
         self.parameters: set[str] = set()  # of the page's distributions
         self._supports: Nearby[tuple[Term, Term]] = Nearby()
@@ -61,25 +63,28 @@ class Domains:
     ) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
         """`given` with the page's conditions on the `free` names, and the names left to a guess."""
         present, kept, stated = names(*terms, *given), list(given), set[str]()
+        # An author who declares some symbols has let the page's distributions settle the rest.
+        firm = Basis.LAW if names(*terms).difference(free, INDEX_LETTERS) else Basis.STATED
+        explicit: set[str] = set()
         facts = [
             fact
             for name in sorted(free)
             for fact in self._facts.near(name, block)
-            if names(fact.condition) <= present
-            and (
-                not fact.local or fact.block.display == block.display or fact.block.explains(block)
-            )
+            if names(fact.condition) <= present and (not fact.local or block.is_beside(fact.block))
         ]
         habits = [_Fact(c, Basis.HABIT, block) for term in terms for c in counted(term)]
         habits += [_Fact(Symbol(n) > 0, Basis.HABIT, block) for n in _spreads(terms, free)]
         for fact in sorted(facts + habits, key=lambda fact: (fact.basis, not fact.local)):
             about = names(fact.condition)
-            fits = not about.isdisjoint(free) and (about.isdisjoint(stated) or fact.basis == 0)
+            fits = not about.isdisjoint(free) and (
+                about.isdisjoint(explicit) or fact.basis == Basis.STATED
+            )
             if fits and fact.condition not in kept and compatible(fact.condition, kept):
                 kept.append(fact.condition)
-                if fact.basis == Basis.STATED and fact.block.section == block.section:
+                if fact.basis <= firm and fact.block.section == block.section:
                     stated |= about if len(about) == 1 else set()
-        return tuple(kept), tuple(sorted(set(free) - stated))
+                    explicit |= about if fact.basis == Basis.STATED and len(about) == 1 else set()
+        return tuple(kept), tuple(sorted({n.removesuffix(SLOT) for n in set(free) - stated}))
 
     def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
         """The range of each random variable that a display mentions."""
@@ -99,10 +104,10 @@ class Domains:
                     yield _Fact(found, Basis.STATED, block, local=True)
         if not block.formula.display and (kind := wording.kind_of(block.before, block.after)):
             basis = Basis.HABIT if kind in ("probability", "scale", "size") else Basis.STATED
-            for term in self._terms(chain.members[0]) if ops in ([], ["="]) else ():
+            for term in self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else ():
                 yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
         for member in chain.members if block.formula.display else ():
-            for variant in parse(member, self._scope, abstract=True).variants[:1]:
+            for variant in self._formulas.parse(member).variants[:1]:
                 for point in points_of_densities(variant.term):
                     self._supports.add(point.name, block, ends(point, variant.requires))
                 wholes = [c.term for c in variant.requires if isinstance(c, IsInteger)]
@@ -137,14 +142,10 @@ class Domains:
             law = meaning.build(*arguments)
             yield from map(for_all, interior(law.conditions))
             for member in chain.members[:-1]:
-                for term in self._terms(member.part(split(member.tokens, "|∣")[0])):
+                for term in self._formulas.listed(member.part(split(member.tokens, "|∣")[0])):
                     for variable in _with_lower_case(term):
                         self._supports.add(variable.name, block, (law.lower, law.upper))
                         yield from map(for_all, law.support(variable))
-
-    def _terms(self, listing: Span) -> list[Term]:
-        items = [parse(listing.part(item), self._scope) for item in split(listing.tokens, ",")]
-        return [item.variants[0].term for item in items if item.variants]
 
 
 def _with_lower_case(term: Term) -> list[Symbol | Indexed]:

@@ -8,12 +8,12 @@ from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Question
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Equations
+from gpverify.reading.formulas import names
 from gpverify.reading.latex.refusal import MISSING
 from gpverify.reading.latex.tokens import descend
-from gpverify.reading.nearby import names
 from gpverify.reading.outline import Block
 from gpverify.syntax.claims import Assumed, Unread
-from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import Integral, Named, Symbol
 
@@ -106,7 +106,7 @@ class Doubts:
 
 
 def _missing(suspects: set[str] | frozenset[str], cause: str, reason: str) -> Unread:
-    listed = sorted(suspects)
+    listed = sorted(name.replace(SLOT, "_i") for name in suspects)
     directives = tuple(f"define {name_to_latex(name)} = ..." for name in listed)
     advice = "define it, or declare every symbol with `assume` if they are independent"
     return Unread(cause, f"{', '.join(listed)} {reason}: {advice}", directives)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from gpverify.reading import wording
+from gpverify.reading.formulas import Formulas, names, subject
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexer import span
-from gpverify.reading.latex.members import parse
-from gpverify.reading.latex.scope import Scope, definable
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.tokens import Span, descend
-from gpverify.reading.nearby import Nearby, names
+from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
 from gpverify.syntax.printing import to_latex
-from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Number, Sum, Symbol, Term
+from gpverify.syntax.terms import ONE, TRUE, Indexed, Sum, Symbol, Term
 
 EQUALS = ("=", ":=", "=:", "≡")
 _BAR = "\u0304"
@@ -27,6 +28,7 @@ class Definition:
     uses: frozenset[str]
     block: Block
     chain: Chain | None
+    local: bool = False  # it fixes a case, such as `t = 0`, for the display beside it
 
     def __str__(self) -> str:
         return f"{self.left.key} from line {self.block.formula.locate(self.left.start).line}"
@@ -43,24 +45,9 @@ class Tie:
     chain: Chain
 
 
-def subject(term: Term | None) -> str | None:
-    """The name that a left side such as `a_n`, `y_i` or `σ²` gives a value."""
-    match term:
-        case Symbol(name) | Indexed(name):
-            return name
-        case Apply("pow", (Symbol(name) | Indexed(name), Number(value))) if value == 2:
-            return name
-    return None
-
-
-def likeliest(member: Span, scope: Scope) -> Term | None:
-    variants = parse(member, scope).variants
-    return variants[0].term if variants else None
-
-
 class Equations:
-    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
+        self._formulas = formulas
         self.symbols: Nearby[Definition] = Nearby()
         self.functions: Nearby[Definition] = Nearby()
         self.ties: Nearby[Tie] = Nearby()
@@ -76,7 +63,8 @@ class Equations:
         found = [
             definition
             for definition in self.symbols.near(name, block) or self._means.near(name, block)[:1]
-            if definition.chain is not chain and (definition.uses or _reaches(definition, block))
+            if definition.chain is not chain
+            and (not definition.local or block.is_beside(definition.block))
         ]
         return _distinct(found, lambda definition: definition.right.key)
 
@@ -90,7 +78,8 @@ class Equations:
     def _read(self, block: Block, chain: Chain) -> None:
         count = next((n for n, s in enumerate(chain.signs) if s.op not in EQUALS), len(chain.signs))
         members = chain.members[: count + 1]
-        terms = [likeliest(member, self._scope) for member in members]
+        terms = [self._formulas.likeliest(member) for member in members]
+        is_case = chain.link == ":" or bool(wording.SPECIAL.search(block.sentence))
         for position, (member, term) in enumerate(zip(members, terms, strict=True)):
             name = subject(term)
             is_end = position in (0, count) or term is None
@@ -108,7 +97,8 @@ class Equations:
             for value, uses in (
                 (values[:1] + values[1:][-1:]) if not chain.conditions or name else ()
             ):
-                filed.add(key, block, Definition(key, member, value, uses, block, chain))
+                local = bool(name) and (is_case or not uses)
+                filed.add(key, block, Definition(key, member, value, uses, block, chain, local))
         first, last = terms[0], terms[-1]
         if first is not None:
             tied = names(first) | (names(last) if last is not None else frozenset())
@@ -121,7 +111,7 @@ class Equations:
     def _read_means(self, block: Block, chain: Chain) -> None:
         """Where `x_i` is summed from 1 to n, a bar over x stands for the mean of those terms."""
         for member in chain.members:
-            term = likeliest(member, self._scope) if "sum" in member.text else None
+            term = self._formulas.likeliest(member) if "sum" in member.text else None
             for total in term.walk() if term else ():
                 if isinstance(total, Sum) and total.lower == ONE and total.where == TRUE:
                     for mean, value in _means(total):
@@ -138,11 +128,6 @@ def _means(total: Sum) -> Iterator[tuple[Symbol, Term]]:
                 Symbol(part.name + _BAR),
                 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper),
             )
-
-
-def _reaches(definition: Definition, block: Block) -> bool:
-    """A number given to a symbol holds for the display that it introduces or explains."""
-    return definition.block.display == block.display or definition.block.explains(block)
 
 
 def _distinct(found: list[Definition], key: Callable[[Definition], str]) -> list[Definition]:

@@ -5,17 +5,10 @@ from collections import defaultdict
 from typing import Generic, TypeVar
 
 from gpverify.reading.outline import Block
-from gpverify.syntax.rewriting import families
-from gpverify.syntax.terms import Node
 
 T = TypeVar("T")
 
 _REACH = 12  # statements about one name that are considered on each side of a display
-
-
-def names(*nodes: Node) -> frozenset[str]:
-    """The free symbols and the families."""
-    return frozenset[str]().union(*[node.free | families(node) for node in nodes])
 
 
 class Nearby(Generic[T]):
@@ -35,7 +28,7 @@ class Nearby(Generic[T]):
         later = [e for e in filed[split : split + _REACH] if e[0].section == block.section]
 
         def rank(other: Block) -> int:
-            if other.display == block.display or other.explains(block):
+            if block.is_beside(other):
                 return 0
             return 1 if other.section == block.section else 2
 

@@ -48,6 +48,10 @@ class Block:
         """Whether it stands in a clause such as "where …" straight after that display."""
         return self.display == display.display + 1 and bool(_EXPLANATION.match(self.before))
 
+    def is_beside(self, other: "Block") -> bool:
+        """Whether the other formula is this display, leads up to it or explains it."""
+        return other.display == self.display or other.explains(self)
+
     def locate(self, chain: Chain, sign: int = 0) -> Location:
         return self.formula.locate(chain.signs[sign].offset)
 

@@ -75,6 +75,8 @@ def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
                 yield IsInteger(upper)
                 if lower in (ZERO, ONE):
                     yield upper >= lower
+            case Iterated(upper=Indexed() as upper):
+                yield from (for_all(IsInteger(upper)), for_all(upper >= 1))
             case Apply("factorial" | "factorial2" | "binomial", arguments) if not bounds_only:
                 counts = arguments[-1:]
         for count in counts:

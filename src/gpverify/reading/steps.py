@@ -9,13 +9,12 @@ from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Comparer, Question
 from gpverify.reading.domains import Domains
 from gpverify.reading.doubts import Doubts
-from gpverify.reading.equations import Equations, likeliest, subject
+from gpverify.reading.equations import Equations
+from gpverify.reading.formulas import Formulas, names, subject
 from gpverify.reading.latex.display import Chain
-from gpverify.reading.latex.members import parse
 from gpverify.reading.latex.refusal import EXPECTATIONS, MATRICES, SETS, UNKNOWN
 from gpverify.reading.latex.scope import Scope, definable
 from gpverify.reading.latex.tokens import Span
-from gpverify.reading.nearby import names
 from gpverify.reading.outline import Block
 from gpverify.reading.quantities import Quantities, Statement
 from gpverify.syntax.claims import Assumed, Claim, Step, Unread
@@ -41,16 +40,19 @@ class Reader:
 
     def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
         self._scope = scope
-        survey = scope.copy()
-        equations, domains = Equations(blocks, survey), Domains(blocks, survey)
-        self._comparer = Comparer(scope, equations, domains)
-        self._doubts = Doubts(blocks, equations, domains)
-        self._domains = domains
+        self._formulas = survey = Formulas(scope.copy())
+        self._equations, self._domains = Equations(blocks, survey), Domains(blocks, survey)
+        self._doubts = Doubts(blocks, self._equations, self._domains)
         self._quantities = Quantities(blocks)
+
+    @property
+    def _comparer(self) -> Comparer:
+        return Comparer(self._formulas, self._equations, self._domains)
 
     def claims(self, block: Block, trust: str | None) -> list[Claim]:
         self._scope.observe(block.formula.tex)
         self._scope.supports = self._domains.supports(block)
+        self._formulas = Formulas(self._scope)
         claims = []
         for chain in block.chains:
             steps = [self._step(block, chain, n, trust) for n in range(len(chain.signs))]
@@ -90,7 +92,7 @@ class Reader:
         """The first link of a chain, which names a quantity, or else is an identity or equation."""
         if question.op not in ("=", "∝"):
             return self._inequality(step, question)
-        left = likeliest(question.left, self._scope)
+        left = self._formulas.likeliest(question.left)
         if self._is_solving(question):
             answer = self._comparer.inferred(question, definitions=False)
             if answer.readings and not subject(left) and names(*answer.sides[:1]):
@@ -104,7 +106,7 @@ class Reader:
             return self._naming(step, question)
         if not answer.readings or left is None:
             return _checked(step, answer, answer.readings and self._doubts.about(question, answer))
-        if self._is_name(question.right) and not answer.used and answer.lopsided:
+        if self._formulas.is_name(question.right) and not answer.used and answer.lopsided:
             return replace(step, waived=Assumed("definition", f"it defines {question.right.key}"))
         doubt = self._doubts.about(question, answer)
         if not doubt and answer.lopsided and not _evaluates(answer):
@@ -117,7 +119,7 @@ class Reader:
         answer = self._comparer.inferred(question)
         for side, other in ((question.left, question.right), (question.right, question.left)):
             is_new = all(d.left.key != side.key for d in answer.used) and side.key not in other.key
-            if is_new and answer.readings and self._is_name(side) and answer.lopsided:
+            if is_new and answer.readings and self._formulas.is_name(side) and answer.lopsided:
                 return _checked(step, answer, Assumed("definition", f"it gives {side.key} a value"))
         if answer.readings and (question.right.key == "0" and self._is_solving(question)):
             return _checked(step, answer, _EQUATION)
@@ -125,13 +127,15 @@ class Reader:
 
     def _inequality(self, step: Step, question: Question) -> Step:
         sides = question.left, question.right
-        if len(question.chain.signs) <= 2 and any(map(self._is_name, sides)):
-            if all(self._is_name(side) or len(side.tokens) <= 2 for side in sides):
+        if len(question.chain.signs) <= 2 and any(map(self._formulas.is_name, sides)):
+            if all(self._formulas.is_name(side) or len(side.tokens) <= 2 for side in sides):
                 return replace(step, waived=_CONDITION)
         answer = self._comparer.inferred(question)
         if not answer.readings:
             return _checked(step, answer, None)
-        if wording.SOLVING.search(question.block.sentence) or any(map(self._is_name, sides)):
+        if wording.SOLVING.search(question.block.sentence) or any(
+            map(self._formulas.is_name, sides)
+        ):
             return _checked(step, answer, _CONDITION)
         return _checked(step, answer, self._doubts.about(question, answer))
 
@@ -140,7 +144,10 @@ class Reader:
         earlier = self._quantities.earlier(question.chain)
         if earlier:
             return self._compared(step, question, earlier)
-        left, right = parse(question.left, self._scope), parse(question.right, self._scope, True)
+        left, right = (
+            self._formulas.parse(question.left),
+            self._formulas.parse(question.right, abstract=True),
+        )
         announced = wording.DEFINING.search(question.block.sentence) or question.chain.link
         refusal = left.refusal if not left.variants else None
         if not (announced and definable(question.left)):
@@ -181,7 +188,7 @@ class Reader:
                     statement.block,
                     self._quantities.between(statement, question.block),
                 )
-                if doubt and self._is_name(question.left) and not answer.unread:
+                if doubt and self._formulas.is_name(question.left) and not answer.unread:
                     doubt = Assumed("definition", f"it gives {question.left.key} a new value")
             origin = f"{question.left.key} as on line {statement.line}"
             readings = [
@@ -196,15 +203,12 @@ class Reader:
         readings = dict.fromkeys(reading for found in steps for reading in found.readings)
         return replace(steps[0], readings=tuple(readings), continues=False)
 
-    def _is_name(self, member: Span) -> bool:
-        return subject(likeliest(member, self._scope)) is not None
-
     def _is_solving(self, question: Question) -> bool:
         """Whether the layout or the words mark this as an equation for an unknown."""
         block, chain = question.block, question.chain
         position = block.chains.index(chain)
         following = [c for c in block.chains[position + 1 : position + 12] if c.signs]
-        if self._is_name(question.left):
+        if self._formulas.is_name(question.left):
             return question.left.key in {t.name for t in question.right.tokens}
         if question.left.key == "0" or any(c.link in ("⇒", "⇔") for c in (chain, *following[:1])):
             return True
@@ -221,19 +225,22 @@ class Reader:
             row.link == "" and row.members[0].key != question.left.key and own & self._symbols(row)
             for row in rows
         ) and (
-            any(self._is_name(c.members[0]) or self._is_name(c.members[-1]) for c in following)
+            any(
+                self._formulas.is_name(c.members[0]) or self._formulas.is_name(c.members[-1])
+                for c in following
+            )
             or self._symbols(chain, 0) != self._symbols(chain, 1)
         )
 
     def _symbols(self, chain: Chain, side: int | None = None) -> frozenset[str]:
         members = chain.members[:2] if side is None else [chain.members[side]]
-        return names(*[term for m in members if (term := likeliest(m, self._scope)) is not None])
+        return names(*[term for m in members if (term := self._formulas.likeliest(m)) is not None])
 
     def _variables(self, question: Question) -> tuple[tuple[Symbol, ...], ...]:
         """What `∝` may be meant in: either group of its density's arguments, or any one symbol."""
         head = question.chain.members[0]
         call = re.search(r"\((.*)\)", head.key) if definable(head) else None
-        sides = [likeliest(side, self._scope) for side in (question.left, question.right)]
+        sides = [self._formulas.likeliest(side) for side in (question.left, question.right)]
         shared = frozenset.intersection(*[t.free for t in sides if t is not None] or [frozenset()])
         groups = [g.split(",") for g in re.split(r"[|;]", call[1])] if call else []
         found = [tuple(Symbol(name) for name in group if name in shared) for group in groups]
@@ -253,6 +260,9 @@ _IDENTITY_OR_EQUATION = Unread(
 def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step:
     if not answer.readings:
         return replace(step, waived=answer.unread or Unread(UNKNOWN, "∝ has no variable here"))
+    left, right = map(names, answer.sides)
+    if doubt and left - right and right - left:  # each side has a symbol of its own: it must fail
+        return replace(step, readings=answer.readings[:1], waived=doubt)
     return replace(step, readings=answer.readings, doubt=doubt)
 
 

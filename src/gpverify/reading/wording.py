@@ -38,6 +38,9 @@ CASE = re.compile(
     r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
     r"(?!\w)"
 )
+SPECIAL = re.compile(
+    r"\b(?:if|when(?:ever)?|at|for|case|hypothesis|that is,?) (?:\$,? (?:and )?)*$"
+)
 SUPPOSITION = re.compile(
     r"\b(?:let|assum\w+|suppos\w+|given|where|with|for|fix\w*|since|because|throughout|any|all)\b"
 )
@@ -50,7 +53,6 @@ DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|co
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"
 )
-MEAN = re.compile(r"\b(?:means?|averages?)\b")
 
 
 def kind_of(before: str, after: str) -> str | None:
