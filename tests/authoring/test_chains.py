@@ -72,6 +72,8 @@ def test_assumptions_keep_their_kind_and_reason():
         (lambda: claim("c", x + 1), "claims nothing"),
         (lambda: calc(x, x), "needs a name"),
         (lambda: calc("c", x).propto(x), "in which variable"),
+        (lambda: gp.model("m", x > 0), "words in quotes"),
+        (lambda: claim("c", x > 0).note(3), "words in quotes"),
         (lambda: sum(e), "no last member"),
         (lambda: gp.number(0.25), "takes text"),
         (lambda: gp.number("1e999999999"), "takes text"),

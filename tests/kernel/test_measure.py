@@ -83,7 +83,7 @@ REJECTED = {
         "R9",
         "total mass 1",
     ),
-    "impossible data": (sample.with_prior(prior).has_posterior(prior), "R10", "positive evidence"),
+    "impossible data": (bayes.has_posterior(updated), "R10", "positive evidence"),
     # Further side conditions of the rules.
     "zero to a moving power": (continuous(0**x, x), "R2", "positive base or exponent"),
     "only separately": (continuous(x**u, x, u), "R2", "positive base or exponent"),

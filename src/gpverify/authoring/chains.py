@@ -64,7 +64,13 @@ def induction(var: Symbol) -> Hints:
 
 def trusted(reason: str) -> Assumed:
     """In place of a hint: do not check this step, and list it as assumed for this reason."""
-    return Assumed("trusted", reason)
+    return Assumed("trusted", _words(reason))
+
+
+def _words(text: object) -> str:
+    if not isinstance(text, str):
+        raise GpverifyError(f"expected words in quotes, not {text}")
+    return " ".join(text.split())
 
 
 def _flatten(value: object) -> Iterator[Any]:
@@ -90,7 +96,7 @@ class Argument:
         self._given = _conditions(given)
         self.used: list[Argument] = []  # those handed over as objects
         names = tuple(self._use(reason) for reason in _flatten(uses))
-        self.claim = Claim(here(), (), name, title, names)
+        self.claim = Claim(here(), (), name, _words(title), names)
         if is_new_name(name) and (script := current_script()):
             script.arguments.append(self)
 
@@ -104,7 +110,7 @@ class Argument:
 
     def note(self, finding: str) -> Self:
         """Attach a finding, which reports show beside the claim."""
-        self.claim = replace(self.claim, notes=(*self.claim.notes, " ".join(finding.split())))
+        self.claim = replace(self.claim, notes=(*self.claim.notes, _words(finding)))
         return self
 
     def statement(self, step: str | int = -1) -> Statement:
@@ -333,12 +339,10 @@ class Scope(TypedDict, total=False):
 def _assume(
     name: str, words: str, formula: Assertion | None, kind: AssumedKind, why: str, scope: Scope
 ) -> Argument:
-    if not isinstance(words, str):
-        raise GpverifyError(f"say in words what {name} assumes; a formula may follow the words")
     if unknown := sorted(set(scope) - set(Scope.__annotations__)):
         raise GpverifyError(f"an assumption takes given= and uses=, not {unknown[0]}=")
     statement = None if formula is None else _statement(formula)
-    words = " ".join(words.split())
+    words = _words(words)
     waived = Assumed(kind, f"{words} ({why})" if why else words)
     argument = Argument(name, scope.get("given", ()), scope.get("uses", ()), "")
     return argument._add(statement, {}, written=words, waived=waived)

@@ -28,6 +28,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Node,
+    Number,
     Symbol,
     Term,
 )
@@ -150,7 +151,7 @@ def _check_scope(use: Premises) -> None:
                 f"formulas that read {data} only inside a sum or product from 1 to {space.size}",
             )
     for end in (space.lower, space.upper):
-        if not is_infinite(end):
+        if not (is_infinite(end) or isinstance(end, Number)):
             use.need("bounds that are defined", space.everywhere(Defined(end)))
 
 

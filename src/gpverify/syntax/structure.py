@@ -59,13 +59,11 @@ class Space:
         return self.point.name in (node.free if self.index is None else families(node))
 
     def __str__(self) -> str:
-        if self.upper != OO:
-            values = f"{self.lower}..{self.upper}"
-        else:
-            values = "the integers" if self.whole else "the reals"
-            values += "" if self.lower == -OO else f" from {self.lower}"
-        each = "" if self.index is None else f" for {self.index} = 1..{self.size}"
-        return f"{{{self.point} in {values}{each}}}"
+        ends = f"{self.lower}, …, {self.upper}" if self.whole else f"{self.lower}, {self.upper}"
+        values = f"{{{ends.removesuffix(f', {OO}')}}}" if self.whole else f"[{ends}]"
+        if self.index is None:
+            return f"{self.point} ∈ {values}"
+        return f"{self.point} ∈ {values} ({self.index} = 1, …, {self.size})"
 
 
 Kind: TypeAlias = Literal[
@@ -74,20 +72,21 @@ Kind: TypeAlias = Literal[
     "marginal mass", "null data", "posterior", "predictive", "total", "marginal total",
 ]  # fmt: skip
 
-_SUMS = "the sum of {term} over any set D in {space}"
+_SUMS = "the sum of {term} over any set D of {space}"
 _MODEL = "under the prior {prior} and the likelihood {term}"
 _WORDS: dict[Kind, str] = {
     "continuous": "{term} is continuous in {parameter}",
     "Borel": "{term} is Borel in {parameter}",
-    "boxes": "the boxes with coordinates from {formula} to M are finite, nested and cover {space}",
-    "discrete": "{space} is countable, all its subsets are measurable, and counting is σ-finite",
+    "boxes": "the boxes with coordinates from {formula} to M are finite, nested and cover all {space}",
+    "discrete": "the set of all {space} is countable, with every subset measurable and counting "
+    "measure σ-finite",
     "preimage": "each preimage under {term} is the union over {space} of section × point",
     "jointly measurable": "{term} is jointly measurable in {parameter} and {space}",
     "box sums": f"{_SUMS} is the increasing limit of its finite sums over boxes",
     "measurable sums": f"{_SUMS} is Borel in {{parameter}}",
     "measure": f"{_SUMS} is a measure in D",
     "unit mass": "{term} is nonnegative and sums to 1 over {space}",
-    "point mass": "{space} has one point, and {term} gives it mass 1",
+    "point mass": "the set of all {space} has one point, and {term} gives it mass 1",
     "total": "under the mass {term} on {space}, the total is {count} with probability {formula}",
     "kernel": "{term} is the density of a probability kernel from {parameter} to {space}",
     "joint law": f"{_MODEL}, {{parameter}} and {{space}} have a joint law",
