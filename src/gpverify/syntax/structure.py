@@ -78,8 +78,8 @@ _WORDS: dict[Kind, str] = {
     "continuous": "{term} is continuous in {parameter}",
     "Borel": "{term} is Borel in {parameter}",
     "boxes": "the boxes with coordinates from {formula} to M are finite, nested and cover all {space}",
-    "discrete": "the set of all {space} is countable, with every subset measurable and counting "
-    "measure σ-finite",
+    "discrete": "the set of all {space} is countable, with every subset measurable and "
+    "counting measure σ-finite",
     "preimage": "each preimage under {term} is the union over {space} of section × point",
     "jointly measurable": "{term} is jointly measurable in {parameter} and {space}",
     "box sums": f"{_SUMS} is the increasing limit of its finite sums over boxes",
