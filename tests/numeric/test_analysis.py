@@ -262,6 +262,16 @@ IDENTITIES = {
         {"a": "3 1e6", "b": "7"},
     ),
     "survival": (integral(f.uppergamma(a, x)), gamma(a + 1), {"a": "1/2 300"}),
+    "incomplete": (
+        integral(x ** (a - 1) * exp(-x), 0, a * b),
+        f.lowergamma(a, a * b),
+        {"a": "1/3 30 1e5", "b": "1e-3 0.99 1 3"},
+    ),
+    "upper incomplete": (
+        integral(x ** (a - 1) * exp(-x), a * b),
+        f.uppergamma(a, a * b),
+        {"a": "1/3 224 225.5 1e5", "b": "1e-3 1 1.01 1e9"},
+    ),
     "double well": (
         over_reals(abs(x) * exp(-a * (x**2 - b) ** 2)),
         sqrt(PI / a) * f.erfc(-b * sqrt(a)) / 2,

@@ -35,7 +35,7 @@ class Chart:
         ]
         self.whole_line = not self.views
         self.views = self.views or [curve.moved(centre, scale)]
-        self.cost = 4 + len(self.views[0].nodes)
+        self.cost = self.views[0].cost
         self.forms: dict[int, Function] = {}
         self.fast = self.form()
 
@@ -82,7 +82,7 @@ class Chart:
         for rise in () if self.seems_nil else _RISES:
             if log_size(value) < _UNDERFLOW:
                 break
-            self.frame.spend(self.cost * rise)
+            self.frame.spend(self.cost * rise * (1 + rise // 4))
             with ctx.workprec(ctx.prec * rise):
                 try:
                     better = self.form()(u.mid())

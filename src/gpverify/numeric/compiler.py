@@ -8,6 +8,7 @@ from math import inf
 from flint import arb, fmpq
 
 from gpverify.numeric.frames import Code, Frame, Test
+from gpverify.numeric.functions import COSTS
 from gpverify.numeric.oracle import CONFIRMED, confirm
 from gpverify.numeric.reals import (
     NIL,
@@ -92,7 +93,8 @@ def compiled(term: Term) -> Code:
 @lru_cache(maxsize=1 << 13)
 def size(node: Node) -> int:
     """The operations that one evaluation is charged, loops apart."""
-    return 1 + sum(map(size, node.children))
+    own = COSTS.get(node.op, 1) if isinstance(node, Apply) else 1
+    return own + sum(map(size, node.children))
 
 
 def _analyse(term: Binder, frame: Frame) -> Real:

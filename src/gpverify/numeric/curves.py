@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from gpverify.numeric.functions import OPERATIONS, whole_power
+from gpverify.numeric.functions import COSTS, OPERATIONS, whole_power
 from gpverify.numeric.reals import HALF, NIL, UNIT, Real, ball, is_zero, log_size
 from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 
@@ -45,6 +45,11 @@ class Curve:
     @cached_property
     def nodes(self) -> tuple[Curve, ...]:
         return self, *[node for arg in self.args for node in arg.nodes]
+
+    @property
+    def cost(self) -> int:
+        """The operations that one value is charged."""
+        return 3 + sum(COSTS.get(node.op, 1) for node in self.nodes)
 
     @cached_property
     def polynomial(self) -> Polynomial | None:

@@ -23,6 +23,7 @@ from gpverify.numeric.reals import (
     known_sign,
     log_size,
     sign,
+    widened,
 )
 from gpverify.numeric.surds import Surd
 
@@ -30,6 +31,16 @@ Operations: TypeAlias = dict[str, Callable[..., Real]]
 
 _MAX_PARAMETER = 10**7  # of a hypergeometric function, whose cost grows with it
 _MAX_ORDER = 10**4
+_MAX_REFINED_BITS = 1000
+_MAX_PLAIN_SHAPE = 20
+
+# What an operator is charged against the budget, where that is more than 1.
+COSTS = {
+    **dict.fromkeys(("gamma", "rgamma", "factorial", "digamma", "erf", "erfc"), 6),
+    **dict.fromkeys(("binomial", "beta"), 12),
+    **dict.fromkeys(("polygamma", "zeta", "erfinv", "besseli"), 40),
+    **dict.fromkeys(("lowergamma", "uppergamma", "betainc", "besselk"), 100),
+}
 
 
 def _require(condition: bool, otherwise: str) -> None:
@@ -220,28 +231,55 @@ def _polygamma(order: Real, x: Real) -> Real:
     return acb(ball(x)).polygamma(n).real
 
 
-def _refined(compute: Callable[[], arb]) -> arb:
-    """Arb's hypergeometric series can cancel badly, which more working precision cures."""
-    wanted = ctx.prec - 32
-    value = compute()
-    for factor in (4, 16):
-        if value.is_finite() and value.rel_accuracy_bits() >= wanted // 2:
+def _hypergeometric(name: str, *args: Real) -> arb:
+    """Arb's series can cancel badly, which more working precision cures if the arguments allow.
+
+    Its complex functions are used because the real ones fall back on quadrature, at any cost.
+    """
+    wanted = ctx.prec // 2
+    for bits in (ctx.prec, 4 * ctx.prec):
+        with ctx.workprec(bits):
+            value = getattr(acb, name)(*[acb(ball(arg)) for arg in args]).real
+        if value.rel_accuracy_bits() >= wanted or bits > _MAX_REFINED_BITS:
             break
-        with ctx.workprec(ctx.prec * factor):
-            value = compute()
     return value
+
+
+def _gamma_tail(a: arb, x: arb) -> arb:
+    """The smaller of γ(a, x) and Γ(a, x), for a shape at which Arb cancels or is slow.
+
+    The terms' ratios only fall, so the next one bounds the rest as a geometric series.
+    """
+    below = x.mid() < a.mid()
+    term = total = 1 / (a if below else x)
+    small, n = (term / 2**ctx.prec).abs_upper(), 1
+    while (ratio := x / (a + n) if below else (a - n) / x).mid() > 0 and term.mid() > small:
+        term, n = term * ratio, n + 1
+        total += term
+    return widened(total, term * ratio / (1 - abs(ratio))) * x**a * (-x).exp()
 
 
 def _lower_gamma(a: Real, x: Real) -> Real:
     _require(sign(a) > 0 and sign(x) >= 0, "γ(a, x) needs a > 0 and x ≥ 0")
     _moderate(a)
-    return NIL if is_zero(x) else _refined(lambda: ball(x).gamma_lower(ball(a)))
+    if is_zero(x):
+        return NIL
+    a, x = ball(a), ball(x)
+    if not a > _MAX_PLAIN_SHAPE:
+        return _hypergeometric("gamma_lower", x, a)
+    return _gamma_tail(a, x) if x.mid() < a.mid() else a.gamma() - _upper_gamma(a, x)
 
 
 def _upper_gamma(a: Real, x: Real) -> Real:
     _require(sign(x) > 0 or (sign(x) == 0 and sign(a) > 0), "Γ(a, x) needs x > 0, or x = 0 < a")
     _moderate(a)
-    return _gamma(a) if is_zero(x) else _refined(lambda: ball(x).gamma_upper(ball(a)))
+    if is_zero(x):
+        return _gamma(a)
+    a, x = ball(a), ball(x)
+    if not a > ctx.prec:
+        _moderate(a.min(0), limit=_MAX_ORDER)
+        return _hypergeometric("gamma_upper", x, a)
+    return a.gamma() - _gamma_tail(a, x) if x.mid() < a.mid() else _gamma_tail(a, x)
 
 
 def _incomplete_beta(x: Real, a: Real, b: Real) -> Real:
@@ -250,14 +288,14 @@ def _incomplete_beta(x: Real, a: Real, b: Real) -> Real:
     if is_zero(x) or is_zero(1 - x):
         return NIL if is_zero(x) else _beta(a, b)
     _moderate(a, b, limit=_MAX_ORDER)
-    return _refined(lambda: ball(x).beta_lower(ball(a), ball(b)))
+    return _hypergeometric("beta_lower", x, a, b)
 
 
 def _bessel_i(order: Real, x: Real) -> Real:
     _moderate(order, limit=_MAX_ORDER)
     side = sign(x)
     if side > 0:
-        return _refined(lambda: ball(x).bessel_i(ball(order)))
+        return _hypergeometric("bessel_i", x, order)
     n = integer(order)
     if side == 0 and (n is not None or sign(order) > 0):
         return UNIT if n == 0 else NIL
@@ -269,7 +307,7 @@ def _bessel_i(order: Real, x: Real) -> Real:
 def _bessel_k(order: Real, x: Real) -> Real:
     _require(sign(x) > 0, "the Bessel function K needs a positive argument")
     _moderate(order, limit=_MAX_ORDER)
-    return _refined(lambda: ball(x).bessel_k(ball(order)))
+    return _hypergeometric("bessel_k", x, order)
 
 
 def _zeta(s: Real) -> Real:

@@ -42,7 +42,7 @@ def slow_wave(curve: Curve, frame: Frame) -> arb | None:
     head = integrate(curve, Interval(NIL, start), frame)
     function, rule, half = curve.function(), gauss_rule(), half_period / 2
     ends = [start + half_period * n for n in range(2 * averaging_rounds())]
-    frame.spend(len(ends) * len(rule) * (4 + len(curve.nodes)))
+    frame.spend(len(ends) * len(rule) * curve.cost)
     panels = [
         half * sum(weight * function((low + high) / 2 + half * x) for x, weight in rule)
         for low, high in pairwise(ends)

@@ -45,7 +45,7 @@ def smooth_sum(curve: Curve, last: int | None, frame: Frame) -> Real:
 
 
 def _terms(curve: Curve, indices: Iterable[int], frame: Frame) -> list[arb]:
-    function, cost, values = curve.function(), 2 + len(curve.nodes), []
+    function, cost, values = curve.function(), curve.cost, []
     for index in indices:
         frame.spend(cost)
         value = function(arb(index))

@@ -215,7 +215,7 @@ class Tracer:
                 raise Unknown("the points where a function jumps are not known")
             if any(node.op == "opaque" for node in curve.nodes):
                 return
-            self.frame.spend(200 * len(curve.nodes))
+            self.frame.spend(200 * curve.cost)
             points = sign_changes(curve, self.interval)
         if points:
             raise Cut(points)
