@@ -49,7 +49,6 @@ Formula = TermLike | Relation | Argument
 Given = Condition | list[Condition] | tuple[Condition, ...]
 _DIGITS = 30
 _TINY = sys.float_info.min / sys.float_info.epsilon  # below this, floats begin to lose digits
-_MOST_SHRINKS = 200
 
 
 @dataclass(eq=False)
@@ -199,10 +198,8 @@ def check_function(
             outcomes[key] = None if agrees else Mismatch(name, passed, expected, got)
         return outcomes.get(key)
 
-    budget = iter(range(_MOST_SHRINKS))
-
-    def attempt(sample: Sample) -> Truth | None:
-        return None if next(budget, None) is None else Truth(compare(sample) is None)
+    def attempt(sample: Sample) -> Truth:
+        return Truth(holds=compare(sample) is None)
 
     for sample in chain(
         samples_of(domain, subject.special_plans()), _random(domain, examples, seed)

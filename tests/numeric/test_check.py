@@ -86,6 +86,7 @@ FAILURES = {
         Defined(x ** (a - 1)),
         {"x": "0", "a": "1/2"},
     ),
+    "narrow valley": ((), (x - 31) ** 2 + (y + 7 * x) ** 2 > TEN**-2, {"x": "31", "y": "-217"}),
     "no symbols": ((), sqrt(2).eq(Fraction(99, 70)), {}),
 }
 
@@ -182,6 +183,19 @@ def test_a_point_that_cannot_be_decided_is_no_failure():
     assert evidence.witness is None or evidence.witness.certified == "exact"
 
 
+def test_an_equation_that_only_nearly_holds_admits_no_witness():
+    hypotheses = (x > 0, OPERATORS["erf"](x**9).eq(1) | x.eq(1))
+    assert check(goal(hypotheses, x.eq(1)), Effort()).witness is None
+
+
+def test_a_denominator_with_a_zero_that_has_no_formula_does_not_agree():
+    wobble = exp(x) - x - 2
+    evidence = check(goal((), (wobble / wobble).eq(1)), Effort())
+    assert evidence.outcome == "undecided"
+    assert "changes sign" in evidence.reason
+    assert check(goal((wobble.ne(0),), (wobble / wobble).eq(1)), Effort()).outcome == "agreed"
+
+
 def test_a_suggested_point_is_tried():
     floor = OPERATORS["floor"]
     rare = goal((x > 0,), floor(exp(x) + x).ne(22036))
@@ -215,6 +229,7 @@ def test_proportionality_is_checked_in_its_variable():
         (sqrt((a - b) ** 2).eq(b - a), False),
         ((abs(a) + abs(b) + abs(x)).eq(a - b + x), False),
         (OPERATORS["floor"](x).eq(ZERO), False),
+        (OPERATORS["floor"](x).eq(x), False),
     ],
 )
 def test_regions_count_as_holding_and_coincidences_do_not(conclusion, expected):

@@ -127,14 +127,14 @@ def root_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
 def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
     found: dict[Unknown, list[Exact]] = {}
     symbols: dict[Unknown, Exact] = {symbol: base.values[symbol] for symbol in base.domain.symbols}
-    for term in terms:
+    for term in terms[:_MOST_ROOTS]:
         try:
             members = unknowns_in(ground(term, symbols))
             for each in members:
                 base.read(each)
         except UnsolvableError:
             continue
-        for unknown in [s for s in base.domain.symbols if s.name in term.free] + members[:4]:
+        for unknown in [s for s in base.domain.symbols if s.name in term.free][:12] + members[:4]:
             others = {other: value for other, value in base.values.items() if other != unknown}
             try:
                 found.setdefault(unknown, []).extend(solve(ground(term, others)))

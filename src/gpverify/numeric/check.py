@@ -1,6 +1,7 @@
 """The numeric check: try a goal at special points, then at aimed and random ones."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, count, islice
@@ -28,7 +29,7 @@ _POINT_BUDGET = 400_000
 _STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must agree
 _SHRINK_BUDGET = 600_000
 _WASTE_BUDGET = 5_000_000  # for all points that end undecided
-_OVERHEAD = 200  # of building a point
+_OVERHEAD = 25  # of choosing a value
 _NO_POINT = "no point that satisfies the hypotheses was found"
 
 
@@ -56,7 +57,11 @@ def samples_of(domain: Domain, plans: Iterable[Plan]) -> Iterator[Sample]:
 def judged(sample: Sample, conclusion: Condition, digits: int, budget: int) -> Truth | None:
     """The truth of a conclusion at a settled point, or None if that proves not to be allowed."""
     truth = decide(conclusion, sample.point, digits, budget)
-    return truth if sample.confirm() else None
+    if not sample.confirm():
+        return None
+    if truth.holds is False and not sample.can_refute:
+        return Truth(None, reason="it is not certain that the hypotheses hold", cost=truth.cost)
+    return truth
 
 
 class _Search:
@@ -104,7 +109,7 @@ class _Search:
 
     def attempt(self, sample: Sample, digits: int, budget: int | None = None) -> Truth | None:
         truth = judged(sample, self.conclusion, digits, budget or self.point_budget)
-        self.spent += _OVERHEAD + (truth.cost if truth else 0)
+        self.spent += _OVERHEAD * (5 + len(sample.values)) + (truth.cost if truth else 0)
         if truth and truth.holds is False:
             self.failure = self.failure or (sample, truth)
         return truth
@@ -145,7 +150,8 @@ class _Search:
             if not counted and (self.spent > limit or not self.effort.aimed):
                 return
             self.visit(sample, counted)
-            limit += (self.spent + _STAGE_BUDGET - limit) * counted
+            if counted:
+                limit = self.spent + _STAGE_BUDGET
             if self.stopped:
                 return
 
@@ -175,7 +181,8 @@ class _Search:
             done = self.enough and (self.tally.points >= least or misses > wanted)
             if self.exhaustive or self.stopped or done or misses > 200 + 10 * wanted:
                 return
-            wild = index % 2 if aimed and self.tally.undecided < 4 else misses > 3 and index % 2
+            # Wild points are the likeliest to be new, and also to be slow or undecided.
+            wild = index % 2 and (misses > 3 or (aimed and self.tally.undecided < 4))
             plan = Plan(style="wild" if wild else "positive" if index % 4 else "generic")
             if wild and misses > 20 and index % 4 == 1:
                 plan = Plan(style="wild", reach=2 * wanted + misses)
@@ -194,40 +201,41 @@ class _Search:
 
     def sharpen(self) -> None:
         """Sides that agree may differ further out, the more so if a constant is tiny or huge."""
-        digits = 2 * self.digits + min(_constant_digits(self.conclusion), 1000)
+        digits = _finer_digits(self.digits, self.conclusion)
         starts = self.holding[:1] + self.holding[-1:] * (not self.domain.costly)
         for sample in starts:
             if not self.failure:
-                self.attempt(sample, digits + 20 * (not self.domain.costly), BUDGET)
+                self.attempt(sample, digits, BUDGET)
 
     def evidence(self) -> Evidence:
-        tally, wanted = self.tally, self.effort.points
+        tally = self.tally
         counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
         if self.failure:
             return Evidence("failed", *counts, witness=witness_at(*self.shrunk(self.failure)))
-        if self.effort.aimed and (
-            zero := unavoidable_zero(self.domain, self.conclusion, self.holding)
-        ):
-            reason = (
-                f"the denominator {zero} changes sign, but no exact point was found where it is 0"
-            )
-            return Evidence("undecided", *counts, reason=reason)
-        if tally.points >= wanted or (self.exhaustive and tally.points):
-            return Evidence("agreed", *counts)
-        if tally.points:
+        reason = self.doubt()
+        return Evidence("undecided" if reason else "agreed", *counts, reason=reason)
+
+    def doubt(self) -> str:
+        """Why a goal that did not fail has not agreed either, if that is so."""
+        tally, wanted = self.tally, self.effort.points
+        if not tally.points:
+            return tally.reason or _NO_POINT
+        if tally.points < wanted and not self.exhaustive:
             cause = tally.reason or "no more points of the domain were found"
-            return Evidence(
-                "undecided",
-                *counts,
-                reason=f"only {tally.points} of {wanted} points agreed: {cause}",
-            )
-        return Evidence("undecided", reason=tally.reason or _NO_POINT)
+            return f"only {tally.points} of {wanted} points agreed: {cause}"
+        if not self.effort.aimed:
+            return ""
+        if 2 * tally.undecided > max(tally.points, 16):  # a whole region may hide among them
+            return f"{tally.undecided} points could not be decided: {tally.reason}"
+        if zero := unavoidable_zero(self.domain, self.conclusion, self.holding):
+            return f"the denominator {zero} changes sign, but its zero was not found exactly"
+        return ""
 
     def shrunk(self, failure: Failure) -> Failure:
         limit = self.spent + _SHRINK_BUDGET + 20 * failure[1].cost
         digits = SCOUT_DIGITS
         if not (scouted := self.attempt(failure[0], digits)) or scouted.holds is not False:
-            digits = 2 * self.digits + 20 + min(_constant_digits(self.conclusion), 1000)
+            digits = _finer_digits(self.digits, self.conclusion)
 
         def attempt(sample: Sample) -> Truth | None:
             return self.attempt(sample, digits) if self.spent < limit else None
@@ -241,24 +249,15 @@ def _key(sample: Sample) -> frozenset[tuple[Unknown, Exact]]:
     return frozenset(sample.values.items())
 
 
-def _constant_digits(conclusion: Condition) -> int:
-    """The length of the longest constant such as `0.0001` or `10^-80`, written out."""
-    longest = 0
+def _finer_digits(digits: int, conclusion: Condition) -> int:
+    """Twice the digits, and as many more as the longest constant has when written out."""
+    bits = 0
     for part in conclusion.walk():
-        if isinstance(part, Number) or (
-            isinstance(part, Apply) and part.op == "pow" and not part.free
-        ):
-            try:
-                value = ground(part, {})
-            except UnsolvableError:
-                continue
-            if isinstance(value, Number):
-                longest = max(
-                    longest,
-                    abs(value.value.numerator).bit_length(),
-                    value.value.denominator.bit_length(),
-                )
-    return longest * 3 // 10
+        if isinstance(part, Number | Apply) and not part.free:
+            with suppress(UnsolvableError):
+                if isinstance(number := ground(part, {}), Number):
+                    bits = max(bits, *map(int.bit_length, number.value.as_integer_ratio()))
+    return 2 * digits + min(bits * 3 // 10, 1000)
 
 
 def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:

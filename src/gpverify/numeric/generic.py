@@ -9,7 +9,7 @@ from gpverify.numeric.domains import Domain
 from gpverify.numeric.draws import Draw, fixed_draw, pick
 from gpverify.numeric.evaluation import Exact
 from gpverify.numeric.narrowing import approximate
-from gpverify.numeric.regions import ANYTHING, Interval, Region
+from gpverify.numeric.regions import ANYTHING, INTEGERS, Interval, Region
 from gpverify.numeric.sampling import Sample
 from gpverify.numeric.solving import Unknown
 from gpverify.syntax.terms import Condition, Symbol
@@ -23,6 +23,7 @@ def _between(low: int | Fraction | None, high: int | Fraction | None) -> Region:
 _POSITIVE, _NEGATIVE, _UNIT = _between(0, None), _between(None, 0), _between(0, 1)
 _ZONES = (_POSITIVE, _UNIT, _between(1, None), _NEGATIVE, _between(-1, 0), _between(30, None))
 _PAST_COINCIDENCE = _between(1, None)  # sums of no or one term, and powers 0 and 1, hide slips
+_WHOLE = INTEGERS & _between(4, None)
 _MOST_SIGNED = 4
 
 
@@ -71,6 +72,7 @@ def generic_samples(domain: Domain, conclusion: Condition) -> Iterator[Sample]:
     for symbol in reals:
         recipes += [({symbol: _UNIT}, _ZONES[2]), ({symbol: _ZONES[-1]}, _UNIT)]
     recipes += [({s: _between(9, None)}, _POSITIVE) for s in domain.symbols if s not in reals]
+    recipes.append(({}, _WHOLE))  # a symbol that was taken for real may have been meant to count
     recipes += [({}, zone) for zone in (ANYTHING, _POSITIVE)] * (2 if domain.costly else 8)
     samples = (generic_sample(domain, index, *recipe) for index, recipe in enumerate(recipes))
     return filter(None, chain(samples, _beside_roots(domain, conclusion)))

@@ -145,13 +145,23 @@ def approximate(value: Exact) -> Fraction | None:
     found = evaluate(value, Point({}), 30, budget=10_000)
     if found.exact is not None or found.ball is None:
         return found.exact
+    if found.sign is None:
+        return Fraction(0)
     mantissa, exponent = map(int, found.ball.mid().man_exp())
     return mantissa * Fraction(2) ** exponent if abs(exponent) < 10_000 else None
 
 
 def located(roots: list[Exact]) -> list[tuple[Fraction, Exact]]:
     """The defined values, each once and in rising order, beside rationals that are very near."""
-    near = {at: root for root in reversed(roots) if (at := approximate(root)) is not None}
+    near: dict[Fraction, Exact] = {}
+    for root in roots:
+        if (at := approximate(root)) is not None:
+            plain = at.limit_denominator(1000)
+            if (
+                abs(plain - at) * 10**25 <= abs(at) < 10**12
+            ):  # a rational in disguise, as ln(e^3) is
+                at = root = plain
+            near.setdefault(at, root)
     return [(at, near[at]) for at in sorted(near)]
 
 

@@ -113,7 +113,7 @@ def witness_at(sample: Sample, truth: Truth) -> Witness:
         symbol: sample.values[symbol] for symbol in sample.domain.written
     }
     values = write_values({**in_order, **sample.values})
-    return Witness(values, lhs, rhs, _fault(truth), truth.certified)
+    return Witness(values, lhs, rhs, _fault(truth), None if sample.inexact else truth.certified)
 
 
 def _side_texts(truth: Truth, digits: int) -> tuple[str, str]:

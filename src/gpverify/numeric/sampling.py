@@ -27,6 +27,8 @@ Chooser = Callable[[Unknown, Region], Exact | None]
 Wish = Style | Exact
 MAX_MEMBERS = 5000
 _HYPOTHESIS_BUDGET = 500_000
+_EQUATION_DIGITS = 60
+_MODERATE = Fraction(10)
 
 
 class Sample:
@@ -37,6 +39,7 @@ class Sample:
         self.values: dict[Unknown, Exact] = {}
         self.refused = False  # whether some unknown was left without a value
         self.doubtful = False  # whether a hypothesis could not be decided
+        self.inexact = False  # whether a hypothesis was only seen to agree
         self._choose = choose
         self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
         self._exceptions = domain.exceptions if len(self._first) == len(first) else []
@@ -77,9 +80,13 @@ class Sample:
         return Point(symbols, lambda family, indices: self.read(member(family, indices)))
 
     def _meets(self, condition: Condition) -> bool:
-        holds = decide(condition, self.point, SCOUT_DIGITS, _HYPOTHESIS_BUDGET).holds
-        self.doubtful |= holds is None
-        return holds is True and not self.refused
+        truth = decide(condition, self.point, SCOUT_DIGITS, _HYPOTHESIS_BUDGET)
+        if truth.holds and not truth.certain:
+            # An equation between inexact values is believed only far beyond chance agreement.
+            self.inexact = True
+            truth = decide(condition, self.point, _EQUATION_DIGITS, _HYPOTHESIS_BUDGET)
+        self.doubtful |= truth.holds is None
+        return truth.holds is True and not self.refused
 
     def settle(self) -> bool:
         """Give each symbol a value. True if the hypotheses are sure to hold so far."""
@@ -117,12 +124,20 @@ class Sample:
         return not self.refused
 
     def _could_meet(self, rule: Rule) -> bool:
-        kept = dict(self.values)
-        first = rule.instances(range(1, 12), kept)[:1] if rule.families else []
-        self.doubtful |= not first
-        met = bool(first) and self._meets(first[0])
-        self.values = kept
-        return met
+        first = rule.instances(range(1, 12), self.values)[:1] if rule.families else []
+        for index in range(3 * len(first)):
+            probe = Plan().sample(self.domain, fixed_draw(index))
+            probe.values.update(self.values)
+            if probe._meets(first[0]):
+                return True
+        self.doubtful = True
+        return False
+
+    @property
+    def can_refute(self) -> bool:
+        """At an extreme point, such as x = 1000 in tanh x = 1, a false equation agrees too."""
+        values = map(approximate, self.values.values() if self.inexact else ())
+        return all(not x or 1 / _MODERATE <= abs(x) <= _MODERATE for x in values)
 
     @property
     def members(self) -> list[Indexed]:

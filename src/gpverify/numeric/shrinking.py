@@ -10,7 +10,7 @@ from gpverify.numeric.sampling import Plan, Sample, Wish, moved, settled
 from gpverify.numeric.solving import Unknown
 
 Failure = tuple[Sample, Truth]
-_FEW_MEMBERS, _HUGE = 6, 10**12
+_FEW_MEMBERS, _MOST_TRIALS, _HUGE = 6, 300, 10**12
 _SIMPLEST = tuple(map(Fraction, ("0", "1", "2", "-1", "1/2", "3", "-2", "1/3", "-1/2", "3/2")))
 
 
@@ -53,6 +53,8 @@ def shrink(found: Failure, attempt: Callable[[Sample], Truth | None]) -> Failure
         return sample is best[0]
 
     def improves(unknown: Unknown, value: Fraction) -> bool:
+        if len(tried) > _MOST_TRIALS:
+            return False
         if (wished := frozenset({**best[0].values, unknown: value}.items())) in tried:
             return False
         tried.add(wished)
