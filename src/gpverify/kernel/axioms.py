@@ -156,7 +156,7 @@ def enclosure(term: Term, bits: int) -> tuple[Fraction, Fraction] | None:
     return (exact[0], exact[1]) if len(exact) == 2 else None
 
 
-_BALLS: dict[str, Callable[..., Any]] = {
+_BALLS: dict[str, Any] = {
     "add": lambda *xs: sum(xs),
     "mul": lambda x, *xs: x * _BALLS["mul"](*xs) if xs else x,
     "neg": lambda x: -x,

@@ -14,7 +14,7 @@ from gpverify.kernel.ring import Ring
 from gpverify.kernel.signs import literal, sign
 from gpverify.kernel.smtlib import guard_domain
 from gpverify.kernel.solver import holds
-from gpverify.kernel.theorem import Context, Rejected, conjuncts
+from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all, families, substitute
 from gpverify.syntax.terms import (
@@ -211,14 +211,13 @@ class Normaliser(Ring):
 
     def _member(self, member: Indexed) -> Poly:
         """Use a hypothesis that gives each member of the family a value."""
-        for fact in self.context.facts:
-            for part in conjuncts(fact.body) if isinstance(fact, ForAll) else ():
-                assert isinstance(fact, ForAll)
-                match substitute(part, {fact.var.name: member.indices[0]}):
-                    case Compare(lhs, "=", value) if lhs == member and (
-                        member.name not in families(value)
-                        and self.ask(in_range(member.indices[0], fact.lower, fact.upper))
-                    ):
+        index = member.indices[0]
+        for fact in [fact for fact in self.context.facts if isinstance(fact, ForAll)]:
+            for part in conjuncts(fact.body):
+                if isinstance(part, Compare) and part.op == "=":
+                    lhs, value = sides(substitute(part, {fact.var.name: index}))
+                    fits = lhs == member and member.name not in families(value)
+                    if fits and self.ask(in_range(index, fact.lower, fact.upper)):
                         return self.normal(value)
         return self.atom(member)
 

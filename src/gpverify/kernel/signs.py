@@ -7,27 +7,39 @@ from functools import lru_cache, reduce
 from itertools import product
 from math import prod
 
-from gpverify.kernel.binders import canonical, enter, in_range, is_finite, symbols
+from gpverify.kernel.binders import (
+    canonical,
+    enter,
+    in_range,
+    is_finite,
+    is_infinite,
+    open_parts,
+    symbols,
+)
 from gpverify.kernel.theorem import Context, conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
+    ZERO,
     And,
     Apply,
     Compare,
+    Comparison,
     Condition,
     ForAll,
     Indexed,
     Indicator,
     IsInteger,
     Iterated,
+    Node,
     Number,
     Or,
     Product,
+    Symbol,
     Term,
 )
 
 Signs = frozenset[int]
-SIGNS: dict[str, Signs] = {
+SIGNS: dict[Comparison, Signs] = {
     "<": frozenset([-1]),
     "=": frozenset([0]),
     ">": frozenset([1]),
@@ -74,15 +86,37 @@ def at_a_glance(context: Context, condition: Condition) -> bool | None:
             return True
         case Compare(lhs, op, rhs):
             signs = _difference(context, lhs, rhs)
-            return signs <= SIGNS[op] or (None if signs & SIGNS[op] else False)
+            exact = rhs == ZERO and _is_loose(context, lhs)
+            return signs <= SIGNS[op] or (None if signs & SIGNS[op] and not exact else False)
         case IsInteger(term):
-            return is_integer(context, term) or (None if literal(term) is None else False)
+            loose = [part for part in open_parts(term) if _is_loose(context, part)]
+            hopeless = literal(term) is not None or not all(is_integer(context, x) for x in loose)  # type: ignore[arg-type]
+            return is_integer(context, term) or (False if hopeless else None)
         case And(parts):
             seen = [at_a_glance(context, part) for part in parts]
             return all(seen) or (False if False in seen else None)
         case Or(parts) if any(at_a_glance(context, part) for part in parts):
             return True
     return None
+
+
+def _is_loose(context: Context, node: Node) -> bool:
+    """Whether it is a variable that has no hypotheses but integrality and a lower bound ≥ 0."""
+
+    def ties(fact: Condition, index: tuple[Term, ...] = ()) -> frozenset[str]:
+        match fact:
+            case ForAll(var, body) if is_infinite(fact.lower) and is_infinite(fact.upper):
+                return frozenset[str]().union(*[ties(part, (var,)) for part in conjuncts(body)])
+            case Compare(_, _, Number(bound)) if bound < 0:
+                pass
+            case IsInteger(x) | Compare(x, ">" | ">=", Number()):
+                if isinstance(x, Symbol | Indexed) and x.children == index:
+                    return frozenset()
+        return symbols(fact)
+
+    return isinstance(node, Symbol | Indexed) and node.name not in context.memo(
+        "tied", lambda: frozenset[str]().union(*map(ties, context.facts))
+    )
 
 
 def about(context: Context, member: Indexed) -> list[Condition]:

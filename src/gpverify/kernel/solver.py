@@ -1,6 +1,6 @@
 """Side conditions: by signs if that is enough, and otherwise by z3."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -61,6 +61,7 @@ from gpverify.syntax.terms import (
 )
 
 Member: TypeAlias = Indexed | Opaque
+Model: TypeAlias = Callable[[], Point]  # read only on demand, which is slow
 RESOURCES = {False: 30_000, True: 300_000}  # z3's count of operations, by `sharp`
 MAX_RELATED = 6  # calls of one function that are compared with each other
 LONG = 40  # parts of an equation that is left to algebra
@@ -86,18 +87,18 @@ def entails(context: Context, condition: Condition, sharp: bool = False) -> bool
 
 def countermodel(context: Context, condition: Condition) -> tuple[Point, ...]:
     """A point at which the solver thinks that the condition fails, if it has one."""
-    point = _solve(context, condition, False)
-    return (point,) if point else ()
+    model = _solve(context, condition, False)
+    return (point,) if model and (point := model()) else ()
 
 
-def _solve(context: Context, condition: Condition, sharp: bool) -> Point | None:
+def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
     """None if the condition follows. Otherwise a model, which may be empty."""
     if condition != FALSE:
         reached = symbols(condition)
         whole = context
         context = whole.memo(("relevant", reached), lambda: _relevant(whole, reached))
 
-    def compute() -> Point | None:
+    def compute() -> Model | None:
         lines = [*map(defined, compared_terms(condition)), *_as_text(context, [Not(condition)])]
         for fact in context.facts:
             long = isinstance(fact, Compare) and fact.op == "=" and len(open_parts(fact)) > LONG
@@ -222,7 +223,9 @@ def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
     for node in unknowns if members else ():
         if isinstance(node, ForAll | Sum):
             own = [member for member in members if member.name in symbols(node)]
-            indices = list(dict.fromkeys(i for member in own for i in member.children))
+            indices = list(
+                dict.fromkeys(i for member in own for i in member.children if isinstance(i, Term))
+            )
             apply = partial(_as_text, context, _applied(context, node, indices[:MAX_RELATED]))
             yield from context.memo(("instances", node, *indices), apply)
 
@@ -286,7 +289,7 @@ def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
                     yield Compare(node, op, (node.upper - node.lower + 1) * bound)
 
 
-def _check(context: Context, problem: Text, sharp: bool) -> Point | None:
+def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     import z3
 
     shared = context.session.shared
@@ -303,8 +306,11 @@ def _check(context: Context, problem: Text, sharp: bool) -> Point | None:
     result = solver.check()
     context.spend(RESOURCES[sharp] // 10 if result == z3.unknown else 200)
     if result != z3.sat:
-        return None if result == z3.unsat else {}
-    model = solver.model()
+        return None if result == z3.unsat else dict
+    return partial(_point, solver.model(), names)
+
+
+def _point(model: Any, names: dict[str, Node]) -> Point:
     found = [(names.get(declared.name()), declared) for declared in model.decls()]
     return {n.name: _rational(model[declared]) for n, declared in found if isinstance(n, Symbol)}
 

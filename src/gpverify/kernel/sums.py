@@ -106,7 +106,7 @@ def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]
 def _scaled(
     outer: Normaliser,
     inner: Normaliser,
-    node: Sum | Integral | Derivative,
+    node: Iterated | Integral | Derivative,
     powers: Powers,
     value: Fraction,
 ) -> Poly:

@@ -166,7 +166,9 @@ class Search:
         if height(goal):
             relate = import_module("gpverify.tactics.calculus").relate
             yield lambda: _concluding(context, goal, [list(relate(context, lhs, rhs))])
-            yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
+            yield partial(_concluding, context, goal, totals.reindexed(context, goal))
+            if self.lemmas or totals.hides_cases(context, left.term):
+                yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
 
     def _inequality(self, context: Context, goal: Compare) -> Iterator[Attempt]:
         yield partial(arithmetic, context, goal)

@@ -9,6 +9,7 @@ from gpverify.kernel.smtlib import guard_domain
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import (
+    ONE,
     Apply,
     Compare,
     Condition,
@@ -57,7 +58,11 @@ def _questions(context: Context, part: Node) -> Iterator[Condition]:
         case Apply("binomial", (n, _)):
             yield n > -1
         case Iterated() if is_finite(part):
-            yield part.lower <= part.upper
+            settled = part.lower == ONE and part.upper.free.isdisjoint(part.body.free)
+            if not (
+                settled and isinstance(part.upper, Symbol) and entails(context, part.upper >= 0)
+            ):
+                yield part.lower <= part.upper
             if any(map(height, context.facts)) and entails(context, part >= 0):
                 yield part.eq(0)
         case Term() if IsInteger(part) in context.facts or not isinstance(part, Symbol | Apply):

@@ -15,11 +15,17 @@ from gpverify.syntax.terms import (
     ONE,
     TRUE,
     ZERO,
+    Apply,
+    Binder,
     Compare,
     Condition,
+    ForAll,
+    Indicator,
     Integral,
     Iterated,
     Node,
+    Or,
+    Piecewise,
     Sum,
     Term,
 )
@@ -37,12 +43,21 @@ def links(context: Context, goal: Compare, prove: Prover) -> Iterator[list[Theor
         with suppress(Rejected):
             paired += _by_bodies(context, left, right, goal.op == "=", prove)
     yield paired
-    if goal.op == "=":
-        yield from _reindexed(context, goal)
     for total in _gathered(context, lhs - rhs, weigh=goal.op != "="):
         with suppress(Rejected):
             termwise = _by_bodies(context, total, replace(total, body=ZERO), goal.op == "=", prove)
             yield [algebra(context, lhs - rhs, total), *termwise]
+
+
+def hides_cases(context: Context, left: Term) -> bool:
+    """Whether search under a sign could see more than the normal form, which leaves this, did."""
+    inside = [part for total in _totals(left) for part in total.body.walk()]
+    ruled = [part for f in context.facts if isinstance(f, ForAll) for part in f.body.walk()]
+    return any(
+        isinstance(part, Indicator | Piecewise | Binder)
+        or (isinstance(part, Apply) and part.op in ("abs", "sign", "binomial"))
+        for part in inside
+    ) or any(isinstance(p, Or) or (isinstance(p, Compare) and p.op in ("=", "<=")) for p in ruled)
 
 
 def _totals(node: Node) -> list[Iterated | Integral]:
@@ -69,7 +84,7 @@ def _range(node: Iterated | Integral) -> Term:
     return canonical(replace(node, body=ONE))
 
 
-def _reindexed(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
+def reindexed(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
     """Shift or reverse one finite range onto another of the same length."""
     finite = [node for node in _totals(goal) if isinstance(node, Iterated) and is_finite(node)]
     for node, other in islice(combinations(finite, 2), MAX_PAIRS):
