@@ -82,7 +82,10 @@ def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
-    proof = prove(goal, task.hints, lemmas)
+    try:
+        proof = prove(goal, task.hints, lemmas)
+    except RecursionError:
+        return Unproved("it is too deeply nested for the kernel")
     if isinstance(proof, Theorem) and not (
         proof.conclusion == goal.conclusion and set(proof.hypotheses) <= set(goal.hypotheses)
     ):
