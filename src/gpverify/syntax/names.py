@@ -111,7 +111,8 @@ def with_script(name: str, sign: str, script: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def name_to_latex(name: str) -> str:
     """LaTeX for any name. No character of the name can act as markup."""
-    return tidy(_pieces_to_latex(unicodedata.normalize("NFD", name), shortest_word=2))
+    parts = unicodedata.normalize("NFD", name).split("ᵀ")
+    return tidy(r"{}^{\top} ".join(_pieces_to_latex(part, shortest_word=2) for part in parts))
 
 
 def _pieces_to_latex(text: str, shortest_word: int) -> str:

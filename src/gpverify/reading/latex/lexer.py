@@ -36,7 +36,6 @@ _LEXEME = re.compile(
 )
 _CLOSERS = {")": "([", "]": "([", r"\}": r"\{", "⟩": "⟨", "⌋": "⌊", "⌉": "⌈"}
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
-_LAYOUT = (v.GAP, v.ROW, "&")
 _INVISIBLE = r"\left."
 
 
@@ -116,7 +115,7 @@ class _Builder:
             self.emit(*[t._replace(text=",") if t.sign == v.ROW else t for t in items])
             return
         if opener.kind == "group":
-            items = [token for token in items if token.sign not in _LAYOUT]
+            items = [token for token in items if token.sign not in v.LAYOUT]
         if opener.text == "{" and len(items) == 1 and items[0].kind in ("name", "sign", "prose"):
             self.emit(items[0]._replace(start=opener.start, end=end))
         elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
@@ -193,7 +192,9 @@ class _Builder:
         elif token.text == ".":
             if top.opener.opener == r"\{" and [t.kind for t in top.items] == ["environment"]:
                 self.stack.pop()
-                self.emit(top.items[0]._replace(text="cases", start=top.opener.start, end=token.end))
+                self.emit(
+                    top.items[0]._replace(text="cases", start=top.opener.start, end=token.end)
+                )
         elif token.text == "|" and self.peek() in ("_", "^") and has(top.items, [_INVISIBLE]):
             at = max(n for n, item in enumerate(top.items) if item.text == _INVISIBLE)
             marker, *items = top.items[at:]
@@ -209,7 +210,9 @@ class _Builder:
             sign, lexeme = self.peek(), self.next()
             if lexeme is not None:
                 sign = {"<": "⟨", ">": "⟩"}.get(sign, sign)
-                self.bracket(Token("sign", sign, token.start, lexeme.end()), text in v.OPENING_SIZES)
+                self.bracket(
+                    Token("sign", sign, token.start, lexeme.end()), text in v.OPENING_SIZES
+                )
         elif word in LETTERS or (word in v.WORDS and word not in ("sqrt", "vec")):
             self.emit(token._replace(kind="name", text=LETTERS.get(word, word)))
         elif environment := re.fullmatch(r"(begin|end)\s*\{(\w+)\*?\}", word):
@@ -302,7 +305,9 @@ class _Builder:
         elif source.strip() in (",", ".", ";"):
             self.emit(token._replace(text=source.strip()))
         else:
-            for piece in re.finditer(r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:(?!\\\()[^$])+", source):
+            for piece in re.finditer(
+                r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:(?!\\\()[^$])+", source
+            ):
                 if piece.lastindex:
                     self.emit(*self.inside(*[start + at for at in piece.span(piece.lastindex)]))
                 elif words := " ".join(re.sub(r"\\[,;: ]|~", " ", piece[0]).split()):

@@ -32,6 +32,11 @@ class Token(NamedTuple):
         return self.text if self.kind == "group" else ""
 
     @property
+    def closed(self) -> bool:
+        """Whether a group's brackets match, unlike those of `[0, 1)`."""
+        return self.text + self.close not in ("(]", "[)")
+
+    @property
     def name(self) -> str:
         return self.text if self.kind == "name" else ""
 
@@ -66,7 +71,7 @@ def plain(tokens: Tokens) -> str:
             short = before and before.sign in ("_", "^") and len(token.items) == 1
             bare = short and token.text == "{"
             parts.append(inside if bare else f"{token.text}{inside}{token.close}")
-        elif token.sign not in (v.GAP, v.ROW, "&"):
+        elif token.sign not in v.LAYOUT:
             parts.append(token.text.replace("∣", "|"))
     return "".join(parts).replace("\\{", "{").replace("\\}", "}")
 

@@ -12,6 +12,7 @@ def _synonyms(groups: dict[str, str]) -> dict[str, str]:
 
 
 ROW, GAP = r"\\", r"\quad"
+LAYOUT = (ROW, GAP, "&")
 SPELLINGS = {f"\\{command}": char for command, char in SIGNS.items()} | _synonyms(
     {
         "≤": r"\le \leqslant \leqq ⩽ ≦ <=",
@@ -109,6 +110,8 @@ FUNCTIONS |= {name: name for name in _words("min max floor ceil digamma erfinv")
         "sign": "sgn sign",
     }
 )
+# These are often written without brackets, so none of them reaches over another.
+PREFIX_FUNCTIONS = _words("log ln lg sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan")
 DERIVED_FUNCTIONS = _words("cot sec csc coth sech logit expit sigmoid logistic probit softplus")
 MOMENTS = _words("Var var Cov cov Corr corr Cor Skew Kurt Bias MSE SD sd 𝔼 𝕍")
 MATRIX_WORDS = _words("tr Tr trace det diag vec rank rk adj dim")

@@ -1,0 +1,301 @@
+"""Functions that need no definition: elementary and special ones, and named densities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gpverify.library.conventions import CONVENTIONS
+from gpverify.library.distributions import Distribution
+from gpverify.reading.latex import dots
+from gpverify.reading.latex import refusal as r
+from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.cursor import Cursor, Head, arguments, heads
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split
+from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.operators import OPERATORS, beta, exp, factorial, gamma, log, sqrt
+from gpverify.syntax.rewriting import fresh
+from gpverify.syntax.terms import (
+    OO,
+    PI,
+    TRUE,
+    ZERO,
+    And,
+    Apply,
+    Derivative,
+    Named,
+    Number,
+    Piecewise,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.parser import Parser
+
+_O = OPERATORS
+_INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "erf": "erfinv"}
+_DERIVED_INVERSES = {"logit": "expit", "expit": "logit", "sigmoid": "logit", "logistic": "logit"}
+
+
+def _normal_quantile(x: Term) -> Term:
+    return sqrt(2) * _O["erfinv"](2 * x - 1)
+
+
+_DERIVED: dict[str, Callable[[Term], Term]] = {
+    "cot": lambda x: _O["cos"](x) / _O["sin"](x),
+    "sec": lambda x: 1 / _O["cos"](x),
+    "csc": lambda x: 1 / _O["sin"](x),
+    "coth": lambda x: _O["cosh"](x) / _O["sinh"](x),
+    "sech": lambda x: 1 / _O["cosh"](x),
+    "logit": lambda x: log(x / (1 - x)),
+    **dict.fromkeys(["expit", "sigmoid", "logistic"], lambda x: 1 / (1 + exp(-x))),
+    "probit": _normal_quantile,
+    "softplus": lambda x: log(1 + exp(x)),
+}
+
+
+def elementary(p: Parser, cursor: Cursor) -> Term | None:
+    """A function with a name of its own, such as `\\ln`, applied. None for any other name."""
+    token = cursor.peek()
+    name = token.text
+    if (name not in v.FUNCTIONS and name not in _DERIVED) or p.table.functions(name):
+        return None
+    cursor.take()
+    below, power, primes = cursor.scripts()
+    op = v.FUNCTIONS.get(name, name)
+    if primes or (below and op != "log"):
+        raise Refusal(f"{name} with this script cannot be read", token.start)
+    if op in ("min", "max"):
+        group = cursor.take()
+        if not has(group.items, ",") or has(group.items, "…"):
+            raise Refusal(f"{name} needs a list of numbers", token.start, r.SETS)
+        return p.power(_O[op](*[p.whole(x, group.end) for x in split(group.items, ",")]), power)
+    if plain(power) == "-1":
+        if op not in _INVERSES | _DERIVED_INVERSES:
+            raise Refusal(f"the inverse of {name} cannot be read", token.start)
+        op, power = (_INVERSES | _DERIVED_INVERSES)[op], ()
+    argument, outer = _argument(p, cursor, token)
+    if op in _DERIVED:
+        value: Term = Named(rf"\operatorname{{{op}}}(#1)", (argument,), _DERIVED[op](argument))
+    elif below:
+        value = _O["logb"](argument, p.whole(below))
+    elif name in ("log", "lg"):
+        value = _logarithm(p, name, argument)
+    else:
+        value = _O[op](argument)
+    return p.power(factorial(value) if outer else value, power)
+
+
+def _logarithm(p: Parser, name: str, argument: Term) -> Term:
+    """`\\log` is natural. Of a power of 2 or 10 it may be to that base, and `\\lg` always is."""
+    bases = [2, 10] if name == "lg" else [0]
+    if name == "log" and isinstance(argument, Number) and argument.value > 1:
+        bases += [b for b in (2, 10) if any(argument.value == b**n for n in range(1, 21))]
+    notes = [f"{name} is to base {base}" if base else "" for base in bases]
+    base = bases[p.choose((name, *bases), notes)]
+    return _O["logb"](argument, base) if base else log(argument)
+
+
+def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
+    """The argument, and whether a factorial sign after it applies to the function's value."""
+    first, name = cursor.peek(), function.text
+    bracketed = first.opener in ("(", "[", r"\{") or (
+        first.opener == "{" and (cursor.peek(1).sign not in ("^", "!", "_") or name == "exp")
+    )
+    after = cursor.peek(1)
+    if bracketed and first.opener != "{" and name in v.PREFIX_FUNCTIONS:
+        if after.sign == "^":
+            notes = [f"the power is of {name}'s argument", f"the power is of {name}'s value"]
+            inside = name in ("log", "ln") and _is_tall(first)
+            choice = p.choose(p.place(function, "power"), ["", notes[inside]])
+            bracketed = bool(choice) == inside
+        elif after.sign == "!":
+            bracketed = False
+        elif after.opener == "(" == first.opener and after.start == first.end:
+            bracketed = not p.choose(p.place(function), ["", f"{name} covers both brackets"])
+    if bracketed:
+        if not first.closed:
+            raise Refusal("the brackets do not match", first.start)
+        return p.whole(cursor.take().items, first.end), False
+    negative = cursor.skip("-")
+    run = p.run(cursor)
+    simple = first.kind == "digit" or (first.kind == "name" and first.text not in v.WORDS)
+    plain_factors = 1
+    while simple and plain_factors < len(run) and isinstance(run[plain_factors].term, Symbol):
+        plain_factors += 1
+    if simple and len(run) > 1 and run[1].term == PI:
+        plain_factors = len(run) if len(run) > 2 and run[2].first.name not in v.WORDS else 2
+    argument = p.reach(cursor, run, function, len(run) if name == "exp" else plain_factors)
+    notes = ["", f"{name} covers the quotient"]
+    if cursor.peek().sign == "/" and p.choose(p.place(function, "slash"), notes):
+        cursor.take()
+        argument = argument / p.denominator(cursor)
+    match argument:
+        case Apply("factorial", (inner,)) if not negative and len(run) == 1:
+            if p.choose("ln x!", ["", f"the factorial is of {name}'s value"]):
+                return inner, True
+    return -argument if negative else argument, False
+
+
+def _is_tall(group: Token) -> bool:
+    """`ln (a/b)^n` is usually the logarithm of a power, and `ln(x)^2` a squared logarithm."""
+    return has(group.items, v.ARITHMETIC | {r"\frac"})
+
+
+def primed(function: Callable[[Term], Term], at: Term, order: int) -> Term:
+    """A derivative of a function of one argument, at a point."""
+    taken = function(ZERO).free
+    variable = at if isinstance(at, Symbol) and at.name not in taken else fresh("u", taken)
+    body = function(variable)
+    for _ in range(order - 1):
+        body = Derivative(variable, body, variable)
+    return Derivative(variable, body, at)
+
+
+def special(p: Parser, head: Head, group: Token) -> Term | None:
+    """A special function or a named density, if that is what this call can be."""
+    parts, separators = arguments(group)
+    if not group.closed or not all(parts) or has(group.items, v.RELATIONS):
+        return None
+    if separators[:1] in (";", "|") and (density := _density(p, head, parts)):
+        return density
+    build = _special(p, head, separators)
+    if build is None:
+        return None
+    args = [p.whole(part) for part in parts]
+    inverse = head.base == "Φ" and plain(head.power) == "-1"
+    if head.primes and not separators:
+        return p.power(primed(build, args[0], head.primes), head.power)
+    return None if head.primes else p.power(build(*args), () if inverse else head.power)
+
+
+def _special(p: Parser, head: Head, separators: str) -> Callable[..., Term] | None:
+    base, below = head.base, head.below
+    if head.label:
+        order = head.label[0].items
+        if base == "ψ" and order and not (below or separators):
+            return lambda x: _O["polygamma"](p.whole(order), x)
+        return None
+    match base, bool(below), separators:
+        case "Γ", False, "":
+            return gamma
+        case "Γ", False, ",":
+            return _O["uppergamma"]
+        case "γ", False, ",":
+            return _O["lowergamma"]
+        case "B" | "Beta", False, ",":
+            return beta
+        case "B", False, ";,":
+            return _O["betainc"]
+        case "B", True, ",":
+            return lambda a, b: _O["betainc"](p.whole(below), a, b)
+        case "I", True, ",":
+            return lambda a, b: _regularised(p.whole(below), a, b)
+        case "ψ" | "Ψ", False, "":
+            return _O["digamma"]
+        case "ψ", True, "" if plain(below).isdigit():
+            return lambda x: _O["polygamma"](p.whole(below), x)
+        case "ζ", False, "":
+            return _O["zeta"]
+        case "C", False, ",":
+            p.suspect(Refusal("C may not be a binomial coefficient", head.token.start, r.AMBIGUOUS))
+            return _O["binomial"]
+        case "I" | "K", True, "" if not any(h.base.isupper() for h, _ in heads(below)):
+            if head.name in p.table.usage.values or below[0].opener:
+                return None
+            if base == "I" and plain(below) not in ("0", "1", "ν") and not has(below, "+-/"):
+                p.suspect(Refusal("I may not be a Bessel function", head.token.start, r.AMBIGUOUS))
+            return lambda x: _O["besseli" if base == "I" else "besselk"](p.whole(below), x)
+        case "Φ", False, "" if plain(head.power) == "-1":
+            return lambda x: Named(r"\Phi^{-1}(#1)", (x,), _normal_quantile(x))
+        case "Φ", False, "":
+            return lambda x: Named(r"\Phi(#1)", (x,), (1 + _O["erf"](x / sqrt(2))) / 2)
+        case "φ" | "ϕ", False, "" if base not in p.table.usage.values:
+            label = name_to_latex(base) + "(#1)"
+            message = f"{base} may not be the standard normal density"
+            if "Φ" not in p.table.usage.called:
+                p.suspect(Refusal(message, head.token.start, r.MISSING))
+            return lambda x: Named(label, (x,), exp(-(x**2) / 2) / sqrt(2 * PI))
+    return None
+
+
+def _regularised(x: Term, a: Term, b: Term) -> Term:
+    return Named("I_{#1}(#2, #3)", (x, a, b), _O["betainc"](x, a, b) / beta(a, b))
+
+
+def law_name(head: Head) -> str:
+    """The key of a distribution in the library's conventions."""
+    return head.letters + ("²" if plain(head.power) == "2" else "")
+
+
+def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
+    name = law_name(head)
+    meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(parts) - 1]
+    plain_letter = len(name) == 1 and head.base == name and not head.token.upright
+    if not meanings or head.below or head.primes or (plain_letter and name not in "NΓ"):
+        return None
+    if any(has(part, v.RELATIONS) for part in parts) or (head.power and name != "χ²"):
+        return None
+    point, *parameters = [p.whole(part) for part in parts]
+    squared = isinstance(last := parameters[-1], Apply) and last.op == "pow"
+    if meanings[0].parameters[-1] == "variance" and squared:
+        meanings = meanings[:1]
+    law = meanings[p.choose((name, len(meanings)), [m.note for m in meanings])].build(*parameters)
+    for condition in law.conditions:
+        p.require(condition)
+    density = law.density(point)
+    assert isinstance(density, Named)
+    if _within(p, point, law):
+        return density
+    inside = And(law.support(point))
+    return replace(density, body=Piecewise((density.body, ZERO), (inside, TRUE)))
+
+
+def _within(p: Parser, point: Term, law: Distribution) -> bool:
+    """Whether the point stays in the support, or the notation may be taken to presuppose it."""
+    ranging = [p.bound[name] for name in sorted(point.free) if name in p.bound]
+    ranging = [bound for bound in ranging if not bound.parameter]
+    if not law.support(point):
+        return True
+    if not ranging or (not isinstance(point, Symbol) and all(b.counts for b in ranging)):
+        for condition in law.support(point):
+            p.require(condition)
+        return True
+    if not isinstance(point, Symbol) or ranging[0].ends is None:
+        return False
+    lower, upper = ranging[0].ends
+    numbers = isinstance(lower, Number) and isinstance(law.lower, Number)
+    above = lower == law.lower or (numbers and dots.offset(lower)[1] >= dots.offset(law.lower)[1])
+    return above and law.upper in (upper, OO)
+
+
+def refuse_operator(p: Parser, head: Head, group: Token | None) -> None:
+    """Refuse expectations, matrix functions and other operators that are not read."""
+    name, start = head.base, head.token.start
+    if p.table.is_value(head.name) and not (head.token.upright and name == "E"):
+        return
+    expectation = name == "E" and (head.token.upright or group is not None)
+    if name in v.MOMENTS or expectation:
+        raise Refusal(f"{name} is an expectation operator", start, r.EXPECTATIONS)
+    if name in v.MATRIX_WORDS:
+        raise Refusal(f"{name} is a function of matrices", start, r.MATRICES)
+    if group is None and name in v.WORDS | {"Γ"} and name not in p.bound:
+        cause = r.MISSING if name == "Γ" else r.UNKNOWN
+        raise Refusal(f"{head.name} cannot be read here", start, cause)
+
+
+def distribution(p: Parser, tokens: Tokens) -> tuple[str, tuple[Term, ...]]:
+    """The name and arguments of a law, as on the right of `\\sim`."""
+    cursor = Cursor(tokens)
+    prefix = cursor.take().text if cursor.peek().name in ("ln", "log") else ""
+    head = cursor.head()
+    name = ("ln" if prefix else "") + law_name(head)
+    if cursor.done and head.below:
+        return name, tuple(p.whole(part) for part in split(head.below, ","))
+    group = cursor.take()
+    if group.opener not in ("(", "[") or not cursor.done:
+        raise Refusal("this is not a distribution with its parameters", head.token.start)
+    return name, tuple(p.whole(part, group.end) for part in arguments(group)[0])

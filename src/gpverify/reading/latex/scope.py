@@ -1,0 +1,297 @@
+"""What is assumed and defined at a place in a document, and which of it bears on a step."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, fields, replace
+
+from gpverify.reading.latex import conditions, symbols
+from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.cursor import arguments, heads, only_head
+from gpverify.reading.latex.lexer import span
+from gpverify.reading.latex.parser import Parser
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.table import Definition, Table, signature
+from gpverify.reading.latex.tokens import Span, Token, Tokens, has, split
+from gpverify.reading.latex.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.rewriting import families, unfold
+from gpverify.syntax.terms import (
+    OO,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    IsInteger,
+    Iterated,
+    Node,
+    Symbol,
+    Term,
+)
+
+
+@dataclass(frozen=True)
+class _Assumption:
+    """An assumption as read: each condition with the names in it, and the letters looked up."""
+
+    conditions: tuple[tuple[Condition, frozenset[str]], ...]
+    consulted: frozenset[str]
+
+
+def definable(lhs: str | Span) -> bool:
+    """Whether this has the shape of a definition's left side."""
+    try:
+        signature(_solid(span(lhs).tokens))
+    except Refusal:
+        return False
+    return True
+
+
+def _solid(tokens: Tokens) -> list[Token]:
+    return [token for token in tokens if token.sign not in v.LAYOUT]
+
+
+def _names(node: Node) -> frozenset[str]:
+    """The free symbols, and the families marked with SLOT."""
+    return node.free | {name + SLOT for name in families(node)}
+
+
+class Scope(Table):
+    """Assumptions and definitions are read when they are needed, so their order does not matter."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._assumed: dict[Span, _Assumption | None] = {}
+        self._unchecked: list[Span | Definition] = []
+
+    def copy(self) -> "Scope":
+        other = copy(self)
+        vars(other).update({name: copy(value) for name, value in vars(self).items()})
+        parts = {f.name: copy(getattr(self.usage, f.name)) for f in fields(self.usage)}
+        other.usage = replace(self.usage, **parts)
+        return other
+
+    def observe(self, tex: str | Span) -> None:
+        """Learn how a formula uses its letters. Do this before parsing any of its members."""
+        with suppress(Refusal):
+            self._reread(self.usage.observe(span(tex).tokens))
+
+    def declare(self, name: str) -> None:
+        """Say that a name stands for a number, without a condition on it."""
+        if name not in self.declared:
+            self.declared.add(name)
+            self._reread({name})
+
+    def assume(self, tex: str | Span) -> None:
+        formula = span(tex)
+        if not has(formula.tokens, v.RELATIONS):
+            raise Refusal("an assumption needs a relation, as in a > 0", formula.start)
+        self.observe(formula)
+        for name in _declared_by(formula.tokens):
+            self.declare(name)
+        self._assumed[formula] = None
+        self._unchecked.append(formula)
+
+    def define(self, tex: str | Span, stated: bool = True) -> None:
+        """`stated` is False for a definition that was taken from the page, not from a directive."""
+        formula = span(tex)
+        sides = split(formula.tokens, ["=", ":=", "≡"])
+        if len(sides) != 2 or not all(sides):
+            raise Refusal("a definition has the form name = formula", formula.start)
+        self._define(formula.part(sides[0]), formula.part(sides[1]), formula.text, stated)
+
+    def define_as(self, lhs: str | Span, rhs: str | Span, stated: bool = True) -> None:
+        lhs, rhs = span(lhs), span(rhs)
+        self._define(lhs, rhs, f"{lhs.text} = {rhs.text}", stated)
+
+    def _define(self, lhs: Span, rhs: Span, source: str, stated: bool) -> None:
+        tokens = _solid(rhs.tokens)
+        while tokens and tokens[-1].sign in (".", ",", ";"):
+            tokens.pop()
+        definition = Definition(signature(_solid(lhs.tokens)), rhs.part(tokens), source, stated)
+        self.forget(lhs)
+        self.observe(lhs)
+        self.observe(rhs)
+        name = definition.left.name
+        self.definitions[name] = (*self.definitions.get(name, ()), definition)
+        self._unchecked.append(definition)
+
+    def forget(self, lhs: str | Span) -> None:
+        """Remove the definition with this left side, if there is one."""
+        left = signature(_solid(span(lhs).tokens))
+        self._keep(
+            left.name, [d for d in self.definitions.get(left.name, ()) if d.left.key != left.key]
+        )
+        self._reread({left.base})
+
+    def _keep(self, name: str, definitions: Iterable[Definition]) -> None:
+        self.definitions[name] = tuple(definitions)
+        if not self.definitions[name]:
+            del self.definitions[name]
+
+    def is_defined(self, lhs: str | Span) -> bool:
+        if not definable(lhs):
+            return False
+        left = signature(_solid(span(lhs).tokens))
+        return any(d.left.key == left.key for d in self.definitions.get(left.name, ()))
+
+    def validate(self) -> list[tuple[str, Refusal]]:
+        """Drop each new assumption or definition that cannot be read, and say why."""
+        faults: list[tuple[Span | Definition, Refusal]] = []
+        for entry in self._unchecked:
+            try:
+                self._check(entry)
+            except Refusal as refusal:
+                faults.append((entry, refusal))
+        self._unchecked = []
+        for entry, _ in faults:
+            if isinstance(entry, Span):
+                self._assumed.pop(entry, None)
+            else:
+                name = entry.left.name
+                self._keep(name, [d for d in self.definitions.get(name, ()) if d is not entry])
+                self._reread({entry.left.base})
+        return [(e.text if isinstance(e, Span) else e.source, why) for e, why in faults]
+
+    def _check(self, entry: Span | Definition) -> None:
+        if isinstance(entry, Span):
+            self._read(entry)
+        elif entry in self.definitions.get(entry.left.name, ()):
+            names = (*entry.left.indices, *entry.left.parameters)
+            at = Token("name", entry.left.base, entry.body.start, entry.body.end)
+            args = [Symbol(name) if name else None for name in names]
+            symbols.expand(Parser(self, {}, False), entry, args, at)
+
+    def _reread(self, letters: set[str]) -> None:
+        for formula, read in self._assumed.items() if letters else ():
+            if read and not read.consulted.isdisjoint(letters):
+                self._assumed[formula] = None
+
+    def _read(self, formula: Span) -> _Assumption:
+        read = self._assumed.get(formula)
+        if read is None:
+            parser = Parser(self, {}, abstract=True)
+            whole = conditions.condition(parser, formula.tokens)
+            parser.measured(whole, formula.start)
+            found = self._closed(conditions.conjuncts([whole]))
+            named = tuple((part, _names(unfold(part))) for part in found)
+            read = _Assumption(named, frozenset(parser.consulted))
+            if formula in self._assumed:
+                self._assumed[formula] = read
+        return read
+
+    def conditions(self, formula: Span) -> tuple[Condition, ...]:
+        return tuple(part for part, _ in self._read(formula).conditions if not _is_trivial(part))
+
+    def _closed(self, parts: list[Condition]) -> list[Condition]:
+        """A condition on `y_i` holds for the whole family, or for the range stated beside it."""
+        loose = {name for part in parts for name, _ in _free_indices(part)}
+        for name in sorted(loose):
+            index = Symbol(name)
+            about = [c for c in parts if name in c.free and name not in dict(_free_indices(c))]
+            if name not in ("i", "j") and self.is_value(name) and not about:
+                continue
+            ends = {c.op: c.rhs for c in about if isinstance(c, Compare) and c.lhs == index}
+            starts = [c.lhs for c in about if isinstance(c, Compare) and c.op == "<="]
+            lower = ends.get(">=") or next((x for x in starts if x != index), -OO)
+            upper = ends.get("<=", OO)
+            bounding = (IsInteger(index), index >= lower, lower <= index, index <= upper)
+            guards = [part for part in about if part not in bounding]
+            parts = [
+                ForAll(index, ~conditions.every(guards) | part if guards else part, lower, upper)
+                if name in part.free
+                else part
+                for part in parts
+                if part not in about
+            ]
+        return parts
+
+    def _readable(self) -> list[tuple[Condition, frozenset[str]]]:
+        found: list[tuple[Condition, frozenset[str]]] = []
+        for formula in self._assumed:
+            with suppress(Refusal):  # `validate` reports it
+                found += self._read(formula).conditions
+        return found
+
+    def hypotheses(self, *nodes: Node) -> tuple[Condition, ...]:
+        """The assumptions that share a name with these nodes, or with one that does."""
+        nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
+        implied = _index_conditions(nodes)
+        assumed = self._readable()
+        users: dict[str, list[frozenset[str]]] = {}
+        for _, names in assumed:
+            for name in names:
+                users.setdefault(name, []).append(names)
+        pending = [name for node in (*nodes, *implied) for name in _names(node)]
+        reached = set(pending)
+        while pending:
+            for names in users.pop(pending.pop(), ()):
+                pending += names - reached
+                reached |= names
+        relevant = [part for part, names in assumed if names <= reached and not _is_trivial(part)]
+        return tuple(dict.fromkeys([*relevant, *implied]))
+
+    def undeclared(self, *nodes: Node) -> tuple[str, ...]:
+        """The free symbols and families that no assumption mentions."""
+        nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
+        known = self.declared.union(*[names for _, names in self._readable()])
+        known |= {name for node in nodes for name, _ in _free_indices(node)} & INDEX_LETTERS
+        names = frozenset[str]().union(*map(_names, nodes)) - known
+        return tuple(sorted({name.removesuffix(SLOT) for name in names}))
+
+
+def _is_trivial(condition: Condition) -> bool:
+    """`x ∈ ℝ` declares `x`, and says nothing else."""
+    if isinstance(condition, ForAll):
+        return _is_trivial(condition.body)
+    return isinstance(condition, Defined) and isinstance(condition.term, Symbol | Indexed)
+
+
+def _free_indices(node: Node) -> list[tuple[str, tuple[str, int]]]:
+    """Each free symbol in an index, with the family and the place among its indices."""
+    return [
+        (name, (part.name, place))
+        for part in node.walk()
+        if isinstance(part, Indexed)
+        for place, index in enumerate(part.indices)
+        for name in sorted(index.free & node.free)
+    ]
+
+
+def _index_conditions(nodes: tuple[Node, ...]) -> list[Condition]:
+    """A free index is an integer, within the range over which its family is summed beside it."""
+    free = frozenset[str]().union(*[node.free for node in nodes])
+    loose = dict.fromkeys(pair for node in nodes for pair in _free_indices(node))
+    found: list[Condition] = [IsInteger(Symbol(name)) for name, _ in loose]
+    for part in (part for node in nodes if loose for part in node.walk()):
+        if isinstance(part, Iterated) and part.lower.free | part.upper.free <= free:
+            covered = {use for name, use in _free_indices(part.body) if name == part.var.name}
+            for name, use in loose:
+                if use in covered and name in INDEX_LETTERS - part.upper.free - part.lower.free:
+                    span_of = conditions.Range(True, part.lower, part.upper)
+                    found += conditions.conjuncts([span_of.holds(Symbol(name))])
+    return found
+
+
+def _declared_by(tokens: Tokens) -> Iterable[str]:
+    """The names, families and calls that an assumption is about."""
+    members = split(tokens, v.RELATIONS | {","})
+    for head, after in heads(tokens):
+        name = head.name
+        pattern = pattern_of(head, INDEX_LETTERS)
+        call = after.opener in ("(", "[") and not head.power
+        if call and (arguments(after)[1] or is_atom(after.items) or has(after.items, v.RELATIONS)):
+            if head.base not in v.WORDS and head.base not in "ΓψΦB" and head.base not in "ℝℕℤ":
+                yield symbols.call_text(head, after)
+            elif head.base in v.MOMENTS | {"Pr"}:
+                yield symbols.call_text(head, after)
+        elif name in ("e", "π"):
+            alone = any((only := only_head(member)) and only.name == name for member in members)
+            first = next(heads(tokens))[0].name == name or has(tokens, ",")
+            if alone and first:
+                yield name
+        elif SLOT in pattern:
+            yield family_name(head, pattern) + SLOT
+        elif head.base not in v.WORDS and head.base not in "ℝℕℤΓ" and name not in ("i", "j"):
+            yield name

@@ -1,0 +1,368 @@
+"""What a name stands for: a bound or free symbol, a member of a family, a definition or a call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gpverify.reading.latex import functions
+from gpverify.reading.latex import refusal as r
+from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.context import Bound
+from gpverify.reading.latex.cursor import Cursor, Head, arguments, heads, only_head, pieces
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.table import SQUARED, Definition, inner_product, read_head
+from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.reading.latex.usage import INDEX_LETTERS, is_atom
+from gpverify.syntax.names import ACCENTS, SLOT, font_of, name_to_latex
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.parser import Parser
+
+_DENSITIES = frozenset(["p", "P", "Pr", "ℙ", "π", "q"])
+_FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
+
+
+def named(p: Parser, cursor: Cursor) -> Term:
+    head = read_head(cursor, merge_prefix=not _is_value(p, "Δ"))
+    p.consulted.add(head.base)
+    if product := inner_product(head, cursor):
+        definition = p.table.value_of(product)
+        body = definition and expand(p, definition, [], head.token)
+        return Named(name_to_latex(product), (), body) if body else Symbol(product)
+    if cursor.peek().opener in ("(", "[") and (called := _call(p, cursor, head)):
+        return called
+    functions.refuse_operator(p, head, None)
+    return _value(p, head)
+
+
+def _is_value(p: Parser, name: str) -> bool:
+    return name in p.bound or p.table.is_value(name)
+
+
+def member(p: Parser, head: Head) -> tuple[str, list[Term]] | None:
+    """The family and indices of a name, if it has any."""
+    if not (head.below or head.label) or head.name in p.bound:
+        return None
+    p.consulted.update(token.name for token in descend(head.below))
+    indices = {name for name, bound in p.bound.items() if bound.counts}
+    indices |= {name for name in INDEX_LETTERS if name in "ij" or not _is_value(p, name)}
+    found = p.table.usage.member(head, indices)
+    if found is None:
+        return None
+    with p.binding({"i": p.bound.get("i", Bound(parameter=True))}):  # never the imaginary unit
+        return found[0], [p.whole(index) for index in found[1]]
+
+
+def _value(p: Parser, head: Head) -> Term:
+    name, token = head.name, head.token
+    if name in p.bound:
+        return p.power(_bound_or_constant(p, head), head.power)
+    if plain(head.label)[:1] == "(" and not _is_value(p, name):
+        bare = replace(head, label=(), power=head.label)
+        notes = ["", f"{name} is a name, not a power"]
+        if not head.power and _is_value(p, bare.name) and not p.choose(name, notes):
+            return _value(p, bare)
+    if defined := _defined(p, head, name, Symbol(name), []) or _later_term(p, head):
+        return defined
+    if found := member(p, head):
+        family, indices = found
+        shown = Indexed(family, tuple(indices))
+        kronecker = family == "δ" and len(indices) == 2 and "δ" + SLOT not in p.table.declared
+        if defined := _defined(p, head, family + SLOT, shown, indices):
+            return defined
+        if kronecker and p.choose("δ", ["", "δ is Kronecker's delta"]):
+            return p.power(Indicator(indices[0].eq(indices[1])), head.power)
+        if name in p.table.matrices or name in p.table.usage.transposed:
+            raise _matrix(name, token)
+        return p.power(shown, head.power)
+    bold = font_of(head.base[0]) == "mathbf" or ACCENTS["vec"] in head.base
+    transposed = name in p.table.usage.transposed
+    if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
+        raise _matrix(name, token)
+    if font_of(head.base[0]) == "mathbb" and name not in p.table.declared:
+        raise Refusal(f"{name} is a set", token.start, r.SETS)
+    return p.power(_bound_or_constant(p, head), head.power)
+
+
+def _matrix(name: str, token: Token) -> Refusal:
+    return Refusal(f"{name} is a vector or matrix", token.start, r.MATRICES)
+
+
+def _bound_or_constant(p: Parser, head: Head) -> Term:
+    name, taken = head.name, _is_value(p, head.name)
+    if name == "e" and taken and head.power and not head.token.upright:
+        # With `e` declared, `e^{-eλ}` still begins with Euler's number.
+        exponential = head.power[0].sign == "-" or any(t.name == "e" for t in descend(head.power))
+        if exponential and not p.choose(p.place(head.token), ["", "e is the declared symbol"]):
+            return EULER
+    if name == "e" and (head.token.upright or not taken):
+        return EULER
+    if name == "π" and not taken:
+        return PI
+    if name == "d" and head.token.upright:
+        raise Refusal("a differential stands outside an integral", head.token.start)
+    if name == "i" and not taken:
+        p.suspect(Refusal("i may be the imaginary unit", head.token.start, r.AMBIGUOUS))
+    return Symbol(name)
+
+
+def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) -> Term | None:
+    """A defined symbol or family member, with its power. A defined square gives its root too."""
+    plain_one, square = (p.table.value_of(k, len(indices)) for k in (key, key + SQUARED))
+    if plain_one is None and square is None:
+        return None
+    label = _label(shown)
+    if square and (plain(head.power) == "2" or not plain_one):
+        body = expand(p, square, indices, head.token)
+        if plain(head.power) == "2":
+            return Named(label + "^{2}", tuple(indices), body)
+        return p.power(Named(label, tuple(indices), sqrt(body)), head.power)
+    assert plain_one
+    body = expand(p, plain_one, indices, head.token)
+    return p.power(Named(label, tuple(indices), body), head.power)
+
+
+def _label(shown: Term) -> str:
+    """The LaTeX of a symbol or member, with placeholders for its indices."""
+    if not isinstance(shown, Indexed):
+        return to_latex(shown)
+    slots = [Named(f"#{n}", (Symbol(f"#{n}"),) * n, shown) for n in range(1, 10)]
+    return to_latex(Indexed(shown.name, tuple(slots[: len(shown.indices)]))).replace(r"\#", "#")
+
+
+def _later_term(p: Parser, head: Head) -> Term | None:
+    """`a_{n+1}` or `a_k`, where `a_n` is defined by a formula in `n`."""
+    if len(pieces(head.below)) != 1 or head.label or head.primes or head.name in p.table.declared:
+        return None
+    names = {token.name for token in descend(head.below)} - {""}
+    counted = any(name in p.bound and p.bound[name].counts for name in names)
+    for index in "nmt":
+        definition = p.table.value_of(f"{head.base}_{index}")
+        if definition is None or not any(h.name == index for h, _ in heads(definition.body.tokens)):
+            continue
+        numbered = definition.stated and not names and plain(head.below) != "0"
+        if counted or numbered or (index in names and has(head.below, v.ARITHMETIC)):
+            at = p.whole(head.below)
+            with p.binding({index: Bound(counts=True, parameter=True)}):
+                body = substitute(expand(p, definition, [], head.token), {index: at})
+            return p.power(Named(_label(Indexed(head.base, (at,))), (at,), body), head.power)
+    return None
+
+
+def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: Token) -> Term:
+    """The body of a definition at these indices and arguments. None leaves one as it is."""
+    left = definition.left
+    if definition in p.expanding:
+        cycle = [d.left.name for d in p.expanding[p.expanding.index(definition) :]]
+        path = " → ".join([*cycle, left.name]).replace(SLOT, "")
+        raise Refusal(f"the definition is circular: {path}", at.start, r.CIRCULAR)
+    names = (*left.indices, *left.parameters)
+    values = {name: arg for name, arg in zip(names, args, strict=True) if name and arg is not None}
+    # A name that is bound where the definition is used is bound in its body too.
+    bound = {name: Bound(b.counts, None, True) for name, b in p.bound.items()}
+    bound |= {n: Bound(n in left.indices or n in INDEX_LETTERS, None, True) for n in values}
+    key = (definition, *sorted(bound.items()))
+    if key not in p.expansions:
+        outer, p.requires = p.requires, []
+        p.expanding.append(definition)
+        try:
+            with p.binding(bound):
+                body = p.measured(p.whole(definition.body.tokens, definition.body.end), at.start)
+            p.expansions[key] = body, p.requires
+        except Refusal as refusal:
+            inside = refusal.message.startswith("in the definition") or refusal.cause == r.CIRCULAR
+            context = "" if inside else f"in the definition of {left.name.replace(SLOT, '')}: "
+            raise refusal.at(at.start, context) from None
+        finally:
+            p.expanding.pop()
+            p.requires = outer
+    body, requires = p.expansions[key]
+    values = {name: value for name, value in values.items() if value != Symbol(name)}
+    for condition in requires:
+        p.require(substitute(condition, values))
+    return p.measured(substitute(body, values), at.start)
+
+
+def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
+    """The call that a name and the brackets after it are. None if they are a product."""
+    group = cursor.peek()
+    parts, separators = arguments(group)
+    listed = bool(separators) or has(group.items, v.RELATIONS)
+    value = _is_value(p, head.name) and not head.token.upright
+    own = not listed and any(
+        h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
+    )
+    if own and not is_atom(group.items):
+        return None  # as in p(1-p)
+    if matched := _matching(p, head, parts, separators):
+        first_product = value and not is_atom(group.items)
+        notes = ["", f"{head.name}(…) is a {'call' if first_product else 'product'}"]
+        either = value and not listed
+        if either and bool(p.choose(p.place(head.token), notes)) != first_product:
+            return None
+        cursor.take()
+        return _apply(p, head, *matched, parts, group)
+    text = call_text(head, group)
+    if text not in p.table.declared:
+        if (not value or listed) and (special := functions.special(p, head, group)):
+            cursor.take()
+            return special
+        if not listed and _is_product(p, head, group, cursor.peek(-1), value):
+            return None
+        functions.refuse_operator(p, head, group)
+    cursor.take()
+    varying = any(token.name in p.bound for token in descend([*head.below, group]))
+    varying = varying or any(h.name in p.bound for h, _ in heads(group.items))
+    if varying or text not in p.table.declared:
+        refusal = _undefined(head, group, text)
+        if varying or not p.abstract:
+            raise refusal
+        p.suspect(refusal)
+    return Symbol(text)
+
+
+def call_text(head: Head, group: Token) -> str:
+    """The name of a call that is taken as one unknown quantity."""
+    power = f"^{{{plain(head.power)}}}" if head.power else ""
+    return head.name + power + plain([group])
+
+
+def _undefined(head: Head, group: Token, text: str) -> Refusal:
+    directive = f"define {name_to_latex(text)} = ..."
+    if head.base in _DENSITIES or has(group.items, v.RELATIONS):
+        message = f"{text} is a probability or density with no formula"
+        return Refusal(message, head.token.start, r.ABSTRACT, (directive,))
+    return Refusal(f"{text} has no definition", head.token.start, r.MISSING, (directive,))
+
+
+def _is_product(p: Parser, head: Head, group: Token, before: Token, value: bool) -> bool:
+    """Whether an undefined name multiplies the bracket after it."""
+    name, usage = head.name, p.table.usage
+    if value or (name == "e" and head.power):
+        return True
+    if (found := member(p, head)) and name not in usage.called:
+        family = found[0] + SLOT
+        if family in p.table.declared or family in p.table.definitions:
+            return True
+    seen = name in usage.values or name in ("π", "e")
+    called = name in usage.called or bool(p.table.functions(head.stem))
+    word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
+    functional = word or head.base in _FUNCTION_LETTERS or bool(head.primes)
+    if head.power:
+        return (seen or not (functional or called)) and head.base != "χ"
+    if only_head(group.items):
+        return False
+    if functional or is_atom(group.items):
+        return seen and not called
+    if head.base == "E" and not seen:
+        return False
+    spaced = group.start - before.end > 1
+    if called and not (seen or spaced):
+        return False
+    if not spaced and (called or (head.base in _DENSITIES and not seen)):
+        p.suspect(_undefined(head, group, call_text(head, group)))
+    return True
+
+
+def _matching(
+    p: Parser, head: Head, parts: list[list[Token]], separators: str
+) -> tuple[Definition, list[Term]] | None:
+    """The defined function that a call means, with the indices of its name."""
+    indices: list[Term] = []
+    candidates = p.table.functions(head.name) or p.table.functions(head.stem)
+    if plain(head.power) == "2":
+        candidates = p.table.functions(head.name + SQUARED) or candidates
+    if not candidates and head.below and (found := member(p, replace(head, primes=0))):
+        candidates, indices = p.table.functions(found[0] + SLOT), found[1]
+    candidates = [d for d in candidates if len(d.left.indices) == len(indices)]
+    texts = tuple(plain(part) for part in parts)
+    shaped = [d for d in candidates if d.left.separators == separators]
+    if not shaped:
+        shaped = [d for d in candidates if len(d.left.texts) == len(parts) and d.stated]
+        shaped = [d for d in shaped if "|" not in f"{d.left.separators}{separators}"]
+    fitting = [d for d in shaped if d.left.texts == texts]
+    fitting = fitting or [d for d in shaped if _accepts(p, d, parts, len(shaped) > 1)]
+    return (fitting[0], indices) if len(fitting) == 1 else None
+
+
+def _accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloaded: bool) -> bool:
+    """Whether other arguments may be put in. `p(y)` and `p(λ)` are usually different functions."""
+    left = definition.left
+    conditional = "|" in (left.separators or "")
+    by_name = overloaded or (not definition.stated and (left.base in _DENSITIES or conditional))
+    used = {head.name for head, _ in heads(definition.body.tokens)}
+    used |= {token.name for token in descend(definition.body.tokens)}
+    for text, parameter, part in zip(left.texts, left.parameters, parts, strict=True):
+        if plain(part) == text:
+            continue
+        sides = split(part, "=")
+        if parameter is None or has(sides[-1], v.RELATIONS) or len(sides) > 2:
+            return False
+        if len(sides) == 2:
+            if plain(sides[0]).lower() != text.lower():
+                return False
+            continue
+        other = only_head(part)
+        if other is None:
+            names = {head.name for head, _ in heads(part)}
+            if by_name and names and parameter not in names:
+                return False
+            if parameter not in used and not definition.stated:
+                return False
+        elif other.name.replace(ACCENTS["hat"], "") != parameter:
+            random = not definition.stated and other.base.isupper() != parameter[0].isupper()
+            constant = parameter not in used and not (definition.stated and other.base.islower())
+            if by_name or random or constant or (conditional and other.name in left.parameters):
+                return False
+    return True
+
+
+def _apply(
+    p: Parser,
+    head: Head,
+    definition: Definition,
+    indices: list[Term],
+    parts: Sequence[Tokens],
+    group: Token,
+) -> Term:
+    left = definition.left
+    used = {h.name for h, _ in heads(definition.body.tokens)}
+    shown: list[Term] = list(indices)
+    args: list[Term | None] = []
+    texts = []
+    for parameter, text, part in zip(left.parameters, left.texts, parts, strict=True):
+        same = plain(part) == text
+        # An argument that only names something, such as a model or a data vector, is not read.
+        if parameter is None or (same and parameter not in used):
+            args.append(None)
+            texts.append(name_to_latex(text))
+        else:
+            args.append(arg := p.whole(split(part, "=")[-1], group.end))
+            shown.append(arg)
+            texts.append(f"#{len(shown)}")
+    order = head.primes if left.name != head.name else 0
+    power = () if left.name.endswith(SQUARED) else head.power
+    if plain(power) == "-1" or len(shown) > 9:
+        raise _undefined(head, group, call_text(head, group))
+    if order:
+        if len(args) > 1 and (left.separators or ",")[0] == ",":
+            raise Refusal("a prime does not say which argument varies", head.token.start)
+        body = functions.primed(
+            lambda x: expand(p, definition, [*indices, x, *args[1:]], head.token),
+            args[0] or p.whole(parts[0]),
+            order,
+        )
+    else:
+        body = expand(p, definition, [*indices, *args], head.token)
+    name = left.name.removesuffix(SQUARED).removesuffix(SLOT)
+    label = _label(Indexed(name, tuple(indices)) if indices else Symbol(name)) + "'" * order
+    label += "^{2}" if left.name.endswith(SQUARED) else ""
+    joints = [name_to_latex(sign) + " " * (sign in ",;‖") for sign in left.separators or ""]
+    inside = "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
+    return p.power(Named(f"{label}{group.text}{inside}{group.close}", tuple(shown), body), power)
