@@ -4,17 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from gpverify.kernel.binders import enter
 from gpverify.kernel.conditions import evident, provable
-from gpverify.kernel.derivatives import derivative, locally
+from gpverify.kernel.derivatives import derivative, differentiable, locally
 from gpverify.kernel.integrals import (
     converges,
     fundamental,
+    interchange,
     linear,
     pieces_of,
     reverse,
     shift,
     split,
     substitution,
+    telescope,
 )
 from gpverify.kernel.limits import limit
 from gpverify.kernel.theorem import Rejected
@@ -244,3 +247,50 @@ def test_a_body_is_replaced_only_where_the_variable_ends_up():
     assert limit(context, node, [x > 0], equation).conclusion.rhs == ONE
     with pytest.raises(Rejected):
         limit(context, replace(node, side="both"), [x > 0], equation)
+
+
+def test_a_finite_sum_is_integrated_term_by_term_only_if_each_term_converges():
+    def apply(context):
+        terms = series(exp(-(k + a) * x), 0, 2)
+        inner, terms = enter(context, terms)
+        return interchange(context, integral(terms), known(inner, integral(terms.body)))
+
+    needs(a > 0, apply, given=(a >= 0,))
+
+
+@pytest.mark.parametrize("terms", [series(exp(-x)), series(exp(-x), 0, floor(x))])
+def test_only_a_finite_sum_of_fixed_length_is_integrated_term_by_term(terms):
+    context = context_of(())
+    premise = known(context, integral(exp(-x)))
+    with pytest.raises(Rejected):
+        interchange(context, integral(terms), premise)
+
+
+def test_differentiation_under_the_integral_needs_a_smooth_body_on_a_closed_range():
+    node = Derivative(x, Integral(t, sqrt(t + x), ZERO, ONE), x)
+    needs(x > 0, lambda c: derivative(c, node), given=(x >= 0,))
+    jumps = Derivative(x, Integral(t, x**2 * exp(-(x**2) * t), ZERO, OO), x)
+    with pytest.raises(Rejected):
+        derivative(context_of((Defined(jumps.body),)), jumps)
+
+
+def test_a_body_is_defined_only_if_its_derivative_exists():
+    node = Derivative(x, log(x), x)
+    needs(Defined(node), lambda c: differentiable(c, node))
+    assert provable(context_of((Defined(node), x.ne(0))), node.eq(1 / x))
+
+
+def test_only_a_sequence_may_alternate():
+    context = context_of(())
+    assert limit(context, Limit(x, (-1) ** floor(x) / floor(x), OO)).conclusion.rhs == ZERO
+    with pytest.raises(Rejected):
+        limit(context, Limit(x, (-1) ** x / x, OO))
+
+
+def test_a_series_telescopes_only_if_its_tail_has_a_limit():
+    node = series(k**a - (k + 1) ** a, 1)
+    needs(a < 0, lambda c: telescope(c, node, k**a), 1, (a.ne(0),))
+    with pytest.raises(Rejected, match="telescope"):
+        telescope(context_of((a < 0,)), replace(node, upper=as_term(9)), k**a)
+    with pytest.raises(Rejected):
+        telescope(context_of((a < 0,)), node, 2 * k**a)

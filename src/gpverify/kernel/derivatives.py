@@ -145,6 +145,12 @@ def derivative(context: Context, node: Derivative) -> Condition:
     return node.eq(derivative_at(context, node.body, node.var, node.at))
 
 
+@rule("what has a derivative is defined")
+def differentiable(context: Context, node: Derivative) -> Condition:
+    require(context, Defined(node))
+    return Defined(substitute(node.body, {node.var.name: node.at}))
+
+
 def near(
     context: Context, node: Derivative | Limit, region: Sequence[Condition], equation: Theorem
 ) -> tuple[Term, list[Term]]:

@@ -188,6 +188,18 @@ def fundamental(context: Context, node: Integral, antiderivative: Term) -> Condi
     return node.eq(last - first)
 
 
+@rule("telescoping")
+def telescope(context: Context, node: Sum, tail: Term) -> Condition:
+    """Each term of the series is tail(k) - tail(k + 1), and the tail has a limit."""
+    inner, own = _enter(context, _checked(context, node), replace(node, body=tail))
+    k, tails = own.var, replace(node, body=tail)
+    require(inner, own.body.eq(_body_at(tails, k) - _body_at(tails, k + 1)))
+    last = Approach(context, k, OO, 1, whole=True).limit(_body_at(tails, k))
+    if node.lower == -OO or node.upper != OO or last in (OO, -OO):
+        raise Rejected(f"{node} does not telescope to a limit")
+    return node.eq(_body_at(tails, node.lower) - last)
+
+
 @rule("convergence by comparison")
 def converges(context: Context, node: Total) -> Condition:
     """The body is smooth inside the range, or defined in a series, and falls fast at each end."""

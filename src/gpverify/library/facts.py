@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gpverify.library.functions import cos, lowergamma, polygamma, uppergamma, ψ
+from gpverify.library.functions import atan, cos, lowergamma, polygamma, sign, sin, uppergamma, ψ
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, gamma, log, rgamma, sqrt
 from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import (
@@ -152,6 +152,14 @@ _TABLE = (
         2 * (b / a) ** (s / 2) * besselk(s, 2 * sqrt(a * b)),
     ),
     _fact(
+        "von-mises", "The integral of the Bessel function I₀", "DLMF 10.32.1, over a period",
+        (), _integral(exp(z * cos(x + a)), c, c + 2 * PI), 2 * PI * OPERATORS["besseli"](0, z),
+    ),
+    _fact(
+        "dirichlet-integral", "Dirichlet's integral", "Dirichlet's integral",
+        (), _integral(sin(a * x) / x), sign(a) * PI / 2,
+    ),
+    _fact(
         "exponential-series", "The exponential series", "DLMF 4.2.19",
         _natural(m), _sum(_WEIGHT * z**k * rgamma(k + 1)), z**m * exp(z) * rgamma(m + 1),
     ),
@@ -183,6 +191,10 @@ _TABLE = (
     _fact(
         "logarithmic-series", "The logarithmic series", "DLMF 4.6.1",
         (z >= -1, z < 1), _sum(z ** (k + 1) / (k + 1)), -log(1 - z),
+    ),
+    _fact(
+        "arctangent-series", "The series of the arctangent", "DLMF 4.24.3",
+        (z > 0, z <= 1), _sum((-z) ** k / (2 * k + 1)), atan(sqrt(z)) / sqrt(z),
     ),
     _fact(
         "zeta-series", "The series of the zeta function", "DLMF 25.2.1",

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeGuard
 
-from gpverify.kernel.binders import enter, is_infinite, open_parts
+from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
 from gpverify.kernel.conditions import analysis, evident, provable
-from gpverify.kernel.derivatives import derivative, locally
+from gpverify.kernel.derivatives import derivative, differentiable, locally
 from gpverify.kernel.integrals import (
     fundamental,
     interchange,
@@ -55,7 +55,7 @@ def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem 
             return theorem
         match node:
             case Integral():
-                if not _has_infinity(node) and entails(context, node.lower.eq(node.upper)):
+                if is_finite(node) and entails(context, node.lower.eq(node.upper)):
                     return linear(context, node, [])
                 return integrate(context, node)
             case Sum():
@@ -69,10 +69,6 @@ def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem 
             raise
         return _by_sign(context, node, undecided.constant, splits - 1)
     return None
-
-
-def _has_infinity(node: Integral | Sum) -> bool:
-    return is_infinite(node.lower) or is_infinite(node.upper)
 
 
 def _term_by_term(context: Context, node: Integral | Sum) -> Theorem | None:
@@ -131,8 +127,11 @@ def _by_sign(context: Context, node: Term, constant: Term, splits: int) -> Theor
 
 
 def _differentiate(context: Context, node: Derivative) -> Theorem:
+    given = [
+        part for fact in context.facts if isinstance(fact, Defined) for part in open_parts(fact)
+    ]
     try:
-        return derivative(context, node)
+        return _given_defined(context, node, node) if node in given else derivative(context, node)
     except Rejected:
         if not isinstance(node.at, Symbol):
             raise
@@ -143,6 +142,15 @@ def _differentiate(context: Context, node: Derivative) -> Theorem:
     if entails(context, at > 0):
         region.append(node.var > 0)
     return locally(context, node, region, _simplest(context.assume(*region), node.body))
+
+
+def _given_defined(context: Context, node: Derivative, inner: Term) -> Theorem:
+    """The derivative is assumed to exist, so that its body is defined at the point."""
+    if not isinstance(inner, Derivative):
+        return derivative(context, node)
+    premise = differentiable(context, inner)
+    rest = _given_defined(context.assume(premise.conclusion), node, stated(premise.conclusion)[0])
+    return cut(context, [premise], rest)
 
 
 def _simplest(context: Context, term: Term) -> Theorem:
@@ -210,7 +218,7 @@ def _replaced(term: Term, old: Term, new: Term) -> Term:
 
 
 def _is_unsolved(context: Context, node: Integral | Sum) -> bool:
-    if isinstance(node, Sum) and not _has_infinity(node):
+    if isinstance(node, Sum) and is_finite(node):
         return False
     try:
         return any(isinstance(p, type(node)) for p in open_parts(resolved(context, node)))
@@ -274,7 +282,7 @@ def _guessed_changes(inner: Context, node: Integral, target: Integral) -> Iterat
     x = node.var
     parts = [part for part in open_parts(node.body) if isinstance(part, Term) and part != x]
     candidates = [*parts, -x]
-    if not (_has_infinity(node) or _has_infinity(target)):
+    if is_finite(node) and is_finite(target):
         slope = (target.upper - target.lower) / (node.upper - node.lower)
         candidates += [
             target.lower + slope * (x - node.lower),

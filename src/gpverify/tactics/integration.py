@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from gpverify.kernel.binders import enter, is_infinite, open_parts
+from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
 from gpverify.kernel.conditions import provable
 from gpverify.kernel.derivatives import differentiate
 from gpverify.kernel.integrals import (
@@ -24,7 +24,19 @@ from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import add_all, substitute
-from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Compare, Integral, Symbol, Term, TermLike
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    PI,
+    ZERO,
+    Apply,
+    Compare,
+    Integral,
+    Symbol,
+    Term,
+    TermLike,
+    as_term,
+)
 from gpverify.tactics.antiderivatives import antiderivative
 from gpverify.tactics.shapes import (
     Citation,
@@ -40,6 +52,7 @@ from gpverify.tactics.shapes import (
 from gpverify.tactics.views import Monomial, coefficients, factors, is_zero, simplified
 
 DEPTH = 7  # of substitutions and splits
+SHIFTED = ("rgamma", "digamma", "polygamma")  # their normal forms bring factors that mislead
 
 
 @dataclass(frozen=True)
@@ -108,8 +121,7 @@ def _has_compound_base(kernel: Monomial) -> bool:
 
 
 def _descending(context: Context, node: Integral) -> bool:
-    finite = not (is_infinite(node.lower) or is_infinite(node.upper))
-    return finite and entails(context, node.upper < node.lower)
+    return is_finite(node) and entails(context, node.upper < node.lower)
 
 
 def _split_at(context: Context, node: Integral, point: Term, depth: int) -> Theorem:
@@ -198,6 +210,16 @@ def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
             case [(Apply("cos", (angle,)), e)] if e == ONE and shape.power == ZERO:
                 if (line := affine(inner, angle, x)) and line[0] == ZERO:
                     return Citation("gaussian-cosine", {"c": line[1], "r": rates[x**2]})
+    match list(shape.exponent.items()):
+        case [(Apply("cos", (angle,)), z)] if shape.power == ZERO and not others:
+            line = affine(inner, angle, x)
+            if (
+                line
+                and line[1] in (ONE, as_term(-1))
+                and is_finite(node)
+                and is_zero(inner, node.upper - node.lower - 2 * PI)
+            ):
+                return Citation("von-mises", {"z": z, "a": line[0] * line[1], "c": node.lower})
     logs = natural(inner, others.pop(log(x), ZERO))
     if not _is(inner, node.lower, 0) or logs not in (0, 1, 2):
         return None
@@ -209,14 +231,18 @@ def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
             return Citation("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
     if rates:
         return None
+    match list(shape.others.items()):
+        case [(Apply("sin", (angle,)), e)] if e == ONE and node.upper == OO and equals(inner, s, 0):
+            if (line := affine(inner, angle, x)) and line[0] == ZERO:
+                return Citation("dirichlet-integral", {"a": line[1]})
     if _is(inner, node.upper, 1) and others:
         values: dict[str, TermLike] = {"a": s, "b": (_take(inner, others, 1 - x) or ZERO) + 1}
         if not others:
             return Citation(f"beta{suffix or '-integral'}", values)
         if logs == 1 and _take(inner, others, log(1 - x)) == ONE and not others:
             return Citation("beta-log-log", values)
-    if node.upper == OO and (e := _take(inner, others, 1 + x)):
-        values = {"a": s, "b": -e - s}
+    if node.upper == OO and (power := _take(inner, others, 1 + x)):
+        values = {"a": s, "b": -power - s}
         if not others:
             return Citation(f"beta-half-line{suffix}", values)
         if not logs and _take(inner, others, log(1 + x)) == ONE and not others:
@@ -252,6 +278,8 @@ def _changes(
 ) -> Iterator[Change | Term]:
     """Substitutions that bring the kernel nearer to a fact, and points to split at."""
     x, lower, upper = node.var, node.lower, node.upper
+    if any(isinstance(base, Apply) and base.op in SHIFTED for base in shape.others):
+        return
     bases = [b for b in shape.others if not (isinstance(b, Apply) and b.op == "log")]
     nested = [part for term in (*shape.exponent, *bases) for part in open_parts(term)]
     if log(x) in nested or natural(inner, shape.others.get(log(x), ZERO)) is None:
@@ -283,10 +311,9 @@ def _changes(
         elif entails(context, lower < 0) and (upper == OO or entails(context, upper > 0)):
             yield ZERO
     if _is(inner, lower, 0):
-        for root in roots:
-            size = simplified(context, abs(root))
-            if size != ONE:
-                yield Change(x / size, size * x)
+        sizes = [simplified(context, abs(root)) for root in roots]
+        if sizes and ONE not in sizes:
+            yield Change(x / sizes[0], sizes[0] * x)
         if _is(inner, upper, 1) and log(x) not in shape.others and len(shape.others) > len(bases):
             yield Change(1 - x, 1 - x)
         if polynomial and len(roots) == len(bases) == 1:

@@ -7,7 +7,7 @@ from math import comb
 
 from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
 from gpverify.kernel.conditions import evident, provable
-from gpverify.kernel.integrals import converges, linear, pieces_of, shift, split
+from gpverify.kernel.integrals import converges, linear, pieces_of, shift, split, telescope
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.facts import FACTS
@@ -52,7 +52,7 @@ def summate(context: Context, node: Sum) -> Theorem | None:
     """The sum's value, in which the parts without a closed form are convergent sums."""
     if node.where != TRUE or (is_finite(node) and not _may_be_special(context, node)):
         return None
-    for attempt in (_from_zero, _extended, _truncated):
+    for attempt in (_from_zero, _extended, _truncated, _telescoped):
         with suppress(Rejected):
             return attempt(context, node)
     if node.lower == ZERO:
@@ -62,7 +62,7 @@ def summate(context: Context, node: Sum) -> Theorem | None:
 
 
 def _may_be_special(context: Context, node: Sum) -> bool:
-    varying = [part for part in open_parts(node.body) if node.var.name in part.free]
+    varying = [part for part in node.body.walk() if node.var.name in part.free]
     if any(isinstance(part, Indexed) for part in varying):
         return False
     length = constant(context, node.upper - node.lower)
@@ -71,6 +71,12 @@ def _may_be_special(context: Context, node: Sum) -> bool:
         and part.op in ("binomial", "rgamma", "exp", "pow")
         and node.var.name in part.args[-1].free
         for part in varying
+    )
+
+
+def _is_product(body: Term) -> bool:
+    return not (isinstance(body, Apply) and body.op == "add") and not any(
+        isinstance(part, Apply) and part.op == "log" for part in open_parts(body)
     )
 
 
@@ -133,6 +139,24 @@ def _truncated(context: Context, node: Sum) -> Theorem:
     raise Rejected("no binomial coefficient ends the sum")
 
 
+def _telescoped(context: Context, node: Sum) -> Theorem:
+    """The tail may be a multiple of a written summand, or of the body times a linear factor."""
+    if node.upper != OO:
+        raise NoClosedForm(node)
+    inner, node = enter(context, node)
+    k, body = node.var, node.body
+    if isinstance(body, Apply) and body.op == "add":
+        guesses = list(body.args)
+    else:
+        guesses = [body * base for base, _ in factors(inner, body).powers if affine(inner, base, k)]
+    for guess in guesses[:MOST_PEELED]:
+        with suppress(Rejected):
+            ratio = simplified(inner, body / (guess - substitute(guess, {k.name: k + 1})))
+            if k.name not in ratio.free:
+                return telescope(context, node, ratio * guess)
+    raise NoClosedForm(node)
+
+
 def _by_facts(context: Context, node: Sum, partial: bool = False) -> Theorem:
     """The sum starts at 0. If `partial`, the parts that match no fact need only converge."""
     inner, node = enter(context, node)
@@ -144,14 +168,15 @@ def _by_facts(context: Context, node: Sum, partial: bool = False) -> Theorem:
         summand = _read(inner, monomial, node)
         return list(_citations(context, summand, node.upper)) if summand else []
 
-    for monomial in monomials(inner, body):
+    expanded = monomials(inner, body)
+    if len(expanded) > 1 and _is_product(body):
+        cited = citations(factors(inner, body))
+    for monomial in () if cited else expanded:
         if found := citations(monomial):
             cited += found
         elif partial:
             factor, kernel = monomial.split(node.var.name)
             left.setdefault(kernel.term, []).append(factor)
-        elif cited := citations(factors(inner, body)):
-            break
         else:
             raise NoClosedForm(node)
     if partial and not cited and (is_finite(node) or list(left.values()) == [[ONE]]):
@@ -198,7 +223,23 @@ def _read(inner: Context, monomial: Monomial, node: Sum) -> Summand | None:
             found.poles.append((line[0] / line[1], -exponent))
         else:
             return None
+    _absorb(inner, found)
     return found
+
+
+def _absorb(context: Context, summand: Summand) -> None:
+    """Undo the normal form's shifts of 1/Γ: x/Γ(x + 1) = 1/Γ(x), read either way."""
+    for c, s in list(summand.poles):
+        step = constant(context, s)
+        for sign in (1, -1) if step in (1, -1) and not equals(context, c, 1) else ():
+            offsets = summand.gammas.get((sign, True), [])
+            old = sign * c + int(step == -1)
+            if (others := _without(context, offsets, old)) is not None:
+                summand.gammas[sign, True] = [*others, old + s]
+                summand.factors.append(as_term(sign))
+                summand.poles.remove((c, s))
+                return _absorb(context, summand)
+    return None
 
 
 def _citations(context: Context, summand: Summand, n: Term) -> Iterator[tuple[Term, Citation]]:
@@ -264,6 +305,8 @@ def _series(context: Context, summand: Summand, _: Term) -> Match | None:
             return "binomial-series", {"a": a, "z": z}, ONE
         case _, [], _ if harmonic:
             return "exponential-tail" if divisors else "logarithmic-series", {"z": z}, 1 / z
+        case False, [], [(c, s)] if equals(context, 2 * c, 1) and equals(context, s, 1):
+            return "arctangent-series", {"z": -z}, as_term(2)
         case False, [], [(c, s)] if z == ONE and equals(context, c, 1):
             return "zeta-series", {"s": s}, ONE
         case False, [], [(c, s)] if z == ONE and equals(context, s, 2):
