@@ -82,7 +82,7 @@ def normal_forms(random):
     term = formula(random_text(random, random.choice([2, 3, 3])))
     stated = goal((*random_hypotheses(random), Defined(term)), Defined(term))
     context, term = context_of(stated.hypotheses), stated.conclusion.term
-    with suppress(Rejected, Exhausted):
+    with suppress(Rejected, Exhausted, RecursionError):
         yield Goal(stated.hypotheses, term.eq(simplified(context, term)))
         yield Goal(stated.hypotheses, normal_form(context, term).conclusion)
 

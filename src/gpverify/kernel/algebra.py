@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from gpverify.kernel.binders import canonical
+from gpverify.kernel.binders import canonical, height, open_parts
 from gpverify.kernel.conditions import require
 from gpverify.kernel.normal import normaliser
-from gpverify.kernel.polynomials import Poly, structure
+from gpverify.kernel.polynomials import Poly, total
 from gpverify.kernel.solver import countermodel, holds
 from gpverify.kernel.sums import merged
 from gpverify.kernel.theorem import Context, Rejected, rule
@@ -18,7 +18,7 @@ def algebra(context: Context, lhs: Term, rhs: Term, evaluate: bool = False) -> C
     """Both sides are defined, and their difference has the normal form 0."""
     require(context, Defined(lhs) & Defined(rhs))
     if canonical(lhs) != canonical(rhs) and (left := residue(context, lhs - rhs, evaluate)):
-        shown = f": algebra leaves {left.term} = 0" if len(structure(left.term)) < 600 else ""
+        shown = f": algebra leaves {left.term} = 0" if _is_short(left.term) else ""
         raise Rejected(f"could not show that the two sides are equal{shown}")
     return lhs.eq(rhs)
 
@@ -71,9 +71,13 @@ def residue(context: Context, term: Term, evaluate: bool = False) -> Poly:
     gap, _ = form.fraction(form.normal(term))
     if sum(any(isinstance(base.term, Sum | Integral) for base, _ in p) for p, _ in gap) > 1:
         gap, _ = form.fraction(merged(form, gap))
-    return gap
+    return form.expand(total(form.without_bars(*summand) for summand in gap))
 
 
 def vanishes(context: Context, term: Term, evaluate: bool = False) -> bool:
     """Whether the term is 0 wherever it is defined."""
     return not residue(context, term, evaluate)
+
+
+def _is_short(term: Term) -> bool:
+    return not height(term) and len(open_parts(term)) < 16

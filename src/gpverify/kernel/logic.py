@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from gpverify.kernel.binders import ascending, canonical, enter, in_range, is_finite
+from gpverify.kernel.binders import canonical, enter, in_range
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context, Formula, Rejected, Theorem, rule, sides
@@ -13,20 +13,15 @@ from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
     FALSE,
-    TRUE,
     And,
     Binder,
-    Compare,
     Condition,
     Defined,
     ForAll,
-    Integral,
     IsInteger,
-    Iterated,
     Node,
     Not,
     Or,
-    Sum,
     Symbol,
     Term,
 )
@@ -34,7 +29,7 @@ from gpverify.syntax.terms import (
 N = TypeVar("N", bound=Node)
 
 
-def _expect(found: Node, wanted: Node) -> None:
+def expect(found: Node, wanted: Node) -> None:
     if canonical(found) != canonical(wanted):
         raise Rejected(f"a premise has {found} where {wanted} is needed")
 
@@ -73,17 +68,11 @@ def cut(context: Context, premises: Sequence[Theorem], theorem: Theorem) -> Cond
     return context.use(theorem)
 
 
-@rule("symmetry")
-def symmetric(context: Context, theorem: Theorem) -> Condition:
-    lhs, rhs = sides(context.use(theorem))
-    return rhs.eq(lhs)
-
-
 @rule("transitivity")
 def transitive(context: Context, *theorems: Theorem) -> Condition:
     links = [sides(context.use(theorem)) for theorem in theorems]
     for (_, end), (start, _) in pairwise(links):
-        _expect(start, end)
+        expect(start, end)
     return links[0][0].eq(links[-1][1])
 
 
@@ -106,7 +95,7 @@ def disjoin(context: Context, either: Or, theorem: Theorem) -> Condition:
 def refute(context: Context, condition: Condition, theorem: Theorem) -> Condition:
     """The theorem derives a falsehood from the opposite of the condition."""
     opposite = condition.part if isinstance(condition, Not) else Not(condition)
-    _expect(context.assume(opposite).use(theorem), FALSE)
+    expect(context.assume(opposite).use(theorem), FALSE)
     return condition
 
 
@@ -125,7 +114,7 @@ def cases(
     if not (len(conditions) == 2 and conditions[1] == Not(conditions[0])):
         require(context, either)
     for condition, theorem in zip(conditions, theorems, strict=True):
-        _expect(context.assume(condition).use(theorem), theorems[0].conclusion)
+        expect(context.assume(condition).use(theorem), theorems[0].conclusion)
     return theorems[0].conclusion
 
 
@@ -133,19 +122,13 @@ def cases(
 def generalise(context: Context, statement: ForAll, theorem: Theorem) -> Condition:
     """The theorem is the body, in the context that `enter` gives."""
     inner, renamed = enter(context, statement)
-    _expect(inner.use(theorem), renamed.body)
+    expect(inner.use(theorem), renamed.body)
     _require_ends(context, statement)
     return statement
 
 
 def _require_ends(context: Context, statement: ForAll) -> None:
     require(context, replace(statement, body=And(())))
-
-
-@rule("member")
-def member(context: Context, statement: ForAll, index: Term) -> Condition:
-    require(context, statement & in_range(index, statement.lower, statement.upper))
-    return substitute(statement.body, {statement.var.name: index})
 
 
 def counterexample(context: Context, statement: ForAll, goal: Condition) -> Condition:
@@ -183,29 +166,17 @@ def induction(
     for (inner, wanted), theorem in zip(
         induction_goals(context, goal, n, start), theorems, strict=True
     ):
-        _expect(inner.use(theorem), wanted)
+        expect(inner.use(theorem), wanted)
     return goal
 
 
-def replaced(node: N, values: Mapping[Node, Term]) -> N:
+def replaced(node: N, values: Mapping[Term, Term]) -> N:
     """With the canonical terms in `values` replaced, outside the scope of every binder."""
-    if canonical(node) in values:
-        return values[canonical(node)]  # type: ignore[return-value]
+    if isinstance(node, Term) and canonical(node) in values:
+        return cast(N, values[canonical(node)])
     kept = 1 + len(node.scoped) if isinstance(node, Binder) else 0
     parts = [replaced(child, values) for child in node.children[kept:]]
     return node.with_children([*node.children[:kept], *parts])
-
-
-def _equals(context: Context, equations: Sequence[Theorem]) -> dict[Node, Term]:
-    return {canonical(lhs): rhs for lhs, rhs in (sides(context.use(e)) for e in equations)}
-
-
-@rule("rewriting")
-def rewrite(context: Context, term: Term, equations: Sequence[Theorem]) -> Condition:
-    result = replaced(term, _equals(context, equations))
-    if not provable(context, Defined(result)):
-        require(context, Defined(term))
-    return term.eq(result)
 
 
 @rule("substitution of equals")
@@ -213,55 +184,6 @@ def transport(
     context: Context, goal: Condition, equations: Sequence[Theorem], theorem: Theorem
 ) -> Condition:
     """The theorem is the goal after rewriting."""
-    _expect(context.use(theorem), replaced(goal, _equals(context, equations)))
+    values = {canonical(a): b for a, b in (sides(context.use(e)) for e in equations)}
+    expect(context.use(theorem), replaced(goal, values))
     return goal
-
-
-@rule("equal bodies")
-def congruence(
-    context: Context,
-    node: Iterated | Integral,
-    body_equation: Theorem,
-    converges: Theorem | None = None,
-) -> Condition:
-    inner, renamed = enter(context, node)
-    old, new = sides(inner.use(body_equation))
-    _expect(old, renamed.body)
-    result = replace(renamed, body=new)
-    known = context if converges is None else context.assume(context.use(converges))
-    if not provable(known, Defined(result)):
-        require(known, Defined(node))
-    return node.eq(result)
-
-
-@rule("comparison term by term")
-def termwise(
-    context: Context, left: Iterated | Integral, right: Term, theorem: Theorem
-) -> Condition:
-    """Sums, or integrals over an ascending range, keep `≤` between their bodies."""
-    inner, renamed = enter(context, left)
-    smaller, larger = sides(inner.use(theorem), "<=")
-    _expect(smaller, renamed.body)
-    _expect(right, replace(renamed, body=larger))
-    require(context, Defined(left) & Defined(right))
-    if isinstance(left, Integral):
-        require(context, ascending(left))
-    elif not isinstance(left, Sum):
-        require(inner, smaller >= 0)
-    return Compare(left, "<=", right)
-
-
-@rule("change of index")
-def reindex(context: Context, node: Iterated, offset: Term, reflect: bool) -> Condition:
-    """The old index of a finite range is `offset + i`, or `offset - i`, for the new index i."""
-    require(context, Defined(node) & IsInteger(offset) & (TRUE if is_finite(node) else FALSE))
-    var = fresh(node.var.name, node.free | offset.free)
-    old = {node.var.name: offset - var if reflect else offset + var}
-    ends = (
-        [offset - node.upper, offset - node.lower]
-        if reflect
-        else [node.lower - offset, node.upper - offset]
-    )
-    return node.eq(
-        node.with_children([var, *[substitute(part, old) for part in node.scoped], *ends])
-    )

@@ -76,9 +76,10 @@ class Normaliser(Ring):
             if isinstance(fact, Compare) and fact.op == "=":
                 self._solve(fact.lhs, fact.rhs)
             elif isinstance(fact, Compare) and not _is_plain(fact):
-                self.restated.append(
-                    Compare(self.simplest(fact.lhs - fact.rhs).term, fact.op, ZERO)
-                )
+                gaps = [fact.lhs - fact.rhs]
+                if not height(fact) and self.ask((fact.rhs > 0) & (fact.lhs > 0)):
+                    gaps.append(log(fact.lhs) - log(fact.rhs))
+                self.restated += [Compare(self.simplest(gap).term, fact.op, ZERO) for gap in gaps]
 
     def _solve(self, lhs: Term, rhs: Term) -> None:
         """Solve an equation for an atom in which it is linear."""

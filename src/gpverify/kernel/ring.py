@@ -23,6 +23,7 @@ from gpverify.kernel.signs import is_small_power
 from gpverify.kernel.solver import holds
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS, log
+from gpverify.syntax.rewriting import multiply_all
 from gpverify.syntax.terms import Condition, Indicator, IsInteger, Number
 
 
@@ -39,7 +40,7 @@ class Ring:
         return reduce(self._times, factors) if factors else UNIT
 
     def _times(self, left: Poly, right: Poly) -> Poly:
-        self.context.spend(len(left) * len(right))
+        self.context.spend(3 * len(left) * len(right))
         if left.number is not None or right.number is not None:
             return (
                 right.scaled(left.offset) if left.number is not None else left.scaled(right.offset)
@@ -230,6 +231,13 @@ class Ring:
             (tuple((self._absolute(b), e) for b, e in powers if b != MINUS_ONE), abs(value))
             for powers, value in product
         )
+
+    def without_bars(self, powers: Powers, value: Fraction) -> Poly:
+        """|x|·|y| is x·y where that is ≥ 0, though neither sign is known."""
+        inside = {b: b.inner for b, e in powers if b.op == "abs" and b.inner and e == UNIT}
+        if len(inside) > 1 and self.ask(multiply_all(b.term for b in inside.values()) >= 0):
+            return self.product([(inside.get(base, base), e) for base, e in powers], value)
+        return Poly([(powers, value)])
 
     def _absolute(self, base: Base) -> Base:
         if self.ask(base.term >= 0):

@@ -307,7 +307,8 @@ def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     context.spend(RESOURCES[sharp] // 10 if result == z3.unknown else 200)
     if result != z3.sat:
         return None if result == z3.unsat else dict
-    return partial(_point, solver.model(), names)
+    shared["model", problem.source] = solver.model()
+    return lambda: _point(shared["model", problem.source], names)
 
 
 def _point(model: Any, names: dict[str, Node]) -> Point:

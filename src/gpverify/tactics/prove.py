@@ -73,6 +73,8 @@ def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unprove
         return Unproved(
             "the search for a proof reached its limit: split the step into smaller ones"
         )
+    finally:
+        context.session.shared.clear()  # z3's memory would otherwise wait for the collector
 
 
 def _as_given(name: str, goal: Goal, context: Context, values: Mapping[str, Term]) -> Theorem:

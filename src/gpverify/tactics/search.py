@@ -35,6 +35,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 from gpverify.tactics import totals
+from gpverify.tactics.bounds import cited_bounds
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.permutations import reorderings
 from gpverify.tactics.splits import split
@@ -174,13 +175,18 @@ class Search:
         yield partial(arithmetic, context, goal)
         yield partial(compare, context, goal, "plain")
         yield partial(compare, context, goal, "factored")
+        powers = any(
+            isinstance(p, Apply) and p.op in ("pow", "exp") and p.args[-1].free
+            for p in open_parts(goal)
+        )
+        if powers:
+            yield partial(compare, context, goal, "logs", sharp=bool(self.depth))
         if self.depth:
             yield partial(arithmetic, context, goal, sharp=True)
             yield partial(compare, context, goal, "plain", sharp=True)
-            if any(isinstance(p, Apply) and p.op in ("pow", "exp") for p in open_parts(goal)):
-                yield partial(compare, context, goal, "logs", sharp=True)
             if height(goal):
                 yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
+            yield partial(_concluding, context, goal, cited_bounds(context, goal))
 
     def _indirect(self, context: Context, goal: Compare) -> Iterator[Attempt]:
         if not self.depth:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from gpverify.kernel import logic
 from gpverify.kernel.algebra import algebra, simplified, vanishes
 from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
+from gpverify.kernel.termwise import congruence, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.rewriting import add_all, fresh, substitute
 from gpverify.syntax.terms import (
@@ -45,8 +46,8 @@ def links(context: Context, goal: Compare, prove: Prover) -> Iterator[list[Theor
     yield paired
     for total in _gathered(context, lhs - rhs, weigh=goal.op != "="):
         with suppress(Rejected):
-            termwise = _by_bodies(context, total, replace(total, body=ZERO), goal.op == "=", prove)
-            yield [algebra(context, lhs - rhs, total), *termwise]
+            equal = _by_bodies(context, total, replace(total, body=ZERO), goal.op == "=", prove)
+            yield [algebra(context, lhs - rhs, total), *equal]
 
 
 def hides_cases(context: Context, left: Term) -> bool:
@@ -76,8 +77,8 @@ def _by_bodies(
     inner, own = enter(context, left)
     other = substitute(right.body, {right.var.name: own.var})
     if equal:
-        return [logic.congruence(context, left, prove(inner, own.body.eq(other)))]
-    return [logic.termwise(context, left, right, prove(inner, own.body <= other))]
+        return [congruence(context, left, prove(inner, own.body.eq(other)))]
+    return [termwise(context, left, right, prove(inner, own.body <= other))]
 
 
 def _range(node: Iterated | Integral) -> Term:
@@ -91,8 +92,8 @@ def reindexed(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
         if vanishes(context, node.upper - node.lower - other.upper + other.lower):
             with suppress(Rejected):
                 if node.lower != other.lower:
-                    yield [logic.reindex(context, node, node.lower - other.lower, reflect=False)]
-                yield [logic.reindex(context, node, node.upper + other.lower, reflect=True)]
+                    yield [reindex(context, node, node.lower - other.lower, reflect=False)]
+                yield [reindex(context, node, node.upper + other.lower, reflect=True)]
 
 
 def _gathered(context: Context, gap: Term, weigh: bool) -> Iterator[Sum]:

@@ -1,0 +1,52 @@
+"""Instances of the cited inequalities that may bear on a goal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, islice
+
+from gpverify.kernel.binders import canonical, is_finite, open_parts
+from gpverify.kernel.logic import instance
+from gpverify.kernel.signs import literal
+from gpverify.kernel.termwise import cauchy_schwarz
+from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.library.bounds import DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.facts import Fact
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.terms import ONE, Apply, Compare, Node, Sum, Term
+
+MAX_PAIRS = 3
+
+
+def cited_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
+    found = []
+    for fact, x in (match for part in open_parts(goal) for match in _bounds_on(part)):
+        with suppress(Rejected):
+            found.append(instance(context, fact, {"x": x}))
+    yield found
+    sums = [canonical(p) for p in open_parts(goal) if isinstance(p, Sum) and is_finite(p)]
+    squares = [replace(s, body=root) for s in sums if (root := _exact_root(s.body))]
+    roots = squares or [replace(s, body=sqrt(s.body)) for s in sums]
+    for u, v in islice(
+        combinations([*roots, *[replace(s, body=ONE) for s in squares[:1]]], 2), MAX_PAIRS
+    ):
+        with suppress(Rejected):
+            yield [cauchy_schwarz(context, u, v)]
+
+
+def _bounds_on(part: Node) -> list[tuple[Fact, Term]]:
+    match part:
+        case Apply("factorial", (x,)):
+            return [(fact, x) for fact in GAMMA_BOUNDS]
+        case Apply("gamma", (x,)):
+            return [(fact, x) for fact in GAMMA_BOUNDS] + [(GAMMA_BOUNDS[-1], x - 1)]
+        case Apply("digamma", (x,)):
+            return [(fact, x) for fact in DIGAMMA_BOUNDS]
+    return []
+
+
+def _exact_root(term: Term) -> Term | None:
+    match term:
+        case Apply("pow", (base, exponent)) if literal(exponent) == 2:
+            return base
+    return None
