@@ -10,10 +10,12 @@ import pytest
 from report.audits import OPEN, PROVED, REFUTED, SMALL, TESTED, audit_of, book, saying
 
 from gpverify.audit.results import Audit, Regression
+from gpverify.audit.settings import KEYS
 from gpverify.report import files
 from gpverify.report.github import annotations
 from gpverify.syntax.errors import GpverifyError, Location, Problem
 
+DOCS = Path(__file__).parents[2] / "docs"
 WEAKENED = Regression(TESTED.location, "mean", "proved", "tested")
 GONE = Regression(Location("old.md", 2), "variance", "proved", None)
 
@@ -46,13 +48,18 @@ def test_the_documented_schema_is_that_of_the_results():
         for part in inner:
             yield from classes(part)
 
-    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
+    manual = (DOCS / "reports.md").read_text(encoding="utf-8")
     sections = re.findall(r"^### (\w+)\n(.*?)(?=^#|\Z)", manual, re.M | re.S)
     documented = {name: set(re.findall(r"^\| `(\w+)`", body, re.M)) for name, body in sections}
     assert documented == {
         kind.__name__.removesuffix("Result"): {field.name for field in fields(kind)}
         for kind in classes(Audit)
     }
+
+
+def test_every_setting_is_documented():
+    table = (DOCS / "ci.md").read_text(encoding="utf-8").partition("## Settings")[2]
+    assert re.findall(r"^\| `([\w-]+)`", table, re.M) == [key.replace("_", "-") for key in KEYS]
 
 
 def test_junit_has_a_case_for_each_step():

@@ -105,3 +105,11 @@ def test_unread_latex_is_typeset_unless_it_has_unknown_macros():
 
 def test_a_sign_is_spaced_unlike_a_subtraction():
     assert typeset(Math("", "(-a) - b")).count('form="prefix">−') == 1
+
+
+def test_a_chain_shows_the_conditions_that_each_step_adds():
+    first, second, *rest = SMALL.steps
+    narrower = replace(second, domain=(*second.domain, Math("b = 1", "b = 1")))
+    html = files.render(replace(SMALL, steps=(first, narrower, *rest)), ".html")
+    shown = re.findall(r'class="domain">(.*?)<', html)
+    assert shown[:2] == ["for a &gt; 0, b &gt; 0", "and for b = 1"]

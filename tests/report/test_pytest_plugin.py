@@ -1,6 +1,7 @@
 """The plugin, run as a user would run it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -95,6 +96,14 @@ def test_configured_paths_join_the_tests_and_can_be_selected(project):
     assert collected("proofs/a.py::square") == chain
     assert collected("tests") == ["tests/test_it.py::test_it"]
     assert not list(Path().glob(".gpverify*"))  # nothing was checked, so nothing was cached
+
+
+def test_names_and_paths_stay_text(project):
+    proof = PROOF.replace('"square"', r'"a\n::error::\x1b[2J##[error]"')
+    project({"proofs/##[error]\x1b[2J.py": proof})
+    output, outcomes = run("--gpverify", "-q", "-k", "slip")
+    assert list(outcomes.values()) == ["failure"]
+    assert not re.search(r"^::|##\[|\x1b", output, re.M)
 
 
 def test_allow_open_skips_an_open_step(project):

@@ -11,8 +11,8 @@ from itertools import pairwise
 from statistics import fmean
 
 LARGEST = 400  # claims; a larger drawing could not be read
-HEIGHT, PITCH, GAP, LANE = 26, 66, 9, 2
-ROW_WIDTH = 780  # of the boxes in one row
+HEIGHT, PITCH, GAP, LANE = 26, 80, 9, 2
+ROW_WIDTH = 840  # of the boxes in one row
 
 
 @dataclass(eq=False)
@@ -62,7 +62,7 @@ def draw(uses: Sequence[Sequence[int]], labels: Sequence[str]) -> Drawing | None
     rows: list[list[Slot]] = [[] for _ in range(1 + max(box.row for box in boxes.values()))]
     for slot in slots.values():
         rows[slot.row].append(slot)
-    width = round(max(sum(slot.width + GAP for slot in row) for row in rows) * 1.04) + 2 * GAP
+    width = round(max(sum(slot.width + GAP for slot in row) for row in rows) * 1.08) + 2 * GAP
     _arrange(rows, width)
     height = (len(rows) - 1) * PITCH + HEIGHT + 2 * GAP
     edges = {ends: _path(route) for ends, route in routes.items()}
@@ -142,7 +142,7 @@ def _pack(row: list[Slot], wanted: Mapping[Slot, float], width: float) -> None:
 
 
 def _path(route: list[Slot]) -> str:
-    path = f"M{route[0].x:.0f} {route[0].y}"
+    path = f"M{route[0].x:.0f} {route[0].y + HEIGHT}"
     for upper, lower in pairwise(route):
         start, end, x = upper.y + HEIGHT, lower.y - 6, upper.x
         if lower is route[-1]:  # arrows fan in along the top of the box

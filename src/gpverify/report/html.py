@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gpverify.audit.results import VERDICTS, Audit, ClaimResult, StepResult, Verdict
+from gpverify.audit.results import VERDICTS, Audit, ClaimResult, Kind, StepResult, Verdict
 from gpverify.report import chart, digest, graph, mathml, text
 from gpverify.syntax.errors import Location
 
@@ -20,6 +20,13 @@ PROMISES: dict[Verdict, str] = {
     "assumed": "taken without a check",
     "tested": "agreed at every point tried",
     "proved": "derived for the whole domain",
+}
+KINDS: dict[Kind, str] = {
+    "definition": "taken as definitions",
+    "model": "taken as the model",
+    "theorem": "taken as known theorems",
+    "equation": "taken as equations being solved",
+    "trusted": "trusted by the author",
 }
 
 
@@ -67,6 +74,7 @@ def render(audit: Audit) -> str:
         "digest": digest,
         "graph": graph,
         "promises": PROMISES,
+        "kinds": defaultdict(lambda: "resting on an assumed step", KINDS),
         "named": named,
         "chains": chains,
         "large": len(audit.steps) > LARGE,

@@ -69,16 +69,18 @@ def _mend_spacing(formula: Element) -> None:
 
 
 def _pieces(row: Element) -> list[list[Element]]:
-    """A row, cut before an operator or a factor wherever enough has gathered."""
+    """A row, cut before an operator or a factor once enough has gathered; later in brackets."""
     pieces: list[list[Element]] = [[]]
-    gathered = 0
+    gathered = depth = 0
     for child in row:
-        if gathered > 12 and _may_break(pieces[-1][-1], child):
+        if gathered > (40 if depth else 10) and _may_break(pieces[-1][-1], child):
             child.set("form", "infix")
             pieces.append([])
             gathered = 0
         pieces[-1].append(child)
         gathered += sum(1 for _ in child.iter())
+        base = child[0] if child.tag == "msup" and len(child) else child
+        depth += {"(": 1, ")": -1}.get(_text(base), 0)
     return pieces
 
 

@@ -209,7 +209,7 @@ def _items(parent: pytest.Collector, planned: Iterator[Planned], at: str = "") -
         name = text.inert(name).replace("::", ": :")
         seen[name] += 1
         name += f"[{seen[name]}]" if seen[name] > 1 else ""
-        nodeid = f"{at or parent.nodeid}::{name}"
+        nodeid = f"{text.inert(at or parent.nodeid)}::{name}"
         yield Check.from_parent(parent, name=name, nodeid=nodeid, place=place, check=check)
 
 

@@ -69,6 +69,11 @@ def statement(step: StepResult) -> str:
     return f"{DENIAL} {step.formula.text}" if step.kind == "counterexample" else step.formula.text
 
 
+def reason(step: StepResult) -> str:
+    """The step's reason without the undefined subterm, which has a line of its own."""
+    return step.reason.removesuffix(f": {step.witness.undefined}") if step.witness else step.reason
+
+
 def point(witness: Witness) -> str:
     values = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
     return values or "(no free symbols)"
@@ -126,7 +131,7 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
         ("reading", step.reading),
         ("where", "; ".join(definition.text for definition in step.definitions)),
         ("domain", ", ".join(condition.text for condition in step.domain)),
-        ("reason", step.reason),
+        ("reason", reason(step)),
     ]
     if witness := step.witness:
         lines += [
