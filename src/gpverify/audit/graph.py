@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 
 from gpverify.syntax.claims import Claim, Source, Step
 from gpverify.syntax.errors import Problem
@@ -110,9 +111,11 @@ class Graph:
         names: Names = {}
         for position in positions:
             steps = self.steps_of(position)
-            names |= {name: [id] for id in steps if (name := self.step(id).name)}
-            if name := self.claims[position].name:
-                names[name] = steps
+            claim = self.claims[position]
+            own = {name: [id] for id in steps if (name := self.step(id).name)}
+            own |= {claim.name: steps} if claim.name else {}
+            file = Path(claim.location.path).stem
+            names |= own | {f"{file}.{name}": named for name, named in own.items()}
         return names
 
     def _link(self, position: int, nearest: list[Names], others: list[Names]) -> None:

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
-from gpverify.kernel.theorem import Theorem
+from gpverify.kernel.theorem import Theorem, conjuncts
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort, Evidence, Witness
@@ -16,7 +16,7 @@ from gpverify.numeric.replay import Replay, values_at
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
-from gpverify.syntax.terms import TRUE
+from gpverify.syntax.terms import TRUE, And, Condition, Number
 from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
@@ -39,11 +39,15 @@ def judge(task: Task, budget: Budget) -> Judgement:
     if isinstance(statement, Structural):
         return _judge_structure(statement, task)
     goal = statement.goal()
-    proof = _prove(goal, task)
+    evidence = check(goal, _effort(goal, budget, proved=True))
+    # A witness that ball or exact arithmetic does not certify gets a second opinion.
+    certain = evidence.witness and evidence.witness.certified
+    proof = Unproved("it fails") if certain else _prove(goal, task)
     # A proof that leans on other claims is only as good as they are, so it is tested in full.
     proved = isinstance(proof, Theorem) and not proof.lemmas
     effort = _effort(goal, budget, proved)
-    evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
+    if not (proved or evidence.witness):
+        evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
     if evidence.outcome == "undecided" and not evidence.points:
         stated = task.reading.statement
         assert not isinstance(stated, Structural)
@@ -174,7 +178,8 @@ def _proved(theorem: Theorem, reason: str) -> Judgement:
 
 def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Inference]:
     conclusion = str(theorem.conclusion)
-    conditions = tuple(dict.fromkeys(map(str, theorem.side_conditions)))
+    parts = dict.fromkeys(conjuncts(And(theorem.side_conditions)))
+    conditions = tuple(str(part) for part in parts if not _is_plain_arithmetic(part))
     line = Inference(depth, theorem.rule, conclusion, conditions)
     identity = f"{theorem.rule} {conclusion} {conditions}"
     if identity not in seen:
@@ -182,3 +187,8 @@ def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Infere
         yield line
         for premise in theorem.premises:
             yield from _inferences(premise, depth + 1, seen)
+
+
+def _is_plain_arithmetic(condition: Condition) -> bool:
+    """Such as 1 ≥ 0, which a reader of the proof does not need to see."""
+    return all(isinstance(part, Number) for part in condition.children)
