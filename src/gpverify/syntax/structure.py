@@ -77,7 +77,7 @@ _MODEL = "under the prior {prior} and the likelihood {term}"
 _WORDS: dict[Kind, str] = {
     "continuous": "{term} is continuous in {parameter}",
     "Borel": "{term} is Borel in {parameter}",
-    "boxes": "the boxes with coordinates from {formula} to M are finite, nested and cover all {space}",
+    "boxes": "the boxes from {formula} to M are finite and nested, and cover all {space}",
     "discrete": "the set of all {space} is countable, with every subset measurable and "
     "counting measure σ-finite",
     "preimage": "each preimage under {term} is the union over {space} of section × point",
