@@ -107,7 +107,9 @@ class _Text:
         return with_script("", sign, text)
 
     def exponent(self, term: t.Term) -> str:
-        return "^" + self.at(term, _Level.ATOM)
+        shown = self.show(term)
+        bare = shown.level == _Level.ATOM and "_" not in shown.text
+        return "^" + (shown.text if bare else self.bracket(shown.text))
 
     def quotient(self, top: t.Term, bottom: t.Term) -> _Shown:
         text = f"{self.at(top, _Level.PRODUCT)}/{self.at(bottom, _Level.POWER)}"

@@ -14,8 +14,8 @@ from gpverify.reading.latex.refusal import (
 )
 from gpverify.reading.latex.table import Definition, Table
 from gpverify.reading.latex.tokens import Token
-from gpverify.syntax.rewriting import N
-from gpverify.syntax.terms import TRUE, Condition, ForAll, Node, Symbol, Term
+from gpverify.syntax.rewriting import N, families
+from gpverify.syntax.terms import Condition, ForAll, Node, Symbol, Term
 
 
 class Bound(NamedTuple):
@@ -63,7 +63,8 @@ class Context:
                 if not (bound.counts and bound.ends):
                     return
                 condition = ForAll(Symbol(name), condition, *bound.ends)
-        if condition != TRUE and condition not in self.requires:
+        general = condition.free or families(condition)
+        if general and condition not in self.requires:
             self.requires.append(condition)
 
     @contextmanager

@@ -210,7 +210,12 @@ def _is_condition(piece: _Piece, position: int, after_condition: bool) -> bool:
     if _CONDITION_WORDS.match(piece.words) or (position and _aside(piece.tokens)):
         return True
     if after_condition and piece.words not in ("where", "with", "then"):
-        return piece.words != "" or _restricts(piece.tokens) or len(piece.tokens) < 6
+        value = len(piece.tokens) < 6 and not has(piece.tokens, ["~", ":=", "∝"])
+        return (
+            _restricts(piece.tokens)
+            or (piece.words != "" and not has(piece.tokens, "~"))
+            or (value and not has(piece.lead, [v.GAP]))
+        )
     return position > 0 and piece.words in ("", "where", "with") and _restricts(piece.tokens)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from gpverify.library.conventions import CONVENTIONS
@@ -18,6 +19,7 @@ from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import OPERATORS, beta, exp, factorial, gamma, log, sqrt
 from gpverify.syntax.rewriting import fresh
 from gpverify.syntax.terms import (
+    EULER,
     OO,
     PI,
     TRUE,
@@ -25,6 +27,7 @@ from gpverify.syntax.terms import (
     And,
     Apply,
     Derivative,
+    Indexed,
     Named,
     Number,
     Piecewise,
@@ -122,15 +125,11 @@ def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
         return p.whole(cursor.take().items, first.end), False
     negative = cursor.skip("-")
     run = p.run(cursor)
-    simple = first.kind == "digit" or (first.kind == "name" and first.text not in v.WORDS)
-    plain_factors = 1
-    while simple and plain_factors < len(run) and isinstance(run[plain_factors].term, Symbol):
-        plain_factors += 1
-    if simple and len(run) > 1 and run[1].term == PI:
-        plain_factors = len(run) if len(run) > 2 and run[2].first.name not in v.WORDS else 2
-    argument = p.reach(cursor, run, function, len(run) if name == "exp" else plain_factors)
-    notes = ["", f"{name} covers the quotient"]
-    if cursor.peek().sign == "/" and p.choose(p.place(function, "slash"), notes):
+    monomial = len(list(takewhile(_is_monomial, [factor.term for factor in run])))
+    argument = p.reach(cursor, run, function, len(run) if name == "exp" else monomial or 1)
+    notes = ["", f"{name} {'stops at' if name == 'exp' else 'covers'} the slash"]
+    divided = cursor.peek().sign == "/"
+    if divided and bool(p.choose(p.place(function, "slash"), notes)) != (name == "exp"):
         cursor.take()
         argument = argument / p.denominator(cursor)
     match argument:
@@ -138,6 +137,14 @@ def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
             if p.choose("ln x!", ["", f"the factorial is of {name}'s value"]):
                 return inner, True
     return -argument if negative else argument, False
+
+
+def _is_monomial(factor: Term) -> bool:
+    """Whether a factor is like those of `2πσ²`, which a function without brackets usually covers."""
+    match factor:
+        case Apply("pow", (base, Number())):
+            return _is_monomial(base)
+    return isinstance(factor, Symbol | Number | Indexed) or factor in (PI, EULER)
 
 
 def _is_tall(group: Token) -> bool:

@@ -273,7 +273,7 @@ class _Builder:
             self.next()
             token = token._replace(end=self.argument(token.end)[2])
         if not items:
-            return []
+            return [token] if word in ACCENTS else []
         first = items[0]
         if word in ACCENTS:
             scripted = [item.sign for item in items[1::2]]

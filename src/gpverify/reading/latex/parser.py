@@ -7,7 +7,15 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from gpverify.reading.latex import calculus, conditions, dots, functions, iterated, symbols
+from gpverify.reading.latex import (
+    calculus,
+    conditions,
+    dots,
+    functions,
+    integrals,
+    iterated,
+    symbols,
+)
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Context
@@ -17,7 +25,7 @@ from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split
 from gpverify.reading.latex.usage import is_transpose
 from gpverify.syntax.operators import OPERATORS, binomial, factorial, sqrt
 from gpverify.syntax.rewriting import add_all, multiply_all
-from gpverify.syntax.terms import OO, Indicator, Number, Term
+from gpverify.syntax.terms import EULER, OO, Indicator, Number, Term
 
 _OPEN_ENDED = frozenset(["∑", "∏", "∫"])
 _STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂"}
@@ -64,7 +72,7 @@ class Parser(Context):
                 continue
             terms.append(self.signed(cursor, self.product))
             if cursor.peek().sign == "|" and cursor.peek(1).sign in ("_", "^") and not cursor.bars:
-                calculus.evaluation_bar(self, cursor, terms, starts)
+                integrals.evaluation_bar(self, cursor, terms, starts)
         return add_all(dots.filled(self, terms, "add"))
 
     def signed(self, cursor: Cursor, read: Callable[[Cursor], Term]) -> Term:
@@ -95,7 +103,7 @@ class Parser(Context):
             cursor.at += bool(joint)
             first = cursor.peek()
             if found and cursor.skip("…"):
-                term = OO  # a placeholder: `fold` looks at the token
+                term: Term = OO  # a placeholder: `fold` looks at the token
             elif joint == "/":
                 term = self.signed(cursor, self.denominator)
             elif found and not joint:
@@ -185,8 +193,8 @@ class Parser(Context):
     def power(self, base: Term, exponent: Tokens) -> Term:
         if not exponent:
             return base
-        known = "T" in self.bound or self.table.is_value("T") or "T" in self.table.usage.values
-        if is_transpose(exponent) or (plain(exponent) == "T" and not known):
+        known = "T" in self.bound or self.table.is_value("T") or "T" in self.table.usage.counts
+        if is_transpose(exponent) or (plain(exponent) == "T" and not known and base != EULER):
             raise Refusal("a transpose is matrix notation", exponent[0].start, r.MATRICES)
         return base ** self.whole(exponent)
 
@@ -194,7 +202,8 @@ class Parser(Context):
         token = cursor.peek()
         if conditions.starts_indicator(cursor):
             return conditions.indicator(self, cursor)
-        if token.kind == "digit" or (token.sign == "." and cursor.peek(1).kind == "digit"):
+        decimals = cursor.peek(1).kind == "digit" and cursor.peek(1).start == token.end
+        if token.kind == "digit" or (token.sign == "." and decimals):
             return _number(cursor)
         if token.name == "lim":
             return calculus.limit(self, cursor)
@@ -209,7 +218,7 @@ class Parser(Context):
             case "∑" | "∏":
                 return iterated.read(self, cursor, token, enclosed)
             case "∫":
-                return calculus.integral(self, cursor, token)
+                return integrals.integral(self, cursor, token)
             case r"\frac":
                 top, bottom = cursor.argument(), cursor.argument()
                 derivative = calculus.derivative(self, cursor, token, top, bottom)
@@ -255,8 +264,8 @@ class Parser(Context):
         if has(items, ",:"):
             cause = r.SETS if token.opener == r"\{" else r.MATRICES
             raise Refusal("a list stands where a number should", token.start, cause)
-        if calculus.evaluated(cursor, token):
-            return calculus.evaluation(self, cursor, token)
+        if integrals.evaluated(cursor, token):
+            return integrals.evaluation(self, cursor, token)
         if token.opener == "{" and not enclosed and self.is_loose(cursor, token):
             cursor.at -= 1
             cursor.tokens[cursor.at : cursor.at + 1] = items

@@ -282,9 +282,7 @@ def _declared_by(tokens: Tokens) -> Iterable[str]:
         pattern = pattern_of(head, INDEX_LETTERS)
         call = after.opener in ("(", "[") and not head.power
         if call and (arguments(after)[1] or is_atom(after.items) or has(after.items, v.RELATIONS)):
-            if head.base not in v.WORDS and head.base not in "ΓψΦB" and head.base not in "ℝℕℤ":
-                yield symbols.call_text(head, after)
-            elif head.base in v.MOMENTS | {"Pr"}:
+            if head.base not in v.FUNCTIONS and head.base not in "ΓψΦBℝℕℤ":
                 yield symbols.call_text(head, after)
         elif name in ("e", "π"):
             alone = any((only := only_head(member)) and only.name == name for member in members)

@@ -87,7 +87,19 @@ def _value(p: Parser, head: Head) -> Term:
         raise _matrix(name, token)
     if font_of(head.base[0]) == "mathbb" and name not in p.table.declared:
         raise Refusal(f"{name} is a set", token.start, r.SETS)
+    _check_constant(p, head)
     return p.power(_bound_or_constant(p, head), head.power)
+
+
+def _check_constant(p: Parser, head: Head) -> None:
+    """`x_t` varies within `∫ … dt`, whereas the `x` of `σ_x` is only a label."""
+    for token in descend(head.below):
+        if token.name in p.bound and token.name not in "xyz" and head.name not in p.table.declared:
+            message = f"it is not said how {head.name} depends on {token.name}"
+            refusal = Refusal(message, token.start, r.MISSING)
+            if token.name in "tsn":
+                raise refusal
+            p.suspect(refusal)
 
 
 def _matrix(name: str, token: Token) -> Refusal:
@@ -246,6 +258,8 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token, value: bool)
     name, usage = head.name, p.table.usage
     if value or (name == "e" and head.power):
         return True
+    if name in ("n", "m", "k", "N") and name in usage.values:
+        return True  # a count, as in n(x̄)²
     if (found := member(p, head)) and name not in usage.called:
         family = found[0] + SLOT
         if family in p.table.declared or family in p.table.definitions:

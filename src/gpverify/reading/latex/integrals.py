@@ -1,0 +1,273 @@
+"""Integrals, and evaluation at the ends of a range."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal
+
+from gpverify.reading.latex import conditions, iterated
+from gpverify.reading.latex import refusal as r
+from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.context import Bound
+from gpverify.reading.latex.cursor import Cursor, heads, only_head
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split, unbraced
+from gpverify.syntax.rewriting import multiply_all, substitute, unfold
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    Derivative,
+    Integral,
+    Limit,
+    Named,
+    Number,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.parser import Parser
+
+Side = Literal["both", "above", "below"]
+INFINITE = (OO, -OO)
+_EVALUATION = r"\left[#1\right]_{#2}^{#3}"
+
+
+def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
+    below, above, _ = cursor.scripts()
+    tokens, measure = _integrand(p, cursor, sign)
+    head = only_head(measure)
+    sides = split(below, "=")
+    outside = [*sides[-1], *above]
+    inner = None if head else p.whole(measure)
+    if head:
+        name = head.name
+    else:
+        assert inner is not None
+        name = plain(sides[0]) if len(sides) == 2 else _variable(p, inner.free, outside, sign)
+    ends = _ends(p, name, sides[-1], above, sign)
+    variable = Symbol(name)
+    with p.binding({name: Bound(False, ends)}):
+        if not tokens and cursor.peek().kind != "sign":
+            body = p.product(cursor)  # ∫ dx f(x)
+        else:
+            body = p.whole(tokens) if tokens else ONE
+        inner = None if head else p.whole(measure)
+    if head and head.below and any(t.name in p.bound for t in descend(head.below)):
+        raise Refusal("an integral over a member of a family cannot be read", sign.start)
+    if inner is None:
+        return Integral(variable, body, *ends)
+    body = multiply_all([body, Derivative(variable, inner, variable)])
+    notes = ["", f"the bounds are those of {inner}, not of {name}"]
+    finite = any(end not in INFINITE for end in ends)
+    if finite and _is_linear(inner, name) and p.choose(p.place(sign), notes):
+        at_zero, at_one = (substitute(inner, {name: x}) for x in (ZERO, ONE))
+        lower, upper = (x if x in INFINITE else (x - at_zero) / (at_one - at_zero) for x in ends)
+        return Integral(variable, body, lower, upper)
+    return Integral(variable, body, *ends)
+
+
+def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> tuple[Term, Term]:
+    support = p.table.supports.get(name)
+    if below and above:
+        ends = bound(p, below), bound(p, above)
+    elif support and not above and (not below or iterated.is_sample_space(below)):
+        return support
+    elif not below or (only_head(below) and plain(below)[0] != "ℝ"):
+        raise Refusal(f"the integral over {name} has no bounds", sign.start, r.UNBOUNDED)
+    else:
+        region = conditions.known_set(p, below, sign)
+        if region.whole:
+            raise Refusal("an integral over integers cannot be read", sign.start, r.SETS)
+        ends = region.lower, region.upper
+    notes = ["", f"{name} ranges over its support"]
+    whole_line = ends == (-OO, OO) and support not in (None, ends)
+    return support if support and whole_line and p.choose(("support", name), notes) else ends
+
+
+def bound(p: Parser, tokens: Tokens) -> Term:
+    """A bound. One that is calculated from ∞, such as `(-∞-μ)/σ`, is that infinity."""
+    term = p.whole(tokens)
+    if not any(token.sign == "∞" for token in descend(tokens)):
+        return term
+    direction = _direction(p, term)
+    if not direction:
+        raise Refusal("this bound calculates with ∞", tokens[0].start)
+    return OO if direction > 0 else -OO
+
+
+def _direction(p: Parser, term: Term) -> int:
+    """1 or -1 for a term that is that infinity, taking its scale factors as positive; else 0."""
+    if term == OO:
+        return 1
+    if not isinstance(term, Apply):
+        return 0
+    found = [(arg, _direction(p, arg)) for arg in term.args]
+    infinite = [direction for _, direction in found if direction]
+    if len(infinite) != 1:
+        return 0
+    if term.op in ("add", "neg"):
+        return -infinite[0] if term.op == "neg" else infinite[0]
+    if term.op == "mul" or (term.op == "div" and found[0][1]):
+        scales = [arg for arg, direction in found if not direction]
+        if any(part == ZERO or is_negation(part) for x in scales for part in x.walk()):
+            return 0
+        for scale in scales:
+            if scale.free:
+                p.require(scale > 0)
+        return infinite[0]
+    return 1 if term.op in ("sqrt", "log", "exp") and infinite[0] > 0 else 0
+
+
+def is_negation(node: object) -> bool:
+    return isinstance(node, Apply) and node.op == "neg"
+
+
+def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
+    """Consume up to this integral's differential. Give the integrand and what follows the `d`."""
+    start, inner = cursor.at, 0
+    while not cursor.done:
+        at, token = cursor.at, cursor.peek()
+        if token.sign == "∫":
+            inner += 1
+        elif token.sign in ("_", "^"):
+            cursor.at += 1
+        elif (measure := _differential(p, cursor)) is not None:
+            if not inner:
+                return cursor.tokens[start:at], measure
+            inner -= 1
+            continue
+        elif token.sign == r"\frac" and not inner:
+            top = Cursor(unbraced(cursor.peek(1)))
+            while not top.done:
+                before = top.tokens[: top.at]
+                if not has(before, "+-∫") and (measure := _differential(p, top)) and top.done:
+                    bottom = unbraced(cursor.peek(2))
+                    if bottom and bottom[0].name != "d":
+                        rest = before or [token._replace(kind="digit", text="1")]
+                        numerator = cursor.peek(1)._replace(items=tuple(rest))
+                        cursor.at += 3
+                        whole = [*cursor.tokens[start : at + 1], numerator, cursor.peek(-1)]
+                        return whole, measure
+                top.at += 1
+        cursor.at += 1
+    raise Refusal("this integral has no differential", sign.start, r.UNBOUNDED)
+
+
+def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
+    """Consume `dx` or `d(…)`, if that stands here, and give what follows the `d`."""
+    start, letter, operand = cursor.at, cursor.peek(), cursor.peek(1)
+    if letter.name != "d":
+        return None
+    certain = letter.upright or not ("d" in p.bound or p.table.is_value("d"))
+    ahead = split(cursor.tokens[start : start + 200], "∫")[0]
+    if not letter.upright and any(token.name == "d" and token.upright for token in ahead):
+        return None
+    cursor.at += 1
+    if operand.opener in ("(", "[") and certain:
+        return cursor.take().items
+    if operand.name and operand.name not in v.WORDS:
+        head = cursor.head()
+        after = cursor.peek()
+        if after.opener == "(" and certain and (head.base.isupper() or head.base in "μν"):
+            message = "an integral against a measure cannot be read"
+            raise Refusal(message, letter.start, r.ABSTRACT)
+        if certain or after.kind == "sign" or after.name == "d":
+            return cursor.tokens[start + 1 : cursor.at]
+    cursor.at = start
+    return None
+
+
+def _variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str:
+    """Which symbol of an antiderivative or of `d(…)` is the variable."""
+    names = sorted(free)
+    in_bounds = {head.name for head, _ in heads(outside)}
+    seen = [name for name in reversed(p.table.usage.variables) if name in names]
+    apart = [name for name in names if name not in in_bounds and name not in p.bound]
+    undeclared = [name for name in apart if not p.table.is_value(name)]
+    usual = [name for name in undeclared or apart or names if name in set("xyztuvw")]
+    options = [name for name in seen if name in apart][:1] or usual or undeclared or seen or apart
+    options = options or names
+    if not options:
+        raise Refusal("there is no variable here", at.start)
+    if seen and seen[0] not in options:
+        options = [*options, seen[0]]
+    notes = [f"the variable is {name}" if len(options) > 1 else "" for name in options]
+    return options[p.choose(p.place(at, "variable"), notes)]
+
+
+def _is_linear(term: Term, name: str) -> bool:
+    if name not in term.free or isinstance(term, Symbol):
+        return True
+    if not isinstance(term, Apply):
+        return False
+    varying = [arg for arg in term.args if name in arg.free]
+    scaled = term.op == "mul" or (term.op == "div" and name not in term.args[1].free)
+    linear = term.op in ("add", "neg") or (scaled and len(varying) == 1)
+    return linear and all(_is_linear(arg, name) for arg in varying)
+
+
+def evaluated(cursor: Cursor, group: Token) -> bool:
+    """Whether the scripts after a bracket are the ends at which it is evaluated."""
+    first, second = cursor.peek().sign, cursor.peek(2).sign
+    return group.opener in ("[", "(", ".", r"\{") and "_" in (first, first == "^" and second)
+
+
+def evaluation(p: Parser, cursor: Cursor, group: Token) -> Term:
+    return _evaluate(p, cursor, group, lambda: p.whole(group.items, group.end))
+
+
+def evaluation_bar(p: Parser, cursor: Cursor, terms: list[Term | Token], starts: list[int]) -> None:
+    """Apply the `|_a^b` that stands here to the last of `terms`, or to all of them."""
+    stop, bar = cursor.at, cursor.take()
+    first = len(terms) - 1
+    while first and not _is_evaluation(terms[first - 1]):
+        first -= 1
+    if first < len(terms) - 1 and p.choose(p.place(bar), ["", "the bar covers one term"]):
+        first = len(terms) - 1
+    tokens = cursor.tokens[starts[first] : stop]
+    terms[first:] = [_evaluate(p, cursor, bar, lambda: p.whole(tokens))]
+    del starts[first + 1 :]
+
+
+def _is_evaluation(term: Term | Token) -> bool:
+    parts = term.walk() if isinstance(term, Term) else ()
+    return any(isinstance(part, Named) and part.label == _EVALUATION for part in parts)
+
+
+def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) -> Term:
+    below, above, _ = cursor.scripts()
+    lows, highs = split(below, "="), split(above, "=")
+    named = only_head(lows[0]) if len(lows) == 2 else None
+    if not below or not (named or above):
+        raise Refusal("a bracket with a subscript is an entry of a matrix", at.start, r.MATRICES)
+    name = named.name if named else _variable(p, read().free, [*below, *above], at)
+    with p.binding({name: Bound()}):
+        body = read()
+    lower = bound(p, lows[-1])
+    if not above:
+        if isinstance(body, Derivative) and body.at == body.var == Symbol(name):
+            return Derivative(body.var, body.body, lower)
+        return substitute(body, {name: lower})
+    upper = bound(p, highs[-1])
+    value = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
+    return Named(_EVALUATION, (body, lower, upper), value)
+
+
+def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:
+    """An antiderivative at one end: its limit there, if the end is infinite or may be singular."""
+    if end in INFINITE:
+        return Limit(Symbol(name), body, end)
+    singular = any(
+        isinstance(node, Apply)
+        and node.op in ("log", "logb", "div", "pow", "tan", "atanh")
+        and name in node.args[node.op == "div"].free
+        and not (node.op == "pow" and isinstance(node.args[1], Number))
+        for node in unfold(body).walk()
+    )
+    notes = ["", f"the value at {end} is a limit"]
+    if singular and p.choose(p.place(at, side), notes):
+        return Limit(Symbol(name), body, end, side)
+    return substitute(body, {name: end})

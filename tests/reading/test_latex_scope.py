@@ -1,0 +1,123 @@
+from itertools import permutations
+
+import pytest
+
+from cases import scope_of
+from gpverify.reading.latex import refusal as causes
+from gpverify.reading.latex.members import parse, parse_conditions, parse_term
+from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.scope import Scope, definable
+from gpverify.syntax.rewriting import unfold
+
+
+def meaning(tex, *define, assume=()):
+    scope = scope_of(assume, define)
+    scope.observe(tex)
+    return str(unfold(parse_term(tex, scope)))
+
+
+@pytest.mark.parametrize(
+    ("tex", "conditions"),
+    [
+        (r"\alpha, \beta > 0", "α > 0; β > 0"),
+        (r"0 < a, b < 1", "0 < a; 0 < b; a < 1; b < 1"),
+        (r"a > 0, b \leq 1", "a > 0; b ≤ 1"),
+        (r"n \in \mathbb{N}_0", "n ∈ ℤ; n ≥ 0"),
+        (r"x \in (0, 1]", "x > 0; x ≤ 1"),
+        (r"0 \le x < \infty", "0 ≤ x"),
+        (r"x \in \mathbb{R} \setminus \{0\}", "x ≠ 0"),
+        (r"k = 0, 1, \ldots, n", "k ∈ ℤ; k ≥ 0; k ≤ n; n ∈ ℤ"),
+        (r"x \in \{-1, 1\}", "x = -1 or x = 1"),
+        (r"x < 0 \text{ or } x > 1", "x < 0 or x > 1"),
+        (r"y_i > 0 \text{ for all } i", "y_i > 0 for all i"),
+        (r"y_i > 0, \; i = 1, \dots, n", "y_i > 0 for i = 1, …, n; n ∈ ℤ"),
+        (r"x_1, \ldots, x_n > 0", "x_i > 0 for all i"),
+    ],
+)
+def test_conditions(tex, conditions):
+    assert "; ".join(map(str, parse_conditions(tex, Scope()))) == conditions
+
+
+@pytest.mark.parametrize(
+    ("tex", "define", "expected"),
+    [
+        (r"\pi(2)", [r"\pi(\lambda) = \lambda^2"], "2^2"),
+        (r"f(k|\lambda) f(n|a,b)", [r"f(n|\lambda) = \lambda^n", "f(n|a,b) = a"], "λ^k·a"),
+        (r"p(X=0)", ["p(x) = q^x"], "q^0"),
+        (r"p(1-p)", ["p(x) = q^x"], "p·(1 - p)"),
+        (r"U_1 + \sum_{j=1}^n U_j", ["U_i = x_i^2"], "x_1^2 + ∑_{j=1}^n x_j^2"),
+        (r"\alpha_{n2}", [r"\alpha_{nj} = y_j"], "y_2"),
+        (r"s^2 + s", ["s^2 = v"], "v + √(v)"),
+        (r"a_{n+1}", ["a_n = 1/n"], "1/(n + 1)"),
+        (r"f'(2x)", ["f(x) = x^2"], "(d/du u^2)|_{u=2·x}"),
+        (r"\frac{dL(\hat\mu)}{d\mu}", [r"L(\mu) = \mu^2"], "(d/dμ μ^2)|_{μ=μ̂}"),
+        (r"\int_0^1 z \, dz", ["z = x^2"], "∫_0^1 z dz"),
+        (r"\int_0^1 g(1) \, dz", ["z = x^2", "g(t) = z t"], "∫_0^1 z·1 dz"),
+        (r"f(t)", [r"f(x) = \int_0^1 x t \, dt"], "∫_0^1 t·t′ dt′"),
+    ],
+)
+def test_definitions(tex, define, expected):
+    assert meaning(tex, *define) == expected
+
+
+def test_the_order_of_directives_does_not_matter():
+    directives = [("assume", "y_1 > S"), ("define", r"S = \sum_{i=1}^n y_i"), ("assume", "n > 0")]
+    for order in permutations(directives):
+        scope = Scope()
+        for verb, tex in order:
+            getattr(scope, verb)(tex)
+            scope.hypotheses(parse_term("n", scope))
+        found = {str(unfold(h)) for h in scope.hypotheses(parse_term("n", scope))}
+        assert found == {"y_1 > ∑_{i=1}^n y_i", "n > 0"}
+
+
+def test_hypotheses_are_those_that_bear_on_a_term():
+    scope = scope_of(["a < b", "b < 1", "c > 0", r"x \in \mathbb{R}"])
+    term = parse_term("a + x + z", scope)
+    assert [str(h) for h in scope.hypotheses(term)] == ["a < b", "b < 1"]
+    assert scope.undeclared(term) == ("z",)
+
+
+def test_a_free_index_stays_in_the_range_of_its_family():
+    scope = scope_of(["y_i > 0"])
+    found = scope.hypotheses(parse_term(r"y_j / \sum_{i=1}^n y_i", scope))
+    assert [str(h) for h in found] == ["y_i > 0 for all i", "j ∈ ℤ", "j ≥ 1", "j ≤ n"]
+
+
+def test_a_constant_is_a_symbol_only_when_an_assumption_is_about_it():
+    assert parse_term(r"e \pi", scope_of(["x > e", r"0 < x < \pi"])).free == set()
+    assert parse_term(r"e \pi", scope_of(["e > 0", r"0 < \pi < 1"])).free == {"e", "π"}
+
+
+@pytest.mark.parametrize("call", ["p(y)", r"p(\lambda|y)", r"p(y_i|\lambda)"])
+def test_a_density_from_the_page_is_known_by_its_arguments(call):
+    scope = Scope()
+    scope.define(r"p(\lambda) = e^{-\lambda}", stated=False)
+    scope.define(r"p(y|\lambda) = \lambda^y", stated=False)
+    assert parse(call, scope).refusal.cause == causes.ABSTRACT
+
+
+def test_circular_definitions_are_reported_and_dropped():
+    scope = Scope()
+    for tex in ("a = b + 1", "b = 2a", "c = 1"):
+        scope.define(tex)
+    faults = [(tex, refusal.cause) for tex, refusal in scope.validate()]
+    assert faults == [("a = b + 1", causes.CIRCULAR), ("b = 2a", causes.CIRCULAR)]
+    assert [scope.is_defined(name) for name in "abc"] == [False, False, True]
+
+
+def test_malformed_directives_are_refused():
+    with pytest.raises(Refusal, match="needs a relation"):
+        Scope().assume("a + b")
+    with pytest.raises(Refusal, match="left side"):
+        Scope().define("a + b = 1")
+    assert not definable("p(1-p)")
+
+
+def test_a_copy_is_independent():
+    scope = scope_of(["a > 0"])
+    other = scope.copy()
+    other.assume("a < 1")
+    other.observe("x_i")
+    assert len(scope.hypotheses(parse_term("a"))) == 1
+    assert parse_term("x_1", scope).free == {"x_1"}
