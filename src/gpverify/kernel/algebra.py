@@ -7,10 +7,10 @@ from gpverify.kernel.conditions import require
 from gpverify.kernel.normal import normaliser
 from gpverify.kernel.polynomials import Poly, total
 from gpverify.kernel.solver import countermodel, holds
-from gpverify.kernel.sums import merged
+from gpverify.kernel.sums import joined, merged
 from gpverify.kernel.theorem import Context, Rejected, rule
 from gpverify.syntax.operators import log
-from gpverify.syntax.terms import ZERO, Compare, Condition, Defined, Integral, Sum, Term
+from gpverify.syntax.terms import ZERO, Compare, Condition, Defined, Integral, Product, Sum, Term
 
 
 @rule("algebra")
@@ -71,6 +71,8 @@ def residue(context: Context, term: Term, evaluate: bool = False) -> Poly:
     gap, _ = form.fraction(form.normal(term))
     if sum(any(isinstance(base.term, Sum | Integral) for base, _ in p) for p, _ in gap) > 1:
         gap, _ = form.fraction(merged(form, gap))
+    if any(isinstance(base.term, Product) for base in gap.bases):
+        gap = total(joined(form, *summand) for summand in gap)
     return form.expand(total(form.without_bars(*summand) for summand in gap))
 
 

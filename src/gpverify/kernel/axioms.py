@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from gpverify.kernel.signs import literal
+from gpverify.kernel.numbers import literal
 from gpverify.syntax.terms import (
     And,
     Apply,

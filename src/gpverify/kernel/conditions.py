@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from gpverify.kernel.binders import canonical, enter, is_finite, is_infinite
-from gpverify.kernel.signs import literal
-from gpverify.kernel.smtlib import compared_terms, guard_domain
+from gpverify.kernel.domains import domain_of, guard_domain
+from gpverify.kernel.numbers import literal
+from gpverify.kernel.smtlib import compared_terms
 from gpverify.kernel.solver import countermodel, entails, holds
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
-from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (
     FALSE,
     TRUE,
@@ -24,6 +24,7 @@ from gpverify.syntax.terms import (
     Node,
     Not,
     Opaque,
+    Or,
     Piecewise,
     Symbol,
     Term,
@@ -103,8 +104,13 @@ def _check(context: Context, term: Term) -> None:
         case Apply(op, args):
             for arg in args:
                 _defined(context, arg)
-            if (domain := OPERATORS[op].domain(*args)) != TRUE:
-                _needed(context, term, _plainest(context, term, domain))
+            if (domain := domain_of(term)) != TRUE:
+                positive = op in ("pow", "gamma") and isinstance(domain, Or)
+                _needed(
+                    context,
+                    term,
+                    args[0] > 0 if positive and entails(context, args[0] > 0) else domain,
+                )
         case Indexed(_, indices):
             _needed(context, term, And(tuple(map(IsInteger, indices))))
         case Indicator(condition):
@@ -139,18 +145,6 @@ def _branch(context: Context, value: Term) -> None:
 def _bound(context: Context, end: Node) -> None:
     if isinstance(end, Term) and not is_infinite(end):
         _defined(context, end)
-
-
-def _plainest(context: Context, term: Apply, domain: Condition) -> Condition:
-    """A condition that implies the domain's, and that an author would recognise."""
-    match term:
-        case Apply("pow", (base, exponent)) if (power := literal(exponent)) is not None:
-            if power.denominator == 1:
-                return TRUE if power >= 0 else base.ne(0)
-            return base >= 0 if power > 0 else base > 0
-        case Apply("pow" | "gamma" | "digamma", (x, *_)) if entails(context, x > 0):
-            return x > 0
-    return domain
 
 
 def _needed(context: Context, term: Term, condition: Condition) -> None:

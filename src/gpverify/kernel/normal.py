@@ -8,11 +8,12 @@ from fractions import Fraction
 from gpverify.kernel import sums
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
 from gpverify.kernel.conditions import analysis, provable
+from gpverify.kernel.domains import guard_domain
 from gpverify.kernel.functions import definition, reduction
+from gpverify.kernel.numbers import literal
 from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
 from gpverify.kernel.ring import Ring
-from gpverify.kernel.signs import literal, sign
-from gpverify.kernel.smtlib import guard_domain
+from gpverify.kernel.signs import sign
 from gpverify.kernel.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
 from gpverify.syntax.operators import log

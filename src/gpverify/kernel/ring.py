@@ -6,6 +6,7 @@ from functools import reduce
 from math import floor, gcd, lcm
 
 from gpverify.kernel.factoring import Sparse, irreducible_factors, primes, quotient
+from gpverify.kernel.numbers import is_small_power
 from gpverify.kernel.polynomials import (
     MINUS_ONE,
     NOTHING,
@@ -19,7 +20,6 @@ from gpverify.kernel.polynomials import (
     single,
     total,
 )
-from gpverify.kernel.signs import is_small_power
 from gpverify.kernel.solver import holds
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS, log

@@ -2,10 +2,8 @@
 is defined."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
-from math import prod
 
 from gpverify.kernel.binders import (
     canonical,
@@ -16,6 +14,8 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
+from gpverify.kernel.domains import premises
+from gpverify.kernel.numbers import literal
 from gpverify.kernel.theorem import Context, conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
@@ -48,41 +48,12 @@ SIGNS: dict[Comparison, Signs] = {
     "!=": frozenset([-1, 1]),
 }
 ANY, POSITIVE, NONNEGATIVE = frozenset([-1, 0, 1]), SIGNS[">"], SIGNS[">="]
-MAX_BITS = 20_000  # of a number that is worked out exactly
-
-
-@lru_cache(maxsize=1 << 14)
-def literal(term: Term) -> Fraction | None:
-    """The value of rational arithmetic on numbers."""
-    if isinstance(term, Number):
-        return term.value
-    if term.free or not isinstance(term, Apply):
-        return None
-    values = [value for arg in term.args if (value := literal(arg)) is not None]
-    match term.op, values:
-        case _ if len(values) < len(term.args):
-            return None
-        case "add", _:
-            return sum(values, Fraction(0))
-        case "mul", _:
-            return prod(values, start=Fraction(1))
-        case "neg", [x]:
-            return -x
-        case "div", [x, y] if y:
-            return x / y
-        case "pow", [x, y] if y.denominator == 1 and (x or y >= 0) and is_small_power(x, y):
-            return x**y.numerator
-    return None
-
-
-def is_small_power(base: Fraction, exponent: Fraction) -> bool:
-    return max(abs(base.numerator), base.denominator).bit_length() * abs(exponent) <= MAX_BITS
 
 
 def at_a_glance(context: Context, condition: Condition) -> bool | None:
     """True if the condition follows, False if it is pointless to ask the solver, else None."""
     match condition:
-        case _ if condition in context.facts:
+        case _ if condition in premises(context):
             return True
         case Compare(lhs, op, rhs):
             signs = _difference(context, lhs, rhs)
@@ -115,7 +86,7 @@ def _is_loose(context: Context, node: Node) -> bool:
         return symbols(fact)
 
     return isinstance(node, Symbol | Indexed) and node.name not in context.memo(
-        "tied", lambda: frozenset[str]().union(*map(ties, context.facts))
+        "tied", lambda: frozenset[str]().union(*map(ties, premises(context)))
     )
 
 
@@ -123,10 +94,10 @@ def about(context: Context, member: Indexed) -> list[Condition]:
     """The hypotheses on a family that plainly apply to one member."""
 
     def instances() -> Iterator[Condition]:
-        for fact, index in product(context.facts, member.indices):
+        for fact, index in product(premises(context), member.indices):
             if isinstance(fact, ForAll) and member.name in symbols(fact):
                 _, *ends = conjuncts(in_range(index, fact.lower, fact.upper))
-                if all(end in context.facts for end in ends):
+                if all(end in premises(context) for end in ends):
                     yield from conjuncts(substitute(fact.body, {fact.var.name: index}))
 
     return context.memo(("about", member), lambda: list(instances()))
@@ -152,7 +123,7 @@ def sign(context: Context, term: Term) -> Signs:
 
 def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
     def entries() -> Iterator[tuple[tuple[Term, Term | None], Signs]]:
-        for fact in map(canonical, context.facts):
+        for fact in map(canonical, premises(context)):
             if isinstance(fact, Compare):
                 signs = SIGNS[fact.op]
                 for a, b, gap in (fact.lhs, fact.rhs, signs), (fact.rhs, fact.lhs, _negate(signs)):
@@ -231,7 +202,7 @@ def _multiply(left: Signs, right: Signs) -> Signs:
 def is_integer(context: Context, term: Term) -> bool:
     if (value := literal(term)) is not None:
         return value.denominator == 1
-    if IsInteger(term) in context.facts or isinstance(term, Indicator):
+    if IsInteger(term) in premises(context) or isinstance(term, Indicator):
         return True
     match term:
         case Indexed():

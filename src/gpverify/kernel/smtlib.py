@@ -5,19 +5,16 @@ values. So z3 never sees an integer or a division, and its total functions misle
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from gpverify.kernel.axioms import implies
-from gpverify.kernel.binders import canonical, is_infinite
+from gpverify.kernel.binders import canonical
+from gpverify.kernel.numbers import literal
 from gpverify.kernel.polynomials import structure
-from gpverify.kernel.signs import literal
 from gpverify.syntax.operators import OPERATORS, exp
 from gpverify.syntax.terms import (
     EULER,
-    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -27,7 +24,6 @@ from gpverify.syntax.terms import (
     Condition,
     Defined,
     ForAll,
-    Indexed,
     Indicator,
     IsInteger,
     Node,
@@ -131,27 +127,3 @@ def compared_terms(condition: Condition) -> Iterator[Term]:
     parts: Any = () if isinstance(condition, Defined | ForAll) else condition.children
     for part in parts:
         yield from [part] if isinstance(part, Term) else compared_terms(part)
-
-
-def local_domain(term: Term) -> Condition:
-    """Exactly where a term that is not a binder is defined, in terms of its direct parts."""
-    match term:
-        case Apply(op, args):
-            return And((*map(Defined, args), OPERATORS[op].domain(*args)))
-        case Indexed(_, indices):
-            return And((*map(Defined, indices), *map(IsInteger, indices)))
-        case Indicator(condition):
-            return guard_domain(condition)
-        case Piecewise((first, *values), (guard, *guards)):
-            rest = Defined(Piecewise(tuple(values), tuple(guards)))
-            return And((guard_domain(guard), implies(guard, Defined(first)), guard | rest))
-    return FALSE
-
-
-def guard_domain(guard: Condition) -> Condition:
-    """All the terms in a guard are defined."""
-    if isinstance(guard, ForAll):
-        ends = [Defined(end) for end in (guard.lower, guard.upper) if not is_infinite(end)]
-        return And((*ends, replace(guard, body=guard_domain(guard.body))))
-    parts: Any = () if isinstance(guard, Defined) else guard.children
-    return And(tuple(Defined(p) if isinstance(p, Term) else guard_domain(p) for p in parts))

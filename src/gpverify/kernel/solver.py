@@ -18,6 +18,7 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
+from gpverify.kernel.domains import local_domain, premises
 from gpverify.kernel.signs import CLOSED_ON_INTEGERS, SIGNS, about, at_a_glance, is_integer, sign
 from gpverify.kernel.smtlib import (
     Text,
@@ -25,7 +26,6 @@ from gpverify.kernel.smtlib import (
     compared_terms,
     defined,
     every,
-    local_domain,
     truth,
     unknown,
     where_defined,
@@ -93,10 +93,8 @@ def countermodel(context: Context, condition: Condition) -> tuple[Point, ...]:
 
 def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
     """None if the condition follows. Otherwise a model, which may be empty."""
-    if condition != FALSE:
-        reached = symbols(condition)
-        whole = context
-        context = whole.memo(("relevant", reached), lambda: _relevant(whole, reached))
+    reached = None if condition == FALSE else symbols(condition)
+    context = context.memo(("relevant", reached), partial(_relevant, context, reached))
 
     def compute() -> Model | None:
         lines = [*map(defined, compared_terms(condition)), *_as_text(context, [Not(condition)])]
@@ -109,12 +107,28 @@ def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
     return context.memo(("solve", condition, sharp), compute)
 
 
-def _relevant(context: Context, reached: frozenset[str]) -> Context:
+def _relevant(context: Context, reached: frozenset[str] | None) -> Context:
     """The hypotheses that have one of these symbols, directly or through each other."""
-    while True:
-        facts = [fact for fact in context.facts if symbols(fact) & reached or not symbols(fact)]
+    facts = known = context.memo("informative", lambda: _informative(context))
+    while reached is not None:
+        facts = [fact for fact in known if symbols(fact) & reached or not symbols(fact)]
         if reached == (reached := reached.union(*map(symbols, facts))):
-            return _shared(context, facts)
+            break
+    return _shared(context, facts)
+
+
+def _informative(context: Context) -> list[Condition]:
+    stated = _shared(context, [fact for fact in context.facts if not isinstance(fact, Defined)])
+    return [
+        fact for fact in premises(context) if fact in stated.facts or not _is_idle(stated, fact)
+    ]
+
+
+def _is_idle(context: Context, fact: Condition) -> bool:
+    if isinstance(fact, ForAll):
+        inner, fact = enter(context, fact, "ι")
+        return _is_idle(inner, fact.body)
+    return bool(at_a_glance(context, fact))
 
 
 def _shared(context: Context, facts: Iterable[Condition]) -> Context:
@@ -189,6 +203,10 @@ def _integrality(term: Term, known: bool) -> Text:
     ]
     if not known and isinstance(term, Apply) and term.op in CLOSED_ON_INTEGERS:
         found.append(implies(And(tuple(map(IsInteger, term.args))), whole))
+    if isinstance(term, Apply) and term.op in ("add", "neg") and not known:
+        for k, arg in enumerate(term.args):
+            others = And(tuple(map(IsInteger, term.args[:k] + term.args[k + 1 :])))
+            found.append(implies(whole & others, IsInteger(arg)))
     return where_defined([term], found)
 
 
@@ -254,7 +272,9 @@ def _applied(context: Context, node: ForAll | Sum, indices: list[Term]) -> Itera
 
 def _body_sign(context: Context, node: Iterated | Integral) -> Comparison | None:
     """Hypotheses about other binders are left out, or they would be entered without end."""
-    inner, node = enter(_shared(context, [f for f in context.facts if not height(f)]), node, "ι")
+    inner, node = enter(
+        _shared(context, [f for f in premises(context) if not height(f)]), node, "ι"
+    )
     return next((op for op in _BY_STRENGTH if entails(inner, Compare(node.body, op, ZERO))), None)
 
 
@@ -304,7 +324,7 @@ def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     declarations = "".join(f"(declare-const {name} {sort})" for name, sort in sorts)
     solver.from_string(f"{declarations}(assert (and {problem.source}))")
     result = solver.check()
-    context.spend(RESOURCES[sharp] // 10 if result == z3.unknown else 200)
+    context.spend(100 + len(problem.source) // 25 + RESOURCES[sharp] // 15 * (result == z3.unknown))
     if result != z3.sat:
         return None if result == z3.unsat else dict
     shared["model", problem.source] = solver.model()

@@ -20,7 +20,14 @@ from gpverify.kernel.binders import (
 from gpverify.kernel.conditions import provable
 from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, Powers, single, structure, total
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.rewriting import add_all, families, fresh, multiply_all, substitute
+from gpverify.syntax.rewriting import (
+    add_all,
+    families,
+    fresh,
+    multiply_all,
+    rename_bound,
+    substitute,
+)
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -307,19 +314,9 @@ def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
         ):
             alone = replace(node, body=base)
             parts.append(outer.atom(alone) if exponent == ONE else outer.normal(alone**exponent))
-        elif (pieces := _pieces(inner, *power)) is not None:
-            parts += [outer.normal(replace(node, body=piece) ** k) for piece, k in pieces]
         else:
             parts.append(outer.atom(replace(node, body=_term([power]))))
     return outer.times(*parts)
-
-
-def _pieces(inner: Normaliser, base: Base, exponent: Poly) -> list[tuple[Term, Fraction]] | None:
-    """b^(2u + v) as (b^u)^2 and b^v, if these are defined."""
-    pieces = [(base.term ** _term(powers), k) for powers, k in exponent.ordered]
-    whole = all(k > 0 and k.denominator == 1 for _, k in pieces)
-    splits = whole and sum(k for _, k in pieces) > 1
-    return pieces if splits and all(inner.is_defined(piece) for piece, _ in pieces) else None
 
 
 def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
@@ -349,13 +346,31 @@ def merged(outer: Normaliser, poly: Poly) -> Poly:
         if not linear:
             rest.append((powers, value))
             continue
-        node = linear[0]
-        scoped = [substitute(part, {node.var.name: var}) for part in node.scoped]
-        shape = node.with_children([var, ZERO, *scoped[1:], *node.outer])
-        weight = value * _term(power for power in powers if power[0].term != node)
-        groups.setdefault(shape, []).append(weight * scoped[0])  # type: ignore[operator]
+        node = rename_bound(linear[0], var)
+        weight = value * _term(power for power in powers if power[0].term != linear[0])
+        groups.setdefault(replace(node, body=ZERO), []).append(weight * node.body)
     parts = [Poly(rest)]
     for shape, bodies in groups.items():
         inner, node = _enter(outer, replace(shape, body=add_all(bodies)))
         parts.append(outer.normal(replace(node, body=inner.simplest(node.body).term)))
     return total(parts)
+
+
+def joined(outer: Normaliser, powers: Powers, value: Fraction) -> Poly:
+    """Gather the finite products over one range under one sign."""
+    var = fresh("ι", outer.context.free | _term(powers).free)
+    groups: dict[Product, list[Term]] = {}
+    rest = []
+    for base, exponent in powers:
+        node, k = base.term, exponent.number
+        if isinstance(node, Product) and is_finite(node) and k and k.denominator == 1:
+            node = rename_bound(node, var)
+            groups.setdefault(replace(node, body=ONE), []).append(node.body**k)
+        else:
+            rest.append((base, exponent))
+    parts = [Poly([(tuple(rest), value)])]
+    for shape, bodies in groups.items():
+        inner, node = _enter(outer, replace(shape, body=multiply_all(bodies)))
+        body = inner.factored(node.body).term
+        parts.append(UNIT if body == ONE else outer.atom(replace(node, body=body)))
+    return outer.times(*parts)

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 from gpverify.kernel.binders import canonical, is_finite, open_parts
 from gpverify.kernel.logic import instance
-from gpverify.kernel.signs import literal
+from gpverify.kernel.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.bounds import DIGAMMA_BOUNDS, GAMMA_BOUNDS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpverify.kernel.algebra import residue
 from gpverify.kernel.binders import height, is_finite, open_parts
 from gpverify.kernel.conditions import provable
-from gpverify.kernel.smtlib import guard_domain
+from gpverify.kernel.domains import guard_domain
 from gpverify.kernel.solver import entails
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import (
@@ -51,8 +51,11 @@ def _questions(context: Context, part: Node) -> Iterator[Condition]:
             yield x >= 0
         case Apply("sign", (x,)):
             yield x.eq(0)
-        case Apply("pow", (base, exponent)) if exponent.free and entails(context, base >= 0):
-            yield base.eq(0)
+        case Apply("pow", (base, exponent)) if exponent.free:
+            if entails(context, base >= 0):
+                yield base.eq(0)
+            elif not entails(context, IsInteger(exponent)):
+                yield base > 0
         case Apply("rgamma", (x,)) if entails(context, IsInteger(x)):
             yield x > 0
         case Apply("binomial", (n, _)):
