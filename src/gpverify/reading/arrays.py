@@ -14,7 +14,11 @@ from gpverify.syntax.terms import Symbol
 
 _SPACE = re.compile(r"[ℝℂR]\^")
 _LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
-_MULTIVARIATE = re.compile(r"(MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|Dir|Dirichlet|Mult|Multinomial|Cat)\(")
+# Among matrices, a capital with a determinant or an inverse is one too.
+_NAME = r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_\w)?"
+_CAPITAL = re.compile(rf"\|({_NAME})\||({_NAME})\^\{{-1\}}(?!\()")
+ON_SIMPLEX = re.compile(r"(?:Dir(?:ichlet)?|Mult(?:i|inom|inomial)?|Cat(?:egorical)?)\(")
+_MULTIVARIATE = re.compile(rf"(?:MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|[N𝒩]_\w)\(|{ON_SIMPLEX.pattern}")
 
 
 def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
@@ -25,6 +29,8 @@ def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
             scope.matrices.update(_symbols(subject, plain))
     for block in blocks if scope.matrices or scope.usage.transposed else ():
         for chain in block.chains:
+            found = [match for member in chain.members for match in _CAPITAL.findall(member.key)]
+            scope.matrices.update(filter(None, (name for match in found for name in match)))
             if chain.signs and chain.signs[0].op in ("=", ":=", "~"):
                 named = _symbols(chain.members[0], plain)
                 if named and _is_array_valued(chain.members[1], named[0], scope):

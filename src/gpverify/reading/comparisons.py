@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 from typing import Literal
 
 from gpverify.reading.domains import Domains
@@ -17,9 +17,10 @@ from gpverify.reading.restrictions import compatible
 from gpverify.syntax.claims import Reading, Unread
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Comparison, Condition, Node, Symbol, Term
+from gpverify.syntax.terms import Comparison, Condition, Defined, Node, Symbol, Term
 
-MAX_READINGS = 24
+MAX_READINGS = 32
+_LIKELY_READINGS = 3
 MAX_DEFINITIONS = 16  # that one step may lean on
 
 
@@ -99,7 +100,7 @@ class Comparer:
         needed = self._expanded(question, plain, lopsided_only=True)
         others = self._expanded(question, plain, choice=1)
         full = self._expanded(question, plain)
-        answer = self._answer(question, [needed, full, plain, others])
+        answer = self._answer(question, [needed, full, plain, others], full)
         return replace(answer, sides=full.terms, written=plain.terms, used=full.used)
 
     def _abstract(self, question: Question, plain: _Pair) -> Answer:
@@ -113,7 +114,7 @@ class Comparer:
         return Answer(unread=plain.unread)
 
     def _pair(self, question: Question, used: tuple[Definition, ...]) -> _Pair:
-        definitions = [(definition.left, definition.right) for definition in used]
+        definitions = [(d.left, d.right) for d in used]
         sides = question.left, question.right
         left, right = [self._formulas.parse(side, definitions) for side in sides]
         return _Pair(left, right, used)
@@ -152,7 +153,10 @@ class Comparer:
             if name not in _resolved(definition.uses, used)
         ]
 
-    def _answer(self, question: Question, pairs: Sequence[_Pair]) -> Answer:
+    def _answer(
+        self, question: Question, pairs: Sequence[_Pair], full: _Pair | None = None
+    ) -> Answer:
+        """What fails with all definitions fails without, so only `full` is read every way."""
         try:
             conditions = [parse_conditions(c, self._scope) for c in question.chain.conditions]
             unread = next((pair.unread for pair in pairs if pair.unread), None)
@@ -161,7 +165,8 @@ class Comparer:
         local = tuple(condition for group in conditions for condition in group)
         found: dict[object, Reading] = {}
         for pair in {pair.terms: pair for pair in pairs}.values():
-            for reading in self._readings(question, pair, local):
+            most = None if full is None or pair.terms == full.terms else _LIKELY_READINGS
+            for reading in islice(self._readings(question, pair, local), most):
                 if len(found) == MAX_READINGS:
                     unread = unread or Unread(AMBIGUOUS, "it has too many readings: add brackets")
                     break
@@ -183,10 +188,15 @@ class Comparer:
                     given.append(condition)
             hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)
             statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)
-            symbols = [str(d) for d in pair.used if "(" not in d.left.key]
+            symbols = [str(d) for d in pair.used if not d.is_function]
             notes = [left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             yield Reading(statement, note, (choice[0], choice[1]), guessed)
+            if free and not guessed and free == names(*terms):
+                # Prose often includes an end, such as ρ = 1, at which no formula is meant.
+                either = Defined(terms[0]) | Defined(terms[1])
+                lenient = replace(statement, hypotheses=(*hypotheses, either))
+                yield Reading(lenient, note, (choice[0], choice[1]))
 
 
 def _resolved(found: frozenset[str], definitions: Sequence[Definition]) -> frozenset[str]:

@@ -1,7 +1,6 @@
 """Reads a Markdown, LaTeX or notebook file as claims."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
 from gpverify.reading.arrays import mark_arrays
@@ -23,9 +22,14 @@ def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> 
     options += [Directive("define", tex, top) for tex in define]
     items = outline(document.pieces)
     found: list[Claim | Problem] = [item for item in items if isinstance(item, Problem)]
-    for is_reset, run in groupby(items, lambda i: isinstance(i, Directive) and i.verb == "reset"):
-        if not is_reset:
-            found += _read([*options, *(item for item in run if not isinstance(item, Problem))])
+    stretches: list[list[Block | Directive]] = [[]]
+    for item in items:
+        if isinstance(item, Directive) and item.verb == "reset":
+            stretches.append([])
+        elif not isinstance(item, Problem):
+            stretches[-1].append(item)
+    for stretch in stretches:
+        found += _read([*options, *stretch])
     problems = dict.fromkeys(item for item in found if isinstance(item, Problem))
     titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
     claims = tuple(item for item in found if isinstance(item, Claim))

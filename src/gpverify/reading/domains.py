@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from gpverify.library.conventions import CONVENTIONS
 from gpverify.reading import wording
+from gpverify.reading.arrays import ON_SIMPLEX
 from gpverify.reading.formulas import Formulas, names
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import parse_conditions, parse_distribution
@@ -45,12 +46,17 @@ class _Fact:
     block: Block
     local: bool = False  # it names a case, and reaches only the next display
 
+    def reaches(self, display: Block) -> bool:
+        is_later = self.block.order > display.order and self.basis == Basis.STATED
+        return display.is_beside(self.block) or not (self.local or is_later)
+
 
 class Domains:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
         self._formulas, self._scope = formulas, formulas.scope
         self._facts: Nearby[_Fact] = Nearby()
         self.parameters: set[str] = set()  # of the page's distributions
+        self.totalled: set[str] = set()  # families whose sum may be fixed, as counts or shares are
         self._supports: Nearby[tuple[Term, Term]] = Nearby()
         for block in blocks:
             for chain in block.chains:
@@ -66,12 +72,8 @@ class Domains:
         # An author who declares some symbols has let the page's distributions settle the rest.
         firm = Basis.LAW if names(*terms).difference(free, INDEX_LETTERS) else Basis.STATED
         explicit: set[str] = set()
-        facts = [
-            fact
-            for name in sorted(free)
-            for fact in self._facts.near(name, block)
-            if names(fact.condition) <= present and (not fact.local or block.is_beside(fact.block))
-        ]
+        near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
+        facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
         habits = [_Fact(c, Basis.HABIT, block) for term in terms for c in counted(term)]
         habits += [_Fact(Symbol(n) > 0, Basis.HABIT, block) for n in _spreads(terms, free)]
         for fact in sorted(facts + habits, key=lambda fact: (fact.basis, not fact.local)):
@@ -94,6 +96,11 @@ class Domains:
 
     def _read(self, block: Block, chain: Chain) -> Iterator[_Fact]:
         ops = [sign.op for sign in chain.signs]
+        if wording.TOTALLING.search(block.before + block.after) or (
+            "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
+        ):
+            tokens = [token for member in chain.members for token in descend(member.tokens)]
+            self.totalled |= {token.name + SLOT for token in tokens if token.name}
         if ops and ops[-1] == "~":
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
@@ -117,9 +124,8 @@ class Domains:
                     yield _Fact(for_all(condition), Basis.HABIT, block)
 
     def _restriction(self, block: Block, chain: Chain) -> Iterator[_Fact]:
-        is_case = bool(wording.CASE.search(block.sentence[-30:].replace("for $", "")))
-        supposed = bool(wording.SUPPOSITION.search(block.sentence)) and not is_case
-        supposed = supposed or chain.link in ("where", "with")
+        supposed = chain.link in ("where", "with") or wording.supposes(block.sentence)
+        is_case = not supposed and bool(wording.CASE.search(block.sentence + "$"))
         if block.formula.display and not supposed:
             return
         first, last = chain.members[0], chain.members[-1]

@@ -39,27 +39,17 @@ class Doubts:
         if wording.APPROXIMATING.search(f"{block.sentence} {question.chain.remark}"):
             return Unread("approximations", "the words before it announce an approximation")
         present = names(*answer.sides)
-        suspects = {name for name in present if any(mark in name for mark in _ACCENTS)}
+        has_data = any(SLOT in name for name in present)
+        derived = present if has_data else answer.lopsided
+        suspects = {name for name in derived if any(mark in name for mark in _ACCENTS)}
+        suspects |= {name for name in present if name + SLOT in present}  # n may total the n_i
         suspects |= self._tied(question, answer, present)
+        suspects |= present & self._domains.totalled
+        suspects |= {d.left.key for d in answer.used if d.chain is None and d.is_function}
         if suspects:
             return _missing(suspects, MISSING, "may depend on the other symbols")
-        if answer.lopsided and not self._is_stray(question, answer):
-            free = self._independent(answer)
-            if answer.lopsided - free:
-                return _missing(answer.lopsided - free, RELATED, "stands on one side only")
-        return None
-
-    def about_return(
-        self, question: Question, answer: Answer, earlier: Block, words: str
-    ) -> Assumed | Unread | None:
-        """Why a quantity that comes back with another value may do so rightly."""
-        chains = [question.chain, *filter(None, [question.besides])]
-        if wording.CASE.search(words) or any(c.conditions or c.link == ":" for c in chains):
-            return Assumed("definition", "it gives the quantity a value in another case")
-        if answer.lopsided or not names(*answer.sides):
-            return Unread(
-                RELATED, "it differs from the quantity's earlier value, and in its symbols"
-            )
+        if unexplained := answer.lopsided - self._independent(answer):
+            return _missing(unexplained, RELATED, "stands on one side only")
         return None
 
     def _tied(self, question: Question, answer: Answer, present: frozenset[str]) -> set[str]:
@@ -87,9 +77,9 @@ class Doubts:
             return frozenset()  # data often meet constraints, such as a fixed total
         left, right = map(names, answer.sides)
         parameters = answer.lopsided & self._domains.parameters
-        return answer.lopsided if right < left else parameters
+        return answer.lopsided if right < left and not answer.used else parameters
 
-    def _is_stray(self, question: Question, answer: Answer) -> bool:
+    def is_stray(self, block: Block, answer: Answer) -> bool:
         """Whether a variable turns up where it cannot belong, which no relation would excuse."""
         left, right = map(names, answer.written)
         for side, other in zip(answer.written, (right, left), strict=True):
@@ -97,7 +87,7 @@ class Doubts:
                 match node:
                     case Integral(body=body, lower=lower, upper=upper):
                         loose = names(lower, upper) - other - names(body)
-                        if any((question.block.section, n) in self._integrated for n in loose):
+                        if any((block.section, n) in self._integrated for n in loose):
                             return True
                     case Named(args=(Symbol(point), _, *_)) if point not in other:
                         if self._formulas[point] == 1:
@@ -105,8 +95,25 @@ class Doubts:
         return False
 
 
+def about_return(question: Question, answer: Answer, words: str) -> Assumed | Unread | None:
+    """Why a quantity that comes back after these words may rightly have another value."""
+    chains = [question.chain, *filter(None, [question.besides])]
+    vanished = names(answer.written[0]) - names(answer.written[1])
+    is_special = any(
+        used.name in vanished and used.block.display == question.block.display
+        for used in answer.used
+    )
+    is_labelled = any(chain.conditions or chain.link in (":", "or", "and") for chain in chains)
+    if is_special or is_labelled or wording.CASE.search(words):
+        return Assumed("definition", "it gives the quantity a value in another case")
+    if answer.lopsided or not all(map(names, answer.sides)):
+        return Unread(RELATED, "it has other symbols than the quantity's earlier value")
+    return None
+
+
 def _missing(suspects: set[str] | frozenset[str], cause: str, reason: str) -> Unread:
     listed = sorted(name.replace(SLOT, "_i") for name in suspects)
-    directives = tuple(f"define {name_to_latex(name)} = ..." for name in listed)
+    spelt = [name if "(" in name else name_to_latex(name) for name in listed]
+    directives = tuple(f"define {name} = ..." for name in spelt)
     advice = "define it, or declare every symbol with `assume` if they are independent"
     return Unread(cause, f"{', '.join(listed)} {reason}: {advice}", directives)

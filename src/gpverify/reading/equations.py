@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gpverify.reading import wording
-from gpverify.reading.formulas import Formulas, names, subject
+from gpverify.reading.formulas import Formulas, names, quantity, subject
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexer import span
 from gpverify.reading.latex.scope import definable
@@ -30,8 +30,14 @@ class Definition:
     chain: Chain | None
     local: bool = False  # it fixes a case, such as `t = 0`, for the display beside it
 
+    @property
+    def is_function(self) -> bool:
+        return self.left.tokens[-1].opener in ("(", "[")
+
     def __str__(self) -> str:
-        return f"{self.left.key} from line {self.block.formula.locate(self.left.start).line}"
+        if self.chain is None:
+            return f"{self.left.key} in its usual sense"
+        return f"{self.left.key} from line {self.block.locate(self.chain).line}"
 
 
 @dataclass(frozen=True)
@@ -51,18 +57,19 @@ class Equations:
         self.symbols: Nearby[Definition] = Nearby()
         self.functions: Nearby[Definition] = Nearby()
         self.ties: Nearby[Tie] = Nearby()
-        self._means: Nearby[Definition] = Nearby()
+        self._customs: Nearby[Definition] = Nearby()  # notation that needs no definition
         for block in blocks:
             for chain in block.chains:
                 if chain.signs and chain.signs[0].op in EQUALS:
                     self._read(block, chain)
                 self._read_means(block, chain)
+                self._read_density(block, chain)
 
     def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
         found = [
             definition
-            for definition in self.symbols.near(name, block) or self._means.near(name, block)[:1]
+            for definition in self.symbols.near(name, block) or self._customs.near(name, block)[:1]
             if definition.chain is not chain
             and (not definition.local or block.is_beside(definition.block))
         ]
@@ -71,9 +78,18 @@ class Equations:
     def called(self, members: Iterable[Span], block: Block, chain: Chain) -> list[Definition]:
         """The nearest definition of each function that these members may call."""
         letters = {token.name for member in members for token in descend(member.tokens)}
-        found = [d for letter in sorted(letters) for d in self.functions.near(letter, block)]
-        others = [d for d in found if d.chain is not chain and d.left.key != chain.members[0].key]
-        return _distinct(others, lambda definition: definition.left.key)
+        found = [
+            definition
+            for letter in sorted(letters)
+            for definition in self.functions.near(letter, block)
+            if definition.block.order <= block.order or definition.block.explains(block)
+            if not (definition.block.is_result and block.part == "proof")
+            if definition.chain is not chain
+            and quantity(definition.left) != quantity(chain.members[0])
+        ]
+        if "f" in letters and chain.members[0].key[:2] != "f_":
+            found += self._customs.near("f", block)
+        return _distinct(found, lambda definition: definition.left.key)[::-1]
 
     def _read(self, block: Block, chain: Chain) -> None:
         count = next((n for n, s in enumerate(chain.signs) if s.op not in EQUALS), len(chain.signs))
@@ -117,7 +133,18 @@ class Equations:
                     for mean, value in _means(total):
                         left, right = span(to_latex(mean)), span(to_latex(value))
                         found = Definition(mean.name, left, right, names(value), block, None)
-                        self._means.add(mean.name, block, found)
+                        self._customs.add(mean.name, block, found)
+
+    def _read_density(self, block: Block, chain: Chain) -> None:
+        """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""
+        if [sign.op for sign in chain.signs] == ["~"] and chain.members[0].key in set("UVWXYZ"):
+            name, law = chain.members[0].key, chain.members[1].text
+            left = span(f"f_{name}({name.lower()})")
+            right = span(law.replace("(", f"({name.lower()};", 1))
+            if (density := self._formulas.likeliest(right)) is not None:
+                self._customs.add(
+                    "f", block, Definition("f", left, right, names(density), block, None)
+                )
 
 
 def _means(total: Sum) -> Iterator[tuple[Symbol, Term]]:

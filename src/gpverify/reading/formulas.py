@@ -30,6 +30,11 @@ def subject(term: Term | None) -> str | None:
     return None
 
 
+def quantity(member: Span) -> str:
+    """The same text for `E(X)` and `E[X]`, however they are spelt."""
+    return member.key.replace("[", "(").replace("]", ")")
+
+
 class Formulas:
     """Remembers what it has parsed, so make a new one when the scope changes."""
 
@@ -38,7 +43,10 @@ class Formulas:
         self._parsed: dict[tuple[object, ...], Parsed] = {}
 
     def parse(
-        self, member: Span, definitions: Sequence[tuple[Span, Span]] = (), abstract: bool = False
+        self,
+        member: Span,
+        definitions: Sequence[tuple[Span, Span]] = (),
+        abstract: bool = False,
     ) -> Parsed:
         """`definitions` come from the page, and give way to those of directives."""
         key = member.text, abstract, *[(left.text, right.text) for left, right in definitions]

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
 from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.pieces import Directive, Formula, Heading, Piece, Prose
+from gpverify.reading.wording import concludes
 from gpverify.syntax.errors import Location, Problem
 
 Part = Literal["text", "theorem", "proof"]
@@ -39,10 +41,22 @@ class Block:
     before: str  # since the last display
     after: str  # up to the next display
 
-    @property
+    @cached_property
     def sentence(self) -> str:
         """The words of its own sentence that lead up to it."""
         return _SENTENCE_END.split(self.before)[-1]
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(chain): position for position, chain in enumerate(self.chains)}
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is the conclusion of a theorem."""
+        return self.part == "theorem" and concludes(self.before)
+
+    def position(self, chain: Chain) -> int:
+        return self._positions[id(chain)]
 
     def explains(self, display: "Block") -> bool:
         """Whether it stands in a clause such as "where …" straight after that display."""
@@ -72,7 +86,7 @@ def outline(pieces: Sequence[Piece]) -> list[Block | Directive | Problem]:
             for mark in _PARTS.finditer(piece.text):
                 section += not mark["proof"]
                 part = "proof" if mark["proof"] else "theorem" if mark["theorem"] else "text"
-            before = (before + _words(piece.text))[-_REMEMBERED:]
+            before = (before + _words(piece.text[-3 * _REMEMBERED :]))[-_REMEMBERED:]
         elif isinstance(piece, Formula):
             after = "".join(_following(merged[order + 1 : order + 10]))
             try:

@@ -1,6 +1,9 @@
 """What a document consists of, once its code and comments are gone."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 
 from gpverify.syntax.errors import Location, Problem
 
@@ -26,8 +29,12 @@ class Formula:
     location: Location
     display: bool
 
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end.start() for end in re.finditer("\n", self.tex)]
+
     def locate(self, offset: int) -> Location:
-        line = self.location.line + self.tex.count("\n", 0, offset)
+        line = self.location.line + bisect_left(self._line_ends, offset)
         return Location(self.location.path, line, self.location.cell)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gpverify.reading.formulas import quantity
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
@@ -48,7 +49,7 @@ class Quantities:
                     self._openings[id(chain)] = last.members[-1]
                 last = chain
                 if chain.members[0].tokens and all(s.op in ("=", "∝", ":=") for s in chain.signs):
-                    history = histories[block.section, block.part, chain.members[0].key]
+                    history = histories[block.section, block.part, quantity(chain.members[0])]
                     self._earlier[id(chain)] = history[-_RECALLED:][::-1]
                     history.append(Statement(block, chain))
         for (section, part, key), history in histories.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
 
 from gpverify.syntax.terms import (
     ONE,
@@ -115,7 +116,7 @@ def compatible(new: Condition, known: Sequence[Condition]) -> bool:
             pair = _node(part.lhs), _node(part.rhs)
             below.append(pair if part.op in ("<", "<=") else pair[::-1])
     numbers = sorted({end for pair in below for end in pair if isinstance(end, float)})
-    below += zip(numbers, numbers[1:], strict=False)
+    below += pairwise(numbers)
     wholes = [_node(part.term) for part in parts if isinstance(part, IsInteger)]
     strict = {(_node(p.lhs), p.op, _node(p.rhs)) for p in parts if isinstance(p, Compare)}
     if any({(n, "<", 1.0), (1.0, ">", n)} & strict and (0.0, n) in below for n in wholes):

@@ -8,30 +8,29 @@ from typing import cast
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Comparer, Question
 from gpverify.reading.domains import Domains
-from gpverify.reading.doubts import Doubts
+from gpverify.reading.doubts import Doubts, about_return
 from gpverify.reading.equations import Equations
 from gpverify.reading.formulas import Formulas, names, subject
 from gpverify.reading.latex.display import Chain
-from gpverify.reading.latex.refusal import EXPECTATIONS, MATRICES, SETS, UNKNOWN
+from gpverify.reading.latex.refusal import EXPECTATIONS, MATRICES, MISSING, SETS, UNKNOWN
 from gpverify.reading.latex.scope import Scope, definable
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
 from gpverify.reading.quantities import Quantities, Statement
+from gpverify.reading.solving import evaluates, is_solving
 from gpverify.syntax.claims import Assumed, Claim, Step, Unread
 from gpverify.syntax.terms import (
-    OO,
-    ZERO,
     Comparison,
-    Derivative,
-    Integral,
-    Iterated,
-    Limit,
     Symbol,
 )
 
 _CHECKABLE = ("=", "!=", "<", "<=", ">", ">=", "∝")
 _DECIMAL = re.compile(r"-?\d*\.\d+")
 _EQUATION = Assumed("equation", "an equation being solved, not an identity")
+_IDENTITY_OR_EQUATION = Unread(
+    "identity or equation",
+    "this may be an equation rather than an identity: declare its symbols to have it checked",
+)
 _CONDITION = Assumed("model", "a condition on its symbols")
 
 
@@ -84,80 +83,85 @@ class Reader:
             return _checked(step, answer, answer.unread)
         if sign.note.strip() == "!":
             return replace(step, waived=_EQUATION)
+        if op not in ("=", "∝"):
+            return self._inequality(step, question)
         if index == 0 and chain.members[0].tokens:
             return self._first(step, question)
         return self._later(step, question)
 
     def _first(self, step: Step, question: Question) -> Step:
         """The first link of a chain, which names a quantity, or else is an identity or equation."""
-        if question.op not in ("=", "∝"):
-            return self._inequality(step, question)
         left = self._formulas.likeliest(question.left)
-        if self._is_solving(question):
+        if is_solving(question.block, question.chain, self._formulas):
             answer = self._comparer.inferred(question, definitions=False)
-            if answer.readings and not subject(left) and names(*answer.sides[:1]):
+            could_hold = answer.readings and (not answer.lopsided or evaluates(*answer.sides))
+            if could_hold and not subject(left):
                 return _checked(step, answer, _EQUATION)
             if answer.readings or subject(left) or "0" in (question.left.key, question.right.key):
                 return replace(step, waived=_EQUATION)
         if subject(left):
             return self._naming(step, question)
         answer = self._comparer.inferred(question)
-        if left is None and not answer.readings:
-            return self._naming(step, question)
-        if not answer.readings or left is None:
-            return _checked(step, answer, answer.readings and self._doubts.about(question, answer))
+        if not answer.readings:
+            return self._naming(step, question) if left is None else _checked(step, answer, None)
         if self._formulas.is_name(question.right) and not answer.used and answer.lopsided:
-            return replace(step, waived=Assumed("definition", f"it defines {question.right.key}"))
+            return replace(step, waived=_definition(question.right))
+        if answer.used and not names(answer.written[1]):
+            return _checked(step, answer, _EQUATION)
         doubt = self._doubts.about(question, answer)
-        if not doubt and answer.lopsided and not _evaluates(answer):
+        if not doubt and left is not None and answer.lopsided and not evaluates(*answer.sides):
             doubt = _IDENTITY_OR_EQUATION
         return _checked(step, answer, doubt)
 
     def _later(self, step: Step, question: Question) -> Step:
-        if question.op not in ("=", "∝"):
-            return self._inequality(step, question)
+        """A further link, which is an identity unless it brings in a name or ends an equation."""
         answer = self._comparer.inferred(question)
+        if answer.readings and self._doubts.is_stray(question.block, answer):
+            answer = self._comparer.inferred(question, definitions=False)
+            return _checked(step, answer, answer.unread)
+        if not answer.readings:
+            is_call = answer.unread and answer.unread.cause == MISSING and definable(question.left)
+            if is_call and self._formulas.likeliest(question.right) is not None:
+                return replace(step, waived=_definition(question.left))
+            return _checked(step, answer, None)
         for side, other in ((question.left, question.right), (question.right, question.left)):
             is_new = all(d.left.key != side.key for d in answer.used) and side.key not in other.key
-            if is_new and answer.readings and self._formulas.is_name(side) and answer.lopsided:
-                return _checked(step, answer, Assumed("definition", f"it gives {side.key} a value"))
-        if answer.readings and (question.right.key == "0" and self._is_solving(question)):
+            if is_new and self._formulas.is_name(side) and answer.lopsided:
+                return _checked(step, answer, _definition(side))
+        if question.right.key == "0" and is_solving(question.block, question.chain, self._formulas):
             return _checked(step, answer, _EQUATION)
-        return _checked(step, answer, answer.readings and self._doubts.about(question, answer))
+        return _checked(step, answer, self._doubts.about(question, answer))
 
     def _inequality(self, step: Step, question: Question) -> Step:
         sides = question.left, question.right
-        if len(question.chain.signs) <= 2 and any(map(self._formulas.is_name, sides)):
-            if all(self._formulas.is_name(side) or len(side.tokens) <= 2 for side in sides):
-                return replace(step, waived=_CONDITION)
+        named = [side for side in sides if self._formulas.is_name(side)]
+        is_short = all(side in named or len(side.tokens) <= 2 for side in sides)
+        if named and is_short and len(question.chain.signs) <= 2:
+            return replace(step, waived=_CONDITION)
         answer = self._comparer.inferred(question)
-        if not answer.readings:
-            return _checked(step, answer, None)
-        if wording.SOLVING.search(question.block.sentence) or any(
-            map(self._formulas.is_name, sides)
-        ):
+        if named or not answer.readings or wording.SOLVING.search(question.block.sentence):
             return _checked(step, answer, _CONDITION)
         return _checked(step, answer, self._doubts.about(question, answer))
 
     def _naming(self, step: Step, question: Question) -> Step:
         """`Q = …`: a definition the first time, and after that a claim to equal the last value."""
-        earlier = self._quantities.earlier(question.chain)
-        if earlier:
+        block, chain = question.block, question.chain
+        if earlier := self._quantities.earlier(chain):
             return self._compared(step, question, earlier)
-        left, right = (
-            self._formulas.parse(question.left),
-            self._formulas.parse(question.right, abstract=True),
-        )
-        announced = wording.DEFINING.search(question.block.sentence) or question.chain.link
-        refusal = left.refusal if not left.variants else None
-        if not (announced and definable(question.left)):
-            if refusal and (
-                refusal.cause in (MATRICES, EXPECTATIONS) or not definable(question.left)
-            ):
-                return replace(step, waived=refusal.unread())
-            if not right.variants and right.refusal:
+        explains = chain.link in ("where", "with", ":")
+        is_result = block.is_result and not explains
+        announced = explains or (wording.DEFINING.search(block.sentence) and not is_result)
+        left = self._formulas.parse(question.left).refusal
+        right = self._formulas.parse(question.right, abstract=not is_result)
+        is_plain = definable(question.left)
+        if not (announced and is_plain):
+            if left and (left.cause in (MATRICES, EXPECTATIONS) or not is_plain):
+                return replace(step, waived=left.unread())
+            if right.refusal and not right.variants:
                 return replace(step, waived=right.refusal.unread())
-        return replace(step, waived=Assumed("definition", f"it gives {question.left.key} a value"))
+        if is_result:
+            return replace(step, waived=Assumed("theorem", "the statement that is to be proved"))
+        return replace(step, waived=_definition(question.left))
 
     def _meeting(self, block: Block, chain: Chain) -> list[Step]:
         """The step from a proof's last value of a quantity to its theorem's."""
@@ -173,68 +177,30 @@ class Reader:
 
     def _compared(self, step: Step, question: Question, earlier: Sequence[Statement]) -> Step:
         """Compare the right side with earlier values of the same quantity. Any of them may do."""
-        steps = []
-        for statement in earlier:
-            op = "∝" if statement.is_proportion else question.op
-            asked = replace(question, left=statement.value, op=op)
-            if op == "∝":
-                asked = replace(asked, variables=self._variables(question))
-            answer = self._comparer.inferred(replace(asked, besides=statement.chain))
-            doubt: Assumed | Unread | None = None
-            if answer.readings:
-                doubt = self._doubts.about(asked, answer) or self._doubts.about_return(
-                    asked,
-                    answer,
-                    statement.block,
-                    self._quantities.between(statement, question.block),
-                )
-                if doubt and self._formulas.is_name(question.left) and not answer.unread:
-                    doubt = Assumed("definition", f"it gives {question.left.key} a new value")
-            origin = f"{question.left.key} as on line {statement.line}"
-            readings = [
-                replace(r, note="; ".join(filter(None, (origin, r.note)))) for r in answer.readings
-            ]
-            steps.append(_checked(step, replace(answer, readings=tuple(readings)), doubt))
-        if not steps[0].readings:
-            if question.right.key == earlier[0].value.key:
-                repeated = Assumed("definition", f"it repeats line {earlier[0].line}")
-                return replace(step, waived=repeated)
-            return steps[0]
-        readings = dict.fromkeys(reading for found in steps for reading in found.readings)
-        return replace(steps[0], readings=tuple(readings), continues=False)
+        first, *others = [self._compared_with(step, question, statement) for statement in earlier]
+        if not first.readings and question.right.key == earlier[0].value.key:
+            return replace(step, waived=Assumed("definition", f"it repeats line {earlier[0].line}"))
+        usable = [found for found in (first, *others) if not found.waived]
+        if not first.readings or not usable:
+            return first
+        readings = dict.fromkeys(reading for found in usable for reading in found.readings)
+        doubt = first.waived or first.doubt
+        return replace(step, readings=tuple(readings), doubt=doubt, continues=False)
 
-    def _is_solving(self, question: Question) -> bool:
-        """Whether the layout or the words mark this as an equation for an unknown."""
-        block, chain = question.block, question.chain
-        position = block.chains.index(chain)
-        following = [c for c in block.chains[position + 1 : position + 12] if c.signs]
-        if self._formulas.is_name(question.left):
-            return question.left.key in {t.name for t in question.right.tokens}
-        if question.left.key == "0" or any(c.link in ("⇒", "⇔") for c in (chain, *following[:1])):
-            return True
-        if len(chain.signs) > 1 and chain.members[-1].key != "0":
-            return False
-        if question.right.key == "0" or wording.SOLVING.search(block.sentence):
-            return True
-        # Rows that rearrange one equation have much the same symbols.
-        own = self._symbols(chain)
-        rows = [
-            c for c in (*block.chains[max(position - 1, 0) : position], *following[:1]) if c.signs
-        ]
-        return any(
-            row.link == "" and row.members[0].key != question.left.key and own & self._symbols(row)
-            for row in rows
-        ) and (
-            any(
-                self._formulas.is_name(c.members[0]) or self._formulas.is_name(c.members[-1])
-                for c in following
-            )
-            or self._symbols(chain, 0) != self._symbols(chain, 1)
-        )
-
-    def _symbols(self, chain: Chain, side: int | None = None) -> frozenset[str]:
-        members = chain.members[:2] if side is None else [chain.members[side]]
-        return names(*[term for m in members if (term := self._formulas.likeliest(m)) is not None])
+    def _compared_with(self, step: Step, question: Question, statement: Statement) -> Step:
+        asked = replace(question, left=statement.value, besides=statement.chain)
+        if statement.is_proportion or question.op == "∝":
+            asked = replace(asked, op="∝", variables=self._variables(asked))
+        answer = self._comparer.inferred(asked)
+        if not answer.readings:
+            return _checked(step, answer, None)
+        words = self._quantities.between(statement, question.block)
+        doubt = about_return(asked, answer, words) or self._doubts.about(asked, answer)
+        if doubt and self._formulas.is_name(question.left) and not answer.unread:
+            doubt = Assumed("definition", f"it gives {question.left.key} a new value")
+        origin = f"{question.left.key} as on line {statement.line}"
+        noted = [replace(r, note=f"{origin}; {r.note}".rstrip("; ")) for r in answer.readings]
+        return _checked(step, replace(answer, readings=tuple(noted)), doubt)
 
     def _variables(self, question: Question) -> tuple[tuple[Symbol, ...], ...]:
         """What `∝` may be meant in: either group of its density's arguments, or any one symbol."""
@@ -251,12 +217,6 @@ class Reader:
         return tuple(dict.fromkeys(named + singles))
 
 
-_IDENTITY_OR_EQUATION = Unread(
-    "identity or equation",
-    "this may be an equation rather than an identity: declare its symbols to have it checked",
-)
-
-
 def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step:
     if not answer.readings:
         return replace(step, waived=answer.unread or Unread(UNKNOWN, "∝ has no variable here"))
@@ -266,17 +226,8 @@ def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step
     return replace(step, readings=answer.readings, doubt=doubt)
 
 
-def _evaluates(answer: Answer) -> bool:
-    """Whether one side is an integral, a series, a limit or a derivative, and the other not."""
-    kinds = [
-        any(
-            isinstance(node, Integral | Limit | Derivative)
-            or (isinstance(node, Iterated) and (node.upper == OO or node.lower == ZERO))
-            for node in side.walk()
-        )
-        for side in answer.sides
-    ]
-    return any(kinds)
+def _definition(name: Span) -> Assumed:
+    return Assumed("definition", f"it gives {name.key} a value")
 
 
 def _unchecked(op: str, left: Span) -> Assumed | Unread:

@@ -38,21 +38,34 @@ CASE = re.compile(
     r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
     r"(?!\w)"
 )
-SPECIAL = re.compile(
-    r"\b(?:if|when(?:ever)?|at|for|case|hypothesis|that is,?) (?:\$,? (?:and )?)*$"
+SPECIAL = re.compile(r"\b(?:if|when(?:ever)?|at|for|case|hypothesis)[ ,:]+(?:\$,? and )*$")
+_SUPPOSITION = re.compile(
+    r"^\W*for\b|\b(?:let|assum\w+|suppos\w+|given|where|with|fix\w*|since|because|throughout"
+    r"|for (?:all|any|every|each))\b"
 )
-SUPPOSITION = re.compile(
-    r"\b(?:let|assum\w+|suppos\w+|given|where|with|for|fix\w*|since|because|throughout|any|all)\b"
-)
+_CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|(?<=\w )for(?= \$| $))\b")
 SOLVING = re.compile(
     r"\b(?:solv\w+|satisf\w+|if|iff|when(?:ever)?|requir\w+|constrain\w*|conditions?|set(?:ting)?"
     r"|equat(?:e|ing)|must|assum\w+|suppos\w+|hypothes[ie]s|rearrang\w+|both sides|subject to"
     r"|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
 )
 DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|consider|where)\b")
+TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"
 )
+
+
+def supposes(sentence: str) -> bool:
+    """Whether a condition that follows these words holds from there on, not just in one case."""
+    last = max((cue.end() for cue in _SUPPOSITION.finditer(sentence)), default=None)
+    return last is not None and not _CONDITIONAL.search(sentence, last)
+
+
+def concludes(words: str) -> bool:
+    """Whether these words lead up to a theorem's conclusion rather than to its setting."""
+    last = re.findall(r"\b(?:then|let|assume|suppose|given an?|consider|where|defined?)\b", words)
+    return last[-1] == "then" if last else not re.match(r"[ ,.]*(?:and|with|be|such|for)\b", words)
 
 
 def kind_of(before: str, after: str) -> str | None:

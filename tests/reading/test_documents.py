@@ -1,0 +1,183 @@
+"""From pages to verdicts: what is claimed, assumed or left open, and over which domain."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from gpverify.audit.settings import Budget
+from gpverify.audit.tasks import Task
+from gpverify.audit.verdicts import judge
+from gpverify.reading.documents import read
+from gpverify.syntax.claims import Assumed
+
+PAGES = Path(__file__).parent / "pages"
+
+
+def verdict(step):
+    """`holds`, `refuted`, `assumed` or `open`."""
+    found = set()
+    for reading in () if step.waived else step.readings:
+        found.add(judge(Task(reading), Budget()).verdict)
+        if found & {"proved", "tested"}:
+            return "holds"
+    if excuse := step.waived or step.doubt:
+        return "assumed" if isinstance(excuse, Assumed) else "open"
+    return "refuted" if found == {"refuted"} else "open"
+
+
+def steps_of(source):
+    return [step for claim in source.claims for step in claim.steps]
+
+
+@pytest.fixture
+def page(tmp_path):
+    def source(text, **options):
+        path = tmp_path / "page.md"
+        path.write_text(re.sub(r"@(\w+.*)", r"<!-- gpverify: \1 -->", text), encoding="utf-8")
+        return read(path, **options)
+
+    return source
+
+
+@pytest.fixture
+def verdicts(page):
+    def found(text, **options):
+        source = page(text, **options)
+        assert source.problems == ()
+        return " ".join(map(verdict, steps_of(source)))
+
+    return found
+
+
+@pytest.mark.parametrize("name", ["paper.tex", "chapter.qmd"])
+def test_each_marked_line_of_a_whole_document(name):
+    source = read(PAGES / name)
+    assert source.problems == ()
+    lines = enumerate((PAGES / name).read_text().splitlines(), 1)
+    marks = {n: m[1] for n, line in lines if (m := re.search(r"% ([a-z ]+)$", line))}
+    found = {}
+    for step in steps_of(source):
+        found.setdefault(step.location.line, []).append(verdict(step))
+    assert {line: " ".join(found.pop(line)) for line in marks} == marks
+    assert "refuted" not in str(found)
+
+
+def test_a_step_stands_at_its_relation_sign(page):
+    steps = steps_of(page("\n$$ a + a\n= 2a\n\\\\ = a \\cdot 2 $$"))
+    assert [(step.location.line, step.continues) for step in steps] == [(3, False), (4, True)]
+
+
+def test_inline_math_is_not_reported(page):
+    assert page("We have $1 = 2$.").claims == ()
+
+
+DIRECTIVES = [
+    ("@assume x, y > 0\n$$ y = 2x $$", "refuted"),
+    ("@define y = 2x\n@assume x > 0\n$$ y - x = x $$", "holds"),
+    ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x $$", "refuted"),
+    ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x \\quad \\text{for } x > 0 $$", "holds"),
+    ("@trust by hand\n$$ 1 = 2 $$\n$$ 1 = 2 $$", "assumed refuted"),
+    ("@assume x > 0\n$$ |x| = x $$\n@reset\n$$ |x| = x $$", "holds open"),
+    ("$$ |x| = x $$\n@assume x > 0\n$$ |x| = x $$", "open holds"),
+]
+DOMAINS = [
+    (r"Let $x > 0$. $$ \sqrt{x^2} = x $$", "holds"),
+    (r"Let $x$ and $y$ be positive. $$ \sqrt{x^2 y^2} = x y $$", "holds"),
+    (r"For a positive integer $k$, $$ (-1)^{2k} = 1 $$", "holds"),
+    (r"Let $z \sim \mathrm{Gam}(a, b)$. $$ |a b z| = a b z $$", "holds"),
+    (r"$$ \sqrt{x^2} = x $$", "open"),
+    (r"Let $x < 1$. $$ \sqrt{x^2} = x $$", "refuted"),
+    (r"If $x > 0$, $$ |x| = x. $$ If $x < 0$, $$ |x| = -x. $$", "holds holds"),
+    (r"If $x > 0$, $$ |x| = x. $$ Always, $$ \sqrt{x^2} = x. $$", "holds open"),
+    (r"$$ \sum_{i=1}^m i = \frac{m(m+1)}{2} $$", "holds"),
+    (r"Let $u \sim \mathrm{Beta}(a, b)$. $$ \int u^{a-1} (1-u)^{b-1} du = B(a, b) $$", "holds"),
+    (r"Let $u \sim \mathrm{Exp}(c)$. $$ \int_{\mathbb{R}} c e^{-c u} du = 1 $$", "holds"),
+    (r"Let $0 \leq r \leq 1$. $$ \frac{2}{1 - r} = 2 \frac{1}{1 - r} $$", "holds"),
+    (r"Let $t \geq 0$. $$ \frac{t}{t + 1} = \frac{1}{1 + 1/t} $$", "refuted"),
+    (r"$$ |x| = x $$ is true. It is odd for $x > 0$.", "open"),
+    (r"$$ \int e^{-u} du = 1 $$", "open"),
+]
+DEFINITIONS = [
+    (r"$$ q = (a + b)^2 = s^2 $$ where $s = a + b$.", "assumed holds"),
+    (r"$$ q = (a + b)^2 = s^3 $$ where $s = a + b$.", "assumed refuted"),
+    (r"$$ q = (a + b)^2 = s \cdot s $$ where $s$ is their sum.", "assumed open"),
+    (r"$$ q = 2 \sum_{j=1}^m w_j = 2 m \bar{w} $$", "assumed holds"),
+    (r"$$ q = \sum_{j=1}^m c \, w_j = c $$ as the weights sum to one.", "assumed open"),
+    (r"$$ g(t) = t^3 $$ $$ g'(t) = 3 t^2 $$ $$ g''(t) = 3 t $$", "assumed holds refuted"),
+    (r"With $u = 2v$ and $v = u/2$, $$ q = u^2 = 4 v^2 $$", "assumed holds"),
+    (r"At $t = 0$, $$ q = a e^t = a \cdot 1 $$", "assumed holds"),
+    (r"Let $X \sim \mathrm{Exp}(c)$. $$ q = 2 f_X(t) = 2 c e^{-ct} $$", "assumed holds"),
+    (
+        r"Let $y \sim \mathrm{Mult}(n, p)$. $$ q = n + \sum_{j=1}^k y_j = n + n + 0 y_1 $$",
+        "assumed open",
+    ),
+    (r"$$ q = \int_0^1 2u \, du = \int_0^{u^2} dv $$", "assumed refuted"),
+    (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
+]
+QUANTITIES = [
+    (r"$$ q = (a + b)^2 $$ and so $$ q = a^2 + 2ab + b^2 $$", "assumed holds"),
+    (r"$$ q = (a + b)^2 $$ and so $$ q = a^2 + b^2 $$", "assumed refuted"),
+    (r"$$ q = (a + b)^2 $$ but if they disagree, $$ q = a^2 + b^2 $$", "assumed assumed"),
+    ("$$ q = (a + b)^2 $$\n\n# Next\n\n$$ q = a^2 + b^2 $$", "assumed assumed"),
+    (r"$$ q = (a + b)^2 $$ which is $$ = a^2 + b^2 $$", "assumed refuted"),
+    (r"At rate $c$, $$ p(t|c) = c e^{-ct} $$ so $$ p(t|c) \propto e^{-ct} $$", "assumed holds"),
+]
+EQUATIONS = [
+    (r"$$ (a + b)^2 = a^2 + b^2 $$", "refuted"),
+    (r"$$ \int_0^\infty e^{-c u} du = c^2 $$", "refuted"),
+    (r"We solve $$ x^2 = 2x + 3 $$", "assumed"),
+    (r"$$ 0 = 2x - c $$", "assumed"),
+    (r"$$ x^2 = 2x \Rightarrow x = 2 $$", "assumed assumed"),
+    (r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$", "assumed assumed assumed"),
+    (r"$$ x \leq c $$", "assumed"),
+    (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
+]
+MATRICES = [
+    r"For matrices $A$ and $B$, $$ A B + B A = 2 A B $$",
+    r"Let $A \in \mathbb{R}^{2 \times 2}$. $$ A c A^{-1} = c A A^{-1} $$",
+    r"Let $C = A^\top B$. $$ C d - d C = 0 \cdot d $$",
+    r"$$ \mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A} $$",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [*DIRECTIVES, *DOMAINS, *DEFINITIONS, *QUANTITIES, *EQUATIONS]
+)
+def test_verdicts(verdicts, text, expected):
+    assert verdicts(text) == expected
+
+
+@pytest.mark.parametrize("text", MATRICES)
+def test_matrices_are_not_read_as_numbers(page, text):
+    assert [step.waived.cause for step in steps_of(page(text))] == ["matrices"]
+
+
+def test_a_declared_boundary_is_checked_beside_inferred_domains(verdicts):
+    text = r"Let $z \sim \mathrm{Gam}(a, b)$. $$ \frac{t}{t + b} = \frac{1}{1 + b/t} $$"
+    assert verdicts(text) == "holds"
+    assert verdicts(text, assume=[r"t \geq 0"]) == "refuted"
+
+
+def test_conflicting_conditions_are_never_assumed_together(page):
+    (step,) = steps_of(page("Let $x > 1$. Let $x < 0$. $$ x + x = 2x $$"))
+    assert list(map(str, step.readings[0].statement.hypotheses)) == ["x < 0"]
+
+
+def test_a_missing_definition_names_its_directive(page):
+    (step,) = steps_of(page(r"$$ \int_0^1 f(x) dx = 1 $$"))
+    assert step.waived.directives == ("define f(x) = ...",)
+
+
+@pytest.mark.parametrize(
+    "directive", ["assume x", "assume x > ", "define 2 = x", "define y = y + 1", "trust me"]
+)
+def test_a_bad_directive_is_a_problem_at_its_line(page, directive):
+    source = page(f"$$ 1 = 1 $$\n@{directive}\n")
+    assert [problem.location.line for problem in source.problems] == [2]
+    assert len(source.claims) == 1
+
+
+def test_a_bad_option_is_a_problem_even_on_an_empty_page(page):
+    (problem,) = page("", assume=["x"]).problems
+    assert "--assume x" in problem.message
