@@ -400,6 +400,26 @@ def test_identity_agrees_and_a_slightly_wrong_one_fails(name):
     assert decide(lhs.eq(wrong), point).holds is False
 
 
+@pytest.mark.parametrize("digits", [15, 50])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("gamma modes", {"a": "4e300", "b": "1e-20", "c": "1"}),
+        ("long range", {"c": "-3e40"}),
+        ("poisson modes", {"a": "8e39", "c": "1"}),
+        ("lognormal modes", {"a": "1", "b": "3e300"}),
+        ("lognormal modes", {"a": "-1e40", "b": "9e39"}),
+        ("lognormal modes", {"a": "-9e300", "b": "4e40"}),
+        ("kumaraswamy", {"a": "1e300", "b": "0.999"}),
+        ("kumaraswamy", {"a": "24", "b": "4e300"}),
+    ],
+)
+def test_mass_out_of_reach_does_not_refute(name, values, digits):
+    lhs, rhs, _ = IDENTITIES[name]
+    (point,) = points(values)
+    assert decide(unfold(lhs.eq(rhs)), point, digits, budget=200_000).holds is not False
+
+
 FAULTS = {
     "cauchy mean": (over_reals(x / (1 + x**2)), "divergent"),
     "pole": (integral(1 / x, -1, 1), "divergent"),

@@ -12,6 +12,7 @@ from gpverify.numeric.roots import Interval
 _RISES = (2, 4, 16, 64)  # multiples of the precision, for a value that cancels
 _UNDERFLOW = -1e30  # ln of a size at which no digit matters
 _PROBES = (-5.3, -0.7, 0.4, 2.9)
+_ROUNDING = 1e6  # an error whose ln is further from 0 comes of overflow or underflow
 _NAN = arb("nan")
 
 
@@ -91,9 +92,7 @@ class Chart:
             if better.is_finite():
                 stuck = value.is_finite() and better.rad() * (1 << GUARD_BITS) > value.rad()
                 value = better
-                if value.rel_accuracy_bits() >= bits or value.rad() <= negligible:
-                    break
-                if stuck and rise > _RISES[1]:
+                if stuck or value.rel_accuracy_bits() >= bits or value.rad() <= negligible:
                     break
         return value
 
@@ -105,7 +104,7 @@ class Chart:
                 values = [self.form()(arb(u)) for u in _PROBES]
             except NoValue:
                 return False
-        return all(value.contains(0) and value.is_finite() for value in values)
+        return all(x.is_zero() or (x.contains(0) and abs(log_size(x)) < _ROUNDING) for x in values)
 
     def place(self, x: Real) -> float:
         """The u of a point inside the interval."""

@@ -54,7 +54,7 @@ def _slope_in_base(x: Term, y: Term) -> Term:
         return ONE
     slope = y * x ** (Number(y.value - 1) if isinstance(y, Number) else y - 1)
     whole = isinstance(y, Number) and y.value.denominator == 1
-    return slope if whole else _where((x > 0) | IsInteger(y), slope)
+    return slope if whole else Piecewise((slope, slope), (x > 0, IsInteger(y)))
 
 
 def _beta_slope(a: Term, b: Term) -> Term:

@@ -206,7 +206,7 @@ class _Judge:
         except NoValue as failure:
             self.improvable &= isinstance(failure, Imprecise)
             return Value("unknown", reason=failure.reason, culprit=failure.culprit)
-        except (Exhausted, RecursionError):
+        except (Exhausted, RecursionError, OverflowError):
             if frame is not None:
                 frame.budget = 0
             self.improvable = False

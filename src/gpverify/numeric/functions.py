@@ -288,6 +288,8 @@ def _incomplete_beta(x: Real, a: Real, b: Real) -> Real:
     if is_zero(x) or is_zero(1 - x):
         return NIL if is_zero(x) else _beta(a, b)
     _moderate(a, b, limit=_MAX_ORDER)
+    if ball(x) > ball(a / (a + b)):  # past the mean the series cancels
+        return _beta(a, b) - _hypergeometric("beta_lower", 1 - x, b, a)
     return _hypergeometric("beta_lower", x, a, b)
 
 
@@ -312,7 +314,7 @@ def _bessel_k(order: Real, x: Real) -> Real:
 
 def _zeta(s: Real) -> Real:
     _require(sign(s - 1) != 0, "the pole of ζ")
-    _moderate(s if known_sign(s) != 1 else NIL, limit=_MAX_ORDER)
+    _moderate(s, limit=_MAX_PARAMETER if known_sign(s) == 1 else _MAX_ORDER)
     return ball(s).zeta()
 
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.curves import Curve, Polynomial, add, constant, split_constant
-from gpverify.numeric.reals import NoValue, Real, ball, known_sign, log_size, rational
+from gpverify.numeric.reals import NoValue, Real, ball, known_sign, rational
 from gpverify.numeric.roots import Interval, half_turns, polynomial_roots, zeros
 
 _STEPS = ("erf", "erfc", "tanh", "atan", "cosh", "sinh")
-_MAX_LOG_SIZE = 1e4
 
 
 class Landmark(NamedTuple):
@@ -24,7 +23,7 @@ class Landmark(NamedTuple):
 def landmarks(curve: Curve, interval: Interval) -> list[Landmark]:
     found: dict[fmpq, Landmark] = {}
     for at, width in _find(curve, interval, in_sum=False):
-        if interval.holds(at) and log_size(ball(at)) < _MAX_LOG_SIZE:
+        if interval.holds(at):
             exact = at if type(at) is fmpq else rational(ball(at))
             known = found.get(exact, Landmark(exact)).width
             if known is None or (width is not None and width < known):

@@ -12,7 +12,7 @@ from gpverify.numeric.frames import Frame
 from gpverify.numeric.functions import floor
 from gpverify.numeric.landmarks import landmarks
 from gpverify.numeric.quadrature import gauss_rule, integrate
-from gpverify.numeric.reals import NIL, UNIT, Divergent, Unknown, ball, tolerance, widened
+from gpverify.numeric.reals import NIL, UNIT, Divergent, Unknown, ball, rational, tolerance, widened
 from gpverify.numeric.roots import Interval
 from gpverify.numeric.summation import averaged, averaging_rounds
 
@@ -38,7 +38,7 @@ def slow_wave(curve: Curve, frame: Frame) -> arb | None:
     half_period = abs(PI.ball() / waves[0].args[0].data[1])
     marks = landmarks(amplitude, Interval(NIL, None))
     first = _CLEARANCE + max((floor((2 * at / half_period).mid()) for at, _ in marks), default=NIL)
-    start = (half_period * first).mid().fmpq()
+    start = rational(half_period * first)
     head = integrate(curve, Interval(NIL, start), frame)
     function, rule, half = curve.function(), gauss_rule(), half_period / 2
     ends = [start + half_period * n for n in range(2 * averaging_rounds())]

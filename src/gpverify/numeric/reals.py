@@ -14,6 +14,7 @@ Real: TypeAlias = Any
 
 GUARD_BITS = 56  # working precision beyond the digits asked for
 NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+_MAX_LOG_SIZE = 1e4
 _LN2 = log(2)
 
 
@@ -108,7 +109,9 @@ def widened(x: arb, error: arb) -> arb:
 
 
 def rational(x: arb) -> fmpq:
-    """The midpoint of a ball of moderate size."""
+    """The midpoint of a ball."""
+    if not x.mid().is_zero() and not abs(log_size(x.mid())) < _MAX_LOG_SIZE:
+        raise Unknown("a scale is too extreme to work with")
     return x.mid().fmpq()
 
 

@@ -76,7 +76,7 @@ class Interval:
 
 
 def _reach(end: Real) -> Real:
-    return _INSIDE * (1 + abs(ball(end)).mid() / (1 << 64)).mid().fmpq()
+    return _INSIDE * rational(1 + abs(ball(end)) / (1 << 64))
 
 
 def zeros(curve: Curve, interval: Interval) -> list[Real] | None:

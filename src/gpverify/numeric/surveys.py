@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf, log
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from gpverify.numeric.charts import Chart
 from gpverify.numeric.landmarks import Landmark, bumps
@@ -13,8 +13,11 @@ from gpverify.numeric.reals import Imprecise, Unknown, tolerance
 _GRID = [2.0**n for n in range(9)]
 _PLUNGE = 1e4  # a fall between two places of the grid, past which only landmarks are tried
 _FARTHEST = 1e90
+_PART_REACH = 2e3  # how far a summand that does not fall is followed
+_RUNAWAY = 1e3  # a height at the end of a scan that shows growth without a peak
 _GOLDEN = 0.381966
 _BITS = 8  # of a height's value
+_HEIGHT_BITS = 40  # that the logarithm must keep after its point
 _MARGIN = 6.0  # how far below the tolerance a negligible height is
 _WORST_TAIL = -25.0  # the height, below the top, at which a tail that cannot be followed may end
 _BRINK = 7.0  # the distance in which exp(-e^u) falls from level to negligible
@@ -45,12 +48,15 @@ class _Heights:
     def __init__(self, chart: Chart) -> None:
         self.chart = chart
         self.seen: dict[float, arb] = {}
+        self.vague: set[float] = set()  # where the height is only an upper bound
 
     def __call__(self, u: float) -> arb | None:
         if u not in self.seen:
             value = self.chart(arb(u), _BITS, _EXACT)
             if not value.is_finite():
                 return None
+            if value.rel_accuracy_bits() < _BITS:
+                self.vague.add(u)
             self.seen[u] = arb.neg_inf() if value.is_zero() else value.abs_upper().log().mid()
         return self.seen[u]
 
@@ -58,7 +64,7 @@ class _Heights:
         height = self(u)
         return inf if height is None or not height.is_finite() else float(top - height)
 
-    def scan(self, extra: list[float], depth: float) -> None:
+    def scan(self, extra: list[float], depth: float, farthest: float = _FARTHEST) -> bool:
         for u in (0.0, *extra):
             self(u)
         for side in (-1, 1):
@@ -68,15 +74,37 @@ class _Heights:
                     break
         if len(self.seen) < 2:
             raise Imprecise("a function cannot be computed in its range")
-        for side in (-1, 1):
-            previous, u = sorted(self.seen)[::side][-2:]
-            while 0 < u * side < _FARTHEST:
-                falling = not self.seen[u] > self.seen[previous]
-                if falling and self.drop(max(self.seen.values()), u) > depth + log(1 + abs(u)):
-                    break
-                previous, u = u, u * (2 if abs(u) < 1e4 else 16 if abs(u) < 1e9 else 1e4)
-                if self(u) is None:
-                    break
+        return self.follow(-1, depth, farthest) & self.follow(1, depth, farthest)
+
+    def follow(self, side: int, depth: float, farthest: float) -> bool:
+        """Go outward until the rest is negligible. False if that is not so within reach."""
+        previous, u = sorted(self.seen)[::side][-2:]
+        while 0 < u * side < farthest:
+            slower = log(u / previous) if previous * side > 0 else 0  # the fall of 1/u
+            falling = not self.seen[u].is_finite() or self.drop(self.seen[previous], u) > slower
+            negligible = self.drop(max(self.seen.values()), u) > depth + log(1 + abs(u))
+            if negligible and (falling or (u in self.vague and self.best() not in self.vague)):
+                return True
+            previous, u = u, u * (2 if abs(u) < 1e4 else 16 if abs(u) < 1e9 else 1e4)
+            if self(u) is None:
+                return True
+        return u * side <= 0 or u in self.vague
+
+    def best(self) -> float:
+        return max(self.seen, key=self.seen.__getitem__)
+
+    def require_clear_top(self) -> None:
+        """Refuse a highest place that is blurred, or beyond which nothing could be computed."""
+        places = sorted(self.seen)
+        best = self.best()
+        cut_off = best in (places[0], places[-1]) and abs(best) < _PART_REACH
+        if self.chart.opaque or not self.seen[best].is_finite():
+            return
+        if self.seen[best] > _RUNAWAY and best in (places[0], places[-1]):
+            return
+        rounded = not abs(self.seen[best]) < 2 ** (ctx.prec - _HEIGHT_BITS)
+        if (best in self.vague or cut_off or rounded) and not self.chart.seems_nil:
+            raise Imprecise("the peak of a function cannot be computed")
 
     def peaks(self) -> list[Feature]:
         places = sorted(self.seen)
@@ -134,12 +162,14 @@ def survey(chart: Chart, marks: list[Landmark]) -> Survey:
     for bump in bumps(chart.curve):
         part = _Heights(chart.of(bump))
         if not part.chart.opaque:
-            part.scan(extra, -inf)
+            part.scan(extra, 0, _PART_REACH)
             features += [Feature(u, min(1.0, width)) for u, width in part.peaks()]
+            part.require_clear_top()
     heights = _Heights(chart)
-    heights.scan([*extra, *[u for u, _ in features]], depth)
-    if not (peaks := heights.peaks()):
+    decays = heights.scan([*extra, *[u for u, _ in features]], depth)
+    if not decays or not (peaks := heights.peaks()):
         raise Unknown("a function shows no sign of decay")
+    heights.require_clear_top()
     peak = max(peaks, key=lambda feature: heights.seen[feature.u])
     top, peak = heights.seen[peak.u], Feature(peak.u, min(1.0, peak.width))
     (low, left), (high, right) = (heights.edge(top, peak, side, depth) for side in (-1, 1))
