@@ -112,6 +112,10 @@ def _run(args: argparse.Namespace) -> int:
         return _check(args, args.paths or default_paths(settings), settings)
     except GpverifyError as error:
         return _complain(error)
+    except BrokenPipeError:
+        raise
+    except OSError as error:  # such as a full disk, or no room for another process
+        return _complain(GpverifyError(str(error)))
 
 
 def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") -> int:

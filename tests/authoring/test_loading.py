@@ -59,6 +59,7 @@ def test_each_link_has_its_own_line(write):
         ('calc("b", x).eq(x, hint=3)', "not hint="),
         ("import no_such_proofs", "No module named"),
         ('claim("b", eval("-" * 150 + "x") > 0)', "nested more than"),
+        ('claim("b", x + 10**5000 > 0)', "1,000 digits"),
     ],
 )
 def test_a_mistake_is_located_and_earlier_claims_are_kept(write, line, message):

@@ -158,7 +158,7 @@ def _contradiction(statement: Relation | Proposition | Structural) -> Judgement:
 def failure(witness: Witness) -> str:
     """Where a statement fails, and the subterm at fault if there is one."""
     point = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
-    fails = f"fails at {point}" if point else "fails"
+    fails = f"fails at {point}" if point else "fails as it stands"
     return f"{fails}: {witness.undefined}" if witness.undefined else fails
 
 

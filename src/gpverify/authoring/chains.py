@@ -21,6 +21,7 @@ from gpverify.syntax.terms import (
     Comparison,
     Condition,
     Node,
+    Number,
     Symbol,
     Term,
     TermLike,
@@ -29,6 +30,8 @@ from gpverify.syntax.terms import (
 )
 
 MAX_DEPTH, MAX_SIZE = 100, 100_000
+MAX_DIGITS = 1000
+_TOO_LONG = 10**MAX_DIGITS
 
 Given: TypeAlias = Condition | Sequence["Given"]
 Reason: TypeAlias = "Argument | str | Goal | Condition | Hints | Assumed | Sequence[Reason]"
@@ -156,9 +159,12 @@ class Argument:
         name = options.get("name")
         own_name = name is None or name == self.name or is_new_name(name)
         step = Step(here(), name=name if own_name else None, **fields)
-        if statement is not None:
-            given = (*statement.hypotheses, *self._given, *_conditions(options.get("given", ())))
-            _check_size([*_nodes(statement), *given])
+        given = (*self._given, *_conditions(options.get("given", ())))
+        if statement and (excess := _excess([*_nodes(statement), *statement.hypotheses, *given])):
+            complain(excess)
+            step = replace(step, waived=Unread("too large", excess))
+        elif statement:
+            given = (*statement.hypotheses, *given)
             try:
                 declared = declared_hypotheses([*_nodes(statement), *given])
             except GpverifyError as error:
@@ -257,16 +263,18 @@ def _nodes(statement: Statement) -> Sequence[Node]:
     return statement.nodes()
 
 
-def _check_size(level: Sequence[Node]) -> None:
-    """Refuse a formula that is too deep, or that repeats shared parts beyond all bounds."""
+def _excess(level: Sequence[Node]) -> str | None:
+    """The limit that a formula is past, if any. Shared parts count each time that they occur."""
     size = 0
     for _ in range(MAX_DEPTH):
         size += len(level)
         if size > MAX_SIZE:
-            raise GpverifyError(f"this step has more than {MAX_SIZE:,} parts: split it up")
+            return f"this step has more than {MAX_SIZE:,} parts: split it up"
+        numbers = [node.value for node in level if isinstance(node, Number)]
+        if any(max(abs(n.numerator), n.denominator) >= _TOO_LONG for n in numbers):
+            return f'a number has more than {MAX_DIGITS:,} digits: write it as number("10") ** k'
         level = [child for node in level for child in node.children]
-    if level:
-        raise GpverifyError(f"this step is nested more than {MAX_DEPTH} deep: split it up")
+    return f"this step is nested more than {MAX_DEPTH} deep: split it up" if level else None
 
 
 def source_of(targets: Sequence[object]) -> Source:
