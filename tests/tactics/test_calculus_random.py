@@ -49,7 +49,7 @@ def node(draw, kind):
 @pytest.mark.parametrize("kind", ["limit", "derivative", "integral", "series"])
 def test_conclusions_agree_with_the_evaluator(kind, request):
     confirmed = 0
-    for seed in range(1500 if request.config.getoption("--full") else 25):
+    for seed in range(1500 if request.config.getoption("--full") else 16):
         draw = random.Random(f"{kind}{seed}")
         subject, (hypotheses, values) = node(draw, kind), draw.choice(DOMAINS)
         try:

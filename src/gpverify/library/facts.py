@@ -40,7 +40,7 @@ class Fact:
 
 
 a, b, c, k, m, n, r, s, x, y, z = map(Symbol, "abckmnrsxyz")
-besselk, zeta = OPERATORS["besselk"], OPERATORS["zeta"]
+besselk, betainc, zeta = (OPERATORS[name] for name in ("besselk", "betainc", "zeta"))
 
 
 def _integral(body: Term, lower: Term = ZERO, upper: Term = OO) -> Term:
@@ -114,7 +114,11 @@ _TABLE = (
     ),
     _fact(
         "incomplete-beta", "The incomplete Beta integral", "DLMF 8.17.1",
-        (a > 0, b > 0, c >= 0, c <= 1), _integral(_BETA, ZERO, c), OPERATORS["betainc"](c, a, b),
+        (a > 0, b > 0, c >= 0, c <= 1), _integral(_BETA, ZERO, c), betainc(c, a, b),
+    ),
+    _fact(
+        "beta-reflection", "The symmetry of the incomplete Beta function", "DLMF 8.17.4",
+        (a > 0, b > 0, x >= 0, x <= 1), betainc(x, a, b) + betainc(1 - x, b, a), beta(a, b),
     ),
     _fact(
         "beta-half-line", "The Beta integral over the half-line", "DLMF 5.12.3",

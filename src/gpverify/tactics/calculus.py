@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import TypeGuard
 
 from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
@@ -28,6 +29,7 @@ from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,
+    ZERO,
     Apply,
     Compare,
     Defined,
@@ -39,9 +41,10 @@ from gpverify.syntax.terms import (
     Sum,
     Symbol,
     Term,
+    TermLike,
 )
 from gpverify.tactics.integration import Change, changed, integrate
-from gpverify.tactics.shapes import NoClosedForm, affine, decompose, is_analytic, resolved
+from gpverify.tactics.shapes import Citation, NoClosedForm, affine, decompose, is_analytic, resolved
 from gpverify.tactics.summation import reindexed, summate
 from gpverify.tactics.views import is_zero, simplified
 
@@ -184,19 +187,47 @@ def _regions(node: Limit) -> Iterator[list[Compare]]:
 
 
 def relate(context: Context, lhs: Term, rhs: Term) -> Iterator[Theorem]:
-    """Equations that move an integral or series to the range of another."""
+    """Further equations about the integrals and series of a step that algebra did not settle."""
     totals = [part for part in open_parts(lhs - rhs) if isinstance(part, Integral | Sum)]
     unsolved = [node for node in totals if _is_unsolved(context, node)]
     if len(totals) == 1 and isinstance(totals[0], Integral):
         with suppress(Rejected):
             yield _by_claimed_value(context, totals[0], lhs - rhs)
+    with suppress(Rejected):
+        yield from islice(_beta_reflections(context, resolved(context, lhs - rhs)), 1)
     for position, node in enumerate(unsolved):
-        for other in unsolved[position + 1 :]:
+        for other in totals:
             with suppress(Rejected):
+                if other in unsolved[: position + 1]:
+                    continue
                 if isinstance(node, Sum) and isinstance(other, Sum):
                     yield from _align_sums(context, node, other)
                 elif isinstance(node, Integral) and isinstance(other, Integral):
                     yield from _align_integrals(context, node, other)
+        if isinstance(node, Integral):
+            with suppress(Rejected):
+                yield from _by_symmetry(context, node)
+
+
+def _beta_reflections(context: Context, term: Term) -> Iterator[Theorem]:
+    for part in open_parts(term):
+        if isinstance(part, Apply) and part.op == "betainc":
+            values: dict[str, TermLike] = dict(zip("xab", part.args, strict=True))
+            yield Citation("beta-reflection", values).theorem(context)
+
+
+def _by_symmetry(context: Context, node: Integral) -> Iterator[Theorem]:
+    """Fold an even or odd body about the middle of its range."""
+    if is_infinite(node.lower) != is_infinite(node.upper):
+        return
+    _, node = enter(context, node)
+    middle = simplified(context, (node.lower + node.upper) / 2) if is_finite(node) else ZERO
+    left, right = pieces_of(node, middle)
+    mirror = 2 * middle - node.var
+    change, folded = changed(context, left, Change(mirror, mirror))
+    if _proportional(context, folded, right):
+        moved = substitution(context, left, change, _known(context, folded))
+        yield split(context, node, middle, [None, moved, _known(context, right)])
 
 
 def _by_claimed_value(context: Context, node: Integral, gap: Term) -> Theorem:
@@ -261,6 +292,12 @@ def _align_integrals(context: Context, node: Integral, other: Integral) -> Itera
                 yield split(context, whole, point, [None, *pieces])
                 return
     for old, target in ((node, other), (other, node)):
+        for slope in open_parts(target.body):  # the author wrote dφ(u) for φ′(u) du
+            if isinstance(slope, Derivative) and slope.at == target.var:
+                with suppress(Rejected):
+                    written = substitute(slope.body, {slope.var.name: slope.at})
+                    yield substitution(context, old, written, _known(context, target))
+                    return
         inner, old = enter(context, old)
         for change in _guessed_changes(inner, old, target):
             with suppress(Rejected):

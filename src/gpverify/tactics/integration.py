@@ -142,11 +142,16 @@ def _break_points(context: Context, inner: Context, node: Integral) -> Iterator[
         line = affine(inner, gap, node.var)
         if line is None or entails(inner, gap > 0) or entails(inner, gap < 0):
             continue
+        if not entails(context, line[1].ne(0)):
+            raise Undecided(line[1])
         point = simplified(context, -line[0] / line[1])
-        for distance in (point - node.lower, node.upper - point):
-            if OO not in distance.walk() and not entails(context, distance >= 0):
+        ends = (node.lower, 1), (node.upper, -1)
+        distances = [sign * (point - end) for end, sign in ends if not is_infinite(end)]
+        for distance in distances:
+            if not entails(context, distance >= 0):
                 raise Undecided(distance)
-        yield point
+        if not any(is_zero(context, distance) for distance in distances):
+            yield point
 
 
 def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> Plan:
