@@ -95,6 +95,8 @@ def test_a_slip_is_named(slip):
     "parts",
     [
         (a, "=", b),
+        (a, ">", 1),
+        (a, "<=", b),
         (log(t), "=", 1),
         (exp(a) * Γ(b), "=", log(t + 2)),
         (t**n, "=", n * t),

@@ -27,6 +27,7 @@ from gpverify.syntax.terms import (
 
 a, b, i, k, n, p, t, x, y = map(Symbol, "abiknptxy")
 e_i, y_i, p_i = (Indexed(name, (i,)) for name in "eyp")
+y_ik = Indexed("y", (i, k))
 TEN = as_term(10)
 PROVED = Effort(points=10, aimed=False)
 
@@ -56,7 +57,7 @@ FAILURES = {
     "rational root": ((p > 0, p < 1), ((11 * p - 4) / (11 * p - 4)).eq(1), {"p": "4/11"}),
     "irrational root": ((x > 0,), ((x**2 - 3) / (x**2 - 3)).eq(1), {"x": "sqrt(3)"}),
     "pole of gamma": ((a > 3,), (gamma(a - 6) * (a - 6)).eq(gamma(a - 5)), {"a": "4"}),
-    "equal parameters": ((a > 0, b > 0), ((a**2 - b**2) / (a - b)).eq(a + b), None),
+    "equal parameters": ((a > 0, b > 0), ((a**2 - b**2) / (a - b)).eq(a + b), {"a": "1", "b": "1"}),
     "dependent bound": (
         (natural(n, 1), natural(k), k <= n),
         (binomial(n, k + 1) / (n - k)).eq(binomial(n, k) / (k + 1)),
@@ -87,6 +88,8 @@ FAILURES = {
         {"x": "0", "a": "1/2"},
     ),
     "narrow valley": ((), (x - 31) ** 2 + (y + 7 * x) ** 2 > TEN**-2, {"x": "31", "y": "-217"}),
+    "a long constant sample": ((natural(n),), total(y_i) ** 2 <= 25 * total(y_i**2), None),
+    "a tail of 1e-200": ((x > 0,), (x * OPERATORS["erf"](as_term(21))).eq(x), {"x": "1"}),
     "no symbols": ((), sqrt(2).eq(Fraction(99, 70)), {}),
 }
 
@@ -98,7 +101,7 @@ def test_a_false_goal_gets_a_simple_witness_that_replays(hypotheses, conclusion,
     assert witness is not None
     assert values is None or witness.values == values
     assert witness.lhs != witness.rhs or witness.undefined or conclusion.op != "="
-    replay = values_at(false, witness.values, 400)
+    replay = values_at(false, witness.values)
     assert (replay.holds, replay.unmet) == (False, ())
 
 
@@ -123,6 +126,10 @@ TRUTHS = {
     "some index": (
         (*DATA, ~ForAll(i, ~(e_i.eq(0) & (y_i > 0)), ONE, n)),
         product(TERM).eq(0),
+    ),
+    "a table whose rule names its indices in another order": (
+        (natural(n, 1), ForAll(k, ForAll(i, y_ik > 0, ONE, n), ONE, 2 * ONE)),
+        total(Sum(k, abs(y_ik), TRUE, ONE, 2 * ONE)).eq(Sum(k, total(y_ik), TRUE, ONE, 2 * ONE)),
     ),
     "members below a symbol": ((natural(n), each((y_i > 0) & (y_i < t))), total(y_i) <= n * t),
     "ordered sample": (
@@ -223,6 +230,7 @@ def test_proportionality_is_checked_in_its_variable():
     [
         (((a + b) ** 2).eq(a**2 + b**2), True),
         (total(a * y_i + b).eq(a * total(y_i) + b), True),
+        (((x - a) ** 2).eq((b - a) ** 2), True),
         (sqrt(x**2).eq(x), False),
         (sqrt(x**2).eq(-x), False),
         (abs(x - 1000).eq(x - 1000), False),

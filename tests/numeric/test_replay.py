@@ -54,6 +54,20 @@ def test_both_sides_at_a_point():
     assert (replay.lhs, replay.rhs, replay.holds, replay.unmet) == ("3/4", "3/4", True, ())
 
 
+@pytest.mark.parametrize(
+    ("conclusion", "sides"),
+    [
+        ((exp(a) * exp(-a) / 4).eq(a / 2), ("0.25", "0.5")),
+        ((exp(a) * exp(-a) * 100).eq(a * 10), ("100", "10")),
+        ((exp(a) * exp(-a) * Fraction(101, 10)).eq(a), ("10.1", "1")),
+        ((a < 0) | (a > 2), ("", "")),
+    ],
+)
+def test_sides_are_shown_alike_and_a_logical_statement_has_none(conclusion, sides):
+    replay = values_at(goal((), conclusion), {"a": "1"})
+    assert (replay.lhs, replay.rhs, replay.holds) == (*sides, False)
+
+
 def test_an_undefined_side_names_the_subterm():
     replay = values_at(MEAN, {"n": "0", "a": "1"})
     assert (replay.lhs, replay.holds) == ("undefined", False)

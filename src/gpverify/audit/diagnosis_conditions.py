@@ -95,7 +95,9 @@ def condition_proposals(statement: Relation, witness: Witness | None) -> Iterato
     survey = Survey(statement, witness)
     if not (survey.holding and survey.failing):
         return
-    singles = list(dict.fromkeys(_conditions(statement, survey)))
+    sides = statement.lhs, statement.rhs
+    restated = {*_signs(sides[0] - sides[1]), *_signs(sides[1] - sides[0])}
+    singles = [c for c in dict.fromkeys(_conditions(statement, survey)) if c not in restated]
     options = [[single] for single in singles if survey.excludes_failures(single)]
     reals = [s for s in survey.domain.written if not survey.domain.bounds[s].integer]
     harmless = [c for c in singles if all(_is_true(c, sample) for sample in survey.holding)]

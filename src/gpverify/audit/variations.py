@@ -209,6 +209,8 @@ def _shifted(term: Term, by: int) -> Term:
             case _:
                 rest.append(part)
     written = as_term(constant) if constant >= 0 else -as_term(-constant)
+    if constant > 0 and isinstance(_parts("add", term)[0], Number):
+        return add_all([written, *rest])
     return add_all([*rest, written] if constant else rest)
 
 

@@ -165,11 +165,14 @@ def simple_between(low: Fraction, high: Fraction) -> Fraction:
 def scale_plans(domain: Domain) -> Iterator[Plan]:
     """Each symbol very far out and very near its bounds, where inequalities tend to give way."""
     for symbol in domain.symbols:
-        most = domain.most_terms.get(symbol.name)
+        most = domain.longest(symbol)
         reaches = [10**power for power in ((6,) if domain.costly else (2, 4, 9, 30, 300))]
         for reach in reaches if most is None else [most // 4, most * (30 if most > 100 else 5)]:
             yield Plan({symbol: "near high"}, reach=reach)
             yield Plan({symbol: "near low"}, reach=reach)
+            if most and domain.families:  # a long and constant sample
+                ones = dict.fromkeys(domain.families, (Fraction(1),))
+                yield Plan({symbol: "near high"}, ones, reach=reach)
     for reach in () if domain.lengths or domain.costly else (10**3, 10**9):
         yield Plan(style="near high", reach=reach)
         yield Plan(style="near low", reach=reach)

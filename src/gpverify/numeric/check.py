@@ -1,7 +1,6 @@
 """The numeric check: try a goal at special points, then at aimed and random ones."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, count, islice
@@ -12,16 +11,17 @@ from gpverify.numeric.domains import Domain, separate
 from gpverify.numeric.draws import fixed_draw, seeded_draw
 from gpverify.numeric.evaluation import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
 from gpverify.numeric.evidence import Effort, Evidence
-from gpverify.numeric.generic import generic_samples
+from gpverify.numeric.generic import generic_samples, whole_samples
 from gpverify.numeric.replay import witness_at
 from gpverify.numeric.sampling import Enumeration, Plan, Sample, settled
+from gpverify.numeric.sharpening import parting_digits
 from gpverify.numeric.shrinking import Failure, shrink
 from gpverify.numeric.slack import least_slack
-from gpverify.numeric.solving import Unknown, UnsolvableError, ground
+from gpverify.numeric.solving import Unknown
 from gpverify.numeric.special import boundary_plans, further_plans
 from gpverify.numeric.tally import Tally
 from gpverify.syntax.statements import Goal
-from gpverify.syntax.terms import Apply, Compare, Condition, Number, Symbol
+from gpverify.syntax.terms import Compare, Condition, Symbol
 
 LEAST_DIGITS = 30
 # Budgets, in the evaluator's operations.
@@ -29,7 +29,7 @@ _POINT_BUDGET = 400_000
 _STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must agree
 _SHRINK_BUDGET = 600_000
 _WASTE_BUDGET = 5_000_000  # for all points that end undecided
-_OVERHEAD = 25  # of choosing a value
+_OVERHEAD = 60  # of choosing a value
 _NO_POINT = "no point that satisfies the hypotheses was found"
 
 
@@ -200,18 +200,21 @@ class _Search:
             self.try_plans(least_slack(relation, self.holding))
 
     def sharpen(self) -> None:
-        """Sides that agree may differ further out, the more so if a constant is tiny or huge."""
-        digits = _finer_digits(self.digits, self.conclusion)
-        starts = self.holding[:1] + self.holding[-1:] * (not self.domain.costly)
-        for sample in starts:
-            if not self.failure:
+        for sample in dict.fromkeys(
+            self.holding[:1] + self.holding[-1:] * (not self.domain.costly)
+        ):
+            if not self.failure and (
+                digits := parting_digits(self.conclusion, sample.point, self.digits)
+            ):
                 self.attempt(sample, digits, BUDGET)
 
     def evidence(self) -> Evidence:
         tally = self.tally
         counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
         if self.failure:
-            return Evidence("failed", *counts, witness=witness_at(*self.shrunk(self.failure)))
+            return Evidence(
+                "failed", *counts, witness=witness_at(self.conclusion, *self.shrunk(self.failure))
+            )
         reason = self.doubt()
         return Evidence("undecided" if reason else "agreed", *counts, reason=reason)
 
@@ -233,9 +236,10 @@ class _Search:
 
     def shrunk(self, failure: Failure) -> Failure:
         limit = self.spent + _SHRINK_BUDGET + 20 * failure[1].cost
-        digits = SCOUT_DIGITS
-        if not (scouted := self.attempt(failure[0], digits)) or scouted.holds is not False:
-            digits = _finer_digits(self.digits, self.conclusion)
+        digits = (
+            parting_digits(self.conclusion, failure[0].point, self.digits, SCOUT_DIGITS)
+            or self.digits
+        )
 
         def attempt(sample: Sample) -> Truth | None:
             return self.attempt(sample, digits) if self.spent < limit else None
@@ -249,31 +253,23 @@ def _key(sample: Sample) -> frozenset[tuple[Unknown, Exact]]:
     return frozenset(sample.values.items())
 
 
-def _finer_digits(digits: int, conclusion: Condition) -> int:
-    """Twice the digits, and as many more as the longest constant has when written out."""
-    bits = 0
-    for part in conclusion.walk():
-        if isinstance(part, Number | Apply) and not part.free:
-            with suppress(UnsolvableError):
-                if isinstance(number := ground(part, {}), Number):
-                    bits = max(bits, *map(int.bit_length, number.value.as_integer_ratio()))
-    return 2 * digits + min(bits * 3 // 10, 1000)
-
-
 def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
     """Whether the goal fails at all generic points tried, of every sign and scale.
 
-    One generic point at which it holds stands for a region, and so rules this out.
+    One generic point at which it holds stands for a region, and so rules this out. So does
+    holding at all whole numbers.
     """
     domain = Domain(separate(goal.hypotheses, goal.conclusion)[0], goal.conclusion)
+    digits = SCOUT_DIGITS if domain.costly else effort.digits
+
+    def truth_at(sample: Sample | None) -> Truth | None:
+        return judged(sample, goal.conclusion, digits, _POINT_BUDGET) if sample else None
+
     failed = undecided = 0
-    for sample in generic_samples(domain, goal.conclusion):
-        digits = SCOUT_DIGITS if domain.costly else effort.digits
-        truth = judged(sample, goal.conclusion, digits, _POINT_BUDGET)
-        if truth and truth.holds:
+    for truth in filter(None, map(truth_at, generic_samples(domain, goal.conclusion))):
+        failed += truth.holds is False
+        undecided += truth.holds is None
+        if truth.holds or undecided > 8 + failed:
             return False
-        failed += bool(truth and truth.holds is False)
-        undecided += bool(truth and truth.holds is None)
-        if undecided > 8 + failed:
-            break
-    return failed > 2 * undecided
+    whole = map(truth_at, whole_samples(domain))
+    return failed > 2 * undecided and not all(truth and truth.holds for truth in whole)

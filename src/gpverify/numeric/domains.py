@@ -1,9 +1,11 @@
 """What the hypotheses of a goal say about its symbols and families."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from typing import cast
 
 from gpverify.numeric.evaluation import Exact
 from gpverify.numeric.narrowing import narrow
@@ -58,16 +60,19 @@ def _is_endless(binder: Iterated | ForAll) -> bool:
 
 @dataclass(frozen=True)
 class Rule:
-    """A hypothesis about all members of families. `region` is set if it only bounds one."""
+    """A hypothesis about all members of families.
+
+    If its members all have the bound variables as their indices, `order` gives the place of each
+    variable among them. `region` is set if it only bounds a member.
+    """
 
     binders: tuple[ForAll, ...]
     body: Condition
     families: frozenset[str]
-    region: Region | None
+    order: tuple[int, ...] | None = None
+    region: Region | None = None
 
-    def covers(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
-        if len(indices) != len(self.binders):
-            return False
+    def _covers(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
         for binder, index in zip(self.binders, indices, strict=True):
             try:
                 if binder.lower not in _INFINITE and index < ground_integer(binder.lower, values):
@@ -77,19 +82,33 @@ class Rule:
             except UnsolvableError:
                 return True  # to obey the rule needlessly does no harm
             if binder is not self.binders[-1]:
-                values = {**values, binder.var: Fraction(index)}
+                values = ChainMap({binder.var: Fraction(index)}, cast(dict[Unknown, Exact], values))
         return True
 
-    def instances(self, near: Iterable[int], values: Mapping[Unknown, Exact]) -> list[Condition]:
-        """The body at each choice of indices that may speak of members with those of `near`."""
-        used = [i for part in self.body.walk() if isinstance(part, Indexed) for i in part.indices]
-        shifts = (-1, 0, 1) if any(isinstance(index, Apply) for index in used) else (0,)
-        choices = sorted({index + shift for index in near for shift in shifts})
+    def applies(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
+        """Whether a rule with an `order` speaks of the members with these indices."""
+        assert self.order is not None
+        return len(indices) == len(self.order) and self._covers(
+            [indices[at] for at in self.order], values
+        )
+
+    def instances(
+        self, near: Iterable[tuple[int, ...]], values: Mapping[Unknown, Exact]
+    ) -> list[Condition]:
+        """The body wherever it may speak of members with the indices in `near`."""
         names = [binder.var.name for binder in self.binders]
+        choices: Iterable[tuple[int, ...]]
+        if (order := self.order) is not None:
+            choices = dict.fromkeys(
+                tuple(each[at] for at in order) for each in near if len(each) == len(order)
+            )
+        else:
+            around = {index + shift for each in near for index in each for shift in (-1, 0, 1)}
+            choices = product(sorted(around), repeat=len(names))
         return [
             substitute(self.body, dict(zip(names, map(as_term, indices), strict=True)))
-            for indices in product(choices, repeat=len(names))
-            if self.covers(indices, values)
+            for indices in choices
+            if self._covers(indices, values)
         ]
 
     @property
@@ -152,11 +171,15 @@ def _bounded(condition: Condition) -> Unknown | None:
 
 
 def _rule(binders: tuple[ForAll, ...], body: Condition) -> Rule:
+    variables = [binder.var for binder in binders]
+    used, *others = {part.indices for part in body.walk() if isinstance(part, Indexed)} or [()]
+    if others or len(used) != len(variables) or set(used) != set(variables):
+        return Rule(binders, body, families(body))
     region, subject = None, _bounded(body)
-    if isinstance(subject, Indexed) and subject.indices == tuple(b.var for b in binders):
-        at_one: dict[Unknown, Exact] = {binder.var: Fraction(1) for binder in binders}
-        region = narrow(body, member(subject.name, (1,) * len(binders)), at_one, lambda _: ANYTHING)
-    return Rule(binders, body, families(body), region)
+    if isinstance(subject, Indexed):
+        at_one: dict[Unknown, Exact] = dict.fromkeys(variables, Fraction(1))
+        region = narrow(body, member(subject.name, (1,) * len(used)), at_one, lambda _: ANYTHING)
+    return Rule(binders, body, families(body), tuple(map(used.index, variables)), region)
 
 
 def names_in(node: Node) -> frozenset[str]:
@@ -192,7 +215,6 @@ class Domain:
         members = [part for part in parts if isinstance(part, Indexed)]
         self.families = {part.name: len(part.indices) for part in members}
         self.costly = any(map(is_costly, nodes))
-        self.most_terms = self._most_terms(parts)
         indices = {index for part in members for index in part.indices}
         self.bounds = {s: INTEGERS if s in indices else ANYTHING for s in symbols}
         self.rules: list[Rule] = []
@@ -208,19 +230,23 @@ class Domain:
             self._tighten(constraint)
         denials = [c.part for c in self.constraints if isinstance(c, Not)]
         self.exceptions = [part for part in denials if isinstance(part, ForAll)]
+        self.most_terms = self._most_terms(parts)
         self.definitions = self._definitions()
         self.written = symbols
         self.symbols = sorted(symbols, key=self._rank)
         self.lengths = [s for s in self.symbols if s.name in self.most_terms]
 
     def _most_terms(self, parts: list[Node]) -> dict[str, int]:
-        """How large each symbol may be that sets the length of a sum or product."""
+        """How large each symbol or family may be that sets the length of a sum or product."""
         most: dict[str, int] = {}
+        tied = families(And(tuple(self.constraints)))
         for part in parts:
             if isinstance(part, Iterated | ForAll) and not _is_endless(part):
                 nested = any(isinstance(inner, Iterated) for inner in part.body.walk())
                 limit = 40 if nested or self.costly or families(part) else 1000
-                for name in sorted(part.lower.free | part.upper.free):
+                if families(part) and (nested or families(part.upper) or families(part) & tied):
+                    limit = 12  # the work of building such data grows with the square
+                for name in sorted(names_in(part.lower) | names_in(part.upper)):
                     most[name] = min(limit, most.get(name, limit))
         return most
 
@@ -244,12 +270,20 @@ class Domain:
         whole = self.bounds[symbol].integer
         return symbol in self.definitions, not whole, symbol.name not in self.most_terms
 
+    def longest(self, unknown: Unknown) -> int | None:
+        """How large the unknown may be, if it sets the length of a sum or product."""
+        return self.most_terms.get(unknown.name + "[]" * isinstance(unknown, Indexed))
+
     def region(self, unknown: Unknown, values: Mapping[Unknown, Exact] | None = None) -> Region:
         """What simple bounds allow."""
         if isinstance(unknown, Symbol):
             return self.bounds[unknown]
         region, indices = ANYTHING, indices_of(unknown)
         for rule in self.rules:
-            if rule.region and unknown.name in rule.families and rule.covers(indices, values or {}):
+            if (
+                rule.region
+                and unknown.name in rule.families
+                and rule.applies(indices, values or {})
+            ):
                 region = rule.region if region is ANYTHING else region & rule.region
         return region

@@ -80,8 +80,9 @@ def pick(region: Region, style: Style, draw: Draw, reach: int) -> Exact:
     if part.single is not None:
         return part.single
     if style in ("generic", "positive", "wild"):
-        inside = _integer_inside if region.integer else _real_inside
-        return inside(part, draw, reach if style == "wild" else None)
+        if region.integer:
+            return _integer_inside(part, draw, reach, style == "wild")
+        return _real_inside(part, draw, reach if style == "wild" else None)
     return _extreme(part, style, reach, region.integer)
 
 
@@ -122,9 +123,9 @@ def _real_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
     return -step if draw(2) else step
 
 
-def _integer_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
-    if reach is None:
-        step = 1 + draw(6)
+def _integer_inside(part: Interval, draw: Draw, reach: int, wild: bool) -> Fraction:
+    if not wild:
+        step = 1 + draw(min(6, max(2, reach // 6)))
     else:
         span = max(2, reach >> draw(max(1, reach.bit_length() - 2)))
         step = span * (100 * draw(100) + draw(100)) // 10_000

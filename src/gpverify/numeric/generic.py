@@ -23,7 +23,6 @@ def _between(low: int | Fraction | None, high: int | Fraction | None) -> Region:
 _POSITIVE, _NEGATIVE, _UNIT = _between(0, None), _between(None, 0), _between(0, 1)
 _ZONES = (_POSITIVE, _UNIT, _between(1, None), _NEGATIVE, _between(-1, 0), _between(30, None))
 _PAST_COINCIDENCE = _between(1, None)  # sums of no or one term, and powers 0 and 1, hide slips
-_WHOLE = INTEGERS & _between(4, None)
 _MOST_SIGNED = 4
 
 
@@ -54,8 +53,14 @@ def _build(domain: Domain, draw: Draw, zones: dict[Unknown, Region], usual: Regi
         choices = (wide & zone, wide & _PAST_COINCIDENCE if region.integer else wide, region)
         allowed = next(choice for choice in choices if choice.intervals)
         for _ in range(5):
-            if (value := pick(allowed, "generic", draw, 0)) not in taken:
+            if (
+                value := pick(allowed, "generic", draw, domain.longest(unknown) or 100)
+            ) not in taken:
                 break
+        while isinstance(unknown, Symbol) and isinstance(value, Fraction) and value in taken:
+            if value + 1 not in allowed:
+                break
+            value += 1
         taken.add(value)
         return value
 
@@ -72,10 +77,15 @@ def generic_samples(domain: Domain, conclusion: Condition) -> Iterator[Sample]:
     for symbol in reals:
         recipes += [({symbol: _UNIT}, _ZONES[2]), ({symbol: _ZONES[-1]}, _UNIT)]
     recipes += [({s: _between(9, None)}, _POSITIVE) for s in domain.symbols if s not in reals]
-    recipes.append(({}, _WHOLE))  # a symbol that was taken for real may have been meant to count
     recipes += [({}, zone) for zone in (ANYTHING, _POSITIVE)] * (2 if domain.costly else 8)
     samples = (generic_sample(domain, index, *recipe) for index, recipe in enumerate(recipes))
     return filter(None, chain(samples, _beside_roots(domain, conclusion)))
+
+
+def whole_samples(domain: Domain) -> Iterator[Sample | None]:
+    """Points of whole numbers: a symbol that was taken for real may have been meant to count."""
+    for least in (2, 5, 11):
+        yield generic_sample(domain, least, usual=INTEGERS & _between(least, None))
 
 
 def _beside_roots(domain: Domain, conclusion: Condition) -> Iterator[Sample | None]:

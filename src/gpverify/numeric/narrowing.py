@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import pairwise
+from typing import cast
 
 from gpverify.numeric.evaluation import Exact, Point, evaluate
 from gpverify.numeric.regions import ANYTHING, INTEGERS, NOTHING, Interval, Region
@@ -121,8 +122,8 @@ def _compared(
 def _range_of(form: dict[Term, Fraction], bounds: Callable[[Unknown], Region]) -> Interval:
     """The values that a linear form can take."""
     total = Interval.point(form.pop(ONE, Fraction(0)))
-    for unknown in [each for term in form for each in unknowns_in(term)]:
-        region, weight = bounds(unknown), form[unknown]
+    for unknown, weight in form.items():
+        region = bounds(cast(Unknown, unknown))
         if not region.intervals or any(part.exact for part in region.intervals):
             raise UnsolvableError
         span = region.hull

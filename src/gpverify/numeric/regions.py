@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import ceil, floor
 
 from gpverify.numeric.evaluation import Exact
@@ -91,7 +92,7 @@ class Region:
         rising = sorted(parts, key=lambda part: (part.low is not None, part.low or 0))
         return Region(tuple(rising), self.integer and other.integer)
 
-    @property
+    @cached_property
     def hull(self) -> Interval:
         """The smallest interval around the region, which must not be empty."""
         first = self.intervals[0]

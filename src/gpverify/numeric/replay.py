@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import isfinite
 
@@ -12,11 +12,12 @@ from gpverify.numeric.evidence import Plot, Witness
 from gpverify.numeric.narrowing import approximate
 from gpverify.numeric.notation import label, member_named, read_value, write_values
 from gpverify.numeric.sampling import Plan, Sample, moved, settled
+from gpverify.numeric.sharpening import parting_digits
 from gpverify.numeric.solving import Unknown, indices_of, member
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.statements import Goal
-from gpverify.syntax.terms import And, Compare, Condition, ForAll, Symbol
+from gpverify.syntax.terms import And, Compare, Condition, ForAll, Or, Symbol
 
 _SHOWN_DIGITS = 15
 _PLOT_POINTS, _COSTLY_PLOT_POINTS = 48, 12
@@ -82,6 +83,7 @@ def values_at(goal: Goal, values: Mapping[str, str], digits: int = 50) -> Replay
         return table.get(key, Fraction(1))
 
     point = Point(symbols, read)
+    digits = parting_digits(goal.conclusion, point, digits) or digits
     truth = decide(goal.conclusion, point, digits)
     if missing:
         raise GpverifyError(f"no value is given for {', '.join(list(missing)[:8])}")
@@ -91,24 +93,24 @@ def values_at(goal: Goal, values: Mapping[str, str], digits: int = 50) -> Replay
         return decide(condition, point).holds is False and not missing
 
     unmet = [h for h in goal.hypotheses if any(map(is_false, _instances(h, table)))]
-    lhs, rhs = _side_texts(truth, digits)
+    lhs, rhs = _side_texts(goal.conclusion, truth, digits)
     return Replay(lhs, rhs, truth.holds, _fault(truth), tuple(map(str, unmet)))
 
 
 def _instances(hypothesis: Condition, table: Mapping[Unknown, Exact]) -> list[Condition]:
     if not isinstance(hypothesis, ForAll):
         return [hypothesis]
-    indices = [i for key in table if not isinstance(key, Symbol) for i in indices_of(key)]
+    indices = [indices_of(key) for key in table if not isinstance(key, Symbol)]
     return [c for rule in Domain([hypothesis]).rules for c in rule.instances(indices, table)]
 
 
-def witness_at(sample: Sample, truth: Truth) -> Witness:
+def witness_at(conclusion: Condition, sample: Sample, truth: Truth) -> Witness:
     """The record of a point at which the conclusion is false."""
     digits = _SHOWN_DIGITS
-    lhs, rhs = _side_texts(truth, digits)
-    while lhs == rhs and not truth.fault and digits < 1000:  # show where the sides part
+    lhs, rhs = _side_texts(conclusion, truth, digits)
+    while lhs and lhs == rhs and not truth.fault and digits < 1000:  # show where the sides part
         digits += 15
-        lhs, rhs = _side_texts(truth, digits)
+        lhs, rhs = _side_texts(conclusion, truth, digits)
     in_order: dict[Unknown, Exact] = {
         symbol: sample.values[symbol] for symbol in sample.domain.written
     }
@@ -116,13 +118,23 @@ def witness_at(sample: Sample, truth: Truth) -> Witness:
     return Witness(values, lhs, rhs, _fault(truth), None if sample.inexact else truth.certified)
 
 
-def _side_texts(truth: Truth, digits: int) -> tuple[str, str]:
-    lhs, rhs = (_text(side, digits) for side in (truth.lhs, truth.rhs))
-    return lhs, rhs
+def _side_texts(conclusion: Condition, truth: Truth, digits: int) -> tuple[str, str]:
+    """Both sides as fractions or both as decimals. A logical statement has no sides."""
+    match conclusion, truth.lhs, truth.rhs:
+        case Compare() | And((Compare(_, "=", _), Or())), Value() as lhs, Value() as rhs:
+            if any(side.kind == "number" and side.exact is None for side in (lhs, rhs)):
+                lhs, rhs = _as_decimal(lhs), _as_decimal(rhs)
+            return _text(lhs, digits), _text(rhs, digits)
+    return "", ""
 
 
-def _text(value: Value | None, digits: int) -> str:
-    return "" if value is None else re.sub(r"(\.\d+?)0+(?=e|$)", r"\1", value.text(digits))
+def _as_decimal(value: Value) -> Value:
+    is_fraction = value.exact is not None and value.exact.denominator > 1
+    return replace(value, number=value.ball) if is_fraction else value
+
+
+def _text(value: Value, digits: int) -> str:
+    return re.sub(r"(\.\d*?[1-9]|(?=\.))\.?0+(?=e|$)", r"\1", value.text(digits))
 
 
 def _fault(truth: Truth) -> str | None:

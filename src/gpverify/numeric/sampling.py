@@ -41,6 +41,7 @@ class Sample:
         self.doubtful = False  # whether a hypothesis could not be decided
         self.inexact = False  # whether a hypothesis was only seen to agree
         self._choose = choose
+        self._known_bounds: dict[Unknown, Region] = {}
         self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
         self._exceptions = domain.exceptions if len(self._first) == len(first) else []
         self._constraints = list(domain.constraints)
@@ -63,11 +64,16 @@ class Sample:
             conditions = [c for c in self._constraints if unknown.name in families(c)]
             for rule in domain.rules:
                 if rule.region is None and unknown.name in rule.families:
-                    conditions += rule.instances(indices_of(unknown), values)
+                    conditions += rule.instances([indices_of(unknown)], values)
         region = domain.region(unknown, values)
         for condition in conditions:
-            region &= narrow(condition, unknown, values, lambda each: domain.region(each, values))
+            region &= narrow(condition, unknown, values, self._bounds)
         return region
+
+    def _bounds(self, unknown: Unknown) -> Region:
+        if unknown not in self._known_bounds:
+            self._known_bounds[unknown] = self.domain.region(unknown, self.values)
+        return self._known_bounds[unknown]
 
     def _read_definition(self, symbol: Symbol) -> None:
         with suppress(UnsolvableError):
@@ -117,14 +123,14 @@ class Sample:
         for rule in self.domain.rules:
             if rule.region is None and rule.whole is None:
                 read = [m for m in self.members if m.name in rule.families]
-                near = [index for each in read for index in indices_of(each)]
-                instances = rule.instances(near, self.values)
+                instances = rule.instances(map(indices_of, read), self.values)
                 if not (all(map(self._meets, instances)) if instances else self._could_meet(rule)):
                     return False
         return not self.refused
 
     def _could_meet(self, rule: Rule) -> bool:
-        first = rule.instances(range(1, 12), self.values)[:1] if rule.families else []
+        near = [(index,) * len(rule.binders) for index in range(1, 8)]
+        first = rule.instances(near, self.values)[:1] if rule.families else []
         for index in range(3 * len(first)):
             probe = Plan().sample(self.domain, fixed_draw(index))
             probe.values.update(self.values)
@@ -176,10 +182,11 @@ class Plan:
         return pattern[(sum(indices_of(unknown)) - 1) % len(pattern)]
 
     def _reach(self, domain: Domain, unknown: Unknown, region: Region, style: Style) -> int:
-        if isinstance(unknown, Symbol) and (most := domain.most_terms.get(unknown.name)):
-            return self.reach or (most // 4 if style == "wild" else most)
+        if most := domain.longest(unknown):
+            return self.reach or (most // 3 if style == "wild" else most)
         if style == "wild":
-            return self.reach or (1000 if region.integer or not domain.costly else 100)
+            modest = isinstance(unknown, Indexed) or (domain.costly and not region.integer)
+            return self.reach or (100 if modest else 1000)
         return self.reach or (1000 if domain.costly and not region.integer else 100_000)
 
 

@@ -30,7 +30,7 @@ def _simpler(value: Exact, region: Region) -> Iterator[Fraction]:
     if (near := approximate(value)) is not None:
         hull = region.hull
         for end, inward in ((hull.low, 1), (hull.high, -1)):
-            options += [] if end is None else [end, end + inward, end / 2]
+            options += [] if end is None else [end, end + inward, end / 2, end / 10]
         power = Fraction(10) ** (len(str(abs(near.numerator))) - len(str(near.denominator)))
         options += [step * power * (1 if near > 0 else -1) for step in (1, 10)]
         options.append(round(near / power) * power)
@@ -58,8 +58,13 @@ def shrink(found: Failure, attempt: Callable[[Sample], Truth | None]) -> Failure
         if (wished := frozenset({**best[0].values, unknown: value}.items())) in tried:
             return False
         tried.add(wished)
-        sample = settled(domain, moved(best[0], unknown, value), 0, attempts=1)
-        return sample is not None and _is_simpler(sample, best[0], unknown) and accepts(sample)
+        old = best[0]
+        plans = [moved(old, unknown, value)]
+        twins = [other for other, same in old.values.items() if same == old.values[unknown]]
+        if len(twins) > 1 and complexity(old.values[unknown])[0]:  # their equality may matter
+            plans.append(Plan({**old.values, **dict.fromkeys(twins, value)}))
+        samples = filter(None, (settled(domain, plan, 0, attempts=1) for plan in plans))
+        return any(_is_simpler(sample, old, unknown) and accepts(sample) for sample in samples)
 
     def level() -> None:
         """Try the same value for all members, which saves going through a long sample."""
@@ -78,7 +83,7 @@ def shrink(found: Failure, attempt: Callable[[Sample], Truth | None]) -> Failure
         value = best[0].values.get(unknown)
         if region.integer and isinstance(value, Fraction) and 3 < abs(value) < _HUGE:
             passing = region.hull.nearest(Fraction(0))
-            while abs(value - passing) > 1:
+            while abs(value - passing) > 1 and unknown in best[0].values:
                 middle = Fraction((value + passing) // 2)
                 if improves(unknown, middle):
                     value = middle

@@ -109,6 +109,11 @@ def _further_samples(domain: Domain) -> Iterator[Plan]:
         for pattern in patterns:
             if all(wish in region for wish in pattern if isinstance(wish, Fraction)):
                 yield Plan(patterns={name: pattern})
+    long: dict[Unknown, Wish] = dict.fromkeys(domain.lengths[:1], "near high")
+    for pattern in (
+        ((_ONE,), (_ONE, -_ONE), (Fraction(50), *[_ZERO] * 99)) if domain.families else ()
+    ):
+        yield Plan(long, dict.fromkeys(domain.families, pattern))
     for length in (_ONE, Fraction(2)) if domain.families else ():
         lengths: dict[Unknown, Wish] = dict.fromkeys(domain.lengths, length)
         yield Plan(lengths)
