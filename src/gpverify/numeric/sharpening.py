@@ -5,9 +5,9 @@ from contextlib import suppress
 from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evaluation import Point, decide
 from gpverify.numeric.solving import UnsolvableError, ground
-from gpverify.syntax.terms import Apply, Condition, Number
+from gpverify.syntax.terms import Apply, Condition, Iterated, Limit, Number
 
-FINEST_DIGITS = 400
+_FINEST_DIGITS = 400
 # The most operations that the evaluation before may have taken, for each rise in precision.
 _DOUBLING_COST, _FINEST_COST = 300_000, 60_000
 
@@ -21,8 +21,9 @@ def parting_digits(
     """
     finer = 2 * digits + _longest_constant(conclusion)
     ladder = [(first or digits, None), (digits, None), (finer, _DOUBLING_COST)]
-    if finer < FINEST_DIGITS and not (conclusion.free and is_costly(conclusion)):
-        ladder.append((FINEST_DIGITS, _FINEST_COST))
+    is_slow = conclusion.free or any(isinstance(p, Iterated | Limit) for p in conclusion.walk())
+    if finer < _FINEST_DIGITS and not (is_slow and is_costly(conclusion)):
+        ladder.append((_FINEST_DIGITS, _FINEST_COST))
     cost = 0
     for level, affordable in dict.fromkeys(ladder):
         if affordable is not None and cost > affordable:
