@@ -272,6 +272,21 @@ IDENTITIES = {
         f.uppergamma(a, a * b),
         {"a": "1/3 224 225.5 1e5", "b": "1e-3 1 1.01 1e9"},
     ),
+    "larger mode": (
+        over_reals(f.max(normal(x, 0, 1), normal(x, a, b))),
+        2,
+        {"a": "1e8", "b": "1e-3"},
+    ),
+    "soft box": (
+        over_reals(exp(-(x**2)) + f.erf((x - a) / b) - f.erf((x - a - b) / b)),
+        sqrt(PI) + 2 * b,
+        {"a": "100", "b": "1e-3"},
+    ),
+    "two roots": (
+        integral(abs(1 - 1 / x) * normal(x - log(x), a, b)),
+        2,
+        {"a": "100 1e6", "b": "1e-3"},
+    ),
     "double well": (
         over_reals(abs(x) * exp(-a * (x**2 - b) ** 2)),
         sqrt(PI / a) * f.erfc(-b * sqrt(a)) / 2,
@@ -449,6 +464,11 @@ FAULTS = {
     "endless wave": (integral(f.sin(x)), "divergent"),
     "inner divergence": (integral(integral(exp((x - 1) * y), var=y), 0, 3), "divergent"),
     "oscillation": (limit(f.sin(x)), "unknown"),
+    "hidden mode": (
+        over_reals(over_reals(normal(x, y, 1) * (normal(y, 0, 1) + normal(y, 1000, 1)), y)),
+        "unknown",
+    ),
+    "hidden modes": (over_reals(total(HALF**k * normal(x, 1000 * k, 1))), "unknown"),
     "endless family": (total(Indexed("y", (k,))), "unknown"),
     "irregular": (total(f.floor(sqrt(k)), 1, 10**12), "unknown"),
 }

@@ -176,6 +176,20 @@ def test_huge_values_and_long_loops_are_guarded():
     assert evaluate(Sum(i, y, TRUE, ONE, n), at(lambda *_: Fraction(1), n=10**12)).kind == "unknown"
 
 
+def test_a_close_call_on_a_long_sum_is_certified():
+    below_ten = Sum(i, 1 / i, TRUE, ONE, n) < 10
+    assert decide(below_ten, at(n=12366)).holds
+    truth = decide(below_ten, at(n=12367))
+    assert (truth.holds, truth.certified) == (False, "ball")
+
+
+def test_a_mean_inside_a_sum_is_worked_out_once():
+    spread = Sum(i, (y - Sum(i, y, TRUE, ONE, n) / n) ** 2, TRUE, ONE, n)
+    value = evaluate(spread, at(lambda _, indices: Fraction(indices[0]), n=1001))
+    assert value.exact == 1001 * (1001**2 - 1) // 12
+    assert value.cost < 100 * 1001
+
+
 def test_the_cache_changes_neither_reads_nor_cost_nor_value():
     term = Integral(x, exp(-x * Sum(i, y, TRUE, ONE, TWO)), ZERO, OO)
 

@@ -12,7 +12,7 @@ from gpverify.numeric.roots import Interval
 _RISES = (2, 4, 16, 64)  # multiples of the precision, for a value that cancels
 _UNDERFLOW = -1e30  # ln of a size at which no digit matters
 _PROBES = (-5.3, -0.7, 0.4, 2.9)
-_ROUNDING = 1e6  # an error whose ln is further from 0 comes of overflow or underflow
+ROUNDING = 1e6  # an error whose ln is further from 0 comes of overflow or underflow
 _NAN = arb("nan")
 
 
@@ -104,7 +104,7 @@ class Chart:
                 values = [self.form()(arb(u)) for u in _PROBES]
             except NoValue:
                 return False
-        return all(x.is_zero() or (x.contains(0) and abs(log_size(x)) < _ROUNDING) for x in values)
+        return all(x.is_zero() or (x.contains(0) and abs(log_size(x)) < ROUNDING) for x in values)
 
     def place(self, x: Real) -> float:
         """The u of a point inside the interval."""

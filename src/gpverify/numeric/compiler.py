@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from math import inf
+from operator import is_
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from gpverify.numeric.frames import Code, Frame, Test
 from gpverify.numeric.functions import COSTS
@@ -50,7 +51,6 @@ from gpverify.syntax.terms import (
 
 # The signs of lhs - rhs at which each comparison is true.
 SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
-_SHORT_RANGE = 400  # a longer sum or product is worth analysing
 _PROBED_INDICES = 20  # of an endless ForAll
 
 
@@ -79,7 +79,7 @@ def compiled(term: Term) -> Code:
         case Piecewise():
             return _blaming(term, _piecewise(term))
         case Iterated():
-            return _blaming(term, _iterated(term))
+            return _remembering(term, _blaming(term, _iterated(term)))
         case Binder():
             return _blaming(term, lambda frame: _analyse(term, frame))
     name = term.name if isinstance(term, Opaque) else type(term).__name__
@@ -109,6 +109,23 @@ def _blaming(term: Term, code: Code) -> Code:
         except NoValue as failure:
             failure.culprit = failure.culprit or term
             raise
+
+    return run
+
+
+def _remembering(term: Term, code: Code) -> Code:
+    """Keeps a mean inside a sum from being worked out again for every term."""
+    names = sorted(term.free)
+
+    def run(frame: Frame) -> Real:
+        inputs = [frame.values.get(name) for name in names]
+        latest = frame.latest.get(term)
+        if latest and latest[1] == ctx.prec and all(map(is_, inputs, latest[0])):
+            return latest[2]
+        value = code(frame)
+        if not frame.estimated:
+            frame.latest[term] = inputs, ctx.prec, value
+        return value
 
     return run
 
@@ -194,7 +211,7 @@ def _iterated(term: Iterated) -> Code:
         lower, upper = index_range(term, frame)
         if upper < lower or lower == inf or upper == -inf:
             return NIL if isinstance(term, Sum) else UNIT
-        if lower == -inf or upper == inf or upper - lower > _SHORT_RANGE:
+        if lower == -inf or upper == inf or upper - lower > frame.direct_terms:
             return _analyse(term, frame)
         return term_by_term(term, int(lower), int(upper), frame)
 

@@ -54,6 +54,7 @@ _BOUNDED_RISES = (1, 2, 6, 24)  # multiples of the first precision
 _ESTIMATED_RISES = 2  # the highest that an integral or series is given
 _SAFETY = 1 << 20  # how many estimated errors apart two values must be to differ
 _CONFIRMATIONS = 40  # of each side by mpmath; those in a long sum would only repeat
+_DIRECT_OPERATIONS = 150_000
 _READING_BITS = 512  # at which an exact irrational is turned into a ball
 _SHOWN_BITS = 100  # a longer rational is shown as a decimal
 
@@ -171,8 +172,11 @@ class _Judge:
     def frame(self, node: Node, rise: int = 1) -> Frame:
         operations = OPERATIONS if rise == 1 else SYMBOLIC_OPERATIONS
         frame = Frame({}, self.read, operations, self.budget // rise)
-        if rise == 1 and self.digits > SCOUT_DIGITS:
-            frame.confirmations = _CONFIRMATIONS
+        if self.digits > SCOUT_DIGITS:
+            if rise == 1:
+                frame.confirmations = _CONFIRMATIONS
+            else:  # adding every term is slower, but it certifies a close call
+                frame.direct_terms = max(frame.direct_terms, _DIRECT_OPERATIONS // size(node))
         for name in _symbols(node):
             if name in self.values:
                 frame.values[name] = self.real(self.values[name])

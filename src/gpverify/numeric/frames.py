@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from gpverify.numeric.functions import Operations
 from gpverify.numeric.reals import Exhausted, Real
+from gpverify.syntax.terms import Term
 
 Member: TypeAlias = tuple[str, tuple[int, ...]]
 
@@ -16,7 +17,8 @@ class Frame:
     """`estimated` is set once an error has been estimated rather than bounded.
 
     `members` holds what has been read from `source`, and `confirmations` counts the values of
-    functions that mpmath has yet to confirm.
+    functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed, and
+    `latest` holds each sum's last inputs, precision and value.
     """
 
     values: dict[str, Real]
@@ -24,8 +26,10 @@ class Frame:
     operations: Operations
     budget: int
     confirmations: int = 0
+    direct_terms: int = 400
     estimated: bool = False
     members: dict[Member, Real] = field(default_factory=dict)
+    latest: dict[Term, tuple[list[Real], int, Real]] = field(default_factory=dict)
 
     def spend(self, operations: int) -> None:
         self.budget -= operations

@@ -100,9 +100,9 @@ def _turning_points(p: Polynomial, absolute: bool) -> Iterator[Landmark]:
 
 
 def bumps(curve: Curve) -> Iterator[Curve]:
-    """The summands that may rise to a narrow peak of their own."""
+    """The summands and alternatives that may rise to a narrow peak of their own."""
     for node in curve.nodes:
-        if node.op == "add":
+        if node.op in ("add", "min", "max"):
             yield from (part for part in node.args if any(map(_is_steep, part.nodes)))
 
 

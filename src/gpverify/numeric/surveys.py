@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from gpverify.numeric.charts import Chart
+from gpverify.numeric.charts import ROUNDING, Chart
 from gpverify.numeric.landmarks import Landmark, bumps
 from gpverify.numeric.reals import Imprecise, Unknown, tolerance
 
 _GRID = [2.0**n for n in range(9)]
-_PLUNGE = 1e4  # a fall between two places of the grid, past which only landmarks are tried
+_PLUNGE = 1e4  # a fall toward infinity, past which only landmarks are tried
 _FARTHEST = 1e90
 _PART_REACH = 2e3  # how far a summand that does not fall is followed
 _RUNAWAY = 1e3  # a height at the end of a scan that shows growth without a peak
@@ -68,9 +68,10 @@ class _Heights:
         for u in (0.0, *extra):
             self(u)
         for side in (-1, 1):
+            endless = self.chart.whole_line or (side > 0 and self.chart.width is None)
             for u in _GRID[: 6 if self.chart.opaque else None]:
                 inner, outer = self(side * (u // 2)), self(side * u)
-                if inner is not None and outer is not None and inner - outer > _PLUNGE:
+                if endless and inner is not None and outer is not None and inner - outer > _PLUNGE:
                     break
         if len(self.seen) < 2:
             raise Imprecise("a function cannot be computed in its range")
@@ -119,6 +120,8 @@ class _Heights:
         """Golden-section search, until the bracket is no wider than the peak."""
         while True:
             top = self.seen[best]
+            if best in self.vague and abs(top) < ROUNDING:
+                return Feature(best, 1.0)  # rounding errors have no peak to find
             falls = self.drop(top, left), self.drop(top, right)
             balanced = max(right - best, best - left) < 8 * min(right - best, best - left)
             if max(falls) < 2 and (balanced or max(falls) < 0.1):

@@ -24,7 +24,7 @@ from gpverify.numeric.curves import (
 from gpverify.numeric.differentiation import closed_derivative
 from gpverify.numeric.frames import Frame
 from gpverify.numeric.functions import OPERATIONS, floor
-from gpverify.numeric.hoisting import hoisted
+from gpverify.numeric.nesting import hoisted, may_hide_peaks
 from gpverify.numeric.reals import (
     HALF,
     NIL,
@@ -177,10 +177,13 @@ class Tracer:
                     parts.append(self.curve(term.body))
         return add(*parts) if isinstance(term, Sum) else multiply(*parts)
 
-    def opaque(self, term: Term) -> Curve:
+    def opaque(self, term: Binder) -> Curve:
         """An inner integral or series, which is evaluated anew at each value of the variable."""
         if self.discrete and families(term):
             raise Unknown("a family is not known between its members")
+        if may_hide_peaks(term, self.name):
+            raise Unknown("a mixture inside an inner integral or sum cannot be followed")
+        assert isinstance(term, Term)
         code, frame, name, outer = compiled(term), self.frame, self.name, dict(self.frame.values)
 
         def value(x: Real) -> Real:

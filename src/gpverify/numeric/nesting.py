@@ -1,0 +1,91 @@
+"""An integral or sum inside another: what can be moved out of it, and what it might hide."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from gpverify.syntax.operators import exp
+from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.terms import (
+    Apply,
+    Binder,
+    Indicator,
+    Integral,
+    Node,
+    Number,
+    Piecewise,
+    Sum,
+    Term,
+)
+
+
+@lru_cache(maxsize=1 << 10)
+def hoisted(term: Integral | Sum) -> Term | None:
+    """The same with the factors that do not depend on its variable in front, if there are any."""
+    inner, outer = [], []
+    for factor in _factors(term.body):
+        (inner if term.var.name in factor.free else outer).append(factor)
+    if not any(factor.free for factor in outer):
+        return None
+    return multiply_all([*outer, replace(term, body=multiply_all(inner))])
+
+
+@lru_cache(maxsize=1 << 10)
+def may_hide_peaks(term: Binder, outer: str) -> bool:
+    """Whether it is a mixture, whose narrow parts a scan of the outer variable could miss."""
+    moving = {outer} | {part.var.name for part in term.walk() if isinstance(part, Binder)}
+    exponents = [e for part in term.walk() if (e := _exponent(part)) is not None]
+    for part in term.walk():
+        if isinstance(part, Sum) and part is not term and _is_steep(part.body, moving):
+            return True
+        if isinstance(part, Apply) and part.op == "add":
+            summands = [arg for arg in part.args if arg.free & moving]
+            shifted = isinstance(term, Sum) and {outer, term.var.name} <= part.free
+            mixed = len(summands) > 1 and any(_is_steep(arg, moving) for arg in summands)
+            if mixed and part not in exponents:
+                return True
+            if shifted and any(part in exponent.walk() for exponent in exponents):
+                return True
+    return False
+
+
+def _exponent(node: Node) -> Term | None:
+    match node:
+        case Apply("exp", (exponent,)) | Apply("pow", (Apply("e"), exponent)):
+            return exponent
+    return None
+
+
+def _is_steep(term: Term, moving: set[str]) -> bool:
+    for part in term.walk():
+        match part:
+            case Apply("pow", (_, Number(value))) if 0 <= value < 8:
+                continue
+            case Apply("div", (_, bottom)) if bottom.free & moving:
+                return True
+            case Apply("exp" | "pow") | Indicator() | Piecewise() if part.free & moving:
+                return True
+    return False
+
+
+def _factors(term: Term) -> list[Term]:
+    match term:
+        case Apply("mul", args):
+            return [factor for arg in args for factor in _factors(arg)]
+        case Apply("div", (top, bottom)):
+            return _factors(top) + [1 / factor for factor in _factors(bottom)]
+        case _ if (exponent := _exponent(term)) is not None:
+            return [exp(part) for part in _summands(exponent)]
+    return [term]
+
+
+def _summands(term: Term) -> list[Term]:
+    match term:
+        case Apply("add", args):
+            return [part for arg in args for part in _summands(arg)]
+        case Apply("neg", (inner,)):
+            return [-part for part in _summands(inner)]
+        case Apply("div", (top, bottom)):
+            return [part / bottom for part in _summands(top)]
+        case Apply("mul", (*scales, last)):
+            return [multiply_all([*scales, part]) for part in _summands(last)]
+    return [term]
