@@ -1,6 +1,7 @@
 """Each rule with its side conditions, and with one of them missing."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from formulas import formula, sequent
@@ -9,7 +10,7 @@ from gpverify.kernel import logic
 from gpverify.kernel.algebra import algebra, compare, normal_form
 from gpverify.kernel.binders import canonical, enter
 from gpverify.kernel.conditions import arithmetic, evident
-from gpverify.kernel.termwise import cauchy_schwarz, congruence, reindex, termwise
+from gpverify.kernel.termwise import cauchy_schwarz, congruence, partial_sum, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
 from gpverify.library.facts import Fact
 from gpverify.syntax.terms import FALSE, ONE, TRUE, Not, Symbol
@@ -180,6 +181,16 @@ def test_cauchy_schwarz_needs_one_range_and_defined_terms():
     assert_needs("c != 0", lambda context: cauchy_schwarz(context, u, v))
     with pytest.raises(Rejected):
         cauchy_schwarz(given(), u, f("Sum(k, 1, 4, k)"))
+
+
+def test_a_partial_sum_needs_signs_and_convergence():
+    apply, converges = (
+        partial(partial_sum, node=f("Sum(k, 1, 5, x_[k])")),
+        "defined(Sum(k, 1, oo, x_[k]))",
+    )
+    assert_needs("each(x_[i] >= 0)", apply, converges)
+    assert_needs(converges, apply, "each(x_[i] >= 0)")
+    assert apply(given(f"{converges}, each(x_[i] >= 0)")).conclusion.op == "<="
 
 
 def test_what_the_tactics_return_is_checked():

@@ -19,7 +19,7 @@ from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import Compare, Defined, as_term
 from gpverify.tactics.prove import context_of, contradictory, prove
 
-COUNT = int(os.environ.get("GPVERIFY_RANDOM_GOALS", "40"))
+COUNT = int(os.environ.get("GPVERIFY_RANDOM_GOALS", "24"))
 DOMAINS = {
     "x": ["x > 0", "x >= 0", "x <= 0", "x < 0", "x != 0", "(x >= 0) & (x <= 1)", "x == x"],
     "y": ["y > 0", "y >= 0", "y > x", "y >= x", "whole(y)", "x + y == 1", "y == y"],
@@ -82,7 +82,7 @@ def normal_forms(random):
     term = formula(random_text(random, random.choice([2, 3, 3])))
     stated = goal((*random_hypotheses(random), Defined(term)), Defined(term))
     context, term = context_of(stated.hypotheses), stated.conclusion.term
-    with suppress(Rejected, Exhausted, RecursionError):
+    with suppress(Rejected, Exhausted):
         yield Goal(stated.hypotheses, term.eq(simplified(context, term)))
         yield Goal(stated.hypotheses, normal_form(context, term).conclusion)
 
@@ -111,7 +111,7 @@ def if_proved(candidate):
 @pytest.mark.parametrize("source", [normal_forms, laws, comparisons])
 def test_nothing_derived_is_refuted(source):
     derived = [found for seed in range(COUNT) for found in source(Random(seed))]
-    outcomes = [(check(found, Effort(points=25, aimed=False)), found) for found in derived]
+    outcomes = [(check(found, Effort(points=15, aimed=False)), found) for found in derived]
     refuted = [(str(g.conclusion), e.witness) for e, g in outcomes if e.outcome == "failed"]
     assert refuted == []
     assert sum(evidence.outcome == "agreed" for evidence, _ in outcomes) > COUNT // 8

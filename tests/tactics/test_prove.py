@@ -6,7 +6,7 @@ from cases import load, relations
 from formulas import formula, sequent
 
 from gpverify.kernel.theorem import Theorem
-from gpverify.library.bounds import DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.claims import Hints
@@ -143,6 +143,8 @@ def test_contradictory_hypotheses(hypotheses, expected):
     assert contradictory(formula(f"[{hypotheses}]")) == expected
 
 
-@pytest.mark.parametrize("fact", GAMMA_BOUNDS + DIGAMMA_BOUNDS, ids=lambda fact: fact.name)
+@pytest.mark.parametrize(
+    "fact", [*GAMMA_BOUNDS, *DIGAMMA_BOUNDS, *ANGLE_SUMS.values()], ids=lambda fact: fact.name
+)
 def test_the_cited_bounds_hold_numerically(fact):
     assert check(fact.goal, Effort(points=30, aimed=False)).outcome == "agreed"

@@ -9,6 +9,7 @@ from typing import Any
 
 from gpverify.kernel.numbers import literal
 from gpverify.syntax.terms import (
+    PI,
     And,
     Apply,
     Condition,
@@ -107,8 +108,13 @@ BASIC: dict[str, Axioms] = {
     "erf": _bounded_odd,
     "tanh": _bounded_odd,
     "erfc": lambda v, x: _bounded_odd(1 - v, x),
-    "sin": lambda v, x: [v >= -1, v <= 1, same_sign(x - v, x)],
-    "cos": lambda v, x: [v >= -1, v <= 1],
+    "sin": lambda v, x: [
+        v >= -1,
+        v <= 1,
+        same_sign(x - v, x),
+        implies((x > -PI) & (x < PI), same_sign(v, x)),
+    ],
+    "cos": lambda v, x: [v >= -1, v <= 1, implies((2 * x > -PI) & (2 * x < PI), v > 0)],
     "cosh": lambda v, x: [v >= 1],
 }
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import factorial as exact_factorial
 from math import floor
 
-from gpverify.kernel.polynomials import NOTHING, Base, Poly, single
+from gpverify.kernel.polynomials import NOTHING, Base, Poly, constant, single
 from gpverify.kernel.ring import Ring
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, rgamma, sqrt
 from gpverify.syntax.rewriting import multiply_all
@@ -98,6 +98,10 @@ def reduction(ring: Ring, op: str, args: list[Poly]) -> Term | None:
             return PI**2 / 6 if first.number == 2 else PI**4 / 90
         case _, [Apply(inner, (x,))] if INVERSES.get(op) == inner:
             return x
+        case "sin" | "cos", _ if first and ask(
+            IsInteger(turns := ring.times(first, single(Base(PI), constant(-1))).term)
+        ):
+            return ZERO if op == "sin" else as_term(-1) ** turns
         case "sin" | "cos", [x] if (quarters := _quarter_turns(first)) and quarters[0]:
             rest = quarters[1].term
             return [sin(rest), cos(rest), -sin(rest), -cos(rest)][(quarters[0] + (op == "cos")) % 4]
@@ -121,7 +125,7 @@ def _quarter_turns(angle: Poly) -> tuple[int, Poly]:
 def _direction(ring: Ring, x: Poly) -> int:
     """Which way to shift the argument of Γ or ψ: to the least offset ≥ 0 that keeps it off 0."""
     offset = floor(x.offset)
-    if abs(offset) > MAX_SHIFT:
+    if abs(offset) > MAX_SHIFT or any(base.poly for base in x.bases):  # a fraction has no offset
         return 0
     if offset >= 1 and ring.ask((x - 1).term.ne(0)):
         return -1

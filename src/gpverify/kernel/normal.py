@@ -8,7 +8,7 @@ from fractions import Fraction
 from gpverify.kernel import sums
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
 from gpverify.kernel.conditions import analysis, provable
-from gpverify.kernel.domains import guard_domain
+from gpverify.kernel.domains import guard_domain, premises
 from gpverify.kernel.functions import definition, reduction
 from gpverify.kernel.numbers import literal
 from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
@@ -72,13 +72,18 @@ class Normaliser(Ring):
         if parent is not None:
             self.values |= self.within(parent).values
             self.restated += self.within(parent).restated
-        new = [fact for fact in self.context.facts if not (parent and fact in parent.facts)]
+        stated = [f for f in premises(self.context) if height(f) or getattr(f, "op", "") != "!="]
+        new = [fact for fact in stated if not (parent and fact in premises(parent))]
         for fact in sorted(new, key=height):
             if isinstance(fact, Compare) and fact.op == "=":
                 self._solve(fact.lhs, fact.rhs)
             elif isinstance(fact, Compare) and not _is_plain(fact):
                 gaps = [fact.lhs - fact.rhs]
-                if not height(fact) and self.ask((fact.rhs > 0) & (fact.lhs > 0)):
+                if (
+                    not height(fact)
+                    and fact.rhs != ZERO
+                    and self.ask((fact.rhs > 0) & (fact.lhs > 0))
+                ):
                     gaps.append(log(fact.lhs) - log(fact.rhs))
                 self.restated += [Compare(self.simplest(gap).term, fact.op, ZERO) for gap in gaps]
 

@@ -6,10 +6,11 @@ from gpverify.kernel.binders import ascending, enter, is_finite
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.logic import expect
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
-from gpverify.library.bounds import CAUCHY_SCHWARZ
+from gpverify.library.elementary import CAUCHY_SCHWARZ
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.terms import (
     FALSE,
+    OO,
     TRUE,
     Compare,
     Condition,
@@ -78,3 +79,15 @@ def cauchy_schwarz(context: Context, u: Sum, v: Sum) -> Condition:
         replace(u, body=body) for body in (u.body * v.body, u.body**2, v.body**2)
     )
     return mixed**2 <= first * second
+
+
+@rule("partial sum")
+def partial_sum(context: Context, node: Sum) -> Condition:
+    """A series of positive terms exceeds each of its partial sums."""
+    series = replace(node, upper=OO)
+    require(context, Defined(node) & Defined(series) & (TRUE if is_finite(node) else FALSE))
+    inner, renamed = enter(context, replace(series, where=TRUE))
+    if node.where == TRUE and provable(inner, renamed.body > 0):
+        return node < series
+    require(inner, renamed.body >= 0)
+    return node <= series

@@ -15,7 +15,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Point: TypeAlias = dict[str, Fraction]
 
-BUDGET = 400_000  # operations for one proof
+BUDGET = 300_000  # operations for one proof
 _SEAL = object()
 
 

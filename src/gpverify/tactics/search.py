@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from itertools import chain
 from typing import TypeAlias
 
 from gpverify.kernel import logic
@@ -29,19 +30,22 @@ from gpverify.syntax.terms import (
     ForAll,
     IsInteger,
     Iterated,
+    Node,
     Not,
     Or,
     Symbol,
     Term,
 )
 from gpverify.tactics import totals
-from gpverify.tactics.bounds import cited_bounds
+from gpverify.tactics.citing import angle_sums, cited_bounds
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.permutations import reorderings
 from gpverify.tactics.splits import split
 
 Attempt: TypeAlias = Callable[[], Theorem]
 DEPTH = 5  # nested case splits, inductions and steps under a binder
+ALLOWANCE = 70_000  # operations
+SMALL = 60  # parts of an equation that the solver is asked about as it stands
 
 
 def first(attempts: Iterable[Attempt]) -> Theorem:
@@ -69,6 +73,7 @@ class Search:
     lemmas: tuple[Lemma, ...] = ()
     depth: int = DEPTH
     inducts: bool = True
+    floor: int = 0  # the budget at which speculation stops, once it has begun
 
     @property
     def deeper(self) -> Search:
@@ -145,52 +150,45 @@ class Search:
 
     def _comparison(self, context: Context, goal: Compare) -> Theorem:
         require(context, Defined(goal.lhs) & Defined(goal.rhs))
-        direct = self._equation if goal.op == "=" else self._inequality
-        return first(attempt for way in (direct, self._indirect) for attempt in way(context, goal))
+        return first(chain(_routine(context, goal), self._speculative(context, goal)))
+
+    def _speculative(self, context: Context, goal: Compare) -> Iterator[Attempt]:
+        """Most goals that get this far are false, so these attempts share a small allowance."""
+        session = context.session
+        search = self if self.floor else replace(self, floor=session.budget - ALLOWANCE)
+        direct = search._equation if goal.op == "=" else search._inequality
+        attempts = chain(direct(context, goal), search._indirect(context, goal))
+        while self.depth and session.budget > search.floor and (attempt := next(attempts, None)):
+            yield attempt
 
     def _equation(self, context: Context, goal: Compare) -> Iterator[Attempt]:
         lhs, rhs = goal.lhs, goal.rhs
-        yield partial(algebra, context, lhs, rhs)
-        if height(goal):
-            yield partial(algebra, context, lhs, rhs, evaluate=True)
-        if not self.depth:
-            return
-        if links := reorderings(context, goal):
-            yield partial(_concluding, context, goal, [links])
-        if len(open_parts(goal)) < 60:
+        finish = partial(_concluding, context, goal)
+        yield partial(finish, [reorderings(context, goal), angle_sums(context, goal)])
+        if len(open_parts(goal)) < SMALL:
             yield partial(arithmetic, context, goal)
-        left = residue(context, lhs - rhs, evaluate=True)
-        if any(isinstance(f, Compare | Or) and getattr(f, "op", "=") == "=" for f in context.facts):
+        if any(isinstance(fact, Or) or getattr(fact, "op", "") == "=" for fact in context.facts):
             yield partial(compare, context, goal, "plain")
-        if any(e.offset.denominator == 2 for powers, _ in left for b, e in powers):
+        left = residue(context, lhs - rhs, evaluate=True)
+        if any(exponent.offset.denominator == 2 for powers, _ in left for _, exponent in powers):
             yield partial(compare, context, goal, "squares")
         if height(goal):
             relate = import_module("gpverify.tactics.calculus").relate
-            yield lambda: _concluding(context, goal, [list(relate(context, lhs, rhs))])
-            yield partial(_concluding, context, goal, totals.reindexed(context, goal))
+            yield lambda: finish([list(relate(context, lhs, rhs))])
+            yield partial(finish, totals.reindexed(context, goal))
             if self.lemmas or totals.hides_cases(context, left.term):
-                yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
+                yield partial(finish, totals.links(context, goal, self._below))
 
     def _inequality(self, context: Context, goal: Compare) -> Iterator[Attempt]:
-        yield partial(arithmetic, context, goal)
-        yield partial(compare, context, goal, "plain")
-        yield partial(compare, context, goal, "factored")
-        powers = any(
-            isinstance(p, Apply) and p.op in ("pow", "exp") and p.args[-1].free
-            for p in open_parts(goal)
-        )
-        if powers:
-            yield partial(compare, context, goal, "logs", sharp=bool(self.depth))
-        if self.depth:
-            yield partial(arithmetic, context, goal, sharp=True)
-            yield partial(compare, context, goal, "plain", sharp=True)
-            if height(goal):
-                yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
-            yield partial(_concluding, context, goal, cited_bounds(context, goal))
+        if _has_growth(goal):
+            yield partial(compare, context, goal, "logs", sharp=True)
+        yield partial(arithmetic, context, goal, sharp=True)
+        yield partial(compare, context, goal, "plain", sharp=True)
+        if height(goal):
+            yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
+        yield partial(_concluding, context, goal, cited_bounds(context, goal))
 
     def _indirect(self, context: Context, goal: Compare) -> Iterator[Attempt]:
-        if not self.depth:
-            return
         if self.inducts and (n := _counter(context, goal)) is not None:
             yield partial(self.by_induction, context, goal, n)
         if (conditions := split(context, goal)) is not None:
@@ -211,6 +209,24 @@ class Search:
 
     def _below(self, context: Context, goal: Condition) -> Theorem:
         return replace(self.deeper, inducts=False).with_lemmas(context, goal)
+
+
+def _routine(context: Context, goal: Compare) -> Iterator[Attempt]:
+    if goal.op == "=":
+        for evaluate in (False, True)[: 1 + bool(height(goal))]:
+            yield partial(algebra, context, goal.lhs, goal.rhs, evaluate)
+        return
+    yield partial(arithmetic, context, goal)
+    yield partial(compare, context, goal, "plain")
+    yield partial(compare, context, goal, "factored")
+    if _has_growth(goal):
+        yield partial(compare, context, goal, "logs")
+
+
+def _has_growth(node: Node) -> bool:
+    """Whether a symbol stands in an exponent or a factorial."""
+    calls = [part for part in open_parts(node) if isinstance(part, Apply)]
+    return any(call.op in ("pow", "exp", "rgamma") and call.args[-1].free for call in calls)
 
 
 def _concluding(context: Context, goal: Compare, choices: Iterable[list[Theorem]]) -> Theorem:
@@ -242,14 +258,12 @@ def _absurd(context: Context) -> Theorem:
 def _counter(context: Context, goal: Compare) -> Symbol | None:
     """A natural number to induct on: one that ends a range, or in an inequality any."""
     left = residue(context, goal.lhs - goal.rhs, evaluate=True).term
-    if families(left) and height(left) < 2:  # the normal form has done all that induction could
-        return None
     ranges = [part for part in open_parts(left) if isinstance(part, Iterated) and is_finite(part)]
+    plain = height(left) < 2 and all(isinstance(r.upper, Symbol) for r in ranges)
+    if goal.op == "=" and families(left) and plain:  # the normal form did all that induction could
+        return None
     names = [name for r in ranges for name in sorted(r.upper.free) if name not in r.body.free]
-    if goal.op != "=" and any(
-        isinstance(p, Apply) and p.op in ("pow", "rgamma") and p.args[-1].free
-        for p in open_parts(left)
-    ):
+    if goal.op != "=" and _has_growth(left):
         names += sorted(left.free)
     whole = [Symbol(name) for name in names if IsInteger(Symbol(name)) in context.facts]
     return next((n for n in whole if entails(context, n >= 0)), None)

@@ -47,7 +47,7 @@ def _questions(context: Context, part: Node) -> Iterator[Condition]:
     match part:
         case Indicator(guard) | Piecewise(_, (guard, *_)):
             yield guard
-        case Apply("abs", (x,)):
+        case Apply("abs" | "root", (x, *_)):
             yield x >= 0
         case Apply("sign", (x,)):
             yield x.eq(0)

@@ -1,14 +1,15 @@
-"""Cited inequalities."""
+"""Cited inequalities and addition formulas."""
 
 from fractions import Fraction
 
 from gpverify.library.facts import Fact
 from gpverify.library.functions import ψ
 from gpverify.library.measure import Principle
-from gpverify.syntax.operators import gamma, log
+from gpverify.syntax.operators import OPERATORS, gamma, log
 from gpverify.syntax.terms import PI, IsInteger, Symbol
 
-x = Symbol("x")
+x, y = Symbol("x"), Symbol("y")
+sin, cos = OPERATORS["sin"], OPERATORS["cos"]
 _STIRLING_ERROR = log(gamma(x + 1)) - (x + Fraction(1, 2)) * log(x) + x - log(2 * PI) / 2
 _ROBBINS = "Robbins, A remark on Stirling's formula (1955)"
 _BINET = "Binet's formula for ψ"
@@ -41,4 +42,13 @@ DIGAMMA_BOUNDS = (
     Fact("digamma-lower", "A lower bound on ψ", (x > 0,), ψ(x) > log(x) - 1 / x, _BINET),
     Fact("digamma-upper", "An upper bound on ψ", (x > 0,), ψ(x) < log(x) - 1 / (2 * x), _BINET),
 )
+ANGLE_SUMS = {
+    name: Fact(
+        f"{name}-sum", f"The addition formula for {name}", (), left.eq(right), "Euler's formula"
+    )
+    for name, left, right in [
+        ("sin", sin(x + y), sin(x) * cos(y) + cos(x) * sin(y)),
+        ("cos", cos(x + y), cos(x) * cos(y) - sin(x) * sin(y)),
+    ]
+}
 CAUCHY_SCHWARZ = Principle("Cauchy-Schwarz inequality", "Lagrange's identity")

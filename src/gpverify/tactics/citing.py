@@ -1,4 +1,4 @@
-"""Instances of the cited inequalities that may bear on a goal."""
+"""Instances of the cited inequalities and addition formulas that may bear on a goal."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,12 +8,14 @@ from itertools import combinations, islice
 from gpverify.kernel.binders import canonical, is_finite, open_parts
 from gpverify.kernel.logic import instance
 from gpverify.kernel.numbers import literal
-from gpverify.kernel.termwise import cauchy_schwarz
+from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
 from gpverify.kernel.theorem import Context, Rejected, Theorem
-from gpverify.library.bounds import DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.facts import Fact
 from gpverify.syntax.operators import sqrt
+from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import ONE, Apply, Compare, Node, Sum, Term
+from gpverify.tactics.views import monomials
 
 MAX_PAIRS = 3
 
@@ -25,6 +27,9 @@ def cited_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
             found.append(instance(context, fact, {"x": x}))
     yield found
     sums = [canonical(p) for p in open_parts(goal) if isinstance(p, Sum) and is_finite(p)]
+    for node in [s for s in sums if s.upper.free and not families(s)][:MAX_PAIRS]:
+        with suppress(Rejected):
+            yield [partial_sum(context, node)]
     squares = [replace(s, body=root) for s in sums if (root := _exact_root(s.body))]
     roots = squares or [replace(s, body=sqrt(s.body)) for s in sums]
     for u, v in islice(
@@ -32,6 +37,23 @@ def cited_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
     ):
         with suppress(Rejected):
             yield [cauchy_schwarz(context, u, v)]
+
+
+def angle_sums(context: Context, goal: Compare) -> list[Theorem]:
+    """Take the first summand, or one copy of it, off each angle."""
+    found = []
+    for call in open_parts(goal):
+        if (
+            isinstance(call, Apply)
+            and call.op in ANGLE_SUMS
+            and (angle := monomials(context, call.args[0]))
+        ):
+            head = angle[0].term / (abs(angle[0].coefficient) if len(angle) == 1 else 1)
+            if len(angle) > 1 or abs(angle[0].coefficient) == 2:
+                found.append(
+                    instance(context, ANGLE_SUMS[call.op], {"x": head, "y": call.args[0] - head})
+                )
+    return found
 
 
 def _bounds_on(part: Node) -> list[tuple[Fact, Term]]:
