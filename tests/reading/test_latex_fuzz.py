@@ -4,9 +4,9 @@ import random
 from fractions import Fraction
 
 import pytest
+from cases import scope_of
 from latex2mathml.converter import convert
 
-from cases import scope_of
 from gpverify.reading.latex import refusal as limits
 from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.members import parse
@@ -16,14 +16,15 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.printing import to_latex
 
-FRAGMENTS = r"""
+VOCABULARY = r"""
 x y n i d e f p T 1 2 0.5 + - / ^ _ ! ' | , ; : . = < ( ) [ ] { } & $ % # \\ \{ \} (x) {x} {n} {}
 _i _{i=1}^n _0^1 ^2 dx f(x) x_i (x,y) \frac \sqrt \sum \prod \int \lim _{x\to0} \ln \exp \max \cdot
 \ldots \left \right \left( \right) \left. \right| \hat \mathrm \mathbb \text \text{if} \quad \in
 \mathbb{N} \infty \choose \binom \Gamma \Phi \Delta \partial \overset \underbrace \not \mid \forall
 \begin{cases} \end{cases} \begin{array} \end{array} \frac{d}{dx} \mathrm{Gam}(x;a,b) \substack
 \neg \lor 1_ I ² ½ λ √ \ {)} \eqref \label
-""".split()
+"""
+FRAGMENTS = VOCABULARY.split()
 SYMBOLS = [t.Symbol(name) for name in ("x", "y", "λ", "a_0", "σ̂", "RSS")]
 INDEX = t.Symbol("j")
 
@@ -73,6 +74,7 @@ def random_term(draw, depth):
 def test_a_printed_term_is_read_back():
     draw = random.Random(2)
     scope = scope_of([rf"{to_latex(x)} \in \mathbb{{R}}" for x in (*SYMBOLS, INDEX)] + ["z_j > 0"])
+    scope.declare(INDEX.name)
     for number in range(600):
         term = random_term(draw, 3)
         tex = to_latex(term)

@@ -1,8 +1,8 @@
 from itertools import permutations
 
 import pytest
-
 from cases import scope_of
+
 from gpverify.reading.latex import refusal as causes
 from gpverify.reading.latex.members import parse, parse_conditions, parse_term
 from gpverify.reading.latex.refusal import Refusal
@@ -48,6 +48,8 @@ def test_conditions(tex, conditions):
         (r"U_1 + \sum_{j=1}^n U_j", ["U_i = x_i^2"], "x_1^2 + ∑_{j=1}^n x_j^2"),
         (r"\alpha_{n2}", [r"\alpha_{nj} = y_j"], "y_2"),
         (r"s^2 + s", ["s^2 = v"], "v + √(v)"),
+        (r"g(0, v)", [r"g(m, \sigma^2) = m/\sigma"], "0/√(v)"),
+        (r"g(2) g^{-1}(3)", ["g(x) = x^2", r"g^{-1}(y) = \sqrt{y}"], "2^2·√(3)"),
         (r"a_{n+1}", ["a_n = 1/n"], "1/(n + 1)"),
         (r"f'(2x)", ["f(x) = x^2"], "(d/du u^2)|_{u=2·x}"),
         (r"\frac{dL(\hat\mu)}{d\mu}", [r"L(\mu) = \mu^2"], "(d/dμ μ^2)|_{μ=μ̂}"),
@@ -121,3 +123,29 @@ def test_a_copy_is_independent():
     other.observe("x_i")
     assert len(scope.hypotheses(parse_term("a"))) == 1
     assert parse_term("x_1", scope).free == {"x_1"}
+
+
+def test_a_sample_is_not_an_argument_to_replace():
+    scope = scope_of(define=[r"L(y) = \sum_{i=1}^n y_i"])
+    assert parse("L(y)", scope).variants
+    assert parse("L(z)", scope).refusal.cause == causes.MISSING
+
+
+def test_a_member_of_a_family_as_a_variable():
+    assert meaning(r"\frac{d}{db_1} b_1^2 - b_1", assume=["b_i > 0"]).count("|_{b_1=b_1}") == 1
+    with pytest.raises(Refusal, match="other members"):
+        meaning(r"\frac{d}{db_1} (b_1 \sum_{i=1}^n b_i)")
+
+
+def test_an_assumption_on_one_member_does_not_declare_its_family():
+    scope = scope_of(["y_1 > 0"])
+    scope.observe(r"\sum_{i=1}^3 y_i")
+    assert scope.undeclared(parse_term("y_1", scope)) == ()
+    assert scope.undeclared(parse_term(r"\sum_{i=1}^3 y_i", scope)) == ("y",)
+
+
+def test_a_declared_letter_that_is_summed_over_is_still_an_index():
+    scope = scope_of(["k > 0", "p_k > 0"])
+    assert str(scope.hypotheses(parse_term("p_1", scope))[1]) == "p_k > 0"
+    scope.observe(r"\sum_{k=1}^n p_k")
+    assert [str(h) for h in scope.hypotheses(parse_term("p_1", scope))] == ["p_k > 0 for all k"]

@@ -1,8 +1,8 @@
 """What notation means. Each expected value is the printed term, with its brackets."""
 
+import cases
 import pytest
 
-import cases
 from gpverify.reading.latex import refusal as causes
 from gpverify.reading.latex.members import parse, parse_distribution, parse_term
 from gpverify.reading.latex.scope import Scope
@@ -50,7 +50,7 @@ def meanings(tex, *assume, define=()):
         (r"\int_{(-\infty-m)/s}^{0} z \, dz", "∫_{-∞}^0 z dz"),
         (r"\left. x^2 \right|_0^1 + x^3 \Big|_{x=a}^{2}", "(1^2 - 0^2) + (2^3 - a^3)"),
         (r"[e^{-x}]_0^\infty", "lim_{x→∞} e^(-x) - e^(-0)"),
-        (r"\frac{\partial^2}{\partial x \partial y} x y", "d/dx d/dy x·y"),
+        (r"\frac{\partial^2}{\partial x \partial y} x y", "d/dx d/dy (x·y)"),
         (r"\lim_{p \to 0} p \ln p", "lim_{p→0⁺} p·ln(p)"),
         (r"\lim_{x \to 0} |x| \ln(2+x)", "lim_{x→0} |x|·ln(2 + x)"),
         (r"\lim_{n\to\infty} \sum_{k=1}^n 2^{-k}", "lim_{n→∞} ∑_{k=1}^{⌊n⌋} 2^(-k)"),
@@ -58,6 +58,8 @@ def meanings(tex, *assume, define=()):
         (r"\begin{cases} 1, & x > 0 \\ 0 & \text{else} \end{cases}", "{1 if x > 0; 0 otherwise}"),
         (r"\Phi(x) + \mathrm{erf}^{-1}(x)", "(1 + erf(x/√(2)))/2 + erf^{-1}(x)"),
         (r"B(a,b) \gamma(a,x) \psi(a) K_p(x)", "B(a, b)·γ(a, x)·ψ(a)·K_{p}(x)"),
+        (r"\Gamma{\left(a\right)} (x-1)_+ + 10\,000", "Γ(a)·max(x - 1, 0) + 10000"),
+        (r"T \theta^T", "T·θ^T"),
         (r"y^\mathrm{T} y - 1", "yᵀy - 1"),
     ],
 )
@@ -77,8 +79,9 @@ def test_notation_with_one_reading(tex, meaning):
         (r"\ln x/y", ["ln(x)/y", "ln(x/y)"]),
         (r"\ln(x)^2", ["(ln(x))^2", "ln(x^2)"]),
         (r"\log 100", ["ln(100)", "log_{10}(100)"]),
+        (r"\int_0^4 d s^2", ["∫_0^{√(4)} 1·d/ds s^2 ds", "∫_0^4 1·d/ds s^2 ds"]),
         (r"{a+b}c", ["a + b·c", "(a + b)·c"]),
-        (r"\prod_{i=1}^n x_i \cdot c", ["(∏_{i=1}^n x_i)·c", "∏_{i=1}^n x_i·c"]),
+        (r"\prod_{i=1}^n x_i \cdot c", ["(∏_{i=1}^n x_i)·c", "∏_{i=1}^n (x_i·c)"]),
         (r"\sum_{i=1}^n x_i - y_i", ["∑_{i=1}^n (x_i - y_i)", "∑_{i=1}^n x_i - y_i"]),
         (r"1/\sum_{i=1}^n x_i \cdot c", ["1/(∑_{i=1}^n x_i)·c", "1/(∑_{i=1}^n x_i·c)"]),
     ],
@@ -99,6 +102,9 @@ def test_ambiguous_notation_lists_its_readings(tex, readings):
         (r"2 P(A|B)", causes.ABSTRACT, "P"),
         (r"\int_0^1 x \, dF(x)", causes.ABSTRACT, "dF"),
         (r"2 f(x+1)", causes.MISSING, "f"),
+        (r"2 u_a^{-1}(p + 1)", causes.MISSING, "u_a"),
+        (r"2 \mathcal{N}(0, 1)", causes.ABSTRACT, r"\mathcal"),
+        (r"2 I_n", causes.MATRICES, "I_n"),
         (r"\frac{dy}{dx}", causes.MISSING, r"\frac"),
         (r"\int_0^1 x_t \, dt", causes.MISSING, r"t \,"),
         (r"2 \int x \, dx", causes.UNBOUNDED, r"\int"),

@@ -80,6 +80,15 @@ def _number(number: t.Number) -> t.Term | str:
     return t.as_term(value.numerator) / value.denominator
 
 
+def _is_negated_atom(term: t.Term) -> bool:
+    match term:
+        case t.Number(value):
+            return value < 0
+        case t.Apply("neg", (t.Symbol() | t.Indexed() | t.Number(),)):
+            return True
+    return False
+
+
 def _digits(whole: int) -> str:
 
     return format(Decimal(whole), "f")  # str() refuses long integers
@@ -87,6 +96,8 @@ def _digits(whole: int) -> str:
 
 class _Text:
     """Prints text. The layout is shared with LaTeX, which overrides the pieces."""
+
+    signs_lead = True  # (-a)·b may be shown as -a·b
 
     def sign(self, char: str) -> str:
         return char
@@ -202,17 +213,23 @@ class _Text:
 
     def product(self, factors: tuple[t.Term, ...]) -> _Shown:
         parts: list[str] = []
-        level = _Level.PRODUCT
+        level, signed = _Level.PRODUCT, False
         for position, factor in enumerate(factors, 1):
             shown = self.show(factor)
             leads = position == 1 and isinstance(factor, t.Apply) and factor.op == "div"
             text = shown.text
-            if shown.level == _Level.OPERATOR and position == len(factors):
+            if (
+                position == len(factors)
+                and shown.level == _Level.OPERATOR
+                and isinstance(factor, t.Binder)
+            ):
                 level = _Level.OPERATOR
+            elif position == 1 and self.signs_lead and _is_negated_atom(factor):
+                signed = True
             elif shown.level < _Level.FRACTION and not leads:
                 text = self.bracket(text)
             parts += [self.times(parts[-1], text), text] if parts else [text]
-        return _Shown("".join(parts), level)
+        return _Shown("".join(parts), _Level.NEGATION if signed else level)
 
     def cases(self, values: tuple[t.Term, ...], guards: tuple[t.Condition, ...]) -> _Shown:
         when = self.pick("#1 if #2", r"#1 & \text{if } #2")
@@ -229,6 +246,10 @@ class _Text:
         var, body = self.name(node.var.name), self.at(node.body, _Level.OPERATOR)
         match node:
             case t.Iterated(_, _, where, lower, upper):
+                product = isinstance(node.body, t.Apply) and node.body.op == "mul"
+                constant = product and node.var.name not in node.body.children[-1].free
+                if constant and isinstance(node, t.Product):
+                    body = self.at(node.body, _Level.FRACTION)  # or it might seem to end sooner
                 start = f"{var}={self.show(lower).text}"
                 start += "" if where == t.TRUE else f", {self.show(where).text}"
                 head = self.sign("∑" if isinstance(node, t.Sum) else "∏")
@@ -241,6 +262,8 @@ class _Text:
                 end = self.at(to, _Level.OR if side == "both" else _Level.ATOM) + mark[side]
                 head = self.label(r"\lim") + self.script("_", var + self.pick("→", r" \to ") + end)
             case t.Derivative(_, _, at):
+                if not isinstance(node.body, t.Binder):
+                    body = self.at(node.body, _Level.FRACTION)
                 head = _fill(self.pick("d/d#1", r"\frac{\mathrm{d}}{\mathrm{d}#1}"), [var])
                 if at != node.var:
                     template = self.pick("(#1 #2)|_{#3=#4}", r"\left. #1 #2 \right|_{#3=#4}")
@@ -280,6 +303,8 @@ class _Text:
 
 
 class _Latex(_Text):
+    signs_lead = False
+
     def sign(self, char: str) -> str:
         return _SIGN_COMMANDS.get(char, char)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gpverify.reading.latex import refusal as r
+from gpverify.reading.latex import symbols
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, Head, heads, only_head
-from gpverify.reading.latex.integrals import INFINITE, Side, bound, is_negation
+from gpverify.reading.latex.integrals import INFINITE, Side, bound, check_separate, is_negation
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.syntax.names import ACCENTS
@@ -56,7 +58,8 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
             everything = len(factors)
             constant = all(points.keys().isdisjoint(f.term.free) for f in factors[1:])
             options = [everything] if constant else [everything, *breaks, *([1] if closed else [])]
-            body = p.reach(cursor, factors, at._replace(text="d/d"), options[-1], options)
+            likeliest = options[-1] if closed else everything
+            body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
             body = -body if negative else body
     for head, squared in reversed(variables):
         name = head.name
@@ -64,9 +67,9 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
         if name not in body.free and (unknown or isinstance(body, Symbol | Indexed)):
             message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
             raise Refusal(message, at.start, r.MISSING)
-        point = (
-            p.whole([head.token._replace(text=points[name])]) if not head.below else Symbol(name)
-        )
+        check_separate(p, head, body)
+        token = head.token._replace(text=points[name]) if points[name] != name else head.token
+        point = symbols.value(p, replace(head, token=token, power=()))
         if squared:
             square = fresh("v", body.free)
             body = Derivative(square, substitute(body, {name: sqrt(square)}), point**2)

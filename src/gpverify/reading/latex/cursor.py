@@ -163,7 +163,8 @@ def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
         except Refusal:
             continue
         yield head, cursor.peek()
-        yield from heads(head.power)
+        if plain(head.power) != "T":  # which may be a transpose
+            yield from heads(head.power)
 
 
 def only_head(tokens: Tokens) -> Head | None:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _O = OPERATORS
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "erf": "erfinv"}
+_MULTIVARIATE = ("MN", "MVN", "NW", "Wishart", "Dir", "Mult", "Cat")
 _DERIVED_INVERSES = {"logit": "expit", "expit": "logit", "sigmoid": "logit", "logistic": "logit"}
 
 
@@ -140,7 +141,7 @@ def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
 
 
 def _is_monomial(factor: Term) -> bool:
-    """Whether a factor is like those of `2πσ²`, which a function without brackets usually covers."""
+    """Whether a factor is like those of `2πσ²`, which a bare `ln` usually covers."""
     match factor:
         case Apply("pow", (base, Number())):
             return _is_monomial(base)
@@ -172,6 +173,10 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
     build = _special(p, head, separators)
     if build is None:
         return None
+    if head.base in "ψΨζΦ" and head.name in p.table.usage.values and not separators:
+        notes = ["", f"{head.name} is a factor, not a function"]
+        if p.choose(head.name, notes):
+            return None
     args = [p.whole(part) for part in parts]
     inverse = head.base == "Φ" and plain(head.power) == "-1"
     if head.primes and not separators:
@@ -289,6 +294,11 @@ def refuse_operator(p: Parser, head: Head, group: Token | None) -> None:
         raise Refusal(f"{name} is an expectation operator", start, r.EXPECTATIONS)
     if name in v.MATRIX_WORDS:
         raise Refusal(f"{name} is a function of matrices", start, r.MATRICES)
+    if group is not None and head.letters in _MULTIVARIATE:
+        raise Refusal(f"{name} is a distribution of vectors or matrices", start, r.MATRICES)
+    law = len(head.letters) > 1 or head.letters != name
+    if group and law and law_name(head) in CONVENTIONS and not has(group.items, ";|∣"):
+        raise Refusal(f"{name}(…) is a distribution, not a number", start, r.ABSTRACT)
     if group is None and name in v.WORDS | {"Γ"} and name not in p.bound:
         cause = r.MISSING if name == "Γ" else r.UNKNOWN
         raise Refusal(f"{head.name} cannot be read here", start, cause)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal
 
-from gpverify.reading.latex import conditions, iterated
+from gpverify.reading.latex import conditions, iterated, symbols
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
-from gpverify.reading.latex.cursor import Cursor, heads, only_head
+from gpverify.reading.latex.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split, unbraced
-from gpverify.syntax.rewriting import multiply_all, substitute, unfold
+from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split, unbraced
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.rewriting import families, multiply_all, substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -55,11 +56,15 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         else:
             body = p.whole(tokens) if tokens else ONE
         inner = None if head else p.whole(measure)
-    if head and head.below and any(t.name in p.bound for t in descend(head.below)):
-        raise Refusal("an integral over a member of a family cannot be read", sign.start)
+    if head:
+        check_separate(p, head, body)
     if inner is None:
         return Integral(variable, body, *ends)
     body = multiply_all([body, Derivative(variable, inner, variable)])
+    if inner == variable**2 and -OO not in ends and ends != (ZERO, OO):
+        if p.choose(p.place(sign), ["", f"the bounds are those of {name}"]):
+            return Integral(variable, body, *ends)
+        return Integral(variable, body, *[x if x in (ZERO, OO) else sqrt(x) for x in ends])
     notes = ["", f"the bounds are those of {inner}, not of {name}"]
     finite = any(end not in INFINITE for end in ends)
     if finite and _is_linear(inner, name) and p.choose(p.place(sign), notes):
@@ -67,6 +72,14 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         lower, upper = (x if x in INFINITE else (x - at_zero) / (at_one - at_zero) for x in ends)
         return Integral(variable, body, lower, upper)
     return Integral(variable, body, *ends)
+
+
+def check_separate(p: Parser, variable: Head, body: Term) -> None:
+    """Refuse a variable such as `x_1` where the body may also reach it as some `x_i`."""
+    found = symbols.member(p, variable)
+    if found and found[0] in families(body):
+        message = f"{variable.name} varies here, but so may other members of its family"
+        raise Refusal(message, variable.token.start)
 
 
 def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> tuple[Term, Term]:
@@ -90,12 +103,16 @@ def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> tu
 def bound(p: Parser, tokens: Tokens) -> Term:
     """A bound. One that is calculated from ∞, such as `(-∞-μ)/σ`, is that infinity."""
     term = p.whole(tokens)
-    if not any(token.sign == "∞" for token in descend(tokens)):
+    if not _holds_infinity(term):
         return term
     direction = _direction(p, term)
     if not direction:
         raise Refusal("this bound calculates with ∞", tokens[0].start)
     return OO if direction > 0 else -OO
+
+
+def _holds_infinity(term: Term) -> bool:
+    return term == OO or (isinstance(term, Apply) and any(map(_holds_infinity, term.args)))
 
 
 def _direction(p: Parser, term: Term) -> int:

@@ -34,8 +34,10 @@ _LEXEME = re.compile(
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,
 )
-_CLOSERS = {")": "([", "]": "([", r"\}": r"\{", "⟩": "⟨", "⌋": "⌊", "⌉": "⌈"}
+_THOUSANDS = re.compile(r"(?<![_^][0-9])(?<=[0-9])\\,[0-9]{3}(?![0-9])")
+_CLOSERS = (")", "]", r"\}", "⟩", "⌋", "⌉")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_WHOLE = ("name", "sign", "prose")  # braces around one of these change nothing
 _INVISIBLE = r"\left."
 
 
@@ -116,7 +118,8 @@ class _Builder:
             return
         if opener.kind == "group":
             items = [token for token in items if token.sign not in v.LAYOUT]
-        if opener.text == "{" and len(items) == 1 and items[0].kind in ("name", "sign", "prose"):
+        single = len(items) == 1 and (items[0].kind in _WHOLE or items[0].opener == "(")
+        if opener.text == "{" and single:
             self.emit(items[0]._replace(start=opener.start, end=end))
         elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
             self.emit(opener._replace(end=end, items=tuple(items), close=closer))
@@ -134,6 +137,8 @@ class _Builder:
         raw, (start, end) = lexeme[0], lexeme.span()
         if raw[0] == "\\":
             raw = v.ROW if raw.startswith(v.ROW) else raw.rstrip("*")
+        if raw == r"\," and _THOUSANDS.match(self.tex, start):
+            self.emit(Token("digit", "", start, end))
         if raw in v.IGNORED or raw[1:].isspace():
             return
         text = v.SPELLINGS.get(raw, raw)

@@ -13,6 +13,8 @@ from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.tokens import Span, Token
 from gpverify.syntax.terms import Condition, Term
 
+_REREAD_CHARACTERS = 100_000  # so that a very long formula is read in fewer ways
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -41,7 +43,8 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
     doubt: Refusal | None = None
     # Each entry departs from the likeliest reading at one more place than the one it came from.
     pending: deque[dict[Hashable, int]] = deque([{}])
-    for _ in range(2 * MAX_READINGS):
+    length = len(tex if isinstance(tex, str) else tex.text)
+    for _ in range(min(2 * MAX_READINGS, 1 + _REREAD_CHARACTERS // (length + 1))):
         if not pending or len(variants) == MAX_READINGS:
             break
         chosen = pending.popleft()
@@ -61,7 +64,7 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
         for place, options in places[last + 1 : last + 2 + 2 * MAX_READINGS]:
             pending += [{**chosen, place: option} for option in range(1, len(options))]
     if pending:
-        message = f"the formula has more than {MAX_READINGS} readings: add brackets"
+        message = "the formula has too many readings: add brackets"
         doubt = doubt or Refusal(message, span(tex).start, AMBIGUOUS)
     return Parsed(tuple(variants.values()), doubt)
 

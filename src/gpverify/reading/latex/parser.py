@@ -193,7 +193,7 @@ class Parser(Context):
     def power(self, base: Term, exponent: Tokens) -> Term:
         if not exponent:
             return base
-        known = "T" in self.bound or self.table.is_value("T") or "T" in self.table.usage.counts
+        known = "T" in self.bound or self.table.is_value("T") or "T" in self.table.usage.values
         if is_transpose(exponent) or (plain(exponent) == "T" and not known and base != EULER):
             raise Refusal("a transpose is matrix notation", exponent[0].start, r.MATRICES)
         return base ** self.whole(exponent)
@@ -264,6 +264,9 @@ class Parser(Context):
         if has(items, ",:"):
             cause = r.SETS if token.opener == r"\{" else r.MATRICES
             raise Refusal("a list stands where a number should", token.start, cause)
+        if token.opener in "([" and (cursor.peek().sign, cursor.peek(1).sign) == ("_", "+"):
+            cursor.at += 2
+            return OPERATORS["max"](self.whole(items, token.end), 0)
         if integrals.evaluated(cursor, token):
             return integrals.evaluation(self, cursor, token)
         if token.opener == "{" and not enclosed and self.is_loose(cursor, token):

@@ -190,7 +190,8 @@ class Scope(Table):
         for name in sorted(loose):
             index = Symbol(name)
             about = [c for c in parts if name in c.free and name not in dict(_free_indices(c))]
-            if name not in ("i", "j") and self.is_value(name) and not about:
+            ranging = name in ("i", "j") or name in self.usage.ranges or about
+            if self.is_value(name) and not ranging:
                 continue
             ends = {c.op: c.rhs for c in about if isinstance(c, Compare) and c.lhs == index}
             starts = [c.lhs for c in about if isinstance(c, Compare) and c.op == "<="]
@@ -235,10 +236,17 @@ class Scope(Table):
     def undeclared(self, *nodes: Node) -> tuple[str, ...]:
         """The free symbols and families that no assumption mentions."""
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
-        known = self.declared.union(*[names for _, names in self._readable()])
+        assumed = self._readable()
+        known = self.declared.union(*[names for _, names in assumed])
         known |= {name for node in nodes for name, _ in _free_indices(node)} & INDEX_LETTERS
-        names = frozenset[str]().union(*map(_names, nodes)) - known
-        return tuple(sorted({name.removesuffix(SLOT) for name in names}))
+        unknown = set[str]().union(*[node.free for node in nodes]) - known
+        if members := [part for node in nodes for part in node.walk() if isinstance(part, Indexed)]:
+            # An assumption about y_1 alone does not declare the other members.
+            stated = {x for c, _ in assumed for x in unfold(c).walk() if isinstance(x, Indexed)}
+            whole = {member.name for member in stated if member.free}
+            whole |= {name.removesuffix(SLOT) for name in self.declared if name.endswith(SLOT)}
+            unknown |= {member.name for member in members if member not in stated} - whole
+        return tuple(sorted(unknown))
 
 
 def _is_trivial(condition: Condition) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,7 +13,14 @@ from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.table import SQUARED, Definition, inner_product, read_head
+from gpverify.reading.latex.table import (
+    INVERSE,
+    SQUARED,
+    Definition,
+    inner_product,
+    read_head,
+    unsquared,
+)
 from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.usage import INDEX_LETTERS, is_atom
 from gpverify.syntax.names import ACCENTS, SLOT, font_of, name_to_latex
@@ -25,6 +33,7 @@ if TYPE_CHECKING:
     from gpverify.reading.latex.parser import Parser
 
 _DENSITIES = frozenset(["p", "P", "Pr", "ℙ", "π", "q"])
+_IDENTITY = re.compile("I_[dmnpqv][0-9]?")
 _FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
 
 
@@ -38,7 +47,7 @@ def named(p: Parser, cursor: Cursor) -> Term:
     if cursor.peek().opener in ("(", "[") and (called := _call(p, cursor, head)):
         return called
     functions.refuse_operator(p, head, None)
-    return _value(p, head)
+    return value(p, head)
 
 
 def _is_value(p: Parser, name: str) -> bool:
@@ -59,7 +68,8 @@ def member(p: Parser, head: Head) -> tuple[str, list[Term]] | None:
         return found[0], [p.whole(index) for index in found[1]]
 
 
-def _value(p: Parser, head: Head) -> Term:
+def value(p: Parser, head: Head) -> Term:
+    """What a name that is not called stands for, raised to its power."""
     name, token = head.name, head.token
     if name in p.bound:
         return p.power(_bound_or_constant(p, head), head.power)
@@ -67,9 +77,14 @@ def _value(p: Parser, head: Head) -> Term:
         bare = replace(head, label=(), power=head.label)
         notes = ["", f"{name} is a name, not a power"]
         if not head.power and _is_value(p, bare.name) and not p.choose(name, notes):
-            return _value(p, bare)
-    if defined := _defined(p, head, name, Symbol(name), []) or _later_term(p, head):
+            return value(p, bare)
+    if defined := _defined(p, head, name, Symbol(name), []):
+        if plain(head.below).isdigit() and plain(head.below) != "0" and member(p, head):
+            message = f"{name} is defined apart from the rest of its family"
+            p.suspect(Refusal(message, token.start, r.AMBIGUOUS))
         return defined
+    if later := _later_term(p, head):
+        return later
     if found := member(p, head):
         family, indices = found
         shown = Indexed(family, tuple(indices))
@@ -82,7 +97,7 @@ def _value(p: Parser, head: Head) -> Term:
             raise _matrix(name, token)
         return p.power(shown, head.power)
     bold = font_of(head.base[0]) == "mathbf" or ACCENTS["vec"] in head.base
-    transposed = name in p.table.usage.transposed
+    transposed = name in p.table.usage.transposed or _IDENTITY.fullmatch(name)
     if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
         raise _matrix(name, token)
     if font_of(head.base[0]) == "mathbb" and name not in p.table.declared:
@@ -134,6 +149,9 @@ def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) 
         body = expand(p, square, indices, head.token)
         if plain(head.power) == "2":
             return Named(label + "^{2}", tuple(indices), body)
+        if head.base[0] not in "σsSτ":
+            message = f"only the square of {head.name} is defined, not its sign"
+            p.suspect(Refusal(message, head.token.start, r.AMBIGUOUS))
         return p.power(Named(label, tuple(indices), sqrt(body)), head.power)
     assert plain_one
     body = expand(p, plain_one, indices, head.token)
@@ -206,26 +224,26 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     group = cursor.peek()
     parts, separators = arguments(group)
     listed = bool(separators) or has(group.items, v.RELATIONS)
-    value = _is_value(p, head.name) and not head.token.upright
+    number = _is_value(p, head.name) and not head.token.upright
     own = not listed and any(
         h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
     )
     if own and not is_atom(group.items):
         return None  # as in p(1-p)
     if matched := _matching(p, head, parts, separators):
-        first_product = value and not is_atom(group.items)
+        first_product = number and not is_atom(group.items)
         notes = ["", f"{head.name}(…) is a {'call' if first_product else 'product'}"]
-        either = value and not listed
+        either = number and not listed
         if either and bool(p.choose(p.place(head.token), notes)) != first_product:
             return None
         cursor.take()
         return _apply(p, head, *matched, parts, group)
     text = call_text(head, group)
     if text not in p.table.declared:
-        if (not value or listed) and (special := functions.special(p, head, group)):
+        if (not number or listed) and (special := functions.special(p, head, group)):
             cursor.take()
             return special
-        if not listed and _is_product(p, head, group, cursor.peek(-1), value):
+        if not listed and _is_product(p, head, group, cursor.peek(-1), number):
             return None
         functions.refuse_operator(p, head, group)
     cursor.take()
@@ -253,10 +271,10 @@ def _undefined(head: Head, group: Token, text: str) -> Refusal:
     return Refusal(f"{text} has no definition", head.token.start, r.MISSING, (directive,))
 
 
-def _is_product(p: Parser, head: Head, group: Token, before: Token, value: bool) -> bool:
+def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool) -> bool:
     """Whether an undefined name multiplies the bracket after it."""
     name, usage = head.name, p.table.usage
-    if value or (name == "e" and head.power):
+    if number or (name == "e" and head.power):
         return True
     if name in ("n", "m", "k", "N") and name in usage.values:
         return True  # a count, as in n(x̄)²
@@ -268,6 +286,8 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token, value: bool)
     called = name in usage.called or bool(p.table.functions(head.stem))
     word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
     functional = word or head.base in _FUNCTION_LETTERS or bool(head.primes)
+    if plain(head.power) == "-1" and (functional or not seen):
+        return False  # an inverse function
     if head.power:
         return (seen or not (functional or called)) and head.base != "χ"
     if only_head(group.items):
@@ -292,7 +312,9 @@ def _matching(
     candidates = p.table.functions(head.name) or p.table.functions(head.stem)
     if plain(head.power) == "2":
         candidates = p.table.functions(head.name + SQUARED) or candidates
-    if not candidates and head.below and (found := member(p, replace(head, primes=0))):
+    if plain(head.power) == "-1":
+        candidates = p.table.functions(head.name + INVERSE)
+    elif not candidates and head.below and (found := member(p, replace(head, primes=0))):
         candidates, indices = p.table.functions(found[0] + SLOT), found[1]
     candidates = [d for d in candidates if len(d.left.indices) == len(indices)]
     texts = tuple(plain(part) for part in parts)
@@ -310,19 +332,21 @@ def _accepts(p: Parser, definition: Definition, parts: list[list[Token]], overlo
     left = definition.left
     conditional = "|" in (left.separators or "")
     by_name = overloaded or (not definition.stated and (left.base in _DENSITIES or conditional))
-    used = {head.name for head, _ in heads(definition.body.tokens)}
-    used |= {token.name for token in descend(definition.body.tokens)}
+    used = _mentioned(definition)
+    samples = {head.base[0] for head, _ in heads(definition.body.tokens)} - used
     for text, parameter, part in zip(left.texts, left.parameters, parts, strict=True):
         if plain(part) == text:
             continue
         sides = split(part, "=")
         if parameter is None or has(sides[-1], v.RELATIONS) or len(sides) > 2:
             return False
+        if parameter in samples:
+            return False  # the y of a formula in y_i and ȳ
         if len(sides) == 2:
             if plain(sides[0]).lower() != text.lower():
                 return False
             continue
-        other = only_head(part)
+        other = only_head(unsquared(part) if text != parameter else part)
         if other is None:
             names = {head.name for head, _ in heads(part)}
             if by_name and names and parameter not in names:
@@ -330,11 +354,18 @@ def _accepts(p: Parser, definition: Definition, parts: list[list[Token]], overlo
             if parameter not in used and not definition.stated:
                 return False
         elif other.name.replace(ACCENTS["hat"], "") != parameter:
-            random = not definition.stated and other.base.isupper() != parameter[0].isupper()
+            recased = other.base.isupper() != parameter[0].isupper()  # X is not a value of x
+            random = recased and not definition.stated and left.base not in "gh"
             constant = parameter not in used and not (definition.stated and other.base.islower())
             if by_name or random or constant or (conditional and other.name in left.parameters):
                 return False
     return True
+
+
+def _mentioned(definition: Definition) -> set[str]:
+    """The names in a body, and the letters in their subscripts."""
+    found = [head for head, _ in heads(definition.body.tokens)]
+    return {head.name for head in found} | {t.name for head in found for t in descend(head.below)}
 
 
 def _apply(
@@ -346,23 +377,23 @@ def _apply(
     group: Token,
 ) -> Term:
     left = definition.left
-    used = {h.name for h, _ in heads(definition.body.tokens)}
+    used = _mentioned(definition)
     shown: list[Term] = list(indices)
     args: list[Term | None] = []
     texts = []
     for parameter, text, part in zip(left.parameters, left.texts, parts, strict=True):
-        same = plain(part) == text
+        same, squared = plain(part) == text, text.endswith("^2")
         # An argument that only names something, such as a model or a data vector, is not read.
-        if parameter is None or (same and parameter not in used):
+        if parameter is None or (same and (parameter not in used or squared)):
             args.append(None)
             texts.append(name_to_latex(text))
         else:
-            args.append(arg := p.whole(split(part, "=")[-1], group.end))
-            shown.append(arg)
+            shown.append(p.whole(split(part, "=")[-1], group.end))
+            args.append(sqrt(shown[-1]) if squared else shown[-1])
             texts.append(f"#{len(shown)}")
-    order = head.primes if left.name != head.name else 0
-    power = () if left.name.endswith(SQUARED) else head.power
-    if plain(power) == "-1" or len(shown) > 9:
+    order = 0 if "′" in left.name else head.primes
+    power = () if left.name.endswith((SQUARED, INVERSE)) else head.power
+    if len(shown) > 9:
         raise _undefined(head, group, call_text(head, group))
     if order:
         if len(args) > 1 and (left.separators or ",")[0] == ",":

@@ -17,7 +17,7 @@ from gpverify.reading.latex.usage import (
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import Term
 
-SQUARED = "²"
+SQUARED, INVERSE = "²", "^{-1}"
 
 
 @dataclass(frozen=True)
@@ -91,21 +91,27 @@ def signature(tokens: Tokens) -> Signature:
     if name or len(set(indices) & INDEX_LETTERS) != len(indices):
         indices = ()
     if name is None:
-        if plain(head.power) not in ("", "2"):
+        inverse = plain(head.power) == "-1" and not (cursor.done or indices)
+        if plain(head.power) not in ("", "2") and not inverse:
             raise wrong
         name = family_name(head, pattern) + SLOT if indices else head.name
-        name += SQUARED if head.power else ""
+        name += INVERSE if inverse else SQUARED if head.power else ""
     if cursor.done:
         return Signature(name, head.base, indices)
     group = cursor.take()
     parts, separators = arguments(group)
     if not cursor.done or group.opener not in ("(", "[") or not all(parts):
         raise wrong
-    names = [found.name if (found := only_head(part)) else None for part in parts]
+    names = [found.name if (found := only_head(unsquared(part))) else None for part in parts]
     if head.name in _names_in(group) and not separators and None in names:
         raise wrong  # p(1-p) is a product
     texts = tuple(plain(part) for part in parts)
     return Signature(name, head.base, indices, separators, texts, tuple(names))
+
+
+def unsquared(tokens: Tokens) -> Tokens:
+    """`σ` for `σ^2`, which as a parameter or argument is one quantity."""
+    return tokens[:-2] if plain(tokens[-2:]) == "^2" and only_head(tokens[:-2]) else tokens
 
 
 def _names_in(group: Token) -> set[str]:

@@ -55,15 +55,15 @@ class Usage:
     transposed: set[str] = field(default_factory=set)
 
     def observe(self, tokens: Tokens) -> set[str]:
-        """Learn from a formula, and give the letters whose families have changed."""
-        indices = set(INDEX_LETTERS)
+        """Learn from a formula, and give the letters that have become indices or families."""
+        indices, known_ranges = set(INDEX_LETTERS), set(self.ranges)
         for level in (tokens, *[token.items for token in descend(tokens) if token.items]):
             self._observe_operators(level, indices)
         found = list(heads(tokens))
         in_formula = only_head(tokens) is None and not has(tokens, ":")
         dotted = any(token.sign == "…" for token in descend(tokens))
         firsts = {head.base for head, _ in found if dotted and plain(head.below) == "1"}
-        changed = set()
+        changed = self.ranges.keys() - known_ranges
         for head, after in found:
             if after.opener == "(":
                 parts, _ = arguments(after)
