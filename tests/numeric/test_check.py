@@ -179,6 +179,11 @@ def test_an_empty_domain_neither_agrees_nor_fails(hypotheses, conclusion):
     assert (evidence.outcome, evidence.points) == ("undecided", 0)
 
 
+def test_contradictory_bounds_on_a_family_leave_no_point_even_with_an_empty_sample():
+    hypotheses = natural(n), each(y_i > 1), each(y_i < 0)
+    assert check(goal(hypotheses, total(y_i).eq(1)), Effort()).outcome == "undecided"
+
+
 def test_a_rule_for_all_members_binds_an_empty_sample_too():
     hypotheses = natural(n), each((y_i > 0) & (y_i < t))
     assert check(goal(hypotheses, t + total(y_i) > 0), Effort()).outcome == "agreed"

@@ -126,7 +126,8 @@ class Sample:
                 instances = rule.instances(map(indices_of, read), self.values)
                 if not (all(map(self._meets, instances)) if instances else self._could_meet(rule)):
                     return False
-        return not self.refused
+        firsts = [member(name, (1,) * rank) for name, rank in self.domain.families.items()]
+        return not self.refused and all(self._bounds(first).intervals for first in firsts)
 
     def _could_meet(self, rule: Rule) -> bool:
         near = [(index,) * len(rule.binders) for index in range(1, 8)]
