@@ -77,6 +77,8 @@ DIRECTIVES = [
     ("@define y = 2x\n@assume x > 0\n$$ y - x = x $$", "holds"),
     ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x $$", "refuted"),
     ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x \\quad \\text{for } x > 0 $$", "holds"),
+    ("@assume A, B > 0\nThese matrices are $1 \\times 1$: $$ |A| B = B A $$", "holds"),
+    ("@assume x \\in \\mathbb{R}\n$$ \\mathrm{Gam}(x; 3/2, 1) > 0 $$", "holds"),
     ("@trust by hand\n$$ 1 = 2 $$\n$$ 1 = 2 $$", "assumed refuted"),
     ("@assume x > 0\n$$ |x| = x $$\n@reset\n$$ |x| = x $$", "holds open"),
     ("$$ |x| = x $$\n@assume x > 0\n$$ |x| = x $$", "open holds"),
@@ -96,6 +98,10 @@ DOMAINS = [
     (r"Let $0 \leq r \leq 1$. $$ \frac{2}{1 - r} = 2 \frac{1}{1 - r} $$", "holds"),
     (r"Let $t \geq 0$. $$ \frac{t}{t + 1} = \frac{1}{1 + 1/t} $$", "refuted"),
     (r"$$ |x| = x $$ is true. It is odd for $x > 0$.", "open"),
+    (r"Let $m > 0$. $$ \sum_{i=1}^m 1 = m $$", "holds"),
+    (r"Let $y \sim \mathrm{Bin}(m, r)$ with $r < 1/2$. $$ |r| = r $$", "holds"),
+    (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "assumed"),
+    (r"Let $x, y < 0$ and $x + y > 1$. $$ x + y = y + x $$", "holds"),
     (r"$$ \int e^{-u} du = 1 $$", "open"),
 ]
 DEFINITIONS = [
@@ -113,6 +119,8 @@ DEFINITIONS = [
         "assumed open",
     ),
     (r"$$ q = \int_0^1 2u \, du = \int_0^{u^2} dv $$", "assumed refuted"),
+    (r"$$ e = y - m $$ $$ r = e^2 = (m - y)^2 $$", "assumed assumed holds"),
+    (r"Let $\pi$ be a probability. $$ o = |1 - \pi| = 1 - \pi $$", "assumed holds"),
     (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
 ]
 QUANTITIES = [
@@ -120,6 +128,8 @@ QUANTITIES = [
     (r"$$ q = (a + b)^2 $$ and so $$ q = a^2 + b^2 $$", "assumed refuted"),
     (r"$$ q = (a + b)^2 $$ but if they disagree, $$ q = a^2 + b^2 $$", "assumed assumed"),
     ("$$ q = (a + b)^2 $$\n\n# Next\n\n$$ q = a^2 + b^2 $$", "assumed assumed"),
+    (r"One is $$ y = 2x + 1 $$ and the other is $$ y = 3x - 1 $$", "assumed assumed"),
+    (r"$$ g(x) = x^2 $$ $$ g(x) = x^3 $$", "assumed open"),
     (r"$$ q = (a + b)^2 $$ which is $$ = a^2 + b^2 $$", "assumed refuted"),
     (r"At rate $c$, $$ p(t|c) = c e^{-ct} $$ so $$ p(t|c) \propto e^{-ct} $$", "assumed holds"),
 ]
@@ -130,6 +140,9 @@ EQUATIONS = [
     (r"$$ 0 = 2x - c $$", "assumed"),
     (r"$$ x^2 = 2x \Rightarrow x = 2 $$", "assumed assumed"),
     (r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$", "assumed assumed assumed"),
+    (r"$$ z^2 - 3z + 2 = (z - 1)(z - 2) = 0 $$", "holds assumed"),
+    (r"$$ p + q = 1 $$ $$ s = (p + q)^2 = p + q $$", "assumed assumed open"),
+    (r"$$ w = 3 \sqrt{2} = 3 \cdot 1.41 = 4.24 = 2 \cdot 2.22 $$", "assumed open open refuted"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]
@@ -170,7 +183,8 @@ def test_a_missing_definition_names_its_directive(page):
 
 
 @pytest.mark.parametrize(
-    "directive", ["assume x", "assume x > ", "define 2 = x", "define y = y + 1", "trust me"]
+    "directive",
+    ["assume x", "assume x > ", "assume 1 < x < 0", "define 2 = x", "define y = y + 1", "trust me"],
 )
 def test_a_bad_directive_is_a_problem_at_its_line(page, directive):
     source = page(f"$$ 1 = 1 $$\n@{directive}\n")

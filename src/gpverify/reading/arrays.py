@@ -27,7 +27,8 @@ def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
     for block in blocks:
         for subject in _declared_arrays(block):
             scope.matrices.update(_symbols(subject, plain))
-    for block in blocks if scope.matrices or scope.usage.transposed else ():
+    has_arrays = scope.matrices or scope.usage.transposed or any(map(_mentions_arrays, blocks))
+    for block in blocks if has_arrays else ():
         for chain in block.chains:
             found = [match for member in chain.members for match in _CAPITAL.findall(member.key)]
             scope.matrices.update(filter(None, (name for match in found for name in match)))
@@ -35,6 +36,11 @@ def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
                 named = _symbols(chain.members[0], plain)
                 if named and _is_array_valued(chain.members[1], named[0], scope):
                     scope.matrices.update(named)
+
+
+def _mentions_arrays(block: Block) -> bool:
+    members = [member for chain in block.chains for member in chain.members]
+    return "matri" in block.before or any(re.search(r"\bI_\w", m.key) for m in members)
 
 
 def _symbols(listing: Span, formulas: Formulas) -> list[str]:

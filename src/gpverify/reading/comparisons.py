@@ -13,7 +13,7 @@ from gpverify.reading.latex.members import Parsed, parse_conditions
 from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
-from gpverify.reading.restrictions import compatible
+from gpverify.reading.restrictions import compatible, points_of_densities
 from gpverify.syntax.claims import Reading, Unread
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.statements import Relation
@@ -183,8 +183,10 @@ class Comparer:
             bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
             given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
             free = self._undeclared(*terms, *bearing)
+            points = [point for term in terms for point in points_of_densities(term)]
             for condition in (*left.requires, *right.requires):
-                if not names(condition).isdisjoint(free) and compatible(condition, given):
+                is_open = not names(condition).isdisjoint(free) or condition.children[0] in points
+                if is_open and condition not in given and compatible(condition, given):
                     given.append(condition)
             hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)
             statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gpverify.reading.arrays import mark_arrays
+from gpverify.reading.constants import borrowed_constants
+from gpverify.reading.latex.members import parse_conditions
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.outline import Block, outline
 from gpverify.reading.pieces import Directive, Heading
+from gpverify.reading.restrictions import is_contradictory
 from gpverify.reading.scanning import Document
 from gpverify.reading.steps import Reader
 from gpverify.syntax.claims import Claim, Source
@@ -67,20 +70,29 @@ def _surveyed(blocks: Sequence[Block]) -> Scope:
     scope = Scope()
     for block in blocks:
         scope.observe(block.formula.tex)
+    scope.variables |= borrowed_constants(blocks)
     mark_arrays(blocks, scope)
     return scope
 
 
 def _obey(run: Sequence[Directive], scope: Scope) -> Iterator[Problem]:
     """Apply a run of directives, whose order does not matter."""
+    if not run:
+        return
     faults = []
     for directive in run:
         try:
             (scope.assume if directive.verb == "assume" else scope.define)(directive.argument)
         except Refusal as refusal:
             faults.append((directive, refusal))
+    scope.matrices -= scope.declared | scope.definitions.keys()
     by_formula = {directive.argument.strip(): directive for directive in run}
-    faults += [(by_formula.get(tex.strip(), run[0]), why) for tex, why in scope.validate() if run]
+    faults += [(by_formula.get(tex.strip(), run[0]), why) for tex, why in scope.validate()]
+    assumed = [d for d in run if d.verb == "assume" and all(d is not bad for bad, _ in faults)]
+    stated = [c for directive in assumed for c in parse_conditions(directive.argument, scope)]
+    if stated and is_contradictory(bearing := scope.hypotheses(*stated)):
+        listed = ", ".join(map(str, bearing))
+        yield Problem(assumed[-1].location, f"the assumptions are contradictory: {listed}")
     for directive, why in faults:
         name = "--" * (directive.location.line == 0) + directive.verb
         yield Problem(

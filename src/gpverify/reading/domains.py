@@ -1,6 +1,6 @@
 """The domains that a page gives its symbols without directives."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
@@ -17,11 +17,14 @@ from gpverify.reading.latex.usage import INDEX_LETTERS
 from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import (
+    closure,
     compatible,
     counted,
     ends,
     for_all,
     interior,
+    is_bound,
+    is_contradictory,
     of_kind,
     points_of_densities,
 )
@@ -68,25 +71,34 @@ class Domains:
         self, block: Block, terms: Sequence[Term], free: Collection[str], given: Sequence[Condition]
     ) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
         """`given` with the page's conditions on the `free` names, and the names left to a guess."""
-        present, kept, stated = names(*terms, *given), list(given), set[str]()
+        kept, stated = list(given), set[str]()
         # An author who declares some symbols has let the page's distributions settle the rest.
         firm = Basis.LAW if names(*terms).difference(free, INDEX_LETTERS) else Basis.STATED
-        explicit: set[str] = set()
+        for fact in self._candidates(block, terms, free, names(*terms, *given)):
+            condition, about = fact.condition, names(fact.condition)
+            is_known = condition in kept or (
+                fact.basis > Basis.STATED and closure(condition) in kept
+            )
+            if is_known or about.isdisjoint(free) or not compatible(condition, kept):
+                continue
+            kept.append(condition)
+            is_range = len(about) == 1 and getattr(condition, "op", "") != "!="
+            if is_range and fact.basis <= firm and fact.block.section == block.section:
+                stated |= about
+        if free and stated.issuperset(free) and is_contradictory(kept):
+            kept, stated = list(given), set()
+        return tuple(kept), tuple(sorted({n.removesuffix(SLOT) for n in set(free) - stated}))
+
+    def _candidates(
+        self, block: Block, terms: Sequence[Term], free: Collection[str], present: frozenset[str]
+    ) -> list[_Fact]:
+        """The conditions that may bear on a step, the surest and nearest first."""
         near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
         facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
-        habits = [_Fact(c, Basis.HABIT, block) for term in terms for c in counted(term)]
-        habits += [_Fact(Symbol(n) > 0, Basis.HABIT, block) for n in _spreads(terms, free)]
-        for fact in sorted(facts + habits, key=lambda fact: (fact.basis, not fact.local)):
-            about = names(fact.condition)
-            fits = not about.isdisjoint(free) and (
-                about.isdisjoint(explicit) or fact.basis == Basis.STATED
-            )
-            if fits and fact.condition not in kept and compatible(fact.condition, kept):
-                kept.append(fact.condition)
-                if fact.basis <= firm and fact.block.section == block.section:
-                    stated |= about if len(about) == 1 else set()
-                    explicit |= about if fact.basis == Basis.STATED and len(about) == 1 else set()
-        return tuple(kept), tuple(sorted({n.removesuffix(SLOT) for n in set(free) - stated}))
+        habits = [condition for term in terms for condition in counted(term)]
+        habits += [Symbol(name) > 0 for name in sorted(free) if name[0] == "σ" and SLOT not in name]
+        facts += [_Fact(condition, Basis.HABIT, block) for condition in habits]
+        return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
 
     def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
         """The range of each random variable that a display mentions."""
@@ -131,9 +143,10 @@ class Domains:
         first, last = chain.members[0], chain.members[-1]
         with suppress(Refusal):
             for found in parse_conditions(block.formula.tex[first.start : last.end], self._scope):
-                if block.formula.display and tuple(interior((found,))) == ():
-                    continue
-                yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
+                # Any other inequality may be the very thing that the page sets out to prove.
+                is_premise = not block.formula.display and (supposed or is_case)
+                if is_premise or is_bound(found):
+                    yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
 
     def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:
         try:
@@ -159,7 +172,3 @@ def _with_lower_case(term: Term) -> list[Symbol | Indexed]:
     if isinstance(term, Symbol) and term.name[0] in "UVWXYZ":
         return [term, Symbol(term.name.lower())]
     return [term] if isinstance(term, Symbol | Indexed) else []
-
-
-def _spreads(terms: Iterable[Term], free: Collection[str]) -> list[str]:
-    return sorted({n for term in terms for n in term.free if n in free and n[0] == "σ"})

@@ -6,19 +6,25 @@ from collections.abc import Sequence
 
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Question
+from gpverify.reading.differences import differing_names
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Equations
 from gpverify.reading.formulas import names
 from gpverify.reading.latex.refusal import MISSING
 from gpverify.reading.latex.tokens import descend
 from gpverify.reading.outline import Block
+from gpverify.reading.restrictions import points_of_densities
+from gpverify.reading.solving import evaluates
 from gpverify.syntax.claims import Assumed, Unread
-from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.names import SLOT, name_to_latex, with_script
 from gpverify.syntax.rewriting import families
-from gpverify.syntax.terms import Integral, Named, Symbol
+from gpverify.syntax.statements import goal
+from gpverify.syntax.terms import Integral
 
+_ROUNDED = Unread("approximations", "its decimals may be rounded")
+_DECIMAL = re.compile(r"-?\d*\.\d\d+")
 RELATED = "symbols related in words"
-_ACCENTS = "\u0302\u0303\u0304\u0305"  # an estimate or a mean is a function of other symbols
+_ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
 
 class Doubts:
@@ -38,13 +44,17 @@ class Doubts:
             return answer.unread
         if wording.APPROXIMATING.search(f"{block.sentence} {question.chain.remark}"):
             return Unread("approximations", "the words before it announce an approximation")
-        present = names(*answer.sides)
-        has_data = any(SLOT in name for name in present)
-        derived = present if has_data else answer.lopsided
-        suspects = {name for name in derived if any(mark in name for mark in _ACCENTS)}
-        suspects |= {name for name in present if name + SLOT in present}  # n may total the n_i
-        suspects |= self._tied(question, answer, present)
-        suspects |= present & self._domains.totalled
+        if _has_rounded(question):
+            return _ROUNDED
+        left, right = differing_names(*answer.sides)
+        moved, involved = left ^ right, left | right
+        suspects = {
+            name
+            for name in involved
+            if (name in moved and (_ACCENTS.search(name) or name in self._domains.totalled))
+            or _summarises(name, involved)
+            or self._is_tied(name, question, answer, moved, involved)
+        }
         suspects |= {d.left.key for d in answer.used if d.chain is None and d.is_function}
         if suspects:
             return _missing(suspects, MISSING, "may depend on the other symbols")
@@ -52,30 +62,36 @@ class Doubts:
             return _missing(unexplained, RELATED, "stands on one side only")
         return None
 
-    def _tied(self, question: Question, answer: Answer, present: frozenset[str]) -> set[str]:
-        """The names that some other equation of the page restricts."""
-        used = {definition.name for definition in answer.used}
-        tied = set()
-        for name in present:
-            for tie in self._equations.ties.near(name, question.block):
-                if tie.chain is question.chain or tie.block.section != question.block.section:
-                    continue
-                close = tie.block.display == question.block.display
-                if tie.subject is None:
-                    restricts = tie.names <= present and (close or len(tie.names) > 1)
-                elif tie.names == {name} and not tie.unreadable:
-                    restricts = close or name in answer.lopsided
-                else:
-                    restricts = used.isdisjoint(tie.names) or name in answer.lopsided
-                if restricts:
-                    tied.add(name)
-        return tied
+    def _is_tied(
+        self,
+        name: str,
+        question: Question,
+        answer: Answer,
+        moved: frozenset[str],
+        involved: frozenset[str],
+    ) -> bool:
+        """Whether an equation of the page that was not put in could account for a difference."""
+        block = question.block
+        for tie in self._equations.ties.near(name, block):
+            is_own = tie.chain is question.chain or tie.chain is question.besides
+            if is_own or tie.block.section != block.section:
+                continue
+            is_beside = block.is_beside(tie.block)
+            if tie.subject is None:
+                applies = is_beside or (tie.block.order < block.order and len(tie.names) > 1)
+                if applies and tie.names <= involved:
+                    return True
+            elif name in moved or (is_beside and tie.names <= involved and not tie.unreadable):
+                return True
+        return False
 
     def _independent(self, answer: Answer) -> frozenset[str]:
         """The one-sided names that no unwritten relation is likely to explain."""
+        left, right = map(names, answer.sides)
+        if right < left and evaluates(answer.written[0]):
+            return answer.lopsided
         if any(families(side) for side in answer.sides):
             return frozenset()  # data often meet constraints, such as a fixed total
-        left, right = map(names, answer.sides)
         parameters = answer.lopsided & self._domains.parameters
         return answer.lopsided if right < left and not answer.used else parameters
 
@@ -83,16 +99,41 @@ class Doubts:
         """Whether a variable turns up where it cannot belong, which no relation would excuse."""
         left, right = map(names, answer.written)
         for side, other in zip(answer.written, (right, left), strict=True):
+            points = {point.name for point in points_of_densities(side)} - other
+            if any(self._formulas[point] == 1 for point in points):
+                return True
             for node in side.walk():
-                match node:
-                    case Integral(body=body, lower=lower, upper=upper):
-                        loose = names(lower, upper) - other - names(body)
-                        if any((block.section, n) in self._integrated for n in loose):
-                            return True
-                    case Named(args=(Symbol(point), _, *_)) if point not in other:
-                        if self._formulas[point] == 1:
-                            return True
+                if isinstance(node, Integral):
+                    loose = names(node.lower, node.upper) - other - names(node.body)
+                    if any((block.section, name) in self._integrated for name in loose):
+                        return True
         return False
+
+
+def _summarises(name: str, others: frozenset[str]) -> bool:
+    """Whether it may be the total or the mean of a family beside it, as n is of the n_i."""
+    letter = name.partition("_")[0].replace("\u0304", "").removesuffix(SLOT)
+    return (
+        letter + SLOT != name and letter + SLOT in others and ("_" not in name or "\u0304" in name)
+    )
+
+
+def about_rounding(question: Question, answer: Answer) -> Unread | None:
+    """A worked calculation carries rounded decimals from one member to the next."""
+    is_worked = question.block.before.strip() or len(question.chain.signs) > 1
+    if names(*answer.sides) or not is_worked or not _has_rounded(question):
+        return None
+    from gpverify.numeric.replay import values_at
+
+    left, right = answer.sides
+    is_close = goal((), abs(left - right) <= abs(left) / 50)
+    return _ROUNDED if values_at(is_close, {}).holds else None
+
+
+def _has_rounded(question: Question) -> bool:
+    """Whether a percentage, or a decimal of several places, is part of a larger member."""
+    keys = question.left.key, question.right.key
+    return any((_DECIMAL.search(key) and not _DECIMAL.fullmatch(key)) or "%" in key for key in keys)
 
 
 def about_return(question: Question, answer: Answer, words: str) -> Assumed | Unread | None:
@@ -106,13 +147,31 @@ def about_return(question: Question, answer: Answer, words: str) -> Assumed | Un
     is_labelled = any(chain.conditions or chain.link in (":", "or", "and") for chain in chains)
     if is_special or is_labelled or wording.CASE.search(words):
         return Assumed("definition", "it gives the quantity a value in another case")
+    is_new_display = question.besides is not None and not question.block.holds(question.besides)
+    if is_new_display and question.block.part != "proof":
+        if wording.CONTRAST.search(words):
+            return Assumed("definition", "it gives the name to another quantity")
+        if not wording.CONTINUING.search(words):
+            return Unread(RELATED, "no word says whether it continues the earlier value")
     if answer.lopsided or not all(map(names, answer.sides)):
         return Unread(RELATED, "it has other symbols than the quantity's earlier value")
     return None
 
 
+def _shown(name: str) -> str:
+    """A family as one of its members."""
+    if not name.endswith(SLOT):
+        return name
+    stem = name.removesuffix(SLOT)
+    return (
+        stem.replace(SLOT, "i", 1).replace(SLOT, "j")
+        if SLOT in stem
+        else with_script(stem, "_", "i")
+    )
+
+
 def _missing(suspects: set[str] | frozenset[str], cause: str, reason: str) -> Unread:
-    listed = sorted(name.replace(SLOT, "_i") for name in suspects)
+    listed = sorted(map(_shown, suspects))
     spelt = [name if "(" in name else name_to_latex(name) for name in listed]
     directives = tuple(f"define {name} = ..." for name in spelt)
     advice = "define it, or declare every symbol with `assume` if they are independent"

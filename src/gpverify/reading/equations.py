@@ -1,6 +1,6 @@
 """What a page sets its names equal to, and the other equations that tie its symbols together."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gpverify.reading import wording
@@ -11,6 +11,7 @@ from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.tokens import Span, descend
 from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
+from gpverify.reading.solving import evaluates
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.terms import ONE, TRUE, Indexed, Sum, Symbol, Term
 
@@ -75,7 +76,7 @@ class Equations:
         ]
         return _distinct(found, lambda definition: definition.right.key)
 
-    def called(self, members: Iterable[Span], block: Block, chain: Chain) -> list[Definition]:
+    def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[Definition]:
         """The nearest definition of each function that these members may call."""
         letters = {token.name for member in members for token in descend(member.tokens)}
         found = [
@@ -87,8 +88,8 @@ class Equations:
             if definition.chain is not chain
             and quantity(definition.left) != quantity(chain.members[0])
         ]
-        if "f" in letters and chain.members[0].key[:2] != "f_":
-            found += self._customs.near("f", block)
+        if any("f_" in member.key for member in members) and chain.members[0].key[:2] != "f_":
+            found += self._customs.near("f()", block)
         return _distinct(found, lambda definition: definition.left.key)[::-1]
 
     def _read(self, block: Block, chain: Chain) -> None:
@@ -105,6 +106,7 @@ class Equations:
                 (other, names(value))
                 for other, value in zip(members, terms, strict=True)
                 if other is not member and value is not None and name not in names(value)
+                if value.free & {"i", "j"} <= {token.name for token in descend(member.tokens)}
             ]
             if position and name and (subject(terms[0]) or chain.signs[-1].op == "="):
                 values = []
@@ -118,7 +120,10 @@ class Equations:
         first, last = terms[0], terms[-1]
         if first is not None:
             tied = names(first) | (names(last) if last is not None else frozenset())
-            if subject(first) or last is None or names(first) != names(last):
+            is_identity = last is not None and (
+                names(first) == names(last) or evaluates(first, last)
+            )
+            if subject(first) or not is_identity:
                 for name in [subject(first)] if subject(first) else sorted(tied):
                     self.ties.add(
                         str(name), block, Tie(tied, subject(first), last is None, block, chain)
@@ -139,11 +144,13 @@ class Equations:
         """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""
         if [sign.op for sign in chain.signs] == ["~"] and chain.members[0].key in set("UVWXYZ"):
             name, law = chain.members[0].key, chain.members[1].text
+            if chain.members[1].key.startswith(("ln", "log")):
+                return  # called, the log-normal's name would read as a logarithm
             left = span(f"f_{name}({name.lower()})")
             right = span(law.replace("(", f"({name.lower()};", 1))
             if (density := self._formulas.likeliest(right)) is not None:
                 self._customs.add(
-                    "f", block, Definition("f", left, right, names(density), block, None)
+                    "f()", block, Definition("f", left, right, names(density), block, None)
                 )
 
 

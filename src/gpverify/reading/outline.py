@@ -55,6 +55,9 @@ class Block:
         """Whether it is the conclusion of a theorem."""
         return self.part == "theorem" and concludes(self.before)
 
+    def holds(self, chain: Chain) -> bool:
+        return id(chain) in self._positions
+
     def position(self, chain: Chain) -> int:
         return self._positions[id(chain)]
 

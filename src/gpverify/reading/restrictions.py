@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
+from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -18,6 +19,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Named,
+    Node,
     Number,
     Symbol,
     Term,
@@ -107,6 +109,29 @@ def for_all(condition: Condition) -> Condition:
     return reduce(lambda body, index: ForAll(index, body, -OO, OO), free, condition)
 
 
+def closure(condition: Condition) -> Condition:
+    """`x ≥ a` for `x > a`."""
+    match condition:
+        case Compare(lhs, "<" | ">" as op, rhs):
+            return Compare(lhs, "<=" if op == "<" else ">=", rhs)
+        case ForAll(var, body, lower, upper):
+            return ForAll(var, closure(body), lower, upper)
+    return condition
+
+
+def is_bound(condition: Condition) -> bool:
+    """Whether it only compares symbols and numbers, or calls a symbol an integer."""
+    terms = [_node(term) for part in _parts(condition) for term in part.children]
+    return all(isinstance(term, Symbol | float | str) for term in terms)
+
+
+def is_contradictory(conditions: Sequence[Condition]) -> bool:
+    """True only when certain. It is slower than `compatible`, and sees more."""
+    from gpverify.tactics.prove import contradictory
+
+    return contradictory(tuple(map(unfold, conditions)))
+
+
 def compatible(new: Condition, known: Sequence[Condition]) -> bool:
     """Whether the orderings leave each term room: no cycle, and no integer between 0 and 1."""
     parts = [part for condition in (*known, new) for part in _parts(condition)]
@@ -141,7 +166,7 @@ def _parts(condition: Condition) -> Iterator[Condition]:
             yield condition
 
 
-def _node(term: Term) -> object:
+def _node(term: Node) -> object:
     match term:
         case Number(value) if abs(value) < 10**100:
             return float(value)

@@ -19,7 +19,7 @@ def is_solving(block: Block, chain: Chain, formulas: Formulas) -> bool:
         return left.key in {token.name for token in right.tokens}
     if left.key == "0" or any(row.link in _ARROWS for row in (chain, *following[:1])):
         return True
-    if len(chain.signs) > 1 and chain.members[-1].key != "0":
+    if len(chain.signs) > 1:
         return False
     if right.key == "0" or wording.SOLVING.search(block.sentence):
         return True

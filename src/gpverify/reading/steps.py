@@ -8,7 +8,7 @@ from typing import cast
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Comparer, Question
 from gpverify.reading.domains import Domains
-from gpverify.reading.doubts import Doubts, about_return
+from gpverify.reading.doubts import Doubts, about_return, about_rounding
 from gpverify.reading.equations import Equations
 from gpverify.reading.formulas import Formulas, names, subject
 from gpverify.reading.latex.display import Chain
@@ -80,7 +80,7 @@ class Reader:
             question = replace(question, variables=self._variables(question))
         step = replace(step, continues=index > 0)
         if answer := self._comparer.declared(question):
-            return _checked(step, answer, answer.unread)
+            return _checked(step, answer, answer.unread or about_rounding(question, answer))
         if sign.note.strip() == "!":
             return replace(step, waived=_EQUATION)
         if op not in ("=", "∝"):
@@ -106,7 +106,7 @@ class Reader:
             return self._naming(step, question) if left is None else _checked(step, answer, None)
         if self._formulas.is_name(question.right) and not answer.used and answer.lopsided:
             return replace(step, waived=_definition(question.right))
-        if answer.used and not names(answer.written[1]):
+        if _is_constraint(answer) or (answer.used and not names(answer.written[1])):
             return _checked(step, answer, _EQUATION)
         doubt = self._doubts.about(question, answer)
         if not doubt and left is not None and answer.lopsided and not evaluates(*answer.sides):
@@ -117,8 +117,8 @@ class Reader:
         """A further link, which is an identity unless it brings in a name or ends an equation."""
         answer = self._comparer.inferred(question)
         if answer.readings and self._doubts.is_stray(question.block, answer):
-            answer = self._comparer.inferred(question, definitions=False)
-            return _checked(step, answer, answer.unread)
+            plain = self._comparer.inferred(question, definitions=False)
+            return _checked(step, plain, plain.unread)
         if not answer.readings:
             is_call = answer.unread and answer.unread.cause == MISSING and definable(question.left)
             if is_call and self._formulas.likeliest(question.right) is not None:
@@ -128,7 +128,7 @@ class Reader:
             is_new = all(d.left.key != side.key for d in answer.used) and side.key not in other.key
             if is_new and self._formulas.is_name(side) and answer.lopsided:
                 return _checked(step, answer, _definition(side))
-        if question.right.key == "0" and is_solving(question.block, question.chain, self._formulas):
+        if _is_constraint(answer):
             return _checked(step, answer, _EQUATION)
         return _checked(step, answer, self._doubts.about(question, answer))
 
@@ -224,6 +224,12 @@ def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step
     if doubt and left - right and right - left:  # each side has a symbol of its own: it must fail
         return replace(step, readings=answer.readings[:1], waived=doubt)
     return replace(step, readings=answer.readings, doubt=doubt)
+
+
+def _is_constraint(answer: Answer) -> bool:
+    """Whether it sets a formula to a number, which is more often a demand than a result."""
+    left, right = map(names, answer.written)
+    return bool(left) and not right and not evaluates(*answer.written)
 
 
 def _definition(name: Span) -> Assumed:

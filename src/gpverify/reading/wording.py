@@ -22,7 +22,7 @@ _BEFORE = {kind: re.compile(rf"(?<![\w-])(?:{w}) {_NOUN}{_LIST}$") for kind, w i
 _AFTER = {
     kind: re.compile(
         rf"{_REST_OF_LIST} (?:is|are|be|denotes?|as) (?:(?:an?|the|both|all|strictly|any|some|known"
-        rf"|unknown|fixed|total) )*(?:{words})\b"
+        rf"|unknown|fixed|total|prior|posterior|success) )*(?:{words})\b"
     )
     for kind, words in _KINDS.items()
 }
@@ -43,13 +43,22 @@ _SUPPOSITION = re.compile(
     r"^\W*for\b|\b(?:let|assum\w+|suppos\w+|given|where|with|fix\w*|since|because|throughout"
     r"|for (?:all|any|every|each))\b"
 )
-_CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|(?<=\w )for(?= \$| $))\b")
+_CONDITIONAL = re.compile(
+    r"\b(?:show|prove|claim|then|if|when(?:ever)?|unless|case|(?<=\w )for(?= \$| $))\b"
+)
 SOLVING = re.compile(
     r"\b(?:solv\w+|satisf\w+|if|iff|when(?:ever)?|requir\w+|constrain\w*|conditions?|set(?:ting)?"
     r"|equat(?:e|ing)|must|assum\w+|suppos\w+|hypothes[ie]s|rearrang\w+|both sides|subject to"
-    r"|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
+    r"|where(?=\W*$)|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
 )
 DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|consider|where)\b")
+CONTRAST = re.compile(r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model \w)\b")
+CONTINUING = re.compile(
+    r"\b(?:so|thus|hence|therefore|then|consequently|finally|which|that is|i\.e|equivalently|as"
+    r"|becomes?|gives?|giving|yield\w*|get|obtain\w*|have|find|follows|leaves?|leads?|arrive|using"
+    r"|conclude|simplif\w+|reduc\w+|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
+    r"|integrating|factor\w*|cancel\w*|evaluat\w+|equals?|indeed|shown?)\b"
+)
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"

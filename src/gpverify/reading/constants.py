@@ -1,0 +1,29 @@
+"""Notices when a page uses the letter of a constant for a variable."""
+
+import re
+from collections.abc import Sequence
+
+from gpverify.reading.outline import Block
+from gpverify.reading.wording import kind_of
+
+
+def borrowed_constants(blocks: Sequence[Block]) -> set[str]:
+    """`e` and `π`, where the page gives them a value, a range or a meaning of its own."""
+    borrowed, keys = set(), []
+    for block in blocks:
+        for chain in block.chains:
+            keys += [member.key for member in chain.members]
+            first, last = chain.members[0].key, chain.members[-1].key
+            is_restricted = chain.signs and chain.signs[0].op in ("~", "∈")
+            is_signed = "0" in (first, last) and not block.formula.display
+            is_defined = len(chain.signs) == 1 and re.fullmatch(r"[^∑∫.]*[a-df-z][^∑∫.]*", last)
+            if is_restricted or (is_defined and "lim" not in last) or _is_described(block):
+                borrowed.add(first)
+            if is_signed:
+                borrowed.update(member.key for member in chain.members)
+    has_circle = any(re.search(r"2π|sqrt\{?π", key) for key in keys)
+    return borrowed & ({"e"} if has_circle else {"e", "π"})
+
+
+def _is_described(block: Block) -> bool:
+    return not block.formula.display and kind_of(block.before, block.after) is not None
