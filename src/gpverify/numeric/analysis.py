@@ -2,18 +2,20 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.frames import Frame, Member
 from gpverify.numeric.integrals import integral
 from gpverify.numeric.limits import derivative, limit
-from gpverify.numeric.reals import Imprecise, NoValue, Real
+from gpverify.numeric.nesting import summands
+from gpverify.numeric.reals import Imprecise, NoValue, Real, Unknown
 from gpverify.numeric.series import series
 from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
-from gpverify.syntax.terms import Binder, Derivative, Integral, Iterated, Limit
+from gpverify.syntax.terms import Binder, Derivative, Integral, Iterated, Limit, Sum
 
 _CAPACITY = 2048
 _KEY_BITS = 160  # a longer value is a node of an outer integral, and will not come again
@@ -59,10 +61,21 @@ def _same(x: Real, y: Real) -> bool:
 def _record(term: Binder, frame: Frame) -> _Entry:
     inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget)
     try:
-        outcome = _compute(term, inner)
+        outcome = _whole_or_in_parts(term, inner)
     except NoValue as failure:
         outcome = copy(failure)
     return _Entry(outcome, frame.budget - inner.budget, inner.estimated, inner.members)
+
+
+def _whole_or_in_parts(term: Binder, frame: Frame) -> Real:
+    """What cannot be followed as a whole may be a sum of parts that each converge."""
+    try:
+        return _compute(term, frame)
+    except Unknown:
+        if isinstance(term, Integral | Sum) and len(parts := summands(term.body)) > 1:
+            with suppress(NoValue):
+                return sum(_compute(replace(term, body=part), frame) for part in parts)
+        raise
 
 
 def _compute(term: Binder, frame: Frame) -> Real:

@@ -1,6 +1,8 @@
 """Limits, by asymptotics, and derivatives."""
 
 from contextlib import suppress
+from functools import reduce
+from typing import cast
 
 from flint import arb, ctx, fmpq
 
@@ -9,8 +11,10 @@ from gpverify.numeric.compiler import compiled, infinity
 from gpverify.numeric.curves import Curve, constant, line, multiply, raised, subtract
 from gpverify.numeric.differentiation import closed_derivative
 from gpverify.numeric.frames import Frame
+from gpverify.numeric.functions import floor
 from gpverify.numeric.reals import (
     GUARD_BITS,
+    HALF,
     NIL,
     UNIT,
     Divergent,
@@ -24,9 +28,9 @@ from gpverify.numeric.reals import (
     widened,
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval
-from gpverify.numeric.tracing import Cut, Tracer
-from gpverify.syntax.rewriting import substitute
-from gpverify.syntax.terms import Derivative, Integral, Limit, Sum, Term
+from gpverify.numeric.tracing import MAX_PERIOD, Cut, Periodic, Tracer
+from gpverify.syntax.rewriting import N, substitute
+from gpverify.syntax.terms import ZERO, Apply, Derivative, Integral, Limit, Sum, Symbol, Term
 
 _WAYS = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
 
@@ -37,8 +41,12 @@ def limit(term: Limit, frame: Frame) -> Real:
     if name not in body.free:
         return compiled(body)(frame)
     if end := infinity(term.to):
+        sequence = _as_sequence(body, term.var)
+        body = sequence or body
         if isinstance(body, Integral | Sum) and _is_partial(body, term):
             return compiled(substitute(body, {name: term.to}))(frame)
+        if sequence is not None:
+            return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
         to, ways = None, (UNIT if end > 0 else -UNIT,)
     else:
         to, ways = compiled(term.to)(frame), _WAYS[term.side]  # type: ignore[assignment]
@@ -49,6 +57,41 @@ def limit(term: Limit, frame: Frame) -> Real:
     if not curves:
         raise Unknown("the formula is not defined at all real values near its limit")
     return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
+
+
+def _as_sequence(body: Term, var: Symbol) -> Term | None:
+    """The body with n for ⌊n⌋, if n occurs in no other way."""
+    rounded = Apply("floor", (var,))
+
+    def replaced(node: N, by: Term) -> N:
+        if node == rounded:
+            return cast(N, by)
+        if var.name not in node.free:
+            return node
+        return node.with_children([replaced(child, by) for child in node.children])
+
+    return None if var.name in replaced(body, ZERO).free else replaced(body, var)
+
+
+def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
+    """The common limit of the smooth strands into which a late part of the sequence falls."""
+    start, period = 1, 1
+    for _ in range(MAX_PIECES):
+        lines = [line(fmpq(way * (start + n)), fmpq(way * period)) for n in range(period)]
+        try:
+            tracers = [Tracer(name, Interval(-HALF, None), frame, index, NIL) for index in lines]
+            curves = [tracer.curve(body) for tracer in tracers]
+        except Cut as cut:
+            start += period * (2 + max(int(floor(ball(x).mid())) for x in cut.points))
+        except Periodic as found:
+            period *= found.period
+            if period > MAX_PERIOD:
+                break
+        except Undefined:
+            break
+        else:
+            return _common([asymptotics.limit(curve, True, frame) for curve in curves], "limits")
+    raise Unknown("the late terms of the sequence cannot be followed")
 
 
 def _is_partial(body: Integral | Sum, term: Limit) -> bool:
@@ -72,9 +115,10 @@ def _approach(body: Term, name: str, to: Real | None, way: Real, frame: Frame) -
 
 
 def _common(sides: list[Real], what: str) -> Real:
-    if known_sign(sides[0] - sides[-1]):
-        raise Undefined(f"the {what} from the two sides differ")
-    return sides[0] if is_zero(sides[0] - sides[-1]) else ball(sides[0]).union(ball(sides[-1]))
+    gaps = [side - sides[0] for side in sides[1:]]
+    if any(map(known_sign, gaps)):
+        raise Undefined(f"the {what} along two approaches differ")
+    return sides[0] if all(map(is_zero, gaps)) else reduce(arb.union, map(ball, sides))
 
 
 def derivative(term: Derivative, frame: Frame) -> Real:

@@ -38,9 +38,9 @@ def may_hide_peaks(term: Binder, outer: str) -> bool:
         if isinstance(part, Sum) and part is not term and _is_steep(part.body, moving):
             return True
         if isinstance(part, Apply) and part.op == "add":
-            summands = [arg for arg in part.args if arg.free & moving]
+            parts = [arg for arg in part.args if arg.free & moving]
             shifted = isinstance(term, Sum) and {outer, term.var.name} <= part.free
-            mixed = len(summands) > 1 and any(_is_steep(arg, moving) for arg in summands)
+            mixed = len(parts) > 1 and any(_is_steep(arg, moving) for arg in parts)
             if mixed and part not in exponents:
                 return True
             if shifted and any(part in exponent.walk() for exponent in exponents):
@@ -74,18 +74,19 @@ def _factors(term: Term) -> list[Term]:
         case Apply("div", (top, bottom)):
             return _factors(top) + [1 / factor for factor in _factors(bottom)]
         case _ if (exponent := _exponent(term)) is not None:
-            return [exp(part) for part in _summands(exponent)]
+            return [exp(part) for part in summands(exponent)]
     return [term]
 
 
-def _summands(term: Term) -> list[Term]:
+def summands(term: Term) -> list[Term]:
+    """Terms that add up to it, with a sign, a divisor or leading factors distributed."""
     match term:
         case Apply("add", args):
-            return [part for arg in args for part in _summands(arg)]
+            return [part for arg in args for part in summands(arg)]
         case Apply("neg", (inner,)):
-            return [-part for part in _summands(inner)]
+            return [-part for part in summands(inner)]
         case Apply("div", (top, bottom)):
-            return [part / bottom for part in _summands(top)]
+            return [part / bottom for part in summands(top)]
         case Apply("mul", (*scales, last)):
-            return [multiply_all([*scales, part]) for part in _summands(last)]
+            return [multiply_all([*scales, part]) for part in summands(last)]
     return [term]

@@ -23,12 +23,11 @@ from gpverify.numeric.reals import (
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval
 from gpverify.numeric.summation import alternating_sum, smooth_sum
-from gpverify.numeric.tracing import Cut, Periodic, Tracer
+from gpverify.numeric.tracing import MAX_PERIOD, Cut, Periodic, Tracer
 from gpverify.syntax.operators import log
 from gpverify.syntax.terms import TRUE, ZERO, Iterated, Piecewise, Sum
 
 _SHORT = 32
-_MAX_PERIOD = 12
 _OVERHANG = fmpq(1, 8)  # so that a zero at the first or last index is inside the interval
 
 
@@ -84,7 +83,7 @@ def _onward(term: Sum, way: int, start: int, stop: int | None, frame: Frame) -> 
                     (Tracer(term.var.name, interval, frame, index, NIL).curve(body), count)
                 )
         except Periodic as found:
-            if period * found.period > _MAX_PERIOD:
+            if period * found.period > MAX_PERIOD:
                 raise Unknown("the terms of a sum are too irregular") from None
             pending.append((first, last, period * found.period))
         except Cut as cut:

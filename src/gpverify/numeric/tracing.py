@@ -60,6 +60,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 
+MAX_PERIOD = 12
 _MAX_UNROLLED = 2000
 _STEEP_POWER = 8  # a higher power parts the mass on the two sides of its zero
 _NODE_COST = 12
@@ -143,6 +144,8 @@ class Tracer:
                 return self.curve(body)
             case Apply("pow", (Apply("e"), exponent)):
                 return call("exp", self.curve(exponent))
+            case Apply("pow", (Apply("div", (top, Apply("e") as e)), exponent)):
+                return self.curve(top**exponent / e**exponent)  # keeps Stirling's rate exact
             case Apply(op, args):
                 return self.apply(op, [self.curve(arg) for arg in args])
             case Indicator(condition):
