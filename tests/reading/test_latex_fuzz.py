@@ -22,7 +22,7 @@ _i _{i=1}^n _0^1 ^2 dx f(x) x_i (x,y) \frac \sqrt \sum \prod \int \lim _{x\to0} 
 \ldots \left \right \left( \right) \left. \right| \hat \mathrm \mathbb \text \text{if} \quad \in
 \mathbb{N} \infty \choose \binom \Gamma \Phi \Delta \partial \overset \underbrace \not \mid \forall
 \begin{cases} \end{cases} \begin{array} \end{array} \frac{d}{dx} \mathrm{Gam}(x;a,b) \substack
-\neg \lor 1_ I ² ½ λ √ \ {)} \eqref \label
+\neg \lor 1_ I ² ½ λ √ \ {)} \eqref \label {\rm ABC \operatorname
 """
 FRAGMENTS = VOCABULARY.split()
 SYMBOLS = [t.Symbol(name) for name in ("x", "y", "λ", "a_0", "σ̂", "RSS")]

@@ -50,6 +50,7 @@ def test_conditions(tex, conditions):
         (r"s^2 + s", ["s^2 = v"], "v + √(v)"),
         (r"g(0, v)", [r"g(m, \sigma^2) = m/\sigma"], "0/√(v)"),
         (r"g(2) g^{-1}(3)", ["g(x) = x^2", r"g^{-1}(y) = \sqrt{y}"], "2^2·√(3)"),
+        (r"f^{(2)}(x)", ["f(x) = x^3"], "d/dx d/dx x^3"),
         (r"a_{n+1}", ["a_n = 1/n"], "1/(n + 1)"),
         (r"f'(2x)", ["f(x) = x^2"], "(d/du u^2)|_{u=2·x}"),
         (r"\frac{dL(\hat\mu)}{d\mu}", [r"L(\mu) = \mu^2"], "(d/dμ μ^2)|_{μ=μ̂}"),
@@ -149,3 +150,9 @@ def test_a_declared_letter_that_is_summed_over_is_still_an_index():
     assert str(scope.hypotheses(parse_term("p_1", scope))[1]) == "p_k > 0"
     scope.observe(r"\sum_{k=1}^n p_k")
     assert [str(h) for h in scope.hypotheses(parse_term("p_1", scope))] == ["p_k > 0 for all k"]
+
+
+def test_a_letter_used_as_a_variable_is_no_constant_and_has_no_domain():
+    scope = Scope()
+    scope.variables.add("e")
+    assert scope.undeclared(parse_term("2e", scope)) == ("e",)

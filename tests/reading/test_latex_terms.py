@@ -59,6 +59,8 @@ def meanings(tex, *assume, define=()):
         (r"\Phi(x) + \mathrm{erf}^{-1}(x)", "(1 + erf(x/√(2)))/2 + erf^{-1}(x)"),
         (r"B(a,b) \gamma(a,x) \psi(a) K_p(x)", "B(a, b)·γ(a, x)·ψ(a)·K_{p}(x)"),
         (r"\Gamma{\left(a\right)} (x-1)_+ + 10\,000", "Γ(a)·max(x - 1, 0) + 10000"),
+        (r"{\rm RSS} / SST", "RSS/SST"),
+        (r"\int_0^1 a d \, dx", "∫_0^1 a·d dx"),
         (r"T \theta^T", "T·θ^T"),
         (r"y^\mathrm{T} y - 1", "yᵀy - 1"),
     ],
@@ -80,6 +82,8 @@ def test_notation_with_one_reading(tex, meaning):
         (r"\ln(x)^2", ["(ln(x))^2", "ln(x^2)"]),
         (r"\log 100", ["ln(100)", "log_{10}(100)"]),
         (r"\int_0^4 d s^2", ["∫_0^{√(4)} 1·d/ds s^2 ds", "∫_0^4 1·d/ds s^2 ds"]),
+        (r"x^2/2y", ["x^2/(2·y)", "x^2/2·y"]),
+        (r"\sum_{i=1}^n c - 1 + y_i", ["∑_{i=1}^n (c - 1 + y_i)", "∑_{i=1}^n c - 1 + y_i"]),
         (r"{a+b}c", ["a + b·c", "(a + b)·c"]),
         (r"\prod_{i=1}^n x_i \cdot c", ["(∏_{i=1}^n x_i)·c", "∏_{i=1}^n (x_i·c)"]),
         (r"\sum_{i=1}^n x_i - y_i", ["∑_{i=1}^n (x_i - y_i)", "∑_{i=1}^n x_i - y_i"]),
@@ -104,6 +108,7 @@ def test_ambiguous_notation_lists_its_readings(tex, readings):
         (r"2 f(x+1)", causes.MISSING, "f"),
         (r"2 u_a^{-1}(p + 1)", causes.MISSING, "u_a"),
         (r"2 \mathcal{N}(0, 1)", causes.ABSTRACT, r"\mathcal"),
+        (r"2 \operatorname{Re} z", causes.MISSING, r"\operatorname"),
         (r"2 I_n", causes.MATRICES, "I_n"),
         (r"\frac{dy}{dx}", causes.MISSING, r"\frac"),
         (r"\int_0^1 x_t \, dt", causes.MISSING, r"t \,"),
@@ -166,3 +171,7 @@ def test_a_distribution_is_named_as_in_the_library():
 @pytest.mark.parametrize("name", ["gamma-poisson", "traps"])
 def test_each_labelled_case_is_read_in_one_way(name):
     assert {len(case.relations()) for case in cases.load(name)} == {1}
+
+
+def test_capitals_are_a_product_once_each_is_declared():
+    assert meanings("ABC^2", "A, B, C > 0") == ["A·B·C^2"]

@@ -68,20 +68,39 @@ def split_display(tex: str | Span) -> list[Chain]:
         pieces = _joined(_pieces(row))
         pieces[0].lead[:0] = carried
         carried = pieces.pop().lead if not pieces[-1].tokens else []
-        conditional = False
-        for position, piece in enumerate(pieces):
-            conditional = bool(statements) and _is_condition(piece, position, conditional)
-            if conditional:
-                _add_condition(statements[-1], piece)
-            elif statements and piece.tokens[0].sign in v.RELATIONS and not piece.link:
-                statements[-1].tokens += piece.tokens
-            else:
-                statements.append(piece)
+        _add_line(statements, pieces)
         words = _Piece(carried).words
         if statements and words and words not in ("and", "or", "where", "with", "for", "if"):
             statements[-1].remark = f"{statements[-1].remark} {words}".strip()
             carried = []
     return [_chain(whole, statement) for statement in statements]
+
+
+def _add_line(statements: list[_Piece], pieces: list[_Piece]) -> None:
+    """Sort the pieces of a line into statements and the conditions they are stated under."""
+    premises: list[_Piece] = []
+    if len(pieces) > 1 and _CONDITION_WORDS.match(pieces[0].words):
+        marked = [n for n, p in enumerate(pieces) if n and (has(p.lead, ":") or "then" in p.words)]
+        count = marked[0] if marked else 0 if statements else len(pieces) - 1
+        premises, pieces = pieces[:count], pieces[count:]
+    if premises:
+        pieces[0].lead = []
+    sharing = statements[-1:]  # `a = b, c = d for x > 0` restricts both
+    conditional = False
+    for position, piece in enumerate(pieces):
+        follows = conditional
+        conditional = bool(statements) and _is_condition(piece, position, conditional)
+        if conditional:
+            for statement in sharing:
+                _add_condition(statement, piece)
+        elif statements and piece.tokens[0].sign in v.RELATIONS and not piece.link:
+            statements[-1].tokens += piece.tokens
+        else:
+            parallel = position and not follows and piece.link in ("", "and")
+            sharing = [*sharing[-8:], piece] if parallel else [piece]
+            statements.append(piece)
+            for premise in premises:
+                _add_condition(piece, premise)
 
 
 def _flattened(tokens: Tokens) -> Iterator[Token]:
@@ -241,7 +260,7 @@ def _add_condition(statement: _Piece, piece: _Piece) -> None:
     if all(token.kind == "prose" for token in tokens):
         statement.remark = " ".join(token.text for token in tokens)
     elif _states(tokens) or any(token.kind == "prose" for token in tokens):
-        statement.conditions.append(tokens)
+        statement.conditions.append(list(tokens))
 
 
 def _chain(whole: Span, statement: _Piece) -> Chain:

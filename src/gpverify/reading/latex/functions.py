@@ -299,9 +299,8 @@ def refuse_operator(p: Parser, head: Head, group: Token | None) -> None:
     law = len(head.letters) > 1 or head.letters != name
     if group and law and law_name(head) in CONVENTIONS and not has(group.items, ";|∣"):
         raise Refusal(f"{name}(…) is a distribution, not a number", start, r.ABSTRACT)
-    if group is None and name in v.WORDS | {"Γ"} and name not in p.bound:
-        cause = r.MISSING if name == "Γ" else r.UNKNOWN
-        raise Refusal(f"{head.name} cannot be read here", start, cause)
+    if group is None and (name in v.WORDS or name == "Γ") and name not in p.bound:
+        raise Refusal(f"{head.name} cannot be read here", start)
 
 
 def distribution(p: Parser, tokens: Tokens) -> tuple[str, tuple[Term, ...]]:

@@ -176,7 +176,7 @@ def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
 def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
     """Consume `dx` or `d(…)`, if that stands here, and give what follows the `d`."""
     start, letter, operand = cursor.at, cursor.peek(), cursor.peek(1)
-    if letter.name != "d":
+    if letter.name != "d" or (operand.name == "d" and cursor.peek(2).name):
         return None
     certain = letter.upright or not ("d" in p.bound or p.table.is_value("d"))
     ahead = split(cursor.tokens[start : start + 200], "∫")[0]

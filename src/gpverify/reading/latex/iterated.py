@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from gpverify.reading.latex import conditions
@@ -74,11 +75,9 @@ def _continued(p: Parser, cursor: Cursor, sign: Token, body: Term, bound: dict[s
     terms = [body]
     loose = {name for name in bound if name not in p.bound and not p.table.is_value(name)}
     while cursor.peek().sign in ("+", "-"):
-        length = 1
-        while (after := cursor.peek(length)) is not cursor.stop and after.sign not in ("+", "-"):
-            length += 1
-        ahead = list(descend(cursor.tokens[cursor.at : cursor.at + length]))
-        if has(ahead, "∑∏∫") or not any(token.name in loose for token in ahead):
+        ahead = [list(descend(t)) for t in split(cursor.tokens[cursor.at : cursor.at + 60], "+-")]
+        plain_terms = takewhile(lambda tokens: not has(tokens, "∑∏∫"), ahead)
+        if not any(token.name in loose for tokens in plain_terms for token in tokens):
             break
         likely = loose <= INDEX_LETTERS
         notes = ["", f"∑ covers {'only one term' if likely else 'the next term too'}"]

@@ -30,7 +30,7 @@ _LEXEME = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?"
     r"|\\(?:operatorname|tag|hspace|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
-    r"|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
+    r"|[A-Z]{3,12}(?![A-Za-z])|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,
 )
@@ -149,6 +149,13 @@ class _Builder:
             self.pending.append(lexeme)
             sign, end = self.peek(2), self.argument(end)[2]
             self.bracket(Token("sign", sign, start, end), sign not in _CLOSERS)
+        elif text == "{" and (switch := self.peek()) in v.FONT_SWITCHES:
+            self.pending.append(lexeme)
+            inner, stop, end = self.argument(end)
+            inner = self.tex.index(switch, inner) + len(switch)
+            font = Token("sign", v.FONT_SWITCHES[switch], start, end)
+            items = tuple(self.decorated(font, inner, stop))
+            self.emit(*(items if len(items) < 2 else [Token("group", "{", start, end, items, "}")]))
         elif text == "}":
             self.close_outer("group", "{", token)
         elif text in _CLOSERS or (text in v.OPENERS and text != "|"):
@@ -272,7 +279,8 @@ class _Builder:
             if source.rstrip(".") in v.CONNECTIVES or "." in source or " " in source:
                 return [token._replace(kind="prose", text=source)]
             if not re.fullmatch(r"d[a-eg-z]|.-.*", source):
-                return [token._replace(kind="name", text=source, upright=True)]
+                operator = self.tex.startswith(r"\operatorname", token.start)
+                return [token._replace(kind="name", text=source, upright=True, operator=operator)]
         items = list(self.inside(start, stop))
         if word == "underbrace" and self.peek() in ("_", "^"):
             self.next()

@@ -139,7 +139,8 @@ class Parser(Context):
 
     def denominator(self, cursor: Cursor) -> Term:
         """What a slash divides by: `a/bc` is `a/(bc)` or `(a/b)c`."""
-        slash, over_number = cursor.peek(-1), cursor.peek(-2).kind == "digit"
+        slash = cursor.peek(-1)
+        over_number = cursor.peek(-2).kind == "digit" and cursor.peek(-3).sign not in ("^", "_")
         run = self.run(cursor)
         simple = over_number and isinstance(run[0].term, Number)
         return self.reach(cursor, run, slash, 1 if simple else before_function(run))

@@ -38,6 +38,11 @@ _FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
 
 
 def named(p: Parser, cursor: Cursor) -> Term:
+    word = cursor.peek()
+    if len(word.text) > 2 and word.text.isupper() and word.text.isascii() and not word.upright:
+        p.consulted.update(word.text)
+        if all(_is_value(p, letter) for letter in word.text):  # a product, not an acronym
+            cursor.tokens[cursor.at : cursor.at + 1] = [word._replace(text=x) for x in word.text]
     head = read_head(cursor, merge_prefix=not _is_value(p, "Δ"))
     p.consulted.add(head.base)
     if product := inner_product(head, cursor):
@@ -47,6 +52,9 @@ def named(p: Parser, cursor: Cursor) -> Term:
     if cursor.peek().opener in ("(", "[") and (called := _call(p, cursor, head)):
         return called
     functions.refuse_operator(p, head, None)
+    if head.token.operator and cursor.peek().kind != "sign" and not _is_value(p, head.name):
+        directive = f"define {name_to_latex(head.name)}(x) = ..."
+        raise Refusal(f"{head.name} has no definition", head.token.start, r.MISSING, (directive,))
     return value(p, head)
 
 
@@ -223,6 +231,10 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     """The call that a name and the brackets after it are. None if they are a product."""
     group = cursor.peek()
     parts, separators = arguments(group)
+    order = plain(head.label).strip("()")
+    if len(order) == 1 and order.isdigit() and not p.table.functions(head.name):
+        underived = replace(head, label=(), primes=int(order))  # f^{(3)} is f'''
+        head = underived if p.table.functions(underived.stem) else head
     listed = bool(separators) or has(group.items, v.RELATIONS)
     number = _is_value(p, head.name) and not head.token.upright
     own = not listed and any(

@@ -122,6 +122,7 @@ class Table:
     def __init__(self) -> None:
         self.usage = Usage()
         self.declared: set[str] = set()
+        self.variables: set[str] = set()  # used as numbers, with no domain stated
         self.definitions: dict[str, tuple[Definition, ...]] = {}
         self.matrices: set[str] = set()
         # The ends of a variable's range, for integrals and sums that do not state them.
@@ -137,4 +138,5 @@ class Table:
 
     def is_value(self, name: str) -> bool:
         """Whether the name is known to stand for a number."""
-        return name in self.declared or any(map(self.value_of, (name, name + SQUARED)))
+        listed = name in self.declared or name in self.variables
+        return listed or any(map(self.value_of, (name, name + SQUARED)))

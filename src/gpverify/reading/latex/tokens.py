@@ -21,6 +21,7 @@ class Token(NamedTuple):
     items: tuple[Token, ...] = ()
     close: str = ""
     upright: bool = False
+    operator: bool = False  # a name set with \operatorname
     note: str = ""  # what is written above a relation sign
 
     @property

@@ -88,6 +88,7 @@ IGNORED = _words(
 IGNORED_WITH_ARGUMENT = _words(
     r"\label \tag \hphantom \vphantom \phantom \hspace \vspace \mspace \color \textcolor"
 )
+FONT_SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
 TRANSPARENT = _words(r"\boxed \smash \cancel \bcancel \mathclap \ensuremath \lefteqn \shoveleft")
 OPENING_SIZES = _words(r"\left \bigl \Bigl \biggl \Biggl \mleft")
 CLOSING_SIZES = _words(r"\right \bigr \Bigr \biggr \Biggr \mright")
