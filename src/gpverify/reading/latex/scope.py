@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from gpverify.reading.latex import conditions, symbols
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.cursor import arguments, heads, only_head
+from gpverify.reading.latex.definitions import expand
 from gpverify.reading.latex.lexer import span
 from gpverify.reading.latex.parser import Parser
 from gpverify.reading.latex.refusal import Refusal
@@ -161,7 +162,7 @@ class Scope(Table):
             names = (*entry.left.indices, *entry.left.parameters)
             at = Token("name", entry.left.base, entry.body.start, entry.body.end)
             args = [Symbol(name) if name else None for name in names]
-            symbols.expand(Parser(self, {}, False), entry, args, at)
+            expand(Parser(self, {}, False), entry, args, at)
 
     def _reread(self, letters: set[str]) -> None:
         for formula, read in self._assumed.items() if letters else ():
