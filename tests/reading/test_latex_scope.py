@@ -156,3 +156,8 @@ def test_a_letter_used_as_a_variable_is_no_constant_and_has_no_domain():
     scope = Scope()
     scope.variables.add("e")
     assert scope.undeclared(parse_term("2e", scope)) == ("e",)
+
+
+def test_a_call_with_too_many_arguments_is_refused():
+    scope = scope_of(define=["g(a,b,c,m,n,u,v,w,x,y) = a b c m n u v w x y"])
+    assert parse("g(0,1,2,3,4,5,6,7,8,9)", scope).refusal.cause == causes.TOO_LARGE

@@ -140,7 +140,7 @@ def apply(
     order = 0 if "′" in left.name else head.primes
     power = () if left.name.endswith((SQUARED, INVERSE)) else head.power
     if len(shown) > 9:
-        raise _undefined(head, group, call_text(head, group))
+        raise Refusal("a call has more than 9 arguments", head.token.start, r.TOO_LARGE)
     if order:
         if len(args) > 1 and (left.separators or ",")[0] == ",":
             raise Refusal("a prime does not say which argument varies", head.token.start)
