@@ -98,6 +98,7 @@ DOMAINS = [
     (r"Let $0 \leq r \leq 1$. $$ \frac{2}{1 - r} = 2 \frac{1}{1 - r} $$", "holds"),
     (r"Let $t \geq 0$. $$ \frac{t}{t + 1} = \frac{1}{1 + 1/t} $$", "refuted"),
     (r"$$ |x| = x $$ is true. It is odd for $x > 0$.", "open"),
+    (r"As $z$ is binary, $$ z^3 + z = 2 z^2 $$", "holds"),
     (r"Let $m > 0$. $$ \sum_{i=1}^m 1 = m $$", "holds"),
     (r"Let $y \sim \mathrm{Bin}(m, r)$ with $r < 1/2$. $$ |r| = r $$", "holds"),
     (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "assumed"),
@@ -121,6 +122,8 @@ DEFINITIONS = [
     (r"$$ q = \int_0^1 2u \, du = \int_0^{u^2} dv $$", "assumed refuted"),
     (r"$$ e = y - m $$ $$ r = e^2 = (m - y)^2 $$", "assumed assumed holds"),
     (r"Let $\pi$ be a probability. $$ o = |1 - \pi| = 1 - \pi $$", "assumed holds"),
+    (r"$$ q = v (a + b) = a b $$ where $1/v = 1/a + 1/b$.", "assumed holds"),
+    (r"When the groups match, $$ v = 1/a + 1/b = 4/(a + b) $$", "assumed open"),
     (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
 ]
 QUANTITIES = [

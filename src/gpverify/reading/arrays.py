@@ -39,8 +39,7 @@ def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
 
 
 def _mentions_arrays(block: Block) -> bool:
-    members = [member for chain in block.chains for member in chain.members]
-    return "matri" in block.before or any(re.search(r"\bI_\w", m.key) for m in members)
+    return "matri" in block.before or any(re.search(r"\bI_\w", m.key) for m in block.members)
 
 
 def _symbols(listing: Span, formulas: Formulas) -> list[str]:

@@ -135,7 +135,7 @@ class Comparer:
                 definition
                 for name in sorted((left ^ right if lopsided_only else left | right) - declared)
                 for definition in self._usable(question, name, used)[: choice + 1][-1:]
-                if not definition.local or name in left ^ right
+                if not definition.is_case or name in left ^ right
             ]
             if not found:
                 break

@@ -8,11 +8,11 @@ from enum import IntEnum
 from gpverify.library.conventions import CONVENTIONS
 from gpverify.reading import wording
 from gpverify.reading.arrays import ON_SIMPLEX
-from gpverify.reading.formulas import Formulas, names
+from gpverify.reading.formulas import RANDOM_LETTERS, Formulas, letters, names
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import parse_conditions, parse_distribution
 from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.tokens import descend, split
+from gpverify.reading.latex.tokens import split
 from gpverify.reading.latex.usage import INDEX_LETTERS
 from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
@@ -102,17 +102,15 @@ class Domains:
 
     def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
         """The range of each random variable that a display mentions."""
-        members = [member for chain in block.chains for member in chain.members]
-        letters = {token.name for member in members for token in descend(member.tokens)}
-        return {name: found for name in letters for found in self._supports.near(name, block)[:1]}
+        near = {name: self._supports.near(name, block) for name in letters(*block.members)}
+        return {name: found[0] for name, found in near.items() if found}
 
     def _read(self, block: Block, chain: Chain) -> Iterator[_Fact]:
         ops = [sign.op for sign in chain.signs]
         if wording.TOTALLING.search(block.before + block.after) or (
             "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
         ):
-            tokens = [token for member in chain.members for token in descend(member.tokens)]
-            self.totalled |= {token.name + SLOT for token in tokens if token.name}
+            self.totalled |= {letter + SLOT for letter in letters(*chain.members)}
         if ops and ops[-1] == "~":
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
@@ -169,6 +167,6 @@ class Domains:
 
 def _with_lower_case(term: Term) -> list[Symbol | Indexed]:
     """A random variable, and the letter for its values."""
-    if isinstance(term, Symbol) and term.name[0] in "UVWXYZ":
+    if isinstance(term, Symbol) and term.name[0] in RANDOM_LETTERS:
         return [term, Symbol(term.name.lower())]
     return [term] if isinstance(term, Symbol | Indexed) else []

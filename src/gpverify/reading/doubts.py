@@ -9,9 +9,8 @@ from gpverify.reading.comparisons import Answer, Question
 from gpverify.reading.differences import differing_names
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Equations
-from gpverify.reading.formulas import names
+from gpverify.reading.formulas import BAR, letters, names
 from gpverify.reading.latex.refusal import MISSING
-from gpverify.reading.latex.tokens import descend
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import points_of_densities
 from gpverify.reading.solving import evaluates
@@ -33,10 +32,10 @@ class Doubts:
         self._formulas: Counter[str] = Counter()  # how many use each letter
         self._integrated: set[tuple[int, str]] = set()  # by section
         for block in blocks:
-            members = [member for chain in block.chains for member in chain.members]
-            self._formulas.update({token.name for m in members for token in descend(m.tokens)})
-            letters = [letter for m in members for letter in re.findall(r"∫.*d(\w)", m.key)]
-            self._integrated |= {(block.section, letter) for letter in letters}
+            self._formulas.update(letters(*block.members))
+            for member in block.members:
+                variables = re.findall(r"d(\w)", member.key.partition("∫")[2])
+                self._integrated |= {(block.section, variable) for variable in variables}
 
     def about(self, question: Question, answer: Answer) -> Unread | None:
         block = question.block
@@ -44,6 +43,10 @@ class Doubts:
             return answer.unread
         if wording.APPROXIMATING.search(f"{block.sentence} {question.chain.remark}"):
             return Unread("approximations", "the words before it announce an approximation")
+        if wording.CONDITION_IN_WORDS.search(f"{block.sentence} {question.chain.remark}"):
+            return Unread(
+                RELATED, "the words before it may state a condition: add it with `assume`"
+            )
         if _has_rounded(question):
             return _ROUNDED
         left, right = differing_names(*answer.sides)
@@ -112,10 +115,8 @@ class Doubts:
 
 def _summarises(name: str, others: frozenset[str]) -> bool:
     """Whether it may be the total or the mean of a family beside it, as n is of the n_i."""
-    letter = name.partition("_")[0].replace("\u0304", "").removesuffix(SLOT)
-    return (
-        letter + SLOT != name and letter + SLOT in others and ("_" not in name or "\u0304" in name)
-    )
+    letter = name.partition("_")[0].replace(BAR, "").removesuffix(SLOT)
+    return letter + SLOT != name and letter + SLOT in others and ("_" not in name or BAR in name)
 
 
 def about_rounding(question: Question, answer: Answer) -> Unread | None:

@@ -1,22 +1,31 @@
 """What a page sets its names equal to, and the other equations that tie its symbols together."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 
 from gpverify.reading import wording
-from gpverify.reading.formulas import Formulas, names, quantity, subject
+from gpverify.reading.formulas import (
+    BAR,
+    RANDOM_LETTERS,
+    Formulas,
+    letters,
+    names,
+    quantity,
+    subject,
+)
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexer import span
 from gpverify.reading.latex.scope import definable
-from gpverify.reading.latex.tokens import Span, descend
+from gpverify.reading.latex.tokens import Span
 from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
 from gpverify.reading.solving import evaluates
 from gpverify.syntax.printing import to_latex
-from gpverify.syntax.terms import ONE, TRUE, Indexed, Sum, Symbol, Term
+from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
 
-EQUALS = ("=", ":=", "=:", "≡")
-_BAR = "\u0304"
+_EQUALS = ("=", ":=", "=:", "≡")
+_MEMBERS_READ = 200  # of a chain, in search of its last value
 
 
 @dataclass(frozen=True)
@@ -28,8 +37,16 @@ class Definition:
     right: Span
     uses: frozenset[str]
     block: Block
-    chain: Chain | None
-    local: bool = False  # it fixes a case, such as `t = 0`, for the display beside it
+    chain: Chain | None  # None for notation that needs no definition
+
+    @property
+    def is_case(self) -> bool:
+        """Whether it only fixes a case, as `t = 0` does."""
+        is_labelled = self.chain is not None and self.chain.link == ":"
+        return is_labelled or not self.uses or bool(wording.SPECIAL.search(self.block.sentence))
+
+    def serves(self, block: Block, chain: Chain) -> bool:
+        return self.chain is not chain and (block.is_beside(self.block) or not self.is_case)
 
     @property
     def is_function(self) -> bool:
@@ -55,113 +72,110 @@ class Tie:
 class Equations:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
         self._formulas = formulas
-        self.symbols: Nearby[Definition] = Nearby()
-        self.functions: Nearby[Definition] = Nearby()
         self.ties: Nearby[Tie] = Nearby()
-        self._customs: Nearby[Definition] = Nearby()  # notation that needs no definition
+        self._symbols: Nearby[Definition] = Nearby()
+        self._functions: Nearby[Definition] = Nearby()
+        self._means: Nearby[Definition] = Nearby()
+        self._densities: Nearby[Definition] = Nearby()
         for block in blocks:
             for chain in block.chains:
-                if chain.signs and chain.signs[0].op in EQUALS:
-                    self._read(block, chain)
+                count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
+                if count and not self._read_reciprocal(block, chain):
+                    self._read_definitions(block, chain, chain.members[: count + 1])
+                    self._read_tie(block, chain, chain.members[count])
                 self._read_means(block, chain)
                 self._read_density(block, chain)
 
     def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
-        found = [
-            definition
-            for definition in self.symbols.near(name, block) or self._customs.near(name, block)[:1]
-            if definition.chain is not chain
-            and (not definition.local or block.is_beside(definition.block))
-        ]
+        near = self._symbols.near(name, block) or self._means.near(name, block)[:1]
+        found = [definition for definition in near if definition.serves(block, chain)]
         return _distinct(found, lambda definition: definition.right.key)
 
     def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[Definition]:
         """The nearest definition of each function that these members may call."""
-        letters = {token.name for member in members for token in descend(member.tokens)}
+        head = quantity(chain.members[0])
         found = [
             definition
-            for letter in sorted(letters)
-            for definition in self.functions.near(letter, block)
+            for letter in sorted(letters(*members))
+            for definition in self._functions.near(letter, block)
+            if definition.serves(block, chain) and quantity(definition.left) != head
             if definition.block.order <= block.order or definition.block.explains(block)
             if not (definition.block.is_result and block.part == "proof")
-            if definition.chain is not chain
-            and quantity(definition.left) != quantity(chain.members[0])
         ]
-        if any("f_" in member.key for member in members) and chain.members[0].key[:2] != "f_":
-            found += self._customs.near("f()", block)
+        if any("f_" in member.key for member in members) and not head.startswith("f_"):
+            found += self._densities.near("f", block)
         return _distinct(found, lambda definition: definition.left.key)[::-1]
 
-    def _read(self, block: Block, chain: Chain) -> None:
-        count = next((n for n, s in enumerate(chain.signs) if s.op not in EQUALS), len(chain.signs))
-        members = chain.members[: count + 1]
+    def _read_definitions(self, block: Block, chain: Chain, members: Sequence[Span]) -> None:
+        """A call may be defined anywhere in a chain, a symbol only at its start or by `=:`."""
         terms = [self._formulas.likeliest(member) for member in members]
-        is_case = chain.link == ":" or bool(wording.SPECIAL.search(block.sentence))
-        for position, (member, term) in enumerate(zip(members, terms, strict=True)):
+        for position, (left, term) in enumerate(zip(members, terms, strict=True)):
             name = subject(term)
-            is_end = position in (0, count) or term is None
-            if not (definable(member) and (name or term is None) and is_end):
+            is_symbol = name and (position == 0 or chain.signs[position - 1].op == "=:")
+            is_call = term is None and not chain.conditions and letters(left)
+            if not ((is_symbol or is_call) and definable(left)):
                 continue
-            values = [
-                (other, names(value))
-                for other, value in zip(members, terms, strict=True)
-                if other is not member and value is not None and name not in names(value)
-                if value.free & {"i", "j"} <= {token.name for token in descend(member.tokens)}
-            ]
-            if position and name and (subject(terms[0]) or chain.signs[-1].op == "="):
-                values = []
-            filed = self.symbols if name else self.functions
-            key = name or next((t.name for t in descend(member.tokens) if t.name), "")
-            for value, uses in (
-                (values[:1] + values[1:][-1:]) if not chain.conditions or name else ()
-            ):
-                local = bool(name) and (is_case or not uses)
-                filed.add(key, block, Definition(key, member, value, uses, block, chain, local))
-        first, last = terms[0], terms[-1]
-        if first is not None:
-            tied = names(first) | (names(last) if last is not None else frozenset())
-            is_identity = last is not None and (
-                names(first) == names(last) or evaluates(first, last)
+            values = (
+                (right, names(value))
+                for right, value in zip(members, terms, strict=True)
+                if value is not None and name not in names(value)
+                if value.free & {"i", "j"} <= letters(left)
             )
-            if subject(first) or not is_identity:
-                for name in [subject(first)] if subject(first) else sorted(tied):
-                    self.ties.add(
-                        str(name), block, Tie(tied, subject(first), last is None, block, chain)
-                    )
+            readable = list(islice(values, _MEMBERS_READ))
+            key = name or left.tokens[0].name
+            for right, uses in readable[:1] + readable[1:][-1:]:
+                definition = Definition(key, left, right, uses, block, chain)
+                (self._symbols if name else self._functions).add(key, block, definition)
+
+    def _read_reciprocal(self, block: Block, chain: Chain) -> bool:
+        """`1/v = …` defines v, since a precision is often given in place of a variance."""
+        first, value = map(self._formulas.likeliest, chain.members[:2])
+        match first:
+            case Apply("div", (one, inverse)) if one == ONE and value is not None:
+                name = subject(inverse)
+                if name and names(value) and name not in names(value):
+                    self._symbols.add(name, block, _spelt(name, inverse, 1 / value, block, chain))
+                    return True
+        return False
+
+    def _read_tie(self, block: Block, chain: Chain, end: Span) -> None:
+        first, last = map(self._formulas.likeliest, (chain.members[0], end))
+        if first is None:
+            return
+        name = subject(first)
+        tied = names(first) if last is None else names(first, last)
+        is_identity = last is not None and (names(first) == names(last) or evaluates(first, last))
+        for key in [name] if name else () if is_identity else sorted(tied):
+            self.ties.add(key, block, Tie(tied, name, last is None, block, chain))
 
     def _read_means(self, block: Block, chain: Chain) -> None:
         """Where `x_i` is summed from 1 to n, a bar over x stands for the mean of those terms."""
-        for member in chain.members:
-            term = self._formulas.likeliest(member) if "sum" in member.text else None
-            for total in term.walk() if term else ():
-                if isinstance(total, Sum) and total.lower == ONE and total.where == TRUE:
-                    for mean, value in _means(total):
-                        left, right = span(to_latex(mean)), span(to_latex(value))
-                        found = Definition(mean.name, left, right, names(value), block, None)
-                        self._customs.add(mean.name, block, found)
+        terms = [self._formulas.likeliest(m) for m in chain.members if "∑" in m.key]
+        for total in (node for term in terms if term is not None for node in term.walk()):
+            if isinstance(total, Sum) and total.lower == ONE and isinstance(total.upper, Symbol):
+                for part in dict.fromkeys(total.body.walk()):
+                    if isinstance(part, Indexed) and part.indices == (total.var,):
+                        name = part.name + BAR
+                        mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
+                        self._means.add(name, block, _spelt(name, Symbol(name), mean, block, None))
 
     def _read_density(self, block: Block, chain: Chain) -> None:
         """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""
-        if [sign.op for sign in chain.signs] == ["~"] and chain.members[0].key in set("UVWXYZ"):
-            name, law = chain.members[0].key, chain.members[1].text
-            if chain.members[1].key.startswith(("ln", "log")):
-                return  # called, the log-normal's name would read as a logarithm
+        if [sign.op for sign in chain.signs] != ["~"]:
+            return
+        name, law = chain.members[0].key, chain.members[1]
+        # Called, the name of the log-normal would read as a logarithm.
+        if name in RANDOM_LETTERS and not law.key.startswith(("ln", "log")):
             left = span(f"f_{name}({name.lower()})")
-            right = span(law.replace("(", f"({name.lower()};", 1))
+            right = span(law.text.replace("(", f"({name.lower()};", 1))
             if (density := self._formulas.likeliest(right)) is not None:
-                self._customs.add(
-                    "f()", block, Definition("f", left, right, names(density), block, None)
-                )
+                definition = Definition("f", left, right, names(density), block, None)
+                self._densities.add("f", block, definition)
 
 
-def _means(total: Sum) -> Iterator[tuple[Symbol, Term]]:
-    for part in dict.fromkeys(total.body.walk()):
-        is_term = isinstance(part, Indexed) and part.indices == (total.var,)
-        if is_term and isinstance(part, Indexed) and isinstance(total.upper, Symbol):
-            yield (
-                Symbol(part.name + _BAR),
-                1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper),
-            )
+def _spelt(name: str, left: Term, right: Term, block: Block, chain: Chain | None) -> Definition:
+    return Definition(name, span(to_latex(left)), span(to_latex(right)), names(right), block, chain)
 
 
 def _distinct(found: list[Definition], key: Callable[[Definition], str]) -> list[Definition]:

@@ -6,10 +6,18 @@ from contextlib import suppress
 from gpverify.reading.latex.members import Parsed, parse
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.latex.tokens import Span, split
+from gpverify.reading.latex.tokens import Span, descend, split
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import Apply, Indexed, Node, Number, Symbol, Term
+
+BAR = "\u0304"
+RANDOM_LETTERS = frozenset("UVWXYZ")
+
+
+def letters(*members: Span) -> set[str]:
+    """The names that are written in these members, whatever they stand for."""
+    return {token.name for member in members for token in descend(member.tokens) if token.name}
 
 
 def names(*nodes: Node) -> frozenset[str]:

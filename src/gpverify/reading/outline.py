@@ -9,6 +9,7 @@ from typing import Literal
 
 from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.tokens import Span
 from gpverify.reading.pieces import Directive, Formula, Heading, Piece, Prose
 from gpverify.reading.wording import concludes
 from gpverify.syntax.errors import Location, Problem
@@ -45,6 +46,10 @@ class Block:
     def sentence(self) -> str:
         """The words of its own sentence that lead up to it."""
         return _SENTENCE_END.split(self.before)[-1]
+
+    @property
+    def members(self) -> list[Span]:
+        return [member for chain in self.chains for member in chain.members]
 
     @cached_property
     def _positions(self) -> dict[int, int]:

@@ -33,6 +33,7 @@ def of_kind(kind: str, term: Term) -> list[Condition]:
     if not isinstance(term, Symbol | Indexed):
         return []
     meanings: dict[str, list[Condition]] = {
+        "binary": [IsInteger(term), term >= 0, term <= 1],
         "positive_integer": [IsInteger(term), term >= 1],
         "natural": [IsInteger(term), term >= 0],
         "size": [IsInteger(term), term >= 0],

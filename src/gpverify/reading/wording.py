@@ -8,6 +8,7 @@ _NOUN = r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with )[a-z
 
 # From the narrowest meaning to the widest: the first that fits is taken.
 _KINDS = {
+    "binary": r"binary|indicator(?: variable)?(?! function)",
     "positive_integer": r"positive integers?|sample size",
     "natural": r"non-?negative integers?|natural numbers?|counts?",
     "integer": r"integers?",
@@ -58,6 +59,10 @@ CONTINUING = re.compile(
     r"|becomes?|gives?|giving|yield\w*|get|obtain\w*|have|find|follows|leaves?|leads?|arrive|using"
     r"|conclude|simplif\w+|reduc\w+|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
     r"|integrating|factor\w*|cancel\w*|evaluat\w+|equals?|indeed|shown?)\b"
+)
+CONDITION_IN_WORDS = re.compile(
+    r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
+    r"[^$]*$|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 APPROXIMATING = re.compile(
