@@ -124,6 +124,7 @@ DEFINITIONS = [
     (r"Let $\pi$ be a probability. $$ o = |1 - \pi| = 1 - \pi $$", "assumed holds"),
     (r"$$ q = v (a + b) = a b $$ where $1/v = 1/a + 1/b$.", "assumed holds"),
     (r"When the groups match, $$ v = 1/a + 1/b = 4/(a + b) $$", "assumed open"),
+    (r"With $u = s + t$, $$ q = u + s = u + t $$ since they agree.", "assumed open"),
     (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
 ]
 QUANTITIES = [

@@ -61,7 +61,9 @@ class Doubts:
         suspects |= {d.left.key for d in answer.used if d.chain is None and d.is_function}
         if suspects:
             return _missing(suspects, MISSING, "may depend on the other symbols")
-        if unexplained := answer.lopsided - self._independent(answer):
+        # Expanding a name that both sides share can balance them without explaining anything.
+        hidden = moved & (names(answer.written[0]) ^ names(answer.written[1])) - answer.lopsided
+        if unexplained := hidden | (answer.lopsided - self._independent(answer)):
             return _missing(unexplained, RELATED, "stands on one side only")
         return None
 

@@ -196,7 +196,8 @@ class Reader:
             return _checked(step, answer, None)
         words = self._quantities.between(statement, question.block)
         doubt = about_return(asked, answer, words) or self._doubts.about(asked, answer)
-        if doubt and self._formulas.is_name(question.left) and not answer.unread:
+        is_reused = self._formulas.is_name(question.left) and answer.lopsided and not answer.unread
+        if doubt and is_reused and question.block.part != "proof":
             doubt = Assumed("definition", f"it gives {question.left.key} a new value")
         origin = f"{question.left.key} as on line {statement.line}"
         noted = [replace(r, note=f"{origin}; {r.note}".rstrip("; ")) for r in answer.readings]
