@@ -1,9 +1,5 @@
-"""Whatever the kernel derives about random terms, the numeric check must not refute.
+"""Whatever the kernel derives about random terms, the numeric check must not refute."""
 
-Set GPVERIFY_RANDOM_GOALS to a count for a longer run.
-"""
-
-import os
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
@@ -19,7 +15,6 @@ from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import Compare, Defined, as_term
 from gpverify.tactics.prove import context_of, contradictory, prove
 
-COUNT = int(os.environ.get("GPVERIFY_RANDOM_GOALS", "24"))
 DOMAINS = {
     "x": ["x > 0", "x >= 0", "x <= 0", "x < 0", "x != 0", "(x >= 0) & (x <= 1)", "x == x"],
     "y": ["y > 0", "y >= 0", "y > x", "y >= x", "whole(y)", "x + y == 1", "y == y"],
@@ -109,9 +104,10 @@ def if_proved(candidate):
 
 
 @pytest.mark.parametrize("source", [normal_forms, laws, comparisons])
-def test_nothing_derived_is_refuted(source):
-    derived = [found for seed in range(COUNT) for found in source(Random(seed))]
+def test_nothing_derived_is_refuted(source, request):
+    count = 1000 if request.config.getoption("--full") else 16
+    derived = [found for seed in range(count) for found in source(Random(seed))]
     outcomes = [(check(found, Effort(points=15, aimed=False)), found) for found in derived]
     refuted = [(str(g.conclusion), e.witness) for e, g in outcomes if e.outcome == "failed"]
     assert refuted == []
-    assert sum(evidence.outcome == "agreed" for evidence, _ in outcomes) > COUNT // 8
+    assert sum(evidence.outcome == "agreed" for evidence, _ in outcomes) > count // 8

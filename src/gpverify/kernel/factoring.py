@@ -27,10 +27,9 @@ def irreducible_factors(poly: Sparse) -> list[tuple[Sparse, int]] | None:
 
 
 def quotient(dividend: Sparse, divisor: Sparse) -> Sparse | None:
-    """None unless the division is exact."""
-    if any(
-        max(d[k] for d, _ in dividend) < degree for m, _ in divisor for k, degree in enumerate(m)
-    ):
+    """None unless the degrees are modest and the division is exact."""
+    above, below = ([max(c) for c in zip(*dict(poly), strict=True)] for poly in (dividend, divisor))
+    if any(not b <= a <= 4 * MAX_DEGREE for a, b in zip(above, below, strict=True)):
         return None
     result, remainder = _element(dividend).div(_element(divisor))
     return None if remainder else _sparse(result)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -78,14 +79,15 @@ class Normaliser(Ring):
             if isinstance(fact, Compare) and fact.op == "=":
                 self._solve(fact.lhs, fact.rhs)
             elif isinstance(fact, Compare) and not _is_plain(fact):
-                gaps = [fact.lhs - fact.rhs]
-                if (
-                    not height(fact)
-                    and fact.rhs != ZERO
-                    and self.ask((fact.rhs > 0) & (fact.lhs > 0))
-                ):
-                    gaps.append(log(fact.lhs) - log(fact.rhs))
-                self.restated += [Compare(self.simplest(gap).term, fact.op, ZERO) for gap in gaps]
+                self.restated += [Compare(gap.term, fact.op, ZERO) for gap in self._gaps(fact)]
+
+    def _gaps(self, fact: Compare) -> Iterator[Poly]:
+        """What has the sign of the difference of the sides."""
+        yield (gap := self.expand(self.normal(fact.lhs - fact.rhs)))
+        if len(gap) <= 3 and any(base.op == "log" for base in gap.bases):
+            yield self.expand(self.exp(gap)) - 1
+        elif len(gap) == 2 and not height(fact) and self.ask((fact.rhs > 0) & (fact.lhs > 0)):
+            yield self.expand(self.normal(log(fact.lhs) - log(fact.rhs)))
 
     def _solve(self, lhs: Term, rhs: Term) -> None:
         """Solve an equation for an atom in which it is linear."""

@@ -40,7 +40,7 @@ class Base(str):
 def structure(node: Node) -> str:
     """A text that determines the node."""
     if isinstance(node, Number):
-        return f"#{node.value}"
+        return f"#{node.value.numerator:x}/{node.value.denominator:x}"
     if isinstance(node, Symbol):
         return f"${node.name!r}"
     labels = "".join(repr(getattr(node, field, "")) for field in ("op", "name", "side"))

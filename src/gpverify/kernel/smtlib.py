@@ -35,7 +35,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 
-MAX_DEGREE = 16
+MAX_DEGREE, MAX_BITS = 16, 4000  # of a power and a number that z3 is shown
 _HEADS = {"add": "+ 0.0", "mul": "* 1.0", "neg": "-", "!=": "distinct"}
 
 
@@ -67,6 +67,8 @@ def unknown(node: Node) -> Text:
 @lru_cache(maxsize=1 << 14)
 def value(term: Term) -> Text:
     if (number := literal(term)) is not None:
+        if max(abs(number.numerator), number.denominator).bit_length() > MAX_BITS:
+            return unknown(Number(number))
         size = f"(/ {abs(number.numerator):d}.0 {number.denominator:d}.0)"
         return Text(size if number >= 0 else f"(- {size})")
     match term:

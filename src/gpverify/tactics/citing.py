@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
 
-from gpverify.kernel.binders import canonical, is_finite, open_parts
+from gpverify.kernel.binders import canonical, is_finite, open_parts, symbols
 from gpverify.kernel.logic import instance
 from gpverify.kernel.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
@@ -20,12 +20,17 @@ from gpverify.tactics.views import monomials
 MAX_PAIRS = 3
 
 
-def cited_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
+def gamma_bounds(context: Context, goal: Compare) -> list[Theorem]:
     found = []
-    for fact, x in (match for part in open_parts(goal) for match in _bounds_on(part)):
+    for fact, x in (
+        match for part in open_parts(goal) if symbols(part) for match in _bounds_on(part)
+    ):
         with suppress(Rejected):
             found.append(instance(context, fact, {"x": x}))
-    yield found
+    return found
+
+
+def sum_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
     sums = [canonical(p) for p in open_parts(goal) if isinstance(p, Sum) and is_finite(p)]
     for node in [s for s in sums if s.upper.free and not families(s)][:MAX_PAIRS]:
         with suppress(Rejected):

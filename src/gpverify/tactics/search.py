@@ -37,7 +37,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 from gpverify.tactics import totals
-from gpverify.tactics.citing import angle_sums, cited_bounds
+from gpverify.tactics.citing import angle_sums, gamma_bounds, sum_bounds
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.permutations import reorderings
 from gpverify.tactics.splits import split
@@ -180,13 +180,14 @@ class Search:
                 yield partial(finish, totals.links(context, goal, self._below))
 
     def _inequality(self, context: Context, goal: Compare) -> Iterator[Attempt]:
+        yield partial(_concluding, context, goal, [gamma_bounds(context, goal)])
         if _has_growth(goal):
             yield partial(compare, context, goal, "logs", sharp=True)
         yield partial(arithmetic, context, goal, sharp=True)
         yield partial(compare, context, goal, "plain", sharp=True)
         if height(goal):
             yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
-        yield partial(_concluding, context, goal, cited_bounds(context, goal))
+            yield partial(_concluding, context, goal, sum_bounds(context, goal))
 
     def _indirect(self, context: Context, goal: Compare) -> Iterator[Attempt]:
         if self.inducts and (n := _counter(context, goal)) is not None:

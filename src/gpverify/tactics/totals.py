@@ -21,6 +21,7 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     ForAll,
+    Indexed,
     Indicator,
     Integral,
     Iterated,
@@ -89,11 +90,19 @@ def reindexed(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
     """Shift or reverse one finite range onto another of the same length."""
     finite = [node for node in _totals(goal) if isinstance(node, Iterated) and is_finite(node)]
     for node, other in islice(combinations(finite, 2), MAX_PAIRS):
+        if node.lower == other.lower and _only_subscripts(node) and _only_subscripts(other):
+            continue
         if vanishes(context, node.upper - node.lower - other.upper + other.lower):
             with suppress(Rejected):
                 if node.lower != other.lower:
                     yield [reindex(context, node, node.lower - other.lower, reflect=False)]
                 yield [reindex(context, node, node.upper + other.lower, reflect=True)]
+
+
+def _only_subscripts(node: Iterated) -> bool:
+    parts = list(node.body.walk())
+    subscripts = [index for part in parts if isinstance(part, Indexed) for index in part.indices]
+    return parts.count(node.var) == subscripts.count(node.var)
 
 
 def _gathered(context: Context, gap: Term, weigh: bool) -> Iterator[Sum]:

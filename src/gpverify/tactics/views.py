@@ -8,10 +8,9 @@ from fractions import Fraction
 from gpverify.kernel.algebra import simplified as simplified
 from gpverify.kernel.algebra import vanishes
 from gpverify.kernel.normal import normaliser
-from gpverify.kernel.polynomials import NOTHING, Base, Poly, Powers, power_term
+from gpverify.kernel.polynomials import NOTHING, Base, Poly, Powers
 from gpverify.kernel.theorem import Context
-from gpverify.syntax.rewriting import multiply_all
-from gpverify.syntax.terms import Number, Symbol, Term
+from gpverify.syntax.terms import Symbol, Term
 
 MAX_DEGREE = 64
 is_zero = vanishes
@@ -35,13 +34,12 @@ class Monomial:
 
         An exponent is split even where its base may be 0, so the parts may be undefined there.
         """
-        free: list[Term] = [Number(self.coefficient)] * (self.coefficient != 1)
-        bound = []
+        free, bound = [], []
         for base, exponent in self._powers:
             fixed = Poly(s for s in exponent if name not in base.term.free | Poly([s]).term.free)
-            free += [power_term(base, fixed)] * bool(fixed)
+            free += [(base, fixed)] * bool(fixed)
             bound += [(base, exponent - fixed)] * (fixed != exponent)
-        return multiply_all(free), Monomial(Fraction(1), tuple(bound))
+        return Monomial(self.coefficient, tuple(free)).term, Monomial(Fraction(1), tuple(bound))
 
 
 def monomials(context: Context, term: Term) -> list[Monomial]:
