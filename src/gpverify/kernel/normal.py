@@ -86,7 +86,7 @@ class Normaliser(Ring):
         yield (gap := self.expand(self.normal(fact.lhs - fact.rhs)))
         if len(gap) <= 3 and any(base.op == "log" for base in gap.bases):
             yield self.expand(self.exp(gap)) - 1
-        elif len(gap) == 2 and not height(fact) and self.ask((fact.rhs > 0) & (fact.lhs > 0)):
+        elif len(gap) <= 4 and not height(fact) and self.ask((fact.rhs > 0) & (fact.lhs > 0)):
             yield self.expand(self.normal(log(fact.lhs) - log(fact.rhs)))
 
     def _solve(self, lhs: Term, rhs: Term) -> None:
