@@ -125,6 +125,7 @@ DEFINITIONS = [
     (r"$$ q = v (a + b) = a b $$ where $1/v = 1/a + 1/b$.", "assumed holds"),
     (r"When the groups match, $$ v = 1/a + 1/b = 4/(a + b) $$", "assumed open"),
     (r"With $u = s + t$, $$ q = u + s = u + t $$ since they agree.", "assumed open"),
+    (r"With Euler's constant $\gamma$, $$ q = \psi(2) = 1 - \gamma $$", "assumed holds"),
     (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
 ]
 QUANTITIES = [
@@ -137,6 +138,12 @@ QUANTITIES = [
     (r"$$ q = (a + b)^2 $$ which is $$ = a^2 + b^2 $$", "assumed refuted"),
     (r"At rate $c$, $$ p(t|c) = c e^{-ct} $$ so $$ p(t|c) \propto e^{-ct} $$", "assumed holds"),
 ]
+PROPORTIONS = [
+    ("@assume t, a, b > 0\n$$ b t^a e^{-t} e^{-bt} \\propto t^a e^{-(b+1)t} $$", "holds"),
+    ("@assume t, a, b > 0\n$$ b t^a e^{-t} e^{-bt} \\propto t^{a+1} e^{-(b+1)t} $$", "refuted"),
+    ("@assume u, v > 0\n$$ u^2 v \\propto (u v)^2 $$", "open"),
+    (r"$$ p(t) \propto e^{-t} $$ so $$ p(t) = 7 e^{-t} $$", "assumed assumed"),
+]
 EQUATIONS = [
     (r"$$ (a + b)^2 = a^2 + b^2 $$", "refuted"),
     (r"$$ \int_0^\infty e^{-c u} du = c^2 $$", "refuted"),
@@ -147,6 +154,10 @@ EQUATIONS = [
     (r"$$ z^2 - 3z + 2 = (z - 1)(z - 2) = 0 $$", "holds assumed"),
     (r"$$ p + q = 1 $$ $$ s = (p + q)^2 = p + q $$", "assumed assumed open"),
     (r"$$ w = 3 \sqrt{2} = 3 \cdot 1.41 = 4.24 = 2 \cdot 2.22 $$", "assumed open open refuted"),
+    (r"$$ x \wedge y + x \vee y = x + y $$", "holds"),
+    (r"$$ x > 0 \wedge y > 0 $$", "assumed assumed"),
+    (r"$$ q = 2 C_n^3 = n C_n^2 $$", "assumed open"),
+    (r"$$ \ln \mathcal{N}(x; 0, 1) = \mathcal{N}(\ln x; 0, 1) / x $$", "holds"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]
@@ -159,7 +170,8 @@ MATRICES = [
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [*DIRECTIVES, *DOMAINS, *DEFINITIONS, *QUANTITIES, *EQUATIONS]
+    ("text", "expected"),
+    [*DIRECTIVES, *DOMAINS, *DEFINITIONS, *QUANTITIES, *PROPORTIONS, *EQUATIONS],
 )
 def test_verdicts(verdicts, text, expected):
     assert verdicts(text) == expected

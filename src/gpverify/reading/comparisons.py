@@ -7,10 +7,11 @@ from typing import Literal
 
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Definition, Equations
-from gpverify.reading.formulas import Formulas, names
+from gpverify.reading.formulas import Formulas
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import Parsed, parse_conditions
 from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
+from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import compatible, points_of_densities
@@ -34,6 +35,7 @@ class Question:
     op: Comparison | Literal["∝"]
     right: Span
     variables: tuple[tuple[Symbol, ...], ...] = ((),)  # the choices of what `∝` is meant in
+    doubt: Unread | None = None
     besides: Chain | None = None  # where `left` comes from, if not from `chain`
 
 
@@ -50,7 +52,7 @@ class Answer:
     @property
     def lopsided(self) -> frozenset[str]:
         """The names that only one side has."""
-        return names(self.sides[0]) ^ names(self.sides[1])
+        return _lopsided(self.sides)
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class Comparer:
         if not definitions:
             return self._answer(question, [plain])
         needed = self._expanded(question, plain, lopsided_only=True)
+        if len(_lopsided(needed.terms)) >= len(_lopsided(plain.terms)) > 0:
+            needed = plain
         others = self._expanded(question, plain, choice=1)
         full = self._expanded(question, plain)
         answer = self._answer(question, [needed, full, plain, others], full)
@@ -159,7 +163,7 @@ class Comparer:
         """What fails with all definitions fails without, so only `full` is read every way."""
         try:
             conditions = [parse_conditions(c, self._scope) for c in question.chain.conditions]
-            unread = next((pair.unread for pair in pairs if pair.unread), None)
+            unread = next((pair.unread for pair in pairs if pair.unread), question.doubt)
         except Refusal as refusal:
             conditions, unread = [], refusal.unread()
         local = tuple(condition for group in conditions for condition in group)
@@ -191,7 +195,8 @@ class Comparer:
             hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)
             statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)
             symbols = [str(d) for d in pair.used if not d.is_function]
-            notes = [left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
+            meant = f"∝ in {', '.join(v.name for v in variables)}" if variables else ""
+            notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             yield Reading(statement, note, (choice[0], choice[1]), guessed)
             if free and not guessed and free == names(*terms):
@@ -199,6 +204,10 @@ class Comparer:
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
                 yield Reading(lenient, note, (choice[0], choice[1]))
+
+
+def _lopsided(sides: Sequence[Term]) -> frozenset[str]:
+    return names(sides[0]) ^ names(sides[1])
 
 
 def _resolved(found: frozenset[str], definitions: Sequence[Definition]) -> frozenset[str]:

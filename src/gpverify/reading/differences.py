@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from gpverify.reading.formulas import names
+from gpverify.reading.latex.scope import names
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import Apply, Node, Term
 
@@ -17,7 +17,7 @@ def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[
 
 
 def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
-    splits: tuple[Callable[[Node], _Parts], ...] = (_addends, _factors)
+    splits: tuple[Callable[[Node], _Parts], ...] = (_addends, factors)
     for split in splits:
         own, other = Counter(split(left)), Counter(split(right))
         if own & other:
@@ -43,10 +43,11 @@ def _addends(node: Node, inverted: bool = False) -> _Parts:
             yield node, inverted
 
 
-def _factors(node: Node, inverted: bool = False) -> _Parts:
+def factors(node: Node, inverted: bool = False) -> _Parts:
+    """The parts of a product or a fraction."""
     match node:
         case Apply("mul" | "div" as op, parts):
             for position, part in enumerate(parts):
-                yield from _factors(part, inverted != (op == "div" and position == 1))
+                yield from factors(part, inverted != (op == "div" and position == 1))
         case _:
             yield node, inverted

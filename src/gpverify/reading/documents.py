@@ -85,7 +85,7 @@ def _obey(run: Sequence[Directive], scope: Scope) -> Iterator[Problem]:
             (scope.assume if directive.verb == "assume" else scope.define)(directive.argument)
         except Refusal as refusal:
             faults.append((directive, refusal))
-    scope.matrices -= scope.declared | scope.definitions.keys()
+    scope.matrices = {name for name in scope.matrices if not scope.is_value(name)}
     by_formula = {directive.argument.strip(): directive for directive in run}
     faults += [(by_formula.get(tex.strip(), run[0]), why) for tex, why in scope.validate()]
     assumed = [d for d in run if d.verb == "assume" and all(d is not bad for bad, _ in faults)]

@@ -8,10 +8,11 @@ from enum import IntEnum
 from gpverify.library.conventions import CONVENTIONS
 from gpverify.reading import wording
 from gpverify.reading.arrays import ON_SIMPLEX
-from gpverify.reading.formulas import RANDOM_LETTERS, Formulas, letters, names
+from gpverify.reading.formulas import RANDOM_LETTERS, Formulas, letters
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import parse_conditions, parse_distribution
 from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import split
 from gpverify.reading.latex.usage import INDEX_LETTERS
 from gpverify.reading.nearby import Nearby

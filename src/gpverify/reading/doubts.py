@@ -9,8 +9,9 @@ from gpverify.reading.comparisons import Answer, Question
 from gpverify.reading.differences import differing_names
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Equations
-from gpverify.reading.formulas import BAR, letters, names
+from gpverify.reading.formulas import BAR, letters
 from gpverify.reading.latex.refusal import MISSING
+from gpverify.reading.latex.scope import names
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import points_of_densities
 from gpverify.reading.solving import evaluates

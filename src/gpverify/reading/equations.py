@@ -5,22 +5,15 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from gpverify.reading import wording
-from gpverify.reading.formulas import (
-    BAR,
-    RANDOM_LETTERS,
-    Formulas,
-    letters,
-    names,
-    quantity,
-    subject,
-)
+from gpverify.reading.formulas import BAR, RANDOM_LETTERS, Formulas, letters, quantity, subject
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexer import span
-from gpverify.reading.latex.scope import definable
+from gpverify.reading.latex.scope import definable, names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.nearby import Nearby
 from gpverify.reading.outline import Block
 from gpverify.reading.solving import evaluates
+from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
 
@@ -42,15 +35,18 @@ class Definition:
     @property
     def is_case(self) -> bool:
         """Whether it only fixes a case, as `t = 0` does."""
-        is_labelled = self.chain is not None and self.chain.link == ":"
-        return is_labelled or not self.uses or bool(wording.SPECIAL.search(self.block.sentence))
+        if self.chain is None:
+            return False
+        is_special = self.chain.link == ":" or wording.SPECIAL.search(self.block.sentence)
+        return bool(is_special) or not self.uses
 
     def serves(self, block: Block, chain: Chain) -> bool:
         return self.chain is not chain and (block.is_beside(self.block) or not self.is_case)
 
     @property
     def is_function(self) -> bool:
-        return self.left.tokens[-1].opener in ("(", "[")
+        *_, before, last = (self.left.tokens[0], *self.left.tokens)
+        return last.opener in ("(", "[") and before.sign not in ("^", "_")
 
     def __str__(self) -> str:
         if self.chain is None:
@@ -75,7 +71,7 @@ class Equations:
         self.ties: Nearby[Tie] = Nearby()
         self._symbols: Nearby[Definition] = Nearby()
         self._functions: Nearby[Definition] = Nearby()
-        self._means: Nearby[Definition] = Nearby()
+        self._customs: Nearby[Definition] = Nearby()
         self._densities: Nearby[Definition] = Nearby()
         for block in blocks:
             for chain in block.chains:
@@ -85,11 +81,15 @@ class Equations:
                     self._read_tie(block, chain, chain.members[count])
                 self._read_means(block, chain)
                 self._read_density(block, chain)
+                if chain.members[0].key == "γ" and "euler" in block.sentence + block.after[:60]:
+                    euler = -OPERATORS["digamma"](1)
+                    self._customs.add("γ", block, _spelt("γ", Symbol("γ"), euler, block, None))
 
     def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
-        near = self._symbols.near(name, block) or self._means.near(name, block)[:1]
+        near = self._symbols.near(name, block)
         found = [definition for definition in near if definition.serves(block, chain)]
+        found = found or self._customs.near(name, block)[:1]
         return _distinct(found, lambda definition: definition.right.key)
 
     def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[Definition]:
@@ -158,7 +158,9 @@ class Equations:
                     if isinstance(part, Indexed) and part.indices == (total.var,):
                         name = part.name + BAR
                         mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
-                        self._means.add(name, block, _spelt(name, Symbol(name), mean, block, None))
+                        self._customs.add(
+                            name, block, _spelt(name, Symbol(name), mean, block, None)
+                        )
 
     def _read_density(self, block: Block, chain: Chain) -> None:
         """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""

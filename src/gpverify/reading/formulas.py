@@ -8,8 +8,7 @@ from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.tokens import Span, descend, split
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.rewriting import families
-from gpverify.syntax.terms import Apply, Indexed, Node, Number, Symbol, Term
+from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
 
 BAR = "\u0304"
 RANDOM_LETTERS = frozenset("UVWXYZ")
@@ -18,12 +17,6 @@ RANDOM_LETTERS = frozenset("UVWXYZ")
 def letters(*members: Span) -> set[str]:
     """The names that are written in these members, whatever they stand for."""
     return {token.name for member in members for token in descend(member.tokens) if token.name}
-
-
-def names(*nodes: Node) -> frozenset[str]:
-    """The free symbols, and the families with SLOT after their names."""
-    found = [node.free.union(name + SLOT for name in families(node)) for node in nodes]
-    return frozenset[str]().union(*found)
 
 
 def subject(term: Term | None) -> str | None:

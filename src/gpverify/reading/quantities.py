@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from gpverify.reading.formulas import quantity
 from gpverify.reading.latex.display import Chain
@@ -50,7 +51,10 @@ class Quantities:
                 last = chain
                 if chain.members[0].tokens and all(s.op in ("=", "∝", ":=") for s in chain.signs):
                     history = histories[block.section, block.part, quantity(chain.members[0])]
-                    self._earlier[id(chain)] = history[-_RECALLED:][::-1]
+                    recalled = history[-_RECALLED:][::-1]
+                    if chain.signs[0].op != "∝":  # a proportion cannot vouch for an equality
+                        recalled = list(takewhile(lambda s: not s.is_proportion, recalled))
+                    self._earlier[id(chain)] = recalled
                     history.append(Statement(block, chain))
         for (section, part, key), history in histories.items():
             if part == "proof" and (stated := histories.get((section, "theorem", key))):
@@ -58,6 +62,7 @@ class Quantities:
 
     def _meet(self, last: Statement, stated: list[Statement]) -> None:
         chain = last.chain
+        stated = [statement for statement in stated if not statement.is_proportion]
         if len(chain.signs) == 1 and not self._earlier[id(chain)]:
             self._earlier[id(chain)] = stated
         elif not last.is_proportion:

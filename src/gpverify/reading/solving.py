@@ -1,8 +1,9 @@
 """Tells an equation for an unknown from an identity, by its layout and the words before it."""
 
 from gpverify.reading import wording
-from gpverify.reading.formulas import Formulas, names
+from gpverify.reading.formulas import Formulas
 from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
 from gpverify.syntax.terms import OO, ZERO, Derivative, Integral, Iterated, Limit, Term

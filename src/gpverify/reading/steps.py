@@ -10,18 +10,18 @@ from gpverify.reading.comparisons import Answer, Comparer, Question
 from gpverify.reading.domains import Domains
 from gpverify.reading.doubts import Doubts, about_return, about_rounding
 from gpverify.reading.equations import Equations
-from gpverify.reading.formulas import Formulas, names, subject
+from gpverify.reading.formulas import Formulas, subject
 from gpverify.reading.latex.display import Chain
-from gpverify.reading.latex.refusal import EXPECTATIONS, MATRICES, MISSING, SETS, UNKNOWN
-from gpverify.reading.latex.scope import Scope, definable
+from gpverify.reading.latex.refusal import AMBIGUOUS, EXPECTATIONS, MATRICES, MISSING, SETS, UNKNOWN
+from gpverify.reading.latex.scope import Scope, definable, names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
+from gpverify.reading.proportions import variables
 from gpverify.reading.quantities import Quantities, Statement
 from gpverify.reading.solving import evaluates, is_solving
 from gpverify.syntax.claims import Assumed, Claim, Step, Unread
 from gpverify.syntax.terms import (
     Comparison,
-    Symbol,
 )
 
 _CHECKABLE = ("=", "!=", "<", "<=", ">", ">=", "∝")
@@ -31,6 +31,7 @@ _IDENTITY_OR_EQUATION = Unread(
     "identity or equation",
     "this may be an equation rather than an identity: declare its symbols to have it checked",
 )
+_NO_VARIABLE = Unread(AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝")
 _CONDITION = Assumed("model", "a condition on its symbols")
 
 
@@ -77,7 +78,7 @@ class Reader:
             return replace(step, waived=Unread(UNKNOWN, "this relation lacks a side"))
         question = Question(block, chain, left, cast(Comparison, op), right)
         if op == "∝":
-            question = replace(question, variables=self._variables(question))
+            question = self._proportion(question)
         step = replace(step, continues=index > 0)
         if answer := self._comparer.declared(question):
             return _checked(step, answer, answer.unread or about_rounding(question, answer))
@@ -189,8 +190,8 @@ class Reader:
 
     def _compared_with(self, step: Step, question: Question, statement: Statement) -> Step:
         asked = replace(question, left=statement.value, besides=statement.chain)
-        if statement.is_proportion or question.op == "∝":
-            asked = replace(asked, op="∝", variables=self._variables(asked))
+        if question.op == "∝":
+            asked = self._proportion(asked)
         answer = self._comparer.inferred(asked)
         if not answer.readings:
             return _checked(step, answer, None)
@@ -203,24 +204,15 @@ class Reader:
         noted = [replace(r, note=f"{origin}; {r.note}".rstrip("; ")) for r in answer.readings]
         return _checked(step, replace(answer, readings=tuple(noted)), doubt)
 
-    def _variables(self, question: Question) -> tuple[tuple[Symbol, ...], ...]:
-        """What `∝` may be meant in: either group of its density's arguments, or any one symbol."""
-        head = question.chain.members[0]
-        call = re.search(r"\((.*)\)", head.key) if definable(head) else None
-        sides = [self._formulas.likeliest(side) for side in (question.left, question.right)]
-        shared = frozenset.intersection(*[t.free for t in sides if t is not None] or [frozenset()])
-        groups = [g.split(",") for g in re.split(r"[|;]", call[1])] if call else []
-        found = [tuple(Symbol(name) for name in group if name in shared) for group in groups]
-        singles = [(Symbol(name),) for name in sorted(shared)]
-        named = [group for group in found if group]
-        if call:
-            singles = [s for s in singles if any(s[0] in group for group in named)]
-        return tuple(dict.fromkeys(named + singles))
+    def _proportion(self, question: Question) -> Question:
+        left, right = map(self._formulas.likeliest, (question.left, question.right))
+        choices, is_sure = variables(question.chain.members[0], left, right)
+        return replace(question, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)
 
 
 def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step:
     if not answer.readings:
-        return replace(step, waived=answer.unread or Unread(UNKNOWN, "∝ has no variable here"))
+        return replace(step, waived=answer.unread or _NO_VARIABLE)
     left, right = map(names, answer.sides)
     if doubt and left - right and right - left:  # each side has a symbol of its own: it must fail
         return replace(step, readings=answer.readings[:1], waived=doubt)

@@ -179,7 +179,10 @@ def _pieces(row: Tokens) -> list[_Piece]:
         prose = token.kind == "prose" and not operand
         if prose and following in v.RELATIONS:
             prose = bool(pieces[-1].tokens)
-        if token.sign in _SEPARATORS or stop or prose:
+        # Between numbers, ∧ and ∨ are the minimum and the maximum.
+        is_lattice = token.sign in ("∧", "∨") and pieces[-1].tokens
+        is_lattice = is_lattice and not has(pieces[-1].tokens[-8:], v.RELATIONS - {"="})
+        if (token.sign in _SEPARATORS and not is_lattice) or stop or prose:
             if pieces[-1].tokens:
                 pieces.append(_Piece([]))
             pieces[-1].lead.append(token)

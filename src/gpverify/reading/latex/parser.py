@@ -30,6 +30,7 @@ from gpverify.syntax.terms import EULER, OO, Indicator, Number, Term
 _OPEN_ENDED = frozenset(["∑", "∏", "∫"])
 _STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂"}
 _ENCLOSURES = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_LATTICE = {"∧": "min", "∨": "max"}
 _FOREIGN = {
     **dict.fromkeys(["‖", "⊗", "⊤", "∇", r"\vdots", r"\ddots", r"\odot"], r.MATRICES),
     **dict.fromkeys(["∪", "∩", "∖", "∅", "∈", "⊂", r"\#"], r.SETS),
@@ -70,7 +71,7 @@ class Parser(Context):
                 cursor.take()
                 terms.append(cursor.take())
                 continue
-            terms.append(self.signed(cursor, self.product))
+            terms.append(self.signed(cursor, self.lattice))
             if cursor.peek().sign == "|" and cursor.peek(1).sign in ("_", "^") and not cursor.bars:
                 integrals.evaluation_bar(self, cursor, terms, starts)
         return add_all(dots.filled(self, terms, "add"))
@@ -84,6 +85,18 @@ class Parser(Context):
         term = read(cursor)
         for sign in signs:
             term = -term if sign.text == "-" else term
+        return term
+
+    def lattice(self, cursor: Cursor) -> Term:
+        """`a ∧ b` is the minimum and `a ∨ b` the maximum. Texts differ on how tightly they bind."""
+        start, term = cursor.at, self.product(cursor)
+        while (sign := cursor.peek()).sign in _LATTICE:
+            cursor.take()
+            term = OPERATORS[_LATTICE[sign.text]](term, self.product(cursor))
+            self.measured(term, sign.start)
+            if start or not cursor.done or len(cursor.tokens) > 3:
+                message = f"the reach of {sign.text} is unclear: add brackets"
+                self.suspect(Refusal(message, sign.start, r.AMBIGUOUS))
         return term
 
     def product(self, cursor: Cursor) -> Term:
@@ -208,6 +221,8 @@ class Parser(Context):
             return _number(cursor)
         if token.name == "lim":
             return calculus.limit(self, cursor)
+        if token.name in ("ln", "log") and self.is_log_normal(cursor):
+            cursor.tokens[cursor.at : cursor.at + 2] = [token._replace(text="LogNormal")]
         if token.kind == "name":
             return functions.elementary(self, cursor) or symbols.named(self, cursor)
         cursor.take()
@@ -241,6 +256,11 @@ class Parser(Context):
                     raise Refusal("this bar is not closed", token.start, r.ABSTRACT)
                 return abs(inside)
         raise unexpected(token)
+
+    def is_log_normal(self, cursor: Cursor) -> bool:
+        """`ln N(x; μ, σ²)` is a logarithm, or in some texts the log-normal density."""
+        is_density = cursor.peek(1).name in ("N", "𝒩") and has(cursor.peek(2).items, ";∣|")
+        return is_density and self.choose("ln N", ["", "ln N is the log-normal density"]) == 1
 
     def quotient(self, top: Tokens, bottom: Tokens, at: Token) -> Term:
         return self.whole(top, at.start) / self.whole(bottom, at.end)

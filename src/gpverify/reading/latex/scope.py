@@ -53,9 +53,10 @@ def _solid(tokens: Tokens) -> list[Token]:
     return [token for token in tokens if token.sign not in v.LAYOUT]
 
 
-def _names(node: Node) -> frozenset[str]:
-    """The free symbols, and the families marked with SLOT."""
-    return node.free | {name + SLOT for name in families(node)}
+def names(*nodes: Node) -> frozenset[str]:
+    """The free symbols, and the families with SLOT after their names."""
+    found = [node.free.union(name + SLOT for name in families(node)) for node in nodes]
+    return frozenset[str]().union(*found)
 
 
 class Scope(Table):
@@ -65,6 +66,10 @@ class Scope(Table):
         super().__init__()
         self._assumed: dict[Span, _Assumption | None] = {}
         self._unchecked: list[Span | Definition] = []
+        # So that the time for a step does not grow with the number of assumptions:
+        self._unread: list[Span] = []
+        self._order: dict[Span, int] = {}
+        self._about: dict[str, tuple[Span, ...]] = {}  # by each name in them or letter looked up
 
     def copy(self) -> "Scope":
         other = copy(self)
@@ -92,6 +97,8 @@ class Scope(Table):
         for name in _declared_by(formula.tokens):
             self.declare(name)
         self._assumed[formula] = None
+        self._order.setdefault(formula, len(self._order))
+        self._unread.append(formula)
         self._unchecked.append(formula)
 
     def define(self, tex: str | Span, stated: bool = True) -> None:
@@ -159,15 +166,16 @@ class Scope(Table):
         if isinstance(entry, Span):
             self._read(entry)
         elif entry in self.definitions.get(entry.left.name, ()):
-            names = (*entry.left.indices, *entry.left.parameters)
+            slots = (*entry.left.indices, *entry.left.parameters)
             at = Token("name", entry.left.base, entry.body.start, entry.body.end)
-            args = [Symbol(name) if name else None for name in names]
+            args = [Symbol(name) if name else None for name in slots]
             expand(Parser(self, {}, False), entry, args, at)
 
     def _reread(self, letters: set[str]) -> None:
-        for formula, read in self._assumed.items() if letters else ():
-            if read and not read.consulted.isdisjoint(letters):
+        for formula in [f for letter in letters for f in self._about.get(letter, ())]:
+            if (read := self._assumed.get(formula)) and not read.consulted.isdisjoint(letters):
                 self._assumed[formula] = None
+                self._unread.append(formula)
 
     def _read(self, formula: Span) -> _Assumption:
         read = self._assumed.get(formula)
@@ -176,10 +184,12 @@ class Scope(Table):
             whole = conditions.condition(parser, formula.tokens)
             parser.measured(whole, formula.start)
             found = self._closed(conditions.conjuncts([whole]))
-            named = tuple((part, _names(unfold(part))) for part in found)
+            named = tuple((part, names(unfold(part))) for part in found)
             read = _Assumption(named, frozenset(parser.consulted))
             if formula in self._assumed:
                 self._assumed[formula] = read
+                for name in read.consulted.union(*[held or {""} for _, held in named]):
+                    self._about[name] = (*self._about.get(name, ()), formula)
         return read
 
     def conditions(self, formula: Span) -> tuple[Condition, ...]:
@@ -209,43 +219,46 @@ class Scope(Table):
             ]
         return parts
 
-    def _readable(self) -> list[tuple[Condition, frozenset[str]]]:
-        found: list[tuple[Condition, frozenset[str]]] = []
-        for formula in self._assumed:
+    def _bearing(self, start: frozenset[str]) -> list[tuple[Condition, frozenset[str]]]:
+        """The assumed conditions that share a name with these, or with one that does."""
+        while self._unread:
             with suppress(Refusal):  # `validate` reports it
-                found += self._read(formula).conditions
-        return found
+                if (formula := self._unread.pop()) in self._assumed:
+                    self._read(formula)
+        pending, reached = ["", *start], set(start)  # "" files the conditions with no name
+        found: dict[Span, _Assumption] = {}
+        while pending:
+            name = pending.pop()
+            for formula in self._about.get(name, ()):
+                if read := self._assumed.get(formula):
+                    found[formula] = read
+                    for held in (held for _, held in read.conditions if name in held):
+                        pending += held - reached
+                        reached |= held
+        ordered = [found[formula] for formula in sorted(found, key=self._order.__getitem__)]
+        return [pair for read in ordered for pair in read.conditions if pair[1] <= reached]
 
     def hypotheses(self, *nodes: Node) -> tuple[Condition, ...]:
         """The assumptions that share a name with these nodes, or with one that does."""
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
         implied = _index_conditions(nodes)
-        assumed = self._readable()
-        users: dict[str, list[frozenset[str]]] = {}
-        for _, names in assumed:
-            for name in names:
-                users.setdefault(name, []).append(names)
-        pending = [name for node in (*nodes, *implied) for name in _names(node)]
-        reached = set(pending)
-        while pending:
-            for names in users.pop(pending.pop(), ()):
-                pending += names - reached
-                reached |= names
-        relevant = [part for part, names in assumed if names <= reached and not _is_trivial(part)]
+        assumed = self._bearing(names(*nodes, *implied))
+        relevant = [part for part, _ in assumed if not _is_trivial(part)]
         return tuple(dict.fromkeys([*relevant, *implied]))
 
     def undeclared(self, *nodes: Node) -> tuple[str, ...]:
         """The free symbols and families that no assumption mentions."""
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
-        assumed = self._readable()
-        known = self.declared.union(*[names for _, names in assumed])
+        present = names(*nodes)
+        assumed = self._bearing(present)
+        known = (present & self.declared).union(*[held for _, held in assumed])
         known |= {name for node in nodes for name, _ in _free_indices(node)} & INDEX_LETTERS
         unknown = set[str]().union(*[node.free for node in nodes]) - known
         if members := [part for node in nodes for part in node.walk() if isinstance(part, Indexed)]:
             # An assumption about y_1 alone does not declare the other members.
             stated = {x for c, _ in assumed for x in unfold(c).walk() if isinstance(x, Indexed)}
             whole = {member.name for member in stated if member.free}
-            whole |= {name.removesuffix(SLOT) for name in self.declared if name.endswith(SLOT)}
+            whole |= {name.removesuffix(SLOT) for name in present & self.declared if SLOT in name}
             unknown |= {member.name for member in members if member not in stated} - whole
         return tuple(sorted(unknown))
 

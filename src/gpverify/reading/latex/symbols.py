@@ -88,6 +88,10 @@ def value(p: Parser, head: Head) -> Term:
             message = f"{name} is defined apart from the rest of its family"
             p.suspect(Refusal(message, token.start, r.AMBIGUOUS))
         return defined
+    if head.base == "C" and head.below and head.power and not _is_value(p, name):
+        p.suspect(
+            Refusal(r"this may be a binomial coefficient: write \binom", token.start, r.AMBIGUOUS)
+        )
     if later := _later_term(p, head):
         return later
     if found := member(p, head):
