@@ -79,6 +79,12 @@ DIRECTIVES = [
     ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x \\quad \\text{for } x > 0 $$", "holds"),
     ("@assume A, B > 0\nThese matrices are $1 \\times 1$: $$ |A| B = B A $$", "holds"),
     ("@assume x \\in \\mathbb{R}\n$$ \\mathrm{Gam}(x; 3/2, 1) > 0 $$", "holds"),
+    ("@define g(x) = x^2\n$$ \\frac{d g(3)}{dx} = 6 $$", "open"),
+    (
+        "@assume c > 0\n@define \\hat\\lambda = c\n@define \\mathrm{LL}(\\lambda) = \\ln \\lambda\n"
+        "$$ \\frac{d^2 \\mathrm{LL}(\\hat\\lambda)}{d\\lambda^2} = -1/c^2 $$",
+        "holds",
+    ),
     ("@trust by hand\n$$ 1 = 2 $$\n$$ 1 = 2 $$", "assumed refuted"),
     ("@assume x > 0\n$$ |x| = x $$\n@reset\n$$ |x| = x $$", "holds open"),
     ("$$ |x| = x $$\n@assume x > 0\n$$ |x| = x $$", "open holds"),
@@ -158,6 +164,8 @@ EQUATIONS = [
     (r"$$ x > 0 \wedge y > 0 $$", "assumed assumed"),
     (r"$$ q = 2 C_n^3 = n C_n^2 $$", "assumed open"),
     (r"$$ \ln \mathcal{N}(x; 0, 1) = \mathcal{N}(\ln x; 0, 1) / x $$", "holds"),
+    (r"$$ e^{-10} \approx 4.54 \times 10^{-5} $$", "holds"),
+    (r"$$ \Phi_{m,s}(m + s) - \Phi_{m,s}(m - s) = 0.68 $$", "open"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]

@@ -18,11 +18,10 @@ from gpverify.reading.solving import evaluates
 from gpverify.syntax.claims import Assumed, Unread
 from gpverify.syntax.names import SLOT, name_to_latex, with_script
 from gpverify.syntax.rewriting import families
-from gpverify.syntax.statements import goal
-from gpverify.syntax.terms import Integral
+from gpverify.syntax.statements import goal, last_place
+from gpverify.syntax.terms import Integral, Number
 
 _ROUNDED = Unread("approximations", "its decimals may be rounded")
-_DECIMAL = re.compile(r"-?\d*\.\d\d+")
 RELATED = "symbols related in words"
 _ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
@@ -48,7 +47,7 @@ class Doubts:
             return Unread(
                 RELATED, "the words before it may state a condition: add it with `assume`"
             )
-        if _has_rounded(question):
+        if _has_rounded(answer):
             return _ROUNDED
         left, right = differing_names(*answer.sides)
         moved, involved = left ^ right, left | right
@@ -125,7 +124,7 @@ def _summarises(name: str, others: frozenset[str]) -> bool:
 def about_rounding(question: Question, answer: Answer) -> Unread | None:
     """A worked calculation carries rounded decimals from one member to the next."""
     is_worked = question.block.before.strip() or len(question.chain.signs) > 1
-    if names(*answer.sides) or not is_worked or not _has_rounded(question):
+    if names(*answer.sides) or not is_worked or not _has_rounded(answer):
         return None
     from gpverify.numeric.replay import values_at
 
@@ -134,10 +133,10 @@ def about_rounding(question: Question, answer: Answer) -> Unread | None:
     return _ROUNDED if values_at(is_close, {}).holds else None
 
 
-def _has_rounded(question: Question) -> bool:
-    """Whether a percentage, or a decimal of several places, is part of a larger member."""
-    keys = question.left.key, question.right.key
-    return any((_DECIMAL.search(key) and not _DECIMAL.fullmatch(key)) or "%" in key for key in keys)
+def _has_rounded(answer: Answer) -> bool:
+    """Whether a decimal of several places is part of a larger member."""
+    parts = [part for side in answer.written if not last_place(side) for part in side.walk()]
+    return any(isinstance(part, Number) and (part.places or 0) > 1 for part in parts)
 
 
 def about_return(question: Question, answer: Answer, words: str) -> Assumed | Unread | None:

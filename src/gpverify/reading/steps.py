@@ -20,12 +20,12 @@ from gpverify.reading.proportions import variables
 from gpverify.reading.quantities import Quantities, Statement
 from gpverify.reading.solving import evaluates, is_solving
 from gpverify.syntax.claims import Assumed, Claim, Step, Unread
+from gpverify.syntax.statements import last_place
 from gpverify.syntax.terms import (
     Comparison,
 )
 
 _CHECKABLE = ("=", "!=", "<", "<=", ">", ">=", "∝")
-_DECIMAL = re.compile(r"-?\d*\.\d+")
 _EQUATION = Assumed("equation", "an equation being solved, not an identity")
 _IDENTITY_OR_EQUATION = Unread(
     "identity or equation",
@@ -70,7 +70,8 @@ class Reader:
         step = Step(block.locate(chain, index), written=" ".join(written.split()))
         if trust:
             return replace(step, waived=Assumed("trusted", trust))
-        is_rounded = sign.op == "≈" and any(_DECIMAL.fullmatch(m.key) for m in (left, right))
+        sides = map(self._formulas.likeliest, (left, right))
+        is_rounded = sign.op == "≈" and any(side and last_place(side) for side in sides)
         op = "=" if is_rounded else sign.op
         if op not in _CHECKABLE or re.search(r"def|△|Δ|triangle", sign.note):
             return replace(step, waived=_unchecked(op, left))

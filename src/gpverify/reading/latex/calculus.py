@@ -24,6 +24,7 @@ from gpverify.syntax.terms import (
     Indexed,
     Iterated,
     Limit,
+    Named,
     Symbol,
     Term,
 )
@@ -61,22 +62,27 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
             likeliest = options[-1] if closed else everything
             body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
             body = -body if negative else body
+    values: dict[str, Term] = {}
     for head, squared in reversed(variables):
         name = head.name
         unknown = sorted(n for n in body.free if n not in p.bound and not p.table.is_value(n))
         if name not in body.free and (unknown or isinstance(body, Symbol | Indexed)):
             message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
             raise Refusal(message, at.start, r.MISSING)
+        if name not in body.free and isinstance(body, Named) and body.args:
+            message = f"this may be the derivative at a point: write it with a prime, or at {name}"
+            p.suspect(Refusal(message, at.start, r.AMBIGUOUS))
         check_separate(p, head, body)
         token = head.token._replace(text=points[name]) if points[name] != name else head.token
-        point = symbols.value(p, replace(head, token=token, power=()))
+        values[name] = symbols.value(p, replace(head, token=token, power=()))
         if squared:
             square = fresh("v", body.free)
-            body = Derivative(square, substitute(body, {name: sqrt(square)}), point**2)
-            p.require(point > 0)
+            body = Derivative(square, substitute(body, {name: sqrt(square)}), Symbol(name) ** 2)
+            p.require(values[name] > 0)
         else:
-            body = Derivative(Symbol(name), body, point)
-    return body
+            body = Derivative(Symbol(name), body, Symbol(name))
+    # The point is put in last: before the outer derivatives, it would leave them a constant.
+    return substitute(body, values)
 
 
 def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple[Head, bool]]:

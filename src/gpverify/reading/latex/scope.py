@@ -185,7 +185,7 @@ class Scope(Table):
             parser.measured(whole, formula.start)
             found = self._closed(conditions.conjuncts([whole]))
             named = tuple((part, names(unfold(part))) for part in found)
-            read = _Assumption(named, frozenset(parser.consulted))
+            read = _Assumption(named, frozenset(parser.consulted) - {""})
             if formula in self._assumed:
                 self._assumed[formula] = read
                 for name in read.consulted.union(*[held or {""} for _, held in named]):

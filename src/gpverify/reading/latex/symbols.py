@@ -256,7 +256,12 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool
     seen = name in usage.values or name in ("π", "e")
     called = name in usage.called or bool(p.table.functions(head.stem))
     word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
-    functional = word or head.base in _FUNCTION_LETTERS or bool(head.primes)
+    functional = (
+        (head.base == "Φ" and not seen)
+        or word
+        or head.base in _FUNCTION_LETTERS
+        or bool(head.primes)
+    )
     if plain(head.power) == "-1" and (functional or not seen):
         return False  # an inverse function
     if head.power:
