@@ -16,8 +16,10 @@ from gpverify.syntax.terms import (
     TRUE,
     ZERO,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
+    Integral,
     IsInteger,
     Product,
     Sum,
@@ -90,6 +92,13 @@ FAILURES = {
     "narrow valley": ((), (x - 31) ** 2 + (y + 7 * x) ** 2 > TEN**-2, {"x": "31", "y": "-217"}),
     "a long constant sample": ((natural(n),), total(y_i) ** 2 <= 25 * total(y_i**2), None),
     "a tail of 1e-200": ((x > 0,), (x * OPERATORS["erf"](as_term(21))).eq(x), {"x": "1"}),
+    "cube root": ((x > 0,), ((x**3 - 5) / (x**3 - 5)).eq(1), {"x": "root(5, 3)"}),
+    "root at e": ((x > 0,), ((log(x) - 2) / (log(x) - 2)).eq(1), {"x": "exp(2)"}),
+    "touching at 1/e": ((x > 0,), x * log(x) > -exp(-ONE), {"x": "exp(-1)"}),
+    "a sum that grows slowly": ((natural(n, 1),), total(1 / i) < 25, {"n": "40427833596"}),
+    "a term of 1e-900": ((x >= 2000,), log(1 + exp(x)).eq(x), {"x": "2000"}),
+    "a tail of 1e-1500": ((x >= 60,), OPERATORS["erf"](x).eq(1), {"x": "60"}),
+    "a truncated integral": ((), Integral(x, exp(-x), ZERO, as_term(300)).eq(1), {}),
     "no symbols": ((), sqrt(2).eq(Fraction(99, 70)), {}),
 }
 
@@ -268,3 +277,15 @@ def test_random_points_depend_on_the_seed_alone_and_leave_no_files(tmp_path):
     assert runs[0] == runs[1]
     assert runs[0][0] != runs[0][1]
     assert not list(tmp_path.iterdir())
+
+
+def test_sides_that_part_far_out_are_shown_by_their_gap():
+    witness = check(goal((x >= 2000,), log(1 + exp(x)).eq(x)), Effort()).witness
+    assert (witness.lhs, witness.rhs) == ("2000 + 2.58e-869", "2000")
+
+
+def test_a_jump_at_an_ordinary_point_is_not_passed_over():
+    mass = Integral(x, a**2 * exp(-(a**2) * x), ZERO, OO)
+    evidence = check(goal((), Derivative(a, mass, a).eq(0)), Effort(points=5))
+    assert evidence.outcome == "undecided"
+    assert "may fail at a = 0" in evidence.reason

@@ -23,7 +23,7 @@ class Task:
 def claimed(reading: Reading) -> Statement:
     """The statement. Where the domain is a guess, it is claimed only where it is defined."""
     statement = reading.statement
-    if not (reading.guessed and isinstance(statement, Relation)):
+    if not (reading.guessed and isinstance(statement, Relation)) or statement.infinite:
         return statement
     sides = [side for side in (statement.lhs, statement.rhs) if not isinstance(side, Number)]
     return replace(statement, hypotheses=(*statement.hypotheses, *map(Defined, sides)))

@@ -14,9 +14,10 @@ from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.syntax.claims import Reading
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
-from gpverify.syntax.terms import TRUE, And, Condition, Number
+from gpverify.syntax.terms import TRUE, And, Condition, Defined, Number
 from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
@@ -58,6 +59,9 @@ def judge(task: Task, budget: Budget) -> Judgement:
         judgement = Judgement(verdict="open", reason=reason, cause="bug", conflict=True)
     elif task.expect_failure:
         judgement = _judge_counterexample(evidence, proved)
+    elif evidence.witness and _may_be_infinite(statement, evidence.witness, budget):
+        reason = "it has no finite value, but was not shown to tend to that infinity"
+        return Judgement(verdict="open", reason=reason, cause="direction of a divergence")
     elif evidence.witness:
         judgement = _judge_failure(evidence.witness, task.reading, goal, effort)
     else:
@@ -75,11 +79,27 @@ def as_written(
     found: Values, statement: Relation | Proposition, point: Mapping[str, str], budget: Budget
 ) -> Values:
     """The same with the values of the author's two sides, where the goal compares others."""
-    if not (isinstance(statement, Relation) and (statement.rounded or statement.op == "∝")):
+    if not isinstance(statement, Relation):
         return found
-    sides = Goal(statement.goal().hypotheses, unfold(statement.lhs.eq(statement.rhs)))
-    replay = values_at(sides, point, budget.digits)
-    return replace(found, lhs=replay.lhs, rhs=replay.rhs)
+    if not (statement.rounded or statement.infinite or statement.op == "∝"):
+        return found
+    goal, sides = statement.goal(), unfold(statement.lhs.eq(statement.rhs))
+    copies = goal.conclusion.free - sides.free  # the second values of the variables of ∝
+    first = {name: value for name, value in point.items() if name not in copies}
+    replay = values_at(Goal(goal.hypotheses, sides), first, budget.digits)
+    lhs, rhs = (
+        str(side) if direction(side) else text
+        for side, text in ((statement.lhs, replay.lhs), (statement.rhs, replay.rhs))
+    )
+    return replace(found, lhs=lhs, rhs=rhs)
+
+
+def _may_be_infinite(statement: Relation | Proposition, witness: Witness, budget: Budget) -> bool:
+    """Whether the step allows its side to be ±∞, and that has no number at the witness."""
+    if not (isinstance(statement, Relation) and statement.infinite) or statement.op in ("<", ">"):
+        return False
+    finite = Goal(statement.goal().hypotheses, Defined(unfold(statement.infinite[0])))
+    return not values_at(finite, witness.values, budget.digits).holds
 
 
 def _prove(goal: Goal, task: Task) -> Theorem | Unproved:

@@ -173,6 +173,8 @@ def scale_plans(domain: Domain) -> Iterator[Plan]:
             if most and domain.families:  # a long and constant sample
                 ones = dict.fromkeys(domain.families, (Fraction(1),))
                 yield Plan({symbol: "near high"}, ones, reach=reach)
+        if most and not domain.families:  # a smooth sum need not be added term by term
+            yield from (Plan({symbol: "near high"}, reach=10**power) for power in (9, 50))
     for reach in () if domain.lengths or domain.costly else (10**3, 10**9):
         yield Plan(style="near high", reach=reach)
         yield Plan(style="near low", reach=reach)

@@ -137,7 +137,8 @@ class _Search:
             self.tally.agree(sample, truth)
             self.holding.append(sample)
         else:
-            self.tally.pass_over(truth.reason or f"fewer than {LEAST_DIGITS} digits were reached")
+            reason = truth.reason or f"fewer than {LEAST_DIGITS} digits were reached"
+            self.tally.pass_over(sample, reason)
         return agreed
 
     def try_plans(self, plans: Iterable[Plan], reserve: int = 0) -> None:
@@ -232,7 +233,7 @@ class _Search:
             return f"{tally.undecided} points could not be decided: {tally.reason}"
         if zero := unavoidable_zero(self.domain, self.conclusion, self.holding):
             return f"the denominator {zero} changes sign, but its zero was not found exactly"
-        return ""
+        return tally.suspicion
 
     def shrunk(self, failure: Failure) -> Failure:
         limit = self.spent + _SHRINK_BUDGET + 20 * failure[1].cost

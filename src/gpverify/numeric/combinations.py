@@ -1,10 +1,11 @@
-"""Exact rational combinations of 1, π, logarithms of primes and given balls.
+"""Exact rational combinations of 1, π, logarithms of primes, exponentials and given balls.
 
 They let ln 4 - 2 ln 2 and sin π be exactly 0, and a growth rate cancel against itself.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
@@ -19,7 +20,14 @@ class _Given:
         self.value = value
 
 
-Atom: TypeAlias = int | _Given  # a prime p stands for ln p
+@dataclass(frozen=True)
+class _Exponential:
+    """e to the power of a combination, whose parts are in a fixed order."""
+
+    parts: tuple[tuple[Atom, fmpq], ...]
+
+
+Atom: TypeAlias = int | _Given | _Exponential  # a prime p stands for ln p
 _ONE, _PI = 1, 0
 
 
@@ -86,6 +94,8 @@ PI = Combination({_PI: fmpq(1)})
 def _value(atom: Atom) -> Any:
     if isinstance(atom, _Given):
         return atom.value
+    if isinstance(atom, _Exponential):
+        return Combination(dict(atom.parts)).ball().exp()
     return arb.pi() if atom == _PI else 1 if atom == _ONE else arb(atom).log()
 
 
@@ -94,6 +104,29 @@ def _combination(parts: dict[Atom, fmpq]) -> Any:
     if parts.keys() <= {_ONE}:
         return parts.get(_ONE, fmpq(0))
     return Combination(parts) if len(parts) <= MAX_PARTS else Combination(parts).ball()
+
+
+def exponential(x: Combination | fmpq) -> Any:
+    """e^x, as a rational times one atom. Whole powers of primes go into the rational."""
+    factor, rest = fmpq(1), []
+    for atom, c in x.parts.items() if isinstance(x, Combination) else [(_ONE, x)]:
+        whole = int(c.floor()) if isinstance(atom, int) and atom > 1 else 0
+        if whole:
+            factor *= fmpq(atom) ** whole
+        if c != whole:
+            rest.append((atom, c - whole))
+    return Combination({_Exponential(tuple(sorted(rest, key=repr))): factor}) if rest else factor
+
+
+def exact_log(x: Any) -> Any | None:
+    """ln x, if x is a positive rational or such a multiple of one exponential."""
+    if type(x) is fmpq:
+        return rational_log(x) if x > 0 else None
+    if isinstance(x, Combination) and len(x.parts) == 1:
+        [(atom, c)] = x.parts.items()
+        if isinstance(atom, _Exponential) and (of_factor := exact_log(c)) is not None:
+            return _combination(dict(atom.parts)) + of_factor
+    return None
 
 
 def tracked(x: Any) -> Any:
@@ -107,5 +140,5 @@ def rational_log(x: fmpq) -> Any | None:
     """ln x for x > 0, unless x is too large to factor or so near 1 that the parts would cancel."""
     if (x.p * x.q).bit_length() > MAX_FACTORED_BITS or 0 < abs(x - 1) < fmpq(1, 1024):
         return None
-    above = {int(p): fmpq(e) for p, e in x.p.factor()}
-    return _combination({**above, **{int(p): fmpq(-e) for p, e in x.q.factor()}})
+    factors = [*x.p.factor(), *[(p, -e) for p, e in x.q.factor()]]
+    return _combination({int(p): fmpq(e) for p, e in factors})

@@ -23,9 +23,9 @@ from gpverify.numeric.reals import (
     integer,
     sign,
 )
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.terms import (
     EULER,
-    OO,
     And,
     Apply,
     Binder,
@@ -191,10 +191,7 @@ def _piecewise(term: Piecewise) -> Code:
 
 def infinity(bound: Term) -> float | None:
     """±inf if the bound is written as such."""
-    if isinstance(bound, Apply) and bound.op == "neg":
-        inner = infinity(bound.args[0])
-        return None if inner is None else -inner
-    return inf if bound == OO else None
+    return way * inf if (way := direction(bound)) else None
 
 
 def index_range(node: Iterated | ForAll, frame: Frame) -> tuple[float, float]:

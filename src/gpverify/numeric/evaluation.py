@@ -18,6 +18,7 @@ from gpverify.numeric.frames import Frame, Member
 from gpverify.numeric.functions import OPERATIONS
 from gpverify.numeric.reals import (
     GUARD_BITS,
+    TOO_CLOSE,
     Divergent,
     Exhausted,
     Imprecise,
@@ -31,7 +32,7 @@ from gpverify.numeric.reals import (
     log_size,
 )
 from gpverify.numeric.surds import Surd
-from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
+from gpverify.numeric.symbolic import EXACT_OPERATIONS
 from gpverify.syntax.terms import (
     And,
     Compare,
@@ -54,6 +55,7 @@ _BOUNDED_RISES = (1, 2, 6, 24)  # multiples of the first precision
 _ESTIMATED_RISES = 2  # the highest that an integral or series is given
 _SAFETY = 1 << 20  # how many estimated errors apart two values must be to differ
 _CONFIRMATIONS = 40  # of each side by mpmath; those in a long sum would only repeat
+_CONFIRMED_DIGITS = 1200  # past these mpmath is slow
 _DIRECT_OPERATIONS = 150_000
 _READING_BITS = 512  # at which an exact irrational is turned into a ball
 _SHOWN_BITS = 100  # a longer rational is shown as a decimal
@@ -170,11 +172,11 @@ class _Judge:
         self.improvable = False
 
     def frame(self, node: Node, rise: int = 1) -> Frame:
-        operations = OPERATIONS if rise == 1 else SYMBOLIC_OPERATIONS
+        operations = OPERATIONS if rise == 1 else EXACT_OPERATIONS
         frame = Frame({}, self.read, operations, self.budget // rise)
         if self.digits > SCOUT_DIGITS:
             if rise == 1:
-                frame.confirmations = _CONFIRMATIONS
+                frame.confirmations = _CONFIRMATIONS if self.digits <= _CONFIRMED_DIGITS else 0
             else:  # adding every term is slower, but it certifies a close call
                 frame.direct_terms = max(frame.direct_terms, _DIRECT_OPERATIONS // size(node))
         for name in _symbols(node):
@@ -184,7 +186,7 @@ class _Judge:
 
     def real(self, x: Exact) -> Real:
         if isinstance(x, Term):
-            return compiled(x)(Frame({}, self.read, SYMBOLIC_OPERATIONS, self.budget))
+            return compiled(x)(Frame({}, self.read, EXACT_OPERATIONS, self.budget))
         return fmpq(x.numerator, x.denominator)
 
     def read(self, member: Member) -> Real:
@@ -255,7 +257,7 @@ class _Judge:
                 inner = self.truth(part)
                 if inner.certain:
                     return replace(inner, holds=not inner.holds, digits=self.digits)
-                return replace(inner, holds=None, reason=inner.reason or _TOO_CLOSE)
+                return replace(inner, holds=None, reason=inner.reason or TOO_CLOSE)
         assert isinstance(condition, ForAll)
         return self.conjunction(self.each_instance(condition))
 
@@ -345,15 +347,12 @@ class _Judge:
             # A slight difference between estimates counts only once higher precision repeats it.
             if side in signs or side == 0 or digits < 3 or self.precision > _precision(self.digits):
                 return self.settled(side in signs, lhs, rhs, zero=zero), True
-            return Truth(None, lhs=lhs, rhs=rhs, reason=_TOO_CLOSE), False
+            return Truth(None, lhs=lhs, rhs=rhs, reason=TOO_CLOSE), False
         if zero and known_sign(gap) is None:
             digits = self.digits
         if digits < 0.6 * self.digits or 0 not in signs:
-            reason = _TOO_CLOSE if digits >= 0.6 * self.digits else "too many digits cancel"
+            reason = TOO_CLOSE if digits >= 0.6 * self.digits else "too many digits cancel"
             return Truth(None, lhs=lhs, rhs=rhs, reason=reason), False
         agreed = Truth(True, False, int(min(digits, self.digits)), zero, None, lhs, rhs)
         sharp = not zero and digits >= self.digits * (0.8 if estimated else 1)
         return agreed, sharp and known_sign(gap) is None and (estimated or condition.op == "=")
-
-
-_TOO_CLOSE = "the sides agree to every digit computed, but are not known exactly"

@@ -15,7 +15,8 @@ from gpverify.syntax.terms import Integral
 def integral(term: Integral, frame: Frame) -> Real:
     bounds = (term.lower, term.upper)
     start, end = (infinity(bound) or 0 for bound in bounds)
-    lower, upper = (None if infinity(bound) else compiled(bound)(frame) for bound in bounds)
+    ends: list[Real] = [None if infinity(bound) else compiled(bound)(frame) for bound in bounds]
+    lower, upper = ends
     if start or end:
         way = (end > start) - (end < start)
     else:

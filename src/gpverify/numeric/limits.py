@@ -16,6 +16,7 @@ from gpverify.numeric.reals import (
     GUARD_BITS,
     HALF,
     NIL,
+    NOT_SMOOTH,
     UNIT,
     Divergent,
     Real,
@@ -49,7 +50,7 @@ def limit(term: Limit, frame: Frame) -> Real:
             return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
         to, ways = None, (UNIT if end > 0 else -UNIT,)
     else:
-        to, ways = compiled(term.to)(frame), _WAYS[term.side]  # type: ignore[assignment]
+        to, ways = compiled(term.to)(frame), _WAYS[term.side]
     curves = []
     for way in ways:
         with suppress(Undefined):
@@ -174,7 +175,7 @@ def _differenced(term: Derivative, frame: Frame) -> arb:
         kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
         curving = abs(near - wide) + abs(left + right - 2 * centre) / step
         if kink.abs_lower() > (abs(near) * step + curving) / 2 ** (bits // 4):
-            raise Unknown("the function does not seem smooth")
+            raise Unknown(NOT_SMOOTH)
         error = abs(near - wide) / 2 ** (bits // 4) + abs(kink)
         if not known_sign(near) or abs(near - wide) * 2 ** (bits // 3) > abs(near):
             error += abs(near - wide)

@@ -21,7 +21,8 @@ from gpverify.syntax.terms import (
 @lru_cache(maxsize=1 << 10)
 def hoisted(term: Integral | Sum) -> Term | None:
     """The same with the factors that do not depend on its variable in front, if there are any."""
-    inner, outer = [], []
+    inner: list[Term] = []
+    outer: list[Term] = []
     for factor in _factors(term.body):
         (inner if term.var.name in factor.free else outer).append(factor)
     if not any(factor.free for factor in outer):

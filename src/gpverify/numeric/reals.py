@@ -17,6 +17,11 @@ NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _MAX_LOG_SIZE = 1e4
 _LN2 = log(2)
 
+# Reasons for an undecided point that are also what a failure there would look like.
+AT_BOUNDARY = "a value is too close to a boundary to tell its side"
+NOT_SMOOTH = "the function does not seem smooth"
+TOO_CLOSE = "the sides agree to every digit computed, but are not known exactly"
+
 
 class NoValue(Exception):
     """Evaluation gave no number. `culprit` is the innermost subterm at fault."""
@@ -60,7 +65,7 @@ def known_sign(x: Real) -> int | None:
 def sign(x: Real) -> int:
     found = known_sign(x)
     if found is None:
-        raise Imprecise("a value is too close to a boundary to tell its side")
+        raise Imprecise(AT_BOUNDARY)
     return found
 
 

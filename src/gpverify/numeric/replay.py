@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import isfinite
 
+from flint import ctx
+
 from gpverify.numeric.domains import Domain, separate
 from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, Truth, Value, decide, evaluate
 from gpverify.numeric.evidence import Plot, Witness
 from gpverify.numeric.narrowing import approximate
 from gpverify.numeric.notation import label, member_named, read_value, write_values
+from gpverify.numeric.reals import ball, known_sign
 from gpverify.numeric.sampling import Plan, Sample, moved, settled
 from gpverify.numeric.sharpening import parting_digits
 from gpverify.numeric.solving import Unknown, indices_of, member
@@ -19,7 +22,8 @@ from gpverify.syntax.rewriting import families
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import And, Compare, Condition, ForAll, Or, Symbol
 
-_SHOWN_DIGITS = 15
+_SHOWN_DIGITS, _MOST_SHOWN = 15, 120
+_GAP_BITS = 100_000
 _PLOT_POINTS, _COSTLY_PLOT_POINTS = 48, 12
 _PLOT_BUDGET = 50_000
 
@@ -108,7 +112,7 @@ def witness_at(conclusion: Condition, sample: Sample, truth: Truth) -> Witness:
     """The record of a point at which the conclusion is false."""
     digits = _SHOWN_DIGITS
     lhs, rhs = _side_texts(conclusion, truth, digits)
-    while lhs and lhs == rhs and not truth.fault and digits < 1000:  # show where the sides part
+    while lhs and lhs == rhs and not truth.fault and digits < _MOST_SHOWN:  # show where they part
         digits += 15
         lhs, rhs = _side_texts(conclusion, truth, digits)
     in_order: dict[Unknown, Exact] = {
@@ -124,8 +128,21 @@ def _side_texts(conclusion: Condition, truth: Truth, digits: int) -> tuple[str, 
         case Compare() | And((Compare(_, "=", _), Or())), Value() as lhs, Value() as rhs:
             if any(side.kind == "number" and side.exact is None for side in (lhs, rhs)):
                 lhs, rhs = _as_decimal(lhs), _as_decimal(rhs)
-            return _text(lhs, digits), _text(rhs, digits)
+            left, right = _text(lhs, digits), _text(rhs, digits)
+            if left == right and truth.holds is False and digits >= _MOST_SHOWN and not truth.fault:
+                return _by_their_gap(lhs, rhs) or (left, right)
+            return left, right
     return "", ""
+
+
+def _by_their_gap(lhs: Value, rhs: Value) -> tuple[str, str] | None:
+    """Sides that part too far out to be written down, as `1 - 3e-1500` and `1`."""
+    with ctx.workprec(_GAP_BITS):
+        gap = ball(lhs.number - rhs.number)
+    if not (side := known_sign(gap)):
+        return None
+    common = _text(rhs, _SHOWN_DIGITS)
+    return f"{common} {'+' if side > 0 else '-'} {abs(gap).str(3, radius=False)}", common
 
 
 def _as_decimal(value: Value) -> Value:

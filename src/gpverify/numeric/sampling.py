@@ -28,7 +28,7 @@ Wish = Style | Exact
 MAX_MEMBERS = 5000
 _HYPOTHESIS_BUDGET = 500_000
 _EQUATION_DIGITS = 60
-_MODERATE = Fraction(10)
+_MODERATE = 10
 
 
 class Sample:
@@ -143,8 +143,12 @@ class Sample:
     @property
     def can_refute(self) -> bool:
         """At an extreme point, such as x = 1000 in tanh x = 1, a false equation agrees too."""
-        values = map(approximate, self.values.values() if self.inexact else ())
-        return all(not x or 1 / _MODERATE <= abs(x) <= _MODERATE for x in values)
+        return not self.inexact or self.is_within(_MODERATE)
+
+    def is_within(self, factor: int) -> bool:
+        """Whether each value is 0, or within this factor of ±1."""
+        values = map(approximate, self.values.values())
+        return all(not x or Fraction(1, factor) <= abs(x) <= factor for x in values)
 
     @property
     def members(self) -> list[Indexed]:

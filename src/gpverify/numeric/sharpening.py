@@ -1,15 +1,30 @@
 """Sides that agree to the working digits may still differ further out."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
+from math import log
 
+from gpverify.numeric.compiler import infinity
 from gpverify.numeric.domains import is_costly
-from gpverify.numeric.evaluation import Point, decide
+from gpverify.numeric.evaluation import SCOUT_DIGITS, Point, decide, evaluate
+from gpverify.numeric.functions import COSTS
+from gpverify.numeric.reals import log_size
 from gpverify.numeric.solving import UnsolvableError, ground
-from gpverify.syntax.terms import Apply, Condition, Iterated, Limit, Number
+from gpverify.syntax.operators import exp
+from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.terms import Apply, Condition, Integral, Iterated, Limit, Number, Term
 
 _FINEST_DIGITS = 400
 # The most operations that the evaluation before may have taken, for each rise in precision.
 _DOUBLING_COST, _FINEST_COST = 300_000, 60_000
+_PART_COST, _MOST_PARTS = 2_000, 60
+_ELEMENTARY_DIGITS, _COSTLY_DIGITS = 30_000, 600
+_GAPS: dict[str, Callable[[Term], Term]] = {
+    "erf": lambda x: exp(-(x**2)),
+    "erfc": lambda x: exp(-(x**2)),
+    "tanh": lambda x: exp(-2 * abs(x)),
+}
 
 
 def parting_digits(
@@ -17,7 +32,8 @@ def parting_digits(
 ) -> int | None:
     """The digits at which the conclusion is seen to be false, if an affordable number shows it.
 
-    It tries `first`, then `digits`, twice as many (more if a constant is long), and the finest.
+    It tries `first`, then `digits`, twice as many (more if a constant is long), the finest, and as
+    many as it takes to see the smallest part of the formula beside the largest.
     """
     finer = 2 * digits + _longest_constant(conclusion)
     ladder = [(first or digits, None), (digits, None), (finer, _DOUBLING_COST)]
@@ -34,7 +50,42 @@ def parting_digits(
         if truth.certain and truth.certified:
             break
         cost = truth.cost
+    else:
+        finest, level = level, digits + _spread(conclusion, point)
+        worthwhile = finest < level < _most_digits(conclusion) and cost < _DOUBLING_COST
+        if worthwhile and decide(conclusion, point, level).holds is False:
+            return level
     return None
+
+
+def _most_digits(conclusion: Condition) -> int:
+    """Those that the slowest function in it can give quickly."""
+    if is_costly(conclusion):
+        return _COSTLY_DIGITS
+    slowest = max(COSTS.get(p.op, 1) if isinstance(p, Apply) else 1 for p in conclusion.walk())
+    return _ELEMENTARY_DIGITS // slowest
+
+
+def _spread(conclusion: Condition, point: Point) -> int:
+    """The decades that the parts of the formula span."""
+    decades = [0.0]
+    for term in islice(dict.fromkeys(_extremes(conclusion)), _MOST_PARTS):
+        value = evaluate(term, point, SCOUT_DIGITS, _PART_COST)
+        if value.sign and value.ball is not None:
+            decades.append(log_size(value.ball) / log(10))
+    return int(min(max(decades) - min(decades), _ELEMENTARY_DIGITS))
+
+
+def _extremes(conclusion: Condition) -> Iterator[Term]:
+    """Its parts, how near its limit a function that levels off is, and the ends of a sum."""
+    for part in conclusion.walk():
+        if isinstance(part, Apply) and not is_costly(part):
+            yield part
+            if part.op in _GAPS:
+                yield _GAPS[part.op](*part.args)
+        elif isinstance(part, Integral | Iterated):
+            ends = [end for end in (part.lower, part.upper) if not infinity(end)]
+            yield from (substitute(part.body, {part.var.name: end}) for end in ends)
 
 
 def _longest_constant(conclusion: Condition) -> int:

@@ -34,6 +34,7 @@ def _simpler(value: Exact, region: Region) -> Iterator[Fraction]:
         power = Fraction(10) ** (len(str(abs(near.numerator))) - len(str(near.denominator)))
         options += [step * power * (1 if near > 0 else -1) for step in (1, 10)]
         options.append(round(near / power) * power)
+        options += [Fraction(_HUGE - 1)] * region.integer  # from where halving finds the least
         options += [near.limit_denominator(most) for most in (1, 4, 10, 100, 10**4)]
     allowed = {x for x in options if x in region and complexity(x) < complexity(value)}
     return iter(sorted(allowed, key=lambda x: (complexity(x), x)))

@@ -1,18 +1,27 @@
 """The search for the point at which an inequality holds by the least margin."""
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from math import inf
 
-from gpverify.numeric.evaluation import SCOUT_DIGITS, evaluate
+from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, evaluate
 from gpverify.numeric.sampling import Plan, Sample, Wish, settled
 from gpverify.numeric.solving import Unknown
-from gpverify.syntax.terms import Compare
+from gpverify.syntax.operators import exp, log, sqrt
+from gpverify.syntax.terms import PI, Compare, Number, Term
 
 _BUDGET = 40_000  # in the evaluator's operations, for each start
 _OVERHEAD = 200
 _MOST_UNKNOWNS = 6
 _Vector = tuple[float, ...]
+# Functions that take a simple irrational to a fraction, each with its inverse.
+_FORMS: tuple[tuple[Callable[[float], float], Callable[[Term], Term]], ...] = (
+    (float, abs),
+    (math.log, exp),
+    (lambda x: x * x, sqrt),
+    (math.exp, log),
+    (lambda x: x / math.pi, lambda turns: turns * PI),
+)
 
 
 def least_slack(relation: Compare, samples: list[Sample]) -> Iterator[Plan]:
@@ -28,6 +37,21 @@ def least_slack(relation: Compare, samples: list[Sample]) -> Iterator[Plan]:
                     for u, x in best.values.items()
                 }
             )
+        if (closed := {u: _closed_form(x) for u, x in best.values.items()}) != best.values:
+            yield Plan(closed)
+
+
+def _closed_form(x: Exact) -> Exact:
+    """A simple irrational such as 1/e, √2 or ln 3 that x is very near, or else x."""
+    if not isinstance(x, Fraction) or not 1e-3 < abs(x) < 100:
+        return x
+    for image, inverse in _FORMS:
+        y = image(abs(float(x)))
+        simple = Fraction(y).limit_denominator(12)
+        if abs(y - simple) < 1e-5 and abs(simple) < 100:
+            form = inverse(Number(simple))
+            return x if image is float else form if x > 0 else -form
+    return x
 
 
 class _Descent:
@@ -44,7 +68,7 @@ class _Descent:
         ]
         self.budget -= sum(side.cost for side in sides)
         if sides[0].ball is None or sides[1].ball is None:
-            return inf
+            return math.inf
         lhs, rhs = sides[0].ball.mid(), sides[1].ball.mid()
         gap = abs(lhs - rhs) if op == "!=" else lhs - rhs if ">" in op else rhs - lhs
         size = abs(lhs) + abs(rhs)
@@ -67,7 +91,7 @@ class _Descent:
             nonlocal best, least
             self.budget -= _OVERHEAD
             if max(map(abs, vector)) > 1e200:
-                return inf
+                return math.inf
             values = [
                 Fraction(round(x) if rounded else x)
                 for x, rounded in zip(vector, whole, strict=True)
@@ -78,7 +102,7 @@ class _Descent:
             }
             sample = settled(domain, Plan(wishes), 0, attempts=1)
             if sample is None or [sample.read(unknown) for unknown in unknowns] != values:
-                return inf
+                return math.inf
             if (slack := self.slack(sample)) < least:
                 best, least = sample, slack
             return slack

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from gpverify.numeric.combinations import PI, Combination, rational_log
+from gpverify.numeric.combinations import PI, Combination, exact_log, exponential
 from gpverify.numeric.functions import OPERATIONS, Operations, divide, power, root_operations
 from gpverify.numeric.reals import HALF, NIL, UNIT, Real, ball, is_zero
 from gpverify.numeric.surds import square_root
 
+_MOST_EXPONENT = 200  # of a part of an exponential that is kept exact
 # sin qπ for the q up to 1/2 at which it is a square root, by its square.
 _SQUARED_SINES = {
     NIL: NIL,
@@ -26,7 +27,7 @@ def _power(x: Real, y: Real) -> Real:
 
 
 def _log(x: Real) -> Real:
-    exact = rational_log(x) if type(x) is fmpq and x > 0 else None
+    exact = exact_log(x)
     return OPERATIONS["log"](x) if exact is None else exact
 
 
@@ -82,4 +83,30 @@ SYMBOLIC_OPERATIONS: Operations = OPERATIONS | {
     "asin": _inverse("asin", _sin, range(-6, 7)),
     "acos": _inverse("acos", _cos, range(13)),
     "atan": _inverse("atan", _tan, range(-5, 6)),
+}
+
+
+def _exact_exp(x: Real) -> Real:
+    """e^x as a square root where it is one, or else as an exact exponential."""
+    value = _exp(x)
+    if type(value) is not arb or not isinstance(x, fmpq | Combination):
+        return value
+    coefficients = x.parts.values() if isinstance(x, Combination) else [x]
+    moderate = all(abs(c) < _MOST_EXPONENT for c in coefficients) and abs(ball(x)) < _MOST_EXPONENT
+    return exponential(x) if moderate else value
+
+
+def _exact_power(x: Real, y: Real) -> Real:
+    value = _power(x, y)
+    logarithm = exact_log(x) if type(value) is arb else None
+    exponent = None if logarithm is None else logarithm * y
+    return _exact_exp(exponent) if isinstance(exponent, fmpq | Combination) else value
+
+
+# With powers such as e^2 and 2^(1/3) exact too, for closed forms at a close call.
+EXACT_OPERATIONS: Operations = SYMBOLIC_OPERATIONS | {
+    **root_operations(_exact_power),
+    "e": lambda: exponential(UNIT),
+    "exp": _exact_exp,
+    "div": lambda x, y: divide(x, y) if exact_log(y) is None else x * _exact_power(y, -UNIT),
 }

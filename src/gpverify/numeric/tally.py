@@ -4,20 +4,27 @@ from collections import Counter
 from fractions import Fraction
 
 from gpverify.numeric.evaluation import SCOUT_DIGITS, Point, Truth, evaluate
+from gpverify.numeric.notation import write_values
+from gpverify.numeric.reals import AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE
 from gpverify.numeric.sampling import Sample
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import Condition, Indexed, Integral, Product
 
 _KINDS = ("empty", "all zero", "mixed", "impossible")
+_SUSPICIOUS = (AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE)
+_ORDINARY = 4  # further out, a tail can be too small to see
 
 
 class Tally:
-    """`weak` counts the agreeing points at which both sides were merely 0."""
+    """`weak` counts the agreeing points at which both sides were merely 0.
+
+    `suspicion` tells of an ordinary point that was undecided in the way that a failure would be.
+    """
 
     def __init__(self, conclusion: Condition) -> None:
         self.points = self.weak = self.undecided = 0
         self.digits: int | None = None
-        self.reason = ""
+        self.reason = self.suspicion = ""
         self._kinds = Counter[str]()
         parts = list(conclusion.walk())
         self._has_data = any(isinstance(part, Indexed) for part in parts)
@@ -36,9 +43,12 @@ class Tally:
         if self._has_data:
             self._kinds.update(self._kinds_of(sample))
 
-    def pass_over(self, reason: str) -> None:
+    def pass_over(self, sample: Sample, reason: str) -> None:
         self.undecided += 1
         self.reason = self.reason or reason
+        if reason in _SUSPICIOUS and not self.suspicion and sample.is_within(_ORDINARY):
+            point = ", ".join(f"{name} = {x}" for name, x in write_values(sample.values).items())
+            self.suspicion = f"it may fail at {point}, where {reason}"
 
     @property
     def samples(self) -> dict[str, int]:

@@ -326,7 +326,7 @@ class Tracer:
         return args
 
     def power(self, base: Curve, exponent: Curve) -> Curve:
-        n = exponent.constant
+        n: Real = exponent.constant
         if is_whole(n):
             if not 0 <= n <= _STEEP_POWER:
                 self.avoid_zeros(base)
@@ -390,7 +390,8 @@ class Tracer:
         return scaled(even, (2 / arb.pi()).sqrt()) if odd else even
 
     def binomial(self, n: Curve, k: Curve) -> Curve:
-        if is_whole(count := k.constant) and count <= 2 * _STEEP_POWER:
+        count: Real = k.constant
+        if is_whole(count) and count <= 2 * _STEEP_POWER:
             factors = [add(n, constant(fmpq(-j))) for j in range(int(count))]
             return multiply(call("rgamma", add(k, _ONE)), *factors)
         try:

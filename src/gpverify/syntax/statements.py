@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from gpverify.syntax.infinities import against_infinity, tends_to_infinity
 from gpverify.syntax.rewriting import fresh, substitute, unfold
 from gpverify.syntax.terms import (
     And,
@@ -11,10 +12,13 @@ from gpverify.syntax.terms import (
     Compare,
     Comparison,
     Condition,
+    Defined,
     Number,
     Symbol,
     Term,
 )
+
+_MOST_SHIFT = 1000  # of the point, in scientific notation
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,26 @@ class Relation:
     variables: tuple[Symbol, ...] = ()
 
     @property
-    def rounded(self) -> int | None:
-        """The decimal places to which an equation with a bare decimal side is meant."""
-        shown = [places for side in (self.lhs, self.rhs) if (places := _places(side))]
-        return min(shown) if shown and self.op == "=" else None
+    def rounded(self) -> Fraction | None:
+        """The unit to which an equation with a bare decimal side is meant."""
+        shown = [unit for side in (self.lhs, self.rhs) if (unit := last_place(side))]
+        return max(shown) if shown and self.op == "=" else None
+
+    @property
+    def infinite(self) -> tuple[Term, int] | None:
+        """The side of `… < ∞` with 0, or of `… = ±∞` with ±1."""
+        return against_infinity(self.lhs, self.op, self.rhs)
 
     def goal(self) -> Goal:
+        if self.infinite:
+            side, way = unfold(self.infinite[0]), self.infinite[1]
+            enough = tends_to_infinity(side, way) if way else Defined(side)
+            if enough is not None:
+                return goal(self.hypotheses, enough)
         if self.op == "∝":
             return self._proportionality()
         if self.rounded:
-            half_unit = Fraction(1, 2 * 10**self.rounded)
-            return goal(self.hypotheses, abs(self.lhs - self.rhs) <= half_unit)
+            return goal(self.hypotheses, abs(self.lhs - self.rhs) <= self.rounded / 2)
         return goal(self.hypotheses, Compare(self.lhs, self.op, self.rhs))
 
     def _proportionality(self) -> Goal:
@@ -68,11 +81,27 @@ class Relation:
         return goal((*self.hypotheses, *copies), And((same_ratio, same_zeros)))
 
 
-def _places(side: Term) -> int | None:
-    """The digits after the point, if the side is a bare decimal."""
+def last_place(side: Term) -> Fraction | None:
+    """The worth of the last digit of a bare decimal, such as 0.25, 16.1% or 4.54·10^-5."""
     match side:
-        case Number(_, places) | Apply("neg", (Number(_, places),)):
-            return places
+        case Number(_, places) if places:
+            return Fraction(1, 10**places)
+        case Apply("neg", (decimal,)):
+            return last_place(decimal)
+        case Apply("div", (decimal, Number(100))) if unit := last_place(decimal):
+            return unit / 100
+        case Apply("mul", (decimal, Apply("pow", (Number(10), exponent)))):
+            unit, shift = last_place(decimal), _small_integer(exponent)
+            return None if unit is None or shift is None else unit * Fraction(10) ** shift
+    return None
+
+
+def _small_integer(term: Term) -> int | None:
+    match term:
+        case Number(value) if value.denominator == 1 and abs(value) <= _MOST_SHIFT:
+            return int(value)
+        case Apply("neg", (rest,)) if (whole := _small_integer(rest)) is not None:
+            return -whole
     return None
 
 
