@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from gpverify.authoring import formulas
 from gpverify.authoring.chains import Sampled
-from gpverify.authoring.formulas import N, as_symbol, indicator, piecewise
+from gpverify.authoring.formulas import N, as_symbol, piecewise
 from gpverify.syntax.errors import GpverifyError
+from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.rewriting import fresh, substitute, unfold
 from gpverify.syntax.structure import Kind, Property, Space
 from gpverify.syntax.terms import (
@@ -126,13 +127,16 @@ class Likelihood:
         return Sampled(And((inside <= larger, larger <= 1, 1 - inside <= bound)), title)
 
     def check_preimage(self, size: int, edge: Symbol, level: TermLike) -> Sampled:
-        """At this sample size, a point of the box is in {mass > level} iff one section has it."""
-        above = indicator(self.mass > level)
+        """At this sample size, a point of the box is in {mass ≥ level} iff one section has it.
+
+        The capped mass says as much as the set's indicator, and also shows a wrong value below it.
+        """
+        capped = OPERATORS["min"](self.mass, level)
         point = self.space.point
         in_box = self._at_size(self.space.everywhere(point <= edge), size)
-        union = self._over_box(above, size, edge, only_own=True)
+        union = self._over_box(capped, size, edge, only_own=True)
         title = f"finite-box check at size {size}: a preimage is the union of its sections"
-        return Sampled(self._at_size(above, size).eq(union), title, in_box)
+        return Sampled(self._at_size(capped, size).eq(union), title, in_box)
 
     def _at_size(self, node: N, size: int) -> N:
         length = self.space.size
