@@ -132,6 +132,10 @@ DEFINITIONS = [
     (r"When the groups match, $$ v = 1/a + 1/b = 4/(a + b) $$", "assumed open"),
     (r"With $u = s + t$, $$ q = u + s = u + t $$ since they agree.", "assumed open"),
     (r"With Euler's constant $\gamma$, $$ q = \psi(2) = 1 - \gamma $$", "assumed holds"),
+    (
+        r"$$ \ell(a, s^2) = a \ln s^2 - a^2 $$ $$ \frac{d\ell}{da} = \ln s^2 + 2a $$",
+        "assumed refuted",
+    ),
     (r"It peaks at $t = c$. $$ 1 = 1 $$ $$ q = t (t + c) = 2 t c $$", "holds assumed open"),
 ]
 QUANTITIES = [
@@ -166,6 +170,10 @@ EQUATIONS = [
     (r"$$ \ln \mathcal{N}(x; 0, 1) = \mathcal{N}(\ln x; 0, 1) / x $$", "holds"),
     (r"$$ e^{-10} \approx 4.54 \times 10^{-5} $$", "holds"),
     (r"$$ \Phi_{m,s}(m + s) - \Phi_{m,s}(m - s) = 0.68 $$", "open"),
+    (r"$$ \Phi(\infty) = 1 $$ $$ \arctan(\infty) - \arctan(-\infty) = \pi $$", "holds holds"),
+    (r"$$ \infty - \infty = 0 $$", "refuted"),
+    (r"$$ 216.09 \approx 217 $$", "open"),
+    (r"So $$ 1000/7 = 143 $$ and $$ 1000/7 = 144 $$ and $$ 2/3 = 67\% $$", "open refuted open"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]

@@ -8,6 +8,7 @@ from typing import Literal
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Definition, Equations
 from gpverify.reading.formulas import Formulas
+from gpverify.reading.infinite import with_limits
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import Parsed, parse_conditions
 from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
@@ -183,7 +184,7 @@ class Comparer:
         choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
         for choice, variables in product(sorted(choices, key=sum), question.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
-            terms = left.term, right.term
+            terms = with_limits(left.term), with_limits(right.term)
             bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
             given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
             free = self._undeclared(*terms, *bearing)

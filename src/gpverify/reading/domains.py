@@ -116,9 +116,9 @@ class Domains:
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
             yield from self._restriction(block, chain)
-        for condition in chain.conditions:
+        for written in chain.conditions:
             with suppress(Refusal):
-                for found in parse_conditions(condition, self._scope):
+                for found in parse_conditions(written, self._scope):
                     yield _Fact(found, Basis.STATED, block, local=True)
         if not block.formula.display and (kind := wording.kind_of(block.before, block.after)):
             basis = Basis.HABIT if kind in ("probability", "scale", "size") else Basis.STATED

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
 
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Question
@@ -21,7 +22,7 @@ from gpverify.syntax.rewriting import families
 from gpverify.syntax.statements import goal, last_place
 from gpverify.syntax.terms import Integral, Number
 
-_ROUNDED = Unread("approximations", "its decimals may be rounded")
+_ROUNDED = Unread("approximations", "its numbers may be rounded")
 RELATED = "symbols related in words"
 _ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
@@ -64,7 +65,7 @@ class Doubts:
         # Expanding a name that both sides share can balance them without explaining anything.
         hidden = moved & (names(answer.written[0]) ^ names(answer.written[1])) - answer.lopsided
         if unexplained := hidden | (answer.lopsided - self._independent(answer)):
-            return _missing(unexplained, RELATED, "stands on one side only")
+            return _missing(unexplained, RELATED, "on one side only")
         return None
 
     def _is_tied(
@@ -123,14 +124,21 @@ def _summarises(name: str, others: frozenset[str]) -> bool:
 
 def about_rounding(question: Question, answer: Answer) -> Unread | None:
     """A worked calculation carries rounded decimals from one member to the next."""
-    is_worked = question.block.before.strip() or len(question.chain.signs) > 1
-    if names(*answer.sides) or not is_worked or not _has_rounded(answer):
+    is_worked = (
+        question.block.display or question.block.before.strip() or len(question.chain.signs) > 1
+    )
+    if names(*answer.sides) or not is_worked or question.op != "=":
+        return None
+    left, right = answer.sides
+    if whole := re.fullmatch(r"-?\d+(%?)", question.right.key):
+        is_close = abs(left - right) < Fraction(1, 200 if whole[1] else 2)
+    elif _has_rounded(answer):
+        is_close = abs(left - right) <= abs(left) / 50
+    else:
         return None
     from gpverify.numeric.replay import values_at
 
-    left, right = answer.sides
-    is_close = goal((), abs(left - right) <= abs(left) / 50)
-    return _ROUNDED if values_at(is_close, {}).holds else None
+    return _ROUNDED if values_at(goal((), is_close), {}).holds else None
 
 
 def _has_rounded(answer: Answer) -> bool:

@@ -31,7 +31,8 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     scores = [sum(not free.isdisjoint(candidate) for free in kept) for candidate in candidates]
     best = [c for c, score in zip(candidates, scores, strict=True) if score == max(scores)]
     is_sure = bool(named) or len(best) == 1
-    if not is_sure and (customary := [(name,) for name in _CUSTOMARY if (name,) in best]):
+    customary: list[tuple[str, ...]] = [(name,) for name in _CUSTOMARY if (name,) in best]
+    if not is_sure and customary:
         best, is_sure = customary[:1], len(customary) == 1
     elif not is_sure and best:
         best = [tuple(name for (name,) in best)]

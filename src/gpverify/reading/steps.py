@@ -23,6 +23,8 @@ from gpverify.syntax.claims import Assumed, Claim, Step, Unread
 from gpverify.syntax.statements import last_place
 from gpverify.syntax.terms import (
     Comparison,
+    Number,
+    Term,
 )
 
 _CHECKABLE = ("=", "!=", "<", "<=", ">", ">=", "∝")
@@ -70,8 +72,7 @@ class Reader:
         step = Step(block.locate(chain, index), written=" ".join(written.split()))
         if trust:
             return replace(step, waived=Assumed("trusted", trust))
-        sides = map(self._formulas.likeliest, (left, right))
-        is_rounded = sign.op == "≈" and any(side and last_place(side) for side in sides)
+        is_rounded = sign.op == "≈" and _shows_digits(*map(self._formulas.likeliest, (left, right)))
         op = "=" if is_rounded else sign.op
         if op not in _CHECKABLE or re.search(r"def|△|Δ|triangle", sign.note):
             return replace(step, waived=_unchecked(op, left))
@@ -218,6 +219,13 @@ def _checked(step: Step, answer: Answer, doubt: Assumed | Unread | None) -> Step
     if doubt and left - right and right - left:  # each side has a symbol of its own: it must fail
         return replace(step, readings=answer.readings[:1], waived=doubt)
     return replace(step, readings=answer.readings, doubt=doubt)
+
+
+def _shows_digits(left: Term | None, right: Term | None) -> bool:
+    """Whether `≈` says how close: by a decimal on its right, or on its left before a formula."""
+    if left is None or right is None:
+        return False
+    return bool(last_place(right) or (last_place(left) and not isinstance(right, Number)))
 
 
 def _is_constraint(answer: Answer) -> bool:

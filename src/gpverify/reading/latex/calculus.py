@@ -11,9 +11,10 @@ from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.integrals import INFINITE, Side, bound, check_separate, is_negation
+from gpverify.reading.latex.lexer import span
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
-from gpverify.syntax.names import ACCENTS
+from gpverify.syntax.names import ACCENTS, name_to_latex
 from gpverify.syntax.operators import OPERATORS, sqrt
 from gpverify.syntax.rewriting import add_all, fresh, substitute, unfold
 from gpverify.syntax.terms import (
@@ -46,6 +47,7 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
     order = plain(numerator.argument()) if numerator.skip("^") else "1"
     variables = _variables(bottom, mark, order, at)
     operand: Tokens = numerator.tokens[numerator.at :]
+    operand = _with_arguments(p, operand)
     points = {head.name: _point(head, operand) for head, _ in variables}
     operand = _renamed(operand, {point: name for name, point in points.items()})
     with p.binding(dict.fromkeys(points, Bound())):
@@ -83,6 +85,19 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
             body = Derivative(Symbol(name), body, Symbol(name))
     # The point is put in last: before the outer derivatives, it would leave them a constant.
     return substitute(body, values)
+
+
+def _with_arguments(p: Parser, operand: Tokens) -> Tokens:
+    """In a derivative, the bare name of a function `ℓ(β)` stands for that call."""
+    head = only_head(operand) if operand else None
+    functions = p.table.functions(head.name) if head and not p.table.is_value(head.name) else []
+    if not functions:
+        return operand
+    left = functions[-1].left
+    joints = [*(left.separators or ""), ""]
+    inside = "".join(name_to_latex(a) + b for a, b in zip(left.texts, joints, strict=True))
+    (group,) = span(f"({inside})").tokens
+    return [*operand, group._replace(start=operand[-1].end, end=operand[-1].end)]
 
 
 def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple[Head, bool]]:

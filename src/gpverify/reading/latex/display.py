@@ -180,7 +180,7 @@ def _pieces(row: Tokens) -> list[_Piece]:
         if prose and following in v.RELATIONS:
             prose = bool(pieces[-1].tokens)
         # Between numbers, ∧ and ∨ are the minimum and the maximum.
-        is_lattice = token.sign in ("∧", "∨") and pieces[-1].tokens
+        is_lattice = token.sign in ("∧", "∨") and bool(pieces[-1].tokens)
         is_lattice = is_lattice and not has(pieces[-1].tokens[-8:], v.RELATIONS - {"="})
         if (token.sign in _SEPARATORS and not is_lattice) or stop or prose:
             if pieces[-1].tokens:
