@@ -7,6 +7,7 @@ and even if its parent is gone.
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -24,6 +25,7 @@ R = TypeVar("R")
 
 _START = "from gpverify.audit.workers import serve; serve()"
 _RECURSION_LIMIT = 10_000
+_COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,7 @@ def serve() -> None:
     os.dup2(nowhere, 0)
     os.dup2(2, 1)
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(*_COLLECT_AFTER)
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             seconds, name, args = pickle.load(requests)

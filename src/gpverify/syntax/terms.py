@@ -6,13 +6,14 @@ A comparison or an integer test is false where one of its terms is undefined.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache, cached_property
 from importlib import import_module
 from numbers import Rational
-from typing import Any, Literal, NoReturn, Self, TypeAlias
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeAlias
 
 from gpverify.syntax.errors import GpverifyError
 
@@ -28,25 +29,24 @@ def _field_names(cls: type) -> tuple[str, ...]:
 
 
 @cache
-def _compared_names(cls: type) -> tuple[str, ...]:
-    return tuple(f.name for f in fields(cls) if f.compare)
+def _key_getter(cls: type) -> Callable[[object], tuple[object, ...]]:
+    """Gives the class's name, and then the fields that are compared."""
+    return attrgetter("__class__.__name__", *[f.name for f in fields(cls) if f.compare])
 
 
 @dataclass(frozen=True, eq=False)
 class Node:
     """A term or a condition. `==` compares structure."""
 
-    @property
-    def _class(self) -> type:
-        return type(self)
+    if TYPE_CHECKING:
+        _key: ClassVar[tuple[object, ...]]
+        _hash: ClassVar[int]
 
-    @cached_property
-    def _key(self) -> tuple[object, ...]:
-        return tuple([getattr(self, name) for name in _compared_names(self._class)])
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self._key))
+    def __post_init__(self) -> None:
+        # Nearly every node is hashed, and doing so now needs no recursion.
+        cls: type = type(self)
+        key = vars(self)["_key"] = _key_getter(cls)(self)
+        vars(self)["_hash"] = hash(key)
 
     def __hash__(self) -> int:
         return self._hash
@@ -58,7 +58,11 @@ class Node:
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         # Cached hashes must not travel to a process with another hash seed.
-        return type(self), tuple(getattr(self, name) for name in _field_names(self._class))
+        return type(self), tuple(self._values())
+
+    def _values(self) -> list[Any]:
+        cls: type = type(self)
+        return [getattr(self, name) for name in _field_names(cls)]
 
     @cached_property
     def children(self) -> tuple[Node, ...]:
@@ -77,7 +81,7 @@ class Node:
         if all(a is b for a, b in zip(new, self.children, strict=True)):
             return self
         parts = iter(new)
-        values: list[Any] = [getattr(self, name) for name in _field_names(self._class)]
+        values = self._values()
         for position, value in enumerate(values):
             if isinstance(value, Node):
                 values[position] = next(parts)
