@@ -13,6 +13,7 @@ from gpverify.syntax.statements import Relation, goal
 from gpverify.syntax.terms import (
     ONE,
     OO,
+    PI,
     TRUE,
     ZERO,
     Defined,
@@ -99,6 +100,16 @@ FAILURES = {
     "a term of 1e-900": ((x >= 2000,), log(1 + exp(x)).eq(x), {"x": "2000"}),
     "a tail of 1e-1500": ((x >= 60,), OPERATORS["erf"](x).eq(1), {"x": "60"}),
     "a truncated integral": ((), Integral(x, exp(-x), ZERO, as_term(300)).eq(1), {}),
+    "root among two reals": (
+        (a > 0, b > 0),
+        Defined(1 / (a**2 - 2 * b**2)),
+        {"a": "sqrt(2)", "b": "1"},
+    ),
+    "root at π": ((x > 0,), Defined(1 / (x - PI)), {"x": "pi"}),
+    "root of a cosine": ((x > 0, x < 3), Defined(1 / (2 * OPERATORS["cos"](x) - 1)), {"x": "pi/3"}),
+    "an integral that grows slowly": ((x > 1,), Integral(t, 1 / t, ONE, x) < 100, None),
+    "a far jump": ((x > 500,), OPERATORS["floor"](x + TEN**-9).eq(OPERATORS["floor"](x)), None),
+    "an index that is not whole": ((t > 0,), Defined(Indexed("y", (t,))), None),
     "no symbols": ((), sqrt(2).eq(Fraction(99, 70)), {}),
 }
 
@@ -282,6 +293,16 @@ def test_random_points_depend_on_the_seed_alone_and_leave_no_files(tmp_path):
 def test_sides_that_part_far_out_are_shown_by_their_gap():
     witness = check(goal((x >= 2000,), log(1 + exp(x)).eq(x)), Effort()).witness
     assert (witness.lhs, witness.rhs) == ("2000 + 2.58e-869", "2000")
+
+
+CUBIC = x**3 + x - 1
+
+
+@pytest.mark.parametrize("side", [CUBIC**-1, 1 / CUBIC**2, log(abs(CUBIC)), 1 / (CUBIC * CUBIC)])
+def test_a_zero_with_no_closed_form_is_not_passed_over(side):
+    evidence = check(goal((x > 0,), (2 * side).eq(side + side)), Effort())
+    assert evidence.outcome == "undecided"
+    assert "changes sign" in evidence.reason
 
 
 def test_a_jump_at_an_ordinary_point_is_not_passed_over():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from gpverify.numeric.domains import Domain
+from gpverify.numeric.domains import Domain, is_costly
 from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, evaluate
 from gpverify.numeric.narrowing import located
 from gpverify.numeric.regions import Region
@@ -90,9 +90,10 @@ def _own_critical_terms(node: Node) -> list[Term]:
             places, shift = _POLES[op]
             return [args[place] + (shift + below) for place in places for below in (0, 1, 5)]
         case Apply("tan" | "cos", (x,)):
-            return [Apply("cos", (x,)), *[x - PI / 2, x + PI / 2, x - 3 * PI / 2, x - 101 * PI / 2]]
+            poles = [x - PI / 2, x + PI / 2, x - 3 * PI / 2, x - 101 * PI / 2]
+            return [Apply("cos", (x,)), *poles, x - PI / 4, x - PI / 3, x - 2 * PI / 3]
         case Apply("sin", (x,)):
-            return [x, x - PI, x - PI / 2, x + PI / 2, x - 50 * PI]
+            return [x, x - PI, x - PI / 2, x + PI / 2, x - 50 * PI, x - PI / 4, x - PI / 6]
         case Apply("floor" | "ceil", (x,)):
             return [x, x - 1, x + 1]
         case Apply("pow", (base, exponent)) if exponent.free:
@@ -110,18 +111,27 @@ def root_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
     terms += [c.lhs - c.rhs for c in domain.constraints if isinstance(c, Compare) and c.op != "="]
     short: dict[Unknown, Wish] = dict.fromkeys(domain.lengths, Fraction(2))
     starts = [Plan(short)]
-    if any(domain.bounds[s].integer for s in domain.symbols) or domain.families:
-        one = Fraction(1)  # generic values seldom leave a whole root
-        starts.append(
-            Plan(dict.fromkeys(domain.symbols, one), dict.fromkeys(domain.families, (one,)))
-        )
-    left = _MOST_ROOTS
+    if len(domain.symbols) > 1 or domain.families:
+        one = Fraction(1)  # generic values seldom leave a root that is whole, or easy to read
+        ones = Plan(dict.fromkeys(domain.symbols, one), dict.fromkeys(domain.families, (one,)))
+        starts.insert(0, ones)
     for base in filter(None, (settled(domain, start, 0) for start in starts)):
-        for unknown, roots in _roots(terms, base).items():
+        left = _MOST_ROOTS
+        for unknown, roots in _roots(terms + _next_jumps(conclusion, base), base).items():
             region = domain.region(unknown, base.values)
             for at, value in _around(located(roots), region):
                 if at in region and (left := left - 1) >= 0:
                     yield moved(base, unknown, value)
+
+
+def _next_jumps(conclusion: Condition, base: Sample) -> list[Term]:
+    """Terms that are 0 where a rounded value next jumps, wherever the domain lies."""
+    found = []
+    for part in conclusion.walk():
+        if isinstance(part, Apply) and part.op in ("floor", "ceil") and not is_costly(part):
+            whole = evaluate(part, base.point, SCOUT_DIGITS).exact
+            found += [] if whole is None else [part.args[0] - (whole + step) for step in (0, 1)]
+    return found
 
 
 def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
@@ -162,11 +172,14 @@ def simple_between(low: Fraction, high: Fraction) -> Fraction:
     return ((low + high) / 2).limit_denominator(2 + int(4 / (high - low)))
 
 
-def scale_plans(domain: Domain) -> Iterator[Plan]:
+def scale_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
     """Each symbol very far out and very near its bounds, where inequalities tend to give way."""
+    integrals = [part for part in conclusion.walk() if isinstance(part, Integral)]
+    in_bounds = {name for part in integrals for name in part.lower.free | part.upper.free}
     for symbol in domain.symbols:
         most = domain.longest(symbol)
-        reaches = [10**power for power in ((6,) if domain.costly else (2, 4, 9, 30, 300))]
+        costly = (6, 60) if symbol.name in in_bounds else (6,)
+        reaches = [10**power for power in (costly if domain.costly else (2, 4, 9, 30, 300))]
         for reach in reaches if most is None else [most // 4, most * (30 if most > 100 else 5)]:
             yield Plan({symbol: "near high"}, reach=reach)
             yield Plan({symbol: "near low"}, reach=reach)
@@ -181,7 +194,7 @@ def scale_plans(domain: Domain) -> Iterator[Plan]:
 
 
 def unavoidable_zero(domain: Domain, conclusion: Condition, samples: list[Sample]) -> Term | None:
-    """A denominator that changes sign between two points, and so fails somewhere between them."""
+    """A denominator, or the like, that changes sign between two points, and so is 0 somewhere."""
     convex = all(region.integer or len(region.intervals) == 1 for region in domain.bounds.values())
     if domain.constraints or domain.families or not (convex and isinstance(conclusion, Compare)):
         return None
@@ -198,12 +211,27 @@ def unavoidable_zero(domain: Domain, conclusion: Condition, samples: list[Sample
 
 
 def _denominators(node: Node) -> Iterator[Term]:
-    """Those that count at every point, being under no guard or binder."""
-    if isinstance(node, Apply):
-        if node.op == "div" and node.args[1].free:
-            yield node.args[1]
-        for arg in node.args:
-            yield from _denominators(arg)
+    """What must not be 0 at any point, being under no guard or binder."""
+    match node:
+        case Apply("div", (_, bottom)) | Apply("log" | "logb", (bottom, *_)):
+            yield from _vanishing_parts(bottom)
+        case Apply("pow", (bottom, Apply("neg", (Number(n),)))) if n > 0:
+            yield from _vanishing_parts(bottom)
+        case Apply("pow", (bottom, Number(n))) if n < 0:
+            yield from _vanishing_parts(bottom)
+    for arg in node.args if isinstance(node, Apply) else ():
+        yield from _denominators(arg)
+
+
+def _vanishing_parts(term: Term) -> Iterator[Term]:
+    """Parts at whose zeros the term is 0 or undefined. It may keep its sign where they do not."""
+    match term:
+        case Apply("mul" | "abs" | "neg" | "sqrt", args):
+            yield from (part for arg in args for part in _vanishing_parts(arg))
+        case Apply("pow", (base, Number(n))) if n:
+            yield from _vanishing_parts(base)
+        case _ if term.free:
+            yield term
 
 
 def _is_continuous(node: Node) -> bool:

@@ -197,7 +197,7 @@ class _Search:
         """Look for an inequality's failure at extreme scales and where its margin is least."""
         relation = self.conclusion
         if isinstance(relation, Compare) and relation.op != "=" and self.holding:
-            self.try_plans(scale_plans(self.domain))
+            self.try_plans(scale_plans(self.domain, relation))
             self.try_plans(least_slack(relation, self.holding))
 
     def sharpen(self) -> None:
@@ -232,7 +232,7 @@ class _Search:
         if 2 * tally.undecided > max(tally.points, 16):  # a whole region may hide among them
             return f"{tally.undecided} points could not be decided: {tally.reason}"
         if zero := unavoidable_zero(self.domain, self.conclusion, self.holding):
-            return f"the denominator {zero} changes sign, but its zero was not found exactly"
+            return f"{zero} must not be 0, but changes sign; its zero was not found exactly"
         return tally.suspicion
 
     def shrunk(self, failure: Failure) -> Failure:

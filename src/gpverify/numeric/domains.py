@@ -215,7 +215,14 @@ class Domain:
         members = [part for part in parts if isinstance(part, Indexed)]
         self.families = {part.name: len(part.indices) for part in members}
         self.costly = any(map(is_costly, nodes))
-        indices = {index for part in members for index in part.indices}
+        # A hypothesis about x_t is false unless t is whole. The subject restricts nothing.
+        indices = {
+            index
+            for hypothesis in hypotheses
+            for part in hypothesis.walk()
+            if isinstance(part, Indexed) and part.free <= hypothesis.free
+            for index in part.indices
+        }
         self.bounds = {s: INTEGERS if s in indices else ANYTHING for s in symbols}
         self.rules: list[Rule] = []
         self.constraints: list[Condition] = []

@@ -1,7 +1,9 @@
 """Limits, by asymptotics, and derivatives."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
+from math import copysign
 from typing import cast
 
 from flint import arb, ctx, fmpq
@@ -26,18 +28,72 @@ from gpverify.numeric.reals import (
     is_zero,
     known_sign,
     log_size,
+    sign,
     widened,
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval
 from gpverify.numeric.tracing import MAX_PERIOD, Cut, Periodic, Tracer
 from gpverify.syntax.rewriting import N, substitute
-from gpverify.syntax.terms import ZERO, Apply, Derivative, Integral, Limit, Sum, Symbol, Term
+from gpverify.syntax.terms import (
+    ZERO,
+    Apply,
+    Derivative,
+    Integral,
+    Limit,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
 
 _WAYS = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
+_FAR = 100  # where a tail is tried
+_CONTINUOUS = ("add", "mul", "neg", "div", "pow", "sqrt", "exp", "log", "abs")
 
 
 def limit(term: Limit, frame: Frame) -> Real:
     """A two-sided limit at the edge of the body's domain is taken from within."""
+    try:
+        return _by_asymptotics(term, frame)
+    except Unknown:
+        if any(isinstance(part, Integral | Sum) for part in term.body.walk()):
+            with suppress(Undefined):  # such as 0·∞, of which the laws of limits say nothing
+                return _by_parts(term, frame)
+        raise
+
+
+def _by_parts(term: Limit, frame: Frame) -> Real:
+    """The limit of a continuous function of parts that each have one."""
+    body = term.body
+    if isinstance(body, Integral) and term.var.name not in body.body.free:
+        lower, upper = (_end(bound, term, frame) for bound in (body.lower, body.upper))
+        return compiled(replace(body, lower=lower, upper=upper))(frame)
+    if not (isinstance(body, Apply) and body.op in _CONTINUOUS):
+        raise Undefined("no law of limits applies")
+    values = [limit(replace(term, body=arg), frame) for arg in body.args]
+    if body.op in ("pow", "sqrt") and sign(values[0]) <= 0:
+        raise Undefined("no law of limits applies")
+    return frame.operations[body.op](*values)
+
+
+def _end(bound: Term, term: Limit, frame: Frame) -> Term:
+    """Where a bound ends up. A finite end must be neared from inside the range."""
+    if term.var.name not in bound.free:
+        return bound
+    integral = cast(Integral, term.body)
+    other = integral.lower if bound is integral.upper else integral.upper
+    if infinity(term.to):
+        end = substitute(bound, {term.var.name: term.to})
+        if bound in (term.var, -term.var) and infinity(end) != infinity(other):
+            return end
+    elif bound == term.var and term.var.name not in other.free:
+        inward = infinity(other) or sign(compiled(other - term.to)(frame))
+        if any(way * int(copysign(1, inward)) > 0 for way in _WAYS[term.side]):
+            return term.to
+    raise Undefined("no law of limits applies")
+
+
+def _by_asymptotics(term: Limit, frame: Frame) -> Real:
     name, body = term.var.name, term.body
     if name not in body.free:
         return compiled(body)(frame)
@@ -45,7 +101,7 @@ def limit(term: Limit, frame: Frame) -> Real:
         sequence = _as_sequence(body, term.var)
         body = sequence or body
         if isinstance(body, Integral | Sum) and _is_partial(body, term):
-            return compiled(substitute(body, {name: term.to}))(frame)
+            return _whole_range(body, term, frame)
         if sequence is not None:
             return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
         to, ways = None, (UNIT if end > 0 else -UNIT,)
@@ -99,6 +155,18 @@ def _is_partial(body: Integral | Sum, term: Limit) -> bool:
     """Whether the limit is the one that defines an improper integral or a series."""
     rest = [*body.scoped, body.lower if body.upper == term.var else body.upper]
     return term.var in body.outer and all(term.var.name not in part.free for part in rest)
+
+
+def _whole_range(body: Integral | Sum, term: Limit, frame: Frame) -> Real:
+    """The limit of a partial integral or sum. A tail tends to 0 only if it converges."""
+    whole = cast(Integral | Sum, substitute(body, {term.var.name: term.to}))
+    if infinity(whole.lower) == infinity(whole.upper):
+        far = as_term(int(copysign(_FAR, infinity(term.to) or 1)))
+        try:
+            compiled(substitute(body, {term.var.name: far}))(frame)
+        except Undefined:
+            raise Unknown("a tail is not known to converge") from None
+    return compiled(whole)(frame)
 
 
 def _approach(body: Term, name: str, to: Real | None, way: Real, frame: Frame) -> Curve:

@@ -14,6 +14,7 @@ from gpverify.syntax.terms import (
     Number,
     Piecewise,
     Sum,
+    Symbol,
     Term,
 )
 
@@ -47,6 +48,24 @@ def may_hide_peaks(term: Binder, outer: str) -> bool:
             if shifted and any(part in exponent.walk() for exponent in exponents):
                 return True
     return False
+
+
+def degree(term: Term, name: str) -> int | None:
+    """A bound on its degree, if it is written as a polynomial in the symbol."""
+    if name not in term.free:
+        return 0
+    match term:
+        case Symbol():
+            return 1
+        case Apply("pow", (base, Number(n))) if n.denominator == 1 and n >= 0:
+            return None if (inner := degree(base, name)) is None else inner * int(n)
+        case Apply("div", (top, bottom)) if name not in bottom.free:
+            return degree(top, name)
+        case Apply("add" | "neg" | "mul" as op, args):
+            known = [d for arg in args if (d := degree(arg, name)) is not None]
+            if len(known) == len(args):
+                return sum(known) if op == "mul" else max(known)
+    return None
 
 
 def _exponent(node: Node) -> Term | None:

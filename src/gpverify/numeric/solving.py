@@ -81,6 +81,8 @@ def ground_integer(term: Term, values: Mapping[Unknown, Exact]) -> int:
 
 
 def _fold(op: str, args: tuple[Term, ...]) -> Term:
+    if op == "neg" and isinstance(args[0], Apply) and args[0].op == "neg":
+        return args[0].args[0]
     numbers = [arg.value for arg in args if isinstance(arg, Number)]
     if len(numbers) < len(args):
         return add_all(arg for arg in args if arg != ZERO) if op == "add" else Apply(op, args)

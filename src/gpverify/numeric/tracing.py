@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
+from itertools import pairwise
 from math import inf
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.combinations import Combination
-from gpverify.numeric.compiler import SIGNS, compiled, guard, index_range, size
+from gpverify.numeric.compiler import SIGNS, compiled, guard, index_range, infinity, size
 from gpverify.numeric.curves import (
     Curve,
     add,
@@ -24,7 +25,7 @@ from gpverify.numeric.curves import (
 from gpverify.numeric.differentiation import closed_derivative
 from gpverify.numeric.frames import Frame
 from gpverify.numeric.functions import OPERATIONS, floor
-from gpverify.numeric.nesting import hoisted, may_hide_peaks
+from gpverify.numeric.nesting import degree, hoisted, may_hide_peaks
 from gpverify.numeric.reals import (
     HALF,
     NIL,
@@ -39,8 +40,9 @@ from gpverify.numeric.reals import (
     widened,
 )
 from gpverify.numeric.roots import MAX_PIECES, Interval, sign_changes, zeros
-from gpverify.syntax.rewriting import families
+from gpverify.syntax.rewriting import families, substitute
 from gpverify.syntax.terms import (
+    TRUE,
     And,
     Apply,
     Binder,
@@ -164,6 +166,11 @@ class Tracer:
                 lower, upper = index_range(term, self.frame)
                 if -inf < lower and upper < min(inf, lower + _MAX_UNROLLED) and upper > -inf:
                     return self.unrolled(term, range(int(lower), int(upper) + 1))
+            case Sum(var, body, where) if self.discrete and where == TRUE:
+                highest = degree(body, var.name)
+                finite = not (infinity(term.lower) or infinity(term.upper))
+                if finite and highest is not None and highest <= _STEEP_POWER:
+                    return self.polynomial_sum(term, highest)
         if isinstance(term, Integral | Sum) and (factored := hoisted(term)) is not None:
             with suppress(Undefined):  # a factor that is 0 may be what makes it converge
                 return self.curve(factored)
@@ -179,6 +186,25 @@ class Tracer:
                 if self.holds(term.where):
                     parts.append(self.curve(term.body))
         return add(*parts) if isinstance(term, Sum) else multiply(*parts)
+
+    def polynomial_sum(self, term: Sum, highest: int) -> Curve:
+        """Newton's formula, Σ C(count, j + 1)·Δʲp(lower), for a polynomial p in the index."""
+        lower, upper = self.curve(term.lower), self.curve(term.upper)
+        for bound in (lower, upper):
+            if not is_whole(
+                bound.constant if bound.constant is not None else self.whole_steps(bound)
+            ):
+                raise Undefined("a bound is not an integer")
+        count = add(subtract(upper, lower), _ONE)
+        if self.side(subtract(count, constant(HALF))) < 0:
+            return constant(NIL)
+        places = [term.lower + j for j in range(highest + 1)]
+        row = [self.curve(substitute(term.body, {term.var.name: at})) for at in places]
+        parts = []
+        for j in range(1, highest + 2):
+            parts.append(multiply(self.binomial(count, constant(fmpq(j))), row[0]))
+            row = [subtract(b, a) for a, b in pairwise(row)]
+        return add(*parts)
 
     def opaque(self, term: Binder) -> Curve:
         """An inner integral or series, which is evaluated anew at each value of the variable."""
