@@ -398,6 +398,11 @@ IDENTITIES = {
     "growing range": (limit(integral(exp(-(y**2)), -x, x, y) ** 2), PI, {}),
     "bound from inside": (limit(integral(log(y), x, 1, y), 0, "above"), -1, {}),
     "tail": (limit(1 + integral(exp(-y), x, OO, y)), 1, {}),
+    "a step that cannot be solved for": (
+        total(f.erf((k + 1) * log(k + 1) - 10**5) - f.erf(k * log(k) - 10**5) + HALF**k, 1),
+        2 + f.erf(as_term(10**5)),
+        {},
+    ),
     "whole partial sums": (limit(total(HALF**k, 0, f.floor(x))), 2, {}),
     "stirling's form": (limit(factorial(x) / (sqrt(2 * PI * x) * (x / EULER) ** x)), 1, {}),
     "partial sums": (limit(total(HALF**k, 0, x)), 2, {}),

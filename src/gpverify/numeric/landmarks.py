@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 
 from gpverify.numeric.curves import Curve, Polynomial, add, constant, split_constant
 from gpverify.numeric.reals import NoValue, Real, ball, known_sign, rational
-from gpverify.numeric.roots import Interval, half_turns, polynomial_roots, zeros
+from gpverify.numeric.roots import Interval, apparent_zeros, half_turns, polynomial_roots, zeros
 
 _STEPS = ("erf", "erfc", "tanh", "atan", "cosh", "sinh")
 
@@ -75,7 +75,7 @@ def _crossings(
 ) -> Iterator[Landmark]:
     """Where the curve is ±level, with the distance over which it changes by that or `change`."""
     for target in (level, -level):
-        for at in zeros(add(curve, constant(target)), interval) or []:
+        for at in apparent_zeros(add(curve, constant(target)), interval):
             x = ball(at)
             step = (abs(x) + x.contains(0)) / 2 ** (ctx.prec // 2)
             width = abs(

@@ -9,7 +9,15 @@ from math import ceil, floor
 from flint import arb, ctx, fmpq, fmpq_poly
 
 from gpverify.numeric.combinations import PI
-from gpverify.numeric.curves import Curve, Polynomial, is_whole, poly_product, poly_sum
+from gpverify.numeric.curves import (
+    Curve,
+    Polynomial,
+    add,
+    constant,
+    is_whole,
+    poly_product,
+    poly_sum,
+)
 from gpverify.numeric.functions import OPERATIONS
 from gpverify.numeric.reals import (
     NIL,
@@ -87,23 +95,34 @@ def zeros(curve: Curve, interval: Interval) -> list[Real] | None:
         return None
 
 
-def _solve(curve: Curve, level: Real, interval: Interval) -> list[Real]:
+def apparent_zeros(curve: Curve, interval: Interval) -> list[Real]:
+    """Its zeros as far as they can be found, by a scan of each part that cannot be solved."""
+    scan = not any(node.op in ("opaque", "sin", "cos") for node in curve.nodes)
+    try:
+        return [x for x in _solve(curve, NIL, interval, scan) if interval.holds(x)]
+    except Unknown:
+        return []
+
+
+def _solve(curve: Curve, level: Real, interval: Interval, scan: bool = False) -> list[Real]:
     if curve.op == "poly":
         return polynomial_roots(poly_sum(curve.data, [-level]))
     moving = [arg for arg in curve.args if arg.constant is None]
     fixed = [arg.constant for arg in curve.args if arg.constant is not None]
     if is_zero(level) and curve.op in ("mul", "pow"):
-        return [x for arg in moving for x in _solve(arg, NIL, interval)]
+        return [x for arg in moving for x in _solve(arg, NIL, interval, scan)]
     if is_zero(level) and curve.op in _POSITIVE:
         return []
     if len(moving) == 1 and (levels := _preimages(curve, fixed, level, interval)) is not None:
-        return [x for inner in levels for x in _solve(moving[0], inner, interval)]
+        return [x for inner in levels for x in _solve(moving[0], inner, interval, scan)]
     if (fraction := _fraction(curve)) is not None:
         return polynomial_roots(poly_sum(fraction[0], poly_product([-level], fraction[1])))
     if _steady_sign(curve, interval) * (-1 if is_zero(level) else sign(level)) == -1 or (
         is_zero(level) and _steady_sign(curve, interval)
     ):
         return []
+    if scan:
+        return sign_changes(add(curve, constant(-level)), interval)
     raise Unknown("the zeros of a function are not known")
 
 
