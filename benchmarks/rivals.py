@@ -23,10 +23,10 @@ def math_verify(case):
 def plain(case):
     """`simplify(doit())`, then mpmath under Hypothesis. It borrows our reader and domains."""
     import sympy
-    from gpverify.reading.latex.members import parse_term
-    from gpverify.reading.latex.scope import Scope
 
     from gpverify import to_sympy
+    from gpverify.reading.latex.members import parse_term
+    from gpverify.reading.latex.scope import Scope
 
     scope = Scope()
     for verb in ("assume", "define"):
