@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 from gpverify import (
@@ -22,7 +24,7 @@ from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Defined, as_term
+from gpverify.syntax.terms import Defined, Number, as_term
 
 a, b, t = positive("a b t")
 x, z, E, (i, k), n = *real("x z"), nonnegative("E"), natural("i k"), positive_integer("n")
@@ -74,6 +76,9 @@ SLIPS = {
         "b·t should be -",
     ),
     "proportional": (t**k * t ** (a - 1) / factorial(k), "∝", t ** (a + k), (t,), "should be"),
+    "lost factor": (t**k * exp(-t) * log(1 + t), "∝", t**k * exp(-t), (t,), "factor ln(1 + t)"),
+    "digits": (log(as_term(2)), "=", Number(Fraction("0.639"), 3), "0.639 should be 0.693"),
+    "stray constant": (t**3 / t**4, "=", t**2 / (2 * t**3), "2·t^3 should be t^3"),
     "zero exposure": (E / (b + E), "=", 1 / (b / E + 1), "holds if E > 0"),
     "sign of a difference": (sqrt((a - b) ** 2), "=", a - b, "holds if a ≥ b"),
     "one point": ((a**2 - 9) / (a - 3), "=", a + 3, "holds if a ≠ 3"),

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
+from math import isfinite
 
 from gpverify.audit.diagnosis_conditions import condition_proposals
 from gpverify.audit.diagnosis_edits import edit_proposals
-from gpverify.audit.diagnosis_screen import Proposal, Screen
+from gpverify.audit.diagnosis_screen import Proposal, Screen, with_sides
 from gpverify.audit.results import Repair
 from gpverify.audit.verdicts import establish
 from gpverify.numeric.check import check
+from gpverify.numeric.evaluation import Point, evaluate
 from gpverify.numeric.evidence import Effort, Witness
+from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Comparison
+from gpverify.syntax.terms import Comparison, Number
 
 _MOST_CHECKS = 3  # of each kind of repair
 _GLANCE_POINTS = 5
@@ -26,6 +30,8 @@ _OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
 
 def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Repair, ...]:
     """The likeliest small change that mends a refuted step, if one is found."""
+    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort, False)):
+        return (mended,)
     screen = Screen.of(statement) if statement.op in ("=", "∝") else None
     conditions = condition_proposals(statement, witness)
     if screen is None:
@@ -51,6 +57,17 @@ def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
 def _relation_proposals(statement: Relation) -> Iterator[Proposal]:
     for op, sign in _OTHER_RELATIONS.get(statement.op, ()):
         yield Proposal(f"holds with {sign} as its relation", replace(statement, op=op))
+
+
+def _digit_proposals(statement: Relation) -> Iterator[Proposal]:
+    """The right digits for a decimal that stands for a constant."""
+    for shown, other in ((statement.rhs, statement.lhs), (statement.lhs, statement.rhs)):
+        if isinstance(shown, Number) and shown.places and not other.free:
+            value = float(evaluate(unfold(other), Point({})))
+            if isfinite(value):
+                right = Number(Fraction(f"{value:.{shown.places}f}"), shown.places)
+                lhs, rhs = (other, right) if shown is statement.rhs else (right, other)
+                yield Proposal(f"{shown} should be {right}", with_sides(statement, lhs, rhs))
 
 
 def _first_repair(proposals: Iterable[Proposal], effort: Effort, aimed: bool) -> Repair | None:

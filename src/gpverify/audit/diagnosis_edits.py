@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from gpverify.audit.diagnosis_factors import factor_proposals
+from gpverify.audit.diagnosis_factors import factor_proposals, lost_factor_proposals
 from gpverify.audit.diagnosis_screen import Proposal, Screen, with_sides
 from gpverify.audit.diagnosis_wording import describe
 from gpverify.audit.variations import KINDS, Kind, Place, Variation, atoms, places, size, variations
@@ -36,8 +36,8 @@ def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
                 side = "right" if on_right else "left"
                 yield Proposal(f"on the {side}, {describe(edit)}", with_sides(statement, lhs, rhs))
 
-    def cheap(kinds: Sequence[Kind]) -> Iterator[tuple[bool, Variation]]:
-        for kind, on_right in product(kinds, (True, False)):
+    def cheap(kinds: Sequence[Kind], *sides: bool) -> Iterator[tuple[bool, Variation]]:
+        for kind, on_right in product(kinds, sides):
             side, other = (statement.lhs, statement.rhs)[:: -1 if on_right else 1]
             for edit in variations(side, _vocabulary(other), (kind,)):
                 if not edit.place.binders and not _rewrites_binder(edit):
@@ -45,10 +45,14 @@ def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
                 elif len(costly) < _MOST_VARIATIONS:
                     costly.append((on_right, edit))
 
-    yield from screened(cheap(KINDS[:_LIKELY]))
     if statement.op == "=":
+        yield from screened(cheap(KINDS[:_LIKELY], True, False))
         yield from factor_proposals(statement, screen)
-    yield from screened(cheap(KINDS[_LIKELY:]))
+        yield from screened(cheap(KINDS[_LIKELY:], True, False))
+    else:  # any edit that makes a factor on the left constant would pass, so those come last
+        yield from screened(cheap(KINDS, True))
+        yield from lost_factor_proposals(statement, screen)
+        yield from screened(cheap(KINDS, False))
     written = [{place.term for place in places(side)} for side in (statement.rhs, statement.lhs)]
     # What both sides share is seldom the slip.
     costly.sort(key=lambda pair: _context(pair[1].place) in written[pair[0]])

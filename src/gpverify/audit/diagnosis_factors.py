@@ -56,6 +56,17 @@ def factor_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
                 yield Proposal(words.format(shown), with_sides(statement, new_lhs, new_rhs))
 
 
+def lost_factor_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
+    """For `∝`, a part of the left side that was dropped as if it were a constant."""
+    lhs, rhs = statement.lhs, statement.rhs
+    names = {variable.name for variable in statement.variables}
+    for piece in _pieces(lhs, rhs):
+        for factor in (piece, 1 / piece) if piece.free & names else ():
+            if screen.passes(lhs, factor * rhs):
+                words = f"the right side lacks the factor {factor}, which is not constant"
+                yield Proposal(words, with_sides(statement, lhs, factor * rhs))
+
+
 def _is(term: Term, op: str) -> bool:
     return isinstance(term, Apply) and term.op == op
 

@@ -1,7 +1,10 @@
 """An edit in words, with just enough of the formula to find the place."""
 
+from typing import cast
+
 from gpverify.audit.variations import Variation, places, size
-from gpverify.syntax.terms import Apply, Indexed, Named, Node, Term
+from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.terms import ONE, Apply, Indexed, Named, Node, Term
 
 _SHORT_TEXT = 44
 
@@ -22,7 +25,18 @@ def describe(edit: Variation) -> str:
             return f"the sign of {min(str(a), str(b), key=len)} is wrong"
         if words := _part_added_or_dropped(edit):
             return words
-    return "{} should be {}".format(*_in_context(edit))
+    before, after = _in_context(edit)
+    return f"{before} should be {_without_ones(after)}"
+
+
+def _without_ones(node: Node) -> Node:
+    """With no factor 1, which an edit of a constant can leave."""
+    if not isinstance(node, Apply):
+        return node
+    args = [cast(Term, _without_ones(arg)) for arg in node.args]
+    if node.op == "mul" and ONE in args:
+        return multiply_all(arg for arg in args if arg != ONE)
+    return node.with_children(args)
 
 
 def _in_context(edit: Variation) -> tuple[Node, Node]:
