@@ -295,6 +295,17 @@ def test_sides_that_part_far_out_are_shown_by_their_gap():
     assert (witness.lhs, witness.rhs) == ("2000 + 2.58e-869", "2000")
 
 
+def test_an_index_inside_an_integral_is_not_aimed_at():
+    mass = Integral(x, Sum(k, x**k, TRUE, ZERO, ONE), ZERO, ONE)
+    assert check(goal((), (a * mass).eq(3 * a / 2)), Effort(points=5)).outcome == "agreed"
+
+
+def test_a_family_with_no_values_gives_no_point_to_aim_from():
+    empty = (natural(n), each(y_i >= 0), each(y_i < 0))
+    evidence = check(goal(empty, product(y_i, y_i > 0).eq(product(y_i))), Effort())
+    assert (evidence.outcome, evidence.points) == ("undecided", 0)
+
+
 CUBIC = x**3 + x - 1
 
 

@@ -81,10 +81,11 @@ def _own_critical_terms(node: Node) -> list[Term]:
             return [upper - lower + gap for gap in (0, 1, 2)]
         case Integral(var, body, lower, upper):
             powers = [p.args for p in body.walk() if isinstance(p, Apply) and p.op == "pow"]
+            outer = node.free - {var.name}  # not the variable, nor one bound further in
             return [upper - lower] + [
                 exponent + 1
                 for base, exponent in powers
-                if var.name in base.free and var.name not in exponent.free
+                if var.name in base.free and exponent.free <= outer
             ]
         case Apply(op, args) if op in _POLES:
             places, shift = _POLES[op]
@@ -154,6 +155,8 @@ def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
 
 
 def _around(roots: list[tuple[Fraction, Exact]], region: Region) -> list[tuple[Fraction, Exact]]:
+    if not region.intervals:
+        return []
     if region.integer:
         near = [Fraction(round(at) + step) for at, _ in roots for step in (0, -1, 1)]
         return [(at, at) for at in dict.fromkeys(near)]
