@@ -73,7 +73,9 @@ def test_a_premise_may_assume_no_more_than_the_context():
     premise = shown(given("x > 0"), "x == abs(x)")
     assert_needs("x > 0", lambda context: logic.transitive(context, premise))
     assert_needs("x > 0", lambda context: logic.conjoin(context, premise))
-    assert_needs("x > 1", lambda context: logic.cut(context, [shown(context, "x > 0")], premise))
+    bound = shown(given("x > 1"), "x > 0")
+    assert_needs("x > 1", lambda context: logic.cut(context, [bound], premise))
+    assert_needs("x > 0", lambda context: logic.cut(context, [], premise))
 
 
 def test_transitivity_needs_the_ends_to_meet():

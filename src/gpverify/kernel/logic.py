@@ -8,7 +8,8 @@ from typing import TypeVar, cast
 from gpverify.kernel.binders import canonical, enter, in_range
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.solver import entails
-from gpverify.kernel.theorem import Context, Formula, Rejected, Theorem, rule, sides
+from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.library.facts import Fact
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
@@ -43,7 +44,7 @@ def _instance(context: Context, goal: Goal, values: Mapping[str, Term]) -> Condi
 
 
 @rule("cited fact")
-def instance(context: Context, fact: Formula, values: Mapping[str, Term]) -> Condition:
+def instance(context: Context, fact: Fact, values: Mapping[str, Term]) -> Condition:
     context.note(fact)
     return _instance(context, fact.goal, values)
 

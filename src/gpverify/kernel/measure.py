@@ -145,6 +145,7 @@ def _(use: Premises) -> None:
     use.need(
         "the convolution with one more count", step.eq(substitute(mass, {size.name: size + 1}))
     )
+    use.has(Property((), "unit mass", use.claim.term, space=use.space))
 
 
 @structural("point mass", "R9 (product mass)")

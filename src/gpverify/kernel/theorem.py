@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar
+from types import UnionType
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Not, Or, Term
 
 P = ParamSpec("P")
@@ -39,13 +39,6 @@ class Cited(Protocol):
     def name(self) -> str: ...
     @property
     def reference(self) -> str: ...
-
-
-class Formula(Cited, Protocol):
-    """A fact that can be instantiated."""
-
-    @property
-    def goal(self) -> Goal: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,14 +150,24 @@ def rule(
 ) -> Callable[
     [Callable[Concatenate[Context, P], Condition]], Callable[Concatenate[Context, P], Theorem]
 ]:
-    """Trust a function that returns a conclusion or raises `Rejected`. For the kernel only."""
+    """Trust a function that returns a conclusion or raises `Rejected`. For the kernel only.
+
+    The classes in its signature are side conditions: what holds of a sum may fail of a product.
+    """
 
     def decorate(
         infer: Callable[Concatenate[Context, P], Condition],
     ) -> Callable[Concatenate[Context, P], Theorem]:
+        kinds = get_type_hints(infer)
+        del kinds["return"]
+
         @wraps(infer)
         def apply(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> Theorem:
             context.spend(5)
+            for parameter, given in (*zip(kinds, (context, *args), strict=False), *kwargs.items()):
+                kind = kinds[parameter]
+                if isinstance(kind, type | UnionType) and not isinstance(given, kind):
+                    raise Rejected(f"the rule of {name} does not apply to {given}")
             start = len(context.session.grounds)
             try:
                 conclusion = infer(context, *args, **kwargs)
