@@ -42,10 +42,13 @@ def prove(
 
 def contradictory(hypotheses: Iterable[Condition]) -> bool:
     """True only if no point satisfies the hypotheses."""
+    context = Context(hypotheses)
     try:
-        return entails(Context(hypotheses), FALSE)
+        return entails(context, FALSE)
     except (Exhausted, RecursionError):
         return False
+    finally:
+        context.session.shared.clear()
 
 
 def context_of(hypotheses: Iterable[Condition]) -> Context:
