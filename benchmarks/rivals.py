@@ -33,11 +33,26 @@ def plain(case):
         for tex in case[verb]:
             getattr(scope, verb)(tex)
     scope.observe(f"{case['lhs']} = {case['rhs']}")
-    lhs, rhs = parse_term(case["lhs"], scope), parse_term(case["rhs"], scope)
+    sides = parse_term(case["lhs"], scope), parse_term(case["rhs"], scope)
+    hypotheses = scope.hypotheses(*sides)
+    lhs, rhs, *given = (declared(node, hypotheses) for node in (*sides, *hypotheses))
     left, right = to_sympy(lhs), to_sympy(rhs)
     if within_limit(lambda: sympy.simplify((left - right).doit()) == 0):
         return True
-    return within_limit(lambda: sample(left, right, lhs.eq(rhs), scope.hypotheses(lhs, rhs)))
+    return within_limit(lambda: sample(left, right, lhs - rhs, given))
+
+
+def declared(node, hypotheses):
+    """With the assumptions that a user would put on each symbol."""
+    from gpverify.syntax.terms import Indexed, IsInteger, Symbol
+
+    if isinstance(node, Indexed):
+        return Indexed(node.name, node.indices, "real")
+    if not isinstance(node, Symbol):
+        return node.with_children(declared(child, hypotheses) for child in node.children)
+    sign = 2 if (node > 0) in hypotheses or (node >= 1) in hypotheses else (node >= 0) in hypotheses
+    domains = ("real", "nonnegative", "positive"), ("integer", "natural", "positive_integer")
+    return Symbol(node.name, domains[IsInteger(node) in hypotheses][sign])
 
 
 def sample(left, right, formula, hypotheses):
@@ -82,7 +97,7 @@ def sample(left, right, formula, hypotheses):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(points(formula.lhs - formula.rhs, given=hypotheses))
+    @given(points(formula, given=hypotheses))
     def agrees(point):
         point = {name: mpmath.mpmathify(number) for name, number in point.items()}
         assert mpmath.almosteq(compiled(left)(point), compiled(right)(point), 1e-30)
