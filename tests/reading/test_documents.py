@@ -177,6 +177,47 @@ EQUATIONS = [
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]
+ELLIPSES = [
+    (r"$$ 1 + x + \frac{x^2}{2!} + \cdots = e^x $$", "holds"),
+    (r"$$ x - \frac{x^3}{3!} + \frac{x^5}{5!} - \cdots = \sin x $$", "holds"),
+    (r"Let $0 < r < 1$. $$ 1 + r + r^2 + \ldots = \frac{r}{1 - r} $$", "open"),
+    (r"$$ 1 + 5x + x^2 + \ldots = 4x + \frac{1}{1 - x} $$", "open"),
+    (r"Let $a > 0$. $$ a(a+1)\cdots(a+m-1) = \Gamma(a+m)/\Gamma(a) $$", "holds"),
+    (r"Let $a > 0$. $$ a(a+1)\cdots(a+m) = \Gamma(a+m)/\Gamma(a) $$", "refuted"),
+    ("@assume n \\in \\mathbb{N}_0\n$$ n(n-1)(n-2) \\cdots 2 \\cdot 1 = n! $$", "holds"),
+    (
+        "@assume n \\in \\mathbb{N}_0\n@assume r > 1\n"
+        r"$$ 1 + r + r^2 + \cdots + r^n = \frac{r^{n+1} - 1}{r - 1} $$",
+        "holds",
+    ),
+]
+NUMBERS = [
+    (r"$$ 1{,}500 \cdot 2 = 3\,000 $$ $$ 1\,500 \cdot 2 = 3,000,000 $$", "holds refuted"),
+    (r"$$ 1{,}500 \cdot 2 = 3 $$", "open"),
+    (r"$$ \max(1,200) = 200 $$", "holds"),
+    ("@assume m \\geq 1\n$$ \\sum_{i=1}^m 1 = m $$ $$ \\sum_{i=0}^{m-1} 1 = m $$", "holds holds"),
+    (r"$$ \psi^{-1}(x) \psi(x) = 1 $$ $$ \Gamma^{-1}(x) \Gamma(x) = 1 $$", "open holds"),
+    (
+        r"$$ q = \sum_{k=0}^\infty \frac{\ln k!}{k!} = -\sum_{k=0}^\infty \frac{\ln k!}{k!} $$",
+        "assumed refuted",
+    ),
+    (
+        r"Let $\pi \in (0, 1)$. $$ \ln \frac{1 - \pi}{2\pi} = \ln(1 - \pi) - \ln(8 \arctan 1) $$",
+        "holds",
+    ),
+]
+_THEOREM = r"**Theorem.** Let $X \sim \text{my-Law}(c, d)$. Then $$ m = e^c $$ **Proof.** "
+SLIPS = [
+    (r"$$ s = (p + q)^n = 1^n $$", "assumed open"),
+    (r"$$ s = x (p + q)^2 = x \cdot 1^2 $$", "assumed open"),
+    (r"$$ s = p q = p (1 - p) $$", "assumed open"),
+    (r"$$ s = p (q + p) = p (p + p) $$", "assumed refuted"),
+    (_THEOREM + "We get $$ m = e^d $$", "assumed refuted"),
+    (_THEOREM + "We get $$ m = e^u $$", "assumed open"),
+    (_THEOREM + "The estimate for $m$ is $$ m = e^{-c} $$", "assumed refuted"),
+    (_THEOREM + "The value for the other tail is $$ m = e^{-c} $$", "assumed assumed"),
+    (r"Let $g = \sum_{j=1}^m w_j / m$. $$ q = 2 g = 2 \sum_{j=1}^m w_j $$", "assumed refuted"),
+]
 MATRICES = [
     r"For matrices $A$ and $B$, $$ A B + B A = 2 A B $$",
     r"Let $A \in \mathbb{R}^{2 \times 2}$. $$ A c A^{-1} = c A A^{-1} $$",
@@ -187,7 +228,17 @@ MATRICES = [
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [*DIRECTIVES, *DOMAINS, *DEFINITIONS, *QUANTITIES, *PROPORTIONS, *EQUATIONS],
+    [
+        *DIRECTIVES,
+        *DOMAINS,
+        *DEFINITIONS,
+        *QUANTITIES,
+        *PROPORTIONS,
+        *EQUATIONS,
+        *ELLIPSES,
+        *NUMBERS,
+        *SLIPS,
+    ],
 )
 def test_verdicts(verdicts, text, expected):
     assert verdicts(text) == expected

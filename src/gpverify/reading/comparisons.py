@@ -15,11 +15,12 @@ from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
 from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
-from gpverify.reading.restrictions import compatible, points_of_densities
+from gpverify.reading.restrictions import compatible, counted, points_of_densities
 from gpverify.syntax.claims import Reading, Unread
 from gpverify.syntax.names import SLOT
+from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Comparison, Condition, Defined, Node, Symbol, Term
+from gpverify.syntax.terms import Comparison, Condition, Defined, IsInteger, Node, Symbol, Term
 
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
@@ -188,9 +189,12 @@ class Comparer:
             bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
             given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
             free = self._undeclared(*terms, *bearing)
+            counts = [c for term in terms for c in counted(unfold(term), bounds_only=True)]
+            wholes = [c for c in counts if isinstance(c, IsInteger) and names(c).isdisjoint(free)]
             points = [point for term in terms for point in points_of_densities(term)]
-            for condition in (*left.requires, *right.requires):
+            for condition in (*left.requires, *right.requires, *wholes):
                 is_open = not names(condition).isdisjoint(free) or condition.children[0] in points
+                is_open = is_open or condition in wholes
                 if is_open and condition not in given and compatible(condition, given):
                     given.append(condition)
             hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)

@@ -9,7 +9,7 @@ from gpverify.reading.wording import kind_of
 
 def borrowed_constants(blocks: Sequence[Block]) -> set[str]:
     """`e` and `π`, where the page gives them a value, a range or a meaning of its own."""
-    borrowed, keys = set(), []
+    borrowed, keys, is_weight = set(), [], False
     for block in blocks:
         for chain in block.chains:
             keys += [member.key for member in chain.members]
@@ -21,8 +21,12 @@ def borrowed_constants(blocks: Sequence[Block]) -> set[str]:
                 borrowed.add(first)
             if is_signed:
                 borrowed.update(member.key for member in chain.members)
-    has_circle = any(re.search(r"2π|sqrt\{?π", key) for key in keys)
-    return borrowed & ({"e"} if has_circle else {"e", "π"})
+            is_weight = is_weight or bool(is_restricted and first == "π")
+    is_weight = is_weight or any(re.search(r"\(1-π\)", key) for key in keys)
+    circle = r"sqrt\{?π" if is_weight else r"2π|sqrt\{?π"  # beside a weight, 2π is read both ways
+    if is_weight:
+        borrowed.add("π")
+    return borrowed & ({"e"} if any(re.search(circle, key) for key in keys) else {"e", "π"})
 
 
 def _is_described(block: Block) -> bool:

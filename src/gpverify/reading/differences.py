@@ -16,6 +16,17 @@ def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[
     return names(*own) & names(left), names(*other) & names(right)
 
 
+def is_substitution(left: Term, right: Term) -> bool:
+    """Whether symbols vanish as a relation would make them: `p + q` to 1, or `q` to `1 - p`."""
+    own, other = _differing(unfold(left), unfold(right))
+    gone = names(*own) & names(left)
+    if not gone or not gone.isdisjoint(names(right)):
+        return False
+    if not names(*other):
+        return len(gone) > 1
+    return len(gone) == 1 and (len(other) > 1 or bool(other[0].children))
+
+
 def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
     splits: tuple[Callable[[Node], _Parts], ...] = (_addends, factors)
     for split in splits:

@@ -59,7 +59,7 @@ class Domains:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
         self._formulas, self._scope = formulas, formulas.scope
         self._facts: Nearby[_Fact] = Nearby()
-        self.parameters: set[str] = set()  # of the page's distributions
+        self.laws: set[frozenset[str]] = set()  # the parameters of each distribution
         self.totalled: set[str] = set()  # families whose sum may be fixed, as counts or shares are
         self._supports: Nearby[tuple[Term, Term]] = Nearby()
         for block in blocks:
@@ -67,6 +67,7 @@ class Domains:
                 for fact in self._read(block, chain):
                     for name in sorted(names(fact.condition)):
                         self._facts.add(name, block, fact)
+        self.parameters = frozenset[str]().union(*self.laws)
 
     def hypotheses(
         self, block: Block, terms: Sequence[Term], free: Collection[str], given: Sequence[Condition]
@@ -150,12 +151,15 @@ class Domains:
     def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:
         try:
             name, arguments = parse_distribution(chain.members[-1], self._scope)
-        except Refusal:
+        except Refusal:  # a law that has no short name still has parameters
+            law_text, last = chain.members[-1], chain.members[-1].tokens[-1:]
+            if last and last[0].opener == "(":
+                self.laws.add(names(*self._formulas.listed(law_text.part(last[0].items))))
             return
         meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(arguments)]
         if "discrete" in block.before and name in ("U", "Unif", "Uniform"):
             meanings = meanings[1:]
-        self.parameters |= names(*arguments)
+        self.laws.add(names(*arguments))
         for meaning in meanings[:1]:
             law = meaning.build(*arguments)
             yield from map(for_all, interior(law.conditions))

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Question
-from gpverify.reading.differences import differing_names
+from gpverify.reading.differences import differing_names, is_substitution
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Equations
 from gpverify.reading.formulas import BAR, letters
@@ -63,7 +63,11 @@ class Doubts:
         if suspects:
             return _missing(suspects, MISSING, "may depend on the other symbols")
         # Expanding a name that both sides share can balance them without explaining anything.
-        hidden = moved & (names(answer.written[0]) ^ names(answer.written[1])) - answer.lopsided
+        one_sided = names(answer.written[0]) ^ names(answer.written[1])
+        hidden = moved & one_sided - answer.lopsided
+        for definition in answer.used:
+            if definition.name in one_sided:
+                hidden -= definition.uses
         if unexplained := hidden | (answer.lopsided - self._independent(answer)):
             return _missing(unexplained, RELATED, "on one side only")
         return None
@@ -98,8 +102,16 @@ class Doubts:
             return answer.lopsided
         if any(families(side) for side in answer.sides):
             return frozenset()  # data often meet constraints, such as a fixed total
+        if is_substitution(*answer.sides):
+            return frozenset()
         parameters = answer.lopsided & self._domains.parameters
         return answer.lopsided if right < left and not answer.used else parameters
+
+    def confuses_parameters(self, answer: Answer) -> bool:
+        """Whether a parameter of a law stands where another of the same law should."""
+        left, right = differing_names(*answer.sides)
+        is_swap = len(left) == len(right) == 1 and left != right
+        return is_swap and any(left | right <= law for law in self._domains.laws)
 
     def is_stray(self, block: Block, answer: Answer) -> bool:
         """Whether a variable turns up where it cannot belong, which no relation would excuse."""
@@ -147,7 +159,9 @@ def _has_rounded(answer: Answer) -> bool:
     return any(isinstance(part, Number) and (part.places or 0) > 1 for part in parts)
 
 
-def about_return(question: Question, answer: Answer, words: str) -> Assumed | Unread | None:
+def about_return(
+    question: Question, answer: Answer, words: str, is_slip: bool
+) -> Assumed | Unread | None:
     """Why a quantity that comes back after these words may rightly have another value."""
     chains = [question.chain, *filter(None, [question.besides])]
     vanished = names(answer.written[0]) - names(answer.written[1])
@@ -156,7 +170,7 @@ def about_return(question: Question, answer: Answer, words: str) -> Assumed | Un
         for used in answer.used
     )
     is_labelled = any(chain.conditions or chain.link in (":", "or", "and") for chain in chains)
-    if is_special or is_labelled or wording.CASE.search(words):
+    if is_special or is_labelled or wording.opens_case(words):
         return Assumed("definition", "it gives the quantity a value in another case")
     is_new_display = question.besides is not None and not question.block.holds(question.besides)
     if is_new_display and question.block.part != "proof":
@@ -164,7 +178,7 @@ def about_return(question: Question, answer: Answer, words: str) -> Assumed | Un
             return Assumed("definition", "it gives the name to another quantity")
         if not wording.CONTINUING.search(words):
             return Unread(RELATED, "no word says whether it continues the earlier value")
-    if answer.lopsided or not all(map(names, answer.sides)):
+    if (answer.lopsided and not is_slip) or not all(map(names, answer.sides)):
         return Unread(RELATED, "it has other symbols than the quantity's earlier value")
     return None
 

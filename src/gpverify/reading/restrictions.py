@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
+from gpverify.reading.latex.dots import offset
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import (
     ONE,
@@ -79,6 +80,10 @@ def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
                 yield IsInteger(upper)
                 if lower in (ZERO, ONE):
                     yield upper >= lower
+            case Iterated(upper=Apply("add") as upper):
+                whole, shift = offset(upper)
+                if isinstance(whole, Symbol) and whole.name in term.free and shift.denominator == 1:
+                    yield IsInteger(whole)
             case Iterated(upper=Indexed() as upper):
                 yield from (for_all(IsInteger(upper)), for_all(upper >= 1))
             case Apply("factorial" | "factorial2" | "binomial", arguments) if not bounds_only:

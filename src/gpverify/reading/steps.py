@@ -198,7 +198,8 @@ class Reader:
         if not answer.readings:
             return _checked(step, answer, None)
         words = self._quantities.between(statement, question.block)
-        doubt = about_return(asked, answer, words) or self._doubts.about(asked, answer)
+        is_slip = question.block.part == "proof" and self._doubts.confuses_parameters(answer)
+        doubt = about_return(asked, answer, words, is_slip) or self._doubts.about(asked, answer)
         is_reused = self._formulas.is_name(question.left) and answer.lopsided and not answer.unread
         if doubt and is_reused and question.block.part != "proof":
             doubt = Assumed("definition", f"it gives {question.left.key} a new value")

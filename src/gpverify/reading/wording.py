@@ -39,6 +39,7 @@ CASE = re.compile(
     r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
     r"(?!\w)"
 )
+_SOUGHT = re.compile(r"\b(?:estimat\w+|mles?|solv\w+) for\b")
 SPECIAL = re.compile(r"\b(?:if|when(?:ever)?|at|for|case|hypothesis)[ ,:]+(?:\$,? and )*$")
 _SUPPOSITION = re.compile(
     r"^\W*for\b|\b(?:let|assum\w+|suppos\w+|given|where|with|fix\w*|since|because|throughout"
@@ -68,6 +69,11 @@ TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proport
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"
 )
+
+
+def opens_case(words: str) -> bool:
+    """Whether the words turn to a case. "The estimate for" only names what is sought."""
+    return bool(CASE.search(_SOUGHT.sub("", words)))
 
 
 def supposes(sentence: str) -> bool:

@@ -135,7 +135,8 @@ def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
         argument = argument / p.denominator(cursor)
     match argument:
         case Apply("factorial", (inner,)) if not negative and len(run) == 1:
-            if p.choose("ln x!", ["", f"the factorial is of {name}'s value"]):
+            counts = any(p.bound[x].counts for x in inner.free if x in p.bound)
+            if not counts and p.choose("ln x!", ["", f"the factorial is of {name}'s value"]):
                 return inner, True
     return -argument if negative else argument, False
 
@@ -177,8 +178,14 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
         notes = ["", f"{head.name} is a factor, not a function"]
         if p.choose(head.name, notes):
             return None
+    inverse = plain(head.power) == "-1"
+    if inverse and head.base != "Φ":
+        if head.base not in ("Γ", "B"):  # the two whose reciprocal is commonly written so
+            return None
+        message = f"{head.name}^-1 may be the inverse function, not the reciprocal"
+        p.suspect(Refusal(message, head.token.start, r.AMBIGUOUS))
+        inverse = False
     args = [p.whole(part) for part in parts]
-    inverse = head.base == "Φ" and plain(head.power) == "-1"
     if head.primes and not separators:
         return p.power(primed(build, args[0], head.primes), head.power)
     return None if head.primes else p.power(build(*args), () if inverse else head.power)

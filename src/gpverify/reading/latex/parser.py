@@ -25,7 +25,7 @@ from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split
 from gpverify.reading.latex.usage import is_transpose
 from gpverify.syntax.operators import OPERATORS, binomial, factorial, sqrt
 from gpverify.syntax.rewriting import add_all, multiply_all
-from gpverify.syntax.terms import EULER, OO, Indicator, Number, Term
+from gpverify.syntax.terms import EULER, OO, PI, Indicator, Number, Term
 
 _OPEN_ENDED = frozenset(["∑", "∏", "∫"])
 _STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂"}
@@ -218,11 +218,14 @@ class Parser(Context):
             return conditions.indicator(self, cursor)
         decimals = cursor.peek(1).kind == "digit" and cursor.peek(1).start == token.end
         if token.kind == "digit" or (token.sign == "." and decimals):
-            return _number(cursor)
+            return self.number(cursor)
         if token.name == "lim":
             return calculus.limit(self, cursor)
         if token.name in ("ln", "log") and self.is_log_normal(cursor):
             cursor.tokens[cursor.at : cursor.at + 2] = [token._replace(text="LogNormal")]
+        if token.name == "π" and self.is_circle(cursor):
+            cursor.take()
+            return PI
         if token.kind == "name":
             return functions.elementary(self, cursor) or symbols.named(self, cursor)
         cursor.take()
@@ -256,6 +259,35 @@ class Parser(Context):
                     raise Refusal("this bar is not closed", token.start, r.ABSTRACT)
                 return abs(inside)
         raise unexpected(token)
+
+    def number(self, cursor: Cursor) -> Number:
+        """A numeral, whose thousands may be set off by commas or spaces."""
+        first, text = cursor.peek(), _numeral(cursor)
+        commas, is_grouped = 0, text.isdigit() and len(text) <= 3 and text[0] != "0"
+        while is_grouped and "." not in text:
+            at = cursor.at
+            comma = plain([cursor.peek()]) in (",", "{,}")
+            cursor.at += comma
+            group = _numeral(cursor) if cursor.peek().kind == "digit" else ""
+            if len(group.partition(".")[0]) != 3:
+                cursor.at = at
+                break
+            text, commas = text + group, commas + comma
+        if len(text) > r.MAX_DIGITS:
+            raise Refusal(f"a number has more than {r.MAX_DIGITS} digits", first.start, r.TOO_LARGE)
+        if cursor.peek().sign == "_":
+            message = "a number with a subscript is a vector or matrix"
+            raise Refusal(message, first.start, r.MATRICES)
+        if commas == 1 and "." not in text:
+            self.suspect(Refusal("this comma may be a decimal point", first.start, r.AMBIGUOUS))
+        return Number(Fraction(text), len(text.partition(".")[2]) or None)
+
+    def is_circle(self, cursor: Cursor) -> bool:
+        """On a page that has a variable `π`, `2π` is still likely to be the constant."""
+        is_double = cursor.at and cursor.peek(-1).text == "2" and cursor.peek(-2).sign != "^"
+        if not is_double or "π" not in self.table.variables or cursor.peek(1).sign == "_":
+            return False
+        return not self.choose("2π", ["", "the π of 2π is the variable"])
 
     def is_log_normal(self, cursor: Cursor) -> bool:
         """`ln N(x; μ, σ²)` is a logarithm, or in some texts the log-normal density."""
@@ -325,20 +357,15 @@ def before_function(run: list[Factor]) -> int:
     return called[0] if called else len(run)
 
 
-def _number(cursor: Cursor) -> Number:
-    first = cursor.take()
-    text = first.text
-    while cursor.peek().start == cursor.peek(-1).end:
+def _numeral(cursor: Cursor) -> str:
+    """Digits that touch, with at most one point."""
+    text = cursor.take().text
+    while cursor.peek().start == cursor.peek(-1).end and len(text) <= r.MAX_DIGITS:
         point = cursor.peek().sign == "." and "." not in text and cursor.peek(1).kind == "digit"
         if cursor.peek().kind != "digit" and not point:
             break
         text += cursor.take().text
-        if len(text) > r.MAX_DIGITS:
-            message = f"a number has more than {r.MAX_DIGITS} digits"
-            raise Refusal(message, first.start, r.TOO_LARGE)
-    if cursor.peek().sign == "_":
-        raise Refusal("a number with a subscript is a vector or matrix", first.start, r.MATRICES)
-    return Number(Fraction(text), len(text.partition(".")[2]) or None)
+    return text
 
 
 def unexpected(token: Token) -> Refusal:
