@@ -19,7 +19,7 @@ from gpverify import (
     sqrt,
     summation,
 )
-from gpverify.audit.diagnosis import diagnose, holding_condition
+from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort

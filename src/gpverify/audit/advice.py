@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gpverify.audit.diagnosis import diagnose, holding_condition
+from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.audit.results import Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import claimed

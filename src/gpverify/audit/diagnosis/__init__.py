@@ -1,0 +1,1 @@
+"""What is wrong with a false step, in the author's terms."""

@@ -1,0 +1,86 @@
+"""What is wrong with a false step. A repair is offered only once it has been checked in full."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from math import isfinite
+
+from gpverify.audit.diagnosis.conditions import condition_proposals
+from gpverify.audit.diagnosis.edits import edit_proposals
+from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
+from gpverify.audit.results import Repair
+from gpverify.audit.verdicts import establish
+from gpverify.numeric.check import check
+from gpverify.numeric.evaluation import Point, evaluate
+from gpverify.numeric.evidence import Effort, Witness
+from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.statements import Relation
+from gpverify.syntax.terms import Comparison, Number
+
+_MOST_CHECKS = 3  # of each kind of repair
+_GLANCE_POINTS = 5
+_OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
+    "<": (("<=", "≤"), (">", ">"), (">=", "≥")),
+    ">": ((">=", "≥"), ("<", "<"), ("<=", "≤")),
+    "<=": ((">=", "≥"),),
+    ">=": (("<=", "≤"),),
+}
+
+
+def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Repair, ...]:
+    """The likeliest small change that mends a refuted step, if one is found."""
+    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort, False)):
+        return (mended,)
+    screen = Screen.of(statement) if statement.op in ("=", "∝") else None
+    conditions = condition_proposals(statement, witness)
+    if screen is None:
+        kinds = [_relation_proposals(statement), conditions]
+    elif screen.passes(statement.lhs, statement.rhs):
+        kinds = [conditions]  # it holds in general, so every edit that changes nothing would pass
+    else:
+        kinds = [edit_proposals(statement, screen), conditions]
+        if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
+            kinds.reverse()
+    repairs = (
+        _first_repair(proposals, effort, screen is None or proposals is conditions)
+        for proposals in kinds
+    )
+    return tuple(islice(filter(None, repairs), 1))
+
+
+def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
+    """A condition under which a step holds that fails on a part of its domain."""
+    return _first_repair(condition_proposals(statement, None), effort, aimed=True)
+
+
+def _relation_proposals(statement: Relation) -> Iterator[Proposal]:
+    for op, sign in _OTHER_RELATIONS.get(statement.op, ()):
+        yield Proposal(f"holds with {sign} as its relation", replace(statement, op=op))
+
+
+def _digit_proposals(statement: Relation) -> Iterator[Proposal]:
+    """The right digits for a decimal that stands for a constant."""
+    for shown, other in ((statement.rhs, statement.lhs), (statement.lhs, statement.rhs)):
+        if isinstance(shown, Number) and shown.places and not other.free:
+            value = float(evaluate(unfold(other), Point({})))
+            if isfinite(value):
+                right = Number(Fraction(f"{value:.{shown.places}f}"), shown.places)
+                lhs, rhs = (other, right) if shown is statement.rhs else (right, other)
+                yield Proposal(f"{shown} should be {right}", with_sides(statement, lhs, rhs))
+
+
+def _first_repair(proposals: Iterable[Proposal], effort: Effort, aimed: bool) -> Repair | None:
+    tried: set[Relation] = set()
+    for proposal in proposals:
+        statement = proposal.statement
+        if statement not in tried:
+            tried.add(statement)
+            # A search for a proof is slowest where there is none, so look for a witness first.
+            glance = replace(effort, points=_GLANCE_POINTS, aimed=aimed)
+            survives = check(statement.goal(), glance).outcome == "agreed"
+            if survives and (verdict := establish(statement, effort)):
+                return Repair(proposal.message, verdict)
+        if len(tried) == _MOST_CHECKS:
+            break
+    return None
