@@ -70,6 +70,9 @@ class Survey:
     def excludes_failures(self, condition: Condition) -> bool:
         return not any(_is_true(condition, sample) for sample in self.failing)
 
+    def keeps_all(self, condition: Condition) -> bool:
+        return all(_is_true(condition, sample) for sample in self.holding)
+
     def kept(self, condition: Condition) -> list[Sample]:
         return [sample for sample in self.holding if _is_true(condition, sample)]
 
@@ -99,11 +102,12 @@ def condition_proposals(statement: Relation, witness: Witness | None) -> Iterato
     restated = {*_signs(sides[0] - sides[1]), *_signs(sides[1] - sides[0])}
     singles = [c for c in dict.fromkeys(_conditions(statement, survey)) if c not in restated]
     options = [[single] for single in singles if survey.excludes_failures(single)]
-    reals = [s for s in survey.domain.written if not survey.domain.bounds[s].integer]
-    harmless = [c for c in singles if all(_is_true(c, sample) for sample in survey.holding)]
-    for parts in (harmless, [s >= 0 for s in reals], [s > 0 for s in reals]):
-        if survey.excludes_failures(And(tuple(parts))):
-            options.append(_pruned(list(parts), survey))
+    if not any(survey.keeps_all(single) for (single,) in options):
+        reals = [s for s in survey.domain.written if not survey.domain.bounds[s].integer]
+        harmless = list(filter(survey.keeps_all, singles))
+        for parts in (harmless, [s >= 0 for s in reals], [s > 0 for s in reals]):
+            if survey.excludes_failures(And(tuple(parts))):
+                options.append(_pruned(list(parts), survey))
     ranked = [(parts, survey.kept(And(tuple(parts)))) for parts in options if len(parts) <= 4]
     ranked.sort(key=lambda option: (-len(option[1]), len(option[0])))
     for parts, kept in ranked:

@@ -30,7 +30,7 @@ _OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
 
 def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Repair, ...]:
     """The likeliest small change that mends a refuted step, if one is found."""
-    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort, False)):
+    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort)):
         return (mended,)
     screen = Screen.of(statement) if statement.op in ("=", "∝") else None
     conditions = condition_proposals(statement, witness)
@@ -42,16 +42,13 @@ def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Rep
         kinds = [edit_proposals(statement, screen), conditions]
         if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
             kinds.reverse()
-    repairs = (
-        _first_repair(proposals, effort, screen is None or proposals is conditions)
-        for proposals in kinds
-    )
+    repairs = (_first_repair(proposals, effort) for proposals in kinds)
     return tuple(islice(filter(None, repairs), 1))
 
 
 def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
     """A condition under which a step holds that fails on a part of its domain."""
-    return _first_repair(condition_proposals(statement, None), effort, aimed=True)
+    return _first_repair(condition_proposals(statement, None), effort)
 
 
 def _relation_proposals(statement: Relation) -> Iterator[Proposal]:
@@ -70,14 +67,14 @@ def _digit_proposals(statement: Relation) -> Iterator[Proposal]:
                 yield Proposal(f"{shown} should be {right}", with_sides(statement, lhs, rhs))
 
 
-def _first_repair(proposals: Iterable[Proposal], effort: Effort, aimed: bool) -> Repair | None:
+def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | None:
     tried: set[Relation] = set()
     for proposal in proposals:
         statement = proposal.statement
         if statement not in tried:
             tried.add(statement)
             # A search for a proof is slowest where there is none, so look for a witness first.
-            glance = replace(effort, points=_GLANCE_POINTS, aimed=aimed)
+            glance = replace(effort, points=_GLANCE_POINTS, aimed=False)
             survives = check(statement.goal(), glance).outcome == "agreed"
             if survives and (verdict := establish(statement, effort)):
                 return Repair(proposal.message, verdict)
