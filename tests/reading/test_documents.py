@@ -208,6 +208,11 @@ NUMBERS = [
 ]
 _THEOREM = r"**Theorem.** Let $X \sim \text{my-Law}(c, d)$. Then $$ m = e^c $$ **Proof.** "
 SLIPS = [
+    (r"$$ \mathrm{E}(X^2) = c^2 + d $$ and $$ \mathrm{E}(X) = c $$", "open open"),
+    (
+        r"$$ H(X) = c $$ $$ q = 2 H(X) = 2c $$ $$ r = 2 H(Y) = 2c $$",
+        "assumed assumed holds assumed open",
+    ),
     (r"$$ s = (p + q)^n = 1^n $$", "assumed open"),
     (r"$$ s = x (p + q)^2 = x \cdot 1^2 $$", "assumed open"),
     (r"$$ s = p q = p (1 - p) $$", "assumed open"),

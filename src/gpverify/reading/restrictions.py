@@ -1,5 +1,6 @@
 """Simple conditions on symbols: those that notation implies, and whether they fit together."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
@@ -133,9 +134,21 @@ def is_bound(condition: Condition) -> bool:
 
 def is_contradictory(conditions: Sequence[Condition]) -> bool:
     """True only when certain. It is slower than `compatible`, and sees more."""
+    unfolded = [unfold(condition) for condition in conditions]
+    mentions = Counter(name for condition in unfolded for name in condition.free)
+
+    def is_lone_bound(condition: Condition) -> bool:
+        match condition:
+            case Compare(Symbol(name), _, Number()):
+                return mentions[name] == 1
+        return False
+
+    rest = tuple(condition for condition in unfolded if not is_lone_bound(condition))
+    if not rest:
+        return False
     from gpverify.tactics.prove import contradictory
 
-    return contradictory(tuple(map(unfold, conditions)))
+    return contradictory(rest)
 
 
 def compatible(new: Condition, known: Sequence[Condition]) -> bool:

@@ -280,6 +280,12 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool
     return True
 
 
+def _is_functional(definition: Definition) -> bool:
+    """Whether it is about one random variable, as `E(X²) = 2` is, and fits no other argument."""
+    capitals = {letter for text in definition.left.texts for letter in text if "A" <= letter <= "Z"}
+    return bool(capitals - {token.name for token in descend(definition.body.tokens)})
+
+
 def _matching(
     p: Parser, head: Head, parts: list[list[Token]], separators: str
 ) -> tuple[Definition, list[Term]] | None:
@@ -299,5 +305,6 @@ def _matching(
         shaped = [d for d in candidates if len(d.left.texts) == len(parts) and d.stated]
         shaped = [d for d in shaped if "|" not in f"{d.left.separators}{separators}"]
     fitting = [d for d in shaped if d.left.texts == texts]
+    shaped = [d for d in shaped if d.stated or not _is_functional(d)]
     fitting = fitting or [d for d in shaped if accepts(p, d, parts, len(shaped) > 1)]
     return (fitting[0], indices) if len(fitting) == 1 else None
