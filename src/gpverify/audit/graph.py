@@ -163,5 +163,5 @@ def chain_ends(chain: Sequence[Statement]) -> Relation | None:
         return None
     hypotheses = tuple(dict.fromkeys(h for relation in relations for h in relation.hypotheses))
     ends = replace(relations[0], op=op, rhs=relations[-1].rhs, hypotheses=hypotheses)
-    # Agreement to the digits that a decimal shows is not transitive.
-    return None if any(relation.rounded for relation in relations) else ends
+    # Agreement to the digits that a decimal shows is not transitive, and ∞ is no value.
+    return None if any(link.rounded or link.infinite for link in relations) else ends

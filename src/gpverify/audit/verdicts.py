@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
+from gpverify.kernel.numbers import literal
 from gpverify.kernel.theorem import Theorem, conjuncts
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.domains import is_costly
@@ -17,7 +18,7 @@ from gpverify.syntax.claims import Reading
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
-from gpverify.syntax.terms import TRUE, And, Condition, Defined, Number
+from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
 from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
@@ -57,11 +58,14 @@ def judge(task: Task, budget: Budget) -> Judgement:
     if evidence.witness and proved:
         reason = "both proved and refuted: this is a bug in gpverify, please report it"
         judgement = Judgement(verdict="open", reason=reason, cause="bug", conflict=True)
-    elif task.expect_failure:
-        judgement = _judge_counterexample(evidence, proved)
     elif evidence.witness and _may_be_infinite(statement, evidence.witness, budget):
         reason = "it has no finite value, but was not shown to tend to that infinity"
         return Judgement(verdict="open", reason=reason, cause="direction of a divergence")
+    elif task.expect_failure:
+        judgement = _judge_counterexample(evidence, proved)
+    elif evidence.witness and (power := _odd_root(goal, evidence.witness)) is not None:
+        reason = f"{failure(evidence.witness)}; write {power} as a root if the real one is meant"
+        return Judgement(verdict="open", reason=reason, cause="ambiguous notation")
     elif evidence.witness:
         judgement = _judge_failure(evidence.witness, task.reading, goal, effort)
     else:
@@ -100,6 +104,17 @@ def _may_be_infinite(statement: Relation | Proposition, witness: Witness, budget
         return False
     finite = Goal(statement.goal().hypotheses, Defined(unfold(statement.infinite[0])))
     return not values_at(finite, witness.values, budget.digits).holds
+
+
+def _odd_root(goal: Goal, witness: Witness) -> Term | None:
+    """The power at fault, if it is such as x^(1/3), which some authors allow for negative x."""
+    fault = witness.undefined or ""
+    for node in goal.conclusion.walk() if "a negative number to a power" in fault else ():
+        match node:
+            case Apply("pow", (_, exponent)) if (value := literal(exponent)) is not None:
+                if value.denominator % 2 and fault.startswith(f"{node} "):
+                    return node
+    return None
 
 
 def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
@@ -161,11 +176,15 @@ def _judge_counterexample(evidence: Evidence, proved: bool) -> Judgement:
 def _judge_structure(statement: Structural, task: Task) -> Judgement:
     from gpverify.tactics.measure import derive
 
-    if contradictory(Proposition(TRUE, statement.hypotheses).goal().hypotheses):
+    domain = Proposition(TRUE, statement.hypotheses).goal()
+    if contradictory(domain.hypotheses):
         return _contradiction(statement)
     proof = derive(statement, dict(task.lemmas))
     if isinstance(proof, Unproved):
         return Judgement(verdict="open", reason=proof.reason, cause="missing premise")
+    if check(domain, Effort(points=1, aimed=False)).outcome != "agreed":
+        reason = "derived, but no point was found that satisfies the hypotheses"
+        return Judgement(verdict="open", reason=reason, cause="not confirmed numerically")
     return _proved(proof, "derived by the kernel")
 
 

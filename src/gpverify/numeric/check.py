@@ -264,7 +264,12 @@ def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
     digits = SCOUT_DIGITS if domain.costly else effort.digits
 
     def truth_at(sample: Sample | None) -> Truth | None:
-        return judged(sample, goal.conclusion, digits, _POINT_BUDGET) if sample else None
+        truth = judged(sample, goal.conclusion, digits, _POINT_BUDGET) if sample else None
+        # Sides that level off, such as Φ(z) and Φ(z + 1) far out, only seem to agree.
+        unsure = sample and truth and truth.holds and not (truth.certain or domain.costly)
+        if sample and unsure and (finer := parting_digits(goal.conclusion, sample.point, digits)):
+            return judged(sample, goal.conclusion, finer, BUDGET)
+        return truth
 
     failed = undecided = 0
     for truth in filter(None, map(truth_at, generic_samples(domain, goal.conclusion))):
