@@ -25,6 +25,7 @@ R = TypeVar("R")
 
 _START = "from gpverify.audit.workers import serve; serve()"
 _RECURSION_LIMIT = 10_000
+_CALLS_A_PROCESS = 500  # a fresh start then gives back the memory of its caches
 _COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
 
 
@@ -42,10 +43,14 @@ class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
+        self._calls = 0
 
     def call(self, seconds: float, function: str, *args: object) -> Any:
         """The result of `module:function`, or `Aborted`. Importing the module is not timed."""
         request = pickle.dumps((seconds, function, args))
+        self._calls += 1
+        if self._calls % _CALLS_A_PROCESS == 0:
+            self._stop()
         process = self._process = self._process or self._start()
         assert process.stdin
         assert process.stdout
