@@ -109,6 +109,17 @@ def test_a_broken_claim_weakens_all_that_use_it(check):
     assert report["steps"][-1]["reason"] == "it rests on middle, which is open"
 
 
+def test_a_proof_that_takes_an_assumption_as_given_is_only_assumed(check):
+    body = """
+        y = real('y')
+        bound = cited('bound', 'a bound', functions.cosh(y) <= exp(y**2 / 2), reference='a text')
+        claim('leans', functions.cosh(y) <= exp(y**2 / 2), uses=bound)
+    """
+    _, report = check({"p.py": proof(body)})
+    assert verdicts(report) == ["assumed", "assumed"]
+    assert report["steps"][1]["lemmas"] == ["bound"]
+
+
 def test_an_expected_counterexample_passes_only_with_a_witness(check):
     body = "counterexample('no', x > 1)\ncounterexample('yes', x > 0)"
     _, report = check({"p.py": proof(body)})
