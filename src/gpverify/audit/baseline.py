@@ -7,11 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from gpverify.audit.results import SCHEMA, VERDICTS, Audit, Regression, StepResult
+from gpverify.audit.results import PASSING, SCHEMA, VERDICTS, Audit, Regression, StepResult
 from gpverify.syntax.errors import GpverifyError, Location
 
 Identity = Callable[[StepResult], Hashable]
-_CHECKED = ("proved", "tested")
 
 
 def load_baseline(path: str | Path) -> Audit:
@@ -52,7 +51,7 @@ def regressions(
         weaker = before and VERDICTS.index(step.verdict) < VERDICTS.index(before)
         if weaker or (before is None and step.verdict in failing):
             found.append(Regression(step.location, _label(step), before, step.verdict))
-    gone = [step for step in old.values() if step.verdict in _CHECKED]
+    gone = [step for step in old.values() if step.verdict in PASSING]
     return (*found, *(Regression(step.location, _label(step), step.verdict, None) for step in gone))
 
 

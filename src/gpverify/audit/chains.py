@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 
 from gpverify.audit.cache import Cache, digest
 from gpverify.audit.graph import Graph, StepId, chain_ends
-from gpverify.audit.results import Judgement, Repair
+from gpverify.audit.results import PASSING, Judgement, Repair
 from gpverify.audit.settings import Settings
 from gpverify.audit.tasks import PARTIAL, Task
 from gpverify.audit.workers import Aborted, Worker
 from gpverify.syntax.claims import Assumed, Reading, Step, Unread
-
-PASSING = ("proved", "tested")
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ class Examiner:
             return pair
         guessed = tuple(dict.fromkeys(name for reading in readings for name in reading.guessed))
         across = self._ask(worker, id, "verdicts:judge", Task(Reading(ends, guessed=guessed)))
-        if across.verdict not in ("proved", "tested"):
+        if across.verdict not in PASSING:
             return pair
         messages = ("the next step undoes this slip", "this step undoes the slip before it")
         repairs = [Repair(f"{m}, so the conclusion survives", across.verdict) for m in messages]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Final, Literal, get_args
 
 from gpverify.numeric.evidence import Plot, Witness
 from gpverify.syntax.claims import AssumedKind
@@ -11,6 +11,7 @@ from gpverify.syntax.errors import Location, Problem
 SCHEMA = 1
 Verdict = Literal["refuted", "open", "assumed", "tested", "proved"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # weakest first
+PASSING: Final = "proved", "tested"
 Kind = Literal["formula", "structural", "counterexample", "unread"] | AssumedKind
 
 

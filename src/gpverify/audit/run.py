@@ -18,7 +18,7 @@ from gpverify.audit.settings import Budget, Settings
 from gpverify.syntax.claims import Source
 from gpverify.syntax.errors import GpverifyError, Problem
 
-_LARGEST_CACHED = 1 << 24  # bytes; the reader refuses larger files at once
+_LARGEST_CACHED = 1 << 24  # bytes; a larger file is not hashed, so a huge one is refused at once
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,6 @@ def context_of(hypotheses: Iterable[Condition]) -> Context:
     return Context(hypotheses, Session(_analyse, Search(depth=0).derive))
 
 
-def derive(context: Context, goal: Condition) -> Theorem:
-    """Prove a subgoal, or raise `Rejected`."""
-    return Search().derive(context, goal)
-
-
 def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unproved:
     context = context_of(goal.hypotheses)
     try:
