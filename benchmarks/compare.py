@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from measure import GPVERIFY, measure
+from revisions import read_cases, write_pages
 
 HERE = Path(__file__).resolve().parent
 ANSWERS = {"proved": True, "tested": True, "refuted": False}
@@ -22,17 +23,12 @@ def load(paths):
     files = [
         f for path in paths for f in (sorted(path.rglob("*.jsonl")) if path.is_dir() else [path])
     ]
-    lines = [
-        line for file in files for line in file.read_text("utf-8").splitlines() if line.strip()
-    ]
-    return [case for case in map(json.loads, lines) if case["rel"] == "=" and not case["define"]]
+    cases = [case for file in files for case in read_cases(file)]
+    return [case for case in cases if case["rel"] == "=" and not case["define"]]
 
 
 def run_gpverify(cases, folder):
-    for number, case in enumerate(cases):
-        directives = "".join(f"<!-- gpverify: assume {tex} -->\n" for tex in case["assume"])
-        page = f"{directives}\n$$ {case['lhs']} = {case['rhs']} $$\n"
-        (folder / f"{number}.md").write_text(page, "utf-8")
+    write_pages(cases, folder)
     run = measure([*GPVERIFY, "check", ".", "--format=json", "--jobs=1", "--no-cache"], folder)
     verdicts = {step["path"]: step["verdict"] for step in json.loads(run.output)["steps"]}
     return run, [ANSWERS.get(verdicts.get(f"{number}.md")) for number in range(len(cases))]
