@@ -1,6 +1,6 @@
 """Judging the steps of a claim, each under the readings that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.audit.cache import Cache, digest
@@ -26,6 +26,7 @@ class Examiner:
     def __init__(self, graph: Graph, settings: Settings, cache: Cache) -> None:
         self._graph, self._settings, self._cache = graph, settings, cache
         self._known: dict[str, Judgement] = {}
+        self._conflicts: dict[StepId, Judged] = {}
         self.interrupted: set[int] = set()  # claims with a result that is not worth keeping
 
     def step(self, worker: Worker, id: StepId) -> Judged:
@@ -39,18 +40,30 @@ class Examiner:
         tried = []
         for reading in step.readings:
             tried.append(self._judge(worker, id, reading))
-            if tried[-1].judgement.verdict in PASSING:
+            if tried[-1].judgement.verdict in PASSING or tried[-1].judgement.conflict:
                 return tried[-1]
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
         if step.doubt:
             return replace(judged, judgement=_doubted(judged.judgement, step.doubt))
         return self._diagnose(worker, id, judged)
 
-    def chain(self, worker: Worker, position: int, judged: Sequence[Judged]) -> list[Judged]:
-        """Reconcile the judgements of one claim's steps with each other."""
+    def passes(self, worker: Worker, id: StepId) -> list[Judged]:
+        """Every reading of a step that passes."""
+        tried = [self._judge(worker, id, reading) for reading in self._graph.step(id).readings]
+        return [judged for judged in tried if judged.judgement.verdict in PASSING]
+
+    def unless_conflicting(self, id: StepId, judged: Judged) -> Judged:
+        """The judgement, unless anything judged for this step was both proved and refuted."""
+        conflict = self._conflicts.get(id, judged)
+        return replace(conflict, reading=conflict.reading or judged.reading)
+
+    def chain(
+        self, worker: Worker, position: int, judged: Sequence[Judged], meanings: Mapping[str, str]
+    ) -> list[Judged]:
+        """Reconcile the judgements of one claim's steps, under the conventions of its scope."""
         steps, judged = self._graph.claims[position].steps, list(judged)
         if _disagreements(steps, judged):
-            judged = self._read_consistently(worker, position, judged)
+            judged = self._read_consistently(worker, position, judged, meanings)
         for index in range(1, len(steps)):
             pair = judged[index - 1 : index + 1]
             if steps[index].continues and all(j.judgement.verdict == "refuted" for j in pair):
@@ -58,7 +71,7 @@ class Examiner:
         return judged
 
     def _read_consistently(
-        self, worker: Worker, position: int, judged: Sequence[Judged]
+        self, worker: Worker, position: int, judged: Sequence[Judged], meanings: Mapping[str, str]
     ) -> list[Judged]:
         """The readings, one way for each member, under which the most steps pass."""
         # The best path so far, for each reading of the last member (None if it is free).
@@ -76,6 +89,7 @@ class Examiner:
                 ]
                 if (
                     before
+                    and reading.keeps_to(meanings)
                     and (now := self._judge(worker, id, reading)).judgement.verdict in PASSING
                 ):
                     path = [*max(before, key=_score), now]
@@ -91,6 +105,8 @@ class Examiner:
             return pair
         guessed = tuple(dict.fromkeys(name for reading in readings for name in reading.guessed))
         across = self._ask(worker, id, "verdicts:judge", Task(Reading(ends, guessed=guessed)))
+        if across.conflict:
+            self._conflicts.setdefault(id, Judged(across, None))
         if across.verdict not in PASSING:
             return pair
         messages = ("the next step undoes this slip", "this step undoes the slip before it")
@@ -105,7 +121,10 @@ class Examiner:
         lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
         bare = Reading(reading.statement, guessed=reading.guessed)
         task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only)
-        return Judged(self._ask(worker, id, "verdicts:judge", task), reading)
+        judged = Judged(self._ask(worker, id, "verdicts:judge", task), reading)
+        if judged.judgement.conflict:
+            self._conflicts.setdefault(id, judged)
+        return judged
 
     def _diagnose(self, worker: Worker, id: StepId, judged: Judged) -> Judged:
         """Add repairs and a plot, in a call of their own so that the verdict is never lost."""
@@ -136,8 +155,6 @@ def _waived(why: Assumed | Unread) -> Judgement:
 
 
 def _doubted(judgement: Judgement, doubt: Assumed | Unread) -> Judgement:
-    if judgement.conflict:
-        return judgement
     if isinstance(doubt, Assumed):
         return _waived(doubt)
     found = judgement.reason if judgement.witness else "could not be settled"

@@ -45,10 +45,17 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         continues=step.continues,
         domain=_domain(reading) if reading else (),
         definitions=_definitions(_parts(statement)) if statement else (),
-        reading=reading.note if reading else "",
+        reading=_note(reading) if reading else "",
+        conventions=reading.conventions if reading else (),
         uses=tuple(dict.fromkeys((*claim.uses, *step.uses))),
         replay=_replay(path, step, judgement, settings),
     )
+
+
+def _note(reading: Reading) -> str:
+    """The reading in words. That `log` is natural goes without saying."""
+    notes = [c.meaning for c in reading.conventions if c.subject != "log" or c.rank or c.stated]
+    return "; ".join(dict.fromkeys(filter(None, [*notes, reading.note])))
 
 
 def _math(node: Node) -> Math:

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from gpverify.syntax.claims import Claim, Source, Step
-from gpverify.syntax.errors import Problem
+from gpverify.syntax.errors import Location, Problem
 from gpverify.syntax.statements import Relation, Statement
 from gpverify.syntax.terms import Comparison
 
@@ -38,6 +38,14 @@ class Graph:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.claims: list[Claim] = []
         self.by_source = [self._add(source.claims) for source in sources]
+        self.peers: dict[int, list[int]] = {}  # the claims that share their conventions with each
+        for own in self.by_source:
+            scopes: dict[Location | None, list[int]] = {}
+            for position in own:
+                claim = self.claims[position]
+                if any(reading.conventions for step in claim.steps for reading in step.readings):
+                    self.peers[position] = scopes.setdefault(claim.scope, [])
+                    self.peers[position].append(position)
         self.uses: dict[StepId, list[Use]] = {}
         self.broken: dict[StepId, str] = {}
         self.problems: list[Problem] = []
@@ -70,11 +78,13 @@ class Graph:
         return [step for use in self.uses.get(id, []) for step in use.steps]
 
     def closure(self, positions: Iterable[int]) -> list[int]:
-        """These claims and all that they rest on."""
+        """These claims and all that they rest on or share a convention with."""
         found, pending = set[int](), list(positions)
         while pending:
             if (position := pending.pop()) not in found:
                 found.add(position)
+                peers = self.peers.get(position, [])
+                pending += peers if peers[:1] == [position] else peers[:1]
                 pending += [
                     claim for id in self.steps_of(position) for claim, _ in self.parents(id)
                 ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Final, Literal, get_args
 
 from gpverify.numeric.evidence import Plot, Witness
-from gpverify.syntax.claims import AssumedKind
+from gpverify.syntax.claims import AssumedKind, Convention
 from gpverify.syntax.errors import Location, Problem
 
 SCHEMA = 1
@@ -99,6 +99,7 @@ class StepResult(Judgement):
     domain: tuple[Math, ...] = ()
     definitions: tuple[Math, ...] = ()
     reading: str = ""
+    conventions: tuple[Convention, ...] = ()
     uses: tuple[str, ...] = ()
     replay: str | None = None  # the command that evaluates both sides at the witness
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Self
 
 from gpverify.audit.cache import Cache
 from gpverify.audit.chains import Examiner, Judged
+from gpverify.audit.conventions import settle
 from gpverify.audit.describe import describe
 from gpverify.audit.discovery import is_python, shown
 from gpverify.audit.graph import Graph, StepId
@@ -93,12 +95,22 @@ class Session:
             if progress:
                 progress(len(alone), total)
 
+        def agree(worker: Worker, first: int) -> tuple[dict[StepId, Judged], dict[str, str]]:
+            own = {id: alone[id] for peer in graph.peers[first] for id in graph.steps_of(peer)}
+            return settle(graph, own, partial(self.examiner.passes, worker))
+
+        firsts = [p for p in new if graph.peers.get(p, [])[:1] == [p]]
+        meanings: dict[int, dict[str, str]] = {}
+        for first, (judged, chosen) in zip(firsts, list(self.pool.map(agree, firsts)), strict=True):
+            alone |= judged
+            meanings |= dict.fromkeys(graph.peers[first], chosen)
+
         def reconcile(worker: Worker, position: int) -> list[Judged]:
             judged = [alone[id] for id in graph.steps_of(position)]
-            return self.examiner.chain(worker, position, judged)
+            return self.examiner.chain(worker, position, judged, meanings.get(position, {}))
 
         for ids, chain in zip(steps, self.pool.map(reconcile, new), strict=True):
-            self.judged |= zip(ids, chain, strict=True)
+            self.judged |= zip(ids, map(self.examiner.unless_conflicting, ids, chain), strict=True)
         for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
             if id not in self._results:
                 result = describe(

@@ -1,14 +1,16 @@
 """The names by which texts call the distributions, and what their arguments may mean."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from gpverify.library import distributions as laws
+from gpverify.library import variants
 from gpverify.library.distributions import Distribution
+from gpverify.syntax.operators import sqrt
 
 
 @dataclass(frozen=True)
-class Convention:
+class Parameterisation:
     """One meaning of a name's arguments. `build` takes a term for each of `parameters`."""
 
     law: str
@@ -19,17 +21,31 @@ class Convention:
     def note(self) -> str:
         return f"{self.law}({', '.join(self.parameters)})"
 
+    def names(self, place: int) -> list[str]:
+        """The words for the parameter at this place."""
+        return self.parameters[place].split(" or ")
+
+    def is_called(self, place: int, words: Collection[str]) -> bool:
+        """Whether one of these words singles out the parameter at this place."""
+        return self.law not in _LOOSELY_WORDED and any(word in self.names(place) for word in words)
+
+
+# Texts disagree about which of these laws' parameters is "the scale" or "the rate".
+_LOOSELY_WORDED = ("InverseGamma", "IG", "Weibull")
+
 
 def _entry(
     names: str, *meanings: tuple[str, Callable[..., Distribution]]
-) -> dict[str, tuple[Convention, ...]]:
+) -> dict[str, tuple[Parameterisation, ...]]:
     spellings = names.split()
-    found = tuple(Convention(spellings[0], tuple(p.split(", ")), build) for p, build in meanings)
+    found = tuple(
+        Parameterisation(spellings[0], tuple(p.split(", ")), build) for p, build in meanings
+    )
     return dict.fromkeys(spellings, found)
 
 
 # Each name's meanings, the likeliest first.
-CONVENTIONS: dict[str, tuple[Convention, ...]] = {
+CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
     **_entry("Poisson Poiss Pois Poi Po", ("mean", laws.Poisson)),
     **_entry(
         "Gamma Gam Ga Γ",
@@ -42,9 +58,17 @@ CONVENTIONS: dict[str, tuple[Convention, ...]] = {
         ("size, failure", lambda r, q: laws.NegativeBinomial(r, success=1 - q)),
         ("size, odds", lambda r, b: laws.NegativeBinomial(r, success=b / (b + 1))),
         ("mean, size", lambda m, r: laws.NegativeBinomial(r, mean=m)),
+        ("size, mean", lambda r, m: laws.NegativeBinomial(r, mean=m)),
+        ("size, success; counting trials", variants.negative_binomial_of_trials),
+        ("success, size", lambda p, r: laws.NegativeBinomial(r, success=p)),
+        ("mean, dispersion", lambda m, d: laws.NegativeBinomial(1 / d, mean=m)),
     ),
     **_entry("Bernoulli Bern Ber", ("success", laws.Bernoulli)),
-    **_entry("Binomial Bin Binom Bi", ("trials, success", laws.Binomial)),
+    **_entry(
+        "Binomial Bin Binom Bi",
+        ("trials, success", laws.Binomial),
+        ("success, trials", lambda p, n: laws.Binomial(n, p)),
+    ),
     **_entry("BetaBinomial BetBin BetaBin BB", ("trials, α, β", laws.BetaBinomial)),
     **_entry(
         "Geometric Geom Geo",
@@ -60,7 +84,7 @@ CONVENTIONS: dict[str, tuple[Convention, ...]] = {
     **_entry(
         "Exponential Exp Expo Expon",
         ("rate", lambda b: laws.Exponential(rate=b)),
-        ("scale", lambda b: laws.Exponential(scale=b)),
+        ("scale or mean", lambda b: laws.Exponential(scale=b)),
     ),
     **_entry("Beta Bet Be", ("α, β", laws.Beta)),
     **_entry(
@@ -73,9 +97,18 @@ CONVENTIONS: dict[str, tuple[Convention, ...]] = {
         "LogNormal Lognormal LogN LN lnN",
         ("location, variance", lambda m, s: laws.LogNormal(m, variance=s)),
         ("location, sd", lambda m, s: laws.LogNormal(m, sd=s)),
+        ("location, precision", lambda m, t: laws.LogNormal(m, variance=1 / t)),
     ),
     **_entry("ChiSquared ChiSq Chi2 χ²", ("degrees", laws.ChiSquared)),
-    **_entry("StudentT Student t", ("degrees", laws.StudentT)),
+    **_entry(
+        "StudentT Student St t",
+        ("degrees", laws.StudentT),
+        ("degrees, location, sd or scale", variants.located_t),
+        ("degrees, location, variance", lambda n, m, v: variants.located_t(n, m, sqrt(v))),
+        ("location, variance, degrees", lambda m, v, n: variants.located_t(n, m, sqrt(v))),
+        ("location, sd or scale, degrees", lambda m, s, n: variants.located_t(n, m, s)),
+        ("location, precision, degrees", lambda m, t, n: variants.located_t(n, m, 1 / sqrt(t))),
+    ),
     **_entry("F", ("numerator degrees, denominator degrees", laws.FisherF)),
     **_entry(
         "InverseGamma InvGamma InvGam Inv-Gamma",
@@ -95,17 +128,26 @@ CONVENTIONS: dict[str, tuple[Convention, ...]] = {
         ("location, scale", laws.Laplace),
         ("location, rate", lambda m, b: laws.Laplace(m, 1 / b)),
     ),
-    **_entry("Logistic", ("location, scale", laws.Logistic)),
+    **_entry(
+        "Logistic",
+        ("location, scale", laws.Logistic),
+        ("location, rate", lambda m, b: laws.Logistic(m, 1 / b)),
+    ),
     **_entry("Gumbel", ("location, scale", laws.Gumbel)),
     **_entry(
         "Pareto Par",
         ("minimum, shape", lambda m, a: laws.Pareto(minimum=m, shape=a)),
         ("shape, minimum", lambda a, m: laws.Pareto(minimum=m, shape=a)),
+        ("shape, scale; from 0", variants.lomax),
     ),
     **_entry(
         "Weibull Weib",
         ("shape, scale", lambda k, s: laws.Weibull(shape=k, scale=s)),
         ("scale, shape", lambda s, k: laws.Weibull(shape=k, scale=s)),
+        ("shape, rate of x^shape", variants.weibull_by_rate),
+        ("shape, scale of x^shape", lambda k, s: variants.weibull_by_rate(k, 1 / s)),
+        ("shape, inverse scale", lambda k, b: laws.Weibull(shape=k, scale=1 / b)),
+        ("rate of x^shape, shape", lambda b, k: variants.weibull_by_rate(k, b)),
     ),
     **_entry("Rayleigh", ("scale", laws.Rayleigh)),
 }

@@ -16,7 +16,7 @@ from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
 from gpverify.reading.restrictions import compatible, counted, points_of_densities
-from gpverify.syntax.claims import Reading, Unread
+from gpverify.syntax.claims import Convention, Reading, Unread
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
@@ -185,6 +185,9 @@ class Comparer:
         choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
         for choice, variables in product(sorted(choices, key=sum), question.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
+            conventions = tuple(dict.fromkeys((*left.conventions, *right.conventions)))
+            if _switches(conventions):
+                continue
             terms = with_limits(left.term), with_limits(right.term)
             bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
             given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
@@ -203,12 +206,20 @@ class Comparer:
             meant = f"∝ in {', '.join(v.name for v in variables)}" if variables else ""
             notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
-            yield Reading(statement, note, (choice[0], choice[1]), guessed)
+            yield Reading(statement, note, (choice[0], choice[1]), guessed, conventions)
             if free and not guessed and free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
-                yield Reading(lenient, note, (choice[0], choice[1]))
+                yield Reading(lenient, note, (choice[0], choice[1]), (), conventions)
+
+
+def _switches(conventions: Sequence[Convention]) -> bool:
+    """Whether one subject is given two meanings, without the page saying so."""
+    chosen = {(c.subject, c.meaning) for c in conventions if not c.stated}
+    stated = {(c.subject, c.meaning) for c in conventions if c.stated}
+    departs = any(subject in dict(stated) for subject, _ in chosen - stated)
+    return departs or len(chosen) > len(dict(chosen))
 
 
 def _lopsided(sides: Sequence[Term]) -> frozenset[str]:

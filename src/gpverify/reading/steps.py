@@ -7,6 +7,7 @@ from typing import cast
 
 from gpverify.reading import wording
 from gpverify.reading.comparisons import Answer, Comparer, Question
+from gpverify.reading.conventions import Conventions
 from gpverify.reading.domains import Domains
 from gpverify.reading.doubts import Doubts, about_return, about_rounding
 from gpverify.reading.equations import Equations
@@ -46,6 +47,7 @@ class Reader:
         self._equations, self._domains = Equations(blocks, survey), Domains(blocks, survey)
         self._doubts = Doubts(blocks, self._equations, self._domains)
         self._quantities = Quantities(blocks)
+        self._conventions = Conventions(blocks)
 
     @property
     def _comparer(self) -> Comparer:
@@ -54,6 +56,7 @@ class Reader:
     def claims(self, block: Block, trust: str | None) -> list[Claim]:
         self._scope.observe(block.formula.tex)
         self._scope.supports = self._domains.supports(block)
+        self._scope.said = self._conventions.said(block)
         self._formulas = Formulas(self._scope)
         claims = []
         for chain in block.chains:
@@ -61,7 +64,8 @@ class Reader:
             if steps and not trust:
                 steps += self._meeting(block, chain)
             if steps:
-                claims.append(Claim(steps[0].location, tuple(steps)))
+                scope = self._conventions.scope(block)
+                claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
         return claims
 
     def _step(self, block: Block, chain: Chain, index: int, trust: str | None) -> Step:

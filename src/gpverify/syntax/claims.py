@@ -1,5 +1,6 @@
 """Claims: what Python proofs and documents both turn into. They are plain, picklable data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,16 @@ from gpverify.syntax.statements import Goal, Statement
 from gpverify.syntax.terms import Condition, Symbol
 
 AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
+
+
+@dataclass(frozen=True)
+class Convention:
+    """A choice that a page makes once, such as the meaning `log to base 2` for `log`."""
+
+    subject: str
+    meaning: str
+    rank: int = 0  # among the meanings that the page leaves possible; 0 is the likeliest
+    stated: bool = False  # the words or the notation at this place leave no other
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,12 @@ class Reading:
     note: str = ""
     choices: tuple[int, int] = (0, 0)
     guessed: tuple[str, ...] = ()
+    conventions: tuple[Convention, ...] = ()
+
+    def keeps_to(self, meanings: Mapping[str, str]) -> bool:
+        """Whether it gives these subjects these meanings, wherever the page states no other."""
+        unstated = (c for c in self.conventions if not c.stated)
+        return all(meanings.get(c.subject, c.meaning) == c.meaning for c in unstated)
 
 
 @dataclass(frozen=True)
@@ -83,6 +100,7 @@ class Claim:
     title: str = ""
     uses: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    scope: Location | None = None  # claims of one file with the same scope share their conventions
 
 
 @dataclass(frozen=True)

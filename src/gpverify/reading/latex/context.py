@@ -14,6 +14,7 @@ from gpverify.reading.latex.refusal import (
 )
 from gpverify.reading.latex.table import Definition, Table
 from gpverify.reading.latex.tokens import Token
+from gpverify.syntax.claims import Convention
 from gpverify.syntax.rewriting import N, families
 from gpverify.syntax.terms import Condition, ForAll, Node, Symbol, Term
 
@@ -32,6 +33,7 @@ class Context:
     def __init__(self, table: Table, chosen: Mapping[Hashable, int], abstract: bool) -> None:
         self.table, self.chosen, self.abstract = table, chosen, abstract
         self.places: dict[Hashable, Sequence[str]] = {}
+        self.conventions: dict[Convention, None] = {}
         self.doubt: Refusal | None = None
         self.requires: list[Condition] = []
         self.bound: dict[str, Bound] = {}
@@ -48,6 +50,12 @@ class Context:
             return 0
         self.places.setdefault(place, notes)
         return min(self.chosen.get(place, 0), len(notes) - 1)
+
+    def follow(self, subject: str, meanings: Sequence[str], stated: bool = False) -> int:
+        """Like `choose`, for a choice that the whole page must make in one way."""
+        rank = self.choose((subject, *meanings), [""] * len(meanings))
+        self.conventions[Convention(subject, meanings[rank], rank, stated)] = None
+        return rank
 
     def place(self, token: Token, question: str = "") -> Hashable:
         return self.expanding[-1] if self.expanding else None, token.start, token.text, question

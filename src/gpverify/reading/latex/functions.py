@@ -12,6 +12,7 @@ from gpverify.library.distributions import Distribution
 from gpverify.reading.latex import dots
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.conventions import base_of, law_of
 from gpverify.reading.latex.cursor import Cursor, Head, arguments, heads
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split
@@ -94,12 +95,7 @@ def elementary(p: Parser, cursor: Cursor) -> Term | None:
 
 
 def _logarithm(p: Parser, name: str, argument: Term) -> Term:
-    """`\\log` is natural. Of a power of 2 or 10 it may be to that base, and `\\lg` always is."""
-    bases = [2, 10] if name == "lg" else [0]
-    if name == "log" and isinstance(argument, Number) and argument.value > 1:
-        bases += [b for b in (2, 10) if any(argument.value == b**n for n in range(1, 21))]
-    notes = [f"{name} is to base {base}" if base else "" for base in bases]
-    base = bases[p.choose((name, *bases), notes)]
+    base = base_of(p, name)
     return _O["logb"](argument, base) if base else log(argument)
 
 
@@ -167,11 +163,11 @@ def primed(function: Callable[[Term], Term], at: Term, order: int) -> Term:
 def special(p: Parser, head: Head, group: Token) -> Term | None:
     """A special function or a named density, if that is what this call can be."""
     parts, separators = arguments(group)
-    if not group.closed or not all(parts) or has(group.items, v.RELATIONS):
+    if not group.closed or not all(parts):
         return None
     if separators[:1] in (";", "|") and (density := _density(p, head, parts)):
         return density
-    build = _special(p, head, separators)
+    build = None if has(group.items, v.RELATIONS) else _special(p, head, separators)
     if build is None:
         return None
     if head.base in "ψΨζΦ" and head.name in p.table.usage.values and not separators:
@@ -256,13 +252,11 @@ def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
     plain_letter = len(name) == 1 and head.base == name and not head.token.upright
     if not meanings or head.below or head.primes or (plain_letter and name not in "NΓ"):
         return None
-    if any(has(part, v.RELATIONS) for part in parts) or (head.power and name != "χ²"):
+    if has(parts[0], v.RELATIONS) or (head.power and name != "χ²"):
         return None
-    point, *parameters = [p.whole(part) for part in parts]
-    squared = isinstance(last := parameters[-1], Apply) and last.op == "pow"
-    if meanings[0].parameters[-1] == "variance" and squared:
-        meanings = meanings[:1]
-    law = meanings[p.choose((name, len(meanings)), [m.note for m in meanings])].build(*parameters)
+    if (law := law_of(p, meanings, parts[1:])) is None:
+        return None
+    point = p.whole(parts[0])
     for condition in law.conditions:
         p.require(condition)
     density = law.density(point)

@@ -11,6 +11,7 @@ from gpverify.reading.latex.parser import Parser
 from gpverify.reading.latex.refusal import AMBIGUOUS, MAX_READINGS, Refusal
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.tokens import Span, Token
+from gpverify.syntax.claims import Convention
 from gpverify.syntax.terms import Condition, Term
 
 _REREAD_CHARACTERS = 100_000  # so that a very long formula is read in fewer ways
@@ -23,6 +24,7 @@ class Variant:
     term: Term
     note: str = ""
     requires: tuple[Condition, ...] = ()
+    conventions: tuple[Convention, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
         places = list(parser.places.items())
         notes = [n[min(chosen.get(place, 0), len(n) - 1)] for place, n in places]
         note = "; ".join(dict.fromkeys(filter(None, notes)))
-        variants.setdefault(term, Variant(term, note, tuple(parser.requires)))
+        variants.setdefault(
+            term, Variant(term, note, tuple(parser.requires), tuple(parser.conventions))
+        )
         last = max((n for n, (place, _) in enumerate(places) if place in chosen), default=-1)
         for place, options in places[last + 1 : last + 2 + 2 * MAX_READINGS]:
             pending += [{**chosen, place: option} for option in range(1, len(options))]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.conventions import Said
 from gpverify.reading.latex.cursor import Cursor, Head, arguments, only_head
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Span, Token, Tokens, plain
@@ -127,6 +128,7 @@ class Table:
         self.matrices: set[str] = set()
         # The ends of a variable's range, for integrals and sums that do not state them.
         self.supports: dict[str, tuple[Term, Term]] = {}
+        self.said = Said()
 
     def value_of(self, name: str, indices: int = 0) -> Definition | None:
         """The definition of a symbol or family."""

@@ -1,0 +1,104 @@
+"""A page keeps to one convention, and a conflict between the two checks is never lost."""
+
+from dataclasses import replace
+from pkgutil import resolve_name
+
+import pytest
+
+from gpverify.audit.results import Judgement
+from gpverify.audit.run import run
+from gpverify.audit.session import Session
+from gpverify.audit.settings import Settings
+from gpverify.audit.workers import Worker
+from gpverify.syntax.claims import Assumed, Claim, Reading, Source, Step
+from gpverify.syntax.errors import Location
+from gpverify.syntax.statements import Relation
+from gpverify.syntax.terms import as_term
+
+SETTINGS = Settings(jobs=1, cache=False, assume=("a, b, c, x > 0",))
+RATE = r"$$\mathrm{Exp}(x; b) = b e^{-bx}$$"
+SCALE = r"$$\mathrm{Exp}(x; b) = e^{-x/b}/b$$"
+OTHER_SCALE = SCALE.replace("b", "c")
+
+
+@pytest.fixture(autouse=True)
+def in_process(monkeypatch):
+    def call(worker, seconds, function, *args):
+        if function.endswith("advise"):
+            return args[1]
+        return resolve_name(function)(*args)
+
+    monkeypatch.setattr(Worker, "call", call)
+
+
+@pytest.fixture
+def page(tmp_path):
+    def write(*paragraphs):
+        (path := tmp_path / "page.md").write_text("\n\n".join(paragraphs), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "expected"),
+    [
+        (["With rate $b$,", RATE, SCALE], "proved refuted"),
+        (["With mean $b$,", RATE, SCALE], "refuted proved"),
+        ([RATE, "where $b$ is the scale."], "refuted"),
+        (["With inverse scale $b$,", RATE], "proved"),
+        (["Counts are Poisson with mean $b$, so the gaps have", RATE], "proved"),
+        (["With rate $b$,", RATE, "and with scale $c$,", OTHER_SCALE], "proved proved"),
+        (["With rate $b$,", RATE, OTHER_SCALE], "proved open"),
+        (["With rate $b$,", RATE, "Some texts have instead", SCALE], "proved proved"),
+        (["With rate $b$,", r"$$\mathrm{Exp}(x; b) = \mathrm{Exp}(x; 1/b)$$"], "refuted"),
+        ([r"$$\mathrm{Exp}(x; b) = \mathrm{Exp}(x; 1/b)$$"], "refuted"),
+        ([SCALE, RATE], "open proved"),
+        ([SCALE, RATE, OTHER_SCALE], "proved open proved"),
+        ([SCALE, "<!-- gpverify: reset -->", RATE], "proved proved"),
+        ([SCALE.replace("; b", r"; \text{rate} = b")], "refuted"),
+        ([SCALE.replace("; b", r"; \text{scale} = b")], "proved"),
+        ([r"$$N(0; 0, a^{-2}) = \frac{1}{a\sqrt{2\pi}}$$"], "proved"),
+        ([r"$$\log 1000 = 3 \log e$$"], "refuted"),
+        ([r"$$\log 8 + \log x = 3 + \log x$$"], "proved"),
+        ([r"$$\log 8 = 3$$", r"$$\log e = 1$$"], "open proved"),
+        ([r"$$\log 8 = 3$$", "# More", r"$$\log(ab) = \log a + \log b$$"], "proved proved"),
+        (["Logarithms are to base $2$.", r"$$\log 2^x = x$$", r"$$\log e^x = x$$"], "proved refuted"),
+        ([r"Here $\log$ is the natural logarithm.", r"$$\log 8 = 3$$"], "refuted"),
+        ([r"Divide by $\log 2$ for bits.", r"$$\log e = 1$$"], "proved"),
+    ],
+)
+def test_a_page_has_one_convention(page, paragraphs, expected):
+    steps = run([page(*paragraphs)], SETTINGS).steps
+    assert " ".join(step.verdict.replace("tested", "proved") for step in steps) == expected
+
+
+def test_steps_that_disagree_name_each_other_however_they_are_selected(page):
+    path = page(SCALE, RATE)
+    audit = run([path], SETTINGS)
+    assert audit.exit_code == 3
+    assert "line 3 has Exponential(rate)" in audit.steps[0].reason
+    with Session(SETTINGS) as session:
+        session.load([path])
+        assert [session.check([claim])[0].steps[0] for claim in (0, 1)] == list(audit.steps)
+
+
+@pytest.mark.parametrize("others", [["proved"], ["open"], ["refuted"], ["open", "refuted"]])
+@pytest.mark.parametrize("doubt", [None, Assumed("equation", "an equation")])
+def test_a_conflict_fails_the_run_whatever_the_other_readings_say(monkeypatch, others, doubt):
+    judgements = [Judgement(verdict=verdict, reason="") for verdict in others]
+    conflict = Judgement(verdict="open", reason="a bug", conflict=True)
+    judgements.insert(0 if others == ["proved"] else len(others), conflict)
+    sides = [as_term(number) for number in range(len(judgements))]
+    readings = tuple(Reading(Relation(side, "=", side)) for side in sides)
+    by_reading = dict(zip(readings, judgements, strict=True))
+
+    def call(worker, seconds, function, task, *args):
+        return by_reading[task.reading] if function.endswith("judge") else args[0]
+
+    monkeypatch.setattr(Worker, "call", call)
+    place = Location("page.md", 1)
+    source = Source("page.md", (Claim(place, (Step(place, readings, doubt=doubt),)),))
+    audit = run([], replace(SETTINGS, allow_open=True), extra=[source])
+    assert [(step.verdict, step.conflict) for step in audit.steps] == [("open", True)]
+    assert audit.exit_code == 3
