@@ -10,6 +10,7 @@ from gpverify.audit.run import run
 from gpverify.audit.session import Session
 from gpverify.audit.settings import Settings
 from gpverify.audit.workers import Worker
+from gpverify.report import github, junit, markdown, terminal
 from gpverify.syntax.claims import Assumed, Claim, Reading, Source, Step
 from gpverify.syntax.errors import Location
 from gpverify.syntax.statements import Relation
@@ -63,7 +64,10 @@ def page(tmp_path):
         ([r"$$\log 8 + \log x = 3 + \log x$$"], "proved"),
         ([r"$$\log 8 = 3$$", r"$$\log e = 1$$"], "open proved"),
         ([r"$$\log 8 = 3$$", "# More", r"$$\log(ab) = \log a + \log b$$"], "proved proved"),
-        (["Logarithms are to base $2$.", r"$$\log 2^x = x$$", r"$$\log e^x = x$$"], "proved refuted"),
+        (
+            ["Logarithms are to base $2$.", r"$$\log 2^x = x$$", r"$$\log e^x = x$$"],
+            "proved refuted",
+        ),
         ([r"Here $\log$ is the natural logarithm.", r"$$\log 8 = 3$$"], "refuted"),
         ([r"Divide by $\log 2$ for bits.", r"$$\log e = 1$$"], "proved"),
     ],
@@ -81,6 +85,17 @@ def test_steps_that_disagree_name_each_other_however_they_are_selected(page):
     with Session(SETTINGS) as session:
         session.load([path])
         assert [session.check([claim])[0].steps[0] for claim in (0, 1)] == list(audit.steps)
+
+
+def test_a_pass_under_a_less_usual_convention_says_so(page, capsys):
+    def outputs(display):
+        audit = run([page(display)], SETTINGS)
+        terminal.print_audit(audit)
+        reports = markdown.render(audit), junit.render(audit), github.annotations(audit)
+        return capsys.readouterr().out, *reports
+
+    assert all("less usual" in out and "Exponential(scale" in out for out in outputs(SCALE))
+    assert not any("less usual" in out for out in outputs(RATE))
 
 
 @pytest.mark.parametrize("others", [["proved"], ["open"], ["refuted"], ["open", "refuted"]])

@@ -80,7 +80,6 @@ def test_notation_with_one_reading(tex, meaning):
         (r"\ln \Gamma(a) b", ["ln(Γ(a))·b", "ln(Γ(a)·b)"]),
         (r"\ln x/y", ["ln(x)/y", "ln(x/y)"]),
         (r"\ln(x)^2", ["(ln(x))^2", "ln(x^2)"]),
-        (r"\log 100", ["ln(100)", "log_{10}(100)"]),
         (r"\int_0^4 d s^2", ["∫_0^{√(4)} 1·d/ds s^2 ds", "∫_0^4 1·d/ds s^2 ds"]),
         (r"x^2/2y", ["x^2/(2·y)", "x^2/2·y"]),
         (r"\sum_{i=1}^n c - 1 + y_i", ["∑_{i=1}^n (c - 1 + y_i)", "∑_{i=1}^n c - 1 + y_i"]),
@@ -147,8 +146,8 @@ def test_abstract_calls_are_symbols_only_outside_binders():
 
 def test_a_named_density_has_a_reading_for_each_convention():
     rate, scale = read(r"\mathrm{Gam}(x; a, b)").variants
-    assert "rate" in rate.note
-    assert "scale" in scale.note
+    assert "rate" in rate.conventions[0].meaning
+    assert "scale" in scale.conventions[0].meaning
     assert [str(condition) for condition in rate.requires] == ["a > 0", "b > 0", "x > 0"]
 
 

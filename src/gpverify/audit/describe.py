@@ -2,12 +2,12 @@
 
 import shlex
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from hashlib import sha256
 
 from gpverify.audit.chains import Judged
 from gpverify.audit.discovery import shown
-from gpverify.audit.results import Formula, Judgement, Kind, Math, StepResult
+from gpverify.audit.results import PASSING, Formula, Judgement, Kind, Math, StepResult
 from gpverify.audit.settings import Settings
 from gpverify.audit.tasks import claimed
 from gpverify.syntax.claims import Assumed, Claim, Reading, Step
@@ -27,7 +27,7 @@ _SIGNS = {
 
 
 def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> StepResult:
-    judgement, reading, place = judged.judgement, judged.reading, step.location
+    judgement, reading, place = _with_conventions(judged), judged.reading, step.location
     statement = reading.statement if reading else None
     formula = _formula(statement) if statement else None
     path = shown(place.path)
@@ -50,6 +50,15 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         uses=tuple(dict.fromkeys((*claim.uses, *step.uses))),
         replay=_replay(path, step, judgement, settings),
     )
+
+
+def _with_conventions(judged: Judged) -> Judgement:
+    """A pass under any but the likeliest convention says so in its reason."""
+    judgement, conventions = judged.judgement, judged.reading.conventions if judged.reading else ()
+    unusual = " and ".join(convention.meaning for convention in conventions if convention.rank)
+    if unusual and judgement.verdict in PASSING:
+        return replace(judgement, reason=f"{judgement.reason}; read with the less usual {unusual}")
+    return judgement
 
 
 def _note(reading: Reading) -> str:

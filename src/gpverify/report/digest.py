@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from gpverify.audit.results import VERDICTS, Audit, StepResult, Verdict
+from gpverify.audit.results import PASSING, VERDICTS, Audit, StepResult, Verdict
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,16 @@ def failures(audit: Audit) -> list[StepResult]:
 
 def undecided(audit: Audit) -> list[StepResult]:
     return [step for step in having(audit, "open") if not step.conflict]
+
+
+def unusual_passes(audit: Audit) -> list[tuple[str, list[StepResult]]]:
+    """Passing steps, under each convention of theirs that is not the likeliest."""
+    groups = defaultdict(list)
+    for step in audit.steps:
+        for convention in step.conventions:
+            if convention.rank and step.verdict in PASSING:
+                groups[step.path, convention.meaning].append(step)
+    return [(meaning, steps) for (_, meaning), steps in groups.items()]
 
 
 def by_cause(steps: Iterable[StepResult]) -> list[tuple[str, list[StepResult]]]:

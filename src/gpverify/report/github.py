@@ -30,6 +30,10 @@ def annotations(audit: Audit) -> str:
         level = "error" if fails(step) else "warning"
         title = f"{step.verdict} {text.label(step)}".rstrip()
         found.append((level, step.location, title, text.account(step)))
+    found += [
+        ("notice", steps[0].location, text.UNUSUAL.lower(), text.inert(meaning))
+        for meaning, steps in digest.unusual_passes(audit)
+    ]
     found.sort(key=lambda annotation: annotation[0] != "error")
     summary = f"{text.outcome(audit)} ({text.tally(audit.counts)})"
     return "".join(_command(*annotation) for annotation in found) + summary + "\n"

@@ -7,7 +7,7 @@ from gpverify.audit.results import VERDICTS, Audit, StepResult
 from gpverify.report import digest, text
 from gpverify.report.text import MARKS, count
 
-SECTION_BYTES = 5_000  # seven lists and the refuted steps stay under GitHub's 65,536 characters
+SECTION_BYTES = 5_000  # eight lists and the refuted steps stay under GitHub's 65,536 characters
 REFUTED_BYTES = 22_000
 WIDEST = 400
 
@@ -43,6 +43,13 @@ def render(audit: Audit) -> str:
                 f"- {count(len(one.steps), 'step')} from {_at(one.steps[0])}: "
                 + _code(f"gpverify: {one.directive}")
                 for one in digest.suggestions(audit)
+            ],
+        ),
+        *_section(
+            text.UNUSUAL,
+            [
+                f"- {count(len(steps), 'step')}: {_code(meaning)}, first at {_at(steps[0])}"
+                for meaning, steps in digest.unusual_passes(audit)
             ],
         ),
         *_section(

@@ -32,6 +32,7 @@ def print_audit(audit: Audit, verbose: bool = False) -> None:
         _regressions(audit),
         _open_steps(audit, verbose),
         _every_step(audit) if verbose else (),
+        _unusual_passes(audit),
         _findings(audit, verbose),
         _coverage(audit, verbose),
         _summary(audit),
@@ -186,6 +187,13 @@ def _every_step(audit: Audit) -> Iterator[Line]:
             why = f"  [{step.reason}]" if step.verdict == "assumed" else ""
             rest = f"{text.heading(step)}  {text.statement(step)}{why}"
             yield (f"{step.verdict:<8}", STYLES[step.verdict], rest)
+
+
+def _unusual_passes(audit: Audit) -> Iterator[Line]:
+    if groups := digest.unusual_passes(audit):
+        yield _title(text.UNUSUAL)
+    for meaning, steps in groups:
+        yield (f"{len(steps):>7,}  ", "bold", f"{meaning} (first: {steps[0].location})")
 
 
 def _findings(audit: Audit, verbose: bool) -> Iterator[Line]:

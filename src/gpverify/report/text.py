@@ -15,6 +15,7 @@ MARKS: dict[Verdict, str] = {
     "proved": "✓",
 }
 DENIAL = "It is not always true that"  # what a counterexample claims of its formula
+UNUSUAL = "Passed under a less usual convention"
 CERTIFICATES = {
     "exact": "by exact arithmetic",
     "ball": "by ball arithmetic",
