@@ -1,8 +1,11 @@
 import os
+import signal
 
 import pytest
 
-from gpverify.audit.workers import Aborted, Pool
+from gpverify.audit.run import run
+from gpverify.audit.settings import Settings
+from gpverify.audit.workers import Aborted, Pool, Worker
 
 
 @pytest.fixture
@@ -40,3 +43,32 @@ def test_closing_leaves_no_process():
     pool.close()
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no alarm signal")
+def test_the_time_limit_does_not_crash_a_worker_whose_stack_is_changing(call):
+    busy = "def down(n): n and down(n - 1)\nwhile True: down(400)"
+    for _ in range(6):
+        assert call(0.02, "builtins:exec", busy, {}).cause == "time limit"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals are POSIX")
+def test_a_segmentation_fault_leaves_one_step_open_and_is_not_cached(tmp_path, monkeypatch):
+    from resource import RLIMIT_CORE
+
+    monkeypatch.chdir(tmp_path)
+    page = tmp_path / "page.md"
+    page.write_text("$$ 2 + 3 = 5 $$\n\n$$ 2 \\cdot 3 = 6 $$\n", encoding="utf-8")
+    real, crashes = Worker.call, [signal.SIGSEGV]
+
+    def call(worker, seconds, function, *args):
+        if function.endswith(":judge") and crashes:
+            real(worker, seconds, "resource:setrlimit", RLIMIT_CORE, (0, 0))
+            return real(worker, seconds, "signal:raise_signal", crashes.pop())
+        return real(worker, seconds, function, *args)
+
+    monkeypatch.setattr(Worker, "call", call)
+    crashed, later = run([page], Settings(jobs=1)).steps
+    assert (crashed.verdict, later.verdict) == ("open", "proved")
+    assert "signal 11 (Segmentation fault" in crashed.reason
+    assert [step.verdict for step in run([page], Settings(jobs=1)).steps] == ["proved"] * 2

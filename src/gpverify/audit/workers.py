@@ -25,6 +25,7 @@ R = TypeVar("R")
 
 _START = "from gpverify.audit.workers import serve; serve()"
 _RECURSION_LIMIT = 10_000
+_OVERRAN = 1 if sys.platform == "win32" else -signal.SIGALRM
 _CALLS_A_PROCESS = 500  # a fresh start then gives back the memory of its caches
 _COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
 
@@ -65,9 +66,12 @@ class Worker:
             status = self._stop()
             if self._closed:
                 raise KeyboardInterrupt from None
-        if status == 1 and time.monotonic() - started >= seconds:
+        if status == _OVERRAN and time.monotonic() - started >= seconds:
             return Aborted("time limit", f"stopped at the time limit of {seconds:g} s (--timeout)")
-        return Aborted("worker died", f"the worker process died with status {status}")
+        how = f"with status {status}"
+        if status and status < 0:
+            how = f"of signal {-status} ({signal.strsignal(-status)})"
+        return Aborted("worker died", f"the worker process died {how}")
 
     def _start(self) -> subprocess.Popen[bytes]:
         search_path = os.pathsep.join(filter(None, sys.path))
@@ -137,13 +141,31 @@ def serve() -> None:
         while True:
             seconds, name, args = pickle.load(requests)
             function = resolve_name(name)
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            reply = _reply(function, args)
-            faulthandler.cancel_dump_traceback_later()
+            with _time_limit(seconds, nowhere):
+                reply = _reply(function, args)
             sys.stdout.flush()
             replies.write(reply)
             replies.flush()
     os._exit(0)
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float, nowhere: int) -> Iterator[None]:
+    """End the process on an overrun, with the status `_OVERRAN`.
+
+    Windows has no alarm signal. The watchdog that stands in there reads the stack while it changes,
+    and so may crash the process instead.
+    """
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        yield
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _reply(function: Callable[..., object], args: tuple[object, ...]) -> bytes:
