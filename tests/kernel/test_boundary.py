@@ -131,8 +131,7 @@ def test_the_tactics_touch_nothing_private_to_the_kernel():
     private = {name for name in names(kernel, ast.Attribute, "attr") if name.startswith("_")}
     assert "_once" in private
     search = Path(tactics.__file__).parent
-    shared = {"_power", "_call"}  # too common to say whose they are
-    assert (private - shared) & names(search, ast.Attribute, "attr") == set()
+    assert private & names(search, ast.Attribute, "attr") <= {"__init__"}
     assert {"rule", "structural", "RULES"} & names(search, ast.alias, "name") == set()
     assert "memo" not in names(kernel, ast.Attribute, "attr")
 

@@ -12,7 +12,7 @@ from gpverify.kernel.binders import canonical, enter
 from gpverify.kernel.conditions import arithmetic, evident
 from gpverify.kernel.termwise import cauchy_schwarz, congruence, partial_sum, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
-from gpverify.library.facts import Fact
+from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS
 from gpverify.syntax.terms import FALSE, ONE, TRUE, Not, Symbol
 
 f = formula
@@ -54,15 +54,15 @@ def test_logs_and_squares_need_signs():
 
 
 def test_an_instance_needs_the_hypotheses_and_defined_values():
-    fact = Fact("square", "", (f("u > 0"),), f("u**2 > 0"), "")
-    assert_needs("x > 1", lambda context: logic.instance(context, fact, {"u": f("x - 1")}))
+    fact = DIGAMMA_BOUNDS[0]
+    assert_needs("x > 1", lambda context: logic.instance(context, fact, {"x": f("x - 1")}))
     theorem = shown(given(), "u == u")
     assert_needs("x != 0", lambda context: logic.specialise(context, theorem, {"u": f("1/x")}))
     assert_needs("u > 0", lambda context: logic.lemma(context, "l", sequent("u > 0 ⊢ u > 1"), {}))
 
 
 def test_facts_and_lemmas_reach_every_theorem_that_rests_on_them():
-    context, fact = given("u > 0"), Fact("square", "", (), f("u**2 >= 0"), "")
+    context, fact = given("u > 0"), ANGLE_SUMS["sin"]
     cited = logic.instance(context, fact, {})
     both = logic.conjoin(context, cited, logic.lemma(context, "l", sequent("⊢ u > 1"), {}))
     theorem = logic.cut(context, [], both)

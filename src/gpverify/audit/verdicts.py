@@ -9,7 +9,7 @@ from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
 from gpverify.kernel.numbers import literal
-from gpverify.kernel.theorem import Theorem, conjuncts
+from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort, Evidence, Witness
@@ -18,6 +18,7 @@ from gpverify.syntax.claims import Reading
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
+from gpverify.syntax.structure import Property
 from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
 from gpverify.tactics.prove import Unproved, contradictory, prove
 
@@ -125,8 +126,19 @@ def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
         proof = prove(goal, task.hints, lemmas)
     except RecursionError:
         return Unproved("it is too deeply nested for the kernel")
+    return _accepted(proof, goal, task)
+
+
+def _accepted(proof: Theorem | Unproved, goal: Goal, task: Task) -> Theorem | Unproved:
+    """The search's theorem, if it states the goal and takes no more as given than the lemmas."""
+    lemmas = {
+        Given(name, lemma.unfolded() if isinstance(lemma, Structural) else lemma.goal())
+        for name, lemma in task.lemmas
+    }
     if isinstance(proof, Theorem) and not (
-        proof.conclusion == goal.conclusion and set(proof.hypotheses) <= set(goal.hypotheses)
+        proof.conclusion == goal.conclusion
+        and set(proof.hypotheses) <= set(goal.hypotheses)
+        and set(proof.given) <= lemmas
     ):
         return Unproved("the search proved something else, which is a bug in gpverify")
     return proof
@@ -174,12 +186,16 @@ def _judge_counterexample(evidence: Evidence, proved: bool) -> Judgement:
 
 
 def _judge_structure(statement: Structural, task: Task) -> Judgement:
+    from gpverify.kernel.measure_continuity import held
     from gpverify.tactics.measure import derive
 
     domain = Proposition(TRUE, statement.hypotheses).goal()
     if contradictory(domain.hypotheses):
         return _contradiction(statement)
-    proof = derive(statement, dict(task.lemmas))
+    claim = statement.unfolded()
+    assert isinstance(claim, Property)
+    goal = Goal(claim.hypotheses, held(Context(claim.hypotheses), claim))
+    proof = _accepted(derive(statement, dict(task.lemmas)), goal, task)
     if isinstance(proof, Unproved):
         return Judgement(verdict="open", reason=proof.reason, cause="missing premise")
     if check(domain, Effort(points=1, aimed=False)).outcome != "agreed":

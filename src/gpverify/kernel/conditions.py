@@ -49,7 +49,7 @@ def arithmetic(context: Context, condition: Condition, sharp: bool = False) -> C
 
 def provable(context: Context, condition: Condition) -> bool:
     try:
-        context.memo(("require", condition), lambda: require(context, condition))
+        context._once(("require", condition), lambda: require(context, condition))
     except Rejected:
         return False
     return True
@@ -73,7 +73,7 @@ def require(context: Context, condition: Condition) -> None:
         case _:
             total = all(provable(context, Defined(term)) for term in compared_terms(condition))
             if not (total and holds(context, condition)):
-                context.memo(("establish", condition), lambda: _establish(context, condition))
+                context._once(("establish", condition), lambda: _establish(context, condition))
 
 
 def _establish(context: Context, condition: Condition) -> None:
@@ -84,7 +84,7 @@ def _establish(context: Context, condition: Condition) -> None:
 
 def analysis(context: Context, node: Term) -> Theorem | None:
     """The tactics' theorem `node = value` or `Defined(node)`, checked and made a premise."""
-    theorem = context.memo(("analyse", node), lambda: context.session.analyse(context, node))
+    theorem = context._once(("analyse", node), lambda: context.session.analyse(context, node))
     if theorem is not None:
         match context.use(theorem):
             case Compare(subject, "=") | Defined(subject) if canonical(subject) == canonical(node):
@@ -94,11 +94,11 @@ def analysis(context: Context, node: Term) -> Theorem | None:
 
 def _defined(context: Context, term: Term) -> None:
     if not isinstance(term, Symbol) and literal(term) is None:
-        context.memo(("defined", term), lambda: _check(context, term))
+        context._once(("defined", term), lambda: _check(context, term))
 
 
 def _check(context: Context, term: Term) -> None:
-    if canonical(term) in context.memo("given terms", lambda: _given(context)):
+    if canonical(term) in context._once("given terms", lambda: _given(context)):
         return
     match term:
         case Apply(op, args):

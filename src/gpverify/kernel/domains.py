@@ -7,7 +7,7 @@ from typing import Any
 
 from gpverify.kernel.binders import is_finite, is_infinite, symbols
 from gpverify.kernel.numbers import literal
-from gpverify.kernel.theorem import Context, conjuncts
+from gpverify.kernel.theorem import Context, Rejected, conjuncts
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (
     FALSE,
@@ -22,15 +22,17 @@ from gpverify.syntax.terms import (
     Indicator,
     IsInteger,
     Iterated,
+    Not,
     Number,
+    Or,
     Piecewise,
     Symbol,
     Term,
 )
 
 
-def local_domain(term: Term) -> Condition:
-    """Exactly where a term that is not a binder is defined, in terms of its direct parts."""
+def local_domain(term: Term) -> Condition | None:
+    """Exactly where a term is defined, in terms of its direct parts. None if that is not known."""
     match term:
         case Apply(op, args):
             return And((*map(Defined, args), OPERATORS[op].domain(*args)))
@@ -41,7 +43,9 @@ def local_domain(term: Term) -> Condition:
         case Piecewise((first, *values), (guard, *guards)):
             rest = Defined(Piecewise(tuple(values), tuple(guards)))
             return And((guard_domain(guard), ~guard | Defined(first), guard | rest))
-    return FALSE
+        case Piecewise((), ()):
+            return FALSE
+    return None
 
 
 def guard_domain(guard: Condition) -> Condition:
@@ -49,6 +53,8 @@ def guard_domain(guard: Condition) -> Condition:
     if isinstance(guard, ForAll):
         ends = [Defined(end) for end in (guard.lower, guard.upper) if not is_infinite(end)]
         return And((*ends, replace(guard, body=guard_domain(guard.body))))
+    if not isinstance(guard, Compare | IsInteger | Defined | And | Or | Not):
+        raise Rejected(f"no rule says where the guard {guard} has a meaning")
     parts: Any = () if isinstance(guard, Defined) else guard.children
     return And(tuple(Defined(p) if isinstance(p, Term) else guard_domain(p) for p in parts))
 
@@ -65,7 +71,7 @@ def domain_of(call: Apply) -> Condition:
 
 def premises(context: Context) -> tuple[Condition, ...]:
     """The hypotheses, with each `Defined` replaced by what it says about the term's parts."""
-    return context.memo(
+    return context._once(
         "premises", lambda: tuple(dict.fromkeys(c for f in context.facts for c in _unpacked(f)))
     )
 

@@ -8,10 +8,12 @@ from typing import TypeVar, cast
 from gpverify.kernel.binders import canonical, enter, in_range
 from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.solver import entails
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
-from gpverify.library.facts import Fact
+from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule, sides
+from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.facts import FACTS, Fact
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.statements import Goal
+from gpverify.syntax.structure import Holds
 from gpverify.syntax.terms import (
     FALSE,
     And,
@@ -28,6 +30,7 @@ from gpverify.syntax.terms import (
 )
 
 N = TypeVar("N", bound=Node)
+_LIBRARY = frozenset([*FACTS.values(), *ANGLE_SUMS.values(), *GAMMA_BOUNDS, *DIGAMMA_BOUNDS])
 
 
 def expect(found: Node, wanted: Node) -> None:
@@ -45,18 +48,22 @@ def _instance(context: Context, goal: Goal, values: Mapping[str, Term]) -> Condi
 
 @rule("cited fact")
 def instance(context: Context, fact: Fact, values: Mapping[str, Term]) -> Condition:
+    if fact not in _LIBRARY:
+        raise Rejected(f"{fact.name} is not a fact of the library")
     context.note(fact)
     return _instance(context, fact.goal, values)
 
 
 @rule("lemma")
 def lemma(context: Context, name: str, goal: Goal, values: Mapping[str, Term]) -> Condition:
-    context.note(name)
+    context.note(Given(name, goal))
     return _instance(context, goal, values)
 
 
 @rule("instance")
 def specialise(context: Context, theorem: Theorem, values: Mapping[str, Term]) -> Condition:
+    if isinstance(theorem.conclusion, Holds):
+        raise Rejected("a property has no instances: its range would not follow the values")
     context.note(theorem)
     return _instance(context, Goal(theorem.hypotheses, theorem.conclusion), values)
 

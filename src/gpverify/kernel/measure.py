@@ -14,17 +14,16 @@ from gpverify.kernel.measure_premises import (
     reads_sample,
     structural,
 )
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
+from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.rewriting import fresh, substitute
-from gpverify.syntax.structure import Property, Space
+from gpverify.syntax.structure import Holds, Property, Space
 from gpverify.syntax.terms import (
     ONE,
     OO,
     TRUE,
     ZERO,
     And,
-    Condition,
     Defined,
     Indexed,
     Indicator,
@@ -258,11 +257,13 @@ def conclude(context: Context, claim: Property, supply: Supply) -> Theorem:
     assert claim.parameter is not None
     if claim.kind == "Borel":
         return measure_continuity.borel(context, claim.term, claim.parameter)
-    return measure_continuity.continuous(context, claim.term, *claim.variables)
+    if claim.kind == "continuous":
+        return measure_continuity.continuous(context, claim.term, *claim.variables)
+    raise Rejected(f"no rule concludes a property of the kind {claim.kind}")
 
 
 @rule("earlier claim")
-def recall(context: Context, name: str, earlier: Property) -> Condition:
+def recall(context: Context, name: str, earlier: Property) -> Holds:
     """A property that is taken as given, for the same range of the parameter."""
     own = Context(earlier.hypotheses)
     if set(about(own, *earlier.variables)) != set(about(context, *earlier.variables)):
@@ -270,5 +271,5 @@ def recall(context: Context, name: str, earlier: Property) -> Condition:
     if any(space.occurs_in(h) for space in earlier.spaces for h in context.hypotheses):
         raise Rejected(f"{name} is about all data")
     require(context, And(earlier.hypotheses))
-    context.note(name)
+    context.note(Given(name, earlier))
     return held(context, earlier)

@@ -11,15 +11,18 @@ from gpverify.kernel.theorem import Context, Rejected, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.structure import Holds, Property
 from gpverify.syntax.terms import (
+    And,
     Apply,
-    Binder,
+    Compare,
     Condition,
     Defined,
     ForAll,
+    Indexed,
+    Indicator,
+    IsInteger,
     Iterated,
     Node,
     Not,
-    Opaque,
     Or,
     Piecewise,
     Symbol,
@@ -36,6 +39,11 @@ _CONTINUOUS = frozenset((
 _CONTINUOUS_AT_FIXED = {
     "pow": 1, "root": 1, "binomial": 1, "polygamma": 0, "uppergamma": 0, "besseli": 0,
 }  # fmt: skip
+# Nodes that are Borel if their parts are.
+_BOREL = (
+    Symbol, Indexed, Apply, Piecewise, Indicator, Iterated,
+    Compare, IsInteger, Defined, And, Or, Not, ForAll,
+)  # fmt: skip
 
 
 class Missing(Rejected):
@@ -63,7 +71,7 @@ def demand(context: Context, condition: Condition, rule: str, premise: str) -> N
 
 
 @rule("R1-R4 continuity")
-def continuous(context: Context, term: Term, var: Symbol, *others: Symbol) -> Condition:
+def continuous(context: Context, term: Term, var: Symbol, *others: Symbol) -> Holds:
     context.note(theory.CONTINUITY)
     _continuous(context, term, (var, *others))
     demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
@@ -116,7 +124,7 @@ def _unknown(node: Node, var: str) -> Missing:
 
 
 @rule("R5 Borel")
-def borel(context: Context, term: Term, var: Symbol) -> Condition:
+def borel(context: Context, term: Term, var: Symbol) -> Holds:
     """Every operator is Borel on its domain, and so are cases and countable sums and products."""
     context.note(theory.BOREL)
     for node in (term, *context.hypotheses):
@@ -130,7 +138,7 @@ def borel(context: Context, term: Term, var: Symbol) -> Condition:
 
 def _borel(node: Node, var: Symbol) -> None:
     if var.name in node.free:
-        if isinstance(node, Opaque | Binder) and not isinstance(node, Iterated | ForAll):
+        if not isinstance(node, _BOREL):
             raise _unknown(node, str(var))
         for child in node.children:
             _borel(child, var)

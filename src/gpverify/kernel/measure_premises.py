@@ -12,7 +12,7 @@ from gpverify.kernel.conditions import provable
 from gpverify.kernel.measure_continuity import Missing, about, held
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.library import measure as theory
-from gpverify.syntax.structure import Kind, Property, Space
+from gpverify.syntax.structure import Holds, Kind, Property, Space
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -110,7 +110,7 @@ def structural(
     kind: Kind, name: str, *cited: theory.Principle
 ) -> Callable[[Callable[[Premises], None]], None]:
     def register(premises: Callable[[Premises], None]) -> None:
-        def infer(context: Context, claim: Property, supply: Supply) -> Condition:
+        def infer(context: Context, claim: Property, supply: Supply) -> Holds:
             use = Premises(context, claim, supply, name)
             use.check(claim.kind == kind, f"a claim of the kind {kind}")
             _check_scope(use)

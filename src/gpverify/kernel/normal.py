@@ -45,9 +45,9 @@ MAX_EXPANDED = 40  # the highest power of a sum that is multiplied out without f
 
 def normaliser(context: Context, evaluate: bool = False) -> Normaliser:
     """With `evaluate`, integrals and the like take the values that the tactics prove for them."""
-    found = context.memo(("normaliser", evaluate), lambda: Normaliser(context, evaluate))
+    found = context._once(("normaliser", evaluate), lambda: Normaliser(context, evaluate))
     with suppress(Rejected):  # while it is learning, it works with what it has so far
-        context.memo(("learn", evaluate), found.learn)
+        context._once(("learn", evaluate), found._learn)
     return found
 
 
@@ -55,31 +55,35 @@ class Normaliser(Ring):
     def __init__(self, context: Context, evaluate: bool) -> None:
         super().__init__(context)
         self.evaluate = evaluate
-        self.values: dict[Term, Term] = {}  # atoms that the hypotheses determine
-        self.restated: list[Condition] = []  # inequalities among the hypotheses, in normal form
+        self._values: dict[Term, Term] = {}  # atoms that the hypotheses determine
+        self._restated: list[Condition] = []  # inequalities among the hypotheses, in normal form
+
+    @property
+    def restated(self) -> tuple[Condition, ...]:
+        return tuple(self._restated)
 
     def within(self, context: Context) -> Normaliser:
         return normaliser(context, self.evaluate)
 
     def ask(self, condition: Condition) -> bool:
-        restated = [] if not self.restated or _is_plain(condition) else self.restated
+        restated = [] if not self._restated or _is_plain(condition) else self._restated
         return holds(self.context.assume(*restated), condition)
 
     def is_defined(self, term: Term) -> bool:
         return provable(self.context, Defined(term))
 
-    def learn(self) -> None:
+    def _learn(self) -> None:
         parent = self.context.parent
         if parent is not None:
-            self.values |= self.within(parent).values
-            self.restated += self.within(parent).restated
+            self._values |= self.within(parent)._values
+            self._restated += self.within(parent)._restated
         stated = [f for f in premises(self.context) if height(f) or getattr(f, "op", "") != "!="]
         new = [fact for fact in stated if not (parent and fact in premises(parent))]
         for fact in sorted(new, key=height):
             if isinstance(fact, Compare) and fact.op == "=":
                 self._solve(fact.lhs, fact.rhs)
             elif isinstance(fact, Compare) and not _is_plain(fact):
-                self.restated += [Compare(gap.term, fact.op, ZERO) for gap in self._gaps(fact)]
+                self._restated += [Compare(gap.term, fact.op, ZERO) for gap in self._gaps(fact)]
 
     def _gaps(self, fact: Compare) -> Iterator[Poly]:
         """What has the sign of the difference of the sides."""
@@ -102,7 +106,7 @@ class Normaliser(Ring):
             elsewhere = base.term in (rest.term + slope.term).walk()
             unknown = base.term.free or families(base.term) or height(base.term)
             if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
-                self.values[base.term] = -rest.term / slope.term
+                self._values[base.term] = -rest.term / slope.term
                 return
 
     def _preference(self, atom: Term, lhs: Term) -> tuple[int, ...]:
@@ -112,8 +116,8 @@ class Normaliser(Ring):
     def normal(self, term: Term) -> Poly:
         if (value := literal(term)) is not None:
             return constant(value)
-        key = "normal", self.evaluate, len(self.values), len(self.restated), term
-        return self.context.memo(key, lambda: self._normal(term))
+        key = "normal", self.evaluate, len(self._values), len(self._restated), term
+        return self.context._once(key, lambda: self._normal(term))
 
     def simplest(self, term: Term) -> Poly:
         return self.cancel(self.normal(term))
@@ -129,8 +133,8 @@ class Normaliser(Ring):
                 return self.times(self.factored(x), self.power(y, constant(-1)))
             case Apply("pow", (x, y)) if (power := literal(y)) is not None:
                 return self.factor(self.power(x, constant(power)))
-        key = "factored", self.evaluate, len(self.values), len(self.restated), term
-        return self.context.memo(key, lambda: self.factor(self.normal(term)))
+        key = "factored", self.evaluate, len(self._values), len(self._restated), term
+        return self.context._once(key, lambda: self.factor(self.normal(term)))
 
     def _normal(self, term: Term) -> Poly:
         self.context.spend(2)
@@ -156,8 +160,8 @@ class Normaliser(Ring):
 
     def atom(self, term: Term) -> Poly:
         term = canonical(term)
-        if term in self.values:
-            return self.normal(self.values[term])
+        if term in self._values:
+            return self.normal(self._values[term])
         variable = isinstance(term, Symbol | Indexed)
         if variable and 0 in sign(self.context, term) and self.ask(term.eq(0)):
             return NOTHING
@@ -216,7 +220,7 @@ class Normaliser(Ring):
         if isinstance(base.term, Product) and (logs := sums.log_of_product(self, base.term)):
             return self.normal(logs)
         term = log(base.term)
-        return self.normal(self.values[term]) if term in self.values else super().log_of(base)
+        return self.normal(self._values[term]) if term in self._values else super().log_of(base)
 
     def _member(self, member: Indexed) -> Poly:
         """Use a hypothesis that gives each member of the family a value."""

@@ -43,8 +43,10 @@ def structure(node: Node) -> str:
         return f"#{node.value.numerator:x}/{node.value.denominator:x}"
     if isinstance(node, Symbol):
         return f"${node.name!r}"
-    labels = "".join(repr(getattr(node, field, "")) for field in ("op", "name", "side"))
-    return f"{type(node).__name__}{labels}({','.join(map(structure, node.children))})"
+    kind, *values = node._key
+    labels = "".join(repr(value) for value in values if not isinstance(value, Node | tuple))
+    groups = [v if isinstance(v, tuple) else (v,) for v in values if isinstance(v, Node | tuple)]
+    return f"{kind}{labels}({';'.join(','.join(map(structure, group)) for group in groups)})"
 
 
 Powers: TypeAlias = "tuple[tuple[Base, Poly], ...]"  # in the order of the bases

@@ -85,7 +85,7 @@ def _is_loose(context: Context, node: Node) -> bool:
                     return frozenset()
         return symbols(fact)
 
-    return isinstance(node, Symbol | Indexed) and node.name not in context.memo(
+    return isinstance(node, Symbol | Indexed) and node.name not in context._once(
         "tied", lambda: frozenset[str]().union(*map(ties, premises(context)))
     )
 
@@ -100,7 +100,7 @@ def about(context: Context, member: Indexed) -> list[Condition]:
                 if all(end in premises(context) for end in ends):
                     yield from conjuncts(substitute(fact.body, {fact.var.name: index}))
 
-    return context.memo(("about", member), lambda: list(instances()))
+    return context._once(("about", member), lambda: list(instances()))
 
 
 def _difference(context: Context, left: Term, right: Term) -> Signs:
@@ -115,7 +115,7 @@ def _difference(context: Context, left: Term, right: Term) -> Signs:
 def sign(context: Context, term: Term) -> Signs:
     if (value := literal(term)) is not None:
         return frozenset([(value > 0) - (value < 0)])
-    return context.memo(
+    return context._once(
         ("sign", term),
         lambda: _stated(context).get((canonical(term), None), ANY) & _computed(context, term),
     )
@@ -137,7 +137,7 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
             stated[key] = stated.get(key, ANY) & signs
         return stated
 
-    return context.memo("stated signs", table)
+    return context._once("stated signs", table)
 
 
 def _computed(context: Context, term: Term) -> Signs:

@@ -39,7 +39,6 @@ from gpverify.syntax.terms import (
     ZERO,
     And,
     Apply,
-    Binder,
     Compare,
     Comparison,
     Condition,
@@ -94,7 +93,7 @@ def countermodel(context: Context, condition: Condition) -> tuple[Point, ...]:
 def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
     """None if the condition follows. Otherwise a model, which may be empty."""
     reached = None if condition == FALSE else symbols(condition)
-    context = context.memo(("relevant", reached), partial(_relevant, context, reached))
+    context = context._once(("relevant", reached), partial(_relevant, context, reached))
 
     def compute() -> Model | None:
         lines = [*map(defined, compared_terms(condition)), *_as_text(context, [Not(condition)])]
@@ -104,12 +103,12 @@ def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
             lines += _gaps(context, fact)
         return _check(context, _with_axioms(context, lines, sharp), sharp)
 
-    return context.memo(("solve", condition, sharp), compute)
+    return context._once(("solve", condition, sharp), compute)
 
 
 def _relevant(context: Context, reached: frozenset[str] | None) -> Context:
     """The hypotheses that have one of these symbols, directly or through each other."""
-    facts = known = context.memo("informative", lambda: _informative(context))
+    facts = known = context._once("informative", lambda: _informative(context))
     while reached is not None:
         facts = [fact for fact in known if symbols(fact) & reached or not symbols(fact)]
         if reached == (reached := reached.union(*map(symbols, facts))):
@@ -134,7 +133,7 @@ def _is_idle(context: Context, fact: Condition) -> bool:
 def _shared(context: Context, facts: Iterable[Condition]) -> Context:
     """One context for all who ask under the same hypotheses."""
     key = tuple(facts)
-    return context.session.shared.setdefault(key, Context(key, context.session))  # type: ignore[no-any-return]
+    return context.session._shared.setdefault(key, Context(key, context.session))  # type: ignore[no-any-return]
 
 
 def _gaps(context: Context, condition: Condition) -> list[Text]:
@@ -147,7 +146,7 @@ def _gaps(context: Context, condition: Condition) -> list[Text]:
         gaps = [c.lhs if c.rhs == ZERO else c.lhs - c.rhs for c in compared if symbols(c) <= whole]
         return [Text("true", truth(IsInteger(gap)).unknowns) for gap in gaps]
 
-    return context.memo(("gaps", condition), compute)
+    return context._once(("gaps", condition), compute)
 
 
 def _with_axioms(context: Context, lines: list[Text], sharp: bool) -> Text:
@@ -161,7 +160,7 @@ def _with_axioms(context: Context, lines: list[Text], sharp: bool) -> Text:
                 seen[node] = None
                 context.spend(1)
                 describe = partial(_describe, context, node, sharp)
-                lines.append(context.memo(("axioms", node, sharp), describe))
+                lines.append(context._once(("axioms", node, sharp), describe))
                 if isinstance(node, Apply | Member | Sum) and getattr(node, "op", "") != "div":
                     others = alike.setdefault(_head(node), [])
                     lines += [_relate(context, node, o, sharp) for o in others[:MAX_RELATED]]
@@ -178,12 +177,14 @@ def _head(term: Term) -> object:
 
 def _describe(context: Context, node: Node, sharp: bool) -> Text:
     match node:
-        case Defined(Binder() | Opaque()) | Symbol() | ForAll():
+        case Symbol() | ForAll():
             return Text("true")
         case Defined(Apply(op, args)) if at_a_glance(context, OPERATORS[op].domain(*args)):
             return call("=", [unknown(node), every(map(defined, args))])
         case Defined(term):
-            return call("=", [unknown(node), truth(local_domain(term), guarded=False)])
+            if (domain := local_domain(term)) is None:
+                return Text("true")
+            return call("=", [unknown(node), truth(domain, guarded=False)])
         case IsInteger(term):
             return _integrality(term, is_integer(context, term))
     assert isinstance(node, Term)
@@ -233,7 +234,7 @@ def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
             op = _body_sign(context, replace(u, body=u.body - v.body))
             yield from [Compare(u, op, v) | u.eq(v)] if op and op != "!=" else []
 
-    return context.memo(("pair", u, v, sharp), lambda: where_defined([u, v], conditions()))
+    return context._once(("pair", u, v, sharp), lambda: where_defined([u, v], conditions()))
 
 
 def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
@@ -245,7 +246,7 @@ def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
                 dict.fromkeys(i for member in own for i in member.children if isinstance(i, Term))
             )
             apply = partial(_as_text, context, _applied(context, node, indices[:MAX_RELATED]))
-            yield from context.memo(("instances", node, *indices), apply)
+            yield from context._once(("instances", node, *indices), apply)
 
 
 def _as_text(context: Context, conditions: Iterable[Condition]) -> list[Text]:
@@ -312,7 +313,7 @@ def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
 def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     import z3
 
-    shared = context.session.shared
+    shared = context.session._shared
     if "z3" not in shared:  # one for each proof, so that none depends on those before it
         shared["z3"] = z3.Then(
             "simplify", "propagate-values", "tseitin-cnf", "nlsat", ctx=z3.Context()

@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, wraps
-from types import UnionType
+from itertools import chain, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
+from gpverify.kernel.language import fits
+from gpverify.syntax.statements import Goal, Structural
 from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Not, Or, Term
 
 P = ParamSpec("P")
@@ -41,11 +43,19 @@ class Cited(Protocol):
     def reference(self) -> str: ...
 
 
+@dataclass(frozen=True)
+class Given:
+    """A statement that is taken without proof. Whoever accepts the theorem must know it to hold."""
+
+    name: str
+    statement: Goal | Structural
+
+
 @dataclass(frozen=True, eq=False)
 class Theorem:
     """Wherever the hypotheses are true, so is the conclusion.
 
-    `facts` and `lemmas` are all that the derivation takes as given, its premises' included.
+    `facts` and `given` are all that the derivation takes on trust, its premises' included.
     """
 
     hypotheses: tuple[Condition, ...]
@@ -54,7 +64,7 @@ class Theorem:
     premises: tuple[Theorem, ...]
     side_conditions: tuple[Condition, ...]
     facts: tuple[Cited, ...]
-    lemmas: tuple[str, ...]
+    given: tuple[Given, ...]
     seal: object = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -62,8 +72,13 @@ class Theorem:
             raise TypeError("only a rule of the kernel makes a Theorem")
         object.__setattr__(self, "seal", None)
 
+    @property
+    def lemmas(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(lemma.name for lemma in self.given))
 
-Ground: TypeAlias = Theorem | Condition | Cited | str  # a string names a lemma
+
+Ground: TypeAlias = Theorem | Condition | Cited | Given
+Table: TypeAlias = dict[Hashable, tuple[Any, list[Ground]]]
 
 
 @dataclass
@@ -77,23 +92,40 @@ class Session:
     analyse: Callable[[Context, Term], Theorem | None] = lambda *_: None
     establish: Callable[[Context, Condition], Theorem | None] = lambda *_: None
     budget: int = BUDGET
-    grounds: list[Ground] = field(default_factory=list)  # of the rules now running
-    shared: dict[Hashable, Any] = field(default_factory=dict)
+    _grounds: list[Ground] = field(default_factory=list, init=False)  # of the rules now running
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def release(self) -> None:
+        """Give back z3's memory, which would otherwise wait for the collector."""
+        self._shared.clear()
 
 
 class Context:
-    """Hypotheses, with what has been worked out under them."""
+    """Hypotheses, with what has been worked out under them. It cannot be changed.
+
+    A name with a leading underscore, here and in `Session`, is for all of the kernel and no more.
+    """
+
+    hypotheses: tuple[Condition, ...]
+    session: Session
+    parent: Context | None = None  # the context that `assume` extended to this one
+    _known: Table
+    _searched: Table
 
     def __init__(
-        self,
-        hypotheses: Iterable[Condition] = (),
-        session: Session | None = None,
-        parent: Context | None = None,
+        self, hypotheses: Iterable[Condition] = (), session: Session | None = None
     ) -> None:
-        self.hypotheses = tuple(hypotheses)
-        self.session = session or Session()
-        self.parent = parent
-        self._known: dict[Hashable, tuple[Any, list[Ground]]] = {}
+        vars(self).update(
+            hypotheses=tuple(hypotheses), session=session or Session(), _known={}, _searched={}
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"the {name} of a context cannot be changed")
+
+    @cached_property
+    def _foreign(self) -> list[Condition]:
+        """The hypotheses that the kernel does not understand."""
+        return [h for h in self.hypotheses if not fits(Condition)(h)]
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -108,10 +140,17 @@ class Context:
         new = tuple(c for c in conditions if c != TRUE and c not in self.hypotheses)
         if not new:
             return self
-        return self.memo(new, lambda: Context((*self.hypotheses, *new), self.session, self))
+        return self._once(new, lambda: self._extended(new))
+
+    def _extended(self, conditions: tuple[Condition, ...]) -> Context:
+        child = Context((*self.hypotheses, *conditions), self.session)
+        vars(child)["parent"] = self
+        return child
 
     def use(self, theorem: Theorem) -> Condition:
         """The conclusion of a premise, which may assume no more than this context does."""
+        if type(theorem) is not Theorem:
+            raise Rejected("a premise is not a theorem")
         for hypothesis in theorem.hypotheses:
             if hypothesis not in self.hypotheses and hypothesis not in self.facts:
                 raise Rejected(f"a premise assumes {hypothesis}, which is not a hypothesis")
@@ -120,7 +159,7 @@ class Context:
 
     def note(self, ground: Ground) -> None:
         """Record something that the running rule rests on."""
-        self.session.grounds.append(ground)
+        self.session._grounds.append(ground)
 
     def spend(self, operations: int) -> None:
         self.session.budget -= operations
@@ -128,17 +167,24 @@ class Context:
             raise Exhausted
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`_once` for the tactics, in a table that the kernel never reads."""
+        return self._looked_up(self._searched, key, compute)
+
+    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once. Each later call notes the same grounds, or is rejected in the same way."""
-        grounds = self.session.grounds
-        if key not in self._known:
+        return self._looked_up(self._known, key, compute)
+
+    def _looked_up(self, table: Table, key: Hashable, compute: Callable[[], T]) -> T:
+        grounds = self.session._grounds
+        if key not in table:
             start = len(grounds)
-            self._known[key] = Rejected("the argument is circular"), []
+            table[key] = Rejected("the argument is circular"), []
             try:
-                self._known[key] = compute(), _distinct(grounds[start:])
+                table[key] = compute(), _distinct(grounds[start:])
             except Rejected as rejection:
-                self._known[key] = rejection, []
+                table[key] = rejection, []
             del grounds[start:]
-        result, noted = self._known[key]
+        result, noted = table[key]
         if isinstance(result, Rejected):
             raise result.with_traceback(None)
         grounds.extend(noted)
@@ -153,27 +199,34 @@ def rule(
     """Trust a function that returns a conclusion or raises `Rejected`. For the kernel only.
 
     The classes in its signature are side conditions: what holds of a sum may fail of a product.
+    All that goes in and comes out must be in the kernel's language.
     """
 
     def decorate(
         infer: Callable[Concatenate[Context, P], Condition],
     ) -> Callable[Concatenate[Context, P], Theorem]:
-        kinds = get_type_hints(infer)
-        del kinds["return"]
+        tests = {parameter: fits(kind) for parameter, kind in get_type_hints(infer).items()}
+        is_conclusion = tests.pop("return")
 
         @wraps(infer)
         def apply(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> Theorem:
             context.spend(5)
-            for parameter, given in (*zip(kinds, (context, *args), strict=False), *kwargs.items()):
-                kind = kinds[parameter]
-                if isinstance(kind, type | UnionType) and not isinstance(given, kind):
-                    raise Rejected(f"the rule of {name} does not apply to {given}")
-            start = len(context.session.grounds)
+            parameters = chain(tests, repeat([*tests][-1]))  # the last may be `*others`
+            for parameter, given in chain(
+                zip(parameters, (context, *args), strict=False), kwargs.items()
+            ):
+                if not tests[parameter](given):
+                    raise Rejected(f"the rule of {name} does not apply to this {parameter}")
+            if context._foreign:
+                raise Rejected(f"the rule of {name} does not apply under these hypotheses")
+            start = len(context.session._grounds)
             try:
                 conclusion = infer(context, *args, **kwargs)
-                grounds = _distinct(context.session.grounds[start:])
+                grounds = _distinct(context.session._grounds[start:])
             finally:
-                del context.session.grounds[start:]
+                del context.session._grounds[start:]
+            if not is_conclusion(conclusion):
+                raise Rejected(f"the rule of {name} does not apply to this kind of statement")
             return _seal(name, context.hypotheses, conclusion, grounds)
 
         return apply
@@ -186,12 +239,12 @@ def _seal(
 ) -> Theorem:
     premises = tuple(g for g in grounds if isinstance(g, Theorem))
     sides = tuple(dict.fromkeys(g for g in grounds if isinstance(g, Condition)))
-    facts = [g for g in grounds if not isinstance(g, Theorem | Condition | str)]
-    lemmas = [g for g in grounds if isinstance(g, str)]
+    facts = [g for g in grounds if not isinstance(g, Theorem | Condition | Given)]
+    given = [g for g in grounds if isinstance(g, Given)]
     for premise in premises:
         facts += premise.facts
-        lemmas += premise.lemmas
-    cited = tuple(_distinct(facts)), tuple(dict.fromkeys(lemmas))
+        given += premise.given
+    cited = tuple(_distinct(facts)), tuple(dict.fromkeys(given))
     return Theorem(hypotheses, conclusion, name, premises, sides, *cited, _SEAL)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, Self
 
 from gpverify.syntax.infinities import against_infinity, tends_to_infinity
 from gpverify.syntax.rewriting import fresh, substitute, unfold
@@ -124,6 +124,10 @@ class Structural:
 
     def describe(self) -> str:
         """The statement as a line of plain text, without its hypotheses."""
+        raise NotImplementedError
+
+    def unfolded(self) -> Self:
+        """The same statement with the notation in its formulas unfolded."""
         raise NotImplementedError
 
 

@@ -169,7 +169,8 @@ class Holds(Condition):
 
     @cached_property
     def free(self) -> frozenset[str]:
-        return frozenset[str]().union(*[node.free for node in self.property.nodes()])
+        nodes = (*self.property.hypotheses, *self.property.nodes())
+        return frozenset[str]().union(*[node.free for node in nodes])
 
     def __str__(self) -> str:
         return self.property.describe()

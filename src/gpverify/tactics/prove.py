@@ -48,7 +48,7 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
     except (Exhausted, RecursionError):
         return False
     finally:
-        context.session.shared.clear()
+        context.session.release()
 
 
 def context_of(hypotheses: Iterable[Condition]) -> Context:
@@ -72,7 +72,7 @@ def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unprove
             "the search for a proof reached its limit: split the step into smaller ones"
         )
     finally:
-        context.session.shared.clear()  # z3's memory would otherwise wait for the collector
+        context.session.release()
 
 
 def _as_given(name: str, goal: Goal, context: Context, values: Mapping[str, Term]) -> Theorem:
