@@ -19,6 +19,7 @@ from gpverify.syntax.terms import as_term
 SETTINGS = Settings(jobs=1, cache=False, assume=("a, b, c, x > 0",))
 RATE = r"$$\mathrm{Exp}(x; b) = b e^{-bx}$$"
 SCALE = r"$$\mathrm{Exp}(x; b) = e^{-x/b}/b$$"
+NATURAL_SUM = r"$$\sum_{k \in \mathbb{N}} 2^{-k} = 1$$"
 OTHER_SCALE = SCALE.replace("b", "c")
 
 
@@ -60,6 +61,11 @@ def page(tmp_path):
         ([SCALE.replace("; b", r"; \text{rate} = b")], "refuted"),
         ([SCALE.replace("; b", r"; \text{scale} = b")], "proved"),
         ([r"$$N(0; 0, a^{-2}) = \frac{1}{a\sqrt{2\pi}}$$"], "proved"),
+        ([r"$$\sum_{k=0}^n k \mathrm{Bin}(k; n, p) = n p^2$$"], "refuted"),
+        ([r"$$\mathrm{Bin}(1; 1/4, 2) = 3/8$$"], "proved"),
+        ([r"$$\mathrm{NB}(4; 2, 1/2) = 3/16$$"], "proved"),
+        ([r"$$\mathrm{Weibull}(x; a, b) = a b x^{a-1} e^{-b x^a}$$"], "proved"),
+        ([NATURAL_SUM, NATURAL_SUM.replace("= 1", "= 2")], "proved open"),
         ([r"$$\log 1000 = 3 \log e$$"], "refuted"),
         ([r"$$\log 8 + \log x = 3 + \log x$$"], "proved"),
         ([r"$$\log 8 = 3$$", r"$$\log e = 1$$"], "open proved"),
@@ -117,3 +123,17 @@ def test_a_conflict_fails_the_run_whatever_the_other_readings_say(monkeypatch, o
     audit = run([], replace(SETTINGS, allow_open=True), extra=[source])
     assert [(step.verdict, step.conflict) for step in audit.steps] == [("open", True)]
     assert audit.exit_code == 3
+
+
+def test_a_conflict_fails_a_run_that_selects_only_what_rests_on_it(monkeypatch):
+    def call(worker, seconds, function, task, budget):
+        return Judgement(
+            verdict="proved" if task.lemmas else "open", reason="", conflict=not task.lemmas
+        )
+
+    monkeypatch.setattr(Worker, "call", call)
+    place = Location("proof.py", 1)
+    step = Step(place, (Reading(Relation(as_term(1), "=", as_term(1))),))
+    claims = Claim(place, (step,), "lemma"), Claim(place, (step,), "result", uses=("lemma",))
+    audit = run([], SETTINGS, "result", extra=[Source("proof.py", claims)])
+    assert [(step.claim, step.conflict) for step in audit.steps] == [("result", True)]

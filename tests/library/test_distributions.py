@@ -68,6 +68,37 @@ def test_every_law_is_proved_to_have_mass_one(note):
     assert isinstance(result, Theorem), result
 
 
+@pytest.mark.parametrize(
+    ("note", "arguments", "reference"),
+    [
+        ("NegativeBinomial(size, mean)", (4, 8), stats.nbinom(4, 1 / 3)),
+        ("NegativeBinomial(size, success; counting trials)", (4, THIRD), stats.nbinom(4, 1 / 3, 4)),
+        ("NegativeBinomial(success, size)", (THIRD, 4), stats.nbinom(4, 1 / 3)),
+        ("NegativeBinomial(mean, dispersion)", (6, THIRD), stats.nbinom(3, 1 / 3)),
+        ("Binomial(success, trials)", (THIRD, 5), stats.binom(5, 1 / 3)),
+        ("LogNormal(location, precision)", (0, 4), stats.lognorm(1 / 2)),
+        ("LogNormal(sd, median)", (THIRD, 2), stats.lognorm(1 / 3, scale=2)),
+        ("StudentT(degrees, location, sd or scale)", (5, 1, 2), stats.t(5, 1, 2)),
+        ("StudentT(degrees, location, variance)", (5, 1, 4), stats.t(5, 1, 2)),
+        ("StudentT(location, variance, degrees)", (1, 4, 5), stats.t(5, 1, 2)),
+        ("StudentT(location, sd or scale, degrees)", (1, 2, 5), stats.t(5, 1, 2)),
+        ("StudentT(location, precision, degrees)", (1, 4, 5), stats.t(5, 1, 1 / 2)),
+        ("Logistic(location, rate)", (1, 2), stats.logistic(1, 1 / 2)),
+        ("Pareto(shape, scale; from 0)", (3, 2), stats.lomax(3, scale=2)),
+        ("Weibull(shape, rate of x^shape)", (2, 4), stats.weibull_min(2, scale=1 / 2)),
+        ("Weibull(shape, scale of x^shape)", (2, 4), stats.weibull_min(2, scale=2)),
+        ("Weibull(shape, inverse scale)", (2, 4), stats.weibull_min(2, scale=1 / 4)),
+        ("Weibull(rate of x^shape, shape)", (4, 2), stats.weibull_min(2, scale=1 / 2)),
+    ],
+)
+def test_a_parameterisation_has_the_total_and_mean_of_its_law(note, arguments, reference):
+    law = MEANINGS[note].build(*map(as_term, arguments))
+    assert value(law.expectation(lambda _: 1)) == pytest.approx(1)
+    assert value(law.expectation(lambda x: x)) == pytest.approx(reference.mean())
+    height = reference.pmf(5) if law.discrete else reference.pdf(1)
+    assert value(law.density(5 if law.discrete else 1)) == pytest.approx(height)
+
+
 def test_a_parameter_is_not_captured_by_the_variable_of_integration():
     x = Symbol("x")
     assert laws.Gamma(x, rate=1).normalized.conclusion.free == {"x"}

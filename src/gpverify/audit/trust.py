@@ -21,6 +21,11 @@ def weaken(
     """
     if result.verdict in ("refuted", "open"):
         return result
+    for use in graph.uses.get(id, []):
+        if any(settled(step).conflict for step in use.steps):
+            # The run must fail even if the step that it rests on was not selected.
+            reason = f"it rests on {use.name}, which meets a bug in gpverify: please report it"
+            return replace(result, verdict="open", reason=reason, cause="bug", conflict=True)
     lemmas = graph.lemmas(id)
     given = {lemmas[name][0] for name in result.lemmas if name in lemmas}
     for use in graph.uses.get(id, []):

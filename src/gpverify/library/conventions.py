@@ -23,7 +23,7 @@ class Parameterisation:
 
     def names(self, place: int) -> list[str]:
         """The words for the parameter at this place."""
-        return self.parameters[place].split(" or ")
+        return self.parameters[place].partition(";")[0].split(" or ")
 
     def is_called(self, place: int, words: Collection[str]) -> bool:
         """Whether one of these words singles out the parameter at this place."""
@@ -98,6 +98,7 @@ CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
         ("location, variance", lambda m, s: laws.LogNormal(m, variance=s)),
         ("location, sd", lambda m, s: laws.LogNormal(m, sd=s)),
         ("location, precision", lambda m, t: laws.LogNormal(m, variance=1 / t)),
+        ("sd, median", variants.lognormal_by_median),
     ),
     **_entry("ChiSquared ChiSq Chi2 χ²", ("degrees", laws.ChiSquared)),
     **_entry(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gpverify.library import distributions as laws
 from gpverify.library.distributions import Distribution
-from gpverify.syntax.operators import binomial, exp
+from gpverify.syntax.operators import binomial, exp, log
 from gpverify.syntax.terms import IsInteger, Term
 
 
@@ -27,6 +27,12 @@ def weibull_by_rate(shape: Term, rate: Term) -> Distribution:
         label=r"\mathrm{Weibull}(#1; \mathrm{shape}=#2, \mathrm{rate}=#3)",
         formula=lambda x: shape * rate * x ** (shape - 1) * exp(-rate * x**shape),
     )
+
+
+def lognormal_by_median(sd: Term, median: Term) -> Distribution:
+    """SciPy's `lognorm(s, scale)`."""
+    law = laws.LogNormal(log(median), sd=sd)
+    return replace(law, conditions=(*law.conditions, median > 0))
 
 
 def lomax(shape: Term, scale: Term) -> Distribution:

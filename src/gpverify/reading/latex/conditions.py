@@ -226,7 +226,7 @@ def known_set(p: Parser, tokens: Tokens, at: Token) -> Range:
         if mark in ("0", "≥0", "0+", "+0") and (whole or mark != "0"):
             return Range(whole, ZERO, OO)
         if mark in ("+", ">0", "++", "+*") or (first.text == "ℕ" and mark in ("", "*", "1", "≥1")):
-            if mark == "" and p.choose("ℕ", ["", "ℕ includes 0"]):
+            if mark == "" and p.follow("ℕ", ["ℕ from 1", "ℕ from 0"]):
                 return Range(True, ZERO, OO)
             return Range(whole, ONE if whole else ZERO, OO, (whole, False))
         if mark in ("-", "<0", "≤0"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from gpverify.reading.latex.parser import Parser
 
 NATURAL = 0  # stands for the base e
+_COUNT = re.compile(
+    r"[nN](?:_.+)?|[2-9]|\d\d+"
+)  # is no probability, so it tells Bin(n, p) from Bin(p, n)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ def law_of(
     for place, value in enumerate(values):
         words = p.table.said.called(meanings[0].law, plain(value))
         fitting = [m for m in fitting if m.is_called(place, words)] or fitting
+        if _COUNT.fullmatch(plain(value)):
+            fitting = [m for m in fitting if "success" not in m.names(place)] or fitting
     arguments = [p.whole(value) for value in values]
     if _is_power(arguments[-1]):
         fitting = [m for m in fitting if m.parameters[-1] == "variance"] or fitting
