@@ -1,24 +1,33 @@
 """The result cache: one JSON file an entry, in a folder that ignores itself in git.
 
-An entry carries a checksum over its key and data, so one that is damaged, half written or in the
-wrong place is a miss. The cache is only a saving, and no failure to use it is an error.
+An entry is signed with a secret that is kept outside the project. So one that is damaged, in the
+wrong place or written by somebody else is a miss. No failure to use the cache is an error.
 """
 
 import contextlib
+import hmac
+import os
 import shutil
+import tempfile
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
+from platformdirs import user_cache_path
 
 T = TypeVar("T")
+Shelf = Literal["judgements", "documents"]
 
 FOLDER = ".gpverify_cache"
+HOME_VARIABLE = "GPVERIFY_HOME"
+_SECRET_BYTES = 32
 _LIBRARIES = ("gpverify", "sympy", "z3-solver", "mpmath", "gmpy2", "python-flint", "hypothesis")
+# These parts make statements or show results, so they cannot change a statement's judgement.
+_NOT_JUDGING = {"reading", "authoring", "report", "proofs", "cli", "pytest_plugin", "testing"}
 
 
 @cache
@@ -33,26 +42,33 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def _build() -> str:
-    """Tells apart installs from two commits that have the same version number."""
-    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    code = sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    return digest(versions(), code)[:16]
+def build(shelf: Shelf, package: Path = Path(__file__).parent.parent) -> str:
+    """A hash of the code that a shelf's entries depend on. Two commits may share a version."""
+    left_out = _NOT_JUDGING if shelf == "judgements" else set()
+    code = sha256()
+    for file in sorted(package.rglob("*.py")):
+        if file.relative_to(package).parts[0].removesuffix(".py") not in left_out:
+            code.update(file.read_bytes())
+    return digest(versions(), code.hexdigest())[:16]
 
 
 class Cache:
-    """With no root, it holds nothing."""
+    """One shelf of a project's cache. With no root, or no secret, it holds nothing."""
 
-    def __init__(self, root: Path | None) -> None:
-        usable = root is not None and not (root / FOLDER).is_symlink()
-        self._folder = root / FOLDER / _build() if root and usable else None
+    def __init__(self, root: Path | None, shelf: Shelf = "judgements") -> None:
+        self._shelf = shelf
+        self._secret = _secret() if root and not (root / FOLDER).is_symlink() else b""
+        self._folder = root / FOLDER / f"{shelf}-{build(shelf)}" if root and self._secret else None
 
     def get(self, key: str, kind: type[T]) -> T | None:
         if self._folder is None:
             return None
         try:
-            checksum, _, data = (self._folder / key).read_bytes().partition(b"\n")
-            return msgspec.json.decode(data, type=kind) if checksum == _sum(key, data) else None
+            if not (entry := self._folder / key).is_file():
+                return None
+            signature, _, data = entry.read_bytes().partition(b"\n")
+            is_ours = hmac.compare_digest(signature, self._signature(key, data))
+            return msgspec.json.decode(data, type=kind) if is_ours else None
         except (OSError, msgspec.DecodeError):
             return None
 
@@ -63,16 +79,19 @@ class Cache:
             data = msgspec.json.encode(value)
             if not self._folder.is_dir():
                 self._create(self._folder)
-            _write_new(self._folder / key, _sum(key, data) + b"\n" + data)
+            _write_new(self._folder / key, self._signature(key, data) + b"\n" + data)
 
-    @staticmethod
-    def _create(folder: Path) -> None:
+    def _create(self, folder: Path) -> None:
         """Make this build's folder, and drop those of other builds."""
         folder.mkdir(parents=True, exist_ok=True)
         _write_new(folder.parent / ".gitignore", b"*\n")
-        for other in folder.parent.iterdir():
-            if other != folder and other.is_dir():
+        for other in folder.parent.glob(f"{self._shelf}-*"):
+            if other != folder:
                 shutil.rmtree(other, ignore_errors=True)
+
+    def _signature(self, key: str, data: bytes) -> bytes:
+        message = f"{build(self._shelf)} {key} ".encode() + data
+        return hmac.new(self._secret, message, sha256).hexdigest().encode()
 
 
 def _write_new(file: Path, data: bytes) -> None:
@@ -82,5 +101,19 @@ def _write_new(file: Path, data: bytes) -> None:
         stream.write(data)
 
 
-def _sum(key: str, data: bytes) -> bytes:
-    return sha256(key.encode() + data).hexdigest().encode()
+def _secret() -> bytes:
+    """This user's secret, made on first use. It is empty if none can be kept."""
+    try:
+        home = Path(os.environ.get(HOME_VARIABLE) or user_cache_path("gpverify", appauthor=False))
+        if not home.is_absolute():  # it would lie in the folder that is being checked
+            return b""
+        file = home / "secret"
+        if not file.exists() or file.stat().st_size != _SECRET_BYTES:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            handle, draft = tempfile.mkstemp(dir=home)  # which only this user can read
+            with os.fdopen(handle, "wb") as stream:
+                stream.write(os.urandom(_SECRET_BYTES))
+            Path(draft).replace(file)
+        return file.read_bytes()
+    except (OSError, RuntimeError):  # the latter if the user has no home folder
+        return b""

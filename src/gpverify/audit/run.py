@@ -9,7 +9,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from gpverify.audit.baseline import load_baseline, regressions
-from gpverify.audit.cache import digest, versions
+from gpverify.audit.cache import Cache, digest, versions
 from gpverify.audit.describe import directive_options
 from gpverify.audit.discovery import discover, included, is_python, shown
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
@@ -70,8 +70,10 @@ def _check(
     pattern: str | None,
     progress: Progress | None,
 ) -> list[_Checked]:
+    settings = session.settings
+    documents = Cache(Path(settings.root) if settings.cache else None, "documents")
     keys = {file: _document_key(file, session.settings) for file in files}
-    stored = {file: session.cache.get(key, _Checked) for file, key in keys.items() if key}
+    stored = {file: documents.get(key, _Checked) for file, key in keys.items() if key}
     unknown = [file for file in files if not stored.get(file)]
     sources, graph = session.load(unknown, extra), session.graph
     wanted = [
@@ -96,7 +98,7 @@ def _check(
         if (key := keys[file]) and complete and not part.problems:
             # Positions mean nothing in a later run, and a document's claims use no others.
             claims = {~number: outcome for number, outcome in enumerate(part.outcomes.values())}
-            session.cache.put(key, replace(part, outcomes=claims))
+            documents.put(key, replace(part, outcomes=claims))
     parts = [known for file in files if (known := stored[file])] + fresh[len(unknown) :]
     for path in dict.fromkeys(outcome.claim.path for outcome in outcomes.values()):
         used = {p: outcome for p, outcome in outcomes.items() if outcome.claim.path == path}
