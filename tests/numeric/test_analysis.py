@@ -459,6 +459,22 @@ def test_mass_out_of_reach_does_not_refute(name, values, digits):
     assert decide(unfold(lhs.eq(rhs)), point, digits, budget=200_000).holds is not False
 
 
+_DIP = Fraction(1, 1000) - x + EULER * log(x)  # positive only from 2.645 to 2.793
+NARROW = {
+    "many crests": (integral(10**6 * exp(10**12 * (f.cos(x) - 1)), 0, 1000), 399, 400),
+    "uneven crests": (integral(1 + 10**6 * x * exp(10**12 * (f.cos(x**2) - 1)), 1, 10), 27, 28),
+    "twin peaks": (integral(10**6 * exp(-(10**12) * _DIP**2), 1, 10), 130, 131),
+    "wave and line": (integral(10**6 * exp(-(10**12) * (f.sin(x) - x / 10) ** 2), 1, 10), 7, 8),
+}
+
+
+@pytest.mark.parametrize("name", NARROW)
+def test_narrow_peaks_are_all_counted_or_the_value_is_unknown(name):
+    term, low, high = NARROW[name]
+    inside = (term > Fraction(low)) & (term < Fraction(high))
+    assert decide(inside, Point({})).holds is (None if "crests" in name else True)
+
+
 FAULTS = {
     "cauchy mean": (over_reals(x / (1 + x**2)), "divergent"),
     "pole": (integral(1 / x, -1, 1), "divergent"),

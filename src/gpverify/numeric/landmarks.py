@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -11,6 +12,7 @@ from gpverify.numeric.reals import NoValue, Real, ball, known_sign, rational
 from gpverify.numeric.roots import Interval, apparent_zeros, half_turns, polynomial_roots, zeros
 
 _STEPS = ("erf", "erfc", "tanh", "atan", "cosh", "sinh")
+_MILD_GAIN = 100  # the peaks of exp(100·cos x) are still wide enough for quadrature to notice
 
 
 class Landmark(NamedTuple):
@@ -21,14 +23,48 @@ class Landmark(NamedTuple):
 
 
 def landmarks(curve: Curve, interval: Interval) -> list[Landmark]:
+    """Raises `Unknown` if a wave makes narrow peaks that cannot all be marked."""
+    cuts = [at for angle in _sharpened_waves(curve) for at in _turns(angle, interval, 1)]
+    marks = [mark for part in interval.cut(cuts) for mark in _find(curve, part, in_sum=False)]
     found: dict[fmpq, Landmark] = {}
-    for at, width in _find(curve, interval, in_sum=False):
+    for at, width in marks:
         if interval.holds(at):
             exact = at if type(at) is fmpq else rational(ball(at))
             known = found.get(exact, Landmark(exact)).width
             if known is None or (width is not None and width < known):
                 found[exact] = Landmark(exact, width)
     return list(found.values())
+
+
+def _sharpened_waves(curve: Curve, gain: float = 0) -> Iterator[Curve]:
+    """The angles of the waves that are pressed into narrow peaks, as in exp(10^12·(cos x - 1)).
+
+    `gain` is roughly how much the steep functions around the curve magnify it, and 0 without any.
+    """
+    if _is_wave(curve) and gain > _MILD_GAIN:
+        yield curve.args[0]
+    if _is_steep(curve) or curve.op in _STEPS:
+        gain = max(gain, 1)
+    if gain and curve.op == "pow":
+        gain *= max(1, float(abs(ball(curve.data))))
+    for factor in curve.args if gain and curve.op == "mul" else ():
+        if factor.constant is not None:
+            gain *= max(1, float(abs(ball(factor.constant))))
+        elif not any(map(_is_wave, factor.nodes)):
+            gain = inf
+    for arg in curve.args:
+        yield from _sharpened_waves(arg, gain)
+
+
+def _turns(angle: Curve, interval: Interval, parts: int) -> Iterator[Real]:
+    """Where the angle is a multiple of π/parts, in the interval and a little beyond."""
+    turns = half_turns(angle, interval)
+    for n in range(parts * turns.start, parts * turns.stop):
+        yield (arb.pi() * n / parts - angle.data[0]) / angle.data[1]
+
+
+def _is_wave(node: Curve) -> bool:
+    return node.op in ("sin", "cos")
 
 
 def _find(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
@@ -46,10 +82,8 @@ def _own(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
     if curve.op == "add":
         if parameters and curve.polynomial is None:  # where the rest overtakes the constant
             yield from _crossings(add(*curve.args[:-1]), parameters[0], interval)
-    elif curve.op in ("sin", "cos"):
-        turns = half_turns(inner, interval)
-        for n in range(2 * turns.start, 2 * turns.stop):
-            yield Landmark((arb.pi() * n / 2 - inner.data[0]) / inner.data[1])
+    elif _is_wave(curve):
+        yield from map(Landmark, _turns(inner, interval, 2))
     elif curve.op in ("lowergamma", "uppergamma") and parameters and parameters[0] > 1:
         yield from _crossings(inner, parameters[0], interval, parameters[0].sqrt())
     elif curve.op == "betainc" and len(parameters) == 2:

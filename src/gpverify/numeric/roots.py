@@ -1,10 +1,11 @@
 """Where a curve takes a given value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
@@ -34,9 +35,13 @@ from gpverify.numeric.reals import (
 )
 from gpverify.numeric.symbolic import SYMBOLIC_OPERATIONS
 
+Sample: TypeAlias = tuple[arb, arb]  # a place, and the value there
+
 MAX_PIECES = 256
+_LEVEL = 1.01  # a dip whose sides are no higher than this, relative to its bottom, goes no deeper
 _INSIDE = fmpq(1597, 4181)  # a fraction of the way that is unlikely to be special
 _MAX_DEGREE = 40
+_ONE_TURN = 6  # the length of `half_turns` over 2π, with its margins
 _INVERSES: dict[str, Callable[[Real], Real]] = {
     "exp": SYMBOLIC_OPERATIONS["log"],
     "log": SYMBOLIC_OPERATIONS["exp"],
@@ -97,11 +102,21 @@ def zeros(curve: Curve, interval: Interval) -> list[Real] | None:
 
 def apparent_zeros(curve: Curve, interval: Interval) -> list[Real]:
     """Its zeros as far as they can be found, by a scan of each part that cannot be solved."""
-    scan = not any(node.op in ("opaque", "sin", "cos") for node in curve.nodes)
+    scan = all(_can_scan(node, interval) for node in curve.nodes)
     try:
         return [x for x in _solve(curve, NIL, interval, scan) if interval.holds(x)]
     except Unknown:
         return []
+
+
+def _can_scan(node: Curve, interval: Interval) -> bool:
+    """A scan can follow a wave for about one turn."""
+    if node.op not in ("sin", "cos"):
+        return node.op != "opaque"
+    try:
+        return len(half_turns(node.args[0], interval)) <= _ONE_TURN
+    except Unknown:
+        return False
 
 
 def _solve(curve: Curve, level: Real, interval: Interval, scan: bool = False) -> list[Real]:
@@ -229,24 +244,50 @@ def sign_changes(curve: Curve, interval: Interval) -> list[Real]:
     """The zeros that a scan shows, which may not be all. A simple rational one is exact."""
     function = curve.function()
 
-    def side(x: arb) -> int | None:
+    def value(x: arb) -> arb:
         try:
-            return known_sign(function(x))
+            return function(x)
         except NoValue:
-            return None
+            return arb.nan()
 
     found = []
-    known = [(x, s) for x in _scan(interval) if (s := side(x))]
+    samples = [(x, y) for x in _scan(interval) if known_sign(y := value(x))]
+    samples += [s for k in range(len(samples) - 2) for s in _dip(value, samples[k : k + 3])]
+    known = [(x, known_sign(y)) for x, y in sorted(samples, key=lambda sample: sample[0])]
     for (low, first), (high, second) in pairwise(known):
         if first != second:
             for _ in range(ctx.prec):
                 middle = ((low + high) / 2).mid()
-                if not (s := side(middle)):
+                if not (s := known_sign(value(middle))):
                     break
                 low, high = (middle, high) if s == first else (low, middle)
             simple = fmpq((rational(middle) * 5040).round(), 5040)
             found.append(simple if abs(middle - simple) < 2.0**-60 else middle)
     return [x for x in found if interval.holds(x)]
+
+
+def _dip(value: Callable[[arb], arb], samples: list[Sample]) -> Iterator[Sample]:
+    """A place with the other sign, sought where the middle of three samples is nearest to 0.
+
+    The zeros of x - e·ln x - 0.001 are so close that a scan steps over both.
+    """
+    side = known_sign(samples[1][1])
+    left, best, right = [(x, side * y) for x, y in samples]
+    if not (best[1] < left[1] and best[1] < right[1]):
+        return
+    for _ in range(ctx.prec):
+        if left[1] < _LEVEL * best[1] and right[1] < _LEVEL * best[1]:
+            return
+        rightward = right[0] - best[0] > best[0] - left[0]
+        x = ((best[0] + (right if rightward else left)[0]) / 2).mid()
+        new = x, side * value(x)
+        if not new[1] > 0:
+            yield from [(x, side * new[1])] if new[1] < 0 else []
+            return
+        if new[1] < best[1]:
+            left, best, right = (best, new, right) if rightward else (left, new, best)
+        else:
+            left, right = (left, new) if rightward else (new, right)
 
 
 def _scan(interval: Interval) -> list[arb]:
