@@ -102,7 +102,8 @@ def _run(args: argparse.Namespace) -> int:
 
     try:
         options = {key: getattr(args, key, None) for key in KEYS if key != "paths"}
-        settings = load_settings(Path(), {k: v for k, v in options.items() if v is not None})
+        given = {key: value for key, value in options.items() if value is not None}
+        settings = load_settings(Path(), given, _named_paths(args))
         if args.bundled:
             from gpverify.authoring.loading import bundled
 
@@ -118,6 +119,14 @@ def _run(args: argparse.Namespace) -> int:
         return _complain(GpverifyError(str(error)))
 
 
+def _named_paths(args: argparse.Namespace) -> list[Path]:
+    if args.command == "explain" and not args.paths:
+        from gpverify.audit.explain import place_of
+
+        return [Path(place.path)] if (place := place_of(args.target)) else []
+    return list(args.paths)
+
+
 def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") -> int:
     from gpverify.audit.run import run
     from gpverify.report import files, terminal
@@ -130,6 +139,13 @@ def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") ->
         audit = run(paths, settings, args.k, progress)
     code = audit.exit_code
     for name in settings.report:  # first, so that a closed pipe does not lose them
+        is_baseline = (
+            settings.baseline and Path(name).resolve() == Path(settings.baseline).resolve()
+        )
+        if is_baseline and (audit.regressions or audit.errors):  # or else a rerun would pass
+            advice = "to accept this run, write the report elsewhere and move it there"
+            _complain(GpverifyError(f"{name} is the baseline, so it is kept: {advice}"))
+            continue
         try:
             files.write(audit, name)
         except GpverifyError as error:

@@ -159,7 +159,15 @@ def test_a_stored_report_of_the_first_schema_opens_whole():
 
     file = Path(__file__).parent.parent / "data" / "report-schema-1.json"
     stored, loaded = json.loads(file.read_bytes()), msgspec.json.encode(load_baseline(file))
-    assert json.loads(loaded) == stored
+
+    def holds(whole, part):
+        if isinstance(part, dict):
+            return all(key in whole and holds(whole[key], value) for key, value in part.items())
+        if isinstance(part, list):
+            return len(whole) == len(part) and all(map(holds, whole, part))
+        return whole == part
+
+    assert holds(json.loads(loaded), stored)
 
 
 def test_the_cache_saves_work_and_never_changes_a_verdict(check, monkeypatch):

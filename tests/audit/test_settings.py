@@ -43,13 +43,13 @@ def test_a_bad_setting_is_an_error_at_its_line(line, message):
 
 def test_python_runs_only_when_named_or_in_a_proofs_folder():
     for name in ["docs/conf.py", "docs/A.MD", "docs/a.txt", "proofs/deep/p.py", ".git/x.md"]:
-        write(name)
+        write(name, "import gpverify")
     assert discover([Path()]) == ([Path("docs/A.MD"), Path("proofs/deep/p.py")], [])
     assert discover([Path("docs/conf.py")]) == ([Path("docs/conf.py")], [])
 
 
 def test_a_project_below_a_folder_called_proofs_does_not_run_its_scripts(monkeypatch):
-    write("proofs/project/docs/conf.py")
+    write("proofs/project/docs/conf.py", "import gpverify")
     monkeypatch.chdir("proofs/project")
     assert discover([Path("docs").resolve(), Path()]) == ([], [])
 

@@ -6,6 +6,7 @@ import sympy as sp
 import gpverify as gp
 from gpverify import GpverifyError, calc, claim, from_sympy, to_sympy
 from gpverify.authoring.chains import source_of
+from gpverify.syntax.claims import Reference
 from gpverify.syntax.terms import OO, ForAll, IsInteger, Number
 
 x, z, n, i = gp.positive("x"), gp.real("z"), gp.natural("n"), gp.integer("i")
@@ -43,7 +44,7 @@ def test_reasons_are_sorted_into_uses_and_hints():
     by = [second, "named", gp.cases(gp.define("N", n).eq(0), n > 0), gp.induction(n), n >= 0]
     third = claim("third", x + n > 0, by=by)
     (step,) = third.claim.steps
-    assert step.uses == ("second", "named")
+    assert step.uses == (Reference("second", second.claim.location), "named")
     assert (step.hints.cases, step.hints.induction) == ((n.eq(0), n > 0), n)
     assert [lemma.conclusion for lemma in step.hints.lemmas] == [n >= 0]
     assert [claim.name for claim in source_of([third]).imported] == ["second", "first"]

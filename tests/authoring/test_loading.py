@@ -7,6 +7,7 @@ import pytest
 
 import gpverify
 from gpverify.authoring.loading import bundled, load
+from gpverify.syntax.claims import Reference
 
 HEADER = 'from gpverify import *\nx = positive("x")\n'
 
@@ -104,14 +105,14 @@ def test_imported_claims_are_kept_apart(write, imports):
     source = load(write(f'{imports}\nclaim("b", x > -1, by=a)'))
     assert (names(source.claims), names(source.imported)) == (["b"], ["a"])
     assert source.imported == load(base).claims
-    assert source.claims[0].steps[0].uses == ("a",)
+    assert source.claims[0].steps[0].uses == (Reference("a", source.imported[0].location),)
 
 
 def test_a_claim_can_use_its_namesake_from_another_file(write):
     write('a = claim("a", x > 0)', "base.py")
     path = write('import base\nclaim("a", x > -1, uses=base.a)')
-    assert load(path).claims[0].uses == ("base.a",)
-    assert gpverify.check(path, jobs=1, cache=False).exit_code == 0
+    audit = gpverify.check(path, jobs=1, cache=False)
+    assert (audit.exit_code, [claim.uses for claim in audit.claims]) == (0, [(1,), ()])
 
 
 def test_import_from_a_parent_folder(write):

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from gpverify.reading import files
-from gpverify.reading.documents import includes
 from gpverify.reading.pieces import Directive, Formula
 from gpverify.reading.scanning import Document
 from gpverify.syntax.errors import Problem
@@ -115,11 +114,20 @@ def test_directives(scan):
     assert [(d.verb, d.argument, d.location.line) for d in found] == [("assume", "a > 0", 2)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("tex", ["x·x", "x²", "2×3", "±1", "µ"])
+def test_one_sign_beyond_ascii_is_read_as_it_was_saved(scan, tex, encoding):
+    assert [formula.tex for formula in scan(f"$${tex}$$".encode(encoding))] == [tex]
+
+
+def test_an_empty_file_is_no_problem(scan):
+    assert scan(b"", kind=Problem) == scan(b"\xef\xbb\xbf", kind=Problem) == []
+
+
 def test_inclusion_keeps_the_place(scan, tmp_path):
     (tmp_path / "part.tex").write_text("\n\\[ a \\]")
     (formula,) = scan(r"\input{part}", "main.tex")
     assert str(formula.location) == f"{tmp_path / 'part.tex'}:2"
-    assert includes(tmp_path / "main.tex") == [tmp_path / "part.tex"]
 
 
 def test_inclusion_stays_within_the_project(scan, tmp_path):

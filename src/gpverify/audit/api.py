@@ -18,8 +18,8 @@ def check(*targets: object, k: str | None = None, **settings: object) -> Audit:
     """
     if "report" in settings:
         raise GpverifyError("write a report with gpverify.report.files.write(audit, path)")
-    chosen = load_settings(Path(), settings)
     paths = [Path(target) for target in targets if isinstance(target, str | os.PathLike)]
+    chosen = load_settings(Path(), settings, paths)
     claims = [target for target in targets if not isinstance(target, str | os.PathLike)]
     extra = [source_of(claims)] if claims else []
     return run(paths if targets else default_paths(chosen), chosen, k, extra=extra)

@@ -1,6 +1,7 @@
 """The ratchet: what is worse than in an earlier JSON report."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
@@ -29,6 +30,25 @@ def load_baseline(path: str | Path) -> Audit:
         raise GpverifyError(f"the baseline is not a JSON report: {error}", place) from None
 
 
+def in_reach(baseline: Audit, paths: Sequence[Path], now: Audit, root: Path) -> list[StepResult]:
+    """The baseline's steps that this run would have seen, and those whose file is gone."""
+    named = [os.path.realpath(path) for path in paths]
+    seen = {step.path for step in now.steps} | {p for file in now.files for p in file.includes}
+    seen = set(map(os.path.realpath, seen))
+
+    def is_reached(path: str) -> bool:
+        # The baseline may be from the project's folder, and this run from another.
+        file = Path(os.path.realpath(path if os.path.lexists(path) else root / path))
+        return not file.exists() or str(file) in seen or any(map(file.is_relative_to, named))
+
+    paths_of_steps = {step.path for step in baseline.steps}
+    documents = [file for file in baseline.files if is_reached(file.path)]
+    reached = {*filter(is_reached, paths_of_steps), *(p for d in documents for p in d.includes)}
+    if len(documents) == len(baseline.files) > 0:  # for a report that lists no `includes`
+        reached = paths_of_steps
+    return [step for step in baseline.steps if step.path in reached]
+
+
 def regressions(
     baseline: Sequence[StepResult], steps: Sequence[StepResult], allow_open: bool
 ) -> tuple[Regression, ...]:
@@ -51,8 +71,14 @@ def regressions(
         weaker = before and VERDICTS.index(step.verdict) < VERDICTS.index(before)
         if weaker or (before is None and step.verdict in failing):
             found.append(Regression(step.location, _label(step), before, step.verdict))
-    gone = [step for step in old.values() if step.verdict in PASSING]
+    # A step of an included file may stand in the baseline twice, and then one match is enough.
+    kept = set(map(_occurrence, was.values()))
+    gone = [s for s in old.values() if s.verdict in PASSING and _occurrence(s) not in kept]
     return (*found, *(Regression(step.location, _label(step), step.verdict, None) for step in gone))
+
+
+def _occurrence(step: StepResult) -> Hashable:
+    return step.location, step.claim, step.name, step.written, _content(step)
 
 
 def _content(step: StepResult) -> str | None:

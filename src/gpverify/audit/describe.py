@@ -47,7 +47,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         definitions=_definitions(_parts(statement)) if statement else (),
         reading=_note(reading) if reading else "",
         conventions=reading.conventions if reading else (),
-        uses=tuple(dict.fromkeys((*claim.uses, *step.uses))),
+        uses=tuple(dict.fromkeys(map(str, (*claim.uses, *step.uses)))),
         replay=_replay(path, step, judgement, settings),
     )
 

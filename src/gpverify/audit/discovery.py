@@ -4,7 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from gpverify.audit.own_reports import is_report
 from gpverify.audit.settings import Settings
+from gpverify.authoring.survey import is_proof
+from gpverify.reading.files import ProjectFiles
+from gpverify.syntax.claims import Consulted
 from gpverify.syntax.errors import GpverifyError, Location, Problem
 
 DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".ipynb")
@@ -46,7 +50,8 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
         complain(error.filename, f"cannot be read: {error.strerror}")
 
     for path in paths:
-        for file in _below(path, unreadable) if os.path.isdir(path) else [path]:  # noqa: PTH112
+        root = ProjectFiles().root(path) if os.path.isdir(path) else None  # noqa: PTH112
+        for file in _below(path, unreadable) if root else [path]:
             try:
                 file.stat()
             except OSError as error:
@@ -54,25 +59,36 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
                 continue
             if not file.is_file():
                 complain(file, "is not a regular file")
+            elif root and not file.resolve().is_relative_to(root):
+                complain(file, "is a link that leads out of the project: name it to have it read")
+            elif root and (not is_proof(file) if is_python(file) else is_report(file)):
+                continue
             elif file.suffix.lower() not in DOCUMENTS + _NAMED_ONLY:
                 complain(file, f"is none of {', '.join(DOCUMENTS + _NAMED_ONLY)}")
             else:
                 files.setdefault(os.path.realpath(file), Path(shown(file)))
-    # A file that another inputs is read there, with the macros and directives before it.
-    for name, file in list(files.items()):
-        for part in map(os.path.realpath, included(file) if name in files else []):
-            if part != name:
-                files.pop(part, None)
     return list(files.values()), problems
 
 
-def included(file: Path) -> list[Path]:
-    """The files that a LaTeX document inputs."""
-    if file.suffix.lower() != ".tex":
-        return []
-    from gpverify.reading.documents import includes
+def included(file: str | Path, consulted: Iterable[Consulted]) -> tuple[str, ...]:
+    """The other files that were read with a document."""
+    own = os.path.realpath(file)
+    return tuple(shown(part.path) for part in consulted if part.sha256 and part.target != own)
 
-    return includes(file)
+
+class Inclusions:
+    """The files that others include. Each is read there, with the macros and directives above."""
+
+    def __init__(self) -> None:
+        self._parts: set[str] = set()
+
+    def __contains__(self, file: Path) -> bool:
+        return not is_python(file) and os.path.realpath(file) in self._parts
+
+    def add(self, file: Path, consulted: Iterable[Consulted]) -> None:
+        """Note what a document includes. Of two that include each other, the first is kept."""
+        if file not in self:
+            self._parts.update(map(os.path.realpath, included(file, consulted)))
 
 
 def _below(top: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:

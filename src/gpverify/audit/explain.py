@@ -23,8 +23,7 @@ def explain(
     target: str, paths: Sequence[Path], settings: Settings, at: str | None
 ) -> Iterator[tuple[StepResult, Sections]]:
     """Each step of the claim or line, with titled lines to show below it."""
-    place = re.fullmatch(r"(.+?\.\w+):(?:(?:cell )?(\d+):)?(\d+)", target)
-    where = place and Location(shown(place[1]), int(place[3]), int(place[2]) if place[2] else None)
+    where = place_of(target)
     files, problems = discover(paths or ([Path(where.path)] if where else default_paths(settings)))
     with Session(settings) as session:
         problems += [problem for source in session.load(files) for problem in source.problems]
@@ -44,6 +43,12 @@ def explain(
             elif step.verdict in ("proved", "tested") and step.kind == "formula":
                 sections["Hypotheses"] = _ask(session, "needed_hypotheses", statement)
             yield step, {title: lines for title, lines in sections.items() if lines}
+
+
+def place_of(target: str) -> Location | None:
+    """The place that FILE:LINE or FILE:CELL:LINE names. Any other target is a name."""
+    place = re.fullmatch(r"(.+?\.\w+):(?:(?:cell )?(\d+):)?(\d+)", target)
+    return place and Location(shown(place[1]), int(place[3]), int(place[2]) if place[2] else None)
 
 
 def _find(

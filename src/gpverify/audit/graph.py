@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from gpverify.syntax.claims import Claim, Source, Step
+from gpverify.syntax.claims import Claim, Reference, Source, Step
 from gpverify.syntax.errors import Location, Problem
 from gpverify.syntax.statements import Relation, Statement
 from gpverify.syntax.terms import Comparison
 
 StepId = tuple[int, int]  # the position of a claim, and of the step within it
-Names = dict[str, list[StepId]]
+Names = dict[str, list[tuple[StepId, ...]]]  # the steps of each claim or step that has the name
 
 _CHAINED: dict[frozenset[str], Comparison] = {
     frozenset(): "=",
@@ -37,6 +37,7 @@ class Graph:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.claims: list[Claim] = []
+        self._called: dict[str | None, list[int]] = {}
         self.by_source = [self._add(source.claims) for source in sources]
         self.peers: dict[int, list[int]] = {}  # the claims that share their conventions with each
         for own in self.by_source:
@@ -114,7 +115,9 @@ class Graph:
 
     def _add(self, claims: Iterable[Claim]) -> list[int]:
         start = len(self.claims)
-        self.claims.extend(claims)
+        for claim in claims:
+            self._called.setdefault(claim.name, []).append(len(self.claims))
+            self.claims.append(claim)
         return list(range(start, len(self.claims)))
 
     def _names(self, positions: Iterable[int]) -> Names:
@@ -125,23 +128,46 @@ class Graph:
             own = {name: [id] for id in steps if (name := self.step(id).name)}
             own |= {claim.name: steps} if claim.name else {}
             file = Path(claim.location.path).stem
-            names |= own | {f"{file}.{name}": named for name, named in own.items()}
+            for name, named in own.items():
+                for spelling in (name, f"{file}.{name}"):
+                    names.setdefault(spelling, []).append(tuple(named))
         return names
 
     def _link(self, position: int, nearest: list[Names], others: list[Names]) -> None:
         """A name is looked up in its own file, then in that file's imports, then in all files."""
         for id in self.steps_of(position):
-            for name in dict.fromkeys((*self.claims[position].uses, *self.step(id).uses)):
-                found = [names[name] for names in nearest if name in names][:1]
-                found = found or [names[name] for names in others if name in names]
+            for use in dict.fromkeys((*self.claims[position].uses, *self.step(id).uses)):
+                name = str(use)
+                if isinstance(use, Reference):
+                    found = self._referred_to(use)
+                else:
+                    found = next((names[name] for names in nearest if name in names), [])
+                    found = found or [steps for names in others for steps in names.get(name, [])]
                 if len(found) == 1:
-                    self.uses.setdefault(id, []).append(Use(name, tuple(found[0])))
+                    self._use(id, name, found[0])
                 elif found:
-                    self._break([id], f"several files have a claim named {name}: import one")
+                    advice = "import the one that is meant, and pass it in place of its name"
+                    self._break([id], f"several claims are named {name}: {advice}")
                 else:
                     near = get_close_matches(name, [n for ns in nearest + others for n in ns], 1)
                     advice = f"did you mean {near[0]}?" if near else "import it from its file"
                     self._break([id], f"no claim or step is named {name}: {advice}")
+
+    def _referred_to(self, reference: Reference) -> list[tuple[StepId, ...]]:
+        return [
+            tuple(self.steps_of(position))
+            for position in self._called.get(reference.name, [])
+            if _place(self.claims[position].location) == _place(reference.location)
+        ]
+
+    def _use(self, id: StepId, name: str, steps: tuple[StepId, ...]) -> None:
+        """Record a use once, under a name that no other use of the step has."""
+        uses = self.uses.setdefault(id, [])
+        if any(use.steps == steps for use in uses):
+            return
+        if any(use.name == name for use in uses):
+            name = f"{name} of {self.step(steps[0]).location}"
+        uses.append(Use(name, steps))
 
     def _break_cycles(self) -> None:
         while True:
@@ -162,7 +188,11 @@ class Graph:
 
 def _identity(claim: Claim) -> object:
     names = tuple(step.name for step in claim.steps)
-    return os.path.realpath(claim.location.path), claim.location.line, claim.name, names
+    return _place(claim.location), claim.name, names
+
+
+def _place(location: Location) -> tuple[str, int]:
+    return os.path.realpath(location.path), location.line
 
 
 def chain_ends(chain: Sequence[Statement]) -> Relation | None:

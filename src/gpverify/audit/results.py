@@ -133,6 +133,7 @@ class ClaimResult:
 class FileResult:
     path: str
     title: str = ""
+    includes: tuple[str, ...] = ()  # the files that were read as parts of it
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,31 @@
 """A whole run: from paths and settings to an audit and its exit code."""
 
-import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from hashlib import file_digest
 from pathlib import Path
 
-from gpverify.audit.baseline import load_baseline, regressions
+from gpverify.audit.baseline import in_reach, load_baseline, regressions
 from gpverify.audit.cache import Cache, digest, versions
 from gpverify.audit.describe import directive_options
 from gpverify.audit.discovery import discover, included, is_python, shown
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
 from gpverify.audit.session import Outcome, Progress, Session
 from gpverify.audit.settings import Budget, Settings
-from gpverify.syntax.claims import Source
-from gpverify.syntax.errors import GpverifyError, Problem
-
-_LARGEST_CACHED = 1 << 24  # bytes; a larger file is not hashed, so a huge one is refused at once
+from gpverify.reading.files import is_unchanged
+from gpverify.syntax.claims import Consulted, Source
+from gpverify.syntax.errors import Problem
 
 
 @dataclass(frozen=True)
 class _Checked:
-    """One file's share of a run. A document's is cached whole, so it is not even read again."""
+    """One file's share of a run. A document's is cached whole, so it is not even parsed again."""
 
     file: FileResult
     outcomes: dict[int, Outcome]
     problems: tuple[Problem, ...]
+    consulted: tuple[Consulted, ...] = ()
 
 
 def run(
@@ -39,10 +37,6 @@ def run(
 ) -> Audit:
     baseline = load_baseline(settings.baseline) if settings.baseline else None
     files, problems = discover(paths)
-    reports = {os.path.realpath(report) for report in settings.report}
-    if overwritten := [path for path in paths if os.path.realpath(path) in reports]:
-        raise GpverifyError(f"the report would overwrite {overwritten[0]}, which is to be checked")
-    files = [file for file in files if os.path.realpath(file) not in reports]  # an earlier run's
     with Session(settings) as session:
         parts = _check(session, files, extra, pattern, progress)
         problems += [problem for part in parts for problem in part.problems]
@@ -58,7 +52,8 @@ def run(
         versions=versions(),
     )
     if baseline:
-        old = [s for s in _in_reach(baseline, paths, audit) if _matches(pattern, *_names(s))]
+        reached = in_reach(baseline, paths, audit, Path(settings.root))
+        old = [s for s in reached if _matches(pattern, *_names(s))]
         audit = replace(audit, regressions=regressions(old, steps, settings.allow_open))
     return replace(audit, exit_code=_exit_code(audit, settings.allow_open))
 
@@ -73,8 +68,13 @@ def _check(
     settings = session.settings
     documents = Cache(Path(settings.root) if settings.cache else None, "documents")
     keys = {file: _document_key(file, session.settings) for file in files}
-    stored = {file: documents.get(key, _Checked) for file, key in keys.items() if key}
-    unknown = [file for file in files if not stored.get(file)]
+    stored: dict[Path, _Checked] = {}
+    for file, key in keys.items():
+        entry = documents.get(key, _Checked) if key else None
+        if entry and all(map(is_unchanged, entry.consulted)):
+            stored[file] = entry
+            session.inclusions.add(file, entry.consulted)
+    unknown = [file for file in files if file not in stored]
     sources, graph = session.load(unknown, extra), session.graph
     wanted = [
         position
@@ -89,17 +89,17 @@ def _check(
     for source, own in zip(sources, graph.by_source, strict=True):
         checked = {position: outcomes.pop(position) for position in own if position in outcomes}
         faults = [problem for outcome in checked.values() for problem in outcome.problems]
-        fresh.append(
-            _Checked(FileResult(source.path, source.title), checked, (*source.problems, *faults))
-        )
+        about = FileResult(source.path, source.title, included(source.path, source.consulted))
+        fresh.append(_Checked(about, checked, (*source.problems, *faults), source.consulted))
     for file, part, own in zip(unknown, fresh, graph.by_source, strict=False):
         stored[file] = part
         complete = len(part.outcomes) == len(own) and session.examiner.interrupted.isdisjoint(own)
-        if (key := keys[file]) and complete and not part.problems:
+        if (key := keys[file]) and part.consulted and complete and not part.problems:
             # Positions mean nothing in a later run, and a document's claims use no others.
             claims = {~number: outcome for number, outcome in enumerate(part.outcomes.values())}
             documents.put(key, replace(part, outcomes=claims))
-    parts = [known for file in files if (known := stored[file])] + fresh[len(unknown) :]
+    parts = [stored[file] for file in files if file not in session.inclusions]
+    parts += fresh[len(unknown) :]
     for path in dict.fromkeys(outcome.claim.path for outcome in outcomes.values()):
         used = {p: outcome for p, outcome in outcomes.items() if outcome.claim.path == path}
         parts.append(_Checked(FileResult(path), used, ()))
@@ -107,18 +107,9 @@ def _check(
 
 
 def _document_key(file: Path, settings: Settings) -> str | None:
-    if is_python(file) or not settings.cache:
+    if is_python(file):
         return None
-    contents = []
-    try:
-        for part in (file, *included(file)):
-            if part.stat().st_size > _LARGEST_CACHED:
-                return None
-            with part.open("rb") as stream:
-                contents.append(file_digest(stream, "sha256").hexdigest())
-    except OSError:
-        return None
-    return digest(str(file), contents, settings.assume, settings.define, settings.budget)
+    return digest(str(Path.cwd()), str(file), settings.assume, settings.define, settings.budget)
 
 
 def _names(step: StepResult) -> tuple[str | None, ...]:
@@ -150,17 +141,6 @@ def _flatten(
 
 def _shown_problem(problem: Problem) -> Problem:
     return replace(problem, location=replace(problem.location, path=shown(problem.location.path)))
-
-
-def _in_reach(baseline: Audit, paths: Sequence[Path], now: Audit) -> list[StepResult]:
-    """The baseline's steps that this run would have seen, and those whose file is gone."""
-    named = [os.path.realpath(part) for path in paths for part in (path, *included(path))]
-    reached = {step.path for step in now.steps}
-    for path in {step.path for step in baseline.steps}:
-        file = Path(os.path.realpath(path))
-        if not file.exists() or any(map(file.is_relative_to, named)):
-            reached.add(path)
-    return [step for step in baseline.steps if step.path in reached]
 
 
 def _exit_code(audit: Audit, allow_open: bool) -> int:

@@ -12,7 +12,7 @@ from gpverify.audit.cache import Cache
 from gpverify.audit.chains import Examiner, Judged
 from gpverify.audit.conventions import settle
 from gpverify.audit.describe import describe
-from gpverify.audit.discovery import is_python, shown
+from gpverify.audit.discovery import Inclusions, is_python, shown
 from gpverify.audit.graph import Graph, StepId
 from gpverify.audit.results import ClaimResult, StepResult
 from gpverify.audit.settings import Settings
@@ -41,6 +41,7 @@ class Session:
         self.settings = settings
         self.cache = Cache(Path(settings.root) if settings.cache else None)
         self.pool = Pool(settings.jobs)
+        self.inclusions = Inclusions()
         self.adopt([])
 
     def __enter__(self) -> Self:
@@ -53,12 +54,24 @@ class Session:
         self.pool.close()
 
     def load(self, files: Sequence[Path], extra: Sequence[Source] = ()) -> list[Source]:
-        """Read the files, whose claims become those of the session."""
+        """Read the files, whose claims become those of the session.
+
+        A file that another includes is left empty, and is noted in `inclusions`.
+        """
+        inclusions = self.inclusions
+
+        def read(worker: Worker, file: Path) -> Source:
+            return Source(shown(file)) if file in inclusions else self._load(worker, file)
+
+        loaded: dict[Path, Source] = {}
         # Users' code runs in a process that checks nothing, so it cannot disturb a verdict.
         with closing(Pool(1)) as runner:
             ran = runner.map(self._load, filter(is_python, files))
-            read = self.pool.map(self._load, (file for file in files if not is_python(file)))
-            sources = [next(ran if is_python(file) else read) for file in files] + list(extra)
+            documents = self.pool.map(read, (file for file in files if not is_python(file)))
+            for file in files:
+                loaded[file] = next(ran if is_python(file) else documents)
+                inclusions.add(file, loaded[file].consulted)
+        sources = [Source(shown(f)) if f in inclusions else loaded[f] for f in files] + list(extra)
         self.adopt(sources)
         return sources
 

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
@@ -53,17 +53,33 @@ def _usable_cores() -> int:
     return min(cores or 1, MAX_DEFAULT_JOBS)
 
 
-def load_settings(folder: Path, overrides: Mapping[str, object] = {}) -> Settings:
-    """The project's settings under the caller's. `assume` and `define` add to the project's."""
+def load_settings(
+    folder: Path, overrides: Mapping[str, object] = {}, paths: Sequence[Path] = ()
+) -> Settings:
+    """The project's settings under the caller's. `assume` and `define` add to the project's.
+
+    A path that lies in a project with settings of its own takes those, and not the folder's.
+    """
     folder = folder.resolve()
-    files = [parent / "pyproject.toml" for parent in (folder, *folder.parents)]
-    file = next((file for file in files if file.is_file()), None)
+    around = _nearest(folder)
+    nearest = set(map(_nearest, paths))
+    files = {file if file and file != around and _read(file) else around for file in nearest}
+    if len(files) > 1:
+        other = min(os.path.relpath(file) for file in files if file and file != around)
+        raise GpverifyError(f"{other} covers only some of the paths: check one project at a time")
+    file = files.pop() if files else around
     values = _read(file) if file else {}
     given = _validated(overrides, KEYS)
     for key in ("assume", "define"):
         given[key] = values.get(key, []) + given.get(key, [])
     root = file.parent if file else folder
     return msgspec.convert(values | given | {"root": str(root)}, Settings)
+
+
+def _nearest(path: Path) -> Path | None:
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (a link belongs to the project that holds it)
+    files = (folder / "pyproject.toml" for folder in (path, *path.parents))
+    return next(filter(os.path.isfile, files), None)
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -81,8 +97,8 @@ def _read(file: Path) -> dict[str, Any]:
         found = (n for n in range(start, len(lines)) if lines[n].lstrip().startswith(error.key))
         place = _place(file, next(found, start) + 1)
         raise GpverifyError(f"[tool.gpverify]: {error.message}", place) from None
-    for key in ("paths", "report"):
-        values[key] = [os.path.relpath(file.parent / path) for path in values.get(key, [])]
+    for key in values.keys() & {"paths", "report"}:
+        values[key] = [os.path.relpath(file.parent / path) for path in values[key]]
     if "baseline" in values:
         values["baseline"] = os.path.relpath(file.parent / values["baseline"])
     return values

@@ -9,7 +9,17 @@ from typing import Any, Literal, Self, TypeAlias, TypedDict, Unpack
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.authoring.formulas import as_symbol
 from gpverify.authoring.recording import complain, current_script, here, is_new_name
-from gpverify.syntax.claims import Assumed, AssumedKind, Claim, Hints, Reading, Source, Step, Unread
+from gpverify.syntax.claims import (
+    Assumed,
+    AssumedKind,
+    Claim,
+    Hints,
+    Reading,
+    Reference,
+    Source,
+    Step,
+    Unread,
+)
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.rewriting import unfold
@@ -142,10 +152,10 @@ class Argument:
         rows = r" \\ ".join(_latex_row(step) for step in self.claim.steps)
         return rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$"
 
-    def _use(self, reason: object) -> str:
+    def _use(self, reason: object) -> str | Reference:
         if isinstance(reason, Argument):
             self.used.append(reason)
-            return reason.name
+            return Reference(reason.name, reason.claim.location)
         if isinstance(reason, str):
             return reason
         raise GpverifyError(

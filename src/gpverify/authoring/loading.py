@@ -4,24 +4,25 @@ import importlib
 import os
 import sys
 import traceback
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 import gpverify
 from gpverify.authoring.chains import unfinished
 from gpverify.authoring.recording import Script, recording
-from gpverify.syntax.claims import Claim, Source, Step
+from gpverify.authoring.survey import main_guards
+from gpverify.syntax.claims import Claim, Source
 from gpverify.syntax.errors import GpverifyError, Location, Problem
-
-Part = TypeVar("Part", Claim, Step)
 
 _ROOT_PACKAGE = "_gpverify_folders"
 _BUNDLED_PACKAGE = "gpverify.proofs"
+_NOT_MAIN = (
+    'a proof file is imported, so claims under `if __name__ == "__main__"` are never made: '
+    "move them out of it"
+)
 
 
 def bundled() -> Path:
@@ -38,7 +39,12 @@ def load(path: Path) -> Source:
     with recording(main) as scripts, _importing_from(file, module, scripts):
         try:
             with redirect_stdout(sys.stderr):
-                exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+                code = file.read_bytes()
+                exec(compile(code, file, "exec", dont_inherit=True), vars(module))
+            main.problems += [
+                Problem(Location(main.path, line), _NOT_MAIN)
+                for line in main_guards(code, file, vars(module))
+            ]
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -48,8 +54,6 @@ def load(path: Path) -> Source:
     runs: dict[Path, Script] = {}
     for script in scripts:
         runs.setdefault(Path(script.path).resolve(), script)
-    counts = Counter(name for run in runs.values() for name in run.named)
-    shared = {name for name, count in counts.items() if count > 1}
     del runs[file]
     problems = [
         Problem(replace(problem.location, path=str(path)), problem.message)
@@ -60,13 +64,9 @@ def load(path: Path) -> Source:
         for argument in main.arguments
         if not argument.claim.steps and not main.problems
     ]
-    imported = [
-        claim for at, run in runs.items() for claim in _claims(run, _shown(at, path), shared)
-    ]
+    imported = [claim for at, run in runs.items() for claim in _claims(run, _shown(at, path))]
     title = str(module.__doc__ or "").strip().partition("\n")[0]
-    return Source(
-        str(path), _claims(main, str(path), shared), tuple(problems), title, tuple(imported)
-    )
+    return Source(str(path), _claims(main, str(path)), tuple(problems), title, tuple(imported))
 
 
 def _shown(file: Path, beside: Path) -> str:
@@ -79,24 +79,13 @@ def _shown(file: Path, beside: Path) -> str:
     return str(file)
 
 
-def _claims(script: Script, path: str, shared: set[str]) -> tuple[Claim, ...]:
-    """The claims at `path`. A used claim whose name several files share becomes `file.name`."""
+def _claims(script: Script, path: str) -> tuple[Claim, ...]:
+    """The script's finished claims, placed at `path`."""
     claims = []
-    for argument in script.arguments:
-        qualified = {
-            used.name: f"{Path(used.claim.location.path).stem}.{used.name}"
-            for used in argument.used
-            if used.name in shared and used not in script.arguments
-        }
-        if argument.claim.steps:
-            steps = tuple(_placed(step, path, qualified) for step in argument.claim.steps)
-            claims.append(replace(_placed(argument.claim, path, qualified), steps=steps))
+    for claim in (argument.claim for argument in script.arguments if argument.claim.steps):
+        steps = tuple(replace(s, location=replace(s.location, path=path)) for s in claim.steps)
+        claims.append(replace(claim, location=replace(claim.location, path=path), steps=steps))
     return tuple(claims)
-
-
-def _placed(part: Part, path: str, qualified: dict[str, str]) -> Part:
-    uses = tuple(qualified.get(name, name) for name in part.uses)
-    return replace(part, location=replace(part.location, path=path), uses=uses)
 
 
 def _problem(error: BaseException, path: str) -> Problem:

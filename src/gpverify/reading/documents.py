@@ -36,12 +36,8 @@ def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> 
     problems = dict.fromkeys(item for item in found if isinstance(item, Problem))
     titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
     claims = tuple(item for item in found if isinstance(item, Claim))
-    return Source(str(path), claims, tuple(problems), next(titles, ""))
-
-
-def includes(path: Path) -> list[Path]:
-    """The files that a document pulls in, directly or not."""
-    return list(dict.fromkeys(Document(path).included))
+    consulted = tuple(document.files.consulted)
+    return Source(str(path), claims, tuple(problems), next(titles, ""), consulted=consulted)
 
 
 def _read(items: Sequence[Block | Directive]) -> Iterator[Claim | Problem]:

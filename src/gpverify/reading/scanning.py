@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from gpverify.reading.files import MAX_TEXT, Passage, passages, project_root
+from gpverify.reading.files import MAX_TEXT, Passage, ProjectFiles
 from gpverify.reading.macros import DEFINITION, Macros
 from gpverify.reading.pieces import Directive, Formula, Heading, Piece, Prose
 from gpverify.syntax.errors import GpverifyError, Location, Problem
@@ -32,6 +32,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.pieces: list[Piece] = []
         self.included: list[Path] = []
+        self.files = ProjectFiles()
         self.macros = Macros()
         self._main = path
         self._open: list[Path] = []
@@ -50,15 +51,12 @@ class Document:
     def include(self, name: str, beside: Path, optional: bool = False) -> None:
         folders = self._main.parent, beside.parent
         candidates = [folder / (name + suffix) for folder in folders for suffix in (".tex", "")]
-        try:
-            path = next((candidate for candidate in candidates if candidate.is_file()), None)
-        except OSError as error:
-            raise GpverifyError(f"cannot include {name}: {error.strerror}") from error
+        path = next(filter(self.files.is_file, candidates), None)
         if path is None:
             if optional:
                 return
             raise GpverifyError(f"cannot find the included file {name}")
-        if not path.resolve().is_relative_to(project_root(self._main)):
+        if not path.resolve().is_relative_to(self.files.root(self._main.resolve().parent)):
             raise GpverifyError(f"{name} lies outside the project, so it is not included")
         if path.resolve() in self._open:
             raise GpverifyError(f"{name} includes itself")
@@ -71,7 +69,7 @@ class Document:
             self._scan(path)
 
     def _scan(self, path: Path) -> None:
-        texts = passages(path)
+        texts = self.files.passages(path)
         scanner = _Latex if path.suffix.lower() in (".tex", ".sty", ".ltx") else _Markdown
         self._open.append(path.resolve())
         for passage in texts:

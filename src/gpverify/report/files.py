@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from gpverify.audit.own_reports import is_report
 from gpverify.audit.results import Audit
 from gpverify.syntax.errors import GpverifyError
 
@@ -22,11 +23,16 @@ def render(audit: Audit, suffix: str) -> str:
 
 
 def write(audit: Audit, path: str | Path) -> None:
-    """Write a report, making its folder if need be. On failure an earlier report stays intact."""
+    """Write a report, making its folder if need be. It replaces nothing but an earlier report."""
     content = render(audit, Path(path).suffix).encode()
     target = Path(os.path.realpath(path))  # write through a link, not over it
     draft = target.with_name(f".gpverify-{os.urandom(8).hex()}.tmp")
     try:
+        if target.is_file() and target.stat().st_size and not is_report(Path(path)):
+            raise GpverifyError(
+                f"{path} is not a report of gpverify, so it is kept: "
+                "give the report another name, or delete the file"
+            )
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.write(content)

@@ -12,6 +12,17 @@ AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A claim that was handed over as an object. Its place tells it from others of its name."""
+
+    name: str
+    location: Location
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
 class Convention:
     """A choice that a page makes once, such as the meaning `log to base 2` for `log`."""
 
@@ -82,7 +93,7 @@ class Step:
     written: str = ""  # the author's LaTeX or words
     waived: Assumed | Unread | None = None  # if set, the readings are only shown
     continues: bool = False  # its left member is the right member of the step before
-    uses: tuple[str, ...] = ()  # names of claims or steps
+    uses: tuple[str | Reference, ...] = ()  # names of claims or steps
     hints: Hints = Hints()
     expect_failure: bool = False  # passes only when a witness is found
     numeric_only: bool = False  # a sampled check that is not meant as a proof
@@ -98,9 +109,19 @@ class Claim:
     steps: tuple[Step, ...]
     name: str | None = None
     title: str = ""
-    uses: tuple[str, ...] = ()
+    uses: tuple[str | Reference, ...] = ()
     notes: tuple[str, ...] = ()
     scope: Location | None = None  # claims of one file with the same scope share their conventions
+
+
+@dataclass(frozen=True)
+class Consulted:
+    """A file that was read or looked for, and what was found. Only one that was read has a hash."""
+
+    path: str
+    target: str  # where its links lead
+    kind: Literal["file", "other", "absent"]
+    sha256: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,3 +133,4 @@ class Source:
     problems: tuple[Problem, ...] = ()
     title: str = ""
     imported: tuple[Claim, ...] = ()
+    consulted: tuple[Consulted, ...] = ()  # all that a document's claims depend on
