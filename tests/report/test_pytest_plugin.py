@@ -73,7 +73,8 @@ def test_a_project_that_does_not_opt_in_pays_nothing(project):
 
 
 def test_each_step_is_an_item_also_under_xdist(project):
-    project({"proofs/a.py": PROOF, "proofs/broken.py": RAISES, "docs/conf.py": RAISES})
+    broken = "import gpverify; " + RAISES
+    project({"proofs/a.py": PROOF, "proofs/broken.py": broken, "docs/conf.py": RAISES})
     output, outcomes = run("--gpverify", "-p", "xdist", "-n", "2")
     assert outcomes == {
         "square[expand]": "passed",
