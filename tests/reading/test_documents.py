@@ -78,7 +78,7 @@ DIRECTIVES = [
     ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x $$", "refuted"),
     ("@assume x \\in \\mathbb{R}\n$$ \\sqrt{x^2} = x \\quad \\text{for } x > 0 $$", "holds"),
     ("@assume A, B > 0\nThese matrices are $1 \\times 1$: $$ |A| B = B A $$", "holds"),
-    ("@assume x \\in \\mathbb{R}\n$$ \\mathrm{Gam}(x; 3/2, 1) > 0 $$", "holds"),
+    ("@assume x \\in \\mathbb{R}\n$$ \\mathrm{Gam}(x; 3/2, 1) > 0 $$", "refuted"),
     ("@define g(x) = x^2\n$$ \\frac{d g(3)}{dx} = 6 $$", "open"),
     (
         "@assume c > 0\n@define \\hat\\lambda = c\n@define \\mathrm{LL}(\\lambda) = \\ln \\lambda\n"

@@ -112,6 +112,8 @@ def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> 
             for value, guard in zip(values, guards, strict=True):
                 _continuous(context.assume(guard), value, variables)
                 context = context.assume(Not(guard))
+        case Piecewise((value, *_), (guard, *_)) if provable(context, guard):
+            _continuous(context, value, variables)  # no other case arises on the context
         case _ if any(isinstance(part, Condition) for part in term.children):
             raise Missing("R4 (cases)", f"guards that are free of {var}", f"see {term}")
         case _:

@@ -13,10 +13,13 @@ from gpverify.syntax.terms import (
     PI,
     TRUE,
     ZERO,
+    And,
+    Compare,
     Condition,
     Integral,
     IsInteger,
     Named,
+    Piecewise,
     Sum,
     Term,
     TermLike,
@@ -28,9 +31,10 @@ Formula = Callable[[Term], Term]
 
 @dataclass(frozen=True)
 class Distribution:
-    """A law at given parameters. Its formula is meant on the support only.
+    """A law at given parameters. `formula` is its mass or density on the support.
 
     The support is the integers from `lower` to `upper` if `discrete`, else the open interval.
+    If `closed`, a density has its formula at the ends too, and so is undefined at a pole.
     """
 
     label: str
@@ -40,11 +44,19 @@ class Distribution:
     upper: Term
     discrete: bool
     formula: Formula = field(compare=False, repr=False)
+    closed: bool = True
 
     def density(self, at: TermLike) -> Term:
-        """The mass or the density, whichever the law has."""
+        """The mass or density: 0 off the support, and undefined if a parameter is out of range."""
         point = as_term(at)
-        return Named(self.label, (point, *self.parameters), self.formula(point))
+        value = self.formula(point)
+        inside = self.support(point)
+        if self.closed:
+            inside = tuple(map(_with_end, inside))
+        if inside:
+            value = Piecewise((value, ZERO), (And(inside), TRUE))
+        in_range = Piecewise((value,), (And(self.conditions),))
+        return Named(self.label, (point, *self.parameters), in_range)
 
     def pmf(self, count: TermLike) -> Term:
         if not self.discrete:
@@ -82,6 +94,12 @@ class Distribution:
         return goal(self.conditions, self.expectation(lambda _: 1).eq(1))
 
 
+def _with_end(bound: Condition) -> Condition:
+    if isinstance(bound, Compare) and bound.op in ("<", ">"):
+        return Compare(bound.lhs, "<=" if bound.op == "<" else ">=", bound.rhs)
+    return bound
+
+
 def _law(
     name: str,
     parameters: dict[str, Term],
@@ -89,6 +107,7 @@ def _law(
     support: tuple[Term, Term],
     formula: Formula,
     discrete: bool = False,
+    closed: bool = True,
 ) -> Distribution:
     """A parameter whose key ends in `=` is shown with it."""
     shown = [
@@ -97,7 +116,7 @@ def _law(
     ]
     label = rf"\mathrm{{{name}}}(#1; {', '.join(shown)})"
     values = tuple(parameters.values())
-    return Distribution(label, values, tuple(conditions), *support, discrete, formula)
+    return Distribution(label, values, tuple(conditions), *support, discrete, formula, closed)
 
 
 def _one_of(law: str, **options: TermLike | None) -> tuple[str, Term]:
@@ -210,7 +229,7 @@ def InverseGamma(shape: TermLike, scale: TermLike) -> Distribution:
     def density(x: Term) -> Term:
         return b**a * x ** (-a - 1) * exp(-b / x) / gamma(a)
 
-    return _law("InvGamma", {"a": a, "b": b}, [a > 0, b > 0], _HALF_LINE, density)
+    return _law("InvGamma", {"a": a, "b": b}, [a > 0, b > 0], _HALF_LINE, density, closed=False)
 
 
 def Exponential(*, rate: TermLike | None = None, scale: TermLike | None = None) -> Distribution:
@@ -266,7 +285,14 @@ def LogNormal(
     m = as_term(location)
     key, s = _one_of("LogNormal", variance=variance, sd=sd)
     parameters = {"m": m, "v" if key == "variance" else "sd=": s}
-    return _law("LogN", parameters, [s > 0], _HALF_LINE, lambda x: _bell(log(x), m, key, s) / x)
+    return _law(
+        "LogN",
+        parameters,
+        [s > 0],
+        _HALF_LINE,
+        lambda x: _bell(log(x), m, key, s) / x,
+        closed=False,
+    )
 
 
 def StudentT(degrees: TermLike) -> Distribution:
@@ -317,7 +343,7 @@ def Wald(drift: TermLike, threshold: TermLike) -> Distribution:
     def density(x: Term) -> Term:
         return a / sqrt(2 * PI * x**3) * exp(-((a - g * x) ** 2) / (2 * x))
 
-    return _law("Wald", {"g": g, "a": a}, [g > 0, a > 0], _HALF_LINE, density)
+    return _law("Wald", {"g": g, "a": a}, [g > 0, a > 0], _HALF_LINE, density, closed=False)
 
 
 def InverseGaussian(mean: TermLike, shape: TermLike) -> Distribution:
@@ -326,7 +352,7 @@ def InverseGaussian(mean: TermLike, shape: TermLike) -> Distribution:
     def density(x: Term) -> Term:
         return sqrt(s / (2 * PI * x**3)) * exp(-s * (x - m) ** 2 / (2 * m**2 * x))
 
-    return _law("InvGauss", {"m": m, "s": s}, [m > 0, s > 0], _HALF_LINE, density)
+    return _law("InvGauss", {"m": m, "s": s}, [m > 0, s > 0], _HALF_LINE, density, closed=False)
 
 
 def Pareto(*, minimum: TermLike, shape: TermLike) -> Distribution:

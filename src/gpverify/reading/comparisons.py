@@ -15,7 +15,7 @@ from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
 from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
-from gpverify.reading.restrictions import compatible, counted, points_of_densities
+from gpverify.reading.restrictions import compatible, counted
 from gpverify.syntax.claims import Convention, Reading, Unread
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.rewriting import unfold
@@ -194,9 +194,8 @@ class Comparer:
             free = self._undeclared(*terms, *bearing)
             counts = [c for term in terms for c in counted(unfold(term), bounds_only=True)]
             wholes = [c for c in counts if isinstance(c, IsInteger) and names(c).isdisjoint(free)]
-            points = [point for term in terms for point in points_of_densities(term)]
             for condition in (*left.requires, *right.requires, *wholes):
-                is_open = not names(condition).isdisjoint(free) or condition.children[0] in points
+                is_open = not names(condition).isdisjoint(free)
                 is_open = is_open or condition in wholes
                 if is_open and condition not in given and compatible(condition, given):
                     given.append(condition)

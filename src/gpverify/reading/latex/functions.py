@@ -8,8 +8,6 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from gpverify.library.conventions import CONVENTIONS
-from gpverify.library.distributions import Distribution
-from gpverify.reading.latex import dots
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.conventions import base_of, law_of
@@ -21,17 +19,13 @@ from gpverify.syntax.operators import OPERATORS, beta, exp, factorial, gamma, lo
 from gpverify.syntax.rewriting import fresh
 from gpverify.syntax.terms import (
     EULER,
-    OO,
     PI,
-    TRUE,
     ZERO,
-    And,
     Apply,
     Derivative,
     Indexed,
     Named,
     Number,
-    Piecewise,
     Symbol,
     Term,
 )
@@ -259,30 +253,16 @@ def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
     point = p.whole(parts[0])
     for condition in law.conditions:
         p.require(condition)
-    density = law.density(point)
-    assert isinstance(density, Named)
-    if _within(p, point, law):
-        return density
-    inside = And(law.support(point))
-    return replace(density, body=Piecewise((density.body, ZERO), (inside, TRUE)))
-
-
-def _within(p: Parser, point: Term, law: Distribution) -> bool:
-    """Whether the point stays in the support, or the notation may be taken to presuppose it."""
-    ranging = [p.bound[name] for name in sorted(point.free) if name in p.bound]
-    ranging = [bound for bound in ranging if not bound.parameter]
-    if not law.support(point):
-        return True
-    if not ranging or (not isinstance(point, Symbol) and all(b.counts for b in ranging)):
+    ranging = [p.bound[n] for n in point.free if n in p.bound and not p.bound[n].parameter]
+    if not ranging or isinstance(point, Indexed):
         for condition in law.support(point):
-            p.require(condition)
-        return True
-    if not isinstance(point, Symbol) or ranging[0].ends is None:
-        return False
-    lower, upper = ranging[0].ends
-    numbers = isinstance(lower, Number) and isinstance(law.lower, Number)
-    above = lower == law.lower or (numbers and dots.offset(lower)[1] >= dots.offset(law.lower)[1])
-    return above and law.upper in (upper, OO)
+            p.require(condition)  # the likely domain of a symbol that has no declared one
+    has_ends = law.closed and not law.discrete and law.support(point)
+    if has_ends and all(bound.counts for bound in ranging):  # an integral does not see the ends
+        at_ends = ("its formula at the ends of its support", "0 at the ends of its support")
+        if p.follow(f"the density {name}", at_ends):
+            law = replace(law, closed=False)
+    return law.density(point)
 
 
 def refuse_operator(p: Parser, head: Head, group: Token | None) -> None:

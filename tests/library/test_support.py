@@ -1,0 +1,45 @@
+import pytest
+
+from gpverify.audit.settings import Budget
+from gpverify.audit.tasks import Task
+from gpverify.audit.verdicts import judge
+from gpverify.kernel.measure_continuity import continuous
+from gpverify.kernel.theorem import Context, Rejected
+from gpverify.library import distributions as laws
+from gpverify.syntax.claims import Reading
+from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.statements import Relation
+from gpverify.syntax.terms import ONE, ZERO, Integral, Symbol, as_term
+
+x = Symbol("x")
+UNIFORM = laws.Uniform(0, 1)
+
+
+def verdict(term, value):
+    return judge(Task(Reading(Relation(term, "=", as_term(value), ()))), Budget()).verdict
+
+
+@pytest.mark.parametrize(
+    ("term", "right", "wrong"),
+    [
+        (UNIFORM.pdf(2), 0, 1),
+        (Integral(x, UNIFORM.pdf(x), ZERO, as_term(2)), 1, 2),
+        (laws.Exponential(rate=2).pdf(0), 2, 0),
+        (laws.LogNormal(0, sd=1).pdf(0), 0, 1),
+        (laws.DiscreteUniform(1, 2).pmf(ONE * 3 / 2), 0, ONE / 2),
+    ],
+)
+def test_a_density_has_its_formula_on_the_support_only(term, right, wrong):
+    assert verdict(term, right) in ("proved", "tested")
+    assert verdict(term, wrong) == "refuted"
+
+
+def test_a_law_is_undefined_at_a_parameter_out_of_range():
+    assert verdict(laws.Bernoulli(2).pmf(1), 2) == "refuted"
+
+
+def test_a_density_is_continuous_only_away_from_its_jumps():
+    density = unfold(UNIFORM.pdf(x))
+    assert continuous(Context([x > 0, x < 1]), density, x)
+    with pytest.raises(Rejected):
+        continuous(Context([x > 0]), density, x)
