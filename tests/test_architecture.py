@@ -1,4 +1,6 @@
 import ast
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,9 @@ import gpverify
 
 ROOT = Path(gpverify.__file__).parent
 LAYERS = [
+    "errors",
     "syntax",
+    "claims",
     "library",
     "kernel",
     "tactics",
@@ -16,29 +20,86 @@ LAYERS = [
     "reading",
     "audit",
     "report",
+    "frontends",
+    "testing",
 ]
+MOST_MODULES = 13  # in a package, beside its sub-packages
+FILES = {
+    ".".join(file.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in sorted(ROOT.rglob("*.py"))
+}
 
 
-def imports(layer):
-    for file in (ROOT / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from ((file.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                assert not node.level, f"{file.name} has a relative import"
-                yield from ((file.name, f"{node.module}.{alias.name}") for alias in node.names)
+@cache
+def tree(module):
+    return ast.parse(FILES[module].read_bytes())
 
 
-def violations(layer, forbidden):
-    return [(file, name) for file, name in imports(layer) if name.startswith(tuple(forbidden))]
+@cache
+def imports(module):
+    """All that a module imports, inside functions and for type checkers too."""
+    found = set()
+    for node in ast.walk(tree(module)):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import"
+            named = [f"{node.module}.{alias.name}" for alias in node.names]
+            found |= {name if name in FILES else node.module for name in named}
+    return found
+
+
+def within(name, *packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def violations(layer, *forbidden):
+    modules = [module for module in FILES if within(module, f"gpverify.{layer}")]
+    assert modules
+    return [(m, name) for m in modules for name in imports(m) if within(name, *forbidden)]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_package_imports_only_from_those_before_it(layer):
-    later = [*LAYERS[LAYERS.index(layer) + 1 :], "cli", "pytest_plugin", "testing"]
-    assert list(imports(layer))
-    assert violations(layer, [f"gpverify.{name}" for name in later]) == []
+    later = LAYERS[LAYERS.index(layer) + 1 :]
+    assert violations(layer, *[f"gpverify.{name}" for name in later]) == []
+
+
+def test_every_module_belongs_to_a_layer():
+    tops = {module.split(".")[1] for module in FILES if module != "gpverify"}
+    assert tops - set(LAYERS) == {"__main__", "proofs"}
 
 
 def test_the_numeric_check_shares_nothing_with_the_kernel():
-    assert violations("numeric", ["gpverify.kernel", "gpverify.tactics", "sympy", "z3"]) == []
+    assert violations("numeric", "gpverify.kernel", "gpverify.tactics", "sympy", "z3") == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {module: imports(module) & FILES.keys() for module in FILES}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
+
+
+def test_no_module_of_ours_is_reached_through_a_string():
+    named = [
+        (module, node.value)
+        for module in FILES
+        for node in ast.walk(tree(module))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if node.value.partition(":")[0] in FILES
+        and FILES[node.value.partition(":")[0]].stem != "__init__"
+    ]
+    dynamic = [
+        module
+        for module in FILES
+        if not within(module, "gpverify.authoring")  # which imports users' proof files
+        for node in ast.walk(tree(module))
+        if getattr(node, "id", getattr(node, "attr", ""))
+        in ("import_module", "__import__", "resolve_name")
+    ]
+    assert (named, dynamic) == ([], [])
+
+
+@pytest.mark.parametrize("package", [m for m, file in FILES.items() if file.stem == "__init__"])
+def test_a_package_is_small_and_says_what_belongs_in_it(package):
+    assert ast.get_docstring(tree(package))
+    assert len(list(FILES[package].parent.glob("[!_]*.py"))) <= MOST_MODULES

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache, cached_property
-from importlib import import_module
 from numbers import Rational
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Protocol, Self, TypeAlias
 
 from gpverify.syntax.errors import GpverifyError
+from gpverify.syntax.sorts import Sort
 
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Domain: TypeAlias = Literal[
@@ -34,9 +34,18 @@ def _key_getter(cls: type) -> Callable[[object], tuple[object, ...]]:
     return attrgetter("__class__.__name__", *[f.name for f in fields(cls) if f.compare])
 
 
+class Printer(Protocol):
+    """How nodes show themselves. The package sets it, since printing is built on the nodes."""
+
+    def to_text(self, node: Node) -> str: ...
+    def to_latex(self, node: Node) -> str: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Node:
     """A term or a condition. `==` compares structure."""
+
+    printer: ClassVar[Printer]
 
     if TYPE_CHECKING:
         _key: ClassVar[tuple[object, ...]]
@@ -94,6 +103,12 @@ class Node:
         """The names of the free symbols. Families are not included."""
         return frozenset().union(*[child.free for child in self.children])
 
+    @cached_property
+    def sort(self) -> Sort[Term]:
+        """What kind of value it has. Unless its class says otherwise, it is random if a part is."""
+        random = any(child.sort.random for child in self.children)
+        return Sort(random=random, truth=isinstance(self, Condition))
+
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and left to right."""
         pending: list[Node] = [self]
@@ -103,15 +118,15 @@ class Node:
             pending.extend(reversed(node.children))
 
     def __str__(self) -> str:
-        return str(import_module("gpverify.syntax.printing").to_text(self))
+        return self.printer.to_text(self)
 
     def _repr_latex_(self) -> str:
-        return f"${import_module('gpverify.syntax.printing').to_latex(self)}$"
+        return f"${self.printer.to_latex(self)}$"
 
 
 @dataclass(frozen=True, eq=False)
 class Term(Node):
-    """A formula with a real value."""
+    """A formula with a value: a real number, unless its `sort` says otherwise."""
 
     def __add__(self, other: TermLike) -> Term:
         return _extend("add", self, as_term(other))
@@ -227,6 +242,32 @@ class Indexed(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class RandomSymbol(Term):
+    """A real random variable, or with `indices` one of a family of them."""
+
+    name: str
+    indices: tuple[Term, ...] = ()
+
+    @cached_property
+    def sort(self) -> Sort[Term]:
+        return Sort(random=True)
+
+
+@dataclass(frozen=True, eq=False)
+class ArraySymbol(Term):
+    """A real matrix, or with `indices` one of a family of them. A vector has one column."""
+
+    name: str
+    rows: Term
+    columns: Term
+    indices: tuple[Term, ...] = ()
+
+    @cached_property
+    def sort(self) -> Sort[Term]:
+        return Sort((self.rows, self.columns))
+
+
+@dataclass(frozen=True, eq=False)
 class Apply(Term):
     """An operator of the table in `operators.py`, applied."""
 
@@ -253,6 +294,10 @@ class Named(Term):
     @cached_property
     def free(self) -> frozenset[str]:
         return self.body.free
+
+    @cached_property
+    def sort(self) -> Sort[Term]:
+        return self.body.sort
 
 
 @dataclass(frozen=True, eq=False)
