@@ -9,8 +9,8 @@ from generation import FAMILIES, steps
 from gpverify.audit.verdicts import TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.check import check
-from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort
+from gpverify.numeric.sampling.domain import is_costly
 from gpverify.tactics.prove import contradictory, prove
 
 SHORT, LONG = 5, 200  # seeds for each family

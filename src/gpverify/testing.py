@@ -14,16 +14,22 @@ from typing import TYPE_CHECKING, Any
 
 from gpverify.authoring.chains import Argument
 from gpverify.authoring.declarations import declared_hypotheses
-from gpverify.numeric.aiming import root_plans
 from gpverify.numeric.check import samples_of
-from gpverify.numeric.domains import Domain, separate
-from gpverify.numeric.draws import seeded_draw
-from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, Truth, evaluate
-from gpverify.numeric.narrowing import approximate
-from gpverify.numeric.sampling import Plan, Sample
-from gpverify.numeric.shrinking import shrink
-from gpverify.numeric.solving import Unknown, UnsolvableError, ground_integer, indices_of, member
-from gpverify.numeric.special import boundary_plans, further_plans
+from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
+from gpverify.numeric.sampling.domain import Domain, separate
+from gpverify.numeric.sampling.draws import seeded_draw
+from gpverify.numeric.sampling.narrowing import approximate
+from gpverify.numeric.sampling.sample import Plan, Sample
+from gpverify.numeric.sampling.solve import (
+    Unknown,
+    UnsolvableError,
+    ground_integer,
+    indices_of,
+    member,
+)
+from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
+from gpverify.numeric.search.critical_points import root_plans
+from gpverify.numeric.search.shrinking import shrink
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import families, unfold
 from gpverify.syntax.statements import Relation

@@ -271,7 +271,7 @@ def test_regions_count_as_holding_and_coincidences_do_not(conclusion, expected):
 
 def test_random_points_depend_on_the_seed_alone_and_leave_no_files(tmp_path):
     script = (
-        "from gpverify.numeric.draws import seeded_draw\n"
+        "from gpverify.numeric.sampling.draws import seeded_draw\n"
         "for seed in (0, 1): print([seeded_draw(seed, case)(100) for case in range(40)])"
     )
     runs = [

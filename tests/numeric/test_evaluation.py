@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 from flint import ctx
 
-from gpverify.numeric import oracle
-from gpverify.numeric.differentiation import closed_derivative
-from gpverify.numeric.evaluation import Point, decide, evaluate
+from gpverify.numeric.arithmetic import mpmath_check
+from gpverify.numeric.calculus.derivatives import closed_derivative
+from gpverify.numeric.evaluation.decide import Point, decide, evaluate
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, sqrt
 from gpverify.syntax.terms import (
     ONE,
@@ -206,5 +206,5 @@ def test_the_cache_changes_neither_reads_nor_cost_nor_value():
 
 
 def test_a_value_that_mpmath_disputes_is_unknown(monkeypatch):
-    monkeypatch.setitem(oracle.CONFIRMED, "gamma", lambda x: x)
+    monkeypatch.setitem(mpmath_check.CONFIRMED, "gamma", lambda x: x)
     assert "disagree" in evaluate(gamma(x), at(x="1/3")).reason

@@ -11,9 +11,9 @@ from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
 from gpverify.kernel.numbers import literal
 from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
 from gpverify.numeric.check import check, fails_almost_everywhere
-from gpverify.numeric.domains import is_costly
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
+from gpverify.numeric.sampling.domain import is_costly
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.rewriting import unfold

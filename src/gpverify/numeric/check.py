@@ -6,19 +6,19 @@ from functools import lru_cache
 from itertools import chain, count, islice
 from math import ceil
 
-from gpverify.numeric.aiming import root_plans, scale_plans, unavoidable_zero
-from gpverify.numeric.domains import Domain, separate
-from gpverify.numeric.draws import fixed_draw, seeded_draw
-from gpverify.numeric.evaluation import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
+from gpverify.numeric.evaluation.decide import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
 from gpverify.numeric.evidence import Effort, Evidence
-from gpverify.numeric.generic import generic_samples, whole_samples
 from gpverify.numeric.replay import witness_at
-from gpverify.numeric.sampling import Enumeration, Plan, Sample, settled
-from gpverify.numeric.sharpening import parting_digits
-from gpverify.numeric.shrinking import Failure, shrink
-from gpverify.numeric.slack import least_slack
-from gpverify.numeric.solving import Unknown
-from gpverify.numeric.special import boundary_plans, further_plans
+from gpverify.numeric.sampling.domain import Domain, separate
+from gpverify.numeric.sampling.draws import fixed_draw, seeded_draw
+from gpverify.numeric.sampling.sample import Enumeration, Plan, Sample, settled
+from gpverify.numeric.sampling.solve import Unknown
+from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
+from gpverify.numeric.search.critical_points import root_plans, scale_plans, unavoidable_zero
+from gpverify.numeric.search.generic_points import generic_samples, whole_samples
+from gpverify.numeric.search.least_margin import least_slack
+from gpverify.numeric.search.precision import parting_digits
+from gpverify.numeric.search.shrinking import Failure, shrink
 from gpverify.numeric.tally import Tally
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import Compare, Condition, Symbol

@@ -8,15 +8,23 @@ from math import isfinite
 
 from flint import ctx
 
-from gpverify.numeric.domains import Domain, separate
-from gpverify.numeric.evaluation import SCOUT_DIGITS, Exact, Point, Truth, Value, decide, evaluate
+from gpverify.numeric.arithmetic.reals import ball, known_sign
+from gpverify.numeric.evaluation.decide import (
+    SCOUT_DIGITS,
+    Exact,
+    Point,
+    Truth,
+    Value,
+    decide,
+    evaluate,
+)
 from gpverify.numeric.evidence import Plot, Witness
-from gpverify.numeric.narrowing import approximate
-from gpverify.numeric.notation import label, member_named, read_value, write_values
-from gpverify.numeric.reals import ball, known_sign
-from gpverify.numeric.sampling import Plan, Sample, moved, settled
-from gpverify.numeric.sharpening import parting_digits
-from gpverify.numeric.solving import Unknown, indices_of, member
+from gpverify.numeric.sampling.domain import Domain, separate
+from gpverify.numeric.sampling.narrowing import approximate
+from gpverify.numeric.sampling.point_text import label, member_named, read_value, write_values
+from gpverify.numeric.sampling.sample import Plan, Sample, moved, settled
+from gpverify.numeric.sampling.solve import Unknown, indices_of, member
+from gpverify.numeric.search.precision import parting_digits
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.statements import Goal

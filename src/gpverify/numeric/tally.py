@@ -3,10 +3,10 @@
 from collections import Counter
 from fractions import Fraction
 
-from gpverify.numeric.evaluation import SCOUT_DIGITS, Point, Truth, evaluate
-from gpverify.numeric.notation import write_values
-from gpverify.numeric.reals import AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE
-from gpverify.numeric.sampling import Sample
+from gpverify.numeric.arithmetic.reals import AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE
+from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Point, Truth, evaluate
+from gpverify.numeric.sampling.point_text import write_values
+from gpverify.numeric.sampling.sample import Sample
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import Condition, Indexed, Integral, Product
 

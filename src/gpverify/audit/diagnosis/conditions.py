@@ -7,15 +7,15 @@ from itertools import chain, combinations, islice, zip_longest
 
 from gpverify.audit.diagnosis.screen import Proposal
 from gpverify.audit.variations import places, size
-from gpverify.numeric.aiming import critical_terms, root_plans
 from gpverify.numeric.check import judged, samples_of
-from gpverify.numeric.domains import Domain, separate
-from gpverify.numeric.evaluation import SCOUT_DIGITS, decide
+from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, decide
 from gpverify.numeric.evidence import Witness
-from gpverify.numeric.generic import generic_samples
 from gpverify.numeric.replay import read_point
-from gpverify.numeric.sampling import Plan, Sample
-from gpverify.numeric.special import boundary_plans, further_plans
+from gpverify.numeric.sampling.domain import Domain, separate
+from gpverify.numeric.sampling.sample import Plan, Sample
+from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
+from gpverify.numeric.search.critical_points import critical_terms, root_plans
+from gpverify.numeric.search.generic_points import generic_samples
 from gpverify.syntax.rewriting import add_all, unfold
 from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import (

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gpverify.numeric.domains import Domain, separate
-from gpverify.numeric.evaluation import SCOUT_DIGITS, evaluate
-from gpverify.numeric.generic import generic_sample
-from gpverify.numeric.sampling import Plan, Sample, settled
+from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, evaluate
+from gpverify.numeric.sampling.domain import Domain, separate
+from gpverify.numeric.sampling.sample import Plan, Sample, settled
+from gpverify.numeric.search.generic_points import generic_sample
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import And, Apply, Condition, Defined, Term

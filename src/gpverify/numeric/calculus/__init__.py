@@ -1,0 +1,1 @@
+"""The values of integrals, long sums, limits and derivatives at a point."""

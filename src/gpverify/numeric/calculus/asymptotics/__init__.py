@@ -1,0 +1,1 @@
+"""How a curve behaves at the end of an interval, which decides limits and convergence."""

@@ -1,0 +1,1 @@
+"""A term as a smooth function of one variable, and the zeros of such a function."""

@@ -1,0 +1,250 @@
+"""Limits, by asymptotics, and derivatives."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from math import copysign
+from typing import cast
+
+from flint import arb, ctx, fmpq
+
+from gpverify.numeric.arithmetic.functions import floor
+from gpverify.numeric.arithmetic.reals import (
+    GUARD_BITS,
+    HALF,
+    NIL,
+    NOT_SMOOTH,
+    UNIT,
+    Divergent,
+    Real,
+    Undefined,
+    Unknown,
+    ball,
+    is_zero,
+    known_sign,
+    log_size,
+    sign,
+    widened,
+)
+from gpverify.numeric.calculus.asymptotics import behaviour as asymptotics
+from gpverify.numeric.calculus.curves.curve import Curve, constant, line, multiply, raised, subtract
+from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, Cut, Periodic, Tracer
+from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, Interval
+from gpverify.numeric.calculus.derivatives import closed_derivative
+from gpverify.numeric.evaluation.compiler import compiled, infinity
+from gpverify.numeric.evaluation.frames import Frame
+from gpverify.syntax.rewriting import N, substitute
+from gpverify.syntax.terms import (
+    ZERO,
+    Apply,
+    Derivative,
+    Integral,
+    Limit,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
+
+_WAYS = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
+_FAR = 100  # where a tail is tried
+_CONTINUOUS = ("add", "mul", "neg", "div", "pow", "sqrt", "exp", "log", "abs")
+
+
+def limit(term: Limit, frame: Frame) -> Real:
+    """A two-sided limit at the edge of the body's domain is taken from within."""
+    try:
+        return _by_asymptotics(term, frame)
+    except Unknown:
+        if any(isinstance(part, Integral | Sum) for part in term.body.walk()):
+            with suppress(Undefined):  # such as 0·∞, of which the laws of limits say nothing
+                return _by_parts(term, frame)
+        raise
+
+
+def _by_parts(term: Limit, frame: Frame) -> Real:
+    """The limit of a continuous function of parts that each have one."""
+    body = term.body
+    if isinstance(body, Integral) and term.var.name not in body.body.free:
+        lower, upper = (_end(bound, term, frame) for bound in (body.lower, body.upper))
+        return compiled(replace(body, lower=lower, upper=upper))(frame)
+    if not (isinstance(body, Apply) and body.op in _CONTINUOUS):
+        raise Undefined("no law of limits applies")
+    values = [limit(replace(term, body=arg), frame) for arg in body.args]
+    if body.op in ("pow", "sqrt") and sign(values[0]) <= 0:
+        raise Undefined("no law of limits applies")
+    return frame.operations[body.op](*values)
+
+
+def _end(bound: Term, term: Limit, frame: Frame) -> Term:
+    """Where a bound ends up. A finite end must be neared from inside the range."""
+    if term.var.name not in bound.free:
+        return bound
+    integral = cast(Integral, term.body)
+    other = integral.lower if bound is integral.upper else integral.upper
+    if infinity(term.to):
+        end = substitute(bound, {term.var.name: term.to})
+        if bound in (term.var, -term.var) and infinity(end) != infinity(other):
+            return end
+    elif bound == term.var and term.var.name not in other.free:
+        inward = infinity(other) or sign(compiled(other - term.to)(frame))
+        if any(way * int(copysign(1, inward)) > 0 for way in _WAYS[term.side]):
+            return term.to
+    raise Undefined("no law of limits applies")
+
+
+def _by_asymptotics(term: Limit, frame: Frame) -> Real:
+    name, body = term.var.name, term.body
+    if name not in body.free:
+        return compiled(body)(frame)
+    if end := infinity(term.to):
+        sequence = _as_sequence(body, term.var)
+        body = sequence or body
+        if isinstance(body, Integral | Sum) and _is_partial(body, term):
+            return _whole_range(body, term, frame)
+        if sequence is not None:
+            return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
+        to, ways = None, (UNIT if end > 0 else -UNIT,)
+    else:
+        to, ways = compiled(term.to)(frame), _WAYS[term.side]
+    curves = []
+    for way in ways:
+        with suppress(Undefined):
+            curves.append(_approach(body, name, to, way, frame))
+    if not curves:
+        raise Unknown("the formula is not defined at all real values near its limit")
+    return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
+
+
+def _as_sequence(body: Term, var: Symbol) -> Term | None:
+    """The body with n for ⌊n⌋, if n occurs in no other way."""
+    rounded = Apply("floor", (var,))
+
+    def replaced(node: N, by: Term) -> N:
+        if node == rounded:
+            return cast(N, by)
+        if var.name not in node.free:
+            return node
+        return node.with_children([replaced(child, by) for child in node.children])
+
+    return None if var.name in replaced(body, ZERO).free else replaced(body, var)
+
+
+def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
+    """The common limit of the smooth strands into which a late part of the sequence falls."""
+    start, period = 1, 1
+    for _ in range(MAX_PIECES):
+        lines = [line(fmpq(way * (start + n)), fmpq(way * period)) for n in range(period)]
+        try:
+            tracers = [Tracer(name, Interval(-HALF, None), frame, index, NIL) for index in lines]
+            curves = [tracer.curve(body) for tracer in tracers]
+        except Cut as cut:
+            start += period * (2 + max(int(floor(ball(x).mid())) for x in cut.points))
+        except Periodic as found:
+            period *= found.period
+            if period > MAX_PERIOD:
+                break
+        except Undefined:
+            break
+        else:
+            return _common([asymptotics.limit(curve, True, frame) for curve in curves], "limits")
+    raise Unknown("the late terms of the sequence cannot be followed")
+
+
+def _is_partial(body: Integral | Sum, term: Limit) -> bool:
+    """Whether the limit is the one that defines an improper integral or a series."""
+    rest = [*body.scoped, body.lower if body.upper == term.var else body.upper]
+    return term.var in body.outer and all(term.var.name not in part.free for part in rest)
+
+
+def _whole_range(body: Integral | Sum, term: Limit, frame: Frame) -> Real:
+    """The limit of a partial integral or sum. A tail tends to 0 only if it converges."""
+    whole = cast(Integral | Sum, substitute(body, {term.var.name: term.to}))
+    if infinity(whole.lower) == infinity(whole.upper):
+        far = as_term(int(copysign(_FAR, infinity(term.to) or 1)))
+        try:
+            compiled(substitute(body, {term.var.name: far}))(frame)
+        except Undefined:
+            raise Unknown("a tail is not known to converge") from None
+    return compiled(whole)(frame)
+
+
+def _approach(body: Term, name: str, to: Real | None, way: Real, frame: Frame) -> Curve:
+    """The body at to + way·d for small d, or at way·d for large d if `to` is None."""
+    if to is None:
+        interval = Interval(way, None) if way > 0 else Interval(None, way)
+    else:
+        interval = Interval(to, to + 1) if way > 0 else Interval(to - 1, to)
+    for _ in range(MAX_PIECES):
+        try:
+            return Tracer(name, interval, frame).curve(body).moved(NIL if to is None else to, way)
+        except Cut as cut:
+            interval = interval.cut(cut.points)[0 if (way > 0) == (to is not None) else -1]
+    raise Unknown("a function has too many pieces")
+
+
+def _common(sides: list[Real], what: str) -> Real:
+    gaps = [side - sides[0] for side in sides[1:]]
+    if any(map(known_sign, gaps)):
+        raise Undefined(f"the {what} along two approaches differ")
+    return sides[0] if all(map(is_zero, gaps)) else reduce(arb.union, map(ball, sides))
+
+
+def derivative(term: Derivative, frame: Frame) -> Real:
+    closed = closed_derivative(term)
+    if closed is not None:
+        with suppress(Undefined):
+            return compiled(closed)(frame)
+    if any(isinstance(part, Integral) for part in term.body.walk()):
+        return _differenced(term, frame)
+    at = compiled(term.at)(frame)
+    with frame.binding(term.var.name) as values:
+        values[term.var.name] = at
+        height = compiled(term.body)(frame)
+    with suppress(Unknown):
+        return _common(
+            [_one_sided(term, at, height, way, frame) for way in _WAYS["both"]], "slopes"
+        )
+    return _differenced(term, frame)
+
+
+def _one_sided(term: Derivative, at: Real, height: Real, way: Real, frame: Frame) -> Real:
+    try:
+        curve = _approach(term.body, term.var.name, at, way, frame)
+    except Undefined:
+        raise Unknown("the function is not defined on both sides") from None
+    quotient = multiply(subtract(curve, constant(height)), raised(line(NIL, way), -UNIT))
+    try:
+        return asymptotics.limit(quotient, False, frame)
+    except Divergent:
+        raise Undefined("the slope is infinite, or the function jumps") from None
+
+
+def _differenced(term: Derivative, frame: Frame) -> arb:
+    """Central differences at two steps, at a precision that makes up for their cancellation."""
+    frame.estimated = True
+    bits, name = ctx.prec - GUARD_BITS, term.var.name
+    with ctx.workprec(ctx.prec + bits * 2 // 5):
+        at = compiled(term.at)(frame)
+        magnitude = int(max(-1e4, min(1e4, log_size(ball(at)) * 1.44))) if known_sign(at) else 0
+        step = fmpq(2) ** (min(magnitude, 0) - bits // 3)
+        heights = []
+        with frame.binding(name) as values:
+            for n in (0, -2, -1, 1, 2):
+                values[name] = at + n * step
+                try:
+                    heights.append(ball(compiled(term.body)(frame)))
+                except Undefined:
+                    if not n:
+                        raise
+                    raise Unknown("the function is not defined on both sides") from None
+        centre, far_left, left, right, far_right = heights
+        near, wide = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
+        kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
+        curving = abs(near - wide) + abs(left + right - 2 * centre) / step
+        if kink.abs_lower() > (abs(near) * step + curving) / 2 ** (bits // 4):
+            raise Unknown(NOT_SMOOTH)
+        error = abs(near - wide) / 2 ** (bits // 4) + abs(kink)
+        if not known_sign(near) or abs(near - wide) * 2 ** (bits // 3) > abs(near):
+            error += abs(near - wide)
+        return widened(near + (near - wide) / 3, error)

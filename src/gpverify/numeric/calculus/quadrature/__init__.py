@@ -1,0 +1,1 @@
+"""Integrating and summing one smooth curve, outward from where its mass lies."""

@@ -1,0 +1,57 @@
+"""The state of one evaluation: the values of symbols, the number system and the budget."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from gpverify.numeric.arithmetic.functions import Operations
+from gpverify.numeric.arithmetic.reals import Exhausted, Real
+from gpverify.syntax.terms import Term
+
+Member: TypeAlias = tuple[str, tuple[int, ...]]
+
+
+@dataclass(slots=True)
+class Frame:
+    """`estimated` is set once an error has been estimated rather than bounded.
+
+    `members` holds what has been read from `source`, and `confirmations` counts the values of
+    functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed, and
+    `latest` holds each sum's last inputs, precision and value.
+    """
+
+    values: dict[str, Real]
+    source: Callable[[Member], Real]
+    operations: Operations
+    budget: int
+    confirmations: int = 0
+    direct_terms: int = 400
+    estimated: bool = False
+    members: dict[Member, Real] = field(default_factory=dict)
+    latest: dict[Term, tuple[list[Real], int, Real]] = field(default_factory=dict)
+
+    def spend(self, operations: int) -> None:
+        self.budget -= operations
+        if self.budget < 0:
+            raise Exhausted
+
+    def read(self, member: Member) -> Real:
+        if member not in self.members:
+            self.members[member] = self.source(member)
+        return self.members[member]
+
+    @contextmanager
+    def binding(self, name: str) -> Iterator[dict[str, Real]]:
+        """The values, in which `name` may be set until the block ends."""
+        outer = self.values
+        self.values = dict(outer)
+        self.values.pop(name, None)
+        try:
+            yield self.values
+        finally:
+            self.values = outer
+
+
+Code: TypeAlias = Callable[[Frame], Real]
+Test: TypeAlias = Callable[[Frame], bool]

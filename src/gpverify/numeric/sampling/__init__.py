@@ -1,0 +1,1 @@
+"""Building exact points that satisfy a goal's hypotheses."""

@@ -1,0 +1,296 @@
+"""What the hypotheses of a goal say about its symbols and families."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import cast
+
+from gpverify.numeric.evaluation.decide import Exact
+from gpverify.numeric.sampling.narrowing import narrow
+from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, Region
+from gpverify.numeric.sampling.solve import (
+    Unknown,
+    UnsolvableError,
+    ground,
+    ground_integer,
+    indices_of,
+    member,
+)
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.rewriting import families, substitute
+from gpverify.syntax.terms import (
+    OO,
+    TRUE,
+    And,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    Integral,
+    IsInteger,
+    Iterated,
+    Limit,
+    Node,
+    Not,
+    Number,
+    Or,
+    Symbol,
+    Term,
+    as_term,
+)
+
+_INFINITE = OO, -OO
+
+
+def is_costly(node: Node) -> bool:
+    """Whether it holds an integral, a series or a limit."""
+    return any(
+        isinstance(part, Integral | Limit) or (isinstance(part, Iterated) and _is_endless(part))
+        for part in node.walk()
+    )
+
+
+def _is_endless(binder: Iterated | ForAll) -> bool:
+    return binder.lower in _INFINITE or binder.upper in _INFINITE
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A hypothesis about all members of families.
+
+    If its members all have the bound variables as their indices, `order` gives the place of each
+    variable among them. `region` is set if it only bounds a member.
+    """
+
+    binders: tuple[ForAll, ...]
+    body: Condition
+    families: frozenset[str]
+    order: tuple[int, ...] | None = None
+    region: Region | None = None
+
+    def _covers(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
+        for binder, index in zip(self.binders, indices, strict=True):
+            try:
+                if binder.lower not in _INFINITE and index < ground_integer(binder.lower, values):
+                    return False
+                if binder.upper not in _INFINITE and index > ground_integer(binder.upper, values):
+                    return False
+            except UnsolvableError:
+                return True  # to obey the rule needlessly does no harm
+            if binder is not self.binders[-1]:
+                values = ChainMap({binder.var: Fraction(index)}, cast(dict[Unknown, Exact], values))
+        return True
+
+    def applies(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
+        """Whether a rule with an `order` speaks of the members with these indices."""
+        assert self.order is not None
+        return len(indices) == len(self.order) and self._covers(
+            [indices[at] for at in self.order], values
+        )
+
+    def instances(
+        self, near: Iterable[tuple[int, ...]], values: Mapping[Unknown, Exact]
+    ) -> list[Condition]:
+        """The body wherever it may speak of members with the indices in `near`."""
+        names = [binder.var.name for binder in self.binders]
+        choices: Iterable[tuple[int, ...]]
+        if (order := self.order) is not None:
+            choices = dict.fromkeys(
+                tuple(each[at] for at in order) for each in near if len(each) == len(order)
+            )
+        else:
+            around = {index + shift for each in near for index in each for shift in (-1, 0, 1)}
+            choices = product(sorted(around), repeat=len(names))
+        return [
+            substitute(self.body, dict(zip(names, map(as_term, indices), strict=True)))
+            for indices in choices
+            if self._covers(indices, values)
+        ]
+
+    @property
+    def whole(self) -> Condition | None:
+        """The rule as one condition, if its ranges are finite."""
+        condition = self.body
+        for binder in reversed(self.binders):
+            if _is_endless(binder):
+                return None
+            condition = ForAll(binder.var, condition, binder.lower, binder.upper)
+        return condition
+
+
+def _conjuncts(
+    condition: Condition, binders: tuple[ForAll, ...] = ()
+) -> Iterator[tuple[tuple[ForAll, ...], Condition]]:
+    match condition:
+        case And(parts):
+            for part in parts:
+                yield from _conjuncts(part, binders)
+        case ForAll(_, body):
+            yield from _conjuncts(body, (*binders, condition))
+        case Not(Not(part)):
+            yield from _conjuncts(part, binders)
+        case Not(Or(parts)):
+            yield from _conjuncts(And(tuple(map(Not, parts))), binders)
+        case Not(ForAll(_, _, lower, upper) as denied) if not _is_endless(denied):
+            yield binders, lower <= upper
+            yield binders, condition
+        case Defined(term):
+            for need in _needs(term):
+                yield from _conjuncts(need, binders)
+            yield binders, condition
+        case _:
+            yield binders, condition
+
+
+def _needs(term: Term) -> Iterator[Condition]:
+    """Conditions without which the term is undefined. They steer the choice of values."""
+    if isinstance(term, Apply):
+        for arg in term.args:
+            yield from _needs(arg)
+        if term.op in ("log", "sqrt", "logb", "atanh", "erfinv") and not is_costly(term):
+            yield OPERATORS[term.op].domain(*term.args)
+
+
+def _bounded(condition: Condition) -> Unknown | None:
+    """The unknown, if the condition only makes it whole or compares it with a rational."""
+    match condition:
+        case IsInteger(Symbol() | Indexed() as unknown):
+            return unknown
+        case Compare(Symbol() | Indexed() as unknown, _, limit) | Compare(
+            limit, _, Symbol() | Indexed() as unknown
+        ):
+            try:
+                return unknown if isinstance(ground(limit, {}), Number) else None
+            except UnsolvableError:
+                return None
+    return None
+
+
+def _rule(binders: tuple[ForAll, ...], body: Condition) -> Rule:
+    variables = [binder.var for binder in binders]
+    used, *others = {part.indices for part in body.walk() if isinstance(part, Indexed)} or [()]
+    if others or len(used) != len(variables) or set(used) != set(variables):
+        return Rule(binders, body, families(body))
+    region, subject = None, _bounded(body)
+    if isinstance(subject, Indexed):
+        at_one: dict[Unknown, Exact] = dict.fromkeys(variables, Fraction(1))
+        region = narrow(body, member(subject.name, (1,) * len(used)), at_one, lambda _: ANYTHING)
+    return Rule(binders, body, families(body), tuple(map(used.index, variables)), region)
+
+
+def names_in(node: Node) -> frozenset[str]:
+    """The free symbols and, marked to tell them apart, the families."""
+    return node.free | {f"{family}[]" for family in families(node)}
+
+
+def separate(
+    hypotheses: Sequence[Condition], subject: Node
+) -> tuple[list[Condition], list[Condition]]:
+    """The hypotheses that bear on the subject, also through each other, and the rest."""
+    names = [names_in(hypothesis) for hypothesis in hypotheses]
+    reached = names_in(subject)
+    while (wider := reached.union(*[n for n in names if n & reached])) != reached:
+        reached = wider
+    paired = list(zip(hypotheses, names, strict=True))
+    return [h for h, n in paired if n & reached], [h for h, n in paired if not n & reached]
+
+
+class Domain:
+    """The points that satisfy the hypotheses, with a value for each symbol of `subject`.
+
+    `symbols` are in the order in which they get values, and `written` in that of the text.
+    `bounds` holds the region of each. `constraints` are the hypotheses that say more.
+    `exceptions` are the conditions on all indices that some index has to break.
+    """
+
+    def __init__(self, hypotheses: Sequence[Condition], subject: Node = TRUE) -> None:
+        nodes = [*hypotheses, subject]
+        parts = [part for node in nodes for part in node.walk()]
+        free = frozenset[str]().union(*[node.free for node in nodes])
+        symbols = list(dict.fromkeys(p for p in parts if isinstance(p, Symbol) and p.name in free))
+        members = [part for part in parts if isinstance(part, Indexed)]
+        self.families = {part.name: len(part.indices) for part in members}
+        self.costly = any(map(is_costly, nodes))
+        # A hypothesis about x_t is false unless t is whole. The subject restricts nothing.
+        indices = {
+            index
+            for hypothesis in hypotheses
+            for part in hypothesis.walk()
+            if isinstance(part, Indexed) and part.free <= hypothesis.free
+            for index in part.indices
+        }
+        self.bounds = {s: INTEGERS if s in indices else ANYTHING for s in symbols}
+        self.rules: list[Rule] = []
+        self.constraints: list[Condition] = []
+        for binders, body in dict.fromkeys(c for h in hypotheses for c in _conjuncts(h)):
+            if binders:
+                self.rules.append(_rule(binders, body))
+            elif isinstance(subject := _bounded(body) or TRUE, Symbol):
+                self._tighten(body)
+            else:
+                self.constraints.append(body)
+        for constraint in self.constraints * 2:
+            self._tighten(constraint)
+        denials = [c.part for c in self.constraints if isinstance(c, Not)]
+        self.exceptions = [part for part in denials if isinstance(part, ForAll)]
+        self.most_terms = self._most_terms(parts)
+        self.definitions = self._definitions()
+        self.written = symbols
+        self.symbols = sorted(symbols, key=self._rank)
+        self.lengths = [s for s in self.symbols if s.name in self.most_terms]
+
+    def _most_terms(self, parts: list[Node]) -> dict[str, int]:
+        """How large each symbol or family may be that sets the length of a sum or product."""
+        most: dict[str, int] = {}
+        tied = families(And(tuple(self.constraints)))
+        for part in parts:
+            if isinstance(part, Iterated | ForAll) and not _is_endless(part):
+                nested = any(isinstance(inner, Iterated) for inner in part.body.walk())
+                limit = 40 if nested or self.costly or families(part) else 1000
+                if families(part) and (nested or families(part.upper) or families(part) & tied):
+                    limit = 12  # the work of building such data grows with the square
+                for name in sorted(names_in(part.lower) | names_in(part.upper)):
+                    most[name] = min(limit, most.get(name, limit))
+        return most
+
+    def _tighten(self, condition: Condition) -> None:
+        for name in sorted(condition.free):
+            symbol = Symbol(name)
+            self.bounds[symbol] &= narrow(condition, symbol, {}, self.region)
+
+    def _definitions(self) -> dict[Symbol, Term]:
+        """The symbols that a hypothesis equates with a formula, which take their values last."""
+        found: dict[Symbol, Term] = {}
+        for constraint in self.constraints:
+            match constraint:
+                case Compare(Symbol(name) as symbol, "=", term) | Compare(
+                    term, "=", Symbol(name) as symbol
+                ) if name not in term.free and name not in self.most_terms:
+                    found.setdefault(symbol, term)
+        return found
+
+    def _rank(self, symbol: Symbol) -> tuple[bool, ...]:
+        whole = self.bounds[symbol].integer
+        return symbol in self.definitions, not whole, symbol.name not in self.most_terms
+
+    def longest(self, unknown: Unknown) -> int | None:
+        """How large the unknown may be, if it sets the length of a sum or product."""
+        return self.most_terms.get(unknown.name + "[]" * isinstance(unknown, Indexed))
+
+    def region(self, unknown: Unknown, values: Mapping[Unknown, Exact] | None = None) -> Region:
+        """What simple bounds allow."""
+        if isinstance(unknown, Symbol):
+            return self.bounds[unknown]
+        region, indices = ANYTHING, indices_of(unknown)
+        for rule in self.rules:
+            if (
+                rule.region
+                and unknown.name in rule.families
+                and rule.applies(indices, values or {})
+            ):
+                region = rule.region if region is ANYTHING else region & rule.region
+        return region

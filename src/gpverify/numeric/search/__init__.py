@@ -1,0 +1,1 @@
+"""Where to look for a failure, and how to simplify the one that is found."""
