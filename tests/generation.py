@@ -14,7 +14,7 @@ from random import Random
 
 from formulas import sequent
 
-from gpverify.kernel.algebra import normal_form, simplified
+from gpverify.kernel.algebra.rules import normal_form, simplified
 from gpverify.kernel.theorem import Exhausted, Rejected
 from gpverify.syntax.statements import Goal
 from gpverify.tactics.prove import context_of

@@ -14,13 +14,13 @@ from gpverify.audit import verdicts
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.kernel import logic
-from gpverify.kernel.algebra import algebra
-from gpverify.kernel.conditions import arithmetic, evident
-from gpverify.kernel.derivatives import locally
-from gpverify.kernel.limits import limit
-from gpverify.kernel.measure import conclude
-from gpverify.kernel.measure_continuity import borel, continuous
-from gpverify.kernel.polynomials import structure
+from gpverify.kernel.algebra.polynomials import structure
+from gpverify.kernel.algebra.rules import algebra
+from gpverify.kernel.calculus.derivatives import locally
+from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.measure.continuity import borel, continuous
+from gpverify.kernel.measure.rules import conclude
+from gpverify.kernel.side_conditions.definedness import arithmetic, evident
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.claims import Reading

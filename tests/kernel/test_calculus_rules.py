@@ -5,9 +5,8 @@ from dataclasses import replace
 import pytest
 
 from gpverify.kernel.binders import enter
-from gpverify.kernel.conditions import evident, provable
-from gpverify.kernel.derivatives import derivative, differentiable, locally
-from gpverify.kernel.integrals import (
+from gpverify.kernel.calculus.derivatives import derivative, differentiable, locally
+from gpverify.kernel.calculus.integrals import (
     converges,
     fundamental,
     interchange,
@@ -19,7 +18,8 @@ from gpverify.kernel.integrals import (
     substitution,
     telescope,
 )
-from gpverify.kernel.limits import limit
+from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.side_conditions.definedness import evident, provable
 from gpverify.kernel.theorem import Rejected
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, sqrt
 from gpverify.syntax.terms import (

@@ -7,9 +7,9 @@ import pytest
 from formulas import formula, sequent
 
 from gpverify.kernel import logic
-from gpverify.kernel.algebra import algebra, compare, normal_form
+from gpverify.kernel.algebra.rules import algebra, compare, normal_form
 from gpverify.kernel.binders import canonical, enter
-from gpverify.kernel.conditions import arithmetic, evident
+from gpverify.kernel.side_conditions.definedness import arithmetic, evident
 from gpverify.kernel.termwise import cauchy_schwarz, congruence, partial_sum, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS

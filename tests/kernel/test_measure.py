@@ -17,7 +17,7 @@ from gpverify import (
     sums_to_one,
 )
 from gpverify.kernel import logic
-from gpverify.kernel.measure import conclude
+from gpverify.kernel.measure.rules import conclude
 from gpverify.kernel.theorem import Rejected, Theorem
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import TRUE

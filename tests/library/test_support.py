@@ -3,7 +3,7 @@ import pytest
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.audit.verdicts import judge
-from gpverify.kernel.measure_continuity import continuous
+from gpverify.kernel.measure.continuity import continuous
 from gpverify.kernel.theorem import Context, Rejected
 from gpverify.library import distributions as laws
 from gpverify.syntax.claims import Reading

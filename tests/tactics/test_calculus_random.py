@@ -9,7 +9,7 @@ from gpverify.kernel.theorem import Exhausted, Rejected
 from gpverify.numeric.evaluation.decide import Point, decide
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import OO, TRUE, Derivative, Integral, Limit, Sum, Symbol, as_term
-from gpverify.tactics.calculus import analyse
+from gpverify.tactics.calculus.dispatch import analyse
 from gpverify.tactics.prove import context_of
 
 x, a = Symbol("x"), Symbol("a")

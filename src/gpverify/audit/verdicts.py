@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
-from gpverify.kernel.numbers import literal
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
@@ -186,7 +186,7 @@ def _judge_counterexample(evidence: Evidence, proved: bool) -> Judgement:
 
 
 def _judge_structure(statement: Structural, task: Task) -> Judgement:
-    from gpverify.kernel.measure_continuity import held
+    from gpverify.kernel.measure.continuity import held
     from gpverify.tactics.measure import derive
 
     domain = Proposition(TRUE, statement.hypotheses).goal()

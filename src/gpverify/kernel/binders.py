@@ -61,7 +61,9 @@ def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, 
         case ForAll(var, _, lower, upper):
             return context.assume(in_range(var, lower, upper)), node
         case Integral(var, _, lower, upper):
-            from gpverify.kernel.solver import entails  # which enters binders to find their signs
+            from gpverify.kernel.side_conditions.solver import (
+                entails,  # which enters binders to find their signs
+            )
 
             forward, backward = between(var, lower, upper), between(var, upper, lower)
             if entails(context, ascending(node)):

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import TypeVar, cast
 
 from gpverify.kernel.binders import canonical, enter, in_range
-from gpverify.kernel.conditions import provable, require
-from gpverify.kernel.solver import entails
+from gpverify.kernel.side_conditions.definedness import provable, require
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule, sides
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.facts import FACTS, Fact

@@ -1,7 +1,7 @@
 """A finite sum or product does not depend on the order of its terms."""
 
 from gpverify.kernel.binders import in_range, is_finite
-from gpverify.kernel.conditions import require
+from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Rejected, rule
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.terms import (

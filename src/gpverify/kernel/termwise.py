@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from gpverify.kernel.binders import ascending, enter, is_finite
-from gpverify.kernel.conditions import provable, require
 from gpverify.kernel.logic import expect
+from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
 from gpverify.library.elementary import CAUCHY_SCHWARZ
 from gpverify.syntax.rewriting import fresh, substitute

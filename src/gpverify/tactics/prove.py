@@ -10,7 +10,7 @@ from importlib import import_module
 from types import MappingProxyType
 
 from gpverify.kernel import logic
-from gpverify.kernel.solver import entails
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Exhausted, Point, Rejected, Session, Theorem
 from gpverify.syntax.claims import Hints
 from gpverify.syntax.statements import Goal
@@ -84,4 +84,4 @@ def _as_proved(theorem: Theorem, context: Context, values: Mapping[str, Term]) -
 
 
 def _analyse(context: Context, node: Term) -> Theorem | None:
-    return import_module("gpverify.tactics.calculus").analyse(context, node)  # type: ignore[no-any-return]
+    return import_module("gpverify.tactics.calculus.dispatch").analyse(context, node)  # type: ignore[no-any-return]

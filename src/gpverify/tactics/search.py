@@ -11,11 +11,11 @@ from itertools import chain
 from typing import TypeAlias
 
 from gpverify.kernel import logic
-from gpverify.kernel.algebra import algebra, compare, normal_form, residue
+from gpverify.kernel.algebra.rules import algebra, compare, normal_form, residue
 from gpverify.kernel.binders import canonical, enter, height, is_finite, open_parts
-from gpverify.kernel.conditions import arithmetic, evident, require
-from gpverify.kernel.smtlib import compared_terms
-from gpverify.kernel.solver import entails
+from gpverify.kernel.side_conditions.definedness import arithmetic, evident, require
+from gpverify.kernel.side_conditions.smtlib import compared_terms
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem, sides
 from gpverify.syntax.claims import Hints
 from gpverify.syntax.rewriting import families
@@ -36,11 +36,11 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
-from gpverify.tactics import totals
-from gpverify.tactics.citing import angle_sums, gamma_bounds, sum_bounds
+from gpverify.tactics import termwise
+from gpverify.tactics.case_splits import split
+from gpverify.tactics.inequalities import angle_sums, gamma_bounds, sum_bounds
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.permutations import reorderings
-from gpverify.tactics.splits import split
 
 Attempt: TypeAlias = Callable[[], Theorem]
 DEPTH = 5  # nested case splits, inductions and steps under a binder
@@ -173,11 +173,11 @@ class Search:
         if any(exponent.offset.denominator == 2 for powers, _ in left for _, exponent in powers):
             yield partial(compare, context, goal, "squares")
         if height(goal):
-            relate = import_module("gpverify.tactics.calculus").relate
+            relate = import_module("gpverify.tactics.calculus.dispatch").relate
             yield lambda: finish([list(relate(context, lhs, rhs))])
-            yield partial(finish, totals.reindexed(context, goal))
-            if self.lemmas or totals.hides_cases(context, left.term):
-                yield partial(finish, totals.links(context, goal, self._below))
+            yield partial(finish, termwise.reindexed(context, goal))
+            if self.lemmas or termwise.hides_cases(context, left.term):
+                yield partial(finish, termwise.links(context, goal, self._below))
 
     def _inequality(self, context: Context, goal: Compare) -> Iterator[Attempt]:
         yield partial(_concluding, context, goal, [gamma_bounds(context, goal)])
@@ -186,7 +186,7 @@ class Search:
         yield partial(arithmetic, context, goal, sharp=True)
         yield partial(compare, context, goal, "plain", sharp=True)
         if height(goal):
-            yield partial(_concluding, context, goal, totals.links(context, goal, self._below))
+            yield partial(_concluding, context, goal, termwise.links(context, goal, self._below))
             yield partial(_concluding, context, goal, sum_bounds(context, goal))
 
     def _indirect(self, context: Context, goal: Compare) -> Iterator[Attempt]:

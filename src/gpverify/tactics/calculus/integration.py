@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
-from gpverify.kernel.conditions import provable
-from gpverify.kernel.derivatives import differentiate
-from gpverify.kernel.integrals import (
+from gpverify.kernel.calculus.derivatives import differentiate
+from gpverify.kernel.calculus.growth import Undecided
+from gpverify.kernel.calculus.integrals import (
     converges,
     fundamental,
     linear,
@@ -18,9 +18,9 @@ from gpverify.kernel.integrals import (
     split,
     substitution,
 )
-from gpverify.kernel.limits import Approach
-from gpverify.kernel.scales import Undecided
-from gpverify.kernel.solver import entails
+from gpverify.kernel.calculus.limits import Approach
+from gpverify.kernel.side_conditions.definedness import provable
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import add_all, substitute
@@ -37,8 +37,8 @@ from gpverify.syntax.terms import (
     TermLike,
     as_term,
 )
-from gpverify.tactics.antiderivatives import antiderivative
-from gpverify.tactics.shapes import (
+from gpverify.tactics.calculus.antiderivatives import antiderivative
+from gpverify.tactics.calculus.shapes import (
     Citation,
     NoClosedForm,
     Shape,
@@ -49,7 +49,7 @@ from gpverify.tactics.shapes import (
     resolved,
     shape_of,
 )
-from gpverify.tactics.views import Monomial, coefficients, factors, is_zero, simplified
+from gpverify.tactics.monomials import Monomial, coefficients, factors, is_zero, simplified
 
 DEPTH = 7  # of substitutions and splits
 SHIFTED = ("rgamma", "digamma", "polygamma")  # their normal forms bring factors that mislead

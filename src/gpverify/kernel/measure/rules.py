@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from gpverify.kernel import measure_continuity
 from gpverify.kernel.binders import enter
-from gpverify.kernel.conditions import require
-from gpverify.kernel.measure_continuity import Missing, about, held
-from gpverify.kernel.measure_premises import (
+from gpverify.kernel.measure import continuity
+from gpverify.kernel.measure.continuity import Missing, about, held
+from gpverify.kernel.measure.premises import (
     RULES,
     Premises,
     Supply,
@@ -14,6 +13,7 @@ from gpverify.kernel.measure_premises import (
     reads_sample,
     structural,
 )
+from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.rewriting import fresh, substitute
@@ -256,9 +256,9 @@ def conclude(context: Context, claim: Property, supply: Supply) -> Theorem:
         return RULES[claim.kind](context, claim, supply)
     assert claim.parameter is not None
     if claim.kind == "Borel":
-        return measure_continuity.borel(context, claim.term, claim.parameter)
+        return continuity.borel(context, claim.term, claim.parameter)
     if claim.kind == "continuous":
-        return measure_continuity.continuous(context, claim.term, *claim.variables)
+        return continuity.continuous(context, claim.term, *claim.variables)
     raise Rejected(f"no rule concludes a property of the kind {claim.kind}")
 
 

@@ -7,7 +7,7 @@ from itertools import combinations, islice, product
 from typing import TypeAlias
 
 from gpverify.kernel import logic
-from gpverify.kernel.algebra import algebra, simplified, vanishes
+from gpverify.kernel.algebra.rules import algebra, simplified, vanishes
 from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
 from gpverify.kernel.termwise import congruence, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Theorem
@@ -31,7 +31,7 @@ from gpverify.syntax.terms import (
     Sum,
     Term,
 )
-from gpverify.tactics.views import monomials
+from gpverify.tactics.monomials import monomials
 
 Prover: TypeAlias = Callable[[Context, Condition], Theorem]
 MAX_PAIRS = 4

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from gpverify.kernel.algebra import simplified
-from gpverify.kernel.solver import holds
+from gpverify.kernel.algebra.rules import simplified
+from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Rejected
 from gpverify.syntax.terms import ONE, ZERO, Number, Term, as_term
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from gpverify.kernel.derivatives import differentiate
-from gpverify.kernel.solver import entails
+from gpverify.kernel.calculus.derivatives import differentiate
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected
 from gpverify.library.functions import atan, cos, sin
 from gpverify.syntax.operators import OPERATORS, exp, log, sqrt
 from gpverify.syntax.rewriting import add_all
 from gpverify.syntax.terms import ONE, PI, ZERO, Apply, Symbol, Term
-from gpverify.tactics.shapes import Shape, affine, decompose, equals, natural, shape_of
-from gpverify.tactics.views import coefficients, simplified
+from gpverify.tactics.calculus.shapes import Shape, affine, decompose, equals, natural, shape_of
+from gpverify.tactics.monomials import coefficients, simplified
 
 DEPTH = 10  # of integrations by parts
 SIMPLER_DERIVED = ("log", "atan", "asin", "erf", "erfc")

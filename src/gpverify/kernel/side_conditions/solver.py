@@ -7,8 +7,6 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Any, TypeAlias
 
-from gpverify.kernel import axioms
-from gpverify.kernel.axioms import implies
 from gpverify.kernel.binders import (
     ascending,
     enter,
@@ -18,9 +16,18 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
-from gpverify.kernel.domains import local_domain, premises
-from gpverify.kernel.signs import CLOSED_ON_INTEGERS, SIGNS, about, at_a_glance, is_integer, sign
-from gpverify.kernel.smtlib import (
+from gpverify.kernel.side_conditions import axioms
+from gpverify.kernel.side_conditions.axioms import implies
+from gpverify.kernel.side_conditions.domains import local_domain, premises
+from gpverify.kernel.side_conditions.signs import (
+    CLOSED_ON_INTEGERS,
+    SIGNS,
+    about,
+    at_a_glance,
+    is_integer,
+    sign,
+)
+from gpverify.kernel.side_conditions.smtlib import (
     Text,
     call,
     compared_terms,

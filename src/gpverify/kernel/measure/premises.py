@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gpverify.kernel.binders import is_infinite
-from gpverify.kernel.conditions import provable
-from gpverify.kernel.measure_continuity import Missing, about, held
+from gpverify.kernel.measure.continuity import Missing, about, held
+from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.structure import Holds, Kind, Property, Space

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from gpverify.kernel.binders import is_finite, is_infinite, symbols
-from gpverify.kernel.numbers import literal
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, Rejected, conjuncts
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (

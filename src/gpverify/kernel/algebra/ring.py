@@ -5,9 +5,8 @@ from fractions import Fraction
 from functools import reduce
 from math import floor, gcd, lcm
 
-from gpverify.kernel.factoring import Sparse, irreducible_factors, primes, quotient
-from gpverify.kernel.numbers import is_small_power
-from gpverify.kernel.polynomials import (
+from gpverify.kernel.algebra.factoring import Sparse, irreducible_factors, primes, quotient
+from gpverify.kernel.algebra.polynomials import (
     MINUS_ONE,
     NOTHING,
     UNIT,
@@ -20,7 +19,8 @@ from gpverify.kernel.polynomials import (
     single,
     total,
 )
-from gpverify.kernel.solver import holds
+from gpverify.kernel.side_conditions.numbers import is_small_power
+from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS, log
 from gpverify.syntax.rewriting import multiply_all

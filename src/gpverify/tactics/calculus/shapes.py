@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gpverify.kernel.binders import is_finite, open_parts
-from gpverify.kernel.conditions import analysis
-from gpverify.kernel.integrals import stated
+from gpverify.kernel.calculus.integrals import stated
 from gpverify.kernel.logic import instance
+from gpverify.kernel.side_conditions.definedness import analysis
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.operators import log
@@ -25,7 +25,7 @@ from gpverify.syntax.terms import (
     TermLike,
     as_term,
 )
-from gpverify.tactics.views import Monomial, coefficients, constant, monomials
+from gpverify.tactics.monomials import Monomial, coefficients, constant, monomials
 
 
 class NoClosedForm(Rejected):

@@ -6,9 +6,8 @@ from functools import reduce
 from math import factorial
 from typing import cast
 
-from gpverify.kernel.conditions import provable, require
-from gpverify.kernel.derivatives import differentiate, near
-from gpverify.kernel.scales import (
+from gpverify.kernel.calculus.derivatives import differentiate, near
+from gpverify.kernel.calculus.growth import (
     FLAT,
     LINEAR,
     Expansion,
@@ -18,7 +17,8 @@ from gpverify.kernel.scales import (
     as_growth,
     as_scale,
 )
-from gpverify.kernel.solver import holds
+from gpverify.kernel.side_conditions.definedness import provable, require
+from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
 from gpverify.library.functions import (
     ABOVE_ZERO,

@@ -8,6 +8,16 @@ from fractions import Fraction
 from math import comb
 from typing import TYPE_CHECKING, TypeVar
 
+from gpverify.kernel.algebra.polynomials import (
+    NOTHING,
+    UNIT,
+    Base,
+    Poly,
+    Powers,
+    single,
+    structure,
+    total,
+)
 from gpverify.kernel.binders import (
     MINUS_OO,
     enter,
@@ -17,8 +27,7 @@ from gpverify.kernel.binders import (
     is_infinite,
     open_parts,
 )
-from gpverify.kernel.conditions import provable
-from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, Powers, single, structure, total
+from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import (
     add_all,
@@ -51,7 +60,7 @@ from gpverify.syntax.terms import (
 )
 
 if TYPE_CHECKING:
-    from gpverify.kernel.normal import Normaliser
+    from gpverify.kernel.algebra.normal import Normaliser
 
 B = TypeVar("B", bound=Binder)
 MAX_WRITTEN_OUT, MAX_PEELED, MAX_DEGREE = 120, 6, 12

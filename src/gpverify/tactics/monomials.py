@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gpverify.kernel.algebra import simplified as simplified
-from gpverify.kernel.algebra import vanishes
-from gpverify.kernel.normal import normaliser
-from gpverify.kernel.polynomials import NOTHING, Base, Poly, Powers
+from gpverify.kernel.algebra.normal import normaliser
+from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers
+from gpverify.kernel.algebra.rules import simplified as simplified
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import Symbol, Term
 

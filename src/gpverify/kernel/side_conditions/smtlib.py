@@ -9,9 +9,9 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from gpverify.kernel.algebra.polynomials import structure
 from gpverify.kernel.binders import canonical
-from gpverify.kernel.numbers import literal
-from gpverify.kernel.polynomials import structure
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.syntax.operators import OPERATORS, exp
 from gpverify.syntax.terms import (
     EULER,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gpverify.kernel.algebra import residue
+from gpverify.kernel.algebra.rules import residue
 from gpverify.kernel.binders import height, is_finite, open_parts
-from gpverify.kernel.conditions import provable
-from gpverify.kernel.domains import guard_domain
-from gpverify.kernel.solver import entails
+from gpverify.kernel.side_conditions.definedness import provable
+from gpverify.kernel.side_conditions.domains import guard_domain
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import (
     ONE,

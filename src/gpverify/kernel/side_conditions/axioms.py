@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from gpverify.kernel.numbers import literal
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.syntax.terms import (
     PI,
     And,

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from gpverify.kernel import sums
+from gpverify.kernel.algebra import sums
+from gpverify.kernel.algebra.identities import definition, reduction
+from gpverify.kernel.algebra.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
+from gpverify.kernel.algebra.ring import Ring
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
-from gpverify.kernel.conditions import analysis, provable
-from gpverify.kernel.domains import guard_domain, premises
-from gpverify.kernel.functions import definition, reduction
-from gpverify.kernel.numbers import literal
-from gpverify.kernel.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
-from gpverify.kernel.ring import Ring
-from gpverify.kernel.signs import sign
-from gpverify.kernel.solver import holds
+from gpverify.kernel.side_conditions.definedness import analysis, provable
+from gpverify.kernel.side_conditions.domains import guard_domain, premises
+from gpverify.kernel.side_conditions.numbers import literal
+from gpverify.kernel.side_conditions.signs import sign
+from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all, families, substitute

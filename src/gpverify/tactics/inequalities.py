@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 from gpverify.kernel.binders import canonical, is_finite, open_parts, symbols
 from gpverify.kernel.logic import instance
-from gpverify.kernel.numbers import literal
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
@@ -15,7 +15,7 @@ from gpverify.library.facts import Fact
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import ONE, Apply, Compare, Node, Sum, Term
-from gpverify.tactics.views import monomials
+from gpverify.tactics.monomials import monomials
 
 MAX_PAIRS = 3
 

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import TypeGuard
 
 from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
-from gpverify.kernel.conditions import analysis, evident, provable
-from gpverify.kernel.derivatives import derivative, differentiable, locally
-from gpverify.kernel.integrals import (
+from gpverify.kernel.calculus.derivatives import derivative, differentiable, locally
+from gpverify.kernel.calculus.growth import Undecided
+from gpverify.kernel.calculus.integrals import (
     fundamental,
     interchange,
     linear,
@@ -19,10 +19,10 @@ from gpverify.kernel.integrals import (
     stated,
     substitution,
 )
-from gpverify.kernel.limits import limit
+from gpverify.kernel.calculus.limits import limit
 from gpverify.kernel.logic import cases, cut, transitive
-from gpverify.kernel.scales import Undecided
-from gpverify.kernel.solver import entails
+from gpverify.kernel.side_conditions.definedness import analysis, evident, provable
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
@@ -43,10 +43,17 @@ from gpverify.syntax.terms import (
     Term,
     TermLike,
 )
-from gpverify.tactics.integration import Change, changed, integrate
-from gpverify.tactics.shapes import Citation, NoClosedForm, affine, decompose, is_analytic, resolved
-from gpverify.tactics.summation import reindexed, summate
-from gpverify.tactics.views import is_zero, simplified
+from gpverify.tactics.calculus.integration import Change, changed, integrate
+from gpverify.tactics.calculus.shapes import (
+    Citation,
+    NoClosedForm,
+    affine,
+    decompose,
+    is_analytic,
+    resolved,
+)
+from gpverify.tactics.calculus.summation import reindexed, summate
+from gpverify.tactics.monomials import is_zero, simplified
 
 MOST_SPLITS = 2  # nested case splits on the sign of a constant
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gpverify.kernel.binders import enter
-from gpverify.kernel.conditions import require
+from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
 from gpverify.library.functions import REDUCTIONS, SMOOTH
 from gpverify.syntax.operators import log

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from math import comb
 
 from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
-from gpverify.kernel.conditions import evident, provable
-from gpverify.kernel.integrals import converges, linear, pieces_of, shift, split, telescope
-from gpverify.kernel.solver import entails
+from gpverify.kernel.calculus.integrals import converges, linear, pieces_of, shift, split, telescope
+from gpverify.kernel.side_conditions.definedness import evident, provable
+from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.operators import rgamma
@@ -27,8 +27,15 @@ from gpverify.syntax.terms import (
     TermLike,
     as_term,
 )
-from gpverify.tactics.shapes import Citation, NoClosedForm, affine, equals, natural, resolved
-from gpverify.tactics.views import Monomial, constant, factors, is_zero, monomials, simplified
+from gpverify.tactics.calculus.shapes import (
+    Citation,
+    NoClosedForm,
+    affine,
+    equals,
+    natural,
+    resolved,
+)
+from gpverify.tactics.monomials import Monomial, constant, factors, is_zero, monomials, simplified
 
 MOST_PEELED = 4  # terms added to a sum, or taken off, to reach a known one
 MOST_DEGREE = 8  # of a polynomial weight

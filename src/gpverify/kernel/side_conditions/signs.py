@@ -14,8 +14,8 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
-from gpverify.kernel.domains import premises
-from gpverify.kernel.numbers import literal
+from gpverify.kernel.side_conditions.domains import premises
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (

@@ -1,0 +1,1 @@
+"""The rules for continuity, measurability, probability kernels and Bayes' theorem."""

@@ -1,0 +1,1 @@
+"""Whether a term is defined, and whether a condition follows from the hypotheses."""

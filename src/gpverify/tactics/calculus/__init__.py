@@ -1,0 +1,1 @@
+"""The search for the values of integrals, series, derivatives and limits."""
