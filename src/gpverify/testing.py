@@ -15,20 +15,20 @@ from typing import TYPE_CHECKING, Any
 from gpverify.authoring.chains import Argument
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.numeric.check import samples_of
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
+from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
 from gpverify.numeric.sampling.draws import seeded_draw
 from gpverify.numeric.sampling.narrowing import approximate
-from gpverify.numeric.sampling.sample import Plan, Sample
-from gpverify.numeric.sampling.solve import (
+from gpverify.numeric.sampling.sample import PointRequest, Sample
+from gpverify.numeric.sampling.unknowns import (
     Unknown,
     UnsolvableError,
-    ground_integer,
     indices_of,
+    integer_value,
     member,
 )
-from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
-from gpverify.numeric.search.critical_points import root_plans
+from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
+from gpverify.numeric.search.critical_points import root_requests
 from gpverify.numeric.search.shrinking import shrink
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import families, unfold
@@ -104,9 +104,13 @@ class _Subject:
             if isinstance(part, Iterated | ForAll) and families(part)
         ]
 
-    def special_plans(self) -> list[Plan]:
+    def special_plans(self) -> list[PointRequest]:
         domain = self.domain
-        return [*boundary_plans(domain), *root_plans(domain, self.defined), *further_plans(domain)]
+        return [
+            *boundary_requests(domain),
+            *root_requests(domain, self.defined),
+            *further_requests(domain),
+        ]
 
     def number(self, sample: Sample, unknown: Unknown) -> int | float:
         value: Exact = sample.read(unknown)
@@ -123,7 +127,7 @@ class _Subject:
         for binder in self._ranges:  # also the members that a filter or a guard passes over
             with suppress(UnsolvableError):
                 first, last = (
-                    ground_integer(end, sample.values) for end in (binder.lower, binder.upper)
+                    integer_value(end, sample.values) for end in (binder.lower, binder.upper)
                 )
                 for part in binder.walk():
                     if isinstance(part, Indexed) and part.indices == (binder.var,):
@@ -229,9 +233,10 @@ def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> float | Ex
 
 
 def _random(domain: Domain, examples: int, seed: int) -> Iterator[Sample]:
-    plans = Plan(style="wild"), Plan()
+    requests = PointRequest(style="wild"), PointRequest()
     drawn = (
-        plans[index % 2].sample(domain, seeded_draw(seed, index)) for index in range(20 * examples)
+        requests[index % 2].sample(domain, seeded_draw(seed, index))
+        for index in range(20 * examples)
     )
     return islice(filter(Sample.settle, drawn), examples)
 
@@ -242,11 +247,13 @@ def points(formula: Formula, *, given: Given = ()) -> "SearchStrategy[dict[str, 
 
     subject = _Subject(formula, given)
     special = strategies.sampled_from(subject.special_plans())
-    plans = strategies.one_of(strategies.just(Plan()), strategies.just(Plan(style="wild")), special)
+    requests = strategies.one_of(
+        strategies.just(PointRequest()), strategies.just(PointRequest(style="wild")), special
+    )
 
     @strategies.composite
     def point(draw: strategies.DrawFn) -> dict[str, Any]:
-        sample = draw(plans).sample(
+        sample = draw(requests).sample(
             subject.domain, lambda bound: draw(strategies.integers(0, bound - 1))
         )
         assume(sample.settle())

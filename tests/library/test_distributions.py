@@ -4,7 +4,7 @@ from scipy import stats
 from gpverify.kernel.theorem import Theorem
 from gpverify.library import distributions as laws
 from gpverify.library.conventions import CONVENTIONS
-from gpverify.numeric.evaluation.decide import Point, evaluate
+from gpverify.numeric.decide import Point, evaluate
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import Symbol, as_term

@@ -7,7 +7,7 @@ import pytest
 from gpverify.library import functions
 from gpverify.library.facts import FACTS
 from gpverify.numeric.check import check
-from gpverify.numeric.evaluation.decide import Point, evaluate
+from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.statements import Goal

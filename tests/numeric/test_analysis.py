@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gpverify.numeric.evaluation.decide import Point, decide, evaluate
+from gpverify.numeric.decide import Point, decide, evaluate
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, factorial, gamma, log, sqrt
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import (

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from gpverify.numeric.check import check
-from gpverify.numeric.evaluation.decide import Point, decide
+from gpverify.numeric.decide import Point, decide
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.operators import exp, log, sqrt
 from gpverify.syntax.statements import goal

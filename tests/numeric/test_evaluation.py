@@ -1,5 +1,6 @@
 """Closed forms and conditions at one point."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from types import SimpleNamespace
@@ -7,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 from flint import ctx
 
-from gpverify.numeric.arithmetic import mpmath_check
+from gpverify.numeric.arithmetic.functions import FUNCTIONS
 from gpverify.numeric.calculus.derivatives import closed_derivative
-from gpverify.numeric.evaluation.decide import Point, decide, evaluate
+from gpverify.numeric.decide import Point, decide, evaluate
+from gpverify.numeric.evaluation.compiler import compiled
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, sqrt
 from gpverify.syntax.terms import (
     ONE,
@@ -206,5 +208,8 @@ def test_the_cache_changes_neither_reads_nor_cost_nor_value():
 
 
 def test_a_value_that_mpmath_disputes_is_unknown(monkeypatch):
-    monkeypatch.setitem(mpmath_check.CONFIRMED, "gamma", lambda x: x)
-    assert "disagree" in evaluate(gamma(x), at(x="1/3")).reason
+    monkeypatch.setitem(FUNCTIONS, "gamma", replace(FUNCTIONS["gamma"], reference=lambda x: x))
+    compiled.cache_clear()
+    reason = evaluate(gamma(x), at(x="1/3")).reason
+    compiled.cache_clear()
+    assert "disagree" in reason

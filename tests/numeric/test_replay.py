@@ -3,7 +3,8 @@ from fractions import Fraction
 import pytest
 
 from gpverify.numeric.evidence import Witness
-from gpverify.numeric.replay import parse_assignments, plot, values_at
+from gpverify.numeric.plot import plot
+from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import read_value, write_value
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import exp, sqrt

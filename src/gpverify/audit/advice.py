@@ -7,7 +7,7 @@ from gpverify.audit.results import Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import claimed
 from gpverify.numeric.evidence import Effort
-from gpverify.numeric.replay import plot
+from gpverify.numeric.plot import plot
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.statements import Relation
 

@@ -64,7 +64,7 @@ def judge(task: Task, budget: Budget) -> Judgement:
         return Judgement(verdict="open", reason=reason, cause="direction of a divergence")
     elif task.expect_failure:
         judgement = _judge_counterexample(evidence, proved)
-    elif evidence.witness and (power := _odd_root(goal, evidence.witness)) is not None:
+    elif evidence.witness and (power := _odd_root(evidence.negative_base)) is not None:
         reason = f"{failure(evidence.witness)}; write {power} as a root if the real one is meant"
         return Judgement(verdict="open", reason=reason, cause="ambiguous notation")
     elif evidence.witness:
@@ -107,14 +107,11 @@ def _may_be_infinite(statement: Relation | Proposition, witness: Witness, budget
     return not values_at(finite, witness.values, budget.digits).holds
 
 
-def _odd_root(goal: Goal, witness: Witness) -> Term | None:
-    """The power at fault, if it is such as x^(1/3), which some authors allow for negative x."""
-    fault = witness.undefined or ""
-    for node in goal.conclusion.walk() if "a negative number to a power" in fault else ():
-        match node:
-            case Apply("pow", (_, exponent)) if (value := literal(exponent)) is not None:
-                if value.denominator % 2 and fault.startswith(f"{node} "):
-                    return node
+def _odd_root(power: Term | None) -> Term | None:
+    """The power, if it is such as x^(1/3), which some authors allow for negative x."""
+    match power:
+        case Apply("pow", (_, exponent)) if (value := literal(exponent)) is not None:
+            return power if value.denominator % 2 else None
     return None
 
 

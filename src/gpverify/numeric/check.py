@@ -6,17 +6,17 @@ from functools import lru_cache
 from itertools import chain, count, islice
 from math import ceil
 
-from gpverify.numeric.evaluation.decide import BUDGET, SCOUT_DIGITS, Exact, Truth, decide
+from gpverify.numeric.decide import OPERATIONS_PER_POINT, SCOUT_DIGITS, Exact, Truth, decide
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.replay import witness_at
 from gpverify.numeric.sampling.domain import Domain, separate
 from gpverify.numeric.sampling.draws import fixed_draw, seeded_draw
-from gpverify.numeric.sampling.sample import Enumeration, Plan, Sample, settled
-from gpverify.numeric.sampling.solve import Unknown
-from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
-from gpverify.numeric.search.critical_points import root_plans, scale_plans, unavoidable_zero
+from gpverify.numeric.sampling.sample import Enumeration, PointRequest, Sample, build_point
+from gpverify.numeric.sampling.unknowns import Unknown
+from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
+from gpverify.numeric.search.critical_points import root_requests, scale_requests, unavoidable_zero
 from gpverify.numeric.search.generic_points import generic_samples, whole_samples
-from gpverify.numeric.search.least_margin import least_slack
+from gpverify.numeric.search.least_margin import least_margin_requests
 from gpverify.numeric.search.precision import parting_digits
 from gpverify.numeric.search.shrinking import Failure, shrink
 from gpverify.numeric.tally import Tally
@@ -46,16 +46,20 @@ def check(
 @lru_cache(maxsize=256)
 def _has_point(hypotheses: tuple[Condition, ...]) -> bool:
     domain = Domain(hypotheses)
-    plans = chain(boundary_plans(domain), [Plan(style="positive"), Plan(style="wild")] * 20)
-    return any(sample.confirm() for sample in samples_of(domain, plans))
+    requests = chain(
+        boundary_requests(domain), [PointRequest(style="positive"), PointRequest(style="wild")] * 20
+    )
+    return any(sample.confirm() for sample in samples_of(domain, requests))
 
 
-def samples_of(domain: Domain, plans: Iterable[Plan]) -> Iterator[Sample]:
-    return filter(None, (settled(domain, plan, index) for index, plan in enumerate(plans)))
+def samples_of(domain: Domain, requests: Iterable[PointRequest]) -> Iterator[Sample]:
+    return filter(
+        None, (build_point(domain, request, index) for index, request in enumerate(requests))
+    )
 
 
 def judged(sample: Sample, conclusion: Condition, digits: int, budget: int) -> Truth | None:
-    """The truth of a conclusion at a settled point, or None if that proves not to be allowed."""
+    """The truth of a conclusion at a point, or None if that proves not to be allowed."""
     truth = decide(conclusion, sample.point, digits, budget)
     if not sample.confirm():
         return None
@@ -74,19 +78,19 @@ class _Search:
         self.failure: Failure | None = None
         self.exhaustive = False
         self.spent = self.wasted = 0
-        self.point_budget = BUDGET
+        self.point_budget = OPERATIONS_PER_POINT
 
     def run(self, candidates: Sequence[Mapping[str, Fraction]]) -> Evidence:
         domain, aimed = self.domain, self.effort.aimed
         reserve = max(2, self.effort.points // 5)  # of the points, for ordinary ones
         suggested = [
-            Plan({Symbol(n): x for n, x in c.items() if Symbol(n) in domain.bounds})
+            PointRequest({Symbol(n): x for n, x in c.items() if Symbol(n) in domain.bounds})
             for c in candidates
         ]
-        self.try_plans(chain(boundary_plans(domain), suggested), reserve)
+        self.try_requests(chain(boundary_requests(domain), suggested), reserve)
         if aimed:
-            self.try_plans(root_plans(domain, self.conclusion), reserve)
-            self.try_plans(further_plans(domain), reserve)
+            self.try_requests(root_requests(domain, self.conclusion), reserve)
+            self.try_requests(further_requests(domain), reserve)
         self.enumerate()
         self.fill()
         if aimed and not self.exhaustive:
@@ -115,7 +119,7 @@ class _Search:
         return truth
 
     def visit(self, sample: Sample, counted: bool = True) -> bool:
-        """Try a settled point. True if it agreed or is outside the domain."""
+        """Try a point. True if it agreed or is outside the domain."""
         if not self.domain.families and (known := self.seen.get(_key(sample))) is not None:
             return known
         # A rough look at an integral is far cheaper, and finds a failure just as surely.
@@ -141,12 +145,12 @@ class _Search:
             self.tally.pass_over(sample, reason)
         return agreed
 
-    def try_plans(self, plans: Iterable[Plan], reserve: int = 0) -> None:
-        """Past the points that count, an unproved step's plans are tried while a budget lasts."""
+    def try_requests(self, requests: Iterable[PointRequest], reserve: int = 0) -> None:
+        """Past the points that count, an unproved step's are tried while a budget lasts."""
         if self.stopped:
             return
         limit = self.spent + _STAGE_BUDGET
-        for sample in samples_of(self.domain, plans):
+        for sample in samples_of(self.domain, requests):
             counted = self.tally.points < self.effort.points - reserve
             if not counted and (self.spent > limit or not self.effort.aimed):
                 return
@@ -184,11 +188,11 @@ class _Search:
                 return
             # Wild points are the likeliest to be new, and also to be slow or undecided.
             wild = index % 2 and (misses > 3 or (aimed and self.tally.undecided < 4))
-            plan = Plan(style="wild" if wild else "positive" if index % 4 else "generic")
+            request = PointRequest(style="wild" if wild else "positive" if index % 4 else "generic")
             if wild and misses > 20 and index % 4 == 1:
-                plan = Plan(style="wild", reach=2 * wanted + misses)
+                request = PointRequest(style="wild", reach=2 * wanted + misses)
             draw = seeded_draw(self.effort.seed, index) if aimed else fixed_draw(index + 100)
-            sample, before = plan.sample(self.domain, draw), len(self.seen)
+            sample, before = request.sample(self.domain, draw), len(self.seen)
             if sample.settle():
                 self.visit(sample)
             misses += len(self.seen) == before
@@ -197,8 +201,8 @@ class _Search:
         """Look for an inequality's failure at extreme scales and where its margin is least."""
         relation = self.conclusion
         if isinstance(relation, Compare) and relation.op != "=" and self.holding:
-            self.try_plans(scale_plans(self.domain, relation))
-            self.try_plans(least_slack(relation, self.holding))
+            self.try_requests(scale_requests(self.domain, relation))
+            self.try_requests(least_margin_requests(relation, self.holding))
 
     def sharpen(self) -> None:
         for sample in dict.fromkeys(
@@ -207,15 +211,16 @@ class _Search:
             if not self.failure and (
                 digits := parting_digits(self.conclusion, sample.point, self.digits)
             ):
-                self.attempt(sample, digits, BUDGET)
+                self.attempt(sample, digits, OPERATIONS_PER_POINT)
 
     def evidence(self) -> Evidence:
         tally = self.tally
         counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
         if self.failure:
-            return Evidence(
-                "failed", *counts, witness=witness_at(self.conclusion, *self.shrunk(self.failure))
-            )
+            sample, truth = self.shrunk(self.failure)
+            power = truth.fault.culprit if truth.fault and truth.fault.negative_base else None
+            witness = witness_at(self.conclusion, sample, truth)
+            return Evidence("failed", *counts, witness=witness, negative_base=power)
         reason = self.doubt()
         return Evidence("undecided" if reason else "agreed", *counts, reason=reason)
 
@@ -246,7 +251,7 @@ class _Search:
             return self.attempt(sample, digits) if self.spent < limit else None
 
         sample, truth = shrink(failure, attempt)
-        final = self.attempt(sample, max(digits, self.digits), BUDGET)
+        final = self.attempt(sample, max(digits, self.digits), OPERATIONS_PER_POINT)
         return sample, final if final and final.holds is False else truth
 
 
@@ -268,7 +273,7 @@ def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
         # Sides that level off, such as Φ(z) and Φ(z + 1) far out, only seem to agree.
         unsure = sample and truth and truth.holds and not (truth.certain or domain.costly)
         if sample and unsure and (finer := parting_digits(goal.conclusion, sample.point, digits)):
-            return judged(sample, goal.conclusion, finer, BUDGET)
+            return judged(sample, goal.conclusion, finer, OPERATIONS_PER_POINT)
         return truth
 
     failed = undecided = 0

@@ -1,7 +1,10 @@
 """What the numeric check reports. Plain data, and cheap to import."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from gpverify.syntax.terms import Term
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Evidence:
     exhaustive: bool = False
     samples: dict[str, int] = field(default_factory=dict)
     witness: Witness | None = None
+    negative_base: "Term | None" = None  # such as x^(1/3), if that is what fails at the witness
     reason: str = ""
 
 

@@ -1,39 +1,33 @@
-"""Both sides at a point that is given as text, and along a line through it."""
+"""Both sides of a goal at one point, as text: a witness, or a point that a user gives."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import isfinite
 
 from flint import ctx
 
 from gpverify.numeric.arithmetic.reals import ball, known_sign
-from gpverify.numeric.evaluation.decide import (
-    SCOUT_DIGITS,
+from gpverify.numeric.decide import (
     Exact,
     Point,
     Truth,
     Value,
     decide,
-    evaluate,
 )
-from gpverify.numeric.evidence import Plot, Witness
-from gpverify.numeric.sampling.domain import Domain, separate
-from gpverify.numeric.sampling.narrowing import approximate
+from gpverify.numeric.evidence import Witness
+from gpverify.numeric.sampling.domain import Domain
 from gpverify.numeric.sampling.point_text import label, member_named, read_value, write_values
-from gpverify.numeric.sampling.sample import Plan, Sample, moved, settled
-from gpverify.numeric.sampling.solve import Unknown, indices_of, member
+from gpverify.numeric.sampling.sample import Sample
+from gpverify.numeric.sampling.unknowns import Unknown, indices_of, member
 from gpverify.numeric.search.precision import parting_digits
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.statements import Goal
-from gpverify.syntax.terms import And, Compare, Condition, ForAll, Or, Symbol
+from gpverify.syntax.terms import And, Compare, Condition, ForAll, Symbol
 
 _SHOWN_DIGITS, _MOST_SHOWN = 15, 120
 _GAP_BITS = 100_000
-_PLOT_POINTS, _COSTLY_PLOT_POINTS = 48, 12
-_PLOT_BUDGET = 50_000
 
 
 @dataclass(frozen=True)
@@ -133,7 +127,7 @@ def witness_at(conclusion: Condition, sample: Sample, truth: Truth) -> Witness:
 def _side_texts(conclusion: Condition, truth: Truth, digits: int) -> tuple[str, str]:
     """Both sides as fractions or both as decimals. A logical statement has no sides."""
     match conclusion, truth.lhs, truth.rhs:
-        case Compare() | And((Compare(_, "=", _), Or())), Value() as lhs, Value() as rhs:
+        case Compare(), Value() as lhs, Value() as rhs:
             if any(side.kind == "number" and side.exact is None for side in (lhs, rhs)):
                 lhs, rhs = _as_decimal(lhs), _as_decimal(rhs)
             left, right = _text(lhs, digits), _text(rhs, digits)
@@ -146,7 +140,7 @@ def _side_texts(conclusion: Condition, truth: Truth, digits: int) -> tuple[str, 
 def _by_their_gap(lhs: Value, rhs: Value) -> tuple[str, str] | None:
     """Sides that part too far out to be written down, as `1 - 3e-1500` and `1`."""
     with ctx.workprec(_GAP_BITS):
-        gap = ball(lhs.number - rhs.number)
+        gap = ball(lhs.real - rhs.real)
     if not (side := known_sign(gap)):
         return None
     common = _text(rhs, _SHOWN_DIGITS)
@@ -167,71 +161,3 @@ def _fault(truth: Truth) -> str | None:
         return None
     verb = "diverges" if fault.kind == "divergent" else "is undefined"
     return f"{fault.culprit or 'a side'} {verb} ({fault.reason})"
-
-
-def plot(goal: Goal, witness: Witness) -> Plot | None:
-    """Both sides along the unknown that does most to the gap between them."""
-    relation = goal.conclusion
-    if not isinstance(relation, Compare):
-        return None
-    domain = Domain(separate(goal.hypotheses, relation)[0], relation)
-    base = settled(domain, Plan(read_point(goal, witness.values)), 0)
-    if base is None:
-        return None
-    here = _sides(relation, base)
-    unknowns = [u for u in base.values if u.free <= relation.free][:8]
-
-    def along(unknown: Unknown, at: Fraction) -> tuple[float | None, float | None]:
-        sample = settled(domain, moved(base, unknown, at), 0, attempts=1)
-        kept = sample and all(
-            sample.values.get(u, v) == v for u, v in base.values.items() if u != unknown
-        )
-        if sample is None or not kept or sample.values.get(unknown) != at:
-            return None, None
-        return _sides(relation, sample)
-
-    def interest(unknown: Unknown) -> tuple[bool, bool, bool]:
-        line = _line(base, unknown, 3)
-        gaps = [_gap(*along(unknown, at)) for at in line if at != base.values[unknown]]
-        changes = any(gap is not None and gap != _gap(*here) for gap in gaps)
-        return changes, not domain.region(unknown, base.values).integer, any(gaps)
-
-    if not unknowns:
-        return None
-    unknown = max(unknowns, key=interest)
-    line = _line(base, unknown, _COSTLY_PLOT_POINTS if domain.costly else _PLOT_POINTS)
-    sides = [along(unknown, at) for at in line]
-    xs = tuple(map(float, line))
-    if len(set(xs)) < max(2, len(xs)) or not any(y is not None for pair in sides for y in pair):
-        return None
-    lhs, rhs = zip(*sides, strict=True)
-    at = float(approximate(base.values[unknown]) or 0)
-    return Plot(label(unknown), at, xs, lhs, rhs, domain.region(unknown, base.values).integer)
-
-
-def _sides(relation: Compare, sample: Sample) -> tuple[float | None, float | None]:
-    lhs, rhs = (
-        float(evaluate(side, sample.point, SCOUT_DIGITS, _PLOT_BUDGET))
-        for side in (relation.lhs, relation.rhs)
-    )
-    return lhs if isfinite(lhs) else None, rhs if isfinite(rhs) else None
-
-
-def _gap(lhs: float | None, rhs: float | None) -> float | None:
-    """The relative gap, to the few digits that rounding cannot touch."""
-    if lhs is None or rhs is None:
-        return None
-    return round((lhs - rhs) / (abs(lhs) + abs(rhs) or 1), 9)
-
-
-def _line(base: Sample, unknown: Unknown, count: int) -> list[Fraction]:
-    """Evenly spaced values around the point's own, which is among them."""
-    at = approximate(base.values[unknown])
-    if at is None or abs(at) > 10**300:
-        return []
-    region = base.domain.region(unknown, base.values)
-    width = max(abs(at), Fraction(8 if region.integer else 2))
-    low, high = region.hull.nearest(at - width), region.hull.nearest(at + width)
-    line = [low + (high - low) * step / count for step in range(count + 1)]
-    line = [Fraction(round(x)) for x in line] if region.integer else line
-    return sorted({x for x in line if x in region} | {at})

@@ -1,9 +1,17 @@
-"""Taking terms and conditions apart: their conjuncts, their factors and their summands."""
+"""Taking terms and conditions apart: their names, conjuncts, factors and summands."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gpverify.syntax.terms import And, Apply, Condition, ForAll, Not, Or, Term
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.rewriting import families
+from gpverify.syntax.terms import And, Apply, Condition, ForAll, Node, Not, Or, Term
+
+
+def names(*nodes: Node) -> frozenset[str]:
+    """The free symbols, and the families with `SLOT` after their names."""
+    found = [node.free.union(name + SLOT for name in families(node)) for node in nodes]
+    return frozenset[str]().union(*found)
 
 
 def conjuncts(*conditions: Condition) -> Iterator[Condition]:

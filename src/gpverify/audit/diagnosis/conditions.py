@@ -8,13 +8,13 @@ from itertools import chain, combinations, islice, zip_longest
 from gpverify.audit.diagnosis.screen import Proposal
 from gpverify.audit.variations import places, size
 from gpverify.numeric.check import judged, samples_of
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, decide
+from gpverify.numeric.decide import SCOUT_DIGITS, decide
 from gpverify.numeric.evidence import Witness
 from gpverify.numeric.replay import read_point
 from gpverify.numeric.sampling.domain import Domain, separate
-from gpverify.numeric.sampling.sample import Plan, Sample
-from gpverify.numeric.search.boundary_points import boundary_plans, further_plans
-from gpverify.numeric.search.critical_points import critical_terms, root_plans
+from gpverify.numeric.sampling.sample import PointRequest, Sample
+from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
+from gpverify.numeric.search.critical_points import critical_terms, root_requests
 from gpverify.numeric.search.generic_points import generic_samples
 from gpverify.syntax.rewriting import add_all, unfold
 from gpverify.syntax.statements import Relation
@@ -50,12 +50,14 @@ class Survey:
         self.domain = domain = Domain(separate(goal.hypotheses, conclusion)[0], conclusion)
         self.holding: list[Sample] = []
         self.failing = list(
-            samples_of(domain, [Plan(read_point(goal, witness.values))] if witness else [])
+            samples_of(domain, [PointRequest(read_point(goal, witness.values))] if witness else [])
         )
         self._telling: list[Sample] = []  # the holding points at which the sides are not merely 0
-        plans = chain(boundary_plans(domain), root_plans(domain, conclusion), further_plans(domain))
+        requests = chain(
+            boundary_requests(domain), root_requests(domain, conclusion), further_requests(domain)
+        )
         mixed = chain.from_iterable(
-            zip_longest(samples_of(domain, plans), generic_samples(domain, conclusion))
+            zip_longest(samples_of(domain, requests), generic_samples(domain, conclusion))
         )
         budget = _SURVEY_BUDGET
         for sample in islice(filter(None, mixed), _MOST_POINTS):

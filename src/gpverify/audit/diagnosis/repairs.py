@@ -12,7 +12,7 @@ from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
 from gpverify.audit.results import Repair
 from gpverify.audit.verdicts import establish
 from gpverify.numeric.check import check
-from gpverify.numeric.evaluation.decide import Point, evaluate
+from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort, Witness
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, evaluate
+from gpverify.numeric.decide import SCOUT_DIGITS, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
-from gpverify.numeric.sampling.sample import Plan, Sample, settled
+from gpverify.numeric.sampling.sample import PointRequest, Sample, build_point
 from gpverify.numeric.search.generic_points import generic_sample
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
@@ -98,10 +98,10 @@ class Screen:
         domain = Domain(separate(hypotheses, sides)[0], sides)
         samples = list(filter(None, (generic_sample(domain, index) for index in range(3))))
         if samples and statement.op == "∝":
-            kept = Plan(
+            kept = PointRequest(
                 {u: x for u, x in samples[0].values.items() if u not in statement.variables}
             )
-            samples[1:] = filter(None, (settled(domain, kept, index) for index in (1, 2)))
+            samples[1:] = filter(None, (build_point(domain, kept, index) for index in (1, 2)))
         if len(samples) <= (statement.op == "∝"):
             return None
         return cls([Values(sample) for sample in samples], statement.op == "∝")

@@ -4,13 +4,8 @@ from collections.abc import Callable
 
 from flint import arb, fmpq
 
-from gpverify.numeric.arithmetic.functions import (
-    OPERATIONS,
-    Operations,
-    divide,
-    power,
-    root_operations,
-)
+from gpverify.numeric.arithmetic.elementary import Operations, divide, power, root_operations
+from gpverify.numeric.arithmetic.functions import OPERATIONS
 from gpverify.numeric.arithmetic.log_combinations import PI, Combination, exact_log, exponential
 from gpverify.numeric.arithmetic.reals import HALF, NIL, UNIT, Real, ball, is_zero
 from gpverify.numeric.arithmetic.surds import square_root
@@ -30,6 +25,10 @@ def _power(x: Real, y: Real) -> Real:
     if type(x) is fmpq and type(y) is fmpq and y.q == 2 and x > 0:
         return power(square_root(x), fmpq(y.p))
     return x if y == 1 else power(x, y)
+
+
+def _pi() -> Real:
+    return PI
 
 
 def _log(x: Real) -> Real:
@@ -78,9 +77,10 @@ def _tan(x: Real) -> Real:
     return divide(_sin(x), _cos(x))
 
 
-SYMBOLIC_OPERATIONS: Operations = OPERATIONS | {
+SYMBOLIC_OPERATIONS: Operations = {
+    **OPERATIONS,
     **root_operations(_power),
-    "pi": lambda: PI,
+    "pi": _pi,
     "log": _log,
     "exp": _exp,
     "sin": _sin,

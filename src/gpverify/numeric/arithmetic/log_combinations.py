@@ -6,7 +6,7 @@ They let ln 4 - 2 ln 2 and sin π be exactly 0, and a growth rate cancel against
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -54,26 +54,28 @@ class Combination:
     def __neg__(self) -> Combination:
         return Combination({atom: -c for atom, c in self.parts.items()})
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: Real | int) -> Real:
         if isinstance(other, arb | Surd):
             return self.ball() + other
         parts = dict(self.parts)
-        for atom, c in other.parts.items() if isinstance(other, Combination) else [(_ONE, other)]:
+        for atom, c in (
+            other.parts.items() if isinstance(other, Combination) else [(_ONE, fmpq(other))]
+        ):
             parts[atom] = parts.get(atom, fmpq(0)) + c
         return _combination(parts)
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Real | int) -> Real:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: Real | int) -> Real:
         return -self + other
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: Real | int) -> Real:
         if isinstance(other, fmpq | int):
             return _combination({atom: c * other for atom, c in self.parts.items()})
         return self.ball() * other
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: Real | int) -> Real:
         if isinstance(other, Combination):
             atom, c = next(iter(other.parts.items()))
             ratio = self.parts.get(atom, fmpq(0)) / c
@@ -81,44 +83,47 @@ class Combination:
                 return ratio
         return self * (fmpq(1) / other)
 
-    def __rtruediv__(self, other: Any) -> Any:
+    def __rtruediv__(self, other: Real | int) -> Real:
         return other / self.ball()
 
     __radd__ = __add__
     __rmul__ = __mul__
 
 
+# A rational, an exact irrational, or a finite ball that holds the number.
+Real: TypeAlias = fmpq | Surd | Combination | arb
 PI = Combination({_PI: fmpq(1)})
 
 
-def _value(atom: Atom) -> Any:
+def _value(atom: Atom) -> arb:
     if isinstance(atom, _Given):
         return atom.value
     if isinstance(atom, _Exponential):
         return Combination(dict(atom.parts)).ball().exp()
-    return arb.pi() if atom == _PI else 1 if atom == _ONE else arb(atom).log()
+    return arb.pi() if atom == _PI else arb(1) if atom == _ONE else arb(atom).log()
 
 
-def _combination(parts: dict[Atom, fmpq]) -> Any:
+def _combination(parts: dict[Atom, fmpq]) -> Real:
     parts = {atom: c for atom, c in parts.items() if c != 0}
     if parts.keys() <= {_ONE}:
         return parts.get(_ONE, fmpq(0))
     return Combination(parts) if len(parts) <= MAX_PARTS else Combination(parts).ball()
 
 
-def exponential(x: Combination | fmpq) -> Any:
+def exponential(x: Combination | fmpq) -> Real:
     """e^x, as a rational times one atom. Whole powers of primes go into the rational."""
     factor, rest = fmpq(1), []
     for atom, c in x.parts.items() if isinstance(x, Combination) else [(_ONE, x)]:
-        whole = int(c.floor()) if isinstance(atom, int) and atom > 1 else 0
-        if whole:
+        whole = 0
+        if isinstance(atom, int) and atom > 1:
+            whole = int(c.floor())
             factor *= fmpq(atom) ** whole
         if c != whole:
             rest.append((atom, c - whole))
     return Combination({_Exponential(tuple(sorted(rest, key=repr))): factor}) if rest else factor
 
 
-def exact_log(x: Any) -> Any | None:
+def exact_log(x: Real) -> Real | None:
     """ln x, if x is a positive rational or such a multiple of one exponential."""
     if type(x) is fmpq:
         return rational_log(x) if x > 0 else None
@@ -129,14 +134,14 @@ def exact_log(x: Any) -> Any | None:
     return None
 
 
-def tracked(x: Any) -> Any:
+def tracked(x: Real) -> Real:
     """The same number, in a form that cancels exactly against its own multiples."""
     if isinstance(x, arb | Surd):
         return Combination({_Given(x if isinstance(x, arb) else x.ball()): fmpq(1)})
     return x
 
 
-def rational_log(x: fmpq) -> Any | None:
+def rational_log(x: fmpq) -> Real | None:
     """ln x for x > 0, unless x is too large to factor or so near 1 that the parts would cancel."""
     if (x.p * x.q).bit_length() > MAX_FACTORED_BITS or 0 < abs(x - 1) < fmpq(1, 1024):
         return None

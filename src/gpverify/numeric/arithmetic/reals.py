@@ -1,20 +1,19 @@
 """Real numbers, exact where possible and otherwise Arb balls, and the ways of having none."""
 
 from math import inf, log
-from typing import Any, TypeAlias
+from typing import TypeGuard
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.arithmetic.log_combinations import Combination
+from gpverify.numeric.arithmetic.log_combinations import Real as Real
 from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.syntax.terms import Term
-
-# A rational (fmpq), a Surd, a Combination, or a finite ball (arb) that holds the number.
-Real: TypeAlias = Any
 
 GUARD_BITS = 56  # working precision beyond the digits asked for
 NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _MAX_LOG_SIZE = 1e4
+_EXACT_IRRATIONALS = Surd, Combination
 _LN2 = log(2)
 
 # Reasons for an undecided point that are also what a failure there would look like.
@@ -39,25 +38,30 @@ class Divergent(Undefined):
     """An integral, series or limit certainly has no finite value."""
 
 
-class Unknown(NoValue):
+class NegativeBase(Undefined):
+    """A negative number is raised to a power that is not an integer."""
+
+
+class CannotEvaluate(NoValue):
     """Nothing is claimed."""
 
 
-class Imprecise(Unknown):
+class Imprecise(CannotEvaluate):
     """Nothing is claimed, but more precision might settle it."""
 
 
-class Exhausted(Exception):
+class OutOfOperations(Exception):
     """The budget of operations is spent. No fallback may catch this."""
 
 
 def ball(x: Real) -> arb:
-    kind = type(x)
-    return x if kind is arb else x.ball() if kind is Surd or kind is Combination else arb(x)
+    if isinstance(x, arb):
+        return x
+    return x.ball() if isinstance(x, _EXACT_IRRATIONALS) else arb(x)
 
 
 def known_sign(x: Real) -> int | None:
-    if type(x) is Surd or type(x) is Combination:
+    if isinstance(x, _EXACT_IRRATIONALS):
         x = x.ball()
     return 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else None
 
@@ -69,7 +73,7 @@ def sign(x: Real) -> int:
     return found
 
 
-def is_zero(x: Real) -> bool:
+def is_zero(x: Real | None) -> bool:
     """Whether it is certainly zero."""
     return bool(x == 0)
 
@@ -87,11 +91,16 @@ def integer(x: Real) -> int | None:
     """The number as an int, or None if it is certainly not an integer."""
     if type(x) is fmpq:
         return int(x.p) if x.q == 1 else None
-    if type(x) is Surd or not (x := ball(x)).contains_integer():
+    if type(x) is Surd or not (near := ball(x)).contains_integer():
         return None
-    if x.is_exact() and log_size(x) < exact_bits():
-        return int(x.unique_fmpz())
+    if near.is_exact() and log_size(near) < exact_bits():
+        return int(near.fmpq())
     raise Imprecise("a value is too close to an integer to tell whether it is one")
+
+
+def is_whole(x: Real | None) -> TypeGuard[fmpq]:
+    """Whether the number is known exactly, and is an integer."""
+    return type(x) is fmpq and x.q == 1
 
 
 def log_size(x: arb) -> float:
@@ -116,7 +125,7 @@ def widened(x: arb, error: arb) -> arb:
 def rational(x: arb) -> fmpq:
     """The midpoint of a ball."""
     if not x.mid().is_zero() and not abs(log_size(x.mid())) < _MAX_LOG_SIZE:
-        raise Unknown("a scale is too extreme to work with")
+        raise CannotEvaluate("a scale is too extreme to work with")
     return x.mid().fmpq()
 
 

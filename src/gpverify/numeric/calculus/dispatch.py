@@ -5,17 +5,21 @@ from collections.abc import Hashable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS
-from gpverify.numeric.arithmetic.reals import Imprecise, NoValue, Real, Unknown
+from gpverify.numeric.arithmetic.reals import NIL, CannotEvaluate, Imprecise, NoValue, Real
 from gpverify.numeric.calculus.curves.nesting import summands
 from gpverify.numeric.calculus.integrals import integral
 from gpverify.numeric.calculus.limits import derivative, limit
 from gpverify.numeric.calculus.series import series
 from gpverify.numeric.evaluation.frames import Frame, Member
-from gpverify.syntax.terms import Binder, Derivative, Integral, Iterated, Limit, Sum
+from gpverify.syntax.terms import Derivative, Integral, Limit, Product, Sum
+from gpverify.syntax.variants import BinderTerm, unhandled
+
+_Cached: TypeAlias = Integral | Sum | Product | Limit
 
 _CAPACITY = 2048
 _KEY_BITS = 160  # a longer value is a node of an outer integral, and will not come again
@@ -34,7 +38,7 @@ class _Entry:
 _CACHE: OrderedDict[Hashable, _Entry] = OrderedDict()
 
 
-def value(term: Binder, frame: Frame) -> Real:
+def value(term: BinderTerm, frame: Frame) -> Real:
     if isinstance(term, Derivative):
         return derivative(term, frame)
     inputs = [frame.values.get(name) for name in sorted(term.free)]
@@ -58,34 +62,36 @@ def _same(x: Real, y: Real) -> bool:
     return type(x) is type(y) is fmpq and bool(x == y)
 
 
-def _record(term: Binder, frame: Frame) -> _Entry:
-    inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget)
+def _record(term: _Cached, frame: Frame) -> _Entry:
+    inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget, value)
     try:
-        outcome = _whole_or_in_parts(term, inner)
+        outcome: Real | NoValue = _whole_or_in_parts(term, inner)
     except NoValue as failure:
         outcome = copy(failure)
     return _Entry(outcome, frame.budget - inner.budget, inner.estimated, inner.members)
 
 
-def _whole_or_in_parts(term: Binder, frame: Frame) -> Real:
+def _whole_or_in_parts(term: _Cached, frame: Frame) -> Real:
     """What cannot be followed as a whole may be a sum of parts that each converge."""
     try:
         return _compute(term, frame)
-    except Unknown:
+    except CannotEvaluate:
         if isinstance(term, Integral | Sum) and len(parts := summands(term.body)) > 1:
             with suppress(NoValue):
-                return sum(_compute(replace(term, body=part), frame) for part in parts)
+                return sum((_compute(replace(term, body=part), frame) for part in parts), NIL)
         raise
 
 
-def _compute(term: Binder, frame: Frame) -> Real:
+def _compute(term: _Cached, frame: Frame) -> Real:
     match term:
         case Integral():
             result = integral(term, frame)
-        case Iterated():
+        case Sum() | Product():
             result = series(term, frame)
         case Limit():
             result = limit(term, frame)
+        case _:
+            unhandled(term)
     if type(result) is arb and not result.is_finite():
         raise Imprecise("a value is too large to compute")
     return result

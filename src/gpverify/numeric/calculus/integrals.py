@@ -4,7 +4,7 @@ from gpverify.numeric.arithmetic.reals import NIL, UNIT, Divergent, Real, descri
 from gpverify.numeric.calculus.asymptotics.behaviour import converges
 from gpverify.numeric.calculus.curves.curve import Curve
 from gpverify.numeric.calculus.curves.from_terms import pieces
-from gpverify.numeric.calculus.curves.zeros import Interval
+from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.calculus.quadrature.oscillation import slow_wave
 from gpverify.numeric.calculus.quadrature.rules import integrate
 from gpverify.numeric.evaluation.compiler import compiled, infinity
@@ -15,33 +15,31 @@ from gpverify.syntax.terms import Integral
 def integral(term: Integral, frame: Frame) -> Real:
     bounds = (term.lower, term.upper)
     start, end = (infinity(bound) or 0 for bound in bounds)
-    ends: list[Real] = [None if infinity(bound) else compiled(bound)(frame) for bound in bounds]
-    lower, upper = ends
-    if start or end:
+    lower, upper = (None if infinity(bound) else compiled(bound)(frame) for bound in bounds)
+    if lower is None or upper is None:
         way = (end > start) - (end < start)
     else:
         way = 0 if term.lower == term.upper else sign(upper - lower)
     if not way:
         return NIL
-    whole = Interval(lower, upper) if way > 0 else Interval(upper, lower)
+    whole = OpenInterval(lower, upper) if way > 0 else OpenInterval(upper, lower)
     parts = list(pieces(term.body, term.var.name, whole, frame))
     for interval, curve in parts:
         _require_convergence(curve, interval, frame)
     return way * sum((_piece(curve, interval, frame) for interval, curve in parts), NIL)
 
 
-def _require_convergence(curve: Curve, interval: Interval, frame: Frame) -> None:
+def _require_convergence(curve: Curve, interval: OpenInterval, frame: Frame) -> None:
     if curve.polynomial is not None and interval.low is not None and interval.high is not None:
         return
     for end, inward in ((interval.low, UNIT), (interval.high, -UNIT)):
-        far = end is None
-        view = curve.moved(NIL, -inward) if far else curve.moved(end, inward)
-        if converges(view, far, frame) is False:
-            where = ("-∞" if inward > 0 else "∞") if far else describe(end)
+        view = curve.moved(NIL, -inward) if end is None else curve.moved(end, inward)
+        if converges(view, end is None, frame) is False:
+            where = ("-∞" if inward > 0 else "∞") if end is None else describe(end)
             raise Divergent(f"the integral diverges at {where}")
 
 
-def _piece(curve: Curve, interval: Interval, frame: Frame) -> Real:
+def _piece(curve: Curve, interval: OpenInterval, frame: Frame) -> Real:
     if curve.is_nil:
         return NIL
     if interval.low is not None and interval.high is not None:
@@ -51,8 +49,7 @@ def _piece(curve: Curve, interval: Interval, frame: Frame) -> Real:
             return primitive.at(interval.high - interval.low)
     elif any(node.op in ("sin", "cos") for node in curve.nodes):
         if interval.low is None and interval.high is None:
-            return sum(_piece(curve, half, frame) for half in interval.cut([NIL]))
-        end, inward = (interval.high, -UNIT) if interval.low is None else (interval.low, UNIT)
-        if (total := slow_wave(curve.moved(end, inward), frame)) is not None:
+            return sum((_piece(curve, half, frame) for half in interval.cut([NIL])), NIL)
+        if (total := slow_wave(curve.moved(*interval.finite_end), frame)) is not None:
             return total
     return integrate(curve, interval, frame)

@@ -8,17 +8,17 @@ from typing import cast
 
 from flint import arb, ctx, fmpq
 
-from gpverify.numeric.arithmetic.functions import floor
+from gpverify.numeric.arithmetic.elementary import floor
 from gpverify.numeric.arithmetic.reals import (
     GUARD_BITS,
     HALF,
     NIL,
     NOT_SMOOTH,
     UNIT,
+    CannotEvaluate,
     Divergent,
     Real,
     Undefined,
-    Unknown,
     ball,
     is_zero,
     known_sign,
@@ -28,12 +28,12 @@ from gpverify.numeric.arithmetic.reals import (
 )
 from gpverify.numeric.calculus.asymptotics import behaviour as asymptotics
 from gpverify.numeric.calculus.curves.curve import Curve, constant, line, multiply, raised, subtract
-from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, Cut, Periodic, Tracer
-from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, Interval
+from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, CurveBuilder, Cut, Periodic
+from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import compiled, infinity
 from gpverify.numeric.evaluation.frames import Frame
-from gpverify.syntax.rewriting import N, substitute
+from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
     ZERO,
     Apply,
@@ -45,8 +45,9 @@ from gpverify.syntax.terms import (
     Term,
     as_term,
 )
+from gpverify.syntax.traversal import replace_parts
 
-_WAYS = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
+_WAYS: dict[str, tuple[fmpq, ...]] = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
 _FAR = 100  # where a tail is tried
 _CONTINUOUS = ("add", "mul", "neg", "div", "pow", "sqrt", "exp", "log", "abs")
 
@@ -55,7 +56,7 @@ def limit(term: Limit, frame: Frame) -> Real:
     """A two-sided limit at the edge of the body's domain is taken from within."""
     try:
         return _by_asymptotics(term, frame)
-    except Unknown:
+    except CannotEvaluate:
         if any(isinstance(part, Integral | Sum) for part in term.body.walk()):
             with suppress(Undefined):  # such as 0·∞, of which the laws of limits say nothing
                 return _by_parts(term, frame)
@@ -104,7 +105,7 @@ def _by_asymptotics(term: Limit, frame: Frame) -> Real:
             return _whole_range(body, term, frame)
         if sequence is not None:
             return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
-        to, ways = None, (UNIT if end > 0 else -UNIT,)
+        to, ways = None, _WAYS["above" if end > 0 else "below"]
     else:
         to, ways = compiled(term.to)(frame), _WAYS[term.side]
     curves = []
@@ -112,22 +113,16 @@ def _by_asymptotics(term: Limit, frame: Frame) -> Real:
         with suppress(Undefined):
             curves.append(_approach(body, name, to, way, frame))
     if not curves:
-        raise Unknown("the formula is not defined at all real values near its limit")
+        raise CannotEvaluate("the formula is not defined at all real values near its limit")
     return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
 
 
 def _as_sequence(body: Term, var: Symbol) -> Term | None:
     """The body with n for ⌊n⌋, if n occurs in no other way."""
     rounded = Apply("floor", (var,))
-
-    def replaced(node: N, by: Term) -> N:
-        if node == rounded:
-            return cast(N, by)
-        if var.name not in node.free:
-            return node
-        return node.with_children([replaced(child, by) for child in node.children])
-
-    return None if var.name in replaced(body, ZERO).free else replaced(body, var)
+    if var.name in replace_parts(body, lambda part: ZERO if part == rounded else None).free:
+        return None
+    return replace_parts(body, lambda part: var if part == rounded else None)
 
 
 def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
@@ -136,8 +131,10 @@ def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
     for _ in range(MAX_PIECES):
         lines = [line(fmpq(way * (start + n)), fmpq(way * period)) for n in range(period)]
         try:
-            tracers = [Tracer(name, Interval(-HALF, None), frame, index, NIL) for index in lines]
-            curves = [tracer.curve(body) for tracer in tracers]
+            builders = [
+                CurveBuilder(name, OpenInterval(-HALF, None), frame, index, NIL) for index in lines
+            ]
+            curves = [builder.curve(body) for builder in builders]
         except Cut as cut:
             start += period * (2 + max(int(floor(ball(x).mid())) for x in cut.points))
         except Periodic as found:
@@ -148,7 +145,7 @@ def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
             break
         else:
             return _common([asymptotics.limit(curve, True, frame) for curve in curves], "limits")
-    raise Unknown("the late terms of the sequence cannot be followed")
+    raise CannotEvaluate("the late terms of the sequence cannot be followed")
 
 
 def _is_partial(body: Integral | Sum, term: Limit) -> bool:
@@ -165,22 +162,26 @@ def _whole_range(body: Integral | Sum, term: Limit, frame: Frame) -> Real:
         try:
             compiled(substitute(body, {term.var.name: far}))(frame)
         except Undefined:
-            raise Unknown("a tail is not known to converge") from None
+            raise CannotEvaluate("a tail is not known to converge") from None
     return compiled(whole)(frame)
 
 
-def _approach(body: Term, name: str, to: Real | None, way: Real, frame: Frame) -> Curve:
+def _approach(body: Term, name: str, to: Real | None, way: fmpq, frame: Frame) -> Curve:
     """The body at to + way·d for small d, or at way·d for large d if `to` is None."""
     if to is None:
-        interval = Interval(way, None) if way > 0 else Interval(None, way)
+        interval = OpenInterval(way, None) if way > 0 else OpenInterval(None, way)
     else:
-        interval = Interval(to, to + 1) if way > 0 else Interval(to - 1, to)
+        interval = OpenInterval(to, to + 1) if way > 0 else OpenInterval(to - 1, to)
     for _ in range(MAX_PIECES):
         try:
-            return Tracer(name, interval, frame).curve(body).moved(NIL if to is None else to, way)
+            return (
+                CurveBuilder(name, interval, frame)
+                .curve(body)
+                .moved(NIL if to is None else to, way)
+            )
         except Cut as cut:
             interval = interval.cut(cut.points)[0 if (way > 0) == (to is not None) else -1]
-    raise Unknown("a function has too many pieces")
+    raise CannotEvaluate("a function has too many pieces")
 
 
 def _common(sides: list[Real], what: str) -> Real:
@@ -201,18 +202,18 @@ def derivative(term: Derivative, frame: Frame) -> Real:
     with frame.binding(term.var.name) as values:
         values[term.var.name] = at
         height = compiled(term.body)(frame)
-    with suppress(Unknown):
+    with suppress(CannotEvaluate):
         return _common(
             [_one_sided(term, at, height, way, frame) for way in _WAYS["both"]], "slopes"
         )
     return _differenced(term, frame)
 
 
-def _one_sided(term: Derivative, at: Real, height: Real, way: Real, frame: Frame) -> Real:
+def _one_sided(term: Derivative, at: Real, height: Real, way: fmpq, frame: Frame) -> Real:
     try:
         curve = _approach(term.body, term.var.name, at, way, frame)
     except Undefined:
-        raise Unknown("the function is not defined on both sides") from None
+        raise CannotEvaluate("the function is not defined on both sides") from None
     quotient = multiply(subtract(curve, constant(height)), raised(line(NIL, way), -UNIT))
     try:
         return asymptotics.limit(quotient, False, frame)
@@ -237,13 +238,13 @@ def _differenced(term: Derivative, frame: Frame) -> arb:
                 except Undefined:
                     if not n:
                         raise
-                    raise Unknown("the function is not defined on both sides") from None
+                    raise CannotEvaluate("the function is not defined on both sides") from None
         centre, far_left, left, right, far_right = heights
         near, wide = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
         kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
         curving = abs(near - wide) + abs(left + right - 2 * centre) / step
         if kink.abs_lower() > (abs(near) * step + curving) / 2 ** (bits // 4):
-            raise Unknown(NOT_SMOOTH)
+            raise CannotEvaluate(NOT_SMOOTH)
         error = abs(near - wide) / 2 ** (bits // 4) + abs(kink)
         if not known_sign(near) or abs(near - wide) * 2 ** (bits // 3) > abs(near):
             error += abs(near - wide)

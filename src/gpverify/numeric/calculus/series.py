@@ -4,23 +4,24 @@ from math import inf
 
 from flint import arb, fmpq
 
-from gpverify.numeric.arithmetic.functions import OPERATIONS, floor
+from gpverify.numeric.arithmetic.elementary import floor
+from gpverify.numeric.arithmetic.functions import OPERATIONS
 from gpverify.numeric.arithmetic.reals import (
     HALF,
     NIL,
+    CannotEvaluate,
     Divergent,
     NoValue,
     Real,
     Undefined,
-    Unknown,
     ball,
     log_size,
     tolerance,
 )
 from gpverify.numeric.calculus.asymptotics.behaviour import converges, vanishes
 from gpverify.numeric.calculus.curves.curve import Curve, add, line
-from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, Cut, Periodic, Tracer
-from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, Interval
+from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, CurveBuilder, Cut, Periodic
+from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
 from gpverify.numeric.calculus.quadrature.summation import alternating_sum, smooth_sum
 from gpverify.numeric.evaluation.compiler import index_range, term_by_term
 from gpverify.numeric.evaluation.frames import Frame
@@ -36,7 +37,7 @@ def series(term: Iterated, frame: Frame) -> Real:
     finite, estimated = lower != -inf and upper != inf, frame.estimated
     try:
         return _sum(term, lower, upper, frame) if isinstance(term, Sum) else _product(term, frame)
-    except Unknown:
+    except CannotEvaluate:
         if not finite:
             raise
     frame.estimated = estimated
@@ -48,7 +49,7 @@ def _product(term: Iterated, frame: Frame) -> Real:
     try:
         return OPERATIONS["exp"](_sum(logarithms, *index_range(term, frame), frame))
     except Undefined:
-        raise Unknown(
+        raise CannotEvaluate(
             "a long product has factors that are not positive, or no positive limit"
         ) from None
 
@@ -64,27 +65,29 @@ def _sum(term: Sum, lower: float, upper: float, frame: Frame) -> Real:
 def _onward(term: Sum, way: int, start: int, stop: int | None, frame: Frame) -> Real:
     """The sum over the indices way·k, for k from start to stop."""
     body = term.body if term.where == TRUE else Piecewise((term.body, ZERO), (term.where, TRUE))
-    total, pending = NIL, [(start, stop, 1)]
+    total: Real = NIL
+    pending = [(start, stop, 1)]
     for _ in range(MAX_PIECES):
         if not pending:
             return total
         first, last, period = pending.pop()
         if last is not None and last - first < _SHORT:
             if first <= last:
-                total += term_by_term(term, *sorted((way * first, way * last)), frame)  # type: ignore[call-arg, arg-type]
+                low, high = sorted((way * first, way * last))
+                total += term_by_term(term, low, high, frame)
             continue
         strands = []
         try:
             for offset in range(first, first + period):
                 count = None if last is None else (last - offset) // period
-                interval = Interval(-_OVERHANG, None if count is None else count + _OVERHANG)
+                interval = OpenInterval(-_OVERHANG, None if count is None else count + _OVERHANG)
                 index = line(fmpq(way * offset), fmpq(way * period))
                 strands.append(
-                    (Tracer(term.var.name, interval, frame, index, NIL).curve(body), count)
+                    (CurveBuilder(term.var.name, interval, frame, index, NIL).curve(body), count)
                 )
         except Periodic as found:
             if period * found.period > MAX_PERIOD:
-                raise Unknown("the terms of a sum are too irregular") from None
+                raise CannotEvaluate("the terms of a sum are too irregular") from None
             pending.append((first, last, period * found.period))
         except Cut as cut:
             near = offset + period * int(floor(ball(cut.points[0]).mid()))
@@ -95,7 +98,7 @@ def _onward(term: Sum, way: int, start: int, stop: int | None, frame: Frame) -> 
             pending += [(high + 1, last, period), (low, high, period), (first, low - 1, period)]
         else:
             total += _stretch(strands, frame)
-    raise Unknown("the terms of a sum are too irregular")
+    raise CannotEvaluate("the terms of a sum are too irregular")
 
 
 def _stretch(strands: list[tuple[Curve, int | None]], frame: Frame) -> Real:
@@ -115,7 +118,7 @@ def _conditional(curves: list[Curve], frame: Frame) -> Real:
         raise Divergent("the terms of the series tend to 0 too slowly")
     if len(curves) == 2 and all(fading) and _alternate(*curves):
         return alternating_sum(curves[0], curves[1], frame)
-    raise Unknown("it is not known whether the series converges")
+    raise CannotEvaluate("it is not known whether the series converges")
 
 
 def _alternate(even: Curve, odd: Curve) -> bool:

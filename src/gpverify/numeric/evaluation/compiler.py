@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from importlib import import_module
 from math import inf
 from operator import is_
 
 from flint import arb, ctx, fmpq
 
-from gpverify.numeric.arithmetic.functions import COSTS
-from gpverify.numeric.arithmetic.mpmath_check import CONFIRMED, confirm
+from gpverify.numeric.arithmetic.functions import COSTS, FUNCTIONS
+from gpverify.numeric.arithmetic.mpmath_check import confirm
 from gpverify.numeric.arithmetic.reals import (
     NIL,
     UNIT,
+    CannotEvaluate,
     Imprecise,
     NoValue,
     Real,
     Undefined,
-    Unknown,
     bounded,
     integer,
     sign,
@@ -28,15 +27,18 @@ from gpverify.syntax.terms import (
     EULER,
     And,
     Apply,
-    Binder,
+    ArraySymbol,
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
     Iterated,
+    Limit,
     Named,
     Node,
     Not,
@@ -44,10 +46,13 @@ from gpverify.syntax.terms import (
     Opaque,
     Or,
     Piecewise,
+    Product,
+    RandomSymbol,
     Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 # The signs of lhs - rhs at which each comparison is true.
 SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -57,7 +62,7 @@ _PROBED_INDICES = 20  # of an endless ForAll
 @lru_cache(maxsize=1 << 13)
 def compiled(term: Term) -> Code:
     """A function that gives the term's value in a frame, or raises `NoValue`."""
-    match term:
+    match term := variant(term):
         case Number(value):
             constant = fmpq(value.numerator, value.denominator)
             return lambda _: constant
@@ -78,28 +83,34 @@ def compiled(term: Term) -> Code:
             return _blaming(term, lambda frame: UNIT if test(frame) else NIL)
         case Piecewise():
             return _blaming(term, _piecewise(term))
-        case Iterated():
+        case Sum() | Product():
             return _remembering(term, _blaming(term, _iterated(term)))
-        case Binder():
-            return _blaming(term, lambda frame: _analyse(term, frame))
-    name = term.name if isinstance(term, Opaque) else type(term).__name__
+        case Integral() | Limit() | Derivative():
+            return _blaming(term, _analysed(term))
+        case Opaque(name):
+            return _refusal(f"nothing is known about {name}", term)
+        case RandomSymbol(name) | ArraySymbol(name):
+            return _refusal(f"{name} is {term.sort}, and only scalars are evaluated", term)
+        case _:
+            unhandled(term)
 
-    def unknown(_: Frame) -> Real:
-        raise Unknown(f"nothing is known about {name}", term)
 
-    return unknown
+def _refusal(reason: str, term: Term) -> Code:
+    def run(_: Frame) -> Real:
+        raise CannotEvaluate(reason, term)
+
+    return run
 
 
 @lru_cache(maxsize=1 << 13)
 def size(node: Node) -> int:
     """The operations that one evaluation is charged, loops apart."""
-    own = COSTS.get(node.op, 1) if isinstance(node, Apply) else 1
+    own = COSTS[node.op] if isinstance(node, Apply) else 1
     return own + sum(map(size, node.children))
 
 
-def _analyse(term: Binder, frame: Frame) -> Real:
-    # Analysis is built on the compiler, and formulas without it need not import it.
-    return import_module("gpverify.numeric.calculus.dispatch").value(term, frame)
+def _analysed(term: BinderTerm) -> Code:
+    return lambda frame: frame.analyse(term, frame)
 
 
 def _blaming(term: Term, code: Code) -> Code:
@@ -135,13 +146,14 @@ def _symbol(name: str) -> Code:
         try:
             return frame.values[name]
         except KeyError:
-            raise Unknown(f"{name} has no value") from None
+            raise CannotEvaluate(f"{name} has no value") from None
 
     return run
 
 
 def _application(term: Term, op: str, args: tuple[Term, ...]) -> Code:
-    codes, confirmed = [compiled(arg) for arg in args], op in CONFIRMED
+    codes, function = [compiled(arg) for arg in args], FUNCTIONS[op]
+    confirmed = function.reference is not None
 
     def run(frame: Frame) -> Real:
         values = [code(frame) for code in codes]
@@ -152,7 +164,7 @@ def _application(term: Term, op: str, args: tuple[Term, ...]) -> Code:
                     raise Imprecise("a value is too large, or too close to a pole, to compute")
                 if confirmed and frame.confirmations:
                     frame.confirmations -= 1
-                    confirm(op, values, result)
+                    confirm(op, function, values, result)
         except NoValue as failure:
             failure.culprit = term
             raise
@@ -203,13 +215,13 @@ def index_range(node: Iterated | ForAll, frame: Frame) -> tuple[float, float]:
     return lower, upper
 
 
-def _iterated(term: Iterated) -> Code:
+def _iterated(term: Sum | Product) -> Code:
     def run(frame: Frame) -> Real:
         lower, upper = index_range(term, frame)
         if upper < lower or lower == inf or upper == -inf:
             return NIL if isinstance(term, Sum) else UNIT
         if lower == -inf or upper == inf or upper - lower > frame.direct_terms:
-            return _analyse(term, frame)
+            return frame.analyse(term, frame)
         return term_by_term(term, int(lower), int(upper), frame)
 
     return run
@@ -220,7 +232,8 @@ def term_by_term(term: Iterated, lower: int, upper: int, frame: Frame) -> Real:
     frame.spend((upper - lower + 1) * 2 * size(term.body))
     body, where, name = compiled(term.body), guard(term.where), term.var.name
     is_sum = isinstance(term, Sum)
-    combine, total = frame.operations["add" if is_sum else "mul"], NIL if is_sum else UNIT
+    combine = frame.operations["add" if is_sum else "mul"]
+    total: Real = NIL if is_sum else UNIT
     with frame.binding(name) as values:
         for index in range(lower, upper + 1):
             values[name] = fmpq(index)
@@ -232,7 +245,7 @@ def term_by_term(term: Iterated, lower: int, upper: int, frame: Frame) -> Real:
 @lru_cache(maxsize=1 << 12)
 def guard(condition: Condition) -> Test:
     """A function that gives the certain truth of a condition whose terms must be defined."""
-    match condition:
+    match condition := variant(condition):
         case Compare(lhs, op, rhs):
             left, right, signs = compiled(lhs), compiled(rhs), SIGNS[op]
             if lhs == rhs:
@@ -250,8 +263,10 @@ def guard(condition: Condition) -> Test:
             tests = [guard(part) for part in parts]
             join: Callable[[list[bool]], bool] = all if isinstance(condition, And) else any
             return lambda frame: join([test(frame) for test in tests])
-    assert isinstance(condition, ForAll)
-    return _for_all(condition)
+        case ForAll():
+            return _for_all(condition)
+        case _:
+            unhandled(condition)
 
 
 def _definedness(code: Code) -> Test:
@@ -287,7 +302,7 @@ def _for_all(condition: ForAll) -> Test:
                 if not test(frame):
                     return False
         if not complete:
-            raise Unknown("a condition on infinitely many indices cannot be tried")
+            raise CannotEvaluate("a condition on infinitely many indices cannot be tried")
         return True
 
     return run

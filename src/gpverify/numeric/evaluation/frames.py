@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from gpverify.numeric.arithmetic.functions import Operations
-from gpverify.numeric.arithmetic.reals import Exhausted, Real
+from gpverify.numeric.arithmetic.elementary import Operations
+from gpverify.numeric.arithmetic.reals import OutOfOperations, Real
 from gpverify.syntax.terms import Term
+from gpverify.syntax.variants import BinderTerm
 
 Member: TypeAlias = tuple[str, tuple[int, ...]]
 
@@ -18,23 +19,25 @@ class Frame:
 
     `members` holds what has been read from `source`, and `confirmations` counts the values of
     functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed, and
-    `latest` holds each sum's last inputs, precision and value.
+    `latest` holds each sum's last inputs, precision and value. `analyse` gives the value of an
+    integral, long sum, limit or derivative: `calculus/` does that, and is built on frames.
     """
 
     values: dict[str, Real]
     source: Callable[[Member], Real]
     operations: Operations
     budget: int
+    analyse: Callable[[BinderTerm, "Frame"], Real]
     confirmations: int = 0
     direct_terms: int = 400
     estimated: bool = False
     members: dict[Member, Real] = field(default_factory=dict)
-    latest: dict[Term, tuple[list[Real], int, Real]] = field(default_factory=dict)
+    latest: dict[Term, tuple[list[Real | None], int, Real]] = field(default_factory=dict)
 
     def spend(self, operations: int) -> None:
         self.budget -= operations
         if self.budget < 0:
-            raise Exhausted
+            raise OutOfOperations
 
     def read(self, member: Member) -> Real:
         if member not in self.members:

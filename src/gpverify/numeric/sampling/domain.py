@@ -7,21 +7,25 @@ from fractions import Fraction
 from itertools import product
 from typing import cast
 
-from gpverify.numeric.evaluation.decide import Exact
+from gpverify.numeric.arithmetic.functions import FUNCTIONS
+from gpverify.numeric.arithmetic.records import Trait
+from gpverify.numeric.decide import Exact
 from gpverify.numeric.sampling.narrowing import narrow
 from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, Region
-from gpverify.numeric.sampling.solve import (
+from gpverify.numeric.sampling.unknowns import (
     Unknown,
     UnsolvableError,
-    ground,
-    ground_integer,
     indices_of,
+    integer_value,
     member,
+    partially_evaluate,
 )
+from gpverify.syntax.infinities import direction
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.queries import names, quantified, quantified_conjuncts
 from gpverify.syntax.rewriting import families, substitute
 from gpverify.syntax.terms import (
-    OO,
     TRUE,
     And,
     Apply,
@@ -37,13 +41,10 @@ from gpverify.syntax.terms import (
     Node,
     Not,
     Number,
-    Or,
     Symbol,
     Term,
     as_term,
 )
-
-_INFINITE = OO, -OO
 
 
 def is_costly(node: Node) -> bool:
@@ -55,11 +56,11 @@ def is_costly(node: Node) -> bool:
 
 
 def _is_endless(binder: Iterated | ForAll) -> bool:
-    return binder.lower in _INFINITE or binder.upper in _INFINITE
+    return bool(direction(binder.lower) or direction(binder.upper))
 
 
 @dataclass(frozen=True)
-class Rule:
+class FamilyRule:
     """A hypothesis about all members of families.
 
     If its members all have the bound variables as their indices, `order` gives the place of each
@@ -75,9 +76,9 @@ class Rule:
     def _covers(self, indices: Sequence[int], values: Mapping[Unknown, Exact]) -> bool:
         for binder, index in zip(self.binders, indices, strict=True):
             try:
-                if binder.lower not in _INFINITE and index < ground_integer(binder.lower, values):
+                if not direction(binder.lower) and index < integer_value(binder.lower, values):
                     return False
-                if binder.upper not in _INFINITE and index > ground_integer(binder.upper, values):
+                if not direction(binder.upper) and index > integer_value(binder.upper, values):
                     return False
             except UnsolvableError:
                 return True  # to obey the rule needlessly does no harm
@@ -96,7 +97,7 @@ class Rule:
         self, near: Iterable[tuple[int, ...]], values: Mapping[Unknown, Exact]
     ) -> list[Condition]:
         """The body wherever it may speak of members with the indices in `near`."""
-        names = [binder.var.name for binder in self.binders]
+        variables = [binder.var.name for binder in self.binders]
         choices: Iterable[tuple[int, ...]]
         if (order := self.order) is not None:
             choices = dict.fromkeys(
@@ -104,9 +105,9 @@ class Rule:
             )
         else:
             around = {index + shift for each in near for index in each for shift in (-1, 0, 1)}
-            choices = product(sorted(around), repeat=len(names))
+            choices = product(sorted(around), repeat=len(variables))
         return [
-            substitute(self.body, dict(zip(names, map(as_term, indices), strict=True)))
+            substitute(self.body, dict(zip(variables, map(as_term, indices), strict=True)))
             for indices in choices
             if self._covers(indices, values)
         ]
@@ -114,36 +115,22 @@ class Rule:
     @property
     def whole(self) -> Condition | None:
         """The rule as one condition, if its ranges are finite."""
-        condition = self.body
-        for binder in reversed(self.binders):
-            if _is_endless(binder):
-                return None
-            condition = ForAll(binder.var, condition, binder.lower, binder.upper)
-        return condition
+        return None if any(map(_is_endless, self.binders)) else quantified(self.binders, self.body)
 
 
-def _conjuncts(
-    condition: Condition, binders: tuple[ForAll, ...] = ()
+def _requirements(
+    condition: Condition, outer: tuple[ForAll, ...] = ()
 ) -> Iterator[tuple[tuple[ForAll, ...], Condition]]:
-    match condition:
-        case And(parts):
-            for part in parts:
-                yield from _conjuncts(part, binders)
-        case ForAll(_, body):
-            yield from _conjuncts(body, (*binders, condition))
-        case Not(Not(part)):
-            yield from _conjuncts(part, binders)
-        case Not(Or(parts)):
-            yield from _conjuncts(And(tuple(map(Not, parts))), binders)
-        case Not(ForAll(_, _, lower, upper) as denied) if not _is_endless(denied):
-            yield binders, lower <= upper
-            yield binders, condition
-        case Defined(term):
-            for need in _needs(term):
-                yield from _conjuncts(need, binders)
-            yield binders, condition
-        case _:
-            yield binders, condition
+    """The conjuncts under their quantifiers, each after the simpler conditions that it implies."""
+    for inner, part in quantified_conjuncts(condition):
+        binders = (*outer, *inner)
+        match part:
+            case Not(ForAll(_, _, lower, upper) as denied) if not _is_endless(denied):
+                yield binders, lower <= upper
+            case Defined(term):
+                for need in _needs(term):
+                    yield from _requirements(need, binders)
+        yield binders, part
 
 
 def _needs(term: Term) -> Iterator[Condition]:
@@ -151,7 +138,7 @@ def _needs(term: Term) -> Iterator[Condition]:
     if isinstance(term, Apply):
         for arg in term.args:
             yield from _needs(arg)
-        if term.op in ("log", "sqrt", "logb", "atanh", "erfinv") and not is_costly(term):
+        if Trait.NARROW_DOMAIN in FUNCTIONS[term.op].traits and not is_costly(term):
             yield OPERATORS[term.op].domain(*term.args)
 
 
@@ -164,38 +151,44 @@ def _bounded(condition: Condition) -> Unknown | None:
             limit, _, Symbol() | Indexed() as unknown
         ):
             try:
-                return unknown if isinstance(ground(limit, {}), Number) else None
+                return unknown if isinstance(partially_evaluate(limit, {}), Number) else None
             except UnsolvableError:
                 return None
     return None
 
 
-def _rule(binders: tuple[ForAll, ...], body: Condition) -> Rule:
+def _rule(binders: tuple[ForAll, ...], body: Condition) -> FamilyRule:
     variables = [binder.var for binder in binders]
     used, *others = {part.indices for part in body.walk() if isinstance(part, Indexed)} or [()]
     if others or len(used) != len(variables) or set(used) != set(variables):
-        return Rule(binders, body, families(body))
+        return FamilyRule(binders, body, families(body))
     region, subject = None, _bounded(body)
     if isinstance(subject, Indexed):
         at_one: dict[Unknown, Exact] = dict.fromkeys(variables, Fraction(1))
         region = narrow(body, member(subject.name, (1,) * len(used)), at_one, lambda _: ANYTHING)
-    return Rule(binders, body, families(body), tuple(map(used.index, variables)), region)
+    return FamilyRule(binders, body, families(body), tuple(map(used.index, variables)), region)
 
 
-def names_in(node: Node) -> frozenset[str]:
-    """The free symbols and, marked to tell them apart, the families."""
-    return node.free | {f"{family}[]" for family in families(node)}
+def _indices(hypotheses: Sequence[Condition]) -> set[Term]:
+    """The free indices in hypotheses. One about x_t is false unless t is whole."""
+    return {
+        index
+        for hypothesis in hypotheses
+        for part in hypothesis.walk()
+        if isinstance(part, Indexed) and part.free <= hypothesis.free
+        for index in part.indices
+    }
 
 
 def separate(
     hypotheses: Sequence[Condition], subject: Node
 ) -> tuple[list[Condition], list[Condition]]:
     """The hypotheses that bear on the subject, also through each other, and the rest."""
-    names = [names_in(hypothesis) for hypothesis in hypotheses]
-    reached = names_in(subject)
-    while (wider := reached.union(*[n for n in names if n & reached])) != reached:
+    held = [names(hypothesis) for hypothesis in hypotheses]
+    reached = names(subject)
+    while (wider := reached.union(*[n for n in held if n & reached])) != reached:
         reached = wider
-    paired = list(zip(hypotheses, names, strict=True))
+    paired = list(zip(hypotheses, held, strict=True))
     return [h for h, n in paired if n & reached], [h for h, n in paired if not n & reached]
 
 
@@ -215,26 +208,11 @@ class Domain:
         members = [part for part in parts if isinstance(part, Indexed)]
         self.families = {part.name: len(part.indices) for part in members}
         self.costly = any(map(is_costly, nodes))
-        # A hypothesis about x_t is false unless t is whole. The subject restricts nothing.
-        indices = {
-            index
-            for hypothesis in hypotheses
-            for part in hypothesis.walk()
-            if isinstance(part, Indexed) and part.free <= hypothesis.free
-            for index in part.indices
-        }
+        indices = _indices(hypotheses)
         self.bounds = {s: INTEGERS if s in indices else ANYTHING for s in symbols}
-        self.rules: list[Rule] = []
+        self.rules: list[FamilyRule] = []
         self.constraints: list[Condition] = []
-        for binders, body in dict.fromkeys(c for h in hypotheses for c in _conjuncts(h)):
-            if binders:
-                self.rules.append(_rule(binders, body))
-            elif isinstance(subject := _bounded(body) or TRUE, Symbol):
-                self._tighten(body)
-            else:
-                self.constraints.append(body)
-        for constraint in self.constraints * 2:
-            self._tighten(constraint)
+        self._sort_out(hypotheses)
         denials = [c.part for c in self.constraints if isinstance(c, Not)]
         self.exceptions = [part for part in denials if isinstance(part, ForAll)]
         self.most_terms = self._most_terms(parts)
@@ -242,6 +220,18 @@ class Domain:
         self.written = symbols
         self.symbols = sorted(symbols, key=self._rank)
         self.lengths = [s for s in self.symbols if s.name in self.most_terms]
+
+    def _sort_out(self, hypotheses: Sequence[Condition]) -> None:
+        """Make each hypothesis a rule about families, a bound on a symbol or a constraint."""
+        for binders, body in dict.fromkeys(c for h in hypotheses for c in _requirements(h)):
+            if binders:
+                self.rules.append(_rule(binders, body))
+            elif isinstance(_bounded(body), Symbol):
+                self._tighten(body)
+            else:
+                self.constraints.append(body)
+        for constraint in self.constraints * 2:
+            self._tighten(constraint)
 
     def _most_terms(self, parts: list[Node]) -> dict[str, int]:
         """How large each symbol or family may be that sets the length of a sum or product."""
@@ -253,7 +243,7 @@ class Domain:
                 limit = 40 if nested or self.costly or families(part) else 1000
                 if families(part) and (nested or families(part.upper) or families(part) & tied):
                     limit = 12  # the work of building such data grows with the square
-                for name in sorted(names_in(part.lower) | names_in(part.upper)):
+                for name in sorted(names(part.lower) | names(part.upper)):
                     most[name] = min(limit, most.get(name, limit))
         return most
 
@@ -279,7 +269,7 @@ class Domain:
 
     def longest(self, unknown: Unknown) -> int | None:
         """How large the unknown may be, if it sets the length of a sum or product."""
-        return self.most_terms.get(unknown.name + "[]" * isinstance(unknown, Indexed))
+        return self.most_terms.get(unknown.name + SLOT * isinstance(unknown, Indexed))
 
     def region(self, unknown: Unknown, values: Mapping[Unknown, Exact] | None = None) -> Region:
         """What simple bounds allow."""

@@ -7,8 +7,8 @@ from itertools import count
 from random import Random
 from typing import Literal
 
-from gpverify.numeric.evaluation.decide import Exact
-from gpverify.numeric.sampling.regions import Interval, Region
+from gpverify.numeric.decide import Exact
+from gpverify.numeric.sampling.regions import RationalInterval, Region
 
 Draw = Callable[[int], int]  # an integer from 0 up to, but without, the argument: at most 100
 Style = Literal["generic", "positive", "wild", "low", "high", "near low", "near high"]
@@ -70,7 +70,7 @@ def pick(region: Region, style: Style, draw: Draw, reach: int) -> Exact:
     """A value of a region that is not empty. `reach` is how far a large value goes."""
     parts = region.intervals
     if style == "positive":
-        parts = (region & Region((Interval(Fraction(0)),))).intervals or parts
+        parts = (region & Region((RationalInterval(Fraction(0)),))).intervals or parts
     if style in ("low", "near low"):
         part = parts[0]
     elif style in ("high", "near high"):
@@ -90,7 +90,7 @@ def _size(x: Fraction) -> Fraction:
     return max(_ONE, abs(x))
 
 
-def _extreme(part: Interval, style: Style, reach: int, integer: bool) -> Fraction:
+def _extreme(part: RationalInterval, style: Style, reach: int, integer: bool) -> Fraction:
     """An end of the interval, a value just inside it, or one far out if it is infinite."""
     upward = style not in ("low", "near low")
     end, closed, other = (
@@ -107,7 +107,7 @@ def _extreme(part: Interval, style: Style, reach: int, integer: bool) -> Fractio
     return end - outward * (_ONE if other is None else min(_ONE, abs(end - other))) / reach
 
 
-def _real_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
+def _real_inside(part: RationalInterval, draw: Draw, reach: int | None) -> Fraction:
     """A value of moderate size, or with a `reach` one on a logarithmic scale."""
     share = Fraction(1 + draw(_GRAIN - 1), _GRAIN)
     decades = 0 if reach is None else len(str(reach)) - 1
@@ -123,7 +123,7 @@ def _real_inside(part: Interval, draw: Draw, reach: int | None) -> Fraction:
     return -step if draw(2) else step
 
 
-def _integer_inside(part: Interval, draw: Draw, reach: int, wild: bool) -> Fraction:
+def _integer_inside(part: RationalInterval, draw: Draw, reach: int, wild: bool) -> Fraction:
     if not wild:
         step = 1 + draw(min(6, max(2, reach // 6)))
     else:

@@ -10,15 +10,13 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import cast
 
-from gpverify.numeric.evaluation.decide import Exact, Point, evaluate
-from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, NOTHING, Interval, Region
-from gpverify.numeric.sampling.solve import (
+from gpverify.numeric.decide import Exact, Point, evaluate
+from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, NOTHING, RationalInterval, Region
+from gpverify.numeric.sampling.solve import breaks, linear_form, solve
+from gpverify.numeric.sampling.unknowns import (
     Unknown,
     UnsolvableError,
-    breaks,
-    ground,
-    linear_form,
-    solve,
+    partially_evaluate,
     unknowns_in,
 )
 from gpverify.syntax.terms import (
@@ -76,12 +74,12 @@ def narrow(
             case Not(Compare(lhs, op, rhs)) if _is_total(lhs - rhs):
                 return narrow(Compare(lhs, _NEGATED[op], rhs), unknown, values, bounds)
             case IsInteger(term):
-                form = linear_form(ground(term, values))
+                form = linear_form(partially_evaluate(term, values))
                 slope, offset = form.pop(unknown, Fraction(0)), form.pop(ONE, Fraction(0))
                 if abs(slope.numerator) == 1 and not form and (offset / slope).denominator == 1:
                     return INTEGERS
             case Compare(lhs, op, rhs):
-                return _compared(ground(lhs - rhs, values), op, unknown, bounds)
+                return _compared(partially_evaluate(lhs - rhs, values), op, unknown, bounds)
     except UnsolvableError:
         pass
     return ANYTHING
@@ -109,19 +107,19 @@ def _compared(
         return Region((rest,))
     if op == "!=":
         return (
-            Region((Interval(None, rest.low), Interval(rest.low)))
+            Region((RationalInterval(None, rest.low), RationalInterval(rest.low)))
             if rest.single is not None
             else ANYTHING
         )
     closed = op in ("<=", ">=")
     if (op in ("<", "<=")) == (slope > 0):
-        return Region((Interval(None, rest.high, False, closed and rest.has_high),))
-    return Region((Interval(rest.low, None, closed and rest.has_low),))
+        return Region((RationalInterval(None, rest.high, False, closed and rest.has_high),))
+    return Region((RationalInterval(rest.low, None, closed and rest.has_low),))
 
 
-def _range_of(form: dict[Term, Fraction], bounds: Callable[[Unknown], Region]) -> Interval:
+def _range_of(form: dict[Term, Fraction], bounds: Callable[[Unknown], Region]) -> RationalInterval:
     """The values that a linear form can take."""
-    total = Interval.point(form.pop(ONE, Fraction(0)))
+    total = RationalInterval.point(form.pop(ONE, Fraction(0)))
     for unknown, weight in form.items():
         region = bounds(cast(Unknown, unknown))
         if not region.intervals or any(part.exact for part in region.intervals):
@@ -129,7 +127,7 @@ def _range_of(form: dict[Term, Fraction], bounds: Callable[[Unknown], Region]) -
         span = region.hull
         ends = [(span.low, span.has_low), (span.high, span.has_high)]
         (low, has_low), (high, has_high) = ends if weight > 0 else ends[::-1]
-        total = Interval(
+        total = RationalInterval(
             None if low is None or total.low is None else total.low + weight * low,
             None if high is None or total.high is None else total.high + weight * high,
             total.has_low and has_low,
@@ -171,34 +169,34 @@ def _by_signs(difference: Term, op: Comparison, unknown: Unknown) -> Region:
     """Cut the line wherever the sign may change, and try one value of each piece."""
 
     def possible(at: Fraction) -> bool:
-        value = approximate(ground(difference, {unknown: at}))
+        value = approximate(partially_evaluate(difference, {unknown: at}))
         return value is None or _TESTS[op](value, 0)
 
     zeros = solve(difference)
     edges = [edge for part in difference.walk() if isinstance(part, Term) for edge in breaks(part)]
     cuts = located([*zeros, *[root for edge in edges for root in solve(edge)]])
-    pieces: list[Interval] = []
+    pieces: list[RationalInterval] = []
     for (low, _), (high, root) in pairwise([(None, None), *cuts, (None, None)]):
         if low is None or high is None:
             inside = high - 1 if high is not None else (low or Fraction(0)) + 1
         else:
             inside = (low + high) / 2
         if possible(inside):
-            pieces.append(Interval(low, high))
+            pieces.append(RationalInterval(low, high))
         if isinstance(root, Fraction) and possible(root):
-            pieces.append(Interval.point(root))
+            pieces.append(RationalInterval.point(root))
         elif isinstance(root, Term) and high is not None and _TESTS[op](Fraction(0), 0):
-            pieces.append(Interval.point(high, root))
+            pieces.append(RationalInterval.point(high, root))
     return Region(_joined(pieces))
 
 
-def _joined(pieces: list[Interval]) -> tuple[Interval, ...]:
-    joined: list[Interval] = []
+def _joined(pieces: list[RationalInterval]) -> tuple[RationalInterval, ...]:
+    joined: list[RationalInterval] = []
     for piece in pieces:
         last = joined[-1] if joined else None
         touching = last and last.high == piece.low and (last.has_high or piece.has_low)
         if last and touching and not (last.exact or piece.exact):
-            joined[-1] = Interval(last.low, piece.high, last.has_low, piece.has_high)
+            joined[-1] = RationalInterval(last.low, piece.high, last.has_low, piece.has_high)
         else:
             joined.append(piece)
     return tuple(joined)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from gpverify.numeric.evaluation.decide import Exact
-from gpverify.numeric.sampling.solve import Unknown, ground, indices_of, member
+from gpverify.numeric.decide import Exact
+from gpverify.numeric.sampling.unknowns import Unknown, indices_of, member, partially_evaluate
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term, as_term
@@ -66,7 +66,7 @@ def read_value(text: str) -> Exact:
     try:
         if len(source) > MAX_VALUE_LENGTH:
             raise ValueError
-        value = ground(_term(ast.parse(source, mode="eval").body, source), {})
+        value = partially_evaluate(_term(ast.parse(source, mode="eval").body, source), {})
     except (SyntaxError, ValueError, RecursionError):
         raise GpverifyError(
             f"cannot read the value {text[:40]!r}: write it like 2, -3/7, 0.25, 10^40 or sqrt(2)"

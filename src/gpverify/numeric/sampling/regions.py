@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor
 
-from gpverify.numeric.evaluation.decide import Exact
+from gpverify.numeric.decide import Exact
 from gpverify.syntax.terms import Term
 
 
 @dataclass(frozen=True)
-class Interval:
+class RationalInterval:
     """An end that is None is infinite. A single irrational point is `exact`, and near `low`."""
 
     low: Fraction | None = None
@@ -23,19 +23,19 @@ class Interval:
     exact: Term | None = None
 
     @staticmethod
-    def point(at: Fraction, exact: Term | None = None) -> Interval:
-        return Interval(at, at, True, True, exact)
+    def point(at: Fraction, exact: Term | None = None) -> RationalInterval:
+        return RationalInterval(at, at, True, True, exact)
 
     def __contains__(self, x: Fraction) -> bool:
         above = self.low is None or x > self.low or (self.has_low and x == self.low)
         return above and (self.high is None or x < self.high or (self.has_high and x == self.high))
 
-    def __and__(self, other: Interval) -> Interval:
+    def __and__(self, other: RationalInterval) -> RationalInterval:
         lows = [(i.low, not i.has_low) for i in (self, other) if i.low is not None]
         highs = [(i.high, i.has_high) for i in (self, other) if i.high is not None]
         low, open_low = max(lows) if lows else (None, True)
         high, has_high = min(highs) if highs else (None, False)
-        return Interval(low, high, not open_low, has_high, self.exact or other.exact)
+        return RationalInterval(low, high, not open_low, has_high, self.exact or other.exact)
 
     @property
     def empty(self) -> bool:
@@ -48,14 +48,14 @@ class Interval:
         """The only value, if there is just one."""
         return (self.exact or self.low) if self.low == self.high else None
 
-    def whole(self) -> Interval:
+    def whole(self) -> RationalInterval:
         """The smallest closed interval that holds the same integers."""
         low = high = None
         if self.low is not None:
             low = Fraction(ceil(self.low) if self.has_low else floor(self.low) + 1)
         if self.high is not None:
             high = Fraction(floor(self.high) if self.has_high else ceil(self.high) - 1)
-        return Interval(low, high, low is not None, high is not None)
+        return RationalInterval(low, high, low is not None, high is not None)
 
     def nearest(self, x: Fraction) -> Fraction:
         """The point of the closure that is nearest to `x`."""
@@ -68,7 +68,7 @@ class Interval:
 class Region:
     """Intervals in rising order. If `integer`, only their integers belong."""
 
-    intervals: tuple[Interval, ...] = (Interval(),)
+    intervals: tuple[RationalInterval, ...] = (RationalInterval(),)
     integer: bool = False
 
     def __contains__(self, x: Fraction) -> bool:
@@ -93,12 +93,12 @@ class Region:
         return Region(tuple(rising), self.integer and other.integer)
 
     @cached_property
-    def hull(self) -> Interval:
+    def hull(self) -> RationalInterval:
         """The smallest interval around the region, which must not be empty."""
         first = self.intervals[0]
         last = max(self.intervals, key=lambda i: (i.high is None, i.high or 0, i.has_high))
         has_low = any(i.has_low and i.low == first.low for i in self.intervals)
-        return Interval(first.low, last.high, has_low, last.has_high)
+        return RationalInterval(first.low, last.high, has_low, last.has_high)
 
     @property
     def size(self) -> int | None:

@@ -6,25 +6,25 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Exact, Point, decide
-from gpverify.numeric.sampling.domain import Domain, Rule
+from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, decide
+from gpverify.numeric.sampling.domain import Domain, FamilyRule
 from gpverify.numeric.sampling.draws import Draw, Style, fixed_draw, pick
 from gpverify.numeric.sampling.narrowing import approximate, narrow
-from gpverify.numeric.sampling.regions import INTEGERS, Interval, Region
-from gpverify.numeric.sampling.solve import (
+from gpverify.numeric.sampling.regions import INTEGERS, RationalInterval, Region
+from gpverify.numeric.sampling.unknowns import (
     Unknown,
     UnsolvableError,
-    ground,
-    ground_integer,
     indices_of,
+    integer_value,
     member,
+    partially_evaluate,
     unknowns_in,
 )
 from gpverify.syntax.rewriting import families, substitute
 from gpverify.syntax.terms import Condition, ForAll, Indexed, Symbol, as_term
 
 Chooser = Callable[[Unknown, Region], Exact | None]
-Wish = Style | Exact
+ValueRequest = Style | Exact
 MAX_MEMBERS = 5000
 _HYPOTHESIS_BUDGET = 500_000
 _EQUATION_DIGITS = 60
@@ -77,7 +77,9 @@ class Sample:
 
     def _read_definition(self, symbol: Symbol) -> None:
         with suppress(UnsolvableError):
-            for unknown in unknowns_in(ground(self.domain.definitions[symbol], self.values)):
+            for unknown in unknowns_in(
+                partially_evaluate(self.domain.definitions[symbol], self.values)
+            ):
                 self.read(unknown)
 
     @cached_property
@@ -110,8 +112,10 @@ class Sample:
     def _plant_exception(self, rule: ForAll) -> None:
         """Choose the index at which the rule is to fail, which chance would seldom provide."""
         with suppress(UnsolvableError):
-            first, last = (ground_integer(end, self.values) for end in (rule.lower, rule.upper))
-            indices = INTEGERS & Region((Interval(Fraction(first), Fraction(last), True, True),))
+            first, last = (integer_value(end, self.values) for end in (rule.lower, rule.upper))
+            indices = INTEGERS & Region(
+                (RationalInterval(Fraction(first), Fraction(last), True, True),)
+            )
             if indices.intervals and (index := self._choose(rule.var, indices)) is not None:
                 self._constraints.append(~substitute(rule.body, {rule.var.name: as_term(index)}))
 
@@ -129,11 +133,11 @@ class Sample:
         firsts = [member(name, (1,) * rank) for name, rank in self.domain.families.items()]
         return not self.refused and all(self._bounds(first).intervals for first in firsts)
 
-    def _could_meet(self, rule: Rule) -> bool:
+    def _could_meet(self, rule: FamilyRule) -> bool:
         near = [(index,) * len(rule.binders) for index in range(1, 8)]
         first = rule.instances(near, self.values)[:1] if rule.families else []
         for index in range(3 * len(first)):
-            probe = Plan().sample(self.domain, fixed_draw(index))
+            probe = PointRequest().sample(self.domain, fixed_draw(index))
             probe.values.update(self.values)
             if probe._meets(first[0]):
                 return True
@@ -156,33 +160,35 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Plan:
+class PointRequest:
     """Wishes for a point. One that the domain does not allow gives way to `style`.
 
-    The members of a family take the wishes of its pattern in turn. `reach` is how far out an
+    The members of a family take the wanted_values of its pattern in turn. `reach` is how far out an
     extreme value goes, if not as far as usual.
     """
 
-    wishes: Mapping[Unknown, Wish] = field(default_factory=dict)
-    patterns: Mapping[str, tuple[Wish, ...]] = field(default_factory=dict)
+    wanted_values: Mapping[Unknown, ValueRequest] = field(default_factory=dict)
+    patterns: Mapping[str, tuple[ValueRequest, ...]] = field(default_factory=dict)
     style: Style = "generic"
     reach: int | None = None
 
     def sample(self, domain: Domain, draw: Draw) -> Sample:
         def choose(unknown: Unknown, region: Region) -> Exact:
-            wish = self._wish(unknown)
-            if not isinstance(wish, str):
-                if (at := approximate(wish)) is not None and at in region:
-                    return wish
-                wish = self.style
-            return pick(region, wish, draw, self._reach(domain, unknown, region, wish))
+            wanted = self._wish(unknown)
+            if not isinstance(wanted, str):
+                if (at := approximate(wanted)) is not None and at in region:
+                    return wanted
+                wanted = self.style
+            return pick(region, wanted, draw, self._reach(domain, unknown, region, wanted))
 
-        exact = [unknown for unknown, wish in self.wishes.items() if not isinstance(wish, str)]
+        exact = [
+            unknown for unknown, wanted in self.wanted_values.items() if not isinstance(wanted, str)
+        ]
         return Sample(domain, choose, exact)
 
-    def _wish(self, unknown: Unknown) -> Wish:
-        if unknown in self.wishes or isinstance(unknown, Symbol):
-            return self.wishes.get(unknown, self.style)
+    def _wish(self, unknown: Unknown) -> ValueRequest:
+        if unknown in self.wanted_values or isinstance(unknown, Symbol):
+            return self.wanted_values.get(unknown, self.style)
         pattern = self.patterns.get(unknown.name, (self.style,))
         return pattern[(sum(indices_of(unknown)) - 1) % len(pattern)]
 
@@ -195,17 +201,19 @@ class Plan:
         return self.reach or (1000 if domain.costly and not region.integer else 100_000)
 
 
-def moved(base: Sample, unknown: Unknown, value: Exact) -> Plan:
+def moved(base: Sample, unknown: Unknown, value: Exact) -> PointRequest:
     """The same point but for one value, as far as the hypotheses allow."""
-    wishes: dict[Unknown, Wish] = {unknown: value}
-    wishes.update((other, kept) for other, kept in base.values.items() if other != unknown)
-    return Plan(wishes)
+    wanted_values: dict[Unknown, ValueRequest] = {unknown: value}
+    wanted_values.update((other, kept) for other, kept in base.values.items() if other != unknown)
+    return PointRequest(wanted_values)
 
 
-def settled(domain: Domain, plan: Plan, index: int, attempts: int = 3) -> Sample | None:
-    """The point of a plan, with its free values drawn again if the hypotheses refuse them."""
+def build_point(
+    domain: Domain, request: PointRequest, index: int, attempts: int = 3
+) -> Sample | None:
+    """The point of a request, with its free values drawn again if the hypotheses refuse them."""
     for attempt in range(attempts):
-        sample = plan.sample(domain, fixed_draw(index + 1000 * attempt))
+        sample = request.sample(domain, fixed_draw(index + 1000 * attempt))
         if sample.settle():
             return sample
     return None

@@ -1,130 +1,41 @@
-"""Solving for one unknown, given the others. Results only suggest points, which are then checked.
-
-An unknown is a `Symbol`, or an `Indexed` whose indices are numbers.
-"""
+"""Solving a term for its one unknown. Results only suggest points, which are then checked."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
-from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
-from gpverify.numeric.evaluation.decide import Exact
-from gpverify.syntax.operators import OPERATORS, exp, log, sqrt
-from gpverify.syntax.rewriting import add_all, multiply_all
+from gpverify.numeric.arithmetic.equations import Solver
+from gpverify.numeric.arithmetic.functions import FUNCTIONS
+from gpverify.numeric.decide import Exact
+from gpverify.numeric.sampling.unknowns import (
+    MAX_DEGREE,
+    UnsolvableError,
+    partially_evaluate,
+    to_fmpq,
+    to_fraction,
+    unknowns_in,
+)
+from gpverify.syntax.operators import OPERATORS, log, sqrt
+from gpverify.syntax.rewriting import multiply_all
 from gpverify.syntax.terms import (
     ONE,
-    TRUE,
     ZERO,
     Apply,
     Indexed,
-    Iterated,
     Number,
-    Sum,
     Symbol,
     Term,
     as_term,
 )
 
-Unknown = Symbol | Indexed
-MAX_DEGREE = 40
-MAX_UNROLLED = 64
-
-
-class UnsolvableError(Exception):
-    """The term is beyond these methods."""
-
-
-@lru_cache(maxsize=1 << 12)
-def member(family: str, indices: tuple[int, ...]) -> Indexed:
-    return Indexed(family, tuple(as_term(index) for index in indices))
-
-
-def indices_of(unknown: Indexed) -> tuple[int, ...]:
-    return tuple(int(index.value) for index in unknown.indices if isinstance(index, Number))
-
-
-def unknowns_in(term: Term) -> list[Unknown]:
-    """The unknowns of a grounded term, in order of appearance."""
-    return list(dict.fromkeys(part for part in term.walk() if isinstance(part, Symbol | Indexed)))
-
-
-def ground(term: Term, values: Mapping[Unknown, Exact]) -> Term:
-    """The term with values put in, finite sums written out and rational arithmetic done."""
-    match term:
-        case Number():
-            return term
-        case Symbol():
-            return as_term(values.get(term, term))
-        case Indexed(family, indices):
-            unknown = member(family, tuple(ground_integer(index, values) for index in indices))
-            return as_term(values.get(unknown, unknown))
-        case Apply(op, args):
-            return _fold(op, tuple(ground(arg, values) for arg in args))
-        case Iterated(var, body, where, lower, upper) if where == TRUE:
-            span = range(ground_integer(lower, values), ground_integer(upper, values) + 1)
-            if span.stop - span.start <= MAX_UNROLLED:
-                parts = tuple(ground(body, {**values, var: Fraction(index)}) for index in span)
-                return _fold("add" if isinstance(term, Sum) else "mul", parts)
-    raise UnsolvableError
-
-
-def ground_integer(term: Term, values: Mapping[Unknown, Exact]) -> int:
-    match ground(term, values):
-        case Number(value) if value.denominator == 1:
-            return int(value)
-    raise UnsolvableError
-
-
-def _fold(op: str, args: tuple[Term, ...]) -> Term:
-    if op == "neg" and isinstance(args[0], Apply) and args[0].op == "neg":
-        return args[0].args[0]
-    numbers = [arg.value for arg in args if isinstance(arg, Number)]
-    if len(numbers) < len(args):
-        return add_all(arg for arg in args if arg != ZERO) if op == "add" else Apply(op, args)
-    match op, numbers:
-        case "add", _:
-            return as_term(sum(numbers))
-        case "mul", _:
-            return as_term(prod(numbers))
-        case "neg", [x]:
-            return Number(-x)
-        case "abs", [x]:
-            return Number(abs(x))
-        case "div", [x, y] if y:
-            return Number(x / y)
-        case "pow", [x, y] if y.denominator == 1 and (x or y >= 0) and _bits(x) * abs(y) < 10_000:
-            return Number(x ** int(y))
-        case ("exp", [0]) | ("log", [1]):
-            return ONE if op == "exp" else ZERO
-        case "sqrt", [x] if x >= 0:
-            return _fold("root", (args[0], as_term(2)))
-        case "root", [x, y] if x >= 0 and y.denominator == 1 and 0 < y <= MAX_DEGREE:
-            rational = [r for r, _ in fmpq_poly([-_fmpq(x), *[0] * int(y - 1), 1]).roots()]
-            if rational:
-                return Number(abs(_fraction(rational[0])))
-            return sqrt(args[0]) if y == 2 else Apply(op, args)
-    return Apply(op, args)
-
-
-def _bits(x: Fraction) -> int:
-    return x.numerator.bit_length() + x.denominator.bit_length() - 2
-
-
-def _fmpq(x: Fraction) -> Any:
-    return fmpq(x.numerator, x.denominator)
-
-
-def _fraction(x: Any) -> Fraction:
-    return Fraction(int(x.p), int(x.q))
-
 
 def linear_form(term: Term) -> dict[Term, Fraction]:
-    """The coefficient of each unknown of a grounded term, and under `ONE` the constant."""
+    """The coefficient of each unknown of a partly evaluated term, and under `ONE` the constant."""
     match term:
         case Number(value):
             return {ONE: value}
@@ -148,12 +59,12 @@ def linear_form(term: Term) -> dict[Term, Fraction]:
     return {unknown: factor * coefficient for unknown, coefficient in linear_form(rest).items()}
 
 
-def _ratio(term: Term) -> tuple[Any, Any]:
+def _ratio(term: Term) -> tuple[fmpq_poly, fmpq_poly]:
     """Numerator and denominator of a rational function of one unknown."""
     top, bottom = fmpq_poly([1]), fmpq_poly([1])
     match term:
         case Number(value):
-            top *= _fmpq(value)
+            top *= to_fmpq(value)
         case Symbol() | Indexed():
             top = fmpq_poly([0, 1])
         case Apply("add", args):
@@ -179,10 +90,10 @@ def _ratio(term: Term) -> tuple[Any, Any]:
     return top, bottom
 
 
-def _polynomial_roots(polynomial: Any) -> list[Term]:
+def _polynomial_roots(polynomial: fmpq_poly) -> list[Term]:
     found: list[Term] = []
     for factor, _ in polynomial.factor()[1] if polynomial.degree() > 0 else ():
-        *lower, lead = map(_fraction, factor.coeffs())
+        *lower, lead = map(to_fraction, factor.coeffs())
         monic = [coefficient / lead for coefficient in lower]
         if len(monic) == 1:
             found.append(Number(-monic[0]))
@@ -204,84 +115,69 @@ def _even_or_odd_roots(value: Term, degree: Term) -> list[Term]:
     return [root, -root] if even else [root]
 
 
-# For each operator: what its argument must be for it to have a given value.
-_INVERSES: dict[str, Callable[[Term], list[Term]]] = {
-    "neg": lambda y: [-y],
-    "abs": lambda y: [y, -y],
-    "sqrt": lambda y: [y**2],
-    "exp": lambda y: [log(y)],
-    "log": lambda y: [exp(y)],
-    "tanh": lambda y: [OPERATORS["atanh"](y)],
-    "atan": lambda y: [OPERATORS["tan"](y)],
-    "erf": lambda y: [OPERATORS["erfinv"](y)],
-}
-
-
 @lru_cache(maxsize=1 << 12)
 def solve(term: Term, target: Term = ZERO) -> tuple[Exact, ...]:
-    """Values that include all at which a grounded term of one unknown equals `target`.
+    """Values that include all at which a partly evaluated term of one unknown equals `target`.
 
     Some may be spurious or undefined.
     """
-    found = (ground(root, {}) for root in _isolate(term, target))
+    found = (partially_evaluate(root, {}) for root in _TermSolver().solve(term, target))
     return tuple(dict.fromkeys(r.value if isinstance(r, Number) else r for r in found))
 
 
-def _isolate(term: Term, target: Term) -> list[Term]:
-    if isinstance(term, Symbol | Indexed):
-        return [target]
-    if not isinstance(term, Apply) or not unknowns_in(term):
-        return []
-    target = ground(target, {})
-    if target == ZERO and term.op in ("mul", "div"):
-        factors = term.args if term.op == "mul" else term.args[:1]
-        return [root for factor in factors for root in _isolate(factor, ZERO)]
-    try:
-        return _polynomial_roots(_ratio(term - target)[0])
-    except UnsolvableError:
-        pass
-    open_args = [arg for arg in term.args if unknowns_in(arg)]
-    if len(open_args) > 1:
+class _TermSolver(Solver[Term, Term]):
+    def solve(self, formula: Term, level: Term) -> list[Term]:
+        if isinstance(formula, Symbol | Indexed):
+            return [level]
+        if not isinstance(formula, Apply) or not unknowns_in(formula):
+            return []
+        return super().solve(formula, partially_evaluate(level, {}))
+
+    def parts(self, formula: Term) -> tuple[list[Term], list[Term]]:
+        args = formula.args if isinstance(formula, Apply) else ()
+        return [a for a in args if unknowns_in(a)], [a for a in args if not unknowns_in(a)]
+
+    def vanishing_factors(self, formula: Term, level: Term) -> Sequence[Term]:
+        match formula:
+            case Apply("mul" | "div" as op, args) if level == ZERO:
+                return args if op == "mul" else args[:1]
+        return ()
+
+    def directly(self, formula: Term, level: Term) -> list[Term] | None:
+        try:
+            return _polynomial_roots(_ratio(formula - level)[0])
+        except UnsolvableError:
+            return None
+
+    def preimages(self, formula: Term, fixed: Sequence[Term], level: Term) -> list[Term] | None:
+        match formula:
+            case Apply("div", (top, bottom)):
+                return [level * bottom if unknowns_in(top) else top / level]
+            case Apply("pow", (base, exponent)) if unknowns_in(base):
+                negative = isinstance(exponent, Number) and exponent.value < 0
+                value, degree = (1 / level, -exponent) if negative else (level, exponent)
+                degree = partially_evaluate(degree, {})
+                return [ZERO] if level == ZERO else _even_or_odd_roots(value, degree)
+            case Apply("pow", (base, _)):
+                return [] if level == ZERO else [log(level) / log(base)]
+            case Apply("abs"):
+                return [level, -level]
+            case Apply(op):
+                return self.inverted(op, fixed, level)
+        return None
+
+    def otherwise(self, formula: Term, level: Term) -> list[Term]:
         raise UnsolvableError
-    inner = open_args[0]
-    others = [arg for arg in term.args if arg is not inner]
-    first = inner is term.args[0]
-    match term.op:
-        case "add":
-            targets = [target - add_all(others)]
-        case "mul":
-            targets = [target / multiply_all(others)]
-        case "div":
-            targets = [target * others[0] if first else others[0] / target]
-        case "pow" if first:
-            exponent = others[0]
-            negative = isinstance(exponent, Number) and exponent.value < 0
-            value, degree = (1 / target, -exponent) if negative else (target, exponent)
-            targets = [ZERO] if target == ZERO else _even_or_odd_roots(value, ground(degree, {}))
-        case "pow":
-            targets = [] if target == ZERO else [log(target) / log(others[0])]
-        case op if op in _INVERSES:
-            targets = _INVERSES[op](target)
-        case _:
-            raise UnsolvableError
-    return [root for each in targets for root in _isolate(inner, each)]
+
+    def apply(self, op: str, *values: Term) -> Term:
+        if op == "add":
+            return sum(values[1:], values[0])
+        return multiply_all(values) if op == "mul" else Apply(op, values)
+
+    def image(self, function: Callable[[Term], Term], value: Term) -> list[Term]:
+        return [function(value)]
 
 
 def breaks(term: Term) -> list[Term]:
     """Terms that are 0 where this operator's value may jump, bend or stop being defined."""
-    match term:
-        case Apply("div", (_, denominator)):
-            return [denominator]
-        case Apply("pow", (_, Number(n))) if n > 0 and n.denominator == 1:
-            return []
-        case Apply("pow", (base, exponent)):
-            return [base, exponent] if base == ZERO else [base]
-        case Apply("log" | "sqrt" | "root" | "abs" | "sign", (x, *_)):
-            return [x]
-        case Apply("logb", (x, base)):
-            return [x, base, base - 1]
-        case Apply("asin" | "acos" | "atanh" | "erfinv", (x,)):
-            return [x - 1, x + 1]
-        case Apply("min" | "max", (first, *rest)):
-            return [first - other for other in rest]
-    return []
+    return FUNCTIONS[term.op].breaks(*term.args) if isinstance(term, Apply) else []

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Exact, evaluate
+from gpverify.numeric.arithmetic.functions import FUNCTIONS
+from gpverify.numeric.arithmetic.records import Trait
+from gpverify.numeric.decide import SCOUT_DIGITS, Exact, evaluate
 from gpverify.numeric.sampling.domain import Domain, is_costly
 from gpverify.numeric.sampling.narrowing import located
 from gpverify.numeric.sampling.regions import Region
-from gpverify.numeric.sampling.sample import Plan, Sample, Wish, moved, settled
-from gpverify.numeric.sampling.solve import (
+from gpverify.numeric.sampling.sample import PointRequest, Sample, ValueRequest, build_point, moved
+from gpverify.numeric.sampling.solve import breaks, solve
+from gpverify.numeric.sampling.unknowns import (
     Unknown,
     UnsolvableError,
-    breaks,
-    ground,
-    solve,
+    partially_evaluate,
     unknowns_in,
 )
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
     OO,
@@ -35,19 +37,6 @@ from gpverify.syntax.terms import (
 )
 
 _MOST_ROOTS = 150
-# The places among its arguments at which an operator has the poles of Γ, and by what shift.
-_POLES = {
-    "gamma": ((0,), 0),
-    "rgamma": ((0,), 0),
-    "digamma": ((0,), 0),
-    "polygamma": ((1,), 0),
-    "beta": ((0, 1), 0),
-    "lowergamma": ((0, 1), 0),
-    "uppergamma": ((0, 1), 0),
-    "factorial": ((0,), 1),
-    "binomial": ((0,), 1),
-    "zeta": ((0,), -1),
-}
 
 
 def critical_terms(node: Node) -> list[Term]:
@@ -67,7 +56,7 @@ def critical_terms(node: Node) -> list[Term]:
 
 def _visited(binder: Binder) -> list[Term]:
     """Some values that the bound variable takes or nears."""
-    places = [part for part in binder.outer if isinstance(part, Term) and part not in (OO, -OO)]
+    places = [part for part in binder.outer if isinstance(part, Term) and not direction(part)]
     if isinstance(binder, Iterated | ForAll) and places:
         places.append(places[0] + 1)
     return places
@@ -87,9 +76,8 @@ def _own_critical_terms(node: Node) -> list[Term]:
                 for base, exponent in powers
                 if var.name in base.free and exponent.free <= outer
             ]
-        case Apply(op, args) if op in _POLES:
-            places, shift = _POLES[op]
-            return [args[place] + (shift + below) for place in places for below in (0, 1, 5)]
+        case Apply(op, args) if shifted := FUNCTIONS[op].poles:
+            return [arg + (shift + below) for arg, shift in shifted(*args) for below in (0, 1, 5)]
         case Apply("tan" | "cos", (x,)):
             poles = [x - PI / 2, x + PI / 2, x - 3 * PI / 2, x - 101 * PI / 2]
             return [Apply("cos", (x,)), *poles, x - PI / 4, x - PI / 3, x - 2 * PI / 3]
@@ -104,19 +92,21 @@ def _own_critical_terms(node: Node) -> list[Term]:
     return []
 
 
-def root_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
+def root_requests(domain: Domain, conclusion: Condition) -> Iterator[PointRequest]:
     """Points at, beside and between the zeros of the critical terms."""
     terms = critical_terms(conclusion)
     if isinstance(conclusion, Compare) and conclusion.op == "=":
         terms = terms[1:]  # where the sides are equal is of no interest
     terms += [c.lhs - c.rhs for c in domain.constraints if isinstance(c, Compare) and c.op != "="]
-    short: dict[Unknown, Wish] = dict.fromkeys(domain.lengths, Fraction(2))
-    starts = [Plan(short)]
+    short: dict[Unknown, ValueRequest] = dict.fromkeys(domain.lengths, Fraction(2))
+    starts = [PointRequest(short)]
     if len(domain.symbols) > 1 or domain.families:
         one = Fraction(1)  # generic values seldom leave a root that is whole, or easy to read
-        ones = Plan(dict.fromkeys(domain.symbols, one), dict.fromkeys(domain.families, (one,)))
+        ones = PointRequest(
+            dict.fromkeys(domain.symbols, one), dict.fromkeys(domain.families, (one,))
+        )
         starts.insert(0, ones)
-    for base in filter(None, (settled(domain, start, 0) for start in starts)):
+    for base in filter(None, (build_point(domain, start, 0) for start in starts)):
         left = _MOST_ROOTS
         for unknown, roots in _roots(terms + _next_jumps(conclusion, base), base).items():
             region = domain.region(unknown, base.values)
@@ -140,7 +130,7 @@ def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
     symbols: dict[Unknown, Exact] = {symbol: base.values[symbol] for symbol in base.domain.symbols}
     for term in terms[:_MOST_ROOTS]:
         try:
-            members = unknowns_in(ground(term, symbols))
+            members = unknowns_in(partially_evaluate(term, symbols))
             for each in members:
                 base.read(each)
         except UnsolvableError:
@@ -148,7 +138,7 @@ def _roots(terms: list[Term], base: Sample) -> dict[Unknown, list[Exact]]:
         for unknown in [s for s in base.domain.symbols if s.name in term.free][:12] + members[:4]:
             others = {other: value for other, value in base.values.items() if other != unknown}
             try:
-                found.setdefault(unknown, []).extend(solve(ground(term, others)))
+                found.setdefault(unknown, []).extend(solve(partially_evaluate(term, others)))
             except UnsolvableError:
                 continue
     return found
@@ -175,7 +165,7 @@ def simple_between(low: Fraction, high: Fraction) -> Fraction:
     return ((low + high) / 2).limit_denominator(2 + int(4 / (high - low)))
 
 
-def scale_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
+def scale_requests(domain: Domain, conclusion: Condition) -> Iterator[PointRequest]:
     """Each symbol very far out and very near its bounds, where inequalities tend to give way."""
     integrals = [part for part in conclusion.walk() if isinstance(part, Integral)]
     in_bounds = {name for part in integrals for name in part.lower.free | part.upper.free}
@@ -184,16 +174,16 @@ def scale_plans(domain: Domain, conclusion: Condition) -> Iterator[Plan]:
         costly = (6, 60) if symbol.name in in_bounds else (6,)
         reaches = [10**power for power in (costly if domain.costly else (2, 4, 9, 30, 300))]
         for reach in reaches if most is None else [most // 4, most * (30 if most > 100 else 5)]:
-            yield Plan({symbol: "near high"}, reach=reach)
-            yield Plan({symbol: "near low"}, reach=reach)
+            yield PointRequest({symbol: "near high"}, reach=reach)
+            yield PointRequest({symbol: "near low"}, reach=reach)
             if most and domain.families:  # a long and constant sample
                 ones = dict.fromkeys(domain.families, (Fraction(1),))
-                yield Plan({symbol: "near high"}, ones, reach=reach)
+                yield PointRequest({symbol: "near high"}, ones, reach=reach)
         if most and not domain.families:  # a smooth sum need not be added term by term
-            yield from (Plan({symbol: "near high"}, reach=10**power) for power in (9, 50))
+            yield from (PointRequest({symbol: "near high"}, reach=10**power) for power in (9, 50))
     for reach in () if domain.lengths or domain.costly else (10**3, 10**9):
-        yield Plan(style="near high", reach=reach)
-        yield Plan(style="near low", reach=reach)
+        yield PointRequest(style="near high", reach=reach)
+        yield PointRequest(style="near low", reach=reach)
 
 
 def unavoidable_zero(domain: Domain, conclusion: Condition, samples: list[Sample]) -> Term | None:
@@ -240,5 +230,5 @@ def _vanishing_parts(term: Term) -> Iterator[Term]:
 def _is_continuous(node: Node) -> bool:
     """Whether the operator is continuous along any line on which it stays defined."""
     if isinstance(node, Apply):
-        return node.op not in ("floor", "ceil", "sign", "binomial")
+        return Trait.JUMPS not in FUNCTIONS[node.op].traits
     return isinstance(node, Symbol | Number)

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from gpverify.numeric.evaluation.decide import Exact
+from gpverify.numeric.decide import Exact
 from gpverify.numeric.sampling.domain import Domain
 from gpverify.numeric.sampling.draws import Draw, fixed_draw, pick
 from gpverify.numeric.sampling.narrowing import approximate
-from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, Interval, Region
+from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, RationalInterval, Region
 from gpverify.numeric.sampling.sample import Sample
-from gpverify.numeric.sampling.solve import Unknown
-from gpverify.numeric.search.critical_points import root_plans
+from gpverify.numeric.sampling.unknowns import Unknown
+from gpverify.numeric.search.critical_points import root_requests
 from gpverify.syntax.terms import Condition, Symbol
 
 
 def _between(low: int | Fraction | None, high: int | Fraction | None) -> Region:
     ends = (None if end is None else Fraction(end) for end in (low, high))
-    return Region((Interval(*ends),))  # type: ignore[arg-type]
+    return Region((RationalInterval(*ends),))  # type: ignore[arg-type]
 
 
 _POSITIVE, _NEGATIVE, _UNIT = _between(0, None), _between(None, 0), _between(0, 1)
@@ -89,9 +89,9 @@ def whole_samples(domain: Domain) -> Iterator[Sample | None]:
 
 
 def _beside_roots(domain: Domain, conclusion: Condition) -> Iterator[Sample | None]:
-    for plan in islice(root_plans(domain, conclusion), 6 if domain.costly else 30):
-        unknown, wish = next(iter(plan.wishes.items()))
-        at = None if isinstance(wish, str) else approximate(wish)
+    for request in islice(root_requests(domain, conclusion), 6 if domain.costly else 30):
+        unknown, wanted = next(iter(request.wanted_values.items()))
+        at = None if isinstance(wanted, str) else approximate(wanted)
         if at is not None and isinstance(unknown, Symbol) and not domain.bounds[unknown].integer:
             width = Fraction(1, 50)
             yield generic_sample(domain, 0, {unknown: _between(at, at + width)})

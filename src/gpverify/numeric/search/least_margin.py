@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Exact, evaluate
-from gpverify.numeric.sampling.sample import Plan, Sample, Wish, settled
-from gpverify.numeric.sampling.solve import Unknown
+from gpverify.numeric.decide import SCOUT_DIGITS, Exact, evaluate
+from gpverify.numeric.sampling.sample import PointRequest, Sample, ValueRequest, build_point
+from gpverify.numeric.sampling.unknowns import Unknown
 from gpverify.syntax.operators import exp, log, sqrt
 from gpverify.syntax.terms import PI, Compare, Number, Term
 
@@ -24,21 +24,21 @@ _FORMS: tuple[tuple[Callable[[float], float], Callable[[Term], Term]], ...] = (
 )
 
 
-def least_slack(relation: Compare, samples: list[Sample]) -> Iterator[Plan]:
+def least_margin_requests(relation: Compare, samples: list[Sample]) -> Iterator[PointRequest]:
     """Points near the least margin, found from the best sample and from an ordinary one."""
     ranking = _Descent(relation)
     ranked = [(ranking.slack(sample), sample) for sample in samples if ranking.budget > 0]
     for start in dict.fromkeys([min(ranked, key=lambda pair: pair[0])[1], samples[0]]):
         best = _Descent(relation).run(start)
         for most in (1, 10, 100, 10**4, 10**12):
-            yield Plan(
+            yield PointRequest(
                 {
                     u: x.limit_denominator(most) if isinstance(x, Fraction) else x
                     for u, x in best.values.items()
                 }
             )
         if (closed := {u: _closed_form(x) for u, x in best.values.items()}) != best.values:
-            yield Plan(closed)
+            yield PointRequest(closed)
 
 
 def _closed_form(x: Exact) -> Exact:
@@ -96,11 +96,11 @@ class _Descent:
                 Fraction(round(x) if rounded else x)
                 for x, rounded in zip(vector, whole, strict=True)
             ]
-            wishes: dict[Unknown, Wish] = {
+            wanted_values: dict[Unknown, ValueRequest] = {
                 **start.values,
                 **dict(zip(unknowns, values, strict=True)),
             }
-            sample = settled(domain, Plan(wishes), 0, attempts=1)
+            sample = build_point(domain, PointRequest(wanted_values), 0, attempts=1)
             if sample is None or [sample.read(unknown) for unknown in unknowns] != values:
                 return math.inf
             if (slack := self.slack(sample)) < least:

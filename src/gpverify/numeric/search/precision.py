@@ -1,17 +1,16 @@
-"""Sides that agree to the working digits may still differ further out."""
+"""Raising the precision: sides such as tanh 60 and 1 agree to 50 digits, and differ later."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from math import log
 
-from gpverify.numeric.arithmetic.functions import COSTS
+from gpverify.numeric.arithmetic.functions import COSTS, FUNCTIONS
 from gpverify.numeric.arithmetic.reals import log_size
+from gpverify.numeric.decide import SCOUT_DIGITS, Point, decide, evaluate
 from gpverify.numeric.evaluation.compiler import infinity
-from gpverify.numeric.evaluation.decide import SCOUT_DIGITS, Point, decide, evaluate
 from gpverify.numeric.sampling.domain import is_costly
-from gpverify.numeric.sampling.solve import UnsolvableError, ground
-from gpverify.syntax.operators import exp
+from gpverify.numeric.sampling.unknowns import UnsolvableError, partially_evaluate
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import Apply, Condition, Integral, Iterated, Limit, Number, Term
 
@@ -20,11 +19,6 @@ _FINEST_DIGITS = 400
 _DOUBLING_COST, _FINEST_COST = 300_000, 60_000
 _PART_COST, _MOST_PARTS = 2_000, 60
 _ELEMENTARY_DIGITS, _COSTLY_DIGITS = 30_000, 600
-_GAPS: dict[str, Callable[[Term], Term]] = {
-    "erf": lambda x: exp(-(x**2)),
-    "erfc": lambda x: exp(-(x**2)),
-    "tanh": lambda x: exp(-2 * abs(x)),
-}
 
 
 def parting_digits(
@@ -81,8 +75,8 @@ def _extremes(conclusion: Condition) -> Iterator[Term]:
     for part in conclusion.walk():
         if isinstance(part, Apply) and not is_costly(part):
             yield part
-            if part.op in _GAPS:
-                yield _GAPS[part.op](*part.args)
+            if gap := FUNCTIONS[part.op].gap:
+                yield gap(*part.args)
         elif isinstance(part, Integral | Iterated):
             ends = [end for end in (part.lower, part.upper) if not infinity(end)]
             yield from (substitute(part.body, {part.var.name: end}) for end in ends)
@@ -94,6 +88,6 @@ def _longest_constant(conclusion: Condition) -> int:
     for part in conclusion.walk():
         if isinstance(part, Number | Apply) and not part.free:
             with suppress(UnsolvableError):
-                if isinstance(number := ground(part, {}), Number):
+                if isinstance(number := partially_evaluate(part, {}), Number):
                     bits = max(bits, *map(int.bit_length, number.value.as_integer_ratio()))
     return min(bits * 3 // 10, 1000)

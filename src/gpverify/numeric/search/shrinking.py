@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from gpverify.numeric.evaluation.decide import Exact, Truth
+from gpverify.numeric.decide import Exact, Truth
 from gpverify.numeric.sampling.narrowing import approximate
 from gpverify.numeric.sampling.regions import Region
-from gpverify.numeric.sampling.sample import Plan, Sample, Wish, moved, settled
-from gpverify.numeric.sampling.solve import Unknown
+from gpverify.numeric.sampling.sample import PointRequest, Sample, ValueRequest, build_point, moved
+from gpverify.numeric.sampling.unknowns import Unknown
 
 Failure = tuple[Sample, Truth]
 _FEW_MEMBERS, _MOST_TRIALS, _HUGE = 6, 300, 10**12
@@ -60,20 +60,22 @@ def shrink(found: Failure, attempt: Callable[[Sample], Truth | None]) -> Failure
             return False
         tried.add(wished)
         old = best[0]
-        plans = [moved(old, unknown, value)]
+        requests = [moved(old, unknown, value)]
         twins = [other for other, same in old.values.items() if same == old.values[unknown]]
         if len(twins) > 1 and complexity(old.values[unknown])[0]:  # their equality may matter
-            plans.append(Plan({**old.values, **dict.fromkeys(twins, value)}))
-        samples = filter(None, (settled(domain, plan, 0, attempts=1) for plan in plans))
+            requests.append(PointRequest({**old.values, **dict.fromkeys(twins, value)}))
+        samples = filter(
+            None, (build_point(domain, request, 0, attempts=1) for request in requests)
+        )
         return any(_is_simpler(sample, old, unknown) and accepts(sample) for sample in samples)
 
     def level() -> None:
         """Try the same value for all members, which saves going through a long sample."""
-        symbols: dict[Unknown, Wish] = {s: best[0].values[s] for s in domain.symbols}
+        symbols: dict[Unknown, ValueRequest] = {s: best[0].values[s] for s in domain.symbols}
         for value in map(Fraction, (0, 1, 2, 10, 1000)):
-            plan = Plan(symbols, dict.fromkeys(domain.families, (value,)))
+            request = PointRequest(symbols, dict.fromkeys(domain.families, (value,)))
             allowed = value in domain.region(best[0].members[0], best[0].values)
-            if allowed and accepts(settled(domain, plan, 0, attempts=1)):
+            if allowed and accepts(build_point(domain, request, 0, attempts=1)):
                 return
 
     def lessen(unknown: Unknown) -> None:

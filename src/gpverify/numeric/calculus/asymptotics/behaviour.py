@@ -8,21 +8,23 @@ from typing import TypeVar
 from flint import arb, arb_series, fmpq, fmpq_series
 
 from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS as OPERATIONS
+from gpverify.numeric.arithmetic.functions import FUNCTIONS
 from gpverify.numeric.arithmetic.log_combinations import PI, tracked
 from gpverify.numeric.arithmetic.reals import (
     HALF,
     NIL,
     UNIT,
+    CannotEvaluate,
     Divergent,
     NoValue,
     Real,
     Undefined,
-    Unknown,
     ball,
     is_zero,
     known_sign,
     sign,
 )
+from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.calculus.asymptotics.expansions import NOT_KNOWN, Expansion, TooShort, number
 from gpverify.numeric.calculus.asymptotics.growth import (
     LEVEL,
@@ -41,7 +43,6 @@ Answer = TypeVar("Answer")
 _LENGTHS = (1, 3, 8)  # terms kept, at each try
 _EXPONENT_TERMS = 4  # kept in addition in an exponent, where every growing term matters
 _BORDER = to_power(times(T, LOG), -UNIT)  # the smallest monomial whose integral diverges
-_SMOOTH = ("sin", "cos", "atan", "asin", "acos", "erf", "erfc", "gamma")
 _ONE = number(UNIT)
 
 
@@ -66,7 +67,7 @@ def converges(curve: Curve, far: bool, frame: Frame) -> bool | None:
 def limit(curve: Curve, far: bool, frame: Frame) -> Real:
     """The limit at ∞ (`far`) or at 0+."""
 
-    def judge(expansion: Expansion) -> Real:
+    def judge(expansion: Expansion) -> Real | Divergent:
         if expansion.bound is not None and growth(expansion.bound) > 0:
             return Divergent(f"it tends to {'∞' if sign(expansion.leading[0]) > 0 else '-∞'}")
         return expansion.parts()[1]
@@ -74,7 +75,7 @@ def limit(curve: Curve, far: bool, frame: Frame) -> Real:
     try:
         answer = _ask(judge, curve, far, frame)
     except Undefined as failure:
-        raise Unknown(failure.reason) from None
+        raise CannotEvaluate(failure.reason) from None
     if isinstance(answer, Divergent):
         raise answer
     return answer
@@ -86,7 +87,7 @@ def vanishes(curve: Curve, frame: Frame) -> bool | None:
         return not sign(limit(curve, True, frame))
     except Divergent:
         return False
-    except Unknown:
+    except CannotEvaluate:
         return None
 
 
@@ -97,14 +98,16 @@ def _ask(judge: Callable[[Expansion], Answer], curve: Curve, far: bool, frame: F
             return judge(_expand(curve, UNIT if far else -UNIT, length))
         except TooShort:
             continue
-    raise Unknown(NOT_KNOWN)
+    raise CannotEvaluate(NOT_KNOWN)
 
 
-def _expand(curve: Curve, direction: Real, length: int) -> Expansion:
+def _expand(curve: Curve, direction: fmpq, length: int) -> Expansion:
     """The curve at t^direction."""
     if curve.op == "poly":
         terms = [
-            (c, to_power(T, direction * n)) for n, c in enumerate(curve.data) if not is_zero(c)
+            (c, to_power(T, direction * n))
+            for n, c in enumerate(curve.coefficients)
+            if not is_zero(c)
         ]
         return Expansion(terms[::-1] if direction > 0 else terms)
     inner = length if curve.op in ("add", "mul", "pow") else length + _EXPONENT_TERMS
@@ -115,9 +118,11 @@ def _expand(curve: Curve, direction: Real, length: int) -> Expansion:
         case "mul":
             return reduce(lambda a, b: (a * b).cut(length), args)
         case "pow":
-            return args[0].cut(length).power(curve.data, length)
+            return args[0].cut(length).power(curve.exponent, length)
         case "opaque":
-            raise Unknown("the asymptotic behaviour of an inner integral or sum is not known")
+            raise CannotEvaluate(
+                "the asymptotic behaviour of an inner integral or sum is not known"
+            )
     return _function(curve.op, args, length)
 
 
@@ -141,7 +146,11 @@ def _function(op: str, args: list[Expansion], length: int) -> Expansion:
             return ((_ONE + x).log(length) - (_ONE - x).log(length)).scaled(HALF)
         case "betainc":
             return _incomplete_beta(args[0], _fixed(args[1]), _fixed(x))
-    parameters = [_fixed(arg) for arg in args[:-1]]
+    return _special_function(op, [_fixed(arg) for arg in args[:-1]], x, length)
+
+
+def _special_function(op: str, parameters: list[Real], x: Expansion, length: int) -> Expansion:
+    """A function whose last argument moves: far out, towards 0, or towards a regular point."""
     if x.bound is not None and growth(x.bound) > 0:
         if op in ("sin", "cos"):
             return Expansion([], LEVEL)
@@ -157,13 +166,13 @@ def _function(op: str, args: list[Expansion], length: int) -> Expansion:
 
 def _fixed(parameter: Expansion) -> Real:
     if parameter.rest is not None or any(m for _, m in parameter.terms):
-        raise Unknown(NOT_KNOWN)
+        raise CannotEvaluate(NOT_KNOWN)
     return parameter.parts()[1]
 
 
 def _taylor(op: str, at: Real, length: int) -> list[Real]:
     """The coefficients after the first, as far as they are known."""
-    if op not in _SMOOTH:
+    if Trait.TAYLOR not in FUNCTIONS[op].traits:
         return []
     if op in ("sin", "cos"):
         sine, cosine = OPERATIONS["sin"](at), OPERATIONS["cos"](at)
@@ -196,7 +205,7 @@ def _at_zero(op: str, parameters: list[Real], x: Expansion, length: int) -> Expa
         case "besseli" if sign(a + 1) > 0:
             return _roughly(x.scaled(HALF).power(a, 1).scaled(OPERATIONS["rgamma"](a + 1)), x)
         case "uppergamma" | "besseli" | "besselk":
-            raise Unknown(NOT_KNOWN)
+            raise CannotEvaluate(NOT_KNOWN)
     return None
 
 
@@ -231,7 +240,7 @@ def _at_infinity(op: str, parameters: list[Real], x: Expansion, length: int) -> 
             scale = (1 / root_pi if rising else root_pi) / arb(2).sqrt()
             size = x.scaled(UNIT if rising else -UNIT).exp(1) * x.power(-HALF, 1)
             return _roughly(size.scaled(scale), inverse)
-    raise Unknown(NOT_KNOWN)
+    raise CannotEvaluate(NOT_KNOWN)
 
 
 def _stirling(x: Expansion, inverse: Expansion, length: int) -> Expansion:

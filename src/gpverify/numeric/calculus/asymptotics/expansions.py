@@ -10,7 +10,16 @@ from flint import fmpq
 
 from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS
 from gpverify.numeric.arithmetic.log_combinations import tracked
-from gpverify.numeric.arithmetic.reals import NIL, UNIT, Real, Unknown, is_zero, known_sign, sign
+from gpverify.numeric.arithmetic.reals import (
+    NIL,
+    UNIT,
+    CannotEvaluate,
+    Real,
+    is_whole,
+    is_zero,
+    known_sign,
+    sign,
+)
 from gpverify.numeric.calculus.asymptotics.growth import (
     LEVEL,
     Monomial,
@@ -23,7 +32,7 @@ from gpverify.numeric.calculus.asymptotics.growth import (
 NOT_KNOWN = "the asymptotic behaviour of a function is not known"
 
 
-class TooShort(Unknown):
+class TooShort(CannotEvaluate):
     """An expansion with more terms might settle it."""
 
 
@@ -102,8 +111,7 @@ class Expansion:
         return total
 
     def power(self, exponent: Real, length: int) -> Expansion:
-        whole = type(exponent) is fmpq and exponent.q == 1
-        if whole and 0 < exponent <= 4:
+        if is_whole(exponent) and 0 < exponent <= 4:
             result = self
             for _ in range(int(exponent) - 1):
                 result = (result * self).cut(length)
@@ -111,7 +119,8 @@ class Expansion:
         if not self.terms and self.rest is not None and known_sign(exponent) == 1:
             return Expansion([], to_power(self.rest, exponent))
         c, m, small = self.relative()
-        exponent, coefficients = tracked(exponent), [UNIT]
+        exponent = tracked(exponent)
+        coefficients: list[Real] = [UNIT]
         for k in range(1, length):
             coefficients.append(coefficients[-1] * (exponent - k + 1) / k)
         scale = SYMBOLIC_OPERATIONS["pow"](c, exponent)
@@ -131,7 +140,7 @@ class Expansion:
         c, m, small = self.relative()
         terms = [(weight, base) for base, weight in m if base is not None]
         if len(terms) < len(m):
-            raise Unknown("a function grows like a logarithm of a logarithm")
+            raise CannotEvaluate("a function grows like a logarithm of a logarithm")
         coefficients = [
             SYMBOLIC_OPERATIONS["log"](c),
             *[fmpq(-((-1) ** k), k) for k in range(1, length + 1)],

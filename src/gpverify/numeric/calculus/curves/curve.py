@@ -2,41 +2,61 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import zip_longest
-from math import prod
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from gpverify.numeric.arithmetic.elementary import whole_power
 from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS
-from gpverify.numeric.arithmetic.functions import COSTS, OPERATIONS, whole_power
-from gpverify.numeric.arithmetic.reals import HALF, NIL, UNIT, Real, ball, is_zero, log_size
+from gpverify.numeric.arithmetic.functions import COSTS, OPERATIONS, having
+from gpverify.numeric.arithmetic.reals import (
+    HALF,
+    NIL,
+    UNIT,
+    Real,
+    ball,
+    is_whole,
+    is_zero,
+    log_size,
+)
+from gpverify.numeric.arithmetic.records import Trait
 
 Function: TypeAlias = Callable[[arb], arb]
 Polynomial: TypeAlias = list[Real]  # coefficients, the constant first
 
 _MAX_DEGREE = 12
-_ARB_METHODS = ("exp", "log", "gamma", "digamma", "erf", "erfc", "sin", "cos", "atan", "tanh")
+_ARB_METHODS = having(Trait.ARB_METHOD)
 
 
 class Curve:
-    """`op` is an operator's name or one of these, which keep `data`:
+    """`op` is an operator's name, or one of these, each with a field of its own:
 
-    "poly" (the coefficients), "pow" (a constant exponent), and "opaque" (a function on reals).
+    "poly" has `coefficients`, "pow" a constant `exponent`, and "opaque" an `inner` function, which
+    is an integral or series that is evaluated anew at each argument.
     """
 
-    def __init__(self, op: str, args: Sequence[Curve] = (), data: Any = None) -> None:
-        self.op, self.args, self.data = op, args, data
+    def __init__(
+        self,
+        op: str,
+        args: Sequence[Curve] = (),
+        coefficients: Polynomial | None = None,
+        exponent: Real = UNIT,
+        inner: Callable[[Real], Real] = lambda x: x,
+    ) -> None:
+        self.op, self.args, self.coefficients = op, args, coefficients or []
+        self.exponent, self.inner = exponent, inner
 
     @property
     def constant(self) -> Real | None:
-        return self.data[0] if self.op == "poly" and len(self.data) == 1 else None
+        return self.coefficients[0] if self.op == "poly" and len(self.coefficients) == 1 else None
 
     @property
     def is_line(self) -> bool:
-        return self.op == "poly" and len(self.data) == 2
+        return self.op == "poly" and len(self.coefficients) == 2
 
     @property
     def is_nil(self) -> bool:
@@ -55,14 +75,14 @@ class Curve:
     def polynomial(self) -> Polynomial | None:
         """The coefficients, if it is a polynomial of low degree."""
         if self.op == "poly":
-            return list(self.data)
-        if self.op == "pow" and is_whole(self.data) and 0 < self.data <= _MAX_DEGREE:
-            args = [self.args[0]] * int(self.data)
+            return list(self.coefficients)
+        if self.op == "pow" and is_whole(self.exponent) and 0 < self.exponent <= _MAX_DEGREE:
+            args = [self.args[0]] * int(self.exponent)
         elif self.op in ("add", "mul"):
             args = list(self.args)
         else:
             return None
-        result = [NIL if self.op == "add" else UNIT]
+        result: Polynomial = [NIL if self.op == "add" else UNIT]
         for arg in args:
             if arg.polynomial is None or len(result) > _MAX_DEGREE + 1:
                 return None
@@ -72,23 +92,25 @@ class Curve:
     def at(self, x: Real) -> Real:
         """The value, exact where possible and with the domain checked."""
         if self.op == "poly":
-            total = NIL
-            for coefficient in reversed(self.data):
+            total: Real = NIL
+            for coefficient in reversed(self.coefficients):
                 total = total * x + coefficient
             return total
         values = [arg.at(x) for arg in self.args]
         if self.op == "opaque":
-            return self.data(*values)
-        return OPERATIONS[self.op](*values, *([self.data] if self.op == "pow" else []))
+            return self.inner(*values)
+        return OPERATIONS[self.op](*values, *([self.exponent] if self.op == "pow" else []))
 
     def moved(self, origin: Real, step: Real) -> Curve:
         """The curve at `origin + step·d`, as one of d. A polynomial's root there stays exact."""
         if self.op == "poly":
-            result = [self.data[-1]]
-            for coefficient in self.data[-2::-1]:
+            result = [self.coefficients[-1]]
+            for coefficient in self.coefficients[-2::-1]:
                 result = poly_sum(poly_product(result, [origin, step]), [coefficient])
             return Curve("poly", (), result)
-        curve = Curve(self.op, [arg.moved(origin, step) for arg in self.args], self.data)
+        curve = Curve(
+            self.op, [arg.moved(origin, step) for arg in self.args], None, self.exponent, self.inner
+        )
         if self.op == "add" and curve.polynomial is not None:
             return Curve("poly", (), curve.polynomial)
         if self.op == "exp" and curve.args[0].polynomial is not None:
@@ -98,7 +120,7 @@ class Curve:
     def function(self) -> Function:
         """A fast form on balls at the working precision. Outside the domain it may give NaN."""
         if self.op == "poly":
-            return _horner(self.data)
+            return _horner(self.coefficients)
         if self.op == "opaque":  # an exact argument keeps the inner bounds and roots exact
             return lambda x: ball(self.at(x.fmpq() if _is_plain(x) else x))
         parts = [arg.function() for arg in self.args]
@@ -107,13 +129,13 @@ class Curve:
             case "add", 2:
                 return lambda x: f(x) + g(x)
             case "add", _:
-                return lambda x: sum([part(x) for part in parts])
+                return lambda x: reduce(operator.add, [part(x) for part in parts])
             case "mul", 2:
                 return lambda x: f(x) * g(x)
             case "mul", _:
-                return lambda x: prod([part(x) for part in parts])
+                return lambda x: reduce(operator.mul, [part(x) for part in parts])
             case "pow", _:
-                return _power_function(f, self.data)
+                return _power_function(f, self.exponent)
             case name, _ if name in _ARB_METHODS:
                 method = getattr(arb, name)
                 return lambda x: method(f(x))
@@ -157,10 +179,6 @@ def _power_function(base: Function, exponent: Real) -> Function:
     return lambda x: base(x) ** near
 
 
-def is_whole(x: Real) -> bool:
-    return type(x) is fmpq and x.q == 1
-
-
 def poly_sum(p: Polynomial, q: Polynomial) -> Polynomial:
     total = [a + b for a, b in zip_longest(p, q, fillvalue=NIL)]
     while len(total) > 1 and is_zero(total[-1]):
@@ -169,7 +187,7 @@ def poly_sum(p: Polynomial, q: Polynomial) -> Polynomial:
 
 
 def poly_product(p: Polynomial, q: Polynomial) -> Polynomial:
-    product = [NIL] * (len(p) + len(q) - 1)
+    product: Polynomial = [NIL] * (len(p) + len(q) - 1)
     for i, a in enumerate(p):
         for j, b in enumerate(q):
             if not (is_zero(a) or is_zero(b)):
@@ -191,10 +209,11 @@ def _flat(op: str, parts: Iterable[Curve]) -> Iterator[Curve]:
 
 
 def add(*parts: Curve) -> Curve:
-    straight, rest = [NIL], []
+    straight: Polynomial = [NIL]
+    rest = []
     for part in _flat("add", parts):
         if part.op == "poly":
-            straight = poly_sum(straight, part.data)
+            straight = poly_sum(straight, part.coefficients)
         else:
             rest.append(part)
     if not rest or len(straight) > 1 or not is_zero(straight[0]):
@@ -204,7 +223,8 @@ def add(*parts: Curve) -> Curve:
 
 def multiply(*parts: Curve) -> Curve:
     """The product, with one constant in front and one exponential."""
-    scale, exponents, rest = UNIT, [], []
+    scale: Real = UNIT
+    exponents, rest = [], []
     for part in _flat("mul", parts):
         if (value := part.constant) is not None:
             scale = OPERATIONS["mul"](scale, value)
@@ -220,7 +240,7 @@ def multiply(*parts: Curve) -> Curve:
     if not rest or is_zero(scale):
         return constant(scale)
     if len(rest) == 1 and rest[0].op == "poly":
-        return Curve("poly", (), poly_product([scale], rest[0].data))
+        return Curve("poly", (), poly_product([scale], rest[0].coefficients))
     if scale != 1 or type(scale) is not fmpq:
         rest.insert(0, constant(scale))
     return rest[0] if len(rest) == 1 else Curve("mul", rest)
@@ -244,8 +264,8 @@ def raised(base: Curve, exponent: Real) -> Curve:
     if is_whole(exponent) and base.op == "mul":
         return multiply(*[raised(factor, exponent) for factor in base.args])
     if is_whole(exponent) and base.op == "pow":
-        return raised(base.args[0], base.data * exponent)
-    return base if exponent == 1 else Curve("pow", [base], exponent)
+        return raised(base.args[0], base.exponent * exponent)
+    return base if exponent == 1 else Curve("pow", [base], exponent=exponent)
 
 
 def call(op: str, *args: Curve) -> Curve:

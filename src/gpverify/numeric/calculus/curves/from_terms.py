@@ -8,27 +8,30 @@ from math import inf
 
 from flint import arb, ctx, fmpq
 
-from gpverify.numeric.arithmetic.functions import OPERATIONS, floor
+from gpverify.numeric.arithmetic.elementary import floor
+from gpverify.numeric.arithmetic.functions import FUNCTIONS, OPERATIONS
 from gpverify.numeric.arithmetic.log_combinations import Combination
 from gpverify.numeric.arithmetic.reals import (
     HALF,
     NIL,
     UNIT,
+    CannotEvaluate,
     Imprecise,
     NoValue,
     Real,
     Undefined,
-    Unknown,
     ball,
+    integer,
+    is_whole,
     sign,
     widened,
 )
+from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.calculus.curves.curve import (
     Curve,
     add,
     call,
     constant,
-    is_whole,
     line,
     multiply,
     raised,
@@ -36,7 +39,7 @@ from gpverify.numeric.calculus.curves.curve import (
     subtract,
 )
 from gpverify.numeric.calculus.curves.nesting import degree, hoisted, may_hide_peaks
-from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, Interval, sign_changes, zeros
+from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval, sign_changes, zeros
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, guard, index_range, infinity, size
 from gpverify.numeric.evaluation.frames import Frame
@@ -45,22 +48,29 @@ from gpverify.syntax.terms import (
     TRUE,
     And,
     Apply,
-    Binder,
+    ArraySymbol,
     Compare,
     Condition,
     Derivative,
+    Indexed,
     Indicator,
     Integral,
     IsInteger,
     Iterated,
+    Limit,
     Named,
     Not,
+    Number,
+    Opaque,
     Or,
     Piecewise,
+    Product,
+    RandomSymbol,
     Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 MAX_PERIOD = 12
 _MAX_UNROLLED = 2000
@@ -84,28 +94,28 @@ class Periodic(Exception):
 
 
 def pieces(
-    term: Term, name: str, whole: Interval, frame: Frame
-) -> Iterator[tuple[Interval, Curve]]:
+    term: Term, name: str, whole: OpenInterval, frame: Frame
+) -> Iterator[tuple[OpenInterval, Curve]]:
     """The smooth pieces from left to right. `Undefined` means undefined on some interval."""
     pending = [whole]
     for _ in range(2 * MAX_PIECES):
         interval = pending.pop()
         try:
-            curve = Tracer(name, interval, frame).curve(term)
+            curve = CurveBuilder(name, interval, frame).curve(term)
         except Cut as cut:
             pending += reversed(interval.cut(cut.points))
         else:
             yield interval, curve
         if not pending:
             return
-    raise Unknown("a function has too many pieces")
+    raise CannotEvaluate("a function has too many pieces")
 
 
 def _turns(angle: Real) -> fmpq | None:
     return angle.turns() if isinstance(angle, Combination) else None
 
 
-class Tracer:
+class CurveBuilder:
     """Turns terms into curves on one interval, or raises `Cut`.
 
     With an `index`, the variable is that line in a whole number, which ranges over the interval
@@ -115,10 +125,10 @@ class Tracer:
     def __init__(
         self,
         name: str,
-        interval: Interval,
+        interval: OpenInterval,
         frame: Frame,
         index: Curve | None = None,
-        sample: Real = None,
+        sample: Real | None = None,
     ) -> None:
         self.name, self.interval, self.frame = name, interval, frame
         self.discrete, self.variable = index is not None, index or line(NIL, UNIT)
@@ -139,7 +149,7 @@ class Tracer:
             raise
 
     def _moving(self, term: Term) -> Curve:
-        match term:
+        match term := variant(term):
             case Symbol():
                 return self.variable
             case Named(body=body):
@@ -157,6 +167,17 @@ class Tracer:
                     if self.holds(condition):
                         return self.curve(value)
                 raise Undefined("none of the cases applies")
+            case Sum() | Product() | Integral() | Limit() | Derivative():
+                return self._moving_binder(term)
+            case Number() | Indexed() | Opaque() | RandomSymbol() | ArraySymbol():
+                reason = "a function of the bound variable is not known between its values"
+                raise CannotEvaluate(reason)
+            case _:
+                unhandled(term)
+
+    def _moving_binder(self, term: BinderTerm) -> Curve:
+        """A closed form of an inner sum, integral or derivative if there is one."""
+        match term:
             case Derivative() if (closed := closed_derivative(term)) is not None:
                 try:
                     return self.curve(closed)
@@ -174,9 +195,7 @@ class Tracer:
         if isinstance(term, Integral | Sum) and (factored := hoisted(term)) is not None:
             with suppress(Undefined):  # a factor that is 0 may be what makes it converge
                 return self.curve(factored)
-        if isinstance(term, Binder):
-            return self.opaque(term)
-        raise Unknown("a function of the bound variable is not known between its values")
+        return self.opaque(term)
 
     def unrolled(self, term: Iterated, indices: range) -> Curve:
         parts = []
@@ -206,13 +225,12 @@ class Tracer:
             row = [subtract(b, a) for a, b in pairwise(row)]
         return add(*parts)
 
-    def opaque(self, term: Binder) -> Curve:
+    def opaque(self, term: BinderTerm) -> Curve:
         """An inner integral or series, which is evaluated anew at each value of the variable."""
         if self.discrete and families(term):
-            raise Unknown("a family is not known between its members")
+            raise CannotEvaluate("a family is not known between its members")
         if may_hide_peaks(term, self.name):
-            raise Unknown("a mixture inside an inner integral or sum cannot be followed")
-        assert isinstance(term, Term)
+            raise CannotEvaluate("a mixture inside an inner integral or sum cannot be followed")
         code, frame, name, outer = compiled(term), self.frame, self.name, dict(self.frame.values)
 
         def value(x: Real) -> Real:
@@ -221,7 +239,7 @@ class Tracer:
                 values[name] = x
                 return code(frame)
 
-        curve = Curve("opaque", [self.variable], value)
+        curve = Curve("opaque", [self.variable], inner=value)
         self.check(curve.at, self.sample)
         return curve
 
@@ -244,7 +262,7 @@ class Tracer:
         points = zeros(curve, self.interval)
         if points is None:
             if jumps:
-                raise Unknown("the points where a function jumps are not known")
+                raise CannotEvaluate("the points where a function jumps are not known")
             if any(node.op == "opaque" for node in curve.nodes):
                 return
             self.frame.spend(200 * curve.cost)
@@ -267,17 +285,17 @@ class Tracer:
                 return not self.holds(part)
             case IsInteger(term) if (curve := self.curve(term)).is_line:
                 return self.discrete and is_whole(self.whole_steps(curve))
-        raise Unknown("a condition on the bound variable cannot be followed")
+        raise CannotEvaluate("a condition on the bound variable cannot be followed")
 
     def whole_steps(self, curve: Curve, step: int = 1) -> Real:
         """The offset of a line that moves by multiples of `step` from one index to the next."""
-        if not (self.discrete and curve.is_line and type(curve.data[1]) is fmpq):
-            raise Unknown("a function of the bound variable is too irregular")
-        if (period := int((curve.data[1] / step).q)) > 1:
+        if not (self.discrete and curve.is_line and type(curve.coefficients[1]) is fmpq):
+            raise CannotEvaluate("a function of the bound variable is too irregular")
+        if (period := int((curve.coefficients[1] / step).q)) > 1:
             raise Periodic(period)
-        if type(curve.data[0]) is arb:
+        if type(curve.coefficients[0]) is arb:
             raise Imprecise("an offset is not known exactly")
-        return curve.data[0]
+        return curve.coefficients[0]
 
     def apply(self, op: str, args: list[Curve]) -> Curve:
         x, y = args[0], args[-1]
@@ -305,9 +323,18 @@ class Tracer:
                 return scaled(self.power(scaled(x, side), self.apply("div", [_ONE, y])), side)
             case "logb":
                 return self.apply("div", [self.apply("log", [x]), self.apply("log", [y])])
-            case "sin" | "cos" if self.discrete and x.is_line and (turns := _turns(x.data[1])):
+        curve = self.cut_where_rough(op, args) or self.in_terms_of_gamma(op, args)
+        return curve or self.call(op, args)
+
+    def cut_where_rough(self, op: str, args: list[Curve]) -> Curve | None:
+        """An operator that has kinks, jumps or a period, on an interval where it has none."""
+        x = args[0]
+        match op:
+            case "sin" | "cos" if (
+                self.discrete and x.is_line and (turns := _turns(x.coefficients[1]))
+            ):
                 self.whole_steps(line(NIL, turns), 2)
-                return call(op, constant(x.data[0]))
+                return call(op, constant(x.coefficients[0]))
             case "tan":
                 return self.apply("div", [self.apply(name, args) for name in ("sin", "cos")])
             case "abs" if zeros(x, self.interval) is None:
@@ -323,6 +350,11 @@ class Tracer:
                 return self.floor(x)
             case "ceil":
                 return scaled(self.floor(scaled(x, -UNIT)), -UNIT)
+        return None
+
+    def in_terms_of_gamma(self, op: str, args: list[Curve]) -> Curve | None:
+        x, y = args[0], args[-1]
+        match op:
             case "gamma" | "rgamma":
                 return self.gamma(x, UNIT if op == "gamma" else -UNIT)
             case "factorial":
@@ -335,24 +367,28 @@ class Tracer:
                 )
             case "binomial":
                 return self.binomial(x, y)
+        return None
+
+    def call(self, op: str, args: list[Curve]) -> Curve:
+        """Any other function, on an interval that stays inside its domain."""
         for boundary in self.boundaries(op, args):
             self.avoid_zeros(boundary)
         if op not in ("exp", "sin", "cos"):
             self.check(lambda: OPERATIONS[op](*[arg.at(self.sample) for arg in args]))
-        if op in ("digamma", "polygamma") and self.side(y) < 0:
-            raise Unknown("ψ has poles in the range")
+        if op in ("digamma", "polygamma") and self.side(args[-1]) < 0:
+            raise CannotEvaluate("ψ has poles in the range")
         return call(op, *args)
 
     def boundaries(self, op: str, args: list[Curve]) -> list[Curve]:
         """Curves whose zeros bound the operator's domain."""
-        if op in ("exp", "sin", "cos", "sinh", "cosh", "tanh", "atan", "erf", "erfc"):
+        if Trait.ENTIRE in FUNCTIONS[op].traits:
             return []
-        if op in ("asin", "acos", "atanh", "erfinv", "zeta", "betainc"):
+        if Trait.ENDS_AT_ONE in FUNCTIONS[op].traits:
             return [*args, subtract(args[0], _ONE), add(args[0], _ONE)]
         return args
 
     def power(self, base: Curve, exponent: Curve) -> Curve:
-        n: Real = exponent.constant
+        n = exponent.constant
         if is_whole(n):
             if not 0 <= n <= _STEEP_POWER:
                 self.avoid_zeros(base)
@@ -381,19 +417,19 @@ class Tracer:
     def floor(self, x: Curve) -> Curve:
         if self.discrete:
             offset = self.whole_steps(x)
-            return line(floor(offset), x.data[1])
+            return line(floor(offset), x.coefficients[1])
         if not x.is_line or self.interval.low is None or self.interval.high is None:
-            raise Unknown("a rounded value jumps too often")
+            raise CannotEvaluate("a rounded value jumps too often")
         ends = [ball(x.at(end)) for end in (self.interval.low, self.interval.high)]
         if not abs(ends[1] - ends[0]) < MAX_PIECES:
-            raise Unknown("a rounded value jumps too often")
+            raise CannotEvaluate("a rounded value jumps too often")
         first, last = sorted(int(floor(end.mid())) for end in ends)
-        jumps = [(n - x.data[0]) / x.data[1] for n in range(first, last + 2)]
+        jumps = [(n - x.coefficients[0]) / x.coefficients[1] for n in range(first, last + 2)]
         if inner := [jump for jump in jumps if self.interval.holds(jump)]:
             raise Cut(inner)
         return constant(floor(x.at(self.sample)))
 
-    def gamma(self, x: Curve, exponent: Real) -> Curve:
+    def gamma(self, x: Curve, exponent: fmpq) -> Curve:
         """Γ or its reciprocal, in terms of Γ at positive arguments."""
         op = "gamma" if exponent > 0 else "rgamma"
         if x.constant is not None:
@@ -410,13 +446,13 @@ class Tracer:
 
     def double_factorial(self, x: Curve) -> Curve:
         OPERATIONS["factorial2"](x.at(self.sample))
-        odd = self.whole_steps(x, 2).p % 2
+        odd = integer(self.whole_steps(x, 2) / 2) is None
         half = scaled(x, HALF)
         even = multiply(self.power(constant(fmpq(2)), half), self.gamma(add(half, _ONE), UNIT))
         return scaled(even, (2 / arb.pi()).sqrt()) if odd else even
 
     def binomial(self, n: Curve, k: Curve) -> Curve:
-        count: Real = k.constant
+        count = k.constant
         if is_whole(count) and count <= 2 * _STEEP_POWER:
             factors = [add(n, constant(fmpq(-j))) for j in range(int(count))]
             return multiply(call("rgamma", add(k, _ONE)), *factors)

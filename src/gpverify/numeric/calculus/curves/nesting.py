@@ -21,7 +21,7 @@ from gpverify.syntax.terms import (
 
 @lru_cache(maxsize=1 << 10)
 def hoisted(term: Integral | Sum) -> Term | None:
-    """The same with the factors that do not depend on its variable in front, if there are any."""
+    """The integral or sum with its constant factors in front, if it has any."""
     inner: list[Term] = []
     outer: list[Term] = []
     for factor in _factors(term.body):
@@ -33,7 +33,7 @@ def hoisted(term: Integral | Sum) -> Term | None:
 
 @lru_cache(maxsize=1 << 10)
 def may_hide_peaks(term: Binder, outer: str) -> bool:
-    """Whether it is a mixture, whose narrow parts a scan of the outer variable could miss."""
+    """Whether the inner integral or sum is a mixture, whose narrow parts a scan could miss."""
     moving = {outer} | {part.var.name for part in term.walk() if isinstance(part, Binder)}
     exponents = [e for part in term.walk() if (e := _exponent(part)) is not None]
     for part in term.walk():
@@ -51,7 +51,7 @@ def may_hide_peaks(term: Binder, outer: str) -> bool:
 
 
 def degree(term: Term, name: str) -> int | None:
-    """A bound on its degree, if it is written as a polynomial in the symbol."""
+    """A bound on the term's degree, if it is written as a polynomial in the symbol."""
     if name not in term.free:
         return 0
     match term:
@@ -99,7 +99,7 @@ def _factors(term: Term) -> list[Term]:
 
 
 def summands(term: Term) -> list[Term]:
-    """Terms that add up to it, with a sign, a divisor or leading factors distributed."""
+    """Terms that add up to the term, with a sign, a divisor or leading factors distributed."""
     match term:
         case Apply("add", args):
             return [part for arg in args for part in summands(arg)]

@@ -1,39 +1,42 @@
 """Where a curve takes a given value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly
 
+from gpverify.numeric.arithmetic.equations import Solver
 from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS
-from gpverify.numeric.arithmetic.functions import OPERATIONS
+from gpverify.numeric.arithmetic.functions import OPERATIONS, having
 from gpverify.numeric.arithmetic.log_combinations import PI
 from gpverify.numeric.arithmetic.reals import (
     NIL,
     UNIT,
+    CannotEvaluate,
     NoValue,
     Real,
     Undefined,
-    Unknown,
     ball,
+    is_whole,
     is_zero,
     known_sign,
     rational,
     sign,
 )
+from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.calculus.curves.curve import (
     Curve,
     Polynomial,
     add,
     constant,
-    is_whole,
     poly_product,
     poly_sum,
 )
+from gpverify.syntax.terms import Apply, Number, Symbol, Term
 
 Sample: TypeAlias = tuple[arb, arb]  # a place, and the value there
 
@@ -42,25 +45,12 @@ _LEVEL = 1.01  # a dip whose sides are no higher than this, relative to its bott
 _INSIDE = fmpq(1597, 4181)  # a fraction of the way that is unlikely to be special
 _MAX_DEGREE = 40
 _ONE_TURN = 6  # the length of `half_turns` over 2π, with its margins
-_INVERSES: dict[str, Callable[[Real], Real]] = {
-    "exp": SYMBOLIC_OPERATIONS["log"],
-    "log": SYMBOLIC_OPERATIONS["exp"],
-    "atan": OPERATIONS["tan"],
-    "asin": OPERATIONS["sin"],
-    "acos": OPERATIONS["cos"],
-    "tanh": OPERATIONS["atanh"],
-    "atanh": OPERATIONS["tanh"],
-    "erf": OPERATIONS["erfinv"],
-    "erfinv": OPERATIONS["erf"],
-    "erfc": lambda y: OPERATIONS["erfinv"](1 - y),
-    "sinh": lambda y: NIL if is_zero(y) else ball(y).asinh(),
-}
-# Positive wherever a curve may hold them.
-_POSITIVE = frozenset({"exp", "gamma", "cosh", "erfc", "lowergamma", "uppergamma", "besselk"})
+_POSITIVE = having(Trait.POSITIVE)
+_LEVEL_SYMBOL = Symbol("y")
 
 
 @dataclass(frozen=True)
-class Interval:
+class OpenInterval:
     """An open interval. An end that is None is infinite."""
 
     low: Real | None
@@ -75,112 +65,131 @@ class Interval:
             return self.low + _reach(self.low)
         return self.low + (self.high - self.low) * _INSIDE
 
+    @property
+    def finite_end(self) -> tuple[Real, fmpq]:
+        """The low end, or else the high one, with the direction from there into the interval."""
+        if self.low is not None:
+            return self.low, UNIT
+        assert self.high is not None
+        return self.high, -UNIT
+
     def holds(self, x: Real) -> bool:
         """Whether x is certainly in it."""
         above = self.low is None or known_sign(x - self.low) == 1
         return above and (self.high is None or known_sign(self.high - x) == 1)
 
-    def cut(self, points: list[Real]) -> list["Interval"]:
+    def cut(self, points: list[Real]) -> list["OpenInterval"]:
         ends = [self.low]
         for point in sorted(points, key=lambda x: ball(x).mid()):
-            if Interval(ends[-1], self.high).holds(point):
+            if OpenInterval(ends[-1], self.high).holds(point):
                 ends.append(point)
-        return [Interval(low, high) for low, high in pairwise([*ends, self.high])]
+        return [OpenInterval(low, high) for low, high in pairwise([*ends, self.high])]
 
 
 def _reach(end: Real) -> Real:
     return _INSIDE * rational(1 + abs(ball(end)) / (1 << 64))
 
 
-def zeros(curve: Curve, interval: Interval) -> list[Real] | None:
+def zeros(curve: Curve, interval: OpenInterval) -> list[Real] | None:
     """Points of the interval that include all its zeros there, or None if they are not known."""
     try:
-        return [x for x in _solve(curve, NIL, interval) if interval.holds(x)]
-    except Unknown:
+        return [x for x in _CurveSolver(interval).solve(curve, NIL) if interval.holds(x)]
+    except CannotEvaluate:
         return None
 
 
-def apparent_zeros(curve: Curve, interval: Interval) -> list[Real]:
+def apparent_zeros(curve: Curve, interval: OpenInterval) -> list[Real]:
     """Its zeros as far as they can be found, by a scan of each part that cannot be solved."""
     scan = all(_can_scan(node, interval) for node in curve.nodes)
     try:
-        return [x for x in _solve(curve, NIL, interval, scan) if interval.holds(x)]
-    except Unknown:
+        return [x for x in _CurveSolver(interval, scan).solve(curve, NIL) if interval.holds(x)]
+    except CannotEvaluate:
         return []
 
 
-def _can_scan(node: Curve, interval: Interval) -> bool:
+def _can_scan(node: Curve, interval: OpenInterval) -> bool:
     """A scan can follow a wave for about one turn."""
     if node.op not in ("sin", "cos"):
         return node.op != "opaque"
     try:
         return len(half_turns(node.args[0], interval)) <= _ONE_TURN
-    except Unknown:
+    except CannotEvaluate:
         return False
 
 
-def _solve(curve: Curve, level: Real, interval: Interval, scan: bool = False) -> list[Real]:
-    if curve.op == "poly":
-        return polynomial_roots(poly_sum(curve.data, [-level]))
-    moving = [arg for arg in curve.args if arg.constant is None]
-    fixed = [arg.constant for arg in curve.args if arg.constant is not None]
-    if is_zero(level) and curve.op in ("mul", "pow"):
-        return [x for arg in moving for x in _solve(arg, NIL, interval, scan)]
-    if is_zero(level) and curve.op in _POSITIVE:
-        return []
-    if len(moving) == 1 and (levels := _preimages(curve, fixed, level, interval)) is not None:
-        return [x for inner in levels for x in _solve(moving[0], inner, interval, scan)]
-    if (fraction := _fraction(curve)) is not None:
-        return polynomial_roots(poly_sum(fraction[0], poly_product([-level], fraction[1])))
-    if _steady_sign(curve, interval) * (-1 if is_zero(level) else sign(level)) == -1 or (
-        is_zero(level) and _steady_sign(curve, interval)
-    ):
-        return []
-    if scan:
-        return sign_changes(add(curve, constant(-level)), interval)
-    raise Unknown("the zeros of a function are not known")
+@dataclass(frozen=True)
+class _CurveSolver(Solver[Curve, Real]):
+    """Solves on one interval. With `scan`, a part that cannot be solved is searched for zeros."""
 
+    interval: OpenInterval
+    scan: bool = False
 
-def _preimages(
-    curve: Curve, fixed: list[Real], level: Real, interval: Interval
-) -> list[Real] | None:
-    """The values of the one moving argument at which the curve may be at the level."""
-    match curve.op:
-        case "add":
-            return [level - sum(fixed, NIL)]
-        case "mul":
-            return [OPERATIONS["div"](level, OPERATIONS["mul"](*fixed))]
-        case "pow":
-            side = sign(level)
-            root = SYMBOLIC_OPERATIONS["pow"](side * level, OPERATIONS["div"](UNIT, curve.data))
-            if is_whole(curve.data) and curve.data.p % 2:
-                return [side * root]
-            return [root, -root] if side > 0 else []
-        case "sin" | "cos" if known_sign(abs(ball(level)) - 1) == 1:
-            return []
-        case "sin" | "cos":
-            angle = SYMBOLIC_OPERATIONS["a" + curve.op](level)
-            turns = half_turns(curve.args[0], interval)
-            if curve.op == "sin":
-                return [(-angle if n % 2 else angle) + PI * n for n in turns]
-            return [s * angle + PI * n for n in turns if n % 2 == 0 for s in (1, -1)]
-        case name if name in _INVERSES:
-            try:
-                return [_INVERSES[name](level)]
-            except Undefined:
+    def parts(self, formula: Curve) -> tuple[list[Curve], list[Real]]:
+        moving = [arg for arg in formula.args if arg.constant is None]
+        return moving, [value for arg in formula.args if (value := arg.constant) is not None]
+
+    def vanishing_factors(self, formula: Curve, level: Real) -> list[Curve]:
+        return self.parts(formula)[0] if is_zero(level) and formula.op in ("mul", "pow") else []
+
+    def directly(self, formula: Curve, level: Real) -> list[Real] | None:
+        if formula.op == "poly":
+            return polynomial_roots(poly_sum(formula.coefficients, [-level]))
+        return [] if is_zero(level) and formula.op in _POSITIVE else None
+
+    def preimages(self, formula: Curve, fixed: Sequence[Real], level: Real) -> list[Real] | None:
+        match formula.op:
+            case "pow":
+                side, exponent = sign(level), formula.exponent
+                root = SYMBOLIC_OPERATIONS["pow"](side * level, self.apply("div", UNIT, exponent))
+                if is_whole(exponent) and exponent.p % 2:
+                    return [side * root]
+                return [root, -root] if side > 0 else []
+            case "sin" | "cos" if known_sign(abs(ball(level)) - 1) == 1:
                 return []
-    return None
+            case "sin" | "cos":
+                angle = SYMBOLIC_OPERATIONS["a" + formula.op](level)
+                turns = half_turns(formula.args[0], self.interval)
+                if formula.op == "sin":
+                    return [(-angle if n % 2 else angle) + PI * n for n in turns]
+                return [s * angle + PI * n for n in turns if n % 2 == 0 for s in (1, -1)]
+        return self.inverted(formula.op, fixed, level)
+
+    def otherwise(self, formula: Curve, level: Real) -> list[Real]:
+        if (fraction := _fraction(formula)) is not None:
+            return polynomial_roots(poly_sum(fraction[0], poly_product([-level], fraction[1])))
+        side = _steady_sign(formula, self.interval)
+        if side and (is_zero(level) or sign(level) != side):
+            return []
+        if self.scan:
+            return sign_changes(add(formula, constant(-level)), self.interval)
+        raise CannotEvaluate("the zeros of a function are not known")
+
+    def apply(self, op: str, *values: Real) -> Real:
+        return OPERATIONS[op](*values)
+
+    def image(self, function: Callable[[Term], Term], value: Real) -> list[Real]:
+        try:
+            return [_closed_value(function(_LEVEL_SYMBOL), value)]
+        except Undefined:
+            return []
 
 
-def half_turns(angle: Curve, interval: Interval) -> range:
+def _closed_value(term: Term, level: Real) -> Real:
+    """The value of an inverse function's formula, whose one symbol stands for the level."""
+    if isinstance(term, Apply):
+        return SYMBOLIC_OPERATIONS[term.op](*[_closed_value(arg, level) for arg in term.args])
+    return fmpq(*term.value.as_integer_ratio()) if isinstance(term, Number) else level
+
+
+def half_turns(angle: Curve, interval: OpenInterval) -> range:
     """Multiples of π that cover the values of an angle."""
     if not angle.is_line or interval.low is None or interval.high is None:
-        raise Unknown("a function oscillates without end")
+        raise CannotEvaluate("a function oscillates without end")
     first, last = sorted(
         float(ball(angle.at(x)) / PI.ball()) for x in (interval.low, interval.high)
     )
     if not last - first < MAX_PIECES or not abs(last) < 1e12:
-        raise Unknown("a function oscillates too often")
+        raise CannotEvaluate("a function oscillates too often")
     return range(floor(first) - 1, ceil(last) + 2)
 
 
@@ -188,11 +197,12 @@ def _fraction(curve: Curve) -> tuple[Polynomial, Polynomial] | None:
     """The numerator and denominator of a rational function."""
     if curve.polynomial is not None:
         return curve.polynomial, [UNIT]
-    whole_power = curve.op == "pow" and is_whole(curve.data) and abs(curve.data) < _MAX_DEGREE
-    if not whole_power and curve.op not in ("add", "mul"):
+    power = int(curve.exponent) if curve.op == "pow" and is_whole(curve.exponent) else 0
+    if not 0 < abs(power) < _MAX_DEGREE and curve.op not in ("add", "mul"):
         return None
-    top, bottom = [NIL if curve.op == "add" else UNIT], [UNIT]
-    for arg in [curve.args[0]] * abs(int(curve.data)) if whole_power else curve.args:
+    top: Polynomial = [NIL if curve.op == "add" else UNIT]
+    bottom: Polynomial = [UNIT]
+    for arg in [curve.args[0]] * abs(power) if power else curve.args:
         if (part := _fraction(arg)) is None or len(top) + len(bottom) > _MAX_DEGREE:
             return None
         if curve.op == "add":
@@ -200,15 +210,15 @@ def _fraction(curve: Curve) -> tuple[Polynomial, Polynomial] | None:
         else:
             top = poly_product(top, part[0])
         bottom = poly_product(bottom, part[1])
-    return (bottom, top) if whole_power and curve.data < 0 else (top, bottom)
+    return (bottom, top) if power < 0 else (top, bottom)
 
 
-def _steady_sign(curve: Curve, interval: Interval) -> int:
+def _steady_sign(curve: Curve, interval: OpenInterval) -> int:
     """±1 if the curve certainly keeps that sign, else 0."""
     if curve.op == "add":
         signs = {_steady_sign(arg, interval) for arg in curve.args}
         return signs.pop() if len(signs) == 1 else 0
-    if curve.op in _POSITIVE or (curve.op == "pow" and is_whole(curve.data / 2)):
+    if curve.op in _POSITIVE or (curve.op == "pow" and is_whole(curve.exponent / 2)):
         return 1
     if curve.op == "opaque" or zeros(curve, interval) != []:
         return 0
@@ -229,18 +239,19 @@ def polynomial_roots(p: Polynomial) -> list[Real]:
             return []
         root = SYMBOLIC_OPERATIONS["sqrt"](discriminant)
         return [OPERATIONS["div"](side - p[1], 2 * p[2]) for side in (-root, root)]
-    if any(type(c) is not fmpq for c in p):
-        raise Unknown("the roots of a polynomial are not known")
+    if len(rationals := [c for c in p if type(c) is fmpq]) < len(p):
+        raise CannotEvaluate("the roots of a polynomial are not known")
     roots = []
-    for factor, _ in fmpq_poly(p).factor()[1]:
+    for factor, _ in fmpq_poly(rationals).factor()[1]:
         if factor.degree() <= 2:
             roots += polynomial_roots([fmpq(c) for c in factor.coeffs()])
         else:
-            roots += [z.real for z, _ in factor.complex_roots() if z.imag.is_zero()]
+            counted = cast(list[tuple[acb, int]], factor.complex_roots())
+            roots += [z.real for z, _ in counted if z.imag.is_zero()]
     return roots
 
 
-def sign_changes(curve: Curve, interval: Interval) -> list[Real]:
+def sign_changes(curve: Curve, interval: OpenInterval) -> list[Real]:
     """The zeros that a scan shows, which may not be all. A simple rational one is exact."""
     function = curve.function()
 
@@ -261,7 +272,7 @@ def sign_changes(curve: Curve, interval: Interval) -> list[Real]:
                 if not (s := known_sign(value(middle))):
                     break
                 low, high = (middle, high) if s == first else (low, middle)
-            simple = fmpq((rational(middle) * 5040).round(), 5040)
+            simple = fmpq(round(rational(middle) * 5040), 5040)
             found.append(simple if abs(middle - simple) < 2.0**-60 else middle)
     return [x for x in found if interval.holds(x)]
 
@@ -271,7 +282,7 @@ def _dip(value: Callable[[arb], arb], samples: list[Sample]) -> Iterator[Sample]
 
     The zeros of x - e·ln x - 0.001 are so close that a scan steps over both.
     """
-    side = known_sign(samples[1][1])
+    side = sign(samples[1][1])
     left, best, right = [(x, side * y) for x, y in samples]
     if not (best[1] < left[1] and best[1] < right[1]):
         return
@@ -290,7 +301,7 @@ def _dip(value: Callable[[arb], arb], samples: list[Sample]) -> Iterator[Sample]
             left, right = (left, new) if rightward else (new, right)
 
 
-def _scan(interval: Interval) -> list[arb]:
+def _scan(interval: OpenInterval) -> list[arb]:
     steps = [arb(n * (1 + n * n / 400) / 3).exp().mid() for n in range(-36, 37)]
     low, high = interval.low, interval.high
     if low is None:

@@ -6,7 +6,7 @@ from flint import arb, ctx
 
 from gpverify.numeric.arithmetic.reals import GUARD_BITS, NIL, UNIT, NoValue, Real, ball, log_size
 from gpverify.numeric.calculus.curves.curve import Curve, Function
-from gpverify.numeric.calculus.curves.zeros import Interval
+from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.evaluation.frames import Frame
 
 _RISES = (2, 4, 16, 64)  # multiples of the precision, for a value that cancels
@@ -16,7 +16,7 @@ ROUNDING = 1e6  # an error whose ln is further from 0 comes of overflow or under
 _NAN = arb("nan")
 
 
-class Chart:
+class ChangeOfVariable:
     """The curve times dx/du, where u is the logarithm of the distance from the nearer end.
 
     The distance itself is the curve's argument, so 1 - x does not cancel near 1. On the whole
@@ -24,7 +24,12 @@ class Chart:
     """
 
     def __init__(
-        self, curve: Curve, interval: Interval, frame: Frame, centre: Real = NIL, scale: Real = UNIT
+        self,
+        curve: Curve,
+        interval: OpenInterval,
+        frame: Frame,
+        centre: Real = NIL,
+        scale: Real = UNIT,
     ) -> None:
         self.curve, self.interval, self.frame = curve, interval, frame
         self.centre, self.scale = centre, scale
@@ -111,17 +116,17 @@ class Chart:
         low, high = self.interval.low, self.interval.high
         if self.whole_line:
             return float(ball((x - self.centre) / self.scale).asinh())
-        if self.width is not None:
+        if low is not None and high is not None:
             return log_size(ball(x - low)) - log_size(ball(high - x))
-        return log_size(ball(x - (high if low is None else low)))
+        return log_size(ball(x - self.interval.finite_end[0]))
 
     def point(self, u: float) -> arb:
-        low, high = self.interval.low, self.interval.high
         if self.whole_line:
             return ball(self.centre + arb(u).sinh() * self.scale)
+        end, inward = self.interval.finite_end
         if self.width is not None:
-            return ball(low + self.width / (1 + arb(-u).exp()))
-        return ball(high - arb(u).exp() if low is None else low + arb(u).exp())
+            return ball(end + self.width / (1 + arb(-u).exp()))
+        return ball(end + inward * arb(u).exp())
 
     def stretch(self, u: float) -> arb:
         """|dx/du|."""
@@ -131,5 +136,5 @@ class Chart:
             arb(u).exp() if self.width is None else ball(self.width / (2 * arb(u / 2).cosh()) ** 2)
         )
 
-    def of(self, curve: Curve) -> "Chart":
-        return Chart(curve, self.interval, self.frame, self.centre, self.scale)
+    def of(self, curve: Curve) -> "ChangeOfVariable":
+        return ChangeOfVariable(curve, self.interval, self.frame, self.centre, self.scale)

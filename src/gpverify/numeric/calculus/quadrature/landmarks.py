@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from gpverify.numeric.arithmetic.functions import having
 from gpverify.numeric.arithmetic.reals import NoValue, Real, ball, known_sign, rational
+from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.calculus.curves.curve import Curve, Polynomial, add, constant, split_constant
 from gpverify.numeric.calculus.curves.zeros import (
-    Interval,
+    OpenInterval,
     apparent_zeros,
     half_turns,
     polynomial_roots,
     zeros,
 )
 
-_STEPS = ("erf", "erfc", "tanh", "atan", "cosh", "sinh")
+_STEPS, _STEEP = having(Trait.STEP), having(Trait.STEEP)
 _MILD_GAIN = 100  # the peaks of exp(100·cos x) are still wide enough for quadrature to notice
 
 
@@ -28,7 +30,7 @@ class Landmark(NamedTuple):
     width: arb | None = None
 
 
-def landmarks(curve: Curve, interval: Interval) -> list[Landmark]:
+def landmarks(curve: Curve, interval: OpenInterval) -> list[Landmark]:
     """Raises `Unknown` if a wave makes narrow peaks that cannot all be marked."""
     cuts = [at for angle in _sharpened_waves(curve) for at in _turns(angle, interval, 1)]
     marks = [mark for part in interval.cut(cuts) for mark in _find(curve, part, in_sum=False)]
@@ -52,7 +54,7 @@ def _sharpened_waves(curve: Curve, gain: float = 0) -> Iterator[Curve]:
     if _is_steep(curve) or curve.op in _STEPS:
         gain = max(gain, 1)
     if gain and curve.op == "pow":
-        gain *= max(1, float(abs(ball(curve.data))))
+        gain *= max(1, float(abs(ball(curve.exponent))))
     for factor in curve.args if gain and curve.op == "mul" else ():
         if factor.constant is not None:
             gain *= max(1, float(abs(ball(factor.constant))))
@@ -62,25 +64,25 @@ def _sharpened_waves(curve: Curve, gain: float = 0) -> Iterator[Curve]:
         yield from _sharpened_waves(arg, gain)
 
 
-def _turns(angle: Curve, interval: Interval, parts: int) -> Iterator[Real]:
+def _turns(angle: Curve, interval: OpenInterval, parts: int) -> Iterator[Real]:
     """Where the angle is a multiple of π/parts, in the interval and a little beyond."""
     turns = half_turns(angle, interval)
     for n in range(parts * turns.start, parts * turns.stop):
-        yield (arb.pi() * n / parts - angle.data[0]) / angle.data[1]
+        yield (arb.pi() * n / parts - angle.coefficients[0]) / angle.coefficients[1]
 
 
 def _is_wave(node: Curve) -> bool:
     return node.op in ("sin", "cos")
 
 
-def _find(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
+def _find(curve: Curve, interval: OpenInterval, in_sum: bool) -> Iterator[Landmark]:
     for arg in curve.args:
         yield from _find(arg, interval, in_sum or curve.op == "add")
     with suppress(NoValue):
         yield from _own(curve, interval, in_sum)
 
 
-def _own(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
+def _own(curve: Curve, interval: OpenInterval, in_sum: bool) -> Iterator[Landmark]:
     if curve.op in ("poly", "mul", "opaque"):
         return
     inner = curve.args[0 if curve.op == "betainc" else -1]
@@ -95,9 +97,19 @@ def _own(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
     elif curve.op == "betainc" and len(parameters) == 2:
         a, b = parameters
         yield from _crossings(inner, a / (a + b), interval, (a * b / (a + b) ** 3).sqrt())
-    elif inner.is_line:
+    else:
+        yield from _from_argument(curve, inner, interval, in_sum)
+
+
+def _from_argument(
+    curve: Curve, inner: Curve, interval: OpenInterval, in_sum: bool
+) -> Iterator[Landmark]:
+    """Where the argument of a function or power is 0, turns, or has the size 1."""
+    if inner.is_line:
         if curve.op in _STEPS or (curve.op == "exp" and in_sum):
-            yield Landmark(-inner.data[0] / inner.data[1], abs(1 / ball(inner.data[1])))
+            yield Landmark(
+                -inner.coefficients[0] / inner.coefficients[1], abs(1 / ball(inner.coefficients[1]))
+            )
     elif inner.polynomial is not None:
         yield from _turning_points(inner.polynomial, absolute=curve.op in ("exp", *_STEPS))
     elif curve.op == "pow":
@@ -111,7 +123,7 @@ def _own(curve: Curve, interval: Interval, in_sum: bool) -> Iterator[Landmark]:
 
 
 def _crossings(
-    curve: Curve, level: arb, interval: Interval, change: arb | None = None
+    curve: Curve, level: arb, interval: OpenInterval, change: arb | None = None
 ) -> Iterator[Landmark]:
     """Where the curve is ±level, with the distance over which it changes by that or `change`."""
     for target in (level, -level):
@@ -127,9 +139,10 @@ def _crossings(
 def _turning_points(p: Polynomial, absolute: bool) -> Iterator[Landmark]:
     """Each with the distance over which the polynomial changes by 1, or else by its own size."""
     whole = Curve("poly", (), p)
-    slope = [n * rational(ball(c)) if type(c) is not fmpq else n * c for n, c in enumerate(p)][1:]
+    exact = [c if type(c) is fmpq else rational(ball(c)) for c in p]
+    slope: Polynomial = [n * c for n, c in enumerate(exact) if n]
     for at in polynomial_roots(slope or [fmpq(1)]):
-        local = whole.moved(at, fmpq(1)).data
+        local = whole.moved(at, fmpq(1)).coefficients
         size = arb(1) if absolute else abs(ball(local[0]))
         widths = [
             (size / abs(ball(c))).root(n).mid()
@@ -148,5 +161,5 @@ def bumps(curve: Curve) -> Iterator[Curve]:
 
 def _is_steep(node: Curve) -> bool:
     if node.op == "pow":
-        return not abs(ball(node.data)) < 8
-    return node.op in ("exp", "gamma", "besseli", "besselk", "cosh")
+        return not abs(ball(node.exponent)) < 8
+    return node.op in _STEEP

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from flint import arb
 
-from gpverify.numeric.arithmetic.functions import floor
+from gpverify.numeric.arithmetic.elementary import floor
 from gpverify.numeric.arithmetic.log_combinations import PI
 from gpverify.numeric.arithmetic.reals import (
     NIL,
     UNIT,
+    CannotEvaluate,
     Divergent,
-    Unknown,
     ball,
     rational,
     tolerance,
@@ -19,7 +19,7 @@ from gpverify.numeric.arithmetic.reals import (
 )
 from gpverify.numeric.calculus.asymptotics.behaviour import limit, vanishes
 from gpverify.numeric.calculus.curves.curve import Curve, line, multiply, raised
-from gpverify.numeric.calculus.curves.zeros import Interval
+from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.calculus.quadrature.landmarks import landmarks
 from gpverify.numeric.calculus.quadrature.rules import gauss_rule, integrate
 from gpverify.numeric.calculus.quadrature.summation import averaged, averaging_rounds
@@ -36,7 +36,7 @@ def slow_wave(curve: Curve, frame: Frame) -> arb | None:
     if len(waves) != 1 or waves[0] not in factors or not waves[0].args[0].is_line:
         return None
     amplitude = multiply(*[factor for factor in factors if factor is not waves[0]])
-    with suppress(Unknown, Divergent):
+    with suppress(CannotEvaluate, Divergent):
         limit(multiply(amplitude, raised(line(NIL, UNIT), _FAST)), True, frame)
         return None
     fades = vanishes(amplitude, frame)
@@ -44,11 +44,13 @@ def slow_wave(curve: Curve, frame: Frame) -> arb | None:
         return None
     if not fades:
         raise Divergent("the integrand oscillates without fading")
-    half_period = abs(PI.ball() / waves[0].args[0].data[1])
-    marks = landmarks(amplitude, Interval(NIL, None))
-    first = _CLEARANCE + max((floor((2 * at / half_period).mid()) for at, _ in marks), default=NIL)
+    half_period = abs(ball(PI.ball() / waves[0].args[0].coefficients[1]))
+    marks = landmarks(amplitude, OpenInterval(NIL, None))
+    first = _CLEARANCE + max(
+        (floor(ball(2 * at / half_period).mid()) for at, _ in marks), default=NIL
+    )
     start = rational(half_period * first)
-    head = integrate(curve, Interval(NIL, start), frame)
+    head = integrate(curve, OpenInterval(NIL, start), frame)
     function, rule, half = curve.function(), gauss_rule(), half_period / 2
     ends = [start + half_period * n for n in range(2 * averaging_rounds())]
     frame.spend(len(ends) * len(rule) * curve.cost)

@@ -1,4 +1,7 @@
-"""Where the mass of a chart lies. Heights are logarithms, so a distant bump shows from afar."""
+"""Where the mass of an integrand lies: its peaks, and the range beyond which it is negligible.
+
+Heights are logarithms, so a distant bump shows from afar.
+"""
 
 from dataclasses import dataclass
 from math import inf, log
@@ -6,8 +9,8 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from gpverify.numeric.arithmetic.reals import Imprecise, Unknown, tolerance
-from gpverify.numeric.calculus.quadrature.change_of_variable import ROUNDING, Chart
+from gpverify.numeric.arithmetic.reals import CannotEvaluate, Imprecise, tolerance
+from gpverify.numeric.calculus.quadrature.change_of_variable import ROUNDING, ChangeOfVariable
 from gpverify.numeric.calculus.quadrature.landmarks import Landmark, bumps
 
 _GRID = [2.0**n for n in range(9)]
@@ -20,7 +23,7 @@ _BITS = 8  # of a height's value
 _HEIGHT_BITS = 40  # that the logarithm must keep after its point
 _MARGIN = 6.0  # how far below the tolerance a negligible height is
 _WORST_TAIL = -25.0  # the height, below the top, at which a tail that cannot be followed may end
-_BRINK = 7.0  # the distance in which exp(-e^u) falls from level to negligible
+_PLATEAU_FALL = 7.0  # the distance in which exp(-e^u) falls from level to negligible
 _EXACT = arb(0)
 
 
@@ -30,7 +33,7 @@ class Feature(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class MassSurvey:
     """The highest peak, all features that matter, and the range beyond which `tails` is left."""
 
     peak: Feature
@@ -39,20 +42,20 @@ class Survey:
     low: float
     high: float
     tails: arb
-    brinks: tuple[float | None, float | None]  # where a plateau ends abruptly, on each side
+    plateau_ends: tuple[float | None, float | None]  # where a plateau ends abruptly, on each side
 
 
 class _Heights:
-    """ln of the chart's size at the places tried. A place without a value is left out."""
+    """ln of the integrand's size at the places tried. A place without a value is left out."""
 
-    def __init__(self, chart: Chart) -> None:
-        self.chart = chart
+    def __init__(self, integrand: ChangeOfVariable) -> None:
+        self.integrand = integrand
         self.seen: dict[float, arb] = {}
         self.vague: set[float] = set()  # where the height is only an upper bound
 
     def __call__(self, u: float) -> arb | None:
         if u not in self.seen:
-            value = self.chart(arb(u), _BITS, _EXACT)
+            value = self.integrand(arb(u), _BITS, _EXACT)
             if not value.is_finite():
                 return None
             if value.rel_accuracy_bits() < _BITS:
@@ -68,8 +71,8 @@ class _Heights:
         for u in (0.0, *extra):
             self(u)
         for side in (-1, 1):
-            endless = self.chart.whole_line or (side > 0 and self.chart.width is None)
-            for u in _GRID[: 6 if self.chart.opaque else None]:
+            endless = self.integrand.whole_line or (side > 0 and self.integrand.width is None)
+            for u in _GRID[: 6 if self.integrand.opaque else None]:
                 inner, outer = self(side * (u // 2)), self(side * u)
                 if endless and inner is not None and outer is not None and inner - outer > _PLUNGE:
                     break
@@ -99,12 +102,12 @@ class _Heights:
         places = sorted(self.seen)
         best = self.best()
         cut_off = best in (places[0], places[-1]) and abs(best) < _PART_REACH
-        if self.chart.opaque or not self.seen[best].is_finite():
+        if self.integrand.opaque or not self.seen[best].is_finite():
             return
         if self.seen[best] > _RUNAWAY and best in (places[0], places[-1]):
             return
         rounded = not abs(self.seen[best]) < 2 ** (ctx.prec - _HEIGHT_BITS)
-        if (best in self.vague or cut_off or rounded) and not self.chart.seems_nil:
+        if (best in self.vague or cut_off or rounded) and not self.integrand.seems_nil:
             raise Imprecise("the peak of a function cannot be computed")
 
     def peaks(self) -> list[Feature]:
@@ -129,7 +132,7 @@ class _Heights:
                 return Feature(best, (2 * (right - left) / (curvature + 1e-300)) ** 0.5)
             u = best + _GOLDEN * (right - best if right - best > best - left else left - best)
             if u in (left, best, right):
-                raise Unknown("a peak is too narrow to locate")
+                raise CannotEvaluate("a peak is too narrow to locate")
             if self.drop(top, u) < 0:
                 left, best, right = (best, u, right) if u > best else (left, u, best)
             else:
@@ -154,30 +157,30 @@ class _Heights:
         return end, fall(end)
 
 
-def survey(chart: Chart, marks: list[Landmark]) -> Survey:
+def survey(integrand: ChangeOfVariable, marks: list[Landmark]) -> MassSurvey:
     depth = _MARGIN - tolerance()
     features, extra = [], []
     for at, width in marks:
-        extra.append(u := chart.place(at))
+        extra.append(u := integrand.place(at))
         if width is not None:
-            features.append(Feature(u, min(1.0, float(width / chart.stretch(u)))))
+            features.append(Feature(u, min(1.0, float(width / integrand.stretch(u)))))
     extra += [u + side * width for u, width in features for side in (-1, 1)]
-    for bump in bumps(chart.curve):
-        part = _Heights(chart.of(bump))
-        if not part.chart.opaque:
+    for bump in bumps(integrand.curve):
+        part = _Heights(integrand.of(bump))
+        if not part.integrand.opaque:
             part.scan(extra, 0, _PART_REACH)
             features += [Feature(u, min(1.0, width)) for u, width in part.peaks()]
             part.require_clear_top()
-    heights = _Heights(chart)
+    heights = _Heights(integrand)
     decays = heights.scan([*extra, *[u for u, _ in features]], depth)
     if not decays or not (peaks := heights.peaks()):
-        raise Unknown("a function shows no sign of decay")
+        raise CannotEvaluate("a function shows no sign of decay")
     heights.require_clear_top()
     peak = max(peaks, key=lambda feature: heights.seen[feature.u])
     top, peak = heights.seen[peak.u], Feature(peak.u, min(1.0, peak.width))
     (low, left), (high, right) = (heights.edge(top, peak, side, depth) for side in (-1, 1))
     if min(left, right) < -_WORST_TAIL:
-        raise Unknown("a tail decays too slowly, or cannot be computed")
+        raise CannotEvaluate("a tail decays too slowly, or cannot be computed")
     features = [
         Feature(u, min(width, 1 + abs(u - peak.u) + 8 * (u == peak.u)))
         for u, width in features + peaks
@@ -188,8 +191,8 @@ def survey(chart: Chart, marks: list[Landmark]) -> Survey:
     ]
     before, after = (
         u if (u - peak.u) * side > 1 and heights.drop(top, u) < 2 else None
-        for side, u in ((-1, low + _BRINK), (1, high - _BRINK))
+        for side, u in ((-1, low + _PLATEAU_FALL), (1, high - _PLATEAU_FALL))
     )
     size = top.exp().mid()
     tails = size * arb(-min(left, right, 2 * depth)).exp()
-    return Survey(peak, size, features, low, high, tails, (before, after))
+    return MassSurvey(peak, size, features, low, high, tails, (before, after))

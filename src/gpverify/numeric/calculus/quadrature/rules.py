@@ -9,8 +9,8 @@ from flint import arb, ctx
 
 from gpverify.numeric.arithmetic.reals import (
     GUARD_BITS,
+    CannotEvaluate,
     Imprecise,
-    Unknown,
     ball,
     log_size,
     rational,
@@ -18,10 +18,10 @@ from gpverify.numeric.arithmetic.reals import (
     widened,
 )
 from gpverify.numeric.calculus.curves.curve import Curve, split_constant
-from gpverify.numeric.calculus.curves.zeros import Interval
-from gpverify.numeric.calculus.quadrature.change_of_variable import Chart
+from gpverify.numeric.calculus.curves.zeros import OpenInterval
+from gpverify.numeric.calculus.quadrature.change_of_variable import ChangeOfVariable
 from gpverify.numeric.calculus.quadrature.landmarks import Landmark, landmarks
-from gpverify.numeric.calculus.quadrature.peaks import Feature, Survey, survey
+from gpverify.numeric.calculus.quadrature.peaks import Feature, MassSurvey, survey
 from gpverify.numeric.evaluation.frames import Frame
 
 _NARROW = 1e-4  # a feature this narrow for its distance from the ends becomes an end itself
@@ -33,51 +33,56 @@ _MAX_NODES = 6  # of the trapezoid rule, for each bit of precision
 _MAX_PANELS = 400
 
 
-def integrate(curve: Curve, interval: Interval, frame: Frame) -> arb:
+def integrate(curve: Curve, interval: OpenInterval, frame: Frame) -> arb:
     """The integral, with its estimated error as the radius. It is taken to converge."""
     frame.estimated = True
     factor, curve = split_constant(curve)
     marks = landmarks(curve, interval)
-    chart = _chart(curve, interval, frame, marks)
+    integrand = _chart(curve, interval, frame, marks)
     narrow = [
         at
         for at, width in marks
-        if width is not None and width < _NARROW * chart.stretch(chart.place(at))
+        if width is not None and width < _NARROW * integrand.stretch(integrand.place(at))
     ]
     if narrow:
         total = sum(integrate(curve, part, frame) for part in interval.cut(narrow))
     else:
-        total = integrate_chart(chart, survey(chart, marks))
+        total = integrate_chart(integrand, survey(integrand, marks))
     return ball(total * factor)
 
 
-def _chart(curve: Curve, interval: Interval, frame: Frame, marks: list[Landmark]) -> Chart:
+def _chart(
+    curve: Curve, interval: OpenInterval, frame: Frame, marks: list[Landmark]
+) -> ChangeOfVariable:
     sized = [(width, at) for at, width in marks if width is not None]
     if not sized:
-        return Chart(curve, interval, frame)
+        return ChangeOfVariable(curve, interval, frame)
     width, at = min(sized, key=lambda pair: pair[0].mid())
-    return Chart(curve, interval, frame, at, rational(4 * width))
+    return ChangeOfVariable(curve, interval, frame, at, rational(4 * width))
 
 
-def integrate_chart(chart: Chart, mass: Survey) -> arb:
-    features = [*mass.features, *_waves(chart, mass.peak.u)]
-    total = _trapezoid(chart, mass, features)
+def integrate_chart(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
+    features = [*mass.features, *_waves(integrand, mass.peak.u)]
+    total = _trapezoid(integrand, mass, features)
     if total is None:
-        total = _panels(chart, mass)
+        total = _panels(integrand, mass)
     return widened(total, mass.tails)
 
 
-def _waves(chart: Chart, u: float) -> Iterator[Feature]:
+def _waves(integrand: ChangeOfVariable, u: float) -> Iterator[Feature]:
     """Even steps must resolve an oscillation, or they could alias it to a constant."""
-    for node in chart.curve.nodes:
+    for node in integrand.curve.nodes:
         if node.op in ("sin", "cos"):
             angle = node.args[0]
             yield Feature(
-                u, float(abs(1 / (chart.stretch(u) * ball(angle.data[1])))) if angle.is_line else 0
+                u,
+                float(abs(1 / (integrand.stretch(u) * ball(angle.coefficients[1]))))
+                if angle.is_line
+                else 0,
             )
 
 
-def _accuracy(mass: Survey) -> tuple[int, arb]:
+def _accuracy(mass: MassSurvey) -> tuple[int, arb]:
     """The bits that a value needs, and the error at which it needs none."""
     return ctx.prec - GUARD_BITS, mass.top * arb(tolerance() - 6).exp() / (1 + mass.high - mass.low)
 
@@ -96,14 +101,16 @@ def _node(index: int, step: float, left: float, right: float, _precision: int) -
     return t + (up - right) - (down - left), 1 + up + down
 
 
-def _trapezoid(chart: Chart, mass: Survey, features: list[Feature]) -> arb | None:
+def _trapezoid(
+    integrand: ChangeOfVariable, mass: MassSurvey, features: list[Feature]
+) -> arb | None:
     """The trapezoid rule around the peak, with steps that grow exponentially along a long tail."""
     centre, scale = mass.peak
-    if len(brinks := [u for u in mass.brinks if u is not None]) == 1:
-        centre = brinks[0]
+    if len(plateau_ends := [u for u in mass.plateau_ends if u is not None]) == 1:
+        centre = plateau_ends[0]
     left, right = (
         _BEND * (brink is None and abs(u - centre) > _LINEAR_REACH * scale)
-        for u, brink in zip((mass.low, mass.high), mass.brinks, strict=True)
+        for u, brink in zip((mass.low, mass.high), mass.plateau_ends, strict=True)
     )
 
     def time(u: float) -> float:
@@ -131,7 +138,7 @@ def _trapezoid(chart: Chart, mass: Survey, features: list[Feature]) -> arb | Non
         for index in range(ceil(first / step), floor(last / step) + 1):
             if index % 2 or not level:
                 offset, weight = _node(index, step, left, right, precision)
-                value = chart(origin + stretch * offset, bits, negligible) * weight
+                value = integrand(origin + stretch * offset, bits, negligible) * weight
                 total += value
                 size += abs(value)
         previous, estimate = estimate, _finite(total) * stretch * step
@@ -161,13 +168,13 @@ def _gauss_rule(precision: int) -> list[tuple[arb, arb]]:
     return [arb.legendre_p_root(order, k, weight=True) for k in range(order)]
 
 
-def _panels(chart: Chart, mass: Survey) -> arb:
+def _panels(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
     """Adaptive Gauss-Legendre panels, which start out graded toward every feature."""
     rule, (bits, negligible) = gauss_rule(), _accuracy(mass)
 
     def panel(low: arb, high: arb) -> tuple[arb, arb, arb]:
         middle, half = (low + high) / 2, (high - low) / 2
-        values = [weight * chart(middle + half * x, bits, negligible) for x, weight in rule]
+        values = [weight * integrand(middle + half * x, bits, negligible) for x, weight in rule]
         return low, high, _finite(sum(values) * half)
 
     pending = [panel(arb(low), arb(high)) for low, high in pairwise(_graded(mass))]
@@ -184,10 +191,10 @@ def _panels(chart: Chart, mass: Survey) -> arb:
             total += widened(fine, coarse.mid() - fine.mid())
         if not pending:
             return widened(total, size * arb(tolerance() - 6).exp())
-    raise Unknown("quadrature does not settle")
+    raise CannotEvaluate("quadrature does not settle")
 
 
-def _graded(mass: Survey) -> list[float]:
+def _graded(mass: MassSurvey) -> list[float]:
     """Cuts such that no panel is much wider than its distance from a feature."""
     cuts = [mass.low]
     while cuts[-1] < mass.high:
@@ -198,5 +205,5 @@ def _graded(mass: Survey) -> list[float]:
         )
         cuts.append(min(mass.high, here + step))
         if len(cuts) > _MAX_PANELS:
-            raise Unknown("a function has too many features")
+            raise CannotEvaluate("a function has too many features")
     return cuts

@@ -4,24 +4,25 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import ceil, comb
+from typing import TypeVar
 
 from flint import arb, ctx, fmpq
 
 from gpverify.numeric.arithmetic.reals import (
     NIL,
     UNIT,
+    CannotEvaluate,
     Real,
-    Unknown,
     ball,
     log_size,
     tolerance,
     widened,
 )
 from gpverify.numeric.calculus.curves.curve import Curve, split_constant
-from gpverify.numeric.calculus.curves.zeros import Interval
-from gpverify.numeric.calculus.quadrature.change_of_variable import Chart
+from gpverify.numeric.calculus.curves.zeros import OpenInterval
+from gpverify.numeric.calculus.quadrature.change_of_variable import ChangeOfVariable
 from gpverify.numeric.calculus.quadrature.landmarks import landmarks
-from gpverify.numeric.calculus.quadrature.peaks import Survey, survey
+from gpverify.numeric.calculus.quadrature.peaks import MassSurvey, survey
 from gpverify.numeric.calculus.quadrature.rules import integrate
 from gpverify.numeric.evaluation.frames import Frame
 
@@ -29,6 +30,7 @@ _SMOOTH_WIDTH = 25  # in steps; over a wider feature a sum is the integral, to e
 _CLIFF = 4  # a change of ln |term| in one step that no wide feature shows at its edge
 _MAX_TERMS = 200_000
 _MAX_MARCH = 4000
+Number = TypeVar("Number", arb, Real)
 
 
 def smooth_sum(curve: Curve, last: int | None, frame: Frame) -> Real:
@@ -53,7 +55,7 @@ def _terms(curve: Curve, indices: Iterable[int], frame: Frame) -> list[arb]:
     return values
 
 
-def _differences(values: list[Real]) -> list[Real]:
+def _differences(values: list[Number]) -> list[Number]:
     """f, Δf, Δ²f, … at the first of the values."""
     heads = []
     while values:
@@ -72,34 +74,37 @@ def _between(curve: Curve, first: int, last: int | None, frame: Frame) -> arb:
     if last is not None and last - first <= 4 * margin:
         return sum(_terms(curve, range(first, last + 1), frame), arb(0))
     frame.estimated = True
-    interval = Interval(fmpq(first), None if last is None else fmpq(last))
-    chart = Chart(curve, interval, frame)
+    interval = OpenInterval(fmpq(first), None if last is None else fmpq(last))
+    integrand = ChangeOfVariable(curve, interval, frame)
     marks = landmarks(curve, interval)
-    inner = Interval(fmpq(first + margin), None if last is None else fmpq(last - margin))
+    inner = OpenInterval(fmpq(first + margin), None if last is None else fmpq(last - margin))
     narrow = [
         ball(at) for at, w in marks if w is not None and w < _SMOOTH_WIDTH and inner.holds(at)
     ]
     if not narrow:
-        mass = survey(chart, marks)
+        mass = survey(integrand, marks)
         rough = any(node.op in ("sin", "cos", "abs", "min", "max") for node in curve.nodes)
-        if chart.point(mass.high) - chart.point(mass.low) < (_MAX_TERMS if rough else 6 * margin):
-            return _window(chart, mass, first, last)
+        if integrand.point(mass.high) - integrand.point(mass.low) < (
+            _MAX_TERMS if rough else 6 * margin
+        ):
+            return _window(integrand, mass, first, last)
         if rough:
-            raise Unknown("a series that oscillates converges too slowly")
+            raise CannotEvaluate("a series that oscillates converges too slowly")
         narrow = [
             at
             for u, width in mass.features
-            if width * chart.stretch(u) < _SMOOTH_WIDTH and inner.holds(at := chart.point(u))
+            if width * integrand.stretch(u) < _SMOOTH_WIDTH
+            and inner.holds(at := integrand.point(u))
         ]
-        edges = [chart.point(mass.low), chart.point(mass.high)]
+        edges = [integrand.point(mass.low), integrand.point(mass.high)]
         narrow += [at for at in edges if inner.holds(at) and _is_cliff(curve, at)]
     if narrow:
         cut = _floor(narrow[0])
         return _between(curve, first, cut, frame) + _between(curve, cut + 1, last, frame)
     total = integrate(curve, inner, frame)
-    if not chart.point(mass.low) > first + 2 * margin:
+    if not integrand.point(mass.low) > first + 2 * margin:
         total += _gregory(_terms(curve, range(first, first + margin + _order()), frame), margin)
-    if last is not None and not chart.point(mass.high) < last - 2 * margin:
+    if last is not None and not integrand.point(mass.high) < last - 2 * margin:
         total += _gregory(_terms(curve, range(last, last - margin - _order(), -1), frame), margin)
     return widened(total, mass.tails)
 
@@ -111,16 +116,16 @@ def _is_cliff(curve: Curve, at: arb) -> bool:
 
 def _floor(x: arb) -> int:
     if log_size(x) > ctx.prec / 2:
-        raise Unknown("the terms that matter are too far out")
-    return int(x.mid().floor().unique_fmpz())
+        raise CannotEvaluate("the terms that matter are too far out")
+    return int(x.mid().floor().fmpq())
 
 
-def _window(chart: Chart, mass: Survey, first: int, last: int | None) -> arb:
+def _window(integrand: ChangeOfVariable, mass: MassSurvey, first: int, last: int | None) -> arb:
     """The terms that hold the mass, with the two beside them as a bound on the rest."""
-    start = max(first, _floor(chart.point(mass.low)) - 1)
-    stop = _floor(chart.point(mass.high)) + 2
+    start = max(first, _floor(integrand.point(mass.low)) - 1)
+    stop = _floor(integrand.point(mass.high)) + 2
     stop = stop if last is None else min(stop, last)
-    terms = _terms(chart.curve, range(start, stop + 1), chart.frame)
+    terms = _terms(integrand.curve, range(start, stop + 1), integrand.frame)
     beside = abs(terms[0]) * (start > first) + abs(terms[-1]) * (stop != last)
     return widened(sum(terms, arb(0)), beside * len(terms) + mass.tails)
 
@@ -130,7 +135,7 @@ def _gregory_coefficients(order: int) -> list[fmpq]:
     """Those of x/ln(1 + x), after the first."""
     found = [UNIT]
     for n in range(1, order + 1):
-        found.append(-sum(g * fmpq((-1) ** (n - k), n - k + 1) for k, g in enumerate(found)))
+        found.append(-sum((g * fmpq((-1) ** (n - k), n - k + 1) for k, g in enumerate(found)), NIL))
     return found[1:]
 
 
@@ -145,7 +150,7 @@ def _gregory(terms: list[arb], margin: int) -> arb:
 def _march(curve: Curve, last: int | None, frame: Frame) -> arb:
     """Terms in order, for a curve that is known only at whole numbers and is costly there."""
     if last is not None:
-        raise Unknown("the terms of a sum are not known between its indices")
+        raise CannotEvaluate("the terms of a sum are not known between its indices")
     frame.estimated = True
     total, size, quiet = arb(0), arb(0), 0
     for index in range(_MAX_MARCH):
@@ -158,13 +163,13 @@ def _march(curve: Curve, last: int | None, frame: Frame) -> arb:
             if max(map(log_size, later)) < negligible:
                 return widened(total, size * arb(tolerance()).exp())
             quiet = -index
-    raise Unknown("a series converges too slowly")
+    raise CannotEvaluate("a series converges too slowly")
 
 
 def alternating_sum(even: Curve, odd: Curve, frame: Frame) -> arb:
     """Σ (even + odd), where the terms alternate along one curve and tend to 0."""
     frame.estimated = True
-    marks = landmarks(even, Interval(NIL, None))
+    marks = landmarks(even, OpenInterval(NIL, None))
     start = max((_floor(ball(at)) + 2 * _order() for at, _ in marks), default=_order())
     indices = range(start + averaging_rounds() // 2)
     pairs = zip(_terms(even, indices, frame), _terms(odd, indices, frame), strict=True)

@@ -18,13 +18,14 @@ from gpverify.numeric.arithmetic.functions import OPERATIONS
 from gpverify.numeric.arithmetic.reals import (
     GUARD_BITS,
     TOO_CLOSE,
+    CannotEvaluate,
     Divergent,
-    Exhausted,
     Imprecise,
+    NegativeBase,
     NoValue,
+    OutOfOperations,
     Real,
     Undefined,
-    Unknown,
     ball,
     integer,
     known_sign,
@@ -45,11 +46,12 @@ from gpverify.syntax.terms import (
     Or,
     Term,
 )
+from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 Exact: TypeAlias = Fraction | Term
 Certificate: TypeAlias = Literal["exact", "ball"] | None
 
-BUDGET = 3_000_000
+OPERATIONS_PER_POINT = 3_000_000
 SCOUT_DIGITS = 15
 _BOUNDED_RISES = (1, 2, 6, 24)  # multiples of the first precision
 _ESTIMATED_RISES = 2  # the highest that an integral or series is given
@@ -74,11 +76,18 @@ class Value:
     """A number, or why there is none. `certified` is None where an error is only estimated."""
 
     kind: Literal["number", "undefined", "divergent", "unknown"]
-    number: Real = None
+    number: Real | None = None
     certified: Certificate = None
     reason: str = ""
     culprit: Term | None = None
     cost: int = 0
+    negative_base: bool = False  # the culprit is a power, such as (-8)^(1/3)
+
+    @property
+    def real(self) -> Real:
+        """The number of a value that has one."""
+        assert self.number is not None
+        return self.number
 
     @property
     def exact(self) -> Fraction | None:
@@ -140,18 +149,28 @@ class Truth:
         return next((s for s in sides if s and s.kind in ("undefined", "divergent")), None)
 
 
-def evaluate(term: Term, point: Point, digits: int = 50, budget: int = BUDGET) -> Value:
+def evaluate(
+    term: Term, point: Point, digits: int = 50, budget: int = OPERATIONS_PER_POINT
+) -> Value:
     """The value to `digits` significant digits, or as near as cancellation allows."""
-    judge = _Judge(point, digits, budget)
-    for (value,) in judge.attempts(term):
-        if value.kind != "unknown" and (value.number is None or judge.is_sharp(value)):
+    evaluator = _Evaluator(point, digits, budget)
+    for (value,) in evaluator.attempts(term):
+        if value.kind != "unknown" and (value.number is None or evaluator.is_sharp(value)):
             break
-    return replace(value, cost=budget - judge.budget)
+    return replace(value, cost=budget - evaluator.budget)
 
 
-def decide(condition: Condition, point: Point, digits: int = 50, budget: int = BUDGET) -> Truth:
-    judge = _Judge(point, digits, budget)
-    return replace(judge.truth(condition), cost=budget - judge.budget)
+def decide(
+    condition: Condition, point: Point, digits: int = 50, budget: int = OPERATIONS_PER_POINT
+) -> Truth:
+    evaluator = _Evaluator(point, digits, budget)
+    return replace(evaluator.truth(condition), cost=budget - evaluator.budget)
+
+
+def _analyse(term: BinderTerm, frame: Frame) -> Real:
+    from gpverify.numeric.calculus.dispatch import value  # most formulas never need it
+
+    return value(term, frame)
 
 
 def _precision(digits: int) -> int:
@@ -163,7 +182,7 @@ def _symbols(node: Node) -> tuple[str, ...]:
     return tuple(sorted(node.free))
 
 
-class _Judge:
+class _Evaluator:
     """Decides the parts of one condition at one point, out of one budget."""
 
     def __init__(self, point: Point, digits: int, budget: int) -> None:
@@ -173,7 +192,7 @@ class _Judge:
 
     def frame(self, node: Node, rise: int = 1) -> Frame:
         operations = OPERATIONS if rise == 1 else EXACT_OPERATIONS
-        frame = Frame({}, self.read, operations, self.budget // rise)
+        frame = Frame({}, self.read, operations, self.budget // rise, _analyse)
         if self.digits > SCOUT_DIGITS:
             if rise == 1:
                 frame.confirmations = _CONFIRMATIONS if self.digits <= _CONFIRMED_DIGITS else 0
@@ -186,12 +205,12 @@ class _Judge:
 
     def real(self, x: Exact) -> Real:
         if isinstance(x, Term):
-            return compiled(x)(Frame({}, self.read, EXACT_OPERATIONS, self.budget))
+            return compiled(x)(Frame({}, self.read, EXACT_OPERATIONS, self.budget, _analyse))
         return fmpq(x.numerator, x.denominator)
 
     def read(self, member: Member) -> Real:
         if self.member is None:
-            raise Unknown(f"the family {member[0]} has no values")
+            raise CannotEvaluate(f"the family {member[0]} has no values")
         return self.real(self.member(*member))
 
     def value(self, term: Term, rise: int) -> Value:
@@ -208,11 +227,12 @@ class _Judge:
             kind: Literal["divergent", "undefined"]
             kind = "divergent" if isinstance(failure, Divergent) else "undefined"
             certified: Certificate = None if frame is None or frame.estimated else "exact"
-            return Value(kind, None, certified, failure.reason, failure.culprit)
+            found = Value(kind, None, certified, failure.reason, failure.culprit)
+            return replace(found, negative_base=isinstance(failure, NegativeBase))
         except NoValue as failure:
             self.improvable &= isinstance(failure, Imprecise)
             return Value("unknown", reason=failure.reason, culprit=failure.culprit)
-        except (Exhausted, RecursionError, OverflowError):
+        except (OutOfOperations, RecursionError, OverflowError):
             if frame is not None:
                 frame.budget = 0
             self.improvable = False
@@ -244,7 +264,7 @@ class _Judge:
         return Truth(holds, True, self.digits if holds else 0, zero, certified, *sides[:2])  # type: ignore[arg-type]
 
     def truth(self, condition: Condition) -> Truth:
-        match condition:
+        match condition := variant(condition):
             case Compare():
                 return self.comparison(condition)
             case Defined(term) | IsInteger(term):
@@ -258,8 +278,10 @@ class _Judge:
                 if inner.certain:
                     return replace(inner, holds=not inner.holds, digits=self.digits)
                 return replace(inner, holds=None, reason=inner.reason or TOO_CLOSE)
-        assert isinstance(condition, ForAll)
-        return self.conjunction(self.each_instance(condition))
+            case ForAll():
+                return self.conjunction(self.each_instance(condition))
+            case _:
+                unhandled(condition)
 
     def conjunction(self, parts: Iterable[Truth]) -> Truth:
         seen = []
@@ -287,7 +309,7 @@ class _Judge:
         try:
             with ctx.workprec(_precision(self.digits)):
                 indices, complete = instances(condition, self.frame(condition))
-        except (NoValue, Exhausted):
+        except (NoValue, OutOfOperations):
             indices, complete = range(0), False
         outer = self.values
         for index in indices:
@@ -303,7 +325,7 @@ class _Judge:
             if value.kind == "unknown":
                 continue
             try:
-                holds = value.kind == "number" and not (whole and integer(value.number) is None)
+                holds = value.kind == "number" and not (whole and integer(value.real) is None)
             except Imprecise:
                 continue
             return self.settled(holds, value)
@@ -320,7 +342,7 @@ class _Judge:
                 continue
             with ctx.workprec(self.precision):
                 truth, final = self.compare(lhs, rhs, condition)
-                earlier, doubt = doubt, log_size(ball(lhs.number - rhs.number))
+                earlier, doubt = doubt, log_size(ball(lhs.real - rhs.real))
             # Agreement on 0 has no scale, so it counts only if precision is what limits it.
             if truth.zero and not truth.certain and doubt > earlier - self.digits:
                 truth = Truth(None, lhs=lhs, rhs=rhs, reason="too many digits cancel")
@@ -330,7 +352,7 @@ class _Judge:
 
     def compare(self, lhs: Value, rhs: Value, condition: Compare) -> tuple[Truth, bool]:
         """What two numbers show, and whether more precision would add nothing."""
-        signs, gap = SIGNS[condition.op], lhs.number - rhs.number
+        signs, gap = SIGNS[condition.op], lhs.real - rhs.real
         estimated = not (lhs.certified and rhs.certified)
         if estimated and type(gap) is arb:
             side = known_sign(arb(gap.mid(), gap.rad() * _SAFETY))
@@ -341,7 +363,7 @@ class _Judge:
         zero = not lhs.sign and not rhs.sign
         if side is not None and not estimated:
             return self.settled(side in signs, lhs, rhs, zero=zero), True
-        scale = ball(lhs.number).abs_lower().min(ball(rhs.number).abs_lower())
+        scale = ball(lhs.real).abs_lower().min(ball(rhs.real).abs_lower())
         digits = -log_size(ball(gap) / scale) / log(10)
         if side is not None:
             # A slight difference between estimates counts only once higher precision repeats it.
@@ -350,6 +372,14 @@ class _Judge:
             return Truth(None, lhs=lhs, rhs=rhs, reason=TOO_CLOSE), False
         if zero and known_sign(gap) is None:
             digits = self.digits
+        return self.agreement(lhs, rhs, condition, digits)
+
+    def agreement(
+        self, lhs: Value, rhs: Value, condition: Compare, digits: float
+    ) -> tuple[Truth, bool]:
+        """The same for two numbers that cannot be told apart, and share so many digits."""
+        signs, gap = SIGNS[condition.op], lhs.real - rhs.real
+        estimated, zero = not (lhs.certified and rhs.certified), not lhs.sign and not rhs.sign
         if digits < 0.6 * self.digits or 0 not in signs:
             reason = TOO_CLOSE if digits >= 0.6 * self.digits else "too many digits cancel"
             return Truth(None, lhs=lhs, rhs=rhs, reason=reason), False
