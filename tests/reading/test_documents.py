@@ -283,3 +283,38 @@ def test_a_bad_directive_is_a_problem_at_its_line(page, directive):
 def test_a_bad_option_is_a_problem_even_on_an_empty_page(page):
     (problem,) = page("", assume=["x"]).problems
     assert "--assume x" in problem.message
+
+
+SHIFT = "@assume a > 0\n@define f(x) = x + a\n"
+MEAN = "@assume a, w > 0\n@define "
+DECAY = "@assume t \\in \\mathbb{N}_+\n@define a_t = 1 - b_t\n"
+AS_WRITTEN = [
+    (SHIFT + "@define g(a) = f(a)\n$$ g(2) = 4 $$ $$ g(2) = 2 + a $$", "refuted holds"),
+    (SHIFT + "@define g(a) = f(a)\n@define h(a) = g(a)\n$$ h(2) = 2 + a $$", "holds"),
+    (SHIFT + "@define g(a) = a f(1)\n$$ g(2) = 6 $$ $$ g(a) = a + a^2 $$", "open holds"),
+    (SHIFT + "@define g(a) = f(1)\n$$ g(2) = 3 $$", "holds"),
+    (SHIFT + r"$$ \int_0^1 f(a) da = 1 $$ $$ \int_0^1 f(0) da = 1/2 $$", "open holds"),
+    ("@define L = e^{-u}\n$$ \\int_0^\\infty L \\, du = 1 $$", "holds"),
+    ("@assume x > 0\n@define g(t) = \\int_0^1 t x dx\n$$ g(x) = 1/3 $$", "refuted"),
+    (MEAN + "E[u] = a\n$$ 2 E[w u] = 2 a $$ $$ 2 E[u] = 2 a $$", "open holds"),
+    (MEAN + "\\mathrm{Var}(u) = u\n$$ 2 \\mathrm{Var}(w) = 2 w $$", "open"),
+    (MEAN + "P(A) = a\n$$ 2 P(A^c) = 2 a $$", "open"),
+    (MEAN + "E[u|y] = a + y\n$$ E[u|3] = a + 3 $$", "holds"),
+    (MEAN + "f(x) = a\n$$ f(2w) = a $$", "holds"),
+    (DECAY + "$$ a_{t+1} + b_{t+1} = 1 $$ $$ a_2 + b_2 = 1 $$", "holds holds"),
+    (r"Let $a_t = 1 - b_t$. $$ \sum_{s=1}^3 a_s = 3 - \sum_{s=1}^3 b_s $$", "holds"),
+    ("@assume x \\succ 0\n$$ x + x = 3x $$\n@reset\n$$ x + x = 2x $$", "open holds"),
+    ("@assume M = M^T\n$$ (M M)^T = M M $$", "open"),
+    ("@assume a, b, T > 0\n$$ (a b)^T = a^T b^T $$", "holds"),
+    ("@trust by hand\n\n# Next\n\n$$ 1 = 2 $$", "refuted"),
+    ("@assume x > 0\n\n# Next\n\nLet $x < 0$. $$ |x| = x $$", "open"),
+    ("Let $x < 0$.\n@assume x > 0\n$$ |x| = x $$", "holds"),
+    ("@assume x > 0\n$$ 2x \\equiv x + 1 $$ $$ 2x \\equiv x + x $$", "refuted holds"),
+    ("@assume x > 0\n$$ 2x \\overset{\\eqref{eq:def}}{=} x + 1 $$", "refuted"),
+    ("@assume x, y > 0\n$$ y := 2x $$", "assumed"),
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), AS_WRITTEN)
+def test_definitions_and_directives_reach_no_further_than_written(page, text, expected):
+    assert " ".join(map(verdict, steps_of(page(text)))) == expected

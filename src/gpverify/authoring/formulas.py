@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any, Literal, TypeVar
 
 from gpverify.syntax import rewriting
+from gpverify.syntax.calls import call_without_capture
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (
@@ -65,7 +66,8 @@ def define(label: str, meaning: TermLike | Callable[..., TermLike]) -> Any:
     def call(*given: TermLike) -> Term:
         args = tuple(as_term(arg) for arg in given)
         slots = ", ".join(f"#{place + 1}" for place in range(len(args)))
-        return Named(label if "#" in label else f"{label}({slots})", args, as_term(meaning(*args)))
+        body = call_without_capture(meaning, args)
+        return Named(label if "#" in label else f"{label}({slots})", args, body)
 
     return call
 

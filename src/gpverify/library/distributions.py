@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from gpverify.syntax.calls import call_without_capture
 from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import beta, binomial, exp, factorial, gamma, log, sqrt
 from gpverify.syntax.rewriting import fresh
@@ -82,7 +83,7 @@ class Distribution:
         """The sum or integral of `function` against the law."""
         taken = as_term(function(ZERO)).free
         x = fresh("k" if self.discrete else "x", taken.union(*[p.free for p in self.parameters]))
-        weight = as_term(function(x))
+        weight = call_without_capture(function, [x])
         body = self.density(x) if weight == ONE else weight * self.density(x)
         if self.discrete:
             return Sum(x, body, TRUE, self.lower, self.upper)

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from gpverify.reading.arrays import mark_arrays
 from gpverify.reading.constants import borrowed_constants
-from gpverify.reading.latex.members import parse_conditions
-from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.directives import Directives
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.outline import Block, outline
+from gpverify.reading.outline import Block, Item, outline
 from gpverify.reading.pieces import Directive, Heading
-from gpverify.reading.restrictions import is_contradictory
 from gpverify.reading.scanning import Document
 from gpverify.reading.steps import Reader
 from gpverify.syntax.claims import Claim, Source
@@ -25,11 +23,11 @@ def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> 
     options += [Directive("define", tex, top) for tex in define]
     items = outline(document.pieces)
     found: list[Claim | Problem] = [item for item in items if isinstance(item, Problem)]
-    stretches: list[list[Block | Directive]] = [[]]
+    stretches: list[list[Item]] = [[]]
     for item in items:
         if isinstance(item, Directive) and item.verb == "reset":
             stretches.append([])
-        elif not isinstance(item, Problem):
+        else:
             stretches[-1].append(item)
     for stretch in stretches:
         found += _read([*options, *stretch])
@@ -40,25 +38,35 @@ def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> 
     return Source(str(path), claims, tuple(problems), next(titles, ""), consulted=consulted)
 
 
-def _read(items: Sequence[Block | Directive]) -> Iterator[Claim | Problem]:
+def _read(items: Sequence[Item]) -> Iterator[Claim | Problem]:
     blocks = [item for item in items if isinstance(item, Block)]
     scope = _surveyed(blocks)
     reader = Reader(blocks, scope)
+    directives = Directives(scope, reader.domains)
     trust: Directive | None = None
-    run: list[Directive] = []
+    order = -1
     for item in items:
         if isinstance(item, Block):
+            order = item.order
             if item.formula.display:
-                yield from _obey(run, scope)
-                yield from reader.claims(item, trust.argument if trust else None)
-                run, trust = [], None
+                yield from directives.obey()
+                claims = reader.claims(item, trust.argument if trust else None)
+                yield from claims if trust else [directives.guarded(c, item) for c in claims]
+                trust = None
+        elif not isinstance(item, Directive):  # a heading, or math that cannot be read
+            yield from _unused(trust)
+            trust = None
         elif item.verb == "trust":
             trust = item
         else:
-            run.append(item)
-    yield from _obey(run, scope)
+            directives.add(item, order)
+    yield from directives.obey()
+    yield from _unused(trust)
+
+
+def _unused(trust: Directive | None) -> Iterator[Problem]:
     if trust:
-        yield Problem(trust.location, "no display follows this trust directive")
+        yield Problem(trust.location, "no display follows this trust directive in its section")
 
 
 def _surveyed(blocks: Sequence[Block]) -> Scope:
@@ -69,28 +77,3 @@ def _surveyed(blocks: Sequence[Block]) -> Scope:
     scope.variables |= borrowed_constants(blocks)
     mark_arrays(blocks, scope)
     return scope
-
-
-def _obey(run: Sequence[Directive], scope: Scope) -> Iterator[Problem]:
-    """Apply a run of directives, whose order does not matter."""
-    if not run:
-        return
-    faults = []
-    for directive in run:
-        try:
-            (scope.assume if directive.verb == "assume" else scope.define)(directive.argument)
-        except Refusal as refusal:
-            faults.append((directive, refusal))
-    scope.matrices = {name for name in scope.matrices if not scope.is_value(name)}
-    by_formula = {directive.argument.strip(): directive for directive in run}
-    faults += [(by_formula.get(tex.strip(), run[0]), why) for tex, why in scope.validate()]
-    assumed = [d for d in run if d.verb == "assume" and all(d is not bad for bad, _ in faults)]
-    stated = [c for directive in assumed for c in parse_conditions(directive.argument, scope)]
-    if stated and is_contradictory(bearing := scope.hypotheses(*stated)):
-        listed = ", ".join(map(str, bearing))
-        yield Problem(assumed[-1].location, f"the assumptions are contradictory: {listed}")
-    for directive, why in faults:
-        name = "--" * (directive.location.line == 0) + directive.verb
-        yield Problem(
-            directive.location, f"cannot read `{name} {directive.argument}`: {why.message}"
-        )

@@ -102,6 +102,16 @@ class Domains:
         facts += [_Fact(condition, Basis.HABIT, block) for condition in habits]
         return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
 
+    def supposed(self, name: str, block: Block, after: int) -> list[Condition]:
+        """What a display's section last supposed of a name, in a block past the order `after`."""
+        facts = [
+            fact
+            for fact in self._facts.near(name, block)
+            if fact.basis == Basis.STATED and fact.reaches(block)
+            if fact.block.section == block.section and fact.block.order > after
+        ]
+        return [fact.condition for fact in facts if fact.block is facts[0].block]
+
     def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
         """The range of each random variable that a display mentions."""
         near = {name: self._supports.near(name, block) for name in letters(*block.members)}

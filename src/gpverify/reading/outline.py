@@ -78,8 +78,11 @@ class Block:
         return self.formula.locate(chain.signs[sign].offset)
 
 
-def outline(pieces: Sequence[Piece]) -> list[Block | Directive | Problem]:
-    found: list[Block | Directive | Problem] = []
+Item = Block | Directive | Heading | Problem
+
+
+def outline(pieces: Sequence[Piece]) -> list[Item]:
+    found: list[Item] = []
     merged = _merged(pieces)
     displays = section = 0
     part: Part = "text"
@@ -90,6 +93,7 @@ def outline(pieces: Sequence[Piece]) -> list[Block | Directive | Problem]:
             section += not is_proof
             is_theorem = re.match(rf"({_RESULT})\b", piece.text, re.IGNORECASE)
             part, before = "proof" if is_proof else "theorem" if is_theorem else "text", ""
+            found.append(piece)
         elif isinstance(piece, Prose):
             for mark in _PARTS.finditer(piece.text):
                 section += not mark["proof"]

@@ -29,6 +29,8 @@ from gpverify.syntax.terms import (
 )
 
 _CHECKABLE = ("=", "!=", "<", "<=", ">", ">=", "∝")
+_DEFINING = (":=", "=:", "≡")
+_DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
 _EQUATION = Assumed("equation", "an equation being solved, not an identity")
 _IDENTITY_OR_EQUATION = Unread(
     "identity or equation",
@@ -44,18 +46,18 @@ class Reader:
     def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
         self._scope = scope
         self._formulas = survey = Formulas(scope.copy())
-        self._equations, self._domains = Equations(blocks, survey), Domains(blocks, survey)
-        self._doubts = Doubts(blocks, self._equations, self._domains)
+        self._equations, self.domains = Equations(blocks, survey), Domains(blocks, survey)
+        self._doubts = Doubts(blocks, self._equations, self.domains)
         self._quantities = Quantities(blocks)
         self._conventions = Conventions(blocks)
 
     @property
     def _comparer(self) -> Comparer:
-        return Comparer(self._formulas, self._equations, self._domains)
+        return Comparer(self._formulas, self._equations, self.domains)
 
     def claims(self, block: Block, trust: str | None) -> list[Claim]:
         self._scope.observe(block.formula.tex)
-        self._scope.supports = self._domains.supports(block)
+        self._scope.supports = self.domains.supports(block)
         self._scope.said = self._conventions.said(block)
         self._formulas = Formulas(self._scope)
         claims = []
@@ -78,7 +80,9 @@ class Reader:
             return replace(step, waived=Assumed("trusted", trust))
         is_rounded = sign.op == "≈" and _shows_digits(*map(self._formulas.likeliest, (left, right)))
         op = "=" if is_rounded else sign.op
-        if op not in _CHECKABLE or re.search(r"def|△|Δ|triangle", sign.note):
+        if op in _DEFINING or (op == "=" and _DEFINING_NOTE.search(sign.note)):
+            return self._marked(step, Question(block, chain, left, "=", right), index)
+        if op not in _CHECKABLE:
             return replace(step, waived=_unchecked(op, left))
         if not (left.tokens and right.tokens):
             return replace(step, waived=Unread(UNKNOWN, "this relation lacks a side"))
@@ -95,6 +99,15 @@ class Reader:
         if index == 0 and chain.members[0].tokens:
             return self._first(step, question)
         return self._later(step, question)
+
+    def _marked(self, step: Step, question: Question, index: int) -> Step:
+        """A relation such as `a := b`. Between declared formulas it is a claim."""
+        sides = question.left, question.right
+        answer = self._comparer.declared(question) if all(s.tokens for s in sides) else None
+        if answer and not any(subject(side) in answer.lopsided for side in answer.sides):
+            doubt = answer.unread or about_rounding(question, answer)
+            return _checked(replace(step, continues=index > 0), answer, doubt)
+        return replace(step, waived=Assumed("definition", "its sign marks a definition"))
 
     def _first(self, step: Step, question: Question) -> Step:
         """The first link of a chain, which names a quantity, or else is an identity or equation."""
@@ -161,6 +174,8 @@ class Reader:
         left = self._formulas.parse(question.left).refusal
         right = self._formulas.parse(question.right, abstract=not is_result)
         is_plain = definable(question.left)
+        if left and left.cause == AMBIGUOUS and self._scope.functions(question.left.tokens[0].name):
+            return replace(step, waived=left.unread())
         if not (announced and is_plain):
             if left and (left.cause in (MATRICES, EXPECTATIONS) or not is_plain):
                 return replace(step, waived=left.unread())
@@ -244,8 +259,6 @@ def _definition(name: Span) -> Assumed:
 
 
 def _unchecked(op: str, left: Span) -> Assumed | Unread:
-    if op in ("=", ":=", "=:", "≡"):
-        return Assumed("definition", "its sign marks a definition")
     if op in ("~", "⊥"):
         return Assumed("model", "a statement about distributions")
     if op in ("∈", "∉", "⊂"):

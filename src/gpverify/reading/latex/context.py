@@ -38,7 +38,7 @@ class Context:
         self.requires: list[Condition] = []
         self.bound: dict[str, Bound] = {}
         self.expanding: list[Definition] = []
-        self.expansions: dict[Hashable, tuple[Term, list[Condition]]] = {}
+        self.expansions: dict[tuple[Definition, Hashable], tuple[Term, list[Condition]]] = {}
         self.consulted: set[str] = set()
         self.depth = 0
         self._visits: dict[Hashable, int] = {}

@@ -156,7 +156,10 @@ def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
     cursor = Cursor(tokens)
     while not cursor.done:
         if cursor.peek().kind != "name":
-            yield from heads(cursor.take().items)
+            token = cursor.take()
+            if token.sign == "^" and plain([cursor.peek()]) in ("T", "{T}"):
+                cursor.take()  # (AB)^T may be a transpose
+            yield from heads(token.items)
             continue
         try:
             head = cursor.head()

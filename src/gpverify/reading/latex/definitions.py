@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gpverify.reading.latex import functions
+from gpverify.reading.latex import capture, functions
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
@@ -46,12 +46,12 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
         cycle = [d.left.name for d in p.expanding[p.expanding.index(definition) :]]
         path = " → ".join([*cycle, left.name]).replace(SLOT, "")
         raise Refusal(f"the definition is circular: {path}", at.start, r.CIRCULAR)
-    names = (*left.indices, *left.parameters)
-    values = {name: arg for name, arg in zip(names, args, strict=True) if name and arg is not None}
+    pairs = zip(left.slots, args, strict=True)
+    values = {name: arg for name, arg in pairs if name and arg is not None}
     # A name that is bound where the definition is used is bound in its body too.
     bound = {name: Bound(b.counts, None, True) for name, b in p.bound.items()}
     bound |= {n: Bound(n in left.indices or n in INDEX_LETTERS, None, True) for n in values}
-    key = (definition, *sorted(bound.items()))
+    key = definition, tuple(sorted(bound.items()))
     if key not in p.expansions:
         outer, p.requires = p.requires, []
         p.expanding.append(definition)
@@ -67,7 +67,7 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
             p.expanding.pop()
             p.requires = outer
     body, requires = p.expansions[key]
-    values = {name: value for name, value in values.items() if value != Symbol(name)}
+    values = capture.replacements(p, definition, body, values, at)
     for condition in requires:
         p.require(substitute(condition, values))
     return p.measured(substitute(body, values), at.start)
@@ -80,11 +80,19 @@ def accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloa
     by_name = overloaded or (not definition.stated and (left.base in DENSITIES or conditional))
     used = _mentioned(definition)
     samples = {head.base[0] for head, _ in heads(definition.body.tokens)} - used
-    for text, parameter, part in zip(left.texts, left.parameters, parts, strict=True):
+    is_moment = left.base in v.MOMENTS or left.is_expectation
+    # The arguments of a moment, up to any bar, are random variables and not places for a value.
+    variables = len((left.separators or "").partition("|")[0]) + 1 if is_moment else 0
+    arguments = zip(left.texts, left.parameters, parts, strict=True)
+    for position, (text, parameter, part) in enumerate(arguments):
         if plain(part) == text:
             continue
+        if position < variables:
+            return False
         sides = split(part, "=")
         if parameter is None or has(sides[-1], v.RELATIONS) or len(sides) > 2:
+            return False
+        if _only_names(p, definition, parameter, sides[-1]):
             return False
         if parameter in samples:
             return False  # the y of a formula in y_i and ȳ
@@ -106,6 +114,23 @@ def accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloa
             if by_name or random or constant or (conditional and other.name in left.parameters):
                 return False
     return True
+
+
+def _only_names(p: Parser, definition: Definition, parameter: str, argument: Tokens) -> bool:
+    """Whether a parameter says what the value is of, as in `P(A) = 1/2` and `E[θ] = α/β`.
+
+    The body then does not depend on it. `f(x) = 1` is still a function, and `p(x) = 1` is one of
+    numbers.
+    """
+    reached, pending = set[str](), [definition]
+    while pending:
+        new = _mentioned(pending.pop()) - reached
+        reached |= new
+        pending += [d for name in new for d in p.table.definitions.get(name, ())]
+        pending += [d for n in new for d in p.table.definitions.get(n.split("_")[0] + SLOT, ())]
+    base, is_number = definition.left.base, not any(token.name for token in descend(argument))
+    is_function = base in ("f", "g", "h") or (is_number and base != "E")
+    return parameter not in reached and not (is_function and parameter[0].islower())
 
 
 def _mentioned(definition: Definition) -> set[str]:

@@ -121,6 +121,7 @@ class Scope(Table):
         self.forget(lhs)
         self.observe(lhs)
         self.observe(rhs)
+        self._reread(self.usage.observe_sequence(lhs.tokens, tokens))
         name = definition.left.name
         self.definitions[name] = (*self.definitions.get(name, ()), definition)
         self._unchecked.append(definition)
@@ -166,9 +167,8 @@ class Scope(Table):
         if isinstance(entry, Span):
             self._read(entry)
         elif entry in self.definitions.get(entry.left.name, ()):
-            slots = (*entry.left.indices, *entry.left.parameters)
             at = Token("name", entry.left.base, entry.body.start, entry.body.end)
-            args = [Symbol(name) if name else None for name in slots]
+            args = [Symbol(name) if name else None for name in entry.left.slots]
             expand(Parser(self, {}, False), entry, args, at)
 
     def _reread(self, letters: set[str]) -> None:

@@ -21,7 +21,7 @@ from gpverify.reading.latex.table import (
     read_head,
 )
 from gpverify.reading.latex.tokens import Token, descend, has, plain
-from gpverify.reading.latex.usage import INDEX_LETTERS, is_atom
+from gpverify.reading.latex.usage import INDEX_LETTERS, SEQUENCE_LETTERS, is_atom, sequences_in
 from gpverify.syntax.names import ACCENTS, SLOT, font_of, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.rewriting import substitute
@@ -168,17 +168,22 @@ def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) 
 
 
 def _later_term(p: Parser, head: Head) -> Term | None:
-    """`a_{n+1}` or `a_k`, where `a_n` is defined by a formula in `n`."""
+    """`a_{n+1}` or `a_k`, where `a_n` is defined by a formula in `n` or in terms such as `b_n`."""
     if len(pieces(head.below)) != 1 or head.label or head.primes or head.name in p.table.declared:
         return None
     names = {token.name for token in descend(head.below)} - {""}
     counted = any(name in p.bound and p.bound[name].counts for name in names)
-    for index in "nmt":
+    for index in SEQUENCE_LETTERS:
         definition = p.table.value_of(f"{head.base}_{index}")
-        if definition is None or not any(h.name == index for h, _ in heads(definition.body.tokens)):
+        if definition is None:
             continue
+        led = sequences_in(definition.body.tokens, index)
+        follows = bool(led) and head.base not in led
+        if not (follows or any(h.name == index for h, _ in heads(definition.body.tokens))):
+            continue
+        is_member = follows and plain(head.below) != "0" and member(p, head)
         numbered = definition.stated and not names and plain(head.below) != "0"
-        if counted or numbered or (index in names and has(head.below, v.ARITHMETIC)):
+        if counted or numbered or is_member or (index in names and has(head.below, v.ARITHMETIC)):
             at = p.whole(head.below)
             with p.binding({index: Bound(counts=True, parameter=True)}):
                 body = substitute(expand(p, definition, [], head.token), {index: at})

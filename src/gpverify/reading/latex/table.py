@@ -36,10 +36,15 @@ class Signature:
     separators: str | None = None
     texts: tuple[str, ...] = ()
     parameters: tuple[str | None, ...] = ()
+    is_expectation: bool = False  # an upright E, or one with square brackets
 
     @property
     def key(self) -> tuple[object, ...]:
         return self.separators, self.texts, len(self.indices)
+
+    @property
+    def slots(self) -> tuple[str | None, ...]:
+        return *self.indices, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +112,8 @@ def signature(tokens: Tokens) -> Signature:
     if head.name in _names_in(group) and not separators and None in names:
         raise wrong  # p(1-p) is a product
     texts = tuple(plain(part) for part in parts)
-    return Signature(name, head.base, indices, separators, texts, tuple(names))
+    is_expectation = head.base == "E" and (head.token.upright or group.opener == "[")
+    return Signature(name, head.base, indices, separators, texts, tuple(names), is_expectation)
 
 
 def unsquared(tokens: Tokens) -> Tokens:

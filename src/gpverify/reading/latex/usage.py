@@ -13,6 +13,7 @@ from gpverify.syntax.names import SLOT, with_script
 # The pieces of a name's scripts, with SLOT for each index and "^" before the superscript.
 Pattern = tuple[str, ...]
 INDEX_LETTERS = frozenset("ijkl")
+SEQUENCE_LETTERS = ("n", "m", "t")
 _COUNTERS = frozenset("ijklmnt")
 
 
@@ -34,6 +35,12 @@ def family_name(head: Head, pattern: Pattern) -> str:
     return with_script(stem, "^", above) + "′" * head.primes
 
 
+def sequences_in(tokens: Tokens, index: str) -> frozenset[str]:
+    """The letters whose one subscript holds this index."""
+    found = (head for head, _ in heads(tokens) if pattern_of(head, [index]) == (SLOT,))
+    return frozenset(head.base for head in found)
+
+
 def is_transpose(power: Tokens) -> bool:
     last = power[-1] if power else None
     return last is not None and (last.sign == "⊤" or (last.name == "T" and last.upright))
@@ -53,6 +60,9 @@ class Usage:
     called: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)  # letters that end a range
     transposed: set[str] = field(default_factory=set)
+    # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
+    leads: dict[str, frozenset[str]] = field(default_factory=dict)
+    stepped: set[str] = field(default_factory=set)  # letters seen at an index such as t-1 or 2
 
     def observe(self, tokens: Tokens) -> set[str]:
         """Learn from a formula, and give the letters that have become indices or families."""
@@ -77,11 +87,40 @@ class Usage:
             if listed:
                 self.counts.add(listed)
             pattern = pattern_of(head, indices | {listed} if listed else indices)
-            known = self.families.get(head.base, ())
-            if SLOT in pattern and pattern not in known:
-                widest = sorted((*known, pattern), key=lambda p: -p.count(SLOT))
-                self.families[head.base] = tuple(widest)
-                changed.add(head.base)
+            changed |= self._add_family(head.base, pattern)
+            if has(head.below, "+-") or plain(head.below).lstrip("0").isdigit():
+                self.stepped.add(head.base)
+        left, *values = split(tokens, ["=", ":=", "≡"])
+        changed |= self.observe_sequence(left, values[0] if values else ())
+        return changed | self._follow({head.base for head, _ in found})
+
+    def _add_family(self, base: str, pattern: Pattern) -> set[str]:
+        known = self.families.get(base, ())
+        if SLOT not in pattern or pattern in known:
+            return set()
+        self.families[base] = tuple(sorted((*known, pattern), key=lambda p: -p.count(SLOT)))
+        return {base}
+
+    def observe_sequence(self, left: Tokens, right: Tokens) -> set[str]:
+        """Learn from `left = right`, and give the letters that have become families."""
+        head = only_head(left)
+        if head is None or plain(head.below) not in SEQUENCE_LETTERS:
+            return set()
+        led = sequences_in(right, plain(head.below))
+        if led and head.base not in led:
+            self.leads[head.base] = self.leads.get(head.base, frozenset()) | led
+        return self._follow({head.base})
+
+    def _follow(self, pending: set[str]) -> set[str]:
+        """Make families of the sequences that these letters lead, and give the new ones."""
+        changed = set[str]()
+        while pending:
+            base = pending.pop()
+            if base in self.leads and (base in self.stepped or base in self.families):
+                for led in (base, *self.leads[base]):
+                    new = self._add_family(led, (SLOT,))
+                    changed |= new
+                    pending |= new
         return changed
 
     def _observe_operators(self, level: Tokens, indices: set[str]) -> None:
