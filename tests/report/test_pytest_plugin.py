@@ -2,12 +2,18 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
+
+from gpverify import pytest_plugin
+from gpverify.report.pytest_items import Collection
 
 PROOF = """\
 from gpverify import calc, model, real
@@ -144,3 +150,27 @@ def test_a_wrong_setting_never_passes(project, settings, message):
     output, outcomes = run("--gpverify")
     assert message in output
     assert set(outcomes.values()) <= {"failure"}
+
+
+def test_a_run_that_checks_nothing_fails(project):
+    assumed = "from gpverify import model\nmodel('counts', 'The counts are independent.')\n"
+    project({"proofs/a.py": assumed})
+    output, outcomes = run("--gpverify")
+    assert outcomes == {"counts": "failure"}
+    assert "proofs/a.py:2: nothing was checked" in output
+
+
+def test_pytest_6_is_refused_only_when_a_project_opts_in(monkeypatch):
+    old = SimpleNamespace(__version__="6.2.5", UsageError=pytest.UsageError)
+    monkeypatch.setitem(sys.modules, "pytest", old)
+    plugin, parser = runpy.run_path(pytest_plugin.__file__), Mock()
+    plugin["pytest_addoption"](parser)
+    assert parser.addini.call_args.kwargs["type"] in ("pathlist", "args", "linelist")
+    plugin["pytest_configure"](SimpleNamespace(getoption=lambda _: False, getini=lambda _: []))
+    with pytest.raises(pytest.UsageError, match=r"need pytest 7 or later, not 6\.2\.5"):
+        plugin["pytest_configure"](SimpleNamespace(getoption=lambda _: True))
+
+
+def test_no_hook_needs_more_than_pluggy_1_0():
+    hooks = [getattr(member, "pytest_impl", None) for member in vars(Collection).values()]
+    assert {bool(options["wrapper"]) for options in hooks if options} == {False}

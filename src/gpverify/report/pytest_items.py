@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from gpverify.syntax.claims import Claim, Step
 from gpverify.syntax.errors import GpverifyError, Location, Problem
 
 Planned = tuple[str, Location, Callable[[], None]]  # an item's name, place and check
-Collectors = Sequence[pytest.Collector]
 
 
 class Check(pytest.Item):
@@ -79,13 +78,18 @@ class Collection:
         config = self.config
         paths: list[Path] = list(config.getini("gpverify_paths"))
         by_flag = config.getoption("gpverify")
-        if config.args_source == pytest.Config.ArgsSource.ARGS:
+        if self._names_paths:
             named = [path for path in self._arguments if not self._is_test_module(path)]
             return paths + named if by_flag else paths
         paths = list(map(_absolute, paths or default_paths(self.settings)))
         if by_flag or config.invocation_params.dir == config.rootpath:
             config.args += [str(p) for p in paths if p.exists() and not self._is_asked_for(p)]
         return paths
+
+    @property
+    def _names_paths(self) -> bool:
+        """Whether pytest's paths come from its command line."""
+        return bool(self.config.getoption("file_or_dir"))
 
     @property
     def _arguments(self) -> list[Path]:
@@ -126,6 +130,16 @@ class Collection:
         rest = [f for f in self.wanted if not any(map(f.is_relative_to, named))]
         return run([*named, *rest], self.settings).regressions or ()
 
+    @cached_property
+    def _checks_something(self) -> bool:
+        """Whether any step of the collected files is decided. It stops at the first that is."""
+        return any(
+            step.verdict in ("proved", "tested", "refuted")
+            for file in self.wanted
+            for position in self.loaded[file][0]
+            for step in self.session.check([position])[0].steps
+        )
+
     def checks_of(self, file: Path) -> Iterator[Planned]:
         positions, problems = self.loaded[file]
         yield from map(_input_error, problems)
@@ -147,11 +161,13 @@ class Collection:
             return
         state: str = step.verdict
         fails = state == "refuted" or (state == "open" and not self.settings.allow_open)
-        if self.settings.baseline and not (faulty or step.conflict):
+        if not fails and not self._checks_something:
+            state, fails = f"nothing was checked, and this step is {state}", True
+        elif self.settings.baseline and not (faulty or step.conflict):
             same = (one for one in self.regressions if one.location == step.location)
             if worse := next((one for one in same if one.now == step.verdict), None):
                 state, fails = text.change(worse), True
-            elif fails:
+            elif fails and self._checks_something:
                 pytest.xfail(text.inert(f"{state} in the baseline too: {step.reason}"))
         if fails or faulty or step.conflict:
             headline = text.inert(f"{step.location}: {state}: {step.reason}")
@@ -171,21 +187,20 @@ class Collection:
             if not any(positions or errors for positions, errors in self.loaded.values()):
                 paths = ", ".join(map(shown, self.paths))
                 problems.append(Problem(Location(paths, 0), "no step was found"))
-        elif not self.wanted and self.config.args_source == pytest.Config.ArgsSource.ARGS:
+        elif not self.wanted and self._names_paths:
             return
         yield from map(_input_error, problems)
         if baseline := self.settings.baseline:
             yield "baseline", Location(baseline, 0), self._check_none_vanished
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(hookwrapper=True)  # the newer `wrapper` needs pluggy 1.1
     def pytest_collect_file(
         self, file_path: Path, parent: pytest.Collector
-    ) -> Generator[None, Collectors, Collectors]:
+    ) -> Generator[None, Any, None]:
         others = yield
-        if file_path not in self.wanted:
-            return others
-        # pytest would import a named proof file, and read a named .txt file as a doctest.
-        return [Derivations.from_parent(parent, path=file_path, collection=self)]
+        if file_path in self.wanted:
+            # pytest would import a named proof file, and read a named .txt file as a doctest.
+            others.force_result([Derivations.from_parent(parent, path=file_path, collection=self)])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(
@@ -193,14 +208,14 @@ class Collection:
     ) -> None:
         items += _items(session, self._checks_of_the_run(), "gpverify")
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        if isinstance(item, Check) and isinstance(report.longrepr, tuple):  # a skip, and where
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        outcome = yield
+        if not isinstance(item, Check) or outcome.excinfo:
+            return
+        report = outcome.get_result()
+        if isinstance(report.longrepr, tuple):  # a skip, and where
             report.longrepr = (str(item.file), item.place.line, report.longrepr[2])
-        return report
 
 
 def _items(parent: pytest.Collector, planned: Iterator[Planned], at: str = "") -> Iterator[Check]:
