@@ -1,7 +1,11 @@
 import math
+import random
+import sys
 
+import flint
+import mpmath
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, settings, strategies
 
 from gpverify import (
     GpverifyError,
@@ -122,3 +126,15 @@ def test_the_strategy_builds_constrained_families(point):
     assert min(point["p"]) > 0
     assert sum(point["p"]) == pytest.approx(1)
     assert all(type(count) is int and count >= 0 for count in point["y"])
+
+
+@settings(deadline=None, database=None, derandomize=True)
+@given(strategies.sampled_from([7001, 7002]))  # seeds whose points no other test has drawn
+def test_a_check_inside_a_hypothesis_test_leaves_the_process_as_it_was(seed):
+    def state():
+        precisions = mpmath.mp.prec, flint.ctx.prec
+        return random.getstate(), precisions, sys.getrecursionlimit(), repr(settings())
+
+    before = state()
+    assert check_function(lambda rate: math.log(rate), log(rate), examples=3, seed=seed) >= 3
+    assert state() == before

@@ -1,6 +1,7 @@
 """Small random integers, and the exact values that are built from them."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
@@ -34,6 +35,15 @@ def seeded_draw(seed: int, index: int) -> Draw:
 
 @lru_cache(maxsize=8)
 def _table(seed: int) -> tuple[int, ...]:
+    """The seed's table, drawn in a thread of its own.
+
+    Hypothesis keeps the running test and its statistics by thread, and we may be inside a user's.
+    """
+    with ThreadPoolExecutor(1) as apart:
+        return apart.submit(_draw_table, seed).result()
+
+
+def _draw_table(seed: int) -> tuple[int, ...]:
     """Raw integers from Hypothesis, whose engine is too slow to run once for every point.
 
     Only booleans are drawn. For other types it mixes in constants from whichever modules are
