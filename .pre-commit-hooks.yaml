@@ -5,4 +5,5 @@
   language: python
   # Passing the changed files would run every changed Python file as a proof.
   pass_filenames: false
-  files: (?i)(\.(md|markdown|qmd|rmd|tex|ipynb|txt|py|json)|(^|/)pyproject\.toml)$
+  # A document may pull in a file of any name, and pre-commit does not list deleted files.
+  always_run: true

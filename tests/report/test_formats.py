@@ -149,3 +149,29 @@ def test_an_unwritable_path_is_a_clear_error(tmp_path, name):
     (tmp_path / "folder.md").mkdir()
     with pytest.raises(GpverifyError, match="cannot write the report"):
         files.write(SMALL, tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("repositories", "workspace", "expected"),
+    [
+        (["."], None, "book/part/notes.md"),
+        ([], ".", "book/part/notes.md"),
+        (["book"], ".", "part/notes.md"),  # checked out below the workspace
+        ([".", "book"], ".", "book/part/notes.md"),  # a submodule
+    ],
+)
+def test_annotations_name_files_from_the_repository_root(
+    repositories, workspace, expected, tmp_path, monkeypatch
+):
+    (tmp_path / "book/part").mkdir(parents=True)
+    for folder in repositories:
+        (tmp_path / folder / ".git").mkdir()
+    monkeypatch.chdir(tmp_path / "book/part")
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path / workspace) if workspace else "")
+    assert levels(audit_of(REFUTED)) == [("error", f"{expected},line={REFUTED.line}")]
+
+
+def test_a_junit_class_is_the_file_and_its_package_the_folder():
+    root, _ = junit(audit_of(replace(REFUTED, path="docs/v1.2/notes.md")))
+    case = next(root.iter("testcase"))
+    assert (case.get("classname"), case.get("file")) == ("docs.v1_2.notes_md", "docs/v1.2/notes.md")

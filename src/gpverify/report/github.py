@@ -1,5 +1,8 @@
 """Workflow commands that make GitHub annotate a file at a line."""
 
+import os
+from pathlib import Path
+
 from gpverify.audit.results import Audit
 from gpverify.report import digest, text
 from gpverify.syntax.errors import Location
@@ -39,8 +42,20 @@ def annotations(audit: Audit) -> str:
     return "".join(_command(*annotation) for annotation in found) + summary + "\n"
 
 
+def _in_repository(path: str) -> str:
+    """The path from the root of its repository, which is where GitHub looks for it."""
+    file = Path(os.path.realpath(path))
+    roots = [folder for folder in file.parents if os.path.exists(folder / ".git")]  # noqa: PTH110
+    if name := os.environ.get("GITHUB_WORKSPACE"):
+        workspace = Path(name).resolve()
+        # The checkout may lie below the workspace, hold submodules, or have no .git.
+        roots = [root for root in reversed(roots) if root.is_relative_to(workspace)] + [workspace]
+    inside = (file.relative_to(root).as_posix() for root in roots if file.is_relative_to(root))
+    return next(inside, path)
+
+
 def _command(level: str, location: Location, title: str, message: str) -> str:
-    properties = {"file": location.path}
+    properties = {"file": _in_repository(location.path)}
     if location.cell is not None:  # its line counts within the cell, which GitHub cannot show
         title = f"{title} (cell {location.cell}, line {location.line})"
     elif location.line:

@@ -11,6 +11,11 @@ from gpverify.syntax.errors import Location
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
+def _class_name(path: str) -> str:
+    """`docs.notes_md` for docs/notes.md, since Jenkins takes the last dot to end the package."""
+    return path.replace(".", "_").strip("/").replace("/", ".")
+
+
 def render(audit: Audit) -> str:
     """Steps that fail the run are failures, input errors are errors, and the unchecked skip."""
     suites: dict[str, list[Element]] = defaultdict(list)
@@ -18,10 +23,11 @@ def render(audit: Audit) -> str:
 
     def case(location: Location, name: str) -> Element:
         path, name = inert(location.path), inert(name)
-        names[path, name] += 1
-        if names[path, name] > 1:
-            name = f"{name} [{names[path, name]}]"
-        element = Element("testcase", classname=path, name=name, file=path, line=str(location.line))
+        group, line = _class_name(path), str(location.line)
+        names[group, name] += 1
+        if names[group, name] > 1:
+            name = f"{name} [{names[group, name]}]"
+        element = Element("testcase", classname=group, name=name, file=path, line=line)
         suites[path].append(element)
         return element
 
