@@ -58,11 +58,13 @@ def _draw_table(seed: int) -> tuple[int, ...]:
     @hypothesis.seed(seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
+        backend="hypothesis",
         database=None,
         deadline=None,
         max_examples=_ROWS,
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
     )
     @hypothesis.given(strategies.lists(strategies.booleans(), min_size=size, max_size=size))
     def record(row: list[bool]) -> None:
