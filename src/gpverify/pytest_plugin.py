@@ -16,11 +16,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="also test each step that `gpverify check` finds, given the same paths",
     )
-    parser.addini(
-        "gpverify_paths",
-        "proofs and documents whose steps are always tests",
-        type="args" if _TOO_OLD else "paths",
-    )
+    meaning = "proofs and documents whose steps are always tests"
+    if _TOO_OLD:
+        parser.addini("gpverify_paths", meaning, type="args")
+    else:
+        parser.addini("gpverify_paths", meaning, type="paths")
 
 
 def pytest_configure(config: pytest.Config) -> None:

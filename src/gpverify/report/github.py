@@ -44,7 +44,7 @@ def annotations(audit: Audit) -> str:
 
 def _in_repository(path: str) -> str:
     """The path from the root of its repository, which is where GitHub looks for it."""
-    file = Path(os.path.realpath(path))
+    file = Path(os.path.normpath(Path.cwd() / path))
     roots = [folder for folder in file.parents if os.path.exists(folder / ".git")]  # noqa: PTH110
     if name := os.environ.get("GITHUB_WORKSPACE"):
         workspace = Path(name).resolve()
