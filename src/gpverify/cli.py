@@ -40,8 +40,9 @@ def _parser() -> argparse.ArgumentParser:
         help="show one proof or failure in full",
         description="Show a claim's proof or its failure in full, and which hypotheses it needs.",
     )
-    explain.add_argument("target", metavar="CLAIM-OR-FILE:LINE")
-    explain.add_argument("--at", metavar="POINT", help="evaluate both sides, as in 'a=2, E=0'")
+    add = explain.add_argument
+    add("target", type=_unescaped, metavar="CLAIM-OR-FILE:LINE")
+    add("--at", type=_unescaped, metavar="POINT", help="evaluate both sides, as in 'a=2, E=0'")
 
     add = check.add_argument
     add("--format", choices=["text", "json", "github"], default="text", help="of standard output")
@@ -56,8 +57,9 @@ def _parser() -> argparse.ArgumentParser:
             "paths", nargs="*", type=Path, metavar="PATH", help="default: the settings, or ./proofs"
         )
         add("--bundled", action="store_true", help="the proofs that ship in the package")
-        add("--assume", action="append", metavar="TEX", help="a hypothesis for the documents")
-        add("--define", action="append", metavar="TEX", help="a definition for the documents")
+        for option, what in (("--assume", "a hypothesis"), ("--define", "a definition")):
+            meaning = f"{what} for the documents"
+            add(option, action="append", type=_unescaped, metavar="TEX", help=meaning)
         add("--jobs", type=int, metavar="N", help="worker processes (default: the cores, up to 8)")
         add("--digits", type=int, metavar="N", help="working precision (default: 50)")
         add("--examples", type=int, metavar="N", help="test more points than a verdict promises")
@@ -65,6 +67,12 @@ def _parser() -> argparse.ArgumentParser:
         add("--timeout", type=float, metavar="SECONDS", help="for one step (default: 30)")
         add("--no-cache", dest="cache", action="store_false", default=None, help="check afresh")
     return parser
+
+
+def _unescaped(word: str) -> str:
+    from gpverify.audit.spelling import unescape
+
+    return unescape(word)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -81,7 +89,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognised arguments: {' '.join(map(ascii, unknown))}")
     args.paths += map(Path, rest)  # paths may also follow options
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        for_github = getattr(args, "format", None) == "github"  # whose runner reads UTF-8
+        sys.stdout.reconfigure(encoding="utf-8" if for_github else None, errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         code = _run(args)

@@ -9,6 +9,7 @@ from gpverify.audit.chains import Judged
 from gpverify.audit.discovery import shown
 from gpverify.audit.results import PASSING, Formula, Judgement, Kind, Math, StepResult
 from gpverify.audit.settings import Settings
+from gpverify.audit.spelling import escape, spell
 from gpverify.audit.tasks import claimed
 from gpverify.syntax.claims import Assumed, Claim, Reading, Step
 from gpverify.syntax.printing import to_latex, to_text
@@ -121,9 +122,12 @@ def _replay(path: str, step: Step, judgement: Judgement, settings: Settings) -> 
         return None
     place = step.location
     target = f"{path}:{place.line}" if place.cell is None else f"{path}:{place.cell}:{place.line}"
-    point = ", ".join(f"{name}={value}" for name, value in judgement.witness.values.items())
+    values = judgement.witness.values
+    # Python may name one symbol `α` and another `\alpha`.
+    names = (name if spell(name) in values else spell(name) for name in values)
+    point = ", ".join(map("{}={}".format, names, values.values()))
     directives = [] if path.lower().endswith(".py") else directive_options(settings)
-    return shlex.join(["gpverify", "explain", target, "--at", point, *directives])
+    return shlex.join(map(escape, ["gpverify", "explain", target, "--at", point, *directives]))
 
 
 def directive_options(settings: Settings) -> list[str]:

@@ -6,10 +6,13 @@ from dataclasses import replace
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.audit.verdicts import as_written, judge
+from gpverify.numeric.notation import member_named
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.errors import GpverifyError
-from gpverify.syntax.statements import Proposition, Relation
+from gpverify.syntax.names import latex_to_text
+from gpverify.syntax.rewriting import families
+from gpverify.syntax.statements import Goal, Proposition, Relation
 from gpverify.syntax.terms import TRUE, And, Compare, Condition, Defined, ForAll
 
 
@@ -17,8 +20,9 @@ def both_sides(
     statement: Relation | Proposition, at: str, budget: Budget
 ) -> list[str] | GpverifyError:
     try:
-        point = parse_assignments(at)
-        replay = values_at(statement.goal(), point, budget.digits)
+        goal = statement.goal()
+        point = {_meant(name, goal): value for name, value in parse_assignments(at).items()}
+        replay = values_at(goal, point, budget.digits)
         replay = as_written(replay, statement, point, budget)
     except GpverifyError as error:
         return error
@@ -30,6 +34,13 @@ def both_sides(
         f"the step {outcome} here",
         *(f"the point is outside the domain: {unmet} is false" for unmet in replay.unmet),
     ]
+
+
+def _meant(name: str, goal: Goal) -> str:
+    """The name that was typed, which is LaTeX unless the goal has it with its backslash."""
+    whole, member = And((*goal.hypotheses, goal.conclusion)), member_named(name)
+    as_typed = name in whole.free or (member and member.name in families(whole))
+    return name if as_typed else latex_to_text(name)
 
 
 def needed_hypotheses(statement: Relation | Proposition, budget: Budget) -> list[str]:
