@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from gpverify.syntax.claims import Hints, Reading
+from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.statements import Relation, Statement
-from gpverify.syntax.terms import Defined, Number
+from gpverify.syntax.terms import ZERO, Defined, Number
 
 # Causes of open steps that are acted on.
 CONTRADICTORY = "contradictory hypotheses"
@@ -26,4 +27,6 @@ def claimed(reading: Reading) -> Statement:
     if not (reading.guessed and isinstance(statement, Relation)) or statement.infinite:
         return statement
     sides = [side for side in (statement.lhs, statement.rhs) if not isinstance(side, Number)]
+    # A step claimed for all t is defined at t = 0 too, and that narrows only its other symbols.
+    sides = [substitute(side, dict.fromkeys(reading.universal, ZERO)) for side in sides]
     return replace(statement, hypotheses=(*statement.hypotheses, *map(Defined, sides)))

@@ -8,19 +8,16 @@ from typing import Literal
 from gpverify.reading.domains import Domains
 from gpverify.reading.equations import Definition, Equations
 from gpverify.reading.formulas import Formulas
-from gpverify.reading.infinite import with_limits
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.members import Parsed, parse_conditions
 from gpverify.reading.latex.refusal import AMBIGUOUS, Refusal
 from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.tokens import Span
 from gpverify.reading.outline import Block
-from gpverify.reading.restrictions import compatible, counted
+from gpverify.reading.premises import Setting, undeclared
 from gpverify.syntax.claims import Convention, Reading, Unread
-from gpverify.syntax.names import SLOT
-from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Relation
-from gpverify.syntax.terms import Comparison, Condition, Defined, IsInteger, Node, Symbol, Term
+from gpverify.syntax.terms import Comparison, Defined, Symbol, Term
 
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
@@ -125,16 +122,12 @@ class Comparer:
         left, right = [self._formulas.parse(side, definitions) for side in sides]
         return _Pair(left, right, used)
 
-    def _undeclared(self, *nodes: Node) -> frozenset[str]:
-        undeclared = self._scope.undeclared(*nodes)
-        return frozenset(name for name in names(*nodes) if name.removesuffix(SLOT) in undeclared)
-
     def _expanded(
         self, question: Question, pair: _Pair, lopsided_only: bool = False, choice: int = 0
     ) -> _Pair:
         """Put definitions in, one at a time, for as long as there is one that makes no circle."""
         left, right = map(names, pair.terms)
-        declared = (left | right) - self._undeclared(*pair.terms)
+        declared = (left | right) - undeclared(self._scope, *pair.terms)
         used: list[Definition] = []
         while len(used) < MAX_DEFINITIONS:
             found = [
@@ -169,10 +162,14 @@ class Comparer:
         except Refusal as refusal:
             conditions, unread = [], refusal.unread()
         local = tuple(condition for group in conditions for condition in group)
+        setting = Setting(
+            self._scope, self._domains, question.block, local, question.chain.universal
+        )
         found: dict[object, Reading] = {}
         for pair in {pair.terms: pair for pair in pairs}.values():
             most = None if full is None or pair.terms == full.terms else _LIKELY_READINGS
-            for reading in islice(self._readings(question, pair, local), most):
+            for reading, doubt in islice(self._readings(question, pair, setting), most):
+                unread = unread or doubt
                 if len(found) == MAX_READINGS:
                     unread = unread or Unread(AMBIGUOUS, "it has too many readings: add brackets")
                     break
@@ -180,37 +177,28 @@ class Comparer:
         return Answer(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
 
     def _readings(
-        self, question: Question, pair: _Pair, local: tuple[Condition, ...]
-    ) -> Iterator[Reading]:
+        self, question: Question, pair: _Pair, setting: Setting
+    ) -> Iterator[tuple[Reading, Unread | None]]:
         choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
         for choice, variables in product(sorted(choices, key=sum), question.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
             conventions = tuple(dict.fromkeys((*left.conventions, *right.conventions)))
             if _switches(conventions):
                 continue
-            terms = with_limits(left.term), with_limits(right.term)
-            bearing = [c for c in local if not names(c).isdisjoint(names(*terms))]
-            given = [*self._scope.hypotheses(*terms, *bearing), *bearing]
-            free = self._undeclared(*terms, *bearing)
-            counts = [c for term in terms for c in counted(unfold(term), bounds_only=True)]
-            wholes = [c for c in counts if isinstance(c, IsInteger) and names(c).isdisjoint(free)]
-            for condition in (*left.requires, *right.requires, *wholes):
-                is_open = not names(condition).isdisjoint(free)
-                is_open = is_open or condition in wholes
-                if is_open and condition not in given and compatible(condition, given):
-                    given.append(condition)
-            hypotheses, guessed = self._domains.hypotheses(question.block, terms, free, given)
+            found = setting.premises(left, right)
+            terms, hypotheses, guessed = found.sides, found.hypotheses, found.guessed
             statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)
             symbols = [str(d) for d in pair.used if not d.is_function]
             meant = f"∝ in {', '.join(v.name for v in variables)}" if variables else ""
             notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
-            yield Reading(statement, note, (choice[0], choice[1]), guessed, conventions)
-            if free and not guessed and free == names(*terms):
+            reading = Reading(statement, note, choice, guessed, conventions, found.universal)
+            yield reading, found.doubt
+            if found.free and not guessed and found.free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
-                yield Reading(lenient, note, (choice[0], choice[1]), (), conventions)
+                yield replace(reading, statement=lenient), found.doubt
 
 
 def _switches(conventions: Sequence[Convention]) -> bool:

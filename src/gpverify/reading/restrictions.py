@@ -151,6 +151,15 @@ def is_contradictory(conditions: Sequence[Condition]) -> bool:
     return contradictory(rest)
 
 
+def follows(condition: Condition, known: Sequence[Condition]) -> bool:
+    """True only when the condition is certain to hold wherever the known ones do."""
+    if condition in known:
+        return True
+    from gpverify.tactics.prove import contradictory
+
+    return contradictory([unfold(part) for part in (*known, ~condition)])
+
+
 def compatible(new: Condition, known: Sequence[Condition]) -> bool:
     """Whether the orderings leave each term room: no cycle, and no integer between 0 and 1."""
     parts = [part for condition in (*known, new) for part in _parts(condition)]

@@ -39,6 +39,7 @@ class Reading:
     `choices` says which reading of its left and of its right member this is, so that a member can
     be read one way throughout a chain. `guessed` names the symbols and families whose domain
     nobody stated: such a step is refuted only if it is an identity that fails almost everywhere.
+    `universal` names those among them for all of whose values the step is claimed.
     """
 
     statement: Statement
@@ -46,6 +47,7 @@ class Reading:
     choices: tuple[int, int] = (0, 0)
     guessed: tuple[str, ...] = ()
     conventions: tuple[Convention, ...] = ()
+    universal: tuple[str, ...] = ()
 
     def keeps_to(self, meanings: Mapping[str, str]) -> bool:
         """Whether it gives these subjects these meanings, wherever the page states no other."""

@@ -1,31 +1,30 @@
-"""Derivatives and limits."""
+"""Derivatives."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import symbols
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, Head, heads, only_head
-from gpverify.reading.latex.integrals import INFINITE, Side, bound, check_separate, is_negation
+from gpverify.reading.latex.integrals import check_separate
 from gpverify.reading.latex.lexer import span
+from gpverify.reading.latex.provisos import by_sign
 from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain
 from gpverify.syntax.names import ACCENTS, name_to_latex
-from gpverify.syntax.operators import OPERATORS, sqrt
-from gpverify.syntax.rewriting import add_all, fresh, substitute, unfold
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.terms import (
-    OO,
-    ZERO,
     Apply,
     Derivative,
     Indexed,
-    Iterated,
-    Limit,
     Named,
+    Node,
+    Number,
     Symbol,
     Term,
 )
@@ -78,13 +77,40 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
         token = head.token._replace(text=points[name]) if points[name] != name else head.token
         values[name] = symbols.value(p, replace(head, token=token, power=()))
         if squared:
-            square = fresh("v", body.free)
-            body = Derivative(square, substitute(body, {name: sqrt(square)}), Symbol(name) ** 2)
             p.require(values[name] > 0)
-        else:
-            body = Derivative(Symbol(name), body, Symbol(name))
+    body = _differentiated(p, body, [(head.name, squared) for head, squared in variables], {})
     # The point is put in last: before the outer derivatives, it would leave them a constant.
     return substitute(body, values)
+
+
+def _differentiated(
+    p: Parser, body: Term, variables: list[tuple[str, bool]], positive: dict[str, bool]
+) -> Term:
+    """The derivative by each variable or its square. σ is √(σ²) if `positive`, else -√(σ²)."""
+    result = body
+    for name, squared in reversed(variables):
+        variable = Symbol(name)
+        if not squared:
+            result = Derivative(variable, result, variable)
+            continue
+        square = fresh("v", result.free | {name})
+        root = sqrt(square) if positive.get(name, True) else -sqrt(square)
+        even = cast(Term, _squared_out(substitute(result, {name: root}), root, square))
+        if name not in positive and root in even.walk():
+            signs = [{**positive, name: sign} for sign in (True, False)]
+            above, below = [_differentiated(p, body, variables, known) for known in signs]
+            return by_sign(p, [variable], above, below)
+        result = Derivative(square, even, variable**2)
+    return result
+
+
+def _squared_out(node: Node, root: Term, square: Term) -> Node:
+    """With `square` for the square of its `root`, in each even power."""
+    match node:
+        case Apply("pow", (base, Number(power))) if base == root and power % 2 == 0:
+            return square if power == 2 else square ** Number(power / 2)
+    parts = [_squared_out(child, root, square) for child in node.children]
+    return node.with_children(parts) if parts else node
 
 
 def _with_arguments(p: Parser, operand: Tokens) -> Tokens:
@@ -141,76 +167,3 @@ def _renamed(tokens: Tokens, names: dict[str, str]) -> Tokens:
         t._replace(text=names.get(t.name, t.text), items=tuple(_renamed(t.items, names)))
         for t in tokens
     ]
-
-
-def limit(p: Parser, cursor: Cursor) -> Term:
-    word = cursor.take()
-    below = cursor.scripts().below
-    sides = split(below, "→↓↑")
-    head = only_head(sides[0])
-    if head is None or len(sides) != 2 or not sides[1]:
-        raise Refusal("a limit needs its variable and where that tends", word.start)
-    name, target = head.name, sides[1]
-    side: Side = "above" if has(below, "↓") else "below" if has(below, "↑") else "both"
-    if len(target) > 1 and target[-1].sign in ("+", "-"):
-        side = "above" if target[-1].sign == "+" else "below"
-        target = target[:-2] if target[-2].sign in ("^", "_") else target[:-1]
-    end, outer = bound(p, target), p.bound
-    with p.binding({name: Bound(counts=end == OO and name in set("nkmN"))}):
-        terms = [p.signed(cursor, p.product)]
-        while cursor.peek().sign in ("+", "-") and _still_varies(cursor, name):
-            free = name in outer or p.table.is_value(name)  # it has a meaning outside too
-            notes = ["", f"the limit covers {'the next term too' if free else 'only one term'}"]
-            if bool(p.choose(p.place(word), notes)) != free:
-                break
-            terms.append(p.signed(cursor, p.product))
-    body = add_all(terms)
-    if end == OO and name in set("nkmN") and _needs_integers(body, name):
-        body = substitute(body, {name: OPERATORS["floor"](Symbol(name))})
-    if side == "both" and end not in INFINITE:
-        side = _only_side(body, name, end)
-    return Limit(Symbol(name), body, end, side)
-
-
-def _still_varies(cursor: Cursor, name: str) -> bool:
-    """Whether the variable of a limit occurs again before the next limit."""
-    for token in descend(cursor.tokens[cursor.at : cursor.at + 200]):
-        if token.name in (name, "lim"):
-            return token.name == name
-    return False
-
-
-def _needs_integers(body: Term, name: str) -> bool:
-    for node in unfold(body).walk():
-        match node:
-            case Iterated() | Indexed() | Apply("sin" | "cos" | "binomial" | "factorial2"):
-                if name in node.free:
-                    return True
-            case Apply("pow", (base, exponent)) if name in exponent.free - base.free:
-                if base.free or is_negation(base):
-                    return True
-    return False
-
-
-def _only_side(body: Term, name: str, end: Term) -> Side:
-    """The side from which a limit is meant, if a logarithm or root is undefined on the other."""
-    variable = Symbol(name)
-    sides: dict[Term, Side] = {variable - end: "above", end - variable: "below"}
-    if end == ZERO:
-        sides |= {variable: "above", -variable: "below"}
-    found = set()
-    for node in unfold(body).walk():
-        if isinstance(node, Apply) and node.op in ("log", "logb", "sqrt", "pow"):
-            argument = node.args[0]
-            if node.op == "pow" and not _may_be_fractional(node.args[1], name):
-                continue
-            if isinstance(argument, Apply) and argument.op == "div" and not argument.args[1].free:
-                argument = argument.args[0]
-            found.add(sides.get(argument))
-    found.discard(None)
-    return found.pop() or "both" if len(found) == 1 else "both"
-
-
-def _may_be_fractional(exponent: Term, name: str) -> bool:
-    quotient = any(isinstance(part, Apply) and part.op == "div" for part in exponent.walk())
-    return quotient or bool(exponent.free - set("nkmij")) or name in exponent.free

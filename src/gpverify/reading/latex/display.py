@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gpverify.reading.latex import vocabulary as v
+from gpverify.reading.latex.cursor import heads
 from gpverify.reading.latex.lexer import span
 from gpverify.reading.latex.tokens import Span, Token, Tokens, has, split
 
@@ -37,6 +38,7 @@ class Chain:
     link: str = ""
     conditions: tuple[Span, ...] = ()
     remark: str = ""
+    universal: tuple[str, ...] = ()  # the names after a bare "for all"
 
 
 @dataclass
@@ -46,6 +48,7 @@ class _Piece:
     lead: list[Token]
     tokens: list[Token] = field(default_factory=list)
     conditions: list[list[Token]] = field(default_factory=list)
+    universal: list[str] = field(default_factory=list)
     remark: str = ""
 
     @property
@@ -264,6 +267,8 @@ def _add_condition(statement: _Piece, piece: _Piece) -> None:
         statement.remark = " ".join(token.text for token in tokens)
     elif _states(tokens) or any(token.kind == "prose" for token in tokens):
         statement.conditions.append(list(tokens))
+    elif re.search(r"all|any|each|every|∀", piece.words):
+        statement.universal += [head.name for head, _ in heads(tokens)]
 
 
 def _chain(whole: Span, statement: _Piece) -> Chain:
@@ -274,4 +279,5 @@ def _chain(whole: Span, statement: _Piece) -> Chain:
         statement.link,
         tuple(whole.part(condition) for condition in statement.conditions),
         statement.remark,
+        tuple(statement.universal),
     )

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gpverify.reading.latex import conditions, iterated, symbols
 from gpverify.reading.latex import refusal as r
 from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, Head, heads, only_head
+from gpverify.reading.latex.provisos import by_sign
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Token, Tokens, has, plain, split, unbraced
 from gpverify.syntax.operators import sqrt
@@ -36,6 +37,23 @@ INFINITE = (OO, -OO)
 _EVALUATION = r"\left[#1\right]_{#2}^{#3}"
 
 
+class End(NamedTuple):
+    """A bound. An infinite one is `value` only where the product of its `scales` is positive."""
+
+    value: Term
+    scales: tuple[Term, ...] = ()
+
+
+def between(p: Parser, ends: Sequence[End], build: Callable[..., Term]) -> Term:
+    """What `build` makes of the values of these ends, whichever sign their scales have."""
+    scales = next((end.scales for end in ends if end.scales), None)
+    if scales is None:
+        return build(*[end.value for end in ends])
+    kept = [End(end.value) if end.scales == scales else end for end in ends]
+    flipped = [End(-OO if x.value == OO else OO) if x.scales == scales else x for x in ends]
+    return by_sign(p, scales, between(p, kept, build), between(p, flipped, build))
+
+
 def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     below, above, _ = cursor.scripts()
     tokens, measure = _integrand(p, cursor, sign)
@@ -50,7 +68,7 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         name = plain(sides[0]) if len(sides) == 2 else _variable(p, inner.free, outside, sign)
     ends = _ends(p, name, sides[-1], above, sign)
     variable = Symbol(name)
-    with p.binding({name: Bound(False, ends)}):
+    with p.binding({name: Bound(False, (ends[0].value, ends[1].value))}):
         if not tokens and cursor.peek().kind != "sign":
             body = p.product(cursor)  # ∫ dx f(x)
         else:
@@ -58,6 +76,14 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         inner = None if head else p.whole(measure)
     if head:
         check_separate(p, head, body)
+    return between(p, ends, lambda *values: _against(p, variable, body, inner, values, sign))
+
+
+def _against(
+    p: Parser, variable: Symbol, body: Term, inner: Term | None, ends: Sequence[Term], sign: Token
+) -> Term:
+    """The integral of `body` against `d(inner)`, or against the variable itself."""
+    name = variable.name
     if inner is None:
         return Integral(variable, body, *ends)
     body = multiply_all([body, Derivative(variable, inner, variable)])
@@ -82,60 +108,59 @@ def check_separate(p: Parser, variable: Head, body: Term) -> None:
         raise Refusal(message, variable.token.start)
 
 
-def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> tuple[Term, Term]:
+def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> list[End]:
     support = p.table.supports.get(name)
     if below and above:
-        ends = bound(p, below), bound(p, above)
+        ends = [bound(p, below), bound(p, above)]
     elif support and not above and (not below or iterated.is_sample_space(below)):
-        return support
+        return [*map(End, support)]
     elif not below or (only_head(below) and plain(below)[0] != "ℝ"):
         raise Refusal(f"the integral over {name} has no bounds", sign.start, r.UNBOUNDED)
     else:
         region = conditions.known_set(p, below, sign)
         if region.whole:
             raise Refusal("an integral over integers cannot be read", sign.start, r.SETS)
-        ends = region.lower, region.upper
+        ends = [End(region.lower), End(region.upper)]
     notes = ["", f"{name} ranges over its support"]
-    whole_line = ends == (-OO, OO) and support not in (None, ends)
-    return support if support and whole_line and p.choose(("support", name), notes) else ends
+    whole_line = ends == [End(-OO), End(OO)] and support != (-OO, OO)
+    if support and whole_line and p.choose(("support", name), notes):
+        return [*map(End, support)]
+    return ends
 
 
-def bound(p: Parser, tokens: Tokens) -> Term:
-    """A bound. One that is calculated from ∞, such as `(-∞-μ)/σ`, is that infinity."""
+def bound(p: Parser, tokens: Tokens) -> End:
+    """A bound. One that is calculated from ∞, such as `(-∞-μ)/σ`, is an infinity."""
     term = p.whole(tokens)
     if not _holds_infinity(term):
-        return term
-    direction = _direction(p, term)
+        return End(term)
+    scales: list[Term] = []
+    direction = _direction(term, scales)
     if not direction:
         raise Refusal("this bound calculates with ∞", tokens[0].start)
-    return OO if direction > 0 else -OO
+    return End(OO if direction > 0 else -OO, tuple(scales))
 
 
 def _holds_infinity(term: Term) -> bool:
     return term == OO or (isinstance(term, Apply) and any(map(_holds_infinity, term.args)))
 
 
-def _direction(p: Parser, term: Term) -> int:
-    """1 or -1 for a term that is that infinity, taking its scale factors as positive; else 0."""
+def _direction(term: Term, scales: list[Term]) -> int:
+    """1 or -1 for a term that is that infinity, else 0. Factors of unknown sign go to `scales`."""
     if term == OO:
         return 1
-    if not isinstance(term, Apply):
+    infinite = [x for x in term.args if _holds_infinity(x)] if isinstance(term, Apply) else []
+    if not isinstance(term, Apply) or len(infinite) != 1:
         return 0
-    found = [(arg, _direction(p, arg)) for arg in term.args]
-    infinite = [direction for _, direction in found if direction]
-    if len(infinite) != 1:
-        return 0
+    direction = _direction(infinite[0], scales)
     if term.op in ("add", "neg"):
-        return -infinite[0] if term.op == "neg" else infinite[0]
-    if term.op == "mul" or (term.op == "div" and found[0][1]):
-        scales = [arg for arg, direction in found if not direction]
-        if any(part == ZERO or is_negation(part) for x in scales for part in x.walk()):
+        return -direction if term.op == "neg" else direction
+    if term.op == "mul" or (term.op == "div" and term.args[0] == infinite[0]):
+        factors = [x for x in term.args if x != infinite[0]]
+        if any(part == ZERO or is_negation(part) for x in factors for part in x.walk()):
             return 0
-        for scale in scales:
-            if scale.free:
-                p.require(scale > 0)
-        return infinite[0]
-    return 1 if term.op in ("sqrt", "log", "exp") and infinite[0] > 0 else 0
+        scales += [x for x in factors if not isinstance(x, Number)]
+        return direction
+    return 1 if term.op in ("sqrt", "log", "exp") and direction > 0 and not scales else 0
 
 
 def is_negation(node: object) -> bool:
@@ -263,14 +288,19 @@ def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) ->
     name = named.name if named else _variable(p, read().free, [*below, *above], at)
     with p.binding({name: Bound()}):
         body = read()
-    lower = bound(p, lows[-1])
-    if not above:
+
+    def value(lower: Term) -> Term:
         if isinstance(body, Derivative) and body.at == body.var == Symbol(name):
             return Derivative(body.var, body.body, lower)
         return substitute(body, {name: lower})
-    upper = bound(p, highs[-1])
-    value = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
-    return Named(_EVALUATION, (body, lower, upper), value)
+
+    def difference(lower: Term, upper: Term) -> Term:
+        change = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
+        return Named(_EVALUATION, (body, lower, upper), change)
+
+    if not above:
+        return between(p, [bound(p, lows[-1])], value)
+    return between(p, [bound(p, lows[-1]), bound(p, highs[-1])], difference)
 
 
 def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:

@@ -11,21 +11,38 @@ from gpverify.reading.latex import vocabulary as v
 from gpverify.reading.latex.conditions import Range
 from gpverify.reading.latex.context import Bound
 from gpverify.reading.latex.cursor import Cursor, heads, only_head
+from gpverify.reading.latex.provisos import either, provided
 from gpverify.reading.latex.refusal import Refusal
 from gpverify.reading.latex.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.usage import INDEX_LETTERS
+from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.rewriting import add_all, multiply_all, substitute
-from gpverify.syntax.terms import ONE, OO, TRUE, Number, Product, Sum, Symbol, Term
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Apply,
+    Indexed,
+    IsInteger,
+    Number,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+)
 
 if TYPE_CHECKING:
     from gpverify.reading.latex.parser import Parser
 
 _BIG = ("∑", "∏")
+_MAX_MEMBERS = 16  # of a set whose members must be compared in pairs
 
 
 class _Index(NamedTuple):
     name: str
     values: tuple[Term, Term] | list[Term]  # the ends of a range, or each value
+    is_set: bool = False  # a value that is listed twice counts once
 
 
 def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
@@ -33,23 +50,40 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     below = below or _implied_index(p, cursor, sign)
     indices, filters = _ranges(p, below, above, sign)
     bound = {
-        name: Bound(True, values if isinstance(values, tuple) else None) for name, values in indices
+        x.name: Bound(True, x.values if isinstance(x.values, tuple) else None) for x in indices
     }
     with p.binding(bound):
         where = conditions.condition(p, filters) if filters else TRUE
         body = _body(p, cursor, sign, set(bound), enclosed)
     if sign.text == "∑" and not enclosed:
         body = _continued(p, cursor, sign, body, bound)
-    for name, values in reversed(indices):
+    for name, values, is_set in reversed(indices):
         if isinstance(values, tuple):
             body = (Sum if sign.text == "∑" else Product)(Symbol(name), body, where, *values)
         elif where != TRUE:
             raise Refusal("a list of values with a condition cannot be read", sign.start, r.SETS)
         else:
             join = add_all if sign.text == "∑" else multiply_all
-            body = p.measured(join(substitute(body, {name: x}) for x in values), sign.start)
+            parts = [substitute(body, {name: x}) for x in values]
+            parts = _once_each(p, values, parts, sign) if is_set else parts
+            body = p.measured(join(parts), sign.start)
         where = TRUE
     return body
+
+
+def _once_each(p: Parser, values: list[Term], parts: list[Term], sign: Token) -> list[Term]:
+    """The terms or factors for a set such as `{a, b}`, which has one member where a = b."""
+    first = dict(zip(values, parts, strict=True))
+    if all(isinstance(value, Number) and value.value.denominator == 1 for value in first):
+        return list(first.values())
+    if len(first) > _MAX_MEMBERS:
+        raise Refusal(f"this set lists more than {_MAX_MEMBERS} values", sign.start, r.TOO_LARGE)
+    members, found = list(first), []
+    for place, (value, part) in enumerate(first.items()):
+        for earlier in members[:place]:
+            part = provided(p, earlier.ne(value), part, ZERO if sign.text == "∑" else ONE)
+        found.append(part)
+    return found
 
 
 def _body(p: Parser, cursor: Cursor, sign: Token, names: set[str], enclosed: bool) -> Term:
@@ -134,7 +168,7 @@ def _ranges(p: Parser, below: Tokens, above: Tokens, sign: Token) -> tuple[list[
     else:
         values = conditions.known_set(p, sides[1], sign)
     if isinstance(values, list):
-        return [_Index(name, values) for name in names], filters
+        return [_Index(name, values, signs == ["∈"]) for name in names], filters
     if not values.whole:
         raise Refusal(f"this {sign.text} is not over integers", sign.start, r.SETS)
     return [_Index(name, (values.lower, values.upper)) for name in names], filters
@@ -176,6 +210,8 @@ def _inequalities(
     sides = split(spec, v.RELATIONS)
     if len(signs) > 1 and set(signs) <= {"<", "≤"} and not above:
         lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
+        lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
+        upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
         upper = upper - 1 if signs[-1] == "<" and upper != OO else upper
         indices = []
         for relation, side in zip(signs, sides[1:-1], strict=False):
@@ -187,7 +223,7 @@ def _inequalities(
     name, other = _name(sides[0], sign), only_head(sides[-1])
     pair = other is not None and other.name in INDEX_LETTERS and name in INDEX_LETTERS
     if signs in (["≥"], [">"]) and not pair:
-        lower = p.whole(sides[1], sign.end)
+        lower = _whole(p, p.whole(sides[1], sign.end), "floor" if signs == [">"] else "ceil")
         upper = p.whole(above) if above else OO
         return [_Index(name, (_next(lower) if signs == [">"] else lower, upper))], filters
     names = [name]
@@ -200,6 +236,24 @@ def _inequalities(
     joint = [sign._replace(text="∧")] if filters else []
     ends = _usual_range(p, names[0], above, sign)
     return [_Index(name, ends) for name in names], [*spec, *joint, *filters]
+
+
+def _whole(p: Parser, end: Term, rounding: str) -> Term:
+    """An end of a range such as `0 ≤ k < t`, rounded unless it is an integer."""
+    atoms = [x for x in end.walk() if isinstance(x, Symbol | Indexed)]
+    is_polynomial = all(
+        x in atoms
+        or (isinstance(x, Number) and x.value.denominator == 1)
+        or (isinstance(x, Apply) and x.op in ("add", "mul", "neg", "oo"))
+        for x in end.walk()
+    )
+    counting = {Symbol(name) for name, bound in p.bound.items() if bound.ends and bound.counts}
+    unknown = [atom for atom in atoms if atom not in counting]
+    if is_polynomial and not unknown:
+        return end
+    for atom in unknown if is_polynomial else ():
+        p.require(IsInteger(atom))
+    return either(IsInteger(end), end, OPERATORS[rounding](end))
 
 
 def _next(term: Term) -> Term:

@@ -14,6 +14,7 @@ from gpverify.reading.latex import (
     functions,
     integrals,
     iterated,
+    limits,
     symbols,
 )
 from gpverify.reading.latex import refusal as r
@@ -220,7 +221,7 @@ class Parser(Context):
         if token.kind == "digit" or (token.sign == "." and decimals):
             return self.number(cursor)
         if token.name == "lim":
-            return calculus.limit(self, cursor)
+            return limits.limit(self, cursor)
         if token.name in ("ln", "log") and self.is_log_normal(cursor):
             cursor.tokens[cursor.at : cursor.at + 2] = [token._replace(text="LogNormal")]
         if token.name == "π" and self.is_circle(cursor):
