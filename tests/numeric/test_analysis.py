@@ -509,7 +509,7 @@ FAULTS = {
     "divergent tail": (limit(integral(1 / y, x, OO, y)), "unknown"),
     "bound from outside": (limit(integral(sqrt(1 - y), 0, x, y), 1, "above"), "unknown"),
     "one to the infinity": (limit(total(1 / (k * (k + 1)), 1, f.floor(x)) ** x), "unknown"),
-    "oscillation": (limit(f.sin(x)), "unknown"),
+    "oscillation": (limit(f.sin(x)), "undefined"),
     "hidden mode": (
         over_reals(over_reals(normal(x, y, 1) * (normal(y, 0, 1) + normal(y, 1000, 1)), y)),
         "unknown",

@@ -195,7 +195,7 @@ NUMBERS = [
     (r"$$ 1{,}500 \cdot 2 = 3\,000 $$ $$ 1\,500 \cdot 2 = 3,000,000 $$", "holds refuted"),
     (r"$$ 1{,}500 \cdot 2 = 3 $$", "open"),
     (r"$$ \max(1,200) = 200 $$", "holds"),
-    ("@assume m \\geq 1\n$$ \\sum_{i=1}^m 1 = m $$ $$ \\sum_{i=0}^{m-1} 1 = m $$", "holds holds"),
+    ("@assume m \\geq 1\n$$ \\sum_{i=1}^m 1 = m $$ $$ \\sum_{i=0}^{m-1} 1 = m $$", "open open"),
     (r"$$ \psi^{-1}(x) \psi(x) = 1 $$ $$ \Gamma^{-1}(x) \Gamma(x) = 1 $$", "open holds"),
     (
         r"$$ q = \sum_{k=0}^\infty \frac{\ln k!}{k!} = -\sum_{k=0}^\infty \frac{\ln k!}{k!} $$",

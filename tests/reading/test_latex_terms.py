@@ -5,7 +5,9 @@ import pytest
 
 from gpverify.reading.latex import refusal as causes
 from gpverify.reading.latex.members import parse, parse_distribution, parse_term
+from gpverify.reading.latex.provisos import settled
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.restrictions import follows
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.terms import OO, ZERO, Symbol
 
@@ -17,7 +19,9 @@ def read(tex, *assume, define=(), **options):
 
 
 def meanings(tex, *assume, define=()):
-    return [str(unfold(variant.term)) for variant in read(tex, *assume, define=define).variants]
+    """Each reading, where what its notation presupposes holds."""
+    variants = read(tex, *assume, define=define).variants
+    return [str(unfold(settled(v.term, v.requires, follows))) for v in variants]
 
 
 @pytest.mark.parametrize(

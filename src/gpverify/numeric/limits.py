@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 
 from gpverify.numeric import asymptotics
 from gpverify.numeric.compiler import compiled, infinity
-from gpverify.numeric.curves import Curve, constant, line, multiply, raised, subtract
+from gpverify.numeric.curves import Curve, constant, is_whole, line, multiply, raised, subtract
 from gpverify.numeric.differentiation import closed_derivative
 from gpverify.numeric.frames import Frame
 from gpverify.numeric.functions import floor
@@ -113,7 +113,26 @@ def _by_asymptotics(term: Limit, frame: Frame) -> Real:
             curves.append(_approach(body, name, to, way, frame))
     if not curves:
         raise Unknown("the formula is not defined at all real values near its limit")
+    if to is None and _keeps_waving(curves[0]):
+        raise Undefined("it oscillates without end")
     return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
+
+
+def _keeps_waving(curve: Curve) -> bool:
+    """Whether it varies and is made of waves, as cos(2πt) is. Each value then recurs for ever."""
+
+    def is_made_of_waves(part: Curve) -> bool:
+        if part.op in ("sin", "cos") and part.args[0].is_line:
+            return True
+        is_power = part.op == "pow" and is_whole(part.data) and part.data > 0
+        is_continuous = is_power or part.op in ("add", "mul", "exp", "sin", "cos")
+        return part.constant is not None or (
+            is_continuous and all(map(is_made_of_waves, part.args))
+        )
+
+    if not is_made_of_waves(curve):
+        return False
+    return any(known_sign(curve.at(x) - curve.at(NIL)) for x in (fmpq(1, 7), fmpq(5, 11)))
 
 
 def _as_sequence(body: Term, var: Symbol) -> Term | None:

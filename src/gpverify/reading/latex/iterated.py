@@ -252,7 +252,8 @@ def _whole(p: Parser, end: Term, rounding: str) -> Term:
     if is_polynomial and not unknown:
         return end
     for atom in unknown if is_polynomial else ():
-        p.require(IsInteger(atom))
+        if atom.name[0].lower() in INDEX_LETTERS | {"n", "m"}:  # letters that usually count
+            p.require(IsInteger(atom))
     return either(IsInteger(end), end, OPERATORS[rounding](end))
 
 

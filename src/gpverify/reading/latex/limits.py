@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from gpverify.reading.latex.parser import Parser
 
 
-_COUNTING = frozenset("nkmN")
+_COUNTING = frozenset("ijkmnN")
 # The only side on which a term is defined, unless the exponent beside it is an integer.
 _Barrier = tuple[Side, Term | None]
 
@@ -144,9 +144,9 @@ def _where_defined(p: Parser, both: Limit) -> Term:
     if len(exponents) < len(found):
         return one
     # x^a has values at x < 0 only for an integer a, which a guessed domain need not include.
-    if any(x.free - p.table.declared - _COUNTING - set("ij") - set(p.bound) for x in exponents):
+    if any(x.free - p.table.declared - _COUNTING - set(p.bound) for x in exponents):
         return one
-    if all(x.free and x.free <= (_COUNTING | set("ij")) - p.table.declared for x in exponents):
+    if all(x.free and x.free <= _COUNTING - p.table.declared for x in exponents):
         return both
     return either(every(map(IsInteger, dict.fromkeys(exponents))), both, one)
 
