@@ -5,6 +5,7 @@ import pytest
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.audit.verdicts import judge
+from gpverify.cli import main
 from gpverify.reading.documents import read
 
 JUMP = r"\begin{cases} \sqrt{x} & x \ge 0 \\ 1 & x < 0 \end{cases}"
@@ -99,3 +100,10 @@ def test_a_presupposition_about_undeclared_symbols_is_a_hypothesis(step):
 def test_a_bound_that_is_not_declared_an_integer_names_the_directive(step):
     doubt = step("t > 0", r"\sum_{k=1}^t 1 = t").doubt
     assert doubt.directives == (r"assume t \in \mathbb{Z}",)
+
+
+def test_for_all_reaches_the_judge_in_a_whole_run(tmp_path, capsys):
+    path = tmp_path / "page.md"
+    path.write_text(rf"$${MGF} \quad \text{{for all }} t$$", encoding="utf-8")
+    main(["check", str(path), "--jobs", "1", "--no-cache"])
+    assert "0 refuted, 1 open" in capsys.readouterr().out

@@ -119,7 +119,7 @@ class Examiner:
     def _judge(self, worker: Worker, id: StepId, reading: Reading) -> Judged:
         step = self._graph.step(id)
         lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
-        bare = Reading(reading.statement, guessed=reading.guessed)
+        bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
         task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only)
         judged = Judged(self._ask(worker, id, "verdicts:judge", task), reading)
         if judged.judgement.conflict:

@@ -89,6 +89,7 @@ def _domain(reading: Reading) -> tuple[Math, ...]:
     domain = [_math(hypothesis) for hypothesis in reading.statement.hypotheses]
     if claimed(reading) != reading.statement:
         words = "wherever both sides are defined"
+        words += " with the symbols after “for all” at 0" if reading.universal else ""
         domain.append(Math(words, rf"\text{{{words}}}"))
     return tuple(domain)
 
