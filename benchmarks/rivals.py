@@ -25,7 +25,7 @@ def plain(case):
     import sympy
 
     from gpverify import to_sympy
-    from gpverify.reading.latex.members import parse_term
+    from gpverify.reading.latex.readings import parse_term
     from gpverify.reading.latex.scope import Scope
 
     scope = Scope()

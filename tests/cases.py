@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from gpverify.claims.statements import Relation
 from gpverify.reading.latex.display import split_display
-from gpverify.reading.latex.members import parse, parse_term
+from gpverify.reading.latex.readings import parse, parse_term
 from gpverify.reading.latex.scope import Scope
-from gpverify.syntax.statements import Relation
 
 DATA = Path(__file__).parent / "data"
 term = parse_term

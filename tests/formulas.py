@@ -5,9 +5,9 @@ Every unknown name is a symbol, `x_[i]` is a member of a family, and `==` is an 
 
 import ast
 
+from gpverify.claims.statements import goal
 from gpverify.syntax import terms
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.statements import goal
 from gpverify.syntax.terms import OO, TRUE, And, IsInteger, Symbol, as_term
 
 i = Symbol("i")

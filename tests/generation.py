@@ -14,9 +14,9 @@ from random import Random
 
 from formulas import sequent
 
+from gpverify.claims.statements import Goal
 from gpverify.kernel.algebra.rules import normal_form, simplified
 from gpverify.kernel.theorem import Exhausted, Rejected
-from gpverify.syntax.statements import Goal
 from gpverify.tactics.prove import context_of
 
 LAWS = {

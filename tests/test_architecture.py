@@ -20,7 +20,9 @@ LAYERS = [
     "reading",
     "audit",
     "report",
-    "frontends",
+    "pytest_items",
+    "pytest_plugin",
+    "cli",
     "testing",
 ]
 MOST_MODULES = 13  # in a package, beside its sub-packages

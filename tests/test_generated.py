@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from generation import FAMILIES, steps
 
-from gpverify.audit.verdicts import TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL
+from gpverify.audit.judging.verdicts import TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort

@@ -5,13 +5,14 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
-from gpverify.audit.settings import Budget, Settings
-from gpverify.audit.tasks import Task
-from gpverify.audit.variations import variations
-from gpverify.audit.workers import Aborted, Pool
+from gpverify.audit.diagnosis.slips import variations
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.running import calls
+from gpverify.audit.running.workers import Aborted, Pool
+from gpverify.audit.settings import Precision, Settings
 from gpverify.authoring.loading import bundled, load
-from gpverify.syntax.claims import Reading
-from gpverify.syntax.statements import Relation
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
 
 KINDS = ("sign", "off-by-one", "dropped factor", "swapped symbols")
 SAMPLE = 60
@@ -22,7 +23,9 @@ def mutants():
     for file in sorted(bundled().glob("*.py")):
         for step in (step for claim in load(file).claims for step in claim.steps):
             relation = step.readings[0].statement if step.readings else None
-            if isinstance(relation, Relation) and not (step.waived or step.expect_failure):
+            if isinstance(relation, Relation) and not (
+                step.unchecked_because or step.expect_failure
+            ):
                 for side in ("rhs", "lhs"):
                     edits = list(variations(getattr(relation, side), kinds=KINDS))
                     for edit in edits:
@@ -33,12 +36,14 @@ def mutants():
 
 def verdict(worker, mutant):
     def judge(budget):
-        result = worker.call(120, "gpverify.audit.verdicts:judge", Task(Reading(mutant)), budget)
+        result = worker.call(120, calls.judge, Task(Reading(mutant)), budget)
         return "open" if isinstance(result, Aborted) else result.verdict
 
-    first = judge(Budget())
+    first = judge(Precision())
     # A mutant that is only tested might have slipped through, so it meets other and more points.
-    return "missed" if first == "tested" and judge(Budget(examples=200, seed=1)) != first else first
+    return (
+        "missed" if first == "tested" and judge(Precision(examples=200, seed=1)) != first else first
+    )
 
 
 def test_every_mutant_that_changes_the_value_is_refuted(request):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gpverify.audit.settings import Settings
-    from gpverify.syntax.errors import GpverifyError
+    from gpverify.errors import GpverifyError
 
 _EXIT_CODES = """exit codes:
   0  at least one step was checked, and none is refuted or open
@@ -105,9 +105,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from gpverify.audit.discovery import default_paths
+    from gpverify.audit.running.discovery import default_paths
     from gpverify.audit.settings import KEYS, load_settings
-    from gpverify.syntax.errors import GpverifyError
+    from gpverify.errors import GpverifyError
 
     try:
         options = {key: getattr(args, key, None) for key in KEYS if key != "paths"}
@@ -130,7 +130,7 @@ def _run(args: argparse.Namespace) -> int:
 
 def _named_paths(args: argparse.Namespace) -> list[Path]:
     if args.command == "explain" and not args.paths:
-        from gpverify.audit.explain import place_of
+        from gpverify.audit.explain.explain import place_of
 
         return [Path(place.path)] if (place := place_of(args.target)) else []
     return list(args.paths)
@@ -138,12 +138,12 @@ def _named_paths(args: argparse.Namespace) -> list[Path]:
 
 def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") -> int:
     from gpverify.audit.run import run
-    from gpverify.report import files, terminal
-    from gpverify.syntax.errors import GpverifyError
+    from gpverify.errors import GpverifyError
+    from gpverify.report import terminal, write
 
     for report in map(Path, settings.report):
-        if report.suffix.lower() not in files.SUFFIXES:
-            raise GpverifyError(f"--report {report}: use one of {', '.join(files.SUFFIXES)}")
+        if report.suffix.lower() not in write.SUFFIXES:
+            raise GpverifyError(f"--report {report}: use one of {', '.join(write.SUFFIXES)}")
     with terminal.progress() as progress:
         audit = run(paths, settings, args.k, progress)
     code = audit.exit_code
@@ -156,13 +156,13 @@ def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") ->
             _complain(GpverifyError(f"{name} is the baseline, so it is kept: {advice}"))
             continue
         try:
-            files.write(audit, name)
+            write.write(audit, name)
         except GpverifyError as error:
             code = _complain(error)
     if args.format == "text":
         terminal.print_audit(audit, args.verbose)
     elif args.format == "json":
-        sys.stdout.write(files.render(audit, ".json"))
+        sys.stdout.write(write.render(audit, ".json"))
     else:
         from gpverify.report.github import annotations
 
@@ -171,7 +171,7 @@ def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") ->
 
 
 def _explain(args: argparse.Namespace, settings: "Settings") -> int:
-    from gpverify.audit.explain import explain
+    from gpverify.audit.explain.explain import explain
     from gpverify.report.terminal import print_section, print_step
 
     verdicts = set()
@@ -184,7 +184,7 @@ def _explain(args: argparse.Namespace, settings: "Settings") -> int:
 
 
 def _complain(error: "GpverifyError") -> int:
-    from gpverify.report.text import inert
+    from gpverify.report.phrases import inert
 
     place = error.location
     where = "gpverify" if place is None else place if place.line else place.path

@@ -30,7 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
                 f"gpverify's steps need pytest 7 or later, not {pytest.__version__}: "
                 "upgrade pytest, or run `gpverify check`"
             )
-        from gpverify.report.pytest_items import Collection
+        from gpverify.pytest_items import Collection
 
         config.addinivalue_line("markers", "gpverify: a step of a derivation")
         config.pluginmanager.register(Collection(config), "gpverify-collection")

@@ -12,8 +12,10 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from gpverify.authoring.chains import Argument
+from gpverify.authoring.claims import Argument
 from gpverify.authoring.declarations import declared_hypotheses
+from gpverify.claims.statements import Relation
+from gpverify.errors import GpverifyError
 from gpverify.numeric.check import samples_of
 from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
@@ -30,9 +32,7 @@ from gpverify.numeric.sampling.unknowns import (
 from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
 from gpverify.numeric.search.critical_points import root_requests
 from gpverify.numeric.search.shrinking import shrink
-from gpverify.syntax.errors import GpverifyError
-from gpverify.syntax.rewriting import families, unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import families, unfold
 from gpverify.syntax.terms import (
     And,
     Condition,

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from gpverify.audit.baseline import load_baseline, regressions
 from gpverify.audit.results import StepResult
-from gpverify.syntax.errors import GpverifyError
+from gpverify.audit.running.baseline import load_baseline, regressions
+from gpverify.errors import GpverifyError
 
 
 def step(key, verdict, **more):

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from gpverify.audit.cache import FOLDER, HOME_VARIABLE, Cache, build
+from gpverify.audit.running.cache import FOLDER, HOME_VARIABLE, Cache, build
 
 
 def test_only_code_that_judges_outdates_a_judgement(tmp_path):

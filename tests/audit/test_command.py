@@ -155,7 +155,7 @@ def test_the_baseline_is_a_ratchet(check):
 def test_a_stored_report_of_the_first_schema_opens_whole():
     import msgspec
 
-    from gpverify.audit.baseline import load_baseline
+    from gpverify.audit.running.baseline import load_baseline
 
     file = Path(__file__).parent.parent / "data" / "report-schema-1.json"
     stored, loaded = json.loads(file.read_bytes()), msgspec.json.encode(load_baseline(file))

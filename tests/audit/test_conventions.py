@@ -7,13 +7,13 @@ import pytest
 
 from gpverify.audit.results import Judgement
 from gpverify.audit.run import run
+from gpverify.audit.running.workers import Worker
 from gpverify.audit.session import Session
 from gpverify.audit.settings import Settings
-from gpverify.audit.workers import Worker
+from gpverify.claims.claims import Assumed, Claim, Reading, Source, Step
+from gpverify.claims.statements import Relation
+from gpverify.errors import Location
 from gpverify.report import github, junit, markdown, terminal
-from gpverify.syntax.claims import Assumed, Claim, Reading, Source, Step
-from gpverify.syntax.errors import Location
-from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import as_term
 
 SETTINGS = Settings(jobs=1, cache=False, assume=("a, b, c, x > 0",))

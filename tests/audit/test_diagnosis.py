@@ -21,9 +21,9 @@ from gpverify import (
 )
 from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.authoring.declarations import declared_hypotheses
+from gpverify.claims.statements import Relation
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
-from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import Defined, Number, as_term
 
 a, b, t = positive("a b t")

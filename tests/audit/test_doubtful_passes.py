@@ -1,18 +1,18 @@
 """Steps at the edge of what a verdict may claim."""
 
 import gpverify as gp
-from gpverify.audit.graph import chain_ends
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
-from gpverify.syntax.claims import Reading
-from gpverify.syntax.statements import Relation
+from gpverify.audit.judging.dependencies import chain_ends
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
 
 λ, x, k = gp.positive("λ"), gp.real("x"), gp.integer("k")
 
 
 def verdict(argument, **options):
-    return judge(Task(Reading(argument.statement()), **options), Budget()).verdict
+    return judge(Task(Reading(argument.statement()), **options), Precision()).verdict
 
 
 def test_a_structural_claim_needs_a_point_in_its_domain():
@@ -38,4 +38,4 @@ def test_an_odd_fractional_power_of_a_negative_number_refutes_nothing():
 
 def test_sides_that_level_off_together_still_differ_almost_everywhere():
     slip = Relation(gp.functions.erf(x + 1), "=", gp.functions.erf(x))
-    assert judge(Task(Reading(slip, guessed=("x",))), Budget()).verdict == "refuted"
+    assert judge(Task(Reading(slip, guessed=("x",))), Precision()).verdict == "refuted"

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from gpverify.audit.discovery import discover
 from gpverify.audit.results import Audit
+from gpverify.audit.running.discovery import discover
 from gpverify.audit.settings import load_settings
 from gpverify.authoring.loading import load
 from gpverify.cli import main
-from gpverify.report import files
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
+from gpverify.report import write as files
 
 TRUE, FALSE = "$$ 2 + 3 = 5 $$\n", "$$ 2 + 3 = 6 $$\n"
 HEADER = "from gpverify import *\nx = positive('x')\n"

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from gpverify.audit.discovery import discover
+from gpverify.audit.running.discovery import discover
 from gpverify.audit.settings import load_settings
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
 
 
 @pytest.fixture(autouse=True)

@@ -4,12 +4,12 @@ from fractions import Fraction
 
 import pytest
 
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
-from gpverify.syntax.claims import Reading
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import ONE, OO, TRUE, ZERO, Integral, Limit, Number, Sum, Symbol, as_term
 
 a, k, x = map(Symbol, "akx")
@@ -44,4 +44,4 @@ STEPS = {
 
 @pytest.mark.parametrize(("statement", "verdict"), STEPS.values(), ids=STEPS)
 def test_the_verdict(statement, verdict):
-    assert judge(Task(Reading(statement)), Budget()).verdict == verdict
+    assert judge(Task(Reading(statement)), Precision()).verdict == verdict

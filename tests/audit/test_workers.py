@@ -1,17 +1,28 @@
 import os
 import signal
+from functools import partial
+from pkgutil import resolve_name
 
 import pytest
 
 from gpverify.audit.run import run
+from gpverify.audit.running import calls
+from gpverify.audit.running.workers import Aborted, Pool, Worker
 from gpverify.audit.settings import Settings
-from gpverify.audit.workers import Aborted, Pool, Worker
+
+
+def named(name):
+    return partial(resolve_name, name)
+
+
+def call_in(pool, seconds, name, *args):
+    return next(pool.map(lambda worker, _: worker.call(seconds, named(name), *args), [None]))
 
 
 @pytest.fixture
 def call():
     pool = Pool(1)
-    yield lambda *request: next(pool.map(lambda worker, _: worker.call(*request), [None]))
+    yield partial(call_in, pool)
     pool.close()
 
 
@@ -39,7 +50,7 @@ def test_printing_does_not_disturb_the_replies(call, capfd):
 @pytest.mark.skipif(os.name != "posix", reason="signal 0 probes a process on POSIX only")
 def test_closing_leaves_no_process():
     pool = Pool(1)
-    pid = next(pool.map(lambda worker, _: worker.call(60, "os:getpid"), [None]))
+    pid = call_in(pool, 60, "os:getpid")
     pool.close()
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
@@ -62,9 +73,9 @@ def test_a_segmentation_fault_leaves_one_step_open_and_is_not_cached(tmp_path, m
     real, crashes = Worker.call, [signal.SIGSEGV]
 
     def call(worker, seconds, function, *args):
-        if function.endswith(":judge") and crashes:
-            real(worker, seconds, "resource:setrlimit", RLIMIT_CORE, (0, 0))
-            return real(worker, seconds, "signal:raise_signal", crashes.pop())
+        if function is calls.judge and crashes:
+            real(worker, seconds, named("resource:setrlimit"), RLIMIT_CORE, (0, 0))
+            return real(worker, seconds, named("signal:raise_signal"), crashes.pop())
         return real(worker, seconds, function, *args)
 
     monkeypatch.setattr(Worker, "call", call)

@@ -2,7 +2,7 @@
 
 import gpverify as gp
 from gpverify.library.distributions import Uniform
-from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Integral, Symbol
 
 x, other = Symbol("x", "real"), Symbol("x′")

@@ -5,8 +5,8 @@ import sympy as sp
 
 import gpverify as gp
 from gpverify import GpverifyError, calc, claim, from_sympy, to_sympy
-from gpverify.authoring.chains import source_of
-from gpverify.syntax.claims import Reference
+from gpverify.authoring.claims import source_of
+from gpverify.claims.claims import Reference
 from gpverify.syntax.terms import OO, ForAll, IsInteger, Number
 
 x, z, n, i = gp.positive("x"), gp.real("z"), gp.natural("n"), gp.integer("i")
@@ -57,7 +57,10 @@ def test_assumptions_keep_their_kind_and_reason():
         gp.cited("t", "Gibbs' inequality", gp.log(x) <= x - 1, reference="Gibbs"),
         claim("u", x > 1, by=gp.trusted("by Fubini")),
     ]
-    assert [(a.claim.steps[0].waived.kind, a.claim.steps[0].waived.reason) for a in assumed] == [
+    assert [
+        (a.claim.steps[0].unchecked_because.kind, a.claim.steps[0].unchecked_because.reason)
+        for a in assumed
+    ] == [
         ("model", "counts are independent"),
         ("definition", "K is a sum"),
         ("theorem", "Gibbs' inequality (Gibbs)"),

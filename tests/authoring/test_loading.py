@@ -7,7 +7,7 @@ import pytest
 
 import gpverify
 from gpverify.authoring.loading import bundled, load
-from gpverify.syntax.claims import Reference
+from gpverify.claims.claims import Reference
 
 HEADER = 'from gpverify import *\nx = positive("x")\n'
 
@@ -88,7 +88,7 @@ def test_an_undeclared_symbol_hides_no_other_step(write):
         """)
     )
     assert [(p.location.line, p.message[:15]) for p in source.problems] == [(4, "z is undeclared")]
-    assert [claim.steps[0].waived is None for claim in source.claims] == [False, True]
+    assert [claim.steps[0].unchecked_because is None for claim in source.claims] == [False, True]
 
 
 def test_prints_go_to_stderr(write, capsys):

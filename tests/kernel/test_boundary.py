@@ -10,9 +10,12 @@ from formulas import formula as f
 
 import gpverify as gp
 from gpverify import tactics
-from gpverify.audit import verdicts
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
+from gpverify.audit.judging import verdicts
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.measure_statements import Property
+from gpverify.claims.statements import Relation
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.polynomials import structure
 from gpverify.kernel.algebra.rules import algebra
@@ -22,10 +25,7 @@ from gpverify.kernel.measure.continuity import borel, continuous
 from gpverify.kernel.measure.rules import conclude
 from gpverify.kernel.side_conditions.definedness import arithmetic, evident
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
-from gpverify.library.facts import FACTS
-from gpverify.syntax.claims import Reading
-from gpverify.syntax.statements import Relation
-from gpverify.syntax.structure import Property
+from gpverify.library.integrals_and_sums import FACTS
 from gpverify.syntax.terms import (
     FALSE,
     ONE,
@@ -183,11 +183,11 @@ def test_a_proof_counts_only_if_its_lemmas_are_the_ones_given(monkeypatch):
     monkeypatch.setattr(verdicts, "prove", lambda *_: forged)
     for lemma, verdict in (claim, "proved"), (Relation(x, "=", x), "tested"):
         task = Task(Reading(claim), lemmas=(("l", lemma),))
-        assert verdicts.judge(task, Budget()).verdict == verdict
+        assert verdicts.judge(task, Precision()).verdict == verdict
 
 
 def test_a_proof_of_another_property_does_not_count(monkeypatch):
     t = gp.real("t")
     statement = gp.claim("c", gp.continuous(1 / t, t)).statement()
     monkeypatch.setattr(measure, "derive", lambda *_: continuous(Context(), t, t))
-    assert verdicts.judge(Task(Reading(statement)), Budget()).verdict == "open"
+    assert verdicts.judge(Task(Reading(statement)), Precision()).verdict == "open"

@@ -12,7 +12,7 @@ from gpverify.kernel.binders import canonical, enter
 from gpverify.kernel.side_conditions.definedness import arithmetic, evident
 from gpverify.kernel.termwise import cauchy_schwarz, congruence, partial_sum, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
-from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS
+from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS
 from gpverify.syntax.terms import FALSE, ONE, TRUE, Not, Symbol
 
 f = formula

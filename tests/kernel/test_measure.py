@@ -16,10 +16,10 @@ from gpverify import (
     summation,
     sums_to_one,
 )
+from gpverify.claims.statements import Goal
 from gpverify.kernel import logic
 from gpverify.kernel.measure.rules import conclude
 from gpverify.kernel.theorem import Rejected, Theorem
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import TRUE
 from gpverify.tactics.measure import derive
 from gpverify.tactics.prove import Unproved, context_of, prove

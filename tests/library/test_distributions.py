@@ -1,12 +1,12 @@
 import pytest
 from scipy import stats
 
+from gpverify.errors import GpverifyError
 from gpverify.kernel.theorem import Theorem
 from gpverify.library import distributions as laws
-from gpverify.library.conventions import CONVENTIONS
+from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.numeric.decide import Point, evaluate
-from gpverify.syntax.errors import GpverifyError
-from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Symbol, as_term
 from gpverify.tactics.prove import prove
 

@@ -4,13 +4,13 @@ from fractions import Fraction
 
 import pytest
 
-from gpverify.library import functions
-from gpverify.library.facts import FACTS
+from gpverify.claims.statements import Goal
+from gpverify.library import calculus_tables
+from gpverify.library.integrals_and_sums import FACTS
 from gpverify.numeric.check import check
 from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import Apply, Defined, Derivative, Symbol, as_term
 
 QUICK = Effort(digits=30, points=6, aimed=False)
@@ -34,22 +34,22 @@ def test_a_misquoted_fact_would_be_caught():
 
 def arguments(op):
     """x in the place that varies, and 3 in the others."""
-    position = functions.SMOOTH[op].position if op in functions.SMOOTH else 0
+    position = calculus_tables.SMOOTH[op].position if op in calculus_tables.SMOOTH else 0
     return [x if i == position else as_term(3) for i in range(OPERATORS[op].arity)]
 
 
-@pytest.mark.parametrize("op", functions.SMOOTH)
+@pytest.mark.parametrize("op", calculus_tables.SMOOTH)
 def test_derivative(op):
-    entry, args = functions.SMOOTH[op], arguments(op)
+    entry, args = calculus_tables.SMOOTH[op], arguments(op)
     call = OPERATORS[op](*args)
     slope = Derivative(x, call, x).eq(entry.derivative(*args))
     agrees(Goal((Defined(call), entry.region(*args)), slope))
 
 
-@pytest.mark.parametrize("op", functions.REDUCTIONS)
+@pytest.mark.parametrize("op", calculus_tables.REDUCTIONS)
 def test_reduction(op):
     args = [Symbol(name) for name in "ab"[: OPERATORS[op].arity]]
-    reduced = functions.REDUCTIONS[op](*args)
+    reduced = calculus_tables.REDUCTIONS[op](*args)
     agrees(Goal((Defined(reduced),), OPERATORS[op](*args).eq(reduced)))
 
 
@@ -62,9 +62,9 @@ def with_error(term, multiple):
 BEHAVIOURS = [
     pytest.param(op, form, at, id=f"{op} at {at}")
     for table, points in (
-        (functions.AT_INFINITY, (Fraction(15, 2), Fraction(121, 3))),
-        (functions.AT_MINUS_INFINITY, (Fraction(-15, 2), Fraction(-121, 3))),
-        (functions.ABOVE_ZERO, (Fraction(1, 50), Fraction(1, 10**6))),
+        (calculus_tables.AT_INFINITY, (Fraction(15, 2), Fraction(121, 3))),
+        (calculus_tables.AT_MINUS_INFINITY, (Fraction(-15, 2), Fraction(-121, 3))),
+        (calculus_tables.ABOVE_ZERO, (Fraction(1, 50), Fraction(1, 10**6))),
     )
     for op, form in table.items()
     for at in points

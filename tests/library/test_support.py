@@ -1,14 +1,14 @@
 import pytest
 
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
 from gpverify.kernel.measure.continuity import continuous
 from gpverify.kernel.theorem import Context, Rejected
 from gpverify.library import distributions as laws
-from gpverify.syntax.claims import Reading
-from gpverify.syntax.rewriting import unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, ZERO, Integral, Symbol, as_term
 
 x = Symbol("x")
@@ -16,7 +16,7 @@ UNIFORM = laws.Uniform(0, 1)
 
 
 def verdict(term, value):
-    return judge(Task(Reading(Relation(term, "=", as_term(value), ()))), Budget()).verdict
+    return judge(Task(Reading(Relation(term, "=", as_term(value), ()))), Precision()).verdict
 
 
 @pytest.mark.parametrize(

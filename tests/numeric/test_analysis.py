@@ -8,7 +8,7 @@ import pytest
 
 from gpverify.numeric.decide import Point, decide, evaluate
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, factorial, gamma, log, sqrt
-from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     EULER,
     ONE,

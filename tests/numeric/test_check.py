@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import pytest
 
+from gpverify.claims.statements import Relation, goal
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort
 from gpverify.numeric.replay import values_at
 from gpverify.syntax.operators import OPERATORS, binomial, exp, factorial, gamma, log, sqrt
-from gpverify.syntax.statements import Relation, goal
 from gpverify.syntax.terms import (
     ONE,
     OO,

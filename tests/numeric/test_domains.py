@@ -6,11 +6,11 @@ from itertools import product
 
 import pytest
 
+from gpverify.claims.statements import goal
 from gpverify.numeric.check import check
 from gpverify.numeric.decide import Point, decide
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.operators import exp, log, sqrt
-from gpverify.syntax.statements import goal
 from gpverify.syntax.terms import Compare, IsInteger, Symbol, as_term
 
 a, b = Symbol("a"), Symbol("b")

@@ -2,13 +2,13 @@ from fractions import Fraction
 
 import pytest
 
+from gpverify.claims.statements import goal
+from gpverify.errors import GpverifyError
 from gpverify.numeric.evidence import Witness
 from gpverify.numeric.plot import plot
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import read_value, write_value
-from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import exp, sqrt
-from gpverify.syntax.statements import goal
 from gpverify.syntax.terms import ONE, OO, TRUE, ForAll, Indexed, IsInteger, Sum, Symbol
 
 a, b, i, n = map(Symbol, "abin")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Assumed
 from gpverify.reading.documents import read
-from gpverify.syntax.claims import Assumed
 
 PAGES = Path(__file__).parent / "pages"
 
@@ -17,11 +17,11 @@ PAGES = Path(__file__).parent / "pages"
 def verdict(step):
     """`holds`, `refuted`, `assumed` or `open`."""
     found = set()
-    for reading in () if step.waived else step.readings:
-        found.add(judge(Task(reading), Budget()).verdict)
+    for reading in () if step.unchecked_because else step.readings:
+        found.add(judge(Task(reading), Precision()).verdict)
         if found & {"proved", "tested"}:
             return "holds"
-    if excuse := step.waived or step.doubt:
+    if excuse := step.unchecked_because or step.excuse_if_false:
         return "assumed" if isinstance(excuse, Assumed) else "open"
     return "refuted" if found == {"refuted"} else "open"
 
@@ -251,7 +251,7 @@ def test_verdicts(verdicts, text, expected):
 
 @pytest.mark.parametrize("text", MATRICES)
 def test_matrices_are_not_read_as_numbers(page, text):
-    assert [step.waived.cause for step in steps_of(page(text))] == ["matrices"]
+    assert [step.unchecked_because.cause for step in steps_of(page(text))] == ["matrices"]
 
 
 def test_a_declared_boundary_is_checked_beside_inferred_domains(verdicts):
@@ -267,7 +267,7 @@ def test_conflicting_conditions_are_never_assumed_together(page):
 
 def test_a_missing_definition_names_its_directive(page):
     (step,) = steps_of(page(r"$$ \int_0^1 f(x) dx = 1 $$"))
-    assert step.waived.directives == ("define f(x) = ...",)
+    assert step.unchecked_because.directives == ("define f(x) = ...",)
 
 
 @pytest.mark.parametrize(

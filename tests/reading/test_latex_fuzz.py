@@ -7,10 +7,10 @@ import pytest
 from cases import scope_of
 from latex2mathml.converter import convert
 
-from gpverify.reading.latex import refusal as limits
 from gpverify.reading.latex.display import split_display
-from gpverify.reading.latex.members import parse
-from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.lexing import refusal as limits
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import parse
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax import terms as t
 from gpverify.syntax.operators import OPERATORS

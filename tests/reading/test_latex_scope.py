@@ -3,11 +3,11 @@ from itertools import permutations
 import pytest
 from cases import scope_of
 
-from gpverify.reading.latex import refusal as causes
-from gpverify.reading.latex.members import parse, parse_conditions, parse_term
-from gpverify.reading.latex.refusal import Refusal
+from gpverify.reading.latex.lexing import refusal as causes
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import parse, parse_conditions, parse_term
 from gpverify.reading.latex.scope import Scope, definable
-from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.substitution import unfold
 
 
 def meaning(tex, *define, assume=()):

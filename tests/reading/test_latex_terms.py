@@ -3,12 +3,12 @@
 import cases
 import pytest
 
-from gpverify.reading.latex import refusal as causes
-from gpverify.reading.latex.members import parse, parse_distribution, parse_term
-from gpverify.reading.latex.provisos import settled
+from gpverify.reading.evidence.restrictions import follows
+from gpverify.reading.latex.grammar.provisos import settled
+from gpverify.reading.latex.lexing import refusal as causes
+from gpverify.reading.latex.readings import parse, parse_distribution, parse_term
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.restrictions import follows
-from gpverify.syntax.rewriting import unfold
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import OO, ZERO, Symbol
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gpverify.audit.settings import Budget
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.settings import Precision
 from gpverify.cli import main
 from gpverify.reading.documents import read
 
@@ -30,11 +30,11 @@ def step(tmp_path):
 
 def verdict(step):
     found = set()
-    for reading in () if step.waived else step.readings:
-        found.add(judge(Task(reading), Budget()).verdict)
+    for reading in () if step.unchecked_because else step.readings:
+        found.add(judge(Task(reading), Precision()).verdict)
         if found & {"proved", "tested"}:
             return "holds"
-    return "refuted" if found == {"refuted"} and not step.doubt else "open"
+    return "refuted" if found == {"refuted"} and not step.excuse_if_false else "open"
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from gpverify.reading import files
-from gpverify.reading.pieces import Directive, Formula
-from gpverify.reading.scanning import Document
-from gpverify.syntax.errors import Problem
+from gpverify.errors import Problem
+from gpverify.reading.source import files
+from gpverify.reading.source.pieces import Directive, Formula
+from gpverify.reading.source.scanning import Document
 
 
 @pytest.fixture

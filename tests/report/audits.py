@@ -14,8 +14,8 @@ from gpverify.audit.results import (
     Repair,
     StepResult,
 )
+from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
-from gpverify.syntax.errors import Location, Problem
 
 EULER = Citation("Euler's integral", "DLMF 5.2.1")
 EQUALS = Math("=", "=")

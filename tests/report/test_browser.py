@@ -5,7 +5,7 @@ import shutil
 import pytest
 from report.audits import SMALL
 
-from gpverify.report import files
+from gpverify.report import write
 
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -30,7 +30,7 @@ def tab():
 
 @pytest.fixture
 def page(tab, tmp_path):
-    files.write(SMALL, tmp_path / "audit.html")
+    write.write(SMALL, tmp_path / "audit.html")
     tab.set_viewport_size({"width": 1280, "height": 720})
     tab.emulate_media(media="screen", color_scheme="light")
     tab.goto((tmp_path / "audit.html").as_uri())

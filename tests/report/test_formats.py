@@ -11,9 +11,9 @@ from report.audits import OPEN, PROVED, REFUTED, SMALL, TESTED, audit_of, book, 
 
 from gpverify.audit.results import Audit, Regression
 from gpverify.audit.settings import KEYS
-from gpverify.report import files
+from gpverify.errors import GpverifyError, Location, Problem
+from gpverify.report import write
 from gpverify.report.github import annotations
-from gpverify.syntax.errors import GpverifyError, Location, Problem
 
 DOCS = Path(__file__).parents[2] / "docs"
 WEAKENED = Regression(TESTED.location, "mean", "proved", "tested")
@@ -21,7 +21,7 @@ GONE = Regression(Location("old.md", 2), "variance", "proved", None)
 
 
 def junit(audit):
-    root = ElementTree.fromstring(files.render(audit, ".xml"))
+    root = ElementTree.fromstring(write.render(audit, ".xml"))
     return root, [case[0].tag for case in root.iter("testcase")]
 
 
@@ -30,13 +30,13 @@ def levels(audit):
 
 
 def test_json_reads_back_as_the_same_audit():
-    assert msgspec.json.decode(files.render(SMALL, ".json"), type=Audit) == SMALL
+    assert msgspec.json.decode(write.render(SMALL, ".json"), type=Audit) == SMALL
 
 
 def test_json_has_no_nan():
     step = replace(REFUTED, plot=replace(REFUTED.plot, lhs=(float("nan"), float("inf"))))
     assert (
-        json.loads(files.render(audit_of(step), ".json"))["steps"][0]["plot"]["lhs"] == [None] * 2
+        json.loads(write.render(audit_of(step), ".json"))["steps"][0]["plot"]["lhs"] == [None] * 2
     )
 
 
@@ -113,20 +113,20 @@ def test_only_regressions_are_errors_against_a_baseline():
 
 
 def test_markdown_has_the_witness_and_a_bounded_size():
-    assert "witness: `a = 1, b = 2`" in files.render(SMALL, ".md")
+    assert "witness: `a = 1, b = 2`" in write.render(SMALL, ".md")
     long = saying("é" * 5000)
     lists = {name: getattr(long, name) * 200 for name in ("steps", "errors", "regressions")}
     for audit in (book(), replace(long, **lists)):
-        report = files.render(audit, ".md")
+        report = write.render(audit, ".md")
         assert len(report.encode()) < 65_536
         assert "more, which the HTML report lists" in report
 
 
 def test_the_suffix_chooses_the_format(tmp_path):
-    files.write(SMALL, tmp_path / "new" / "AUDIT.XML")
+    write.write(SMALL, tmp_path / "new" / "AUDIT.XML")
     assert (tmp_path / "new" / "AUDIT.XML").read_bytes().startswith(b"<?xml")
     with pytest.raises(GpverifyError, match=r"\.html"):
-        files.write(SMALL, tmp_path / "audit.pdf")
+        write.write(SMALL, tmp_path / "audit.pdf")
 
 
 def test_a_failed_write_leaves_the_earlier_report(tmp_path, monkeypatch):
@@ -134,11 +134,11 @@ def test_a_failed_write_leaves_the_earlier_report(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "audit.json"
-    files.write(SMALL, path)
+    write.write(SMALL, path)
     before = path.read_bytes()
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(GpverifyError, match="No space left"):
-        files.write(audit_of(PROVED), path)
+        write.write(audit_of(PROVED), path)
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
 
@@ -148,7 +148,7 @@ def test_an_unwritable_path_is_a_clear_error(tmp_path, name):
     (tmp_path / "file").touch()
     (tmp_path / "folder.md").mkdir()
     with pytest.raises(GpverifyError, match="cannot write the report"):
-        files.write(SMALL, tmp_path / name)
+        write.write(SMALL, tmp_path / name)
 
 
 @pytest.mark.parametrize(

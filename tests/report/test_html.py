@@ -8,15 +8,17 @@ from report.audits import SMALL, audit_of, book, saying
 
 from gpverify.audit.results import Math
 from gpverify.numeric.evidence import Plot
-from gpverify.report import chart, files, graph, terminal
-from gpverify.report.mathml import typeset, typeset_source
+from gpverify.report import terminal, write
+from gpverify.report.html import layout
+from gpverify.report.html import plot as chart
+from gpverify.report.html.mathml import typeset, typeset_source
 
 
 @pytest.mark.parametrize(
     "audit", [SMALL, audit_of(), book(60), saying("a b")], ids=["small", "empty", "book", "twins"]
 )
 def test_every_link_has_exactly_one_target(audit):
-    html = files.render(audit, ".html")
+    html = write.render(audit, ".html")
     ids = re.findall(r' id="([^"]*)"', html)
     assert len(ids) == len(set(ids))
     assert set(re.findall(r' href="([^"]*)"', html)) <= {f"#{id}" for id in ids}
@@ -25,7 +27,7 @@ def test_every_link_has_exactly_one_target(audit):
 
 
 def test_a_book_starts_folded_but_for_its_refuted_pages():
-    html = files.render(book(), ".html")
+    html = write.render(book(), ".html")
     assert html.count('class="card file" open') == 4
     assert html.index('id="refuted"') < html.index('id="open"') < html.index('id="derivations"')
     assert len(html) < 1000 * 4000
@@ -66,14 +68,14 @@ def test_any_values_stay_inside_the_frame(ys):
 def test_a_plot_without_values_is_left_out():
     step = SMALL.steps[1]
     empty = replace(step, plot=Plot("x", 0, (0,), (None,), (None,)))
-    assert "<figure" in files.render(audit_of(step), ".html")
-    assert "<figure" not in files.render(audit_of(empty), ".html")
+    assert "<figure" in write.render(audit_of(step), ".html")
+    assert "<figure" not in write.render(audit_of(empty), ".html")
 
 
 def test_ninety_claims_are_drawn_without_overlap_and_below_what_they_use():
     rng = random.Random(1)
     uses = [rng.sample(range(claim), min(claim, rng.randint(1, 3))) for claim in range(90)]
-    drawing = graph.draw(uses, [f"claim-number-{claim}" for claim in range(90)])
+    drawing = layout.draw(uses, [f"claim-number-{claim}" for claim in range(90)])
     boxes = {box.claim: box for box in drawing.boxes}
     assert all(boxes[one].y < boxes[claim].y for claim in range(90) for one in uses[claim])
     assert all(b.width / 2 <= b.x <= drawing.width - b.width / 2 for b in drawing.boxes)
@@ -83,16 +85,16 @@ def test_ninety_claims_are_drawn_without_overlap_and_below_what_they_use():
 
 
 def test_implied_edges_lone_claims_and_cycles_are_left_out():
-    drawing = graph.draw([[], [0], [0, 1], []], "abcd")
+    drawing = layout.draw([[], [0], [0, 1], []], "abcd")
     assert set(drawing.edges) == {(0, 1), (1, 2)}
     assert len(drawing.boxes) == 3
-    assert len(graph.draw([[1], [0]], "ab").edges) == 1
-    assert graph.draw([[], []], "ab") is None
+    assert len(layout.draw([[1], [0]], "ab").edges) == 1
+    assert layout.draw([[], []], "ab") is None
 
 
 def test_a_counterexample_is_not_shown_as_a_proved_formula(capsys):
     audit = audit_of(replace(SMALL.steps[1], kind="counterexample", verdict="proved"))
-    [summary] = re.findall(r'class="step proved">.*?</summary>', files.render(audit, ".html"), re.S)
+    [summary] = re.findall(r'class="step proved">.*?</summary>', write.render(audit, ".html"), re.S)
     assert "not always true" in summary
     terminal.print_audit(audit, verbose=True)
     assert "It is not always true that Γ(a)/b^a = Γ(a) b^a" in capsys.readouterr().out
@@ -110,6 +112,6 @@ def test_a_sign_is_spaced_unlike_a_subtraction():
 def test_a_chain_shows_the_conditions_that_each_step_adds():
     first, second, *rest = SMALL.steps
     narrower = replace(second, domain=(*second.domain, Math("b = 1", "b = 1")))
-    html = files.render(replace(SMALL, steps=(first, narrower, *rest)), ".html")
+    html = write.render(replace(SMALL, steps=(first, narrower, *rest)), ".html")
     shown = re.findall(r'class="domain">(.*?)<', html)
     assert shown[:2] == ["for a &gt; 0, b &gt; 0", "and for b = 1"]

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 from gpverify import pytest_plugin
-from gpverify.report.pytest_items import Collection
+from gpverify.pytest_items import Collection
 
 PROOF = """\
 from gpverify import calc, model, real

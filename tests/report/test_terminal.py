@@ -7,9 +7,9 @@ import pytest
 from report.audits import ASSUMED, OPEN, PROVED, REFUTED, SMALL, audit_of, book
 
 from gpverify.audit.results import Regression
+from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Witness
-from gpverify.report import digest, terminal, text
-from gpverify.syntax.errors import Location, Problem
+from gpverify.report import phrases, summaries, terminal
 
 
 class Terminal(io.StringIO):
@@ -69,7 +69,7 @@ def test_a_book_fits_a_few_screens_unless_verbose(printed):
     assert "1,400  matrices" in out
     assert "gpverify: define f(x) = ..." in out
     lines = printed(book(), verbose=True).splitlines()
-    assert sum(line.startswith(tuple(text.MARKS)) for line in lines) == 4000
+    assert sum(line.startswith(tuple(phrases.MARKS)) for line in lines) == 4000
 
 
 def test_a_conflict_is_never_folded_into_a_group(printed):
@@ -80,7 +80,7 @@ def test_a_conflict_is_never_folded_into_a_group(printed):
 def test_a_directive_that_settles_steps_alone_ranks_first():
     needy = replace(OPEN, directives=("define a", "define b", "define c"))
     audit = audit_of(needy, needy, needy, OPEN, OPEN)
-    assert digest.suggestions(audit)[0].directive == "define f(x) = ..."
+    assert summaries.suggestions(audit)[0].directive == "define f(x) = ..."
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_directive_that_settles_steps_alone_ranks_first():
     ],
 )
 def test_the_outcome_claims_no_more_than_was_checked(audit, expected):
-    assert text.outcome(audit) == expected
+    assert phrases.outcome(audit) == expected
 
 
 def test_one_step_in_full(capsys):

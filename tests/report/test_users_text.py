@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from report.audits import saying
 
 from gpverify.audit.results import Math
-from gpverify.report import files, terminal
+from gpverify.report import terminal, write
 from gpverify.report.github import annotations
-from gpverify.report.mathml import typeset
+from gpverify.report.html.mathml import typeset
 
 PLAIN = saying("plain")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u202e]")
@@ -78,7 +78,7 @@ def test_annotations(words, kept):
 
 @samples
 def test_json(words, kept):
-    out = files.render(saying(words), ".json")
+    out = write.render(saying(words), ".json")
     assert json.loads(out)["steps"][0]["name"] == words
     assert out.isascii()
     assert not re.search(r"^\s*::|##\[", out, re.M)
@@ -87,7 +87,7 @@ def test_json(words, kept):
 @samples
 def test_junit(words, kept):
     root, plain = (
-        ElementTree.fromstring(files.render(audit, ".xml").encode())
+        ElementTree.fromstring(write.render(audit, ".xml").encode())
         for audit in (saying(words), PLAIN)
     )
     assert [element.tag for element in root.iter()] == [element.tag for element in plain.iter()]
@@ -97,16 +97,16 @@ def test_junit(words, kept):
 @samples
 def test_markdown(words, kept):
     markdown = MarkdownIt("commonmark").enable("table")
-    page, plain = (Page(markdown.render(files.render(a, ".md"))) for a in (saying(words), PLAIN))
+    page, plain = (Page(markdown.render(write.render(a, ".md"))) for a in (saying(words), PLAIN))
     assert page.shape == plain.shape
     assert kept in page.text
 
 
 @samples
 def test_html(words, kept):
-    html = files.render(saying(words), ".html")
+    html = write.render(saying(words), ".html")
     page = Page(html.encode().decode())
-    assert page.shape == Page(files.render(PLAIN, ".html")).shape
+    assert page.shape == Page(write.render(PLAIN, ".html")).shape
     assert kept in page.text
     assert not CONTROL.search(html)
 

@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
-from gpverify.syntax.errors import GpverifyError
+from gpverify.claims.statements import Relation
+from gpverify.errors import GpverifyError
 from gpverify.syntax.operators import factorial, gamma, rgamma
-from gpverify.syntax.rewriting import substitute, unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import ONE, TRUE, Apply, Named, Number, Sum, Symbol
 
 x, y, i, n = map(Symbol, "xyin")

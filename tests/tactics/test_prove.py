@@ -5,12 +5,12 @@ import pytest
 from cases import load, relations
 from formulas import formula, sequent
 
+from gpverify.claims.claims import Hints
+from gpverify.claims.statements import Relation
 from gpverify.kernel.theorem import Theorem
-from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
-from gpverify.syntax.claims import Hints
-from gpverify.syntax.statements import Relation
 from gpverify.syntax.terms import Symbol
 from gpverify.tactics.prove import Unproved, contradictory, prove
 

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Final, Literal, get_args
 
+from gpverify.claims.claims import AssumedKind, Convention
+from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
-from gpverify.syntax.claims import AssumedKind, Convention
-from gpverify.syntax.errors import Location, Problem
 
 SCHEMA = 1
 Verdict = Literal["refuted", "open", "assumed", "tested", "proved"]
@@ -69,7 +69,7 @@ class Judgement:
     verdict: Verdict
     reason: str
     witness: Witness | None = None
-    cause: str | None = None  # groups open steps
+    cause: str | None = None  # the value of a `Cause`; a stored report may hold one that is retired
     directives: tuple[str, ...] = ()  # would settle an open step
     proof: tuple[Inference, ...] = ()
     facts: tuple[Citation, ...] = ()

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from gpverify.audit.baseline import in_reach, load_baseline, regressions
-from gpverify.audit.cache import Cache, digest, versions
-from gpverify.audit.describe import directive_options
-from gpverify.audit.discovery import discover, included, is_python, shown
+from gpverify.audit import policy
+from gpverify.audit.judging.to_result import directive_options
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
+from gpverify.audit.running.baseline import in_reach, load_baseline, regressions
+from gpverify.audit.running.cache import Cache, digest, versions
+from gpverify.audit.running.discovery import discover, included, is_python, shown
 from gpverify.audit.session import Outcome, Progress, Session
-from gpverify.audit.settings import Budget, Settings
-from gpverify.reading.files import is_unchanged
-from gpverify.syntax.claims import Consulted, Source
-from gpverify.syntax.errors import Problem
+from gpverify.audit.settings import Precision, Settings
+from gpverify.claims.claims import Claim, Consulted, Source
+from gpverify.errors import Problem
+from gpverify.reading.source.files import is_unchanged
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def run(
         reached = in_reach(baseline, paths, audit, Path(settings.root))
         old = [s for s in reached if _matches(pattern, *_names(s))]
         audit = replace(audit, regressions=regressions(old, steps, settings.allow_open))
-    return replace(audit, exit_code=_exit_code(audit, settings.allow_open))
+    return replace(audit, exit_code=policy.exit_code(audit))
 
 
 def _check(
@@ -65,24 +66,33 @@ def _check(
     pattern: str | None,
     progress: Progress | None,
 ) -> list[_Checked]:
-    settings = session.settings
-    documents = Cache(Path(settings.root) if settings.cache else None, "documents")
-    keys = {file: _document_key(file, session.settings) for file in files}
+    documents = Cache(Path(session.settings.root) if session.settings.cache else None, "documents")
+    keys = {file: key for file in files if (key := _document_key(file, session.settings))}
     stored: dict[Path, _Checked] = {}
     for file, key in keys.items():
-        entry = documents.get(key, _Checked) if key else None
+        entry = documents.get(key, _Checked)
         if entry and all(map(is_unchanged, entry.consulted)):
             stored[file] = entry
             session.inclusions.add(file, entry.consulted)
     unknown = [file for file in files if file not in stored]
-    sources, graph = session.load(unknown, extra), session.graph
-    wanted = [
-        position
-        for own in graph.by_source
-        for position in own
-        for claim in [graph.claims[position]]
-        if any(_matches(pattern, claim.name, s.name, shown(s.location.path)) for s in claim.steps)
-    ]
+    fresh, imported = _check_afresh(session, session.load(unknown, extra), pattern, progress)
+    for file, part, own in zip(unknown, fresh, session.graph.by_source, strict=False):
+        stored[file] = part
+        complete = len(part.outcomes) == len(own) and session.step_judge.interrupted.isdisjoint(own)
+        if file in keys and part.consulted and complete and not part.problems:
+            # Positions mean nothing in a later run, and a document's claims use no others.
+            claims = {~number: outcome for number, outcome in enumerate(part.outcomes.values())}
+            documents.put(keys[file], replace(part, outcomes=claims))
+    parts = [stored[file] for file in files if file not in session.inclusions]
+    return [*parts, *fresh[len(unknown) :], *imported]
+
+
+def _check_afresh(
+    session: Session, sources: Sequence[Source], pattern: str | None, progress: Progress | None
+) -> tuple[list[_Checked], list[_Checked]]:
+    """The share of each loaded source, and that of each other file whose claims they rest on."""
+    graph = session.graph
+    wanted = [p for own in graph.by_source for p in own if _is_selected(graph.claims[p], pattern)]
     needed = graph.closure(wanted)
     outcomes = dict(zip(needed, session.check(needed, progress), strict=True))
     fresh = []
@@ -91,25 +101,20 @@ def _check(
         faults = [problem for outcome in checked.values() for problem in outcome.problems]
         about = FileResult(source.path, source.title, included(source.path, source.consulted))
         fresh.append(_Checked(about, checked, (*source.problems, *faults), source.consulted))
-    for file, part, own in zip(unknown, fresh, graph.by_source, strict=False):
-        stored[file] = part
-        complete = len(part.outcomes) == len(own) and session.examiner.interrupted.isdisjoint(own)
-        if (key := keys[file]) and part.consulted and complete and not part.problems:
-            # Positions mean nothing in a later run, and a document's claims use no others.
-            claims = {~number: outcome for number, outcome in enumerate(part.outcomes.values())}
-            documents.put(key, replace(part, outcomes=claims))
-    parts = [stored[file] for file in files if file not in session.inclusions]
-    parts += fresh[len(unknown) :]
-    for path in dict.fromkeys(outcome.claim.path for outcome in outcomes.values()):
-        used = {p: outcome for p, outcome in outcomes.items() if outcome.claim.path == path}
-        parts.append(_Checked(FileResult(path), used, ()))
-    return parts
+    imported: dict[str, dict[int, Outcome]] = {}
+    for position, outcome in outcomes.items():
+        imported.setdefault(outcome.claim.path, {})[position] = outcome
+    return fresh, [_Checked(FileResult(path), used, ()) for path, used in imported.items()]
+
+
+def _is_selected(claim: Claim, pattern: str | None) -> bool:
+    return any(_matches(pattern, claim.name, s.name, shown(s.location.path)) for s in claim.steps)
 
 
 def _document_key(file: Path, settings: Settings) -> str | None:
     if is_python(file):
         return None
-    return digest(str(Path.cwd()), str(file), settings.assume, settings.define, settings.budget)
+    return digest(str(Path.cwd()), str(file), settings.assume, settings.define, settings.precision)
 
 
 def _names(step: StepResult) -> tuple[str | None, ...]:
@@ -143,19 +148,8 @@ def _shown_problem(problem: Problem) -> Problem:
     return replace(problem, location=replace(problem.location, path=shown(problem.location.path)))
 
 
-def _exit_code(audit: Audit, allow_open: bool) -> int:
-    counts = audit.counts
-    if audit.errors:
-        return 2
-    if audit.regressions or (audit.regressions is None and counts["refuted"]):
-        return 1
-    unsettled = counts["open"] and audit.regressions is None and not allow_open
-    checked = counts["proved"] + counts["tested"] + counts["refuted"]
-    return 3 if unsettled or not checked or any(step.conflict for step in audit.steps) else 0
-
-
 def _stated(settings: Settings) -> dict[str, int | float | bool | list[str]]:
-    return vars(settings.budget) | {
+    return vars(settings.precision) | {
         "timeout": settings.timeout,
         "allow-open": settings.allow_open,
         "assume": list(settings.assume),
@@ -164,10 +158,12 @@ def _stated(settings: Settings) -> dict[str, int | float | bool | list[str]]:
 
 
 def _command(paths: Sequence[Path], settings: Settings, pattern: str | None) -> str:
-    default = vars(Budget())
+    default = vars(Precision())
     words = ["gpverify", "check", *map(shown, paths), *directive_options(settings)]
     words += [
-        f"--{key}={value}" for key, value in vars(settings.budget).items() if value != default[key]
+        f"--{key}={value}"
+        for key, value in vars(settings.precision).items()
+        if value != default[key]
     ]
     words += ["-k", pattern] if pattern else []
     words += ["--allow-open"] if settings.allow_open else []

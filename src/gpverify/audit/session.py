@@ -8,19 +8,20 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Self
 
-from gpverify.audit.cache import Cache
-from gpverify.audit.chains import Examiner, Judged
-from gpverify.audit.conventions import settle
-from gpverify.audit.describe import describe
-from gpverify.audit.discovery import Inclusions, is_python, shown
-from gpverify.audit.graph import Graph, StepId
+from gpverify.audit.judging.conventions import settle
+from gpverify.audit.judging.dependencies import Graph, StepId
+from gpverify.audit.judging.propagation import weaken, weakest
+from gpverify.audit.judging.readings import Judged, StepJudge
+from gpverify.audit.judging.to_result import describe
 from gpverify.audit.results import ClaimResult, StepResult
+from gpverify.audit.running import calls
+from gpverify.audit.running.cache import Cache
+from gpverify.audit.running.discovery import Inclusions, is_python, shown
+from gpverify.audit.running.workers import Aborted, Pool, Worker
 from gpverify.audit.settings import Settings
-from gpverify.audit.tasks import CONTRADICTORY
-from gpverify.audit.trust import weaken, weakest
-from gpverify.audit.workers import Aborted, Pool, Worker
-from gpverify.syntax.claims import Source
-from gpverify.syntax.errors import Location, Problem
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Source
+from gpverify.errors import Location, Problem
 
 Progress = Callable[[int, int], None]
 LOAD_SECONDS = 60.0
@@ -77,7 +78,7 @@ class Session:
 
     def adopt(self, sources: Sequence[Source]) -> None:
         self.graph = Graph(sources)
-        self.examiner = Examiner(self.graph, self.settings, self.cache)
+        self.step_judge = StepJudge(self.graph, self.settings, self.cache)
         self.judged: dict[StepId, Judged] = {}
         self._results: dict[StepId, StepResult] = {}
 
@@ -85,14 +86,14 @@ class Session:
         settings = self.settings
         seconds = max(settings.timeout, LOAD_SECONDS)
         if is_python(file):
-            source = worker.call(seconds, "gpverify.authoring.loading:load", file)
+            source = worker.call(seconds, calls.load_python, file)
         else:
-            read = "gpverify.reading.documents:read"
-            source = worker.call(seconds, read, file, settings.assume, settings.define)
+            source = worker.call(
+                seconds, calls.read_document, file, settings.assume, settings.define
+            )
         if isinstance(source, Aborted):
             problem = Problem(Location(shown(file), 0), f"could not be loaded: {source.reason}")
             return Source(shown(file), problems=(problem,))
-        assert isinstance(source, Source)
         return replace(source, path=shown(file))
 
     def check(self, positions: Iterable[int], progress: Progress | None = None) -> list[Outcome]:
@@ -108,22 +109,16 @@ class Session:
             if progress:
                 progress(len(alone), total)
 
-        def agree(worker: Worker, first: int) -> tuple[dict[StepId, Judged], dict[str, str]]:
-            own = {id: alone[id] for peer in graph.peers[first] for id in graph.steps_of(peer)}
-            return settle(graph, own, partial(self.examiner.passes, worker))
-
-        firsts = [p for p in new if graph.peers.get(p, [])[:1] == [p]]
-        meanings: dict[int, dict[str, str]] = {}
-        for first, (judged, chosen) in zip(firsts, list(self.pool.map(agree, firsts)), strict=True):
-            alone |= judged
-            meanings |= dict.fromkeys(graph.peers[first], chosen)
+        meanings = self._settle_conventions(new, alone)
 
         def reconcile(worker: Worker, position: int) -> list[Judged]:
             judged = [alone[id] for id in graph.steps_of(position)]
-            return self.examiner.chain(worker, position, judged, meanings.get(position, {}))
+            return self.step_judge.chain(worker, position, judged, meanings.get(position, {}))
 
         for ids, chain in zip(steps, self.pool.map(reconcile, new), strict=True):
-            self.judged |= zip(ids, map(self.examiner.unless_conflicting, ids, chain), strict=True)
+            self.judged |= zip(
+                ids, map(self.step_judge.unless_conflicting, ids, chain), strict=True
+            )
         for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
             if id not in self._results:
                 result = describe(
@@ -132,8 +127,25 @@ class Session:
                 self._results[id] = weaken(result, id, graph, self._results.__getitem__)
         return [self._outcome(position) for position in positions]
 
+    def _settle_conventions(
+        self, positions: Sequence[int], alone: dict[StepId, Judged]
+    ) -> dict[int, dict[str, str]]:
+        """The meanings that each claim's scope follows. `alone` is brought into line with them."""
+        graph = self.graph
+
+        def agree(worker: Worker, first: int) -> tuple[dict[StepId, Judged], dict[str, str]]:
+            own = {id: alone[id] for peer in graph.peers[first] for id in graph.steps_of(peer)}
+            return settle(graph, own, partial(self.step_judge.passes, worker))
+
+        firsts = [p for p in positions if graph.peers.get(p, [])[:1] == [p]]
+        meanings: dict[int, dict[str, str]] = {}
+        for first, (judged, chosen) in zip(firsts, list(self.pool.map(agree, firsts)), strict=True):
+            alone |= judged
+            meanings |= dict.fromkeys(graph.peers[first], chosen)
+        return meanings
+
     def _judge_run(self, worker: Worker, run: Sequence[StepId]) -> dict[StepId, Judged]:
-        return {id: self.examiner.step(worker, id) for id in run}
+        return {id: self.step_judge.step(worker, id) for id in run}
 
     def _outcome(self, position: int) -> Outcome:
         graph = self.graph
@@ -159,7 +171,7 @@ class Session:
         problems = tuple(
             Problem(step.location, step.reason)
             for id, step in zip(own, steps, strict=True)
-            if step.cause == CONTRADICTORY and not graph.step(id).readings[0].guessed
+            if step.cause == Cause.CONTRADICTORY and not graph.step(id).readings[0].guessed
         )
         return Outcome(result, steps, problems)
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from gpverify.syntax.errors import GpverifyError, Location
+from gpverify.errors import GpverifyError, Location
 
 
 @dataclass(frozen=True)
-class Budget:
+class Precision:
     """The settings that can change a verdict. `examples` only adds to what a verdict promises."""
 
     digits: int = 50
@@ -40,8 +40,8 @@ class Settings:
     root: str = "."  # the project's folder, which is found and not set
 
     @property
-    def budget(self) -> Budget:
-        return Budget(self.digits, self.examples, self.seed)
+    def precision(self) -> Precision:
+        return Precision(self.digits, self.examples, self.seed)
 
 
 KEYS = [f.name for f in fields(Settings) if f.name != "root"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from gpverify.authoring.recording import note_declaration
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
 from gpverify.syntax.terms import (
     OO,
     And,

@@ -6,9 +6,9 @@ from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any, Literal, TypeVar
 
-from gpverify.syntax import rewriting
-from gpverify.syntax.calls import call_without_capture
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
+from gpverify.syntax import substitution
+from gpverify.syntax.hygiene import call_without_capture
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import (
     OO,
@@ -86,7 +86,7 @@ def as_symbol(value: object) -> Symbol:
 def substitute(node: N, values: Mapping[Symbol, TermLike]) -> N:
     """A term or condition with its free symbols replaced, all at once."""
     terms = {as_symbol(symbol).name: as_term(value) for symbol, value in values.items()}
-    replaced: Any = rewriting.substitute(node, terms)
+    replaced: Any = substitution.substitute(node, terms)
     return replaced  # type: ignore[no-any-return]
 
 

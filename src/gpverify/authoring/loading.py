@@ -11,11 +11,11 @@ from pathlib import Path
 from types import ModuleType
 
 import gpverify
-from gpverify.authoring.chains import unfinished
+from gpverify.authoring.claims import unfinished
 from gpverify.authoring.recording import Script, recording
-from gpverify.authoring.survey import main_guards
-from gpverify.syntax.claims import Claim, Source
-from gpverify.syntax.errors import GpverifyError, Location, Problem
+from gpverify.authoring.static_scan import main_guards
+from gpverify.claims.claims import Claim, Source
+from gpverify.errors import GpverifyError, Location, Problem
 
 _ROOT_PACKAGE = "_gpverify_folders"
 _BUNDLED_PACKAGE = "gpverify.proofs"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from gpverify.authoring import formulas
-from gpverify.authoring.chains import Sampled
+from gpverify.authoring.claims import Sampled
 from gpverify.authoring.formulas import N, as_symbol, piecewise
-from gpverify.syntax.errors import GpverifyError
+from gpverify.claims.measure_statements import Kind, Property, Space
+from gpverify.errors import GpverifyError
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.rewriting import fresh, substitute, unfold
-from gpverify.syntax.structure import Kind, Property, Space
+from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,

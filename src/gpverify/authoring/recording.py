@@ -11,11 +11,11 @@ from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from gpverify.syntax.errors import GpverifyError, Location, Problem
+from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.syntax.terms import Domain
 
 if TYPE_CHECKING:
-    from gpverify.authoring.chains import Argument
+    from gpverify.authoring.claims import Argument
 
 _FOLDER = str(Path(__file__).parent)
 

@@ -10,10 +10,10 @@ from functools import cache, lru_cache
 from types import UnionType
 from typing import Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
 
+from gpverify.claims.measure_statements import Holds, Property, Space
+from gpverify.claims.statements import Goal
 from gpverify.syntax import terms
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.statements import Goal
-from gpverify.syntax.structure import Holds, Property, Space
 from gpverify.syntax.terms import Apply, Node, Piecewise
 
 Test: TypeAlias = Callable[[Any], bool]

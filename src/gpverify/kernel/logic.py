@@ -5,15 +5,15 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar, cast
 
+from gpverify.claims.measure_statements import Holds
+from gpverify.claims.statements import Goal
 from gpverify.kernel.binders import canonical, enter, in_range
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule, sides
-from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
-from gpverify.library.facts import FACTS, Fact
-from gpverify.syntax.rewriting import fresh, substitute
-from gpverify.syntax.statements import Goal
-from gpverify.syntax.structure import Holds
+from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.integrals_and_sums import FACTS, Fact
+from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     FALSE,
     And,

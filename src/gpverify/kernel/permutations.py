@@ -3,7 +3,7 @@
 from gpverify.kernel.binders import in_range, is_finite
 from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Rejected, rule
-from gpverify.syntax.rewriting import fresh, substitute
+from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     Condition,
     Defined,

@@ -6,8 +6,8 @@ from gpverify.kernel.binders import ascending, enter, is_finite
 from gpverify.kernel.logic import expect
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
-from gpverify.library.elementary import CAUCHY_SCHWARZ
-from gpverify.syntax.rewriting import fresh, substitute
+from gpverify.library.inequalities import CAUCHY_SCHWARZ
+from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     FALSE,
     OO,

@@ -9,8 +9,8 @@ from functools import cached_property, wraps
 from itertools import chain, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
+from gpverify.claims.statements import Goal, Structural
 from gpverify.kernel.language import fits
-from gpverify.syntax.statements import Goal, Structural
 from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Not, Or, Term
 
 P = ParamSpec("P")

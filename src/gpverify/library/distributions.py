@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from gpverify.syntax.calls import call_without_capture
-from gpverify.syntax.errors import GpverifyError
+from gpverify.claims.statements import Goal, goal
+from gpverify.errors import GpverifyError
+from gpverify.syntax.hygiene import call_without_capture
 from gpverify.syntax.operators import beta, binomial, exp, factorial, gamma, log, sqrt
-from gpverify.syntax.rewriting import fresh
-from gpverify.syntax.statements import Goal, goal
+from gpverify.syntax.substitution import fresh
 from gpverify.syntax.terms import (
     ONE,
     OO,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain, count, islice
 from math import ceil
 
+from gpverify.claims.statements import Goal
 from gpverify.numeric.decide import OPERATIONS_PER_POINT, SCOUT_DIGITS, Exact, Truth, decide
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.replay import witness_at
@@ -20,7 +21,6 @@ from gpverify.numeric.search.least_margin import least_margin_requests
 from gpverify.numeric.search.precision import parting_digits
 from gpverify.numeric.search.shrinking import Failure, shrink
 from gpverify.numeric.tally import Tally
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import Compare, Condition, Symbol
 
 LEAST_DIGITS = 30

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from math import isfinite
 
+from gpverify.claims.statements import Goal
 from gpverify.numeric.decide import (
     SCOUT_DIGITS,
     evaluate,
@@ -14,7 +15,6 @@ from gpverify.numeric.sampling.narrowing import approximate
 from gpverify.numeric.sampling.point_text import label
 from gpverify.numeric.sampling.sample import PointRequest, Sample, build_point, moved
 from gpverify.numeric.sampling.unknowns import Unknown
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import Compare
 
 _PLOT_POINTS, _COSTLY_PLOT_POINTS = 48, 12

@@ -7,6 +7,8 @@ from fractions import Fraction
 
 from flint import ctx
 
+from gpverify.claims.statements import Goal
+from gpverify.errors import GpverifyError
 from gpverify.numeric.arithmetic.reals import ball, known_sign
 from gpverify.numeric.decide import (
     Exact,
@@ -21,9 +23,7 @@ from gpverify.numeric.sampling.point_text import label, member_named, read_value
 from gpverify.numeric.sampling.sample import Sample
 from gpverify.numeric.sampling.unknowns import Unknown, indices_of, member
 from gpverify.numeric.search.precision import parting_digits
-from gpverify.syntax.errors import GpverifyError
-from gpverify.syntax.rewriting import families
-from gpverify.syntax.statements import Goal
+from gpverify.syntax.substitution import families
 from gpverify.syntax.terms import And, Compare, Condition, ForAll, Symbol
 
 _SHOWN_DIGITS, _MOST_SHOWN = 15, 120

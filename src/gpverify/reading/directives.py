@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gpverify.reading.domains import Domains
-from gpverify.reading.latex.members import parse_conditions
-from gpverify.reading.latex.refusal import Refusal
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Claim, Step, Unread
+from gpverify.claims.statements import Relation
+from gpverify.errors import Problem
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.restrictions import compatible, is_contradictory
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import parse_conditions
 from gpverify.reading.latex.scope import Scope, names
-from gpverify.reading.outline import Block
-from gpverify.reading.pieces import Directive
-from gpverify.reading.restrictions import compatible, is_contradictory
-from gpverify.syntax.claims import Claim, Step, Unread
-from gpverify.syntax.errors import Problem
-from gpverify.syntax.statements import Relation
+from gpverify.reading.page.outline import Block
+from gpverify.reading.source.pieces import Directive
 from gpverify.syntax.terms import TRUE
 
 
@@ -49,7 +50,7 @@ class Directives:
             name = "--" * (directive.location.line == 0) + directive.verb
             written = f"`{name} {directive.argument}`"
             reason = f"it stands under {written}, which cannot be read: {why.message}"
-            self._unread = self._unread or Unread("unread directive", reason)
+            self._unread = self._unread or Unread(Cause.UNREAD_DIRECTIVE, reason)
             yield Problem(directive.location, f"cannot read {written}: {why.message}")
 
     def _faults(self, run: Sequence[Directive]) -> list[tuple[Directive, Refusal]]:
@@ -67,8 +68,13 @@ class Directives:
         """The claim, with each step open whose hypotheses may not be the author's."""
         steps = [
             step
-            if isinstance(step.waived, Unread)
-            else replace(step, waived=self._unread or step.waived or self._conflict(step, block))
+            if isinstance(step.unchecked_because, Unread)
+            else replace(
+                step,
+                unchecked_because=self._unread
+                or step.unchecked_because
+                or self._conflict(step, block),
+            )
             for step in claim.steps
         ]
         return replace(claim, steps=tuple(steps))
@@ -83,5 +89,5 @@ class Directives:
                 if compatible(TRUE, assumed) and not compatible(supposed, assumed):
                     listed = ", ".join(map(str, assumed))
                     reason = f"the page supposes {supposed}, but directives assume {listed}"
-                    return Unread("directive against the page", reason, ("reset",))
+                    return Unread(Cause.DIRECTIVE_AGAINST_PAGE, reason, ("reset",))
         return None

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gpverify.reading.arrays import mark_arrays
-from gpverify.reading.constants import borrowed_constants
+from gpverify.claims.claims import Claim, Source
+from gpverify.errors import Location, Problem
 from gpverify.reading.directives import Directives
+from gpverify.reading.evidence.constants import borrowed_constants
+from gpverify.reading.evidence.matrices import mark_arrays
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.outline import Block, Item, outline
-from gpverify.reading.pieces import Directive, Heading
-from gpverify.reading.scanning import Document
-from gpverify.reading.steps import Reader
-from gpverify.syntax.claims import Claim, Source
-from gpverify.syntax.errors import Location, Problem
+from gpverify.reading.page.outline import Block, Item, outline
+from gpverify.reading.source.pieces import Directive, Heading
+from gpverify.reading.source.scanning import Document
+from gpverify.reading.steps.classify import Reader
 
 
 def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> Source:

@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
+from gpverify.audit import policy
 from gpverify.audit.results import Audit
-from gpverify.report import digest, text
-from gpverify.syntax.errors import Location
+from gpverify.errors import Location
+from gpverify.report import phrases, summaries
 
 _MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -17,28 +18,33 @@ def annotations(audit: Audit) -> str:
     What fails the run is an error. Other refuted and open steps are warnings.
     """
     worse = audit.regressions or ()
-    fails = digest.failing(audit)
-    steps = digest.failures(audit) + digest.undecided(audit)
+    fails = policy.failing(audit)
+    steps = summaries.failures(audit) + summaries.undecided(audit)
     explained = {(step.location, step.verdict) for step in steps}
     found = [
-        ("error", problem.location, "input error", text.inert(problem.message))
+        ("error", problem.location, "input error", phrases.inert(problem.message))
         for problem in audit.errors
     ]
     found += [
-        ("error", one.location, text.change(one), text.inert(f"{one.label}: {text.change(one)}"))
+        (
+            "error",
+            one.location,
+            phrases.change(one),
+            phrases.inert(f"{one.label}: {phrases.change(one)}"),
+        )
         for one in worse
         if (one.location, one.now) not in explained
     ]
     for step in steps:
         level = "error" if fails(step) else "warning"
-        title = f"{step.verdict} {text.label(step)}".rstrip()
-        found.append((level, step.location, title, text.account(step)))
+        title = f"{step.verdict} {phrases.label(step)}".rstrip()
+        found.append((level, step.location, title, phrases.account(step)))
     found += [
-        ("notice", steps[0].location, text.UNUSUAL.lower(), text.inert(meaning))
-        for meaning, steps in digest.unusual_passes(audit)
+        ("notice", steps[0].location, phrases.UNUSUAL.lower(), phrases.inert(meaning))
+        for meaning, steps in summaries.unusual_passes(audit)
     ]
     found.sort(key=lambda annotation: annotation[0] != "error")
-    summary = f"{text.outcome(audit)} ({text.tally(audit.counts)})"
+    summary = f"{phrases.outcome(audit)} ({phrases.tally(audit.counts)})"
     return "".join(_command(*annotation) for annotation in found) + summary + "\n"
 
 
@@ -62,6 +68,6 @@ def _command(level: str, location: Location, title: str, message: str) -> str:
         properties["line"] = str(location.line)
     properties["title"] = f"gpverify: {title}"
     listed = ",".join(
-        f"{name}={text.inert(value).translate(_PROPERTY)}" for name, value in properties.items()
+        f"{name}={phrases.inert(value).translate(_PROPERTY)}" for name, value in properties.items()
     )
     return f"::{level} {listed}::{message.translate(_MESSAGE)}\n"

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from gpverify.audit import policy
 from gpverify.audit.results import Audit
-from gpverify.report import digest, text
-from gpverify.report.text import inert
-from gpverify.syntax.errors import Location
+from gpverify.errors import Location
+from gpverify.report import phrases
+from gpverify.report.phrases import inert
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -35,15 +36,17 @@ def render(audit: Audit) -> str:
         SubElement(element, tag, type=kind, message=inert(message)).text = body or inert(message)
 
     for problem in audit.errors:
-        message = f"{text.place(problem)}: {problem.message}"
+        message = f"{phrases.place(problem)}: {problem.message}"
         mark(case(problem.location, "input error"), "error", "input", message)
-    fails = digest.failing(audit)
+    fails = policy.failing(audit)
     worse = {(one.location, one.now): one for one in audit.regressions or ()}
     for step in audit.steps:
-        element = case(step.location, text.label(step) or text.clip(text.statement(step), 100))
+        element = case(
+            step.location, phrases.label(step) or phrases.clip(phrases.statement(step), 100)
+        )
         regression = worse.get((step.location, step.verdict))
-        message = f"{text.change(regression) if regression else step.verdict}: {step.reason}"
-        body = f"{inert(text.heading(step))}\n{text.account(step)}"
+        message = f"{phrases.change(regression) if regression else step.verdict}: {step.reason}"
+        body = f"{inert(phrases.heading(step))}\n{phrases.account(step)}"
         if fails(step):
             mark(element, "failure", step.verdict, message, body)
         elif step.verdict in ("proved", "tested"):
@@ -52,9 +55,9 @@ def render(audit: Audit) -> str:
             mark(element, "skipped", step.verdict, message, body)
     for gone in audit.regressions or ():
         if gone.now is None:
-            mark(case(gone.location, gone.label), "failure", "baseline", text.change(gone))
+            mark(case(gone.location, gone.label), "failure", "baseline", phrases.change(gone))
     if audit.exit_code == 3 and not any(map(fails, audit.steps)):
-        mark(case(Location("gpverify", 0), "audit"), "failure", "empty", text.outcome(audit))
+        mark(case(Location("gpverify", 0), "audit"), "failure", "empty", phrases.outcome(audit))
 
     root = Element("testsuites", name="gpverify")
     for path, cases in suites.items():

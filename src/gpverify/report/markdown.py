@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gpverify.audit.results import VERDICTS, Audit, StepResult
-from gpverify.report import digest, text
-from gpverify.report.text import MARKS, count
+from gpverify.report import phrases, summaries
+from gpverify.report.phrases import MARKS, count
 
 SECTION_BYTES = 5_000  # eight lists and the refuted steps stay under GitHub's 65,536 characters
 REFUTED_BYTES = 22_000
@@ -14,19 +14,19 @@ WIDEST = 400
 
 def render(audit: Audit) -> str:
     parts = [
-        f"## gpverify: {text.outcome(audit)}\n",
+        f"## gpverify: {phrases.outcome(audit)}\n",
         _row(f"{MARKS[verdict]} {verdict}" for verdict in VERDICTS),
         _row(["--:"] * len(VERDICTS)),
         _row(f"{number:,}" for number in audit.counts.values()),
-        *_section("Refuted", [_step(step) for step in digest.failures(audit)], REFUTED_BYTES),
+        *_section("Refuted", [_step(step) for step in summaries.failures(audit)], REFUTED_BYTES),
         *_section(
             "Input errors",
-            [f"- {_code(text.place(one))}: {_code(one.message)}" for one in audit.errors],
+            [f"- {_code(phrases.place(one))}: {_code(one.message)}" for one in audit.errors],
         ),
         *_section(
             "Worse than the baseline",
             [
-                f"- {_code(str(one.location))} {_code(one.label)}: {text.change(one)}"
+                f"- {_code(str(one.location))} {_code(one.label)}: {phrases.change(one)}"
                 for one in audit.regressions or ()
             ],
         ),
@@ -34,7 +34,7 @@ def render(audit: Audit) -> str:
             "Open, by cause",
             [
                 f"- {count(len(steps), 'step')}: {_code(cause)}, first at {_at(steps[0])}"
-                for cause, steps in digest.by_cause(digest.undecided(audit))
+                for cause, steps in summaries.by_cause(summaries.undecided(audit))
             ],
         ),
         *_section(
@@ -42,27 +42,27 @@ def render(audit: Audit) -> str:
             [
                 f"- {count(len(one.steps), 'step')} from {_at(one.steps[0])}: "
                 + _code(f"gpverify: {one.directive}")
-                for one in digest.suggestions(audit)
+                for one in summaries.suggestions(audit)
             ],
         ),
         *_section(
-            text.UNUSUAL,
+            phrases.UNUSUAL,
             [
                 f"- {count(len(steps), 'step')}: {_code(meaning)}, first at {_at(steps[0])}"
-                for meaning, steps in digest.unusual_passes(audit)
+                for meaning, steps in summaries.unusual_passes(audit)
             ],
         ),
         *_section(
             "Findings",
             [
-                f"- {_code(text.claim_label(claim))}: {_code(note)}"
+                f"- {_code(phrases.claim_label(claim))}: {_code(note)}"
                 for claim in audit.claims
                 for note in claim.notes
             ],
         ),
         *_section(
             "Assumed",
-            [f"- {_at(step)}: {_code(step.reason)}" for step in digest.having(audit, "assumed")],
+            [f"- {_at(step)}: {_code(step.reason)}" for step in summaries.having(audit, "assumed")],
         ),
         *_coverage(audit),
         *([f"\nReproduce with {_code(audit.command)}."] if audit.command else []),
@@ -72,14 +72,14 @@ def render(audit: Audit) -> str:
 
 def _code(words: str) -> str:
     """A code span, the one place where GitHub renders no markup, link, mention or math."""
-    words = text.inert(text.clip(words, WIDEST)).strip() or " "
+    words = phrases.inert(phrases.clip(words, WIDEST)).strip() or " "
     fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
     padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{words}{padding}{fence}"
 
 
 def _at(step: StepResult) -> str:
-    return _code(text.heading(step))
+    return _code(phrases.heading(step))
 
 
 def _row(cells: Iterable[str]) -> str:
@@ -87,7 +87,7 @@ def _row(cells: Iterable[str]) -> str:
 
 
 def _step(step: StepResult) -> str:
-    lines = [f"  - {name}: {_code(value)}" for name, value in text.particulars(step)]
+    lines = [f"  - {name}: {_code(value)}" for name, value in phrases.particulars(step)]
     return "\n".join([f"- {MARKS[step.verdict]} **{_at(step)}**", *lines])
 
 
@@ -103,10 +103,10 @@ def _section(title: str, items: Sequence[str], budget: int = SECTION_BYTES) -> I
 
 
 def _coverage(audit: Audit) -> Iterator[str]:
-    files = sorted(digest.coverage(audit), key=digest.neediest_first)
+    files = sorted(summaries.coverage(audit), key=summaries.neediest_first)
     items = [
         f"- {_code(file.path)}: {file.decided:,} of {file.total:,} decided"
-        + (f" ({text.tally({v: n for v, n in file.counts.items() if n})})" if file.total else "")
+        + (f" ({phrases.tally({v: n for v, n in file.counts.items() if n})})" if file.total else "")
         for file in files
     ]
     return _section("Coverage", items)

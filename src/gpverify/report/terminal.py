@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from gpverify.audit.results import VERDICTS, Audit, StepResult
-from gpverify.report import digest, text
-from gpverify.report.text import count, inert
+from gpverify.report import phrases, summaries
+from gpverify.report.phrases import count, inert
 
 __all__ = ["inert", "print_audit", "print_section", "print_step", "progress"]
 
@@ -45,7 +45,7 @@ def print_step(step: StepResult) -> None:
     """Print all that is known about one step."""
     lines = list(_step(step, whole=True))
     fields = [
-        ("checked", text.sampling(step)),
+        ("checked", phrases.sampling(step)),
         *(("sampled", f"{kind}: {number:,}") for kind, number in step.samples.items()),
         ("uses", ", ".join(dict.fromkeys(step.uses + step.lemmas))),
         *(("cites", f"{fact.name}: {fact.reference}") for fact in step.facts),
@@ -129,10 +129,10 @@ def _field(name: str, value: str) -> Line:
 
 
 def _step(step: StepResult, whole: bool) -> Iterator[Line]:
-    yield (f"{step.verdict:<8}", STYLES[step.verdict], text.heading(step))
-    for name, value in text.particulars(step):
+    yield (f"{step.verdict:<8}", STYLES[step.verdict], phrases.heading(step))
+    for name, value in phrases.particulars(step):
         cut = not whole and name in ("written", "read as", "where")
-        yield _field(name, text.clip(value, WIDEST) if cut else value)
+        yield _field(name, phrases.clip(value, WIDEST) if cut else value)
 
 
 def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
@@ -143,37 +143,37 @@ def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
 
 
 def _failures(audit: Audit, verbose: bool) -> Iterator[Line]:
-    return _blocks(digest.failures(audit), verbose)
+    return _blocks(summaries.failures(audit), verbose)
 
 
 def _errors(audit: Audit) -> Iterator[Line]:
     for problem in audit.errors:
-        yield ("error   ", STYLES["refuted"], f"{text.place(problem)}: {problem.message}")
+        yield ("error   ", STYLES["refuted"], f"{phrases.place(problem)}: {problem.message}")
 
 
 def _regressions(audit: Audit) -> Iterator[Line]:
     if audit.regressions:
         yield _title("Worse than the baseline", STYLES["refuted"])
         for worse in audit.regressions:
-            name = text.clip(worse.label, WIDEST)
-            yield ("  ", "", f"{worse.location} {name}: {text.change(worse)}")
+            name = phrases.clip(worse.label, WIDEST)
+            yield ("  ", "", f"{worse.location} {name}: {phrases.change(worse)}")
 
 
 def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
-    steps = digest.undecided(audit)
+    steps = summaries.undecided(audit)
     if verbose or len(steps) <= FEW:
         yield from _blocks(steps, verbose)
         return
     yield _title(f"{count(len(steps), 'open step')}, by cause", STYLES["open"])
-    causes = digest.by_cause(steps)
+    causes = summaries.by_cause(steps)
     for cause, group in causes[:FEW]:
         first = group[0].location
-        yield (f"{len(group):>7,}  ", "bold", f"{text.clip(cause, WIDEST)} (first: {first})")
+        yield (f"{len(group):>7,}  ", "bold", f"{phrases.clip(cause, WIDEST)} (first: {first})")
     if rest := causes[FEW:]:
         number = sum(len(group) for _, group in rest)
         yield (f"{number:>7,}  ", "bold", f"with {count(len(rest), 'other cause')}")
     yield ("  --verbose lists them all; so does --report audit.html", "dim", "")
-    if suggestions := digest.suggestions(audit):
+    if suggestions := summaries.suggestions(audit):
         yield BLANK
         yield _title("Directives that would settle the most steps")
     for one in suggestions:
@@ -185,13 +185,13 @@ def _every_step(audit: Audit) -> Iterator[Line]:
     for step in audit.steps:
         if step.verdict not in ("refuted", "open"):
             why = f"  [{step.reason}]" if step.verdict == "assumed" else ""
-            rest = f"{text.heading(step)}  {text.statement(step)}{why}"
+            rest = f"{phrases.heading(step)}  {phrases.statement(step)}{why}"
             yield (f"{step.verdict:<8}", STYLES[step.verdict], rest)
 
 
 def _unusual_passes(audit: Audit) -> Iterator[Line]:
-    if groups := digest.unusual_passes(audit):
-        yield _title(text.UNUSUAL)
+    if groups := summaries.unusual_passes(audit):
+        yield _title(phrases.UNUSUAL)
     for meaning, steps in groups:
         yield (f"{len(steps):>7,}  ", "bold", f"{meaning} (first: {steps[0].location})")
 
@@ -202,18 +202,18 @@ def _findings(audit: Audit, verbose: bool) -> Iterator[Line]:
     if notes:
         yield _title("Findings")
     for claim, note in shown:
-        yield (f"  {text.claim_label(claim)}: ", "bold", note)
+        yield (f"  {phrases.claim_label(claim)}: ", "bold", note)
     if len(shown) < len(notes):
         yield (f"  and {len(notes) - len(shown):,} more, which --verbose lists", "dim", "")
 
 
 def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
-    files = digest.coverage(audit)
+    files = summaries.coverage(audit)
     if len(files) < 2:
         return
     shown = files
     if not verbose and len(files) > 2 * FEW:
-        shown = sorted(files, key=digest.neediest_first)[:FEW]
+        shown = sorted(files, key=summaries.neediest_first)[:FEW]
     yield _title("".join(f"{name:>8}" for name in (*VERDICTS, "decided")) + "  file")
     for file in shown:
         cells = "".join(f"{number or '.':>8}" for number in file.counts.values())
@@ -224,7 +224,7 @@ def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
 
 
 def _summary(audit: Audit) -> Iterator[Line]:
-    files = count(len(digest.coverage(audit)), "file")
-    yield ("", "", f"{count(len(audit.steps), 'step')} in {files}: {text.tally(audit.counts)}")
+    files = count(len(summaries.coverage(audit)), "file")
+    yield ("", "", f"{count(len(audit.steps), 'step')} in {files}: {phrases.tally(audit.counts)}")
     style = {0: "bold", 3: STYLES["open"]}.get(audit.exit_code, STYLES["refuted"])
-    yield _title(f"{text.outcome(audit)}.", style)
+    yield _title(f"{phrases.outcome(audit)}.", style)

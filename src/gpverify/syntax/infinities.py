@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gpverify.syntax.operators import OPERATORS, exp
-from gpverify.syntax.rewriting import add_all, multiply_all
+from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import OO, ZERO, Apply, Condition, Defined, Integral, Limit, Sum, Term
 
 

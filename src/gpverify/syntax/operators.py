@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
 from gpverify.syntax.terms import (
     FALSE,
     TRUE,

@@ -21,6 +21,12 @@ def to_latex(node: t.Node) -> str:
     return _Latex().show(node).text
 
 
+def relation_sign(op: str) -> tuple[str, str]:
+    """A relation such as `<=` or `∝`, as text and as LaTeX."""
+    char = _COMPARISONS.get(op, op)
+    return char, _SIGN_COMMANDS.get(char, char)
+
+
 class _Level(IntEnum):
     """How tightly a printed formula holds together."""
 

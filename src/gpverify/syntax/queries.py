@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.rewriting import families
+from gpverify.syntax.substitution import families
 from gpverify.syntax.terms import And, Apply, Condition, ForAll, Node, Not, Or, Term
 
 

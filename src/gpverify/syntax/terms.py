@@ -14,7 +14,7 @@ from numbers import Rational
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Protocol, Self, TypeAlias
 
-from gpverify.syntax.errors import GpverifyError
+from gpverify.errors import GpverifyError
 from gpverify.syntax.sorts import Sort
 
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]

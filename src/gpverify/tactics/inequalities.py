@@ -10,10 +10,10 @@ from gpverify.kernel.logic import instance
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
 from gpverify.kernel.theorem import Context, Rejected, Theorem
-from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
-from gpverify.library.facts import Fact
+from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
+from gpverify.library.integrals_and_sums import Fact
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.rewriting import families
+from gpverify.syntax.substitution import families
 from gpverify.syntax.terms import ONE, Apply, Compare, Node, Sum, Term
 from gpverify.tactics.monomials import monomials
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from gpverify.claims.statements import Goal
 from gpverify.kernel.binders import open_parts
 from gpverify.kernel.theorem import Context, Rejected, Theorem, conjuncts
-from gpverify.syntax.rewriting import substitute
-from gpverify.syntax.statements import Goal
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Apply, Binder, Compare, Condition, Node, Symbol, Term
 
 MAX_INSTANCES = 4

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from gpverify.claims.measure_statements import Holds, Property
+from gpverify.claims.statements import Goal, Statement, Structural
 from gpverify.kernel.measure.continuity import held
 from gpverify.kernel.measure.rules import conclude, recall
 from gpverify.kernel.theorem import Context, Exhausted, Rejected, Theorem
-from gpverify.syntax.statements import Goal, Statement, Structural
-from gpverify.syntax.structure import Holds, Property
 from gpverify.syntax.terms import Condition
 from gpverify.tactics.prove import Unproved, context_of, prove
 

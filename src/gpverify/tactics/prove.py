@@ -9,11 +9,11 @@ from functools import partial
 from importlib import import_module
 from types import MappingProxyType
 
+from gpverify.claims.claims import Hints
+from gpverify.claims.statements import Goal
 from gpverify.kernel import logic
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Exhausted, Point, Rejected, Session, Theorem
-from gpverify.syntax.claims import Hints
-from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
     FALSE,
     Condition,

@@ -10,6 +10,7 @@ from importlib import import_module
 from itertools import chain
 from typing import TypeAlias
 
+from gpverify.claims.claims import Hints
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.rules import algebra, compare, normal_form, residue
 from gpverify.kernel.binders import canonical, enter, height, is_finite, open_parts
@@ -17,8 +18,7 @@ from gpverify.kernel.side_conditions.definedness import arithmetic, evident, req
 from gpverify.kernel.side_conditions.smtlib import compared_terms
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem, sides
-from gpverify.syntax.claims import Hints
-from gpverify.syntax.rewriting import families
+from gpverify.syntax.substitution import families
 from gpverify.syntax.terms import (
     FALSE,
     And,

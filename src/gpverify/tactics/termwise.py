@@ -11,7 +11,7 @@ from gpverify.kernel.algebra.rules import algebra, simplified, vanishes
 from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
 from gpverify.kernel.termwise import congruence, reindex, termwise
 from gpverify.kernel.theorem import Context, Rejected, Theorem
-from gpverify.syntax.rewriting import add_all, fresh, substitute
+from gpverify.syntax.substitution import add_all, fresh, substitute
 from gpverify.syntax.terms import (
     ONE,
     TRUE,

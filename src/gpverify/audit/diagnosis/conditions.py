@@ -6,7 +6,8 @@ from fractions import Fraction
 from itertools import chain, combinations, islice, zip_longest
 
 from gpverify.audit.diagnosis.screen import Proposal
-from gpverify.audit.variations import places, size
+from gpverify.audit.diagnosis.slips import places, size
+from gpverify.claims.statements import Relation
 from gpverify.numeric.check import judged, samples_of
 from gpverify.numeric.decide import SCOUT_DIGITS, decide
 from gpverify.numeric.evidence import Witness
@@ -16,8 +17,7 @@ from gpverify.numeric.sampling.sample import PointRequest, Sample
 from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
 from gpverify.numeric.search.critical_points import critical_terms, root_requests
 from gpverify.numeric.search.generic_points import generic_samples
-from gpverify.syntax.rewriting import add_all, unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import add_all, unfold
 from gpverify.syntax.terms import (
     ZERO,
     And,
@@ -59,14 +59,14 @@ class Survey:
         mixed = chain.from_iterable(
             zip_longest(samples_of(domain, requests), generic_samples(domain, conclusion))
         )
-        budget = _SURVEY_BUDGET
+        precision = _SURVEY_BUDGET
         for sample in islice(filter(None, mixed), _MOST_POINTS):
             truth = judged(sample, conclusion, SCOUT_DIGITS, _SURVEY_BUDGET // 2)
             if truth and truth.holds is not None:
                 (self.holding if truth.holds else self.failing).append(sample)
                 if truth.holds and (not truth.zero or ZERO in (statement.lhs, statement.rhs)):
                     self._telling.append(sample)
-            if (budget := budget - (truth.cost if truth else 0)) < 0:
+            if (precision := precision - (truth.cost if truth else 0)) < 0:
                 break
 
     def excludes_failures(self, condition: Condition) -> bool:

@@ -5,9 +5,18 @@ from itertools import product
 
 from gpverify.audit.diagnosis.factors import factor_proposals, lost_factor_proposals
 from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
+from gpverify.audit.diagnosis.slips import (
+    KINDS,
+    Kind,
+    Place,
+    Variation,
+    atoms,
+    places,
+    size,
+    variations,
+)
 from gpverify.audit.diagnosis.wording import describe
-from gpverify.audit.variations import KINDS, Kind, Place, Variation, atoms, places, size, variations
-from gpverify.syntax.statements import Relation
+from gpverify.claims.statements import Relation
 from gpverify.syntax.terms import (
     ZERO,
     Apply,

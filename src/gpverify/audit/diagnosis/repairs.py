@@ -9,13 +9,13 @@ from math import isfinite
 from gpverify.audit.diagnosis.conditions import condition_proposals
 from gpverify.audit.diagnosis.edits import edit_proposals
 from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
+from gpverify.audit.judging.verdicts import establish
 from gpverify.audit.results import Repair
-from gpverify.audit.verdicts import establish
+from gpverify.claims.statements import Relation
 from gpverify.numeric.check import check
 from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort, Witness
-from gpverify.syntax.rewriting import unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Comparison, Number
 
 _MOST_CHECKS = 3  # of each kind of repair

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from gpverify.claims.statements import Relation
 from gpverify.numeric.decide import SCOUT_DIGITS, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
 from gpverify.numeric.sampling.sample import PointRequest, Sample, build_point
 from gpverify.numeric.search.generic_points import generic_sample
-from gpverify.syntax.rewriting import unfold
-from gpverify.syntax.statements import Relation
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import And, Apply, Condition, Defined, Term
 
 _BUDGET = 400_000  # in the evaluator's operations
@@ -54,7 +54,7 @@ class Values:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.budget = _BUDGET
+        self.precision = _BUDGET
         self._known: dict[Term, float] = {}
 
     def __call__(self, term: Term) -> float:
@@ -64,14 +64,14 @@ class Values:
         return value
 
     def _compute(self, term: Term) -> float:
-        self.budget -= _NODE_COST
+        self.precision -= _NODE_COST
         if isinstance(term, Apply) and term.op in _FLOAT_OPERATIONS:
             try:
                 return _FLOAT_OPERATIONS[term.op](*map(self, term.args))
             except (ArithmeticError, ValueError):
                 return math.nan
         value = evaluate(unfold(term), self.sample.point, SCOUT_DIGITS, _BUDGET // 4)
-        self.budget -= _CALL_COST + value.cost
+        self.precision -= _CALL_COST + value.cost
         return float(value)
 
     def agree(self, lhs: Term, rhs: Term) -> bool:
@@ -108,7 +108,7 @@ class Screen:
 
     @property
     def exhausted(self) -> bool:
-        return self.points[0].budget < 0
+        return self.points[0].precision < 0
 
     def passes(self, lhs: Term, rhs: Term) -> bool:
         first, *rest = self.points

@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from gpverify.audit.variations import Variation, places, size
-from gpverify.syntax.rewriting import multiply_all
+from gpverify.audit.diagnosis.slips import Variation, places, size
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import ONE, Apply, Indexed, Named, Node, Term
 
 _SHORT_TEXT = 44

@@ -10,7 +10,7 @@ from math import floor
 from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, constant, single
 from gpverify.kernel.algebra.ring import Ring
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, rgamma, sqrt
-from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import ONE, PI, ZERO, Apply, IsInteger, Number, Term, as_term
 
 HALF = Fraction(1, 2)

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from gpverify.syntax.operators import exp
-from gpverify.syntax.rewriting import add_all, multiply_all
+from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import EULER, Apply, Node, Number, Symbol, Term
 
 

@@ -23,7 +23,7 @@ from gpverify.kernel.side_conditions.numbers import is_small_power
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS, log
-from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import Condition, Indicator, IsInteger, Number
 
 

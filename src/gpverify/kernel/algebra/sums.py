@@ -29,7 +29,7 @@ from gpverify.kernel.binders import (
 )
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.rewriting import (
+from gpverify.syntax.substitution import (
     add_all,
     families,
     fresh,

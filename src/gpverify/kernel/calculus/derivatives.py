@@ -6,9 +6,9 @@ from dataclasses import replace
 from gpverify.kernel.binders import enter
 from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
-from gpverify.library.functions import REDUCTIONS, SMOOTH
+from gpverify.library.calculus_tables import REDUCTIONS, SMOOTH
 from gpverify.syntax.operators import log
-from gpverify.syntax.rewriting import add_all, fresh, multiply_all, rename_bound, substitute
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

@@ -13,7 +13,7 @@ from gpverify.kernel.calculus.derivatives import closed_range, differentiate
 from gpverify.kernel.calculus.limits import Approach
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
-from gpverify.syntax.rewriting import add_all, fresh, rename_bound, substitute
+from gpverify.syntax.substitution import add_all, fresh, rename_bound, substitute
 from gpverify.syntax.terms import OO, TRUE, Condition, Defined, Integral, IsInteger, Sum, Term
 
 Total: TypeAlias = Integral | Sum

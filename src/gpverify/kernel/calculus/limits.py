@@ -20,7 +20,7 @@ from gpverify.kernel.calculus.growth import (
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
-from gpverify.library.functions import (
+from gpverify.library.calculus_tables import (
     ABOVE_ZERO,
     AT_INFINITY,
     AT_MINUS_INFINITY,
@@ -28,7 +28,7 @@ from gpverify.library.functions import (
     SMOOTH,
 )
 from gpverify.syntax.operators import OPERATORS, exp, log
-from gpverify.syntax.rewriting import fresh, multiply_all, substitute
+from gpverify.syntax.substitution import fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     EULER,
     ONE,

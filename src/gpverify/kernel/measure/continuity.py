@@ -5,11 +5,11 @@ Both are meant on the set of values that the context allows, the other symbols b
 
 from dataclasses import replace
 
+from gpverify.claims.measure_statements import Holds, Property
 from gpverify.kernel.binders import enter, is_finite
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.theorem import Context, Rejected, rule
-from gpverify.library import measure as theory
-from gpverify.syntax.structure import Holds, Property
+from gpverify.library import principles as theory
 from gpverify.syntax.terms import (
     And,
     Apply,

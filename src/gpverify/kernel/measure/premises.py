@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from gpverify.claims.measure_statements import Holds, Kind, Property, Space
 from gpverify.kernel.binders import is_infinite
 from gpverify.kernel.measure.continuity import Missing, about, held
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
-from gpverify.library import measure as theory
-from gpverify.syntax.structure import Holds, Kind, Property, Space
+from gpverify.library import principles as theory
 from gpverify.syntax.terms import (
     ONE,
     OO,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gpverify.claims.measure_statements import Holds, Property, Space
 from gpverify.kernel.binders import enter
 from gpverify.kernel.measure import continuity
 from gpverify.kernel.measure.continuity import Missing, about, held
@@ -15,9 +16,8 @@ from gpverify.kernel.measure.premises import (
 )
 from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule
-from gpverify.library import measure as theory
-from gpverify.syntax.rewriting import fresh, substitute
-from gpverify.syntax.structure import Holds, Property, Space
+from gpverify.library import principles as theory
+from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

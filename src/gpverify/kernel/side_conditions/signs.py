@@ -17,7 +17,7 @@ from gpverify.kernel.binders import (
 from gpverify.kernel.side_conditions.domains import premises
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, conjuncts
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     ZERO,
     And,

@@ -39,7 +39,7 @@ from gpverify.kernel.side_conditions.smtlib import (
 )
 from gpverify.kernel.theorem import Context, Point, conjuncts
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     FALSE,
     TRUE,

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from gpverify.numeric.arithmetic.functions import FUNCTIONS, only_where
 from gpverify.numeric.evaluation.compiler import infinity, size
-from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     EULER,
     ONE,

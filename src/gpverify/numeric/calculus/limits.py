@@ -34,7 +34,7 @@ from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import compiled, infinity
 from gpverify.numeric.evaluation.frames import Frame
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     ZERO,
     Apply,

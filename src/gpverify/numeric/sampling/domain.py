@@ -24,7 +24,7 @@ from gpverify.syntax.infinities import direction
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.queries import names, quantified, quantified_conjuncts
-from gpverify.syntax.rewriting import families, substitute
+from gpverify.syntax.substitution import families, substitute
 from gpverify.syntax.terms import (
     TRUE,
     And,

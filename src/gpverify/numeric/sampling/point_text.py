@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
+from gpverify.errors import GpverifyError
 from gpverify.numeric.decide import Exact
 from gpverify.numeric.sampling.unknowns import Unknown, indices_of, member, partially_evaluate
-from gpverify.syntax.errors import GpverifyError
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term, as_term
 

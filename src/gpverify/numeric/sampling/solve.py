@@ -21,7 +21,7 @@ from gpverify.numeric.sampling.unknowns import (
     unknowns_in,
 )
 from gpverify.syntax.operators import OPERATORS, log, sqrt
-from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import (
     ONE,
     ZERO,

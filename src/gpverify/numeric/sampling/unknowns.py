@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_poly
 
 from gpverify.numeric.decide import Exact
 from gpverify.syntax.operators import OPERATORS, sqrt
-from gpverify.syntax.rewriting import add_all
+from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import (
     ONE,
     TRUE,

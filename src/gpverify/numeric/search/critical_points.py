@@ -19,7 +19,7 @@ from gpverify.numeric.sampling.unknowns import (
     unknowns_in,
 )
 from gpverify.syntax.infinities import direction
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     OO,
     PI,

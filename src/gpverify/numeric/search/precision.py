@@ -11,7 +11,7 @@ from gpverify.numeric.decide import SCOUT_DIGITS, Point, decide, evaluate
 from gpverify.numeric.evaluation.compiler import infinity
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.numeric.sampling.unknowns import UnsolvableError, partially_evaluate
-from gpverify.syntax.rewriting import substitute
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Apply, Condition, Integral, Iterated, Limit, Number, Term
 
 _FINEST_DIGITS = 400

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gpverify.reading.latex import vocabulary as v
-from gpverify.reading.latex.cursor import heads
-from gpverify.reading.latex.lexer import span
-from gpverify.reading.latex.tokens import Span, Token, Tokens, has, split
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
 
 _CONDITION_WORDS = re.compile(
     r"(for|if|when|whenever|provided|given|assuming|as long as|unless|under|on|at|as|∀)\b|∀"

@@ -5,18 +5,18 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, fields, replace
 
-from gpverify.reading.latex import conditions, symbols
-from gpverify.reading.latex import vocabulary as v
-from gpverify.reading.latex.cursor import arguments, heads, only_head
-from gpverify.reading.latex.definitions import expand
-from gpverify.reading.latex.lexer import span
-from gpverify.reading.latex.parser import Parser
-from gpverify.reading.latex.refusal import Refusal
-from gpverify.reading.latex.table import Definition, Table, signature
-from gpverify.reading.latex.tokens import Span, Token, Tokens, has, split
-from gpverify.reading.latex.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
+from gpverify.reading.latex.grammar import calls, conditions
+from gpverify.reading.latex.grammar.definitions import expand
+from gpverify.reading.latex.grammar.parser import Parser
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
+from gpverify.reading.latex.symbols.table import Definition, Table, signature
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.rewriting import families, unfold
+from gpverify.syntax.substitution import families, unfold
 from gpverify.syntax.terms import (
     OO,
     Compare,
@@ -305,7 +305,7 @@ def _declared_by(tokens: Tokens) -> Iterable[str]:
         call = after.opener in ("(", "[") and not head.power
         if call and (arguments(after)[1] or is_atom(after.items) or has(after.items, v.RELATIONS)):
             if head.base not in v.FUNCTIONS and head.base not in "ΓψΦBℝℕℤ":
-                yield symbols.call_text(head, after)
+                yield calls.call_text(head, after)
         elif name in ("e", "π"):
             alone = any((only := only_head(member)) and only.name == name for member in members)
             first = next(heads(tokens))[0].name == name or has(tokens, ",")

@@ -6,9 +6,9 @@ from itertools import combinations
 from gpverify.kernel.calculus.derivatives import differentiate
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected
-from gpverify.library.functions import atan, cos, sin
+from gpverify.library.calculus_tables import atan, cos, sin
 from gpverify.syntax.operators import OPERATORS, exp, log, sqrt
-from gpverify.syntax.rewriting import add_all
+from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import ONE, PI, ZERO, Apply, Symbol, Term
 from gpverify.tactics.calculus.shapes import Shape, affine, decompose, equals, natural, shape_of
 from gpverify.tactics.monomials import coefficients, simplified

@@ -25,7 +25,7 @@ from gpverify.kernel.side_conditions.definedness import analysis, evident, prova
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

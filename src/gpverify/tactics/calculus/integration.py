@@ -23,7 +23,7 @@ from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.rewriting import add_all, substitute
+from gpverify.syntax.substitution import add_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

@@ -8,9 +8,9 @@ from gpverify.kernel.calculus.integrals import stated
 from gpverify.kernel.logic import instance
 from gpverify.kernel.side_conditions.definedness import analysis
 from gpverify.kernel.theorem import Context, Rejected, Theorem
-from gpverify.library.facts import FACTS
+from gpverify.library.integrals_and_sums import FACTS
 from gpverify.syntax.operators import log
-from gpverify.syntax.rewriting import add_all
+from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import (
     EULER,
     ZERO,

@@ -10,9 +10,9 @@ from gpverify.kernel.calculus.integrals import converges, linear, pieces_of, shi
 from gpverify.kernel.side_conditions.definedness import evident, provable
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem
-from gpverify.library.facts import FACTS
+from gpverify.library.integrals_and_sums import FACTS
 from gpverify.syntax.operators import rgamma
-from gpverify.syntax.rewriting import add_all, multiply_all, substitute
+from gpverify.syntax.substitution import add_all, multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from gpverify.syntax.operators import exp
-from gpverify.syntax.rewriting import multiply_all
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import (
     Apply,
     Binder,

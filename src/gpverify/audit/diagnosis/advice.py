@@ -1,0 +1,26 @@
+"""What helps an author with a failing step: checked repairs, and a plot."""
+
+from dataclasses import replace
+
+from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
+from gpverify.audit.judging.tasks import claimed
+from gpverify.audit.results import Judgement
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
+from gpverify.numeric.evidence import Effort
+from gpverify.numeric.plot import plot
+
+
+def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judgement:
+    statement, witness = claimed(reading), judgement.witness
+    if not (isinstance(statement, Relation) and witness):
+        return judgement
+    effort = Effort(precision.digits, seed=precision.seed)
+    if judgement.verdict == "refuted":
+        repairs = diagnose(statement, witness, effort)
+        return replace(judgement, repairs=repairs, plot=plot(statement.goal(), witness))
+    if condition := holding_condition(statement, effort):
+        reason = f"{judgement.reason}; it {condition.message}"
+        return replace(judgement, reason=reason, repairs=(condition,))
+    return judgement

@@ -1,0 +1,1 @@
+"""One claim in depth, for the `explain` command."""

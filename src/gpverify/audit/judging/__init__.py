@@ -1,0 +1,1 @@
+"""From a step's readings and dependencies to its verdict."""

@@ -1,0 +1,191 @@
+"""Judging the steps of a claim, each under the readings that it needs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from gpverify.audit.judging.dependencies import Graph, StepId, chain_ends
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.results import PASSING, Judgement, Repair
+from gpverify.audit.running import calls
+from gpverify.audit.running.cache import Cache, digest
+from gpverify.audit.running.workers import Aborted, Arguments, Worker
+from gpverify.audit.settings import Precision, Settings
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, Reading, Step, Unread
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A step's judgement, and the reading that it is about."""
+
+    judgement: Judgement
+    reading: Reading | None
+
+
+class StepJudge:
+    """Gets judgements from memory, from the cache or from a worker."""
+
+    def __init__(self, graph: Graph, settings: Settings, cache: Cache) -> None:
+        self._graph, self._settings, self._cache = graph, settings, cache
+        self._known: dict[str, Judgement] = {}
+        self._conflicts: dict[StepId, Judged] = {}
+        self.interrupted: set[int] = set()  # claims with a result that is not worth keeping
+
+    def step(self, worker: Worker, id: StepId) -> Judged:
+        """The first reading that passes. A step is refuted only if every reading is."""
+        step = self._graph.step(id)
+        first = step.readings[0] if step.readings else None
+        if fault := self._graph.broken.get(id):
+            return Judged(
+                Judgement(verdict="open", reason=fault, cause=Cause.BROKEN_DEPENDENCY), first
+            )
+        if step.unchecked_because:
+            return Judged(_unchecked_judgement(step.unchecked_because), first)
+        tried = []
+        for reading in step.readings:
+            tried.append(self._judge(worker, id, reading))
+            if tried[-1].judgement.verdict in PASSING or tried[-1].judgement.conflict:
+                return tried[-1]
+        judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
+        if step.excuse_if_false:
+            return replace(judged, judgement=_doubted(judged.judgement, step.excuse_if_false))
+        return self._diagnose(worker, id, judged)
+
+    def passes(self, worker: Worker, id: StepId) -> list[Judged]:
+        """Every reading of a step that passes."""
+        tried = [self._judge(worker, id, reading) for reading in self._graph.step(id).readings]
+        return [judged for judged in tried if judged.judgement.verdict in PASSING]
+
+    def unless_conflicting(self, id: StepId, judged: Judged) -> Judged:
+        """The judgement, unless anything judged for this step was both proved and refuted."""
+        conflict = self._conflicts.get(id, judged)
+        return replace(conflict, reading=conflict.reading or judged.reading)
+
+    def chain(
+        self, worker: Worker, position: int, judged: Sequence[Judged], meanings: Mapping[str, str]
+    ) -> list[Judged]:
+        """Reconcile the judgements of one claim's steps, under the conventions of its scope."""
+        steps, judged = self._graph.claims[position].steps, list(judged)
+        if _disagreements(steps, judged):
+            judged = self._read_consistently(worker, position, judged, meanings)
+        for index in range(1, len(steps)):
+            pair = judged[index - 1 : index + 1]
+            if steps[index].continues and all(j.judgement.verdict == "refuted" for j in pair):
+                judged[index - 1 : index + 1] = self._undone(worker, (position, index), pair)
+        return judged
+
+    def _read_consistently(
+        self, worker: Worker, position: int, judged: Sequence[Judged], meanings: Mapping[str, str]
+    ) -> list[Judged]:
+        """The readings, one way for each member, under which the most steps pass."""
+        # The best path so far, for each reading of the last member (None if it is free).
+        paths: dict[int | None, list[Judged]] = {None: []}
+        for id, alone in zip(self._graph.steps_of(position), judged, strict=True):
+            step, best = self._graph.step(id), max(paths.values(), key=_score)
+            if alone.judgement.verdict not in PASSING:
+                paths = {None: [*best, alone]}
+                continue
+            extended: dict[int | None, list[Judged]] = {None: [*best, _clashing(alone)]}
+            for reading in step.readings:
+                left, right = reading.choices
+                before = [
+                    p for end, p in paths.items() if end in (left, None) or not step.continues
+                ]
+                if (
+                    before
+                    and reading.keeps_to(meanings)
+                    and (now := self._judge(worker, id, reading)).judgement.verdict in PASSING
+                ):
+                    path = [*max(before, key=_score), now]
+                    extended[right] = max(extended.get(right, path), path, key=_score)
+            paths = extended
+        return max(paths.values(), key=_score)
+
+    def _undone(self, worker: Worker, id: StepId, pair: Sequence[Judged]) -> Sequence[Judged]:
+        """Say so if the second of two refuted steps undoes the slip of the first."""
+        readings = [judged.reading for judged in pair if judged.reading]
+        ends = chain_ends([reading.statement for reading in readings])
+        if ends is None:
+            return pair
+        guessed = tuple(dict.fromkeys(name for reading in readings for name in reading.guessed))
+        across = self._ask(worker, id, calls.judge, Task(Reading(ends, guessed=guessed)))
+        if across.conflict:
+            self._conflicts.setdefault(id, Judged(across, None))
+        if across.verdict not in PASSING:
+            return pair
+        messages = ("the next step undoes this slip", "this step undoes the slip before it")
+        repairs = [Repair(f"{m}, so the conclusion survives", across.verdict) for m in messages]
+        return [
+            replace(j, judgement=replace(j.judgement, repairs=(*j.judgement.repairs, repair)))
+            for j, repair in zip(pair, repairs, strict=True)
+        ]
+
+    def _judge(self, worker: Worker, id: StepId, reading: Reading) -> Judged:
+        step = self._graph.step(id)
+        lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
+        bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
+        task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only)
+        judged = Judged(self._ask(worker, id, calls.judge, task), reading)
+        if judged.judgement.conflict:
+            self._conflicts.setdefault(id, judged)
+        return judged
+
+    def _diagnose(self, worker: Worker, id: StepId, judged: Judged) -> Judged:
+        """Add repairs and a plot, in a call of their own so that the verdict is never lost."""
+        found = judged.judgement
+        if judged.reading and (found.verdict == "refuted" or found.cause == Cause.FAILS_ON_PART):
+            fuller = self._ask(worker, id, calls.advise, judged.reading, found)
+            return replace(judged, judgement=fuller if fuller.witness else found)
+        return judged
+
+    def _ask(
+        self,
+        worker: Worker,
+        id: StepId,
+        function: Callable[[], Callable[[*Arguments, Precision], Judgement]],
+        *args: *Arguments,
+    ) -> Judgement:
+        precision = self._settings.precision
+        key = digest(function.__name__, args, precision)
+        judgement = self._known.get(key) or self._cache.get(key, Judgement)
+        if judgement is None:
+            reply = worker.call(self._settings.timeout, function, *args, precision)
+            if isinstance(reply, Aborted):
+                self.interrupted.add(id[0])
+                return Judgement(verdict="open", reason=reply.reason, cause=reply.cause)
+            self._cache.put(key, judgement := reply)
+        self._known[key] = judgement
+        return judgement
+
+
+def _unchecked_judgement(why: Assumed | Unread) -> Judgement:
+    if isinstance(why, Assumed):
+        return Judgement(verdict="assumed", reason=why.reason)
+    return Judgement(verdict="open", reason=why.reason, cause=why.cause, directives=why.directives)
+
+
+def _doubted(judgement: Judgement, doubt: Assumed | Unread) -> Judgement:
+    if isinstance(doubt, Assumed):
+        return _unchecked_judgement(doubt)
+    found = judgement.reason if judgement.witness else "could not be settled"
+    return replace(_unchecked_judgement(doubt), reason=f"{doubt.reason} (as read, it {found})")
+
+
+def _clashing(judged: Judged) -> Judged:
+    reason = "it holds only if a member is read differently from how the step beside it needs"
+    return replace(judged, judgement=_unchecked_judgement(Unread(Cause.AMBIGUOUS, reason)))
+
+
+def _disagreements(steps: Sequence[Step], judged: Sequence[Judged]) -> bool:
+    """Whether two passing steps read the member between them differently."""
+    choices = [
+        j.reading.choices if j.reading and j.judgement.verdict in PASSING else None for j in judged
+    ]
+    return any(
+        step.continues and before and after and before[1] != after[0]
+        for step, before, after in zip(steps[1:], choices, choices[1:], strict=False)
+    )
+
+
+def _score(path: Sequence[Judged]) -> int:
+    return sum(judged.judgement.verdict in PASSING for judged in path)

@@ -1,0 +1,262 @@
+"""One statement's verdict, from the kernel and the numeric check together."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Literal, TypeVar
+
+from gpverify.audit.judging.tasks import Task, claimed
+from gpverify.audit.results import Citation, Inference, Judgement
+from gpverify.audit.settings import Precision
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Reading
+from gpverify.claims.measure_statements import Property
+from gpverify.claims.statements import (
+    FormulaStatement,
+    Goal,
+    Proposition,
+    Relation,
+    Statement,
+    Structural,
+)
+from gpverify.kernel.side_conditions.numbers import literal
+from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
+from gpverify.numeric.check import check, fails_almost_everywhere
+from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.numeric.replay import Replay, values_at
+from gpverify.numeric.sampling.domain import is_costly
+from gpverify.syntax.infinities import direction
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
+from gpverify.tactics.prove import Unproved, contradictory, prove
+
+# The numbers of agreeing points that the verdicts promise.
+PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
+_PROOF_LINES = 200
+
+Values = TypeVar("Values", Witness, Replay)
+
+
+def establish(statement: FormulaStatement, effort: Effort) -> Literal["proved", "tested"] | None:
+    """The verdict of a statement if it passes."""
+    verdict = judge(Task(Reading(statement)), Precision(effort.digits, seed=effort.seed)).verdict
+    return verdict if verdict in ("proved", "tested") else None
+
+
+def judge(task: Task, precision: Precision) -> Judgement:
+    statement = claimed(task.reading)
+    if isinstance(statement, Structural):
+        return _judge_structure(statement, task)
+    goal = statement.goal()
+    evidence = check(goal, _effort(goal, precision, proved=True))
+    # A witness that ball or exact arithmetic does not certify gets a second opinion.
+    certain = evidence.witness and evidence.witness.certified
+    proof = Unproved("it fails") if certain else _prove(goal, task)
+    # A proof that leans on other claims is only as good as they are, so it is tested in full.
+    proved = isinstance(proof, Theorem) and not proof.lemmas
+    effort = _effort(goal, precision, proved)
+    if not (proved or evidence.witness):
+        evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
+    if evidence.outcome == "undecided" and not evidence.points:
+        stated = task.reading.statement
+        assert not isinstance(stated, Structural)
+        if contradictory(stated.goal().hypotheses):
+            return _contradiction(stated)
+    if evidence.witness and proved:
+        reason = "both proved and refuted: this is a bug in gpverify, please report it"
+        judgement = Judgement(verdict="open", reason=reason, cause=Cause.CONFLICT, conflict=True)
+    elif evidence.witness and (doubtful := _doubtful_failure(statement, evidence, task, precision)):
+        return doubtful
+    elif task.expect_failure:
+        judgement = _judge_counterexample(evidence, proved)
+    elif evidence.witness:
+        judgement = _judge_failure(evidence.witness, task.reading, goal, effort)
+    else:
+        judgement = _judge_agreement(evidence, proof)
+    return replace(
+        judgement,
+        witness=(found := evidence.witness)
+        and as_written(found, statement, found.values, precision),
+        points=evidence.points,
+        digits=evidence.digits,
+        samples=evidence.samples,
+    )
+
+
+def _doubtful_failure(
+    statement: FormulaStatement, evidence: Evidence, task: Task, precision: Precision
+) -> Judgement | None:
+    """An open verdict, if the witness shows no more than a side that some authors would accept."""
+    assert evidence.witness
+    if _may_be_infinite(statement, evidence.witness, precision):
+        reason = "it has no finite value, but was not shown to tend to that infinity"
+        return Judgement(verdict="open", reason=reason, cause=Cause.DIVERGENCE)
+    if not task.expect_failure and (power := _odd_root(evidence.negative_base)) is not None:
+        reason = f"{failure(evidence.witness)}; write {power} as a root if the real one is meant"
+        return Judgement(verdict="open", reason=reason, cause=Cause.AMBIGUOUS)
+    return None
+
+
+def as_written(
+    found: Values, statement: FormulaStatement, point: Mapping[str, str], precision: Precision
+) -> Values:
+    """The same with the values of the author's two sides, where the goal compares others."""
+    if not isinstance(statement, Relation):
+        return found
+    if not (statement.rounded or statement.infinite or statement.op == "∝"):
+        return found
+    goal, sides = statement.goal(), unfold(statement.lhs.eq(statement.rhs))
+    copies = goal.conclusion.free - sides.free  # the second values of the variables of ∝
+    first = {name: value for name, value in point.items() if name not in copies}
+    replay = values_at(Goal(goal.hypotheses, sides), first, precision.digits)
+    lhs, rhs = (
+        str(side) if direction(side) else text
+        for side, text in ((statement.lhs, replay.lhs), (statement.rhs, replay.rhs))
+    )
+    return replace(found, lhs=lhs, rhs=rhs)
+
+
+def _may_be_infinite(statement: FormulaStatement, witness: Witness, precision: Precision) -> bool:
+    """Whether the step allows its side to be ±∞, and that has no number at the witness."""
+    if not (isinstance(statement, Relation) and statement.infinite) or statement.op in ("<", ">"):
+        return False
+    finite = Goal(statement.goal().hypotheses, Defined(unfold(statement.infinite[0])))
+    return not values_at(finite, witness.values, precision.digits).holds
+
+
+def _odd_root(power: Term | None) -> Term | None:
+    """The power, if it is such as x^(1/3), which some authors allow for negative x."""
+    match power:
+        case Apply("pow", (_, exponent)) if (value := literal(exponent)) is not None:
+            return power if value.denominator % 2 else None
+    return None
+
+
+def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
+    if task.numeric_only:
+        return Unproved("it is a numeric check, not a proof")
+    lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
+    try:
+        proof = prove(goal, task.hints, lemmas)
+    except RecursionError:
+        return Unproved("it is too deeply nested for the kernel")
+    return _accepted(proof, goal, task)
+
+
+def _accepted(proof: Theorem | Unproved, goal: Goal, task: Task) -> Theorem | Unproved:
+    """The search's theorem, if it states the goal and takes no more as given than the lemmas."""
+    lemmas = {Given(name, lemma.unfolded()) for name, lemma in task.lemmas}
+    if isinstance(proof, Theorem) and not (
+        proof.conclusion == goal.conclusion
+        and set(proof.hypotheses) <= set(goal.hypotheses)
+        and set(proof.given) <= lemmas
+    ):
+        return Unproved("the search proved something else, which is a bug in gpverify")
+    return proof
+
+
+def _effort(goal: Goal, precision: Precision, proved: bool) -> Effort:
+    costly = is_costly(goal.conclusion)
+    points = PROVED_POINTS if proved else TESTED_POINTS_WITH_INTEGRAL if costly else TESTED_POINTS
+    return Effort(
+        precision.digits, max(points, precision.examples), precision.seed, aimed=not proved
+    )
+
+
+def _judge_agreement(evidence: Evidence, proof: Theorem | Unproved) -> Judgement:
+    if evidence.outcome == "agreed":
+        points = f"{evidence.points} point{'s' * (evidence.points != 1)}"
+        agreed = f"agreed at {points}{', the whole domain' * evidence.exhaustive}"
+        if isinstance(proof, Theorem):
+            return _proved(proof, f"derived by the kernel; {agreed}")
+        return Judgement(verdict="tested", reason=f"{agreed}; not proved: {proof.reason}")
+    if isinstance(proof, Theorem):
+        reason = f"derived by the kernel, but not confirmed numerically: {evidence.reason}"
+        return replace(_proved(proof, reason), verdict="open", cause=Cause.UNCONFIRMED)
+    reason = f"not proved: {proof.reason}; not settled numerically: {evidence.reason}"
+    return Judgement(verdict="open", reason=reason, cause=Cause.UNSETTLED)
+
+
+def _judge_failure(witness: Witness, reading: Reading, goal: Goal, effort: Effort) -> Judgement:
+    statement = reading.statement
+    if not reading.guessed:
+        return Judgement(verdict="refuted", reason=failure(witness))
+    identity = isinstance(statement, Relation) and statement.op in ("=", "∝")
+    if identity and fails_almost_everywhere(goal, effort):
+        reason = f"{failure(witness)}, and almost everywhere else"
+        return Judgement(verdict="refuted", reason=reason)
+    reason = f"{failure(witness)}, but no domain is stated for {', '.join(reading.guessed)}"
+    return Judgement(verdict="open", reason=reason, cause=Cause.FAILS_ON_PART)
+
+
+def _judge_counterexample(evidence: Evidence, proved: bool) -> Judgement:
+    if witness := evidence.witness:
+        reason = f"as expected, the statement {failure(witness)}"
+        return Judgement(verdict="proved" if witness.certified else "tested", reason=reason)
+    found = "the statement is proved" if proved else "none was found"
+    reason = f"a counterexample was expected, but {found}"
+    return Judgement(verdict="open", reason=reason, cause=Cause.NO_COUNTEREXAMPLE)
+
+
+def _judge_structure(statement: Structural, task: Task) -> Judgement:
+    from gpverify.kernel.measure.continuity import held
+    from gpverify.tactics.measure import derive
+
+    domain = Proposition(TRUE, statement.hypotheses).goal()
+    if contradictory(domain.hypotheses):
+        return _contradiction(statement)
+    claim = statement.unfolded()
+    assert isinstance(claim, Property)
+    goal = Goal(claim.hypotheses, held(Context(claim.hypotheses), claim))
+    proof = _accepted(derive(statement, dict(task.lemmas)), goal, task)
+    if isinstance(proof, Unproved):
+        return Judgement(verdict="open", reason=proof.reason, cause=Cause.MISSING_PREMISE)
+    if check(domain, Effort(points=1, aimed=False)).outcome != "agreed":
+        reason = "derived, but no point was found that satisfies the hypotheses"
+        return Judgement(verdict="open", reason=reason, cause=Cause.UNCONFIRMED)
+    return _proved(proof, "derived by the kernel")
+
+
+def _contradiction(statement: Statement) -> Judgement:
+    listed = ", ".join(map(str, statement.hypotheses))
+    reason = f"the hypotheses are contradictory: no point satisfies {listed}"
+    return Judgement(verdict="open", reason=reason, cause=Cause.CONTRADICTORY)
+
+
+def failure(witness: Witness) -> str:
+    """Where a statement fails, and the subterm at fault if there is one."""
+    point = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
+    fails = f"fails at {point}" if point else "fails as it stands"
+    return f"{fails}: {witness.undefined}" if witness.undefined else fails
+
+
+def _proved(theorem: Theorem, reason: str) -> Judgement:
+    facts = {Citation(fact.name, fact.reference) for fact in theorem.facts}
+    lines = list(islice(_inferences(theorem, 0, set()), _PROOF_LINES + 1))
+    if len(lines) > _PROOF_LINES:
+        lines[-1] = Inference(0, "…", f"only the first {_PROOF_LINES} lines are shown")
+    return Judgement(
+        verdict="proved",
+        reason=reason,
+        proof=tuple(lines),
+        facts=tuple(sorted(facts, key=lambda fact: fact.name)),
+        lemmas=tuple(sorted(theorem.lemmas)),
+    )
+
+
+def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Inference]:
+    conclusion = str(theorem.conclusion)
+    parts = dict.fromkeys(conjuncts(And(theorem.side_conditions)))
+    conditions = tuple(str(part) for part in parts if not _is_plain_arithmetic(part))
+    line = Inference(depth, theorem.rule, conclusion, conditions)
+    identity = f"{theorem.rule} {conclusion} {conditions}"
+    if identity not in seen:
+        seen.add(identity)
+        yield line
+        for premise in theorem.premises:
+            yield from _inferences(premise, depth + 1, seen)
+
+
+def _is_plain_arithmetic(condition: Condition) -> bool:
+    """Such as 1 ≥ 0, which a reader of the proof does not need to see."""
+    return all(isinstance(part, Number) for part in condition.children)

@@ -1,0 +1,51 @@
+"""What a worker can be asked to do.
+
+Each function here imports and returns the one that does the work. It is called in the worker, so
+the parent process never loads the kernel, the numerics or the reader.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.results import Judgement
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading, Source
+from gpverify.claims.statements import FormulaStatement
+from gpverify.errors import GpverifyError
+
+
+def load_python() -> Callable[[Path], Source]:
+    from gpverify.authoring.loading import load
+
+    return load
+
+
+def read_document() -> Callable[[Path, Sequence[str], Sequence[str]], Source]:
+    from gpverify.reading.documents import read
+
+    return read
+
+
+def judge() -> Callable[[Task, Precision], Judgement]:
+    from gpverify.audit.judging import verdicts
+
+    return verdicts.judge
+
+
+def advise() -> Callable[[Reading, Judgement, Precision], Judgement]:
+    from gpverify.audit.diagnosis import advice
+
+    return advice.advise
+
+
+def both_sides() -> Callable[[FormulaStatement, str, Precision], list[str] | GpverifyError]:
+    from gpverify.audit.explain import hypotheses
+
+    return hypotheses.both_sides
+
+
+def needed_hypotheses() -> Callable[[FormulaStatement, Precision], list[str]]:
+    from gpverify.audit.explain import hypotheses
+
+    return hypotheses.needed_hypotheses

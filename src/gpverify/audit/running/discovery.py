@@ -1,0 +1,111 @@
+"""From the paths that a user names to the files to check."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from gpverify.audit.running.own_reports import is_report
+from gpverify.audit.settings import Settings
+from gpverify.authoring.static_scan import is_proof
+from gpverify.claims.claims import Consulted
+from gpverify.errors import GpverifyError, Location, Problem
+from gpverify.reading.source.files import ProjectFiles
+
+DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".ipynb")
+_NAMED_ONLY = (".py", ".txt")
+_NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
+
+
+def default_paths(settings: Settings) -> list[Path]:
+    if settings.paths:
+        return [Path(path) for path in settings.paths]
+    if Path("proofs").is_dir():
+        return [Path("proofs")]
+    raise GpverifyError(
+        "nothing to check: name a file or folder, set paths under [tool.gpverify] in "
+        "pyproject.toml, make a proofs folder, or try --bundled"
+    )
+
+
+def shown(path: str | Path) -> str:
+    """A path as results give it: with forward slashes, and relative if it is below this folder."""
+    path = Path(os.path.normpath(path))
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
+def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
+    """Each file once, in a stable order, and what was wrong with the paths."""
+    files: dict[str, Path] = {}
+    problems: list[Problem] = []
+
+    def complain(path: str | Path, message: str) -> None:
+        problems.append(Problem(Location(shown(path), 0), message))
+
+    def unreadable(error: OSError) -> None:
+        complain(error.filename, f"cannot be read: {error.strerror}")
+
+    for path in paths:
+        root = ProjectFiles().root(path) if os.path.isdir(path) else None  # noqa: PTH112
+        for file in _below(path, unreadable) if root else [path]:
+            try:
+                file.stat()
+            except OSError as error:
+                unreadable(error)
+                continue
+            if not file.is_file():
+                complain(file, "is not a regular file")
+            elif root and not file.resolve().is_relative_to(root):
+                complain(file, "is a link that leads out of the project: name it to have it read")
+            elif root and (not is_proof(file) if is_python(file) else is_report(file)):
+                continue
+            elif file.suffix.lower() not in DOCUMENTS + _NAMED_ONLY:
+                complain(file, f"is none of {', '.join(DOCUMENTS + _NAMED_ONLY)}")
+            else:
+                files.setdefault(os.path.realpath(file), Path(shown(file)))
+    return list(files.values()), problems
+
+
+def included(file: str | Path, consulted: Iterable[Consulted]) -> tuple[str, ...]:
+    """The other files that were read with a document."""
+    own = os.path.realpath(file)
+    return tuple(shown(part.path) for part in consulted if part.sha256 and part.target != own)
+
+
+class Inclusions:
+    """The files that others include. Each is read there, with the macros and directives above."""
+
+    def __init__(self) -> None:
+        self._parts: set[str] = set()
+
+    def __contains__(self, file: Path) -> bool:
+        return not is_python(file) and os.path.realpath(file) in self._parts
+
+    def add(self, file: Path, consulted: Iterable[Consulted]) -> None:
+        """Note what a document includes. Of two that include each other, the first is kept."""
+        if file not in self:
+            self._parts.update(map(os.path.realpath, included(file, consulted)))
+
+
+def _below(top: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
+    """Documents, and the Python files of folders called `proofs`. Links to folders are left."""
+    for name, folders, names in os.walk(top, onerror=unreadable):
+        folder = Path(name)
+        folders[:] = sorted(f for f in folders if _is_users(folder / f))
+        # Only folders of the project count: it may itself be kept below one called proofs.
+        inside = Path(os.path.relpath(folder)).parts
+        if ".." in inside:
+            inside = (top.resolve().name, *folder.relative_to(top).parts)
+        runs = "proofs" in inside or folder.resolve().name == "proofs"
+        for file in (folder / n for n in sorted(names) if not n.startswith(".")):
+            if file.suffix.lower() in DOCUMENTS or (runs and is_python(file)):
+                yield file
+
+
+def _is_users(folder: Path) -> bool:
+    hidden = folder.name.startswith(".") or folder.name in _NOT_THE_USERS
+    return not hidden and not os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110

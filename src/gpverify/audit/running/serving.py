@@ -1,0 +1,76 @@
+"""The loop inside a worker process, which answers one call at a time under its time limit."""
+
+import contextlib
+import faulthandler
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from gpverify.claims.causes import Cause
+
+_RECURSION_LIMIT = 10_000
+_COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
+
+
+@dataclass(frozen=True)
+class Aborted:
+    """A call that gave no result."""
+
+    cause: Cause
+    reason: str
+
+
+def serve() -> None:
+    """The worker's loop. Whatever the called code prints goes to standard error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(2, 1)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(*_COLLECT_AFTER)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            seconds, load, args = pickle.load(requests)
+            function = load()
+            with _time_limit(seconds, nowhere):
+                reply = _reply(function, args)
+            sys.stdout.flush()
+            replies.write(reply)
+            replies.flush()
+    os._exit(0)
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float, nowhere: int) -> Iterator[None]:
+    """End the process on an overrun, with a status by which the parent knows it.
+
+    Windows has no alarm signal. The watchdog that stands in there reads the stack while it changes,
+    and so may crash the process instead.
+    """
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        yield
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _reply(function: Callable[..., object], args: tuple[object, ...]) -> bytes:
+    try:
+        return pickle.dumps(function(*args))
+    except (RecursionError, MemoryError):
+        aborted = Aborted(Cause.OUT_OF_SPACE, "it is too large or too deeply nested")
+    except Exception as error:
+        aborted = Aborted(
+            Cause.INTERNAL_ERROR, f"a bug in gpverify: {type(error).__name__}: {error}"
+        )
+    return pickle.dumps(aborted)

@@ -1,0 +1,1 @@
+"""What both ways in produce and the audit judges: statements, steps and claims."""

@@ -1,0 +1,1 @@
+"""What a page says about its names without directives: domains, definitions and sorts."""

@@ -1,0 +1,144 @@
+"""What a page's words say about the parameters of its laws and the base of its logarithms."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from gpverify.errors import Location
+from gpverify.reading.latex.grammar.conventions import NATURAL, Said
+from gpverify.reading.latex.lexing.tokens import plain, split
+from gpverify.reading.page.nearby import Nearby
+from gpverify.reading.page.outline import Block
+
+_SYNONYMS = {"inverse scale": "rate", "standard deviation": "sd", "squared scale": "variance"}
+_PARAMETER = rf"({'|'.join(_SYNONYMS)}|rate|scale|shape|size|mean|variance|precision|sd)"
+_OTHER = r"(?<!inverse )(?<!inverse-)(?<!reciprocal )(?<!log )(?<!log-)"  # "inverse variance"
+_CALLED_BEFORE = re.compile(rf"\b{_OTHER}{_PARAMETER}(?: parameter)? $")
+_CALLED_AFTER = re.compile(
+    rf" (?:is|be|denotes|as) (?:the|an?|its) {_PARAMETER}(?: parameter)?(?=[.,;:)]| and | ?$)"
+)
+_LAW = re.compile(
+    r"\b(?:(?:inverse|negative|log)[ -]?)?"
+    r"(?:poisson|gamma|binomial|exponential|normal|gaussian|laplace|logistic|pareto|weibull)"
+)
+# Words with which a page turns to another convention.
+_TURN = re.compile(
+    r"paramete?ri[sz]|\b(?:conventions?|alternativ\w+|instead|discrete|scipy|stan|bugs|jags|in r"
+    r"|(?:some|other|many) (?:texts|textbooks|books|authors|sources))\b"
+)
+_BASE = r"(?:base[ -]?(?P<base>2|two|10|ten|e)\b(?!\.\d)|(?P<natural>natural))"
+_LOGS = r"\blog(?:arithm)?s?"
+_STATES_BASE = (
+    re.compile(
+        rf"{_LOGS} (?:(?:here|below|throughout) )?(?:is|are|be|denotes?|means?|taken|stands for) "
+        rf"(?:(?:always|all|taken|to|in|with|the|an?|logarithms?) )*{_BASE}"
+    ),
+    re.compile(rf"\b(?:use|using|with|take|taking) {_LOGS} (?:to|in|with) (?:the )?{_BASE}"),
+    re.compile(rf"\b(?:use|using|with|take|taking|in) {_BASE} {_LOGS}"),
+)
+_BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
+_HINTS_AT_BASE = {
+    2: re.compile(r"\bbits?\b|\bbase[ -]?(?:2|two)\b|binary log"),
+    10: re.compile(r"\bdecibels?\b|\bbase[ -]?(?:10|ten)\b|(?:common|decimal) log"),
+}
+_LOG_OF_NUMBER = re.compile(r"log[({]*(?:\\frac\{?1\}?\{?|1/)?(\d{1,20})(?![\dπ.])")
+
+
+@dataclass(frozen=True)
+class _Naming:
+    """Words such as "rate $b$". `laws` are those that their sentence names."""
+
+    parameter: str
+    laws: frozenset[str]
+    block: Block
+
+
+class Conventions:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._namings: Nearby[_Naming] = Nearby()
+        self._scopes: dict[int, Location] = {}  # by display
+        self._stated: dict[int, tuple[frozenset[int], Block, bool]] = {}  # by display
+        self._hinted: set[int] = {NATURAL}  # the bases that the page may have in mind
+        inline: list[Block] = []
+        for block in blocks:
+            self._hinted |= _bases_of_numbers(block)
+            if block.formula.display:
+                self._read_lead(block, _spelt_out(block, inline))
+                inline = []
+            else:
+                inline.append(block)
+                self._read_naming(block)
+
+    def scope(self, display: Block) -> Location:
+        """The first of the displays that must keep to one convention with this one."""
+        return self._scopes[display.display]
+
+    def said(self, display: Block) -> Said:
+        called = partial(self._called, display)
+        if display.display in self._stated:
+            stated, where, is_general = self._stated[display.display]
+            is_near = where.section == display.section and self.scope(where) == self.scope(display)
+            if len(stated) == 1 and (is_general or is_near):
+                return Said(called, tuple(stated), is_base_stated=True)
+        return Said(called, tuple(sorted(self._hinted)))
+
+    def _called(self, display: Block, law: str, argument: str) -> frozenset[str]:
+        """What the nearest words in the section call this argument of this law."""
+        found = [
+            naming
+            for naming in self._namings.near(argument, display)
+            if (
+                naming.block.section == display.section
+                and self._scopes.get(naming.block.display) == self.scope(display)
+                and naming.block.order < display.order
+            )
+            or naming.block.explains(display)
+            if not naming.laws or law.lower() in naming.laws
+            # Every law has a mean, so that word may well be about another one.
+            if naming.parameter != "mean" or naming.laws or display.is_beside(naming.block)
+        ]
+        return frozenset(n.parameter for n in found if n.block.display == found[0].block.display)
+
+    def _read_naming(self, block: Block) -> None:
+        match = _CALLED_BEFORE.search(block.before[-40:]) or _CALLED_AFTER.match(block.after)
+        if match and block.chains:
+            laws = (re.sub("[ -]", "", law) for law in _LAW.findall(block.sentence))
+            named = frozenset("normal" if law == "gaussian" else law for law in laws)
+            symbol = plain(split(block.chains[0].members[0].tokens, ",")[0])
+            self._namings.add(
+                symbol, block, _Naming(_SYNONYMS.get(match[1], match[1]), named, block)
+            )
+
+    def _read_lead(self, display: Block, words: str) -> None:
+        number = display.display
+        found = [match for pattern in _STATES_BASE for match in pattern.finditer(words)]
+        earlier = None if found or _TURN.search(words) else self._scopes.get(number - 1)
+        self._scopes[number] = earlier or display.formula.location
+        hinted = {base for base, hint in _HINTS_AT_BASE.items() if hint.search(words)}
+        self._hinted |= hinted
+        if found:
+            stated = {_BASES.get(match["base"], NATURAL) for match in found} | hinted
+            stated |= {NATURAL} if re.search(r"\bnats\b|natural log|\bif\b", words) else set()
+            self._hinted |= stated
+            is_general = bool(re.search(r"\b(?:throughout|always|all log)", words))
+            self._stated[number] = frozenset(stated), display, is_general
+        elif number - 1 in self._stated:
+            bases, where, is_general = self._stated[number - 1]
+            others = hinted | ({NATURAL} if re.search(r"\bnats\b|natural log", words) else set())
+            self._stated[number] = bases | others, where, is_general
+
+
+def _spelt_out(display: Block, inline: Sequence[Block]) -> str:
+    """The words before a display, with inline math such as `\\log` and `2` put back."""
+    *starts, end = display.before.split("$")
+    formulas = [block.formula.tex.strip().lstrip("\\") for block in inline][::-1]
+    for start, formula in zip(reversed(starts), formulas, strict=False):
+        end = start + (formula if formula in ("log", "2", "10", "e") else "$") + end
+    return end
+
+
+def _bases_of_numbers(block: Block) -> set[int]:
+    """`\\log 8` and `\\log 100` hint at the bases that make them whole."""
+    numbers = [int(n) for member in block.members for n in _LOG_OF_NUMBER.findall(member.key)]
+    return {base for base in (2, 10) for n in numbers if any(n == base**k for k in range(1, 21))}

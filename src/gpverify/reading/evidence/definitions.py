@@ -1,0 +1,187 @@
+"""What a page sets its names equal to, and the other equations that tie its symbols together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.scope import definable, names
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import BAR, RANDOM_LETTERS, Formulas, letters, quantity, subject
+from gpverify.reading.page.nearby import Nearby
+from gpverify.reading.page.outline import Block
+from gpverify.reading.steps.solving import evaluates
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
+
+_EQUALS = ("=", ":=", "=:", "≡")
+_MEMBERS_READ = 200  # of a chain, in search of its last value
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`left` stands for `right`. `name` is its symbol or family, or the letter of its function."""
+
+    name: str
+    left: Span
+    right: Span
+    uses: frozenset[str]
+    block: Block
+    chain: Chain | None  # None for notation that needs no definition
+
+    @property
+    def is_case(self) -> bool:
+        """Whether it only fixes a case, as `t = 0` does."""
+        if self.chain is None:
+            return False
+        is_special = self.chain.link == ":" or english.SPECIAL.search(self.block.sentence)
+        return bool(is_special) or not self.uses
+
+    def serves(self, block: Block, chain: Chain) -> bool:
+        return self.chain is not chain and (block.is_beside(self.block) or not self.is_case)
+
+    @property
+    def is_function(self) -> bool:
+        *_, before, last = (self.left.tokens[0], *self.left.tokens)
+        return last.opener in ("(", "[") and before.sign not in ("^", "_")
+
+    def __str__(self) -> str:
+        if self.chain is None:
+            return f"{self.left.key} in its usual sense"
+        return f"{self.left.key} from line {self.block.locate(self.chain).line}"
+
+
+@dataclass(frozen=True)
+class Tie:
+    """An equation between these names, whether or not it can be used."""
+
+    names: frozenset[str]
+    subject: str | None
+    unreadable: bool
+    block: Block
+    chain: Chain
+
+
+class Equations:
+    def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
+        self._formulas = formulas
+        self.ties: Nearby[Tie] = Nearby()
+        self._symbols: Nearby[Definition] = Nearby()
+        self._functions: Nearby[Definition] = Nearby()
+        self._customs: Nearby[Definition] = Nearby()
+        self._densities: Nearby[Definition] = Nearby()
+        for block in blocks:
+            for chain in block.chains:
+                count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
+                if count and not self._read_reciprocal(block, chain):
+                    self._read_definitions(block, chain, chain.members[: count + 1])
+                    self._read_tie(block, chain, chain.members[count])
+                self._read_means(block, chain)
+                self._read_density(block, chain)
+                if chain.members[0].key == "γ" and "euler" in block.sentence + block.after[:60]:
+                    euler = -OPERATORS["digamma"](1)
+                    self._customs.add("γ", block, _spelt("γ", Symbol("γ"), euler, block, None))
+
+    def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
+        """The different definitions of a name that a chain may rely on, the likeliest first."""
+        near = self._symbols.near(name, block)
+        found = [definition for definition in near if definition.serves(block, chain)]
+        found = found or self._customs.near(name, block)[:1]
+        return _distinct(found, lambda definition: definition.right.key)
+
+    def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[Definition]:
+        """The nearest definition of each function that these members may call."""
+        head = quantity(chain.members[0])
+        found = [
+            definition
+            for letter in sorted(letters(*members))
+            for definition in self._functions.near(letter, block)
+            if definition.serves(block, chain) and quantity(definition.left) != head
+            if definition.block.order <= block.order or definition.block.explains(block)
+            if not (definition.block.is_result and block.part == "proof")
+        ]
+        if any("f_" in member.key for member in members) and not head.startswith("f_"):
+            found += self._densities.near("f", block)
+        return _distinct(found, lambda definition: definition.left.key)[::-1]
+
+    def _read_definitions(self, block: Block, chain: Chain, members: Sequence[Span]) -> None:
+        """A call may be defined anywhere in a chain, a symbol only at its start or by `=:`."""
+        terms = [self._formulas.likeliest(member) for member in members]
+        for position, (left, term) in enumerate(zip(members, terms, strict=True)):
+            name = subject(term)
+            is_symbol = name and (position == 0 or chain.signs[position - 1].op == "=:")
+            is_call = term is None and not chain.conditions and letters(left)
+            if not ((is_symbol or is_call) and definable(left)):
+                continue
+            values = (
+                (right, names(value))
+                for right, value in zip(members, terms, strict=True)
+                if value is not None and name not in names(value)
+                if value.free & {"i", "j"} <= letters(left)
+            )
+            readable = list(islice(values, _MEMBERS_READ))
+            key = name or left.tokens[0].name
+            for right, uses in readable[:1] + readable[1:][-1:]:
+                definition = Definition(key, left, right, uses, block, chain)
+                (self._symbols if name else self._functions).add(key, block, definition)
+
+    def _read_reciprocal(self, block: Block, chain: Chain) -> bool:
+        """`1/v = …` defines v, since a precision is often given in place of a variance."""
+        first, value = map(self._formulas.likeliest, chain.members[:2])
+        match first:
+            case Apply("div", (one, inverse)) if one == ONE and value is not None:
+                name = subject(inverse)
+                if name and names(value) and name not in names(value):
+                    self._symbols.add(name, block, _spelt(name, inverse, 1 / value, block, chain))
+                    return True
+        return False
+
+    def _read_tie(self, block: Block, chain: Chain, end: Span) -> None:
+        first, last = map(self._formulas.likeliest, (chain.members[0], end))
+        if first is None:
+            return
+        name = subject(first)
+        tied = names(first) if last is None else names(first, last)
+        is_identity = last is not None and (names(first) == names(last) or evaluates(first, last))
+        for key in [name] if name else () if is_identity else sorted(tied):
+            self.ties.add(key, block, Tie(tied, name, last is None, block, chain))
+
+    def _read_means(self, block: Block, chain: Chain) -> None:
+        """Where `x_i` is summed from 1 to n, a bar over x stands for the mean of those terms."""
+        terms = [self._formulas.likeliest(m) for m in chain.members if "∑" in m.key]
+        for total in (node for term in terms if term is not None for node in term.walk()):
+            if isinstance(total, Sum) and total.lower == ONE and isinstance(total.upper, Symbol):
+                for part in dict.fromkeys(total.body.walk()):
+                    if isinstance(part, Indexed) and part.indices == (total.var,):
+                        name = part.name + BAR
+                        mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
+                        self._customs.add(
+                            name, block, _spelt(name, Symbol(name), mean, block, None)
+                        )
+
+    def _read_density(self, block: Block, chain: Chain) -> None:
+        """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""
+        if [sign.op for sign in chain.signs] != ["~"]:
+            return
+        name, law = chain.members[0].key, chain.members[1]
+        # Called, the name of the log-normal would read as a logarithm.
+        if name in RANDOM_LETTERS and not law.key.startswith(("ln", "log")):
+            left = span(f"f_{name}({name.lower()})")
+            right = span(law.text.replace("(", f"({name.lower()};", 1))
+            if (density := self._formulas.likeliest(right)) is not None:
+                definition = Definition("f", left, right, names(density), block, None)
+                self._densities.add("f", block, definition)
+
+
+def _spelt(name: str, left: Term, right: Term, block: Block, chain: Chain | None) -> Definition:
+    return Definition(name, span(to_latex(left)), span(to_latex(right)), names(right), block, chain)
+
+
+def _distinct(found: list[Definition], key: Callable[[Definition], str]) -> list[Definition]:
+    first: dict[str, Definition] = {}
+    for definition in found:
+        first.setdefault(key(definition), definition)
+    return list(first.values())

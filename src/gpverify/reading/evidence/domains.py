@@ -1,0 +1,187 @@
+"""The domains that a page gives its symbols without directives."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+
+from gpverify.library.distribution_names import CONVENTIONS
+from gpverify.reading.evidence.matrices import ON_SIMPLEX
+from gpverify.reading.evidence.restrictions import (
+    closure,
+    compatible,
+    counted,
+    ends,
+    for_all,
+    interior,
+    is_bound,
+    is_contradictory,
+    of_kind,
+    points_of_densities,
+)
+from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import split
+from gpverify.reading.latex.readings import parse_conditions, parse_distribution
+from gpverify.reading.latex.scope import names
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, letters
+from gpverify.reading.page.nearby import Nearby
+from gpverify.reading.page.outline import Block
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term
+
+_RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
+
+
+class Basis(IntEnum):
+    """How a condition is known, from the surest way down."""
+
+    STATED = 0
+    LAW = 1
+    HABIT = 2  # what such a symbol usually is
+
+
+@dataclass(frozen=True)
+class _Fact:
+    condition: Condition
+    basis: Basis
+    block: Block
+    local: bool = False  # it names a case, and reaches only the next display
+
+    def reaches(self, display: Block) -> bool:
+        is_later = self.block.order > display.order and self.basis == Basis.STATED
+        return display.is_beside(self.block) or not (self.local or is_later)
+
+
+class Domains:
+    def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
+        self._formulas, self._scope = formulas, formulas.scope
+        self._facts: Nearby[_Fact] = Nearby()
+        self.laws: set[frozenset[str]] = set()  # the parameters of each distribution
+        self.totalled: set[str] = set()  # families whose sum may be fixed, as counts or shares are
+        self._supports: Nearby[tuple[Term, Term]] = Nearby()
+        for block in blocks:
+            for chain in block.chains:
+                for fact in self._read(block, chain):
+                    for name in sorted(names(fact.condition)):
+                        self._facts.add(name, block, fact)
+        self.parameters = frozenset[str]().union(*self.laws)
+
+    def hypotheses(
+        self, block: Block, terms: Sequence[Term], free: Collection[str], given: Sequence[Condition]
+    ) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
+        """`given` with the page's conditions on the `free` names, and the names left to a guess."""
+        kept, stated = list(given), set[str]()
+        # An author who declares some symbols has let the page's distributions settle the rest.
+        firm = Basis.LAW if names(*terms).difference(free, INDEX_LETTERS) else Basis.STATED
+        for fact in self._candidates(block, terms, free, names(*terms, *given)):
+            condition, about = fact.condition, names(fact.condition)
+            is_known = condition in kept or (
+                fact.basis > Basis.STATED and closure(condition) in kept
+            )
+            if is_known or about.isdisjoint(free) or not compatible(condition, kept):
+                continue
+            kept.append(condition)
+            is_range = len(about) == 1 and getattr(condition, "op", "") != "!="
+            if is_range and fact.basis <= firm and fact.block.section == block.section:
+                stated |= about
+        if free and stated.issuperset(free) and is_contradictory(kept):
+            kept, stated = list(given), set()
+        return tuple(kept), tuple(sorted({n.removesuffix(SLOT) for n in set(free) - stated}))
+
+    def _candidates(
+        self, block: Block, terms: Sequence[Term], free: Collection[str], present: frozenset[str]
+    ) -> list[_Fact]:
+        """The conditions that may bear on a step, the surest and nearest first."""
+        near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
+        facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
+        habits = [condition for term in terms for condition in counted(term)]
+        habits += [Symbol(name) > 0 for name in sorted(free) if name[0] == "σ" and SLOT not in name]
+        facts += [_Fact(condition, Basis.HABIT, block) for condition in habits]
+        return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
+
+    def supposed(self, name: str, block: Block, after: int) -> list[Condition]:
+        """What a display's section last supposed of a name, in a block past the order `after`."""
+        facts = [
+            fact
+            for fact in self._facts.near(name, block)
+            if fact.basis == Basis.STATED and fact.reaches(block)
+            if fact.block.section == block.section and fact.block.order > after
+        ]
+        return [fact.condition for fact in facts if fact.block is facts[0].block]
+
+    def supports(self, block: Block) -> dict[str, tuple[Term, Term]]:
+        """The range of each random variable that a display mentions."""
+        near = {name: self._supports.near(name, block) for name in letters(*block.members)}
+        return {name: found[0] for name, found in near.items() if found}
+
+    def _read(self, block: Block, chain: Chain) -> Iterator[_Fact]:
+        ops = [sign.op for sign in chain.signs]
+        if english.TOTALLING.search(block.before + block.after) or (
+            "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
+        ):
+            self.totalled |= {letter + SLOT for letter in letters(*chain.members)}
+        if ops and ops[-1] == "~":
+            yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
+        elif ops and all(op in _RESTRICTING for op in ops):
+            yield from self._restriction(block, chain)
+        for written in chain.conditions:
+            with suppress(Refusal):
+                for found in parse_conditions(written, self._scope):
+                    yield _Fact(found, Basis.STATED, block, local=True)
+        if not block.formula.display and (kind := english.kind_of(block.before, block.after)):
+            basis = Basis.HABIT if kind in ("probability", "scale", "size") else Basis.STATED
+            for term in self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else ():
+                yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
+        for member in chain.members if block.formula.display else ():
+            for variant in self._formulas.parse(member).variants[:1]:
+                for point in points_of_densities(variant.term):
+                    self._supports.add(point.name, block, ends(point, variant.requires))
+                wholes = [c.term for c in variant.requires if isinstance(c, IsInteger)]
+                reals = [c for c in variant.requires if c.children[0] not in wholes]
+                counts = [c for c in variant.requires if c.children[0] in wholes]
+                for condition in (*interior(reals), *counts, *counted(variant.term, True)):
+                    yield _Fact(for_all(condition), Basis.HABIT, block)
+
+    def _restriction(self, block: Block, chain: Chain) -> Iterator[_Fact]:
+        supposed = chain.link in ("where", "with") or english.supposes(block.sentence)
+        is_case = not supposed and bool(english.CASE.search(block.sentence + "$"))
+        if block.formula.display and not supposed:
+            return
+        first, last = chain.members[0], chain.members[-1]
+        with suppress(Refusal):
+            for found in parse_conditions(block.formula.tex[first.start : last.end], self._scope):
+                # Any other inequality may be the very thing that the page sets out to prove.
+                is_premise = not block.formula.display and (supposed or is_case)
+                if is_premise or is_bound(found):
+                    yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
+
+    def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:
+        try:
+            name, arguments = parse_distribution(chain.members[-1], self._scope)
+        except Refusal:  # a law that has no short name still has parameters
+            law_text, last = chain.members[-1], chain.members[-1].tokens[-1:]
+            if last and last[0].opener == "(":
+                self.laws.add(names(*self._formulas.listed(law_text.part(last[0].items))))
+            return
+        meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(arguments)]
+        if "discrete" in block.before and name in ("U", "Unif", "Uniform"):
+            meanings = meanings[1:]
+        self.laws.add(names(*arguments))
+        for meaning in meanings[:1]:
+            law = meaning.build(*arguments)
+            yield from map(for_all, interior(law.conditions))
+            for member in chain.members[:-1]:
+                for term in self._formulas.listed(member.part(split(member.tokens, "|∣")[0])):
+                    for variable in _with_lower_case(term):
+                        self._supports.add(variable.name, block, (law.lower, law.upper))
+                        yield from map(for_all, law.support(variable))
+
+
+def _with_lower_case(term: Term) -> list[Symbol | Indexed]:
+    """A random variable, and the letter for its values."""
+    if isinstance(term, Symbol) and term.name[0] in RANDOM_LETTERS:
+        return [term, Symbol(term.name.lower())]
+    return [term] if isinstance(term, Symbol | Indexed) else []

@@ -1,0 +1,205 @@
+"""Simple conditions on symbols: those that notation implies, and whether they fit together."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+
+from gpverify.reading.latex.grammar.ellipsis import offset
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    ZERO,
+    And,
+    Apply,
+    Compare,
+    Condition,
+    Defined,
+    ForAll,
+    Indexed,
+    IsInteger,
+    Iterated,
+    Named,
+    Node,
+    Number,
+    Symbol,
+    Term,
+)
+
+
+def of_kind(kind: str, term: Term) -> list[Condition]:
+    """What it means to call a symbol positive, a count, a probability and so on."""
+    if kind == "scale":
+        return [atom > 0 for atom in _factors(term)]
+    if not isinstance(term, Symbol | Indexed):
+        return []
+    meanings: dict[str, list[Condition]] = {
+        "binary": [IsInteger(term), term >= 0, term <= 1],
+        "positive_integer": [IsInteger(term), term >= 1],
+        "natural": [IsInteger(term), term >= 0],
+        "size": [IsInteger(term), term >= 0],
+        "integer": [IsInteger(term)],
+        "positive": [term > 0],
+        "nonnegative": [term >= 0],
+        "probability": [term > 0, term < 1],
+        "real": [Defined(term)],
+    }
+    return meanings[kind]
+
+
+def interior(conditions: Sequence[Condition]) -> Iterator[Condition]:
+    """A law's parameter conditions without the degenerate ends, put on single symbols."""
+    for condition in conditions:
+        match condition:
+            case Compare(term, ">" | ">=", bound) if bound == ZERO:
+                yield from (atom > 0 for atom in _factors(term))
+            case Compare(Symbol() | Indexed() as lhs, op, Symbol() | Indexed() | Number() as rhs):
+                yield Compare(lhs, "<" if op == "<=" else ">" if op == ">=" else op, rhs)
+            case IsInteger(Symbol() | Indexed()):
+                yield condition
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    """The symbols of a positive product, which authors take to be positive one by one."""
+    match term:
+        case Symbol() | Indexed():
+            yield term
+        case Apply("mul" | "div" | "sqrt", factors):
+            for factor in factors:
+                yield from _factors(factor)
+        case Apply("pow", (base, _)):
+            yield from _factors(base)
+
+
+def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
+    """That the symbols which count something are whole numbers."""
+    for node in term.walk():
+        counts: Sequence[Term] = ()
+        match node:
+            case Iterated(lower=lower, upper=Symbol() as upper) if upper.name in term.free:
+                yield IsInteger(upper)
+                if lower in (ZERO, ONE):
+                    yield upper >= lower
+            case Iterated(upper=Apply("add") as upper):
+                whole, shift = offset(upper)
+                if isinstance(whole, Symbol) and whole.name in term.free and shift.denominator == 1:
+                    yield IsInteger(whole)
+            case Iterated(upper=Indexed() as upper):
+                yield from (for_all(IsInteger(upper)), for_all(upper >= 1))
+            case Apply("factorial" | "factorial2" | "binomial", arguments) if not bounds_only:
+                counts = arguments[-1:]
+        for count in counts:
+            if isinstance(count, Symbol | Indexed) and (count.free <= term.free or count.children):
+                yield from (for_all(IsInteger(count)), for_all(count >= 0))
+
+
+def points_of_densities(term: Term) -> Iterator[Symbol]:
+    """The free symbols at which named densities are taken."""
+    for node in term.walk():
+        match node:
+            case Named(label, (Symbol(name) as point, _, *_)) if ";" in label and name in term.free:
+                yield point
+
+
+def ends(point: Symbol, conditions: Sequence[Condition]) -> tuple[Term, Term]:
+    """The bounds that these conditions put on a symbol."""
+    bounds = {c.op[0]: c.rhs for c in conditions if isinstance(c, Compare) and c.lhs == point}
+    return bounds.get(">", -OO), bounds.get("<", OO)
+
+
+def for_all(condition: Condition) -> Condition:
+    """A condition on `y_i` as one on the whole family."""
+    members = [node for node in condition.walk() if isinstance(node, Indexed)]
+    indices = [i for member in members for i in member.indices if isinstance(i, Symbol)]
+    free = [index for index in dict.fromkeys(indices) if index.name in condition.free]
+    return reduce(lambda body, index: ForAll(index, body, -OO, OO), free, condition)
+
+
+def closure(condition: Condition) -> Condition:
+    """`x ≥ a` for `x > a`."""
+    match condition:
+        case Compare(lhs, "<" | ">" as op, rhs):
+            return Compare(lhs, "<=" if op == "<" else ">=", rhs)
+        case ForAll(var, body, lower, upper):
+            return ForAll(var, closure(body), lower, upper)
+    return condition
+
+
+def is_bound(condition: Condition) -> bool:
+    """Whether it only compares symbols and numbers, or calls a symbol an integer."""
+    terms = [_node(term) for part in _parts(condition) for term in part.children]
+    return all(isinstance(term, Symbol | float | str) for term in terms)
+
+
+def is_contradictory(conditions: Sequence[Condition]) -> bool:
+    """True only when certain. It is slower than `compatible`, and sees more."""
+    unfolded = [unfold(condition) for condition in conditions]
+    mentions = Counter(name for condition in unfolded for name in condition.free)
+
+    def is_lone_bound(condition: Condition) -> bool:
+        match condition:
+            case Compare(Symbol(name), _, Number()):
+                return mentions[name] == 1
+        return False
+
+    rest = tuple(condition for condition in unfolded if not is_lone_bound(condition))
+    if not rest:
+        return False
+    from gpverify.tactics.prove import contradictory
+
+    return contradictory(rest)
+
+
+def follows(condition: Condition, known: Sequence[Condition]) -> bool:
+    """True only when the condition is certain to hold wherever the known ones do."""
+    if condition in known:
+        return True
+    from gpverify.tactics.prove import contradictory
+
+    return contradictory([unfold(part) for part in (*known, ~condition)])
+
+
+def compatible(new: Condition, known: Sequence[Condition]) -> bool:
+    """Whether the orderings leave each term room: no cycle, and no integer between 0 and 1."""
+    parts = [part for condition in (*known, new) for part in _parts(condition)]
+    below: list[tuple[object, object]] = []
+    for part in parts:
+        if isinstance(part, Compare) and part.op not in ("=", "!="):
+            pair = _node(part.lhs), _node(part.rhs)
+            below.append(pair if part.op in ("<", "<=") else pair[::-1])
+    numbers = sorted({end for pair in below for end in pair if isinstance(end, float)})
+    below += pairwise(numbers)
+    wholes = [_node(part.term) for part in parts if isinstance(part, IsInteger)]
+    strict = {(_node(p.lhs), p.op, _node(p.rhs)) for p in parts if isinstance(p, Compare)}
+    if any({(n, "<", 1.0), (1.0, ">", n)} & strict and (0.0, n) in below for n in wholes):
+        return False
+    while below:
+        uppers = {upper for _, upper in below}
+        rest = [pair for pair in below if pair[0] in uppers]
+        if len(rest) == len(below):
+            return False
+        below = rest
+    return True
+
+
+def _parts(condition: Condition) -> Iterator[Condition]:
+    match condition:
+        case And(parts):
+            for part in parts:
+                yield from _parts(part)
+        case ForAll(body=body):
+            yield from _parts(body)
+        case _:
+            yield condition
+
+
+def _node(term: Node) -> object:
+    match term:
+        case Number(value) if abs(value) < 10**100:
+            return float(value)
+        case Apply("neg", (Number(value),)) if value < 10**100:
+            return -float(value)
+        case Indexed(name):
+            return name
+    return term

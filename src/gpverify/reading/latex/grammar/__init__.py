@@ -1,0 +1,1 @@
+"""From tokens to terms and conditions, one construct a module."""

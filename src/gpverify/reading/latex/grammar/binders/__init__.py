@@ -1,0 +1,1 @@
+"""The constructs that bind a variable: sums, products, integrals, derivatives and limits."""

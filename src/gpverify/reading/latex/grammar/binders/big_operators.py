@@ -1,0 +1,267 @@
+"""Sums and products: their ranges, and how far they reach."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import conditions
+from gpverify.reading.latex.grammar.conditions import Range
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.provisos import either, provided
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, heads, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.substitution import add_all, multiply_all, substitute
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Apply,
+    Indexed,
+    IsInteger,
+    Number,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+_BIG = ("∑", "∏")
+_MAX_MEMBERS = 16  # of a set whose members must be compared in pairs
+
+
+class _Index(NamedTuple):
+    name: str
+    values: tuple[Term, Term] | list[Term]  # the ends of a range, or each value
+    is_set: bool = False  # a value that is listed twice counts once
+
+
+def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
+    below, above, _ = cursor.scripts()
+    below = below or _implied_index(p, cursor, sign)
+    indices, filters = _ranges(p, below, above, sign)
+    bound = {
+        x.name: Bound(True, x.values if isinstance(x.values, tuple) else None) for x in indices
+    }
+    with p.binding(bound):
+        where = conditions.condition(p, filters) if filters else TRUE
+        body = _body(p, cursor, sign, set(bound), enclosed)
+    if sign.text == "∑" and not enclosed:
+        body = _continued(p, cursor, sign, body, bound)
+    for name, values, is_set in reversed(indices):
+        if isinstance(values, tuple):
+            body = (Sum if sign.text == "∑" else Product)(Symbol(name), body, where, *values)
+        elif where != TRUE:
+            raise Refusal(
+                "a list of values with a condition cannot be read", sign.start, Cause.SETS
+            )
+        else:
+            join = add_all if sign.text == "∑" else multiply_all
+            parts = [substitute(body, {name: x}) for x in values]
+            parts = _once_each(p, values, parts, sign) if is_set else parts
+            body = p.measured(join(parts), sign.start)
+        where = TRUE
+    return body
+
+
+def _once_each(p: Parser, values: list[Term], parts: list[Term], sign: Token) -> list[Term]:
+    """The terms or factors for a set such as `{a, b}`, which has one member where a = b."""
+    first = dict(zip(values, parts, strict=True))
+    if all(isinstance(value, Number) and value.value.denominator == 1 for value in first):
+        return list(first.values())
+    if len(first) > _MAX_MEMBERS:
+        raise Refusal(
+            f"this set lists more than {_MAX_MEMBERS} values", sign.start, Cause.TOO_LARGE
+        )
+    members, found = list(first), []
+    for place, (value, part) in enumerate(first.items()):
+        for earlier in members[:place]:
+            part = provided(p, earlier.ne(value), part, ZERO if sign.text == "∑" else ONE)
+        found.append(part)
+    return found
+
+
+def _body(p: Parser, cursor: Cursor, sign: Token, names: set[str], enclosed: bool) -> Term:
+    def restarts(ahead: int) -> bool:
+        script = cursor.peek(ahead + 2)
+        index = (script.items or [script])[0].name if cursor.peek(ahead + 1).sign == "_" else None
+        return cursor.peek(ahead).sign in _BIG and (index is None or index in names)
+
+    factors = p.factors(cursor, restarts)
+    if sign.text == "∑" and not enclosed:
+        return p.fold(factors)  # the same value, whichever constant factors it covers
+    needed = max([1] + [n for n, f in enumerate(factors, 1) if not names.isdisjoint(f.term.free)])
+    breaks = [
+        n for n, f in enumerate(factors) if n >= needed and (f.joint or f.first.sign in ("∑", "∏"))
+    ]
+    closed = factors[needed - 1].first.opener in ("(", "[") and needed == 1
+    likeliest = needed if closed else (*breaks, len(factors))[0]
+    return p.reach(cursor, factors, sign, likeliest, [len(factors), *breaks, needed])
+
+
+def _continued(p: Parser, cursor: Cursor, sign: Token, body: Term, bound: dict[str, Bound]) -> Term:
+    """In `∑ x_i - y_i` the second term would otherwise be left with a free index."""
+    terms = [body]
+    loose = {name for name in bound if name not in p.bound and not p.table.is_value(name)}
+    while cursor.peek().sign in ("+", "-"):
+        ahead = [list(descend(t)) for t in split(cursor.tokens[cursor.at : cursor.at + 60], "+-")]
+        plain_terms = takewhile(lambda tokens: not has(tokens, "∑∏∫"), ahead)
+        if not any(token.name in loose for tokens in plain_terms for token in tokens):
+            break
+        likely = loose <= INDEX_LETTERS
+        notes = ["", f"∑ covers {'only one term' if likely else 'the next term too'}"]
+        if bool(p.choose(p.place(sign, "terms"), notes)) == likely:
+            break
+        with p.binding(bound):
+            terms.append(p.signed(cursor, p.product))
+    return add_all(terms)
+
+
+def _implied_index(p: Parser, cursor: Cursor, sign: Token) -> Tokens:
+    """The index of a bare `∑`: the first free one in a subscript after it."""
+    ahead = split(cursor.tokens[cursor.at : cursor.at + 40], "+-")[0]
+    for head, _ in heads(ahead):
+        for token in descend(head.below):
+            if token.name in ("i", "j") and token.name not in p.bound:
+                return [token]
+    raise Refusal(f"this {sign.text} has no index", sign.start, Cause.UNBOUNDED)
+
+
+def _name(tokens: Tokens, sign: Token) -> str:
+    head = only_head(tokens)
+    if head is None:
+        raise Refusal(f"the range of this {sign.text} cannot be read", sign.start, Cause.SETS)
+    return head.name
+
+
+def _ranges(p: Parser, below: Tokens, above: Tokens, sign: Token) -> tuple[list[_Index], Tokens]:
+    """The indices, outermost first, and the tokens of any further condition."""
+    cut = next((n for n, t in enumerate(below) if t.sign in (":", "∣", "|", ";")), len(below))
+    spec, filters = below[:cut], below[cut + 1 :]
+    relation = next((n for n, token in enumerate(spec) if token.sign in v.RELATIONS), len(spec))
+    comma = next((n for n, t in enumerate(spec) if n > relation and t.sign == ","), len(spec))
+    if has(spec[comma:], v.RELATIONS):
+        spec, filters = spec[:comma], below[comma + 1 :]
+    signs = [token.text for token in spec if token.sign in v.RELATIONS]
+    sides = split(spec, v.RELATIONS)
+    if signs not in ([], ["="], ["∈"]):
+        return _inequalities(p, spec, above, filters, sign)
+    names = [_name(part, sign) for part in split(sides[0], ",")]
+    if not signs:
+        return [_Index(name, _usual_range(p, name, above, sign)) for name in names], filters
+    values: Range | list[Term]
+    if signs == ["="] and above:
+        values = Range(True, p.whole(sides[1], sign.end), p.whole(above))
+    elif signs == ["="] and has(sides[1], ","):
+        values = conditions.items(p, sides[1], sign)
+    elif signs == ["="] or above:
+        raise Refusal(f"this {sign.text} has no upper bound", sign.start, Cause.UNBOUNDED)
+    elif len(sides[1]) == 1 and sides[1][0].opener == r"\{":
+        values = conditions.items(p, sides[1][0].items, sign)
+    elif len(names) == 1 and names[0] in p.table.supports and is_sample_space(sides[1]):
+        values = Range(True, *p.table.supports[names[0]])
+    else:
+        values = conditions.known_set(p, sides[1], sign)
+    if isinstance(values, list):
+        return [_Index(name, values, signs == ["∈"]) for name in names], filters
+    if not values.whole:
+        raise Refusal(f"this {sign.text} is not over integers", sign.start, Cause.SETS)
+    return [_Index(name, (values.lower, values.upper)) for name in names], filters
+
+
+def is_sample_space(tokens: Tokens) -> bool:
+    """Whether this is a name such as `𝒳` or `Θ`, for all the values that a variable takes."""
+    head = only_head(tokens)
+    return head is not None and head.base not in "ℝℕℤ" and not head.base.isascii()
+
+
+def _usual_range(p: Parser, name: str, above: Tokens, sign: Token) -> tuple[Term, Term]:
+    """The range of an index that this operator does not state."""
+    usage = p.table.usage
+    if name in usage.ranges:
+        lower, upper = usage.ranges[name]
+        if not any(token.name == name for token in descend([*lower, *upper])):
+            return p.whole(lower), p.whole(above or upper)
+    if above:
+        return ONE, p.whole(above)
+    if name in p.table.supports:
+        return p.table.supports[name]
+    message = f"the range of {name} is not stated"
+    if name not in INDEX_LETTERS:
+        raise Refusal(message, sign.start, Cause.UNBOUNDED)
+    uppers = {plain(upper): upper for lower, upper in usage.ranges.values() if plain(lower) == "1"}
+    if len(uppers) == 1 and name not in uppers:
+        return ONE, p.whole(next(iter(uppers.values())))
+    if uppers or not p.table.is_value("n"):
+        p.suspect(Refusal(f"{message}, and was taken as 1 to n", sign.start, Cause.UNBOUNDED))
+    return ONE, p.whole([sign._replace(kind="name", text="n")])
+
+
+def _inequalities(
+    p: Parser, spec: Tokens, above: Tokens, filters: Tokens, sign: Token
+) -> tuple[list[_Index], Tokens]:
+    """Ranges such as `k ≥ 0`, `1 ≤ i < j ≤ n` and `j ≠ i`."""
+    signs = [token.text for token in spec if token.sign in v.RELATIONS]
+    sides = split(spec, v.RELATIONS)
+    if len(signs) > 1 and set(signs) <= {"<", "≤"} and not above:
+        lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
+        lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
+        upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
+        upper = upper - 1 if signs[-1] == "<" and upper != OO else upper
+        indices = []
+        for relation, side in zip(signs, sides[1:-1], strict=False):
+            lower = _next(lower) if relation == "<" else lower
+            names = [_name(part, sign) for part in split(side, ",")]
+            indices += [_Index(name, (lower, upper)) for name in names]
+            lower = Symbol(names[-1])
+        return indices, filters
+    name, other = _name(sides[0], sign), only_head(sides[-1])
+    pair = other is not None and other.name in INDEX_LETTERS and name in INDEX_LETTERS
+    if signs in (["≥"], [">"]) and not pair:
+        lower = _whole(p, p.whole(sides[1], sign.end), "floor" if signs == [">"] else "ceil")
+        upper = p.whole(above) if above else OO
+        return [_Index(name, (_next(lower) if signs == [">"] else lower, upper))], filters
+    names = [name]
+    if pair and other and name in p.bound:
+        names = [other.name]
+    elif pair and other and other.name not in p.bound and not p.table.is_value(other.name):
+        single = signs == ["≠"] and name > other.name  # j ≠ i is usually over j alone
+        notes = ["", f"{sign.text} is over {'both indices' if single else name + ' alone'}"]
+        names += [other.name] if bool(p.choose(p.place(sign, "pair"), notes)) == single else []
+    joint = [sign._replace(text="∧")] if filters else []
+    ends = _usual_range(p, names[0], above, sign)
+    return [_Index(name, ends) for name in names], [*spec, *joint, *filters]
+
+
+def _whole(p: Parser, end: Term, rounding: str) -> Term:
+    """An end of a range such as `0 ≤ k < t`, rounded unless it is an integer."""
+    atoms = [x for x in end.walk() if isinstance(x, Symbol | Indexed)]
+    is_polynomial = all(
+        x in atoms
+        or (isinstance(x, Number) and x.value.denominator == 1)
+        or (isinstance(x, Apply) and x.op in ("add", "mul", "neg", "oo"))
+        for x in end.walk()
+    )
+    counting = {Symbol(name) for name, bound in p.bound.items() if bound.ends and bound.counts}
+    unknown = [atom for atom in atoms if atom not in counting]
+    if is_polynomial and not unknown:
+        return end
+    for atom in unknown if is_polynomial else ():
+        if atom.name[0].lower() in INDEX_LETTERS | {"n", "m"}:  # letters that usually count
+            p.require(IsInteger(atom))
+    return either(IsInteger(end), end, OPERATORS[rounding](end))
+
+
+def _next(term: Term) -> Term:
+    if term == -OO:
+        return term
+    return Number(term.value + 1) if isinstance(term, Number) else term + 1

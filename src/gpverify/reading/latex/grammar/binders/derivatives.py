@@ -1,0 +1,169 @@
+"""Derivatives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import calls
+from gpverify.reading.latex.grammar.binders.integrals import check_separate
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.provisos import by_sign
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain
+from gpverify.syntax.names import ACCENTS, name_to_latex
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.substitution import fresh, substitute
+from gpverify.syntax.terms import (
+    Apply,
+    Derivative,
+    Indexed,
+    Named,
+    Node,
+    Number,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+
+def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens) -> Term | None:
+    """The derivative that a fraction is, if it is one."""
+    mark = top[0]
+    if mark.text not in ("d", "∂") or bottom[0].text != mark.text or len(bottom) < 2:
+        return None
+    if mark.text == "d" and not mark.upright:
+        numbers = has(bottom, "+-") or bottom[1].kind != "name" or (top[1:2] and top[1].sign == "_")
+        if numbers or "d" in p.bound or (p.table.is_value("d") and len(top) > 1):
+            return None
+    numerator = Cursor(top[1:])
+    order = plain(numerator.argument()) if numerator.skip("^") else "1"
+    variables = _variables(bottom, mark, order, at)
+    operand: Tokens = numerator.tokens[numerator.at :]
+    operand = _with_arguments(p, operand)
+    points = {head.name: _point(head, operand) for head, _ in variables}
+    operand = _renamed(operand, {point: name for name, point in points.items()})
+    with p.binding(dict.fromkeys(points, Bound())):
+        if operand:
+            body = p.whole(operand)
+        else:
+            negative = cursor.skip("-")
+            factors = p.factors(cursor)
+            closed = factors[0].first.opener in ("(", "[")
+            breaks = [n for n, factor in enumerate(factors) if factor.joint in v.TIMES]
+            everything = len(factors)
+            constant = all(points.keys().isdisjoint(f.term.free) for f in factors[1:])
+            options = [everything] if constant else [everything, *breaks, *([1] if closed else [])]
+            likeliest = options[-1] if closed else everything
+            body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
+            body = -body if negative else body
+    values: dict[str, Term] = {}
+    for head, squared in reversed(variables):
+        name = head.name
+        unknown = sorted(n for n in body.free if n not in p.bound and not p.table.is_value(n))
+        if name not in body.free and (unknown or isinstance(body, Symbol | Indexed)):
+            message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
+            raise Refusal(message, at.start, Cause.MISSING)
+        if name not in body.free and isinstance(body, Named) and body.args:
+            message = f"this may be the derivative at a point: write it with a prime, or at {name}"
+            p.suspect(Refusal(message, at.start, Cause.AMBIGUOUS))
+        check_separate(p, head, body)
+        token = head.token._replace(text=points[name]) if points[name] != name else head.token
+        values[name] = calls.value(p, replace(head, token=token, power=()))
+        if squared:
+            p.require(values[name] > 0)
+    body = _differentiated(p, body, [(head.name, squared) for head, squared in variables], {})
+    # The point is put in last: before the outer derivatives, it would leave them a constant.
+    return substitute(body, values)
+
+
+def _differentiated(
+    p: Parser, body: Term, variables: list[tuple[str, bool]], positive: dict[str, bool]
+) -> Term:
+    """The derivative by each variable or its square. σ is √(σ²) if `positive`, else -√(σ²)."""
+    result = body
+    for name, squared in reversed(variables):
+        variable = Symbol(name)
+        if not squared:
+            result = Derivative(variable, result, variable)
+            continue
+        square = fresh("v", result.free | {name})
+        root = sqrt(square) if positive.get(name, True) else -sqrt(square)
+        even = cast(Term, _squared_out(substitute(result, {name: root}), root, square))
+        if name not in positive and root in even.walk():
+            signs = [{**positive, name: sign} for sign in (True, False)]
+            above, below = [_differentiated(p, body, variables, known) for known in signs]
+            return by_sign(p, [variable], above, below)
+        result = Derivative(square, even, variable**2)
+    return result
+
+
+def _squared_out(node: Node, root: Term, square: Term) -> Node:
+    """With `square` for the square of its `root`, in each even power."""
+    match node:
+        case Apply("pow", (base, Number(power))) if base == root and power % 2 == 0:
+            return square if power == 2 else square ** Number(power / 2)
+    parts = [_squared_out(child, root, square) for child in node.children]
+    return node.with_children(parts) if parts else node
+
+
+def _with_arguments(p: Parser, operand: Tokens) -> Tokens:
+    """In a derivative, the bare name of a function `ℓ(β)` stands for that call."""
+    head = only_head(operand) if operand else None
+    functions = p.table.functions(head.name) if head and not p.table.is_value(head.name) else []
+    if not functions:
+        return operand
+    left = functions[-1].left
+    joints = [*(left.separators or ""), ""]
+    inside = "".join(name_to_latex(a) + b for a, b in zip(left.texts, joints, strict=True))
+    (group,) = span(f"({inside})").tokens
+    return [*operand, group._replace(start=operand[-1].end, end=operand[-1].end)]
+
+
+def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple[Head, bool]]:
+    """The variable of each differentiation, and whether it is by that variable's square."""
+    cursor = Cursor(bottom)
+    found: list[tuple[Head, bool]] = []
+    wrong = Refusal("this derivative cannot be read", at.start)
+    while not cursor.done:
+        if cursor.take().text != mark.text or not order.isdigit() or len(order) > 1:
+            raise wrong
+        if cursor.peek().opener == "(":
+            head = Cursor(inside := cursor.take().items).head()
+            squared, times = plain(head.power) == "2", plain(cursor.scripts().above)
+            if not squared or has(inside, v.ARITHMETIC):
+                raise wrong
+        else:
+            head = cursor.head()
+            squared = order == "1" and plain(head.power) == "2"
+            times = "" if squared else plain(head.power)
+        indexed = any(token.name in ("i", "j", "k") for token in descend(head.below))
+        if indexed or len(times) > 1 or not (times or "1").isdigit():
+            raise wrong
+        found += [(head, squared)] * int(times or 1)
+    if len(found) != int(order):
+        raise wrong
+    return found
+
+
+def _point(variable: Head, operand: Tokens) -> str:
+    """Where the derivative is taken: `dL(λ̂)/dλ` is the derivative at λ̂."""
+    names = {head.name for head, _ in heads(operand)}
+    estimate = variable.base + ACCENTS["hat"]
+    called = len(operand) > 1 and operand[-1].opener == "(" and only_head(operand[:-1])
+    if called and not variable.below and estimate in names and variable.name not in names:
+        return estimate
+    return variable.name
+
+
+def _renamed(tokens: Tokens, names: dict[str, str]) -> Tokens:
+    return [
+        t._replace(text=names.get(t.name, t.text), items=tuple(_renamed(t.items, names)))
+        for t in tokens
+    ]

@@ -1,0 +1,323 @@
+"""Integrals, and evaluation at the ends of a range."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import calls, conditions
+from gpverify.reading.latex.grammar.binders import big_operators
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.provisos import by_sign
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, unbraced
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.substitution import families, multiply_all, substitute, unfold
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    Derivative,
+    Integral,
+    Limit,
+    Named,
+    Number,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+Side = Literal["both", "above", "below"]
+INFINITE = (OO, -OO)
+_EVALUATION = r"\left[#1\right]_{#2}^{#3}"
+
+
+class End(NamedTuple):
+    """A bound. An infinite one is `value` only where the product of its `scales` is positive."""
+
+    value: Term
+    scales: tuple[Term, ...] = ()
+
+
+def between(p: Parser, ends: Sequence[End], build: Callable[..., Term]) -> Term:
+    """What `build` makes of the values of these ends, whichever sign their scales have."""
+    scales = next((end.scales for end in ends if end.scales), None)
+    if scales is None:
+        return build(*[end.value for end in ends])
+    kept = [End(end.value) if end.scales == scales else end for end in ends]
+    flipped = [End(-OO if x.value == OO else OO) if x.scales == scales else x for x in ends]
+    return by_sign(p, scales, between(p, kept, build), between(p, flipped, build))
+
+
+def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
+    below, above, _ = cursor.scripts()
+    tokens, measure = _integrand(p, cursor, sign)
+    head = only_head(measure)
+    sides = split(below, "=")
+    outside = [*sides[-1], *above]
+    inner = None if head else p.whole(measure)
+    if head:
+        name = head.name
+    else:
+        assert inner is not None
+        name = plain(sides[0]) if len(sides) == 2 else _variable(p, inner.free, outside, sign)
+    ends = _ends(p, name, sides[-1], above, sign)
+    variable = Symbol(name)
+    with p.binding({name: Bound(False, (ends[0].value, ends[1].value))}):
+        if not tokens and cursor.peek().kind != "sign":
+            body = p.product(cursor)  # ∫ dx f(x)
+        else:
+            body = p.whole(tokens) if tokens else ONE
+        inner = None if head else p.whole(measure)
+    if head:
+        check_separate(p, head, body)
+    return between(p, ends, lambda *values: _against(p, variable, body, inner, values, sign))
+
+
+def _against(
+    p: Parser, variable: Symbol, body: Term, inner: Term | None, ends: Sequence[Term], sign: Token
+) -> Term:
+    """The integral of `body` against `d(inner)`, or against the variable itself."""
+    name = variable.name
+    if inner is None:
+        return Integral(variable, body, *ends)
+    body = multiply_all([body, Derivative(variable, inner, variable)])
+    if inner == variable**2 and -OO not in ends and ends != (ZERO, OO):
+        if p.choose(p.place(sign), ["", f"the bounds are those of {name}"]):
+            return Integral(variable, body, *ends)
+        return Integral(variable, body, *[x if x in (ZERO, OO) else sqrt(x) for x in ends])
+    notes = ["", f"the bounds are those of {inner}, not of {name}"]
+    finite = any(end not in INFINITE for end in ends)
+    if finite and _is_linear(inner, name) and p.choose(p.place(sign), notes):
+        at_zero, at_one = (substitute(inner, {name: x}) for x in (ZERO, ONE))
+        lower, upper = (x if x in INFINITE else (x - at_zero) / (at_one - at_zero) for x in ends)
+        return Integral(variable, body, lower, upper)
+    return Integral(variable, body, *ends)
+
+
+def check_separate(p: Parser, variable: Head, body: Term) -> None:
+    """Refuse a variable such as `x_1` where the body may also reach it as some `x_i`."""
+    found = calls.member(p, variable)
+    if found and found[0] in families(body):
+        message = f"{variable.name} varies here, but so may other members of its family"
+        raise Refusal(message, variable.token.start)
+
+
+def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> list[End]:
+    support = p.table.supports.get(name)
+    if below and above:
+        ends = [bound(p, below), bound(p, above)]
+    elif support and not above and (not below or big_operators.is_sample_space(below)):
+        return [*map(End, support)]
+    elif not below or (only_head(below) and plain(below)[0] != "ℝ"):
+        raise Refusal(f"the integral over {name} has no bounds", sign.start, Cause.UNBOUNDED)
+    else:
+        region = conditions.known_set(p, below, sign)
+        if region.whole:
+            raise Refusal("an integral over integers cannot be read", sign.start, Cause.SETS)
+        ends = [End(region.lower), End(region.upper)]
+    notes = ["", f"{name} ranges over its support"]
+    whole_line = ends == [End(-OO), End(OO)] and support != (-OO, OO)
+    if support and whole_line and p.choose(("support", name), notes):
+        return [*map(End, support)]
+    return ends
+
+
+def bound(p: Parser, tokens: Tokens) -> End:
+    """A bound. One that is calculated from ∞, such as `(-∞-μ)/σ`, is an infinity."""
+    term = p.whole(tokens)
+    if not _holds_infinity(term):
+        return End(term)
+    scales: list[Term] = []
+    direction = _direction(term, scales)
+    if not direction:
+        raise Refusal("this bound calculates with ∞", tokens[0].start)
+    return End(OO if direction > 0 else -OO, tuple(scales))
+
+
+def _holds_infinity(term: Term) -> bool:
+    return term == OO or (isinstance(term, Apply) and any(map(_holds_infinity, term.args)))
+
+
+def _direction(term: Term, scales: list[Term]) -> int:
+    """1 or -1 for a term that is that infinity, else 0. Factors of unknown sign go to `scales`."""
+    if term == OO:
+        return 1
+    infinite = [x for x in term.args if _holds_infinity(x)] if isinstance(term, Apply) else []
+    if not isinstance(term, Apply) or len(infinite) != 1:
+        return 0
+    direction = _direction(infinite[0], scales)
+    if term.op in ("add", "neg"):
+        return -direction if term.op == "neg" else direction
+    if term.op == "mul" or (term.op == "div" and term.args[0] == infinite[0]):
+        factors = [x for x in term.args if x != infinite[0]]
+        if any(part == ZERO or is_negation(part) for x in factors for part in x.walk()):
+            return 0
+        scales += [x for x in factors if not isinstance(x, Number)]
+        return direction
+    return 1 if term.op in ("sqrt", "log", "exp") and direction > 0 and not scales else 0
+
+
+def is_negation(node: object) -> bool:
+    return isinstance(node, Apply) and node.op == "neg"
+
+
+def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
+    """Consume up to this integral's differential. Give the integrand and what follows the `d`."""
+    start, inner = cursor.at, 0
+    while not cursor.done:
+        at, token = cursor.at, cursor.peek()
+        if token.sign == "∫":
+            inner += 1
+        elif token.sign in ("_", "^"):
+            cursor.at += 1
+        elif (measure := _differential(p, cursor)) is not None:
+            if not inner:
+                return cursor.tokens[start:at], measure
+            inner -= 1
+            continue
+        elif token.sign == r"\frac" and not inner:
+            top = Cursor(unbraced(cursor.peek(1)))
+            while not top.done:
+                before = top.tokens[: top.at]
+                if not has(before, "+-∫") and (measure := _differential(p, top)) and top.done:
+                    bottom = unbraced(cursor.peek(2))
+                    if bottom and bottom[0].name != "d":
+                        rest = before or [token._replace(kind="digit", text="1")]
+                        numerator = cursor.peek(1)._replace(items=tuple(rest))
+                        cursor.at += 3
+                        whole = [*cursor.tokens[start : at + 1], numerator, cursor.peek(-1)]
+                        return whole, measure
+                top.at += 1
+        cursor.at += 1
+    raise Refusal("this integral has no differential", sign.start, Cause.UNBOUNDED)
+
+
+def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
+    """Consume `dx` or `d(…)`, if that stands here, and give what follows the `d`."""
+    start, letter, operand = cursor.at, cursor.peek(), cursor.peek(1)
+    if letter.name != "d" or (operand.name == "d" and cursor.peek(2).name):
+        return None
+    certain = letter.upright or not ("d" in p.bound or p.table.is_value("d"))
+    ahead = split(cursor.tokens[start : start + 200], "∫")[0]
+    if not letter.upright and any(token.name == "d" and token.upright for token in ahead):
+        return None
+    cursor.at += 1
+    if operand.opener in ("(", "[") and certain:
+        return cursor.take().items
+    if operand.name and operand.name not in v.WORDS:
+        head = cursor.head()
+        after = cursor.peek()
+        if after.opener == "(" and certain and (head.base.isupper() or head.base in "μν"):
+            message = "an integral against a measure cannot be read"
+            raise Refusal(message, letter.start, Cause.ABSTRACT)
+        if certain or after.kind == "sign" or after.name == "d":
+            return cursor.tokens[start + 1 : cursor.at]
+    cursor.at = start
+    return None
+
+
+def _variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str:
+    """Which symbol of an antiderivative or of `d(…)` is the variable."""
+    names = sorted(free)
+    in_bounds = {head.name for head, _ in heads(outside)}
+    seen = [name for name in reversed(p.table.usage.variables) if name in names]
+    apart = [name for name in names if name not in in_bounds and name not in p.bound]
+    undeclared = [name for name in apart if not p.table.is_value(name)]
+    usual = [name for name in undeclared or apart or names if name in set("xyztuvw")]
+    options = [name for name in seen if name in apart][:1] or usual or undeclared or seen or apart
+    options = options or names
+    if not options:
+        raise Refusal("there is no variable here", at.start)
+    if seen and seen[0] not in options:
+        options = [*options, seen[0]]
+    notes = [f"the variable is {name}" if len(options) > 1 else "" for name in options]
+    return options[p.choose(p.place(at, "variable"), notes)]
+
+
+def _is_linear(term: Term, name: str) -> bool:
+    if name not in term.free or isinstance(term, Symbol):
+        return True
+    if not isinstance(term, Apply):
+        return False
+    varying = [arg for arg in term.args if name in arg.free]
+    scaled = term.op == "mul" or (term.op == "div" and name not in term.args[1].free)
+    linear = term.op in ("add", "neg") or (scaled and len(varying) == 1)
+    return linear and all(_is_linear(arg, name) for arg in varying)
+
+
+def evaluated(cursor: Cursor, group: Token) -> bool:
+    """Whether the scripts after a bracket are the ends at which it is evaluated."""
+    first, second = cursor.peek().sign, cursor.peek(2).sign
+    return group.opener in ("[", "(", ".", r"\{") and "_" in (first, first == "^" and second)
+
+
+def evaluation(p: Parser, cursor: Cursor, group: Token) -> Term:
+    return _evaluate(p, cursor, group, lambda: p.whole(group.items, group.end))
+
+
+def evaluation_bar(p: Parser, cursor: Cursor, terms: list[Term | Token], starts: list[int]) -> None:
+    """Apply the `|_a^b` that stands here to the last of `terms`, or to all of them."""
+    stop, bar = cursor.at, cursor.take()
+    first = len(terms) - 1
+    while first and not _is_evaluation(terms[first - 1]):
+        first -= 1
+    if first < len(terms) - 1 and p.choose(p.place(bar), ["", "the bar covers one term"]):
+        first = len(terms) - 1
+    tokens = cursor.tokens[starts[first] : stop]
+    terms[first:] = [_evaluate(p, cursor, bar, lambda: p.whole(tokens))]
+    del starts[first + 1 :]
+
+
+def _is_evaluation(term: Term | Token) -> bool:
+    parts = term.walk() if isinstance(term, Term) else ()
+    return any(isinstance(part, Named) and part.label == _EVALUATION for part in parts)
+
+
+def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) -> Term:
+    below, above, _ = cursor.scripts()
+    lows, highs = split(below, "="), split(above, "=")
+    named = only_head(lows[0]) if len(lows) == 2 else None
+    if not below or not (named or above):
+        raise Refusal(
+            "a bracket with a subscript is an entry of a matrix", at.start, Cause.MATRICES
+        )
+    name = named.name if named else _variable(p, read().free, [*below, *above], at)
+    with p.binding({name: Bound()}):
+        body = read()
+
+    def value(lower: Term) -> Term:
+        if isinstance(body, Derivative) and body.at == body.var == Symbol(name):
+            return Derivative(body.var, body.body, lower)
+        return substitute(body, {name: lower})
+
+    def difference(lower: Term, upper: Term) -> Term:
+        change = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
+        return Named(_EVALUATION, (body, lower, upper), change)
+
+    if not above:
+        return between(p, [bound(p, lows[-1])], value)
+    return between(p, [bound(p, lows[-1]), bound(p, highs[-1])], difference)
+
+
+def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:
+    """An antiderivative at one end: its limit there, if the end is infinite or may be singular."""
+    if end in INFINITE:
+        return Limit(Symbol(name), body, end)
+    singular = any(
+        isinstance(node, Apply)
+        and node.op in ("log", "logb", "div", "pow", "tan", "atanh")
+        and name in node.args[node.op == "div"].free
+        and not (node.op == "pow" and isinstance(node.args[1], Number))
+        for node in unfold(body).walk()
+    )
+    notes = ["", f"the value at {end} is a limit"]
+    if singular and p.choose(p.place(at, side), notes):
+        return Limit(Symbol(name), body, end, side)
+    return substitute(body, {name: end})

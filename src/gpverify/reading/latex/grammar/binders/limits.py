@@ -1,0 +1,178 @@
+"""Limits: how far they reach, from which side they are taken, and over which numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gpverify.reading.latex.grammar.binders.integrals import (
+    INFINITE,
+    Side,
+    between,
+    bound,
+    is_negation,
+)
+from gpverify.reading.latex.grammar.conditions import every
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.provisos import either
+from gpverify.reading.latex.lexing.cursor import Cursor, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import descend, has, split
+from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.substitution import add_all, substitute, unfold
+from gpverify.syntax.terms import (
+    OO,
+    ZERO,
+    Apply,
+    Binder,
+    Indexed,
+    IsInteger,
+    Iterated,
+    Limit,
+    Node,
+    Number,
+    Piecewise,
+    Symbol,
+    Term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+
+_COUNTING = frozenset("ijkmnN")
+# The only side on which a term is defined, unless the exponent beside it is an integer.
+_Barrier = tuple[Side, Term | None]
+
+
+def limit(p: Parser, cursor: Cursor) -> Term:
+    word = cursor.take()
+    below = cursor.scripts().below
+    sides = split(below, "→↓↑")
+    head = only_head(sides[0])
+    if head is None or len(sides) != 2 or not sides[1]:
+        raise Refusal("a limit needs its variable and where that tends", word.start)
+    name, target = head.name, sides[1]
+    side: Side = "above" if has(below, "↓") else "below" if has(below, "↑") else "both"
+    if len(target) > 1 and target[-1].sign in ("+", "-"):
+        side = "above" if target[-1].sign == "+" else "below"
+        target = target[:-2] if target[-2].sign in ("^", "_") else target[:-1]
+    end, outer = bound(p, target), p.bound
+    counts = end.value == OO and name in _COUNTING
+    with p.binding({name: Bound(counts=counts)}):
+        terms = [p.signed(cursor, p.product)]
+        while cursor.peek().sign in ("+", "-") and _still_varies(cursor, name):
+            free = name in outer or p.table.is_value(name)  # it has a meaning outside too
+            notes = ["", f"the limit covers {'the next term too' if free else 'only one term'}"]
+            if bool(p.choose(p.place(word), notes)) != free:
+                break
+            terms.append(p.signed(cursor, p.product))
+    body, variable = add_all(terms), Symbol(name)
+    # A declared variable keeps its domain, unless the body has no value between the integers.
+    if counts and (name not in p.table.declared or _needs_integers(body, name)):
+        body = as_sequence(body, variable)
+
+    def towards(to: Term) -> Term:
+        if side != "both" or to in INFINITE:
+            return Limit(variable, body, to, side)
+        return _where_defined(p, Limit(variable, body, to))
+
+    return between(p, [end], towards)
+
+
+def _still_varies(cursor: Cursor, name: str) -> bool:
+    """Whether the variable of a limit occurs again before the next limit."""
+    for token in descend(cursor.tokens[cursor.at : cursor.at + 200]):
+        if token.name in (name, "lim"):
+            return token.name == name
+    return False
+
+
+def as_sequence(body: Term, variable: Symbol) -> Term:
+    """The body at the integer below the variable, if its limit may differ along the integers."""
+    whole = OPERATORS["floor"](variable)
+    parts = list(unfold(body).walk())
+    if parts.count(variable) == parts.count(whole):
+        return body
+    if _needs_integers(body, variable.name) or any(_may_wave(x, variable.name) for x in parts):
+        return substitute(body, {variable.name: whole})
+    return body
+
+
+def _may_wave(node: Node, name: str) -> bool:
+    match node:
+        case Iterated() | Apply("sin" | "cos" | "tan" | "floor" | "ceil" | "binomial"):
+            return name in node.free
+        case Apply("pow", (base, exponent)):
+            return name in exponent.free - base.free and bool(base.free)
+    return False
+
+
+def _needs_integers(body: Term, name: str) -> bool:
+    """Whether the body is undefined between the integers, as `y_n` and `(-1)^n` are."""
+    for node in unfold(body).walk():
+        counts: Sequence[Term] = ()
+        match node:
+            case Iterated(lower=lower, upper=upper):
+                counts = lower, upper
+            case Indexed(indices=counts) | Apply("factorial2", counts):
+                pass
+            case Apply("pow", (base, exponent)) if is_negation(base):
+                counts = (exponent,)
+        if any(_is_unrounded(count, name) for count in counts):
+            return True
+    return False
+
+
+def _is_unrounded(node: Node, name: str) -> bool:
+    if isinstance(node, Piecewise) or (isinstance(node, Apply) and node.op in ("floor", "ceil")):
+        return False
+    return node == Symbol(name) or any(_is_unrounded(child, name) for child in node.children)
+
+
+def _where_defined(p: Parser, both: Limit) -> Term:
+    """The limit from one side, if a logarithm, root or power leaves the other side undefined."""
+    variable, end = both.var, both.to
+    sides: dict[Term, Side] = {variable - end: "above", end - variable: "below"}
+    if end == ZERO:
+        sides |= {variable: "above", -variable: "below"}
+    found = _barriers(unfold(both.body), variable, sides)
+    if len({side for side, _ in found}) != 1:
+        return both
+    one = Limit(variable, both.body, end, found[0][0])
+    exponents = [exponent for _, exponent in found if exponent is not None]
+    if len(exponents) < len(found):
+        return one
+    # x^a has values at x < 0 only for an integer a, which a guessed domain need not include.
+    if any(x.free - p.table.declared - _COUNTING - set(p.bound) for x in exponents):
+        return one
+    if all(x.free and x.free <= _COUNTING - p.table.declared for x in exponents):
+        return both
+    return either(every(map(IsInteger, dict.fromkeys(exponents))), both, one)
+
+
+def _barriers(node: Node, variable: Symbol, sides: dict[Term, Side]) -> list[_Barrier]:
+    if isinstance(node, Binder) and node.var == variable:
+        return []
+    if isinstance(node, Piecewise):  # one case may cover the side that another does not
+        cases = [_barriers(value, variable, sides) for value in node.values]
+        return [barrier for barrier in cases[0] if all(barrier in other for other in cases)]
+    found = [x for child in node.children for x in _barriers(child, variable, sides)]
+    if not (isinstance(node, Apply) and node.op in ("log", "logb", "sqrt", "pow")):
+        return found
+    argument = node.args[0]
+    match argument:
+        case Apply("div", (top, Number() | Apply("pi"))):
+            argument = top
+    if (side := sides.get(argument)) is None:
+        return found
+    if node.op != "pow" or variable.name in node.args[1].free:
+        return [*found, (side, None)]
+    match node.args[1]:
+        case Number(power) | Apply("neg", (Number(power),)):
+            pass
+        case Apply("div", (Number(above) | Apply("neg", (Number(above),)), Number(below))) if below:
+            power = above / below
+        case exponent:
+            return [*found, (side, exponent)]
+    return found if power.denominator % 2 else [*found, (side, None)]

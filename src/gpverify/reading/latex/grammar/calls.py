@@ -1,0 +1,324 @@
+"""What a name stands for: a bound or free symbol, a member of a family, a definition or a call."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import functions
+from gpverify.reading.latex.grammar.definitions import DENSITIES, accepts, apply, expand, label_of
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, descend, has, plain
+from gpverify.reading.latex.symbols.table import (
+    INVERSE,
+    SQUARED,
+    Definition,
+    inner_product,
+    read_head,
+)
+from gpverify.reading.latex.symbols.usage import (
+    INDEX_LETTERS,
+    SEQUENCE_LETTERS,
+    is_atom,
+    sequences_in,
+)
+from gpverify.syntax.names import ACCENTS, SLOT, font_of, name_to_latex
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+_IDENTITY = re.compile("I_[dmnpqv][0-9]?")
+_FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
+
+
+def named(p: Parser, cursor: Cursor) -> Term:
+    word = cursor.peek()
+    if len(word.text) > 2 and word.text.isupper() and word.text.isascii() and not word.upright:
+        p.consulted.update(word.text)
+        if all(_is_value(p, letter) for letter in word.text):  # a product, not an acronym
+            cursor.tokens[cursor.at : cursor.at + 1] = [word._replace(text=x) for x in word.text]
+    head = read_head(cursor, merge_prefix=not _is_value(p, "Δ"))
+    p.consulted.add(head.base)
+    if product := inner_product(head, cursor):
+        definition = p.table.value_of(product)
+        body = definition and expand(p, definition, [], head.token)
+        return Named(name_to_latex(product), (), body) if body else Symbol(product)
+    if cursor.peek().opener in ("(", "[") and (called := _call(p, cursor, head)):
+        return called
+    functions.refuse_operator(p, head, None)
+    if head.token.operator and cursor.peek().kind != "sign" and not _is_value(p, head.name):
+        directive = f"define {name_to_latex(head.name)}(x) = ..."
+        raise Refusal(
+            f"{head.name} has no definition", head.token.start, Cause.MISSING, (directive,)
+        )
+    return value(p, head)
+
+
+def _is_value(p: Parser, name: str) -> bool:
+    return name in p.bound or p.table.is_value(name)
+
+
+def member(p: Parser, head: Head) -> tuple[str, list[Term]] | None:
+    """The family and indices of a name, if it has any."""
+    if not (head.below or head.label) or head.name in p.bound:
+        return None
+    p.consulted.update(token.name for token in descend(head.below))
+    indices = {name for name, bound in p.bound.items() if bound.counts}
+    indices |= {name for name in INDEX_LETTERS if name in "ij" or not _is_value(p, name)}
+    found = p.table.usage.member(head, indices)
+    if found is None:
+        return None
+    with p.binding({"i": p.bound.get("i", Bound(parameter=True))}):  # never the imaginary unit
+        return found[0], [p.whole(index) for index in found[1]]
+
+
+def value(p: Parser, head: Head) -> Term:
+    """What a name that is not called stands for, raised to its power."""
+    name, token = head.name, head.token
+    if name in p.bound:
+        return p.power(_bound_or_constant(p, head), head.power)
+    if plain(head.label)[:1] == "(" and not _is_value(p, name):
+        bare = replace(head, label=(), power=head.label)
+        notes = ["", f"{name} is a name, not a power"]
+        if not head.power and _is_value(p, bare.name) and not p.choose(name, notes):
+            return value(p, bare)
+    if defined := _defined(p, head, name, Symbol(name), []):
+        if plain(head.below).isdigit() and plain(head.below) != "0" and member(p, head):
+            message = f"{name} is defined apart from the rest of its family"
+            p.suspect(Refusal(message, token.start, Cause.AMBIGUOUS))
+        return defined
+    if head.base == "C" and head.below and head.power and not _is_value(p, name):
+        p.suspect(
+            Refusal(
+                r"this may be a binomial coefficient: write \binom", token.start, Cause.AMBIGUOUS
+            )
+        )
+    if later := _later_term(p, head):
+        return later
+    if found := member(p, head):
+        family, indices = found
+        shown = Indexed(family, tuple(indices))
+        kronecker = family == "δ" and len(indices) == 2 and "δ" + SLOT not in p.table.declared
+        if defined := _defined(p, head, family + SLOT, shown, indices):
+            return defined
+        if kronecker and p.choose("δ", ["", "δ is Kronecker's delta"]):
+            return p.power(Indicator(indices[0].eq(indices[1])), head.power)
+        if name in p.table.matrices or name in p.table.usage.transposed:
+            raise _matrix(name, token)
+        return p.power(shown, head.power)
+    bold = font_of(head.base[0]) == "mathbf" or ACCENTS["vec"] in head.base
+    transposed = name in p.table.usage.transposed or _IDENTITY.fullmatch(name)
+    if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
+        raise _matrix(name, token)
+    if font_of(head.base[0]) == "mathbb" and name not in p.table.declared:
+        raise Refusal(f"{name} is a set", token.start, Cause.SETS)
+    _check_constant(p, head)
+    return p.power(_bound_or_constant(p, head), head.power)
+
+
+def _check_constant(p: Parser, head: Head) -> None:
+    """`x_t` varies within `∫ … dt`, whereas the `x` of `σ_x` is only a label."""
+    for token in descend(head.below):
+        if token.name in p.bound and token.name not in "xyz" and head.name not in p.table.declared:
+            message = f"it is not said how {head.name} depends on {token.name}"
+            refusal = Refusal(message, token.start, Cause.MISSING)
+            if token.name in "tsn":
+                raise refusal
+            p.suspect(refusal)
+
+
+def _matrix(name: str, token: Token) -> Refusal:
+    return Refusal(f"{name} is a vector or matrix", token.start, Cause.MATRICES)
+
+
+def _bound_or_constant(p: Parser, head: Head) -> Term:
+    name, taken = head.name, _is_value(p, head.name)
+    if name == "e" and taken and head.power and not head.token.upright:
+        # With `e` declared, `e^{-eλ}` still begins with Euler's number.
+        exponential = head.power[0].sign == "-" or any(t.name == "e" for t in descend(head.power))
+        if exponential and not p.choose(p.place(head.token), ["", "e is the declared symbol"]):
+            return EULER
+    if name == "e" and (head.token.upright or not taken):
+        return EULER
+    if name == "π" and not taken:
+        return PI
+    if name == "d" and head.token.upright:
+        raise Refusal("a differential stands outside an integral", head.token.start)
+    if name == "i" and not taken:
+        p.suspect(Refusal("i may be the imaginary unit", head.token.start, Cause.AMBIGUOUS))
+    return Symbol(name)
+
+
+def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) -> Term | None:
+    """A defined symbol or family member, with its power. A defined square gives its root too."""
+    plain_one, square = (p.table.value_of(k, len(indices)) for k in (key, key + SQUARED))
+    if plain_one is None and square is None:
+        return None
+    label = label_of(shown)
+    if square and (plain(head.power) == "2" or not plain_one):
+        body = expand(p, square, indices, head.token)
+        if plain(head.power) == "2":
+            return Named(label + "^{2}", tuple(indices), body)
+        if head.base[0] not in "σsSτ":
+            message = f"only the square of {head.name} is defined, not its sign"
+            p.suspect(Refusal(message, head.token.start, Cause.AMBIGUOUS))
+        return p.power(Named(label, tuple(indices), sqrt(body)), head.power)
+    assert plain_one
+    body = expand(p, plain_one, indices, head.token)
+    return p.power(Named(label, tuple(indices), body), head.power)
+
+
+def _later_term(p: Parser, head: Head) -> Term | None:
+    """`a_{n+1}` or `a_k`, where `a_n` is defined by a formula in `n` or in terms such as `b_n`."""
+    if len(pieces(head.below)) != 1 or head.label or head.primes or head.name in p.table.declared:
+        return None
+    names = {token.name for token in descend(head.below)} - {""}
+    counted = any(name in p.bound and p.bound[name].counts for name in names)
+    for index in SEQUENCE_LETTERS:
+        definition = p.table.value_of(f"{head.base}_{index}")
+        if definition is None:
+            continue
+        led = sequences_in(definition.body.tokens, index)
+        follows = bool(led) and head.base not in led
+        if not (follows or any(h.name == index for h, _ in heads(definition.body.tokens))):
+            continue
+        is_member = follows and plain(head.below) != "0" and member(p, head)
+        numbered = definition.stated and not names and plain(head.below) != "0"
+        if counted or numbered or is_member or (index in names and has(head.below, v.ARITHMETIC)):
+            at = p.whole(head.below)
+            with p.binding({index: Bound(counts=True, parameter=True)}):
+                body = substitute(expand(p, definition, [], head.token), {index: at})
+            return p.power(Named(label_of(Indexed(head.base, (at,))), (at,), body), head.power)
+    return None
+
+
+def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
+    """The call that a name and the brackets after it are. None if they are a product."""
+    group = cursor.peek()
+    parts, separators = arguments(group)
+    order = plain(head.label).strip("()")
+    if len(order) == 1 and order.isdigit() and not p.table.functions(head.name):
+        underived = replace(head, label=(), primes=int(order))  # f^{(3)} is f'''
+        head = underived if p.table.functions(underived.stem) else head
+    listed = bool(separators) or has(group.items, v.RELATIONS)
+    number = _is_value(p, head.name) and not head.token.upright
+    own = not listed and any(
+        h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
+    )
+    if own and not is_atom(group.items):
+        return None  # as in p(1-p)
+    if matched := _matching(p, head, parts, separators):
+        first_product = number and not is_atom(group.items)
+        notes = ["", f"{head.name}(…) is a {'call' if first_product else 'product'}"]
+        either = number and not listed
+        if either and bool(p.choose(p.place(head.token), notes)) != first_product:
+            return None
+        cursor.take()
+        return apply(p, head, *matched, parts, group)
+    text = call_text(head, group)
+    if text not in p.table.declared:
+        if (not number or listed) and (special := functions.special(p, head, group)):
+            cursor.take()
+            return special
+        if not listed and _is_product(p, head, group, cursor.peek(-1), number):
+            return None
+        functions.refuse_operator(p, head, group)
+    cursor.take()
+    varying = any(token.name in p.bound for token in descend([*head.below, group]))
+    varying = varying or any(h.name in p.bound for h, _ in heads(group.items))
+    if varying or text not in p.table.declared:
+        refusal = _undefined(head, group, text)
+        if varying or not p.abstract:
+            raise refusal
+        p.suspect(refusal)
+    return Symbol(text)
+
+
+def call_text(head: Head, group: Token) -> str:
+    """The name of a call that is taken as one unknown quantity."""
+    power = f"^{{{plain(head.power)}}}" if head.power else ""
+    return head.name + power + plain([group])
+
+
+def _undefined(head: Head, group: Token, text: str) -> Refusal:
+    directive = f"define {name_to_latex(text)} = ..."
+    if head.base in DENSITIES or has(group.items, v.RELATIONS):
+        message = f"{text} is a probability or density with no formula"
+        return Refusal(message, head.token.start, Cause.ABSTRACT, (directive,))
+    return Refusal(f"{text} has no definition", head.token.start, Cause.MISSING, (directive,))
+
+
+def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool) -> bool:
+    """Whether an undefined name multiplies the bracket after it."""
+    name, usage = head.name, p.table.usage
+    if number or (name == "e" and head.power):
+        return True
+    if name in ("n", "m", "k", "N") and name in usage.values:
+        return True  # a count, as in n(x̄)²
+    if (found := member(p, head)) and name not in usage.called:
+        family = found[0] + SLOT
+        if family in p.table.declared or family in p.table.definitions:
+            return True
+    seen = name in usage.values or name in ("π", "e")
+    called = name in usage.called or bool(p.table.functions(head.stem))
+    word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
+    functional = (
+        (head.base == "Φ" and not seen)
+        or word
+        or head.base in _FUNCTION_LETTERS
+        or bool(head.primes)
+    )
+    if plain(head.power) == "-1" and (functional or not seen):
+        return False  # an inverse function
+    if head.power:
+        return (seen or not (functional or called)) and head.base != "χ"
+    if only_head(group.items):
+        return False
+    if functional or is_atom(group.items):
+        return seen and not called
+    if head.base == "E" and not seen:
+        return False
+    spaced = group.start - before.end > 1
+    if called and not (seen or spaced):
+        return False
+    if not spaced and (called or (head.base in DENSITIES and not seen)):
+        p.suspect(_undefined(head, group, call_text(head, group)))
+    return True
+
+
+def _is_functional(definition: Definition) -> bool:
+    """Whether it is about one random variable, as `E(X²) = 2` is, and fits no other argument."""
+    capitals = {letter for text in definition.left.texts for letter in text if "A" <= letter <= "Z"}
+    return bool(capitals - {token.name for token in descend(definition.body.tokens)})
+
+
+def _matching(
+    p: Parser, head: Head, parts: list[list[Token]], separators: str
+) -> tuple[Definition, list[Term]] | None:
+    """The defined function that a call means, with the indices of its name."""
+    indices: list[Term] = []
+    candidates = p.table.functions(head.name) or p.table.functions(head.stem)
+    if plain(head.power) == "2":
+        candidates = p.table.functions(head.name + SQUARED) or candidates
+    if plain(head.power) == "-1":
+        candidates = p.table.functions(head.name + INVERSE)
+    elif not candidates and head.below and (found := member(p, replace(head, primes=0))):
+        candidates, indices = p.table.functions(found[0] + SLOT), found[1]
+    candidates = [d for d in candidates if len(d.left.indices) == len(indices)]
+    texts = tuple(plain(part) for part in parts)
+    shaped = [d for d in candidates if d.left.separators == separators]
+    if not shaped:
+        shaped = [d for d in candidates if len(d.left.texts) == len(parts) and d.stated]
+        shaped = [d for d in shaped if "|" not in f"{d.left.separators}{separators}"]
+    fitting = [d for d in shaped if d.left.texts == texts]
+    shaped = [d for d in shaped if d.stated or not _is_functional(d)]
+    fitting = fitting or [d for d in shaped if accepts(p, d, parts, len(shaped) > 1)]
+    return (fitting[0], indices) if len(fitting) == 1 else None

@@ -1,0 +1,75 @@
+"""Choosing among the conventions that a page may follow: a law's parameters, a logarithm's base."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gpverify.library.distribution_names import Parameterisation
+from gpverify.library.distributions import Distribution
+from gpverify.reading.latex.lexing.tokens import Tokens, has, plain, split
+from gpverify.reading.latex.lexing.vocabulary import RELATIONS
+from gpverify.syntax.terms import Apply, Term
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+NATURAL = 0  # stands for the base e
+_COUNT = re.compile(
+    r"[nN](?:_.+)?|[2-9]|\d\d+"
+)  # is no probability, so it tells Bin(n, p) from Bin(p, n)
+
+
+@dataclass(frozen=True)
+class Said:
+    """What a page says about its conventions, at one display."""
+
+    # What the words call an argument of a law, given the law and the argument's plain text.
+    called: Callable[[str, str], frozenset[str]] = lambda law, argument: frozenset()
+    bases: tuple[int, ...] = (NATURAL,)  # that `\log` may have, the likeliest first
+    is_base_stated: bool = False
+
+
+def base_of(p: Parser, name: str) -> int:
+    """The base of `\\log` or `\\lg`."""
+    said = p.table.said
+    bases, stated = ((2, 10), False) if name == "lg" else (said.bases, said.is_base_stated)
+    meanings = [f"{name} to base {base or 'e'}" for base in bases]
+    return bases[p.follow(name, meanings, stated)]
+
+
+def law_of(
+    p: Parser, meanings: Sequence[Parameterisation], parts: Sequence[Tokens]
+) -> Distribution | None:
+    """The law with these arguments. None if one has a name, as in `rate = b`, that does not fit."""
+    fitting, values = list(meanings), []
+    for place, part in enumerate(parts):
+        *labels, value = split(part, "=")
+        for label in labels:
+            fitting = [m for m in fitting if plain(label) in m.names(place)]
+        if not fitting or not value or has(value, RELATIONS):
+            return None
+        values.append(value)
+    for place, value in enumerate(values):
+        words = p.table.said.called(meanings[0].law, plain(value))
+        fitting = [m for m in fitting if m.is_called(place, words)] or fitting
+        if _COUNT.fullmatch(plain(value)):
+            fitting = [m for m in fitting if "success" not in m.names(place)] or fitting
+    arguments = [p.whole(value) for value in values]
+    if _is_power(arguments[-1]):
+        fitting = [m for m in fitting if m.parameters[-1] == "variance"] or fitting
+    if len(meanings) == 1:
+        return meanings[0].build(*arguments)
+    subject = f"{meanings[0].law}({', '.join('·' * len(values))})"
+    rank = p.follow(subject, [m.note for m in fitting], stated=len(fitting) == 1)
+    return fitting[rank].build(*arguments)
+
+
+def _is_power(term: Term) -> bool:
+    """Whether it is written as a variance is: σ² or τ⁻¹, but not σ⁻², which is a precision."""
+    match term:
+        case Apply("pow", (_, exponent)):
+            return str(exponent) != "-2"
+    return False

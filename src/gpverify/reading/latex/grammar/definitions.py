@@ -1,0 +1,186 @@
+"""Using a definition: whether it covers a call, and its body at the arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import capture, functions
+from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Head, heads, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.reading.latex.symbols.table import (
+    INVERSE,
+    SQUARED,
+    Definition,
+    unsquared,
+)
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
+from gpverify.syntax.names import ACCENTS, SLOT, name_to_latex
+from gpverify.syntax.operators import sqrt
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import Indexed, Named, Symbol, Term
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+DENSITIES = frozenset(["p", "P", "Pr", "ℙ", "π", "q"])
+
+
+def label_of(shown: Term) -> str:
+    """The LaTeX of a symbol or member, with placeholders for its indices."""
+    if not isinstance(shown, Indexed):
+        return to_latex(shown)
+    slots = [Named(f"#{n}", (Symbol(f"#{n}"),) * n, shown) for n in range(1, 10)]
+    return to_latex(Indexed(shown.name, tuple(slots[: len(shown.indices)]))).replace(r"\#", "#")
+
+
+def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: Token) -> Term:
+    """The body of a definition at these indices and arguments. None leaves one as it is."""
+    left = definition.left
+    if definition in p.expanding:
+        cycle = [d.left.name for d in p.expanding[p.expanding.index(definition) :]]
+        path = " → ".join([*cycle, left.name]).replace(SLOT, "")
+        raise Refusal(f"the definition is circular: {path}", at.start, Cause.CIRCULAR)
+    pairs = zip(left.slots, args, strict=True)
+    values = {name: arg for name, arg in pairs if name and arg is not None}
+    # A name that is bound where the definition is used is bound in its body too.
+    bound = {name: Bound(b.counts, None, True) for name, b in p.bound.items()}
+    bound |= {n: Bound(n in left.indices or n in INDEX_LETTERS, None, True) for n in values}
+    key = definition, tuple(sorted(bound.items()))
+    if key not in p.expansions:
+        outer, p.requires = p.requires, []
+        p.expanding.append(definition)
+        try:
+            with p.binding(bound):
+                body = p.measured(p.whole(definition.body.tokens, definition.body.end), at.start)
+            p.expansions[key] = body, p.requires
+        except Refusal as refusal:
+            inside = (
+                refusal.message.startswith("in the definition") or refusal.cause == Cause.CIRCULAR
+            )
+            context = "" if inside else f"in the definition of {left.name.replace(SLOT, '')}: "
+            raise refusal.at(at.start, context) from None
+        finally:
+            p.expanding.pop()
+            p.requires = outer
+    body, requires = p.expansions[key]
+    values = capture.replacements(p, definition, body, values, at)
+    for condition in requires:
+        p.require(substitute(condition, values))
+    return p.measured(substitute(body, values), at.start)
+
+
+def accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloaded: bool) -> bool:
+    """Whether other arguments may be put in. `p(y)` and `p(λ)` are usually different functions."""
+    left = definition.left
+    conditional = "|" in (left.separators or "")
+    by_name = overloaded or (not definition.stated and (left.base in DENSITIES or conditional))
+    used = _mentioned(definition)
+    samples = {head.base[0] for head, _ in heads(definition.body.tokens)} - used
+    is_moment = left.base in v.MOMENTS or left.is_expectation
+    # The arguments of a moment, up to any bar, are random variables and not places for a value.
+    variables = len((left.separators or "").partition("|")[0]) + 1 if is_moment else 0
+    arguments = zip(left.texts, left.parameters, parts, strict=True)
+    for position, (text, parameter, part) in enumerate(arguments):
+        if plain(part) == text:
+            continue
+        if position < variables:
+            return False
+        sides = split(part, "=")
+        if parameter is None or has(sides[-1], v.RELATIONS) or len(sides) > 2:
+            return False
+        if _only_names(p, definition, parameter, sides[-1]):
+            return False
+        if parameter in samples:
+            return False  # the y of a formula in y_i and ȳ
+        if len(sides) == 2:
+            if plain(sides[0]).lower() != text.lower():
+                return False
+            continue
+        other = only_head(unsquared(part) if text != parameter else part)
+        if other is None:
+            names = {head.name for head, _ in heads(part)}
+            if by_name and names and parameter not in names:
+                return False
+            if parameter not in used and not definition.stated:
+                return False
+        elif other.name.replace(ACCENTS["hat"], "") != parameter:
+            recased = other.base.isupper() != parameter[0].isupper()  # X is not a value of x
+            random = recased and not definition.stated and left.base not in "gh"
+            constant = parameter not in used and not (definition.stated and other.base.islower())
+            if by_name or random or constant or (conditional and other.name in left.parameters):
+                return False
+    return True
+
+
+def _only_names(p: Parser, definition: Definition, parameter: str, argument: Tokens) -> bool:
+    """Whether a parameter says what the value is of, as in `P(A) = 1/2` and `E[θ] = α/β`.
+
+    The body then does not depend on it. `f(x) = 1` is still a function, and `p(x) = 1` is one of
+    numbers.
+    """
+    reached, pending = set[str](), [definition]
+    while pending:
+        new = _mentioned(pending.pop()) - reached
+        reached |= new
+        pending += [d for name in new for d in p.table.definitions.get(name, ())]
+        pending += [d for n in new for d in p.table.definitions.get(n.split("_")[0] + SLOT, ())]
+    base, is_number = definition.left.base, not any(token.name for token in descend(argument))
+    is_function = base in ("f", "g", "h") or (is_number and base != "E")
+    return parameter not in reached and not (is_function and parameter[0].islower())
+
+
+def _mentioned(definition: Definition) -> set[str]:
+    """The names in a body, and the letters in their subscripts."""
+    found = [head for head, _ in heads(definition.body.tokens)]
+    return {head.name for head in found} | {t.name for head in found for t in descend(head.below)}
+
+
+def apply(
+    p: Parser,
+    head: Head,
+    definition: Definition,
+    indices: list[Term],
+    parts: Sequence[Tokens],
+    group: Token,
+) -> Term:
+    left = definition.left
+    used = _mentioned(definition)
+    shown: list[Term] = list(indices)
+    args: list[Term | None] = []
+    texts = []
+    for parameter, text, part in zip(left.parameters, left.texts, parts, strict=True):
+        same, squared = plain(part) == text, text.endswith("^2")
+        # An argument that only names something, such as a model or a data vector, is not read.
+        if parameter is None or (same and (parameter not in used or squared)):
+            args.append(None)
+            texts.append(name_to_latex(text))
+        else:
+            shown.append(p.whole(split(part, "=")[-1], group.end))
+            args.append(sqrt(shown[-1]) if squared else shown[-1])
+            texts.append(f"#{len(shown)}")
+    order = 0 if "′" in left.name else head.primes
+    power = () if left.name.endswith((SQUARED, INVERSE)) else head.power
+    if len(shown) > 9:
+        raise Refusal("a call has more than 9 arguments", head.token.start, Cause.TOO_LARGE)
+    if order:
+        if len(args) > 1 and (left.separators or ",")[0] == ",":
+            raise Refusal("a prime does not say which argument varies", head.token.start)
+        body = functions.primed(
+            lambda x: expand(p, definition, [*indices, x, *args[1:]], head.token),
+            args[0] or p.whole(parts[0]),
+            order,
+        )
+    else:
+        body = expand(p, definition, [*indices, *args], head.token)
+    name = left.name.removesuffix(SQUARED).removesuffix(SLOT)
+    label = label_of(Indexed(name, tuple(indices)) if indices else Symbol(name)) + "'" * order
+    label += "^{2}" if left.name.endswith(SQUARED) else ""
+    joints = [name_to_latex(sign) + " " * (sign in ",;‖") for sign in left.separators or ""]
+    inside = "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
+    return p.power(Named(f"{label}{group.text}{inside}{group.close}", tuple(shown), body), power)

@@ -1,0 +1,217 @@
+"""Sums, products and lists with an ellipsis, such as `x_1 + … + x_n`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.statements import goal
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.syntax.operators import factorial
+from gpverify.syntax.substitution import add_all, families, fresh, multiply_all, substitute
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Apply,
+    Indexed,
+    IsInteger,
+    Named,
+    Node,
+    Number,
+    Product,
+    Sum,
+    Symbol,
+    Term,
+    as_term,
+)
+
+if TYPE_CHECKING:
+    from gpverify.reading.latex.grammar.parser import Parser
+
+_Run = tuple[Symbol, Term, Term, Term]  # the index, the general term and the bounds
+
+
+def offset(term: Term) -> tuple[Term | None, Fraction]:
+    """A term as another plus a number."""
+    match term:
+        case Number(value):
+            return None, value
+        case Apply("neg", (Number(value),)):
+            return None, -value
+        case Apply("add", (rest, last)) if offset(last)[0] is None:
+            return rest, offset(last)[1]
+    return term, Fraction(0)
+
+
+def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
+    """The terms or factors, with each ellipsis and the run around it made a ∑ or ∏."""
+    done: list[Term] = []
+    rest = iter(items)
+    for item in rest:
+        if not isinstance(item, Token):
+            done.append(item)
+            continue
+        last = next(rest, item)
+        if isinstance(last, Term):
+            found = (_progression(done, last) or _stepping(done, last)) if done else None
+        else:
+            found = _series(done) if op == "add" and last is item else None
+        if found is None:
+            raise Refusal("the pattern of this ellipsis is not clear", item.start)
+        index, body, lower, upper = found
+        if upper == OO:
+            message = r"the terms of this series are a guess: write it with \sum"
+            p.suspect(Refusal(message, item.start, Cause.AMBIGUOUS))
+        elif not isinstance(upper, Number):
+            p.require(IsInteger(upper))
+            p.require(upper >= lower)
+        done.append((Sum if op == "add" else Product)(index, body, TRUE, lower, upper))
+    return done
+
+
+def _progression(before: list[Term], last: Term) -> _Run | None:
+    """Terms that count up to the last. Those that the run covers are removed from `before`."""
+    index = fresh("i", last.free | before[-1].free)
+    ends: list[tuple[Term, Term]] = []
+    body = _general(before[-1], last, index, ends)
+    if not isinstance(body, Term) or len(set(ends)) != 1:
+        return None
+    start, upper = ends[0]
+    lower = offset(start)[1]
+    count = len(before) - 1
+    while count and lower > 0 and _agree(before[count - 1], _at(body, index, lower - 1)):
+        lower, count = lower - 1, count - 1
+    if count and _general(before[count - 1], last, index, []) == body:
+        return None  # it skips
+    del before[count:]
+    return index, body, as_term(lower), upper
+
+
+def _at(body: Term, index: Symbol, value: Fraction | int) -> Term:
+    return substitute(body, {index.name: as_term(value)})
+
+
+def _stepping(before: list[Term], last: Term) -> _Run | None:
+    """Terms that rise or fall by one, as in `n (n-1) … (n-k+1)`."""
+    base, shift = offset(before[-1])
+    count = len(before) - 1
+    if base is None or not count or offset(before[count - 1])[0] != base:
+        return None
+    step = shift - offset(before[count - 1])[1]
+    if abs(step) != 1:
+        return None
+    while count and offset(before[count - 1]) == (base, shift - step):
+        count, shift = count - 1, shift - step
+    parts = _addends(last)
+    if base in parts:
+        parts.remove(base)
+    else:
+        parts.append(-base)
+    numbers = [part for part in parts if offset(part)[0] is None]
+    rest = sum(offset(number)[1] for number in numbers) - shift
+    parts = [part for part in parts if part not in numbers]
+    first, index = before[count], fresh("i", last.free | base.free)
+    if step < 0:
+        parts = [_unsigned(part) if _is_negated(part) else -part for part in parts]
+    parts += [as_term(rest * step)] if rest or not parts else []
+    del before[count:]
+    return index, first + index if step > 0 else first - index, ZERO, add_all(parts)
+
+
+def _unsigned(term: Term) -> Term:
+    match term:
+        case Apply("neg", (inner,)):
+            return inner
+    return term
+
+
+def _is_negated(term: Term) -> bool:
+    return _unsigned(term) is not term
+
+
+def _addends(term: Term) -> list[Term]:
+    match term:
+        case Apply("add", parts):
+            return [addend for part in parts for addend in _addends(part)]
+    return [term]
+
+
+def _series(before: list[Term]) -> _Run | None:
+    """Terms without end. The general term must give the last three that are written."""
+    if len(before) < 3:
+        return None
+    index = fresh("i", frozenset[str]().union(*[term.free for term in before]))
+    previous, last = map(_unsigned, before[-2:])
+    sign = (-ONE) ** index if _is_negated(before[-1]) != _is_negated(before[-2]) else None
+    for earlier, step in ((previous, 0), (None, 1), (None, 2)):
+        body = _extended(earlier, last, index, step)
+        if isinstance(body, Term):
+            body = body if sign is None else sign * body
+            body = -body if _is_negated(before[-1]) else body
+            if all(_agree(_at(body, index, -back), before[-1 - back]) for back in (1, 2)):
+                before.pop()
+                return index, body, ZERO, OO
+    return None
+
+
+def _extended(previous: Node | None, last: Node, index: Symbol, step: int) -> Node | None:
+    """`last`, `index` terms on: its numbers grow as they did from `previous`, or else by `step`."""
+    if isinstance(last, Number) and last != previous:
+        if previous is not None and not isinstance(previous, Number):
+            return None
+        growth = (0 if last == ONE else step) if previous is None else last.value - previous.value
+        return last + (index if growth == 1 else as_term(growth) * index) if growth else last
+    if last == previous or (previous is None and not isinstance(last, Apply)):
+        return last
+    olds = [None] * len(last.children) if previous is None else previous.children
+    if not isinstance(last, Apply) or len(olds) != len(last.children):
+        return None
+    parts = [_extended(a, b, index, step) for a, b in zip(olds, last.children, strict=True)]
+    found = [part for part in parts if part is not None]
+    return last.with_children(found) if len(found) == len(parts) else None
+
+
+def _agree(one: Term, other: Term) -> bool:
+    """Whether two terms have the same value at a point that is in no way special."""
+    from gpverify.numeric.replay import values_at
+
+    if one == other or families(one) or families(other):
+        return one == other
+    point = {name: f"7/{23 + 6 * n}" for n, name in enumerate(sorted(one.free | other.free))}
+    return bool(values_at(goal((), one.eq(other)), point).holds)
+
+
+def _general(first: Node, last: Node, index: Symbol, ends: list[tuple[Term, Term]]) -> Node | None:
+    """What two terms share, with `index` where the first has a whole number and they differ."""
+    if first == last:
+        return first
+    if isinstance(last, Apply) and last.op == "pow" and last.children[0] == first and first.free:
+        first = last.with_children([first, ONE])
+    if isinstance(first, Number) and first.value.denominator == 1 and isinstance(last, Term):
+        ends.append((first, last))
+        return index if isinstance(offset(last)[0], Symbol | Indexed | None) else None
+    if not isinstance(first, Apply | Indexed | Named) or len(first.children) != len(last.children):
+        return None
+    parts = [
+        _general(a, b, index, ends) for a, b in zip(first.children, last.children, strict=True)
+    ]
+    if any(part is None for part in parts) or first.with_children(last.children) != last:
+        return None
+    return first.with_children([part for part in parts if part is not None])
+
+
+def multinomial(p: Parser, total: Term, tokens: Tokens) -> Term:
+    """`n` choose `k_1, …, k_m`."""
+    if not has(tokens, ","):
+        at = next(n for n, token in enumerate(tokens) if token.sign == "…")
+        parts = [list(tokens[:at]), [tokens[at]], list(tokens[at + 1 :])]
+    else:
+        parts = split(tokens, ",")
+    counts = [part[0] if plain(part) == "…" else p.whole(part, tokens[-1].end) for part in parts]
+    factors = [count if isinstance(count, Token) else factorial(count) for count in counts]
+    return factorial(total) / multiply_all(filled(p, factors, "mul"))

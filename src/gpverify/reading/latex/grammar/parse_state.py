@@ -1,0 +1,117 @@
+"""The state of one reading of a formula: bound names, choices made, doubts and limits."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Convention
+from gpverify.reading.latex.lexing.refusal import (
+    MAX_DEPTH,
+    MAX_NESTING,
+    MAX_NODES,
+    Refusal,
+    too_deep,
+)
+from gpverify.reading.latex.lexing.tokens import Token
+from gpverify.reading.latex.symbols.table import Definition, Table
+from gpverify.syntax.substitution import N, families
+from gpverify.syntax.terms import Condition, ForAll, Node, Symbol, Term
+
+
+class Bound(NamedTuple):
+    """A bound name: an index if `counts`, and with the ends of its range where it has one."""
+
+    counts: bool = False
+    ends: tuple[Term, Term] | None = None
+    parameter: bool = False
+
+
+class Context:
+    """`chosen` gives the option to take at each ambiguous place, where it is not the first."""
+
+    def __init__(self, table: Table, chosen: Mapping[Hashable, int], abstract: bool) -> None:
+        self.table, self.chosen, self.abstract = table, chosen, abstract
+        self.places: dict[Hashable, Sequence[str]] = {}
+        self.conventions: dict[Convention, None] = {}
+        self.doubt: Refusal | None = None
+        self.requires: list[Condition] = []
+        self.bound: dict[str, Bound] = {}
+        self.expanding: list[Definition] = []
+        self.expansions: dict[tuple[Definition, Hashable], tuple[Term, list[Condition]]] = {}
+        self.consulted: set[str] = set()
+        self.depth = 0
+        self._visits: dict[Hashable, int] = {}
+        self._sizes: dict[int, tuple[Node, int, int]] = {}
+
+    def choose(self, place: Hashable, notes: Sequence[str]) -> int:
+        """Which of the options, described by `notes`, this reading takes."""
+        if len(notes) < 2:
+            return 0
+        self.places.setdefault(place, notes)
+        return min(self.chosen.get(place, 0), len(notes) - 1)
+
+    def follow(self, subject: str, meanings: Sequence[str], stated: bool = False) -> int:
+        """Like `choose`, for a choice that the whole page must make in one way."""
+        rank = self.choose((subject, *meanings), [""] * len(meanings))
+        self.conventions[Convention(subject, meanings[rank], rank, stated)] = None
+        return rank
+
+    def place(self, token: Token, question: str = "") -> Hashable:
+        return self.expanding[-1] if self.expanding else None, token.start, token.text, question
+
+    def suspect(self, refusal: Refusal) -> None:
+        """Record that the author may mean something that no reading covers."""
+        self.doubt = self.doubt or refusal
+
+    def require(self, condition: Condition) -> None:
+        """Record what the notation presupposes, for every value of the indices around it."""
+        for name, bound in reversed(self.bound.items()):
+            if name in condition.free and not bound.parameter:
+                if not (bound.counts and bound.ends):
+                    return
+                condition = ForAll(Symbol(name), condition, *bound.ends)
+        general = condition.free or families(condition)
+        if general and condition not in self.requires:
+            self.requires.append(condition)
+
+    @contextmanager
+    def binding(self, names: Mapping[str, Bound]) -> Iterator[None]:
+        outer = self.bound
+        self.bound = {**outer, **names}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def enter(self, token: Token) -> None:
+        """Go one level deeper. Trying several reaches may visit a token again, but not often."""
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise too_deep(token.start)
+        place = self.place(token)
+        self._visits[place] = visits = self._visits.get(place, 0) + 1
+        if visits > 64:
+            raise Refusal(
+                "the formula nests too many open-ended operators", token.start, Cause.TOO_LARGE
+            )
+
+    def measured(self, term: N, offset: int) -> N:
+        """The term, unless it is too large or too deep once its definitions are written out."""
+        pending: list[Node] = [term]
+        while pending:
+            node = pending[-1]
+            waiting = [child for child in node.children if id(child) not in self._sizes]
+            if waiting:
+                pending += waiting
+                continue
+            parts = [self._sizes[id(child)] for child in pending.pop().children]
+            size = 1 + sum(part[1] for part in parts)
+            depth = 1 + max((part[2] for part in parts), default=0)
+            if size > MAX_NODES or depth > MAX_DEPTH:
+                limit = f"{MAX_NODES:,} parts" if size > MAX_NODES else f"{MAX_DEPTH} levels"
+                raise Refusal(
+                    f"written out, the formula has more than {limit}", offset, Cause.TOO_LARGE
+                )
+            self._sizes[id(node)] = node, size, depth
+        return term

@@ -1,0 +1,379 @@
+"""The grammar of terms, by precedence: sums, products, postfix operators, atoms.
+
+Constructs with a grammar of their own are dispatched on their first token.
+"""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar import calls, conditions, ellipsis, functions
+from gpverify.reading.latex.grammar.binders import big_operators, derivatives, integrals, limits
+from gpverify.reading.latex.grammar.parse_state import Context
+from gpverify.reading.latex.lexing import refusal as r
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.symbols.usage import is_transpose
+from gpverify.syntax.operators import OPERATORS, binomial, factorial, sqrt
+from gpverify.syntax.substitution import add_all, multiply_all
+from gpverify.syntax.terms import EULER, OO, PI, Indicator, Number, Term
+
+_OPEN_ENDED = frozenset(["∑", "∏", "∫"])
+_STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂"}
+_ENCLOSURES = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_LATTICE = {"∧": "min", "∨": "max"}
+_FOREIGN = {
+    **dict.fromkeys(["‖", "⊗", "⊤", "∇", r"\vdots", r"\ddots", r"\odot"], Cause.MATRICES),
+    **dict.fromkeys(["∪", "∩", "∖", "∅", "∈", "⊂", r"\#"], Cause.SETS),
+    "⟨": Cause.EXPECTATIONS,
+    r"\iint": Cause.UNBOUNDED,
+    r"\iiint": Cause.UNBOUNDED,
+}
+
+
+class Factor(NamedTuple):
+    """`joint` is the sign before the factor, or empty. It stands at `start` of the cursor."""
+
+    joint: str
+    term: Term
+    start: int
+    first: Token
+
+
+class Parser(Context):
+    def whole(self, tokens: Tokens, end: int = 0) -> Term:
+        """The term that these tokens are, all of them."""
+        for sign in (r"\choose", r"\over"):
+            if has(tokens, [sign]) and len(halves := split(tokens, [sign])) == 2:
+                combine = self.choice if sign == r"\choose" else self.quotient
+                return combine(halves[0], halves[1], tokens[0])
+        cursor = Cursor(tokens, end)
+        term = self.sum(cursor)
+        if not cursor.done:
+            raise unexpected(cursor.peek())
+        return term
+
+    def sum(self, cursor: Cursor) -> Term:
+        terms: list[Term | Token] = []
+        starts: list[int] = []
+        while not terms or cursor.peek().sign in ("+", "-"):
+            starts.append(cursor.at)
+            if cursor.peek(1).sign == "…" and terms:
+                cursor.take()
+                terms.append(cursor.take())
+                continue
+            terms.append(self.signed(cursor, self.lattice))
+            if cursor.peek().sign == "|" and cursor.peek(1).sign in ("_", "^") and not cursor.bars:
+                integrals.evaluation_bar(self, cursor, terms, starts)
+        return add_all(ellipsis.filled(self, terms, "add"))
+
+    def signed(self, cursor: Cursor, read: Callable[[Cursor], Term]) -> Term:
+        signs = []
+        while cursor.peek().sign in ("+", "-"):
+            signs.append(cursor.take())
+        if len(signs) > r.MAX_NESTING:
+            raise r.too_deep(signs[0].start)
+        term = read(cursor)
+        for sign in signs:
+            term = -term if sign.text == "-" else term
+        return term
+
+    def lattice(self, cursor: Cursor) -> Term:
+        """`a ∧ b` is the minimum and `a ∨ b` the maximum. Texts differ on how tightly they bind."""
+        start, term = cursor.at, self.product(cursor)
+        while (sign := cursor.peek()).sign in _LATTICE:
+            cursor.take()
+            term = OPERATORS[_LATTICE[sign.text]](term, self.product(cursor))
+            self.measured(term, sign.start)
+            if start or not cursor.done or len(cursor.tokens) > 3:
+                message = f"the reach of {sign.text} is unclear: add brackets"
+                self.suspect(Refusal(message, sign.start, Cause.AMBIGUOUS))
+        return term
+
+    def product(self, cursor: Cursor) -> Term:
+        return self.fold(self.factors(cursor))
+
+    def factors(self, cursor: Cursor, stops: Callable[[int], bool] | None = None) -> list[Factor]:
+        """Factors to the end of the product, or to one at which `stops(ahead)` holds."""
+        found: list[Factor] = []
+        while True:
+            start, joint = cursor.at, cursor.peek().sign
+            if not found or (joint not in v.TIMES and joint != "/"):
+                joint = ""
+                if found and not starts_factor(cursor) and cursor.peek().sign != "…":
+                    return found
+            if found and stops and stops(1 if joint else 0):
+                return found
+            cursor.at += bool(joint)
+            first = cursor.peek()
+            if found and cursor.skip("…"):
+                term: Term = OO  # a placeholder: `fold` looks at the token
+            elif joint == "/":
+                term = self.signed(cursor, self.denominator)
+            elif found and not joint:
+                term = self.adjacent(cursor, found)
+            else:
+                term = self.signed(cursor, self.factor)
+            found.append(Factor(joint, term, start, first))
+
+    def adjacent(self, cursor: Cursor, found: list[Factor]) -> Term:
+        """A factor that follows another with no sign between them."""
+        first, numeric = cursor.peek(), isinstance(found[-1].term, Number)
+        if numeric and first.kind == "digit" and cursor.peek(-1).kind == "digit":
+            raise Refusal("two numbers stand side by side", first.start)
+        touching = cursor.peek(-1).end == first.start and first.end == cursor.peek(1).start
+        if numeric and touching and first.name in ("e", "E") and cursor.peek(2).kind == "digit":
+            message = r"this may be a power of ten: write \times 10^{...}"
+            if cursor.peek(1).sign in ("+", "-") and cursor.peek(1).end == cursor.peek(2).start:
+                self.suspect(Refusal(message, first.start, Cause.AMBIGUOUS))
+        numerals = first.sign == r"\frac" and plain([cursor.peek(1), cursor.peek(2)])
+        if numeric and numerals and numerals.replace("{", "").replace("}", "").isdigit():
+            self.suspect(Refusal("this may be a mixed number", first.start, Cause.AMBIGUOUS))
+        return self.factor(cursor)
+
+    def fold(self, factors: Iterable[Factor]) -> Term:
+        terms: list[Term | Token] = []
+        for joint, term, _, first in factors:
+            if joint == "/" and first.sign != "…":
+                top = multiply_all(ellipsis.filled(self, terms, "mul"))
+                terms = [self.measured(top / term, first.start)]
+            else:
+                terms.append(first if first.sign == "…" else term)
+        return multiply_all(ellipsis.filled(self, terms, "mul"))
+
+    def denominator(self, cursor: Cursor) -> Term:
+        """What a slash divides by: `a/bc` is `a/(bc)` or `(a/b)c`."""
+        slash = cursor.peek(-1)
+        over_number = cursor.peek(-2).kind == "digit" and cursor.peek(-3).sign not in ("^", "_")
+        run = self.run(cursor)
+        simple = over_number and isinstance(run[0].term, Number)
+        return self.reach(cursor, run, slash, 1 if simple else before_function(run))
+
+    def run(self, cursor: Cursor) -> list[Factor]:
+        """Factors that stand side by side, up to a sign or an operator with a reach of its own."""
+        found: list[Factor] = []
+        while not found or (starts_factor(cursor) and not _open_ended(cursor)):
+            start, first = cursor.at, cursor.peek()
+            found.append(Factor("", self.factor(cursor, enclosed=True), start, first))
+        return found
+
+    def reach(
+        self,
+        cursor: Cursor,
+        factors: list[Factor],
+        operator: Token,
+        likeliest: int,
+        others: Iterable[int] | None = None,
+    ) -> Term:
+        """The product of as many factors as the operator covers in this reading."""
+        counts = range(len(factors), 0, -1) if others is None else others
+        options = list(dict.fromkeys([likeliest, *counts]))
+        notes = [f"{operator.text} covers {n} factor{'s' * (n > 1)}" for n in options]
+        count = options[self.choose(self.place(operator, "reach"), ["", *notes[1:]])]
+        if count < len(factors):
+            cursor.at = factors[count].start
+        return self.fold(factors[:count])
+
+    def factor(self, cursor: Cursor, enclosed: bool = False) -> Term:
+        """An atom and its postfix operators. It is `enclosed` under a logarithm or a slash."""
+        self.enter(cursor.peek())
+        term = self.postfix(cursor, self.atom(cursor, enclosed))
+        self.depth -= 1
+        return term
+
+    def postfix(self, cursor: Cursor, term: Term) -> Term:
+        while (token := cursor.peek()).sign in ("^", "!", "%"):
+            cursor.take()
+            if token.text == "^":
+                term = self.power(term, cursor.argument())
+                if cursor.peek().sign == "^":
+                    raise Refusal("a double superscript needs braces", cursor.peek().start)
+            elif token.text == "%":
+                term = term / 100
+            else:
+                term = OPERATORS["factorial2"](term) if cursor.skip("!") else factorial(term)
+            self.measured(term, token.start)
+        return term
+
+    def power(self, base: Term, exponent: Tokens) -> Term:
+        if not exponent:
+            return base
+        known = "T" in self.bound or self.table.is_value("T") or "T" in self.table.usage.values
+        if is_transpose(exponent) or (plain(exponent) == "T" and not known and base != EULER):
+            raise Refusal("a transpose is matrix notation", exponent[0].start, Cause.MATRICES)
+        return base ** self.whole(exponent)
+
+    def atom(self, cursor: Cursor, enclosed: bool) -> Term:
+        token = cursor.peek()
+        if conditions.starts_indicator(cursor):
+            return conditions.indicator(self, cursor)
+        decimals = cursor.peek(1).kind == "digit" and cursor.peek(1).start == token.end
+        if token.kind == "digit" or (token.sign == "." and decimals):
+            return self.number(cursor)
+        if token.name == "lim":
+            return limits.limit(self, cursor)
+        if token.name in ("ln", "log") and self.is_log_normal(cursor):
+            cursor.tokens[cursor.at : cursor.at + 2] = [token._replace(text="LogNormal")]
+        if token.name == "π" and self.is_circle(cursor):
+            cursor.take()
+            return PI
+        if token.kind == "name":
+            return functions.elementary(self, cursor) or calls.named(self, cursor)
+        cursor.take()
+        if token.kind == "group":
+            return self.group(cursor, token, enclosed)
+        if token.kind == "environment" and token.text == "cases":
+            return conditions.cases(self, token)
+        match token.sign:
+            case "∑" | "∏":
+                return big_operators.read(self, cursor, token, enclosed)
+            case "∫":
+                return integrals.integral(self, cursor, token)
+            case r"\frac":
+                top, bottom = cursor.argument(), cursor.argument()
+                derivative = derivatives.derivative(self, cursor, token, top, bottom)
+                return derivative or self.quotient(top, bottom, token)
+            case r"\binom":
+                return self.choice(cursor.argument(), cursor.argument(), token)
+            case r"\sqrt" if cursor.peek().opener == "[":
+                degree = self.whole(cursor.take().items, token.end)
+                return OPERATORS["root"](self.whole(cursor.argument()), degree)
+            case r"\sqrt":
+                return sqrt(self.whole(cursor.argument()))
+            case "∞":
+                return OO
+            case "|":
+                cursor.bars += 1
+                inside = self.sum(cursor)
+                cursor.bars -= 1
+                if not cursor.skip("|"):
+                    raise Refusal("this bar is not closed", token.start, Cause.ABSTRACT)
+                return abs(inside)
+        raise unexpected(token)
+
+    def number(self, cursor: Cursor) -> Number:
+        """A numeral, whose thousands may be set off by commas or spaces."""
+        first, text = cursor.peek(), _numeral(cursor)
+        commas, is_grouped = 0, text.isdigit() and len(text) <= 3 and text[0] != "0"
+        while is_grouped and "." not in text:
+            at = cursor.at
+            comma = plain([cursor.peek()]) in (",", "{,}")
+            cursor.at += comma
+            group = _numeral(cursor) if cursor.peek().kind == "digit" else ""
+            if len(group.partition(".")[0]) != 3:
+                cursor.at = at
+                break
+            text, commas = text + group, commas + comma
+        if len(text) > r.MAX_DIGITS:
+            raise Refusal(
+                f"a number has more than {r.MAX_DIGITS} digits", first.start, Cause.TOO_LARGE
+            )
+        if cursor.peek().sign == "_":
+            message = "a number with a subscript is a vector or matrix"
+            raise Refusal(message, first.start, Cause.MATRICES)
+        if commas == 1 and "." not in text:
+            self.suspect(Refusal("this comma may be a decimal point", first.start, Cause.AMBIGUOUS))
+        return Number(Fraction(text), len(text.partition(".")[2]) or None)
+
+    def is_circle(self, cursor: Cursor) -> bool:
+        """On a page that has a variable `π`, `2π` is still likely to be the constant."""
+        is_double = cursor.at and cursor.peek(-1).text == "2" and cursor.peek(-2).sign != "^"
+        if not is_double or "π" not in self.table.variables or cursor.peek(1).sign == "_":
+            return False
+        return not self.choose("2π", ["", "the π of 2π is the variable"])
+
+    def is_log_normal(self, cursor: Cursor) -> bool:
+        """`ln N(x; μ, σ²)` is a logarithm, or in some texts the log-normal density."""
+        is_density = cursor.peek(1).name in ("N", "𝒩") and has(cursor.peek(2).items, ";∣|")
+        return is_density and self.choose("ln N", ["", "ln N is the log-normal density"]) == 1
+
+    def quotient(self, top: Tokens, bottom: Tokens, at: Token) -> Term:
+        return self.whole(top, at.start) / self.whole(bottom, at.end)
+
+    def choice(self, top: Tokens, bottom: Tokens, at: Token) -> Term:
+        """A binomial or multinomial coefficient."""
+        if len(bottom) == 1 and bottom[0].opener == "{":
+            bottom = bottom[0].items
+        total = self.whole(top, at.start)
+        if has(bottom, ",…"):
+            return ellipsis.multinomial(self, total, bottom)
+        return binomial(total, self.whole(bottom, at.end))
+
+    def group(self, cursor: Cursor, token: Token, enclosed: bool) -> Term:
+        items = token.items
+        if token.opener == "⟨":
+            raise unexpected(token)
+        if not token.closed:
+            raise Refusal(
+                "the brackets do not match, or this is an interval", token.start, Cause.SETS
+            )
+        if token.opener == "[" and has(items, v.COMPARISONS):
+            return Indicator(conditions.condition(self, items))
+        if has(items, ",:"):
+            cause = Cause.SETS if token.opener == r"\{" else Cause.MATRICES
+            raise Refusal("a list stands where a number should", token.start, cause)
+        if token.opener in "([" and (cursor.peek().sign, cursor.peek(1).sign) == ("_", "+"):
+            cursor.at += 2
+            return OPERATORS["max"](self.whole(items, token.end), 0)
+        if integrals.evaluated(cursor, token):
+            return integrals.evaluation(self, cursor, token)
+        if token.opener == "{" and not enclosed and self.is_loose(cursor, token):
+            cursor.at -= 1
+            cursor.tokens[cursor.at : cursor.at + 1] = items
+            return self.signed(cursor, self.factor)
+        inside = self.whole(items, token.end)
+        return OPERATORS[_ENCLOSURES[token.text]](inside) if token.text in _ENCLOSURES else inside
+
+    def is_loose(self, cursor: Cursor, braces: Token) -> bool:
+        """Braces do not show, so `{a+b}c` reads as `a+bc`. Its author may still mean a group."""
+        if not has(braces.items[1:], "+-") or has(braces.items, [r"\choose", r"\over"]):
+            return False
+        alone = cursor.peek(-2).sign in ("+", "=") or cursor.at == 1
+        if alone and (cursor.done or cursor.peek().sign in ("+", "-")):
+            return False
+        return self.choose(self.place(braces), ["", "the braces are taken as brackets"]) == 0
+
+
+def starts_factor(cursor: Cursor) -> bool:
+    token = cursor.peek()
+    if token.sign == "|":
+        return not cursor.bars and cursor.peek(1).sign not in ("_", "^")
+    return token.kind != "sign" or token.text in _STARTS
+
+
+def _open_ended(cursor: Cursor) -> bool:
+    token = cursor.peek()
+    return token.sign in _OPEN_ENDED or token.name == "lim" or token.name in v.PREFIX_FUNCTIONS
+
+
+def before_function(run: list[Factor]) -> int:
+    """How many factors of a run come before a function that is not its first."""
+    called = [n for n, factor in enumerate(run) if n and factor.first.name in v.WORDS]
+    return called[0] if called else len(run)
+
+
+def _numeral(cursor: Cursor) -> str:
+    """Digits that touch, with at most one point."""
+    text = cursor.take().text
+    while cursor.peek().start == cursor.peek(-1).end and len(text) <= r.MAX_DIGITS:
+        point = cursor.peek().sign == "." and "." not in text and cursor.peek(1).kind == "digit"
+        if cursor.peek().kind != "digit" and not point:
+            break
+        text += cursor.take().text
+    return text
+
+
+def unexpected(token: Token) -> Refusal:
+    if token.kind == "environment":
+        return Refusal(
+            f"the {token.text} environment is matrix notation", token.start, Cause.MATRICES
+        )
+    if not token.text:
+        return Refusal("the formula ends where a term should follow", token.start)
+    if token.kind == "prose":
+        return Refusal(f"the words “{token.text[:40]}” stand in the formula", token.start)
+    cause = _FOREIGN.get(token.text, Cause.UNKNOWN)
+    return Refusal(f"{token.text[:40]} cannot be read here", token.start, cause)

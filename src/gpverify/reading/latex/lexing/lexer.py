@@ -1,0 +1,337 @@
+"""From LaTeX math to tokens.
+
+Spelling is made uniform here: Unicode and commands, sized brackets, fonts and accents. What does
+not change the meaning (spacing, labels, colours) is dropped.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
+from gpverify.reading.latex.lexing.tokens import Kind, Span, Token, Tokens, has, plain
+from gpverify.syntax.names import ACCENTS, FONTS, LETTERS, font_of, styled
+
+
+def span(formula: str | Span) -> Span:
+    return formula if isinstance(formula, Span) else _span(formula)
+
+
+@lru_cache(maxsize=256)
+def _span(tex: str) -> Span:
+    if len(tex) > MAX_CHARACTERS:
+        raise Refusal(
+            f"the formula has more than {MAX_CHARACTERS:,} characters", 0, Cause.TOO_LARGE
+        )
+    return Span(_Builder(tex, 0, len(tex)).build(), 0, len(tex), tex)
+
+
+_LEXEME = re.compile(
+    r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?"
+    r"|\\(?:operatorname|tag|hspace|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
+    r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
+    r"|[A-Z]{3,12}(?![A-Za-z])|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
+    r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
+    re.DOTALL,
+)
+_THOUSANDS = re.compile(r"(?<![_^][0-9])(?<=[0-9])\\,[0-9]{3}(?![0-9])")
+_CLOSERS = (")", "]", r"\}", "⟩", "⌋", "⌉")
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_WHOLE = ("name", "sign", "prose")  # braces around one of these change nothing
+_INVISIBLE = r"\left."
+
+
+@dataclass
+class _Open:
+    """A group whose end has not been met."""
+
+    opener: Token
+    items: list[Token] = field(default_factory=list)
+
+
+class _Builder:
+    def __init__(self, tex: str, start: int, end: int, depth: int = 0) -> None:
+        if depth > MAX_NESTING:
+            raise too_deep(start)
+        self.tex, self.depth = tex, depth
+        self.lexemes = _LEXEME.finditer(tex, start, end)
+        self.pending: list[re.Match[str]] = []
+        self.stack = [_Open(Token("group", "", start, end))]
+
+    def build(self) -> tuple[Token, ...]:
+        while (lexeme := self.next()) is not None:
+            self.read(lexeme)
+        while len(self.stack) > 1:
+            self.abandon()
+        return tuple(token for token in self.stack[0].items if token.text != _INVISIBLE)
+
+    def next(self) -> re.Match[str] | None:
+        return self.pending.pop() if self.pending else next(self.lexemes, None)
+
+    def peek(self, ahead: int = 1) -> str:
+        """The spelling of a coming lexeme."""
+        taken = [lexeme for _ in range(ahead) if (lexeme := self.next())]
+        self.pending += reversed(taken)
+        return v.SPELLINGS.get(taken[-1][0], taken[-1][0]) if len(taken) == ahead else ""
+
+    def argument(self, after: int) -> tuple[int, int, int]:
+        """Consume an argument, and give the offsets of its inside and of its end."""
+        first = self.next()
+        if first is None:
+            return after, after, after
+        if first[0] != "{":
+            takes = first[0][1:] in (*FONTS, "mathrm", "boldsymbol", "bm", "text")
+            end = self.argument(first.end())[2] if takes and self.peek() == "{" else first.end()
+            return first.start(), end, end
+        depth, last = 1, first
+        while depth and (lexeme := self.next()):
+            depth, last = depth + (lexeme[0] == "{") - (lexeme[0] == "}"), lexeme
+            if depth > MAX_NESTING:
+                raise too_deep(lexeme.start())
+        return first.end(), last.end() if depth else last.start(), last.end()
+
+    def inside(self, start: int, end: int) -> tuple[Token, ...]:
+        return _Builder(self.tex, start, end, self.depth + len(self.stack)).build()
+
+    def emit(self, *tokens: Token) -> None:
+        self.stack[-1].items += tokens
+
+    def open(self, opener: Token) -> None:
+        if self.depth + len(self.stack) > MAX_NESTING:
+            raise too_deep(opener.start)
+        self.stack.append(_Open(opener))
+
+    def abandon(self) -> None:
+        """An unclosed bracket stays as a sign, so that it spoils only its own member."""
+        group = self.stack.pop()
+        if group.opener.kind != "environment":
+            self.emit(group.opener._replace(kind="sign"))
+        self.emit(*group.items)
+
+    def close(self, closer: str, end: int) -> None:
+        group = self.stack.pop()
+        opener, items = group.opener, [t for t in group.items if t.text != _INVISIBLE]
+        before = self.stack[-1].items[-2:]
+        if before and before[-1].sign == r"\substack":
+            self.stack[-1].items.pop()
+            self.emit(*[t._replace(text=",") if t.sign == v.ROW else t for t in items])
+            return
+        if opener.kind == "group":
+            items = [token for token in items if token.sign not in v.LAYOUT]
+        single = len(items) == 1 and (items[0].kind in _WHOLE or items[0].opener == "(")
+        if opener.text == "{" and single:
+            self.emit(items[0]._replace(start=opener.start, end=end))
+        elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
+            self.emit(opener._replace(end=end, items=tuple(items), close=closer))
+
+    def close_outer(self, kind: Kind, text: str, token: Token) -> None:
+        """End a brace group or an environment, with any bracket left open inside it."""
+        if not any(g.opener.kind == kind and g.opener.text == text for g in self.stack):
+            self.emit(*([token] if kind == "group" else []))
+            return
+        while self.stack[-1].opener[:2] != (kind, text):
+            self.abandon()
+        self.close("}" if kind == "group" else "", token.end)
+
+    def read(self, lexeme: re.Match[str]) -> None:
+        raw, (start, end) = lexeme[0], lexeme.span()
+        if raw[0] == "\\":
+            raw = v.ROW if raw.startswith(v.ROW) else raw.rstrip("*")
+        if raw == r"\," and _THOUSANDS.match(self.tex, start):
+            self.emit(Token("digit", "", start, end))
+        if raw in v.IGNORED or raw[1:].isspace():
+            return
+        text = v.SPELLINGS.get(raw, raw)
+        token = Token("sign", text, start, end)
+        if raw in (r"\lvert", r"\rvert"):
+            self.bracket(token, raw == r"\lvert")
+        elif text == "{" and self.peek(2) == "}" and self.peek() in (*_CLOSERS, "(", "[", r"\{"):
+            self.pending.append(lexeme)
+            sign, end = self.peek(2), self.argument(end)[2]
+            self.bracket(Token("sign", sign, start, end), sign not in _CLOSERS)
+        elif text == "{" and (switch := self.peek()) in v.FONT_SWITCHES:
+            self.pending.append(lexeme)
+            inner, stop, end = self.argument(end)
+            inner = self.tex.index(switch, inner) + len(switch)
+            font = Token("sign", v.FONT_SWITCHES[switch], start, end)
+            items = tuple(self.decorated(font, inner, stop))
+            self.emit(*(items if len(items) < 2 else [Token("group", "{", start, end, items, "}")]))
+        elif text == "}":
+            self.close_outer("group", "{", token)
+        elif text in _CLOSERS or (text in v.OPENERS and text != "|"):
+            self.bracket(token, text in v.OPENERS)
+        elif text[0] == "\\":
+            self.command(token)
+        elif text in v.RELATIONS:
+            self.relation(token)
+        else:
+            self.character(token)
+
+    def relation(self, token: Token) -> None:
+        """An aligned relation sign belongs to the display, whatever brackets were left open."""
+        items = self.stack[-1].items
+        if items and items[-1].sign == "&":
+            while self.stack[-1].opener.opener not in ("", "{"):
+                self.abandon()
+        self.emit(token)
+
+    def character(self, token: Token) -> None:
+        text = token.text
+        script = _SCRIPTS.get(unicodedata.decomposition(text[0]).partition(" ")[0])
+        if script or unicodedata.decomposition(text[0]).startswith("<fraction>"):
+            spelt = unicodedata.normalize("NFKC", text)
+            inner = _Builder(spelt, 0, len(spelt)).build() if spelt != text else (token,)
+            items = tuple(t._replace(start=token.start, end=token.end) for t in inner)
+            self.emit(*([token._replace(text=script)] if script else []))
+            self.emit(Token("group", "{", token.start, token.end, items, "}"))
+        elif text.isascii() and text.isdigit():
+            self.emit(token._replace(kind="digit"))
+        elif text[0].isalpha() or font_of(text[0]):
+            if "ITALIC" in (name := unicodedata.name(text[0], "")) and "BOLD" not in name:
+                text = unicodedata.normalize("NFKC", text)
+            self.emit(token._replace(kind="name", text=unicodedata.normalize("NFD", text)))
+        else:
+            self.emit(token)
+
+    def bracket(self, token: Token, opens: bool) -> None:
+        top = self.stack[-1]
+        if opens and token.text in v.OPENERS:
+            self.open(token._replace(kind="group"))
+        elif not opens and top.opener.opener and token.text in v.OPENERS[top.opener.text]:
+            self.close(token.text, token.end)
+        elif token.text == "." and opens:
+            self.emit(token._replace(text=_INVISIBLE))
+        elif token.text == ".":
+            if top.opener.opener == r"\{" and [t.kind for t in top.items] == ["environment"]:
+                self.stack.pop()
+                self.emit(
+                    top.items[0]._replace(text="cases", start=top.opener.start, end=token.end)
+                )
+        elif token.text == "|" and self.peek() in ("_", "^") and has(top.items, [_INVISIBLE]):
+            at = max(n for n, item in enumerate(top.items) if item.text == _INVISIBLE)
+            marker, *items = top.items[at:]
+            del top.items[at:]
+            self.stack.append(_Open(marker._replace(kind="group", text="."), items))
+            self.close("|", token.end)
+        else:
+            self.emit(token)
+
+    def command(self, token: Token) -> None:
+        text, word = token.text, token.text[1:]
+        if text in v.OPENING_SIZES or text in v.CLOSING_SIZES:
+            sign, lexeme = self.peek(), self.next()
+            if lexeme is not None:
+                sign = {"<": "⟨", ">": "⟩"}.get(sign, sign)
+                self.bracket(
+                    Token("sign", sign, token.start, lexeme.end()), text in v.OPENING_SIZES
+                )
+        elif word in LETTERS or (word in v.WORDS and word not in ("sqrt", "vec")):
+            self.emit(token._replace(kind="name", text=LETTERS.get(word, word)))
+        elif environment := re.fullmatch(r"(begin|end)\s*\{(\w+)\*?\}", word):
+            self.environment(token, environment[1] == "begin", environment[2])
+        elif text in v.IGNORED_WITH_ARGUMENT:
+            self.argument(token.end)
+        elif text == r"\not" and self.peek() in ("=", "∈"):
+            sign, end = {"=": "≠", "∈": "∉"}[self.peek()], self.argument(token.end)[2]
+            self.relation(token._replace(text=sign, end=end))
+        elif text == r"\not" and self.peek() in v.RELATIONS:
+            self.relation(token._replace(text="≈", end=self.argument(token.end)[2]))
+        elif word in (*ACCENTS, *FONTS, "mathrm", "underbrace") or text in v.TRANSPARENT:
+            start, stop, end = self.argument(token.end)
+            self.emit(*self.decorated(token._replace(end=end), start, stop))
+        elif word in ("text", "intertext", "eqref", "ref"):
+            start, stop, end = self.argument(token.end)
+            self.prose(token._replace(end=end), start, stop)
+        elif word in ("overset", "xrightarrow"):
+            self.stacked(token)
+        else:
+            self.emit(token)
+
+    def environment(self, token: Token, begins: bool, name: str) -> None:
+        name = "cases" if name == "dcases" else name
+        if not begins:
+            self.close_outer("environment", name, token)
+            return
+        self.open(token._replace(kind="environment", text=name))
+        if name in ("array", "alignat", "alignedat", "subarray") and self.peek() == "{":
+            self.argument(token.end)
+
+    def stacked(self, token: Token) -> None:
+        """A relation sign with a note above or below it."""
+        start, stop, end = self.argument(token.end)
+        under: Tokens = [token._replace(text="→")]
+        if token.text == r"\overset":
+            *inside, end = self.argument(end)
+            under = self.inside(*inside)
+        if len(under) == 1 and under[0].sign in v.RELATIONS | {"⇒", "⇔"}:
+            note = self.tex[start:stop].strip()
+            self.relation(under[0]._replace(start=token.start, end=end, note=note))
+        elif len(under) == 1 and under[0].name == "lim":
+            below = Token("group", "{", start, stop, self.inside(start, stop), "}")
+            self.emit(under[0]._replace(start=token.start), token._replace(text="_"), below)
+        else:
+            self.emit(token._replace(end=end))
+
+    def decorated(self, token: Token, start: int, stop: int) -> Tokens:
+        """A font, an accent or a frame, applied to its argument."""
+        word, source = token.text[1:], self.tex[start:stop].strip()
+        if word == "mathrm" and re.fullmatch(r"[A-Za-z][A-Za-z0-9. -]*[A-Za-z0-9.]", source):
+            if source.rstrip(".") in v.CONNECTIVES or "." in source or " " in source:
+                return [token._replace(kind="prose", text=source)]
+            if not re.fullmatch(r"d[a-eg-z]|.-.*", source):
+                operator = self.tex.startswith(r"\operatorname", token.start)
+                return [token._replace(kind="name", text=source, upright=True, operator=operator)]
+        items = list(self.inside(start, stop))
+        if word == "underbrace" and self.peek() in ("_", "^"):
+            self.next()
+            token = token._replace(end=self.argument(token.end)[2])
+        if not items:
+            return [token] if word in ACCENTS else []
+        first = items[0]
+        if word in ACCENTS:
+            scripted = [item.sign for item in items[1::2]]
+            allowed = ([], ["_"], *([["^"], ["_", "^"]] if word == "hat" else []))
+            if first.kind != "name" or scripted not in allowed or len(items) % 2 == 0:
+                return [token]
+            items[0] = first._replace(text=first.text + ACCENTS[word])
+        elif word in FONTS:
+            if not all(item.kind in ("name", "digit") for item in items):
+                return [token]
+            name = "".join(styled(char, word) for char in plain(items))
+            items = [token._replace(kind="name", text=name)]
+        elif word == "mathrm":
+            items[0] = first._replace(upright=True)
+        elif len(items) > 1 and not has(items, v.RELATIONS):
+            return [Token("group", "{", token.start, token.end, tuple(items), "}")]
+        items[0] = items[0]._replace(start=token.start)
+        items[-1] = items[-1]._replace(end=token.end)
+        return items
+
+    def prose(self, token: Token, start: int, stop: int) -> None:
+        source = self.tex[start:stop]
+        if token.text == r"\intertext":
+            self.emit(token._replace(text=v.ROW))
+        elif token.text != r"\text":
+            self.emit(token._replace(kind="prose", text=f"({source})"))
+        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", source) and self.is_name(source):
+            self.emit(token._replace(kind="name", text=source, upright=True))
+        elif source.strip() in (",", ".", ";"):
+            self.emit(token._replace(text=source.strip()))
+        else:
+            for piece in re.finditer(
+                r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:(?!\\\()[^$])+", source
+            ):
+                if piece.lastindex:
+                    self.emit(*self.inside(*[start + at for at in piece.span(piece.lastindex)]))
+                elif words := " ".join(re.sub(r"\\[,;: ]|~", " ", piece[0]).split()):
+                    self.emit(token._replace(kind="prose", text=words))
+
+    def is_name(self, word: str) -> bool:
+        """Whether one word set as text is a symbol or function rather than prose."""
+        if word.lower() in v.CONNECTIVES:
+            return False
+        called = self.peek() in ("(", "[", "_", "^", r"\left")
+        return called or len(word) == 1 or word in v.WORDS or not word.islower()

@@ -1,0 +1,150 @@
+"""The symbol table that the parser consults: what is declared, what is defined, and how."""
+
+from dataclasses import dataclass
+
+from gpverify.reading.latex.grammar.conventions import Said
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, plain
+from gpverify.reading.latex.symbols.usage import (
+    INDEX_LETTERS,
+    Usage,
+    family_name,
+    is_transpose,
+    pattern_of,
+    script_pieces,
+)
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.terms import Term
+
+SQUARED, INVERSE = "²", "^{-1}"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The left side of a definition.
+
+    `name` is that of a symbol, or ends in SLOT for a family and in SQUARED for a square.
+    `separators` is None unless it is a function. An argument that is not a name is `None` among
+    the `parameters`, and matches only its own text.
+    """
+
+    name: str
+    base: str
+    indices: tuple[str, ...] = ()
+    separators: str | None = None
+    texts: tuple[str, ...] = ()
+    parameters: tuple[str | None, ...] = ()
+    is_expectation: bool = False  # an upright E, or one with square brackets
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.separators, self.texts, len(self.indices)
+
+    @property
+    def slots(self) -> tuple[str | None, ...]:
+        return *self.indices, *self.parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    left: Signature
+    body: Span
+    source: str
+    stated: bool
+
+
+def inner_product(head: Head, cursor: Cursor) -> str | None:
+    """The name of `yᵀy`, consuming the second `y`, if that is what stands here."""
+    transposed = len(head.power) == 1 and (is_transpose(head.power) or head.power[0].name == "T")
+    if not transposed or cursor.peek().name != head.base or not head.letters[0].islower():
+        return None
+    start, other = cursor.at, cursor.head()
+    if other.name == head.name and not other.power:
+        return f"{head.name}ᵀ{head.name}"
+    cursor.at = start
+    return None
+
+
+def prefixed(cursor: Cursor) -> bool:
+    """Whether a `Δ` here could be the start of a name such as `Δx`."""
+    after = cursor.peek(1).name
+    return cursor.peek().name == "Δ" and bool(after) and after not in v.WORDS
+
+
+def read_head(cursor: Cursor, merge_prefix: bool = True) -> Head:
+    if merge_prefix and prefixed(cursor):
+        delta, head = cursor.take(), cursor.head()
+        token = head.token._replace(text="Δ" + head.base, start=delta.start)
+        return Head(token, head.below, head.label, head.power, head.primes)
+    return cursor.head()
+
+
+def signature(tokens: Tokens) -> Signature:
+    cursor = Cursor(tokens)
+    wrong = Refusal(
+        "the left side of a definition is a symbol, a family such as U_i, or a call such as f(x)",
+        cursor.peek().start,
+    )
+    if cursor.peek().kind != "name" or cursor.peek().text in ("exp", "log", "ln"):
+        raise wrong
+    head = read_head(cursor)
+    name = inner_product(head, cursor)
+    pattern = pattern_of(head, INDEX_LETTERS)
+    slots = zip(script_pieces(head), pattern, strict=True)
+    indices = tuple(plain(piece) for piece, slot in slots if slot == SLOT)
+    if name or len(set(indices) & INDEX_LETTERS) != len(indices):
+        indices = ()
+    if name is None:
+        inverse = plain(head.power) == "-1" and not (cursor.done or indices)
+        if plain(head.power) not in ("", "2") and not inverse:
+            raise wrong
+        name = family_name(head, pattern) + SLOT if indices else head.name
+        name += INVERSE if inverse else SQUARED if head.power else ""
+    if cursor.done:
+        return Signature(name, head.base, indices)
+    group = cursor.take()
+    parts, separators = arguments(group)
+    if not cursor.done or group.opener not in ("(", "[") or not all(parts):
+        raise wrong
+    names = [found.name if (found := only_head(unsquared(part))) else None for part in parts]
+    if head.name in _names_in(group) and not separators and None in names:
+        raise wrong  # p(1-p) is a product
+    texts = tuple(plain(part) for part in parts)
+    is_expectation = head.base == "E" and (head.token.upright or group.opener == "[")
+    return Signature(name, head.base, indices, separators, texts, tuple(names), is_expectation)
+
+
+def unsquared(tokens: Tokens) -> Tokens:
+    """`σ` for `σ^2`, which as a parameter or argument is one quantity."""
+    return tokens[:-2] if plain(tokens[-2:]) == "^2" and only_head(tokens[:-2]) else tokens
+
+
+def _names_in(group: Token) -> set[str]:
+    return {token.name for token in group.items}
+
+
+class Table:
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self.declared: set[str] = set()
+        self.variables: set[str] = set()  # used as numbers, with no domain stated
+        self.definitions: dict[str, tuple[Definition, ...]] = {}
+        self.matrices: set[str] = set()
+        # The ends of a variable's range, for integrals and sums that do not state them.
+        self.supports: dict[str, tuple[Term, Term]] = {}
+        self.said = Said()
+
+    def value_of(self, name: str, indices: int = 0) -> Definition | None:
+        """The definition of a symbol or family."""
+        found = self.definitions.get(name, ())
+        return next((d for d in found if d.left.key == (None, (), indices)), None)
+
+    def functions(self, name: str) -> list[Definition]:
+        return [d for d in self.definitions.get(name, ()) if d.left.separators is not None]
+
+    def is_value(self, name: str) -> bool:
+        """Whether the name is known to stand for a number."""
+        listed = name in self.declared or name in self.variables
+        return listed or any(map(self.value_of, (name, name + SQUARED)))

@@ -1,0 +1,184 @@
+"""What the formulas of a page show about their letters, before any of them is parsed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.syntax.names import SLOT, with_script
+
+# The pieces of a name's scripts, with SLOT for each index and "^" before the superscript.
+Pattern = tuple[str, ...]
+INDEX_LETTERS = frozenset("ijkl")
+SEQUENCE_LETTERS = ("n", "m", "t")
+_COUNTERS = frozenset("ijklmnt")
+
+
+def script_pieces(head: Head) -> list[Tokens]:
+    caret = [[head.token._replace(kind="sign", text="^")]] if head.label else []
+    return [*pieces(head.below), *caret, *pieces(head.label)]
+
+
+def pattern_of(head: Head, indices: Collection[str]) -> Pattern:
+    return tuple(
+        SLOT if any(token.name in indices for token in descend(piece)) else plain(piece)
+        for piece in script_pieces(head)
+    )
+
+
+def family_name(head: Head, pattern: Pattern) -> str:
+    below, _, above = "".join(pattern).partition("^")
+    stem = with_script(head.base, "_", below.rstrip(SLOT))
+    return with_script(stem, "^", above) + "′" * head.primes
+
+
+def sequences_in(tokens: Tokens, index: str) -> frozenset[str]:
+    """The letters whose one subscript holds this index."""
+    found = (head for head, _ in heads(tokens) if pattern_of(head, [index]) == (SLOT,))
+    return frozenset(head.base for head in found)
+
+
+def is_transpose(power: Tokens) -> bool:
+    last = power[-1] if power else None
+    return last is not None and (last.sign == "⊤" or (last.name == "T" and last.upright))
+
+
+def is_atom(tokens: Tokens) -> bool:
+    """One name or one unsigned number."""
+    return only_head(tokens) is not None or all(t.kind == "digit" or t.sign == "." for t in tokens)
+
+
+@dataclass
+class Usage:
+    families: dict[str, tuple[Pattern, ...]] = field(default_factory=dict)  # by base letter
+    ranges: dict[str, tuple[Tokens, Tokens]] = field(default_factory=dict)  # by index
+    variables: dict[str, None] = field(default_factory=dict)  # of integration, the latest last
+    values: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
+    counts: set[str] = field(default_factory=set)  # letters that end a range
+    transposed: set[str] = field(default_factory=set)
+    # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
+    leads: dict[str, frozenset[str]] = field(default_factory=dict)
+    stepped: set[str] = field(default_factory=set)  # letters seen at an index such as t-1 or 2
+
+    def observe(self, tokens: Tokens) -> set[str]:
+        """Learn from a formula, and give the letters that have become indices or families."""
+        indices, known_ranges = set(INDEX_LETTERS), set(self.ranges)
+        for level in (tokens, *[token.items for token in descend(tokens) if token.items]):
+            self._observe_operators(level, indices)
+        found = list(heads(tokens))
+        in_formula = only_head(tokens) is None and not has(tokens, ":")
+        dotted = any(token.sign == "…" for token in descend(tokens))
+        firsts = {head.base for head, _ in found if dotted and plain(head.below) == "1"}
+        changed = self.ranges.keys() - known_ranges
+        for head, after in found:
+            if after.opener == "(":
+                parts, _ = arguments(after)
+                if not head.power and (len(parts) > 1 or only_head(parts[0])):
+                    self.called.add(head.name)
+            elif in_formula and after.opener != "[":
+                self.values.add(head.name)
+            if is_transpose(head.power) and after.name != head.base:
+                self.transposed.add(head.name)
+            listed = head.base in firsts and len(head.below) == 1 and head.below[0].name
+            if listed:
+                self.counts.add(listed)
+            pattern = pattern_of(head, indices | {listed} if listed else indices)
+            changed |= self._add_family(head.base, pattern)
+            if has(head.below, "+-") or plain(head.below).lstrip("0").isdigit():
+                self.stepped.add(head.base)
+        left, *values = split(tokens, ["=", ":=", "≡"])
+        changed |= self.observe_sequence(left, values[0] if values else ())
+        return changed | self._follow({head.base for head, _ in found})
+
+    def _add_family(self, base: str, pattern: Pattern) -> set[str]:
+        known = self.families.get(base, ())
+        if SLOT not in pattern or pattern in known:
+            return set()
+        self.families[base] = tuple(sorted((*known, pattern), key=lambda p: -p.count(SLOT)))
+        return {base}
+
+    def observe_sequence(self, left: Tokens, right: Tokens) -> set[str]:
+        """Learn from `left = right`, and give the letters that have become families."""
+        head = only_head(left)
+        if head is None or plain(head.below) not in SEQUENCE_LETTERS:
+            return set()
+        led = sequences_in(right, plain(head.below))
+        if led and head.base not in led:
+            self.leads[head.base] = self.leads.get(head.base, frozenset()) | led
+        return self._follow({head.base})
+
+    def _follow(self, pending: set[str]) -> set[str]:
+        """Make families of the sequences that these letters lead, and give the new ones."""
+        changed = set[str]()
+        while pending:
+            base = pending.pop()
+            if base in self.leads and (base in self.stepped or base in self.families):
+                for led in (base, *self.leads[base]):
+                    new = self._add_family(led, (SLOT,))
+                    changed |= new
+                    pending |= new
+        return changed
+
+    def _observe_operators(self, level: Tokens, indices: set[str]) -> None:
+        cursor = Cursor(level)
+        integrates = has(level, "∫")
+        while not cursor.done:
+            token = cursor.take()
+            try:
+                if token.sign in ("∑", "∏"):
+                    below, above, _ = cursor.scripts()
+                    self._observe_range(split(split(below, ",")[0], "="), above, indices)
+                elif integrates and token.name == "d" and cursor.peek().name:
+                    name = cursor.head().name
+                    self.variables.pop(name, None)
+                    self.variables[name] = None
+                elif token.name in INDEX_LETTERS and cursor.peek().sign == "=":
+                    self._observe_list(token, level[cursor.at + 1 : cursor.at + 12])
+            except Refusal:
+                continue
+
+    def _observe_range(self, sides: list[list[Token]], upper: Tokens, indices: set[str]) -> None:
+        if sides[0] and sides[0][0].name and len(split(sides[0], v.RELATIONS)[0]) == 1:
+            indices.add(sides[0][0].name)
+            if len(sides) == 2 and upper:
+                self.ranges[sides[0][0].name] = (sides[1], upper)
+                self.counts.update(token.name for token in upper if token.name)
+
+    def _observe_list(self, index: Token, rest: Tokens) -> None:
+        """The range in `i = 1, …, n`."""
+        items = split(rest, {",", ".", ";", v.GAP, v.ROW})
+        for item, last in pairwise(items):
+            if plain(item) == "…" and only_head(last) and plain(items[0]).isdigit():
+                self.ranges.setdefault(index.name, (items[0], last))
+                return
+
+    def member(self, head: Head, indices: Collection[str]) -> tuple[str, list[Tokens]] | None:
+        """The family and the indices, if the name is a member of one."""
+        parts, own = script_pieces(head), pattern_of(head, indices)
+        digits: list[Tokens] = [
+            piece
+            for part in parts
+            for piece in ([[t] for t in part] if plain(part).isdigit() else [part])
+        ]
+        for pattern in (*self.families.get(head.base, ()), own):
+            for candidate in (parts, digits):
+                if SLOT in pattern and self._fits(candidate, pattern, indices):
+                    slots = [p for p, slot in zip(candidate, pattern, strict=True) if slot == SLOT]
+                    return family_name(head, pattern), slots
+        return None
+
+    def _fits(self, parts: list[Tokens], pattern: Pattern, indices: Collection[str]) -> bool:
+        if len(parts) != len(pattern):
+            return False
+        for part, slot in zip(parts, pattern, strict=True):
+            names = [token.name for token in descend(part) if token.name]
+            varies = any(name in indices for name in names)
+            counts = all(name in _COUNTERS or name in self.counts for name in names)
+            whole = bool(names and counts and not has(part, "/")) or plain(part).isdigit()
+            if not ((varies or whole) if slot == SLOT else (plain(part) == slot and not varies)):
+                return False
+        return True

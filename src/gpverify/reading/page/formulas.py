@@ -1,0 +1,73 @@
+"""The members of a page's chains as terms, each parsed once."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Span, descend, split
+from gpverify.reading.latex.readings import Parsed, parse
+from gpverify.reading.latex.scope import Scope
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
+
+BAR = "\u0304"
+RANDOM_LETTERS = frozenset("UVWXYZ")
+
+
+def letters(*members: Span) -> set[str]:
+    """The names that are written in these members, whatever they stand for."""
+    return {token.name for member in members for token in descend(member.tokens) if token.name}
+
+
+def subject(term: Term | None) -> str | None:
+    """The name that a left side such as `a_n`, `y_i` or `σ²` gives a value."""
+    match term:
+        case Symbol(name):
+            return name
+        case Indexed(name):
+            return name + SLOT
+        case Apply("pow", (Symbol() | Indexed() as base, Number(value))) if value == 2:
+            return subject(base)
+    return None
+
+
+def quantity(member: Span) -> str:
+    """The same text for `E(X)` and `E[X]`, however they are spelt."""
+    return member.key.replace("[", "(").replace("]", ")")
+
+
+class Formulas:
+    """Remembers what it has parsed, so make a new one when the scope changes."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self._parsed: dict[tuple[object, ...], Parsed] = {}
+
+    def parse(
+        self,
+        member: Span,
+        definitions: Sequence[tuple[Span, Span]] = (),
+        abstract: bool = False,
+    ) -> Parsed:
+        """`definitions` come from the page, and give way to those of directives."""
+        key = member.text, abstract, *[(left.text, right.text) for left, right in definitions]
+        if key not in self._parsed:
+            scope = self.scope.copy() if definitions else self.scope
+            for left, right in definitions:
+                if not self.scope.is_defined(left):
+                    with suppress(Refusal):
+                        scope.define_as(left, right, stated=False)
+            self._parsed[key] = parse(member, scope, abstract)
+        return self._parsed[key]
+
+    def likeliest(self, member: Span) -> Term | None:
+        variants = self.parse(member).variants
+        return variants[0].term if variants else None
+
+    def listed(self, listing: Span) -> list[Term]:
+        """The items of `a` or `a, b` that can be read."""
+        terms = [self.likeliest(listing.part(item)) for item in split(listing.tokens, ",")]
+        return [term for term in terms if term is not None]
+
+    def is_name(self, member: Span) -> bool:
+        return subject(self.likeliest(member)) is not None

@@ -1,0 +1,140 @@
+"""Each statement of a page with its surroundings: the words before it, its section, its proof."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Literal
+
+from gpverify.errors import Location, Problem
+from gpverify.reading.latex.display import Chain, split_display
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page.english import concludes
+from gpverify.reading.source.pieces import Directive, Formula, Heading, Piece, Prose
+
+Part = Literal["text", "theorem", "proof"]
+
+_REMEMBERED = 600  # characters of the words before a formula
+_MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
+_RESULT = "theorem|lemma|proposition|corollary|claim|thm|lem|prop|prp|cor"
+_PARTS = re.compile(
+    rf"(?:^[ \t>]*[*_]*|\\begin\{{|\\(?:textbf|emph|paragraph)\{{|:::+ *\{{? *[#.]?)"
+    rf"(?:(?P<theorem>{_RESULT})|(?P<proof>proof)|example|exercise|exm|exr|definition|remark)"
+    r"(?=[ \d.]*[-:.*_}(\n])|\\end\{proof\}",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)(?<!eq)[.?!] ")
+_EXPLANATION = re.compile(r"[ ,.]*(?:where|with|in which|here|for)\b(?!.*\. )")
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A formula, split into its statements. Words are lower case, with `$` for inline math."""
+
+    formula: Formula
+    chains: tuple[Chain, ...]
+    order: int
+    display: int  # how many displays come before it: inline math shares this with the next one
+    section: int
+    part: Part
+    before: str  # since the last display
+    after: str  # up to the next display
+
+    @cached_property
+    def sentence(self) -> str:
+        """The words of its own sentence that lead up to it."""
+        return _SENTENCE_END.split(self.before)[-1]
+
+    @property
+    def members(self) -> list[Span]:
+        return [member for chain in self.chains for member in chain.members]
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(chain): position for position, chain in enumerate(self.chains)}
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is the conclusion of a theorem."""
+        return self.part == "theorem" and concludes(self.before)
+
+    def holds(self, chain: Chain) -> bool:
+        return id(chain) in self._positions
+
+    def position(self, chain: Chain) -> int:
+        return self._positions[id(chain)]
+
+    def explains(self, display: "Block") -> bool:
+        """Whether it stands in a clause such as "where …" straight after that display."""
+        return self.display == display.display + 1 and bool(_EXPLANATION.match(self.before))
+
+    def is_beside(self, other: "Block") -> bool:
+        """Whether the other formula is this display, leads up to it or explains it."""
+        return other.display == self.display or other.explains(self)
+
+    def locate(self, chain: Chain, sign: int = 0) -> Location:
+        return self.formula.locate(chain.signs[sign].offset)
+
+
+Item = Block | Directive | Heading | Problem
+
+
+def outline(pieces: Sequence[Piece]) -> list[Item]:
+    found: list[Item] = []
+    merged = _merged(pieces)
+    displays = section = 0
+    part: Part = "text"
+    before = ""
+    for order, piece in enumerate(merged):
+        if isinstance(piece, Heading):
+            is_proof = piece.text.lower().startswith("proof")
+            section += not is_proof
+            is_theorem = re.match(rf"({_RESULT})\b", piece.text, re.IGNORECASE)
+            part, before = "proof" if is_proof else "theorem" if is_theorem else "text", ""
+            found.append(piece)
+        elif isinstance(piece, Prose):
+            for mark in _PARTS.finditer(piece.text):
+                section += not mark["proof"]
+                part = "proof" if mark["proof"] else "theorem" if mark["theorem"] else "text"
+            before = (before + _words(piece.text[-3 * _REMEMBERED :]))[-_REMEMBERED:]
+        elif isinstance(piece, Formula):
+            after = "".join(_following(merged[order + 1 : order + 10]))
+            try:
+                chains = tuple(split_display(piece.tex))
+            except Refusal as refusal:
+                found.append(Problem(piece.location, refusal.message))
+                continue
+            found.append(Block(piece, chains, order, displays, section, part, before, after))
+            displays += piece.display
+            before = "" if piece.display else before + "$"
+        else:
+            found.append(piece)
+    return found
+
+
+def _merged(pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces, with each run of prose as one."""
+    merged: list[Piece] = []
+    for is_prose, run in groupby(pieces, lambda piece: isinstance(piece, Prose)):
+        if is_prose:
+            merged.append(Prose("".join(piece.text for piece in run if isinstance(piece, Prose))))
+        else:
+            merged += run
+    return merged
+
+
+def _following(pieces: Sequence[Piece]) -> Iterator[str]:
+    for piece in pieces:
+        if isinstance(piece, Prose):
+            yield _words(piece.text[:_REMEMBERED])
+        elif isinstance(piece, Formula) and not piece.display:
+            yield "$"
+        else:
+            return
+
+
+def _words(text: str) -> str:
+    plain = re.sub(r"\\[a-z]+|[][*_{}~]", " ", _MARKUP.sub(" ", text).lower())
+    return re.sub(r"\s+", " ", re.sub(r"\n[ \t]*\n(?=\s*\S)", ". ", plain))

@@ -1,0 +1,125 @@
+"""From a path to its text: one passage for most files, one for each Markdown cell of a notebook."""
+
+import json
+import logging
+import os
+import re
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+from gpverify.claims.claims import Consulted
+from gpverify.errors import GpverifyError, Location
+
+MEGABYTE = 1 << 20
+MAX_TEXT = 5 * MEGABYTE
+MAX_NOTEBOOK = 50 * MEGABYTE  # its outputs count, though they are not read
+
+_ENCODINGS = ["utf-8", "cp1252"]  # tried in this order, unless a byte order mark names one
+_MARKS_OF_A_PROJECT = ("pyproject.toml", ".git")
+_CONTROL = re.compile("[\0-\x08\x0e-\x19]")
+_SPACES = re.compile("[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report what cannot be decoded
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Text with plain spaces and line ends, and the place where it starts."""
+
+    text: str
+    start: Location
+
+
+class ProjectFiles:
+    """The reader's only way to the disk. It records all that it finds, for the cache to check."""
+
+    def __init__(self) -> None:
+        self.consulted: dict[Consulted, None] = {}
+
+    def is_file(self, path: Path) -> bool:
+        return self._look(path).kind == "file"
+
+    def root(self, folder: Path) -> Path:
+        """The nearest folder with a pyproject.toml or .git, from this one up, else this one."""
+        folder = folder.resolve()
+        for above in (folder, *folder.parents):
+            if any(self._look(above / name).kind != "absent" for name in _MARKS_OF_A_PROJECT):
+                return above
+        return folder
+
+    def passages(self, path: Path) -> list[Passage]:
+        """The text of a document. A file that cannot be read raises an error that says why."""
+        is_notebook = path.suffix.lower() == ".ipynb"
+        text = self.text(path, MAX_NOTEBOOK if is_notebook else MAX_TEXT)
+        cells = _markdown_cells(text) if is_notebook else {None: text}
+        if sum(map(len, cells.values())) > MAX_TEXT:
+            raise _too_large(MAX_TEXT)
+        return [Passage(_plain(text), Location(str(path), 1, cell)) for cell, text in cells.items()]
+
+    def text(self, path: Path, limit: int = MAX_TEXT) -> str:
+        from bs4.dammit import UnicodeDammit
+
+        found = self._look(path)
+        data = _contents(path, limit)
+        self.consulted[replace(found, sha256=sha256(data).hexdigest())] = None
+        decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
+        text = decoded.unicode_markup or ""
+        is_known = (decoded.original_encoding or "utf").startswith(("utf", "cp1252"))
+        is_whole = not (text and decoded.contains_replacement_characters)
+        if not (is_known and is_whole) or _CONTROL.search(text):
+            raise GpverifyError("this is not text in UTF-8, UTF-16 or Windows-1252")
+        return text
+
+    def _look(self, path: Path) -> Consulted:
+        self.consulted[found := _found(str(path))] = None
+        return found
+
+
+def is_unchanged(file: Consulted) -> bool:
+    """Whether consulting the file now would find the same."""
+    if _found(file.path) != replace(file, sha256=None):
+        return False
+    if file.sha256 is None:
+        return True
+    try:
+        data = _contents(Path(file.path), MAX_NOTEBOOK)
+    except GpverifyError:
+        return False
+    return file.sha256 == sha256(data).hexdigest()
+
+
+def _found(path: str) -> Consulted:
+    target = os.path.realpath(path)
+    if os.path.isfile(path):  # noqa: PTH113 (unlike Path.is_file, it never raises)
+        return Consulted(path, target, "file")
+    return Consulted(path, target, "other" if os.path.lexists(path) else "absent")
+
+
+def _contents(path: Path, limit: int) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise _too_large(limit)
+        if not path.is_file():
+            raise GpverifyError("this is not a regular file")
+        return path.read_bytes()
+    except OSError as error:
+        raise GpverifyError(f"cannot read this file: {error.strerror}") from error
+
+
+def _too_large(limit: int) -> GpverifyError:
+    return GpverifyError(f"this file is larger than the limit of {limit // MEGABYTE} MB: split it")
+
+
+def _plain(text: str) -> str:
+    return _SPACES.sub(" ", re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
+
+
+def _markdown_cells(text: str) -> dict[int | None, str]:
+    try:
+        cells = enumerate(json.loads(text)["cells"], 1)
+        return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "markdown"}
+    except json.JSONDecodeError as error:
+        raise GpverifyError(f"this notebook is not valid JSON: {error}") from error
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise GpverifyError("this is not a notebook: expected cells with a source each") from error

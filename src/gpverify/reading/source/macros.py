@@ -1,0 +1,164 @@
+"""An author's own LaTeX commands: reading their definitions, and expanding them in place."""
+
+import re
+from dataclasses import dataclass
+
+from gpverify.errors import GpverifyError
+
+MAX_DEPTH = 50
+MAX_GROWTH = 100  # tokens that expansion may produce for each one written
+MAX_DEFINITION = 5000  # characters
+
+DEFINITION = re.compile(
+    r"\\(?P<definer>(?:new|renew|provide)command|DeclareMathOperator|DeclarePairedDelimiter"
+    r"|[gex]?def|let)(?![A-Za-z])\*?\s*\{?\s*(?P<defined>\\[A-Za-z@]+|\\.)\s*\}?"
+)
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#\d|.", re.DOTALL)
+_COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
+
+# Text, its line counted from the start of the formula, and how many macros it came through.
+_Token = tuple[str, int, int]
+
+
+@dataclass(frozen=True)
+class Macro:
+    body: str
+    arity: int = 0
+    default: str | None = None  # of the optional first argument
+
+
+def without_comments(tex: str) -> str:
+    return _COMMENT.sub(lambda match: match[1] or "", tex)
+
+
+class Macros:
+    """The commands that a document has defined so far."""
+
+    def __init__(self) -> None:
+        self.table: dict[str, Macro] = {}
+
+    def define(self, head: re.Match[str]) -> int:
+        """Record the definition that a match of `DEFINITION` starts, and return where it ends."""
+        text, name, definer = head.string, head["defined"], head["definer"]
+        if definer == "DeclareMathOperator":
+            word, end = _group(text, head.end())
+            macro = Macro(rf"\operatorname{{{word}}}")
+        elif definer == "DeclarePairedDelimiter":
+            left, end = _group(text, head.end())
+            right, end = _group(text, end)
+            macro = Macro(rf"\left{left} #2 \right{right} ", 2, "")
+        else:
+            signature = _SIGNATURE.match(text, head.end())
+            assert signature is not None
+            body, end = _group(text, signature.end())
+            arity = int(signature["count"] or signature["numbered"].count("#"))
+            macro = Macro(body, arity, signature["default"])
+            if definer == "let":
+                # The alias keeps today's meaning, even if the original is then redefined by it.
+                macro = self.table.get(body, Macro(_FROZEN + body))
+        if definer != "providecommand" or name not in self.table:
+            self.table[name] = macro
+        return end
+
+    def expand(self, tex: str) -> str:
+        """The formula without comments, definitions or macros. Each part stays on its line."""
+        tex = without_comments(tex)
+        kept, position = [], 0
+        while head := DEFINITION.search(tex, position):
+            end = self.define(head)
+            kept += [tex[position : head.start()], "\n" * tex.count("\n", head.start(), end)]
+            position = end
+        tex = "".join([*kept, tex[position:]])
+        if not self.table or self.table.keys().isdisjoint(_TOKEN.findall(tex)):
+            return tex
+        return _joined(self._expanded(_tokens(tex)))
+
+    def _expanded(self, tokens: list[_Token]) -> list[_Token]:
+        pending, done = tokens[::-1], []
+        budget = MAX_GROWTH * (len(tokens) + 20)
+        while pending:
+            name, line, depth = token = pending.pop()
+            if name == _FROZEN:
+                done.append(pending.pop())
+            elif (macro := self.table.get(name)) is None:
+                done.append(token)
+            else:
+                replacement = _instance(macro, _arguments(macro, pending, line), line, depth + 1)
+                budget -= len(replacement) + 1
+                if depth > MAX_DEPTH or budget < 0:
+                    raise GpverifyError(f"{name} expands without end: is it defined by itself?")
+                pending += reversed(replacement)
+        return done
+
+
+_FROZEN = "\0"  # marks a command that is not to be expanded; documents never hold this character
+_SIGNATURE = re.compile(
+    r"\s*(?:\[(?P<count>\d)\])?\s*(?:\[(?P<default>[^\]]{0,200})\])?(?P<numbered>(?:#\d)*)\s*=?"
+)
+
+
+def _group(text: str, start: int) -> tuple[str, int]:
+    """The braced group or single token at `start`, on one line, and where it ends."""
+    depth, first = 0, None
+    for token in _TOKEN.finditer(text, start, start + MAX_DEFINITION):
+        if first is None:
+            if token[0].isspace():
+                continue
+            first = token
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth <= 0:
+            body = token[0] if token is first else text[first.end() : token.start()]
+            return without_comments(body).replace("\n", " "), token.end()
+    raise GpverifyError("this macro's definition is never closed: add the missing }")
+
+
+def _tokens(tex: str) -> list[_Token]:
+    tokens, line = [], 0
+    for text in _TOKEN.findall(tex):
+        tokens.append((text.replace("\n", " "), line, 0))
+        line += text.count("\n")
+    return tokens
+
+
+def _arguments(macro: Macro, pending: list[_Token], line: int) -> list[list[_Token]]:
+    """Take a macro's arguments off the reversed input."""
+    arguments = []
+    if macro.default is not None:
+        if pending and pending[-1][0] == "*":
+            pending.pop()
+        default = [(text, line, 0) for text in _TOKEN.findall(macro.default)]
+        arguments.append(_until("]", pending) if pending and pending[-1][0] == "[" else default)
+    while len(arguments) < macro.arity:
+        while pending and pending[-1][0].isspace():
+            pending.pop()
+        if not pending:
+            raise GpverifyError("a macro lacks an argument")
+        arguments.append(_until("}", pending) if pending[-1][0] == "{" else [pending.pop()])
+    return arguments
+
+
+def _until(closer: str, pending: list[_Token]) -> list[_Token]:
+    pending.pop()
+    inside: list[_Token] = []
+    depth = 0
+    while pending:
+        token = pending.pop()
+        if token[0] == closer and depth == 0:
+            return inside
+        depth += (token[0] == "{") - (token[0] == "}")
+        inside.append(token)
+    raise GpverifyError(f"a macro's argument is never closed: add the missing {closer}")
+
+
+def _instance(macro: Macro, arguments: list[list[_Token]], line: int, depth: int) -> list[_Token]:
+    numbered = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
+    texts = _TOKEN.findall(macro.body)
+    return [token for text in texts for token in numbered.get(text, [(text, line, depth)])]
+
+
+def _joined(tokens: list[_Token]) -> str:
+    parts, current, after_command = [], 0, False
+    for text, line, _ in tokens:
+        parts += ["\n" * (line - current), " " * (after_command and text[0].isalpha()), text]
+        current, after_command = max(current, line), text[0] == "\\" and text[-1].isalpha()
+    return "".join(parts)

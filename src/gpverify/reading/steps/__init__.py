@@ -1,0 +1,1 @@
+"""The role of each relation, and the statements that it may be read as."""

@@ -1,0 +1,64 @@
+"""Where two formulas differ, once what they visibly share is struck out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from gpverify.reading.latex.scope import names
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import Apply, Node, Term
+
+_Parts = Iterator[tuple[Node, bool]]  # each with whether it is subtracted, or divides
+
+
+def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[str]]:
+    """The free names in the parts of each side that the other lacks."""
+    own, other = _differing(unfold(left), unfold(right))
+    return names(*own) & names(left), names(*other) & names(right)
+
+
+def is_substitution(left: Term, right: Term) -> bool:
+    """Whether symbols vanish as a relation would make them: `p + q` to 1, or `q` to `1 - p`."""
+    own, other = _differing(unfold(left), unfold(right))
+    gone = names(*own) & names(left)
+    if not gone or not gone.isdisjoint(names(right)):
+        return False
+    if not names(*other):
+        return len(gone) > 1
+    return len(gone) == 1 and (len(other) > 1 or bool(other[0].children))
+
+
+def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
+    splits: tuple[Callable[[Node], _Parts], ...] = (_addends, factors)
+    for split in splits:
+        own, other = Counter(split(left)), Counter(split(right))
+        if own & other:
+            return _closer([p for p, _ in own - other], [p for p, _ in other - own])
+    is_alike = type(left) is type(right) and getattr(left, "op", "") == getattr(right, "op", "")
+    if is_alike and len(left.children) == len(right.children):
+        pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
+        if len(pairs) == 1:
+            return _differing(*pairs[0])
+    return [left], [right]
+
+
+def _closer(own: list[Node], other: list[Node]) -> tuple[list[Node], list[Node]]:
+    return _differing(own[0], other[0]) if len(own) == len(other) == 1 else (own, other)
+
+
+def _addends(node: Node, inverted: bool = False) -> _Parts:
+    match node:
+        case Apply("add" | "neg" as op, parts):
+            for part in parts:
+                yield from _addends(part, inverted != (op == "neg"))
+        case _:
+            yield node, inverted
+
+
+def factors(node: Node, inverted: bool = False) -> _Parts:
+    """The parts of a product or a fraction."""
+    match node:
+        case Apply("mul" | "div" as op, parts):
+            for position, part in enumerate(parts):
+                yield from factors(part, inverted != (op == "div" and position == 1))
+        case _:
+            yield node, inverted

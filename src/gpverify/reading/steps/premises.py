@@ -1,0 +1,123 @@
+"""The hypotheses of one reading: what is declared, and what its notation adds for other symbols."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.restrictions import compatible, counted, follows
+from gpverify.reading.latex.grammar.provisos import settled
+from gpverify.reading.latex.readings import Variant
+from gpverify.reading.latex.scope import Scope, names
+from gpverify.reading.page.outline import Block
+from gpverify.reading.steps.infinite import along_integers, with_limits
+from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import Condition, IsInteger, Node, Symbol, Term
+
+
+@dataclass(frozen=True)
+class Premises:
+    """The sides and hypotheses of a reading. With a `doubt`, a failure refutes nothing."""
+
+    sides: tuple[Term, ...]
+    hypotheses: tuple[Condition, ...]
+    free: frozenset[str]  # the names that no directive declares
+    guessed: tuple[str, ...]
+    universal: tuple[str, ...]
+    doubt: Unread | None
+
+
+def undeclared(scope: Scope, *nodes: Node) -> frozenset[str]:
+    """The names, as `names` spells them, that no directive covers."""
+    missing = scope.undeclared(*nodes)
+    return frozenset(name for name in names(*nodes) if name.removesuffix(SLOT) in missing)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a relation stands. `local` and `universal` are from "for x > 0" and "for all t"."""
+
+    scope: Scope
+    domains: Domains
+    block: Block
+    local: Sequence[Condition]
+    universal: Collection[str]
+
+    def premises(self, *variants: Variant) -> Premises:
+        sides = [along_integers(with_limits(v.term), self._is_integer) for v in variants]
+        bearing = _bearing(self.local, names(*sides))
+        free = undeclared(self.scope, *sides, *bearing)
+        given, wholes = self._declared(sides, bearing)
+        required = [condition for variant in variants for condition in variant.requires]
+        terms, hypotheses, guessed = self._completed(sides, given, required, free)
+        # "For all t" leaves nothing to guess, unless t counts something.
+        universal = [n for n in guessed if n in self.universal and n in free]
+        universal = [n for n in universal if IsInteger(Symbol(n)) not in hypotheses]
+        if universal:
+            required = [c for c in required if c.free.isdisjoint(universal)]
+            terms, hypotheses, _ = self._completed(sides, given, required, free - set(universal))
+        wholes += [c for term in terms for c in counted(unfold(term), bounds_only=True)]
+        unmet = [
+            whole.term.name
+            for whole in wholes
+            if isinstance(whole, IsInteger) and isinstance(whole.term, Symbol)
+            if whole.term.name not in free and not follows(whole, hypotheses)
+        ]
+        doubt = _not_an_integer(unmet[0]) if unmet else None
+        return Premises(terms, hypotheses, free, guessed, tuple(universal), doubt)
+
+    def _is_integer(self, variable: Symbol) -> bool:
+        whole = IsInteger(variable)
+        return whole in (*self.scope.hypotheses(variable), *self.local)
+
+    def _declared(
+        self, sides: Sequence[Term], bearing: Sequence[Condition]
+    ) -> tuple[list[Condition], list[Condition]]:
+        """What is given, and apart from it what subscripts ask of indices that are declared."""
+        found = self.scope.hypotheses(*sides, *bearing)
+        symbols = [
+            Symbol(name) for name in sorted(frozenset[str]().union(*[c.free for c in found]))
+        ]
+        assumed = self.scope.hypotheses(*symbols)
+        declared = self.scope.declared.union(*[condition.free for condition in assumed])
+        narrowing = [
+            c
+            for c in found
+            if c not in assumed and names(c) == c.free
+            if isinstance(index := c.children[0], Symbol) and index.name in declared
+        ]
+        return [*[c for c in found if c not in narrowing], *bearing], narrowing
+
+    def _completed(
+        self,
+        sides: Sequence[Term],
+        given: Sequence[Condition],
+        required: Sequence[Condition],
+        free: frozenset[str],
+    ) -> tuple[tuple[Term, ...], tuple[Condition, ...], tuple[str, ...]]:
+        """The sides, hypotheses and guessed names, once the `free` names have a domain."""
+        kept = list(given)
+        for condition in required:
+            is_open = not names(condition).isdisjoint(free)
+            if is_open and condition not in kept and compatible(condition, kept):
+                kept.append(condition)
+        usual = [settled(side, kept, follows) for side in sides]
+        hypotheses, guessed = self.domains.hypotheses(self.block, usual, free, kept)
+        return tuple(settled(side, hypotheses, follows) for side in usual), hypotheses, guessed
+
+
+def _bearing(conditions: Sequence[Condition], reached: frozenset[str]) -> list[Condition]:
+    """The conditions that share a name with these, or with one that does."""
+    while True:
+        found = [c for c in conditions if not names(c).isdisjoint(reached)]
+        if names(*found) <= reached:
+            return found
+        reached |= names(*found)
+
+
+def _not_an_integer(name: str) -> Unread:
+    reason = f"{name} is an index or a bound of one, but is not declared an integer"
+    directive = rf"assume {name_to_latex(name)} \in \mathbb{{Z}}"
+    return Unread(Cause.NOT_AN_INTEGER, reason, (directive,))

@@ -1,0 +1,1 @@
+"""The HTML report: the page, its formulas and its drawings."""

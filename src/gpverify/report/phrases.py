@@ -1,0 +1,153 @@
+"""Phrases that every format shares, and the guard that keeps users' text inert."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from gpverify.audit.results import Audit, ClaimResult, Regression, StepResult, Verdict
+from gpverify.errors import Problem
+from gpverify.numeric.evidence import Witness
+
+MARKS: dict[Verdict, str] = {
+    "refuted": "✗",
+    "open": "?",
+    "assumed": "△",
+    "tested": "≈",
+    "proved": "✓",
+}
+DENIAL = "It is not always true that"  # what a counterexample claims of its formula
+UNUSUAL = "Passed under a less usual convention"
+CERTIFICATES = {
+    "exact": "by exact arithmetic",
+    "ball": "by ball arithmetic",
+    None: "no (found in high-precision floating point)",
+}
+
+_WHITESPACE = re.compile(r"[ \t\r\n]+")
+# Controls, line separators, direction overrides, surrogates, and what XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# CI runners obey `::name` at the start of a line, and `##[name]` or `##vso[` anywhere in it.
+_RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=(?:vso)?\[)")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters spelled out."""
+    text = _WHITESPACE.sub(lambda run: " " if run[0].strip(" ") else run[0], text)
+    return _UNPRINTABLE.sub(lambda char: char[0].encode("unicode_escape").decode(), text)
+
+
+def inert(text: str) -> str:
+    """`text` as one line that neither a terminal nor a CI runner takes for a command."""
+    return _RUNNER_COMMAND.sub(lambda start: start[0] + " ", printable(text))
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def label(step: StepResult) -> str:
+    """The names of a step's claim and of the step itself, where they have any."""
+    return " / ".join(dict.fromkeys(name for name in (step.claim, step.name) if name))
+
+
+def heading(step: StepResult) -> str:
+    return f"{step.location} {label(step)}".rstrip()
+
+
+def claim_label(claim: ClaimResult) -> str:
+    return claim.name or claim.title or f"{claim.path}:{claim.line}"
+
+
+def statement(step: StepResult) -> str:
+    """The step as read, or as written if it could not be read."""
+    if step.formula is None:
+        return step.written
+    return f"{DENIAL} {step.formula.text}" if step.kind == "counterexample" else step.formula.text
+
+
+def reason(step: StepResult) -> str:
+    """The step's reason without the undefined subterm, which has a line of its own."""
+    return step.reason.removesuffix(f": {step.witness.undefined}") if step.witness else step.reason
+
+
+def point(witness: Witness) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
+    return values or "(no free symbols)"
+
+
+def place(problem: Problem) -> str:
+    return str(problem.location) if problem.location.line else problem.location.path
+
+
+def change(regression: Regression) -> str:
+    if regression.was is None:
+        return f"new and {regression.now}"
+    return f"was {regression.was}, now {regression.now or 'gone'}"
+
+
+def tally(counts: Mapping[Verdict, int]) -> str:
+    return ", ".join(f"{number:,} {verdict}" for verdict, number in counts.items())
+
+
+def outcome(audit: Audit) -> str:
+    """What the run found, in a sentence that claims no more than was checked."""
+    counts = audit.counts
+    trouble = [
+        count(number, noun) + state
+        for number, noun, state in (
+            (len(audit.errors), "input error", ""),
+            (len(audit.regressions or ()), "step", " worse than the baseline"),
+            (counts["refuted"], "step", " refuted"),
+            (counts["open"], "step", " open"),
+        )
+        if number
+    ]
+    if not counts["proved"] + counts["tested"] + counts["refuted"]:
+        trouble.append("nothing was checked")
+    elif trouble and audit.regressions == ():
+        trouble.append("none worse than the baseline")
+    if trouble:
+        return ", ".join(trouble).capitalize()
+    rest = f"; {counts['assumed']:,} assumed" if counts["assumed"] else ""
+    return f"No step is refuted or open{rest}"
+
+
+def sampling(step: StepResult) -> str:
+    """How far the numeric check went, or nothing if it did not run."""
+    if not step.points:
+        return ""
+    return count(step.points, "point") + (f", to {step.digits} digits" if step.digits else "")
+
+
+def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
+    """Labelled lines that say what a step states and, if it fails, where and how to mend it."""
+    lines = [
+        ("written", step.written),
+        ("read as", statement(step) if step.formula else ""),
+        ("reading", step.reading),
+        ("where", "; ".join(definition.text for definition in step.definitions)),
+        ("domain", ", ".join(condition.text for condition in step.domain)),
+        ("reason", reason(step)),
+    ]
+    if witness := step.witness:
+        lines += [
+            ("witness", point(witness)),
+            ("left", witness.lhs),
+            ("right", witness.rhs),
+            ("undefined", witness.undefined or ""),
+            ("certified", CERTIFICATES[witness.certified]),
+        ]
+    lines += [("repair", f"{repair.message} (then {repair.verdict})") for repair in step.repairs]
+    lines += [("add", f"gpverify: {directive}") for directive in step.directives]
+    lines.append(("replay", step.replay or ""))
+    return ((name, text) for name, text in lines if text)
+
+
+def account(step: StepResult) -> str:
+    """The particulars as inert lines of plain text."""
+    return "\n".join(inert(f"{name + ':':<11}{text}") for name, text in particulars(step))
