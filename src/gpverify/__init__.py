@@ -8,34 +8,30 @@ TYPE_CHECKING = False  # true for type checkers, without the cost of importing `
 if TYPE_CHECKING:
     from typing import Any
 
-_HOMES = {
-    "audit.api": "check",
-    "authoring.chains": (
-        "calc cases cited claim counterexample definition induction model trusted"
-    ),
-    "authoring.conversion": "from_sympy to_sympy",
-    "authoring.declarations": "integer natural nonnegative positive positive_integer real",
-    "authoring.formulas": (
-        "Γ functions define defined derivative exists for_all function indicator integral "
-        "is_integer limit number oo pi piecewise product substitute summation"
-    ),
-    "authoring.models": (
-        "Likelihood borel boxes_exhaust continuous discrete sample_space sums_to_one"
-    ),
-    "library": "distributions",
-    "library.distributions": "Beta Binomial Gamma NegativeBinomial Normal Poisson",
-    "syntax.errors": "GpverifyError",
-    "syntax.operators": "beta binomial exp factorial log sqrt",
-}
-_HOME = {name: home for home, names in _HOMES.items() for name in names.split()}
-__all__ = sorted(_HOME)
+    from gpverify.audit.api import check as check
+    from gpverify.authoring.public import *  # noqa: F403
+    from gpverify.authoring.sympy_bridge import from_sympy as from_sympy
+    from gpverify.authoring.sympy_bridge import to_sympy as to_sympy
 
 
 def __getattr__(name: str) -> "Any":
-    if name not in _HOME:
-        raise AttributeError(f"module 'gpverify' has no attribute {name!r}")
-    return getattr(__import__(f"gpverify.{_HOME[name]}", fromlist=[name]), name)
+    if name == "check":
+        from gpverify.audit.api import check
+
+        return check
+    if name in ("from_sympy", "to_sympy"):
+        from gpverify.authoring import sympy_bridge
+
+        return getattr(sympy_bridge, name)
+    if name == "__all__" or not name.startswith("_"):
+        from gpverify.authoring import public
+
+        if name == "__all__":
+            return sorted([*public.__all__, "check", "from_sympy", "to_sympy"])
+        if name in public.__all__:
+            return getattr(public, name)
+    raise AttributeError(f"module 'gpverify' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(__getattr__("__all__"))

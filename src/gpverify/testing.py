@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from gpverify.authoring.claims import Argument
+from gpverify.authoring.claims import ClaimBuilder
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.claims.statements import Relation
 from gpverify.errors import GpverifyError
@@ -32,7 +32,8 @@ from gpverify.numeric.sampling.unknowns import (
 from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
 from gpverify.numeric.search.critical_points import root_requests
 from gpverify.numeric.search.shrinking import shrink
-from gpverify.syntax.substitution import families, unfold
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     And,
     Condition,
@@ -51,7 +52,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Mismatch", "check_function", "points"]
 
-Formula = TermLike | Relation | Argument
+Formula = TermLike | Relation | ClaimBuilder
 Given = Condition | list[Condition] | tuple[Condition, ...]
 _DIGITS = 30
 _TINY = sys.float_info.min / sys.float_info.epsilon  # below this, floats begin to lose digits
@@ -86,10 +87,10 @@ class _Subject:
 
     def __init__(self, formula: Formula, given: Given) -> None:
         extra = [as_condition(c) for c in (given if isinstance(given, list | tuple) else [given])]
-        stated = formula.statement() if isinstance(formula, Argument) else formula
+        stated = formula.statement() if isinstance(formula, ClaimBuilder) else formula
         if isinstance(stated, Relation) and stated.op == "=":
             term, extra = stated.rhs, [*stated.hypotheses, *declared_hypotheses(extra), *extra]
-        elif isinstance(formula, Argument | Relation):
+        elif isinstance(formula, ClaimBuilder | Relation):
             raise GpverifyError("this claim does not end in an equation: pass a formula instead")
         else:
             term = as_term(formula)

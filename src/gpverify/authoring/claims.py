@@ -24,10 +24,10 @@ from gpverify.claims.claims import (
 from gpverify.claims.measure_statements import Property
 from gpverify.claims.statements import Goal, Proposition, Relation, Statement, goal
 from gpverify.errors import GpverifyError
-from gpverify.syntax.printing import to_latex
+from gpverify.syntax.printing import relation_sign, to_latex
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
-    And,
     Compare,
     Comparison,
     Condition,
@@ -44,8 +44,8 @@ MAX_DEPTH, MAX_SIZE = 100, 100_000
 MAX_DIGITS = 1000
 _TOO_LONG = 10**MAX_DIGITS
 
-Given: TypeAlias = Condition | Sequence["Given"]
-Reason: TypeAlias = "Argument | str | Goal | Condition | Hints | Assumed | Sequence[Reason]"
+Hypotheses: TypeAlias = Condition | Sequence["Hypotheses"]
+Reason: TypeAlias = "ClaimBuilder | str | Goal | Condition | Hints | Assumed | Sequence[Reason]"
 Assertion: TypeAlias = Condition | Property
 
 
@@ -53,7 +53,7 @@ class Options(TypedDict, total=False):
     """A step's own name, its hypotheses beyond the claim's, and its reasons."""
 
     name: str
-    given: Given
+    given: Hypotheses
     by: Reason
 
 
@@ -63,7 +63,7 @@ class Sampled:
 
     condition: Condition
     title: str
-    given: Given = ()
+    given: Hypotheses = ()
 
 
 def cases(*conditions: Condition) -> Hints:
@@ -95,24 +95,21 @@ def _flatten(value: object) -> Iterator[Any]:
         yield value
 
 
-def _conditions(given: Given) -> tuple[Condition, ...]:
-    found: list[Condition] = []
-    for condition in map(as_condition, _flatten(given)):
-        found += _conditions(condition.parts) if isinstance(condition, And) else [condition]
-    return tuple(found)
+def _conditions(given: Hypotheses) -> tuple[Condition, ...]:
+    return tuple(conjuncts(*map(as_condition, _flatten(given))))
 
 
-class Argument:
+class ClaimBuilder:
     """A named claim and its steps so far. The methods add to it and return it."""
 
-    def __init__(self, name: str, given: Given, uses: Reason, title: str) -> None:
+    def __init__(self, name: str, given: Hypotheses, uses: Reason, title: str) -> None:
         self.name = name
         self._given = _conditions(given)
-        self.used: list[Argument] = []  # those handed over as objects
+        self.used: list[ClaimBuilder] = []  # those handed over as objects
         names = tuple(self._use(reason) for reason in _flatten(uses))
         self.claim = Claim(here(), (), name, _words(title), names)
         if is_new_name(name) and (script := current_script()):
-            script.arguments.append(self)
+            script.builders.append(self)
 
     def also(self, assertion: Assertion | Sampled, **options: Unpack[Options]) -> Self:
         """Add a step that stands by itself."""
@@ -135,15 +132,15 @@ class Argument:
                 return found.readings[0].statement
         raise GpverifyError(f"{self.name} has no step {step!r} that states something")
 
-    def dependencies(self) -> list[Argument]:
+    def dependencies(self) -> list[ClaimBuilder]:
         """The claims that were handed to this one as objects, directly or not."""
-        found: list[Argument] = []
+        found: list[ClaimBuilder] = []
         pending = list(self.used)
         while pending:
-            argument = pending.pop()
-            if argument is not self and argument not in found:
-                found.append(argument)
-                pending += argument.used
+            builder = pending.pop()
+            if builder is not self and builder not in found:
+                found.append(builder)
+                pending += builder.used
         return found
 
     def __repr__(self) -> str:
@@ -154,7 +151,7 @@ class Argument:
         return rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$"
 
     def _use(self, reason: object) -> str | Reference:
-        if isinstance(reason, Argument):
+        if isinstance(reason, ClaimBuilder):
             self.used.append(reason)
             return Reference(reason.name, reason.claim.location)
         if isinstance(reason, str):
@@ -209,10 +206,12 @@ class Argument:
         return replace(step, hints=hints)
 
 
-class Chain(Argument):
+class Calculation(ClaimBuilder):
     """A calculation. Each step relates the member before it to a new one."""
 
-    def __init__(self, name: str, first: TermLike, given: Given, uses: Reason, title: str) -> None:
+    def __init__(
+        self, name: str, first: TermLike, given: Hypotheses, uses: Reason, title: str
+    ) -> None:
         self.first = self.last = as_term(first)
         super().__init__(name, given, uses, title)
         self._linked = -1  # the number of steps when the last link was added
@@ -266,12 +265,8 @@ def _statement(assertion: Assertion) -> Statement:
 
 
 def _nodes(statement: Statement) -> Sequence[Node]:
-    if isinstance(statement, Relation):
-        return statement.lhs, statement.rhs, *statement.variables
-    if isinstance(statement, Proposition):
-        return (statement.conclusion,)
-    assert isinstance(statement, Property)
-    return statement.nodes()
+    variables = statement.variables if isinstance(statement, Relation) else ()
+    return *statement.formulas(), *variables
 
 
 def _excess(level: Sequence[Node]) -> str | None:
@@ -291,15 +286,15 @@ def _excess(level: Sequence[Node]) -> str | None:
 def source_of(targets: Sequence[object]) -> Source:
     """Claims that were built outside any proof file, with those that they use as objects."""
     claims: list[Claim] = []
-    used: list[Argument] = []
+    used: list[ClaimBuilder] = []
     for target in targets:
-        if not isinstance(target, Argument | Claim):
+        if not isinstance(target, ClaimBuilder | Claim):
             raise GpverifyError(f"cannot check a {type(target).__name__}: give paths or claims")
-        claims.append(target.claim if isinstance(target, Argument) else target)
-        used += target.dependencies() if isinstance(target, Argument) else []
+        claims.append(target.claim if isinstance(target, ClaimBuilder) else target)
+        used += target.dependencies() if isinstance(target, ClaimBuilder) else []
         if not claims[-1].steps:
             raise GpverifyError(unfinished(claims[-1]), claims[-1].location)
-    imported = [argument.claim for argument in dict.fromkeys(used) if argument not in targets]
+    imported = [builder.claim for builder in dict.fromkeys(used) if builder not in targets]
     return Source("", tuple(claims), imported=tuple(imported))
 
 
@@ -310,7 +305,7 @@ def unfinished(chain: Claim) -> str:
 def _latex_row(step: Step) -> str:
     match step.readings[0].statement if step.readings else None:
         case Relation(lhs, op, rhs):
-            sign = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "∝": r"\propto"}.get(op, op)
+            sign = relation_sign(op)[1]
             return f"{'' if step.continues else to_latex(lhs)} &{sign} {to_latex(rhs)}"
         case Proposition(conclusion):
             return f"& {to_latex(conclusion)}"
@@ -321,62 +316,67 @@ def _latex_row(step: Step) -> str:
 
 
 def calc(
-    name: str, first: TermLike, *, given: Given = (), uses: Reason = (), title: str = ""
-) -> Chain:
+    name: str, first: TermLike, *, given: Hypotheses = (), uses: Reason = (), title: str = ""
+) -> Calculation:
     """Start a chain at `first`. `given` holds in all its steps, and all may draw on `uses`."""
-    return Chain(name, first, given, uses, title)
+    return Calculation(name, first, given, uses, title)
 
 
 def claim(
     name: str,
     assertion: Assertion | Sampled,
     *,
-    given: Given = (),
+    given: Hypotheses = (),
     by: Reason = (),
     uses: Reason = (),
     title: str = "",
-) -> Argument:
+) -> ClaimBuilder:
     """Claim any condition, or a structural property such as `continuous(f, x)`."""
-    return Argument(name, given, uses, title).also(assertion, by=by)
+    return ClaimBuilder(name, given, uses, title).also(assertion, by=by)
 
 
 def counterexample(
-    name: str, condition: Condition, *, given: Given = (), title: str = ""
-) -> Argument:
+    name: str, condition: Condition, *, given: Hypotheses = (), title: str = ""
+) -> ClaimBuilder:
     """Claim that the condition fails somewhere. It passes only when a witness is found."""
     statement = _statement(as_condition(condition))
-    return Argument(name, given, (), title)._add(statement, {}, expect_failure=True)
+    return ClaimBuilder(name, given, (), title)._add(statement, {}, expect_failure=True)
 
 
-class Scope(TypedDict, total=False):
+class AssumptionOptions(TypedDict, total=False):
     """The hypotheses of an assumed formula, and the claims that the assumption refers to."""
 
-    given: Given
+    given: Hypotheses
     uses: Reason
 
 
 def _assume(
-    name: str, words: str, formula: Assertion | None, kind: AssumedKind, why: str, scope: Scope
-) -> Argument:
-    if unknown := sorted(set(scope) - set(Scope.__annotations__)):
+    name: str,
+    words: str,
+    formula: Assertion | None,
+    kind: AssumedKind,
+    why: str,
+    scope: AssumptionOptions,
+) -> ClaimBuilder:
+    if unknown := sorted(set(scope) - set(AssumptionOptions.__annotations__)):
         raise GpverifyError(f"an assumption takes given= and uses=, not {unknown[0]}=")
     statement = None if formula is None else _statement(formula)
     words = _words(words)
     unchecked_because = Assumed(kind, f"{words} ({why})" if why else words)
-    argument = Argument(name, scope.get("given", ()), scope.get("uses", ()), "")
-    return argument._add(statement, {}, written=words, unchecked_because=unchecked_because)
+    builder = ClaimBuilder(name, scope.get("given", ()), scope.get("uses", ()), "")
+    return builder._add(statement, {}, written=words, unchecked_because=unchecked_because)
 
 
 def model(
-    name: str, words: str, formula: Assertion | None = None, **scope: Unpack[Scope]
-) -> Argument:
+    name: str, words: str, formula: Assertion | None = None, **scope: Unpack[AssumptionOptions]
+) -> ClaimBuilder:
     """A modelling assumption. Claims that use it list it."""
     return _assume(name, words, formula, "model", "", scope)
 
 
 def definition(
-    name: str, words: str, formula: Assertion | None = None, **scope: Unpack[Scope]
-) -> Argument:
+    name: str, words: str, formula: Assertion | None = None, **scope: Unpack[AssumptionOptions]
+) -> ClaimBuilder:
     """A definition that the argument refers to. Claims that use it list it."""
     return _assume(name, words, formula, "definition", "", scope)
 
@@ -387,7 +387,7 @@ def cited(
     formula: Assertion | None = None,
     *,
     reference: str,
-    **scope: Unpack[Scope],
-) -> Argument:
+    **scope: Unpack[AssumptionOptions],
+) -> ClaimBuilder:
     """A theorem taken from the literature. A proof that draws on its formula is `assumed` too."""
     return _assume(name, words, formula, "theorem", reference, scope)

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from gpverify.authoring.recording import note_declaration
 from gpverify.errors import GpverifyError
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import (
     OO,
     And,
@@ -53,7 +54,7 @@ class Declarer:
 
     def family(self, names: str) -> Any:
         """Indexed families, every member of which lies in this domain."""
-        return _one_or_all([Family(name, self.domain) for name in self._declare(names, "[i]")])
+        return _one_or_all([Family(name, self.domain) for name in self._declare(names, SLOT)])
 
     def _declare(self, names: str, suffix: str) -> list[str]:
         found = re.findall(r"[^\s,]+", names) if isinstance(names, str) else []

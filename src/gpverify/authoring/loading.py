@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-import gpverify
+import gpverify.proofs as proofs
+from gpverify.authoring import public
 from gpverify.authoring.claims import unfinished
 from gpverify.authoring.recording import Script, recording
 from gpverify.authoring.static_scan import main_guards
@@ -18,7 +19,6 @@ from gpverify.claims.claims import Claim, Source
 from gpverify.errors import GpverifyError, Location, Problem
 
 _ROOT_PACKAGE = "_gpverify_folders"
-_BUNDLED_PACKAGE = "gpverify.proofs"
 _NOT_MAIN = (
     'a proof file is imported, so claims under `if __name__ == "__main__"` are never made: '
     "move them out of it"
@@ -27,7 +27,7 @@ _NOT_MAIN = (
 
 def bundled() -> Path:
     """The folder of the proofs that ship with gpverify."""
-    return Path(importlib.import_module(_BUNDLED_PACKAGE).__path__[0])
+    return Path(proofs.__path__[0])
 
 
 def load(path: Path) -> Source:
@@ -60,9 +60,9 @@ def load(path: Path) -> Source:
         for problem in main.problems
     ]
     problems += [
-        Problem(Location(str(path), argument.claim.location.line), unfinished(argument.claim))
-        for argument in main.arguments
-        if not argument.claim.steps and not main.problems
+        Problem(Location(str(path), builder.claim.location.line), unfinished(builder.claim))
+        for builder in main.builders
+        if not builder.claim.steps and not main.problems
     ]
     imported = [claim for at, run in runs.items() for claim in _claims(run, _shown(at, path))]
     title = str(module.__doc__ or "").strip().partition("\n")[0]
@@ -82,7 +82,7 @@ def _shown(file: Path, beside: Path) -> str:
 def _claims(script: Script, path: str) -> tuple[Claim, ...]:
     """The script's finished claims, placed at `path`."""
     claims = []
-    for claim in (argument.claim for argument in script.arguments if argument.claim.steps):
+    for claim in (builder.claim for builder in script.builders if builder.claim.steps):
         steps = tuple(replace(s, location=replace(s.location, path=path)) for s in claim.steps)
         claims.append(replace(claim, location=replace(claim.location, path=path), steps=steps))
     return tuple(claims)
@@ -102,7 +102,7 @@ def _problem(error: BaseException, path: str) -> Problem:
             message = error.message
         case SystemExit():
             message = "the file exits here, so nothing after this line was checked"
-        case NameError(name=str(name)) if name in gpverify.__all__:
+        case NameError(name=str(name)) if name in public.__all__:
             message = f"{name} is not imported: add `from gpverify import {name}`"
         case NameError(name=str(name)):
             message = f'{name} is undeclared: declare it, as in {name} = real("{name}")'
@@ -123,7 +123,7 @@ def _importing_from(file: Path, module: ModuleType, scripts: Sequence[Script]) -
 
     def is_local(name: str) -> bool:
         top = name.partition(".")[0]
-        return top in neighbours or top == _ROOT_PACKAGE or name.startswith(_BUNDLED_PACKAGE)
+        return top in neighbours or top == _ROOT_PACKAGE or name.startswith(proofs.__name__)
 
     hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if is_local(name)}
     before = set(sys.modules)

@@ -7,6 +7,7 @@ from gpverify.authoring.claims import Sampled
 from gpverify.authoring.formulas import N, as_symbol, piecewise
 from gpverify.claims.measure_statements import Kind, Property, Space
 from gpverify.errors import GpverifyError
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import (
@@ -25,6 +26,7 @@ from gpverify.syntax.terms import (
     as_condition,
     as_term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 
 def continuous(term: TermLike, var: Symbol, *others: Symbol) -> Property:
@@ -147,21 +149,21 @@ class Likelihood:
     def _over_box(self, term: Term, size: int, edge: Term, only_own: bool = False) -> Term:
         """The sum of a term over the box, as nested sums; with `only_own`, times 1 at the data."""
         space = self.space
-        if space.lower == -OO or space.upper != OO or not space.whole or size < 1:
+        if direction(space.lower) or not direction(space.upper) or not space.whole or size < 1:
             raise GpverifyError("a box check needs one or more counts with no upper bound")
         places = range(1, size + 1)
         counts = [fresh(f"{space.point.name}_{place}′", term.free | edge.free) for place in places]
 
-        def moved(node: Node) -> Node:
+        def moved(node: Node) -> Node | None:
             if isinstance(node, Indexed) and node.name == space.point.name:
                 return piecewise(*[(k, node.indices[0].eq(at)) for at, k in enumerate(counts, 1)])
-            return node.with_children(map(moved, node.children))
+            return None
 
         term = unfold(self._at_size(term, size))
         if space.index is None:
             total, own = substitute(term, {space.point.name: counts[0]}), [as_term(space.point)]
         else:
-            total = as_term(moved(term))
+            total = replace_parts(term, moved)
             own = [substitute(space.point, {space.index.name: as_term(at)}) for at in places]
         for count, value in zip(counts, own, strict=True):
             total = Sum(count, total, count.eq(value) if only_own else TRUE, space.lower, edge)

@@ -9,15 +9,20 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from gpverify.claims.claims import Claim
 from gpverify.errors import GpverifyError, Location, Problem
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import Domain
 
-if TYPE_CHECKING:
-    from gpverify.authoring.claims import Argument
-
 _FOLDER = str(Path(__file__).parent)
+
+
+class Builder(Protocol):
+    """What holds a claim while a file adds steps to it."""
+
+    claim: Claim
 
 
 @dataclass
@@ -26,7 +31,7 @@ class Script:
 
     path: str
     namespace: dict[str, Any]
-    arguments: list[Argument] = field(default_factory=list)
+    builders: list[Builder] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     declared: dict[str, tuple[Domain, Location]] = field(default_factory=dict)
     named: dict[str, Location] = field(default_factory=dict)
@@ -91,7 +96,8 @@ def note_declaration(name: str, domain: Domain) -> None:
         earlier, location = script.declared.setdefault(name, (domain, here()))
         if earlier != domain:
             complain(
-                f"{name} is declared {domain} here but {earlier} on line {location.line}: "
+                f"{name.replace(SLOT, '[i]')} is declared {domain} here "
+                f"but {earlier} on line {location.line}: "
                 "use another name, or declare the wider domain and narrow it with given="
             )
 

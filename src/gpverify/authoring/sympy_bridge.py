@@ -12,6 +12,7 @@ from gpverify.errors import GpverifyError
 from gpverify.syntax import terms as t
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.substitution import add_all, multiply_all
+from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 # Narrowest first.
 _ASSUMPTIONS: dict[t.Domain, dict[str, bool]] = {
@@ -48,10 +49,10 @@ def to_sympy(node: t.Node) -> Any:
     """The SymPy expression, with definitions unfolded and declared domains as assumptions."""
     if not isinstance(node, t.Node):
         node = t.as_term(node)
-    if isinstance(node, t.Named):
-        return to_sympy(node.body)
-    parts = [to_sympy(child) for child in node.children]
-    match node:
+    parts = [] if isinstance(node, t.Named) else [to_sympy(child) for child in node.children]
+    match node := variant(node):
+        case t.Named():
+            return to_sympy(node.body)
         case t.Number(value):
             return sp.Rational(value.numerator, value.denominator)
         case t.Symbol(name, domain):
@@ -66,7 +67,23 @@ def to_sympy(node: t.Node) -> Any:
             return sp.Piecewise(*zip(parts[: len(values)], parts[len(values) :], strict=True))
         case t.Indicator():
             return sp.Piecewise((1, parts[0]), (0, True))
-        case t.Iterated():
+        case t.Sum() | t.Product() | t.Integral() | t.Limit() | t.Derivative():
+            return _binder_to_sympy(node, parts)
+        case t.Compare(_, op, _):
+            return sp.Rel(*parts, "==" if op == "=" else op)
+        case t.IsInteger():
+            return sp.Contains(parts[0], sp.S.Integers)
+        case t.And() | t.Or() | t.Not():
+            return getattr(sp, type(node).__name__)(*parts)
+        case t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol():
+            raise GpverifyError(f"SymPy has no way to write {node}")
+        case _:
+            unhandled(node)
+
+
+def _binder_to_sympy(node: BinderTerm, parts: list[Any]) -> Any:
+    match node:
+        case t.Sum() | t.Product():
             var, body, where, lower, upper = parts
             kind, unit = (sp.Sum, 0) if isinstance(node, t.Sum) else (sp.Product, 1)
             # SymPy reverses a range that runs backwards, where ours is empty.
@@ -81,13 +98,6 @@ def to_sympy(node: t.Node) -> Any:
         case t.Derivative(var, _, at):
             slope = sp.Derivative(parts[1], parts[0])
             return slope if at == var else sp.Subs(slope, parts[0], parts[2])
-        case t.Compare(_, op, _):
-            return sp.Rel(*parts, "==" if op == "=" else op)
-        case t.IsInteger():
-            return sp.Contains(parts[0], sp.S.Integers)
-        case t.And() | t.Or() | t.Not():
-            return getattr(sp, type(node).__name__)(*parts)
-    raise GpverifyError(f"SymPy has no way to write {node}")
 
 
 def from_sympy(expression: Any, *declared: Any) -> Any:
@@ -131,6 +141,15 @@ def _from_compound(value: Any, convert: Callable[[Any], Any]) -> Any:
             return above / multiply_all(map(convert, below)) if below else above
         case sp.Piecewise():
             return formulas.piecewise(*[(convert(v), convert(guard)) for v, guard in value.args])
+        case sp.Contains(args=(member, sp.S.Integers)):
+            return t.IsInteger(convert(member))
+        case sp.betainc(args=(a, b, sp.S.Zero, x)):
+            return OPERATORS["betainc"](*map(convert, (x, a, b)))
+    return _from_binder(value, convert) or _from_call(value, convert)
+
+
+def _from_binder(value: Any, convert: Callable[[Any], Any]) -> Any:
+    match value:
         case sp.Sum() | sp.Product() | sp.Integral() if all(len(b) == 3 for b in value.limits):
             over = {sp.Sum: formulas.summation, sp.Product: formulas.product}
             result = convert(value.function)
@@ -147,10 +166,10 @@ def _from_compound(value: Any, convert: Callable[[Any], Any]) -> Any:
             for var in value.variables:
                 result = formulas.derivative(convert(var))(result)
             return result
-        case sp.Contains(args=(member, sp.S.Integers)):
-            return t.IsInteger(convert(member))
-        case sp.betainc(args=(a, b, sp.S.Zero, x)):
-            return OPERATORS["betainc"](*map(convert, (x, a, b)))
+    return None
+
+
+def _from_call(value: Any, convert: Callable[[Any], Any]) -> Any:
     builders: dict[Any, Callable[..., Any]] = {f: OPERATORS[n] for n, f in _FUNCTIONS.items()} | {
         sp.Add: lambda *parts: add_all(parts),
         sp.Pow: OPERATORS["pow"],

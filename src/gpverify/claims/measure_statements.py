@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any, Literal, NoReturn, Self, TypeAlias
 
 from gpverify.claims.statements import Structural
-from gpverify.syntax.substitution import families, unfold
+from gpverify.syntax.intervals import Range
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -17,7 +19,6 @@ from gpverify.syntax.terms import (
     Condition,
     ForAll,
     Indexed,
-    IsInteger,
     Node,
     Symbol,
     Term,
@@ -46,10 +47,7 @@ class Space:
 
     def bounds(self, value: Term) -> tuple[Condition, ...]:
         """The conditions on one coordinate."""
-        found: list[Condition] = [IsInteger(value)] * self.whole
-        found += [value >= self.lower] * (self.lower != -OO)
-        found += [value <= self.upper] * (self.upper != OO)
-        return tuple(found)
+        return Range(self.whole, self.lower, self.upper).conditions(value)
 
     def everywhere(self, condition: Condition) -> Condition:
         """That a condition on `point` holds in each coordinate."""

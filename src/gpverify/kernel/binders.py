@@ -4,7 +4,8 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from gpverify.kernel.theorem import Context
-from gpverify.syntax.substitution import families, fresh, rename_bound
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import fresh, rename_bound
 from gpverify.syntax.terms import (
     FALSE,
     OO,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from gpverify.claims.statements import Goal, goal
 from gpverify.errors import GpverifyError
 from gpverify.syntax.hygiene import call_without_capture
+from gpverify.syntax.intervals import Range
 from gpverify.syntax.operators import beta, binomial, exp, factorial, gamma, log, sqrt
 from gpverify.syntax.substitution import fresh
 from gpverify.syntax.terms import (
@@ -71,13 +72,8 @@ class Distribution:
 
     def support(self, at: TermLike) -> tuple[Condition, ...]:
         """The conditions that put a point in the support."""
-        point = as_term(at)
-        found: list[Condition] = [IsInteger(point)] if self.discrete else []
-        if self.lower != -OO:
-            found.append(point >= self.lower if self.discrete else point > self.lower)
-        if self.upper != OO:
-            found.append(point <= self.upper if self.discrete else point < self.upper)
-        return tuple(found)
+        ends = self.discrete, self.discrete
+        return Range(self.discrete, self.lower, self.upper, ends).conditions(as_term(at))
 
     def expectation(self, function: Callable[[Term], TermLike]) -> Term:
         """The sum or integral of `function` against the law."""

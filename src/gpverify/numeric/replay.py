@@ -23,7 +23,7 @@ from gpverify.numeric.sampling.point_text import label, member_named, read_value
 from gpverify.numeric.sampling.sample import Sample
 from gpverify.numeric.sampling.unknowns import Unknown, indices_of, member
 from gpverify.numeric.search.precision import parting_digits
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families
 from gpverify.syntax.terms import And, Compare, Condition, ForAll, Symbol
 
 _SHOWN_DIGITS, _MOST_SHOWN = 15, 120

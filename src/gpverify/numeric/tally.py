@@ -7,7 +7,7 @@ from gpverify.numeric.arithmetic.reals import AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE
 from gpverify.numeric.decide import SCOUT_DIGITS, Point, Truth, evaluate
 from gpverify.numeric.sampling.point_text import write_values
 from gpverify.numeric.sampling.sample import Sample
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families
 from gpverify.syntax.terms import Condition, Indexed, Integral, Product
 
 _KINDS = ("empty", "all zero", "mixed", "impossible")

@@ -86,7 +86,7 @@ def _bar() -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    # No refresh thread and no redirected streams, since workers may be forked meanwhile.
+    # No refresh thread and no redirected streams, so that the report's own output is untouched.
     with Progress(
         "Checking",
         BarColumn(),

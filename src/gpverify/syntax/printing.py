@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gpverify.syntax import terms as t
 from gpverify.syntax.names import SIGNS, SLOT, latex_to_text, name_to_latex, tidy, with_script
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 
 def to_text(node: t.Node) -> str:
@@ -96,7 +97,6 @@ def _is_negated_atom(term: t.Term) -> bool:
 
 
 def _digits(whole: int) -> str:
-
     return format(Decimal(whole), "f")  # str() refuses long integers
 
 
@@ -146,14 +146,16 @@ class _Text:
         return _Shown(name + self.bracket(", ".join(self.each(args))))
 
     def show(self, node: t.Node) -> _Shown:
-        match node:
+        match node := variant(node):
             case t.Number():
                 digits = _number(node)
                 return _Shown(digits) if isinstance(digits, str) else self.show(digits)
             case t.Symbol(name):
                 return _Shown(self.name(name), _Level.POWER if "^" in name else _Level.ATOM)
-            case t.Indexed(name, indices):
-                return self.indexed(name, indices)
+            case t.RandomSymbol(name, ()) | t.ArraySymbol(name, indices=()):
+                return self.show(t.Symbol(name))
+            case t.Indexed() | t.RandomSymbol() | t.ArraySymbol():
+                return self.indexed(node.name, node.indices)
             case t.Apply(op, args):
                 return self.apply(op, args)
             case t.Opaque(name, args):
@@ -169,7 +171,10 @@ class _Text:
                 return _Shown(_fill(template, self.each([condition])))
             case t.Condition():
                 return self.condition(node)
-        return self.binder(node)
+            case t.Sum() | t.Product() | t.Integral() | t.Limit() | t.Derivative():
+                return self.binder(node)
+            case _:
+                unhandled(node)
 
     def indexed(self, name: str, indices: tuple[t.Term, ...]) -> _Shown:
         stem, _, upper = name.partition("^")
@@ -247,8 +252,7 @@ class _Text:
         whole = self.pick("{#1}", r"\begin{cases} #1 \end{cases}")
         return _Shown(_fill(whole, [self.pick("; ", r" \\ ").join(rows)]))
 
-    def binder(self, node: t.Node) -> _Shown:
-        assert isinstance(node, t.Iterated | t.Integral | t.Limit | t.Derivative)
+    def binder(self, node: BinderTerm) -> _Shown:
         var, body = self.name(node.var.name), self.at(node.body, _Level.OPERATOR)
         match node:
             case t.Iterated(_, _, where, lower, upper):
@@ -278,7 +282,7 @@ class _Text:
         return _Shown(f"{head} {body}", _Level.OPERATOR)
 
     def condition(self, node: t.Condition) -> _Shown:
-        match node:
+        match node := variant(node):
             case t.Compare(lhs, op, rhs):
                 text = f" {self.sign(_COMPARISONS.get(op, op))} ".join(self.each([lhs, rhs]))
             case t.IsInteger(term):
@@ -305,6 +309,8 @@ class _Text:
                 if (lower, upper) == (-t.OO, t.OO):
                     template = self.pick("#1 for all #2", r"#1 \text{ for all } #2")
                 return _Shown(_fill(template, self.each([body, var, lower, upper])), _Level.OR)
+            case _:
+                unhandled(node)
         return _Shown(text, _Level.RELATION)
 
 

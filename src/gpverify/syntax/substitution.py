@@ -6,13 +6,13 @@ from itertools import count
 from typing import TypeVar, overload
 
 from gpverify.syntax.operators import rgamma
+from gpverify.syntax.queries import operands
 from gpverify.syntax.terms import (
     ONE,
     ZERO,
     Apply,
     Binder,
     Condition,
-    Indexed,
     Named,
     Node,
     Number,
@@ -33,11 +33,6 @@ def multiply_all(factors: Iterable[Term]) -> Term:
 
 def _join(op: str, parts: tuple[Term, ...], unit: Term) -> Term:
     return Apply(op, parts) if len(parts) > 1 else parts[0] if parts else unit
-
-
-def families(node: Node) -> frozenset[str]:
-    """The names of the indexed families in a node."""
-    return frozenset(part.name for part in node.walk() if isinstance(part, Indexed))
 
 
 def fresh(name: str, taken: Collection[str]) -> Symbol:
@@ -97,7 +92,7 @@ def _unfold(node: Node) -> Node:
     node = node.with_children([_unfold(child) for child in node.children])
     match node:
         case Apply("div", (numerator, denominator)):
-            split = [(factor, _reciprocal_gamma(factor)) for factor in _factors(denominator)]
+            split = [(factor, _reciprocal_gamma(factor)) for factor in operands("mul", denominator)]
             reciprocals = [reciprocal for _, reciprocal in split if reciprocal is not None]
             rest = [factor for factor, reciprocal in split if reciprocal is None]
             if reciprocals:
@@ -110,12 +105,6 @@ def _unfold(node: Node) -> Node:
                 case Apply("neg", (Number(value),)) if value > 0 and value.denominator == 1:
                     return reciprocal**value
     return node
-
-
-def _factors(term: Term) -> list[Term]:
-    if isinstance(term, Apply) and term.op == "mul":
-        return [factor for arg in term.args for factor in _factors(arg)]
-    return [term]
 
 
 def _reciprocal_gamma(factor: Term) -> Term | None:

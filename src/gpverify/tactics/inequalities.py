@@ -13,7 +13,7 @@ from gpverify.kernel.theorem import Context, Rejected, Theorem
 from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.integrals_and_sums import Fact
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families
 from gpverify.syntax.terms import ONE, Apply, Compare, Node, Sum, Term
 from gpverify.tactics.monomials import monomials
 

@@ -18,7 +18,7 @@ from gpverify.kernel.side_conditions.definedness import arithmetic, evident, req
 from gpverify.kernel.side_conditions.smtlib import compared_terms
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Rejected, Theorem, sides
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families
 from gpverify.syntax.terms import (
     FALSE,
     And,

@@ -41,7 +41,7 @@ _OPERATORS: tuple[Comparison, ...] = (">", ">=", "<", "<=", "!=")
 _STRICT: dict[Comparison, Comparison] = {">=": ">", "<=": "<"}
 
 
-class Survey:
+class FailureMap:
     """Points of the domain, sorted by whether the statement holds there."""
 
     def __init__(self, statement: Relation, witness: Witness | None) -> None:
@@ -97,7 +97,7 @@ def _is_true(condition: Condition, sample: Sample) -> bool:
 
 def condition_proposals(statement: Relation, witness: Witness | None) -> Iterator[Proposal]:
     """Conditions that exclude every failure seen. Those that keep most of the rest come first."""
-    survey = Survey(statement, witness)
+    survey = FailureMap(statement, witness)
     if not (survey.holding and survey.failing):
         return
     sides = statement.lhs, statement.rhs
@@ -118,7 +118,7 @@ def condition_proposals(statement: Relation, witness: Witness | None) -> Iterato
             yield Proposal(message, replace(statement, hypotheses=(*statement.hypotheses, *parts)))
 
 
-def _pruned(parts: list[Condition], survey: Survey) -> list[Condition]:
+def _pruned(parts: list[Condition], survey: FailureMap) -> list[Condition]:
     for part in parts[::-1]:
         rest = [other for other in parts if other != part]
         if survey.excludes_failures(And(tuple(rest))):
@@ -126,7 +126,7 @@ def _pruned(parts: list[Condition], survey: Survey) -> list[Condition]:
     return parts
 
 
-def _conditions(statement: Relation, survey: Survey) -> Iterator[Condition]:
+def _conditions(statement: Relation, survey: FailureMap) -> Iterator[Condition]:
     """Candidates in the author's own terms, the plainest first."""
     sides = statement.lhs, statement.rhs
     free = statement.lhs.free | statement.rhs.free
@@ -142,6 +142,12 @@ def _conditions(statement: Relation, survey: Survey) -> Iterator[Condition]:
         yield from _signs(term)
     for symbol in symbols:
         yield from _thresholds(symbol, survey)
+    yield from _positive_data(statement)
+
+
+def _positive_data(statement: Relation) -> Iterator[Condition]:
+    """That all the members are positive which a sum or product runs over."""
+    sides, free = (statement.lhs, statement.rhs), statement.lhs.free | statement.rhs.free
     for part in (part for side in sides for part in unfold(side).walk()):
         if isinstance(part, Iterated) and part.free <= free:
             members = [
@@ -170,7 +176,7 @@ def _signs(term: Term) -> Iterator[Compare]:
     return (Compare(add_all(left), op, add_all(right)) for op in _OPERATORS)
 
 
-def _thresholds(symbol: Symbol, survey: Survey) -> Iterator[Compare]:
+def _thresholds(symbol: Symbol, survey: FailureMap) -> Iterator[Compare]:
     """Bounds at the plain values that lie between the failures and the rest."""
     failing, holding = (
         {value for sample in samples if isinstance(value := sample.values[symbol], Fraction)}

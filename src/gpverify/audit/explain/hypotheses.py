@@ -12,8 +12,7 @@ from gpverify.errors import GpverifyError
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import member_named
 from gpverify.syntax.names import latex_to_text
-from gpverify.syntax.queries import quantified, quantified_conjuncts
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families, quantified, quantified_conjuncts
 from gpverify.syntax.terms import TRUE, And, Compare, Condition, Defined, ForAll
 
 

@@ -41,15 +41,23 @@ class Graph:
         self.by_source = [self._add(source.claims) for source in sources]
         self.peers: dict[int, list[int]] = {}  # the claims that share their conventions with each
         for own in self.by_source:
-            scopes: dict[Location | None, list[int]] = {}
-            for position in own:
-                claim = self.claims[position]
-                if any(reading.conventions for step in claim.steps for reading in step.readings):
-                    self.peers[position] = scopes.setdefault(claim.scope, [])
-                    self.peers[position].append(position)
+            self._group_peers(own)
         self.uses: dict[StepId, list[Use]] = {}
         self.broken: dict[StepId, str] = {}
         self.problems: list[Problem] = []
+        self._link_all(sources)
+        self._break_cycles()
+
+    def _group_peers(self, own: Sequence[int]) -> None:
+        scopes: dict[Location | None, list[int]] = {}
+        for position in own:
+            claim = self.claims[position]
+            if any(reading.conventions for step in claim.steps for reading in step.readings):
+                self.peers[position] = scopes.setdefault(claim.scope, [])
+                self.peers[position].append(position)
+
+    def _link_all(self, sources: Sequence[Source]) -> None:
+        """Find the claim that each name in `uses` means. Only Python proofs have any."""
         linked = [
             (source, own)
             for source, own in zip(sources, self.by_source, strict=True)
@@ -67,7 +75,6 @@ class Graph:
                 path = self.claims[position].location.path
                 beside = self._names(p for p in new if self.claims[p].location.path == path)
                 self._link(position, [beside, imported], [])
-        self._break_cycles()
 
     def step(self, id: StepId) -> Step:
         return self.claims[id[0]].steps[id[1]]

@@ -18,7 +18,8 @@ from gpverify.kernel.side_conditions.signs import sign
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
 from gpverify.syntax.operators import log
-from gpverify.syntax.substitution import add_all, families, substitute
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import add_all, substitute
 from gpverify.syntax.terms import (
     ZERO,
     And,

@@ -29,14 +29,8 @@ from gpverify.kernel.binders import (
 )
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.syntax.operators import exp, log
-from gpverify.syntax.substitution import (
-    add_all,
-    families,
-    fresh,
-    multiply_all,
-    rename_bound,
-    substitute,
-)
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

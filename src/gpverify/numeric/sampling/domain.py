@@ -23,8 +23,8 @@ from gpverify.numeric.sampling.unknowns import (
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.queries import names, quantified, quantified_conjuncts
-from gpverify.syntax.substitution import families, substitute
+from gpverify.syntax.queries import families, names, quantified, quantified_conjuncts
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     TRUE,
     And,

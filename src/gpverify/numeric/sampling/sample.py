@@ -20,7 +20,8 @@ from gpverify.numeric.sampling.unknowns import (
     partially_evaluate,
     unknowns_in,
 )
-from gpverify.syntax.substitution import families, substitute
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Condition, ForAll, Indexed, Symbol, as_term
 
 Chooser = Callable[[Unknown, Region], Exact | None]

@@ -16,7 +16,8 @@ from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
 from gpverify.reading.latex.symbols.table import Definition, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.substitution import families, unfold
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     OO,
     Compare,

@@ -19,7 +19,7 @@ from gpverify.reading.steps.differences import differing_names, is_substitution
 from gpverify.reading.steps.readings import Answer, Question
 from gpverify.reading.steps.solving import evaluates
 from gpverify.syntax.names import SLOT, name_to_latex, with_script
-from gpverify.syntax.substitution import families
+from gpverify.syntax.queries import families
 from gpverify.syntax.terms import Integral, Number
 
 _ROUNDED = Unread(Cause.APPROXIMATION, "its numbers may be rounded")

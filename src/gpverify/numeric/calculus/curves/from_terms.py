@@ -43,7 +43,8 @@ from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval, sig
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, guard, index_range, infinity, size
 from gpverify.numeric.evaluation.frames import Frame
-from gpverify.syntax.substitution import families, substitute
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     TRUE,
     And,

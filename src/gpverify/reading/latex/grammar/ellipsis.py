@@ -11,7 +11,8 @@ from gpverify.claims.statements import goal
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.operators import factorial
-from gpverify.syntax.substitution import add_all, families, fresh, multiply_all, substitute
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,

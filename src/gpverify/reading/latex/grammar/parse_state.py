@@ -15,7 +15,8 @@ from gpverify.reading.latex.lexing.refusal import (
 )
 from gpverify.reading.latex.lexing.tokens import Token
 from gpverify.reading.latex.symbols.table import Definition, Table
-from gpverify.syntax.substitution import N, families
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import N
 from gpverify.syntax.terms import Condition, ForAll, Node, Symbol, Term
 
 

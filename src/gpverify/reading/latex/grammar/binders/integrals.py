@@ -15,7 +15,8 @@ from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, unbraced
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.substitution import families, multiply_all, substitute, unfold
+from gpverify.syntax.queries import families
+from gpverify.syntax.substitution import multiply_all, substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
