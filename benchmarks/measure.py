@@ -14,6 +14,7 @@ class Run(NamedTuple):
     output: str
     seconds: float
     megabytes: int  # of the largest process, workers included
+    cpu_seconds: float  # of all its processes, which other work on the machine disturbs less
 
 
 def measure(command, folder, given=""):
@@ -28,4 +29,5 @@ def measure(command, folder, given=""):
         seconds = time.perf_counter() - started
         stdout.seek(0)
         unit = 1 if sys.platform == "darwin" else 1024
-        return Run(stdout.read(), seconds, usage.ru_maxrss * unit // 2**20)
+        megabytes = usage.ru_maxrss * unit // 2**20
+        return Run(stdout.read(), seconds, megabytes, usage.ru_utime + usage.ru_stime)

@@ -95,7 +95,7 @@ def main():
         for total, report in zip(totals, reports, strict=True):
             total["steps"] += [{"verdict": step["verdict"]} for step in report["steps"]]
             total["seconds"] += report["seconds"]
-    print(f"\n| Input | {' | '.join(map(str.title, VERDICTS))} | Changed | Seconds |")
+    print(f"\n| Input | {' | '.join(map(str.title, VERDICTS))} | Changed | CPU seconds |")
     print("|---" * (len(VERDICTS) + 3) + "|", *rows, row("All", *totals, kinds.total()), sep="\n")
     print("", *(f"{count:6} {kind}" for kind, count in kinds.most_common()), sep="\n")
     return 1 if kinds else 0

@@ -34,7 +34,7 @@ class Revision:
         return cls(tree, commit)
 
     def check(self, project, options, reuse):
-        """The JSON report on a staged project, with the `seconds` that it took added."""
+        """The JSON report on a staged project, with its processor time added as `seconds`."""
         kept = project.parent / f"{self.commit}.json"
         if reuse and self.commit and kept.exists():
             return json.loads(kept.read_text("utf-8"))
@@ -42,7 +42,7 @@ class Revision:
         run = measure([*command, "--format=json"], project)
         if not run.output:
             sys.exit(f"{self.commit or 'the working tree'} gave no report on {project}")
-        report = json.loads(run.output) | {"seconds": run.seconds}
+        report = json.loads(run.output) | {"seconds": run.cpu_seconds}
         if self.commit:
             kept.write_text(json.dumps(report), "utf-8")
         return report

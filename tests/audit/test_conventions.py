@@ -1,12 +1,12 @@
 """A page keeps to one convention, and a conflict between the two checks is never lost."""
 
 from dataclasses import replace
-from pkgutil import resolve_name
 
 import pytest
 
 from gpverify.audit.results import Judgement
 from gpverify.audit.run import run
+from gpverify.audit.running import calls
 from gpverify.audit.running.workers import Worker
 from gpverify.audit.session import Session
 from gpverify.audit.settings import Settings
@@ -26,9 +26,9 @@ OTHER_SCALE = SCALE.replace("b", "c")
 @pytest.fixture(autouse=True)
 def in_process(monkeypatch):
     def call(worker, seconds, function, *args):
-        if function.endswith("advise"):
+        if function is calls.advise:
             return args[1]
-        return resolve_name(function)(*args)
+        return function()(*args)
 
     monkeypatch.setattr(Worker, "call", call)
 
@@ -115,11 +115,11 @@ def test_a_conflict_fails_the_run_whatever_the_other_readings_say(monkeypatch, o
     by_reading = dict(zip(readings, judgements, strict=True))
 
     def call(worker, seconds, function, task, *args):
-        return by_reading[task.reading] if function.endswith("judge") else args[0]
+        return by_reading[task.reading] if function is calls.judge else args[0]
 
     monkeypatch.setattr(Worker, "call", call)
     place = Location("page.md", 1)
-    source = Source("page.md", (Claim(place, (Step(place, readings, doubt=doubt),)),))
+    source = Source("page.md", (Claim(place, (Step(place, readings, excuse_if_false=doubt),)),))
     audit = run([], replace(SETTINGS, allow_open=True), extra=[source])
     assert [(step.verdict, step.conflict) for step in audit.steps] == [("open", True)]
     assert audit.exit_code == 3

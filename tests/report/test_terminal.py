@@ -130,7 +130,7 @@ def test_colour_and_progress_only_on_a_terminal(monkeypatch):
 def test_piped_output_imports_nothing_heavy():
     script = (
         "import sys; from gpverify.audit.results import Audit;"
-        "from gpverify.report import files, terminal; terminal.print_audit(Audit(steps=()));"
+        "from gpverify.report import terminal, write; terminal.print_audit(Audit(steps=()));"
         "sys.exit(len({'rich', 'jinja2', 'latex2mathml'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

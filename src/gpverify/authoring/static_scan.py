@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import CodeType, FunctionType
 
+from gpverify.authoring import claims
+
 # These make claims, and are unlikely names for anything else.
 _CLAIMING = {"calc", "claim", "counterexample", "cited"}
 _ADDING_STEPS = {"also", "eq", "ne", "le", "lt", "ge", "gt", "propto"}
-_CHAINS = "gpverify.authoring.claims"
+_CHAINS = claims.__name__
 
 
 def is_proof(file: Path, seen: set[Path] | None = None) -> bool:
