@@ -6,12 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import CodeType, FunctionType
 
-from gpverify.authoring import claims
-
 # These make claims, and are unlikely names for anything else.
 _CLAIMING = {"calc", "claim", "counterexample", "cited"}
 _ADDING_STEPS = {"also", "eq", "ne", "le", "lt", "ge", "gt", "propto"}
-_CHAINS = claims.__name__
 
 
 def is_proof(file: Path, seen: set[Path] | None = None) -> bool:
@@ -87,9 +84,11 @@ def _claims(
     names: set[str], namespace: Mapping[str, object], folder: Path, seen: set[CodeType]
 ) -> bool:
     """Whether code with these names makes claims, itself or through functions of the folder."""
+    from gpverify.authoring import claims  # not needed by a run that only finds its files
+
     for name in names:
         value = namespace.get(name)
-        if isinstance(value, FunctionType) and value.__module__ != _CHAINS:
+        if isinstance(value, FunctionType) and value.__module__ != claims.__name__:
             code = value.__code__
             if code not in seen and Path(code.co_filename).is_relative_to(folder):
                 seen.add(code)
@@ -97,7 +96,7 @@ def _claims(
                     return True
         elif isinstance(value, FunctionType) or (value is None and name in _CLAIMING):
             return True
-    has_chain = any(type(namespace.get(name)).__module__ == _CHAINS for name in names)
+    has_chain = any(type(namespace.get(name)).__module__ == claims.__name__ for name in names)
     return has_chain and not names.isdisjoint(_ADDING_STEPS)
 
 
