@@ -15,7 +15,7 @@ from random import Random
 from formulas import sequent
 
 from gpverify.kernel.algebra.rules import normal_form, simplified
-from gpverify.kernel.theorem import Exhausted, Rejected
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.syntax.statements import Goal
 from gpverify.tactics.prove import context_of
 

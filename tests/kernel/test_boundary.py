@@ -18,10 +18,11 @@ from gpverify.kernel.algebra.polynomials import structure
 from gpverify.kernel.algebra.rules import algebra
 from gpverify.kernel.calculus.derivatives import locally
 from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.continuity import borel, continuous
 from gpverify.kernel.measure.rules import conclude
 from gpverify.kernel.side_conditions.definedness import arithmetic, evident
-from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
+from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.statements import Relation
@@ -73,6 +74,7 @@ FOREIGN = {
     "an unknown operator": Apply("trace", (x,)),
     "too many arguments": Apply("neg", (x, x)),
     "no arguments": Apply("max", ()),
+    "∞ under two minus signs": Sum(k, k, TRUE, ONE, Apply("neg", (-OO,))),
     "a float": Number(0.1),
     "a condition as a term": Apply("neg", (x > 0,)),
     "a value without a guard": Piecewise((x, x), (x > 0,)),
@@ -149,7 +151,7 @@ def test_a_lookalike_is_no_theorem():
         with pytest.raises(Rejected):
             logic.conjoin(Context(), true, forged)
         with pytest.raises(Rejected):
-            evident(Context((), Session(establish=lambda *_, it=forged: it)), FALSE)
+            evident(Context((), ProofSession(establish=lambda *_, it=forged: it)), FALSE)
 
 
 def test_a_region_that_can_be_read_only_once_is_refused():

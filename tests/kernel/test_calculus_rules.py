@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from gpverify.kernel.binders import enter
 from gpverify.kernel.calculus.derivatives import derivative, differentiable, locally
 from gpverify.kernel.calculus.integrals import (
     converges,
@@ -19,8 +18,9 @@ from gpverify.kernel.calculus.integrals import (
     telescope,
 )
 from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import evident, provable
-from gpverify.kernel.theorem import Rejected
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.syntax.operators import OPERATORS, exp, gamma, log, sqrt
 from gpverify.syntax.terms import (
     ONE,

@@ -11,9 +11,9 @@ from formulas import formula, sequent
 import gpverify as gp
 from gpverify import tactics
 from gpverify.kernel.calculus.integrals import linear, telescope
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import evident
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum, termwise
-from gpverify.kernel.theorem import Rejected
 from gpverify.tactics.measure import derive
 from gpverify.tactics.prove import Unproved, context_of, prove
 

@@ -8,10 +8,12 @@ from formulas import formula, sequent
 
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.rules import algebra, compare, normal_form
-from gpverify.kernel.binders import canonical, enter
+from gpverify.kernel.binders import canonical
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import arithmetic, evident
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.termwise import cauchy_schwarz, congruence, partial_sum, reindex, termwise
-from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
+from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS
 from gpverify.syntax.terms import FALSE, ONE, TRUE, Not, Symbol
 
@@ -197,7 +199,7 @@ def test_a_partial_sum_needs_signs_and_convergence():
 
 def test_what_the_tactics_return_is_checked():
     irrelevant = shown(given(), "1 == 1")
-    context = Context((), Session(lambda *_: irrelevant, lambda *_: irrelevant))
+    context = Context((), ProofSession(lambda *_: irrelevant, lambda *_: irrelevant))
     for text in "x > 0", "defined(Sum(k, 1, oo, 1/k))":
         with pytest.raises(Rejected):
             shown(context, text)

@@ -17,8 +17,9 @@ from gpverify import (
     sums_to_one,
 )
 from gpverify.kernel import logic
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.rules import conclude
-from gpverify.kernel.theorem import Rejected, Theorem
+from gpverify.kernel.theorem import Theorem
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import TRUE
 from gpverify.tactics.measure import derive
@@ -56,90 +57,158 @@ def attempt(property, given=(), **lemmas):
 
 # Each variant, the rule that lacks a premise, and that premise.
 REJECTED = {
-    "times floor": (continuous(q * floor(λ), λ), "R2", "continuous operations"),
-    "guard on λ": (continuous(piecewise((q, λ < 1), otherwise=0), λ), "R4", "free of λ"),
-    "pole": (continuous(q / (λ - 1), λ), "R2", "defined on the whole domain"),
-    "prior at 0": (continuous(gp.Gamma(a, rate=b).pdf(x), x), "R2", "defined on the whole domain"),
-    "case omitted": (continuous(piecewise((q, u > 0)), λ), "R4", "exhaustive"),
-    "negative count": (continuous(P(signed, u * λ), λ), "R2", "defined on the whole domain"),
-    "moving limit": (continuous(summation(k, 0, floor(λ))(q), λ), "R3", "free of λ"),
-    "series": (continuous(summation(k, 0, oo)(bump / (1 + bump) ** k), λ), "R3", "finite range"),
-    "signed terms": (Likelihood((-1) ** k * q, λ, count).box_sums_increase(), "R8", "nonnegative"),
+    "times floor": (continuous(q * floor(λ), λ), "composition", "continuous operations"),
+    "guard on λ": (continuous(piecewise((q, λ < 1), otherwise=0), λ), "fixed cases", "free of λ"),
+    "pole": (continuous(q / (λ - 1), λ), "composition", "defined on the whole domain"),
+    "prior at 0": (
+        continuous(gp.Gamma(a, rate=b).pdf(x), x),
+        "composition",
+        "defined on the whole domain",
+    ),
+    "case omitted": (continuous(piecewise((q, u > 0)), λ), "fixed cases", "exhaustive"),
+    "negative count": (
+        continuous(P(signed, u * λ), λ),
+        "composition",
+        "defined on the whole domain",
+    ),
+    "moving limit": (continuous(summation(k, 0, floor(λ))(q), λ), "finite families", "free of λ"),
+    "series": (
+        continuous(summation(k, 0, oo)(bump / (1 + bump) ** k), λ),
+        "finite families",
+        "finite range",
+    ),
+    "signed terms": (
+        Likelihood((-1) ** k * q, λ, count).box_sums_increase(),
+        "nonnegative series",
+        "nonnegative",
+    ),
     "uncountable sections": (
         Likelihood(indicator(λ.eq(x)), λ, sample_space(x)).jointly_measurable(),
-        "R7",
+        "sections",
         "countable",
     ),
-    "opaque": (borel(f(λ), λ), "R1", "nothing is known"),
-    "infinite sample": (discrete(sample_space(y[i], oo)), "R6", "finitely many"),
-    "boxes from 1": (boxes_exhaust(counts, start=1), "R6", "cover"),
+    "opaque": (borel(f(λ), λ), "known dependence", "nothing is known"),
+    "infinite sample": (discrete(sample_space(y[i], oo)), "countability", "finitely many"),
+    "boxes from 1": (boxes_exhaust(counts, start=1), "countability", "cover"),
     "no factorial": (
         over_sample(exp(-e[i] * λ) * (e[i] * λ) ** y[i]).is_kernel(),
-        "R9",
+        "product mass",
         "total mass 1",
     ),
     "mass 1 at exposure 0": (
         over_sample(piecewise((P(y[i], e[i] * λ), e[i] > 0), otherwise=1)).is_kernel(),
-        "R9",
+        "product mass",
         "total mass 1",
     ),
-    "impossible data": (bayes.has_posterior(updated), "R10", "positive evidence"),
+    "impossible data": (bayes.has_posterior(updated), "Bayesian models", "positive evidence"),
     # Further side conditions of the rules.
-    "zero to a moving power": (continuous(0**x, x), "R2", "positive base or exponent"),
-    "only separately": (continuous(x**u, x, u), "R2", "positive base or exponent"),
-    "moving filter": (continuous(summation(i, 1, n, where=i < λ)(1), λ), "R3", "free of λ"),
-    "indicator": (continuous(indicator(λ < 1), λ), "R4", "free of λ"),
-    "moving index": (continuous(e[k], k), "R1", "nothing is known"),
-    "integral": (continuous(gp.integral(x, 0, 1)(x * λ), λ), "R1", "nothing is known"),
-    "undefined Borel": (borel(floor(λ) / (λ - 1), λ), "R2", "defined on the whole domain"),
-    "real data": (discrete(sample_space(w[i], n)), "R6", "whole-number"),
-    "real size": (discrete(sample_space(y[i], u)), "R6", "natural number"),
-    "undefined section": (Likelihood(λ / k, λ, count).preimages_are_unions(), "R7", "defined"),
-    "beyond the sample": (Likelihood(λ * y[n + 1], λ, counts).is_measure(), "R8", "from 1 to n"),
+    "zero to a moving power": (continuous(0**x, x), "composition", "positive base or exponent"),
+    "only separately": (continuous(x**u, x, u), "composition", "positive base or exponent"),
+    "moving filter": (
+        continuous(summation(i, 1, n, where=i < λ)(1), λ),
+        "finite families",
+        "free of λ",
+    ),
+    "indicator": (continuous(indicator(λ < 1), λ), "fixed cases", "free of λ"),
+    "moving index": (continuous(e[k], k), "known dependence", "nothing is known"),
+    "integral": (
+        continuous(gp.integral(x, 0, 1)(x * λ), λ),
+        "known dependence",
+        "nothing is known",
+    ),
+    "undefined Borel": (borel(floor(λ) / (λ - 1), λ), "composition", "defined on the whole domain"),
+    "real data": (discrete(sample_space(w[i], n)), "countability", "whole-number"),
+    "real size": (discrete(sample_space(y[i], u)), "countability", "natural number"),
+    "undefined section": (
+        Likelihood(λ / k, λ, count).preimages_are_unions(),
+        "sections",
+        "defined",
+    ),
+    "beyond the sample": (
+        Likelihood(λ * y[n + 1], λ, counts).is_measure(),
+        "nonnegative series",
+        "from 1 to n",
+    ),
     "space moves": (
         Likelihood(q, λ, sample_space(k, upto=floor(λ))).is_measure(),
-        "R8",
+        "nonnegative series",
         "free of λ",
     ),
     "coupled factors": (
         sums_to_one(product(i, 1, n)(P(y[i], summation(j, 1, n)(y[j]))), counts),
-        "R9",
+        "product mass",
         "own count",
     ),
     "filtered factors": (
         sums_to_one(product(i, 1, n, where=e[i] > 0)(P(y[i], e[i])), counts),
-        "R9",
+        "product mass",
         "a product",
     ),
-    "signed measure": (Likelihood(k - λ, λ, count).is_measure(), "R8", "nonnegative"),
-    "signed sums": (Likelihood(k - λ, λ, count).sums_are_measurable(), "R8", "nonnegative"),
-    "improper evidence": (single.with_prior(2 * prior).evidence_sums_to_one(), "R10", "proper"),
-    "signed factors": (sums_to_one(3 * k - 1, sample_space(k, upto=1)), "R9", "nonnegative"),
-    "wrong empty total": (sample.has_total(k, P(k, λ)), "R9", "empty sample"),
-    "wrong total": (sample.has_total(k, P(k, n * λ)), "R9", "convolution with one more"),
-    "factors see the size": (over_sample(P(y[i], n)).has_total(k, P(k, n * n)), "R9", "free of it"),
+    "signed measure": (
+        Likelihood(k - λ, λ, count).is_measure(),
+        "nonnegative series",
+        "nonnegative",
+    ),
+    "signed sums": (
+        Likelihood(k - λ, λ, count).sums_are_measurable(),
+        "nonnegative series",
+        "nonnegative",
+    ),
+    "improper evidence": (
+        single.with_prior(2 * prior).evidence_sums_to_one(),
+        "Bayesian models",
+        "proper",
+    ),
+    "signed factors": (
+        sums_to_one(3 * k - 1, sample_space(k, upto=1)),
+        "product mass",
+        "nonnegative",
+    ),
+    "wrong empty total": (sample.has_total(k, P(k, λ)), "convolution", "empty sample"),
+    "wrong total": (sample.has_total(k, P(k, n * λ)), "convolution", "convolution with one more"),
+    "factors see the size": (
+        over_sample(P(y[i], n)).has_total(k, P(k, n * n)),
+        "convolution",
+        "free of it",
+    ),
     "wrong marginal total": (
         over_sample(P(y[i], λ)).with_prior(prior).has_total(k, P(k, n), conditional=P(k, n * λ)),
-        "R10",
+        "Bayesian models",
         "the total's mass",
     ),
-    "no point mass": (sample.is_point_mass(), "R9", "empty sample"),
-    "improper prior": (single.with_prior(2 * prior).has_joint_law(), "R10", "proper prior"),
-    "signed prior": (single.with_prior((2 - λ) * exp(-λ)).has_joint_law(), "R10", "nonnegative"),
-    "prior from data": (single.with_prior(updated).has_joint_law(), "R10", "free of the data"),
-    "wrong marginal": (bayes.has_marginal(P(k, u)), "R10", "the integral"),
-    "not null": (bayes.has_null_data(k > 0), "R10", "evidence 0"),
-    "wrong posterior": (bayes.has_posterior(prior, on=possible), "R10", "stated density"),
-    "data left out": (bayes.has_posterior(updated, on=k.eq(0)), "R10", "evidence 0"),
-    "set moves": (bayes.has_null_data(λ < 0), "R10", "free of λ"),
+    "no point mass": (sample.is_point_mass(), "product mass", "empty sample"),
+    "improper prior": (
+        single.with_prior(2 * prior).has_joint_law(),
+        "Bayesian models",
+        "proper prior",
+    ),
+    "signed prior": (
+        single.with_prior((2 - λ) * exp(-λ)).has_joint_law(),
+        "Bayesian models",
+        "nonnegative",
+    ),
+    "prior from data": (
+        single.with_prior(updated).has_joint_law(),
+        "Bayesian models",
+        "free of the data",
+    ),
+    "wrong marginal": (bayes.has_marginal(P(k, u)), "Bayesian models", "the integral"),
+    "not null": (bayes.has_null_data(k > 0), "Bayesian models", "evidence 0"),
+    "wrong posterior": (
+        bayes.has_posterior(prior, on=possible),
+        "Bayesian models",
+        "stated density",
+    ),
+    "data left out": (bayes.has_posterior(updated, on=k.eq(0)), "Bayesian models", "evidence 0"),
+    "set moves": (bayes.has_null_data(λ < 0), "Bayesian models", "free of λ"),
     "same data twice": (
         bayes.has_predictive(single, 1, posterior=updated, on=possible),
-        "R10",
+        "Bayesian models",
         "name of their own",
     ),
     "wrong predictive": (
         bayes.has_predictive(future, P(j, 1), posterior=updated, on=possible),
-        "R10",
+        "Bayesian models",
         "new likelihood",
     ),
 }
@@ -150,7 +219,7 @@ def test_a_missing_premise_is_named(name):
     property, rule, premise = REJECTED[name]
     result = attempt(property)
     assert isinstance(result, Unproved)
-    assert result.reason.startswith(f"{rule} ")
+    assert result.reason.startswith(f"the rule of {rule} needs ")
     assert premise in result.reason
 
 
@@ -206,5 +275,5 @@ def test_continuity_on_two_halves_does_not_join():
 
 
 def test_a_rule_checks_the_premises_it_is_given():
-    with pytest.raises(Rejected, match="R6"):
+    with pytest.raises(Rejected, match="countability"):
         conclude(context_of(()), discrete(count), lambda *_: prove(Goal((), TRUE)))

@@ -2,8 +2,8 @@ import pytest
 
 import gpverify as gp
 from gpverify.kernel.binders import canonical
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.permutations import permuted
-from gpverify.kernel.theorem import Rejected
 from gpverify.tactics.prove import context_of
 
 n, (i, j) = gp.natural("n"), gp.integer("i j")

@@ -3,8 +3,9 @@ import pytest
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.audit.verdicts import judge
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.continuity import continuous
-from gpverify.kernel.theorem import Context, Rejected
+from gpverify.kernel.theorem import Context
 from gpverify.library import distributions as laws
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.rewriting import unfold

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from gpverify.kernel.theorem import Exhausted, Rejected
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.numeric.evaluation.decide import Point, decide
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import OO, TRUE, Derivative, Integral, Limit, Sum, Symbol, as_term

@@ -9,13 +9,14 @@ from gpverify.audit.results import Citation, Inference, Judgement
 from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import CONTRADICTORY, PARTIAL, Task, claimed
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
+from gpverify.kernel.theorem import Context, Given, Theorem
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.syntax.claims import Reading
 from gpverify.syntax.infinities import direction
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import unfold
 from gpverify.syntax.statements import Goal, Proposition, Relation, Structural
 from gpverify.syntax.structure import Property

@@ -4,6 +4,8 @@ from functools import lru_cache
 from typing import TypeVar, cast
 
 from gpverify.kernel.theorem import Context
+from gpverify.syntax.infinities import direction
+from gpverify.syntax.intervals import Range
 from gpverify.syntax.rewriting import families, fresh, rename_bound
 from gpverify.syntax.terms import (
     FALSE,
@@ -15,7 +17,6 @@ from gpverify.syntax.terms import (
     ForAll,
     Indexed,
     Integral,
-    IsInteger,
     Iterated,
     Node,
     Number,
@@ -24,12 +25,13 @@ from gpverify.syntax.terms import (
 )
 
 B = TypeVar("B", bound=Binder)
+R = TypeVar("R", bound=Iterated | ForAll)
 N = TypeVar("N", bound=Node)
 MINUS_OO = -OO
 
 
 def is_infinite(bound: Term) -> bool:
-    return bound in (OO, MINUS_OO)
+    return direction(bound) != 0
 
 
 def is_finite(node: Iterated | Integral | ForAll) -> bool:
@@ -37,12 +39,11 @@ def is_finite(node: Iterated | Integral | ForAll) -> bool:
 
 
 def in_range(index: Term, lower: Term, upper: Term) -> Condition:
-    above = [index >= lower] * (lower != MINUS_OO)
-    return And((IsInteger(index), *above, *[index <= upper] * (upper != OO)))
+    return And(Range(True, lower, upper).conditions(index))
 
 
 def between(x: Term, lower: Term, upper: Term) -> Condition:
-    return And((*[x > lower] * (lower != MINUS_OO), *[x < upper] * (upper != OO)))
+    return And(Range(False, lower, upper, closed=(False, False)).conditions(x))
 
 
 def ascending(node: Integral | Iterated) -> Condition:
@@ -52,24 +53,16 @@ def ascending(node: Integral | Iterated) -> Condition:
     return FALSE if node.lower == OO or node.upper == MINUS_OO else TRUE
 
 
-def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, B]:
-    """The context inside a binder, and the binder over a variable that is new to the context."""
-    node = rename_bound(node, fresh(name or node.var.name, context.free | node.free))
-    match node:
-        case Iterated(var, _, where, lower, upper):
-            return context.assume(in_range(var, lower, upper), where), node
-        case ForAll(var, _, lower, upper):
-            return context.assume(in_range(var, lower, upper)), node
-        case Integral(var, _, lower, upper):
-            from gpverify.kernel.side_conditions.solver import (
-                entails,  # which enters binders to find their signs
-            )
+def over_new_variable(context: Context, node: B, name: str | None = None) -> B:
+    """The same binder over a variable that is new to the context."""
+    return rename_bound(node, fresh(name or node.var.name, context.free | node.free))
 
-            forward, backward = between(var, lower, upper), between(var, upper, lower)
-            if entails(context, ascending(node)):
-                return context.assume(forward), node
-            return context.assume(forward | backward if is_finite(node) else backward), node
-    return context, node
+
+def enter_range(context: Context, node: R, name: str | None = None) -> tuple[Context, R]:
+    """`solver.enter` for a binder over integers, which needs no solver."""
+    node = over_new_variable(context, node, name)
+    where = node.where if isinstance(node, Iterated) else TRUE
+    return context.assume(in_range(node.var, node.lower, node.upper), where), node
 
 
 def canonical(node: N) -> N:

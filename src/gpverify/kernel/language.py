@@ -11,6 +11,7 @@ from types import UnionType
 from typing import Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
 
 from gpverify.syntax import terms
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.structure import Holds, Property, Space
@@ -54,6 +55,8 @@ def _understood(node: Node) -> bool:
     if type(node) not in NODES or not _fields_fit(node):
         return False
     match node:
+        case Apply("neg", (arg,)) if direction(arg) < 0:
+            return False  # the rules know ±∞ only as `OO` and `-OO`
         case Apply(op, args) if op in OPERATORS:
             arity = OPERATORS[op].arity
             return bool(args) if arity is None else len(args) == arity

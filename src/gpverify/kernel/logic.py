@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import TypeVar
 
-from gpverify.kernel.binders import canonical, enter, in_range
+from gpverify.kernel.binders import canonical, in_range
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Given, Theorem, rule, sides
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.facts import FACTS, Fact
 from gpverify.syntax.rewriting import fresh, substitute
@@ -17,7 +18,6 @@ from gpverify.syntax.structure import Holds
 from gpverify.syntax.terms import (
     FALSE,
     And,
-    Binder,
     Condition,
     Defined,
     ForAll,
@@ -28,6 +28,7 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 N = TypeVar("N", bound=Node)
 _LIBRARY = frozenset([*FACTS.values(), *ANGLE_SUMS.values(), *GAMMA_BOUNDS, *DIGAMMA_BOUNDS])
@@ -180,11 +181,11 @@ def induction(
 
 def replaced(node: N, values: Mapping[Term, Term]) -> N:
     """With the canonical terms in `values` replaced, outside the scope of every binder."""
-    if isinstance(node, Term) and canonical(node) in values:
-        return cast(N, values[canonical(node)])
-    kept = 1 + len(node.scoped) if isinstance(node, Binder) else 0
-    parts = [replaced(child, values) for child in node.children[kept:]]
-    return node.with_children([*node.children[:kept], *parts])
+    return replace_parts(
+        node,
+        lambda part: values.get(canonical(part)) if isinstance(part, Term) else None,
+        enters=lambda _: False,
+    )
 
 
 @rule("substitution of equals")

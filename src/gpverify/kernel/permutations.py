@@ -1,8 +1,9 @@
 """A finite sum or product does not depend on the order of its terms."""
 
 from gpverify.kernel.binders import in_range, is_finite
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import require
-from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.kernel.theorem import Context, rule
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.terms import (
     Condition,
@@ -10,9 +11,9 @@ from gpverify.syntax.terms import (
     ForAll,
     Indexed,
     Iterated,
-    Node,
     Symbol,
 )
+from gpverify.syntax.traversal import replace_parts
 
 
 @rule("permutation")
@@ -22,11 +23,8 @@ def permuted(context: Context, node: Iterated, order: str) -> Condition:
     i = fresh(node.var.name, taken | context.free)
     j = fresh(node.var.name, taken | context.free | {i.name})
     at_i, at_j = Indexed(order, (i,)), Indexed(order, (j,))
-
-    def unordered(part: Node) -> Node:
-        return j if part == at_i else part.with_children(map(unordered, part.children))
-
-    scoped = [unordered(substitute(part, {node.var.name: i})) for part in node.scoped]
+    renamed = [substitute(part, {node.var.name: i}) for part in node.scoped]
+    scoped = [replace_parts(part, lambda p: j if p == at_i else None) for part in renamed]
     if not is_finite(node) or any(i.name in part.free for part in scoped):
         raise Rejected(f"{node} is not a finite range read through {order}")
     ends = node.lower, node.upper

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from gpverify.kernel.binders import ascending, enter, is_finite
+from gpverify.kernel.binders import ascending, is_finite
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import expect
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, Theorem, rule, sides
 from gpverify.library.elementary import CAUCHY_SCHWARZ
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.terms import (

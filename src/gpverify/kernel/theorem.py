@@ -2,36 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property, wraps
 from itertools import chain, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.language import fits
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.statements import Goal, Structural
-from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Not, Or, Term
+from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Term
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Point: TypeAlias = dict[str, Fraction]
 
-BUDGET = 300_000  # operations for one proof
+MAX_OPERATIONS = 300_000  # operations for one proof
 _SEAL = object()
-
-
-class Rejected(Exception):
-    """A rule does not apply. `candidates` are points at which a side condition may fail."""
-
-    def __init__(self, reason: str, candidates: tuple[Point, ...] = ()) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.candidates = candidates
-
-
-class Exhausted(Exception):
-    """The proof has used up its operations."""
 
 
 class Cited(Protocol):
@@ -82,7 +69,7 @@ Table: TypeAlias = dict[Hashable, tuple[Any, list[Ground]]]
 
 
 @dataclass
-class Session:
+class ProofSession:
     """What the contexts of one proof share. The kernel checks all that the two tactics return.
 
     `analyse` gives `node = value` or `Defined(node)` for an integral, sum, product, derivative or
@@ -91,7 +78,7 @@ class Session:
 
     analyse: Callable[[Context, Term], Theorem | None] = lambda *_: None
     establish: Callable[[Context, Condition], Theorem | None] = lambda *_: None
-    budget: int = BUDGET
+    budget: int = MAX_OPERATIONS
     _grounds: list[Ground] = field(default_factory=list, init=False)  # of the rules now running
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -103,20 +90,20 @@ class Session:
 class Context:
     """Hypotheses, with what has been worked out under them. It cannot be changed.
 
-    A name with a leading underscore, here and in `Session`, is for all of the kernel and no more.
+    A name with a leading underscore, here and in `ProofSession`, is for the kernel alone.
     """
 
     hypotheses: tuple[Condition, ...]
-    session: Session
+    session: ProofSession
     parent: Context | None = None  # the context that `assume` extended to this one
     _known: Table
     _searched: Table
 
     def __init__(
-        self, hypotheses: Iterable[Condition] = (), session: Session | None = None
+        self, hypotheses: Iterable[Condition] = (), session: ProofSession | None = None
     ) -> None:
         vars(self).update(
-            hypotheses=tuple(hypotheses), session=session or Session(), _known={}, _searched={}
+            hypotheses=tuple(hypotheses), session=session or ProofSession(), _known={}, _searched={}
         )
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -134,7 +121,7 @@ class Context:
     @cached_property
     def facts(self) -> tuple[Condition, ...]:
         """The hypotheses with conjunctions taken apart."""
-        return tuple(dict.fromkeys(conjuncts(And(self.hypotheses))))
+        return tuple(dict.fromkeys(conjuncts(*self.hypotheses)))
 
     def assume(self, *conditions: Condition) -> Context:
         new = tuple(c for c in conditions if c != TRUE and c not in self.hypotheses)
@@ -250,19 +237,6 @@ def _seal(
 
 def _distinct(items: list[T]) -> list[T]:
     return list({id(item): item for item in items}.values())
-
-
-def conjuncts(condition: Condition) -> Iterator[Condition]:
-    match condition:
-        case And(parts):
-            for part in parts:
-                yield from conjuncts(part)
-        case Not(Or(parts)):
-            yield from conjuncts(And(tuple(Not(part) for part in parts)))
-        case Not(Not(part)) | Or((part,)):
-            yield from conjuncts(part)
-        case _:
-            yield condition
 
 
 def sides(condition: Condition, op: Comparison = "=") -> tuple[Term, Term]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from gpverify.kernel.binders import canonical, is_finite, open_parts, symbols
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import instance
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.library.elementary import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.facts import Fact
 from gpverify.syntax.operators import sqrt

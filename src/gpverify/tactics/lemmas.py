@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gpverify.kernel.binders import open_parts
-from gpverify.kernel.theorem import Context, Rejected, Theorem, conjuncts
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.theorem import Context, Theorem
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import Apply, Binder, Compare, Condition, Node, Symbol, Term

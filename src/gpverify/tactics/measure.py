@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.measure.continuity import held
 from gpverify.kernel.measure.rules import conclude, recall
-from gpverify.kernel.theorem import Context, Exhausted, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.statements import Goal, Statement, Structural
 from gpverify.syntax.structure import Holds, Property
 from gpverify.syntax.terms import Condition

@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from gpverify.kernel.binders import open_parts
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.permutations import permuted
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.terms import Condition, Indexed, Iterated
 
 

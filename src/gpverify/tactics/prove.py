@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from types import MappingProxyType
 
 from gpverify.kernel import logic
+from gpverify.kernel.errors import Exhausted, Rejected, SymbolValues
 from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Exhausted, Point, Rejected, Session, Theorem
+from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.syntax.claims import Hints
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.terms import (
@@ -28,7 +28,7 @@ class Unproved:
     """`candidates` are points, by symbol name, at which a side condition may fail."""
 
     reason: str
-    candidates: tuple[Point, ...] = ()
+    candidates: tuple[SymbolValues, ...] = ()
 
 
 def prove(
@@ -53,7 +53,7 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
 
 def context_of(hypotheses: Iterable[Condition]) -> Context:
     """A context for a new proof, in which the kernel can call on the tactics."""
-    return Context(hypotheses, Session(_analyse, Search(depth=0).derive))
+    return Context(hypotheses, ProofSession(_analyse, Search(depth=0).derive))
 
 
 def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unproved:
@@ -84,4 +84,6 @@ def _as_proved(theorem: Theorem, context: Context, values: Mapping[str, Term]) -
 
 
 def _analyse(context: Context, node: Term) -> Theorem | None:
-    return import_module("gpverify.tactics.calculus.dispatch").analyse(context, node)  # type: ignore[no-any-return]
+    from gpverify.tactics.calculus.dispatch import analyse  # loaded only for calculus
+
+    return analyse(context, node)

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from typing import TypeAlias
 
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.rules import algebra, compare, normal_form, residue
-from gpverify.kernel.binders import canonical, enter, height, is_finite, open_parts
+from gpverify.kernel.binders import canonical, height, is_finite, open_parts
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import arithmetic, evident, require
 from gpverify.kernel.side_conditions.smtlib import compared_terms
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Rejected, Theorem, sides
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Theorem, sides
 from gpverify.syntax.claims import Hints
 from gpverify.syntax.rewriting import families
 from gpverify.syntax.terms import (
@@ -173,7 +173,8 @@ class Search:
         if any(exponent.offset.denominator == 2 for powers, _ in left for _, exponent in powers):
             yield partial(compare, context, goal, "squares")
         if height(goal):
-            relate = import_module("gpverify.tactics.calculus.dispatch").relate
+            from gpverify.tactics.calculus.dispatch import relate  # loaded only for calculus
+
             yield lambda: finish([list(relate(context, lhs, rhs))])
             yield partial(finish, termwise.reindexed(context, goal))
             if self.lemmas or termwise.hides_cases(context, left.term):

@@ -8,9 +8,11 @@ from typing import TypeAlias
 
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.rules import algebra, simplified, vanishes
-from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
+from gpverify.kernel.binders import canonical, is_finite, open_parts
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.termwise import congruence, reindex, termwise
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.rewriting import add_all, fresh, substitute
 from gpverify.syntax.terms import (
     ONE,

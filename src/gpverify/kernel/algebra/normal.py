@@ -9,15 +9,17 @@ from fractions import Fraction
 from gpverify.kernel.algebra import sums
 from gpverify.kernel.algebra.identities import definition, reduction
 from gpverify.kernel.algebra.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
-from gpverify.kernel.algebra.ring import Ring
+from gpverify.kernel.algebra.ring import TermRing
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import analysis, provable
 from gpverify.kernel.side_conditions.domains import guard_domain, premises
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.side_conditions.signs import sign
 from gpverify.kernel.side_conditions.solver import holds
-from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
+from gpverify.kernel.theorem import Context, sides
 from gpverify.syntax.operators import log
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import add_all, families, substitute
 from gpverify.syntax.terms import (
     ZERO,
@@ -51,7 +53,7 @@ def normaliser(context: Context, evaluate: bool = False) -> Normaliser:
     return found
 
 
-class Normaliser(Ring):
+class Normaliser(TermRing):
     def __init__(self, context: Context, evaluate: bool) -> None:
         super().__init__(context)
         self.evaluate = evaluate
@@ -68,9 +70,6 @@ class Normaliser(Ring):
     def ask(self, condition: Condition) -> bool:
         restated = [] if not self._restated or _is_plain(condition) else self._restated
         return holds(self.context.assume(*restated), condition)
-
-    def is_defined(self, term: Term) -> bool:
-        return provable(self.context, Defined(term))
 
     def _learn(self) -> None:
         parent = self.context.parent
@@ -118,9 +117,6 @@ class Normaliser(Ring):
             return constant(value)
         key = "normal", self.evaluate, len(self._values), len(self._restated), term
         return self.context._once(key, lambda: self._normal(term))
-
-    def simplest(self, term: Term) -> Poly:
-        return self.cancel(self.normal(term))
 
     def factored(self, term: Term) -> Poly:
         """The normal form as one product. What is written as a product is not multiplied out."""

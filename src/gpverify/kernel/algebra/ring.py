@@ -1,5 +1,6 @@
 """Arithmetic on `Poly` under hypotheses. Each result equals its input wherever that is defined."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
@@ -19,12 +20,13 @@ from gpverify.kernel.algebra.polynomials import (
     single,
     total,
 )
+from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.numbers import is_small_power
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS, log
 from gpverify.syntax.rewriting import multiply_all
-from gpverify.syntax.terms import Condition, Indicator, IsInteger, Number
+from gpverify.syntax.terms import Condition, Defined, Indicator, IsInteger, Number, Term
 
 
 class Ring:
@@ -271,6 +273,25 @@ class Ring:
             found.append((base, Poly([(tuple(p for p in powers if p[0] != taken), value)])))
         bases = dict.fromkeys(base for base, _ in found)
         return self.product((b, self.cancel(total(e for a, e in found if a == b))) for b in bases)
+
+
+class TermRing(Ring, ABC):
+    """A ring that also takes terms to their normal forms: what `sums` needs of `Normaliser`."""
+
+    @abstractmethod
+    def within(self, context: Context) -> "TermRing": ...
+    @abstractmethod
+    def normal(self, term: Term) -> Poly: ...
+    @abstractmethod
+    def factored(self, term: Term) -> Poly: ...
+    @abstractmethod
+    def atom(self, term: Term) -> Poly: ...
+
+    def simplest(self, term: Term) -> Poly:
+        return self.cancel(self.normal(term))
+
+    def is_defined(self, term: Term) -> bool:
+        return provable(self.context, Defined(term))
 
 
 def _prime_powers(value: Fraction) -> Powers:

@@ -6,9 +6,10 @@ from gpverify.kernel.algebra.normal import normaliser
 from gpverify.kernel.algebra.polynomials import Poly, total
 from gpverify.kernel.algebra.sums import joined, merged
 from gpverify.kernel.binders import canonical, height, open_parts
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.side_conditions.solver import countermodel, holds
-from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.kernel.theorem import Context, rule
 from gpverify.syntax.operators import log
 from gpverify.syntax.terms import ZERO, Compare, Condition, Defined, Integral, Product, Sum, Term
 

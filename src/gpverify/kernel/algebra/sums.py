@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from math import comb
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from gpverify.kernel.algebra.polynomials import (
     NOTHING,
@@ -18,16 +18,10 @@ from gpverify.kernel.algebra.polynomials import (
     structure,
     total,
 )
-from gpverify.kernel.binders import (
-    MINUS_OO,
-    enter,
-    height,
-    in_range,
-    is_finite,
-    is_infinite,
-    open_parts,
-)
+from gpverify.kernel.algebra.ring import TermRing
+from gpverify.kernel.binders import MINUS_OO, height, in_range, is_finite, is_infinite, open_parts
 from gpverify.kernel.side_conditions.definedness import provable
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import (
     add_all,
@@ -59,14 +53,11 @@ from gpverify.syntax.terms import (
     Term,
 )
 
-if TYPE_CHECKING:
-    from gpverify.kernel.algebra.normal import Normaliser
-
 B = TypeVar("B", bound=Binder)
 MAX_WRITTEN_OUT, MAX_PEELED, MAX_DEGREE = 120, 6, 12
 
 
-def binder(outer: Normaliser, node: Term) -> Poly:
+def binder(outer: TermRing, node: Term) -> Poly:
     assert isinstance(node, Iterated | Integral | Derivative | Limit)
     ends = [end if is_infinite(end) else outer.simplest(end).term for end in node.outer]  # type: ignore[arg-type]
     node = node.with_children([node.var, *node.scoped, *ends])
@@ -87,12 +78,12 @@ def binder(outer: Normaliser, node: Term) -> Poly:
     return total(_scaled(outer, inner, node, *summand) for summand in inner.factored(node.body))
 
 
-def _enter(outer: Normaliser, node: B) -> tuple[Normaliser, B]:
+def _enter(outer: TermRing, node: B) -> tuple[TermRing, B]:
     context, node = enter(outer.context, node, "ι")
     return outer.within(context), node
 
 
-def _is_backward(outer: Normaliser, node: Integral) -> bool:
+def _is_backward(outer: TermRing, node: Integral) -> bool:
     if not is_finite(node):
         return node.lower == OO or node.upper == MINUS_OO
     in_order = structure(node.lower) < structure(node.upper)
@@ -105,7 +96,7 @@ def _term(powers: Iterable[tuple[Base, Poly]]) -> Term:
     return Poly([(tuple(powers), Fraction(1))]).term
 
 
-def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]:
+def split(inner: TermRing, powers: Powers, name: str) -> tuple[Powers, Powers]:
     """The powers that are free of a variable, and the rest."""
     free, bound = [], []
     for base, exponent in powers:
@@ -120,8 +111,8 @@ def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]
 
 
 def _scaled(
-    outer: Normaliser,
-    inner: Normaliser,
+    outer: TermRing,
+    inner: TermRing,
     node: Iterated | Integral | Derivative,
     powers: Powers,
     value: Fraction,
@@ -145,7 +136,7 @@ def _unit(node: Iterated) -> Term:
     return ONE if isinstance(node, Product) else ZERO
 
 
-def _by_range(outer: Normaliser, node: Iterated) -> Term | None:
+def _by_range(outer: TermRing, node: Iterated) -> Term | None:
     """Write out a short range. Move a longer one towards `1 … upper`, with no offset in `upper`."""
     join = multiply_all if isinstance(node, Product) else add_all
     lower, upper = node.lower, node.upper
@@ -184,7 +175,7 @@ def _by_range(outer: Normaliser, node: Iterated) -> Term | None:
     return None
 
 
-def _unfiltered(outer: Normaliser, node: Iterated) -> Term | None:
+def _unfiltered(outer: TermRing, node: Iterated) -> Term | None:
     inner, whole = _enter(
         outer, replace(node, body=Piecewise((node.body,), (node.where,)), where=TRUE)
     )
@@ -202,7 +193,7 @@ def _unfiltered(outer: Normaliser, node: Iterated) -> Term | None:
     return replace(whole, body=body**taken if isinstance(node, Product) else body * taken)
 
 
-def _sum(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Poly:
+def _sum(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Poly:
     """The finite sum of one product."""
     free, bound = split(inner, powers, node.var.name)
     nonempty = node.where == TRUE and outer.ask(node.lower <= node.upper)
@@ -214,7 +205,7 @@ def _sum(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Pol
     return outer.times(outer.normal(_term(free)), rest)
 
 
-def _closed_form(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Term | None:
+def _closed_form(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Term | None:
     index, lower, upper = node.var, node.lower, node.upper
     degree = dict(powers).get(Base(index), NOTHING).number
     if (
@@ -265,7 +256,7 @@ def _power_sum(degree: int, n: Term) -> Term:
     return add_all(terms) / (degree + 1)
 
 
-def _linear(inner: Normaliser, term: Term, index: Term) -> tuple[Fraction, Term]:
+def _linear(inner: TermRing, term: Term, index: Term) -> tuple[Fraction, Term]:
     """Slope and intercept in the index. The slope is 0 unless the term has that form."""
     poly = inner.simplest(term)
     ((alone, _),) = single(Base(index))
@@ -274,7 +265,7 @@ def _linear(inner: Normaliser, term: Term, index: Term) -> tuple[Fraction, Term]
     return slope if index.free.isdisjoint(start.free) else Fraction(0), start
 
 
-def _reindexed(outer: Normaliser, inner: Normaliser, node: Sum) -> Term | None:
+def _reindexed(outer: TermRing, inner: TermRing, node: Sum) -> Term | None:
     """Shift or reverse the range so that the lowest subscript is the index itself."""
     index = node.var
     members = [part for part in node.body.walk() if isinstance(part, Indexed)]
@@ -298,7 +289,7 @@ def _reindexed(outer: Normaliser, inner: Normaliser, node: Sum) -> Term | None:
     return replace(node, body=_at(node, slope * (index - start)), lower=lower, upper=upper)
 
 
-def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
+def _product(outer: TermRing, inner: TermRing, node: Product) -> Poly:
     if _has_zero_factor(outer, node):
         return NOTHING
 
@@ -328,7 +319,7 @@ def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
     return outer.times(*parts)
 
 
-def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
+def _has_zero_factor(outer: TermRing, node: Product) -> bool:
     """Try the indices that the hypotheses single out."""
     members = [m for m in open_parts(And(outer.context.facts)) if isinstance(m, Indexed)]
     for index in dict.fromkeys(i for m in members if m.name in families(node) for i in m.indices):
@@ -338,14 +329,14 @@ def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
     return False
 
 
-def log_of_product(outer: Normaliser, node: Product) -> Term | None:
+def log_of_product(outer: TermRing, node: Product) -> Term | None:
     inner, node = _enter(outer, node)
     if is_finite(node) and inner.ask(node.body > 0):
         return Sum(node.var, log(node.body), node.where, node.lower, node.upper)
     return None
 
 
-def merged(outer: Normaliser, poly: Poly) -> Poly:
+def merged(outer: TermRing, poly: Poly) -> Poly:
     """Gather multiples of integrals, or of sums, over one range under one sign."""
     var = fresh("ι", outer.context.free | poly.term.free)
     groups: dict[Sum | Integral, list[Term]] = {}
@@ -365,7 +356,7 @@ def merged(outer: Normaliser, poly: Poly) -> Poly:
     return total(parts)
 
 
-def joined(outer: Normaliser, powers: Powers, value: Fraction) -> Poly:
+def joined(outer: TermRing, powers: Powers, value: Fraction) -> Poly:
     """Gather the finite products over one range under one sign."""
     var = fresh("ι", outer.context.free | _term(powers).free)
     groups: dict[Product, list[Term]] = {}

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gpverify.kernel.binders import enter
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import require
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, Theorem, rule, sides
 from gpverify.library.functions import REDUCTIONS, SMOOTH
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all, fresh, multiply_all, rename_bound, substitute

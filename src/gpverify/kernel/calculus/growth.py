@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gpverify.kernel.algebra.rules import simplified
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.solver import holds
-from gpverify.kernel.theorem import Context, Rejected
+from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import ONE, ZERO, Number, Term, as_term
 
 # A scale is exp(Σ c·g), as pairs (g, c) with constant c. Each g tends to ∞. It is another scale,

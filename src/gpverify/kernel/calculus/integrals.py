@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
-from gpverify.kernel.binders import canonical, enter, is_finite
+from gpverify.kernel.binders import canonical, is_finite, is_infinite
 from gpverify.kernel.calculus.derivatives import closed_range, differentiate
 from gpverify.kernel.calculus.limits import Approach
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, Theorem, rule, sides
 from gpverify.syntax.rewriting import add_all, fresh, rename_bound, substitute
 from gpverify.syntax.terms import OO, TRUE, Condition, Defined, Integral, IsInteger, Sum, Term
 
@@ -125,7 +127,7 @@ def shift(context: Context, node: Sum, offset: Term, reflect: bool, known: Theor
     require(context, IsInteger(offset))
     ends = (new.upper, new.lower) if reflect else (new.lower, new.upper)
     for end, wanted in zip(ends, (node.lower, node.upper), strict=True):
-        if end in (OO, -OO):
+        if is_infinite(end):
             image = OO if (end == OO) != reflect else -OO
         else:
             image = offset - end if reflect else offset + end
@@ -195,7 +197,7 @@ def telescope(context: Context, node: Sum, tail: Term) -> Condition:
     k, tails = own.var, replace(node, body=tail)
     require(inner, own.body.eq(_body_at(tails, k) - _body_at(tails, k + 1)))
     last = Approach(context, k, OO, 1, whole=True).limit(_body_at(tails, k))
-    if node.lower == -OO or node.upper != OO or last in (OO, -OO):
+    if node.lower == -OO or node.upper != OO or is_infinite(last):
         raise Rejected(f"{node} does not telescope to a limit")
     return node.eq(_body_at(tails, node.lower) - last)
 
@@ -206,7 +208,7 @@ def converges(context: Context, node: Total) -> Condition:
     if isinstance(node, Sum):
         inner, own = _enter(context, _checked(context, node))
         require(inner, Defined(own.body))
-        ends = [end for end in (node.lower, node.upper) if end in (OO, -OO)]
+        ends = [end for end in (node.lower, node.upper) if is_infinite(end)]
         approaches = [Approach(context, own.var, end, 1, whole=True) for end in ends]
     else:
         inner, own, _ = _interval(context, node, node.body)

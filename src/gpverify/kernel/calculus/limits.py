@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import factorial
-from typing import cast
 
+from gpverify.kernel.binders import is_infinite
 from gpverify.kernel.calculus.derivatives import differentiate, near
 from gpverify.kernel.calculus.growth import (
     FLAT,
@@ -17,9 +17,10 @@ from gpverify.kernel.calculus.growth import (
     as_growth,
     as_scale,
 )
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.side_conditions.solver import holds
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
+from gpverify.kernel.theorem import Context, Theorem, rule
 from gpverify.library.functions import (
     ABOVE_ZERO,
     AT_INFINITY,
@@ -39,12 +40,12 @@ from gpverify.syntax.terms import (
     Defined,
     IsInteger,
     Limit,
-    Node,
     Number,
     Symbol,
     Term,
     as_term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 floor = OPERATORS["floor"]
 MINUS_ONE = as_term(-1)
@@ -65,7 +66,7 @@ class Approach(Scales):
             raise Rejected(f"{var} is not a new variable")
         super().__init__(context)
         self.var, self.whole, self.order = var, whole, 1
-        if to in (OO, -OO):
+        if is_infinite(to):
             self.path = [Part(ONE if to == OO else MINUS_ONE, LINEAR)]
         else:
             self.path = [*self.expand(to), Part(as_term(side), INVERSE)]
@@ -233,20 +234,14 @@ class Approach(Scales):
         return self._refined(term, conclude)
 
 
-def _unfloored(node: Node, var: Symbol) -> Node:
-    if node == floor(var):
-        return var
-    return node.with_children(_unfloored(child, var) for child in node.children)
-
-
 @rule("limit by expansion")
 def limit(
     context: Context, node: Limit, region: Sequence[Condition] = (), equation: Theorem | None = None
 ) -> Condition:
     """`equation` may give another body in a region, which the variable must end up in."""
     body, gaps = near(context, node, region, equation) if equation else (node.body, [])
-    var, infinite = node.var, node.to in (OO, -OO)
-    sequence = cast(Term, _unfloored(body, var))
+    var, infinite = node.var, is_infinite(node.to)
+    sequence = replace_parts(body, lambda part: var if part == floor(var) else None)
     whole = infinite and substitute(sequence, {var.name: floor(var)}) == body
     values = []
     for side in (1,) if infinite else {"both": (1, -1), "above": (1,), "below": (-1,)}[node.side]:

@@ -1,13 +1,15 @@
-"""Rules R1 to R5: continuity and Borel measurability, read off the term.
+"""The rules for continuity and Borel measurability, read off the term.
 
 Both are meant on the set of values that the context allows, the other symbols being fixed.
 """
 
 from dataclasses import replace
 
-from gpverify.kernel.binders import enter, is_finite
+from gpverify.kernel.binders import is_finite
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.structure import Holds, Property
 from gpverify.syntax.terms import (
@@ -50,17 +52,17 @@ class Missing(Rejected):
     """A structural rule lacks a premise, which the reason names."""
 
     def __init__(self, rule: str, premise: str, why: str = "") -> None:
-        super().__init__(f"{rule} needs {premise}{f': {why}' if why else ''}")
+        super().__init__(f"the rule of {rule} needs {premise}{f': {why}' if why else ''}")
 
 
-def about(context: Context, *variables: Symbol) -> tuple[Condition, ...]:
+def range_conditions(context: Context, *variables: Symbol) -> tuple[Condition, ...]:
     """The hypotheses that give the variables their range."""
     return tuple(fact for fact in context.facts if any(v.name in fact.free for v in variables))
 
 
 def held(context: Context, claim: Property) -> Holds:
     """The claim for the range that the context gives its parameter, which later rules must keep."""
-    return Holds(replace(claim, hypotheses=about(context, *claim.variables)))
+    return Holds(replace(claim, hypotheses=range_conditions(context, *claim.variables)))
 
 
 def demand(context: Context, condition: Condition, rule: str, premise: str) -> None:
@@ -70,11 +72,11 @@ def demand(context: Context, condition: Condition, rule: str, premise: str) -> N
         raise Missing(rule, premise, rejection.reason) from None
 
 
-@rule("R1-R4 continuity")
+@rule("continuity")
 def continuous(context: Context, term: Term, var: Symbol, *others: Symbol) -> Holds:
     context.note(theory.CONTINUITY)
     _continuous(context, term, (var, *others))
-    demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+    demand(context, Defined(term), "composition", "a term that is defined on the whole domain")
     return held(context, Property((), "continuous", term, var, others=others))
 
 
@@ -95,37 +97,37 @@ def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> 
                 base, exponent = args
                 if not provable(context, base > 0):
                     premise = f"a positive base or exponent in {term}"
-                    demand(context, exponent > 0, "R2 (algebra)", premise)
+                    demand(context, exponent > 0, "composition", premise)
             elif not (fixed or op in _CONTINUOUS):
-                raise Missing("R2 (algebra)", "continuous operations", f"{term} may jump")
+                raise Missing("composition", "continuous operations", f"{term} may jump")
             for arg in args:
                 _continuous(context, arg, variables)
         case Iterated(_, _, where, lower, upper):
             if not is_finite(term):
-                raise Missing("R3 (finite family)", "a finite range", f"{term} is infinite")
+                raise Missing("finite families", "a finite range", f"{term} is infinite")
             if varies(lower, upper, where):
-                raise Missing("R3 (finite family)", f"a range that is free of {var}", f"see {term}")
+                raise Missing("finite families", f"a range that is free of {var}", f"see {term}")
             inner, term = enter(context, term)
             _continuous(inner, term.body, variables)
         case Piecewise(values, guards) if not varies(*guards):
-            demand(context, Or(guards), "R4 (cases)", "cases that are exhaustive")
+            demand(context, Or(guards), "fixed cases", "cases that are exhaustive")
             for value, guard in zip(values, guards, strict=True):
                 _continuous(context.assume(guard), value, variables)
                 context = context.assume(Not(guard))
         case Piecewise((value, *_), (guard, *_)) if provable(context, guard):
             _continuous(context, value, variables)  # no other case arises on the context
         case _ if any(isinstance(part, Condition) for part in term.children):
-            raise Missing("R4 (cases)", f"guards that are free of {var}", f"see {term}")
+            raise Missing("fixed cases", f"guards that are free of {var}", f"see {term}")
         case _:
             raise _unknown(term, var)
 
 
 def _unknown(node: Node, var: str) -> Missing:
     premise = f"{var} itself or a term that is free of it"
-    return Missing("R1 (atoms)", premise, f"nothing is known of how {node} depends on {var}")
+    return Missing("known dependence", premise, f"nothing is known of how {node} depends on {var}")
 
 
-@rule("R5 Borel")
+@rule("Borel measurability")
 def borel(context: Context, term: Term, var: Symbol) -> Holds:
     """Every operator is Borel on its domain, and so are cases and countable sums and products."""
     context.note(theory.BOREL)
@@ -134,7 +136,7 @@ def borel(context: Context, term: Term, var: Symbol) -> Holds:
     try:
         context.use(continuous(context, term, var))
     except Rejected:
-        demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+        demand(context, Defined(term), "composition", "a term that is defined on the whole domain")
     return held(context, Property((), "Borel", term, var))
 
 

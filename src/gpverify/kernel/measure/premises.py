@@ -1,4 +1,4 @@
-"""What the rules R6 to R10 share: how they obtain premises, and the ranges of their variables.
+"""What the rules about data share: how they obtain premises, and the ranges of their variables.
 
 A rule asks `supply`, an untrusted search, for each premise, and checks what it is given.
 """
@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gpverify.kernel.binders import is_infinite
-from gpverify.kernel.measure.continuity import Missing, about, held
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.measure.continuity import Missing, held, range_conditions
 from gpverify.kernel.side_conditions.definedness import provable
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
+from gpverify.kernel.theorem import Context, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.structure import Holds, Kind, Property, Space
 from gpverify.syntax.terms import (
@@ -129,7 +130,7 @@ def _check_scope(use: Premises) -> None:
     claim, space = use.claim, use.space
     data, ends = space.point.name, (space.lower, space.upper, space.size)
     if space.size == OO:
-        raise Missing("R6 (countability)", "finitely many observations", "else it is uncountable")
+        raise Missing("countability", "finitely many observations", "else it is uncountable")
     use.check(
         not any(map(space.occurs_in, (*use.context.hypotheses, *ends))),
         f"hypotheses and bounds that leave the data {data} free",
@@ -184,7 +185,7 @@ def _interval(context: Context, var: Symbol) -> tuple[Term, Term]:
     """The ends of the interval to which the hypotheses confine a variable."""
     lowers: list[Term] = []
     uppers: list[Term] = []
-    for fact in about(context, var):
+    for fact in range_conditions(context, var):
         match fact:
             case Compare(small, "<" | "<=", large) | Compare(large, ">" | ">=", small) if (
                 var in (small, large) and var.name not in small.free & large.free
@@ -192,12 +193,12 @@ def _interval(context: Context, var: Symbol) -> tuple[Term, Term]:
                 lowers += [small] * (large == var)
                 uppers += [large] * (small == var)
             case _:
-                raise Missing("R10 (Bayes)", f"{var} to range over an interval", f"see {fact}")
+                raise Missing("Bayesian models", f"{var} to range over an interval", f"see {fact}")
 
     def tightest(ends: list[Term], sign: int) -> Term:
         for end in ends:
             if all(o == end or provable(context, sign * (end - o) >= 0) for o in ends):
                 return end
-        raise Missing("R10 (Bayes)", f"one lower and one upper bound on {var}")
+        raise Missing("Bayesian models", f"one lower and one upper bound on {var}")
 
     return tightest(lowers, 1) if lowers else -OO, tightest(uppers, -1) if uppers else OO

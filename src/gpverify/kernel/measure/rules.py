@@ -1,10 +1,10 @@
-"""Rules R6 to R10: countable data, sections, nonnegative series, kernels and Bayes' theorem."""
+"""The rules for countable data, sections, nonnegative series, kernels and Bayesian models."""
 
 from dataclasses import replace
 
-from gpverify.kernel.binders import enter
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure import continuity
-from gpverify.kernel.measure.continuity import Missing, about, held
+from gpverify.kernel.measure.continuity import Missing, held, range_conditions
 from gpverify.kernel.measure.premises import (
     RULES,
     Premises,
@@ -14,7 +14,8 @@ from gpverify.kernel.measure.premises import (
     structural,
 )
 from gpverify.kernel.side_conditions.definedness import require
-from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, Given, Theorem, rule
 from gpverify.library import measure as theory
 from gpverify.syntax.rewriting import fresh, substitute
 from gpverify.syntax.structure import Holds, Property, Space
@@ -28,17 +29,16 @@ from gpverify.syntax.terms import (
     Indexed,
     Indicator,
     IsInteger,
-    Node,
     Product,
     Sum,
     Symbol,
     Term,
-    as_term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 
-@structural("boxes", "R6 (countability)")
-def _(use: Premises) -> None:
+@structural("boxes", "countability")
+def _boxes(use: Premises) -> None:
     """A point lies in the box whose edge M is its largest coordinate in absolute value."""
     space, start = use.space, use.claim.formula
     use.check(space.whole, "whole-number data")
@@ -48,18 +48,18 @@ def _(use: Premises) -> None:
         use.need("boxes that cover the space", covered, use.on_data)
 
 
-@structural("discrete", "R6 (countability)", theory.COUNTABLE_UNION, theory.COUNTABLE_CHOICE)
-def _(use: Premises) -> None:
+@structural("discrete", "countability", theory.COUNTABLE_UNION, theory.COUNTABLE_CHOICE)
+def _discrete(use: Premises) -> None:
     use.of_space("boxes")
 
 
-@structural("preimage", "R7 (sections)")
-def _(use: Premises) -> None:
+@structural("preimage", "sections")
+def _preimage(use: Premises) -> None:
     use.need("a term that is defined on all data", Defined(use.claim.term), use.on_data)
 
 
-@structural("jointly measurable", "R7 (sections)", theory.COUNTABLE_UNION)
-def _(use: Premises) -> None:
+@structural("jointly measurable", "sections", theory.COUNTABLE_UNION)
+def _jointly_measurable(use: Premises) -> None:
     use.check(use.space.whole, f"a countable discrete data space, which {use.space} is not")
     use.of_space("discrete")
     use.has(Property((), "Borel", use.claim.term, use.parameter), use.on_data)
@@ -71,12 +71,12 @@ def _nonnegative_series(use: Premises) -> None:
     use.need("nonnegative terms", use.claim.term >= 0, use.on_data)
 
 
-structural("box sums", "R8 (series)", theory.MONOTONE_LIMIT)(_nonnegative_series)
-structural("measure", "R8 (series)", theory.TONELLI)(_nonnegative_series)
+structural("box sums", "nonnegative series", theory.MONOTONE_LIMIT)(_nonnegative_series)
+structural("measure", "nonnegative series", theory.TONELLI)(_nonnegative_series)
 
 
-@structural("measurable sums", "R8 (series)", theory.BOREL)
-def _(use: Premises) -> None:
+@structural("measurable sums", "nonnegative series", theory.BOREL)
+def _measurable_sums(use: Premises) -> None:
     """The sums take values in [0, ∞]."""
     use.of_likelihood("box sums")
     use.has(Property((), "Borel", use.claim.term, use.parameter), use.on_data)
@@ -95,19 +95,15 @@ def _one_factor(use: Premises) -> tuple[Context, Symbol, Term, Space]:
     taken = {part.name for node in nodes for part in node.walk() if isinstance(part, Symbol)}
     context, term = enter(use.context, term, fresh(space.index.name, taken).name)
     member, count = Indexed(space.point.name, (term.var,)), fresh("k", {*taken, term.var.name})
-
-    def counted(node: Node) -> Node:
-        return count if node == member else node.with_children(map(counted, node.children))
-
-    factor = as_term(counted(term.body))
+    factor = replace_parts(term.body, lambda part: count if part == member else None)
     use.check(not space.occurs_in(factor), "factors that each read their own count only")
     at = {space.index.name: term.var}
     own = Space(count, substitute(space.lower, at), substitute(space.upper, at), whole=True)
     return context, term.var, factor, own
 
 
-@structural("unit mass", "R9 (product mass)", theory.TONELLI)
-def _(use: Premises) -> None:
+@structural("unit mass", "product mass", theory.TONELLI)
+def _unit_mass(use: Premises) -> None:
     """By induction on the sample size, summing out one coordinate at a time."""
     use.of_space("discrete")
     context, factor, space = use.context, use.claim.term, use.space
@@ -119,8 +115,8 @@ def _(use: Premises) -> None:
     use.need("factors of total mass 1", total.eq(1), context)
 
 
-@structural("total", "R9 (convolution)")
-def _(use: Premises) -> None:
+@structural("total", "convolution")
+def _total(use: Premises) -> None:
     """By induction on the sample size: one more count convolves the total's mass with its own."""
     size, count, mass = use.space.size, use.claim.count, use.claim.formula
     assert count is not None
@@ -132,7 +128,7 @@ def _(use: Premises) -> None:
         raise Missing(use.rule, "a symbol for the size, one for the total, and a mass free of data")
     for var in (size, count):
         use.check(
-            set(about(use.context, var)) == {IsInteger(var), var >= 0}
+            set(range_conditions(use.context, var)) == {IsInteger(var), var >= 0}
             and var.name not in factor.free,
             f"{var} to range over all natural numbers, and factors that are free of it",
         )
@@ -147,20 +143,20 @@ def _(use: Premises) -> None:
     use.has(Property((), "unit mass", use.claim.term, space=use.space))
 
 
-@structural("point mass", "R9 (product mass)")
-def _(use: Premises) -> None:
+@structural("point mass", "product mass")
+def _point_mass(use: Premises) -> None:
     use.need("an empty sample", use.space.size.eq(0))
     use.need("mass 1", use.claim.term.eq(1), use.on_data)
 
 
-@structural("kernel", "R10 (kernel)")
-def _(use: Premises) -> None:
+@structural("kernel", "probability kernels")
+def _kernel(use: Premises) -> None:
     use.of_likelihood("jointly measurable", "measurable sums", "measure")
     use.has(Property((), "unit mass", use.claim.term, space=use.space))
 
 
-@structural("joint law", "R10 (Bayes)", theory.JOINT_LAW)
-def _(use: Premises) -> None:
+@structural("joint law", "Bayesian models", theory.JOINT_LAW)
+def _joint_law(use: Premises) -> None:
     use.of_likelihood("kernel")
     use.check(not use.space.occurs_in(use.prior), "a prior that is free of the data")
     use.has(Property((), "Borel", use.prior, use.parameter))
@@ -174,20 +170,20 @@ def _formula(use: Premises, claim: Property) -> Term:
     return claim.formula
 
 
-@structural("marginal", "R10 (Bayes)")
-def _(use: Premises) -> None:
+@structural("marginal", "Bayesian models")
+def _marginal(use: Premises) -> None:
     use.of_model("joint law")
     mass = _formula(use, use.claim)
     use.need("the integral of likelihood times prior", use.evidence.eq(mass), use.on_data)
 
 
-@structural("marginal mass", "R10 (Bayes)", theory.TONELLI)
-def _(use: Premises) -> None:
+@structural("marginal mass", "Bayesian models", theory.TONELLI)
+def _marginal_mass(use: Premises) -> None:
     use.of_model("joint law")
 
 
-@structural("marginal total", "R10 (Bayes)", theory.TONELLI)
-def _(use: Premises) -> None:
+@structural("marginal total", "Bayesian models", theory.TONELLI)
+def _marginal_total(use: Premises) -> None:
     claim, inner = use.claim, use.claim.inner
     assert inner is not None
     assert inner.formula is not None
@@ -206,14 +202,14 @@ def _on_event(use: Premises) -> Context:
     return use.on_data.assume(event)
 
 
-@structural("null data", "R10 (Bayes)", theory.COUNTABLE_UNION)
-def _(use: Premises) -> None:
+@structural("null data", "Bayesian models", theory.COUNTABLE_UNION)
+def _null_data(use: Premises) -> None:
     use.of_model("joint law")
     use.need(f"evidence 0 where {use.claim.event}", use.evidence.eq(0), _on_event(use))
 
 
-@structural("posterior", "R10 (Bayes)", theory.BAYES)
-def _(use: Premises) -> None:
+@structural("posterior", "Bayesian models", theory.BAYES)
+def _posterior(use: Premises) -> None:
     claim, possible = use.claim, _on_event(use)
     assert claim.formula is not None
     use.of_model("joint law")
@@ -225,8 +221,8 @@ def _(use: Premises) -> None:
         use.of_model("null data", ~claim.event)
 
 
-@structural("predictive", "R10 (Bayes)", theory.TONELLI)
-def _(use: Premises) -> None:
+@structural("predictive", "Bayesian models", theory.TONELLI)
+def _predictive(use: Premises) -> None:
     claim, future = use.claim, use.claim.inner
     assert claim.formula is not None
     assert future is not None
@@ -266,7 +262,9 @@ def conclude(context: Context, claim: Property, supply: Supply) -> Theorem:
 def recall(context: Context, name: str, earlier: Property) -> Holds:
     """A property that is taken as given, for the same range of the parameter."""
     own = Context(earlier.hypotheses)
-    if set(about(own, *earlier.variables)) != set(about(context, *earlier.variables)):
+    if set(range_conditions(own, *earlier.variables)) != set(
+        range_conditions(context, *earlier.variables)
+    ):
         raise Rejected(f"{name} is about another range of {earlier.parameter}")
     if any(space.occurs_in(h) for space in earlier.spaces for h in context.hypotheses):
         raise Rejected(f"{name} is about all data")

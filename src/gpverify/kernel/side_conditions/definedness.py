@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from gpverify.kernel.binders import canonical, enter, is_finite, is_infinite
+from gpverify.kernel.binders import canonical, is_finite, is_infinite
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.domains import domain_of, guard_domain
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.side_conditions.smtlib import compared_terms
-from gpverify.kernel.side_conditions.solver import countermodel, entails, holds
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule
+from gpverify.kernel.side_conditions.solver import countermodel, entails, enter, holds
+from gpverify.kernel.theorem import Context, Theorem, rule
 from gpverify.syntax.terms import (
     FALSE,
     TRUE,

@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from gpverify.kernel.binders import is_finite, is_infinite, symbols
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, Rejected, conjuncts
+from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import (
     FALSE,
     TRUE,

@@ -7,7 +7,7 @@ from itertools import product
 
 from gpverify.kernel.binders import (
     canonical,
-    enter,
+    enter_range,
     in_range,
     is_finite,
     is_infinite,
@@ -16,7 +16,8 @@ from gpverify.kernel.binders import (
 )
 from gpverify.kernel.side_conditions.domains import premises
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, conjuncts
+from gpverify.kernel.theorem import Context
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
     ZERO,
@@ -90,7 +91,7 @@ def _is_loose(context: Context, node: Node) -> bool:
     )
 
 
-def about(context: Context, member: Indexed) -> list[Condition]:
+def facts_about(context: Context, member: Indexed) -> list[Condition]:
     """The hypotheses on a family that plainly apply to one member."""
 
     def instances() -> Iterator[Condition]:
@@ -142,13 +143,13 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
 
 def _computed(context: Context, term: Term) -> Signs:
     if isinstance(term, Indexed):
-        stated = [f for f in about(context, term) if isinstance(f, Compare) and f.lhs == term]
+        stated = [f for f in facts_about(context, term) if isinstance(f, Compare) and f.lhs == term]
         bounds = [
             _add(SIGNS[f.op], sign(context, f.rhs)) for f in stated if literal(f.rhs) is not None
         ]
         return ANY.intersection(*bounds)
     if isinstance(term, Iterated):
-        inner, term = enter(context, term, "ι")
+        inner, term = enter_range(context, term, "ι")
         body = sign(inner, term.body)
         if isinstance(term, Product):
             return ANY if -1 in body else POSITIVE | body if is_finite(term) else NONNEGATIVE
@@ -206,9 +207,9 @@ def is_integer(context: Context, term: Term) -> bool:
         return True
     match term:
         case Indexed():
-            return IsInteger(term) in about(context, term)
+            return IsInteger(term) in facts_about(context, term)
         case Iterated():
-            inner, term = enter(context, term, "ι")
+            inner, term = enter_range(context, term, "ι")
             return is_integer(inner, term.body)
         case Apply("floor" | "ceil" | "sign" | "factorial2"):
             return True

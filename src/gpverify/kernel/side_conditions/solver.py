@@ -5,25 +5,28 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from gpverify.kernel.binders import (
     ascending,
-    enter,
+    between,
+    enter_range,
     height,
     in_range,
     is_finite,
     open_parts,
+    over_new_variable,
     symbols,
 )
+from gpverify.kernel.errors import SymbolValues
 from gpverify.kernel.side_conditions import axioms
 from gpverify.kernel.side_conditions.axioms import implies
 from gpverify.kernel.side_conditions.domains import local_domain, premises
 from gpverify.kernel.side_conditions.signs import (
     CLOSED_ON_INTEGERS,
     SIGNS,
-    about,
     at_a_glance,
+    facts_about,
     is_integer,
     sign,
 )
@@ -37,8 +40,9 @@ from gpverify.kernel.side_conditions.smtlib import (
     unknown,
     where_defined,
 )
-from gpverify.kernel.theorem import Context, Point, conjuncts
+from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
     FALSE,
@@ -46,6 +50,7 @@ from gpverify.syntax.terms import (
     ZERO,
     And,
     Apply,
+    Binder,
     Compare,
     Comparison,
     Condition,
@@ -66,8 +71,9 @@ from gpverify.syntax.terms import (
     Term,
 )
 
+B = TypeVar("B", bound=Binder)
 Member: TypeAlias = Indexed | Opaque
-Model: TypeAlias = Callable[[], Point]  # read only on demand, which is slow
+Model: TypeAlias = Callable[[], SymbolValues]  # read only on demand, which is slow
 RESOURCES = {False: 30_000, True: 300_000}  # z3's count of operations, by `sharp`
 MAX_RELATED = 6  # calls of one function that are compared with each other
 LONG = 40  # parts of an equation that is left to algebra
@@ -91,7 +97,21 @@ def entails(context: Context, condition: Condition, sharp: bool = False) -> bool
     return _solve(context, condition, sharp) is None if seen is None else seen
 
 
-def countermodel(context: Context, condition: Condition) -> tuple[Point, ...]:
+def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, B]:
+    """The context inside a binder, and the binder over a variable that is new to the context."""
+    if isinstance(node, Iterated | ForAll):
+        return enter_range(context, node, name)
+    node = over_new_variable(context, node, name)
+    if not isinstance(node, Integral):
+        return context, node
+    var, lower, upper = node.var, node.lower, node.upper
+    forward, backward = between(var, lower, upper), between(var, upper, lower)
+    if entails(context, ascending(node)):
+        return context.assume(forward), node
+    return context.assume(forward | backward if is_finite(node) else backward), node
+
+
+def countermodel(context: Context, condition: Condition) -> tuple[SymbolValues, ...]:
     """A point at which the solver thinks that the condition fails, if it has one."""
     model = _solve(context, condition, False)
     return (point,) if model and (point := model()) else ()
@@ -310,7 +330,7 @@ def _binder_axioms(context: Context, node: Iterated | Integral) -> Iterator[Cond
 def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
     """Members that are all on one side of a constant sum to that side of its multiple."""
     inner, node = enter(context, node, "ι")
-    for fact in about(inner, node.body) if isinstance(node.body, Indexed) else ():
+    for fact in facts_about(inner, node.body) if isinstance(node.body, Indexed) else ():
         match fact:
             case Compare(member, op, bound) if member == node.body and op != "!=" and bound != ZERO:
                 if node.var.name not in bound.free and not height(bound):
@@ -339,7 +359,7 @@ def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     return lambda: _point(shared["model", problem.source], names)
 
 
-def _point(model: Any, names: dict[str, Node]) -> Point:
+def _point(model: Any, names: dict[str, Node]) -> SymbolValues:
     found = [(names.get(declared.name()), declared) for declared in model.decls()]
     return {n.name: _rational(model[declared]) for n, declared in found if isinstance(n, Symbol)}
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from gpverify.kernel.calculus.derivatives import differentiate
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Rejected
+from gpverify.kernel.theorem import Context
 from gpverify.library.functions import atan, cos, sin
 from gpverify.syntax.operators import OPERATORS, exp, log, sqrt
 from gpverify.syntax.rewriting import add_all

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeGuard
 
-from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
+from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.derivatives import derivative, differentiable, locally
 from gpverify.kernel.calculus.growth import Undecided
 from gpverify.kernel.calculus.integrals import (
@@ -20,10 +20,11 @@ from gpverify.kernel.calculus.integrals import (
     substitution,
 )
 from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import cases, cut, transitive
 from gpverify.kernel.side_conditions.definedness import analysis, evident, provable
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
@@ -43,9 +44,10 @@ from gpverify.syntax.terms import (
     Term,
     TermLike,
 )
+from gpverify.syntax.traversal import replace_parts
 from gpverify.tactics.calculus.integration import Change, changed, integrate
 from gpverify.tactics.calculus.shapes import (
-    Citation,
+    FactInstance,
     NoClosedForm,
     affine,
     decompose,
@@ -220,7 +222,7 @@ def _beta_reflections(context: Context, term: Term) -> Iterator[Theorem]:
     for part in open_parts(term):
         if isinstance(part, Apply) and part.op == "betainc":
             values: dict[str, TermLike] = dict(zip("xab", part.args, strict=True))
-            yield Citation("beta-reflection", values).theorem(context)
+            yield FactInstance("beta-reflection", values).theorem(context)
 
 
 def _by_symmetry(context: Context, node: Integral) -> Iterator[Theorem]:
@@ -250,9 +252,8 @@ def _by_claimed_value(context: Context, node: Integral, gap: Term) -> Theorem:
 
 
 def _replaced(term: Term, old: Term, new: Term) -> Term:
-    if term == old or not isinstance(term, Apply):
-        return new if term == old else term
-    return term.with_children(_replaced(arg, old, new) for arg in term.args)
+    """The term with `new` for `old`, wherever only operators stand above it."""
+    return replace_parts(term, lambda p: new if p == old else None if isinstance(p, Apply) else p)
 
 
 def _is_unsolved(context: Context, node: Integral | Sum) -> bool:

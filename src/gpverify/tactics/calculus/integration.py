@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
+from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.derivatives import differentiate
 from gpverify.kernel.calculus.growth import Undecided
 from gpverify.kernel.calculus.integrals import (
@@ -19,9 +19,10 @@ from gpverify.kernel.calculus.integrals import (
     substitution,
 )
 from gpverify.kernel.calculus.limits import Approach
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.rewriting import add_all, substitute
 from gpverify.syntax.terms import (
@@ -39,7 +40,7 @@ from gpverify.syntax.terms import (
 )
 from gpverify.tactics.calculus.antiderivatives import antiderivative
 from gpverify.tactics.calculus.shapes import (
-    Citation,
+    FactInstance,
     NoClosedForm,
     Shape,
     affine,
@@ -64,7 +65,7 @@ class Change:
 
 
 # How to integrate a kernel. A term is a point to split at, and None leaves only convergence.
-Plan: TypeAlias = Citation | Change | Term | Literal["antiderivative"] | None
+IntegrationPlan: TypeAlias = FactInstance | Change | Term | Literal["antiderivative"] | None
 Parts: TypeAlias = list[tuple[Term, Shape]]
 
 
@@ -90,7 +91,7 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
             with suppress(Rejected):
                 return linear(context, node, [(constant, citation.theorem(context))])
     parts = [(c, shape_of(inner, g, node.var)) for c, g in kernels]
-    groups: dict[Plan, Parts] = {}
+    groups: dict[IntegrationPlan, Parts] = {}
     for c, shape in parts:
         groups.setdefault(_plan(context, inner, node, shape), []).append((c, shape))
     known, unsolved, failures = [], [], []
@@ -154,7 +155,7 @@ def _break_points(context: Context, inner: Context, node: Integral) -> Iterator[
             yield point
 
 
-def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> Plan:
+def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> IntegrationPlan:
     if citation := _complete(inner, node, shape):
         return citation
     if antiderivative(inner, shape.term, node.var):
@@ -163,7 +164,12 @@ def _plan(context: Context, inner: Context, node: Integral, shape: Shape) -> Pla
 
 
 def _carry_out(
-    context: Context, inner: Context, node: Integral, plan: Plan, group: Parts, depth: int
+    context: Context,
+    inner: Context,
+    node: Integral,
+    plan: IntegrationPlan,
+    group: Parts,
+    depth: int,
 ) -> tuple[Term, Theorem]:
     """A constant and a closed form, whose product is the integral of the group."""
     weight: Term = ONE
@@ -171,7 +177,7 @@ def _carry_out(
         weight, group = group[0][0], [(ONE, group[0][1])]
     node = replace(node, body=add_all(c * shape.term for c, shape in group))
     match plan:
-        case Citation():
+        case FactInstance():
             return weight, plan.theorem(context)
         case Change():
             change, new = changed(context, node, plan)
@@ -205,16 +211,16 @@ def _is(context: Context, end: Term, value: int) -> bool:
     return not is_infinite(end) and equals(context, end, value)
 
 
-def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
+def _complete(inner: Context, node: Integral, shape: Shape) -> FactInstance | None:
     x, s, others = node.var, shape.power + 1, dict(shape.others)
     rates = {g: -c for g, c in shape.exponent.items()}
     if (node.lower, node.upper) == (-OO, OO) and list(rates) == [x**2]:
         match list(others.items()):
             case []:
-                return Citation("gaussian-moment", {"m": shape.power, "r": rates[x**2]})
+                return FactInstance("gaussian-moment", {"m": shape.power, "r": rates[x**2]})
             case [(Apply("cos", (angle,)), e)] if e == ONE and shape.power == ZERO:
                 if (line := affine(inner, angle, x)) and line[0] == ZERO:
-                    return Citation("gaussian-cosine", {"c": line[1], "r": rates[x**2]})
+                    return FactInstance("gaussian-cosine", {"c": line[1], "r": rates[x**2]})
     match list(shape.exponent.items()):
         case [(Apply("cos", (angle,)), z)] if shape.power == ZERO and not others:
             line = affine(inner, angle, x)
@@ -224,34 +230,34 @@ def _complete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
                 and is_finite(node)
                 and is_zero(inner, node.upper - node.lower - 2 * PI)
             ):
-                return Citation("von-mises", {"z": z, "a": line[0] * line[1], "c": node.lower})
+                return FactInstance("von-mises", {"z": z, "a": line[0] * line[1], "c": node.lower})
     logs = natural(inner, others.pop(log(x), ZERO))
     if not _is(inner, node.lower, 0) or logs not in (0, 1, 2):
         return None
     suffix = ("", "-log", "-log-squared")[logs]
     if node.upper == OO and not others:
         if list(rates) == [x]:
-            return Citation(f"euler{suffix or '-integral'}", {"s": s, "r": rates[x]})
+            return FactInstance(f"euler{suffix or '-integral'}", {"s": s, "r": rates[x]})
         if rates.keys() == {x, x**-1} and not logs:
-            return Citation("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
+            return FactInstance("bessel-integral", {"s": s, "a": rates[x], "b": rates[x**-1]})
     if rates:
         return None
     match list(shape.others.items()):
         case [(Apply("sin", (angle,)), e)] if e == ONE and node.upper == OO and equals(inner, s, 0):
             if (line := affine(inner, angle, x)) and line[0] == ZERO:
-                return Citation("dirichlet-integral", {"a": line[1]})
+                return FactInstance("dirichlet-integral", {"a": line[1]})
     if _is(inner, node.upper, 1) and others:
         values: dict[str, TermLike] = {"a": s, "b": (_take(inner, others, 1 - x) or ZERO) + 1}
         if not others:
-            return Citation(f"beta{suffix or '-integral'}", values)
+            return FactInstance(f"beta{suffix or '-integral'}", values)
         if logs == 1 and _take(inner, others, log(1 - x)) == ONE and not others:
-            return Citation("beta-log-log", values)
+            return FactInstance("beta-log-log", values)
     if node.upper == OO and (power := _take(inner, others, 1 + x)):
         values = {"a": s, "b": -power - s}
         if not others:
-            return Citation(f"beta-half-line{suffix}", values)
+            return FactInstance(f"beta-half-line{suffix}", values)
         if not logs and _take(inner, others, log(1 + x)) == ONE and not others:
-            return Citation("beta-half-line-log1p", values)
+            return FactInstance("beta-half-line-log1p", values)
     return None
 
 
@@ -260,17 +266,17 @@ def _take(context: Context, powers: dict[Term, Term], wanted: Term) -> Term | No
     return next((powers.pop(base) for base in powers if is_zero(context, base - wanted)), None)
 
 
-def _incomplete(inner: Context, node: Integral, shape: Shape) -> Citation | None:
+def _incomplete(inner: Context, node: Integral, shape: Shape) -> FactInstance | None:
     x, s, others = node.var, shape.power + 1, dict(shape.others)
     from_zero = _is(inner, node.lower, 0) and node.upper != OO
     if list(shape.exponent) == [x] and not others:
         values = {"s": s, "r": -shape.exponent[x]}
         if from_zero:
-            return Citation("lower-gamma", {**values, "c": node.upper})
+            return FactInstance("lower-gamma", {**values, "c": node.upper})
         if node.upper == OO and node.lower != -OO:
-            return Citation("upper-gamma", {**values, "c": node.lower})
+            return FactInstance("upper-gamma", {**values, "c": node.lower})
     if from_zero and not shape.exponent and (e := _take(inner, others, 1 - x)) and not others:
-        return Citation("incomplete-beta", {"a": s, "b": e + 1, "c": node.upper})
+        return FactInstance("incomplete-beta", {"a": s, "b": e + 1, "c": node.upper})
     return None
 
 

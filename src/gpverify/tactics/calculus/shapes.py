@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from gpverify.kernel.binders import is_finite, open_parts
 from gpverify.kernel.calculus.integrals import stated
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import instance
 from gpverify.kernel.side_conditions.definedness import analysis
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all
@@ -34,7 +35,7 @@ class NoClosedForm(Rejected):
 
 
 @dataclass(frozen=True, eq=False)
-class Citation:
+class FactInstance:
     """A fact of the library at some values."""
 
     name: str

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from math import comb
 
-from gpverify.kernel.binders import enter, is_finite, is_infinite, open_parts
+from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.integrals import converges, linear, pieces_of, shift, split, telescope
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import evident, provable
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.operators import rgamma
 from gpverify.syntax.rewriting import add_all, multiply_all, substitute
@@ -28,7 +29,7 @@ from gpverify.syntax.terms import (
     as_term,
 )
 from gpverify.tactics.calculus.shapes import (
-    Citation,
+    FactInstance,
     NoClosedForm,
     affine,
     equals,
@@ -167,11 +168,11 @@ def _telescoped(context: Context, node: Sum) -> Theorem:
 def _by_facts(context: Context, node: Sum, partial: bool = False) -> Theorem:
     """The sum starts at 0. If `partial`, the parts that match no fact need only converge."""
     inner, node = enter(context, node)
-    cited: list[tuple[Term, Citation]] = []
+    cited: list[tuple[Term, FactInstance]] = []
     left: dict[Term, list[Term]] = {}
     body = resolved(inner, node.body)
 
-    def citations(monomial: Monomial) -> list[tuple[Term, Citation]]:
+    def citations(monomial: Monomial) -> list[tuple[Term, FactInstance]]:
         summand = _read(inner, monomial, node)
         return list(_citations(context, summand, node.upper)) if summand else []
 
@@ -249,7 +250,7 @@ def _absorb(context: Context, summand: Summand) -> None:
     return None
 
 
-def _citations(context: Context, summand: Summand, n: Term) -> Iterator[tuple[Term, Citation]]:
+def _citations(context: Context, summand: Summand, n: Term) -> Iterator[tuple[Term, FactInstance]]:
     """Multiples of facts that add up to the summand."""
     factor, degree = multiply_all(summand.factors), summand.degree
     match = (_series if n == OO else _finite_sum)(context, summand, n)
@@ -260,9 +261,9 @@ def _citations(context: Context, summand: Summand, n: Term) -> Iterator[tuple[Te
     if "m" in FACTS[name].conclusion.free:  # k^d is a combination of the weights C(k, m)
         for m in range(min(degree, 1), degree + 1):
             surjections = sum((-1) ** (m - j) * comb(m, j) * j**degree for j in range(m + 1))
-            yield factor * surjections, Citation(name, {**values, "m": m})
+            yield factor * surjections, FactInstance(name, {**values, "m": m})
     elif not degree or (name, degree) == ("geometric-sum", 1):
-        yield factor, Citation(name + "-weighted" * degree, values)
+        yield factor, FactInstance(name + "-weighted" * degree, values)
 
 
 Match = tuple[

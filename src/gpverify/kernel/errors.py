@@ -1,0 +1,19 @@
+"""The two ways in which a rule fails to give a theorem."""
+
+from fractions import Fraction
+from typing import TypeAlias
+
+SymbolValues: TypeAlias = dict[str, Fraction]
+
+
+class Rejected(Exception):
+    """A rule does not apply. `candidates` are points at which a side condition may fail."""
+
+    def __init__(self, reason: str, candidates: tuple[SymbolValues, ...] = ()) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.candidates = candidates
+
+
+class Exhausted(Exception):
+    """The proof has used up its operations."""
