@@ -66,8 +66,8 @@ REJECTED = {
         "defined on the whole domain",
     ),
     "case omitted": (continuous(piecewise((q, u > 0)), λ), "fixed cases", "exhaustive"),
-    "negative count": (
-        continuous(P(signed, u * λ), λ),
+    "negative power": (
+        continuous((u * λ) ** signed, λ),
         "composition",
         "defined on the whole domain",
     ),

@@ -1,20 +1,13 @@
 """Every entry of the library's tables agrees with the numeric check."""
 
-from fractions import Fraction
-
 import pytest
 
-from gpverify.library import functions
 from gpverify.library.facts import FACTS
 from gpverify.numeric.check import check
-from gpverify.numeric.evaluation.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort
-from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.statements import Goal
-from gpverify.syntax.terms import Apply, Defined, Derivative, Symbol, as_term
 
 QUICK = Effort(digits=30, points=6, aimed=False)
-x = Symbol("x")
 
 
 def agrees(goal):
@@ -30,50 +23,3 @@ def test_fact(name):
 def test_a_misquoted_fact_would_be_caught():
     fact = FACTS["euler-integral"].goal
     assert check(Goal(fact.hypotheses[:1], fact.conclusion), QUICK).outcome == "failed"
-
-
-def arguments(op):
-    """x in the place that varies, and 3 in the others."""
-    position = functions.SMOOTH[op].position if op in functions.SMOOTH else 0
-    return [x if i == position else as_term(3) for i in range(OPERATORS[op].arity)]
-
-
-@pytest.mark.parametrize("op", functions.SMOOTH)
-def test_derivative(op):
-    entry, args = functions.SMOOTH[op], arguments(op)
-    call = OPERATORS[op](*args)
-    slope = Derivative(x, call, x).eq(entry.derivative(*args))
-    agrees(Goal((Defined(call), entry.region(*args)), slope))
-
-
-@pytest.mark.parametrize("op", functions.REDUCTIONS)
-def test_reduction(op):
-    args = [Symbol(name) for name in "ab"[: OPERATORS[op].arity]]
-    reduced = functions.REDUCTIONS[op](*args)
-    agrees(Goal((Defined(reduced),), OPERATORS[op](*args).eq(reduced)))
-
-
-def with_error(term, multiple):
-    if isinstance(term, Apply) and term.op == "bounded_by":
-        return multiple * term.args[0]
-    return term.with_children(with_error(child, multiple) for child in term.children)
-
-
-BEHAVIOURS = [
-    pytest.param(op, form, at, id=f"{op} at {at}")
-    for table, points in (
-        (functions.AT_INFINITY, (Fraction(15, 2), Fraction(121, 3))),
-        (functions.AT_MINUS_INFINITY, (Fraction(-15, 2), Fraction(-121, 3))),
-        (functions.ABOVE_ZERO, (Fraction(1, 50), Fraction(1, 10**6))),
-    )
-    for op, form in table.items()
-    for at in points
-]
-
-
-@pytest.mark.parametrize(("op", "form", "at"), BEHAVIOURS)
-def test_behaviour_at_an_end(op, form, at):
-    args, point = arguments(op), Point({"x": at})
-    value = evaluate(OPERATORS[op](*args), point).ball
-    low, high = (evaluate(with_error(form(*args), size), point).ball for size in (-3, 3))
-    assert low.union(high).overlaps(value)

@@ -1,29 +1,66 @@
 """The formulas that the kernel understands, and the check that a rule is given no others.
 
-A class joins `NODES` only once every rule has been read with it in mind. The rules take, for
-example, an `Iterated` that is no `Product` for a `Sum`.
+Code that must know every class matches on `admitted(node)`, and ends in `unhandled`. So mypy asks
+that a new class be refused there or join `KernelTerm`, and then lists each match that lacks it.
+Admit a class only once every rule has been read with it in mind: the rules take, for example, an
+`Iterated` that is no `Product` for a `Sum`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache, lru_cache
 from types import UnionType
-from typing import Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import (
+    Any,
+    Literal,
+    TypeAlias,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
-from gpverify.syntax import terms
+from gpverify.kernel.errors import Rejected
+from gpverify.syntax import terms as t
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.statements import Goal
 from gpverify.syntax.structure import Holds, Property, Space
 from gpverify.syntax.terms import Apply, Node, Piecewise
+from gpverify.syntax.variants import unhandled, variant
 
 Test: TypeAlias = Callable[[Any], bool]
 
-NODES = frozenset((
-    terms.Number, terms.Symbol, terms.Indexed, terms.Apply, terms.Opaque, terms.Piecewise,
-    terms.Indicator, terms.Sum, terms.Product, terms.Integral, terms.Limit, terms.Derivative,
-    terms.Compare, terms.IsInteger, terms.Defined, terms.And, terms.Or, terms.Not, terms.ForAll,
-))  # fmt: skip
+KernelTerm: TypeAlias = (
+    t.Number | t.Symbol | t.Indexed | t.Apply | t.Opaque | t.Piecewise | t.Indicator
+    | t.Sum | t.Product | t.Integral | t.Limit | t.Derivative
+)  # fmt: skip
+KernelCondition: TypeAlias = t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
+KernelNode: TypeAlias = KernelTerm | KernelCondition
+NODES = frozenset(get_args(KernelNode))
+
+
+@overload
+def admitted(node: t.Term) -> KernelTerm: ...
+@overload
+def admitted(node: t.Condition) -> KernelCondition: ...
+@overload
+def admitted(node: Node) -> KernelNode: ...
+def admitted(node: Node) -> KernelNode:
+    """The node itself, typed as a class that the kernel knows. Any other is `Rejected`."""
+    if type(node) in NODES:
+        return cast(KernelNode, node)
+    if isinstance(node := variant(node), KernelNode):
+        raise Rejected(f"no rule applies to a {type(node).__name__}")  # a subclass
+    match node:
+        case t.RandomSymbol() | t.ArraySymbol():
+            raise Rejected(f"no rule applies to {node.name}, which is {node.sort}")
+        case t.Named():
+            raise Rejected(f"no rule applies to the notation {node} until it is unfolded")
+        case _:
+            return unhandled(node)
 
 
 @cache

@@ -3,13 +3,12 @@
 from fractions import Fraction
 
 from gpverify.library.facts import Fact
-from gpverify.library.functions import ψ
+from gpverify.library.functions import cos, sin, ψ
 from gpverify.library.measure import Principle
-from gpverify.syntax.operators import OPERATORS, gamma, log
+from gpverify.syntax.operators import gamma, log
 from gpverify.syntax.terms import PI, IsInteger, Symbol
 
 x, y = Symbol("x"), Symbol("y")
-sin, cos = OPERATORS["sin"], OPERATORS["cos"]
 _STIRLING_ERROR = log(gamma(x + 1)) - (x + Fraction(1, 2)) * log(x) + x - log(2 * PI) / 2
 _ROBBINS = "Robbins, A remark on Stirling's formula (1955)"
 _BINET = "Binet's formula for ψ"

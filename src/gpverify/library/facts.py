@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gpverify.library.functions import atan, cos, lowergamma, polygamma, sign, sin, uppergamma, ψ
+from gpverify.library.functions import (
+    atan,
+    besselk,
+    betainc,
+    cos,
+    lowergamma,
+    polygamma,
+    sign,
+    sin,
+    uppergamma,
+    zeta,
+    ψ,
+)
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, gamma, log, rgamma, sqrt
 from gpverify.syntax.statements import Goal, goal
 from gpverify.syntax.terms import (
@@ -40,7 +52,6 @@ class Fact:
 
 
 a, b, c, k, m, n, r, s, x, y, z = map(Symbol, "abckmnrsxyz")
-besselk, betainc, zeta = (OPERATORS[name] for name in ("besselk", "betainc", "zeta"))
 
 
 def _integral(body: Term, lower: Term = ZERO, upper: Term = OO) -> Term:

@@ -10,7 +10,6 @@ from types import MappingProxyType
 
 from gpverify.kernel import logic
 from gpverify.kernel.errors import Exhausted, Rejected, SymbolValues
-from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.syntax.claims import Hints
 from gpverify.syntax.statements import Goal
@@ -44,8 +43,9 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
     """True only if no point satisfies the hypotheses."""
     context = Context(hypotheses)
     try:
-        return entails(context, FALSE)
-    except (Exhausted, RecursionError):
+        logic.impossible(context, FALSE)
+        return True
+    except (Rejected, Exhausted, RecursionError):
         return False
     finally:
         context.session.release()

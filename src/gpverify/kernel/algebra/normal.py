@@ -7,11 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from gpverify.kernel.algebra import sums
-from gpverify.kernel.algebra.identities import definition, reduction
 from gpverify.kernel.algebra.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
 from gpverify.kernel.algebra.ring import TermRing
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import analysis, provable
 from gpverify.kernel.side_conditions.domains import guard_domain, premises
 from gpverify.kernel.side_conditions.numbers import literal
@@ -25,22 +26,27 @@ from gpverify.syntax.terms import (
     ZERO,
     And,
     Apply,
-    Binder,
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
+    Limit,
     Not,
+    Number,
     Opaque,
     Or,
     Piecewise,
     Product,
+    Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 MAX_EXPANDED = 40  # the highest power of a sum that is multiplied out without factoring it first
 
@@ -134,7 +140,9 @@ class Normaliser(TermRing):
 
     def _normal(self, term: Term) -> Poly:
         self.context.spend(2)
-        match term:
+        match term := admitted(term):
+            case Number() | Symbol():
+                return self.atom(term)
             case Apply():
                 return self._call(term)
             case Indexed(name, indices):
@@ -145,14 +153,15 @@ class Normaliser(TermRing):
                 return self._indicator(condition)
             case Piecewise():
                 return self._piecewise(term)
-            case Binder():
+            case Sum() | Product() | Integral() | Limit() | Derivative():
                 with suppress(Rejected):
                     if self.evaluate and (theorem := analysis(self.context, term)):
                         found = theorem.conclusion
                         if isinstance(found, Compare):
                             return self.normal(found.rhs)
                 return sums.binder(self, term)
-        return self.atom(term)
+            case _:
+                return unhandled(term)
 
     def atom(self, term: Term) -> Poly:
         term = canonical(term)
@@ -186,10 +195,11 @@ class Normaliser(TermRing):
                 return total(self.product(*part) for part in self.magnitude(self.factored(x)))
             case _, ():
                 return single(Base(call))
-        if (plain := definition(call)) is not None:
-            return self.normal(plain)
+        function = FUNCTIONS[call.op]
+        if function.definition:
+            return self.normal(function.definition(*call.args))
         arguments = [self.simplest(arg) for arg in call.args]
-        if (reduced := reduction(self, call.op, arguments)) is not None:
+        if (reduced := function.reduction(self, *arguments)) is not None:
             return self.normal(reduced)
         return self.atom(Apply(call.op, tuple(argument.term for argument in arguments)))
 

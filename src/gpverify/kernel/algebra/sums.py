@@ -51,15 +51,18 @@ from gpverify.syntax.terms import (
     Product,
     Sum,
     Term,
+    as_term,
 )
 
 B = TypeVar("B", bound=Binder)
 MAX_WRITTEN_OUT, MAX_PEELED, MAX_DEGREE = 120, 6, 12
 
 
-def binder(outer: TermRing, node: Term) -> Poly:
-    assert isinstance(node, Iterated | Integral | Derivative | Limit)
-    ends = [end if is_infinite(end) else outer.simplest(end).term for end in node.outer]  # type: ignore[arg-type]
+def binder(outer: TermRing, node: Iterated | Integral | Derivative | Limit) -> Poly:
+    """The normal form of a term that binds a variable."""
+    ends = [
+        end if is_infinite(end) else outer.simplest(end).term for end in map(as_term, node.outer)
+    ]
     node = node.with_children([node.var, *node.scoped, *ends])
     if isinstance(node, Iterated) and (simpler := _by_range(outer, node)) is not None:
         return outer.normal(simpler)

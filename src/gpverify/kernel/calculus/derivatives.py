@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import require
 from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.theorem import Context, Theorem, rule, sides
-from gpverify.library.functions import REDUCTIONS, SMOOTH
 from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import add_all, fresh, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import (
@@ -19,15 +20,22 @@ from gpverify.syntax.terms import (
     Condition,
     Defined,
     Derivative,
+    Indexed,
+    Indicator,
     Integral,
     IsInteger,
+    Iterated,
     Limit,
+    Node,
     Number,
+    Opaque,
+    Piecewise,
     Product,
     Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 
 def differentiate(context: Context, term: Term, var: Symbol) -> Term:
@@ -39,19 +47,45 @@ def differentiate(context: Context, term: Term, var: Symbol) -> Term:
     return _slope(context, term, var)
 
 
+def _varies(var: Symbol, *parts: Node) -> bool:
+    return any(var.name in part.free for part in parts)
+
+
 def _slope(context: Context, term: Term, var: Symbol) -> Term:
+    """The derivative of a term that is known to be defined."""
+    if not _varies(var, term):
+        return ZERO
+    context.spend(2)
+    found: Term | None
+    match term := admitted(term):
+        case Symbol():
+            found = ONE
+        case Apply():
+            found = _chain_rule(context, term, var)
+        case Sum() | Product():
+            found = _term_by_term(context, term, var)
+        case Integral():
+            found = _leibniz(context, term, var)
+        case Derivative(bound, body, at):
+            _slope(context, at, var)
+            if var != bound:
+                inner, point = _at(context, body, at)
+                differentiate(inner, substitute(body, {bound.name: point}), var)
+            found = differentiate(context, derivative_at(context, body, bound, at), var)
+        case Number() | Indexed() | Opaque() | Piecewise() | Indicator() | Limit():
+            found = None
+        case _:
+            unhandled(term)
+    if found is None:
+        raise Rejected(f"no rule differentiates {term} by {var}")
+    return found
+
+
+def _chain_rule(context: Context, term: Apply, var: Symbol) -> Term | None:
     def slope(part: Term) -> Term:
         return _slope(context, part, var)
 
-    def varies(*parts: Term | Condition) -> bool:
-        return any(var.name in part.free for part in parts)
-
-    if not varies(term):
-        return ZERO
-    context.spend(2)
     match term:
-        case Symbol():
-            return ONE
         case Apply("add", args):
             return _total([slope(arg) for arg in args])
         case Apply("neg", (arg,)):
@@ -62,37 +96,32 @@ def _slope(context: Context, term: Term, var: Symbol) -> Term:
             return _total([_times(slope(top), 1 / bottom), _times(slope(bottom), -top / bottom**2)])
         case Apply("pow", (base, Number(value))) if value.denominator == 1:
             return _times(slope(base), Number(value), base ** (value - 1))
-        case Apply("pow", (base, exponent)) if not varies(exponent):
+        case Apply("pow", (base, exponent)) if not _varies(var, exponent):
             require(context, (base > 0) | (IsInteger(exponent) & (base.ne(0) | (exponent >= 1))))
             return _times(slope(base), exponent, base ** (exponent - 1))
         case Apply("pow", (base, exponent)):
             require(context, base > 0)
             return term * slope(exponent * log(base))
-        case Apply(op, args) if op in REDUCTIONS:
-            return differentiate(context, REDUCTIONS[op](*args), var)
-        case Apply(op, args) if op in SMOOTH:
-            entry = SMOOTH[op]
-            if not varies(*args[: entry.position], *args[entry.position + 1 :]):
-                require(context, entry.region(*args))
-                return _times(slope(args[entry.position]), entry.derivative(*args))
-        case Sum(_, _, where, lower, upper) | Product(_, _, where, lower, upper) if (
-            not varies(where, lower, upper) and lower != -OO and upper != OO
-        ):
-            inner, node = enter(context, term)
-            body = differentiate(inner, node.body, var)
-            if isinstance(node, Sum):
-                return Sum(node.var, body, node.where, lower, upper)
-            require(inner, node.body.ne(0))
-            return term * Sum(node.var, body / node.body, node.where, lower, upper)
-        case Integral():
-            return _leibniz(context, term, var)
-        case Derivative(bound, body, at):
-            slope(at)
-            if var != bound:
-                inner, point = _at(context, body, at)
-                differentiate(inner, substitute(body, {bound.name: point}), var)
-            return differentiate(context, derivative_at(context, body, bound, at), var)
-    raise Rejected(f"no rule differentiates {term} by {var}")
+    function, args = FUNCTIONS[term.op], term.args
+    if function.smooth_form:
+        return differentiate(context, function.smooth_form(*args), var)
+    smooth = function.smooth
+    if not smooth or _varies(var, *args[: smooth.position], *args[smooth.position + 1 :]):
+        return None
+    require(context, smooth.region(*args))
+    return _times(slope(args[smooth.position]), smooth.derivative(*args))
+
+
+def _term_by_term(context: Context, term: Iterated, var: Symbol) -> Term | None:
+    """The derivative of a finite sum or product whose range does not move."""
+    if _varies(var, term.where, term.lower, term.upper) or term.lower == -OO or term.upper == OO:
+        return None
+    inner, node = enter(context, term)
+    body = differentiate(inner, node.body, var)
+    if isinstance(node, Sum):
+        return replace(node, body=body)
+    require(inner, node.body.ne(0))
+    return term * Sum(node.var, body / node.body, node.where, node.lower, node.upper)
 
 
 def _leibniz(context: Context, node: Integral, var: Symbol) -> Term:

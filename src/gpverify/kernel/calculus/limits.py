@@ -18,16 +18,11 @@ from gpverify.kernel.calculus.growth import (
     as_scale,
 )
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context, Theorem, rule
-from gpverify.library.functions import (
-    ABOVE_ZERO,
-    AT_INFINITY,
-    AT_MINUS_INFINITY,
-    REDUCTIONS,
-    SMOOTH,
-)
 from gpverify.syntax.operators import OPERATORS, exp, log
 from gpverify.syntax.rewriting import fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
@@ -38,14 +33,23 @@ from gpverify.syntax.terms import (
     Apply,
     Condition,
     Defined,
+    Derivative,
+    Indexed,
+    Indicator,
+    Integral,
     IsInteger,
     Limit,
     Number,
+    Opaque,
+    Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
     as_term,
 )
 from gpverify.syntax.traversal import replace_parts
+from gpverify.syntax.variants import unhandled
 
 floor = OPERATORS["floor"]
 MINUS_ONE = as_term(-1)
@@ -72,14 +76,28 @@ class Approach(Scales):
             self.path = [*self.expand(to), Part(as_term(side), INVERSE)]
 
     def expand(self, term: Term) -> Expansion:
-        match term:
-            case Apply("bounded_by", (size,)):
-                return [Part(None, part.scale) for part in self.expand(size)]
-            case _ if self.var.name not in term.free:
-                require(self.context, Defined(term))
-                return self.collect([Part(self.tidy(term))])
+        if isinstance(term, Apply) and term.op == "bounded_by":
+            return [Part(None, part.scale) for part in self.expand(term.args[0])]
+        if self.var.name not in term.free:
+            require(self.context, Defined(term))
+            return self.collect([Part(self.tidy(term))])
+        match term := admitted(term):
             case Symbol():
                 return self.path
+            case Apply():
+                return self._operator(term)
+            case Number() | Indexed() | Opaque() | Piecewise() | Indicator():
+                raise self._no_rule(term)
+            case Sum() | Product() | Integral() | Limit() | Derivative():
+                raise self._no_rule(term)
+            case _:
+                return unhandled(term)
+
+    def _no_rule(self, term: Term) -> Rejected:
+        return Rejected(f"no rule gives the behaviour of {term} in {self.var}")
+
+    def _operator(self, term: Apply) -> Expansion:
+        match term:
             case Apply("add", args):
                 return self.collect(part for arg in args for part in self.expand(arg))
             case Apply("neg", (arg,)):
@@ -99,11 +117,12 @@ class Approach(Scales):
                 return self._log(self.expand(arg))
             case Apply("pow", (base, exponent)):
                 return self._power(base, exponent)
-            case Apply(op, args) if op in REDUCTIONS:
-                return self.expand(REDUCTIONS[op](*args))
-            case Apply(op, args) if op in SMOOTH or op in AT_INFINITY:
-                return self._call(op, args)
-        raise Rejected(f"no rule gives the behaviour of {term} in {self.var}")
+        function = FUNCTIONS[term.op]
+        if function.smooth_form:
+            return self.expand(function.smooth_form(*term.args))
+        if function.smooth or function.at_infinity:
+            return self._call(term.op, term.args)
+        raise self._no_rule(term)
 
     def eventual_sign(self, term: Term) -> int:
         return self.sign(self._refined(term, lambda parts: self.leading(parts)[0]))
@@ -170,7 +189,9 @@ class Approach(Scales):
         return self.multiply([head], series)
 
     def _call(self, op: str, args: tuple[Term, ...]) -> Expansion:
-        position = SMOOTH[op].position if op in SMOOTH else 0
+        """Expand a call from its record: far out, just above 0, or else by Taylor's theorem."""
+        record = FUNCTIONS[op]
+        position = record.smooth.position if record.smooth else 0
         before, argument, after = args[:position], args[position], args[position + 1 :]
         if any(self.var.name in other.free for other in before + after):
             raise Rejected(f"several arguments of {op} depend on {self.var}")
@@ -178,16 +199,16 @@ class Approach(Scales):
         large, centre, small = self.separate(self.expand(argument))
         if large:
             constant, scale, _ = self.leading(large)
-            table = AT_INFINITY if self.sign(constant) > 0 else AT_MINUS_INFINITY
-            if op not in table or self.compare(scale) <= 0:
+            far = record.at_infinity if self.sign(constant) > 0 else record.at_minus_infinity
+            if far is None or self.compare(scale) <= 0:
                 raise Rejected(f"no rule gives the behaviour of {op} there")
-            return self.expand(table[op](*args))
+            return self.expand(far(*args))
         if (
-            op in ABOVE_ZERO
+            record.above_zero
             and holds(self.context, centre.eq(0))
             and self.eventual_sign(argument) > 0
         ):
-            return self.expand(ABOVE_ZERO[op](*args))
+            return self.expand(record.above_zero(*args))
         point = fresh("t", self.context.free.union(*[arg.free for arg in args]))
         inner = self.context.assume(point.eq(centre))
         function: Term = Apply(op, (*before, point, *after))

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from gpverify.kernel.binders import is_finite
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.theorem import Context, rule
@@ -18,34 +20,25 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
-    Iterated,
+    Limit,
     Node,
     Not,
+    Number,
+    Opaque,
     Or,
     Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
-
-# Operators that are continuous on all of their domain, in all arguments together.
-_CONTINUOUS = frozenset((
-    "add", "mul", "neg", "div", "sqrt", "abs", "min", "max", "exp", "log", "logb", "gamma",
-    "rgamma", "factorial", "beta", "digamma", "lowergamma", "betainc", "erf", "erfc", "erfinv",
-    "zeta", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "atanh",
-))  # fmt: skip
-# Operators that are so once the argument at this position is fixed.
-_CONTINUOUS_AT_FIXED = {
-    "pow": 1, "root": 1, "binomial": 1, "polygamma": 0, "uppergamma": 0, "besseli": 0,
-}  # fmt: skip
-# Nodes that are Borel if their parts are.
-_BOREL = (
-    Symbol, Indexed, Apply, Piecewise, Indicator, Iterated,
-    Compare, IsInteger, Defined, And, Or, Not, ForAll,
-)  # fmt: skip
+from gpverify.syntax.variants import unhandled
 
 
 class Missing(Rejected):
@@ -90,25 +83,26 @@ def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> 
         return
     var = " and ".join(map(str, variables))
     context.spend(1)
-    match term:
+    match term := admitted(term):
         case Apply(op, args):
-            fixed = op in _CONTINUOUS_AT_FIXED and not varies(args[_CONTINUOUS_AT_FIXED[op]])
+            position = FUNCTIONS[op].continuous_at_fixed
+            fixed = position is not None and not varies(args[position])
             if op == "pow" and not fixed:
                 base, exponent = args
                 if not provable(context, base > 0):
                     premise = f"a positive base or exponent in {term}"
                     demand(context, exponent > 0, "composition", premise)
-            elif not (fixed or op in _CONTINUOUS):
+            elif not (fixed or FUNCTIONS[op].continuous):
                 raise Missing("composition", "continuous operations", f"{term} may jump")
             for arg in args:
                 _continuous(context, arg, variables)
-        case Iterated(_, _, where, lower, upper):
+        case Sum() | Product():
             if not is_finite(term):
                 raise Missing("finite families", "a finite range", f"{term} is infinite")
-            if varies(lower, upper, where):
+            if varies(term.lower, term.upper, term.where):
                 raise Missing("finite families", f"a range that is free of {var}", f"see {term}")
-            inner, term = enter(context, term)
-            _continuous(inner, term.body, variables)
+            inner, renamed = enter(context, term)
+            _continuous(inner, renamed.body, variables)
         case Piecewise(values, guards) if not varies(*guards):
             demand(context, Or(guards), "fixed cases", "cases that are exhaustive")
             for value, guard in zip(values, guards, strict=True):
@@ -116,10 +110,12 @@ def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> 
                 context = context.assume(Not(guard))
         case Piecewise((value, *_), (guard, *_)) if provable(context, guard):
             _continuous(context, value, variables)  # no other case arises on the context
-        case _ if any(isinstance(part, Condition) for part in term.children):
+        case Piecewise() | Indicator():
             raise Missing("fixed cases", f"guards that are free of {var}", f"see {term}")
-        case _:
+        case Number() | Symbol() | Indexed() | Opaque() | Integral() | Limit() | Derivative():
             raise _unknown(term, var)
+        case _:
+            unhandled(term)
 
 
 def _unknown(node: Node, var: str) -> Missing:
@@ -141,8 +137,26 @@ def borel(context: Context, term: Term, var: Symbol) -> Holds:
 
 
 def _borel(node: Node, var: Symbol) -> None:
-    if var.name in node.free:
-        if not isinstance(node, _BOREL):
+    """Each part in which the variable occurs is of a class that is Borel if its parts are."""
+    if var.name not in node.free:
+        return
+    match node := admitted(node):
+        case (
+            Number()
+            | Symbol()
+            | Indexed()
+            | Apply()
+            | Piecewise()
+            | Indicator()
+            | Sum()
+            | Product()
+        ):
+            pass
+        case Compare() | IsInteger() | Defined() | And() | Or() | Not() | ForAll():
+            pass
+        case Opaque() | Integral() | Limit() | Derivative():
             raise _unknown(node, str(var))
-        for child in node.children:
-            _borel(child, var)
+        case _:
+            unhandled(node)
+    for child in node.children:
+        _borel(child, var)

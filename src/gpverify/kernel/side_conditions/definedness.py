@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gpverify.kernel.binders import canonical, is_finite, is_infinite
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.domains import domain_of, guard_domain
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.side_conditions.smtlib import compared_terms
@@ -17,19 +18,25 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
-    Iterated,
+    Limit,
     Node,
     Not,
+    Number,
     Opaque,
     Or,
     Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 
 @rule("side conditions")
@@ -58,9 +65,10 @@ def provable(context: Context, condition: Condition) -> bool:
 
 def require(context: Context, condition: Condition) -> None:
     """The condition is true on the whole context, or else it is `Rejected`."""
-    match condition:
-        case _ if condition in context.facts:
-            context.note(condition)
+    if condition in context.facts:
+        context.note(condition)
+        return
+    match condition := admitted(condition):
         case And(parts):
             for part in parts:
                 require(context, part)
@@ -69,12 +77,14 @@ def require(context: Context, condition: Condition) -> None:
         case ForAll():
             for end in condition.outer:
                 _bound(context, end)
-            inner, condition = enter(context, condition)
-            require(inner, condition.body)
-        case _:
+            inner, renamed = enter(context, condition)
+            require(inner, renamed.body)
+        case Compare() | IsInteger() | Or() | Not():
             total = all(provable(context, Defined(term)) for term in compared_terms(condition))
             if not (total and holds(context, condition)):
                 context._once(("establish", condition), lambda: _establish(context, condition))
+        case _:
+            unhandled(condition)
 
 
 def _establish(context: Context, condition: Condition) -> None:
@@ -101,40 +111,50 @@ def _defined(context: Context, term: Term) -> None:
 def _check(context: Context, term: Term) -> None:
     if canonical(term) in context._once("given terms", lambda: _given(context)):
         return
-    match term:
-        case Apply(op, args):
-            for arg in args:
-                _defined(context, arg)
-            if (domain := domain_of(term)) != TRUE:
-                positive = op in ("pow", "gamma") and isinstance(domain, Or)
-                _needed(
-                    context,
-                    term,
-                    args[0] > 0 if positive and entails(context, args[0] > 0) else domain,
-                )
+    match term := admitted(term):
+        case Number() | Symbol():
+            pass
+        case Apply():
+            _check_call(context, term)
         case Indexed(_, indices):
             _needed(context, term, And(tuple(map(IsInteger, indices))))
         case Indicator(condition):
             require(context, guard_domain(condition))
-        case Piecewise(values, guards):
-            for value, guard in zip(values, guards, strict=True):
-                require(context, guard_domain(guard))
-                _branch(context.assume(guard), value)
-                if holds(context, guard):
-                    return
-                context = context.assume(Not(guard))
-            _needed(context, term, FALSE)
-        case Iterated() if is_finite(term):
+        case Piecewise():
+            _check_cases(context, term)
+        case Sum() | Product() if is_finite(term):
             _needed(context, term, IsInteger(term.lower) & IsInteger(term.upper))
             require(context, ForAll(term.var, guard_domain(term.where), term.lower, term.upper))
-            inner, term = enter(context, term)
-            _branch(inner, term.body)
-        case _ if holds(context, Defined(term)):
-            pass
+            inner, renamed = enter(context, term)
+            _branch(inner, renamed.body)
         case Opaque(name):
-            raise Rejected(f"nothing is known about the function {name}")
-        case _ if analysis(context, term) is None:
-            raise Rejected(f"could not show that {term} exists")
+            if not holds(context, Defined(term)):
+                raise Rejected(f"nothing is known about the function {name}")
+        case Sum() | Product() | Integral() | Limit() | Derivative():
+            if not holds(context, Defined(term)) and analysis(context, term) is None:
+                raise Rejected(f"could not show that {term} exists")
+        case _:
+            unhandled(term)
+
+
+def _check_call(context: Context, call: Apply) -> None:
+    for arg in call.args:
+        _defined(context, arg)
+    if (domain := domain_of(call)) != TRUE:
+        # A report shows x > 0 for x^a or Γ(x), where that holds, in place of the whole domain.
+        if call.op in ("pow", "gamma") and isinstance(domain, Or):
+            domain = call.args[0] > 0 if entails(context, call.args[0] > 0) else domain
+        _needed(context, call, domain)
+
+
+def _check_cases(context: Context, term: Piecewise) -> None:
+    for value, guard in zip(term.values, term.guards, strict=True):
+        require(context, guard_domain(guard))
+        _branch(context.assume(guard), value)
+        if holds(context, guard):
+            return
+        context = context.assume(Not(guard))
+    _needed(context, term, FALSE)
 
 
 def _branch(context: Context, value: Term) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from gpverify.kernel.binders import is_finite, is_infinite, symbols
-from gpverify.kernel.errors import Rejected
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS
@@ -19,23 +18,30 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
     Iterated,
+    Limit,
     Not,
     Number,
+    Opaque,
     Or,
     Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 
 def local_domain(term: Term) -> Condition | None:
     """Exactly where a term is defined, in terms of its direct parts. None if that is not known."""
-    match term:
+    match term := admitted(term):
         case Apply(op, args):
             return And((*map(Defined, args), OPERATORS[op].domain(*args)))
         case Indexed(_, indices):
@@ -45,20 +51,34 @@ def local_domain(term: Term) -> Condition | None:
         case Piecewise((first, *values), (guard, *guards)):
             rest = Defined(Piecewise(tuple(values), tuple(guards)))
             return And((guard_domain(guard), ~guard | Defined(first), guard | rest))
-        case Piecewise((), ()):
+        case Piecewise():  # with no cases
             return FALSE
-    return None
+        case (
+            Number() | Symbol() | Opaque() | Sum() | Product() | Integral() | Limit() | Derivative()
+        ):
+            return None
+        case _:
+            return unhandled(term)
 
 
 def guard_domain(guard: Condition) -> Condition:
     """All the terms in a guard are defined."""
-    if isinstance(guard, ForAll):
-        ends = [Defined(end) for end in (guard.lower, guard.upper) if not is_infinite(end)]
-        return And((*ends, replace(guard, body=guard_domain(guard.body))))
-    if not isinstance(guard, Compare | IsInteger | Defined | And | Or | Not):
-        raise Rejected(f"no rule says where the guard {guard} has a meaning")
-    parts: Any = () if isinstance(guard, Defined) else guard.children
-    return And(tuple(Defined(p) if isinstance(p, Term) else guard_domain(p) for p in parts))
+    match guard := admitted(guard):
+        case ForAll(_, body, lower, upper):
+            ends = [Defined(end) for end in (lower, upper) if not is_infinite(end)]
+            return And((*ends, replace(guard, body=guard_domain(body))))
+        case Compare(lhs, _, rhs):
+            return And((Defined(lhs), Defined(rhs)))
+        case IsInteger(term):
+            return And((Defined(term),))
+        case Defined():
+            return TRUE
+        case And(parts) | Or(parts):
+            return And(tuple(map(guard_domain, parts)))
+        case Not(part):
+            return And((guard_domain(part),))
+        case _:
+            return unhandled(guard)
 
 
 def domain_of(call: Apply) -> Condition:

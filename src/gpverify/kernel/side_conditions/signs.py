@@ -2,7 +2,6 @@
 is defined."""
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import product
 
 from gpverify.kernel.binders import (
@@ -14,6 +13,17 @@ from gpverify.kernel.binders import (
     open_parts,
     symbols,
 )
+from gpverify.kernel.functions.sign_sets import (
+    ANY,
+    NONNEGATIVE,
+    POSITIVE,
+    SIGNS,
+    Signs,
+    add_signs,
+    negate_signs,
+)
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.domains import premises
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context
@@ -24,31 +34,26 @@ from gpverify.syntax.terms import (
     And,
     Apply,
     Compare,
-    Comparison,
     Condition,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
     Iterated,
+    Limit,
     Node,
     Number,
+    Opaque,
     Or,
+    Piecewise,
     Product,
+    Sum,
     Symbol,
     Term,
 )
-
-Signs = frozenset[int]
-SIGNS: dict[Comparison, Signs] = {
-    "<": frozenset([-1]),
-    "=": frozenset([0]),
-    ">": frozenset([1]),
-    "<=": frozenset([-1, 0]),
-    ">=": frozenset([0, 1]),
-    "!=": frozenset([-1, 1]),
-}
-ANY, POSITIVE, NONNEGATIVE = frozenset([-1, 0, 1]), SIGNS[">"], SIGNS[">="]
+from gpverify.syntax.variants import unhandled
 
 
 def at_a_glance(context: Context, condition: Condition) -> bool | None:
@@ -109,7 +114,7 @@ def _difference(context: Context, left: Term, right: Term) -> Signs:
     a, b = literal(left), literal(right)
     if a is not None and b is not None:
         return frozenset([(a > b) - (a < b)])
-    found = _add(sign(context, left), _negate(sign(context, right)))
+    found = add_signs(sign(context, left), negate_signs(sign(context, right)))
     return found & _stated(context).get((canonical(left), canonical(right)), ANY)
 
 
@@ -127,10 +132,13 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
         for fact in map(canonical, premises(context)):
             if isinstance(fact, Compare):
                 signs = SIGNS[fact.op]
-                for a, b, gap in (fact.lhs, fact.rhs, signs), (fact.rhs, fact.lhs, _negate(signs)):
+                for a, b, gap in (
+                    (fact.lhs, fact.rhs, signs),
+                    (fact.rhs, fact.lhs, negate_signs(signs)),
+                ):
                     yield (a, b), gap
                     if literal(b) is not None:
-                        yield (a, None), _add(gap, sign(context, b))
+                        yield (a, None), add_signs(gap, sign(context, b))
 
     def table() -> dict[tuple[Term, Term | None], Signs]:
         stated: dict[tuple[Term, Term | None], Signs] = {}
@@ -142,62 +150,32 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
 
 
 def _computed(context: Context, term: Term) -> Signs:
-    if isinstance(term, Indexed):
-        stated = [f for f in facts_about(context, term) if isinstance(f, Compare) and f.lhs == term]
-        bounds = [
-            _add(SIGNS[f.op], sign(context, f.rhs)) for f in stated if literal(f.rhs) is not None
-        ]
-        return ANY.intersection(*bounds)
-    if isinstance(term, Iterated):
-        inner, term = enter_range(context, term, "ι")
-        body = sign(inner, term.body)
-        if isinstance(term, Product):
-            return ANY if -1 in body else POSITIVE | body if is_finite(term) else NONNEGATIVE
-        return _add(body, body) | {0}
-    if not isinstance(term, Apply):
-        return NONNEGATIVE if isinstance(term, Indicator) else ANY
-    args = [sign(context, arg) for arg in term.args]
-    match term.op, args:
-        case "add", _:
-            return reduce(_add, args)
-        case "mul", _:
-            return reduce(_multiply, args)
-        case "neg", [x]:
-            return _negate(x)
-        case "div", [x, y]:
-            return _multiply(x, y - {0})
-        case "pow", [x, y]:
-            exponent = literal(term.args[1])
-            signed = -1 in x and (exponent is None or exponent % 2 == 1)
-            return frozenset([1, *[0] * (0 in x and 1 in y), *[-1] * signed])
-        case "sqrt" | "abs", [x]:
-            return frozenset(map(abs, x))
-        case "sign" | "erf" | "erfinv" | "sinh" | "tanh" | "atan" | "asin" | "atanh", [x]:
-            return x
-        case "root", [x, _]:
-            return x
-        case "exp" | "cosh" | "erfc" | "pi" | "e" | "factorial2", _:
-            return POSITIVE
-        case "gamma" | "rgamma" | "beta" | "uppergamma", _ if all(x <= POSITIVE for x in args):
-            return POSITIVE
-        case "factorial", [x] if x <= NONNEGATIVE:
-            return POSITIVE
-        case "gamma" | "factorial", _:
-            return SIGNS["!="]
-    return ANY
+    """The signs that follow from a term's parts."""
+    match term := admitted(term):
+        case Apply(op, args):
+            signs = FUNCTIONS[op].sign(*[sign(context, arg) for arg in args])
+            exponent = literal(args[1]) if op == "pow" else None
+            return signs if exponent is None or exponent % 2 == 1 else signs - {-1}
+        case Indexed():
+            return _member_signs(context, term)
+        case Sum() | Product():
+            inner, node = enter_range(context, term, "ι")
+            body = sign(inner, node.body)
+            if isinstance(node, Product):
+                return ANY if -1 in body else POSITIVE | body if is_finite(node) else NONNEGATIVE
+            return add_signs(body, body) | {0}
+        case Indicator():
+            return NONNEGATIVE
+        case Number() | Symbol() | Opaque() | Piecewise() | Integral() | Limit() | Derivative():
+            return ANY
+        case _:
+            return unhandled(term)
 
 
-def _negate(signs: Signs) -> Signs:
-    return frozenset(-x for x in signs)
-
-
-def _add(left: Signs, right: Signs) -> Signs:
-    opposed = any(-x in right for x in left if x)
-    return ANY if opposed else frozenset(x or y for x in left for y in right)
-
-
-def _multiply(left: Signs, right: Signs) -> Signs:
-    return frozenset(x * y for x in left for y in right)
+def _member_signs(context: Context, member: Indexed) -> Signs:
+    stated = [f for f in facts_about(context, member) if isinstance(f, Compare) and f.lhs == member]
+    bounds = [f for f in stated if literal(f.rhs) is not None]
+    return ANY.intersection(*[add_signs(SIGNS[f.op], sign(context, f.rhs)) for f in bounds])
 
 
 def is_integer(context: Context, term: Term) -> bool:
@@ -211,11 +189,6 @@ def is_integer(context: Context, term: Term) -> bool:
         case Iterated():
             inner, term = enter_range(context, term, "ι")
             return is_integer(inner, term.body)
-        case Apply("floor" | "ceil" | "sign" | "factorial2"):
-            return True
-        case Apply(op, args) if op in CLOSED_ON_INTEGERS:
-            return all(is_integer(context, arg) for arg in args)
+        case Apply(op, args) if kind := FUNCTIONS[op].integer:
+            return kind == "always" or all(is_integer(context, arg) for arg in args)
     return False
-
-
-CLOSED_ON_INTEGERS = ("add", "mul", "neg", "abs", "min", "max", "gamma", "factorial", "binomial")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from gpverify.kernel.algebra.polynomials import structure
 from gpverify.kernel.binders import canonical
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.syntax.operators import OPERATORS, exp
 from gpverify.syntax.terms import (
@@ -23,17 +24,25 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
+    Indexed,
     Indicator,
+    Integral,
     IsInteger,
+    Limit,
     Node,
     Not,
     Number,
+    Opaque,
     Or,
     Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 MAX_DEGREE, MAX_BITS = 16, 4000  # of a power and a number that z3 is shown
 _HEADS = {"add": "+ 0.0", "mul": "* 1.0", "neg": "-", "!=": "distinct"}
@@ -71,6 +80,21 @@ def value(term: Term) -> Text:
             return unknown(Number(number))
         size = f"(/ {abs(number.numerator):d}.0 {number.denominator:d}.0)"
         return Text(size if number >= 0 else f"(- {size})")
+    match term := admitted(term):
+        case Apply():
+            return _polynomial(term) or unknown(term)
+        case Indicator(condition):
+            return value(Piecewise((ONE, ZERO), (condition, TRUE)))
+        case Number() | Symbol() | Indexed() | Opaque() | Piecewise():
+            return unknown(term)
+        case Sum() | Product() | Integral() | Limit() | Derivative():
+            return unknown(term)
+        case _:
+            return unhandled(term)
+
+
+def _polynomial(term: Apply) -> Text | None:
+    """The call as a polynomial in other terms, if it is one."""
     match term:
         case Apply("add" | "mul" | "neg" as op, args):
             return call(_HEADS[op], map(value, args))
@@ -81,15 +105,13 @@ def value(term: Term) -> Text:
         case Apply("pow", (x, y)) if (k := literal(y)) is not None and k.denominator == 1:
             if abs(k) <= MAX_DEGREE:
                 return value(Apply("mul", (ONE, *[x] * int(k))) if k >= 0 else 1 / x**-k)
-        case Indicator(condition):
-            return value(Piecewise((ONE, ZERO), (condition, TRUE)))
-    return unknown(term)
+    return None
 
 
 @lru_cache(maxsize=1 << 14)
 def truth(condition: Condition, guarded: bool = True) -> Text:
     """Without `guarded`, the terms are known to be defined."""
-    match condition:
+    match condition := admitted(condition):
         case And(parts):
             return every(truth(part, guarded) for part in parts)
         case Or(parts):
@@ -102,8 +124,10 @@ def truth(condition: Condition, guarded: bool = True) -> Text:
             core = call(_HEADS.get(op, op), [value(lhs), value(rhs)])
         case IsInteger(term) if (number := literal(term)) is not None:
             return YES if number.denominator == 1 else NO
-        case _:
+        case IsInteger() | ForAll():
             core = unknown(condition)
+        case _:
+            unhandled(condition)
     return every([core, *map(defined, compared_terms(condition) if guarded else ())])
 
 

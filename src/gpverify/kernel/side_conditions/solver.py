@@ -19,12 +19,12 @@ from gpverify.kernel.binders import (
     symbols,
 )
 from gpverify.kernel.errors import SymbolValues
-from gpverify.kernel.side_conditions import axioms
-from gpverify.kernel.side_conditions.axioms import implies
+from gpverify.kernel.functions.record import implies, same_sign
+from gpverify.kernel.functions.sign_sets import SIGNS
+from gpverify.kernel.functions.table import FUNCTIONS
 from gpverify.kernel.side_conditions.domains import local_domain, premises
+from gpverify.kernel.side_conditions.enclosures import enclosure
 from gpverify.kernel.side_conditions.signs import (
-    CLOSED_ON_INTEGERS,
-    SIGNS,
     at_a_glance,
     facts_about,
     is_integer,
@@ -69,6 +69,7 @@ from gpverify.syntax.terms import (
     Sum,
     Symbol,
     Term,
+    as_term,
 )
 
 B = TypeVar("B", bound=Binder)
@@ -229,7 +230,7 @@ def _integrality(term: Term, known: bool) -> Text:
         implies(whole, Or((term <= -2, small, term >= 2))),
         whole if known else implies(small, whole),
     ]
-    if not known and isinstance(term, Apply) and term.op in CLOSED_ON_INTEGERS:
+    if not known and isinstance(term, Apply) and FUNCTIONS[term.op].integer == "on integers":
         found.append(implies(And(tuple(map(IsInteger, term.args))), whole))
     if isinstance(term, Apply) and term.op in ("add", "neg") and not known:
         for k, arg in enumerate(term.args):
@@ -243,9 +244,9 @@ def _axioms(term: Term, sharp: bool) -> Text:
     found: list[Condition] = []
     match term:
         case Apply(op, args):
-            for table in [axioms.BASIC, axioms.SHARP][: 1 + sharp]:
-                found += table[op](term, *args) if op in table else []
-            if not symbols(term) and (bounds := axioms.enclosure(term, 160 if sharp else 10)):
+            found += FUNCTIONS[op].axioms(term, *args)
+            found += FUNCTIONS[op].sharp_axioms(term, *args) if sharp else []
+            if not symbols(term) and (bounds := enclosure(term, 160 if sharp else 10)):
                 found += [term >= bounds[0], term <= bounds[1]]
         case Piecewise(values, guards):
             for k, (value, guard) in enumerate(zip(values, guards, strict=True)):
@@ -253,10 +254,21 @@ def _axioms(term: Term, sharp: bool) -> Text:
     return where_defined([term], found)
 
 
+def _pair_axioms(u: Term, v: Term, sharp: bool) -> Iterator[Condition]:
+    """What relates two calls of one function, or two members of one family."""
+    pairs = zip(u.children, v.children, strict=True)
+    yield implies(And(tuple(as_term(x).eq(as_term(y)) for x, y in pairs)), u.eq(v))
+    if isinstance(u, Apply) and isinstance(v, Apply):
+        if FUNCTIONS[u.op].increasing:
+            yield same_sign(u - v, u.args[0] - v.args[0])
+        if sharp:
+            yield from FUNCTIONS[u.op].sharp_pair_axioms(u, v)
+
+
 def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
     def conditions() -> Iterator[Condition]:
         if not (isinstance(u, Sum) and isinstance(v, Sum)):
-            yield from axioms.pairwise(u, v, sharp)
+            yield from _pair_axioms(u, v, sharp)
         elif replace(u, body=v.body) == v:
             op = _body_sign(context, replace(u, body=u.body - v.body))
             yield from [Compare(u, op, v) | u.eq(v)] if op and op != "!=" else []

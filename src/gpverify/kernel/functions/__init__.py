@@ -1,0 +1,1 @@
+"""All that the kernel knows of each operator, in one record: see `record.Function`."""
