@@ -15,13 +15,14 @@ from gpverify.audit.settings import Budget
 from gpverify.audit.tasks import Task
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.polynomials import structure
-from gpverify.kernel.algebra.rules import algebra
+from gpverify.kernel.algebra.rules import algebra, simplified
 from gpverify.kernel.calculus.derivatives import locally
 from gpverify.kernel.calculus.limits import limit
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.continuity import borel, continuous
 from gpverify.kernel.measure.rules import conclude
-from gpverify.kernel.side_conditions.definedness import arithmetic, evident
+from gpverify.kernel.side_conditions.definedness import arithmetic, evident, require
+from gpverify.kernel.side_conditions.signs import sign
 from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.library.facts import FACTS
 from gpverify.syntax.claims import Reading
@@ -34,6 +35,7 @@ from gpverify.syntax.terms import (
     TRUE,
     ZERO,
     Apply,
+    ArraySymbol,
     Compare,
     Defined,
     Derivative,
@@ -42,6 +44,7 @@ from gpverify.syntax.terms import (
     Named,
     Number,
     Piecewise,
+    RandomSymbol,
     Sum,
     Symbol,
     Term,
@@ -68,6 +71,8 @@ class Average(Sum):
 
 FOREIGN = {
     "a new class": Mean("p", x),
+    "a random variable": RandomSymbol("X"),
+    "a matrix": ArraySymbol("A", k, k),
     "a new binder": Largest(k, k, TRUE, ONE, ONE + 1),
     "a subclass": Average(k, k, TRUE, ONE, ONE + 1),
     "notation that was not unfolded": Named("g", (), x),
@@ -94,6 +99,15 @@ def test_a_foreign_term_is_refused_wherever_it_stands(term):
     ]:
         with pytest.raises(Rejected, match="does not apply"):
             apply()
+
+
+@pytest.mark.parametrize(
+    "term", [RandomSymbol("X"), ArraySymbol("A", k, k)], ids=["random", "array"]
+)
+def test_what_the_tactics_call_outside_a_rule_refuses_other_sorts(term):
+    for apply in sign, simplified, lambda context, term: require(context, Defined(term)):
+        with pytest.raises(Rejected, match="no rule applies"):
+            apply(Context(), term + 1)
 
 
 def test_the_solver_does_not_take_a_new_kind_of_term_for_undefined():

@@ -79,7 +79,11 @@ def fits(kind: Any) -> Test:
     if origin is Sequence or ... in parts:
         return lambda value: isinstance(value, origin) and all(map(tests[0], value))
     if origin is tuple:
-        return lambda value: all(test(part) for test, part in zip(tests, value, strict=True))
+        return lambda value: (
+            type(value) is tuple
+            and len(value) == len(tests)
+            and all(test(part) for test, part in zip(tests, value, strict=True))
+        )
     if kind in (Goal, Holds, Property, Space):
         return lambda value: type(value) is kind and _fields_fit(value)
     if issubclass(kind, Node):

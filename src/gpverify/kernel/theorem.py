@@ -8,6 +8,7 @@ from functools import cached_property, wraps
 from itertools import chain, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
+from gpverify.kernel.advice import Adviser
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.language import fits
 from gpverify.syntax.queries import conjuncts
@@ -70,7 +71,7 @@ Table: TypeAlias = dict[Hashable, tuple[Any, list[Ground]]]
 
 @dataclass
 class ProofSession:
-    """What the contexts of one proof share. The kernel checks all that the two tactics return.
+    """What the contexts of one proof share. The kernel checks all that the tactics return.
 
     `analyse` gives `node = value` or `Defined(node)` for an integral, sum, product, derivative or
     limit. `establish` proves a side condition that the solver could not. Both may raise `Rejected`.
@@ -78,6 +79,7 @@ class ProofSession:
 
     analyse: Callable[[Context, Term], Theorem | None] = lambda *_: None
     establish: Callable[[Context, Condition], Theorem | None] = lambda *_: None
+    adviser: Adviser[Context] = field(default_factory=Adviser)
     budget: int = MAX_OPERATIONS
     _grounds: list[Ground] = field(default_factory=list, init=False)  # of the rules now running
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)

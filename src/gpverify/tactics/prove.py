@@ -18,6 +18,7 @@ from gpverify.syntax.terms import (
     Condition,
     Term,
 )
+from gpverify.tactics.advice.adviser import Heuristics
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.search import Search
 
@@ -41,7 +42,7 @@ def prove(
 
 def contradictory(hypotheses: Iterable[Condition]) -> bool:
     """True only if no point satisfies the hypotheses."""
-    context = Context(hypotheses)
+    context = Context(hypotheses, ProofSession(adviser=Heuristics()))
     try:
         logic.impossible(context, FALSE)
         return True
@@ -53,7 +54,7 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
 
 def context_of(hypotheses: Iterable[Condition]) -> Context:
     """A context for a new proof, in which the kernel can call on the tactics."""
-    return Context(hypotheses, ProofSession(_analyse, Search(depth=0).derive))
+    return Context(hypotheses, ProofSession(_analyse, Search(depth=0).derive, Heuristics()))
 
 
 def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unproved:

@@ -1,38 +1,36 @@
-"""The two operations that the kernel takes from SymPy: factoring and exact division in ℚ[x…]."""
+"""Checking the factors that the tactics offer for a polynomial, and factoring integers."""
 
+from collections import defaultdict
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeAlias
+from operator import add
+from typing import TypeGuard
 
-Sparse: TypeAlias = tuple[tuple[tuple[int, ...], Fraction], ...]  # degrees and coefficient
+from gpverify.kernel.advice import Sparse
+from gpverify.kernel.language import fits
 
-MAX_SUMMANDS, MAX_DEGREE, MAX_VARIABLES = 40, 16, 10  # larger polynomials are left whole
+_is_factor_list = fits(tuple[Sparse, ...])
+
+
+def are_factors(factors: object, poly: Sparse) -> TypeGuard[tuple[Sparse, ...]]:
+    """Whether these are polynomials, in the variables of `poly`, whose product it is."""
+    return isinstance(factors, tuple) and _is_factor_list(factors) and _multiply_to(factors, poly)
 
 
 @lru_cache(maxsize=1 << 10)
-def irreducible_factors(poly: Sparse) -> list[tuple[Sparse, int]] | None:
-    """Factors with multiplicities whose product is exactly `poly`, or None to leave it whole."""
-    columns = list(zip(*[degrees for degrees, _ in poly], strict=True))
-    plainly_irreducible = any(max(c) == 1 and 1 in (sum(c), len(c) - sum(c)) for c in columns)
-    too_large = len(poly) > MAX_SUMMANDS or len(columns) > MAX_VARIABLES
-    if plainly_irreducible or too_large or max(map(max, columns)) > MAX_DEGREE:
-        return None
-    element = _element(poly)
-    content, factors = element.factor_list()
-    factors.append((element.ring(content), 1))
-    product = element.ring.one
-    for factor, multiplicity in factors:
-        product *= factor**multiplicity
-    return [(_sparse(f), k) for f, k in factors] if product == element else None
-
-
-def quotient(dividend: Sparse, divisor: Sparse) -> Sparse | None:
-    """None unless the degrees are modest and the division is exact."""
-    above, below = ([max(c) for c in zip(*dict(poly), strict=True)] for poly in (dividend, divisor))
-    if any(not b <= a <= 4 * MAX_DEGREE for a, b in zip(above, below, strict=True)):
-        return None
-    result, remainder = _element(dividend).div(_element(divisor))
-    return None if remainder else _sparse(result)
+def _multiply_to(factors: tuple[Sparse, ...], poly: Sparse) -> bool:
+    size = len(poly[0][0])
+    if any(len(ks) != size or min(ks, default=0) < 0 for factor in factors for ks, _ in factor):
+        return False  # x⁻¹ is no factor of anything: it is undefined at 0
+    product = {(0,) * size: Fraction(1)}
+    for factor in factors:
+        partial, product = product, defaultdict(Fraction)
+        for left, a in partial.items():
+            for right, b in factor:
+                product[tuple(map(add, left, right))] += a * b
+    for degrees, coefficient in poly:
+        product[degrees] = product.get(degrees, Fraction(0)) - coefficient
+    return not any(product.values())
 
 
 def primes(number: int) -> dict[int, int]:
@@ -45,20 +43,3 @@ def primes(number: int) -> dict[int, int]:
             found[candidate] = found.get(candidate, 0) + 1
             number //= candidate
     return found | {number: found.get(number, 0) + 1} if number > 1 else found
-
-
-def _element(poly: Sparse) -> Any:
-    ring = _ring(len(poly[0][0]))
-    return ring.from_dict({d: ring.domain(c.numerator, c.denominator) for d, c in poly})
-
-
-def _sparse(element: Any) -> Sparse:
-    return tuple((d, Fraction(int(c.numerator), int(c.denominator))) for d, c in element.terms())
-
-
-@lru_cache(maxsize=32)
-def _ring(size: int) -> Any:
-    from sympy import QQ
-    from sympy.polys.rings import PolyRing
-
-    return PolyRing([f"x{k}" for k in range(size)], QQ)

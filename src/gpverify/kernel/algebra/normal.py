@@ -105,7 +105,9 @@ class Normaliser(TermRing):
         products = any(isinstance(part, Product) for part in open_parts(lhs - rhs))
         if hidden and products and self.ask(lhs.ne(0)):  # a positive product is exp(Σ ln …)
             gap, _ = self.fraction(self.log(self._nonzero(lhs)) - self.log(self._nonzero(rhs)))
-        for base in sorted(gap.bases, key=lambda base: self._preference(base.term, lhs)):
+        bases = {base.term: base for base in gap.bases}
+        advised = self.context.session.adviser.pivots(self.context, lhs, tuple(bases))
+        for base in [bases[atom] for atom in advised if atom in bases]:
             rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
             slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
             elsewhere = base.term in (rest.term + slope.term).walk()
@@ -113,10 +115,6 @@ class Normaliser(TermRing):
             if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
                 self._values[base.term] = -rest.term / slope.term
                 return
-
-    def _preference(self, atom: Term, lhs: Term) -> tuple[int, ...]:
-        whole = IsInteger(atom) in self.context.facts
-        return -height(atom), isinstance(atom, Apply), atom != lhs, whole
 
     def normal(self, term: Term) -> Poly:
         if (value := literal(term)) is not None:

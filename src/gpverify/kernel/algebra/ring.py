@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import reduce
 from math import floor, gcd, lcm
 
-from gpverify.kernel.algebra.factoring import Sparse, irreducible_factors, primes, quotient
+from gpverify.kernel.advice import Sparse
+from gpverify.kernel.algebra.factoring import are_factors, primes
 from gpverify.kernel.algebra.polynomials import (
     MINUS_ONE,
     NOTHING,
@@ -132,22 +133,24 @@ class Ring:
         for base in sorted(below):
             while below[base] and (sparse := self._sparse(above, base.poly or UNIT)):
                 generators, (dividend, divisor) = sparse
-                if (result := quotient(dividend, divisor)) is None:
+                result = self.context.session.adviser.quotient(dividend, divisor)
+                if result is None or not are_factors((result, divisor), dividend):
                     break
                 above, below[base] = self._dense(generators, result), below[base] - 1
         divisors = self.product((base, constant(-k)) for base, k in below.items())
         return self.expand(self.times(above, self.times(common, divisors)))
 
     def factor(self, poly: Poly) -> Poly:
-        """The same value as one product, with compound bases irreducible and, if possible, ≥ 0."""
+        """The same value as one product, by the adviser's factors, each ≥ 0 if possible."""
         if len(poly) <= 1:
             return poly
         common, poly = self._common(self.expand(poly))
         sparse = self._sparse(poly) if len(poly) > 1 else None
-        if not (sparse and (factors := irreducible_factors(sparse[1][0]))):
+        factors = self.context.session.adviser.factors(sparse[1][0]) if sparse else None
+        if not (sparse and are_factors(factors, sparse[1][0])):
             return self.times(common, self._as_base(poly))
         self.context.spend(100 * len(poly))
-        parts = [self._as_base(self._dense(sparse[0], f)) for f, k in factors for _ in range(k)]
+        parts = [self._as_base(self._dense(sparse[0], f)) for f in factors]
         return self.times(common, *parts)
 
     def _as_base(self, poly: Poly) -> Poly:

@@ -229,24 +229,20 @@ def _closed_form(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) ->
                     return only
             case Sum() as deeper if exponent == UNIT and not height(others):
                 swapped = replace(deeper, body=replace(node, body=others * deeper.body))
-                if _belongs_outside(deeper, node) and outer.is_defined(swapped):
+                wanted = _can_swap(node, deeper) and outer.context.session.adviser.swaps(
+                    node, deeper
+                )
+                if wanted and outer.is_defined(swapped):
                     return swapped
     return _reindexed(outer, inner, node)
 
 
-def _belongs_outside(deeper: Sum, node: Sum) -> bool:
-    """Sums that can change places nest in the order of a family's subscripts, or of their ends."""
+def _can_swap(node: Sum, deeper: Sum) -> bool:
+    """Whether the deeper sum is finite and unfiltered, and neither range has the other's index."""
     ends = (deeper.lower + deeper.upper).free
     if node.var.name in ends or deeper.var.name in node.free | node.var.free:
         return False
-    if deeper.where != TRUE or not is_finite(deeper):
-        return False
-    pair = node.var.free | deeper.var.free
-    members = [m for m in deeper.body.walk() if isinstance(m, Indexed) and pair <= m.free]
-    leading = {next(i.free & pair for i in m.indices if i.free & pair) for m in members}
-    if len(leading) == 1:
-        return leading == {deeper.var.free}
-    return structure(deeper.upper) < structure(node.upper)
+    return deeper.where == TRUE and is_finite(deeper)
 
 
 def _power_sum(degree: int, n: Term) -> Term:

@@ -9,8 +9,6 @@ from gpverify.kernel.binders import (
     enter_range,
     in_range,
     is_finite,
-    is_infinite,
-    open_parts,
     symbols,
 )
 from gpverify.kernel.functions.sign_sets import (
@@ -30,7 +28,6 @@ from gpverify.kernel.theorem import Context
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.rewriting import substitute
 from gpverify.syntax.terms import (
-    ZERO,
     And,
     Apply,
     Compare,
@@ -43,7 +40,6 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Limit,
-    Node,
     Number,
     Opaque,
     Or,
@@ -56,44 +52,20 @@ from gpverify.syntax.terms import (
 from gpverify.syntax.variants import unhandled
 
 
-def at_a_glance(context: Context, condition: Condition) -> bool | None:
-    """True if the condition follows, False if it is pointless to ask the solver, else None."""
+def at_a_glance(context: Context, condition: Condition) -> bool:
+    """Whether the condition follows from signs and integrality alone."""
     match condition:
         case _ if condition in premises(context):
             return True
         case Compare(lhs, op, rhs):
-            signs = _difference(context, lhs, rhs)
-            exact = rhs == ZERO and _is_loose(context, lhs)
-            return signs <= SIGNS[op] or (None if signs & SIGNS[op] and not exact else False)
+            return difference_signs(context, lhs, rhs) <= SIGNS[op]
         case IsInteger(term):
-            loose = [part for part in open_parts(term) if _is_loose(context, part)]
-            hopeless = literal(term) is not None or not all(is_integer(context, x) for x in loose)  # type: ignore[arg-type]
-            return is_integer(context, term) or (False if hopeless else None)
+            return is_integer(context, term)
         case And(parts):
-            seen = [at_a_glance(context, part) for part in parts]
-            return all(seen) or (False if False in seen else None)
-        case Or(parts) if any(at_a_glance(context, part) for part in parts):
-            return True
-    return None
-
-
-def _is_loose(context: Context, node: Node) -> bool:
-    """Whether it is a variable that has no hypotheses but integrality and a lower bound ≥ 0."""
-
-    def ties(fact: Condition, index: tuple[Term, ...] = ()) -> frozenset[str]:
-        match fact:
-            case ForAll(var, body) if is_infinite(fact.lower) and is_infinite(fact.upper):
-                return frozenset[str]().union(*[ties(part, (var,)) for part in conjuncts(body)])
-            case Compare(_, _, Number(bound)) if bound < 0:
-                pass
-            case IsInteger(x) | Compare(x, ">" | ">=", Number()):
-                if isinstance(x, Symbol | Indexed) and x.children == index:
-                    return frozenset()
-        return symbols(fact)
-
-    return isinstance(node, Symbol | Indexed) and node.name not in context._once(
-        "tied", lambda: frozenset[str]().union(*map(ties, premises(context)))
-    )
+            return all(at_a_glance(context, part) for part in parts)
+        case Or(parts):
+            return any(at_a_glance(context, part) for part in parts)
+    return False
 
 
 def facts_about(context: Context, member: Indexed) -> list[Condition]:
@@ -109,7 +81,7 @@ def facts_about(context: Context, member: Indexed) -> list[Condition]:
     return context._once(("about", member), lambda: list(instances()))
 
 
-def _difference(context: Context, left: Term, right: Term) -> Signs:
+def difference_signs(context: Context, left: Term, right: Term) -> Signs:
     """The signs that `left - right` may have."""
     a, b = literal(left), literal(right)
     if a is not None and b is not None:

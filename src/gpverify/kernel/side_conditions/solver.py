@@ -22,6 +22,7 @@ from gpverify.kernel.errors import SymbolValues
 from gpverify.kernel.functions.record import implies, same_sign
 from gpverify.kernel.functions.sign_sets import SIGNS
 from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import fits
 from gpverify.kernel.side_conditions.domains import local_domain, premises
 from gpverify.kernel.side_conditions.enclosures import enclosure
 from gpverify.kernel.side_conditions.signs import (
@@ -94,8 +95,10 @@ def entails(context: Context, condition: Condition, sharp: bool = False) -> bool
 
     `sharp` adds the nonlinear bounds on exp, log and powers.
     """
-    seen = at_a_glance(context, condition)
-    return _solve(context, condition, sharp) is None if seen is None else seen
+    if at_a_glance(context, condition):
+        return True
+    hopeless = context.session.adviser.is_hopeless(context, condition)
+    return not hopeless and _solve(context, condition, sharp) is None
 
 
 def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, B]:
@@ -135,30 +138,15 @@ def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
 
 
 def _relevant(context: Context, reached: frozenset[str] | None) -> Context:
-    """The hypotheses that have one of these symbols, directly or through each other."""
-    facts = known = context._once("informative", lambda: _informative(context))
-    while reached is not None:
-        facts = [fact for fact in known if symbols(fact) & reached or not symbols(fact)]
-        if reached == (reached := reached.union(*map(symbols, facts))):
-            break
-    return _shared(context, facts)
+    """The premises that the adviser picks for a condition with these symbols."""
+    known = {fact: fact for fact in premises(context)}
+    advised = context.session.adviser.relevant(context, reached)
+    return shared_context(
+        context, known if advised is None else [known[f] for f in advised if f in known]
+    )
 
 
-def _informative(context: Context) -> list[Condition]:
-    stated = _shared(context, [fact for fact in context.facts if not isinstance(fact, Defined)])
-    return [
-        fact for fact in premises(context) if fact in stated.facts or not _is_idle(stated, fact)
-    ]
-
-
-def _is_idle(context: Context, fact: Condition) -> bool:
-    if isinstance(fact, ForAll):
-        inner, fact = enter(context, fact, "ι")
-        return _is_idle(inner, fact.body)
-    return bool(at_a_glance(context, fact))
-
-
-def _shared(context: Context, facts: Iterable[Condition]) -> Context:
+def shared_context(context: Context, facts: Iterable[Condition]) -> Context:
     """One context for all who ask under the same hypotheses."""
     key = tuple(facts)
     return context.session._shared.setdefault(key, Context(key, context.session))  # type: ignore[no-any-return]
@@ -277,15 +265,13 @@ def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
 
 
 def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
-    members = [node for node in unknowns if isinstance(node, Member)]
-    for node in unknowns if members else ():
+    """Each quantified statement and sum, applied at the indices that the adviser picks."""
+    for node in unknowns:
         if isinstance(node, ForAll | Sum):
-            own = [member for member in members if member.name in symbols(node)]
-            indices = list(
-                dict.fromkeys(i for member in own for i in member.children if isinstance(i, Term))
-            )
-            apply = partial(_as_text, context, _applied(context, node, indices[:MAX_RELATED]))
-            yield from context._once(("instances", node, *indices), apply)
+            advised = context.session.adviser.indices(node, tuple(unknowns))
+            if indices := list(filter(fits(Term), advised)):
+                apply = partial(_as_text, context, _applied(context, node, indices))
+                yield from context._once(("instances", node, *indices), apply)
 
 
 def _as_text(context: Context, conditions: Iterable[Condition]) -> list[Text]:
@@ -313,7 +299,7 @@ def _applied(context: Context, node: ForAll | Sum, indices: list[Term]) -> Itera
 def _body_sign(context: Context, node: Iterated | Integral) -> Comparison | None:
     """Hypotheses about other binders are left out, or they would be entered without end."""
     inner, node = enter(
-        _shared(context, [f for f in premises(context) if not height(f)]), node, "ι"
+        shared_context(context, [f for f in premises(context) if not height(f)]), node, "ι"
     )
     return next((op for op in _BY_STRENGTH if entails(inner, Compare(node.body, op, ZERO))), None)
 

@@ -1,0 +1,1 @@
+"""The choices that the kernel asks for and then checks: see `kernel/advice.py`."""
