@@ -129,7 +129,7 @@ def cases(
 
 @rule("generalisation")
 def generalise(context: Context, statement: ForAll, theorem: Theorem) -> Condition:
-    """The theorem is the body, in the context that `enter` gives."""
+    """A statement for all indices, from its body in the context that `enter` gives."""
     inner, renamed = enter(context, statement)
     expect(inner.use(theorem), renamed.body)
     _require_ends(context, statement)
@@ -192,7 +192,7 @@ def replaced(node: N, values: Mapping[Term, Term]) -> N:
 def transport(
     context: Context, goal: Condition, equations: Sequence[Theorem], theorem: Theorem
 ) -> Condition:
-    """The theorem is the goal after rewriting."""
+    """The goal, from a theorem that is the goal with the equations applied left to right."""
     values = {canonical(a): b for a, b in (sides(context.use(e)) for e in equations)}
     expect(context.use(theorem), replaced(goal, values))
     return goal

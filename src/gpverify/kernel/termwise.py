@@ -27,7 +27,7 @@ from gpverify.syntax.terms import (
 
 @rule("equal bodies")
 def congruence(context: Context, node: Iterated | Integral, equation: Theorem) -> Condition:
-    """The equation is about the body, in the context that `enter` gives."""
+    """Equal sums, products or integrals, from equal bodies in the context that `enter` gives."""
     inner, renamed = enter(context, node)
     old, new = sides(inner.use(equation))
     expect(old, renamed.body)
@@ -72,7 +72,7 @@ def reindex(context: Context, node: Iterated, offset: Term, reflect: bool) -> Co
 
 @rule("Cauchy-Schwarz inequality")
 def cauchy_schwarz(context: Context, u: Sum, v: Sum) -> Condition:
-    """For the bodies of two finite sums over one range."""
+    """(Σ uv)² ≤ Σ u² · Σ v², for the bodies of two finite sums over one range."""
     if replace(v, body=u.body) != u:
         raise Rejected(f"{u} and {v} differ in their index or range")
     require(context, Defined(u) & Defined(v) & (TRUE if is_finite(u) else FALSE))

@@ -90,7 +90,7 @@ class ProofSession:
 
 
 class Context:
-    """Hypotheses, with what has been worked out under them. It cannot be changed.
+    """The hypotheses of a proof, which never change, and what has been worked out under them.
 
     A name with a leading underscore, here and in `ProofSession`, is for the kernel alone.
     """

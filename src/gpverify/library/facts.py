@@ -38,13 +38,17 @@ from gpverify.syntax.terms import (
 
 @dataclass(frozen=True)
 class Fact:
-    """Wherever the hypotheses are true, the two sides are defined and equal."""
+    """Wherever the hypotheses are true, the two sides are defined and compare as stated.
+
+    A `weighted` sum over k has the factor C(k, m) in its body, for any natural number m.
+    """
 
     name: str
     title: str
     hypotheses: tuple[Condition, ...]
     conclusion: Compare
     reference: str
+    weighted: bool = False
 
     @cached_property
     def goal(self) -> Goal:
@@ -67,9 +71,15 @@ def _natural(*terms: Term) -> tuple[Condition, ...]:
 
 
 def _fact(
-    name: str, title: str, reference: str, when: tuple[Condition, ...], lhs: Term, rhs: TermLike
+    name: str,
+    title: str,
+    reference: str,
+    when: tuple[Condition, ...],
+    lhs: Term,
+    rhs: TermLike,
+    weighted: bool = False,
 ) -> Fact:
-    return Fact(name, title, when, lhs.eq(as_term(rhs)), reference)
+    return Fact(name, title, when, lhs.eq(as_term(rhs)), reference, weighted)
 
 
 _EULER = x ** (s - 1) * exp(-r * x)
@@ -177,6 +187,7 @@ _TABLE = (
     _fact(
         "exponential-series", "The exponential series", "DLMF 4.2.19",
         _natural(m), _sum(_WEIGHT * z**k * rgamma(k + 1)), z**m * exp(z) * rgamma(m + 1),
+        weighted=True,
     ),
     _fact(
         "exponential-tail", "The exponential series without its first term", "DLMF 4.2.19",
@@ -185,16 +196,19 @@ _TABLE = (
     _fact(
         "geometric-series", "The geometric series", "the geometric series, differentiated m times",
         (z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * z**k), z**m / (1 - z) ** (m + 1),
+        weighted=True,
     ),
     _fact(
         "binomial-series", "The binomial series", "DLMF 4.6.7",
         (a > 0, z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * gamma(a + k) * rgamma(k + 1) * z**k),
         gamma(a + m) * rgamma(m + 1) * z**m / (1 - z) ** (a + m),
+        weighted=True,
     ),
     _fact(
         "newton-series", "The binomial series, for any exponent", "DLMF 4.6.7",
         (z > -1, z < 1, *_natural(m)), _sum(_WEIGHT * binomial(a, k) * z**k),
         binomial(a, m) * z**m * (1 + z) ** (a - m),
+        weighted=True,
     ),
     _fact(
         "gauss-sum", "Gauss's hypergeometric sum", "DLMF 15.4.20",
@@ -202,6 +216,7 @@ _TABLE = (
         _sum(_WEIGHT * gamma(a + k) * gamma(b + k) * rgamma(c + k) * rgamma(k + 1)),
         gamma(a + m) * gamma(b + m) * gamma(c - a - b - m)
         * rgamma(m + 1) * rgamma(c - a) * rgamma(c - b),
+        weighted=True,
     ),
     _fact(
         "logarithmic-series", "The logarithmic series", "DLMF 4.6.1",
@@ -238,6 +253,7 @@ _TABLE = (
         (*_natural(n, m), (n >= m) | (x + y).ne(0)),
         _sum(_WEIGHT * binomial(n, k) * x**k * y ** (n - k), ZERO, n),
         binomial(n, m) * x**m * (x + y) ** (n - m),
+        weighted=True,
     ),
     _fact(
         "binomial-integrated", "The binomial theorem, integrated", "DLMF 1.2.2",
@@ -248,12 +264,14 @@ _TABLE = (
         "vandermonde", "Vandermonde's convolution", "the Chu-Vandermonde identity",
         _natural(n, m), _sum(_WEIGHT * binomial(a, k) * binomial(b, n - k), ZERO, n),
         binomial(a, m) * binomial(a + b - m, n - m),
+        weighted=True,
     ),
     _fact(
         "beta-binomial", "The beta-binomial sum", "the Chu-Vandermonde identity",
         (a > 0, b > 0, *_natural(n, m)),
         _sum(_WEIGHT * binomial(n, k) * gamma(a + k) * gamma(b + n - k), ZERO, n),
         binomial(n, m) * beta(a + m, b) * gamma(a + b + n),
+        weighted=True,
     ),
 )  # fmt: skip
 

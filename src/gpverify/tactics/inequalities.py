@@ -46,7 +46,7 @@ def sum_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
 
 
 def angle_sums(context: Context, goal: Compare) -> list[Theorem]:
-    """Take the first summand, or one copy of it, off each angle."""
+    """The addition formula for each angle that is a sum or a double: sin(x + y), or cos(2x)."""
     found = []
     for call in open_parts(goal):
         if (

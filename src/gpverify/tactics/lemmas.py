@@ -39,7 +39,7 @@ class Lemma:
 
 
 def _match(pattern: Node, node: Node, values: dict[str, Term], bound: frozenset[str]) -> bool:
-    """Loosely: a sum or product that has taken in the parts of a value is passed over."""
+    """Whether a pattern fits a node, filling in `values`. a + b passes for x + y + z, unbound."""
     if isinstance(pattern, Symbol) and pattern.name not in bound:
         fits = isinstance(node, Term) and node.free.isdisjoint(bound)
         return fits and values.setdefault(pattern.name, node) == node  # type: ignore[arg-type]

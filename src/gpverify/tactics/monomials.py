@@ -57,7 +57,7 @@ def constant(context: Context, term: Term) -> Fraction | None:
 
 
 def coefficients(context: Context, term: Term, name: str) -> list[Term] | None:
-    """Of the term as a polynomial in a symbol, lowest degree first."""
+    """The coefficients of a term as a polynomial in a symbol, lowest degree first."""
     variable = Base(Symbol(name))
     found: dict[int, Poly] = {}
     for powers, value in normaliser(context).simplest(term):

@@ -54,7 +54,7 @@ def links(context: Context, goal: Compare, prove: Prover) -> Iterator[list[Theor
 
 
 def hides_cases(context: Context, left: Term) -> bool:
-    """Whether search under a sign could see more than the normal form, which leaves this, did."""
+    """Whether the sums in `left`, which algebra left over, may need cases, as Σ |y[i]| does."""
     inside = [part for total in _totals(left) for part in total.body.walk()]
     ruled = [part for f in context.facts if isinstance(f, ForAll) for part in f.body.walk()]
     return any(

@@ -78,6 +78,7 @@ class Normaliser(TermRing):
         return holds(self.context.assume(*restated), condition)
 
     def _learn(self) -> None:
+        """Solve the equations among the hypotheses, and put their inequalities in normal form."""
         parent = self.context.parent
         if parent is not None:
             self._values |= self.within(parent)._values
@@ -91,7 +92,7 @@ class Normaliser(TermRing):
                 self._restated += [Compare(gap.term, fact.op, ZERO) for gap in self._gaps(fact)]
 
     def _gaps(self, fact: Compare) -> Iterator[Poly]:
-        """What has the sign of the difference of the sides."""
+        """Terms with the sign of lhs - rhs: that itself, and its form with or without logs."""
         yield (gap := self.expand(self.normal(fact.lhs - fact.rhs)))
         if len(gap) <= 3 and any(base.op == "log" for base in gap.bases):
             yield self.expand(self.exp(gap)) - 1
@@ -108,13 +109,19 @@ class Normaliser(TermRing):
         bases = {base.term: base for base in gap.bases}
         advised = self.context.session.adviser.pivots(self.context, lhs, tuple(bases))
         for base in [bases[atom] for atom in advised if atom in bases]:
-            rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
-            slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
-            elsewhere = base.term in (rest.term + slope.term).walk()
-            unknown = base.term.free or families(base.term) or height(base.term)
-            if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
-                self._values[base.term] = -rest.term / slope.term
+            if (value := self._isolated(gap, base)) is not None:
+                self._values[base.term] = value
                 return
+
+    def _isolated(self, gap: Poly, base: Base) -> Term | None:
+        """-b/a, if the gap is a·base + b with a ≠ 0, and neither a nor b holds the base."""
+        rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
+        slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
+        elsewhere = base.term in (rest.term + slope.term).walk()
+        unknown = base.term.free or families(base.term) or height(base.term)
+        if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
+            return -rest.term / slope.term
+        return None
 
     def normal(self, term: Term) -> Poly:
         if (value := literal(term)) is not None:
@@ -276,7 +283,7 @@ class Normaliser(TermRing):
 
 
 def _is_plain(condition: Condition) -> bool:
-    """Whether it has only rational arithmetic, which the solver knows in any form."""
+    """Whether a condition has only rational arithmetic, which the solver knows in any form."""
     calls = [part for part in open_parts(condition) if isinstance(part, Apply)]
     return not height(condition) and all(
         call.op in ("add", "mul", "neg", "div") or (call.op == "pow" and literal(call.args[1]))

@@ -25,9 +25,10 @@ from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.numbers import is_small_power
 from gpverify.kernel.side_conditions.solver import holds
 from gpverify.kernel.theorem import Context
-from gpverify.syntax.operators import OPERATORS, log
+from gpverify.library.functions import sin
+from gpverify.syntax.operators import log
 from gpverify.syntax.rewriting import multiply_all
-from gpverify.syntax.terms import Condition, Defined, Indicator, IsInteger, Number, Term
+from gpverify.syntax.terms import Apply, Condition, Defined, Indicator, IsInteger, Number, Term
 
 
 class Ring:
@@ -51,6 +52,7 @@ class Ring:
         return Poly(s for p, a in left for q, b in right for s in self.product(p + q, a * b))
 
     def product(self, powers: Iterable[tuple[Base, Poly]], value: Fraction = Fraction(1)) -> Poly:
+        """`value` times the powers, with the exponents of each base added and reduced."""
         merged: dict[Base, Poly] = {}
         for base, exponent in powers:
             merged[base] = self.cancel(merged[base] + exponent) if base in merged else exponent
@@ -65,18 +67,14 @@ class Ring:
                     merged[base] = Poly(map(self._parity, merged[base]))
             elif isinstance(base.term, Indicator) and number and number > 0:
                 merged[base] = UNIT
-            elif base.op in ("abs", "cos") and number and (pairs := number // 2):
-                if base.op == "abs" and base.inner is not None:
-                    merged[base] = exponent - 2 * pairs
-                    extra.append((base.inner, constant(2 * pairs)))
-                elif base.op == "cos" and pairs > 0 and number.denominator == 1:
-                    square = UNIT - single(Base(OPERATORS["sin"](*base.term.children)), constant(2))  # type: ignore[arg-type]
-                    merged[base] = exponent - 2 * pairs
-                    extra.append((Base(square.term, square), constant(pairs)))
+            elif number and (pairs := number // 2) and (square := _squares(base, number, pairs)):
+                merged[base] = exponent - 2 * pairs
+                extra.append(square)
         kept = sorted((item for item in merged.items() if item[1]), key=lambda item: item[0])
         return self.product(kept + extra, value) if extra else Poly([(tuple(kept), value)])
 
     def _parity(self, summand: tuple[Powers, Fraction]) -> tuple[Powers, Fraction]:
+        """A summand of an exponent of -1, modulo 2 if it is whole: (-1)^(3n) = (-1)^n."""
         powers, value = summand
         whole = self.ask(IsInteger(Poly([(powers, Fraction(1))]).term))
         return powers, value % 2 if whole else value
@@ -154,6 +152,7 @@ class Ring:
         return self.times(common, *parts)
 
     def _as_base(self, poly: Poly) -> Poly:
+        """A sum as a number times one base, which is ≥ 0 if it can be: 2x + 4 = 2·(x + 2)."""
         if len(poly) <= 1:
             return poly
         values = [value for _, value in poly]
@@ -181,6 +180,7 @@ class Ring:
         return common, poly
 
     def _least(self, base: Base, exponents: list[Poly]) -> Poly:
+        """The exponent with which a base can be taken out: a, for x^a + x^(a + 1)."""
         if len({exponent - exponent.offset for exponent in exponents}) == 1:
             return min(exponents, key=lambda exponent: exponent.offset)
         if self.ask(base.term > 0):
@@ -295,6 +295,17 @@ class TermRing(Ring, ABC):
 
     def is_defined(self, term: Term) -> bool:
         return provable(self.context, Defined(term))
+
+
+def _squares(base: Base, exponent: Fraction, pairs: int) -> tuple[Base, Poly] | None:
+    """base^(2·pairs) over another base, by |x|² = x² or cos² x = 1 - sin² x."""
+    if base.op == "abs" and base.inner is not None:
+        return base.inner, constant(2 * pairs)
+    match base.term:
+        case Apply("cos", (angle,)) if pairs > 0 and exponent.denominator == 1:
+            square = UNIT - single(Base(sin(angle)), constant(2))
+            return Base(square.term, square), constant(pairs)
+    return None
 
 
 def _prime_powers(value: Fraction) -> Powers:

@@ -87,6 +87,7 @@ def _enter(outer: TermRing, node: B) -> tuple[TermRing, B]:
 
 
 def _is_backward(outer: TermRing, node: Integral) -> bool:
+    """Whether to swap the ends of an integral, so that both orientations get one form."""
     if not is_finite(node):
         return node.lower == OO or node.upper == MINUS_OO
     in_order = structure(node.lower) < structure(node.upper)
@@ -120,7 +121,7 @@ def _scaled(
     powers: Powers,
     value: Fraction,
 ) -> Poly:
-    """Only a nonzero factor may leave an integral or series: the rest then converges too."""
+    """A multiple of an integral or series. Only a nonzero factor leaves, so the rest converges."""
     free, bound = split(inner, powers, node.var.name)
     out = [power for power in free if provable(outer.context, _term([power]).ne(0))]
     body = inner.product([*bound, *[power for power in free if power not in out]])
@@ -141,44 +142,64 @@ def _unit(node: Iterated) -> Term:
 
 def _by_range(outer: TermRing, node: Iterated) -> Term | None:
     """Write out a short range. Move a longer one towards `1 … upper`, with no offset in `upper`."""
-    join = multiply_all if isinstance(node, Product) else add_all
     lower, upper = node.lower, node.upper
     if is_finite(node):
         span = outer.simplest(upper - lower).number
         if span is not None and span < MAX_WRITTEN_OUT:
-            return join(_at(node, lower + k) for k in range(int(span) + 1))
+            return _join(node, [_at(node, lower + k) for k in range(int(span) + 1)])
         if outer.ask(upper < lower):
             return _unit(node)
     elif isinstance(node, Product) or lower == OO or upper == MINUS_OO:
         return None
     if node.where != TRUE and (unfiltered := _unfiltered(outer, node)) is not None:
         return unfiltered
+    return _lower_moved(outer, node) or _upper_moved(outer, node)
 
-    def reaches(index: Term) -> bool:
-        return upper == OO or outer.ask(index <= upper)
 
-    def without(whole: Term, part: Term) -> Term | None:
-        if isinstance(node, Product):
-            return whole / part if provable(outer.context, part.ne(0)) else None
-        return whole - part if outer.is_defined(part) else None
+def _join(node: Iterated, parts: list[Term]) -> Term:
+    return multiply_all(parts) if isinstance(node, Product) else add_all(parts)
 
-    if not is_infinite(lower) and lower != ONE:
-        first = outer.simplest(lower)
-        if outer.ask(lower >= 1) and reaches(lower - 1):
-            head = replace(node, lower=ONE, upper=lower - 1)
-            if (rest := without(replace(node, lower=ONE), head)) is not None:
-                return rest
-        if -MAX_PEELED <= first.offset < 1 and reaches(lower):
-            return join([_at(node, lower), replace(node, lower=lower + 1)])
-    if not is_infinite(upper) and (last := outer.simplest(upper)).number is None:
-        if 1 <= last.offset <= MAX_PEELED and (lower == MINUS_OO or reaches(lower)):
-            return join([replace(node, upper=upper - 1), _at(node, upper)])
-        if -MAX_PEELED <= last.offset <= -1 and (lower == MINUS_OO or reaches(lower - 1)):
-            return without(replace(node, upper=upper + 1), _at(node, upper + 1))
+
+def _without(outer: TermRing, node: Iterated, part: Term) -> Term | None:
+    """The sum less a part, or the product divided by one, if that is defined."""
+    if isinstance(node, Product):
+        return node / part if provable(outer.context, part.ne(0)) else None
+    return node - part if outer.is_defined(part) else None
+
+
+def _reaches(outer: TermRing, node: Iterated, index: Term) -> bool:
+    return node.upper == OO or outer.ask(index <= node.upper)
+
+
+def _lower_moved(outer: TermRing, node: Iterated) -> Term | None:
+    """Σ from m = Σ from 1 - Σ up to m - 1, and Σ from 0 = the first term + Σ from 1."""
+    lower = node.lower
+    if is_infinite(lower) or lower == ONE:
+        return None
+    first = outer.simplest(lower)
+    if outer.ask(lower >= 1) and _reaches(outer, node, lower - 1):
+        head = replace(node, lower=ONE, upper=lower - 1)
+        if (rest := _without(outer, replace(node, lower=ONE), head)) is not None:
+            return rest
+    if -MAX_PEELED <= first.offset < 1 and _reaches(outer, node, lower):
+        return _join(node, [_at(node, lower), replace(node, lower=lower + 1)])
+    return None
+
+
+def _upper_moved(outer: TermRing, node: Iterated) -> Term | None:
+    """Σ up to n + 1 = Σ up to n + the last term, and likewise from n - 1."""
+    lower, upper = node.lower, node.upper
+    if is_infinite(upper) or (last := outer.simplest(upper)).number is not None:
+        return None
+    if 1 <= last.offset <= MAX_PEELED and (lower == MINUS_OO or _reaches(outer, node, lower)):
+        return _join(node, [replace(node, upper=upper - 1), _at(node, upper)])
+    if -MAX_PEELED <= last.offset <= -1 and (lower == MINUS_OO or _reaches(outer, node, lower - 1)):
+        return _without(outer, replace(node, upper=upper + 1), _at(node, upper + 1))
     return None
 
 
 def _unfiltered(outer: TermRing, node: Iterated) -> Term | None:
+    """A sum or product without its filter, which is settled or becomes an indicator."""
     inner, whole = _enter(
         outer, replace(node, body=Piecewise((node.body,), (node.where,)), where=TRUE)
     )
@@ -209,6 +230,7 @@ def _sum(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Poly:
 
 
 def _closed_form(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Term | None:
+    """A simpler form of a finite sum: Σ kᵖ, Σ f(k)·[k = m], two sums swapped, or a shift."""
     index, lower, upper = node.var, node.lower, node.upper
     degree = dict(powers).get(Base(index), NOTHING).number
     if (
@@ -289,6 +311,7 @@ def _reindexed(outer: TermRing, inner: TermRing, node: Sum) -> Term | None:
 
 
 def _product(outer: TermRing, inner: TermRing, node: Product) -> Poly:
+    """A finite product, factor by factor: Π c^f = c^(Σ f), and Π f = exp(Σ ln f) if f > 0."""
     if _has_zero_factor(outer, node):
         return NOTHING
 
@@ -319,7 +342,7 @@ def _product(outer: TermRing, inner: TermRing, node: Product) -> Poly:
 
 
 def _has_zero_factor(outer: TermRing, node: Product) -> bool:
-    """Try the indices that the hypotheses single out."""
+    """Whether a product has the factor 0 at an index that a hypothesis names, as in y[k] = 0."""
     members = [m for m in open_parts(And(outer.context.facts)) if isinstance(m, Indexed)]
     for index in dict.fromkeys(i for m in members if m.name in families(node) for i in m.indices):
         inside = provable(outer.context, in_range(index, node.lower, node.upper))

@@ -125,7 +125,7 @@ def _term_by_term(context: Context, term: Iterated, var: Symbol) -> Term | None:
 
 
 def _leibniz(context: Context, node: Integral, var: Symbol) -> Term:
-    """If the body varies, it must be smooth in both variables on a closed and finite range."""
+    """Leibniz's rule. A body that varies must be smooth in both variables on the closed range."""
     node = rename_bound(node, fresh(node.var.name, context.free | node.free))
     parts: list[Term] = []
     if var.name in node.body.free:
@@ -141,7 +141,7 @@ def _leibniz(context: Context, node: Integral, var: Symbol) -> Term:
 
 
 def closed_range(context: Context, node: Integral) -> Context:
-    """The variable, which must be new to the context, lies between the ends or on one."""
+    """The context in which an integral's variable, which must be new, is in the closed range."""
     x, a, b = node.var, node.lower, node.upper
     require(context, Defined(a) & Defined(b))
     return context.assume(((a <= x) & (x <= b)) | ((b <= x) & (x <= a)))

@@ -145,8 +145,11 @@ def ordered(context: Context, node: Integral) -> bool:
 def _interval(
     context: Context, node: Total, function: Term, *others: Term
 ) -> tuple[Context, Integral, Term]:
-    """Where a function of the node's variable must be smooth: inside, or failing an order between
-    the ends, on them too. The node and the function come back over a new variable."""
+    """Where a function of an integral's variable must be smooth: strictly between the ends.
+
+    If their order is unknown, the ends belong too. The integral and the function come back over a
+    new variable.
+    """
     inner, own = _enter(context, _checked(context, node), replace(node, body=function), *others)
     assert isinstance(own, Integral)
     if not ordered(context, own):

@@ -259,7 +259,7 @@ class Approach(Scales):
 def limit(
     context: Context, node: Limit, region: Sequence[Condition] = (), equation: Theorem | None = None
 ) -> Condition:
-    """`equation` may give another body in a region, which the variable must end up in."""
+    """The value of a finite limit. `equation` may give another body in `region`, near the limit."""
     body, gaps = near(context, node, region, equation) if equation else (node.body, [])
     var, infinite = node.var, is_infinite(node.to)
     sequence = replace_parts(body, lambda part: var if part == floor(var) else None)

@@ -47,7 +47,7 @@ def evident(context: Context, condition: Condition) -> Condition:
 
 @rule("real arithmetic")
 def arithmetic(context: Context, condition: Condition, sharp: bool = False) -> Condition:
-    """The solver alone, on terms that are defined."""
+    """A condition that the solver shows by itself, once its terms are shown to be defined."""
     for term in compared_terms(condition):
         _defined(context, term)
     if not entails(context, condition, sharp):

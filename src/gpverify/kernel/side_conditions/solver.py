@@ -122,7 +122,7 @@ def countermodel(context: Context, condition: Condition) -> tuple[SymbolValues, 
 
 
 def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
-    """None if the condition follows. Otherwise a model, which may be empty."""
+    """None if the condition follows, by z3. Otherwise a model, which may be empty."""
     reached = None if condition == FALSE else symbols(condition)
     context = context._once(("relevant", reached), partial(_relevant, context, reached))
 
@@ -192,6 +192,7 @@ def _head(term: Term) -> object:
 
 
 def _describe(context: Context, node: Node, sharp: bool) -> Text:
+    """What the solver is told about one of its unknowns."""
     match node:
         case Symbol() | ForAll():
             return Text("true")
@@ -297,7 +298,10 @@ def _applied(context: Context, node: ForAll | Sum, indices: list[Term]) -> Itera
 
 
 def _body_sign(context: Context, node: Iterated | Integral) -> Comparison | None:
-    """Hypotheses about other binders are left out, or they would be entered without end."""
+    """How a binder's body compares with 0, without the hypotheses about other binders.
+
+    Those would be entered without end.
+    """
     inner, node = enter(
         shared_context(context, [f for f in premises(context) if not height(f)]), node, "ι"
     )
@@ -326,7 +330,7 @@ def _binder_axioms(context: Context, node: Iterated | Integral) -> Iterator[Cond
 
 
 def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
-    """Members that are all on one side of a constant sum to that side of its multiple."""
+    """Σ y[i] ≥ n·c over n members, if each y[i] ≥ c; and likewise for the other signs."""
     inner, node = enter(context, node, "ι")
     for fact in facts_about(inner, node.body) if isinstance(node.body, Indexed) else ():
         match fact:

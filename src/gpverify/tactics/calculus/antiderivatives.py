@@ -113,21 +113,37 @@ def _reductions(
         for base, e in _bases(shape, x).items()
         if natural(context, -e) and (line := affine(context, base, x))
     ]
+    if not shape.exponent:
+        yield from _partial_fractions(context, shape, poles)
+    degree = natural(context, shape.power) or 0
+    if not shape.exponent:
+        yield from _long_division(context, shape, x, degree)
+    if degree and (shape.exponent or not poles):
+        yield from by_parts(x ** (degree - 1 if x**2 in shape.exponent else degree))
+
+
+def _partial_fractions(
+    context: Context, shape: Shape, poles: list[tuple[Term, tuple[Term, Term]]]
+) -> Iterator[tuple[Term, Term]]:
+    """Separate two linear poles: 1/(x(x + 1)) = 1/x - 1/(x + 1)."""
     for (first, (c, d)), (second, (p, q)) in combinations(poles, 2):
-        if not shape.exponent and entails(context, (q * c).ne(d * p)):
+        if entails(context, (q * c).ne(d * p)):
             one = (
                 simplified(context, shape.term * first) * q
                 - simplified(context, shape.term * second) * d
             )
             yield ZERO, one / (q * c - d * p)
-    degree = natural(context, shape.power) or 0
-    for base, e in shape.others.items() if not shape.exponent else ():
+
+
+def _long_division(
+    context: Context, shape: Shape, x: Symbol, degree: int
+) -> Iterator[tuple[Term, Term]]:
+    """One step of long division: x²/(x + 1) = x - x/(x + 1)."""
+    for base, e in shape.others.items():
         divisor = coefficients(context, base, x.name) if natural(context, -e) else None
-        if divisor and len(divisor) <= degree + 1:  # one step of long division
+        if divisor and len(divisor) <= degree + 1:
             top = divisor[-1] * x ** (len(divisor) - 1)
             yield (
                 ZERO,
                 simplified(context, shape.term * base / top) - shape.term * (base - top) / top,
             )
-    if degree and (shape.exponent or not poles):
-        yield from by_parts(x ** (degree - 1 if x**2 in shape.exponent else degree))

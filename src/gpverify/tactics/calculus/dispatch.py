@@ -45,7 +45,7 @@ from gpverify.syntax.terms import (
     TermLike,
 )
 from gpverify.syntax.traversal import replace_parts
-from gpverify.tactics.calculus.integration import Change, changed, integrate
+from gpverify.tactics.calculus.integration import integrate
 from gpverify.tactics.calculus.shapes import (
     FactInstance,
     NoClosedForm,
@@ -54,6 +54,7 @@ from gpverify.tactics.calculus.shapes import (
     is_analytic,
     resolved,
 )
+from gpverify.tactics.calculus.substitutions import Change, changed
 from gpverify.tactics.calculus.summation import reindexed, summate
 from gpverify.tactics.monomials import is_zero, simplified
 
@@ -240,7 +241,7 @@ def _by_symmetry(context: Context, node: Integral) -> Iterator[Theorem]:
 
 
 def _by_claimed_value(context: Context, node: Integral, gap: Term) -> Theorem:
-    """What the step says the integral is, as a function of an end, should be an antiderivative."""
+    """For a step such as ∫₀ᵗ f = F(t), try the claimed F as an antiderivative."""
     unknown = fresh("I", context.free | gap.free)
     line = affine(context, _replaced(gap, node, unknown), unknown)
     _, node = enter(context, node, fresh("x", context.free | gap.free).name)

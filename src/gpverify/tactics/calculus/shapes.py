@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from gpverify.kernel.binders import is_finite, open_parts
+from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.integrals import stated
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import instance
@@ -93,6 +93,11 @@ def affine(context: Context, term: Term, x: Symbol) -> tuple[Term, Term] | None:
 
 def equals(context: Context, term: Term, value: int | Fraction) -> bool:
     return constant(context, term) == value
+
+
+def ends_at(context: Context, end: Term, value: int) -> bool:
+    """Whether the end of a range, which may be infinite, is this number."""
+    return not is_infinite(end) and equals(context, end, value)
 
 
 def is_analytic(node: Node) -> bool:
