@@ -16,7 +16,7 @@ from formulas import sequent
 
 from gpverify.claims.statements import Goal
 from gpverify.kernel.algebra.rules import normal_form, simplified
-from gpverify.kernel.theorem import Exhausted, Rejected
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.tactics.prove import context_of
 
 LAWS = {

@@ -18,13 +18,15 @@ from gpverify.claims.measure_statements import Property
 from gpverify.claims.statements import Relation
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.polynomials import structure
-from gpverify.kernel.algebra.rules import algebra
+from gpverify.kernel.algebra.rules import algebra, simplified
 from gpverify.kernel.calculus.derivatives import locally
 from gpverify.kernel.calculus.limits import limit
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.continuity import borel, continuous
 from gpverify.kernel.measure.rules import conclude
-from gpverify.kernel.side_conditions.definedness import arithmetic, evident
-from gpverify.kernel.theorem import Context, Rejected, Session, Theorem
+from gpverify.kernel.side_conditions.definedness import arithmetic, evident, require
+from gpverify.kernel.side_conditions.signs import sign
+from gpverify.kernel.theorem import Context, ProofSession, Theorem
 from gpverify.library.integrals_and_sums import FACTS
 from gpverify.syntax.terms import (
     FALSE,
@@ -33,6 +35,7 @@ from gpverify.syntax.terms import (
     TRUE,
     ZERO,
     Apply,
+    ArraySymbol,
     Compare,
     Defined,
     Derivative,
@@ -41,6 +44,7 @@ from gpverify.syntax.terms import (
     Named,
     Number,
     Piecewise,
+    RandomSymbol,
     Sum,
     Symbol,
     Term,
@@ -67,12 +71,15 @@ class Average(Sum):
 
 FOREIGN = {
     "a new class": Mean("p", x),
+    "a random variable": RandomSymbol("X"),
+    "a matrix": ArraySymbol("A", k, k),
     "a new binder": Largest(k, k, TRUE, ONE, ONE + 1),
     "a subclass": Average(k, k, TRUE, ONE, ONE + 1),
     "notation that was not unfolded": Named("g", (), x),
     "an unknown operator": Apply("trace", (x,)),
     "too many arguments": Apply("neg", (x, x)),
     "no arguments": Apply("max", ()),
+    "∞ under two minus signs": Sum(k, k, TRUE, ONE, Apply("neg", (-OO,))),
     "a float": Number(0.1),
     "a condition as a term": Apply("neg", (x > 0,)),
     "a value without a guard": Piecewise((x, x), (x > 0,)),
@@ -92,6 +99,15 @@ def test_a_foreign_term_is_refused_wherever_it_stands(term):
     ]:
         with pytest.raises(Rejected, match="does not apply"):
             apply()
+
+
+@pytest.mark.parametrize(
+    "term", [RandomSymbol("X"), ArraySymbol("A", k, k)], ids=["random", "array"]
+)
+def test_what_the_tactics_call_outside_a_rule_refuses_other_sorts(term):
+    for apply in sign, simplified, lambda context, term: require(context, Defined(term)):
+        with pytest.raises(Rejected, match="no rule applies"):
+            apply(Context(), term + 1)
 
 
 def test_the_solver_does_not_take_a_new_kind_of_term_for_undefined():
@@ -149,7 +165,7 @@ def test_a_lookalike_is_no_theorem():
         with pytest.raises(Rejected):
             logic.conjoin(Context(), true, forged)
         with pytest.raises(Rejected):
-            evident(Context((), Session(establish=lambda *_, it=forged: it)), FALSE)
+            evident(Context((), ProofSession(establish=lambda *_, it=forged: it)), FALSE)
 
 
 def test_a_region_that_can_be_read_only_once_is_refused():

@@ -1,12 +1,13 @@
 import pytest
+from gpverify.audit.tasks import Task
+from gpverify.audit.verdicts import judge
 
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.measure.continuity import continuous
-from gpverify.kernel.theorem import Context, Rejected
+from gpverify.kernel.theorem import Context
 from gpverify.library import distributions as laws
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, ZERO, Integral, Symbol, as_term

@@ -3,21 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from gpverify.claims.measure_statements import Holds
 from gpverify.claims.statements import Goal
-from gpverify.kernel.binders import canonical, enter, in_range
+from gpverify.kernel.binders import canonical, in_range
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Given, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import entails, enter
+from gpverify.kernel.theorem import Context, Given, Theorem, rule, sides
 from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.integrals_and_sums import FACTS, Fact
 from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     FALSE,
     And,
-    Binder,
     Condition,
     Defined,
     ForAll,
@@ -28,6 +28,7 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 N = TypeVar("N", bound=Node)
 _LIBRARY = frozenset([*FACTS.values(), *ANGLE_SUMS.values(), *GAMMA_BOUNDS, *DIGAMMA_BOUNDS])
@@ -128,7 +129,7 @@ def cases(
 
 @rule("generalisation")
 def generalise(context: Context, statement: ForAll, theorem: Theorem) -> Condition:
-    """The theorem is the body, in the context that `enter` gives."""
+    """A statement for all indices, from its body in the context that `enter` gives."""
     inner, renamed = enter(context, statement)
     expect(inner.use(theorem), renamed.body)
     _require_ends(context, statement)
@@ -180,18 +181,18 @@ def induction(
 
 def replaced(node: N, values: Mapping[Term, Term]) -> N:
     """With the canonical terms in `values` replaced, outside the scope of every binder."""
-    if isinstance(node, Term) and canonical(node) in values:
-        return cast(N, values[canonical(node)])
-    kept = 1 + len(node.scoped) if isinstance(node, Binder) else 0
-    parts = [replaced(child, values) for child in node.children[kept:]]
-    return node.with_children([*node.children[:kept], *parts])
+    return replace_parts(
+        node,
+        lambda part: values.get(canonical(part)) if isinstance(part, Term) else None,
+        enters=lambda _: False,
+    )
 
 
 @rule("substitution of equals")
 def transport(
     context: Context, goal: Condition, equations: Sequence[Theorem], theorem: Theorem
 ) -> Condition:
-    """The theorem is the goal after rewriting."""
+    """The goal, from a theorem that is the goal with the equations applied left to right."""
     values = {canonical(a): b for a, b in (sides(context.use(e)) for e in equations)}
     expect(context.use(theorem), replaced(goal, values))
     return goal

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from gpverify.kernel.binders import ascending, enter, is_finite
+from gpverify.kernel.binders import ascending, is_finite
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import expect
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.theorem import Context, Rejected, Theorem, rule, sides
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, Theorem, rule, sides
 from gpverify.library.inequalities import CAUCHY_SCHWARZ
 from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
@@ -25,7 +27,7 @@ from gpverify.syntax.terms import (
 
 @rule("equal bodies")
 def congruence(context: Context, node: Iterated | Integral, equation: Theorem) -> Condition:
-    """The equation is about the body, in the context that `enter` gives."""
+    """Equal sums, products or integrals, from equal bodies in the context that `enter` gives."""
     inner, renamed = enter(context, node)
     old, new = sides(inner.use(equation))
     expect(old, renamed.body)
@@ -70,7 +72,7 @@ def reindex(context: Context, node: Iterated, offset: Term, reflect: bool) -> Co
 
 @rule("Cauchy-Schwarz inequality")
 def cauchy_schwarz(context: Context, u: Sum, v: Sum) -> Condition:
-    """For the bodies of two finite sums over one range."""
+    """(Σ uv)² ≤ Σ u² · Σ v², for the bodies of two finite sums over one range."""
     if replace(v, body=u.body) != u:
         raise Rejected(f"{u} and {v} differ in their index or range")
     require(context, Defined(u) & Defined(v) & (TRUE if is_finite(u) else FALSE))

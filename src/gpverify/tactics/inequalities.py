@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from gpverify.kernel.binders import canonical, is_finite, open_parts, symbols
+from gpverify.kernel.errors import Rejected
 from gpverify.kernel.logic import instance
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.termwise import cauchy_schwarz, partial_sum
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.library.integrals_and_sums import Fact
 from gpverify.syntax.operators import sqrt
@@ -45,7 +46,7 @@ def sum_bounds(context: Context, goal: Compare) -> Iterator[list[Theorem]]:
 
 
 def angle_sums(context: Context, goal: Compare) -> list[Theorem]:
-    """Take the first summand, or one copy of it, off each angle."""
+    """The addition formula for each angle that is a sum or a double: sin(x + y), or cos(2x)."""
     found = []
     for call in open_parts(goal):
         if (

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from gpverify.claims.measure_statements import Holds, Property
 from gpverify.claims.statements import Goal, Statement, Structural
+from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.measure.continuity import held
 from gpverify.kernel.measure.rules import conclude, recall
-from gpverify.kernel.theorem import Context, Exhausted, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.terms import Condition
 from gpverify.tactics.prove import Unproved, context_of, prove
 

@@ -8,9 +8,11 @@ from typing import TypeAlias
 
 from gpverify.kernel import logic
 from gpverify.kernel.algebra.rules import algebra, simplified, vanishes
-from gpverify.kernel.binders import canonical, enter, is_finite, open_parts
+from gpverify.kernel.binders import canonical, is_finite, open_parts
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.termwise import congruence, reindex, termwise
-from gpverify.kernel.theorem import Context, Rejected, Theorem
+from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.substitution import add_all, fresh, substitute
 from gpverify.syntax.terms import (
     ONE,
@@ -52,7 +54,7 @@ def links(context: Context, goal: Compare, prove: Prover) -> Iterator[list[Theor
 
 
 def hides_cases(context: Context, left: Term) -> bool:
-    """Whether search under a sign could see more than the normal form, which leaves this, did."""
+    """Whether the sums in `left`, which algebra left over, may need cases, as Σ |y[i]| does."""
     inside = [part for total in _totals(left) for part in total.body.walk()]
     ruled = [part for f in context.facts if isinstance(f, ForAll) for part in f.body.walk()]
     return any(

@@ -20,12 +20,13 @@ from gpverify.claims.statements import (
     Structural,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, Given, Theorem, conjuncts
+from gpverify.kernel.theorem import Context, Given, Theorem
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.syntax.infinities import direction
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
 from gpverify.tactics.prove import Unproved, contradictory, prove

@@ -7,39 +7,46 @@ from contextlib import suppress
 from fractions import Fraction
 
 from gpverify.kernel.algebra import sums
-from gpverify.kernel.algebra.identities import definition, reduction
 from gpverify.kernel.algebra.polynomials import NOTHING, UNIT, Base, Poly, constant, single, total
-from gpverify.kernel.algebra.ring import Ring
+from gpverify.kernel.algebra.ring import TermRing
 from gpverify.kernel.binders import canonical, height, in_range, open_parts
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import analysis, provable
 from gpverify.kernel.side_conditions.domains import guard_domain, premises
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.side_conditions.signs import sign
 from gpverify.kernel.side_conditions.solver import holds
-from gpverify.kernel.theorem import Context, Rejected, conjuncts, sides
+from gpverify.kernel.theorem import Context, sides
 from gpverify.syntax.operators import log
-from gpverify.syntax.queries import families
+from gpverify.syntax.queries import conjuncts, families
 from gpverify.syntax.substitution import add_all, substitute
 from gpverify.syntax.terms import (
     ZERO,
     And,
     Apply,
-    Binder,
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
+    Limit,
     Not,
+    Number,
     Opaque,
     Or,
     Piecewise,
     Product,
+    Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.variants import unhandled
 
 MAX_EXPANDED = 40  # the highest power of a sum that is multiplied out without factoring it first
 
@@ -52,7 +59,7 @@ def normaliser(context: Context, evaluate: bool = False) -> Normaliser:
     return found
 
 
-class Normaliser(Ring):
+class Normaliser(TermRing):
     def __init__(self, context: Context, evaluate: bool) -> None:
         super().__init__(context)
         self.evaluate = evaluate
@@ -70,10 +77,8 @@ class Normaliser(Ring):
         restated = [] if not self._restated or _is_plain(condition) else self._restated
         return holds(self.context.assume(*restated), condition)
 
-    def is_defined(self, term: Term) -> bool:
-        return provable(self.context, Defined(term))
-
     def _learn(self) -> None:
+        """Solve the equations among the hypotheses, and put their inequalities in normal form."""
         parent = self.context.parent
         if parent is not None:
             self._values |= self.within(parent)._values
@@ -87,7 +92,7 @@ class Normaliser(Ring):
                 self._restated += [Compare(gap.term, fact.op, ZERO) for gap in self._gaps(fact)]
 
     def _gaps(self, fact: Compare) -> Iterator[Poly]:
-        """What has the sign of the difference of the sides."""
+        """Terms with the sign of lhs - rhs: that itself, and its form with or without logs."""
         yield (gap := self.expand(self.normal(fact.lhs - fact.rhs)))
         if len(gap) <= 3 and any(base.op == "log" for base in gap.bases):
             yield self.expand(self.exp(gap)) - 1
@@ -101,27 +106,28 @@ class Normaliser(Ring):
         products = any(isinstance(part, Product) for part in open_parts(lhs - rhs))
         if hidden and products and self.ask(lhs.ne(0)):  # a positive product is exp(Σ ln …)
             gap, _ = self.fraction(self.log(self._nonzero(lhs)) - self.log(self._nonzero(rhs)))
-        for base in sorted(gap.bases, key=lambda base: self._preference(base.term, lhs)):
-            rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
-            slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
-            elsewhere = base.term in (rest.term + slope.term).walk()
-            unknown = base.term.free or families(base.term) or height(base.term)
-            if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
-                self._values[base.term] = -rest.term / slope.term
+        bases = {base.term: base for base in gap.bases}
+        advised = self.context.session.adviser.pivots(self.context, lhs, tuple(bases))
+        for base in [bases[atom] for atom in advised if atom in bases]:
+            if (value := self._isolated(gap, base)) is not None:
+                self._values[base.term] = value
                 return
 
-    def _preference(self, atom: Term, lhs: Term) -> tuple[int, ...]:
-        whole = IsInteger(atom) in self.context.facts
-        return -height(atom), isinstance(atom, Apply), atom != lhs, whole
+    def _isolated(self, gap: Poly, base: Base) -> Term | None:
+        """-b/a, if the gap is a·base + b with a ≠ 0, and neither a nor b holds the base."""
+        rest = Poly(summand for summand in gap if (base, UNIT) not in summand[0])
+        slope = Poly((tuple(p for p in powers if p[0] != base), v) for powers, v in gap - rest)
+        elsewhere = base.term in (rest.term + slope.term).walk()
+        unknown = base.term.free or families(base.term) or height(base.term)
+        if unknown and not (base.poly or elsewhere) and self.ask(slope.term.ne(0)):
+            return -rest.term / slope.term
+        return None
 
     def normal(self, term: Term) -> Poly:
         if (value := literal(term)) is not None:
             return constant(value)
         key = "normal", self.evaluate, len(self._values), len(self._restated), term
         return self.context._once(key, lambda: self._normal(term))
-
-    def simplest(self, term: Term) -> Poly:
-        return self.cancel(self.normal(term))
 
     def factored(self, term: Term) -> Poly:
         """The normal form as one product. What is written as a product is not multiplied out."""
@@ -139,7 +145,9 @@ class Normaliser(Ring):
 
     def _normal(self, term: Term) -> Poly:
         self.context.spend(2)
-        match term:
+        match term := admitted(term):
+            case Number() | Symbol():
+                return self.atom(term)
             case Apply():
                 return self._call(term)
             case Indexed(name, indices):
@@ -150,14 +158,15 @@ class Normaliser(Ring):
                 return self._indicator(condition)
             case Piecewise():
                 return self._piecewise(term)
-            case Binder():
+            case Sum() | Product() | Integral() | Limit() | Derivative():
                 with suppress(Rejected):
                     if self.evaluate and (theorem := analysis(self.context, term)):
                         found = theorem.conclusion
                         if isinstance(found, Compare):
                             return self.normal(found.rhs)
                 return sums.binder(self, term)
-        return self.atom(term)
+            case _:
+                return unhandled(term)
 
     def atom(self, term: Term) -> Poly:
         term = canonical(term)
@@ -191,10 +200,11 @@ class Normaliser(Ring):
                 return total(self.product(*part) for part in self.magnitude(self.factored(x)))
             case _, ():
                 return single(Base(call))
-        if (plain := definition(call)) is not None:
-            return self.normal(plain)
+        function = FUNCTIONS[call.op]
+        if function.definition:
+            return self.normal(function.definition(*call.args))
         arguments = [self.simplest(arg) for arg in call.args]
-        if (reduced := reduction(self, call.op, arguments)) is not None:
+        if (reduced := function.reduction(self, *arguments)) is not None:
             return self.normal(reduced)
         return self.atom(Apply(call.op, tuple(argument.term for argument in arguments)))
 
@@ -273,7 +283,7 @@ class Normaliser(Ring):
 
 
 def _is_plain(condition: Condition) -> bool:
-    """Whether it has only rational arithmetic, which the solver knows in any form."""
+    """Whether a condition has only rational arithmetic, which the solver knows in any form."""
     calls = [part for part in open_parts(condition) if isinstance(part, Apply)]
     return not height(condition) and all(
         call.op in ("add", "mul", "neg", "div") or (call.op == "pow" and literal(call.args[1]))

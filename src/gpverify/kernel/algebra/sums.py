@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from math import comb
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from gpverify.kernel.algebra.polynomials import (
     NOTHING,
@@ -18,16 +18,10 @@ from gpverify.kernel.algebra.polynomials import (
     structure,
     total,
 )
-from gpverify.kernel.binders import (
-    MINUS_OO,
-    enter,
-    height,
-    in_range,
-    is_finite,
-    is_infinite,
-    open_parts,
-)
+from gpverify.kernel.algebra.ring import TermRing
+from gpverify.kernel.binders import MINUS_OO, height, in_range, is_finite, is_infinite, open_parts
 from gpverify.kernel.side_conditions.definedness import provable
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, rename_bound, substitute
@@ -51,18 +45,18 @@ from gpverify.syntax.terms import (
     Product,
     Sum,
     Term,
+    as_term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.kernel.algebra.normal import Normaliser
 
 B = TypeVar("B", bound=Binder)
 MAX_WRITTEN_OUT, MAX_PEELED, MAX_DEGREE = 120, 6, 12
 
 
-def binder(outer: Normaliser, node: Term) -> Poly:
-    assert isinstance(node, Iterated | Integral | Derivative | Limit)
-    ends = [end if is_infinite(end) else outer.simplest(end).term for end in node.outer]  # type: ignore[arg-type]
+def binder(outer: TermRing, node: Iterated | Integral | Derivative | Limit) -> Poly:
+    """The normal form of a term that binds a variable."""
+    ends = [
+        end if is_infinite(end) else outer.simplest(end).term for end in map(as_term, node.outer)
+    ]
     node = node.with_children([node.var, *node.scoped, *ends])
     if isinstance(node, Iterated) and (simpler := _by_range(outer, node)) is not None:
         return outer.normal(simpler)
@@ -81,12 +75,13 @@ def binder(outer: Normaliser, node: Term) -> Poly:
     return total(_scaled(outer, inner, node, *summand) for summand in inner.factored(node.body))
 
 
-def _enter(outer: Normaliser, node: B) -> tuple[Normaliser, B]:
+def _enter(outer: TermRing, node: B) -> tuple[TermRing, B]:
     context, node = enter(outer.context, node, "ι")
     return outer.within(context), node
 
 
-def _is_backward(outer: Normaliser, node: Integral) -> bool:
+def _is_backward(outer: TermRing, node: Integral) -> bool:
+    """Whether to swap the ends of an integral, so that both orientations get one form."""
     if not is_finite(node):
         return node.lower == OO or node.upper == MINUS_OO
     in_order = structure(node.lower) < structure(node.upper)
@@ -99,7 +94,7 @@ def _term(powers: Iterable[tuple[Base, Poly]]) -> Term:
     return Poly([(tuple(powers), Fraction(1))]).term
 
 
-def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]:
+def split(inner: TermRing, powers: Powers, name: str) -> tuple[Powers, Powers]:
     """The powers that are free of a variable, and the rest."""
     free, bound = [], []
     for base, exponent in powers:
@@ -114,13 +109,13 @@ def split(inner: Normaliser, powers: Powers, name: str) -> tuple[Powers, Powers]
 
 
 def _scaled(
-    outer: Normaliser,
-    inner: Normaliser,
+    outer: TermRing,
+    inner: TermRing,
     node: Iterated | Integral | Derivative,
     powers: Powers,
     value: Fraction,
 ) -> Poly:
-    """Only a nonzero factor may leave an integral or series: the rest then converges too."""
+    """A multiple of an integral or series. Only a nonzero factor leaves, so the rest converges."""
     free, bound = split(inner, powers, node.var.name)
     out = [power for power in free if provable(outer.context, _term([power]).ne(0))]
     body = inner.product([*bound, *[power for power in free if power not in out]])
@@ -139,46 +134,66 @@ def _unit(node: Iterated) -> Term:
     return ONE if isinstance(node, Product) else ZERO
 
 
-def _by_range(outer: Normaliser, node: Iterated) -> Term | None:
+def _by_range(outer: TermRing, node: Iterated) -> Term | None:
     """Write out a short range. Move a longer one towards `1 … upper`, with no offset in `upper`."""
-    join = multiply_all if isinstance(node, Product) else add_all
     lower, upper = node.lower, node.upper
     if is_finite(node):
         span = outer.simplest(upper - lower).number
         if span is not None and span < MAX_WRITTEN_OUT:
-            return join(_at(node, lower + k) for k in range(int(span) + 1))
+            return _join(node, [_at(node, lower + k) for k in range(int(span) + 1)])
         if outer.ask(upper < lower):
             return _unit(node)
     elif isinstance(node, Product) or lower == OO or upper == MINUS_OO:
         return None
     if node.where != TRUE and (unfiltered := _unfiltered(outer, node)) is not None:
         return unfiltered
+    return _lower_moved(outer, node) or _upper_moved(outer, node)
 
-    def reaches(index: Term) -> bool:
-        return upper == OO or outer.ask(index <= upper)
 
-    def without(whole: Term, part: Term) -> Term | None:
-        if isinstance(node, Product):
-            return whole / part if provable(outer.context, part.ne(0)) else None
-        return whole - part if outer.is_defined(part) else None
+def _join(node: Iterated, parts: list[Term]) -> Term:
+    return multiply_all(parts) if isinstance(node, Product) else add_all(parts)
 
-    if not is_infinite(lower) and lower != ONE:
-        first = outer.simplest(lower)
-        if outer.ask(lower >= 1) and reaches(lower - 1):
-            head = replace(node, lower=ONE, upper=lower - 1)
-            if (rest := without(replace(node, lower=ONE), head)) is not None:
-                return rest
-        if -MAX_PEELED <= first.offset < 1 and reaches(lower):
-            return join([_at(node, lower), replace(node, lower=lower + 1)])
-    if not is_infinite(upper) and (last := outer.simplest(upper)).number is None:
-        if 1 <= last.offset <= MAX_PEELED and (lower == MINUS_OO or reaches(lower)):
-            return join([replace(node, upper=upper - 1), _at(node, upper)])
-        if -MAX_PEELED <= last.offset <= -1 and (lower == MINUS_OO or reaches(lower - 1)):
-            return without(replace(node, upper=upper + 1), _at(node, upper + 1))
+
+def _without(outer: TermRing, node: Iterated, part: Term) -> Term | None:
+    """The sum less a part, or the product divided by one, if that is defined."""
+    if isinstance(node, Product):
+        return node / part if provable(outer.context, part.ne(0)) else None
+    return node - part if outer.is_defined(part) else None
+
+
+def _reaches(outer: TermRing, node: Iterated, index: Term) -> bool:
+    return node.upper == OO or outer.ask(index <= node.upper)
+
+
+def _lower_moved(outer: TermRing, node: Iterated) -> Term | None:
+    """Σ from m = Σ from 1 - Σ up to m - 1, and Σ from 0 = the first term + Σ from 1."""
+    lower = node.lower
+    if is_infinite(lower) or lower == ONE:
+        return None
+    first = outer.simplest(lower)
+    if outer.ask(lower >= 1) and _reaches(outer, node, lower - 1):
+        head = replace(node, lower=ONE, upper=lower - 1)
+        if (rest := _without(outer, replace(node, lower=ONE), head)) is not None:
+            return rest
+    if -MAX_PEELED <= first.offset < 1 and _reaches(outer, node, lower):
+        return _join(node, [_at(node, lower), replace(node, lower=lower + 1)])
     return None
 
 
-def _unfiltered(outer: Normaliser, node: Iterated) -> Term | None:
+def _upper_moved(outer: TermRing, node: Iterated) -> Term | None:
+    """Σ up to n + 1 = Σ up to n + the last term, and likewise from n - 1."""
+    lower, upper = node.lower, node.upper
+    if is_infinite(upper) or (last := outer.simplest(upper)).number is not None:
+        return None
+    if 1 <= last.offset <= MAX_PEELED and (lower == MINUS_OO or _reaches(outer, node, lower)):
+        return _join(node, [replace(node, upper=upper - 1), _at(node, upper)])
+    if -MAX_PEELED <= last.offset <= -1 and (lower == MINUS_OO or _reaches(outer, node, lower - 1)):
+        return _without(outer, replace(node, upper=upper + 1), _at(node, upper + 1))
+    return None
+
+
+def _unfiltered(outer: TermRing, node: Iterated) -> Term | None:
+    """A sum or product without its filter, which is settled or becomes an indicator."""
     inner, whole = _enter(
         outer, replace(node, body=Piecewise((node.body,), (node.where,)), where=TRUE)
     )
@@ -196,7 +211,7 @@ def _unfiltered(outer: Normaliser, node: Iterated) -> Term | None:
     return replace(whole, body=body**taken if isinstance(node, Product) else body * taken)
 
 
-def _sum(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Poly:
+def _sum(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Poly:
     """The finite sum of one product."""
     free, bound = split(inner, powers, node.var.name)
     nonempty = node.where == TRUE and outer.ask(node.lower <= node.upper)
@@ -208,7 +223,8 @@ def _sum(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Pol
     return outer.times(outer.normal(_term(free)), rest)
 
 
-def _closed_form(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers) -> Term | None:
+def _closed_form(outer: TermRing, inner: TermRing, node: Sum, powers: Powers) -> Term | None:
+    """A simpler form of a finite sum: Σ kᵖ, Σ f(k)·[k = m], two sums swapped, or a shift."""
     index, lower, upper = node.var, node.lower, node.upper
     degree = dict(powers).get(Base(index), NOTHING).number
     if (
@@ -229,24 +245,20 @@ def _closed_form(outer: Normaliser, inner: Normaliser, node: Sum, powers: Powers
                     return only
             case Sum() as deeper if exponent == UNIT and not height(others):
                 swapped = replace(deeper, body=replace(node, body=others * deeper.body))
-                if _belongs_outside(deeper, node) and outer.is_defined(swapped):
+                wanted = _can_swap(node, deeper) and outer.context.session.adviser.swaps(
+                    node, deeper
+                )
+                if wanted and outer.is_defined(swapped):
                     return swapped
     return _reindexed(outer, inner, node)
 
 
-def _belongs_outside(deeper: Sum, node: Sum) -> bool:
-    """Sums that can change places nest in the order of a family's subscripts, or of their ends."""
+def _can_swap(node: Sum, deeper: Sum) -> bool:
+    """Whether the deeper sum is finite and unfiltered, and neither range has the other's index."""
     ends = (deeper.lower + deeper.upper).free
     if node.var.name in ends or deeper.var.name in node.free | node.var.free:
         return False
-    if deeper.where != TRUE or not is_finite(deeper):
-        return False
-    pair = node.var.free | deeper.var.free
-    members = [m for m in deeper.body.walk() if isinstance(m, Indexed) and pair <= m.free]
-    leading = {next(i.free & pair for i in m.indices if i.free & pair) for m in members}
-    if len(leading) == 1:
-        return leading == {deeper.var.free}
-    return structure(deeper.upper) < structure(node.upper)
+    return deeper.where == TRUE and is_finite(deeper)
 
 
 def _power_sum(degree: int, n: Term) -> Term:
@@ -259,7 +271,7 @@ def _power_sum(degree: int, n: Term) -> Term:
     return add_all(terms) / (degree + 1)
 
 
-def _linear(inner: Normaliser, term: Term, index: Term) -> tuple[Fraction, Term]:
+def _linear(inner: TermRing, term: Term, index: Term) -> tuple[Fraction, Term]:
     """Slope and intercept in the index. The slope is 0 unless the term has that form."""
     poly = inner.simplest(term)
     ((alone, _),) = single(Base(index))
@@ -268,7 +280,7 @@ def _linear(inner: Normaliser, term: Term, index: Term) -> tuple[Fraction, Term]
     return slope if index.free.isdisjoint(start.free) else Fraction(0), start
 
 
-def _reindexed(outer: Normaliser, inner: Normaliser, node: Sum) -> Term | None:
+def _reindexed(outer: TermRing, inner: TermRing, node: Sum) -> Term | None:
     """Shift or reverse the range so that the lowest subscript is the index itself."""
     index = node.var
     members = [part for part in node.body.walk() if isinstance(part, Indexed)]
@@ -292,7 +304,8 @@ def _reindexed(outer: Normaliser, inner: Normaliser, node: Sum) -> Term | None:
     return replace(node, body=_at(node, slope * (index - start)), lower=lower, upper=upper)
 
 
-def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
+def _product(outer: TermRing, inner: TermRing, node: Product) -> Poly:
+    """A finite product, factor by factor: Π c^f = c^(Σ f), and Π f = exp(Σ ln f) if f > 0."""
     if _has_zero_factor(outer, node):
         return NOTHING
 
@@ -322,8 +335,8 @@ def _product(outer: Normaliser, inner: Normaliser, node: Product) -> Poly:
     return outer.times(*parts)
 
 
-def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
-    """Try the indices that the hypotheses single out."""
+def _has_zero_factor(outer: TermRing, node: Product) -> bool:
+    """Whether a product has the factor 0 at an index that a hypothesis names, as in y[k] = 0."""
     members = [m for m in open_parts(And(outer.context.facts)) if isinstance(m, Indexed)]
     for index in dict.fromkeys(i for m in members if m.name in families(node) for i in m.indices):
         inside = provable(outer.context, in_range(index, node.lower, node.upper))
@@ -332,14 +345,14 @@ def _has_zero_factor(outer: Normaliser, node: Product) -> bool:
     return False
 
 
-def log_of_product(outer: Normaliser, node: Product) -> Term | None:
+def log_of_product(outer: TermRing, node: Product) -> Term | None:
     inner, node = _enter(outer, node)
     if is_finite(node) and inner.ask(node.body > 0):
         return Sum(node.var, log(node.body), node.where, node.lower, node.upper)
     return None
 
 
-def merged(outer: Normaliser, poly: Poly) -> Poly:
+def merged(outer: TermRing, poly: Poly) -> Poly:
     """Gather multiples of integrals, or of sums, over one range under one sign."""
     var = fresh("ι", outer.context.free | poly.term.free)
     groups: dict[Sum | Integral, list[Term]] = {}
@@ -359,7 +372,7 @@ def merged(outer: Normaliser, poly: Poly) -> Poly:
     return total(parts)
 
 
-def joined(outer: Normaliser, powers: Powers, value: Fraction) -> Poly:
+def joined(outer: TermRing, powers: Powers, value: Fraction) -> Poly:
     """Gather the finite products over one range under one sign."""
     var = fresh("ι", outer.context.free | _term(powers).free)
     groups: dict[Product, list[Term]] = {}

@@ -1,4 +1,4 @@
-"""Rules R1 to R5: continuity and Borel measurability, read off the term.
+"""The rules for continuity and Borel measurability, read off the term.
 
 Both are meant on the set of values that the context allows, the other symbols being fixed.
 """
@@ -6,9 +6,13 @@ Both are meant on the set of values that the context allows, the other symbols b
 from dataclasses import replace
 
 from gpverify.claims.measure_statements import Holds, Property
-from gpverify.kernel.binders import enter, is_finite
+from gpverify.kernel.binders import is_finite
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.definedness import provable, require
-from gpverify.kernel.theorem import Context, Rejected, rule
+from gpverify.kernel.side_conditions.solver import enter
+from gpverify.kernel.theorem import Context, rule
 from gpverify.library import principles as theory
 from gpverify.syntax.terms import (
     And,
@@ -16,51 +20,42 @@ from gpverify.syntax.terms import (
     Compare,
     Condition,
     Defined,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
-    Iterated,
+    Limit,
     Node,
     Not,
+    Number,
+    Opaque,
     Or,
     Piecewise,
+    Product,
+    Sum,
     Symbol,
     Term,
 )
-
-# Operators that are continuous on all of their domain, in all arguments together.
-_CONTINUOUS = frozenset((
-    "add", "mul", "neg", "div", "sqrt", "abs", "min", "max", "exp", "log", "logb", "gamma",
-    "rgamma", "factorial", "beta", "digamma", "lowergamma", "betainc", "erf", "erfc", "erfinv",
-    "zeta", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "atanh",
-))  # fmt: skip
-# Operators that are so once the argument at this position is fixed.
-_CONTINUOUS_AT_FIXED = {
-    "pow": 1, "root": 1, "binomial": 1, "polygamma": 0, "uppergamma": 0, "besseli": 0,
-}  # fmt: skip
-# Nodes that are Borel if their parts are.
-_BOREL = (
-    Symbol, Indexed, Apply, Piecewise, Indicator, Iterated,
-    Compare, IsInteger, Defined, And, Or, Not, ForAll,
-)  # fmt: skip
+from gpverify.syntax.variants import unhandled
 
 
 class Missing(Rejected):
     """A structural rule lacks a premise, which the reason names."""
 
     def __init__(self, rule: str, premise: str, why: str = "") -> None:
-        super().__init__(f"{rule} needs {premise}{f': {why}' if why else ''}")
+        super().__init__(f"the rule of {rule} needs {premise}{f': {why}' if why else ''}")
 
 
-def about(context: Context, *variables: Symbol) -> tuple[Condition, ...]:
+def range_conditions(context: Context, *variables: Symbol) -> tuple[Condition, ...]:
     """The hypotheses that give the variables their range."""
     return tuple(fact for fact in context.facts if any(v.name in fact.free for v in variables))
 
 
 def held(context: Context, claim: Property) -> Holds:
     """The claim for the range that the context gives its parameter, which later rules must keep."""
-    return Holds(replace(claim, hypotheses=about(context, *claim.variables)))
+    return Holds(replace(claim, hypotheses=range_conditions(context, *claim.variables)))
 
 
 def demand(context: Context, condition: Condition, rule: str, premise: str) -> None:
@@ -70,11 +65,11 @@ def demand(context: Context, condition: Condition, rule: str, premise: str) -> N
         raise Missing(rule, premise, rejection.reason) from None
 
 
-@rule("R1-R4 continuity")
+@rule("continuity")
 def continuous(context: Context, term: Term, var: Symbol, *others: Symbol) -> Holds:
     context.note(theory.CONTINUITY)
     _continuous(context, term, (var, *others))
-    demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+    demand(context, Defined(term), "composition", "a term that is defined on the whole domain")
     return held(context, Property((), "continuous", term, var, others=others))
 
 
@@ -88,44 +83,47 @@ def _continuous(context: Context, term: Term, variables: tuple[Symbol, ...]) -> 
         return
     var = " and ".join(map(str, variables))
     context.spend(1)
-    match term:
+    match term := admitted(term):
         case Apply(op, args):
-            fixed = op in _CONTINUOUS_AT_FIXED and not varies(args[_CONTINUOUS_AT_FIXED[op]])
+            position = FUNCTIONS[op].continuous_at_fixed
+            fixed = position is not None and not varies(args[position])
             if op == "pow" and not fixed:
                 base, exponent = args
                 if not provable(context, base > 0):
                     premise = f"a positive base or exponent in {term}"
-                    demand(context, exponent > 0, "R2 (algebra)", premise)
-            elif not (fixed or op in _CONTINUOUS):
-                raise Missing("R2 (algebra)", "continuous operations", f"{term} may jump")
+                    demand(context, exponent > 0, "composition", premise)
+            elif not (fixed or FUNCTIONS[op].continuous):
+                raise Missing("composition", "continuous operations", f"{term} may jump")
             for arg in args:
                 _continuous(context, arg, variables)
-        case Iterated(_, _, where, lower, upper):
+        case Sum() | Product():
             if not is_finite(term):
-                raise Missing("R3 (finite family)", "a finite range", f"{term} is infinite")
-            if varies(lower, upper, where):
-                raise Missing("R3 (finite family)", f"a range that is free of {var}", f"see {term}")
-            inner, term = enter(context, term)
-            _continuous(inner, term.body, variables)
+                raise Missing("finite families", "a finite range", f"{term} is infinite")
+            if varies(term.lower, term.upper, term.where):
+                raise Missing("finite families", f"a range that is free of {var}", f"see {term}")
+            inner, renamed = enter(context, term)
+            _continuous(inner, renamed.body, variables)
         case Piecewise(values, guards) if not varies(*guards):
-            demand(context, Or(guards), "R4 (cases)", "cases that are exhaustive")
+            demand(context, Or(guards), "fixed cases", "cases that are exhaustive")
             for value, guard in zip(values, guards, strict=True):
                 _continuous(context.assume(guard), value, variables)
                 context = context.assume(Not(guard))
         case Piecewise((value, *_), (guard, *_)) if provable(context, guard):
             _continuous(context, value, variables)  # no other case arises on the context
-        case _ if any(isinstance(part, Condition) for part in term.children):
-            raise Missing("R4 (cases)", f"guards that are free of {var}", f"see {term}")
-        case _:
+        case Piecewise() | Indicator():
+            raise Missing("fixed cases", f"guards that are free of {var}", f"see {term}")
+        case Number() | Symbol() | Indexed() | Opaque() | Integral() | Limit() | Derivative():
             raise _unknown(term, var)
+        case _:
+            unhandled(term)
 
 
 def _unknown(node: Node, var: str) -> Missing:
     premise = f"{var} itself or a term that is free of it"
-    return Missing("R1 (atoms)", premise, f"nothing is known of how {node} depends on {var}")
+    return Missing("known dependence", premise, f"nothing is known of how {node} depends on {var}")
 
 
-@rule("R5 Borel")
+@rule("Borel measurability")
 def borel(context: Context, term: Term, var: Symbol) -> Holds:
     """Every operator is Borel on its domain, and so are cases and countable sums and products."""
     context.note(theory.BOREL)
@@ -134,13 +132,31 @@ def borel(context: Context, term: Term, var: Symbol) -> Holds:
     try:
         context.use(continuous(context, term, var))
     except Rejected:
-        demand(context, Defined(term), "R2 (algebra)", "a term that is defined on the whole domain")
+        demand(context, Defined(term), "composition", "a term that is defined on the whole domain")
     return held(context, Property((), "Borel", term, var))
 
 
 def _borel(node: Node, var: Symbol) -> None:
-    if var.name in node.free:
-        if not isinstance(node, _BOREL):
+    """Each part in which the variable occurs is of a class that is Borel if its parts are."""
+    if var.name not in node.free:
+        return
+    match node := admitted(node):
+        case (
+            Number()
+            | Symbol()
+            | Indexed()
+            | Apply()
+            | Piecewise()
+            | Indicator()
+            | Sum()
+            | Product()
+        ):
+            pass
+        case Compare() | IsInteger() | Defined() | And() | Or() | Not() | ForAll():
+            pass
+        case Opaque() | Integral() | Limit() | Derivative():
             raise _unknown(node, str(var))
-        for child in node.children:
-            _borel(child, var)
+        case _:
+            unhandled(node)
+    for child in node.children:
+        _borel(child, var)

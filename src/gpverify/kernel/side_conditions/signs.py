@@ -2,95 +2,73 @@
 is defined."""
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import product
 
 from gpverify.kernel.binders import (
     canonical,
-    enter,
+    enter_range,
     in_range,
     is_finite,
-    is_infinite,
-    open_parts,
     symbols,
 )
+from gpverify.kernel.functions.sign_sets import (
+    ANY,
+    NONNEGATIVE,
+    POSITIVE,
+    SIGNS,
+    Signs,
+    add_signs,
+    negate_signs,
+)
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.domains import premises
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, conjuncts
+from gpverify.kernel.theorem import Context
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
-    ZERO,
     And,
     Apply,
     Compare,
-    Comparison,
     Condition,
+    Derivative,
     ForAll,
     Indexed,
     Indicator,
+    Integral,
     IsInteger,
     Iterated,
-    Node,
+    Limit,
     Number,
+    Opaque,
     Or,
+    Piecewise,
     Product,
+    Sum,
     Symbol,
     Term,
 )
-
-Signs = frozenset[int]
-SIGNS: dict[Comparison, Signs] = {
-    "<": frozenset([-1]),
-    "=": frozenset([0]),
-    ">": frozenset([1]),
-    "<=": frozenset([-1, 0]),
-    ">=": frozenset([0, 1]),
-    "!=": frozenset([-1, 1]),
-}
-ANY, POSITIVE, NONNEGATIVE = frozenset([-1, 0, 1]), SIGNS[">"], SIGNS[">="]
+from gpverify.syntax.variants import unhandled
 
 
-def at_a_glance(context: Context, condition: Condition) -> bool | None:
-    """True if the condition follows, False if it is pointless to ask the solver, else None."""
+def at_a_glance(context: Context, condition: Condition) -> bool:
+    """Whether the condition follows from signs and integrality alone."""
     match condition:
         case _ if condition in premises(context):
             return True
         case Compare(lhs, op, rhs):
-            signs = _difference(context, lhs, rhs)
-            exact = rhs == ZERO and _is_loose(context, lhs)
-            return signs <= SIGNS[op] or (None if signs & SIGNS[op] and not exact else False)
+            return difference_signs(context, lhs, rhs) <= SIGNS[op]
         case IsInteger(term):
-            loose = [part for part in open_parts(term) if _is_loose(context, part)]
-            hopeless = literal(term) is not None or not all(is_integer(context, x) for x in loose)  # type: ignore[arg-type]
-            return is_integer(context, term) or (False if hopeless else None)
+            return is_integer(context, term)
         case And(parts):
-            seen = [at_a_glance(context, part) for part in parts]
-            return all(seen) or (False if False in seen else None)
-        case Or(parts) if any(at_a_glance(context, part) for part in parts):
-            return True
-    return None
+            return all(at_a_glance(context, part) for part in parts)
+        case Or(parts):
+            return any(at_a_glance(context, part) for part in parts)
+    return False
 
 
-def _is_loose(context: Context, node: Node) -> bool:
-    """Whether it is a variable that has no hypotheses but integrality and a lower bound ≥ 0."""
-
-    def ties(fact: Condition, index: tuple[Term, ...] = ()) -> frozenset[str]:
-        match fact:
-            case ForAll(var, body) if is_infinite(fact.lower) and is_infinite(fact.upper):
-                return frozenset[str]().union(*[ties(part, (var,)) for part in conjuncts(body)])
-            case Compare(_, _, Number(bound)) if bound < 0:
-                pass
-            case IsInteger(x) | Compare(x, ">" | ">=", Number()):
-                if isinstance(x, Symbol | Indexed) and x.children == index:
-                    return frozenset()
-        return symbols(fact)
-
-    return isinstance(node, Symbol | Indexed) and node.name not in context._once(
-        "tied", lambda: frozenset[str]().union(*map(ties, premises(context)))
-    )
-
-
-def about(context: Context, member: Indexed) -> list[Condition]:
+def facts_about(context: Context, member: Indexed) -> list[Condition]:
     """The hypotheses on a family that plainly apply to one member."""
 
     def instances() -> Iterator[Condition]:
@@ -103,12 +81,12 @@ def about(context: Context, member: Indexed) -> list[Condition]:
     return context._once(("about", member), lambda: list(instances()))
 
 
-def _difference(context: Context, left: Term, right: Term) -> Signs:
+def difference_signs(context: Context, left: Term, right: Term) -> Signs:
     """The signs that `left - right` may have."""
     a, b = literal(left), literal(right)
     if a is not None and b is not None:
         return frozenset([(a > b) - (a < b)])
-    found = _add(sign(context, left), _negate(sign(context, right)))
+    found = add_signs(sign(context, left), negate_signs(sign(context, right)))
     return found & _stated(context).get((canonical(left), canonical(right)), ANY)
 
 
@@ -126,10 +104,13 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
         for fact in map(canonical, premises(context)):
             if isinstance(fact, Compare):
                 signs = SIGNS[fact.op]
-                for a, b, gap in (fact.lhs, fact.rhs, signs), (fact.rhs, fact.lhs, _negate(signs)):
+                for a, b, gap in (
+                    (fact.lhs, fact.rhs, signs),
+                    (fact.rhs, fact.lhs, negate_signs(signs)),
+                ):
                     yield (a, b), gap
                     if literal(b) is not None:
-                        yield (a, None), _add(gap, sign(context, b))
+                        yield (a, None), add_signs(gap, sign(context, b))
 
     def table() -> dict[tuple[Term, Term | None], Signs]:
         stated: dict[tuple[Term, Term | None], Signs] = {}
@@ -141,62 +122,32 @@ def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
 
 
 def _computed(context: Context, term: Term) -> Signs:
-    if isinstance(term, Indexed):
-        stated = [f for f in about(context, term) if isinstance(f, Compare) and f.lhs == term]
-        bounds = [
-            _add(SIGNS[f.op], sign(context, f.rhs)) for f in stated if literal(f.rhs) is not None
-        ]
-        return ANY.intersection(*bounds)
-    if isinstance(term, Iterated):
-        inner, term = enter(context, term, "ι")
-        body = sign(inner, term.body)
-        if isinstance(term, Product):
-            return ANY if -1 in body else POSITIVE | body if is_finite(term) else NONNEGATIVE
-        return _add(body, body) | {0}
-    if not isinstance(term, Apply):
-        return NONNEGATIVE if isinstance(term, Indicator) else ANY
-    args = [sign(context, arg) for arg in term.args]
-    match term.op, args:
-        case "add", _:
-            return reduce(_add, args)
-        case "mul", _:
-            return reduce(_multiply, args)
-        case "neg", [x]:
-            return _negate(x)
-        case "div", [x, y]:
-            return _multiply(x, y - {0})
-        case "pow", [x, y]:
-            exponent = literal(term.args[1])
-            signed = -1 in x and (exponent is None or exponent % 2 == 1)
-            return frozenset([1, *[0] * (0 in x and 1 in y), *[-1] * signed])
-        case "sqrt" | "abs", [x]:
-            return frozenset(map(abs, x))
-        case "sign" | "erf" | "erfinv" | "sinh" | "tanh" | "atan" | "asin" | "atanh", [x]:
-            return x
-        case "root", [x, _]:
-            return x
-        case "exp" | "cosh" | "erfc" | "pi" | "e" | "factorial2", _:
-            return POSITIVE
-        case "gamma" | "rgamma" | "beta" | "uppergamma", _ if all(x <= POSITIVE for x in args):
-            return POSITIVE
-        case "factorial", [x] if x <= NONNEGATIVE:
-            return POSITIVE
-        case "gamma" | "factorial", _:
-            return SIGNS["!="]
-    return ANY
+    """The signs that follow from a term's parts."""
+    match term := admitted(term):
+        case Apply(op, args):
+            signs = FUNCTIONS[op].sign(*[sign(context, arg) for arg in args])
+            exponent = literal(args[1]) if op == "pow" else None
+            return signs if exponent is None or exponent % 2 == 1 else signs - {-1}
+        case Indexed():
+            return _member_signs(context, term)
+        case Sum() | Product():
+            inner, node = enter_range(context, term, "ι")
+            body = sign(inner, node.body)
+            if isinstance(node, Product):
+                return ANY if -1 in body else POSITIVE | body if is_finite(node) else NONNEGATIVE
+            return add_signs(body, body) | {0}
+        case Indicator():
+            return NONNEGATIVE
+        case Number() | Symbol() | Opaque() | Piecewise() | Integral() | Limit() | Derivative():
+            return ANY
+        case _:
+            return unhandled(term)
 
 
-def _negate(signs: Signs) -> Signs:
-    return frozenset(-x for x in signs)
-
-
-def _add(left: Signs, right: Signs) -> Signs:
-    opposed = any(-x in right for x in left if x)
-    return ANY if opposed else frozenset(x or y for x in left for y in right)
-
-
-def _multiply(left: Signs, right: Signs) -> Signs:
-    return frozenset(x * y for x in left for y in right)
+def _member_signs(context: Context, member: Indexed) -> Signs:
+    stated = [f for f in facts_about(context, member) if isinstance(f, Compare) and f.lhs == member]
+    bounds = [f for f in stated if literal(f.rhs) is not None]
+    return ANY.intersection(*[add_signs(SIGNS[f.op], sign(context, f.rhs)) for f in bounds])
 
 
 def is_integer(context: Context, term: Term) -> bool:
@@ -206,15 +157,10 @@ def is_integer(context: Context, term: Term) -> bool:
         return True
     match term:
         case Indexed():
-            return IsInteger(term) in about(context, term)
+            return IsInteger(term) in facts_about(context, term)
         case Iterated():
-            inner, term = enter(context, term, "ι")
+            inner, term = enter_range(context, term, "ι")
             return is_integer(inner, term.body)
-        case Apply("floor" | "ceil" | "sign" | "factorial2"):
-            return True
-        case Apply(op, args) if op in CLOSED_ON_INTEGERS:
-            return all(is_integer(context, arg) for arg in args)
+        case Apply(op, args) if kind := FUNCTIONS[op].integer:
+            return kind == "always" or all(is_integer(context, arg) for arg in args)
     return False
-
-
-CLOSED_ON_INTEGERS = ("add", "mul", "neg", "abs", "min", "max", "gamma", "factorial", "binomial")

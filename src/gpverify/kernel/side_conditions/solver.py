@@ -5,25 +5,29 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from gpverify.kernel.binders import (
     ascending,
-    enter,
+    between,
+    enter_range,
     height,
     in_range,
     is_finite,
     open_parts,
+    over_new_variable,
     symbols,
 )
-from gpverify.kernel.side_conditions import axioms
-from gpverify.kernel.side_conditions.axioms import implies
+from gpverify.kernel.errors import SymbolValues
+from gpverify.kernel.functions.record import implies, same_sign
+from gpverify.kernel.functions.sign_sets import SIGNS
+from gpverify.kernel.functions.table import FUNCTIONS
+from gpverify.kernel.language import fits
 from gpverify.kernel.side_conditions.domains import local_domain, premises
+from gpverify.kernel.side_conditions.enclosures import enclosure
 from gpverify.kernel.side_conditions.signs import (
-    CLOSED_ON_INTEGERS,
-    SIGNS,
-    about,
     at_a_glance,
+    facts_about,
     is_integer,
     sign,
 )
@@ -37,8 +41,9 @@ from gpverify.kernel.side_conditions.smtlib import (
     unknown,
     where_defined,
 )
-from gpverify.kernel.theorem import Context, Point, conjuncts
+from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     FALSE,
@@ -46,6 +51,7 @@ from gpverify.syntax.terms import (
     ZERO,
     And,
     Apply,
+    Binder,
     Compare,
     Comparison,
     Condition,
@@ -64,10 +70,12 @@ from gpverify.syntax.terms import (
     Sum,
     Symbol,
     Term,
+    as_term,
 )
 
+B = TypeVar("B", bound=Binder)
 Member: TypeAlias = Indexed | Opaque
-Model: TypeAlias = Callable[[], Point]  # read only on demand, which is slow
+Model: TypeAlias = Callable[[], SymbolValues]  # read only on demand, which is slow
 RESOURCES = {False: 30_000, True: 300_000}  # z3's count of operations, by `sharp`
 MAX_RELATED = 6  # calls of one function that are compared with each other
 LONG = 40  # parts of an equation that is left to algebra
@@ -87,18 +95,34 @@ def entails(context: Context, condition: Condition, sharp: bool = False) -> bool
 
     `sharp` adds the nonlinear bounds on exp, log and powers.
     """
-    seen = at_a_glance(context, condition)
-    return _solve(context, condition, sharp) is None if seen is None else seen
+    if at_a_glance(context, condition):
+        return True
+    hopeless = context.session.adviser.is_hopeless(context, condition)
+    return not hopeless and _solve(context, condition, sharp) is None
 
 
-def countermodel(context: Context, condition: Condition) -> tuple[Point, ...]:
+def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, B]:
+    """The context inside a binder, and the binder over a variable that is new to the context."""
+    if isinstance(node, Iterated | ForAll):
+        return enter_range(context, node, name)
+    node = over_new_variable(context, node, name)
+    if not isinstance(node, Integral):
+        return context, node
+    var, lower, upper = node.var, node.lower, node.upper
+    forward, backward = between(var, lower, upper), between(var, upper, lower)
+    if entails(context, ascending(node)):
+        return context.assume(forward), node
+    return context.assume(forward | backward if is_finite(node) else backward), node
+
+
+def countermodel(context: Context, condition: Condition) -> tuple[SymbolValues, ...]:
     """A point at which the solver thinks that the condition fails, if it has one."""
     model = _solve(context, condition, False)
     return (point,) if model and (point := model()) else ()
 
 
 def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
-    """None if the condition follows. Otherwise a model, which may be empty."""
+    """None if the condition follows, by z3. Otherwise a model, which may be empty."""
     reached = None if condition == FALSE else symbols(condition)
     context = context._once(("relevant", reached), partial(_relevant, context, reached))
 
@@ -114,30 +138,15 @@ def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
 
 
 def _relevant(context: Context, reached: frozenset[str] | None) -> Context:
-    """The hypotheses that have one of these symbols, directly or through each other."""
-    facts = known = context._once("informative", lambda: _informative(context))
-    while reached is not None:
-        facts = [fact for fact in known if symbols(fact) & reached or not symbols(fact)]
-        if reached == (reached := reached.union(*map(symbols, facts))):
-            break
-    return _shared(context, facts)
+    """The premises that the adviser picks for a condition with these symbols."""
+    known = {fact: fact for fact in premises(context)}
+    advised = context.session.adviser.relevant(context, reached)
+    return shared_context(
+        context, known if advised is None else [known[f] for f in advised if f in known]
+    )
 
 
-def _informative(context: Context) -> list[Condition]:
-    stated = _shared(context, [fact for fact in context.facts if not isinstance(fact, Defined)])
-    return [
-        fact for fact in premises(context) if fact in stated.facts or not _is_idle(stated, fact)
-    ]
-
-
-def _is_idle(context: Context, fact: Condition) -> bool:
-    if isinstance(fact, ForAll):
-        inner, fact = enter(context, fact, "ι")
-        return _is_idle(inner, fact.body)
-    return bool(at_a_glance(context, fact))
-
-
-def _shared(context: Context, facts: Iterable[Condition]) -> Context:
+def shared_context(context: Context, facts: Iterable[Condition]) -> Context:
     """One context for all who ask under the same hypotheses."""
     key = tuple(facts)
     return context.session._shared.setdefault(key, Context(key, context.session))  # type: ignore[no-any-return]
@@ -183,6 +192,7 @@ def _head(term: Term) -> object:
 
 
 def _describe(context: Context, node: Node, sharp: bool) -> Text:
+    """What the solver is told about one of its unknowns."""
     match node:
         case Symbol() | ForAll():
             return Text("true")
@@ -209,7 +219,7 @@ def _integrality(term: Term, known: bool) -> Text:
         implies(whole, Or((term <= -2, small, term >= 2))),
         whole if known else implies(small, whole),
     ]
-    if not known and isinstance(term, Apply) and term.op in CLOSED_ON_INTEGERS:
+    if not known and isinstance(term, Apply) and FUNCTIONS[term.op].integer == "on integers":
         found.append(implies(And(tuple(map(IsInteger, term.args))), whole))
     if isinstance(term, Apply) and term.op in ("add", "neg") and not known:
         for k, arg in enumerate(term.args):
@@ -223,9 +233,9 @@ def _axioms(term: Term, sharp: bool) -> Text:
     found: list[Condition] = []
     match term:
         case Apply(op, args):
-            for table in [axioms.BASIC, axioms.SHARP][: 1 + sharp]:
-                found += table[op](term, *args) if op in table else []
-            if not symbols(term) and (bounds := axioms.enclosure(term, 160 if sharp else 10)):
+            found += FUNCTIONS[op].axioms(term, *args)
+            found += FUNCTIONS[op].sharp_axioms(term, *args) if sharp else []
+            if not symbols(term) and (bounds := enclosure(term, 160 if sharp else 10)):
                 found += [term >= bounds[0], term <= bounds[1]]
         case Piecewise(values, guards):
             for k, (value, guard) in enumerate(zip(values, guards, strict=True)):
@@ -233,10 +243,21 @@ def _axioms(term: Term, sharp: bool) -> Text:
     return where_defined([term], found)
 
 
+def _pair_axioms(u: Term, v: Term, sharp: bool) -> Iterator[Condition]:
+    """What relates two calls of one function, or two members of one family."""
+    pairs = zip(u.children, v.children, strict=True)
+    yield implies(And(tuple(as_term(x).eq(as_term(y)) for x, y in pairs)), u.eq(v))
+    if isinstance(u, Apply) and isinstance(v, Apply):
+        if FUNCTIONS[u.op].increasing:
+            yield same_sign(u - v, u.args[0] - v.args[0])
+        if sharp:
+            yield from FUNCTIONS[u.op].sharp_pair_axioms(u, v)
+
+
 def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
     def conditions() -> Iterator[Condition]:
         if not (isinstance(u, Sum) and isinstance(v, Sum)):
-            yield from axioms.pairwise(u, v, sharp)
+            yield from _pair_axioms(u, v, sharp)
         elif replace(u, body=v.body) == v:
             op = _body_sign(context, replace(u, body=u.body - v.body))
             yield from [Compare(u, op, v) | u.eq(v)] if op and op != "!=" else []
@@ -245,15 +266,13 @@ def _relate(context: Context, u: Term, v: Term, sharp: bool) -> Text:
 
 
 def _instances(context: Context, unknowns: list[Node]) -> Iterator[Text]:
-    members = [node for node in unknowns if isinstance(node, Member)]
-    for node in unknowns if members else ():
+    """Each quantified statement and sum, applied at the indices that the adviser picks."""
+    for node in unknowns:
         if isinstance(node, ForAll | Sum):
-            own = [member for member in members if member.name in symbols(node)]
-            indices = list(
-                dict.fromkeys(i for member in own for i in member.children if isinstance(i, Term))
-            )
-            apply = partial(_as_text, context, _applied(context, node, indices[:MAX_RELATED]))
-            yield from context._once(("instances", node, *indices), apply)
+            advised = context.session.adviser.indices(node, tuple(unknowns))
+            if indices := list(filter(fits(Term), advised)):
+                apply = partial(_as_text, context, _applied(context, node, indices))
+                yield from context._once(("instances", node, *indices), apply)
 
 
 def _as_text(context: Context, conditions: Iterable[Condition]) -> list[Text]:
@@ -279,9 +298,12 @@ def _applied(context: Context, node: ForAll | Sum, indices: list[Term]) -> Itera
 
 
 def _body_sign(context: Context, node: Iterated | Integral) -> Comparison | None:
-    """Hypotheses about other binders are left out, or they would be entered without end."""
+    """How a binder's body compares with 0, without the hypotheses about other binders.
+
+    Those would be entered without end.
+    """
     inner, node = enter(
-        _shared(context, [f for f in premises(context) if not height(f)]), node, "ι"
+        shared_context(context, [f for f in premises(context) if not height(f)]), node, "ι"
     )
     return next((op for op in _BY_STRENGTH if entails(inner, Compare(node.body, op, ZERO))), None)
 
@@ -308,9 +330,9 @@ def _binder_axioms(context: Context, node: Iterated | Integral) -> Iterator[Cond
 
 
 def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
-    """Members that are all on one side of a constant sum to that side of its multiple."""
+    """Σ y[i] ≥ n·c over n members, if each y[i] ≥ c; and likewise for the other signs."""
     inner, node = enter(context, node, "ι")
-    for fact in about(inner, node.body) if isinstance(node.body, Indexed) else ():
+    for fact in facts_about(inner, node.body) if isinstance(node.body, Indexed) else ():
         match fact:
             case Compare(member, op, bound) if member == node.body and op != "!=" and bound != ZERO:
                 if node.var.name not in bound.free and not height(bound):
@@ -339,7 +361,7 @@ def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
     return lambda: _point(shared["model", problem.source], names)
 
 
-def _point(model: Any, names: dict[str, Node]) -> Point:
+def _point(model: Any, names: dict[str, Node]) -> SymbolValues:
     found = [(names.get(declared.name()), declared) for declared in model.decls()]
     return {n.name: _rational(model[declared]) for n, declared in found if isinstance(n, Symbol)}
 
