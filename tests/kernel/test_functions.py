@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 import pytest
-from gpverify.numeric.evaluation.decide import Point, evaluate
 
 from gpverify.claims.statements import Goal
 from gpverify.kernel.functions.table import FUNCTIONS
 from gpverify.kernel.side_conditions.enclosures import enclosure
 from gpverify.numeric.check import check
+from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import Apply, Defined, Derivative, Symbol, as_term

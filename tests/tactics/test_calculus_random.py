@@ -4,9 +4,9 @@ import random
 from fractions import Fraction
 
 import pytest
-from gpverify.numeric.evaluation.decide import Point, decide
 
 from gpverify.kernel.errors import Exhausted, Rejected
+from gpverify.numeric.decide import Point, decide
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import OO, TRUE, Derivative, Integral, Limit, Sum, Symbol, as_term
 from gpverify.tactics.calculus.dispatch import analyse
