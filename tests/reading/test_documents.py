@@ -14,18 +14,6 @@ from gpverify.reading.documents import read
 PAGES = Path(__file__).parent / "pages"
 
 
-def verdict(step):
-    """`holds`, `refuted`, `assumed` or `open`."""
-    found = set()
-    for reading in () if step.unchecked_because else step.readings:
-        found.add(judge(Task(reading), Precision()).verdict)
-        if found & {"proved", "tested"}:
-            return "holds"
-    if excuse := step.unchecked_because or step.excuse_if_false:
-        return "assumed" if isinstance(excuse, Assumed) else "open"
-    return "refuted" if found == {"refuted"} else "open"
-
-
 def steps_of(source):
     return [step for claim in source.claims for step in claim.steps]
 
@@ -41,24 +29,24 @@ def page(tmp_path):
 
 
 @pytest.fixture
-def verdicts(page):
+def verdicts(page, judged):
     def found(text, **options):
         source = page(text, **options)
         assert source.problems == ()
-        return " ".join(map(verdict, steps_of(source)))
+        return " ".join(judged(source))
 
     return found
 
 
 @pytest.mark.parametrize("name", ["paper.tex", "chapter.qmd"])
-def test_each_marked_line_of_a_whole_document(name):
+def test_each_marked_line_of_a_whole_document(name, judged):
     source = read(PAGES / name)
     assert source.problems == ()
     lines = enumerate((PAGES / name).read_text().splitlines(), 1)
     marks = {n: m[1] for n, line in lines if (m := re.search(r"% ([a-z ]+)$", line))}
     found = {}
-    for step in steps_of(source):
-        found.setdefault(step.location.line, []).append(verdict(step))
+    for step, verdict in zip(steps_of(source), judged(source), strict=True):
+        found.setdefault(step.location.line, []).append(verdict)
     assert {line: " ".join(found.pop(line)) for line in marks} == marks
     assert "refuted" not in str(found)
 
@@ -157,7 +145,8 @@ PROPORTIONS = [
 EQUATIONS = [
     (r"$$ (a + b)^2 = a^2 + b^2 $$", "refuted"),
     (r"$$ \int_0^\infty e^{-c u} du = c^2 $$", "refuted"),
-    (r"We solve $$ x^2 = 2x + 3 $$", "assumed"),
+    (r"We solve $$ x^2 + x = 2x + 3 $$", "assumed"),
+    (r"We have $$ x^2 + x = 2x + 3 $$", "refuted"),
     (r"$$ 0 = 2x - c $$", "assumed"),
     (r"$$ x^2 = 2x \Rightarrow x = 2 $$", "assumed assumed"),
     (r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$", "assumed assumed assumed"),
@@ -316,5 +305,5 @@ AS_WRITTEN = [
 
 
 @pytest.mark.parametrize(("text", "expected"), AS_WRITTEN)
-def test_definitions_and_directives_reach_no_further_than_written(page, text, expected):
-    assert " ".join(map(verdict, steps_of(page(text)))) == expected
+def test_definitions_and_directives_reach_no_further_than_written(judged, page, text, expected):
+    assert " ".join(judged(page(text))) == expected

@@ -28,15 +28,6 @@ def step(tmp_path):
     return only
 
 
-def verdict(step):
-    found = set()
-    for reading in () if step.unchecked_because else step.readings:
-        found.add(judge(Task(reading), Precision()).verdict)
-        if found & {"proved", "tested"}:
-            return "holds"
-    return "refuted" if found == {"refuted"} and not step.excuse_if_false else "open"
-
-
 @pytest.mark.parametrize(
     ("assume", "formula", "expected"),
     [

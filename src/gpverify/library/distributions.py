@@ -58,7 +58,7 @@ class Distribution:
         if inside:
             value = Piecewise((value, ZERO), (And(inside), TRUE))
         in_range = Piecewise((value,), (And(self.conditions),))
-        return Named(self.label, (point, *self.parameters), in_range)
+        return Named(self.label, (point, *self.parameters), in_range, is_density=True)
 
     def pmf(self, count: TermLike) -> Term:
         if not self.discrete:

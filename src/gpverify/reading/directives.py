@@ -11,9 +11,10 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.restrictions import compatible, is_contradictory
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import parse_conditions
-from gpverify.reading.latex.scope import Scope, names
+from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block
 from gpverify.reading.source.pieces import Directive
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import TRUE
 
 

@@ -83,6 +83,11 @@ _PIECE = re.compile(
 )
 
 
+def family_key(name: str) -> str:
+    """A family's name among those of symbols: `y□` for the `y_i`, which are unrelated to `y`."""
+    return name + SLOT
+
+
 def styled(char: str, font: str) -> str:
     """A letter or digit in one of `FONTS`, as Unicode has it; else unchanged."""
     plain = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(char, ""))

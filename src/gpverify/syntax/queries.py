@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gpverify.syntax.names import SLOT
+from gpverify.syntax.names import family_key
 from gpverify.syntax.terms import And, Apply, Condition, ForAll, Indexed, Node, Not, Or, Term
 
 
@@ -13,8 +13,8 @@ def families(node: Node) -> frozenset[str]:
 
 
 def names(*nodes: Node) -> frozenset[str]:
-    """The free symbols, and the families with `SLOT` after their names."""
-    found = [node.free.union(name + SLOT for name in families(node)) for node in nodes]
+    """The free symbols, and the `family_key` of each family."""
+    found = [node.free.union(family_key(name) for name in families(node)) for node in nodes]
     return frozenset[str]().union(*found)
 
 

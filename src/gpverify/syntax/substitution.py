@@ -18,6 +18,7 @@ from gpverify.syntax.terms import (
     Number,
     Symbol,
     Term,
+    UnknownCall,
 )
 
 N = TypeVar("N", bound=Node)
@@ -81,7 +82,10 @@ def unfold(node: Term) -> Term: ...
 @overload
 def unfold(node: Condition) -> Condition: ...
 def unfold(node: Node) -> Node:
-    """What the notation means: no `Named`, and `rgamma` for each Γ or factorial that divides."""
+    """What the notation means: no `Named` or `UnknownCall`, and `rgamma` for a Γ that divides.
+
+    A factorial counts as a Γ.
+    """
     return _unfold(node)
 
 
@@ -89,6 +93,8 @@ def unfold(node: Node) -> Node:
 def _unfold(node: Node) -> Node:
     if isinstance(node, Named):
         return _unfold(node.body)
+    if isinstance(node, UnknownCall):
+        return Symbol(node.name)
     node = node.with_children([_unfold(child) for child in node.children])
     match node:
         case Apply("div", (numerator, denominator)):

@@ -230,6 +230,19 @@ class Symbol(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class UnknownCall(Symbol):
+    """A call such as `p(y|m)` that is taken as one unknown number. `name` is its written form.
+
+    It unfolds to the symbol of that name. Its `args` only describe it: they are not its children,
+    and are None where they are no terms, as in `P(X > 0)`. `separators` are the signs between them.
+    """
+
+    function: str = field(default="", compare=False)
+    args: tuple[Term | None, ...] = field(default=(), compare=False)
+    separators: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Indexed(Term):
     """A member of a family, which has a real value at all integer indices and at no others.
 
@@ -285,11 +298,15 @@ class Opaque(Term):
 
 @dataclass(frozen=True, eq=False)
 class Named(Term):
-    """Means `body`, and is shown as the LaTeX `label` with `#1`, `#2`, … standing for `args`."""
+    """Means `body`, and is shown as the LaTeX `label` with `#1`, `#2`, … standing for `args`.
+
+    If it `is_density`, the arguments are a point and then parameters, as in `f(x; a, b)`.
+    """
 
     label: str
     args: tuple[Term, ...]
     body: Term
+    is_density: bool = field(default=False, compare=False)
 
     @cached_property
     def free(self) -> frozenset[str]:

@@ -21,7 +21,7 @@ from gpverify.numeric.sampling.unknowns import (
     partially_evaluate,
 )
 from gpverify.syntax.infinities import direction
-from gpverify.syntax.names import SLOT
+from gpverify.syntax.names import family_key
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.queries import families, names, quantified, quantified_conjuncts
 from gpverify.syntax.substitution import substitute
@@ -269,7 +269,8 @@ class Domain:
 
     def longest(self, unknown: Unknown) -> int | None:
         """How large the unknown may be, if it sets the length of a sum or product."""
-        return self.most_terms.get(unknown.name + SLOT * isinstance(unknown, Indexed))
+        is_member = isinstance(unknown, Indexed)
+        return self.most_terms.get(family_key(unknown.name) if is_member else unknown.name)
 
     def region(self, unknown: Unknown, values: Mapping[Unknown, Exact] | None = None) -> Region:
         """What simple bounds allow."""

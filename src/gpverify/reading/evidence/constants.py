@@ -23,7 +23,8 @@ def borrowed_constants(blocks: Sequence[Block]) -> set[str]:
                 borrowed.update(member.key for member in chain.members)
             is_weight = is_weight or bool(is_restricted and first == "π")
     is_weight = is_weight or any(re.search(r"\(1-π\)", key) for key in keys)
-    circle = r"sqrt\{?π" if is_weight else r"2π|sqrt\{?π"  # beside a weight, 2π is read both ways
+    # `2π` shows that π is the constant, unless the page also has a weight π, as in `πf + (1-π)g`.
+    circle = r"sqrt\{?π" if is_weight else r"2π|sqrt\{?π"
     if is_weight:
         borrowed.add("π")
     return borrowed & ({"e"} if any(re.search(circle, key) for key in keys) else {"e", "π"})

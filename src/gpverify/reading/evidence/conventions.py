@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from gpverify.errors import Location
-from gpverify.reading.latex.grammar.conventions import NATURAL, Said
 from gpverify.reading.latex.lexing.tokens import plain, split
+from gpverify.reading.latex.symbols.table import NATURAL, Said
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 

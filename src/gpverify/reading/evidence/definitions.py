@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.scope import definable, names
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR, RANDOM_LETTERS, Formulas, letters, quantity, subject
 from gpverify.reading.page.nearby import Nearby
@@ -15,6 +15,7 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.solving import evaluates
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.printing import to_latex
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
 
 _EQUALS = ("=", ":=", "=:", "≡")
@@ -22,7 +23,7 @@ _MEMBERS_READ = 200  # of a chain, in search of its last value
 
 
 @dataclass(frozen=True)
-class Definition:
+class PageDefinition:
     """`left` stands for `right`. `name` is its symbol or family, or the letter of its function."""
 
     name: str
@@ -34,7 +35,7 @@ class Definition:
 
     @property
     def is_case(self) -> bool:
-        """Whether it only fixes a case, as `t = 0` does."""
+        """Whether the definition only fixes a case, as `t = 0` does."""
         if self.chain is None:
             return False
         is_special = self.chain.link == ":" or english.SPECIAL.search(self.block.sentence)
@@ -55,7 +56,7 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class Tie:
+class Constraint:
     """An equation between these names, whether or not it can be used."""
 
     names: frozenset[str]
@@ -68,31 +69,31 @@ class Tie:
 class Equations:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
         self._formulas = formulas
-        self.ties: Nearby[Tie] = Nearby()
-        self._symbols: Nearby[Definition] = Nearby()
-        self._functions: Nearby[Definition] = Nearby()
-        self._customs: Nearby[Definition] = Nearby()
-        self._densities: Nearby[Definition] = Nearby()
+        self.constraints: Nearby[Constraint] = Nearby()
+        self._symbols: Nearby[PageDefinition] = Nearby()
+        self._functions: Nearby[PageDefinition] = Nearby()
+        self._customs: Nearby[PageDefinition] = Nearby()
+        self._densities: Nearby[PageDefinition] = Nearby()
         for block in blocks:
             for chain in block.chains:
                 count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
                 if count and not self._read_reciprocal(block, chain):
                     self._read_definitions(block, chain, chain.members[: count + 1])
-                    self._read_tie(block, chain, chain.members[count])
+                    self._read_constraint(block, chain, chain.members[count])
                 self._read_means(block, chain)
                 self._read_density(block, chain)
                 if chain.members[0].key == "γ" and "euler" in block.sentence + block.after[:60]:
                     euler = -OPERATORS["digamma"](1)
-                    self._customs.add("γ", block, _spelt("γ", Symbol("γ"), euler, block, None))
+                    self._customs.add("γ", block, _from_terms("γ", Symbol("γ"), euler, block, None))
 
-    def choices(self, name: str, block: Block, chain: Chain) -> list[Definition]:
+    def choices(self, name: str, block: Block, chain: Chain) -> list[PageDefinition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
         near = self._symbols.near(name, block)
         found = [definition for definition in near if definition.serves(block, chain)]
         found = found or self._customs.near(name, block)[:1]
         return _distinct(found, lambda definition: definition.right.key)
 
-    def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[Definition]:
+    def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[PageDefinition]:
         """The nearest definition of each function that these members may call."""
         head = quantity(chain.members[0])
         found = [
@@ -125,7 +126,7 @@ class Equations:
             readable = list(islice(values, _MEMBERS_READ))
             key = name or left.tokens[0].name
             for right, uses in readable[:1] + readable[1:][-1:]:
-                definition = Definition(key, left, right, uses, block, chain)
+                definition = PageDefinition(key, left, right, uses, block, chain)
                 (self._symbols if name else self._functions).add(key, block, definition)
 
     def _read_reciprocal(self, block: Block, chain: Chain) -> bool:
@@ -135,11 +136,13 @@ class Equations:
             case Apply("div", (one, inverse)) if one == ONE and value is not None:
                 name = subject(inverse)
                 if name and names(value) and name not in names(value):
-                    self._symbols.add(name, block, _spelt(name, inverse, 1 / value, block, chain))
+                    self._symbols.add(
+                        name, block, _from_terms(name, inverse, 1 / value, block, chain)
+                    )
                     return True
         return False
 
-    def _read_tie(self, block: Block, chain: Chain, end: Span) -> None:
+    def _read_constraint(self, block: Block, chain: Chain, end: Span) -> None:
         first, last = map(self._formulas.likeliest, (chain.members[0], end))
         if first is None:
             return
@@ -147,7 +150,7 @@ class Equations:
         tied = names(first) if last is None else names(first, last)
         is_identity = last is not None and (names(first) == names(last) or evaluates(first, last))
         for key in [name] if name else () if is_identity else sorted(tied):
-            self.ties.add(key, block, Tie(tied, name, last is None, block, chain))
+            self.constraints.add(key, block, Constraint(tied, name, last is None, block, chain))
 
     def _read_means(self, block: Block, chain: Chain) -> None:
         """Where `x_i` is summed from 1 to n, a bar over x stands for the mean of those terms."""
@@ -159,7 +162,7 @@ class Equations:
                         name = part.name + BAR
                         mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
                         self._customs.add(
-                            name, block, _spelt(name, Symbol(name), mean, block, None)
+                            name, block, _from_terms(name, Symbol(name), mean, block, None)
                         )
 
     def _read_density(self, block: Block, chain: Chain) -> None:
@@ -172,16 +175,22 @@ class Equations:
             left = span(f"f_{name}({name.lower()})")
             right = span(law.text.replace("(", f"({name.lower()};", 1))
             if (density := self._formulas.likeliest(right)) is not None:
-                definition = Definition("f", left, right, names(density), block, None)
+                definition = PageDefinition("f", left, right, names(density), block, None)
                 self._densities.add("f", block, definition)
 
 
-def _spelt(name: str, left: Term, right: Term, block: Block, chain: Chain | None) -> Definition:
-    return Definition(name, span(to_latex(left)), span(to_latex(right)), names(right), block, chain)
+def _from_terms(
+    name: str, left: Term, right: Term, block: Block, chain: Chain | None
+) -> PageDefinition:
+    return PageDefinition(
+        name, span(to_latex(left)), span(to_latex(right)), names(right), block, chain
+    )
 
 
-def _distinct(found: list[Definition], key: Callable[[Definition], str]) -> list[Definition]:
-    first: dict[str, Definition] = {}
+def _distinct(
+    found: list[PageDefinition], key: Callable[[PageDefinition], str]
+) -> list[PageDefinition]:
+    first: dict[str, PageDefinition] = {}
     for definition in found:
         first.setdefault(key(definition), definition)
     return list(first.values())

@@ -23,14 +23,14 @@ from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import split
 from gpverify.reading.latex.readings import parse_conditions, parse_distribution
-from gpverify.reading.latex.scope import names
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, letters
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
-from gpverify.syntax.names import SLOT
-from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term
+from gpverify.syntax.names import SLOT, family_key
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
 
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
 
@@ -40,7 +40,7 @@ class Basis(IntEnum):
 
     STATED = 0
     LAW = 1
-    HABIT = 2  # what such a symbol usually is
+    CONVENTIONAL = 2  # what such a symbol usually is
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,11 @@ class Domains:
         """The conditions that may bear on a step, the surest and nearest first."""
         near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
         facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
-        habits = [condition for term in terms for condition in counted(term)]
-        habits += [Symbol(name) > 0 for name in sorted(free) if name[0] == "σ" and SLOT not in name]
-        facts += [_Fact(condition, Basis.HABIT, block) for condition in habits]
+        conventional = [condition for term in terms for condition in counted(term)]
+        written = {x.name: x for term in terms for x in term.walk() if isinstance(x, UnknownCall)}
+        scales = [name for name in sorted(free) if name[0] == "σ" and SLOT not in name]
+        conventional += [written.get(name, Symbol(name)) > 0 for name in scales]
+        facts += [_Fact(condition, Basis.CONVENTIONAL, block) for condition in conventional]
         return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
 
     def supposed(self, name: str, block: Block, after: int) -> list[Condition]:
@@ -122,7 +124,7 @@ class Domains:
         if english.TOTALLING.search(block.before + block.after) or (
             "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
         ):
-            self.totalled |= {letter + SLOT for letter in letters(*chain.members)}
+            self.totalled |= {family_key(letter) for letter in letters(*chain.members)}
         if ops and ops[-1] == "~":
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
@@ -132,7 +134,7 @@ class Domains:
                 for found in parse_conditions(written, self._scope):
                     yield _Fact(found, Basis.STATED, block, local=True)
         if not block.formula.display and (kind := english.kind_of(block.before, block.after)):
-            basis = Basis.HABIT if kind in ("probability", "scale", "size") else Basis.STATED
+            basis = Basis.CONVENTIONAL if kind in ("probability", "scale", "size") else Basis.STATED
             for term in self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else ():
                 yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
         for member in chain.members if block.formula.display else ():
@@ -143,7 +145,7 @@ class Domains:
                 reals = [c for c in variant.requires if c.children[0] not in wholes]
                 counts = [c for c in variant.requires if c.children[0] in wholes]
                 for condition in (*interior(reals), *counts, *counted(variant.term, True)):
-                    yield _Fact(for_all(condition), Basis.HABIT, block)
+                    yield _Fact(for_all(condition), Basis.CONVENTIONAL, block)
 
     def _restriction(self, block: Block, chain: Chain) -> Iterator[_Fact]:
         supposed = chain.link in ("where", "with") or english.supposes(block.sentence)

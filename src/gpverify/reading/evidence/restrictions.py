@@ -6,12 +6,12 @@ from functools import reduce
 from itertools import pairwise
 
 from gpverify.reading.latex.grammar.ellipsis import offset
+from gpverify.syntax.queries import quantified_conjuncts, signed_factors
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
     ZERO,
-    And,
     Apply,
     Compare,
     Condition,
@@ -31,7 +31,7 @@ from gpverify.syntax.terms import (
 def of_kind(kind: str, term: Term) -> list[Condition]:
     """What it means to call a symbol positive, a count, a probability and so on."""
     if kind == "scale":
-        return [atom > 0 for atom in _factors(term)]
+        return [atom > 0 for atom in _positive_symbols(term)]
     if not isinstance(term, Symbol | Indexed):
         return []
     meanings: dict[str, list[Condition]] = {
@@ -53,23 +53,21 @@ def interior(conditions: Sequence[Condition]) -> Iterator[Condition]:
     for condition in conditions:
         match condition:
             case Compare(term, ">" | ">=", bound) if bound == ZERO:
-                yield from (atom > 0 for atom in _factors(term))
+                yield from (atom > 0 for atom in _positive_symbols(term))
             case Compare(Symbol() | Indexed() as lhs, op, Symbol() | Indexed() | Number() as rhs):
                 yield Compare(lhs, "<" if op == "<=" else ">" if op == ">=" else op, rhs)
             case IsInteger(Symbol() | Indexed()):
                 yield condition
 
 
-def _factors(term: Term) -> Iterator[Term]:
+def _positive_symbols(term: Term) -> Iterator[Term]:
     """The symbols of a positive product, which authors take to be positive one by one."""
-    match term:
-        case Symbol() | Indexed():
-            yield term
-        case Apply("mul" | "div" | "sqrt", factors):
-            for factor in factors:
-                yield from _factors(factor)
-        case Apply("pow", (base, _)):
-            yield from _factors(base)
+    for factor, _ in signed_factors(term):
+        match factor:
+            case Symbol() | Indexed():
+                yield factor
+            case Apply("sqrt" | "pow", (base, *_)):
+                yield from _positive_symbols(base)
 
 
 def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
@@ -98,7 +96,7 @@ def points_of_densities(term: Term) -> Iterator[Symbol]:
     """The free symbols at which named densities are taken."""
     for node in term.walk():
         match node:
-            case Named(label, (Symbol(name) as point, _, *_)) if ";" in label and name in term.free:
+            case Named(args=(Symbol(name) as point, _, *_), is_density=True) if name in term.free:
                 yield point
 
 
@@ -127,8 +125,8 @@ def closure(condition: Condition) -> Condition:
 
 
 def is_bound(condition: Condition) -> bool:
-    """Whether it only compares symbols and numbers, or calls a symbol an integer."""
-    terms = [_node(term) for part in _parts(condition) for term in part.children]
+    """Whether a condition only compares symbols and numbers, or calls a symbol an integer."""
+    terms = [_node(term) for _, part in quantified_conjuncts(condition) for term in part.children]
     return all(isinstance(term, Symbol | float | str) for term in terms)
 
 
@@ -162,7 +160,7 @@ def follows(condition: Condition, known: Sequence[Condition]) -> bool:
 
 def compatible(new: Condition, known: Sequence[Condition]) -> bool:
     """Whether the orderings leave each term room: no cycle, and no integer between 0 and 1."""
-    parts = [part for condition in (*known, new) for part in _parts(condition)]
+    parts = [part for _, part in quantified_conjuncts(*known, new)]
     below: list[tuple[object, object]] = []
     for part in parts:
         if isinstance(part, Compare) and part.op not in ("=", "!="):
@@ -181,17 +179,6 @@ def compatible(new: Condition, known: Sequence[Condition]) -> bool:
             return False
         below = rest
     return True
-
-
-def _parts(condition: Condition) -> Iterator[Condition]:
-    match condition:
-        case And(parts):
-            for part in parts:
-                yield from _parts(part)
-        case ForAll(body=body):
-            yield from _parts(body)
-        case _:
-            yield condition
 
 
 def _node(term: Node) -> object:

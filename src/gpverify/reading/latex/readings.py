@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention
 from gpverify.reading.latex.grammar import functions
-from gpverify.reading.latex.grammar.parser import Parser
+from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import MAX_READINGS, Refusal
@@ -41,7 +41,7 @@ class Parsed:
 
 
 def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
-    """With `abstract`, an undefined call such as `p(y|m)` is a symbol, and a refusal is noted."""
+    """With `abstract`, an undefined call such as `p(y|m)` is an unknown, beside a refusal."""
     variants: dict[Term, Variant] = {}
     doubt: Refusal | None = None
     # Each entry departs from the likeliest reading at one more place than the one it came from.
@@ -51,7 +51,7 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
         if not pending or len(variants) == MAX_READINGS:
             break
         chosen = pending.popleft()
-        parser = Parser(scope, chosen, abstract)
+        parser = PrecedenceParser(scope, chosen, abstract)
         try:
             formula = span(tex)
             term = parser.measured(parser.whole(_content(formula), formula.end), formula.start)
@@ -97,4 +97,4 @@ def parse_conditions(tex: str | Span, scope: Scope) -> tuple[Condition, ...]:
 
 def parse_distribution(tex: str | Span, scope: Scope) -> tuple[str, tuple[Term, ...]]:
     """The name of a law, as the library's conventions spell it, and its arguments."""
-    return functions.distribution(Parser(scope, {}, False), _content(span(tex)))
+    return functions.distribution(PrecedenceParser(scope, {}, False), _content(span(tex)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 
 from gpverify.reading.latex.grammar import calls, conditions
 from gpverify.reading.latex.grammar.definitions import expand
-from gpverify.reading.latex.grammar.parser import Parser
+from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
@@ -15,8 +15,9 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
 from gpverify.reading.latex.symbols.table import Definition, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
-from gpverify.syntax.names import SLOT
-from gpverify.syntax.queries import families
+from gpverify.syntax.intervals import Range
+from gpverify.syntax.names import SLOT, family_key
+from gpverify.syntax.queries import conjuncts, families, names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     OO,
@@ -52,12 +53,6 @@ def definable(lhs: str | Span) -> bool:
 
 def _solid(tokens: Tokens) -> list[Token]:
     return [token for token in tokens if token.sign not in v.LAYOUT]
-
-
-def names(*nodes: Node) -> frozenset[str]:
-    """The free symbols, and the families with SLOT after their names."""
-    found = [node.free.union(name + SLOT for name in families(node)) for node in nodes]
-    return frozenset[str]().union(*found)
 
 
 class Scope(Table):
@@ -170,7 +165,7 @@ class Scope(Table):
         elif entry in self.definitions.get(entry.left.name, ()):
             at = Token("name", entry.left.base, entry.body.start, entry.body.end)
             args = [Symbol(name) if name else None for name in entry.left.slots]
-            expand(Parser(self, {}, False), entry, args, at)
+            expand(PrecedenceParser(self, {}, False), entry, args, at)
 
     def _reread(self, letters: set[str]) -> None:
         for formula in [f for letter in letters for f in self._about.get(letter, ())]:
@@ -181,10 +176,10 @@ class Scope(Table):
     def _read(self, formula: Span) -> _Assumption:
         read = self._assumed.get(formula)
         if read is None:
-            parser = Parser(self, {}, abstract=True)
+            parser = PrecedenceParser(self, {}, abstract=True)
             whole = conditions.condition(parser, formula.tokens)
             parser.measured(whole, formula.start)
-            found = self._closed(conditions.conjuncts([whole]))
+            found = self._closed(list(conjuncts(whole)))
             named = tuple((part, names(unfold(part))) for part in found)
             read = _Assumption(named, frozenset(parser.consulted) - {""})
             if formula in self._assumed:
@@ -240,12 +235,27 @@ class Scope(Table):
         return [pair for read in ordered for pair in read.conditions if pair[1] <= reached]
 
     def hypotheses(self, *nodes: Node) -> tuple[Condition, ...]:
-        """The assumptions that share a name with these nodes, or with one that does."""
+        """The assumptions that bear on these nodes, and the ranges of their undeclared indices."""
+        return self.conditions_on(*nodes)[0]
+
+    def conditions_on(self, *nodes: Node) -> tuple[tuple[Condition, ...], tuple[Condition, ...]]:
+        """The hypotheses, and apart from them what subscripts ask of indices that are declared.
+
+        `y_k` asks that k be an integer. After `assume k > 0` that is not for us to add.
+        """
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
         implied = _index_conditions(nodes)
         assumed = self._bearing(names(*nodes, *implied))
-        relevant = [part for part, _ in assumed if not _is_trivial(part)]
-        return tuple(dict.fromkeys([*relevant, *implied]))
+        given = dict.fromkeys(part for part, _ in assumed if not _is_trivial(part))
+        mentioned = set[str]().union(*[part.free for part in given])
+        asked = []
+        for condition, index in implied.items():
+            is_declared = index in self.declared or index in mentioned
+            if is_declared and condition not in given and not families(condition):
+                asked.append(condition)
+            else:
+                given[condition] = None
+        return tuple(given), tuple(asked)
 
     def undeclared(self, *nodes: Node) -> tuple[str, ...]:
         """The free symbols and families that no assumption mentions."""
@@ -282,18 +292,21 @@ def _free_indices(node: Node) -> list[tuple[str, tuple[str, int]]]:
     ]
 
 
-def _index_conditions(nodes: tuple[Node, ...]) -> list[Condition]:
-    """A free index is an integer, within the range over which its family is summed beside it."""
+def _index_conditions(nodes: tuple[Node, ...]) -> dict[Condition, str]:
+    """Conditions on free indices, each with the name of its index.
+
+    An index is an integer, within the range of any sum of its family: 1 ≤ j ≤ n in `y_j / ∑ y_i`.
+    """
     free = frozenset[str]().union(*[node.free for node in nodes])
     loose = dict.fromkeys(pair for node in nodes for pair in _free_indices(node))
-    found: list[Condition] = [IsInteger(Symbol(name)) for name, _ in loose]
+    found: dict[Condition, str] = {IsInteger(Symbol(name)): name for name, _ in loose}
     for part in (part for node in nodes if loose for part in node.walk()):
         if isinstance(part, Iterated) and part.lower.free | part.upper.free <= free:
             covered = {use for name, use in _free_indices(part.body) if name == part.var.name}
             for name, use in loose:
                 if use in covered and name in INDEX_LETTERS - part.upper.free - part.lower.free:
-                    span_of = conditions.Range(True, part.lower, part.upper)
-                    found += conditions.conjuncts([span_of.holds(Symbol(name))])
+                    summed = Range(True, part.lower, part.upper)
+                    found |= dict.fromkeys(summed.conditions(Symbol(name)), name)
     return found
 
 
@@ -313,6 +326,6 @@ def _declared_by(tokens: Tokens) -> Iterable[str]:
             if alone and first:
                 yield name
         elif SLOT in pattern:
-            yield family_name(head, pattern) + SLOT
+            yield family_key(family_name(head, pattern))
         elif head.base not in v.WORDS and head.base not in "ℝℕℤΓ" and name not in ("i", "j"):
             yield name

@@ -7,7 +7,7 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, descend, split
 from gpverify.reading.latex.readings import Parsed, parse
 from gpverify.reading.latex.scope import Scope
-from gpverify.syntax.names import SLOT
+from gpverify.syntax.names import family_key
 from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
 
 BAR = "\u0304"
@@ -25,7 +25,7 @@ def subject(term: Term | None) -> str | None:
         case Symbol(name):
             return name
         case Indexed(name):
-            return name + SLOT
+            return family_key(name)
         case Apply("pow", (Symbol() | Indexed() as base, Number(value))) if value == 2:
             return subject(base)
     return None

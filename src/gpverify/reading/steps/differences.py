@@ -1,13 +1,10 @@
 """Where two formulas differ, once what they visibly share is struck out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 
-from gpverify.reading.latex.scope import names
+from gpverify.syntax.queries import names, signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Apply, Node, Term
-
-_Parts = Iterator[tuple[Node, bool]]  # each with whether it is subtracted, or divides
+from gpverify.syntax.terms import Node, Term
 
 
 def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[str]]:
@@ -28,11 +25,11 @@ def is_substitution(left: Term, right: Term) -> bool:
 
 
 def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
-    splits: tuple[Callable[[Node], _Parts], ...] = (_addends, factors)
-    for split in splits:
-        own, other = Counter(split(left)), Counter(split(right))
-        if own & other:
-            return _closer([p for p, _ in own - other], [p for p, _ in other - own])
+    if isinstance(left, Term) and isinstance(right, Term):
+        for split in (signed_summands, signed_factors):
+            own, other = Counter(split(left)), Counter(split(right))
+            if own & other:
+                return _closer([p for p, _ in own - other], [p for p, _ in other - own])
     is_alike = type(left) is type(right) and getattr(left, "op", "") == getattr(right, "op", "")
     if is_alike and len(left.children) == len(right.children):
         pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
@@ -43,22 +40,3 @@ def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
 
 def _closer(own: list[Node], other: list[Node]) -> tuple[list[Node], list[Node]]:
     return _differing(own[0], other[0]) if len(own) == len(other) == 1 else (own, other)
-
-
-def _addends(node: Node, inverted: bool = False) -> _Parts:
-    match node:
-        case Apply("add" | "neg" as op, parts):
-            for part in parts:
-                yield from _addends(part, inverted != (op == "neg"))
-        case _:
-            yield node, inverted
-
-
-def factors(node: Node, inverted: bool = False) -> _Parts:
-    """The parts of a product or a fraction."""
-    match node:
-        case Apply("mul" | "div" as op, parts):
-            for position, part in enumerate(parts):
-                yield from factors(part, inverted != (op == "div" and position == 1))
-        case _:
-            yield node, inverted

@@ -1,11 +1,12 @@
 """Limits at infinity: a function there, such as `Φ(∞)` or `e^{-λ·∞}`, and a sequence's."""
 
 from collections.abc import Callable
-from typing import cast
 
 from gpverify.reading.latex.grammar.binders.limits import as_sequence
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.substitution import fresh
 from gpverify.syntax.terms import OO, Apply, Binder, Limit, Named, Node, Piecewise, Symbol, Term
+from gpverify.syntax.traversal import rebuild, replace_parts
 
 _ARITHMETIC = ("add", "mul", "neg", "div")
 
@@ -26,13 +27,13 @@ def with_limits(term: Term) -> Term:
 def along_integers(term: Term, is_integer: Callable[[Symbol], bool]) -> Term:
     """Each limit at `∞` in a variable that `is_integer` becomes the limit of a sequence."""
 
-    def visit(node: Node) -> Node:
-        node = node.with_children(map(visit, node.children)) if node.children else node
-        if isinstance(node, Limit) and node.to in (OO, -OO) and is_integer(node.var):
+    def as_sequence_limit(node: Node) -> Node:
+        if isinstance(node, Limit) and direction(node.to) and is_integer(node.var):
             return Limit(node.var, as_sequence(node.body, node.var), node.to, node.side)
         return node
 
-    return cast(Term, visit(term)) if any(isinstance(x, Limit) for x in term.walk()) else term
+    has_limit = any(isinstance(node, Limit) for node in term.walk())
+    return rebuild(term, as_sequence_limit) if has_limit else term
 
 
 def _infinities(*terms: Term) -> int:
@@ -43,11 +44,11 @@ def _infinities(*terms: Term) -> int:
 
 def _limit(term: Term) -> Term:
     variable = fresh("t", term.free)
-    return Limit(variable, cast(Term, _replaced(term, variable)), OO)
+    return Limit(variable, _replaced(term, variable), OO)
 
 
-def _replaced(node: Node, value: Term) -> Node:
+def _replaced(term: Term, value: Term) -> Term:
     """With `value` for `∞`, except within integrals, sums and limits, where it is a bound."""
-    if node == OO or isinstance(node, Binder):
-        return value if node == OO else node
-    return node.with_children(_replaced(child, value) for child in node.children)
+    return replace_parts(
+        term, lambda node: value if node == OO else node if isinstance(node, Binder) else None
+    )

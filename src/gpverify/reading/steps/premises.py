@@ -9,10 +9,11 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.restrictions import compatible, counted, follows
 from gpverify.reading.latex.grammar.provisos import settled
 from gpverify.reading.latex.readings import Variant
-from gpverify.reading.latex.scope import Scope, names
+from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.infinite import along_integers, with_limits
 from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Condition, IsInteger, Node, Symbol, Term
 
@@ -49,7 +50,8 @@ class Setting:
         sides = [along_integers(with_limits(v.term), self._is_integer) for v in variants]
         bearing = _bearing(self.local, names(*sides))
         free = undeclared(self.scope, *sides, *bearing)
-        given, wholes = self._declared(sides, bearing)
+        declared, asked = self.scope.conditions_on(*sides, *bearing)
+        given = [*declared, *bearing]
         required = [condition for variant in variants for condition in variant.requires]
         terms, hypotheses, guessed = self._completed(sides, given, required, free)
         # "For all t" leaves nothing to guess, unless t counts something.
@@ -58,10 +60,10 @@ class Setting:
         if universal:
             required = [c for c in required if c.free.isdisjoint(universal)]
             terms, hypotheses, _ = self._completed(sides, given, required, free - set(universal))
-        wholes += [c for term in terms for c in counted(unfold(term), bounds_only=True)]
+        bounds = [c for term in terms for c in counted(unfold(term), bounds_only=True)]
         unmet = [
             whole.term.name
-            for whole in wholes
+            for whole in (*asked, *bounds)
             if isinstance(whole, IsInteger) and isinstance(whole.term, Symbol)
             if whole.term.name not in free and not follows(whole, hypotheses)
         ]
@@ -71,24 +73,6 @@ class Setting:
     def _is_integer(self, variable: Symbol) -> bool:
         whole = IsInteger(variable)
         return whole in (*self.scope.hypotheses(variable), *self.local)
-
-    def _declared(
-        self, sides: Sequence[Term], bearing: Sequence[Condition]
-    ) -> tuple[list[Condition], list[Condition]]:
-        """What is given, and apart from it what subscripts ask of indices that are declared."""
-        found = self.scope.hypotheses(*sides, *bearing)
-        symbols = [
-            Symbol(name) for name in sorted(frozenset[str]().union(*[c.free for c in found]))
-        ]
-        assumed = self.scope.hypotheses(*symbols)
-        declared = self.scope.declared.union(*[condition.free for condition in assumed])
-        narrowing = [
-            c
-            for c in found
-            if c not in assumed and names(c) == c.free
-            if isinstance(index := c.children[0], Symbol) and index.name in declared
-        ]
-        return [*[c for c in found if c not in narrowing], *bearing], narrowing
 
     def _completed(
         self,

@@ -4,7 +4,7 @@ import re
 
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
-from gpverify.reading.steps.differences import factors
+from gpverify.syntax.queries import signed_factors
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Symbol, Term
 
@@ -27,7 +27,7 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     named = [found for group in groups if (found := tuple(n for n in group if n in shared))]
     singles = [name for group in named for name in group] if named else sorted(shared)
     candidates = list(dict.fromkeys([*named, *[(name,) for name in singles]]))
-    kept = [factor.free for factor, _ in factors(unfold(right))] if right is not None else []
+    kept = [factor.free for factor, _ in signed_factors(unfold(right))] if right is not None else []
     scores = [sum(not free.isdisjoint(candidate) for free in kept) for candidate in candidates]
     best = [c for c, score in zip(candidates, scores, strict=True) if score == max(scores)]
     is_sure = bool(named) or len(best) == 1

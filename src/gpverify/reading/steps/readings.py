@@ -8,16 +8,16 @@ from typing import Literal
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention, Reading, Unread
 from gpverify.claims.statements import Relation
-from gpverify.reading.evidence.definitions import Definition, Equations
+from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, parse_conditions
-from gpverify.reading.latex.scope import names
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.premises import Setting, undeclared
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Comparison, Defined, Symbol, Term
 
 MAX_READINGS = 32
@@ -26,8 +26,8 @@ MAX_DEFINITIONS = 16  # that one step may lean on
 
 
 @dataclass(frozen=True)
-class Question:
-    """Whether `left op right` holds at this place of the page."""
+class WrittenRelation:
+    """`left op right`, as it is written at this place of the page."""
 
     block: Block
     chain: Chain
@@ -40,26 +40,30 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
-    """With readings, `unread` is a doubt. `sides` have all of the page's definitions put in."""
+class Readings:
+    """The statements that a written relation may mean.
+
+    `unread` says why there are none or, beside some, why the author may have meant yet another.
+    `sides` have all of the page's definitions put in.
+    """
 
     readings: tuple[Reading, ...] = ()
     unread: Unread | None = None
     sides: tuple[Term, ...] = ()
     written: tuple[Term, ...] = ()  # the sides without those definitions
-    used: tuple[Definition, ...] = ()
+    used: tuple[PageDefinition, ...] = ()
 
     @property
-    def lopsided(self) -> frozenset[str]:
+    def one_sided_names(self) -> frozenset[str]:
         """The names that only one side has."""
-        return _lopsided(self.sides)
+        return _one_sided_names(self.sides)
 
 
 @dataclass(frozen=True)
 class _Pair:
     left: Parsed
     right: Parsed
-    used: tuple[Definition, ...]
+    used: tuple[PageDefinition, ...]
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -75,66 +79,68 @@ class _Pair:
         return next((side.refusal.unread() for side in sides if side.refusal), None)
 
 
-class Comparer:
+class RelationReader:
+    """Gives a written relation its readings, from the directives or from the page itself."""
+
     def __init__(self, formulas: Formulas, equations: Equations, domains: Domains) -> None:
         self._formulas, self._scope = formulas, formulas.scope
         self._equations, self._domains = equations, domains
 
-    def declared(self, question: Question) -> Answer | None:
+    def declared(self, relation: WrittenRelation) -> Readings | None:
         """The relation as the directives give it, if they cover all of its symbols."""
-        pair = self._pair(question, ())
+        pair = self._pair(relation, ())
         if not pair.readable or self._scope.undeclared(*pair.terms):
             return None
-        return self._answer(question, [pair])
+        return self._read(relation, [pair])
 
-    def inferred(self, question: Question, definitions: bool = True) -> Answer:
+    def inferred(self, relation: WrittenRelation, definitions: bool = True) -> Readings:
         """The relation under as few of the page's definitions as balance it, then under more."""
-        block, chain = question.block, question.chain
-        plain = self._pair(question, ())
+        block, chain = relation.block, relation.chain
+        plain = self._pair(relation, ())
         if definitions and plain.unread:
-            functions = self._equations.called((question.left, question.right), block, chain)
-            called = self._pair(question, tuple(functions))
+            functions = self._equations.called((relation.left, relation.right), block, chain)
+            called = self._pair(relation, tuple(functions))
             plain = called if called.readable else plain
         if not plain.readable:
-            return self._abstract(question, plain)
+            return self._abstract(relation, plain)
         if not definitions:
-            return self._answer(question, [plain])
-        needed = self._expanded(question, plain, lopsided_only=True)
-        if len(_lopsided(needed.terms)) >= len(_lopsided(plain.terms)) > 0:
+            return self._read(relation, [plain])
+        needed = self._expanded(relation, plain, one_sided_only=True)
+        if len(_one_sided_names(needed.terms)) >= len(_one_sided_names(plain.terms)) > 0:
             needed = plain
-        others = self._expanded(question, plain, choice=1)
-        full = self._expanded(question, plain)
-        answer = self._answer(question, [needed, full, plain, others], full)
-        return replace(answer, sides=full.terms, written=plain.terms, used=full.used)
+        others = self._expanded(relation, plain, choice=1)
+        full = self._expanded(relation, plain)
+        read = self._read(relation, [needed, full, plain, others], full)
+        return replace(read, sides=full.terms, written=plain.terms, used=full.used)
 
-    def _abstract(self, question: Question, plain: _Pair) -> Answer:
+    def _abstract(self, relation: WrittenRelation, plain: _Pair) -> Readings:
         """Unknown functions may stay unknown if both sides have the same calls of them."""
         sides = [
-            self._formulas.parse(side, abstract=True) for side in (question.left, question.right)
+            self._formulas.parse(side, abstract=True) for side in (relation.left, relation.right)
         ]
         pair = _Pair(sides[0], sides[1], ())
         if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
-            return self._answer(question, [pair])
-        return Answer(unread=plain.unread)
+            return self._read(relation, [pair])
+        return Readings(unread=plain.unread)
 
-    def _pair(self, question: Question, used: tuple[Definition, ...]) -> _Pair:
+    def _pair(self, relation: WrittenRelation, used: tuple[PageDefinition, ...]) -> _Pair:
         definitions = [(d.left, d.right) for d in used]
-        sides = question.left, question.right
+        sides = relation.left, relation.right
         left, right = [self._formulas.parse(side, definitions) for side in sides]
         return _Pair(left, right, used)
 
     def _expanded(
-        self, question: Question, pair: _Pair, lopsided_only: bool = False, choice: int = 0
+        self, relation: WrittenRelation, pair: _Pair, one_sided_only: bool = False, choice: int = 0
     ) -> _Pair:
         """Put definitions in, one at a time, for as long as there is one that makes no circle."""
         left, right = map(names, pair.terms)
         declared = (left | right) - undeclared(self._scope, *pair.terms)
-        used: list[Definition] = []
+        used: list[PageDefinition] = []
         while len(used) < MAX_DEFINITIONS:
             found = [
                 definition
-                for name in sorted((left ^ right if lopsided_only else left | right) - declared)
-                for definition in self._usable(question, name, used)[: choice + 1][-1:]
+                for name in sorted((left ^ right if one_sided_only else left | right) - declared)
+                for definition in self._usable(relation, name, used)[: choice + 1][-1:]
                 if not definition.is_case or name in left ^ right
             ]
             if not found:
@@ -142,34 +148,40 @@ class Comparer:
             # A name whose definition brings in the least that is new goes first.
             used.append(min(found, key=lambda found: len(found.uses - left - right)))
             left, right = _resolved(left, used), _resolved(right, used)
-        expanded = self._pair(question, (*pair.used, *used))
+        expanded = self._pair(relation, (*pair.used, *used))
         return expanded if expanded.readable else pair
 
-    def _usable(self, question: Question, name: str, used: list[Definition]) -> list[Definition]:
+    def _usable(
+        self, relation: WrittenRelation, name: str, used: list[PageDefinition]
+    ) -> list[PageDefinition]:
         return [
             definition
-            for definition in self._equations.choices(name, question.block, question.chain)
-            if definition.chain is None or definition.chain is not question.besides
+            for definition in self._equations.choices(name, relation.block, relation.chain)
+            if definition.chain is None or definition.chain is not relation.besides
             if name not in _resolved(definition.uses, used)
         ]
 
-    def _answer(
-        self, question: Question, pairs: Sequence[_Pair], full: _Pair | None = None
-    ) -> Answer:
-        """What fails with all definitions fails without, so only `full` is read every way."""
+    def _read(
+        self, relation: WrittenRelation, pairs: Sequence[_Pair], full: _Pair | None = None
+    ) -> Readings:
+        """The readings of these pairs of sides, which differ in the definitions that are put in.
+
+        `full` has them all, and is read every way. The others get only their likeliest readings,
+        since a relation that fails with every definition also fails with fewer.
+        """
         try:
-            conditions = [parse_conditions(c, self._scope) for c in question.chain.conditions]
-            unread = next((pair.unread for pair in pairs if pair.unread), question.doubt)
+            conditions = [parse_conditions(c, self._scope) for c in relation.chain.conditions]
+            unread = next((pair.unread for pair in pairs if pair.unread), relation.doubt)
         except Refusal as refusal:
             conditions, unread = [], refusal.unread()
         local = tuple(condition for group in conditions for condition in group)
         setting = Setting(
-            self._scope, self._domains, question.block, local, question.chain.universal
+            self._scope, self._domains, relation.block, local, relation.chain.universal
         )
         found: dict[object, Reading] = {}
         for pair in {pair.terms: pair for pair in pairs}.values():
             most = None if full is None or pair.terms == full.terms else _LIKELY_READINGS
-            for reading, doubt in islice(self._readings(question, pair, setting), most):
+            for reading, doubt in islice(self._readings(relation, pair, setting), most):
                 unread = unread or doubt
                 if len(found) == MAX_READINGS:
                     unread = unread or Unread(
@@ -177,20 +189,20 @@ class Comparer:
                     )
                     break
                 found.setdefault(reading.statement, reading)
-        return Answer(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
+        return Readings(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
 
     def _readings(
-        self, question: Question, pair: _Pair, setting: Setting
+        self, relation: WrittenRelation, pair: _Pair, setting: Setting
     ) -> Iterator[tuple[Reading, Unread | None]]:
         choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
-        for choice, variables in product(sorted(choices, key=sum), question.variables):
+        for choice, variables in product(sorted(choices, key=sum), relation.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
             conventions = tuple(dict.fromkeys((*left.conventions, *right.conventions)))
             if _switches(conventions):
                 continue
             found = setting.premises(left, right)
             terms, hypotheses, guessed = found.sides, found.hypotheses, found.guessed
-            statement = Relation(terms[0], question.op, terms[1], hypotheses, variables)
+            statement = Relation(terms[0], relation.op, terms[1], hypotheses, variables)
             symbols = [str(d) for d in pair.used if not d.is_function]
             meant = f"∝ in {', '.join(v.name for v in variables)}" if variables else ""
             notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
@@ -212,11 +224,11 @@ def _switches(conventions: Sequence[Convention]) -> bool:
     return departs or len(chosen) > len(dict(chosen))
 
 
-def _lopsided(sides: Sequence[Term]) -> frozenset[str]:
+def _one_sided_names(sides: Sequence[Term]) -> frozenset[str]:
     return names(sides[0]) ^ names(sides[1])
 
 
-def _resolved(found: frozenset[str], definitions: Sequence[Definition]) -> frozenset[str]:
+def _resolved(found: frozenset[str], definitions: Sequence[PageDefinition]) -> frozenset[str]:
     """The names that are left once these definitions, which make no circle, are put in."""
     while due := [definition for definition in definitions if definition.name in found]:
         found = (found - {due[0].name}) | due[0].uses

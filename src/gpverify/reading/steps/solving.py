@@ -2,10 +2,10 @@
 
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.scope import names
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import OO, ZERO, Derivative, Integral, Iterated, Limit, Term
 
 _ARROWS = ("⇒", "⇔")

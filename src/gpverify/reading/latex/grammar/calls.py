@@ -1,15 +1,12 @@
 """What a name stands for: a bound or free symbol, a member of a family, a definition or a call."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import functions
 from gpverify.reading.latex.grammar.definitions import DENSITIES, accepts, apply, expand, label_of
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -27,13 +24,10 @@ from gpverify.reading.latex.symbols.usage import (
     is_atom,
     sequences_in,
 )
-from gpverify.syntax.names import ACCENTS, SLOT, font_of, name_to_latex
+from gpverify.syntax.names import ACCENTS, family_key, font_of, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
+from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term, UnknownCall
 
 _IDENTITY = re.compile("I_[dmnpqv][0-9]?")
 _FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
@@ -106,8 +100,8 @@ def value(p: Parser, head: Head) -> Term:
     if found := member(p, head):
         family, indices = found
         shown = Indexed(family, tuple(indices))
-        kronecker = family == "δ" and len(indices) == 2 and "δ" + SLOT not in p.table.declared
-        if defined := _defined(p, head, family + SLOT, shown, indices):
+        kronecker = family == "δ" and len(indices) == 2 and family_key("δ") not in p.table.declared
+        if defined := _defined(p, head, family_key(family), shown, indices):
             return defined
         if kronecker and p.choose("δ", ["", "δ is Kronecker's delta"]):
             return p.power(Indicator(indices[0].eq(indices[1])), head.power)
@@ -239,13 +233,17 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
         if varying or not p.abstract:
             raise refusal
         p.suspect(refusal)
-    return Symbol(text)
+    args = tuple(map(p.aside, parts))
+    return UnknownCall(text, function=_function_text(head), args=args, separators=separators)
 
 
 def call_text(head: Head, group: Token) -> str:
     """The name of a call that is taken as one unknown quantity."""
-    power = f"^{{{plain(head.power)}}}" if head.power else ""
-    return head.name + power + plain([group])
+    return _function_text(head) + plain([group])
+
+
+def _function_text(head: Head) -> str:
+    return head.name + (f"^{{{plain(head.power)}}}" if head.power else "")
 
 
 def _undefined(head: Head, group: Token, text: str) -> Refusal:
@@ -264,7 +262,7 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool
     if name in ("n", "m", "k", "N") and name in usage.values:
         return True  # a count, as in n(x̄)²
     if (found := member(p, head)) and name not in usage.called:
-        family = found[0] + SLOT
+        family = family_key(found[0])
         if family in p.table.declared or family in p.table.definitions:
             return True
     seen = name in usage.values or name in ("π", "e")
@@ -311,7 +309,7 @@ def _matching(
     if plain(head.power) == "-1":
         candidates = p.table.functions(head.name + INVERSE)
     elif not candidates and head.below and (found := member(p, replace(head, primes=0))):
-        candidates, indices = p.table.functions(found[0] + SLOT), found[1]
+        candidates, indices = p.table.functions(family_key(found[0])), found[1]
     candidates = [d for d in candidates if len(d.left.indices) == len(indices)]
     texts = tuple(plain(part) for part in parts)
     shaped = [d for d in candidates if d.left.separators == separators]

@@ -5,20 +5,15 @@ one in the body. But after `f(x) = x + a`, `g(a) = f(a)` has two different a: a 
 constant of f.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token
 from gpverify.reading.latex.symbols.table import Definition
 from gpverify.syntax.terms import Symbol, Term
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
 
 _OUTER = "#outer"  # ends the name of a constant while a parameter has the same name
 

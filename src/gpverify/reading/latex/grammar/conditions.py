@@ -1,19 +1,19 @@
 """Conditions: comparisons, memberships and ranges; and the terms that hold one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar.ellipsis import offset
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.syntax.intervals import Range
+from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -32,41 +32,22 @@ from gpverify.syntax.terms import (
     Term,
 )
 
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
-
 _JOINING = re.compile(r",? ?(and|if|when|where|with|(and )?for( all| any| each| every)?)?,?")
 _OTHERWISE = re.compile(r",? ?(otherwise|else|elsewhere|o\.?w|o/w)\W*")
 
 
-class Range(NamedTuple):
-    """The integers or the reals between two ends. `closed` says which ends belong to it."""
-
-    whole: bool
-    lower: Term
-    upper: Term
-    closed: tuple[bool, bool] = (True, True)
-
-    def holds(self, x: Term) -> Condition:
-        parts: list[Condition] = [IsInteger(x)] if self.whole else []
-        if self.lower != -OO:
-            parts.append(x >= self.lower if self.closed[0] else x > self.lower)
-        if self.upper != OO:
-            parts.append(x <= self.upper if self.closed[1] else x < self.upper)
-        return every(parts) if parts else Defined(x)
+def _within(values: Range, x: Term) -> Condition:
+    """That `x` lies in a range. `x ∈ ℝ` only says that it has a value."""
+    return every(values.conditions(x) or [Defined(x)])
 
 
 def every(parts: Iterable[Condition]) -> Condition:
-    flat = conjuncts(parts)
+    flat = list(conjuncts(*parts))
     return flat[0] if len(flat) == 1 else And(tuple(flat))
 
 
 def _either(parts: Sequence[Condition]) -> Condition:
     return parts[0] if len(parts) == 1 else Or(tuple(parts))
-
-
-def conjuncts(parts: Iterable[Condition]) -> list[Condition]:
-    return [c for part in parts for c in (conjuncts(part.parts) if type(part) is And else [part])]
 
 
 def condition(p: Parser, tokens: Tokens) -> Condition:
@@ -175,8 +156,8 @@ def _comparison(left: Term, op: str, right: Term) -> Condition:
 def _listed(p: Parser, subject: Term, tokens: Tokens, at: Token) -> Condition:
     listing = items(p, tokens, at)
     if isinstance(listing, Range):
-        ends = [end for end in listing[1:3] if isinstance(end, Term) and end.free]
-        return every([listing.holds(subject), *map(IsInteger, ends)])
+        ends = [end for end in (listing.lower, listing.upper) if end.free]
+        return every([_within(listing, subject), *map(IsInteger, ends)])
     return _either([subject.eq(item) for item in listing])
 
 
@@ -204,7 +185,7 @@ def membership(p: Parser, subject: Term, tokens: Tokens, at: Token) -> Condition
         return every([kept, *map(_negation, removed)])
     if len(tokens) == 1 and tokens[0].opener == r"\{":
         return _listed(p, subject, tokens[0].items, at)
-    return known_set(p, tokens, at).holds(subject)
+    return _within(known_set(p, tokens, at), subject)
 
 
 def _negation(part: Condition) -> Condition:

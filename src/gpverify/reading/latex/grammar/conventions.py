@@ -1,35 +1,17 @@
 """Choosing among the conventions that a page may follow: a law's parameters, a logarithm's base."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from gpverify.library.distribution_names import Parameterisation
 from gpverify.library.distributions import Distribution
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.tokens import Tokens, has, plain, split
 from gpverify.reading.latex.lexing.vocabulary import RELATIONS
 from gpverify.syntax.terms import Apply, Term
 
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
-
-NATURAL = 0  # stands for the base e
-_COUNT = re.compile(
-    r"[nN](?:_.+)?|[2-9]|\d\d+"
-)  # is no probability, so it tells Bin(n, p) from Bin(p, n)
-
-
-@dataclass(frozen=True)
-class Said:
-    """What a page says about its conventions, at one display."""
-
-    # What the words call an argument of a law, given the law and the argument's plain text.
-    called: Callable[[str, str], frozenset[str]] = lambda law, argument: frozenset()
-    bases: tuple[int, ...] = (NATURAL,)  # that `\log` may have, the likeliest first
-    is_base_stated: bool = False
+# A count is no probability, so it tells Bin(n, p) from Bin(p, n).
+_COUNT = re.compile(r"[nN](?:_.+)?|[2-9]|\d\d+")
 
 
 def base_of(p: Parser, name: str) -> int:

@@ -1,13 +1,10 @@
 """Using a definition: whether it covers a call, and its body at the arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import capture, functions
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -19,14 +16,11 @@ from gpverify.reading.latex.symbols.table import (
     unsquared,
 )
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
-from gpverify.syntax.names import ACCENTS, SLOT, name_to_latex
+from gpverify.syntax.names import ACCENTS, SLOT, family_key, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Indexed, Named, Symbol, Term
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
 
 DENSITIES = frozenset(["p", "P", "Pr", "ℙ", "π", "q"])
 
@@ -60,11 +54,7 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
                 body = p.measured(p.whole(definition.body.tokens, definition.body.end), at.start)
             p.expansions[key] = body, p.requires
         except Refusal as refusal:
-            inside = (
-                refusal.message.startswith("in the definition") or refusal.cause == Cause.CIRCULAR
-            )
-            context = "" if inside else f"in the definition of {left.name.replace(SLOT, '')}: "
-            raise refusal.at(at.start, context) from None
+            raise refusal.within(left.name.replace(SLOT, ""), at.start) from None
         finally:
             p.expanding.pop()
             p.requires = outer
@@ -129,7 +119,9 @@ def _only_names(p: Parser, definition: Definition, parameter: str, argument: Tok
         new = _mentioned(pending.pop()) - reached
         reached |= new
         pending += [d for name in new for d in p.table.definitions.get(name, ())]
-        pending += [d for n in new for d in p.table.definitions.get(n.split("_")[0] + SLOT, ())]
+        pending += [
+            d for n in new for d in p.table.definitions.get(family_key(n.split("_")[0]), ())
+        ]
     base, is_number = definition.left.base, not any(token.name for token in descend(argument))
     is_function = base in ("f", "g", "h") or (is_number and base != "E")
     return parameter not in reached and not (is_function and parameter[0].islower())
@@ -183,4 +175,6 @@ def apply(
     label += "^{2}" if left.name.endswith(SQUARED) else ""
     joints = [name_to_latex(sign) + " " * (sign in ",;‖") for sign in left.separators or ""]
     inside = "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
-    return p.power(Named(f"{label}{group.text}{inside}{group.close}", tuple(shown), body), power)
+    label += f"{group.text}{inside}{group.close}"
+    is_density = ";" in (left.separators or "")  # as `f(x; θ)` is written
+    return p.power(Named(label, tuple(shown), body, is_density), power)

@@ -1,17 +1,15 @@
 """Sums, products and lists with an ellipsis, such as `x_1 + … + x_n`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.statements import goal
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.operators import factorial
-from gpverify.syntax.queries import families
+from gpverify.syntax.queries import families, operands
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
@@ -30,9 +28,6 @@ from gpverify.syntax.terms import (
     Term,
     as_term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
 
 _Run = tuple[Symbol, Term, Term, Term]  # the index, the general term and the bounds
 
@@ -108,7 +103,7 @@ def _stepping(before: list[Term], last: Term) -> _Run | None:
         return None
     while count and offset(before[count - 1]) == (base, shift - step):
         count, shift = count - 1, shift - step
-    parts = _addends(last)
+    parts = list(operands("add", last))
     if base in parts:
         parts.remove(base)
     else:
@@ -133,13 +128,6 @@ def _unsigned(term: Term) -> Term:
 
 def _is_negated(term: Term) -> bool:
     return _unsigned(term) is not term
-
-
-def _addends(term: Term) -> list[Term]:
-    match term:
-        case Apply("add", parts):
-            return [addend for part in parts for addend in _addends(part)]
-    return [term]
 
 
 def _series(before: list[Term]) -> _Run | None:

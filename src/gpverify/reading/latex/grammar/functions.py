@@ -1,15 +1,13 @@
 """Functions that need no definition: elementary and special ones, and named densities."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.reading.latex.grammar.conventions import base_of, law_of
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -29,9 +27,6 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
 
 _O = OPERATORS
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "erf": "erfinv"}

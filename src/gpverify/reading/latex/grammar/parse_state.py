@@ -1,11 +1,16 @@
-"""The state of one reading of a formula: bound names, choices made, doubts and limits."""
+"""What the constructs of the grammar share: the state of one reading, and the ways to recurse.
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+Constructs take the abstract `Parser`. `parser.py` implements it, and so may import them all.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention
+from gpverify.reading.latex.lexing.cursor import Cursor
 from gpverify.reading.latex.lexing.refusal import (
     MAX_DEPTH,
     MAX_NESTING,
@@ -13,7 +18,7 @@ from gpverify.reading.latex.lexing.refusal import (
     Refusal,
     too_deep,
 )
-from gpverify.reading.latex.lexing.tokens import Token
+from gpverify.reading.latex.lexing.tokens import Token, Tokens
 from gpverify.reading.latex.symbols.table import Definition, Table
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import N
@@ -28,8 +33,21 @@ class Bound(NamedTuple):
     parameter: bool = False
 
 
-class Context:
-    """`chosen` gives the option to take at each ambiguous place, where it is not the first."""
+class Factor(NamedTuple):
+    """`joint` is the sign before the factor, or empty. It stands at `start` of the cursor."""
+
+    joint: str
+    term: Term
+    start: int
+    first: Token
+
+
+class ParseState:
+    """One reading of a formula: its bound names, choices made, doubts and limits.
+
+    `chosen` gives the option to take at each ambiguous place, where it is not the first.
+    `abstract` allows calls of unknown functions.
+    """
 
     def __init__(self, table: Table, chosen: Mapping[Hashable, int], abstract: bool) -> None:
         self.table, self.chosen, self.abstract = table, chosen, abstract
@@ -116,3 +134,67 @@ class Context:
                 )
             self._sizes[id(node)] = node, size, depth
         return term
+
+
+class Parser(ParseState, ABC):
+    """The entry points through which a construct reads the terms inside it."""
+
+    _aside: "Parser | None" = None
+
+    def aside(self, tokens: Tokens) -> Term | None:
+        """The likeliest term for these tokens, if any, without a trace on this reading."""
+        other = self._aside = self._aside or type(self)(self.table, {}, abstract=True)
+        other._aside = other  # one for all levels, so that its limits bound the work
+        depth = other.depth = self.depth
+        try:
+            return other.measured(other.whole(tokens), 0)
+        except Refusal:
+            return None
+        finally:
+            other.depth = depth
+
+    @abstractmethod
+    def whole(self, tokens: Tokens, end: int = 0) -> Term:
+        """The term that these tokens are, all of them. A missing term is reported at `end`."""
+
+    @abstractmethod
+    def signed(self, cursor: Cursor, read: Callable[[Cursor], Term]) -> Term:
+        """What `read` finds after any signs, with those signs applied."""
+
+    @abstractmethod
+    def product(self, cursor: Cursor) -> Term:
+        """The product that starts at the cursor."""
+
+    @abstractmethod
+    def factors(self, cursor: Cursor, stops: Callable[[int], bool] | None = None) -> list[Factor]:
+        """Factors to the end of the product, or to one at which `stops(ahead)` holds."""
+
+    @abstractmethod
+    def run(self, cursor: Cursor) -> list[Factor]:
+        """Factors that stand side by side, up to a sign or an operator with a reach of its own."""
+
+    @abstractmethod
+    def fold(self, factors: Iterable[Factor]) -> Term:
+        """The product of these factors, with their slashes and ellipses."""
+
+    @abstractmethod
+    def reach(
+        self,
+        cursor: Cursor,
+        factors: list[Factor],
+        operator: Token,
+        likeliest: int,
+        others: Iterable[int] | None = None,
+    ) -> Term:
+        """The product of as many factors as the operator covers in this reading.
+
+        `likeliest` and `others` count factors. The cursor goes back to the first one left out.
+        """
+
+    @abstractmethod
+    def denominator(self, cursor: Cursor) -> Term:
+        """What a slash divides by: `a/bc` is `a/(bc)` or `(a/b)c`."""
+
+    @abstractmethod
+    def power(self, base: Term, exponent: Tokens) -> Term:
+        """The base raised to a superscript, which may be empty."""

@@ -5,12 +5,11 @@ Constructs with a grammar of their own are dispatched on their first token.
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions, ellipsis, functions
 from gpverify.reading.latex.grammar.binders import big_operators, derivatives, integrals, limits
-from gpverify.reading.latex.grammar.parse_state import Context
+from gpverify.reading.latex.grammar.parse_state import Factor, Parser
 from gpverify.reading.latex.lexing import refusal as r
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor
@@ -34,18 +33,10 @@ _FOREIGN = {
 }
 
 
-class Factor(NamedTuple):
-    """`joint` is the sign before the factor, or empty. It stands at `start` of the cursor."""
+class PrecedenceParser(Parser):
+    """The whole grammar. Each method reads one level of precedence, the loosest first."""
 
-    joint: str
-    term: Term
-    start: int
-    first: Token
-
-
-class Parser(Context):
     def whole(self, tokens: Tokens, end: int = 0) -> Term:
-        """The term that these tokens are, all of them."""
         for sign in (r"\choose", r"\over"):
             if has(tokens, [sign]) and len(halves := split(tokens, [sign])) == 2:
                 combine = self.choice if sign == r"\choose" else self.quotient
@@ -97,7 +88,6 @@ class Parser(Context):
         return self.fold(self.factors(cursor))
 
     def factors(self, cursor: Cursor, stops: Callable[[int], bool] | None = None) -> list[Factor]:
-        """Factors to the end of the product, or to one at which `stops(ahead)` holds."""
         found: list[Factor] = []
         while True:
             start, joint = cursor.at, cursor.peek().sign
@@ -145,7 +135,6 @@ class Parser(Context):
         return multiply_all(ellipsis.filled(self, terms, "mul"))
 
     def denominator(self, cursor: Cursor) -> Term:
-        """What a slash divides by: `a/bc` is `a/(bc)` or `(a/b)c`."""
         slash = cursor.peek(-1)
         over_number = cursor.peek(-2).kind == "digit" and cursor.peek(-3).sign not in ("^", "_")
         run = self.run(cursor)
@@ -153,7 +142,6 @@ class Parser(Context):
         return self.reach(cursor, run, slash, 1 if simple else before_function(run))
 
     def run(self, cursor: Cursor) -> list[Factor]:
-        """Factors that stand side by side, up to a sign or an operator with a reach of its own."""
         found: list[Factor] = []
         while not found or (starts_factor(cursor) and not _open_ended(cursor)):
             start, first = cursor.at, cursor.peek()
@@ -168,7 +156,6 @@ class Parser(Context):
         likeliest: int,
         others: Iterable[int] | None = None,
     ) -> Term:
-        """The product of as many factors as the operator covers in this reading."""
         counts = range(len(factors), 0, -1) if others is None else others
         options = list(dict.fromkeys([likeliest, *counts]))
         notes = [f"{operator.text} covers {n} factor{'s' * (n > 1)}" for n in options]

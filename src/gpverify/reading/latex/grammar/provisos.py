@@ -7,7 +7,7 @@ symbols that have none, and the other case is dropped only where the hypotheses 
 from collections.abc import Callable, Sequence
 from typing import cast
 
-from gpverify.reading.latex.grammar.parse_state import Context
+from gpverify.reading.latex.grammar.parse_state import ParseState
 from gpverify.syntax.terms import (
     Binder,
     Condition,
@@ -25,13 +25,13 @@ def either(condition: Condition, usual: Term, otherwise: Term) -> Term:
     return Piecewise((usual, otherwise), (condition, Not(condition)))
 
 
-def provided(p: Context, condition: Condition, usual: Term, otherwise: Term) -> Term:
+def provided(p: ParseState, condition: Condition, usual: Term, otherwise: Term) -> Term:
     """Like `either`, for a condition that an author who states no domain takes for granted."""
     p.require(condition)
     return either(condition, usual, otherwise)
 
 
-def by_sign(p: Context, factors: Sequence[Term], positive: Term, negative: Term) -> Term:
+def by_sign(p: ParseState, factors: Sequence[Term], positive: Term, negative: Term) -> Term:
     """A term that depends on the sign of a product, and is undefined where that is 0."""
     product, *others = factors
     for factor in others:

@@ -13,7 +13,10 @@ MAX_READINGS = 24
 
 
 class Refusal(GpverifyError):
-    """A formula that cannot be read. `offset` indexes the formula."""
+    """A formula that cannot be read. `offset` indexes the formula.
+
+    `definition` names the definition whose body holds the fault, if one does.
+    """
 
     def __init__(
         self,
@@ -21,16 +24,19 @@ class Refusal(GpverifyError):
         offset: int,
         cause: Cause = Cause.UNKNOWN,
         directives: tuple[str, ...] = (),
+        definition: str | None = None,
     ) -> None:
-        super().__init__(message)
+        super().__init__(f"in the definition of {definition}: {message}" if definition else message)
+        self.fault, self.definition = message, definition
         self.offset, self.cause, self.directives = offset, cause, directives
 
     def unread(self) -> Unread:
         return Unread(self.cause, self.message, self.directives)
 
-    def at(self, offset: int, context: str = "") -> "Refusal":
-        """The same refusal, met at another place."""
-        return Refusal(context + self.message, offset, self.cause, self.directives)
+    def within(self, definition: str, offset: int) -> "Refusal":
+        """The same refusal, met where a definition is used. The innermost definition is named."""
+        named = None if self.cause == Cause.CIRCULAR else self.definition or definition
+        return Refusal(self.fault, offset, self.cause, self.directives, named)
 
 
 def too_deep(offset: int) -> Refusal:

@@ -1,8 +1,8 @@
 """The symbol table that the parser consults: what is declared, what is defined, and how."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from gpverify.reading.latex.grammar.conventions import Said
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -15,10 +15,11 @@ from gpverify.reading.latex.symbols.usage import (
     pattern_of,
     script_pieces,
 )
-from gpverify.syntax.names import SLOT
+from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.terms import Term
 
 SQUARED, INVERSE = "²", "^{-1}"
+NATURAL = 0  # stands for the base e
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def signature(tokens: Tokens) -> Signature:
         inverse = plain(head.power) == "-1" and not (cursor.done or indices)
         if plain(head.power) not in ("", "2") and not inverse:
             raise wrong
-        name = family_name(head, pattern) + SLOT if indices else head.name
+        name = family_key(family_name(head, pattern)) if indices else head.name
         name += INVERSE if inverse else SQUARED if head.power else ""
     if cursor.done:
         return Signature(name, head.base, indices)
@@ -125,7 +126,19 @@ def _names_in(group: Token) -> set[str]:
     return {token.name for token in group.items}
 
 
+@dataclass(frozen=True)
+class Said:
+    """What a page says about its conventions, at one display."""
+
+    # What the words call an argument of a law, given the law and the argument's plain text.
+    called: Callable[[str, str], frozenset[str]] = lambda law, argument: frozenset()
+    bases: tuple[int, ...] = (NATURAL,)  # that `\log` may have, the likeliest first
+    is_base_stated: bool = False
+
+
 class Table:
+    """What is known about each name at one place of a page."""
+
     def __init__(self) -> None:
         self.usage = Usage()
         self.declared: set[str] = set()

@@ -1,20 +1,18 @@
 """Sums and products: their ranges, and how far they reach."""
 
-from __future__ import annotations
-
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import conditions
-from gpverify.reading.latex.grammar.conditions import Range
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import either, provided
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
+from gpverify.syntax.intervals import Range
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.substitution import add_all, multiply_all, substitute
 from gpverify.syntax.terms import (
@@ -31,9 +29,6 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
 
 _BIG = ("∑", "∏")
 _MAX_MEMBERS = 16  # of a set whose members must be compared in pairs

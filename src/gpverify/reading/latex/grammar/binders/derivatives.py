@@ -1,14 +1,11 @@
 """Derivatives."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls
 from gpverify.reading.latex.grammar.binders.integrals import check_separate
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import by_sign
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
@@ -28,9 +25,7 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
+from gpverify.syntax.traversal import replace_parts
 
 
 def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens) -> Term | None:
@@ -95,7 +90,7 @@ def _differentiated(
             continue
         square = fresh("v", result.free | {name})
         root = sqrt(square) if positive.get(name, True) else -sqrt(square)
-        even = cast(Term, _squared_out(substitute(result, {name: root}), root, square))
+        even = _squared_out(substitute(result, {name: root}), root, square)
         if name not in positive and root in even.walk():
             signs = [{**positive, name: sign} for sign in (True, False)]
             above, below = [_differentiated(p, body, variables, known) for known in signs]
@@ -104,13 +99,16 @@ def _differentiated(
     return result
 
 
-def _squared_out(node: Node, root: Term, square: Term) -> Node:
-    """With `square` for the square of its `root`, in each even power."""
-    match node:
-        case Apply("pow", (base, Number(power))) if base == root and power % 2 == 0:
-            return square if power == 2 else square ** Number(power / 2)
-    parts = [_squared_out(child, root, square) for child in node.children]
-    return node.with_children(parts) if parts else node
+def _squared_out(term: Term, root: Term, square: Term) -> Term:
+    """The term with `square` for the square of its `root`, in each even power."""
+
+    def even_power(node: Node) -> Term | None:
+        match node:
+            case Apply("pow", (base, Number(power))) if base == root and power % 2 == 0:
+                return square if power == 2 else square ** Number(power / 2)
+        return None
+
+    return replace_parts(term, even_power)
 
 
 def _with_arguments(p: Parser, operand: Tokens) -> Tokens:

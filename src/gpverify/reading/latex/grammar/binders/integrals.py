@@ -1,19 +1,18 @@
 """Integrals, and evaluation at the ends of a range."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions
 from gpverify.reading.latex.grammar.binders import big_operators
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import by_sign
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, unbraced
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import multiply_all, substitute, unfold
@@ -31,11 +30,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
-
 Side = Literal["both", "above", "below"]
-INFINITE = (OO, -OO)
 _EVALUATION = r"\left[#1\right]_{#2}^{#3}"
 
 
@@ -94,10 +89,10 @@ def _against(
             return Integral(variable, body, *ends)
         return Integral(variable, body, *[x if x in (ZERO, OO) else sqrt(x) for x in ends])
     notes = ["", f"the bounds are those of {inner}, not of {name}"]
-    finite = any(end not in INFINITE for end in ends)
+    finite = not all(map(direction, ends))
     if finite and _is_linear(inner, name) and p.choose(p.place(sign), notes):
         at_zero, at_one = (substitute(inner, {name: x}) for x in (ZERO, ONE))
-        lower, upper = (x if x in INFINITE else (x - at_zero) / (at_one - at_zero) for x in ends)
+        lower, upper = (x if direction(x) else (x - at_zero) / (at_one - at_zero) for x in ends)
         return Integral(variable, body, lower, upper)
     return Integral(variable, body, *ends)
 
@@ -136,33 +131,33 @@ def bound(p: Parser, tokens: Tokens) -> End:
     if not _holds_infinity(term):
         return End(term)
     scales: list[Term] = []
-    direction = _direction(term, scales)
-    if not direction:
+    way = _calculated_direction(term, scales)
+    if not way:
         raise Refusal("this bound calculates with ∞", tokens[0].start)
-    return End(OO if direction > 0 else -OO, tuple(scales))
+    return End(OO if way > 0 else -OO, tuple(scales))
 
 
 def _holds_infinity(term: Term) -> bool:
     return term == OO or (isinstance(term, Apply) and any(map(_holds_infinity, term.args)))
 
 
-def _direction(term: Term, scales: list[Term]) -> int:
+def _calculated_direction(term: Term, scales: list[Term]) -> int:
     """1 or -1 for a term that is that infinity, else 0. Factors of unknown sign go to `scales`."""
     if term == OO:
         return 1
     infinite = [x for x in term.args if _holds_infinity(x)] if isinstance(term, Apply) else []
     if not isinstance(term, Apply) or len(infinite) != 1:
         return 0
-    direction = _direction(infinite[0], scales)
+    way = _calculated_direction(infinite[0], scales)
     if term.op in ("add", "neg"):
-        return -direction if term.op == "neg" else direction
+        return -way if term.op == "neg" else way
     if term.op == "mul" or (term.op == "div" and term.args[0] == infinite[0]):
         factors = [x for x in term.args if x != infinite[0]]
         if any(part == ZERO or is_negation(part) for x in factors for part in x.walk()):
             return 0
         scales += [x for x in factors if not isinstance(x, Number)]
-        return direction
-    return 1 if term.op in ("sqrt", "log", "exp") and direction > 0 and not scales else 0
+        return way
+    return 1 if term.op in ("sqrt", "log", "exp") and way > 0 and not scales else 0
 
 
 def is_negation(node: object) -> bool:
@@ -309,7 +304,7 @@ def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) ->
 
 def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:
     """An antiderivative at one end: its limit there, if the end is infinite or may be singular."""
-    if end in INFINITE:
+    if direction(end):
         return Limit(Symbol(name), body, end)
     singular = any(
         isinstance(node, Apply)

@@ -1,23 +1,20 @@
 """Limits: how far they reach, from which side they are taken, and over which numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gpverify.reading.latex.grammar.binders.integrals import (
-    INFINITE,
     Side,
     between,
     bound,
     is_negation,
 )
 from gpverify.reading.latex.grammar.conditions import every
-from gpverify.reading.latex.grammar.parse_state import Bound
+from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import either
 from gpverify.reading.latex.lexing.cursor import Cursor, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import descend, has, split
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.substitution import add_all, substitute, unfold
 from gpverify.syntax.terms import (
@@ -35,10 +32,6 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
-
-if TYPE_CHECKING:
-    from gpverify.reading.latex.grammar.parser import Parser
-
 
 _COUNTING = frozenset("ijkmnN")
 # The only side on which a term is defined, unless the exponent beside it is an integer.
@@ -73,7 +66,7 @@ def limit(p: Parser, cursor: Cursor) -> Term:
         body = as_sequence(body, variable)
 
     def towards(to: Term) -> Term:
-        if side != "both" or to in INFINITE:
+        if side != "both" or direction(to):
             return Limit(variable, body, to, side)
         return _where_defined(p, Limit(variable, body, to))
 

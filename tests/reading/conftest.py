@@ -1,0 +1,29 @@
+import pytest
+
+from gpverify.audit.judging.dependencies import Graph
+from gpverify.audit.judging.readings import StepJudge
+from gpverify.audit.results import PASSING
+from gpverify.audit.running import calls
+from gpverify.audit.running.cache import Cache
+from gpverify.audit.settings import Settings
+
+
+class InProcess:
+    """Stands in for a worker. It looks for no repairs, which are slow and change no verdict."""
+
+    def call(self, seconds, load, *args):
+        return args[1] if load is calls.advise else load()(*args)
+
+
+@pytest.fixture
+def judged():
+    """The audit's verdict on each step of a source, with `holds` for proved or tested."""
+
+    def verdicts(source):
+        graph = Graph([source])
+        judge = StepJudge(graph, Settings(), Cache(None))
+        steps = [id for position in range(len(graph.claims)) for id in graph.steps_of(position)]
+        found = [judge.step(InProcess(), id).judgement.verdict for id in steps]
+        return ["holds" if verdict in PASSING else verdict for verdict in found]
+
+    return verdicts
