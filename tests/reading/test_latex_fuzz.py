@@ -7,6 +7,7 @@ import pytest
 from cases import scope_of
 from latex2mathml.converter import convert
 
+from gpverify.claims.causes import Cause
 from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.lexing import refusal as limits
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -100,14 +101,14 @@ def test_a_printed_term_is_read_back():
     ids=lambda tex: tex[:6],
 )
 def test_limits_are_refusals(tex):
-    assert parse(tex, Scope()).refusal.cause == limits.TOO_LARGE
+    assert parse(tex, Scope()).refusal.cause == Cause.TOO_LARGE
 
 
 def test_a_term_that_grows_through_definitions_is_refused():
     scope = Scope()
     for n in range(1, 31):
         scope.define(f"a_{{{n}}} = a_{{{n - 1}}} + a_{{{n - 1}}}")
-    assert parse("a_{30}", scope).refusal.cause == limits.TOO_LARGE
+    assert parse("a_{30}", scope).refusal.cause == Cause.TOO_LARGE
 
 
 def test_a_long_flat_formula_is_read():
@@ -118,4 +119,4 @@ def test_a_long_flat_formula_is_read():
 def test_too_many_readings_leave_a_doubt():
     parsed = parse(" + ".join(["a/bc"] * 8), Scope())
     assert len(parsed.variants) == limits.MAX_READINGS
-    assert parsed.refusal.cause == limits.AMBIGUOUS
+    assert parsed.refusal.cause == Cause.AMBIGUOUS

@@ -3,11 +3,13 @@ from itertools import permutations
 import pytest
 from cases import scope_of
 
-from gpverify.reading.latex.lexing import refusal as causes
+from gpverify.claims.causes import Cause
+from gpverify.reading.evidence.restrictions import points_of_densities
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import parse, parse_conditions, parse_term
 from gpverify.reading.latex.scope import Scope, definable
 from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import Symbol, UnknownCall
 
 
 def meaning(tex, *define, assume=()):
@@ -97,7 +99,7 @@ def test_a_density_from_the_page_is_known_by_its_arguments(call):
     scope = Scope()
     scope.define(r"p(\lambda) = e^{-\lambda}", stated=False)
     scope.define(r"p(y|\lambda) = \lambda^y", stated=False)
-    assert parse(call, scope).refusal.cause == causes.ABSTRACT
+    assert parse(call, scope).refusal.cause == Cause.ABSTRACT
 
 
 def test_circular_definitions_are_reported_and_dropped():
@@ -105,7 +107,7 @@ def test_circular_definitions_are_reported_and_dropped():
     for tex in ("a = b + 1", "b = 2a", "c = 1"):
         scope.define(tex)
     faults = [(tex, refusal.cause) for tex, refusal in scope.validate()]
-    assert faults == [("a = b + 1", causes.CIRCULAR), ("b = 2a", causes.CIRCULAR)]
+    assert faults == [("a = b + 1", Cause.CIRCULAR), ("b = 2a", Cause.CIRCULAR)]
     assert [scope.is_defined(name) for name in "abc"] == [False, False, True]
 
 
@@ -129,7 +131,7 @@ def test_a_copy_is_independent():
 def test_a_sample_is_not_an_argument_to_replace():
     scope = scope_of(define=[r"L(y) = \sum_{i=1}^n y_i"])
     assert parse("L(y)", scope).variants
-    assert parse("L(z)", scope).refusal.cause == causes.MISSING
+    assert parse("L(z)", scope).refusal.cause == Cause.MISSING
 
 
 def test_a_member_of_a_family_as_a_variable():
@@ -160,4 +162,42 @@ def test_a_letter_used_as_a_variable_is_no_constant_and_has_no_domain():
 
 def test_a_call_with_too_many_arguments_is_refused():
     scope = scope_of(define=["g(a,b,c,m,n,u,v,w,x,y) = a b c m n u v w x y"])
-    assert parse("g(0,1,2,3,4,5,6,7,8,9)", scope).refusal.cause == causes.TOO_LARGE
+    assert parse("g(0,1,2,3,4,5,6,7,8,9)", scope).refusal.cause == Cause.TOO_LARGE
+
+
+@pytest.mark.parametrize(
+    ("tex", "function", "args", "separators"),
+    [
+        ("p(y|m)", "p", ["y", "m"], "|"),
+        ("f(g(x),2)", "f", ["g(x)", "2"], ","),
+        ("P(X>0)", "P", ["None"], ""),
+    ],
+)
+def test_an_unknown_call_keeps_its_parts_and_unfolds_to_one_symbol(tex, function, args, separators):
+    (variant,) = parse(tex, Scope(), abstract=True).variants
+    call = variant.term
+    assert isinstance(call, UnknownCall)
+    assert (call.function, [*map(str, call.args)], call.separators) == (function, args, separators)
+    assert (str(call), call.free, unfold(call)) == (tex, {tex}, Symbol(tex))
+
+
+def test_the_arguments_of_an_unknown_call_add_no_readings_or_conventions():
+    (variant,) = parse(r"f(a/bc, \log x, N(x; 0, s))", Scope(), abstract=True).variants
+    assert None not in variant.term.args
+    assert (variant.requires, variant.conventions) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("tex", "points"), [("N(x; 0, 1)", ["x"]), ("f(x; 2)", ["x"]), ("g(x, 2)", [])]
+)
+def test_a_density_has_a_point(tex, points):
+    term = parse_term(tex, scope_of((), ("f(u; a) = a u", "g(u, a) = a u")))
+    assert [point.name for point in points_of_densities(term)] == points
+
+
+def test_a_fault_in_nested_definitions_names_the_innermost():
+    scope = Scope()
+    scope.define("a = b + 1")
+    scope.define(r"b = c \pm 1")
+    refusal = parse("a", scope).refusal
+    assert refusal.message == "in the definition of b: ± cannot be read here"

@@ -3,13 +3,13 @@
 import cases
 import pytest
 
+from gpverify.claims.causes import Cause
 from gpverify.reading.evidence.restrictions import follows
 from gpverify.reading.latex.grammar.provisos import settled
-from gpverify.reading.latex.lexing import refusal as causes
 from gpverify.reading.latex.readings import parse, parse_distribution, parse_term
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import OO, ZERO, Symbol
+from gpverify.syntax.terms import OO, ZERO, Symbol, UnknownCall
 
 
 def read(tex, *assume, define=(), **options):
@@ -102,26 +102,26 @@ def test_ambiguous_notation_lists_its_readings(tex, readings):
 @pytest.mark.parametrize(
     ("tex", "cause", "at"),
     [
-        (r"a + X^T X", causes.MATRICES, "T"),
-        (r"2\mathbf{x}", causes.MATRICES, r"\mathbf"),
-        (r"1 + \mathrm{Var}(X)", causes.EXPECTATIONS, r"\mathrm"),
-        (r"2 E[X^2]", causes.EXPECTATIONS, "E"),
-        (r"2 P(A|B)", causes.ABSTRACT, "P"),
-        (r"\int_0^1 x \, dF(x)", causes.ABSTRACT, "dF"),
-        (r"2 f(x+1)", causes.MISSING, "f"),
-        (r"2 u_a^{-1}(p + 1)", causes.MISSING, "u_a"),
-        (r"2 \mathcal{N}(0, 1)", causes.ABSTRACT, r"\mathcal"),
-        (r"2 \operatorname{Re} z", causes.MISSING, r"\operatorname"),
-        (r"2 I_n", causes.MATRICES, "I_n"),
-        (r"\frac{dy}{dx}", causes.MISSING, r"\frac"),
-        (r"\int_0^1 x_t \, dt", causes.MISSING, r"t \,"),
-        (r"2 \int x \, dx", causes.UNBOUNDED, r"\int"),
-        (r"A \cup B", causes.SETS, r"\cup"),
-        (r"a \pm b", causes.UNKNOWN, r"\pm"),
-        (r"a \foo b", causes.UNKNOWN, r"\foo"),
-        (r"\overline{xy}", causes.UNKNOWN, r"\overline"),
-        (r"1 + 3 + \dots + n", causes.UNKNOWN, r"\dots"),
-        (r"2 \cdot (a + b", causes.UNKNOWN, "("),
+        (r"a + X^T X", Cause.MATRICES, "T"),
+        (r"2\mathbf{x}", Cause.MATRICES, r"\mathbf"),
+        (r"1 + \mathrm{Var}(X)", Cause.EXPECTATIONS, r"\mathrm"),
+        (r"2 E[X^2]", Cause.EXPECTATIONS, "E"),
+        (r"2 P(A|B)", Cause.ABSTRACT, "P"),
+        (r"\int_0^1 x \, dF(x)", Cause.ABSTRACT, "dF"),
+        (r"2 f(x+1)", Cause.MISSING, "f"),
+        (r"2 u_a^{-1}(p + 1)", Cause.MISSING, "u_a"),
+        (r"2 \mathcal{N}(0, 1)", Cause.ABSTRACT, r"\mathcal"),
+        (r"2 \operatorname{Re} z", Cause.MISSING, r"\operatorname"),
+        (r"2 I_n", Cause.MATRICES, "I_n"),
+        (r"\frac{dy}{dx}", Cause.MISSING, r"\frac"),
+        (r"\int_0^1 x_t \, dt", Cause.MISSING, r"t \,"),
+        (r"2 \int x \, dx", Cause.UNBOUNDED, r"\int"),
+        (r"A \cup B", Cause.SETS, r"\cup"),
+        (r"a \pm b", Cause.UNKNOWN, r"\pm"),
+        (r"a \foo b", Cause.UNKNOWN, r"\foo"),
+        (r"\overline{xy}", Cause.UNKNOWN, r"\overline"),
+        (r"1 + 3 + \dots + n", Cause.UNKNOWN, r"\dots"),
+        (r"2 \cdot (a + b", Cause.UNKNOWN, "("),
     ],
 )
 def test_refusals_have_a_cause_and_a_place(tex, cause, at):
@@ -142,9 +142,9 @@ def test_a_guess_comes_with_a_doubt(tex):
     assert parsed.refusal
 
 
-def test_abstract_calls_are_symbols_only_outside_binders():
-    assert read(r"p(y \mid m)", abstract=True).variants[0].term == Symbol("p(y|m)")
-    assert read(r"p(y|m)", abstract=True).refusal.cause == causes.ABSTRACT
+def test_abstract_calls_are_unknowns_only_outside_binders():
+    assert read(r"p(y \mid m)", abstract=True).variants[0].term == UnknownCall("p(y|m)")
+    assert read(r"p(y|m)", abstract=True).refusal.cause == Cause.ABSTRACT
     assert read(r"\int_0^1 p(y|m) \, dy", "p(y|m) > 0", abstract=True).variants == ()
 
 

@@ -2,9 +2,6 @@
 
 import pytest
 
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
-from gpverify.audit.settings import Precision
 from gpverify.cli import main
 from gpverify.reading.documents import read
 
@@ -16,12 +13,20 @@ MGF = r"\int_0^\infty e^{tx} b e^{-bx} dx = \frac{b}{b-t}"
 
 
 @pytest.fixture
-def step(tmp_path):
-    def only(assume, formula):
+def page(tmp_path):
+    def source(assume, formula):
         directives = [f"<!-- gpverify: assume {x} -->\n" for x in assume.split("; ") if x]
         path = tmp_path / "page.md"
         path.write_text("".join(directives) + f"\n$${formula}$$\n", encoding="utf-8")
-        (claim,) = read(path).claims
+        return read(path)
+
+    return source
+
+
+@pytest.fixture
+def step(page):
+    def only(assume, formula):
+        (claim,) = page(assume, formula).claims
         (found,) = claim.steps
         return found
 
@@ -79,8 +84,8 @@ def step(tmp_path):
         ("", r"\sum_{k=1}^n k = \frac{n(n+1)}{2} \quad \text{for all } n", "holds"),
     ],
 )
-def test_verdict(step, assume, formula, expected):
-    assert verdict(step(assume, formula)) == expected
+def test_verdict(page, judged, assume, formula, expected):
+    assert judged(page(assume, formula)) == [expected]
 
 
 def test_a_presupposition_about_undeclared_symbols_is_a_hypothesis(step):
@@ -89,7 +94,7 @@ def test_a_presupposition_about_undeclared_symbols_is_a_hypothesis(step):
 
 
 def test_a_bound_that_is_not_declared_an_integer_names_the_directive(step):
-    doubt = step("t > 0", r"\sum_{k=1}^t 1 = t").doubt
+    doubt = step("t > 0", r"\sum_{k=1}^t 1 = t").excuse_if_false
     assert doubt.directives == (r"assume t \in \mathbb{Z}",)
 
 

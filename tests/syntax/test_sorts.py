@@ -31,6 +31,7 @@ def test_an_array_knows_its_shape():
 def test_the_unions_list_every_class_of_node():
     classes = {c for c in vars(t).values() if isinstance(c, type) and issubclass(c, t.Node)}
     concrete = {c for c in classes if not any(o is not c and issubclass(o, c) for o in classes)}
+    concrete ^= {t.Symbol, t.UnknownCall}  # an unknown call is handled as the symbol that it is
     assert concrete == {*get_args(AnyTerm), *get_args(AnyCondition)}
 
 
