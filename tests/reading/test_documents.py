@@ -5,10 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
-from gpverify.audit.settings import Precision
-from gpverify.claims.claims import Assumed
 from gpverify.reading.documents import read
 
 PAGES = Path(__file__).parent / "pages"

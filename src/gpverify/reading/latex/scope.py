@@ -195,24 +195,10 @@ class Scope(Table):
         """A condition on `y_i` holds for the whole family, or for the range stated beside it."""
         loose = {name for part in parts for name, _ in _free_indices(part)}
         for name in sorted(loose):
-            index = Symbol(name)
             about = [c for c in parts if name in c.free and name not in dict(_free_indices(c))]
             ranging = name in ("i", "j") or name in self.usage.ranges or about
-            if self.is_value(name) and not ranging:
-                continue
-            ends = {c.op: c.rhs for c in about if isinstance(c, Compare) and c.lhs == index}
-            starts = [c.lhs for c in about if isinstance(c, Compare) and c.op == "<="]
-            lower = ends.get(">=") or next((x for x in starts if x != index), -OO)
-            upper = ends.get("<=", OO)
-            bounding = (IsInteger(index), index >= lower, lower <= index, index <= upper)
-            guards = [part for part in about if part not in bounding]
-            parts = [
-                ForAll(index, ~conditions.every(guards) | part if guards else part, lower, upper)
-                if name in part.free
-                else part
-                for part in parts
-                if part not in about
-            ]
+            if ranging or not self.is_value(name):
+                parts = _for_each(Symbol(name), about, [c for c in parts if c not in about])
         return parts
 
     def _bearing(self, start: frozenset[str]) -> list[tuple[Condition, frozenset[str]]]:
@@ -272,6 +258,22 @@ class Scope(Table):
             whole |= {name.removesuffix(SLOT) for name in present & self.declared if SLOT in name}
             unknown |= {member.name for member in members if member not in stated} - whole
         return tuple(sorted(unknown))
+
+
+def _for_each(index: Symbol, about: list[Condition], parts: list[Condition]) -> list[Condition]:
+    """The `parts`, for each value of an index that meets `about`, such as `1 ≤ i ≤ n, i ≠ 2`."""
+    comparisons = [c for c in about if isinstance(c, Compare)]
+    ends = {c.op: c.rhs for c in comparisons if c.lhs == index}
+    starts = (c.lhs for c in comparisons if c.op == "<=" and c.lhs != index)
+    lower, upper = ends.get(">=") or next(starts, -OO), ends.get("<=", OO)
+    bounding = (IsInteger(index), index >= lower, lower <= index, index <= upper)
+    guards = [part for part in about if part not in bounding]
+    return [
+        ForAll(index, ~conditions.every(guards) | part if guards else part, lower, upper)
+        if index.name in part.free
+        else part
+        for part in parts
+    ]
 
 
 def _is_trivial(condition: Condition) -> bool:

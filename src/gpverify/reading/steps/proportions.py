@@ -22,9 +22,7 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     """
     sides = [side.free for side in (left, right) if side is not None]
     shared = frozenset.intersection(*sides) if sides else frozenset[str]()
-    call = re.search(r"\((.*)\)", head.key) if definable(head) else None
-    groups = [group.split(",") for group in re.split("[|;]", call[1])] if call else []
-    named = [found for group in groups if (found := tuple(n for n in group if n in shared))]
+    named = _named(head, shared)
     singles = [name for group in named for name in group] if named else sorted(shared)
     candidates = list(dict.fromkeys([*named, *[(name,) for name in singles]]))
     kept = [factor.free for factor, _ in signed_factors(unfold(right))] if right is not None else []
@@ -37,3 +35,10 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     elif not is_sure and best:
         best = [tuple(name for (name,) in best)]
     return tuple(tuple(map(Symbol, choice)) for choice in best), is_sure
+
+
+def _named(head: Span, shared: frozenset[str]) -> list[tuple[str, ...]]:
+    """The `shared` names in each group of arguments: (μ, σ) and (y) for `p(μ, σ|y)`."""
+    call = re.search(r"\((.*)\)", head.key) if definable(head) else None
+    groups = [group.split(",") for group in re.split("[|;]", call[1])] if call else []
+    return [found for group in groups if (found := tuple(n for n in group if n in shared))]

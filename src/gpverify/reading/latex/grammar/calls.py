@@ -79,7 +79,7 @@ def value(p: Parser, head: Head) -> Term:
     name, token = head.name, head.token
     if name in p.bound:
         return p.power(_bound_or_constant(p, head), head.power)
-    if plain(head.label)[:1] == "(" and not _is_value(p, name):
+    if plain(head.label)[:1] == "(" and not _is_value(p, name):  # x^{(n-1)} may be a power
         bare = replace(head, label=(), power=head.label)
         notes = ["", f"{name} is a name, not a power"]
         if not head.power and _is_value(p, bare.name) and not p.choose(name, notes):
@@ -89,33 +89,40 @@ def value(p: Parser, head: Head) -> Term:
             message = f"{name} is defined apart from the rest of its family"
             p.suspect(Refusal(message, token.start, Cause.AMBIGUOUS))
         return defined
-    if head.base == "C" and head.below and head.power and not _is_value(p, name):
-        p.suspect(
-            Refusal(
-                r"this may be a binomial coefficient: write \binom", token.start, Cause.AMBIGUOUS
-            )
-        )
+    if head.base == "C" and head.below and head.power and not _is_value(p, name):  # C_n^k
+        message = r"this may be a binomial coefficient: write \binom"
+        p.suspect(Refusal(message, token.start, Cause.AMBIGUOUS))
     if later := _later_term(p, head):
         return later
     if found := member(p, head):
-        family, indices = found
-        shown = Indexed(family, tuple(indices))
-        kronecker = family == "δ" and len(indices) == 2 and family_key("δ") not in p.table.declared
-        if defined := _defined(p, head, family_key(family), shown, indices):
-            return defined
-        if kronecker and p.choose("δ", ["", "δ is Kronecker's delta"]):
-            return p.power(Indicator(indices[0].eq(indices[1])), head.power)
-        if name in p.table.matrices or name in p.table.usage.transposed:
-            raise _matrix(name, token)
-        return p.power(shown, head.power)
-    bold = font_of(head.base[0]) == "mathbf" or ACCENTS["vec"] in head.base
-    transposed = name in p.table.usage.transposed or _IDENTITY.fullmatch(name)
-    if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
-        raise _matrix(name, token)
-    if font_of(head.base[0]) == "mathbb" and name not in p.table.declared:
-        raise Refusal(f"{name} is a set", token.start, Cause.SETS)
+        return _member_value(p, head, *found)
+    _check_scalar(p, head)
     _check_constant(p, head)
     return p.power(_bound_or_constant(p, head), head.power)
+
+
+def _member_value(p: Parser, head: Head, family: str, indices: list[Term]) -> Term:
+    """What a member of a family stands for, raised to its power. `δ_{ij}` may be Kronecker's."""
+    shown = Indexed(family, tuple(indices))
+    if defined := _defined(p, head, family_key(family), shown, indices):
+        return defined
+    kronecker = family == "δ" and len(indices) == 2 and family_key("δ") not in p.table.declared
+    if kronecker and p.choose("δ", ["", "δ is Kronecker's delta"]):
+        return p.power(Indicator(indices[0].eq(indices[1])), head.power)
+    if head.name in p.table.matrices or head.name in p.table.usage.transposed:
+        raise _matrix(head.name, head.token)
+    return p.power(shown, head.power)
+
+
+def _check_scalar(p: Parser, head: Head) -> None:
+    """Refuse a name that looks like an array or a set, as `𝐱`, `I_n` and `ℝ` do."""
+    name, font = head.name, font_of(head.base[0])
+    bold = font == "mathbf" or ACCENTS["vec"] in head.base
+    transposed = name in p.table.usage.transposed or _IDENTITY.fullmatch(name)
+    if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
+        raise _matrix(name, head.token)
+    if font == "mathbb" and name not in p.table.declared:
+        raise Refusal(f"{name} is a set", head.token.start, Cause.SETS)
 
 
 def _check_constant(p: Parser, head: Head) -> None:
@@ -198,17 +205,11 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     """The call that a name and the brackets after it are. None if they are a product."""
     group = cursor.peek()
     parts, separators = arguments(group)
-    order = plain(head.label).strip("()")
-    if len(order) == 1 and order.isdigit() and not p.table.functions(head.name):
-        underived = replace(head, label=(), primes=int(order))  # f^{(3)} is f'''
-        head = underived if p.table.functions(underived.stem) else head
+    head = _with_primes(p, head)
     listed = bool(separators) or has(group.items, v.RELATIONS)
     number = _is_value(p, head.name) and not head.token.upright
-    own = not listed and any(
-        h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
-    )
-    if own and not is_atom(group.items):
-        return None  # as in p(1-p)
+    if not listed and _recurs_as_number(head, group):
+        return None
     if matched := _matching(p, head, parts, separators):
         first_product = number and not is_atom(group.items)
         notes = ["", f"{head.name}(…) is a {'call' if first_product else 'product'}"]
@@ -217,15 +218,36 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
             return None
         cursor.take()
         return apply(p, head, *matched, parts, group)
-    text = call_text(head, group)
-    if text not in p.table.declared:
+    if call_text(head, group) not in p.table.declared:
         if (not number or listed) and (special := functions.special(p, head, group)):
             cursor.take()
             return special
-        if not listed and _is_product(p, head, group, cursor.peek(-1), number):
+        if not listed and (number or _is_product(p, head, group, cursor.peek(-1))):
             return None
         functions.refuse_operator(p, head, group)
     cursor.take()
+    return _unknown_call(p, head, group)
+
+
+def _with_primes(p: Parser, head: Head) -> Head:
+    """`f‴` for `f^{(3)}`, where f is defined."""
+    order = plain(head.label).strip("()")
+    if len(order) != 1 or not order.isdigit() or p.table.functions(head.name):
+        return head
+    primed = replace(head, label=(), primes=int(order))
+    return primed if p.table.functions(primed.stem) else head
+
+
+def _recurs_as_number(head: Head, group: Token) -> bool:
+    """Whether a name is part of a formula in its own brackets, as in `p(1-p)`."""
+    return not is_atom(group.items) and any(
+        h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
+    )
+
+
+def _unknown_call(p: Parser, head: Head, group: Token) -> UnknownCall:
+    """A call with no definition, as one unknown. That fails if it varies, as in `∫ f(x) dx`."""
+    text = call_text(head, group)
     varying = any(token.name in p.bound for token in descend([*head.below, group]))
     varying = varying or any(h.name in p.bound for h, _ in heads(group.items))
     if varying or text not in p.table.declared:
@@ -233,6 +255,7 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
         if varying or not p.abstract:
             raise refusal
         p.suspect(refusal)
+    parts, separators = arguments(group)
     args = tuple(map(p.aside, parts))
     return UnknownCall(text, function=_function_text(head), args=args, separators=separators)
 
@@ -254,54 +277,59 @@ def _undefined(head: Head, group: Token, text: str) -> Refusal:
     return Refusal(f"{text} has no definition", head.token.start, Cause.MISSING, (directive,))
 
 
-def _is_product(p: Parser, head: Head, group: Token, before: Token, number: bool) -> bool:
-    """Whether an undefined name multiplies the bracket after it."""
+def _is_product(p: Parser, head: Head, group: Token, before: Token) -> bool:
+    """Whether a name that is neither defined nor declared multiplies the bracket after it."""
     name, usage = head.name, p.table.usage
-    if number or (name == "e" and head.power):
+    if _is_coefficient(p, head):
         return True
-    if name in ("n", "m", "k", "N") and name in usage.values:
-        return True  # a count, as in n(x̄)²
-    if (found := member(p, head)) and name not in usage.called:
-        family = family_key(found[0])
-        if family in p.table.declared or family in p.table.definitions:
-            return True
-    seen = name in usage.values or name in ("π", "e")
+    seen = name in usage.values or name in ("π", "e")  # somewhere as a number
     called = name in usage.called or bool(p.table.functions(head.stem))
-    word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
-    functional = (
-        (head.base == "Φ" and not seen)
-        or word
-        or head.base in _FUNCTION_LETTERS
-        or bool(head.primes)
-    )
-    if plain(head.power) == "-1" and (functional or not seen):
-        return False  # an inverse function
+    functional = _looks_like_function(head, seen)
     if head.power:
-        return (seen or not (functional or called)) and head.base != "χ"
+        if plain(head.power) == "-1" and (functional or not seen):
+            return False  # F^{-1}(u)
+        return (seen or not (functional or called)) and head.base != "χ"  # σ²(n-1), not χ²(n-1)
     if only_head(group.items):
-        return False
+        return False  # a(x)
     if functional or is_atom(group.items):
-        return seen and not called
+        return seen and not called  # f(x+1) or a(2)
     if head.base == "E" and not seen:
         return False
-    spaced = group.start - before.end > 1
-    if called and not (seen or spaced):
+    if group.start - before.end > 1:
+        return True  # a \, (x+1)
+    if called and not seen:
         return False
-    if not spaced and (called or (head.base in DENSITIES and not seen)):
+    if called or (head.base in DENSITIES and not seen):  # q(x+1) may be either
         p.suspect(_undefined(head, group, call_text(head, group)))
     return True
 
 
+def _is_coefficient(p: Parser, head: Head) -> bool:
+    """Whether a name is a number whatever follows, as in `e^a(x)`, `n(x̄)²` and a known `w_i(x)`."""
+    name, usage = head.name, p.table.usage
+    if (name == "e" and head.power) or (name in ("n", "m", "k", "N") and name in usage.values):
+        return True
+    if (found := member(p, head)) and name not in usage.called:
+        family = family_key(found[0])
+        return family in p.table.declared or family in p.table.definitions
+    return False
+
+
+def _looks_like_function(head: Head, is_seen_as_number: bool) -> bool:
+    """Whether a name is of the kind that functions have: `f`, `Φ`, `u′`, or a word."""
+    is_word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
+    is_usual = head.base in _FUNCTION_LETTERS or (head.base == "Φ" and not is_seen_as_number)
+    return is_word or is_usual or bool(head.primes)
+
+
 def _is_functional(definition: Definition) -> bool:
-    """Whether it is about one random variable, as `E(X²) = 2` is, and fits no other argument."""
+    """Whether a definition is about one random variable and no other, as `E(X²) = 2` is."""
     capitals = {letter for text in definition.left.texts for letter in text if "A" <= letter <= "Z"}
     return bool(capitals - {token.name for token in descend(definition.body.tokens)})
 
 
-def _matching(
-    p: Parser, head: Head, parts: list[list[Token]], separators: str
-) -> tuple[Definition, list[Term]] | None:
-    """The defined function that a call means, with the indices of its name."""
+def _candidates(p: Parser, head: Head) -> tuple[list[Definition], list[Term]]:
+    """The defined functions with this name, and its indices if it is one of a family, as `f_i`."""
     indices: list[Term] = []
     candidates = p.table.functions(head.name) or p.table.functions(head.stem)
     if plain(head.power) == "2":
@@ -310,7 +338,14 @@ def _matching(
         candidates = p.table.functions(head.name + INVERSE)
     elif not candidates and head.below and (found := member(p, replace(head, primes=0))):
         candidates, indices = p.table.functions(family_key(found[0])), found[1]
-    candidates = [d for d in candidates if len(d.left.indices) == len(indices)]
+    return [d for d in candidates if len(d.left.indices) == len(indices)], indices
+
+
+def _matching(
+    p: Parser, head: Head, parts: list[list[Token]], separators: str
+) -> tuple[Definition, list[Term]] | None:
+    """The defined function that a call means, with the indices of its name."""
+    candidates, indices = _candidates(p, head)
     texts = tuple(plain(part) for part in parts)
     shaped = [d for d in candidates if d.left.separators == separators]
     if not shaped:

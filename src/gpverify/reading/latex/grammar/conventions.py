@@ -50,7 +50,7 @@ def law_of(
 
 
 def _is_power(term: Term) -> bool:
-    """Whether it is written as a variance is: σ² or τ⁻¹, but not σ⁻², which is a precision."""
+    """Whether a term is written as a variance is: σ² or τ⁻¹, but not the precision σ⁻²."""
     match term:
         case Apply("pow", (_, exponent)):
             return str(exponent) != "-2"

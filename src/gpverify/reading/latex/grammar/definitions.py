@@ -68,44 +68,54 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
 def accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloaded: bool) -> bool:
     """Whether other arguments may be put in. `p(y)` and `p(λ)` are usually different functions."""
     left = definition.left
-    conditional = "|" in (left.separators or "")
-    by_name = overloaded or (not definition.stated and (left.base in DENSITIES or conditional))
-    used = _mentioned(definition)
-    samples = {head.base[0] for head, _ in heads(definition.body.tokens)} - used
     is_moment = left.base in v.MOMENTS or left.is_expectation
     # The arguments of a moment, up to any bar, are random variables and not places for a value.
     variables = len((left.separators or "").partition("|")[0]) + 1 if is_moment else 0
-    arguments = zip(left.texts, left.parameters, parts, strict=True)
-    for position, (text, parameter, part) in enumerate(arguments):
-        if plain(part) == text:
-            continue
-        if position < variables:
-            return False
-        sides = split(part, "=")
-        if parameter is None or has(sides[-1], v.RELATIONS) or len(sides) > 2:
-            return False
-        if _only_names(p, definition, parameter, sides[-1]):
-            return False
-        if parameter in samples:
-            return False  # the y of a formula in y_i and ȳ
-        if len(sides) == 2:
-            if plain(sides[0]).lower() != text.lower():
-                return False
-            continue
-        other = only_head(unsquared(part) if text != parameter else part)
-        if other is None:
-            names = {head.name for head, _ in heads(part)}
-            if by_name and names and parameter not in names:
-                return False
-            if parameter not in used and not definition.stated:
-                return False
-        elif other.name.replace(ACCENTS["hat"], "") != parameter:
-            recased = other.base.isupper() != parameter[0].isupper()  # X is not a value of x
-            random = recased and not definition.stated and left.base not in "gh"
-            constant = parameter not in used and not (definition.stated and other.base.islower())
-            if by_name or random or constant or (conditional and other.name in left.parameters):
-                return False
-    return True
+    return all(
+        plain(part) == text
+        or (position >= variables and _takes(p, definition, position, part, overloaded))
+        for position, (text, part) in enumerate(zip(left.texts, parts, strict=True))
+    )
+
+
+def _takes(
+    p: Parser, definition: Definition, position: int, argument: Tokens, overloaded: bool
+) -> bool:
+    """Whether an argument may stand for the parameter at this position."""
+    text, parameter = definition.left.texts[position], definition.left.parameters[position]
+    *labels, value = split(argument, "=")
+    if parameter is None or has(value, v.RELATIONS) or len(labels) > 1:
+        return False
+    if _only_names(p, definition, parameter, value):
+        return False
+    used = _mentioned(definition)
+    if parameter in {head.base[0] for head, _ in heads(definition.body.tokens)} - used:
+        return False  # the y of a formula in y_i and ȳ
+    if labels:
+        return plain(labels[0]).lower() == text.lower()  # p(X = 2) for p(x)
+    by_name = overloaded or _is_told_by_arguments(definition)
+    if other := only_head(unsquared(argument) if text != parameter else argument):
+        is_same = other.name.replace(ACCENTS["hat"], "") == parameter  # L(θ̂) for L(θ)
+        return is_same or (not by_name and _takes_name(definition, parameter, other))
+    names = {head.name for head, _ in heads(argument)}
+    is_other_function = by_name and bool(names) and parameter not in names  # p(λ+1) for p(y)
+    return not is_other_function and (parameter in used or definition.stated)
+
+
+def _is_told_by_arguments(definition: Definition) -> bool:
+    """Whether a page would reuse this name for other functions, as it does `p(·)` and `f(·|·)`."""
+    left = definition.left
+    return not definition.stated and (left.base in DENSITIES or left.is_conditional)
+
+
+def _takes_name(definition: Definition, parameter: str, other: Head) -> bool:
+    """Whether another name may stand for a parameter, as `t` does in `f(t)` after `f(x) = x²`."""
+    left, stated = definition.left, definition.stated
+    recased = other.base.isupper() != parameter[0].isupper()  # X is not a value of x
+    random = recased and not stated and left.base not in "gh"
+    constant = parameter not in _mentioned(definition) and not (stated and other.base.islower())
+    swapped = left.is_conditional and other.name in left.parameters  # p(y|x) for p(x|y)
+    return not (random or constant or swapped)
 
 
 def _only_names(p: Parser, definition: Definition, parameter: str, argument: Tokens) -> bool:
@@ -141,6 +151,7 @@ def apply(
     parts: Sequence[Tokens],
     group: Token,
 ) -> Term:
+    """A call of a defined function: its body at the arguments, shown as it was written."""
     left = definition.left
     used = _mentioned(definition)
     shown: list[Term] = list(indices)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from gpverify.claims.causes import Cause
 from gpverify.library.distribution_names import CONVENTIONS
+from gpverify.library.distributions import Distribution
 from gpverify.reading.latex.grammar.conventions import base_of, law_of
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -91,21 +92,7 @@ def _logarithm(p: Parser, name: str, argument: Term) -> Term:
 def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
     """The argument, and whether a factorial sign after it applies to the function's value."""
     first, name = cursor.peek(), function.text
-    bracketed = first.opener in ("(", "[", r"\{") or (
-        first.opener == "{" and (cursor.peek(1).sign not in ("^", "!", "_") or name == "exp")
-    )
-    after = cursor.peek(1)
-    if bracketed and first.opener != "{" and name in v.PREFIX_FUNCTIONS:
-        if after.sign == "^":
-            notes = [f"the power is of {name}'s argument", f"the power is of {name}'s value"]
-            inside = name in ("log", "ln") and _is_tall(first)
-            choice = p.choose(p.place(function, "power"), ["", notes[inside]])
-            bracketed = bool(choice) == inside
-        elif after.sign == "!":
-            bracketed = False
-        elif after.opener == "(" == first.opener and after.start == first.end:
-            bracketed = not p.choose(p.place(function), ["", f"{name} covers both brackets"])
-    if bracketed:
+    if _is_bracketed(p, cursor, function):
         if not first.closed:
             raise Refusal("the brackets do not match", first.start)
         return p.whole(cursor.take().items, first.end), False
@@ -124,6 +111,24 @@ def _argument(p: Parser, cursor: Cursor, function: Token) -> tuple[Term, bool]:
             if not counts and p.choose("ln x!", ["", f"the factorial is of {name}'s value"]):
                 return inner, True
     return -argument if negative else argument, False
+
+
+def _is_bracketed(p: Parser, cursor: Cursor, function: Token) -> bool:
+    """Whether the bracket after a function is its whole argument, in this reading."""
+    first, after, name = cursor.peek(), cursor.peek(1), function.text
+    if first.opener == "{":  # braces do not show: `\ln{x}^2` looks like `ln x²`
+        return after.sign not in ("^", "!", "_") or name == "exp"
+    if first.opener not in ("(", "[", r"\{"):
+        return False
+    if name not in v.PREFIX_FUNCTIONS:
+        return True
+    if after.sign == "^":  # ln(x)^2
+        notes = [f"the power is of {name}'s argument", f"the power is of {name}'s value"]
+        inside = name in ("log", "ln") and _is_tall(first)
+        return bool(p.choose(p.place(function, "power"), ["", notes[inside]])) == inside
+    if after.opener == "(" == first.opener and after.start == first.end:  # ln(1-x)(1+x)
+        return not p.choose(p.place(function), ["", f"{name} covers both brackets"])
+    return after.sign != "!"  # ln(n-k)!
 
 
 def _is_monomial(factor: Term) -> bool:
@@ -177,6 +182,7 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
 
 
 def _special(p: Parser, head: Head, separators: str) -> Callable[..., Term] | None:
+    """The special function that has this name and these signs between its arguments."""
     base, below = head.base, head.below
     if head.label:
         order = head.label[0].items
@@ -209,25 +215,37 @@ def _special(p: Parser, head: Head, separators: str) -> Callable[..., Term] | No
                 Refusal("C may not be a binomial coefficient", head.token.start, Cause.AMBIGUOUS)
             )
             return _O["binomial"]
-        case "I" | "K", True, "" if not any(h.base.isupper() for h, _ in heads(below)):
-            if head.name in p.table.usage.values or below[0].opener:
-                return None
-            if base == "I" and plain(below) not in ("0", "1", "ν") and not has(below, "+-/"):
-                p.suspect(
-                    Refusal("I may not be a Bessel function", head.token.start, Cause.AMBIGUOUS)
-                )
-            return lambda x: _O["besseli" if base == "I" else "besselk"](p.whole(below), x)
-        case "Φ", False, "" if plain(head.power) == "-1":
-            return lambda x: Named(r"\Phi^{-1}(#1)", (x,), _normal_quantile(x))
-        case "Φ", False, "":
-            return lambda x: Named(r"\Phi(#1)", (x,), (1 + _O["erf"](x / sqrt(2))) / 2)
-        case "φ" | "ϕ", False, "" if base not in p.table.usage.values:
-            label = name_to_latex(base) + "(#1)"
-            message = f"{base} may not be the standard normal density"
-            if "Φ" not in p.table.usage.called:
-                p.suspect(Refusal(message, head.token.start, Cause.MISSING))
-            return lambda x: Named(label, (x,), exp(-(x**2) / 2) / sqrt(2 * PI))
+        case "I" | "K", True, "":
+            return _bessel(p, head)
+        case "Φ" | "φ" | "ϕ", False, "":
+            return _standard_normal(p, head)
     return None
+
+
+def _bessel(p: Parser, head: Head) -> Callable[[Term], Term] | None:
+    """`I_ν` or `K_ν`. With a capital or a bracket below, as in `I_A(x)`, it is something else."""
+    base, below = head.base, head.below
+    has_capital = any(h.base.isupper() for h, _ in heads(below))
+    if has_capital or head.name in p.table.usage.values or below[0].opener:
+        return None
+    if base == "I" and plain(below) not in ("0", "1", "ν") and not has(below, "+-/"):  # I_n(θ)
+        p.suspect(Refusal("I may not be a Bessel function", head.token.start, Cause.AMBIGUOUS))
+    return lambda x: _O["besseli" if base == "I" else "besselk"](p.whole(below), x)
+
+
+def _standard_normal(p: Parser, head: Head) -> Callable[[Term], Term] | None:
+    """The distribution function `Φ`, its inverse, or the density `φ`."""
+    if head.base == "Φ" and plain(head.power) == "-1":
+        return lambda x: Named(r"\Phi^{-1}(#1)", (x,), _normal_quantile(x))
+    if head.base == "Φ":
+        return lambda x: Named(r"\Phi(#1)", (x,), (1 + _O["erf"](x / sqrt(2))) / 2)
+    if head.base in p.table.usage.values:
+        return None
+    if "Φ" not in p.table.usage.called:
+        message = f"{head.base} may not be the standard normal density"
+        p.suspect(Refusal(message, head.token.start, Cause.MISSING))
+    label = name_to_latex(head.base) + "(#1)"
+    return lambda x: Named(label, (x,), exp(-(x**2) / 2) / sqrt(2 * PI))
 
 
 def _regularised(x: Term, a: Term, b: Term) -> Term:
@@ -240,6 +258,7 @@ def law_name(head: Head) -> str:
 
 
 def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
+    """A named density, such as `N(x; μ, σ²)`."""
     name = law_name(head)
     meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(parts) - 1]
     plain_letter = len(name) == 1 and head.base == name and not head.token.upright
@@ -249,7 +268,11 @@ def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
         return None
     if (law := law_of(p, meanings, parts[1:])) is None:
         return None
-    point = p.whole(parts[0])
+    return _density_at(p, name, law, p.whole(parts[0]))
+
+
+def _density_at(p: Parser, name: str, law: Distribution, point: Term) -> Term:
+    """A law's density at a point, which presupposes that its parameters are in range."""
     for condition in law.conditions:
         p.require(condition)
     ranging = [p.bound[n] for n in point.free if n in p.bound and not p.bound[n].parameter]

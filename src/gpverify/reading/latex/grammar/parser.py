@@ -214,6 +214,10 @@ class PrecedenceParser(Parser):
             return self.group(cursor, token, enclosed)
         if token.kind == "environment" and token.text == "cases":
             return conditions.cases(self, token)
+        return self.construct(cursor, token, enclosed)
+
+    def construct(self, cursor: Cursor, token: Token, enclosed: bool) -> Term:
+        """The atom that begins with the sign just taken."""
         match token.sign:
             case "∑" | "∏":
                 return big_operators.read(self, cursor, token, enclosed)

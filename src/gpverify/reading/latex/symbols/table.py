@@ -44,12 +44,18 @@ class Signature:
         return self.separators, self.texts, len(self.indices)
 
     @property
+    def is_conditional(self) -> bool:
+        return "|" in (self.separators or "")
+
+    @property
     def slots(self) -> tuple[str | None, ...]:
         return *self.indices, *self.parameters
 
 
 @dataclass(frozen=True, eq=False)
 class Definition:
+    """A definition in force. It is `stated` by a directive, or else taken from the page."""
+
     left: Signature
     body: Span
     source: str
@@ -83,6 +89,7 @@ def read_head(cursor: Cursor, merge_prefix: bool = True) -> Head:
 
 
 def signature(tokens: Tokens) -> Signature:
+    """The left side of a definition, or a refusal if these tokens cannot be one."""
     cursor = Cursor(tokens)
     wrong = Refusal(
         "the left side of a definition is a symbol, a family such as U_i, or a call such as f(x)",
@@ -91,18 +98,9 @@ def signature(tokens: Tokens) -> Signature:
     if cursor.peek().kind != "name" or cursor.peek().text in ("exp", "log", "ln"):
         raise wrong
     head = read_head(cursor)
-    name = inner_product(head, cursor)
-    pattern = pattern_of(head, INDEX_LETTERS)
-    slots = zip(script_pieces(head), pattern, strict=True)
-    indices = tuple(plain(piece) for piece, slot in slots if slot == SLOT)
-    if name or len(set(indices) & INDEX_LETTERS) != len(indices):
-        indices = ()
-    if name is None:
-        inverse = plain(head.power) == "-1" and not (cursor.done or indices)
-        if plain(head.power) not in ("", "2") and not inverse:
-            raise wrong
-        name = family_key(family_name(head, pattern)) if indices else head.name
-        name += INVERSE if inverse else SQUARED if head.power else ""
+    if (defined := _defined_name(head, cursor)) is None:
+        raise wrong
+    name, indices = defined
     if cursor.done:
         return Signature(name, head.base, indices)
     group = cursor.take()
@@ -115,6 +113,22 @@ def signature(tokens: Tokens) -> Signature:
     texts = tuple(plain(part) for part in parts)
     is_expectation = head.base == "E" and (head.token.upright or group.opener == "[")
     return Signature(name, head.base, indices, separators, texts, tuple(names), is_expectation)
+
+
+def _defined_name(head: Head, cursor: Cursor) -> tuple[str, tuple[str, ...]] | None:
+    """A signature's name and indices. The only powers that it may have are `σ²` and `F^{-1}(u)`."""
+    if product := inner_product(head, cursor):
+        return product, ()
+    pattern = pattern_of(head, INDEX_LETTERS)
+    slots = zip(script_pieces(head), pattern, strict=True)
+    indices = tuple(plain(piece) for piece, slot in slots if slot == SLOT)
+    if len(set(indices) & INDEX_LETTERS) != len(indices):
+        indices = ()  # a_{i+1} and a_{ii} are single names
+    inverse = plain(head.power) == "-1" and not (cursor.done or indices)
+    if plain(head.power) not in ("", "2") and not inverse:
+        return None
+    name = family_key(family_name(head, pattern)) if indices else head.name
+    return name + (INVERSE if inverse else SQUARED if head.power else ""), indices
 
 
 def unsquared(tokens: Tokens) -> Tokens:

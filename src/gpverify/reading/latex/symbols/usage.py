@@ -75,16 +75,9 @@ class Usage:
         firsts = {head.base for head, _ in found if dotted and plain(head.below) == "1"}
         changed = self.ranges.keys() - known_ranges
         for head, after in found:
-            if after.opener == "(":
-                parts, _ = arguments(after)
-                if not head.power and (len(parts) > 1 or only_head(parts[0])):
-                    self.called.add(head.name)
-            elif in_formula and after.opener != "[":
-                self.values.add(head.name)
-            if is_transpose(head.power) and after.name != head.base:
-                self.transposed.add(head.name)
+            self._observe_role(head, after, in_formula)
             listed = head.base in firsts and len(head.below) == 1 and head.below[0].name
-            if listed:
+            if listed:  # the n of x_1, …, x_n
                 self.counts.add(listed)
             pattern = pattern_of(head, indices | {listed} if listed else indices)
             changed |= self._add_family(head.base, pattern)
@@ -93,6 +86,17 @@ class Usage:
         left, *values = split(tokens, ["=", ":=", "≡"])
         changed |= self.observe_sequence(left, values[0] if values else ())
         return changed | self._follow({head.base for head, _ in found})
+
+    def _observe_role(self, head: Head, after: Token, in_formula: bool) -> None:
+        """Note a name as called (`f(x)`), as a number (`a + 1`) or as transposed (`Xᵀy`)."""
+        if after.opener == "(":
+            parts, _ = arguments(after)
+            if not head.power and (len(parts) > 1 or only_head(parts[0])):
+                self.called.add(head.name)
+        elif in_formula and after.opener != "[":
+            self.values.add(head.name)
+        if is_transpose(head.power) and after.name != head.base:
+            self.transposed.add(head.name)
 
     def _add_family(self, base: str, pattern: Pattern) -> set[str]:
         known = self.families.get(base, ())

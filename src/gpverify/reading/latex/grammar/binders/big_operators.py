@@ -140,12 +140,7 @@ def _name(tokens: Tokens, sign: Token) -> str:
 
 def _ranges(p: Parser, below: Tokens, above: Tokens, sign: Token) -> tuple[list[_Index], Tokens]:
     """The indices, outermost first, and the tokens of any further condition."""
-    cut = next((n for n, t in enumerate(below) if t.sign in (":", "∣", "|", ";")), len(below))
-    spec, filters = below[:cut], below[cut + 1 :]
-    relation = next((n for n, token in enumerate(spec) if token.sign in v.RELATIONS), len(spec))
-    comma = next((n for n, t in enumerate(spec) if n > relation and t.sign == ","), len(spec))
-    if has(spec[comma:], v.RELATIONS):
-        spec, filters = spec[:comma], below[comma + 1 :]
+    spec, filters = _without_filters(below)
     signs = [token.text for token in spec if token.sign in v.RELATIONS]
     sides = split(spec, v.RELATIONS)
     if signs not in ([], ["="], ["∈"]):
@@ -153,24 +148,39 @@ def _ranges(p: Parser, below: Tokens, above: Tokens, sign: Token) -> tuple[list[
     names = [_name(part, sign) for part in split(sides[0], ",")]
     if not signs:
         return [_Index(name, _usual_range(p, name, above, sign)) for name in names], filters
-    values: Range | list[Term]
     if signs == ["="] and above:
-        values = Range(True, p.whole(sides[1], sign.end), p.whole(above))
+        values: Range | list[Term] = Range(True, p.whole(sides[1], sign.end), p.whole(above))
     elif signs == ["="] and has(sides[1], ","):
         values = conditions.items(p, sides[1], sign)
     elif signs == ["="] or above:
         raise Refusal(f"this {sign.text} has no upper bound", sign.start, Cause.UNBOUNDED)
-    elif len(sides[1]) == 1 and sides[1][0].opener == r"\{":
-        values = conditions.items(p, sides[1][0].items, sign)
-    elif len(names) == 1 and names[0] in p.table.supports and is_sample_space(sides[1]):
-        values = Range(True, *p.table.supports[names[0]])
     else:
-        values = conditions.known_set(p, sides[1], sign)
+        values = _members(p, names, sides[1], sign)
     if isinstance(values, list):
         return [_Index(name, values, signs == ["∈"]) for name in names], filters
     if not values.whole:
         raise Refusal(f"this {sign.text} is not over integers", sign.start, Cause.SETS)
     return [_Index(name, (values.lower, values.upper)) for name in names], filters
+
+
+def _without_filters(below: Tokens) -> tuple[Tokens, Tokens]:
+    """A subscript such as `j = 1, j ≠ i` or `k ≥ 0 : x_k > 0`, cut into its range and the rest."""
+    cut = next((n for n, t in enumerate(below) if t.sign in (":", "∣", "|", ";")), len(below))
+    spec = below[:cut]
+    relation = next((n for n, token in enumerate(spec) if token.sign in v.RELATIONS), len(spec))
+    comma = next((n for n, t in enumerate(spec) if n > relation and t.sign == ","), len(spec))
+    if has(spec[comma:], v.RELATIONS):
+        cut = comma
+    return below[:cut], below[cut + 1 :]
+
+
+def _members(p: Parser, names: list[str], tokens: Tokens, sign: Token) -> Range | list[Term]:
+    """The values of the set in `x ∈ {a, b}`, `x ∈ 𝒳` or `k ∈ ℕ`."""
+    if len(tokens) == 1 and tokens[0].opener == r"\{":
+        return conditions.items(p, tokens[0].items, sign)
+    if len(names) == 1 and names[0] in p.table.supports and is_sample_space(tokens):
+        return Range(True, *p.table.supports[names[0]])
+    return conditions.known_set(p, tokens, sign)
 
 
 def is_sample_space(tokens: Tokens) -> bool:
@@ -208,33 +218,43 @@ def _inequalities(
     signs = [token.text for token in spec if token.sign in v.RELATIONS]
     sides = split(spec, v.RELATIONS)
     if len(signs) > 1 and set(signs) <= {"<", "≤"} and not above:
-        lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
-        lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
-        upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
-        upper = upper - 1 if signs[-1] == "<" and upper != OO else upper
-        indices = []
-        for relation, side in zip(signs, sides[1:-1], strict=False):
-            lower = _next(lower) if relation == "<" else lower
-            names = [_name(part, sign) for part in split(side, ",")]
-            indices += [_Index(name, (lower, upper)) for name in names]
-            lower = Symbol(names[-1])
-        return indices, filters
+        return _nested(p, signs, sides, sign), filters
     name, other = _name(sides[0], sign), only_head(sides[-1])
-    pair = other is not None and other.name in INDEX_LETTERS and name in INDEX_LETTERS
-    if signs in (["≥"], [">"]) and not pair:
+    second = other.name if other and {name, other.name} <= INDEX_LETTERS else None
+    if signs in (["≥"], [">"]) and not second:
         lower = _whole(p, p.whole(sides[1], sign.end), "floor" if signs == [">"] else "ceil")
         upper = p.whole(above) if above else OO
         return [_Index(name, (_next(lower) if signs == [">"] else lower, upper))], filters
-    names = [name]
-    if pair and other and name in p.bound:
-        names = [other.name]
-    elif pair and other and other.name not in p.bound and not p.table.is_value(other.name):
-        single = signs == ["≠"] and name > other.name  # j ≠ i is usually over j alone
-        notes = ["", f"{sign.text} is over {'both indices' if single else name + ' alone'}"]
-        names += [other.name] if bool(p.choose(p.place(sign, "pair"), notes)) == single else []
+    names = _running(p, name, second, signs, sign) if second else [name]
     joint = [sign._replace(text="∧")] if filters else []
     ends = _usual_range(p, names[0], above, sign)
     return [_Index(name, ends) for name in names], [*spec, *joint, *filters]
+
+
+def _nested(p: Parser, signs: list[str], sides: list[list[Token]], sign: Token) -> list[_Index]:
+    """The indices of `1 ≤ i < j ≤ n`, each of which starts from the one before it."""
+    lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
+    lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
+    upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
+    upper = upper - 1 if signs[-1] == "<" and upper != OO else upper
+    indices = []
+    for relation, side in zip(signs, sides[1:-1], strict=False):
+        lower = _next(lower) if relation == "<" else lower
+        names = [_name(part, sign) for part in split(side, ",")]
+        indices += [_Index(name, (lower, upper)) for name in names]
+        lower = Symbol(names[-1])
+    return indices
+
+
+def _running(p: Parser, first: str, second: str, signs: list[str], sign: Token) -> list[str]:
+    """Which of two compared indices run: usually both in `i < j`, and only j in `j ≠ i`."""
+    if first in p.bound:
+        return [second]
+    if second in p.bound or p.table.is_value(second):
+        return [first]
+    single = signs == ["≠"] and first > second
+    notes = ["", f"{sign.text} is over {'both indices' if single else first + ' alone'}"]
+    return [first, second] if bool(p.choose(p.place(sign, "pair"), notes)) == single else [first]
 
 
 def _whole(p: Parser, end: Term, rounding: str) -> Term:

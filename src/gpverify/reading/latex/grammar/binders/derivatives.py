@@ -1,4 +1,4 @@
-"""Derivatives."""
+"""Derivatives written as fractions, such as `d/dx` and `∂²ℓ/∂μ∂σ`."""
 
 from dataclasses import replace
 
@@ -30,44 +30,21 @@ from gpverify.syntax.traversal import replace_parts
 
 def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens) -> Term | None:
     """The derivative that a fraction is, if it is one."""
-    mark = top[0]
-    if mark.text not in ("d", "∂") or bottom[0].text != mark.text or len(bottom) < 2:
+    if not _is_derivative(p, top, bottom):
         return None
-    if mark.text == "d" and not mark.upright:
-        numbers = has(bottom, "+-") or bottom[1].kind != "name" or (top[1:2] and top[1].sign == "_")
-        if numbers or "d" in p.bound or (p.table.is_value("d") and len(top) > 1):
-            return None
     numerator = Cursor(top[1:])
     order = plain(numerator.argument()) if numerator.skip("^") else "1"
-    variables = _variables(bottom, mark, order, at)
-    operand: Tokens = numerator.tokens[numerator.at :]
-    operand = _with_arguments(p, operand)
+    variables = _variables(bottom, top[0], order, at)
+    operand = _with_arguments(p, numerator.tokens[numerator.at :])
     points = {head.name: _point(head, operand) for head, _ in variables}
     operand = _renamed(operand, {point: name for name, point in points.items()})
     with p.binding(dict.fromkeys(points, Bound())):
-        if operand:
-            body = p.whole(operand)
-        else:
-            negative = cursor.skip("-")
-            factors = p.factors(cursor)
-            closed = factors[0].first.opener in ("(", "[")
-            breaks = [n for n, factor in enumerate(factors) if factor.joint in v.TIMES]
-            everything = len(factors)
-            constant = all(points.keys().isdisjoint(f.term.free) for f in factors[1:])
-            options = [everything] if constant else [everything, *breaks, *([1] if closed else [])]
-            likeliest = options[-1] if closed else everything
-            body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
-            body = -body if negative else body
+        body = p.whole(operand) if operand else _following(p, cursor, set(points), at)
     values: dict[str, Term] = {}
     for head, squared in reversed(variables):
         name = head.name
-        unknown = sorted(n for n in body.free if n not in p.bound and not p.table.is_value(n))
-        if name not in body.free and (unknown or isinstance(body, Symbol | Indexed)):
-            message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
-            raise Refusal(message, at.start, Cause.MISSING)
-        if name not in body.free and isinstance(body, Named) and body.args:
-            message = f"this may be the derivative at a point: write it with a prime, or at {name}"
-            p.suspect(Refusal(message, at.start, Cause.AMBIGUOUS))
+        if name not in body.free:
+            _check_constant(p, body, name, at)
         check_separate(p, head, body)
         token = head.token._replace(text=points[name]) if points[name] != name else head.token
         values[name] = calls.value(p, replace(head, token=token, power=()))
@@ -76,6 +53,42 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
     body = _differentiated(p, body, [(head.name, squared) for head, squared in variables], {})
     # The point is put in last: before the outer derivatives, it would leave them a constant.
     return substitute(body, values)
+
+
+def _is_derivative(p: Parser, top: Tokens, bottom: Tokens) -> bool:
+    """Whether both parts begin with a differential. The d of `d/(d+1)` or `d_1/d_2` is a number."""
+    mark = top[0]
+    if mark.text not in ("d", "∂") or bottom[0].text != mark.text or len(bottom) < 2:
+        return False
+    if mark.text == "∂" or mark.upright:
+        return True
+    numbers = has(bottom, "+-") or bottom[1].kind != "name" or (top[1:2] and top[1].sign == "_")
+    return not (numbers or "d" in p.bound or (p.table.is_value("d") and len(top) > 1))
+
+
+def _following(p: Parser, cursor: Cursor, variables: set[str], at: Token) -> Term:
+    """What a bare `d/dx` acts on. In `d/dx (f) g` that is likelier to be f than fg."""
+    negative = cursor.skip("-")
+    factors = p.factors(cursor)
+    closed = factors[0].first.opener in ("(", "[")
+    breaks = [n for n, factor in enumerate(factors) if factor.joint in v.TIMES]
+    everything = len(factors)
+    constant = all(variables.isdisjoint(f.term.free) for f in factors[1:])
+    options = [everything] if constant else [everything, *breaks, *([1] if closed else [])]
+    likeliest = options[-1] if closed else everything
+    body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
+    return -body if negative else body
+
+
+def _check_constant(p: Parser, body: Term, name: str, at: Token) -> None:
+    """A body without the variable is seldom meant as a constant: `dy/dx` is not 0."""
+    unknown = sorted(n for n in body.free if n not in p.bound and not p.table.is_value(n))
+    if unknown or isinstance(body, Symbol | Indexed):
+        message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
+        raise Refusal(message, at.start, Cause.MISSING)
+    if isinstance(body, Named) and body.args:  # df(a)/dx
+        message = f"this may be the derivative at a point: write it with a prime, or at {name}"
+        p.suspect(Refusal(message, at.start, Cause.AMBIGUOUS))
 
 
 def _differentiated(

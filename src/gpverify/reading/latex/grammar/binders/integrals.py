@@ -220,9 +220,10 @@ def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
 
 
 def _variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str:
-    """Which symbol of an antiderivative or of `d(…)` is the variable."""
+    """Which symbol of an antiderivative or of `d(…)` is the variable: x in `[a x²]_0^b`."""
     names = sorted(free)
     in_bounds = {head.name for head, _ in heads(outside)}
+    # The variables of the page's integrals, the latest first.
     seen = [name for name in reversed(p.table.usage.variables) if name in names]
     apart = [name for name in names if name not in in_bounds and name not in p.bound]
     undeclared = [name for name in apart if not p.table.is_value(name)]
