@@ -30,6 +30,7 @@ def meaning(tex, *define, assume=()):
         (r"x \in \mathbb{R} \setminus \{0\}", "x ≠ 0"),
         (r"k = 0, 1, \ldots, n", "k ∈ ℤ; k ≥ 0; k ≤ n; n ∈ ℤ"),
         (r"x \in \{-1, 1\}", "x = -1 or x = 1"),
+        (r"x \notin \{-1, 1\}", "¬(x = -1 or x = 1)"),
         (r"x < 0 \text{ or } x > 1", "x < 0 or x > 1"),
         (r"y_i > 0 \text{ for all } i", "y_i > 0 for all i"),
         (r"y_i > 0, \; i = 1, \dots, n", "y_i > 0 for i = 1, …, n; n ∈ ℤ"),

@@ -17,7 +17,7 @@ from gpverify.reading.latex.symbols.table import Definition, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import SLOT, family_key
-from gpverify.syntax.queries import conjuncts, families, names
+from gpverify.syntax.queries import families, names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     OO,
@@ -179,7 +179,7 @@ class Scope(Table):
             parser = PrecedenceParser(self, {}, abstract=True)
             whole = conditions.condition(parser, formula.tokens)
             parser.measured(whole, formula.start)
-            found = self._closed(list(conjuncts(whole)))
+            found = self._closed(list(conditions.clauses(whole)))
             named = tuple((part, names(unfold(part))) for part in found)
             read = _Assumption(named, frozenset(parser.consulted) - {""})
             if formula in self._assumed:

@@ -13,7 +13,6 @@ from gpverify.reading.latex.lexing.cursor import Cursor, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.intervals import Range
-from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -42,8 +41,13 @@ def _within(values: Range, x: Term) -> Condition:
 
 
 def every(parts: Iterable[Condition]) -> Condition:
-    flat = list(conjuncts(*parts))
+    flat = [clause for part in parts for clause in clauses(part)]
     return flat[0] if len(flat) == 1 else And(tuple(flat))
+
+
+def clauses(whole: Condition) -> tuple[Condition, ...]:
+    """What `every` joined, as written: unlike `conjuncts`, this keeps `x ∉ {a, b}` in one piece."""
+    return whole.parts if isinstance(whole, And) else (whole,)
 
 
 def _either(parts: Sequence[Condition]) -> Condition:
