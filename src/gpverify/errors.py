@@ -16,6 +16,16 @@ class Location:
         return f"{self.path}{cell}:{self.line}"
 
 
+@dataclass(frozen=True)
+class Extent:
+    """A range of text in a file. Columns count characters from 1, and the end is not included."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
 class GpverifyError(Exception):
     """A mistake in a user's input. The message says how to mend it."""
 

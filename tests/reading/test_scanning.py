@@ -5,9 +5,8 @@ import json
 import pytest
 
 from gpverify.errors import Problem
-from gpverify.reading.source import files
+from gpverify.reading.source import files, formats
 from gpverify.reading.source.pieces import Directive, Formula
-from gpverify.reading.source.scanning import Document
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def scan(tmp_path):
     def pieces(content, name="page.md", kind=Formula):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return [piece for piece in Document(path).pieces if isinstance(piece, kind)]
+        return [piece for piece in formats.scan(path).pieces if isinstance(piece, kind)]
 
     return pieces
 

@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gpverify.claims.claims import Claim, Source
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, Claim, Source, Step, Unread
 from gpverify.errors import Location, Problem
 from gpverify.reading.directives import Directives
 from gpverify.reading.evidence.constants import borrowed_constants
 from gpverify.reading.evidence.matrices import mark_arrays
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block, Item, outline
-from gpverify.reading.source.pieces import Directive, Heading
-from gpverify.reading.source.scanning import Document
+from gpverify.reading.source.formats import scan
+from gpverify.reading.source.pieces import Directive, Heading, Unreadable
 from gpverify.reading.steps.classify import Reader
 
 
 def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> Source:
     """`assume` and `define` act as directives that stand at the top and after each reset."""
-    document = Document(path)
+    document = scan(path)
     top = Location(str(path), 0)
     options = [Directive("assume", tex, top) for tex in assume]
     options += [Directive("define", tex, top) for tex in define]
@@ -53,6 +54,13 @@ def _read(items: Sequence[Item]) -> Iterator[Claim | Problem]:
                 claims = reader.claims(item, trust.argument if trust else None)
                 yield from claims if trust else [directives.guarded(c, item) for c in claims]
                 trust = None
+        elif isinstance(item, Unreadable):
+            why = (
+                Assumed("trusted", trust.argument) if trust else Unread(Cause.UNKNOWN, item.reason)
+            )
+            step = Step(item.location, written=item.written, unchecked_because=why)
+            yield Claim(item.location, (step,))
+            trust = None
         elif not isinstance(item, Directive):  # a heading, or math that cannot be read
             yield from _unused(trust)
             trust = None

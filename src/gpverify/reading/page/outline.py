@@ -12,7 +12,15 @@ from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page.english import concludes
-from gpverify.reading.source.pieces import Directive, Formula, Heading, Piece, Prose
+from gpverify.reading.source.pieces import (
+    Boundary,
+    Directive,
+    Formula,
+    Heading,
+    Piece,
+    Prose,
+    Unreadable,
+)
 
 Part = Literal["text", "theorem", "proof"]
 
@@ -78,12 +86,12 @@ class Block:
         return self.formula.locate(chain.signs[sign].offset)
 
 
-Item = Block | Directive | Heading | Problem
+Item = Block | Directive | Heading | Unreadable | Problem
 
 
 def outline(pieces: Sequence[Piece]) -> list[Item]:
     found: list[Item] = []
-    merged = _merged(pieces)
+    merged = _merged([piece for piece in pieces if not isinstance(piece, Boundary)])
     displays = section = 0
     part: Part = "text"
     before = ""
@@ -109,7 +117,7 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             found.append(Block(piece, chains, order, displays, section, part, before, after))
             displays += piece.display
             before = "" if piece.display else before + "$"
-        else:
+        elif not isinstance(piece, Boundary):
             found.append(piece)
     return found
 

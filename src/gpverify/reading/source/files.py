@@ -4,12 +4,13 @@ import json
 import logging
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from gpverify.claims.claims import Consulted
 from gpverify.errors import GpverifyError, Location
+from gpverify.reading.source.mapped import Passage
 
 MEGABYTE = 1 << 20
 MAX_TEXT = 5 * MEGABYTE
@@ -21,14 +22,6 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 _SPACES = re.compile("[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report what cannot be decoded
-
-
-@dataclass(frozen=True)
-class Passage:
-    """Text with plain spaces and line ends, and the place where it starts."""
-
-    text: str
-    start: Location
 
 
 class ProjectFiles:

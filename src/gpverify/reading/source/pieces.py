@@ -1,11 +1,9 @@
 """What a document consists of, once its code and comments are gone."""
 
-import re
-from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
 
-from gpverify.errors import Location, Problem
+from gpverify.errors import Extent, Location, Problem
+from gpverify.reading.source.mapped import Mapped
 
 
 @dataclass(frozen=True)
@@ -23,19 +21,42 @@ class Heading:
 
 @dataclass(frozen=True)
 class Formula:
-    """Math with its macros expanded. It starts at `location` and keeps its line ends."""
+    """Math with its macros expanded. Its opening mark stands at `location`."""
 
-    tex: str
+    source: Mapped
     location: Location
     display: bool
 
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [end.start() for end in re.finditer("\n", self.tex)]
+    @property
+    def tex(self) -> str:
+        return self.source.text
 
     def locate(self, offset: int) -> Location:
-        line = self.location.line + bisect_left(self._line_ends, offset)
-        return Location(self.location.path, line, self.location.cell)
+        return self.source.locate(offset)
+
+    def extent(self, start: int, end: int, anchor: int | None = None) -> Extent:
+        """The range that holds `tex[start:end]`, within the file of the offset `anchor`."""
+        return self.source.extent(start, end, anchor)
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A region that looks like display math, and why it could not be read."""
+
+    location: Location
+    reason: str
+    written: str = ""
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The start or end of an environment, div or directive that is not math.
+
+    `name` is in lower case, such as `theorem`, `proof`, `example`, `exercise` or `frame`.
+    """
+
+    name: str
+    opens: bool
 
 
 @dataclass(frozen=True)
@@ -45,4 +66,4 @@ class Directive:
     location: Location
 
 
-Piece = Prose | Heading | Formula | Directive | Problem
+Piece = Prose | Heading | Formula | Unreadable | Boundary | Directive | Problem

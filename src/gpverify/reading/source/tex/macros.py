@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gpverify.errors import GpverifyError
+from gpverify.reading.source.mapped import Mapped
 
 MAX_DEPTH = 50
 MAX_GROWTH = 100  # tokens that expansion may produce for each one written
@@ -16,8 +17,8 @@ DEFINITION = re.compile(
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|#\d|.", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 
-# Text, its line counted from the start of the formula, and how many macros it came through.
-_Token = tuple[str, int, int]
+# Text, what the author wrote in its place, and how many macros it came through.
+_Token = tuple[str, Mapped, int]
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Macro:
     default: str | None = None  # of the optional first argument
 
 
-def without_comments(tex: str) -> str:
-    return _COMMENT.sub(lambda match: match[1] or "", tex)
+def without_comments(tex: Mapped) -> Mapped:
+    ends = [at for match in _COMMENT.finditer(tex.text) if not match[1] for at in match.span()]
+    kept = zip([0, *ends[1::2]], [*ends[::2], len(tex)], strict=True)
+    return Mapped.join(tex[start:end] for start, end in kept) if ends else tex
 
 
 class Macros:
@@ -37,8 +40,16 @@ class Macros:
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
 
-    def define(self, head: re.Match[str]) -> int:
-        """Record the definition that a match of `DEFINITION` starts, and return where it ends."""
+    def body(self, name: str) -> str:
+        return self.table[name].body if name in self.table else ""
+
+    def standing_for(self, body: str) -> list[str]:
+        return [name for name, macro in self.table.items() if macro.body == body]
+
+    def define(self, source: Mapped, start: int) -> int:
+        """Record the definition at this offset, and return where it ends."""
+        head = DEFINITION.match(source.text, start)
+        assert head is not None
         text, name, definer = head.string, head["defined"], head["definer"]
         if definer == "DeclareMathOperator":
             word, end = _group(text, head.end())
@@ -60,30 +71,32 @@ class Macros:
             self.table[name] = macro
         return end
 
-    def expand(self, tex: str) -> str:
-        """The formula without comments, definitions or macros. Each part stays on its line."""
-        tex = without_comments(tex)
-        kept, position = [], 0
-        while head := DEFINITION.search(tex, position):
-            end = self.define(head)
-            kept += [tex[position : head.start()], "\n" * tex.count("\n", head.start(), end)]
-            position = end
-        tex = "".join([*kept, tex[position:]])
-        if not self.table or self.table.keys().isdisjoint(_TOKEN.findall(tex)):
+    def expand(self, tex: Mapped, prose: bool = False) -> Mapped:
+        """The text without definitions or macros. In `prose`, a % starts no comment."""
+        tex = tex if prose else without_comments(tex)
+        parts, position = [], 0
+        while head := DEFINITION.search(tex.text, position):
+            parts.append(self._without_macros(tex[position : head.start()]))
+            position = self.define(tex, head.start())
+        return Mapped.join([*parts, self._without_macros(tex[position:])])
+
+    def _without_macros(self, tex: Mapped) -> Mapped:
+        if not self.table or self.table.keys().isdisjoint(_TOKEN.findall(tex.text)):
             return tex
-        return _joined(self._expanded(_tokens(tex)))
+        tokens = [(t[0], tex[t.start() : t.end()], 0) for t in _TOKEN.finditer(tex.text)]
+        return Mapped.join([tex[:0], *_joined(self._expanded(tokens))])
 
     def _expanded(self, tokens: list[_Token]) -> list[_Token]:
         pending, done = tokens[::-1], []
         budget = MAX_GROWTH * (len(tokens) + 20)
         while pending:
-            name, line, depth = token = pending.pop()
+            name, place, depth = token = pending.pop()
             if name == _FROZEN:
                 done.append(pending.pop())
             elif (macro := self.table.get(name)) is None:
                 done.append(token)
             else:
-                replacement = _instance(macro, _arguments(macro, pending, line), line, depth + 1)
+                replacement = _instance(macro, _arguments(macro, pending, place), place, depth + 1)
                 budget -= len(replacement) + 1
                 if depth > MAX_DEPTH or budget < 0:
                     raise GpverifyError(f"{name} expands without end: is it defined by itself?")
@@ -108,25 +121,17 @@ def _group(text: str, start: int) -> tuple[str, int]:
         depth += (token[0] == "{") - (token[0] == "}")
         if depth <= 0:
             body = token[0] if token is first else text[first.end() : token.start()]
-            return without_comments(body).replace("\n", " "), token.end()
+            return _COMMENT.sub(lambda m: m[1] or "", body).replace("\n", " "), token.end()
     raise GpverifyError("this macro's definition is never closed: add the missing }")
 
 
-def _tokens(tex: str) -> list[_Token]:
-    tokens, line = [], 0
-    for text in _TOKEN.findall(tex):
-        tokens.append((text.replace("\n", " "), line, 0))
-        line += text.count("\n")
-    return tokens
-
-
-def _arguments(macro: Macro, pending: list[_Token], line: int) -> list[list[_Token]]:
+def _arguments(macro: Macro, pending: list[_Token], place: Mapped) -> list[list[_Token]]:
     """Take a macro's arguments off the reversed input."""
     arguments = []
     if macro.default is not None:
         if pending and pending[-1][0] == "*":
             pending.pop()
-        default = [(text, line, 0) for text in _TOKEN.findall(macro.default)]
+        default = [(text, place, 0) for text in _TOKEN.findall(macro.default)]
         arguments.append(_until("]", pending) if pending and pending[-1][0] == "[" else default)
     while len(arguments) < macro.arity:
         while pending and pending[-1][0].isspace():
@@ -150,15 +155,17 @@ def _until(closer: str, pending: list[_Token]) -> list[_Token]:
     raise GpverifyError(f"a macro's argument is never closed: add the missing {closer}")
 
 
-def _instance(macro: Macro, arguments: list[list[_Token]], line: int, depth: int) -> list[_Token]:
+def _instance(
+    macro: Macro, arguments: list[list[_Token]], place: Mapped, depth: int
+) -> list[_Token]:
     numbered = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
     texts = _TOKEN.findall(macro.body)
-    return [token for text in texts for token in numbered.get(text, [(text, line, depth)])]
+    return [token for text in texts for token in numbered.get(text, [(text, place, depth)])]
 
 
-def _joined(tokens: list[_Token]) -> str:
-    parts, current, after_command = [], 0, False
-    for text, line, _ in tokens:
-        parts += ["\n" * (line - current), " " * (after_command and text[0].isalpha()), text]
-        current, after_command = max(current, line), text[0] == "\\" and text[-1].isalpha()
-    return "".join(parts)
+def _joined(tokens: list[_Token]) -> list[Mapped]:
+    parts, after_command = [], False
+    for text, place, _ in tokens:
+        parts.append(place.replaced_by(" " * (after_command and text[0].isalpha()) + text))
+        after_command = text[0] == "\\" and text[-1].isalpha()
+    return parts

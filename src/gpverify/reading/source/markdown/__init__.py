@@ -1,0 +1,1 @@
+"""Markdown in its dialects, also as the cells of a notebook."""
