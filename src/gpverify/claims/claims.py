@@ -124,6 +124,7 @@ class Consulted:
     target: str  # where its links lead
     kind: Literal["file", "other", "absent"]
     sha256: str | None = None
+    borrowed: bool = False  # read only for its macros, as a book's settings are
 
 
 @dataclass(frozen=True)
@@ -136,3 +137,4 @@ class Source:
     title: str = ""
     imported: tuple[Claim, ...] = ()
     consulted: tuple[Consulted, ...] = ()  # all that a document's claims depend on
+    unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps

@@ -73,7 +73,8 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
 def included(file: str | Path, consulted: Iterable[Consulted]) -> tuple[str, ...]:
     """The other files that were read with a document."""
     own = os.path.realpath(file)
-    return tuple(shown(part.path) for part in consulted if part.sha256 and part.target != own)
+    parts = (part for part in consulted if part.sha256 and not part.borrowed)
+    return tuple(shown(part.path) for part in parts if part.target != own)
 
 
 class Inclusions:

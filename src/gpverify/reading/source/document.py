@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.reading.source.files import MAX_TEXT, ProjectFiles
-from gpverify.reading.source.mapped import Mapped
+from gpverify.reading.source.mapped import Mapped, Passage
 from gpverify.reading.source.pieces import Directive, Formula, Piece, Prose
 from gpverify.reading.source.tex.macros import Macros, without_comments
 
@@ -21,7 +21,7 @@ _DIRECTIVE = re.compile(r"\s*gpverify\b\s*(:?)\s*(\S*)(.*)", re.DOTALL | re.IGNO
 class Document:
     """The pieces of a file and of all that it includes. `scan` adds those of one passage."""
 
-    def __init__(self, path: Path, scan: Callable[[Mapped, "Document"], None]) -> None:
+    def __init__(self, path: Path, scan: Callable[[Passage, "Document"], None]) -> None:
         self.path = path
         self.pieces: list[Piece] = []
         self.included: list[Path] = []
@@ -38,6 +38,17 @@ class Document:
             yield
         except GpverifyError as error:
             self.pieces.append(Problem(location, error.message))
+
+    @contextmanager
+    def borrowing(self) -> Iterator[None]:
+        """Keep only the macros of what is read meanwhile: it is no part of this document."""
+        pieces, included, was = len(self.pieces), len(self.included), self.files.is_borrowing
+        self.files.is_borrowing = True
+        try:
+            yield
+        finally:
+            del self.pieces[pieces:], self.included[included:]
+            self.files.is_borrowing = was
 
     def prose(self, text: Mapped) -> None:
         """Add words. Their macros, if any, are already expanded."""
@@ -71,7 +82,7 @@ class Document:
             self._open.append(path.resolve())
             for passage in passages:
                 self._size += len(passage.text)
-                self._scan(Mapped.of(passage), self)
+                self._scan(passage, self)
             self._open.pop()
 
     def include(self, name: str, beside: Path, optional: bool = False) -> None:

@@ -1,6 +1,5 @@
-"""From a path to its text: one passage for most files, one for each Markdown cell of a notebook."""
+"""From a path to its text: one passage for most files, one for each text cell of a notebook."""
 
-import json
 import logging
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 from gpverify.claims.claims import Consulted
 from gpverify.errors import GpverifyError, Location
 from gpverify.reading.source.mapped import Passage
+from gpverify.reading.source.notebooks import text_cells
 
 MEGABYTE = 1 << 20
 MAX_TEXT = 5 * MEGABYTE
@@ -18,6 +18,9 @@ MAX_NOTEBOOK = 50 * MEGABYTE  # its outputs count, though they are not read
 
 _ENCODINGS = ["utf-8", "cp1252"]  # tried in this order, unless a byte order mark names one
 _MARKS_OF_A_PROJECT = ("pyproject.toml", ".git")
+_MARKS_OF_A_BOOK = (
+    "_bookdown.yml", "_config.yml", "_quarto.yml", "conf.py", "mkdocs.yml", "myst.yml",
+)  # fmt: skip
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 _SPACES = re.compile("[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
@@ -29,33 +32,37 @@ class ProjectFiles:
 
     def __init__(self) -> None:
         self.consulted: dict[Consulted, None] = {}
+        self.is_borrowing = False  # whether files are now read for their macros alone
 
     def is_file(self, path: Path) -> bool:
         return self._look(path).kind == "file"
 
     def root(self, folder: Path) -> Path:
-        """The nearest folder with a pyproject.toml or .git, from this one up, else this one."""
+        """The nearest folder from this one up that is a project, or else a book, or else this."""
         folder = folder.resolve()
-        for above in (folder, *folder.parents):
-            if any(self._look(above / name).kind != "absent" for name in _MARKS_OF_A_PROJECT):
-                return above
+        for marks in (_MARKS_OF_A_PROJECT, _MARKS_OF_A_BOOK):
+            for above in (folder, *folder.parents):
+                if any(self._look(above / name).kind != "absent" for name in marks):
+                    return above
         return folder
 
     def passages(self, path: Path) -> list[Passage]:
         """The text of a document. A file that cannot be read raises an error that says why."""
-        is_notebook = path.suffix.lower() == ".ipynb"
-        text = self.text(path, MAX_NOTEBOOK if is_notebook else MAX_TEXT)
-        cells = _markdown_cells(text) if is_notebook else {None: text}
-        if sum(map(len, cells.values())) > MAX_TEXT:
+        suffix = path.suffix.lower()
+        if suffix != ".ipynb":
+            return [Passage(_plain(self.text(path)), Location(str(path), 1), suffix)]
+        cells = text_cells(self.text(path, MAX_NOTEBOOK))
+        if sum(len(cell.text) for cell in cells) > MAX_TEXT:
             raise _too_large(MAX_TEXT)
-        return [Passage(_plain(text), Location(str(path), 1, cell)) for cell, text in cells.items()]
+        return [Passage(_plain(c.text), Location(str(path), 1, c.number), c.suffix) for c in cells]
 
     def text(self, path: Path, limit: int = MAX_TEXT) -> str:
         from bs4.dammit import UnicodeDammit
 
         found = self._look(path)
         data = _contents(path, limit)
-        self.consulted[replace(found, sha256=sha256(data).hexdigest())] = None
+        digest = sha256(data).hexdigest()
+        self.consulted[replace(found, sha256=digest, borrowed=self.is_borrowing)] = None
         decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
         text = decoded.unicode_markup or ""
         is_known = (decoded.original_encoding or "utf").startswith(("utf", "cp1252"))
@@ -71,7 +78,7 @@ class ProjectFiles:
 
 def is_unchanged(file: Consulted) -> bool:
     """Whether consulting the file now would find the same."""
-    if _found(file.path) != replace(file, sha256=None):
+    if _found(file.path) != replace(file, sha256=None, borrowed=False):
         return False
     if file.sha256 is None:
         return True
@@ -106,13 +113,3 @@ def _too_large(limit: int) -> GpverifyError:
 
 def _plain(text: str) -> str:
     return _SPACES.sub(" ", re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
-
-
-def _markdown_cells(text: str) -> dict[int | None, str]:
-    try:
-        cells = enumerate(json.loads(text)["cells"], 1)
-        return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "markdown"}
-    except json.JSONDecodeError as error:
-        raise GpverifyError(f"this notebook is not valid JSON: {error}") from error
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        raise GpverifyError("this is not a notebook: expected cells with a source each") from error

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gpverify.reading.source.document import Document
-from gpverify.reading.source.mapped import Mapped
+from gpverify.reading.source.mapped import Mapped, Passage
 from gpverify.reading.source.markdown.scanning import scan_markdown
 from gpverify.reading.source.tex.scanning import scan_latex
 
@@ -16,6 +16,5 @@ def scan(path: Path) -> Document:
     return document
 
 
-def _scan_passage(text: Mapped, document: Document) -> None:
-    suffix = Path(text.locate(0).path).suffix.lower()
-    _SCANNERS.get(suffix, scan_markdown)(text, document)
+def _scan_passage(passage: Passage, document: Document) -> None:
+    _SCANNERS.get(passage.suffix, scan_markdown)(Mapped.of(passage), document)

@@ -16,6 +16,7 @@ class Passage:
 
     text: str
     start: Location
+    suffix: str = ""  # of a file in its format, in lower case
 
     @cached_property
     def _line_starts(self) -> list[int]:
