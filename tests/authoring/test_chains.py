@@ -146,3 +146,24 @@ def test_domains_cross_to_sympy_and_back():
 
 def test_a_backward_range_stays_empty_in_sympy():
     assert to_sympy(gp.summation(i, 5, n)(i)).subs(N, 1).doit() == 0
+
+
+@pytest.mark.parametrize(("kind", "value"), [(sp.Sum, -7), (sp.Product, sp.Rational(1, 12))])
+def test_a_backward_range_of_sympy_keeps_its_value(kind, value):
+    k = sp.Symbol("k", integer=True)
+    assert to_sympy(from_sympy(kind(k, (k, 5, 2)))).doit() == value
+
+
+@pytest.mark.parametrize(
+    "symbol", [sp.Symbol("z", negative=True), sp.Symbol("z", nonzero=True), sp.Idx("z", (1, 5))]
+)
+def test_a_domain_of_sympy_is_never_widened_in_silence(symbol):
+    with pytest.raises(GpverifyError, match="given="):
+        from_sympy(symbol + 1)
+    assert from_sympy(symbol, z) == z
+
+
+def test_an_integer_tends_to_infinity_along_the_integers():
+    sin, floor = gp.functions.sin, gp.functions.floor
+    assert gp.limit(n, OO)(sin(gp.pi * n)).body == sin(gp.pi * floor(n))
+    assert gp.limit(x, OO)(sin(gp.pi * x)).body == sin(gp.pi * x)

@@ -1,7 +1,7 @@
 import pytest
-from gpverify.audit.tasks import Task
-from gpverify.audit.verdicts import judge
 
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
@@ -44,3 +44,14 @@ def test_a_density_is_continuous_only_away_from_its_jumps():
     assert continuous(Context([x > 0, x < 1]), density, x)
     with pytest.raises(Rejected):
         continuous(Context([x > 0]), density, x)
+
+
+@pytest.mark.parametrize(
+    "law", [laws.Binomial(-1, ONE / 2), laws.DiscreteUniform(3, 1), laws.Uniform(1, 1)]
+)
+def test_an_expectation_over_an_empty_range_is_undefined(law):
+    assert verdict(law.expectation(lambda t: t), 0) == "refuted"
+
+
+def test_an_expectation_over_a_finite_range_is_proved():
+    assert verdict(laws.Binomial(4, ONE / 2).expectation(lambda t: t), 2) == "proved"

@@ -9,7 +9,9 @@ from typing import Any, Literal, TypeVar
 from gpverify.errors import GpverifyError
 from gpverify.syntax import substitution
 from gpverify.syntax.hygiene import call_without_capture
+from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
+from gpverify.syntax.sequences import as_sequence
 from gpverify.syntax.terms import (
     OO,
     PI,
@@ -108,10 +110,16 @@ summation, product = _iterated(Sum), _iterated(Product)
 
 
 def limit(var: Symbol, to: TermLike, side: Literal["both", "above", "below"] = "both") -> Operation:
-    """`limit(x, 0, "above")(f)` is the limit of f as the real x falls to 0."""
+    """`limit(x, 0, "above")(f)` is the limit of f as the real x falls to 0.
+
+    A variable that is declared an integer tends to infinity along the integers.
+    """
     if side not in ("both", "above", "below"):
         raise GpverifyError(f'the side of a limit is "both", "above" or "below", not {side!r}')
-    return lambda body: Limit(as_symbol(var), as_term(body), as_term(to), side)
+    variable, end = as_symbol(var), as_term(to)
+    if variable.domain in ("integer", "natural", "positive_integer") and direction(end):
+        return lambda body: Limit(variable, as_sequence(as_term(body), variable), end, side)
+    return lambda body: Limit(variable, as_term(body), end, side)
 
 
 def derivative(var: Symbol, at: TermLike | None = None) -> Operation:

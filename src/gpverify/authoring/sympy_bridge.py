@@ -121,7 +121,26 @@ def from_sympy(expression: Any, *declared: Any) -> Any:
                 return t.Indexed(name, tuple(map(convert, indices)), domain(value, False, name))
         return _from_compound(value, convert)
 
+    for free in sorted(expression.free_symbols, key=str):
+        if str(free) not in {name for _, name in domains}:
+            _check_domain(free)
     return convert(expression)
+
+
+def _check_domain(symbol: Any) -> None:
+    """Refuse to widen a domain such as `negative=True`, which SymPy may have simplified with."""
+    if isinstance(symbol, sp.Idx):
+        is_narrower = symbol.lower is not None
+    elif isinstance(symbol, sp.Symbol) and symbol.is_real:
+        ours = (sp.Symbol("x", **assumptions) for assumptions in _ASSUMPTIONS.values())
+        is_narrower = all(symbol.assumptions0 != known.assumptions0 for known in ours)
+    else:
+        return
+    if is_narrower:
+        raise GpverifyError(
+            f"no declaration has the domain of SymPy's {symbol}: declare {symbol}, pass it as in "
+            f"from_sympy(expression, {symbol}), and state the rest of its domain with given="
+        )
 
 
 def _from_compound(value: Any, convert: Callable[[Any], Any]) -> Any:
@@ -151,10 +170,9 @@ def _from_compound(value: Any, convert: Callable[[Any], Any]) -> Any:
 def _from_binder(value: Any, convert: Callable[[Any], Any]) -> Any:
     match value:
         case sp.Sum() | sp.Product() | sp.Integral() if all(len(b) == 3 for b in value.limits):
-            over = {sp.Sum: formulas.summation, sp.Product: formulas.product}
             result = convert(value.function)
             for bounds in value.limits:
-                result = over.get(type(value), formulas.integral)(*map(convert, bounds))(result)
+                result = _over_range(type(value), result, *map(convert, bounds))
             return result
         case sp.Limit(args=(body, var, to, side)):
             ours: Any = "both" if to.is_infinite else {v: k for k, v in _SIDES.items()}[str(side)]
@@ -167,6 +185,22 @@ def _from_binder(value: Any, convert: Callable[[Any], Any]) -> Any:
                 result = formulas.derivative(convert(var))(result)
             return result
     return None
+
+
+def _over_range(kind: Any, body: t.Term, var: t.Symbol, lower: t.Term, upper: t.Term) -> t.Term:
+    """In SymPy a sum from 5 to 2 is minus the sum from 3 to 4, and a product is its reciprocal."""
+    if kind is sp.Integral:
+        return formulas.integral(var, lower, upper)(body)
+    over = formulas.summation if kind is sp.Sum else formulas.product
+    forward = over(var, lower, upper)(body)
+    start, end = to_sympy(lower), to_sympy(upper)
+    ends = end.args if isinstance(end, sp.Max) else (end,)
+    if any((last - start + 1).is_extended_nonnegative for last in ends):
+        return forward
+    backward = over(
+        var, upper if end.is_infinite else upper + 1, lower if start.is_infinite else lower - 1
+    )(body)
+    return forward - backward if kind is sp.Sum else forward / backward
 
 
 def _from_call(value: Any, convert: Callable[[Any], Any]) -> Any:

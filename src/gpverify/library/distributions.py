@@ -81,9 +81,12 @@ class Distribution:
         x = fresh("k" if self.discrete else "x", taken.union(*[p.free for p in self.parameters]))
         weight = call_without_capture(function, [x])
         body = self.density(x) if weight == ONE else weight * self.density(x)
-        if self.discrete:
-            return Sum(x, body, TRUE, self.lower, self.upper)
-        return Integral(x, body, self.lower, self.upper)
+        ends = self.lower, self.upper
+        total = Sum(x, body, TRUE, *ends) if self.discrete else Integral(x, body, *ends)
+        if self.upper == OO or ends == _UNIT:
+            return total
+        # An empty range never reaches the density, which is what checks the parameters.
+        return Named("#1", (total,), Piecewise((total,), (And(self.conditions),)))
 
     @property
     def normalized(self) -> Goal:
