@@ -27,7 +27,8 @@ class Parameterisation:
 
     def is_called(self, place: int, words: Collection[str]) -> bool:
         """Whether one of these words singles out the parameter at this place."""
-        return self.law not in _LOOSELY_WORDED and any(word in self.names(place) for word in words)
+        known = [*self.names(place), self.parameters[place].partition("; ")[2]]
+        return self.law not in _LOOSELY_WORDED and any(word in known for word in words)
 
 
 # Texts disagree about which of these laws' parameters is "the scale" or "the rate".

@@ -27,6 +27,12 @@ _TURN = re.compile(
     r"paramete?ri[sz]|\b(?:conventions?|alternativ\w+|instead|discrete|scipy|stan|bugs|jags|in r"
     r"|(?:some|other|many) (?:texts|textbooks|books|authors|sources))\b"
 )
+_GEOMETRIC = re.compile(r"Geo[a-z]*\((.+)\)")
+_STARTS = {
+    "from 0": re.compile(r"\b(?:number of|count\w* the) failures\b"),
+    "from 1": re.compile(r"\b(?:number of|count\w* the) (?:trials|tosses|attempts) (?!before)"),
+}
+_DENIED = re.compile(r"(?:\b(?:not|never|rather than|instead of)|n't)\b(?:(?! but )[^,.;:])*")
 _BASE = r"(?:base[ -]?(?P<base>2|two|10|ten|e)\b(?!\.\d)|(?P<natural>natural))"
 _LOGS = r"\blog(?:arithm)?s?"
 _STATES_BASE = (
@@ -69,6 +75,7 @@ class Conventions:
             else:
                 inline.append(block)
                 self._read_naming(block)
+                self._read_start(block)
 
     def scope(self, display: Block) -> Location:
         """The first of the displays that must keep to one convention with this one."""
@@ -110,10 +117,22 @@ class Conventions:
                 symbol, block, _Naming(_SYNONYMS.get(match[1], match[1]), named, block)
             )
 
+    def _read_start(self, block: Block) -> None:
+        """Whether `X ~ Geom(p)` counts the failures or the trials, if its sentence says."""
+        for member in block.members:
+            if law := _GEOMETRIC.fullmatch(member.key):
+                words = block.sentence + block.after.partition(". ")[0]
+                starts = [start for start, cue in _STARTS.items() if cue.search(words)]
+                if len(starts) == 1:
+                    self._namings.add(
+                        law[1], block, _Naming(starts[0], frozenset(["geometric"]), block)
+                    )
+
     def _read_lead(self, display: Block, words: str) -> None:
-        number = display.display
+        number, is_turn = display.display, _TURN.search(words)
+        words = _DENIED.sub("", words)
         found = [match for pattern in _STATES_BASE for match in pattern.finditer(words)]
-        earlier = None if found or _TURN.search(words) else self._scopes.get(number - 1)
+        earlier = None if found or is_turn else self._scopes.get(number - 1)
         self._scopes[number] = earlier or display.formula.location
         hinted = {base for base, hint in _HINTS_AT_BASE.items() if hint.search(words)}
         self._hinted |= hinted

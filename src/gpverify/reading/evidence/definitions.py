@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
+from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
@@ -32,6 +33,7 @@ class PageDefinition:
     uses: frozenset[str]
     block: Block
     chain: Chain | None  # None for notation that needs no definition
+    has_gap: bool = False  # its cases may leave some arguments without a value
 
     @property
     def is_case(self) -> bool:
@@ -68,7 +70,13 @@ class Constraint:
 
 class Equations:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
-        self._formulas = formulas
+        self._formulas, self._cases = formulas, Cases(blocks)
+        self._other_means = {
+            member.key
+            for block in blocks
+            if not block.formula.display and english.calls_other_mean(block.before, block.after)
+            for member in block.members[:1]
+        }
         self.constraints: Nearby[Constraint] = Nearby()
         self._symbols: Nearby[PageDefinition] = Nearby()
         self._functions: Nearby[PageDefinition] = Nearby()
@@ -93,6 +101,17 @@ class Equations:
         found = found or self._customs.near(name, block)[:1]
         return _distinct(found, lambda definition: definition.right.key)
 
+    def substitution(self, name: str, block: Block, chain: Chain) -> PageDefinition | None:
+        """The definition that brings in a new variable, as "let q = 1 - p" does, if one does."""
+        for definition in self.choices(name, block, chain)[:1]:
+            source = definition.block
+            is_near = source.section == block.section and (
+                source.order < block.order or source.explains(block)
+            )
+            if is_near and definition.chain and english.INTRODUCING.search(source.sentence):
+                return definition
+        return None
+
     def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[PageDefinition]:
         """The nearest definition of each function that these members may call."""
         head = quantity(chain.members[0])
@@ -105,7 +124,8 @@ class Equations:
             if not (definition.block.is_result and block.part == "proof")
         ]
         if any("f_" in member.key for member in members) and not head.startswith("f_"):
-            found += self._densities.near("f", block)
+            laws = self._densities.near("f", block)
+            found += [law for law in laws if not any(_are_rivals(law, other) for other in laws)]
         return _distinct(found, lambda definition: definition.left.key)[::-1]
 
     def _read_definitions(self, block: Block, chain: Chain, members: Sequence[Span]) -> None:
@@ -126,7 +146,10 @@ class Equations:
             readable = list(islice(values, _MEMBERS_READ))
             key = name or left.tokens[0].name
             for right, uses in readable[:1] + readable[1:][-1:]:
-                definition = PageDefinition(key, left, right, uses, block, chain)
+                whole, has_gap = self._cases.completed(block, left, right)
+                if whole is not right and (value := self._formulas.likeliest(whole)) is not None:
+                    uses = names(value) - {name}
+                definition = PageDefinition(key, left, whole, uses, block, chain, has_gap)
                 (self._symbols if name else self._functions).add(key, block, definition)
 
     def _read_reciprocal(self, block: Block, chain: Chain) -> bool:
@@ -160,6 +183,8 @@ class Equations:
                 for part in dict.fromkeys(total.body.walk()):
                     if isinstance(part, Indexed) and part.indices == (total.var,):
                         name = part.name + BAR
+                        if name in self._other_means:
+                            continue
                         mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
                         self._customs.add(
                             name, block, _from_terms(name, Symbol(name), mean, block, None)
@@ -172,11 +197,23 @@ class Equations:
         name, law = chain.members[0].key, chain.members[1]
         # Called, the name of the log-normal would read as a logarithm.
         if name in RANDOM_LETTERS and not law.key.startswith(("ln", "log")):
-            left = span(f"f_{name}({name.lower()})")
-            right = span(law.text.replace("(", f"({name.lower()};", 1))
+            taken = letters(law)
+            point = next((x for x in (name.lower(), *"tuvws") if x not in taken), "ξ")
+            left = span(f"f_{name}({point})")
+            right = span(law.text.replace("(", f"({point};", 1))
             if (density := self._formulas.likeliest(right)) is not None:
                 definition = PageDefinition("f", left, right, names(density), block, None)
                 self._densities.add("f", block, definition)
+
+
+def _are_rivals(first: PageDefinition, second: PageDefinition) -> bool:
+    """Whether one variable has two laws, each for its own case, such as "under the null"."""
+    is_same = first.left.key.partition("(")[0] == second.left.key.partition("(")[0]
+    is_near = first.block.display == second.block.display
+    if not (is_same and is_near) or first.right.key == second.right.key:
+        return False
+    blocks = first.block, second.block
+    return all(english.HYPOTHESIS.search(b.sentence + b.after.partition(". ")[0]) for b in blocks)
 
 
 def _from_terms(

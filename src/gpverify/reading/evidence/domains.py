@@ -12,6 +12,7 @@ from gpverify.reading.evidence.restrictions import (
     compatible,
     counted,
     ends,
+    follows,
     for_all,
     interior,
     is_bound,
@@ -62,7 +63,12 @@ class Domains:
         self.laws: set[frozenset[str]] = set()  # the parameters of each distribution
         self.totalled: set[str] = set()  # families whose sum may be fixed, as counts or shares are
         self._supports: Nearby[tuple[Term, Term]] = Nearby()
+        self._worded: Nearby[Block] = Nearby()  # conditions that only words state
+        self._freed: Nearby[Block] = Nearby()  # "now let x be any real number"
+        self._varying: dict[int, list[str]] = {}  # by display
         for block in blocks:
+            if not block.formula.display:
+                self._read_words(block)
             for chain in block.chains:
                 for fact in self._read(block, chain):
                     for name in sorted(names(fact.condition)):
@@ -87,6 +93,11 @@ class Domains:
             is_range = len(about) == 1 and getattr(condition, "op", "") != "!="
             if is_range and fact.basis <= firm and fact.block.section == block.section:
                 stated |= about
+        stated -= {
+            name
+            for name in stated
+            if any(words.section == block.section for words in self._worded.near(name, block))
+        }
         if free and stated.issuperset(free) and is_contradictory(kept):
             kept, stated = list(given), set()
         return tuple(kept), tuple(sorted({n.removesuffix(SLOT) for n in set(free) - stated}))
@@ -97,12 +108,59 @@ class Domains:
         """The conditions that may bear on a step, the surest and nearest first."""
         near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
         facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
+        facts = [fact for fact in facts if not self._is_lifted(fact, block)]
         conventional = [condition for term in terms for condition in counted(term)]
         written = {x.name: x for term in terms for x in term.walk() if isinstance(x, UnknownCall)}
         scales = [name for name in sorted(free) if name[0] == "σ" and SLOT not in name]
         conventional += [written.get(name, Symbol(name)) > 0 for name in scales]
         facts += [_Fact(condition, Basis.CONVENTIONAL, block) for condition in conventional]
         return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
+
+    def _is_lifted(self, fact: _Fact, display: Block) -> bool:
+        """Whether a later sentence has let one of the fact's symbols be anything again."""
+        return any(
+            fact.block.order < words.order < display.order
+            and not fact.block.is_in_sentence_of(words)
+            for name in names(fact.condition)
+            for words in self._freed.near(name, display)
+        )
+
+    def narrowed(
+        self, block: Block, present: frozenset[str], known: Sequence[Condition]
+    ) -> str | None:
+        """A name on which a display's own sentence puts a condition that is not among the known."""
+        for name in sorted(present):
+            if any(words.is_in_sentence_of(block) for words in self._worded.near(name, block)):
+                return name
+            for fact in self._facts.near(name, block):
+                is_premise = fact.local or fact.basis == Basis.STATED
+                is_beside = not fact.block.formula.display and fact.block.is_in_sentence_of(block)
+                is_about = names(fact.condition) <= present
+                if is_premise and is_beside and is_about and not follows(fact.condition, known):
+                    return name
+        return None
+
+    def varying(self, block: Block) -> list[str]:
+        """The names of which a display is said to be a function."""
+        return self._varying.get(block.display, [])
+
+    def _read_words(self, block: Block) -> None:
+        found = sorted(names(*self._symbols(block.chains[0]))) if block.chains else []
+        for name in found:
+            if english.restricts_in_words(block.before, block.after):
+                self._worded.add(name, block, block)
+            if english.ARBITRARY.match(block.after):
+                self._freed.add(name, block, block)
+        if english.VARYING.search(block.sentence):
+            is_afterwards = block.ends_sentence and english.VARYING.match(
+                block.before.lstrip(" ,.")
+            )
+            self._varying.setdefault(block.display - bool(is_afterwards), []).extend(found)
+
+    def _symbols(self, chain: Chain) -> list[Term]:
+        """What the words beside a formula are about: a and b in `a, b > 0`, p in `0 < p < 1`."""
+        listed = (self._formulas.listed(member) for member in chain.members)
+        return next((terms for terms in listed if names(*terms)), [])
 
     def supposed(self, name: str, block: Block, after: int) -> list[Condition]:
         """What a display's section last supposed of a name, in a block past the order `after`."""
@@ -135,7 +193,11 @@ class Domains:
                     yield _Fact(found, Basis.STATED, block, local=True)
         if not block.formula.display and (kind := english.kind_of(block.before, block.after)):
             basis = Basis.CONVENTIONAL if kind in ("probability", "scale", "size") else Basis.STATED
-            for term in self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else ():
+            is_bounded = ops and all(op in _RESTRICTING for op in ops)
+            subjects = self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else []
+            if is_bounded and english.kind_of("", block.after) and english.supposes(block.sentence):
+                subjects = self._symbols(chain)  # "let n ≥ 1 be an integer"
+            for term in subjects:
                 yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
         for member in chain.members if block.formula.display else ():
             for variant in self._formulas.parse(member).variants[:1]:

@@ -62,6 +62,7 @@ class Scope(Table):
         super().__init__()
         self._assumed: dict[Span, _Assumption | None] = {}
         self._unchecked: list[Span | Definition] = []
+        self._integers: set[str] = set()  # the names that are declared in ℕ or ℤ
         # So that the time for a step does not grow with the number of assumptions:
         self._unread: list[Span] = []
         self._order: dict[Span, int] = {}
@@ -90,6 +91,9 @@ class Scope(Table):
         if not has(formula.tokens, v.RELATIONS):
             raise Refusal("an assumption needs a relation, as in a > 0", formula.start)
         self.observe(formula)
+        *listed, within = split(formula.tokens, "∈")
+        if listed and within and within[0].name in ("ℕ", "ℤ"):
+            self._integers.update(head.name for head, _ in heads(listed[0]))
         for name in _declared_by(formula.tokens):
             self.declare(name)
         self._assumed[formula] = None
@@ -197,9 +201,18 @@ class Scope(Table):
         for name in sorted(loose):
             about = [c for c in parts if name in c.free and name not in dict(_free_indices(c))]
             ranging = name in ("i", "j") or name in self.usage.ranges or about
-            if ranging or not self.is_value(name):
+            if ranging or not self.is_value(name) or self._is_generic(name, parts):
                 parts = _for_each(Symbol(name), about, [c for c in parts if c not in about])
         return parts
+
+    def _is_generic(self, index: str, parts: list[Condition]) -> bool:
+        """Whether `β_t > 0` is about every member, although `t ∈ ℕ` declares its index.
+
+        Beside `x_i ∈ ℝ`, which declares the family, `x_n > 0` is about one member.
+        """
+        stems = {use[0] for part in parts for name, use in _free_indices(part) if name == index}
+        is_declared = any(family_key(stem) in self.declared for stem in stems)
+        return index in self._integers and (index in INDEX_LETTERS or not is_declared)
 
     def _bearing(self, start: frozenset[str]) -> list[tuple[Condition, frozenset[str]]]:
         """The assumed conditions that share a name with these, or with one that does."""

@@ -54,6 +54,16 @@ SOLVING = re.compile(
     r"|where(?=\W*$)|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
 )
 DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|consider|where)\b")
+INTRODUCING = re.compile(r"\b(?:defin\w+|let(?:ting)?|substitut\w+|writ(?:e|ing)|put|where|with)\b")
+HYPOTHESIS = re.compile(r"\b(?:under|if|when|given|hypothes[ie]s|null|alternative|models?)\b")
+VARYING = re.compile(
+    r"\b(?:as (?:a )?functions? of"
+    r"|(?:terms|factors) (?:in|involving|that (?:involve|depend on))) (?:\$,? (?:and )?){0,6}$"
+)
+ARBITRARY = re.compile(rf"{_REST_OF_LIST} (?:is|are|be) (?:now )?(?:any|(?:an )?arbitrary)\b")
+_OTHER_MEAN = r"(?:weighted|trimmed|geometric|harmonic|moving) (?:sample )?(?:mean|average)"
+_COMPARED = r"(?:larger|greater|bigger|smaller|less|at least|at most|between|exceed\w*|above|below)"
+_PARITY = r"(?:even|odd|prime)"
 CONTRAST = re.compile(r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model \w)\b")
 CONTINUING = re.compile(
     r"\b(?:so|thus|hence|therefore|then|consequently|finally|which|that is|i\.e|equivalently|as"
@@ -94,6 +104,27 @@ def kind_of(before: str, after: str) -> str | None:
         if _BEFORE[kind].search(before[-80:]) or _AFTER[kind].match(after):
             return kind
     return None
+
+
+def restricts_in_words(before: str, after: str) -> bool:
+    """Whether the words put a condition on the symbol between them that no kind expresses."""
+    verb = rf"{_REST_OF_LIST} (?:(?:is|are|be|being) )?(?:(?:an?|not?|strictly|much) )*"
+    return bool(
+        re.match(rf"{verb}(?:{_COMPARED}|{_PARITY})\b(?! (?:if|though|when|for)\b)", after)
+        or re.search(
+            rf"\b(?:{_PARITY}(?: integers?| numbers?)?|{_COMPARED}(?: than)?) $", before[-40:]
+        )
+    )
+
+
+def calls_other_mean(before: str, after: str) -> bool:
+    """Whether the words call the symbol between them a mean other than the plain one."""
+    return bool(
+        re.search(rf"{_OTHER_MEAN},? $", before[-40:])
+        or re.match(
+            rf" (?:is|be|denotes?|for|as) (?:the|an?|their) (?:[a-z]+-)?{_OTHER_MEAN}", after
+        )
+    )
 
 
 def calls_array(before: str, after: str) -> bool:

@@ -48,11 +48,22 @@ class Formulas:
         member: Span,
         definitions: Sequence[tuple[Span, Span]] = (),
         abstract: bool = False,
+        reals: Sequence[str] = (),
     ) -> Parsed:
-        """`definitions` come from the page, and give way to those of directives."""
-        key = member.text, abstract, *[(left.text, right.text) for left, right in definitions]
+        """`definitions` come from the page, and give way to those of directives.
+
+        `reals` are names that the formula's own conditions declare, as "for n ∈ ℝ" does.
+        """
+        key = (
+            member.text,
+            abstract,
+            *reals,
+            *[(left.text, right.text) for left, right in definitions],
+        )
         if key not in self._parsed:
-            scope = self.scope.copy() if definitions else self.scope
+            scope = self.scope.copy() if definitions or reals else self.scope
+            for name in reals:
+                scope.declare(name)
             for left, right in definitions:
                 if not self.scope.is_defined(left):
                     with suppress(Refusal):

@@ -34,6 +34,8 @@ _PARTS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)(?<!eq)[.?!] ")
+_CONDITION = re.compile(r"[ ,.]*(?:for|if|when(?:ever)?|provided|where|with)\b(?!.*\. )")
+_REST_OF_SENTENCE = re.compile(r"(?:,? (?:and )?\$)* ?(?:\.|$)")
 _EXPLANATION = re.compile(r"[ ,.]*(?:where|with|in which|here|for)\b(?!.*\. )")
 
 
@@ -54,6 +56,11 @@ class Block:
     def sentence(self) -> str:
         """The words of its own sentence that lead up to it."""
         return _SENTENCE_END.split(self.before)[-1]
+
+    @property
+    def ends_sentence(self) -> bool:
+        """Whether only a list of formulas stands between it and the end of its sentence."""
+        return bool(_REST_OF_SENTENCE.match(self.after))
 
     @property
     def members(self) -> list[Span]:
@@ -81,6 +88,13 @@ class Block:
     def is_beside(self, other: "Block") -> bool:
         """Whether the other formula is this display, leads up to it or explains it."""
         return other.display == self.display or other.explains(self)
+
+    def is_in_sentence_of(self, other: "Block") -> bool:
+        """Whether this inline formula leads up to another in one sentence, or ends a display's."""
+        if self.order > other.order:
+            is_clause = _CONDITION.match(self.before) and self.ends_sentence
+            return self.display == other.display + 1 and bool(is_clause)
+        return self.display == other.display and other.sentence.startswith(self.sentence + "$")
 
     def locate(self, chain: Chain, sign: int = 0) -> Location:
         return self.formula.locate(chain.signs[sign].offset)

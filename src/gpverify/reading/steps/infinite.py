@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from gpverify.reading.latex.grammar.binders.limits import as_sequence
 from gpverify.syntax.infinities import direction
+from gpverify.syntax.sequences import as_sequence
 from gpverify.syntax.substitution import fresh
 from gpverify.syntax.terms import OO, Apply, Binder, Limit, Named, Node, Piecewise, Symbol, Term
 from gpverify.syntax.traversal import rebuild, replace_parts

@@ -15,7 +15,17 @@ from gpverify.reading.steps.infinite import along_integers, with_limits
 from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Condition, IsInteger, Node, Symbol, Term
+from gpverify.syntax.terms import (
+    OO,
+    Condition,
+    ForAll,
+    Indexed,
+    IsInteger,
+    Iterated,
+    Node,
+    Symbol,
+    Term,
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,8 @@ class Setting:
             if whole.term.name not in free and not follows(whole, hypotheses)
         ]
         doubt = _not_an_integer(unmet[0]) if unmet else None
+        if name := self.domains.narrowed(self.block, names(*terms) - free, hypotheses):
+            doubt = doubt or _narrowed(name)
         return Premises(terms, hypotheses, free, guessed, tuple(universal), doubt)
 
     def _is_integer(self, variable: Symbol) -> bool:
@@ -92,6 +104,25 @@ class Setting:
         return tuple(settled(side, hypotheses, follows) for side in usual), hypotheses, guessed
 
 
+def about_one_member(
+    local: Sequence[Condition], sides: Sequence[Term]
+) -> tuple[tuple[Condition, ...], Unread | None]:
+    """A step's own conditions. "For x_i > 0" is about that member if i is free and nothing sums."""
+    parts = [part for side in sides for part in unfold(side).walk()]
+    if any(isinstance(part, Iterated) for part in parts):
+        return tuple(local), None
+    found, doubt = list(local), None
+    for place, condition in enumerate(local):
+        if not isinstance(condition, ForAll) or (condition.lower, condition.upper) != (-OO, OO):
+            continue
+        members = {x for x in parts if isinstance(x, Indexed) and names(x) & names(condition)}
+        if condition.var.name in names(*sides) and not members <= set(condition.body.walk()):
+            found[place] = condition.body
+            reason = f'{condition.body} may be meant of every member: add "for all {condition.var}"'
+            doubt = Unread(Cause.AMBIGUOUS, reason)
+    return tuple(found), doubt
+
+
 def _bearing(conditions: Sequence[Condition], reached: frozenset[str]) -> list[Condition]:
     """The conditions that share a name with these, or with one that does."""
     while True:
@@ -99,6 +130,13 @@ def _bearing(conditions: Sequence[Condition], reached: frozenset[str]) -> list[C
         if names(*found) <= reached:
             return found
         reached |= names(*found)
+
+
+def _narrowed(name: str) -> Unread:
+    reason = (
+        f"its sentence puts a condition on {name} that the directives do not: add it with `assume`"
+    )
+    return Unread(Cause.RELATED_IN_WORDS, reason)
 
 
 def _not_an_integer(name: str) -> Unread:

@@ -1,14 +1,16 @@
 """The variables in which a `∝` is meant."""
 
 import re
+import unicodedata
 
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
 from gpverify.syntax.queries import signed_factors
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Symbol, Term
+from gpverify.syntax.terms import Piecewise, Symbol, Term
 
 Choices = tuple[tuple[Symbol, ...], ...]
+Names = tuple[str, ...]
 
 # The letters that texts keep for the unknown, the commonest first.
 _CUSTOMARY = ("θ", "λ", "μ", "p", "π", "φ", "ϕ", "τ", "σ", "x", "z")
@@ -17,28 +19,72 @@ _CUSTOMARY = ("θ", "λ", "μ", "p", "π", "φ", "ϕ", "τ", "σ", "x", "z")
 def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choices, bool]:
     """The reasonable choices, and whether they are more than a guess.
 
-    One writes `∝` to drop the factors without the variable, so it is in the most of those left.
-    `head` is the start of the chain, and names the candidates if it is a call such as `p(λ|y)`.
+    `head` is the start of the chain. If it is a call such as `p(λ|y)`, it names the variable.
     """
     sides = [side.free for side in (left, right) if side is not None]
+    first, *given = _arguments(head) or [()]
+    own = tuple(name for name in first if any(name in side for side in sides))
     shared = frozenset.intersection(*sides) if sides else frozenset[str]()
-    named = _named(head, shared)
-    singles = [name for group in named for name in group] if named else sorted(shared)
-    candidates = list(dict.fromkeys([*named, *[(name,) for name in singles]]))
-    kept = [factor.free for factor, _ in signed_factors(unfold(right))] if right is not None else []
-    scores = [sum(not free.isdisjoint(candidate) for free in kept) for candidate in candidates]
-    best = [c for c, score in zip(candidates, scores, strict=True) if score == max(scores)]
-    is_sure = bool(named) or len(best) == 1
-    customary: list[tuple[str, ...]] = [(name,) for name in _CUSTOMARY if (name,) in best]
-    if not is_sure and customary:
-        best, is_sure = customary[:1], len(customary) == 1
-    elif not is_sure and best:
-        best = [tuple(name for (name,) in best)]
+    behind = [found for group in given if (found := tuple(n for n in group if n in shared))]
+    if own:
+        best, is_sure = _of_density(own, behind, _factors(left), _factors(right))
+    elif behind and all(map(_is_data, first)):  # a likelihood of data y_1, …, y_n
+        best, is_sure = behind[:1], True
+    else:
+        best, is_sure = _guessed(
+            sorted(shared.difference(*given)) or sorted(shared), _factors(right)
+        )
     return tuple(tuple(map(Symbol, choice)) for choice in best), is_sure
 
 
-def _named(head: Span, shared: frozenset[str]) -> list[tuple[str, ...]]:
-    """The `shared` names in each group of arguments: (μ, σ) and (y) for `p(μ, σ|y)`."""
+def _of_density(
+    own: Names, behind: list[Names], left: list[frozenset[str]], right: list[frozenset[str]]
+) -> tuple[list[Names], bool]:
+    """A density's first arguments. One of data may also be a likelihood, in its parameters."""
+    unknowns = tuple(name for name in own if not _is_data(name))
+    if unknowns:  # p(y, θ) is often taken at the data
+        return list(dict.fromkeys([own, unknowns])), True
+    rivals = list(dict.fromkeys([*behind, *[(name,) for group in behind for name in group]]))
+
+    def has_data_alone(factors: list[frozenset[str]], parameters: Names) -> bool:
+        return any(free.isdisjoint(parameters) and not free.isdisjoint(own) for free in factors)
+
+    rivals = [rival for rival in rivals if not has_data_alone(right, rival)]
+    # Dropping a factor such as 1/y! shows that the parameters are meant.
+    likelihoods = [rival for rival in rivals if has_data_alone(left, rival)]
+    is_doubtful = any(_score(rival, right) > _score(own, right) for rival in rivals)
+    return [own, *likelihoods[:1]], bool(likelihoods) or not is_doubtful
+
+
+def _guessed(candidates: list[str], kept: list[frozenset[str]]) -> tuple[list[Names], bool]:
+    """One writes `∝` to drop the factors without the variable, so it is in most of those left."""
+    scores = {name: _score((name,), kept) for name in candidates}
+    best = [name for name in candidates if scores[name] == max(scores.values())]
+    if customary := [name for name in _CUSTOMARY if name in best]:
+        return [(customary[0],)], len(customary) == 1
+    is_sure = len(best) == 1 and set(_CUSTOMARY).isdisjoint(candidates)
+    return [tuple(best)] if best else [], is_sure
+
+
+def _is_data(name: str) -> bool:
+    """Whether a name has a letter that texts keep for observations, in any font."""
+    return unicodedata.normalize("NFKD", name).startswith(tuple("xyXYkntD"))
+
+
+def _score(choice: Names, factors: list[frozenset[str]]) -> int:
+    return sum(not free.isdisjoint(choice) for free in factors)
+
+
+def _factors(term: Term | None) -> list[frozenset[str]]:
+    """The symbols of each factor. A named density has the factors of its formula."""
+    found = []
+    for factor, _ in signed_factors(unfold(term)) if term is not None else ():
+        found += _factors(factor.values[0]) if isinstance(factor, Piecewise) else [factor.free]
+    return found
+
+
+def _arguments(head: Span) -> list[Names]:
+    """The names in each group of arguments: (μ, σ) and (y) for `p(μ, σ²|y)`."""
     call = re.search(r"\((.*)\)", head.key) if definable(head) else None
     groups = [group.split(",") for group in re.split("[|;]", call[1])] if call else []
-    return [found for group in groups if (found := tuple(n for n in group if n in shared))]
+    return [tuple(re.sub(r".*=|\^\{?2\}?$", "", name) for name in group) for group in groups]

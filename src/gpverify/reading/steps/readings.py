@@ -1,5 +1,6 @@
 """The readings of one relation between two members, with and without the page's definitions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -11,15 +12,17 @@ from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, parse_conditions
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.premises import Setting, undeclared
+from gpverify.reading.steps.premises import Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison, Defined, Symbol, Term
+from gpverify.syntax.terms import Comparison, Defined, Derivative, Integral, Limit, Symbol, Term
 
+_REAL = re.compile(r"(\w)∈ℝ")
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
 MAX_DEFINITIONS = 16  # that one step may lean on
@@ -88,7 +91,7 @@ class RelationReader:
 
     def declared(self, relation: WrittenRelation) -> Readings | None:
         """The relation as the directives give it, if they cover all of its symbols."""
-        pair = self._pair(relation, ())
+        pair = self._tied(relation, self._pair(relation, ()))
         if not pair.readable or self._scope.undeclared(*pair.terms):
             return None
         return self._read(relation, [pair])
@@ -103,6 +106,8 @@ class RelationReader:
             plain = called if called.readable else plain
         if not plain.readable:
             return self._abstract(relation, plain)
+        if not (plain := self._tied(relation, plain)).readable:
+            return Readings(unread=plain.unread)
         if not definitions:
             return self._read(relation, [plain])
         needed = self._expanded(relation, plain, one_sided_only=True)
@@ -112,6 +117,21 @@ class RelationReader:
         full = self._expanded(relation, plain)
         read = self._read(relation, [needed, full, plain, others], full)
         return replace(read, sides=full.terms, written=plain.terms, used=full.used)
+
+    def _tied(self, relation: WrittenRelation, pair: _Pair) -> _Pair:
+        """The pair with the definitions that no reading may leave out: `q = 1 - p` in `d/dq pq`."""
+        needed = {
+            found.name: found
+            for term in pair.terms
+            for node in term.walk()
+            if isinstance(node, Derivative | Integral | Limit)
+            if node.var.name not in self._scope.declared
+            if (
+                found := self._equations.substitution(node.var.name, relation.block, relation.chain)
+            )
+            if may_move(found.uses, names(node.body))
+        }
+        return self._pair(relation, (*pair.used, *needed.values())) if needed else pair
 
     def _abstract(self, relation: WrittenRelation, plain: _Pair) -> Readings:
         """Unknown functions may stay unknown if both sides have the same calls of them."""
@@ -126,7 +146,8 @@ class RelationReader:
     def _pair(self, relation: WrittenRelation, used: tuple[PageDefinition, ...]) -> _Pair:
         definitions = [(d.left, d.right) for d in used]
         sides = relation.left, relation.right
-        left, right = [self._formulas.parse(side, definitions) for side in sides]
+        reals = [x[1] for c in relation.chain.conditions if (x := _REAL.match(c.key))]
+        left, right = [self._formulas.parse(side, definitions, reals=reals) for side in sides]
         return _Pair(left, right, used)
 
     def _expanded(
@@ -169,12 +190,20 @@ class RelationReader:
         `full` has them all, and is read every way. The others get only their likeliest readings,
         since a relation that fails with every definition also fails with fewer.
         """
+        if relation.op == "∝" and (said := self._domains.varying(relation.block)):
+            relation = replace(relation, variables=(tuple(map(Symbol, said)),), doubt=None)
         try:
             conditions = [parse_conditions(c, self._scope) for c in relation.chain.conditions]
             unread = next((pair.unread for pair in pairs if pair.unread), relation.doubt)
         except Refusal as refusal:
             conditions, unread = [], refusal.unread()
         local = tuple(condition for group in conditions for condition in group)
+        if not relation.chain.universal:
+            local, doubt = about_one_member(local, pairs[0].terms)
+            unread = unread or doubt
+        for partial in (d for pair in pairs for d in pair.used if d.has_gap):
+            reason = f"{partial} may have no value outside its cases: say what it is otherwise"
+            unread = unread or Unread(Cause.MISSING, reason)
         setting = Setting(
             self._scope, self._domains, relation.block, local, relation.chain.universal
         )

@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import functions
-from gpverify.reading.latex.grammar.definitions import DENSITIES, accepts, apply, expand, label_of
+from gpverify.reading.latex.grammar.definitions import (
+    DENSITIES,
+    accepts,
+    apply,
+    expand,
+    label_of,
+    with_special_members,
+)
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
@@ -67,6 +74,8 @@ def member(p: Parser, head: Head) -> tuple[str, list[Term]] | None:
     p.consulted.update(token.name for token in descend(head.below))
     indices = {name for name, bound in p.bound.items() if bound.counts}
     indices |= {name for name in INDEX_LETTERS if name in "ij" or not _is_value(p, name)}
+    if p.table.usage.has_multiple(head):
+        return head.base, [p.whole(head.below)]
     found = p.table.usage.member(head, indices)
     if found is None:
         return None
@@ -174,6 +183,8 @@ def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) 
         return p.power(Named(label, tuple(indices), sqrt(body)), head.power)
     assert plain_one
     body = expand(p, plain_one, indices, head.token)
+    if len(indices) == 1:
+        body = with_special_members(p, plain_one, indices[0], body, head.token)
     return p.power(Named(label, tuple(indices), body), head.power)
 
 
@@ -197,6 +208,7 @@ def _later_term(p: Parser, head: Head) -> Term | None:
             at = p.whole(head.below)
             with p.binding({index: Bound(counts=True, parameter=True)}):
                 body = substitute(expand(p, definition, [], head.token), {index: at})
+            body = with_special_members(p, definition, at, body, head.token)
             return p.power(Named(label_of(Indexed(head.base, (at,))), (at,), body), head.power)
     return None
 

@@ -8,7 +8,7 @@ from gpverify.library.distributions import Distribution
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.tokens import Tokens, has, plain, split
 from gpverify.reading.latex.lexing.vocabulary import RELATIONS
-from gpverify.syntax.terms import Apply, Term
+from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
 
 # A count is no probability, so it tells Bin(n, p) from Bin(p, n).
 _COUNT = re.compile(r"[nN](?:_.+)?|[2-9]|\d\d+")
@@ -35,7 +35,7 @@ def law_of(
             return None
         values.append(value)
     for place, value in enumerate(values):
-        words = p.table.said.called(meanings[0].law, plain(value))
+        words = p.table.said.called(meanings[0].law, p.written_as(plain(value)))
         fitting = [m for m in fitting if m.is_called(place, words)] or fitting
         if _COUNT.fullmatch(plain(value)):
             fitting = [m for m in fitting if "success" not in m.names(place)] or fitting
@@ -54,4 +54,16 @@ def _is_power(term: Term) -> bool:
     match term:
         case Apply("pow", (_, exponent)):
             return str(exponent) != "-2"
+    return _scales_variance(term)
+
+
+def _scales_variance(term: Term) -> bool:
+    """Whether a term is a multiple or a sum of squares of σ, as `2σ²` and `σ²/n + τ²` are."""
+    match term:
+        case Apply("pow", (Symbol(name) | Indexed(name), Number(2))):
+            return name[0] == "σ"
+        case Apply("div", (top, _)):
+            return _scales_variance(top)
+        case Apply("add" | "mul", parts):
+            return any(map(_scales_variance, parts))
     return False

@@ -1,5 +1,6 @@
 """Using a definition: whether it covers a call, and its body at the arguments."""
 
+import re
 from collections.abc import Sequence
 
 from gpverify.claims.causes import Cause
@@ -20,9 +21,10 @@ from gpverify.syntax.names import ACCENTS, SLOT, family_key, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import Indexed, Named, Symbol, Term
+from gpverify.syntax.terms import TRUE, And, Indexed, Named, Piecewise, Symbol, Term, as_term
 
 DENSITIES = frozenset(["p", "P", "Pr", "ℙ", "π", "q"])
+_INTEGER = re.compile(r"-?[0-9]{1,9}")
 
 
 def label_of(shown: Term) -> str:
@@ -44,7 +46,9 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
     values = {name: arg for name, arg in pairs if name and arg is not None}
     # A name that is bound where the definition is used is bound in its body too.
     bound = {name: Bound(b.counts, None, True) for name, b in p.bound.items()}
-    bound |= {n: Bound(n in left.indices or n in INDEX_LETTERS, None, True) for n in values}
+    for name, value in values.items():
+        passed = p.written_as(value.name) if isinstance(value, Symbol) else ""
+        bound[name] = Bound(name in left.indices or name in INDEX_LETTERS, None, True, passed)
     key = definition, tuple(sorted(bound.items()))
     if key not in p.expansions:
         outer, p.requires = p.requires, []
@@ -65,9 +69,51 @@ def expand(p: Parser, definition: Definition, args: Sequence[Term | None], at: T
     return p.measured(substitute(body, values), at.start)
 
 
+def with_special_members(
+    p: Parser, definition: Definition, index: Term, body: Term, at: Token
+) -> Term:
+    """A member of a sequence, with the exceptions that directives such as `a_0 = 1` make."""
+    prefix = definition.left.base + "_"
+    for name in p.table.definitions if definition.stated else ():
+        number = name.removeprefix(prefix).strip("{}")
+        is_special = name.startswith(prefix) and number.isdecimal() and len(number) < 10
+        special = p.table.value_of(name) if is_special else None
+        if special and name not in _mentioned(definition) and special not in p.expanding:
+            body = _except_at([(index, as_term(int(number)))], expand(p, special, [], at), body)
+    return body
+
+
+def _with_special_values(
+    p: Parser, definition: Definition, args: Sequence[Term | None], body: Term, at: Token
+) -> Term:
+    """A call, where a directive such as `f(0) = 1` makes an exception to the function's rule."""
+    left = definition.left
+    for special in p.table.functions(left.name) if definition.stated and not left.indices else ():
+        if special is definition or special in p.expanding or not special.stated:
+            continue
+        if special.left.separators != left.separators or special.left.indices:
+            continue
+        places = list(zip(args, left.texts, special.left.texts, strict=True))
+        fixed = [(arg, text) for arg, own, text in places if text != own]
+        numbers = [
+            (x, as_term(int(n))) for x, n in fixed if x is not None and _INTEGER.fullmatch(n)
+        ]
+        if len(numbers) == len(fixed):
+            body = _except_at(numbers, expand(p, special, args, at), body)
+    return body
+
+
+def _except_at(places: Sequence[tuple[Term, Term]], special: Term, usual: Term) -> Term:
+    """`special` where each argument has the value beside it, else `usual`."""
+    return Piecewise((special, usual), (And(tuple(x.eq(value) for x, value in places)), TRUE))
+
+
 def accepts(p: Parser, definition: Definition, parts: list[list[Token]], overloaded: bool) -> bool:
     """Whether other arguments may be put in. `p(y)` and `p(λ)` are usually different functions."""
     left = definition.left
+    passed = {(text, plain(part)) for text, part in zip(left.texts, parts, strict=True)}
+    if len(passed) > len(set(left.texts)):
+        return False  # f(1, 2) for f(x, x)
     is_moment = left.base in v.MOMENTS or left.is_expectation
     # The arguments of a moment, up to any bar, are random variables and not places for a value.
     variables = len((left.separators or "").partition("|")[0]) + 1 if is_moment else 0
@@ -167,6 +213,11 @@ def apply(
             shown.append(p.whole(split(part, "=")[-1], group.end))
             args.append(sqrt(shown[-1]) if squared else shown[-1])
             texts.append(f"#{len(shown)}")
+
+    def value(at: list[Term | None]) -> Term:
+        usual = expand(p, definition, [*indices, *at], head.token)
+        return _with_special_values(p, definition, at, usual, head.token)
+
     order = 0 if "′" in left.name else head.primes
     power = () if left.name.endswith((SQUARED, INVERSE)) else head.power
     if len(shown) > 9:
@@ -175,12 +226,10 @@ def apply(
         if len(args) > 1 and (left.separators or ",")[0] == ",":
             raise Refusal("a prime does not say which argument varies", head.token.start)
         body = functions.primed(
-            lambda x: expand(p, definition, [*indices, x, *args[1:]], head.token),
-            args[0] or p.whole(parts[0]),
-            order,
+            lambda x: value([x, *args[1:]]), args[0] or p.whole(parts[0]), order
         )
     else:
-        body = expand(p, definition, [*indices, *args], head.token)
+        body = value(args)
     name = left.name.removesuffix(SQUARED).removesuffix(SLOT)
     label = label_of(Indexed(name, tuple(indices)) if indices else Symbol(name)) + "'" * order
     label += "^{2}" if left.name.endswith(SQUARED) else ""

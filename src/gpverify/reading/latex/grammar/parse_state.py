@@ -31,6 +31,7 @@ class Bound(NamedTuple):
     counts: bool = False
     ends: tuple[Term, Term] | None = None
     parameter: bool = False
+    argument: str = ""  # the symbol that a call has passed for a parameter
 
 
 class Factor(NamedTuple):
@@ -78,6 +79,10 @@ class ParseState:
 
     def place(self, token: Token, question: str = "") -> Hashable:
         return self.expanding[-1] if self.expanding else None, token.start, token.text, question
+
+    def written_as(self, name: str) -> str:
+        """The symbol that the call being read has passed for a parameter, or else the name."""
+        return self.bound.get(name, Bound()).argument or name
 
     def suspect(self, refusal: Refusal) -> None:
         """Record that the author may mean something that no reading covers."""

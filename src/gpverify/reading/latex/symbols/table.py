@@ -95,7 +95,7 @@ def signature(tokens: Tokens) -> Signature:
         "the left side of a definition is a symbol, a family such as U_i, or a call such as f(x)",
         cursor.peek().start,
     )
-    if cursor.peek().kind != "name" or cursor.peek().text in ("exp", "log", "ln"):
+    if cursor.peek().kind != "name" or cursor.peek().text in ("exp", "log", "ln", "lim"):
         raise wrong
     head = read_head(cursor)
     if (defined := _defined_name(head, cursor)) is None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -51,6 +52,10 @@ def is_atom(tokens: Tokens) -> bool:
     return only_head(tokens) is not None or all(t.kind == "digit" or t.sign == "." for t in tokens)
 
 
+def _starts_with_multiple(script: Tokens) -> bool:
+    return len(script) > 1 and script[0].text in set("23456789") and script[1].name in _COUNTERS
+
+
 @dataclass
 class Usage:
     families: dict[str, tuple[Pattern, ...]] = field(default_factory=dict)  # by base letter
@@ -63,6 +68,7 @@ class Usage:
     # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
     leads: dict[str, frozenset[str]] = field(default_factory=dict)
     stepped: set[str] = field(default_factory=set)  # letters seen at an index such as t-1 or 2
+    multiples: set[tuple[str, str]] = field(default_factory=set)  # ("x", "2") after x_{2i-1}
 
     def observe(self, tokens: Tokens) -> set[str]:
         """Learn from a formula, and give the letters that have become indices or families."""
@@ -83,6 +89,8 @@ class Usage:
             changed |= self._add_family(head.base, pattern)
             if has(head.below, "+-") or plain(head.below).lstrip("0").isdigit():
                 self.stepped.add(head.base)
+            if has(head.below, "+-") and _starts_with_multiple(head.below):
+                self.multiples.add((head.base, head.below[0].text))
         left, *values = split(tokens, ["=", ":=", "≡"])
         changed |= self.observe_sequence(left, values[0] if values else ())
         return changed | self._follow({head.base for head, _ in found})
@@ -159,6 +167,27 @@ class Usage:
             if plain(item) == "…" and only_head(last) and plain(items[0]).isdigit():
                 self.ranges.setdefault(index.name, (items[0], last))
                 return
+
+    def has_multiple(self, head: Head) -> bool:
+        """Whether the subscript of `x_{2i}` is the product 2i, and not the pair 2, i."""
+        if (
+            len(head.below) != 2
+            or head.label
+            or head.primes
+            or not _starts_with_multiple(head.below)
+        ):
+            return False
+        patterns = self.families.get(head.base, ())
+        if (head.base, head.below[0].text) in self.multiples:
+            return (SLOT,) in patterns
+        if (SLOT,) not in patterns or ("1", SLOT) in patterns:
+            return False
+        if (SLOT, SLOT) in patterns:
+            message = (
+                f"the subscript of {head.name} may be a product or a pair: add \\cdot or a comma"
+            )
+            raise Refusal(message, head.token.start, Cause.AMBIGUOUS)
+        return True
 
     def member(self, head: Head, indices: Collection[str]) -> tuple[str, list[Tokens]] | None:
         """The family and the indices, if the name is a member of one."""

@@ -14,7 +14,7 @@ from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, pl
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.substitution import add_all, multiply_all, substitute
+from gpverify.syntax.substitution import add_all, multiply_all, substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -54,6 +54,8 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
         body = _continued(p, cursor, sign, body, bound)
     for name, values, is_set in reversed(indices):
         if isinstance(values, tuple):
+            if _is_start_unstated(p, name, below) and values[0] == ONE:
+                values = _start(Symbol(name), body, sign), values[1]
             body = (Sum if sign.text == "∑" else Product)(Symbol(name), body, where, *values)
         elif where != TRUE:
             raise Refusal(
@@ -66,6 +68,31 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
             body = p.measured(join(parts), sign.start)
         where = TRUE
     return body
+
+
+def _is_start_unstated(p: Parser, name: str, below: Tokens) -> bool:
+    """Whether nothing says where an index starts, as in `∑_k` and `∑_{k ≤ n}`."""
+    spec, _ = _without_filters(below)
+    first, *others = split(spec, v.RELATIONS)
+    is_pair = any(token.name in INDEX_LETTERS for side in others for token in side)
+    is_known = name in p.table.usage.ranges or name in p.table.supports
+    is_open = not others or (len(others) == 1 and has(spec, "<≤"))
+    return is_open and plain(first) == name and not (is_pair or is_known)
+
+
+def _start(index: Symbol, body: Term, sign: Token) -> Term:
+    """Where an index starts if that is not stated: at 1 in `x_k`, and at 0 in `k!` or `C(n, k)`."""
+    parts = [part for part in unfold(body).walk() if index.name in part.free]
+    if not parts or any(isinstance(part, Indexed) for part in parts):
+        return ONE
+    for part in parts:
+        if (
+            isinstance(part, Apply)
+            and part.op in ("binomial", "factorial")
+            and part.args[-1] == index
+        ):
+            return ZERO
+    raise Refusal(f"it is not said where {index.name} starts", sign.start, Cause.UNBOUNDED)
 
 
 def _once_each(p: Parser, values: list[Term], parts: list[Term], sign: Token) -> list[Term]:
@@ -227,6 +254,11 @@ def _inequalities(
         return [_Index(name, (_next(lower) if signs == [">"] else lower, upper))], filters
     names = _running(p, name, second, signs, sign) if second else [name]
     joint = [sign._replace(text="∧")] if filters else []
+    if signs in (["≤"], ["<"]) and not (second or above) and _is_start_unstated(p, name, spec):
+        upper = _whole(p, p.whole(sides[1], sign.end), "ceil" if signs == ["<"] else "floor")
+        return [
+            _Index(name, (ONE, upper - 1 if signs == ["<"] and upper != OO else upper))
+        ], filters
     ends = _usual_range(p, names[0], above, sign)
     return [_Index(name, ends) for name in names], [*spec, *joint, *filters]
 

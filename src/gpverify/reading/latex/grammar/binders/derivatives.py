@@ -5,15 +5,17 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls
 from gpverify.reading.latex.grammar.binders.integrals import check_separate
+from gpverify.reading.latex.grammar.binders.ties import check_untied, defining_formula
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import by_sign
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain
 from gpverify.syntax.names import ACCENTS, name_to_latex
 from gpverify.syntax.operators import sqrt
+from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     Apply,
@@ -35,24 +37,64 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
     numerator = Cursor(top[1:])
     order = plain(numerator.argument()) if numerator.skip("^") else "1"
     variables = _variables(bottom, top[0], order, at)
-    operand = _with_arguments(p, numerator.tokens[numerator.at :])
+    written = numerator.tokens[numerator.at :]
+    operand = _with_arguments(p, written)
+    stated = _stated_point(p, cursor, operand[-1]) if len(operand) > len(written) else {}
     points = {head.name: _point(head, operand) for head, _ in variables}
     operand = _renamed(operand, {point: name for name, point in points.items()})
     with p.binding(dict.fromkeys(points, Bound())):
         body = p.whole(operand) if operand else _following(p, cursor, set(points), at)
+    is_partial = top[0].text == "∂"
+    is_total = len(variables) == 1 and not (variables[0][1] or is_partial or stated)
+    if is_total and (total := _by_chain_rule(p, variables[0][0].name, body)) is not None:
+        return total
     values: dict[str, Term] = {}
     for head, squared in reversed(variables):
         name = head.name
         if name not in body.free:
             _check_constant(p, body, name, at)
         check_separate(p, head, body)
+        check_untied(p, name, body, at, is_partial)
         token = head.token._replace(text=points[name]) if points[name] != name else head.token
-        values[name] = calls.value(p, replace(head, token=token, power=()))
+        values[name] = stated.get(name) or calls.value(p, replace(head, token=token, power=()))
         if squared:
             p.require(values[name] > 0)
     body = _differentiated(p, body, [(head.name, squared) for head, squared in variables], {})
     # The point is put in last: before the outer derivatives, it would leave them a constant.
-    return substitute(body, values)
+    return substitute(body, stated | values)
+
+
+def _stated_point(p: Parser, cursor: Cursor, parameters: Token) -> dict[str, Term]:
+    """The value of each parameter in `df/dx(2)`. In `df/dx (1-x)` the bracket may be a factor."""
+    group = cursor.peek()
+    if group.opener != "(":
+        return {}
+    slots, parts = arguments(parameters)[0], arguments(group)[0]
+    if len(slots) != len(parts) or cursor.peek(1).sign == "^":
+        return {}
+    may_multiply = len(parts) == 1 and has(group.items, "+-")
+    if may_multiply and p.choose(p.place(group), ["", "the bracket is a factor"]):
+        return {}
+    cursor.take()
+    found = {}
+    for slot, part in zip(slots, parts, strict=True):
+        if (head := only_head(slot)) is not None:
+            found[head.name] = p.whole(part, group.end)
+        elif plain(slot) != plain(part):
+            raise Refusal("the point of this derivative cannot be read", group.start)
+    return found
+
+
+def _by_chain_rule(p: Parser, name: str, body: Term) -> Term | None:
+    """dF/dq as (dF/dp)/(dq/dp), where q is defined by p alone and F has p in it."""
+    formula = defining_formula(p, name)
+    if formula is None or len(formula.free) != 1 or names(formula) != formula.free:
+        return None
+    if not formula.free <= body.free.difference(p.bound):
+        return None
+    inner = Symbol(min(formula.free))
+    whole = substitute(body, {name: formula})
+    return Derivative(inner, whole, inner) / Derivative(inner, formula, inner)
 
 
 def _is_derivative(p: Parser, top: Tokens, bottom: Tokens) -> bool:
@@ -165,16 +207,16 @@ def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple
 
 def _point(variable: Head, operand: Tokens) -> str:
     """Where the derivative is taken: `dL(λ̂)/dλ` is the derivative at λ̂."""
-    names = {head.name for head, _ in heads(operand)}
+    used = {head.name for head, _ in heads(operand)}
     estimate = variable.base + ACCENTS["hat"]
     called = len(operand) > 1 and operand[-1].opener == "(" and only_head(operand[:-1])
-    if called and not variable.below and estimate in names and variable.name not in names:
+    if called and not variable.below and estimate in used and variable.name not in used:
         return estimate
     return variable.name
 
 
-def _renamed(tokens: Tokens, names: dict[str, str]) -> Tokens:
+def _renamed(tokens: Tokens, new: dict[str, str]) -> Tokens:
     return [
-        t._replace(text=names.get(t.name, t.text), items=tuple(_renamed(t.items, names)))
+        t._replace(text=new.get(t.name, t.text), items=tuple(_renamed(t.items, new)))
         for t in tokens
     ]

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions
 from gpverify.reading.latex.grammar.binders import big_operators
+from gpverify.reading.latex.grammar.binders.supports import may_hold_density, within_densities
+from gpverify.reading.latex.grammar.binders.ties import check_untied
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
-from gpverify.reading.latex.grammar.provisos import by_sign
+from gpverify.reading.latex.grammar.provisos import by_sign, provided
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -54,8 +56,10 @@ def between(p: Parser, ends: Sequence[End], build: Callable[..., Term]) -> Term:
 def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     below, above, _ = cursor.scripts()
     tokens, measure = _integrand(p, cursor, sign)
-    head = only_head(measure)
     sides = split(below, "=")
+    if len(sides) == 2:
+        tokens, measure = _paired_by_name(sides[0], tokens, measure, sign)
+    head = only_head(measure)
     outside = [*sides[-1], *above]
     inner = None if head else p.whole(measure)
     if head:
@@ -73,7 +77,42 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         inner = None if head else p.whole(measure)
     if head:
         check_separate(p, head, body)
-    return between(p, ends, lambda *values: _against(p, variable, body, inner, values, sign))
+        check_untied(p, name, body, sign)
+    ends = _on_support(p, variable, body, ends, sign)
+    total = between(p, ends, lambda *values: _against(p, variable, body, inner, values, sign))
+    lower, upper = (end.value for end in ends)
+    is_interval = below and not above and below[0].opener in ("(", "[")
+    if is_interval and (lower.free or upper.free) and not (direction(lower) or direction(upper)):
+        return provided(p, lower <= upper, total, ZERO)  # [a, b] is empty where a > b
+    return total
+
+
+def _paired_by_name(
+    named: Tokens, integrand: Tokens, measure: Tokens, sign: Token
+) -> tuple[Tokens, Tokens]:
+    """The integrand and differential of `∫_{x=0}^1`, whose `dx` may stand before an inner `dy`."""
+    wanted, found = only_head(named), only_head(measure)
+    if wanted is None or found is None or wanted.name == found.name:
+        return integrand, measure
+    for at in reversed(range(len(integrand)) if has(integrand, "∫") else range(0)):
+        stop = at + 1 + len(named)
+        if integrand[at].name == "d" and plain(integrand[at + 1 : stop]) == plain(named):
+            return [*integrand[: at + 1], *measure, *integrand[stop:]], integrand[at + 1 : stop]
+    message = f"the bounds are those of {wanted.name}, but the differential is d{found.name}"
+    raise Refusal(message, sign.start, Cause.AMBIGUOUS)
+
+
+def _on_support(p: Parser, variable: Symbol, body: Term, ends: list[End], sign: Token) -> list[End]:
+    """The ends. Authors write the whole line for a support, before a density that has one."""
+    name, support = variable.name, p.table.supports.get(variable.name)
+    if not support or support == (-OO, OO) or ends != [End(-OO), End(OO)]:
+        return ends
+    if not may_hold_density(variable, body):
+        message = f"{name} may range over its support only: write those bounds"
+        p.suspect(Refusal(message, sign.start, Cause.AMBIGUOUS))
+    elif p.choose(("support", name), ["", f"{name} ranges over its support"]):
+        return [*map(End, support)]
+    return ends
 
 
 def _against(
@@ -82,7 +121,7 @@ def _against(
     """The integral of `body` against `d(inner)`, or against the variable itself."""
     name = variable.name
     if inner is None:
-        return Integral(variable, body, *ends)
+        return Integral(variable, body, *within_densities(variable, body, ends))
     body = multiply_all([body, Derivative(variable, inner, variable)])
     if inner == variable**2 and -OO not in ends and ends != (ZERO, OO):
         if p.choose(p.place(sign), ["", f"the bounds are those of {name}"]):
@@ -118,10 +157,6 @@ def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> li
         if region.whole:
             raise Refusal("an integral over integers cannot be read", sign.start, Cause.SETS)
         ends = [End(region.lower), End(region.upper)]
-    notes = ["", f"{name} ranges over its support"]
-    whole_line = ends == [End(-OO), End(OO)] and support != (-OO, OO)
-    if support and whole_line and p.choose(("support", name), notes):
-        return [*map(End, support)]
     return ends
 
 
@@ -288,6 +323,7 @@ def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) ->
     name = named.name if named else _variable(p, read().free, [*below, *above], at)
     with p.binding({name: Bound()}):
         body = read()
+    check_untied(p, name, body, at, is_partial=True)
 
     def value(lower: Term) -> Term:
         if isinstance(body, Derivative) and body.at == body.var == Symbol(name):

@@ -1,30 +1,30 @@
 """Limits: how far they reach, from which side they are taken, and over which numbers."""
 
-from collections.abc import Sequence
+from fractions import Fraction
 
+from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar.binders.integrals import (
     Side,
     between,
     bound,
-    is_negation,
 )
+from gpverify.reading.latex.grammar.binders.ties import check_untied
 from gpverify.reading.latex.grammar.conditions import every
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import either
 from gpverify.reading.latex.lexing.cursor import Cursor, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import descend, has, split
+from gpverify.reading.latex.lexing.tokens import Token, descend, has, split
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.substitution import add_all, substitute, unfold
+from gpverify.syntax.sequences import as_sequence, needs_integers
+from gpverify.syntax.substitution import add_all, unfold
 from gpverify.syntax.terms import (
     OO,
     ZERO,
     Apply,
     Binder,
-    Indexed,
     IsInteger,
-    Iterated,
     Limit,
     Node,
     Number,
@@ -32,6 +32,7 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
+from gpverify.syntax.traversal import rebuild
 
 _COUNTING = frozenset("ijkmnN")
 # The only side on which a term is defined, unless the exponent beside it is an integer.
@@ -61,14 +62,16 @@ def limit(p: Parser, cursor: Cursor) -> Term:
                 break
             terms.append(p.signed(cursor, p.product))
     body, variable = add_all(terms), Symbol(name)
+    check_untied(p, name, body, word)
     # A declared variable keeps its domain, unless the body has no value between the integers.
-    if counts and (name not in p.table.declared or _needs_integers(body, name)):
+    if counts and (name not in p.table.declared or needs_integers(body, name)):
         body = as_sequence(body, variable)
 
     def towards(to: Term) -> Term:
         if side != "both" or direction(to):
             return Limit(variable, body, to, side)
-        return _where_defined(p, Limit(variable, body, to))
+        found = _where_defined(p, Limit(variable, body, to))
+        return _with_odd_roots(p, found, word) if isinstance(found, Limit) else found
 
     return between(p, [end], towards)
 
@@ -81,55 +84,10 @@ def _still_varies(cursor: Cursor, name: str) -> bool:
     return False
 
 
-def as_sequence(body: Term, variable: Symbol) -> Term:
-    """The body at the integer below the variable, if its limit may differ along the integers."""
-    whole = OPERATORS["floor"](variable)
-    parts = list(unfold(body).walk())
-    if parts.count(variable) == parts.count(whole):
-        return body
-    if _needs_integers(body, variable.name) or any(_may_wave(x, variable.name) for x in parts):
-        return substitute(body, {variable.name: whole})
-    return body
-
-
-def _may_wave(node: Node, name: str) -> bool:
-    match node:
-        case Iterated() | Apply("sin" | "cos" | "tan" | "floor" | "ceil" | "binomial"):
-            return name in node.free
-        case Apply("pow", (base, exponent)):
-            return name in exponent.free - base.free and bool(base.free)
-    return False
-
-
-def _needs_integers(body: Term, name: str) -> bool:
-    """Whether the body is undefined between the integers, as `y_n` and `(-1)^n` are."""
-    for node in unfold(body).walk():
-        counts: Sequence[Term] = ()
-        match node:
-            case Iterated(lower=lower, upper=upper):
-                counts = lower, upper
-            case Indexed(indices=counts) | Apply("factorial2", counts):
-                pass
-            case Apply("pow", (base, exponent)) if is_negation(base):
-                counts = (exponent,)
-        if any(_is_unrounded(count, name) for count in counts):
-            return True
-    return False
-
-
-def _is_unrounded(node: Node, name: str) -> bool:
-    if isinstance(node, Piecewise) or (isinstance(node, Apply) and node.op in ("floor", "ceil")):
-        return False
-    return node == Symbol(name) or any(_is_unrounded(child, name) for child in node.children)
-
-
 def _where_defined(p: Parser, both: Limit) -> Term:
     """The limit from one side, if a logarithm, root or power leaves the other side undefined."""
     variable, end = both.var, both.to
-    sides: dict[Term, Side] = {variable - end: "above", end - variable: "below"}
-    if end == ZERO:
-        sides |= {variable: "above", -variable: "below"}
-    found = _barriers(unfold(both.body), variable, sides)
+    found = _barriers(unfold(both.body), variable, _sides(both))
     if len({side for side, _ in found}) != 1:
         return both
     one = Limit(variable, both.body, end, found[0][0])
@@ -142,6 +100,47 @@ def _where_defined(p: Parser, both: Limit) -> Term:
     if all(x.free and x.free <= _COUNTING - p.table.declared for x in exponents):
         return both
     return either(every(map(IsInteger, dict.fromkeys(exponents))), both, one)
+
+
+def _with_odd_roots(p: Parser, term: Limit, at: Token) -> Term:
+    """A two-sided limit with `∛x` for `x^{1/3}`, a power that has no value where x < 0."""
+    if term.side != "both":
+        return term
+    gaps = _sides(term)
+
+    def as_root(node: Node) -> Node:
+        match node:
+            case Apply("pow", (base, exponent)) if base in gaps and (power := _rational(exponent)):
+                if power.denominator > 1 and power.denominator % 2:
+                    root = OPERATORS["root"](base, power.denominator)
+                    return root if power.numerator == 1 else root**power.numerator
+        return node
+
+    body = rebuild(term.body, as_root)
+    if body != term.body:
+        message = "a fractional power may be meant on one side only: say from which side"
+        p.suspect(Refusal(message, at.start, Cause.AMBIGUOUS))
+    return Limit(term.var, body, term.to)
+
+
+def _sides(term: Limit) -> dict[Term, Side]:
+    """The terms that change sign at a limit's end, with the side on which each is positive."""
+    variable, end = term.var, term.to
+    sides: dict[Term, Side] = {variable - end: "above", end - variable: "below"}
+    if end == ZERO:
+        sides |= {variable: "above", -variable: "below"}
+    return sides
+
+
+def _rational(term: Term) -> Fraction | None:
+    match term:
+        case Number(value):
+            return value
+        case Apply("neg", (rest,)) if (size := _rational(rest)) is not None:
+            return -size
+        case Apply("div", (top, Number(below))) if below and (above := _rational(top)) is not None:
+            return above / below
+    return None
 
 
 def _barriers(node: Node, variable: Symbol, sides: dict[Term, Side]) -> list[_Barrier]:
@@ -161,11 +160,6 @@ def _barriers(node: Node, variable: Symbol, sides: dict[Term, Side]) -> list[_Ba
         return found
     if node.op != "pow" or variable.name in node.args[1].free:
         return [*found, (side, None)]
-    match node.args[1]:
-        case Number(power) | Apply("neg", (Number(power),)):
-            pass
-        case Apply("div", (Number(above) | Apply("neg", (Number(above),)), Number(below))) if below:
-            power = above / below
-        case exponent:
-            return [*found, (side, exponent)]
+    if (power := _rational(node.args[1])) is None:
+        return [*found, (side, node.args[1])]
     return found if power.denominator % 2 else [*found, (side, None)]
