@@ -37,7 +37,7 @@ def test_markdown_delimiters(scan):
         (1, "y", False),
         (1, "z", True),
         (1, "w = 1", True),
-        (3, "v", True),
+        (4, "v", True),
         (7, "u = t", True),
     ]
 
@@ -50,7 +50,7 @@ def test_markdown_delimiters(scan):
         "`$$a = b$$` and ``x ` $y$``",
         "```python\n$$a = b$$\n```",
         "- item\n\n  ~~~\n  $$a = b$$\n  ~~~",
-        "text\n\n    $$a = b$$\n",
+        "text\n\n    echo $a = $b $$\n",
         "<!-- $$a = b$$ -->",
         "<code>$$a = b$$</code>",
         "---\ntitle: $$a = b$$\n---\n",

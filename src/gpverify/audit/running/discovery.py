@@ -11,7 +11,7 @@ from gpverify.claims.claims import Consulted
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.reading.source.files import ProjectFiles
 
-DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".tex", ".ipynb")
+DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".tex", ".ipynb")
 _NAMED_ONLY = (".py", ".txt")
 _NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
 

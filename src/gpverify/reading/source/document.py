@@ -27,6 +27,7 @@ class Document:
         self.included: list[Path] = []
         self.files = ProjectFiles()
         self.macros = Macros()
+        self.lenders = {path.resolve()}  # the files whose macros need not be borrowed again
         self._scan = scan
         self._open: list[Path] = []
         self._size = 0
@@ -49,6 +50,11 @@ class Document:
         finally:
             del self.pieces[pieces:], self.included[included:]
             self.files.is_borrowing = was
+
+    def define(self, text: Mapped) -> None:
+        """Record the definitions in a text that is no part of the page."""
+        with self.borrowing(), self.reporting(text.locate(0)):
+            self.macros.expand(text, prose=True)
 
     def prose(self, text: Mapped) -> None:
         """Add words. Their macros, if any, are already expanded."""

@@ -1,114 +1,326 @@
-"""Finds the math, the directives and the prose of a Markdown document, in order."""
+"""Finds the blocks, code, comments and headings of Markdown, and the running text between them.
+
+The dialects disagree, and a parser of one takes the lists and boxes of another for code. So this
+is one pass over the marks of them all, in which text is skipped only if it is clearly code.
+"""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
 
 from gpverify.errors import GpverifyError
+from gpverify.reading.source import blocks
+from gpverify.reading.source.book.settings import is_jekyll
 from gpverify.reading.source.document import Document
 from gpverify.reading.source.mapped import Mapped
+from gpverify.reading.source.markdown import embedded
+from gpverify.reading.source.markdown.fences import block_of, read_block
+from gpverify.reading.source.markdown.front_matter import read_front_matter
+from gpverify.reading.source.markdown.indentation import dedented, indented_code, indented_end
 from gpverify.reading.source.pieces import Heading
-from gpverify.reading.source.scanning import SHARED, Scanner
-from gpverify.reading.source.tex.macros import DEFINITION
+from gpverify.reading.source.running_text import (
+    DISPLAY_OPENER,
+    OUTER_OPENER,
+    closing,
+    is_plain_bracket,
+    read_inline,
+    read_running_text,
+)
+
+_LEAD = r"[ \t]*+(?:(?:[-+*:]|\(?\w{1,3}[.)])[ \t]++){0,4}"  # indentation, and marks of list items
+# Each outermost group is named after the method that reads on from it, and returns where it ends.
+_LINE_MARKS = (
+    rf"(?P<fence>{_LEAD}(?P<ticks>```++(?=[ \t]*\{{.*\}}[^`\n]*$|[ \t]*\{{[\w:-]+\}}(?!.*```)"
+    r"|[^`\n]*$)|~~~++(?!.*~~~))(?P<info>.*))",
+    rf"(?P<div>{_LEAD}(?P<colons>:::++|///++)(?P<attributes>.*))",
+    rf"(?P<quote>{_LEAD}>)",
+    r"(?P<admonition>(?P<indent>[ \t]*+)(?:!!!|\?\?\?\+?|===[+!]?(?= +\"))[ \t]*+"
+    r"(?P<box>[\w -]*+)(?P<title>.*))",
+    r"(?P<heading> {0,3}(?P<rank>#{1,6})[ \t]+(?=(?P<words>.*)))",
+    r"(?P<underlined>(?:\A|(?<=\n\n))(?=(?P<line>[\w*].*)\n(?P<rule>===+|---+)[ \t]*$))",
+    r"(?P<indented>(?=(?: {0,3}\t| {4})))",
+)
+_INCLUSIONS = (
+    r"\{\{< *include +(?P<quarto>[^<>\n]+?) *>\}\}|\{% *include_relative +(?P<jekyll>\S+) *%\}"
+    r"|-+8<-+ +\"(?P<mkdocs>[^\"\n:]+)\"|\{\{#include +(?P<mdbook>[^\s:{}]+\.md)\}\}"
+)
+_TEXT_MARKS = (
+    r"(?P<comment><!--)",
+    r"(?P<role>(?:\{math\}|:math:)(?P<run>`++)(?P<tex>[^`]++)(?P=run))",
+    r"(?P<github>(?<![$\\])\$`(?P<quoted>[^`]++)`\$)",
+    r"(?P<code>`++)",
+    rf"(?P<element>{embedded.ELEMENT})",
+    rf"(?P<picture>{embedded.PICTURE})",
+    r"(?P<details><details\b[^<>]*>(?=\s*(?:<summary[^<>]*>(?:\s|<\w+>)*(?P<summary>\w*))?)"
+    r"|</details>)",
+    rf"(?P<inclusion>{_INCLUSIONS})",
+    r"(?P<address>https?://[^\s<>(){}`\"]*+)",
+    rf"(?P<display>{DISPLAY_OPENER})",
+    r"(?P<escape>\\[^A-Za-z\n])",
+)
+_IN_TEXT = re.compile("|".join(_TEXT_MARKS))
+_MARKS = re.compile(f"^(?:{'|'.join(_LINE_MARKS)})|{_IN_TEXT.pattern}", re.MULTILINE)
+_QUOTE_END = re.compile(r"\n(?=[ \t]*(?:\n|```|~~~|:::|#+ |<!--)|\Z)")
+_QUOTE_MARK = re.compile(r"(?<=\n)[ \t]*> ?|\A ")
+_DISPLAY_LINE = re.compile(rf"^[ \t]*(?:{OUTER_OPENER})", re.MULTILINE)
+_COMPUTED = re.compile(r"(?:r|\{\w+\}) ")  # starts inline code whose value knitr or Quarto prints
+_SYMBOL_AMONG_WORDS = re.compile(r"[a-z] \$\$\\?\w{1,12}\$\$[ ,.]")
+_SINGLE_DOLLARS = re.compile(r"(?<![$\\])\$[^\s$\d][^$\n]*\$(?!\$)")
 
 
 def scan_markdown(text: Mapped, document: Document) -> None:
-    _Markdown(text, document).run()
-
-
-class _Markdown(Scanner):
-    marks = re.compile(
-        r"(?P<comment><!--)|(?P<code>`+|<(?P<tag>code|pre|script|style)\b)"
-        r"|(?P<heading>^(?P<rank>#{1,6})[ \t]+(?=(?P<words>[^\n]*)))"
-        r"|(?P<inclusion>\{\{< include (?P<file>[^\s>]+) >\}\})"
-        rf"|(?P<bracket>\\?\\\[)|{SHARED}",
-        re.MULTILINE,
+    body = text[read_front_matter(text, document) :]
+    # Only kramdown's authors write "the rate $$b$$ is", for want of single dollars.
+    kramdown = "$$" in body.text and (
+        is_jekyll(document)
+        or bool(_SYMBOL_AMONG_WORDS.search(body.text) and not _SINGLE_DOLLARS.search(body.text))
     )
+    _Markdown(body, document, kramdown, 0).run()
+
+
+class _Markdown:
+    def __init__(self, source: Mapped, document: Document, kramdown: bool, depth: int) -> None:
+        self.source, self.text, self.document = source, source.text, document
+        self.kramdown, self.depth = kramdown, depth
+        self.running: list[Mapped] = []  # text that has not been searched for math yet
+        self.taken = 0  # all before this offset is running text, or was read or dropped
+        self.display_end = 0  # up to here, a line that starts with > or # is math
+        self.open_kinds: list[str] = []
+        self.unclosed: set[str] = set()  # searched for to the end of the text, in vain
 
     def run(self) -> None:
-        position = self.front_matter()
-        self.line_starts = [0, *(end.end() for end in re.finditer("\n", self.text))]
-        self.paragraph_ends = [gap.start() for gap in re.finditer(r"\n[ \t]*\n", self.text)]
-        self.backticks: dict[int, list[int]] = {}
-        for run in re.finditer("`+", self.text):
-            self.backticks.setdefault(len(run[0]), []).append(run.start())
-        for start, end, math in self.code_blocks():
-            position = self.scan(position, start)
-            if position <= start:  # otherwise these are indented lines of a display or comment
-                position = end
-                if math is not None:
-                    self.formula(math, start, display=True)
-        self.scan(position, len(self.text))
+        position, marks = 0, _MARKS
+        while mark := marks.search(self.text, position):
+            if mark.lastgroup in _STARTS_OF_LINES and mark.start() < self.display_end:
+                end = mark.start()
+            else:
+                end = mark.end()
+                with self.document.reporting(self.source.locate(mark.start())):
+                    end = getattr(self, str(mark.lastgroup))(mark)
+            if end == mark.start():  # the line starts no block, but may start with another mark
+                inside = _IN_TEXT.match(self.text, end)
+                end = getattr(self, str(inside.lastgroup))(inside) if inside else end + 1
+            position = end
+        self.interrupt(len(self.text), len(self.text))
+        while self.open_kinds:
+            blocks.mark_boundary(self.open_kinds.pop(), False, self.document)
 
-    def front_matter(self) -> int:
-        block = re.match(r"---[ \t]*\n(?=[\w#-]).*?\n(?:---|\.\.\.)[ \t]*$", self.text, re.S | re.M)
-        if block is None or not re.search(r"^[\w-]+:", block[0], re.MULTILINE):
-            return 0
-        if title := re.search(r"^title:(.*)", block[0], re.MULTILINE):
-            self.add(Heading(title[1].strip(" \"'"), 0))
-        for head in DEFINITION.finditer(block[0]):
-            with self.document.reporting(self.locate(head.start())):
-                self.definition(head)
-        return block.end()
-
-    def code_blocks(self) -> Iterator[tuple[int, int, Mapped | None]]:
-        """The start and end of each block of code, and its content if it is a math fence."""
-        if not re.search(r"```|~~~|    |\t", self.text):
-            return
-        from markdown_it import MarkdownIt
-
-        starts = [*self.line_starts, len(self.text)]
-        for token in MarkdownIt().disable("inline").parse(self.text):
-            if token.type in ("fence", "code_block") and token.map:
-                is_math = token.info.strip(" {}.").lower() == "math"
-                first = token.map[0] + 1
-                lines = self.source[starts[first] : starts[first + len(token.content.splitlines())]]
-                content = lines.sub(re.compile(r"(?m)^[ >]*(?::\w+:.*)?")) if is_math else None
-                yield starts[token.map[0]], starts[token.map[1]], content
-
-    def comment(self, mark: re.Match[str]) -> int:
-        end = self.find("-->", mark.end())
-        if end is None:
-            raise GpverifyError("this <!-- is never closed: add -->")
-        words = self.text[mark.end() : end].removesuffix(">").strip("-")
-        comment = self.source[mark.start() : end].replaced_by(words)
-        self.document.directive(comment, self.locate(mark.start()))
+    def replace(self, start: int, end: int, text: str = "") -> int:
+        """Leave a part out of the running text, which goes on after it."""
+        self.running += [self.source[self.taken : start], self.source[start:end].replaced_by(text)]
+        self.taken = end
         return end
 
-    def code(self, mark: re.Match[str]) -> int:
-        if mark["tag"]:
-            return self.find(f"</{mark['tag']}>", mark.end()) or mark.end()
-        closer = _next(self.backticks.get(len(mark[0]), []), mark.end(), len(self.text))
-        in_paragraph = closer < _next(self.paragraph_ends, mark.end(), len(self.text))
-        return closer + len(mark[0]) if in_paragraph else mark.end()
+    def interrupt(self, start: int, end: int) -> int:
+        """Read the running text before a part that is something else."""
+        self.replace(start, end)
+        text, self.running = Mapped.join(self.running), []
+        with self.document.reporting(text.locate(0)):
+            read_running_text(text, self.document, self.kramdown)
+        return end
 
-    def heading(self, mark: re.Match[str]) -> int:
-        self.add(Heading(re.sub(r"\{[#.][^{}]*\}", "", mark["words"]).strip(), len(mark["rank"])))
+    def nested(self, text: Mapped) -> None:
+        if self.depth >= blocks.MAX_NESTING:
+            raise GpverifyError(f"blocks lie over {blocks.MAX_NESTING} deep in each other here")
+        _Markdown(text, self.document, self.kramdown, self.depth + 1).run()
+
+    def part(self, mark: re.Match[str], group: str) -> Mapped:
+        return self.source[slice(*mark.span(group))]
+
+    def find(self, closer: str, start: int) -> re.Match[str] | None:
+        if closer in self.unclosed:
+            return None
+        found = re.compile(closer, re.MULTILINE).search(self.text, start)
+        if found is None:
+            self.unclosed.add(closer)
+        return found
+
+    def fence(self, mark: re.Match[str]) -> int:
+        return self.fenced(mark, "ticks", "info")
+
+    def fenced(self, mark: re.Match[str], fence: str, info: str) -> int:
+        width = len(self.text[mark.start() : mark.start(fence)].expandtabs(4))
+        indent = rf"(?: {{0,{width + 3}}}|[ \t]{{0,{width}}})"
+        closer = self.find(rf"^{indent}{mark[fence]}{mark[fence][0]}*[ \t]*$", mark.end())
+        if closer is None and mark.start() in self.code_blocks:
+            return self.indented(mark)
+        stop, end = closer.span() if closer else (len(self.text), len(self.text))
+        content = self.source[mark.end() + 1 : stop]
+        self.interrupt(mark.start(), end)
+        unindented = content.sub(dedented(width)) if width else content
+        if block := block_of(self.part(mark, info), unindented):
+            read_block(block, self.document, self.nested)
+        if closer is None and (not block or block.is_code) and _DISPLAY_LINE.search(content.text):
+            raise GpverifyError(f"this {mark[fence]} is never closed, so math below it is code")
+        return end
+
+    def div(self, mark: re.Match[str]) -> int:
+        """Pandoc's divs nest whatever the number of colons, so a bare fence ends the last one."""
+        name, _, title = re.sub(r"^ *(\{[\w:-]+\}|\w+)", r"\1\n", mark["attributes"]).partition(
+            "\n"
+        )
+        word = name.strip(" {}")
+        if word in ("math", "include", "raw", "eval-rst") or ("{" in name and blocks.is_code(word)):
+            if "{" in name:
+                return self.fenced(mark, "colons", "attributes")
+            if word == "math" and (closer := self.find(rf"^ *{mark['colons']}", mark.end())):
+                self.interrupt(mark.start(), closer.end())
+                body = self.source[mark.end() : closer.start()]
+                blocks.read_math(blocks.NamedBlock(word, body[:0], {}, body), self.document)
+                return closer.end()
+        if not word.strip(":"):
+            return self.close(mark)
+        self.open(blocks.kind_of(name, title), mark.start(), mark.end() - len(title))
+        _, end = blocks.leading_options(self.text, mark.end() + 1)
+        self.nested(self.source[mark.end() - len(title) : mark.end()])
+        self.taken = min(end, len(self.text))
+        return self.taken
+
+    def open(self, kind: str, start: int, end: int) -> int:
+        self.interrupt(start, end)
+        self.open_kinds.append(kind)
+        blocks.mark_boundary(kind, True, self.document)
+        return end
+
+    def close(self, mark: re.Match[str]) -> int:
+        self.interrupt(*mark.span())
+        if self.open_kinds:
+            blocks.mark_boundary(self.open_kinds.pop(), False, self.document)
         return mark.end()
 
-    def bracket(self, mark: re.Match[str]) -> int:
-        """In Markdown this is also a plain square bracket, as in a citation."""
-        if re.match(
-            r"[\w ,.@:;'-]{0,200}(?:\\?\]|\n\n|\n?\Z)", self.text[mark.end() : mark.end() + 204]
-        ):
+    def details(self, mark: re.Match[str]) -> int:
+        if mark[0].startswith("</"):
+            return self.close(mark)
+        return self.open(blocks.kind_of("details", mark["summary"] or ""), *mark.span())
+
+    def quote(self, mark: re.Match[str]) -> int:
+        if mark.start() in self.code_blocks:
+            return self.indented(mark)
+        end = _QUOTE_END.search(self.text, mark.end())
+        stop = self.interrupt(mark.start(), end.start() if end else len(self.text))
+        self.nested(self.source[mark.end() : stop].sub(_QUOTE_MARK))
+        return stop
+
+    def admonition(self, mark: re.Match[str]) -> int:
+        width = len(mark["indent"].expandtabs(4))
+        end = self.interrupt(mark.start(), indented_end(self.text, mark.end() + 1, width))
+        with blocks.within(blocks.kind_of(mark["box"], mark["title"]), self.document):
+            self.nested(self.part(mark, "title"))
+            self.nested(self.source[mark.end() : end].sub(dedented(width + 4)))
+        return end
+
+    def heading(self, mark: re.Match[str]) -> int:
+        return self.section(mark, mark["words"], len(mark["rank"]))
+
+    def underlined(self, mark: re.Match[str]) -> int:
+        return self.section(mark, mark["line"], 1 if "=" in mark["rule"] else 2)
+
+    def section(self, mark: re.Match[str], words: str, level: int) -> int:
+        self.interrupt(*mark.span())
+        self.document.pieces.append(Heading(re.sub(r"\{[#.][^{}]*\}", "", words).strip(), level))
+        return mark.end()
+
+    @cached_property
+    def code_blocks(self) -> dict[int, int]:
+        return indented_code(self.text)
+
+    def indented(self, mark: re.Match[str]) -> int:
+        end = self.code_blocks.get(mark.start())
+        return mark.start() if end is None else self.replace(mark.start(), end, "\n")
+
+    def comment(self, mark: re.Match[str]) -> int:
+        closer = self.find("-->", mark.end())
+        if closer is None:
+            raise GpverifyError("this <!-- is never closed: add -->")
+        words = self.text[mark.end() : closer.start()].strip("-")
+        if mark.start() < self.display_end or "gpverify" not in words.lower():
+            self.replace(mark.start(), closer.end())
+        else:
+            self.interrupt(mark.start(), closer.end())
+        comment = self.source[mark.start() : closer.end()].replaced_by(words)
+        self.document.directive(comment, comment.locate(0))
+        return closer.end()
+
+    def role(self, mark: re.Match[str]) -> int:
+        self.interrupt(*mark.span())
+        read_inline(self.part(mark, "tex"), self.document)
+        return mark.end()
+
+    def github(self, mark: re.Match[str]) -> int:
+        is_knitted = Path(self.source.locate(0).path).suffix.lower() in (".rmd", ".qmd")
+        if is_knitted and _COMPUTED.match(mark["quoted"]):
+            return mark.start() + 1
+        self.interrupt(*mark.span())
+        read_inline(self.part(mark, "quoted"), self.document)
+        return mark.end()
+
+    @cached_property
+    def span_ends(self) -> defaultdict[str, list[int]]:
+        """Where each run of backticks stands, and under "" where paragraphs end."""
+        found = defaultdict(list)
+        for run in re.finditer(r"(`+)|\n[ \t]*(?=\n)", self.text):
+            found[run[1] or ""].append(run.start())
+        return found
+
+    def code(self, mark: re.Match[str]) -> int:
+        """A span of code leaves its backticks, so that a formula around it is not misread."""
+        closer, limit = (
+            ends[index] if (index := bisect_left(ends, mark.end())) < len(ends) else len(self.text)
+            for ends in (self.span_ends[mark[0]], self.span_ends[""])
+        )
+        end = closer + len(mark[0])
+        content = self.text[mark.end() : closer] if closer < limit else ""
+        # In TeX's ``this'' and ``that'', the second run opens a quotation too.
+        are_quotes = (
+            "'" * len(mark[0]) in content
+            and content[-1] in " \n("
+            and self.text[end : end + 1].isalpha()
+        )
+        if not content or are_quotes or _DISPLAY_LINE.search(content.partition("\n")[2]):
+            return self.replace(*mark.span(), "‘")
+        shown = re.sub(r"[^\w (),.*/+-]", " ", content) if _COMPUTED.match(content) else ""
+        return self.replace(mark.start(), end, f"`{shown}`")
+
+    def element(self, mark: re.Match[str]) -> int:
+        closer = self.find(embedded.element_closer(mark), mark.end())
+        if closer is None:
             return mark.end()
-        return self.display(mark)
+        if mark["html"] == "code":
+            return self.replace(mark.start(), closer.end(), "``")
+        self.interrupt(mark.start(), closer.end())
+        embedded.read_element(mark, self.source[mark.end() : closer.start()], self.document)
+        return closer.end()
 
-    def unquoted(self, body: Mapped, offset: int) -> Mapped:
-        """A display in a block quote, without the quote's marks."""
-        start = self.line_starts[self.locate(offset).line - 1]
-        depth = re.split(r"[^ >]", self.text[start : start + 40])[0].count(">")
-        return body.sub(re.compile(rf"(?<=\n)(?: *>){{1,{depth}}}")) if depth else body
+    def picture(self, mark: re.Match[str]) -> int:
+        before = self.text[max(0, mark.start() - 80) : mark.start()].rpartition("\n")[2]
+        after = self.text[mark.end() : mark.end() + 80].partition("\n")[0]
+        alone = not re.search(r"\w", re.sub("<[^<>]*>", "", before + after))
+        self.interrupt(*mark.span())
+        embedded.read_picture(self.part(mark, "query"), alone, self.document)
+        return mark.end()
 
-    def is_price(self, found: re.Match[str]) -> bool:
-        body, after = found[1], self.text[found.end() : found.end() + 1]
-        padded = body[0].isspace(), body[-1].isspace()
-        if after.isdigit() or (after == "$" and (body[0].isdigit() or padded[1])):
-            return True
-        return any(padded) and not (re.search(r"[\\=<>^_]", body) and not body[0].isdigit())
+    def inclusion(self, mark: re.Match[str]) -> int:
+        self.interrupt(*mark.span())
+        name = mark["quarto"] or mark["jekyll"] or mark["mkdocs"] or mark["mdbook"]
+        blocks.include(name.strip("\"'"), self.part(mark, "inclusion"), self.document)
+        return mark.end()
+
+    def address(self, mark: re.Match[str]) -> int:
+        """A dollar in a web address starts no formula."""
+        return (
+            self.replace(*mark.span(), mark[0].replace("$", "")) if "$" in mark[0] else mark.end()
+        )
+
+    def display(self, mark: re.Match[str]) -> int:
+        is_opener = mark.start() >= self.display_end and not is_plain_bracket(mark)
+        if is_opener and (closer := closing(mark)):
+            self.display_end = closer.end()
+        return mark.end()
+
+    def escape(self, mark: re.Match[str]) -> int:
+        return mark.end()
 
 
-def _next(positions: list[int], start: int, default: int) -> int:
-    """The first of the sorted positions from `start` on."""
-    index = bisect_left(positions, start)
-    return positions[index] if index < len(positions) else default
+_STARTS_OF_LINES = ("div", "quote", "admonition", "heading", "underlined", "indented")

@@ -1,0 +1,1 @@
+"""The macros that a page gets from the book or site that it belongs to."""

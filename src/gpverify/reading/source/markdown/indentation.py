@@ -1,0 +1,44 @@
+"""Which indented lines of a Markdown text are clearly code."""
+
+import re
+
+from gpverify.reading.source.running_text import DISPLAY_OPENER
+
+_CANDIDATE = re.compile(r"^(?: {0,3}\t| {4})[ \t]*\S", re.MULTILINE)
+# What other dialects indent text under: "(a)", "iv.", "(@)", a definition, a footnote, an HTML tag.
+_OTHER_ITEMS = re.compile(
+    r"^([ \t]*)(?:(?:\(?(?:[A-Za-z]|[ivxlIVXL]+|#|@[\w-]*)[.)]|\(\d+\)|[:~])(?=[ \t])"
+    r"|\[\^[^\]\n]+\]:"
+    r"|<(?=(?:details|summary|div|center|blockquote|[ou]l|li|p|td|figure)\b))[ \t]*",
+    re.MULTILINE,
+)
+_DISPLAY = re.compile(rf"^[ \t]*(?:{DISPLAY_OPENER})|\$\$[^$\n]*=[^$\n]*\$\$[ .,]*$", re.MULTILINE)
+
+
+def indented_code(text: str) -> dict[int, int]:
+    """The offsets at which each block of indented code starts and ends.
+
+    A block that holds a display is math that was indented for the looks of it.
+    """
+    if not _CANDIDATE.search(text):
+        return {}
+    from markdown_it import MarkdownIt
+
+    starts = [0, *(end.end() for end in re.finditer("\n", text)), len(text)]
+    tokens = MarkdownIt().disable("inline").parse(_OTHER_ITEMS.sub(r"\1- ", text))
+    blocks = [token for token in tokens if token.type == "code_block"]
+    lines = [block.map for block in blocks if block.map and not _DISPLAY.search(block.content)]
+    return {starts[first]: starts[last] for first, last in lines}
+
+
+def dedented(width: int) -> re.Pattern[str]:
+    """What to take off each line to indent it by that many columns less."""
+    return re.compile(rf"^(?: {{0,3}}\t| {{1,4}}){{1,{max(1, -(-width // 4))}}}", re.MULTILINE)
+
+
+def indented_end(text: str, start: int, width: int) -> int:
+    """Where the lines from `start` on stop being blank or indented by more than `width`."""
+    for line in re.compile(r"^([ \t]*+)\S", re.MULTILINE).finditer(text, start):
+        if len(line[1].expandtabs(4)) <= width:
+            return line.start()
+    return len(text)
