@@ -10,7 +10,7 @@ from gpverify.kernel.measure.continuity import continuous
 from gpverify.kernel.theorem import Context
 from gpverify.library import distributions as laws
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, ZERO, Integral, Symbol, as_term
+from gpverify.syntax.terms import ONE, OO, TRUE, ZERO, Integral, IsInteger, Sum, Symbol, as_term
 
 x = Symbol("x")
 UNIFORM = laws.Uniform(0, 1)
@@ -55,3 +55,24 @@ def test_an_expectation_over_an_empty_range_is_undefined(law):
 
 def test_an_expectation_over_a_finite_range_is_proved():
     assert verdict(laws.Binomial(4, ONE / 2).expectation(lambda t: t), 2) == "proved"
+
+
+k, n = Symbol("k"), Symbol("n")
+COIN, COUNT = laws.Bernoulli(ONE / 3), laws.Poisson(2)
+
+
+@pytest.mark.parametrize(
+    ("total", "value", "given"),
+    [
+        (Sum(k, COUNT.pmf(k), TRUE, as_term(-2), OO), ONE, ()),
+        (Sum(k, COUNT.pmf(k) * COUNT.pmf(n - k), TRUE, ZERO, OO), laws.Poisson(4).pmf(n), ()),
+        (
+            Sum(k, COIN.pmf(k) * COIN.pmf(n - k), TRUE, ZERO, ONE),
+            laws.Binomial(2, ONE / 3).pmf(n),
+            (n <= 2,),
+        ),
+    ],
+)
+def test_a_sum_across_the_edge_of_a_support_is_proved(total, value, given):
+    relation = Relation(total, "=", value, (IsInteger(n), n >= 0, *given))
+    assert judge(Task(Reading(relation)), Precision()).verdict == "proved"

@@ -35,12 +35,25 @@ def split(context: Context, goal: Compare) -> tuple[Condition, ...] | None:
         relevant = isinstance(fact, Or) and not fact.free.isdisjoint(left.free)
         if isinstance(fact, Or) and relevant and not any(p in context.facts for p in fact.parts):
             return fact.parts
+    if values := _guarded_values(context, left):
+        return values
     questions = [question for part in open_parts(left) for question in _questions(context, part)]
     for question in dict.fromkeys(questions):
         settled = entails(context, question) or entails(context, Not(question))
         if not settled and provable(context, guard_domain(question)):
             return question, Not(question)
     return None
+
+
+def _guarded_values(context: Context, term: Term) -> tuple[Condition, ...]:
+    """Each value of an integer in a guard, if it has only a few, as a sum of two indicators has."""
+    guarded = [part for part in open_parts(term) if isinstance(part, Indicator | Piecewise)]
+    for name in sorted({name for part in guarded for name in part.free}):
+        if IsInteger(Symbol(name)) in context.facts:
+            values = [x for x in _values(context, Symbol(name)) if not entails(context, Not(x))]
+            if len(values) > 1:
+                return tuple(values)
+    return ()
 
 
 def _questions(context: Context, part: Node) -> Iterator[Condition]:

@@ -16,10 +16,12 @@ from gpverify.syntax.terms import (
     TRUE,
     ZERO,
     Apply,
+    Compare,
     Defined,
     Indexed,
     IsInteger,
     Sum,
+    Symbol,
     Term,
 )
 from gpverify.tactics.calculus.shapes import (
@@ -39,7 +41,7 @@ def summate(context: Context, node: Sum) -> Theorem | None:
     """The sum's value, in which the parts without a closed form are convergent sums."""
     if node.where != TRUE or (is_finite(node) and not _may_be_special(context, node)):
         return None
-    for attempt in (_from_zero, _extended, _truncated, _telescoped):
+    for attempt in (_from_zero, _extended, _truncated, _at_edge, _telescoped):
         with suppress(Rejected):
             return attempt(context, node)
     if node.lower == ZERO:
@@ -124,6 +126,36 @@ def _truncated(context: Context, node: Sum) -> Theorem:
                     known = summate(context, head) or evident(context, Defined(head))
                     return split(context, node, top + 1, [None, known, vanishes])
     raise Rejected("no binomial coefficient ends the sum")
+
+
+def _at_edge(context: Context, node: Sum) -> Theorem:
+    """In two pieces, on one of which a guard fails, as the support of a mass makes it."""
+    inner, node = enter(context, node)
+    for guard in dict.fromkeys(open_parts(node.body)):
+        if not isinstance(guard, Compare) or (point := _first_past(inner, guard, node.var)) is None:
+            continue
+        is_inside = node.lower == -OO or entails(context, node.lower <= point)
+        if is_inside and (node.upper == OO or entails(context, point <= node.upper + 1)):
+            pieces = [_piece(context, piece) for piece in pieces_of(node, point)]
+            return split(context, node, point, [None, *pieces])
+    raise NoClosedForm(node)
+
+
+def _first_past(inner: Context, guard: Compare, index: Symbol) -> Term | None:
+    """The first index at which an inequality has changed its truth, if it does in the range."""
+    line = affine(inner, guard.lhs - guard.rhs, index) if guard.op not in ("=", "!=") else None
+    slope = constant(inner, line[1]) if line else None
+    if line is None or slope not in (1, -1) or entails(inner, guard) or entails(inner, ~guard):
+        return None
+    starts_at_zero = guard.op in ((">=", "<") if slope == 1 else ("<=", ">"))
+    point = simplified(inner, -line[0] / line[1] + (0 if starts_at_zero else 1))
+    return point if entails(inner, IsInteger(point)) else None
+
+
+def _piece(context: Context, node: Sum) -> Theorem:
+    with suppress(Rejected):
+        return linear(context, node, [])  # every term is 0
+    return summate(context, node) or evident(context, Defined(node))
 
 
 def _telescoped(context: Context, node: Sum) -> Theorem:
