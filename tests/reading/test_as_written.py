@@ -129,6 +129,13 @@ def test_the_variable_of_a_proportion(last_verdict, directives, text, expected):
         (r"x \in \mathbb{R}; define f(x) = x^2; define f(0) = 1", "f(x) + x = x^2 + x", "refuted"),
         (r"x \in \mathbb{R}; define f(u,u) = u", "f(1,2) + x = 2 + x", "open"),
         (r"x \in \mathbb{R}; define f(u,u) = u", "f(2,2) + x = 2 + x", "holds"),
+        ("", r"$$K(u) = 1 - |u|, \quad |u| \le 1$$ so $$\int_0^1 2 K(u) du = 1$$", "holds"),
+        (
+            "t > 0",
+            r"$$f(x) = e^{-x}, \quad x > 0$$ so $$\int_{-t}^t f(x) dx = e^t - e^{-t}$$",
+            "refuted",
+        ),
+        ("", r"$$p(t) = 2e^{-2t}, \quad t > 0$$ so $$p(t) e^{t} = 2e^{-t}$$", "holds"),
     ],
 )
 def test_a_definition_keeps_its_range_and_exceptions(last_verdict, directives, text, expected):

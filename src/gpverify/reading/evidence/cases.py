@@ -5,65 +5,95 @@
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
+from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page.formulas import letters
+from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 
 _RANGE = re.compile(r",? ?(?:(?:for|if|when|whenever)(?: all| every| any)? |(?P<on>on) |(?<=, ))\$")
-_OTHERWISE = re.compile(r"[ ,;]*(?:and|or) (?:is |equals )?(\$|0|zero) (?:otherwise|elsewhere)\b")
+_OTHERWISE = re.compile(
+    r"[ ,;.]*(?:and |or )?(?:is |equals )?(\$|0|zero) (?:otherwise|elsewhere)\b"
+)
 _ELSEWHERE = re.compile(r",? (?:otherwise|elsewhere)\b")
 _CALL = re.compile(r"([^(]+)\(([^,;|]+)(?:[;|].*)?\)")
 _MEMBER = re.compile(r"(\w)_\{?(\w)\}?")
 _DENSITIES = "fpqπ"
-_MOST_CASES = 12
+
+
+@dataclass(frozen=True)
+class _Case:
+    """An equation, with the range stated for it and the value stated for all other points."""
+
+    left: Span
+    value: Span
+    condition: str | None
+    rest: str | None
+    block: Block
+
+
+class Completed(NamedTuple):
+    """A definition's right side. `usual` is its only range, if nothing is said of the rest."""
+
+    right: Span
+    has_gap: bool = False
+    usual: str | None = None
 
 
 class Cases:
     def __init__(self, blocks: Sequence[Block]) -> None:
         self._next = dict(pairwise(blocks))
-        self._equations: defaultdict[tuple[int, str], list[Block]] = defaultdict(list)
+        self._cases: Nearby[_Case] = Nearby()
         for block in blocks:
-            if (
-                len(block.chains) == 1
-                and block.chains[0].signs
-                and (head := _head(block.members[0]))
-            ):
-                self._equations[block.display, head[0]].append(block)
+            for chain in block.chains:
+                if [s.op for s in chain.signs[:1]] == ["="] and (head := _head(chain.members[0])):
+                    case = self._case(block, chain, chain.members[0], chain.members[-1], head[1])
+                    self._cases.add(head[0], block, case)
 
-    def completed(self, block: Block, left: Span, right: Span) -> tuple[Span, bool]:
+    def completed(self, block: Block, chain: Chain, left: Span, right: Span) -> Completed:
         """The right side of a definition with all its cases, and whether they leave a gap."""
         head = _head(left)
-        if head is None or head[1].isdigit() or len(block.chains) != 1 or "∞" in right.key[:2]:
-            return right, False
+        if head is None or head[1].isdigit() or "∞" in right.key[:2]:
+            return Completed(right)
         (name, variable), is_call = head, "(" in left.key
-        others = [b for b in self._equations[block.display, name][:_MOST_CASES] if b is not block]
-        rules = [(b, b.members[-1]) for b in others if b.members[0].key == left.key]
-        ranged = [
-            (b, value, r)
-            for b, value in [(block, right), *rules]
-            if (r := self._range(b, variable))
-        ]
-        is_rest = _ELSEWHERE.match(block.after)
-        if not ranged or (ranged[0][0] is not block and not is_rest):
-            return right, False
+        own = self._case(block, chain, left, right, variable)
+        others = [c for c in self._cases.near(name, block) if _stand_together(block, c.block)]
+        rules = [own, *[case for case in others if case.left.key == left.key]]
+        ranges = {case.condition: case.value for case in rules[::-1] if case.condition}
+        if not (ranges and (own.condition or own.rest)):
+            return Completed(right)
         rows = [
-            f"{other.members[-1].text} & {variable} = {place[1]}"
-            for other in others
-            if (place := _head(other.members[0])) and place[1].isdigit()
+            f"{case.value.text} & {variable} = {place[1]}"
+            for case in others
+            if (place := _head(case.left))
+            and place[1].isdigit()
+            and case.block.display == block.display
         ]
-        if not (is_call or rows or len(ranged) > 1):
-            return right, False  # "for k ≥ 1" only says where a sequence starts
-        rows += [f"{value.text} & {condition}" for _, value, condition in ranged]
-        rests = [value.text for b, value in [(block, right), *rules] if _ELSEWHERE.match(b.after)]
-        rests += filter(None, (self._otherwise(self._next[b]) for b, _, _ in ranged))
+        if not (is_call or rows or len(ranges) > 1):
+            return Completed(right)  # "for k ≥ 1" only says where a sequence starts
+        rows += [f"{value.text} & {condition}" for condition, value in reversed(ranges.items())]
+        rests = [case.rest for case in rules if case.rest]
+        usual = own.condition if len(rows) == 1 and not rests else None
         rests += ["0"] * (is_call and name[0] in _DENSITIES and len(rows) == 1)
         rows += [rf"{rest} & \text{{otherwise}}" for rest in rests[:1]]
-        return span(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"), not rests
+        whole = span(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}")
+        return Completed(whole, not rests, usual)
+
+    def _case(self, block: Block, chain: Chain, left: Span, value: Span, variable: str) -> _Case:
+        if chain.conditions:
+            return _Case(left, value, _own_range(chain, variable), self._otherwise(block), block)
+        if chain is not block.chains[-1]:
+            return _Case(left, value, None, None, block)
+        if condition := self._range(block, variable):
+            return _Case(left, value, condition, self._otherwise(self._next[block]), block)
+        is_rest = _ELSEWHERE.match(block.after) or _ELSEWHERE.match(" " + chain.remark)
+        return _Case(left, value, None, value.text if is_rest else None, block)
 
     def _range(self, block: Block, variable: str) -> str | None:
         """The condition on the variable that follows an equation."""
@@ -86,6 +116,21 @@ class Cases:
         if found and found[1] == "$" and condition in self._next:
             return self._next[condition].members[-1].text
         return "0" if found else None
+
+
+def _own_range(chain: Chain, variable: str) -> str | None:
+    """The conditions on the variable in `…, x > 0, b > 0`, unless another one fixes a case."""
+    about = [c for c in chain.conditions if variable in letters(c)]
+    if any("=" in c.key for c in chain.conditions if c not in about):
+        return None
+    return r" \text{ and } ".join(c.text for c in about) or None
+
+
+def _stand_together(block: Block, other: Block) -> bool:
+    """Whether two equations are in one stretch of prose, or in one display or neighbouring ones."""
+    if block.formula.display != other.formula.display or block.section != other.section:
+        return False
+    return abs(block.display - other.display) <= block.formula.display
 
 
 def _head(left: Span) -> tuple[str, str] | None:

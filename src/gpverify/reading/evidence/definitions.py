@@ -34,6 +34,7 @@ class PageDefinition:
     block: Block
     chain: Chain | None  # None for notation that needs no definition
     has_gap: bool = False  # its cases may leave some arguments without a value
+    usual: str | None = None  # the one range that is stated for its argument
 
     @property
     def is_case(self) -> bool:
@@ -134,7 +135,7 @@ class Equations:
         for position, (left, term) in enumerate(zip(members, terms, strict=True)):
             name = subject(term)
             is_symbol = name and (position == 0 or chain.signs[position - 1].op == "=:")
-            is_call = term is None and not chain.conditions and letters(left)
+            is_call = term is None and letters(left)
             if not ((is_symbol or is_call) and definable(left)):
                 continue
             values = (
@@ -146,10 +147,12 @@ class Equations:
             readable = list(islice(values, _MEMBERS_READ))
             key = name or left.tokens[0].name
             for right, uses in readable[:1] + readable[1:][-1:]:
-                whole, has_gap = self._cases.completed(block, left, right)
+                whole, has_gap, usual = self._cases.completed(block, chain, left, right)
+                if not is_symbol and chain.conditions and whole is right:
+                    continue  # it holds under a condition that is no range of its argument
                 if whole is not right and (value := self._formulas.likeliest(whole)) is not None:
                     uses = names(value) - {name}
-                definition = PageDefinition(key, left, whole, uses, block, chain, has_gap)
+                definition = PageDefinition(key, left, whole, uses, block, chain, has_gap, usual)
                 (self._symbols if name else self._functions).add(key, block, definition)
 
     def _read_reciprocal(self, block: Block, chain: Chain) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Literal
@@ -20,7 +21,16 @@ from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.premises import Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison, Defined, Derivative, Integral, Limit, Symbol, Term
+from gpverify.syntax.terms import (
+    Comparison,
+    Condition,
+    Defined,
+    Derivative,
+    Integral,
+    Limit,
+    Symbol,
+    Term,
+)
 
 _REAL = re.compile(r"(\w)∈ℝ")
 MAX_READINGS = 32
@@ -220,16 +230,26 @@ class RelationReader:
                 found.setdefault(reading.statement, reading)
         return Readings(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
 
+    def _stated_ranges(self, relation: WrittenRelation, pair: _Pair) -> Iterator[Condition]:
+        """After `p(θ) = …, θ > 0`, a step with `p(θ)` at a free θ takes θ > 0 for granted."""
+        for definition in pair.used:
+            is_written = definition.left.key in relation.left.key + relation.right.key
+            if definition.usual and is_written:
+                with suppress(Refusal):
+                    found = parse_conditions(definition.usual, self._scope)
+                    yield from (c for c in found if names(c) <= names(*pair.terms))
+
     def _readings(
         self, relation: WrittenRelation, pair: _Pair, setting: Setting
     ) -> Iterator[tuple[Reading, Unread | None]]:
         choices = product(range(len(pair.left.variants)), range(len(pair.right.variants)))
+        ranges = list(self._stated_ranges(relation, pair))
         for choice, variables in product(sorted(choices, key=sum), relation.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
             conventions = tuple(dict.fromkeys((*left.conventions, *right.conventions)))
             if _switches(conventions):
                 continue
-            found = setting.premises(left, right)
+            found = setting.premises(replace(left, requires=(*left.requires, *ranges)), right)
             terms, hypotheses, guessed = found.sides, found.hypotheses, found.guessed
             statement = Relation(terms[0], relation.op, terms[1], hypotheses, variables)
             symbols = [str(d) for d in pair.used if not d.is_function]
