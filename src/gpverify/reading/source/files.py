@@ -22,7 +22,7 @@ _MARKS_OF_A_BOOK = (
     "_bookdown.yml", "_config.yml", "_quarto.yml", "conf.py", "mkdocs.yml", "myst.yml",
 )  # fmt: skip
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
-_SPACES = re.compile("[\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
+_SPACES = re.compile("[\x01\x02\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report what cannot be decoded
 
@@ -37,14 +37,24 @@ class ProjectFiles:
     def is_file(self, path: Path) -> bool:
         return self._look(path).kind == "file"
 
-    def root(self, folder: Path) -> Path:
-        """The nearest folder from this one up that is a project, or else a book, or else this."""
+    def project(self, folder: Path) -> Path | None:
+        """The nearest folder from this one up that is a project, or else a book."""
         folder = folder.resolve()
         for marks in (_MARKS_OF_A_PROJECT, _MARKS_OF_A_BOOK):
             for above in (folder, *folder.parents):
                 if any(self._look(above / name).kind != "absent" for name in marks):
                     return above
-        return folder
+        return None
+
+    def root(self, folder: Path) -> Path:
+        """The folder that inclusions may not leave."""
+        return self.project(folder) or folder.resolve()
+
+    def latex_files(self, folder: Path) -> list[Path]:
+        """The LaTeX files in a folder, without links."""
+        names = _latex_names(folder)
+        self.consulted[replace(_found(str(folder)), sha256=_digest(names), borrowed=True)] = None
+        return [folder / name for name in names]
 
     def passages(self, path: Path) -> list[Passage]:
         """The text of a document. A file that cannot be read raises an error that says why."""
@@ -82,11 +92,26 @@ def is_unchanged(file: Consulted) -> bool:
         return False
     if file.sha256 is None:
         return True
+    if file.kind == "other":
+        return file.sha256 == _digest(_latex_names(Path(file.path)))
     try:
         data = _contents(Path(file.path), MAX_NOTEBOOK)
     except GpverifyError:
         return False
     return file.sha256 == sha256(data).hexdigest()
+
+
+def _latex_names(folder: Path) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+    except OSError:
+        return []
+    return sorted(name for name in names if name.lower().endswith((".tex", ".rnw")))
+
+
+def _digest(names: list[str]) -> str:
+    return sha256(os.fsencode("/".join(names))).hexdigest()
 
 
 def _found(path: str) -> Consulted:

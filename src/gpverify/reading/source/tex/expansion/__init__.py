@@ -1,0 +1,1 @@
+"""The machinery of expansion: the input, what names mean, and the loop over both."""

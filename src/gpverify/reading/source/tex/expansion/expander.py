@@ -1,0 +1,374 @@
+"""Expands macros as TeX does, and copies all other text. Commands that it obeys are given to it."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from gpverify.errors import GpverifyError, Location, Problem
+from gpverify.reading.source.mapped import Mapped, Passage
+from gpverify.reading.source.tex.expansion.input import (
+    COMMAND,
+    COMMENT,
+    Input,
+    NotFollowed,
+    glued,
+    literal,
+)
+from gpverify.reading.source.tex.expansion.meanings import (
+    FALSE,
+    TRUE,
+    Alias,
+    Macro,
+    Meaning,
+    Meanings,
+    Parameter,
+    command,
+)
+from gpverify.reading.source.tex.expansion.notes import Doubt, Note, Notes
+
+MAX_DEPTH = 50
+MAX_GROWTH = 100  # characters that one call may produce for each one written
+_SHORTEST_CALL = 200  # a shorter call may grow as much as one of this length
+_CALL_COST = 20  # work is counted in characters, and each call as this many more
+_WORK_PER_CHARACTER = 20
+_FREE_WORK = 2_000_000
+
+_TEXT_BOXES = frozenset(
+    rf"\{name}"
+    for name in "text textrm textit textbf textsf texttt textnormal textup emph mbox hbox fbox "  # noqa: SIM905
+    "intertext shortintertext tag".split()
+)
+_CLOSERS = {r"\]": r"\[", r"\)": r"\("}
+_NOTHING = Mapped.of(Passage("", Location("", 0)))
+_NAME_PART = re.compile(r"[^\\%{}\n\x01]+")
+_SPACES = re.compile("")  # `Input.take` passes spaces before it matches
+
+# A LaTeX file; one formula; or words with math in them, of a format that is not TeX.
+Mode = Literal["document", "formula", "prose"]
+
+
+class Call(NamedTuple):
+    """A command that was met. `name` is its original name, if the author made an alias of it."""
+
+    name: str
+    source: Mapped
+    depth: int
+
+
+class Command(NamedTuple):
+    r"""What to do at a command. One that `expands` only rewrites the input, also in `\edef`."""
+
+    obey: Callable[["Expander", Call], None]
+    expands: bool = False
+
+
+@dataclass
+class Memory:
+    """All that lasts from one piece of a document to the next."""
+
+    meanings: Meanings
+    notes: Notes = field(default_factory=Notes)
+    titles: dict[str, str] = field(default_factory=dict)  # `thm` is a `theorem`
+    is_hidden: dict[str, bool] = field(default_factory=dict)  # by \excludecomment and the like
+    work_left: int = _FREE_WORK
+
+
+class Expander:
+    """One run over a text and all that it includes."""
+
+    def __init__(self, memory: Memory, commands: Mapping[str, Command], mode: Mode) -> None:
+        self.memory, self.meanings, self.mode = memory, memory.meanings, mode
+        self.commands = commands
+        self.conditionals: list[str] = []  # for each open one, its name if it is undecided
+        self.undecided: list[str] = []
+        self.in_preamble = False
+        self.in_package = False
+        self.awaits_document = self.has_begun = False
+        self.is_global = False  # the next definition is
+        self.at_start: list[Mapped] = []  # what to read at \begin{document}
+        self.made_by_csname: set[str] = set()
+        self.active = ""  # characters that the author has made into commands
+        self.editing = 0  # how many \edef and the like are being expanded
+        self.marks = self.marks_with("")
+        self.input = Input(_NOTHING, comments=False)
+        self._file = self.input  # what the author wrote, and not an argument expanded apart
+        self._output: list[Mapped] = []
+        self._text_follows = False
+        self._call_start = self._produced = 0  # of the last call that the author wrote
+        self._endless: set[str] = set()
+
+    def marks_with(self, signs: str) -> re.Pattern[str]:
+        """The pattern of all that is not simply copied, with these characters too."""
+        comments = [COMMENT] * (self.mode != "prose")
+        groups = [r"[{}]|\$\$?|\n(?=[ \t]*\n)"] * (self.mode == "document")
+        return re.compile("|".join([COMMAND, *comments, *groups, *map(re.escape, signs)]), re.S)
+
+    @property
+    def in_math(self) -> bool:
+        return self.mode != "document" or self.meanings.innermost.is_math
+
+    @property
+    def uncertainty(self) -> str:
+        """Why TeX may never come to this point. Braces in a preamble are mostly arguments."""
+        if self.undecided:
+            return f"under {self.undecided[-1]}"
+        return "in an argument" if self.in_preamble and self.meanings.is_within("{") else ""
+
+    def run(self, source: Mapped) -> Mapped:
+        """The expansion of a file or formula."""
+        self.memory.work_left += _WORK_PER_CHARACTER * len(source)
+        outer = self._file, self._call_start, self._produced
+        self._file = Input(source, self.mode != "prose")
+        try:
+            return self._result(self._file, source)
+        finally:
+            self._file, self._call_start, self._produced = outer
+
+    def expanded(self, source: Mapped, call: Call) -> Mapped:
+        r"""The text with its macros expanded and nothing else obeyed, as in `\edef`."""
+        if "\\" not in source.text and "%" not in source.text:
+            return source
+        if self.editing > MAX_DEPTH:
+            raise GpverifyError(f"is nested over {MAX_DEPTH} deep")
+        self.editing += 1
+        try:
+            return self._result(Input(source, self.input.comments, call.depth + 1), source)
+        finally:
+            self.editing -= 1
+
+    def _result(self, text: Input, source: Mapped) -> Mapped:
+        outer = self.input, self._output
+        self.input, self._output = text, [source[:0]]
+        try:
+            self._read()
+            return glued(self._output)
+        finally:
+            self.input, self._output = outer
+
+    def _read(self) -> None:
+        while frame := self.input.top():
+            table, commands = self.meanings.table, self.commands
+            if self.memory.work_left < 0:
+                rest = self.input.advance(frame, len(frame.source))[:0]
+                message = "the macros grow too much, so nothing after this point is read"
+                self.note(rest, Problem(rest.locate(0), message))
+                return
+            for mark in self.marks.finditer(frame.source.text, frame.position):
+                name = mark[0]
+                if name in table or name in commands or name.startswith((r"\if", "%")):
+                    self.emit(self.input.advance(frame, mark.start()))
+                    self.obey(Call(name, self.input.advance(frame, mark.end()), frame.depth))
+                    break
+                if self._track(name) and self.active:
+                    self.emit(self.input.advance(frame, mark.end()))
+                    self.note_active(frame.source[mark.start() : mark.end()])
+            else:
+                self.emit(self.input.advance(frame, len(frame.source)))
+
+    def _track(self, token: str) -> bool:
+        """Follow groups and the changes between text and math. Tell whether math begins."""
+        if self.mode != "document" or self.editing:
+            return False
+        meanings = self.meanings
+        inner = meanings.innermost
+        if token == "{":
+            meanings.open("{", inner.is_math and not self._text_follows)
+            self._text_follows = False
+        elif token == "}":
+            meanings.close("{")
+        elif token in _TEXT_BOXES:
+            self._text_follows = True
+        elif token in _CLOSERS:
+            meanings.close(_CLOSERS[token])
+        elif token in ("$", "$$", "\n") and inner.opener in ("$", token):
+            if token != "$$" or inner.opener == "$$":  # else it ends one formula and begins one
+                meanings.close(inner.opener)
+        elif token in ("$", "$$", r"\[", r"\("):
+            meanings.open(token, True)
+            return True
+        return False
+
+    def obey(self, call: Call) -> None:
+        """Act on a command. One that fails stays in the text, and so do its arguments."""
+        saved, scanned = self.input.save(), self.input.scanned
+        if call.depth == 0:
+            self._call_start, self._produced = self._file.position, 0
+            self._endless.clear()
+        try:
+            self._dispatch(call)
+        except GpverifyError as error:
+            self.input.restore(saved)
+            self.emit(call.source)
+            self.fail(call, f"{call.source.text} {error.message}", isinstance(error, NotFollowed))
+        self.memory.work_left -= self.input.scanned - scanned
+
+    def _dispatch(self, call: Call) -> None:
+        meaning = self.meanings.table.get(call.name)
+        if isinstance(meaning, Macro):
+            self._expand(meaning, call)
+            return
+        name = meaning.name if meaning else call.name
+        if meaning and meaning.doubt:
+            self.doubt(call, f"{call.name} {meaning.doubt}")
+            name = r"\if@unknown" if name in (r"\iftrue", r"\iffalse") else name
+        builtin = self.command_for(name)
+        if builtin and (builtin.expands or not self.editing):
+            builtin.obey(self, call._replace(name=name))
+        elif meaning and not self.editing:
+            self.emit(call.source.replaced_by(name))
+            self._track(name)
+        else:
+            self.emit(call.source)
+
+    def command_for(self, name: str) -> Command | None:
+        r"""Comments are listed as `%`, and conditionals that are not listed as `\if@unknown`."""
+        if name[0] == "%":
+            return self.commands["%"]
+        if name not in self.commands and name.startswith(r"\if") and name != r"\iff":
+            return self.commands[r"\if@unknown"]
+        return self.commands.get(name)
+
+    def is_expandable(self, name: str) -> bool:
+        meaning = self.meanings.table.get(name)
+        if isinstance(meaning, Macro):
+            return name not in self._endless
+        builtin = self.command_for(meaning.name if meaning else name) if name else None
+        return bool(builtin and builtin.expands)
+
+    def expand_next(self, call: Call) -> None:
+        """Expand the next token once."""
+        token = self.input.token()
+        if call.depth > MAX_DEPTH:
+            raise GpverifyError(f"is nested over {MAX_DEPTH} deep")
+        self._dispatch(Call(token.text, token, call.depth + 1))
+
+    def built_name(self, call: Call) -> str:
+        r"""The command that the text up to `\endcsname` names."""
+        name = ""
+        while not self.input.accept(r"\endcsname"):
+            if self.is_expandable(self.input.peek()):
+                self.expand_next(call)
+            elif letters := self.input.take(_NAME_PART):
+                name += letters.text
+            else:
+                raise NotFollowed(r"lacks its \endcsname")
+        return command(name)
+
+    def _expand(self, macro: Macro, call: Call) -> None:
+        if call.depth > MAX_DEPTH or call.name in self._endless:
+            self._endless.add(call.name)
+            raise GpverifyError("expands without end: is it defined by itself?")
+        arguments = self.arguments(macro.parameters, call)
+        if self.editing and not macro.parameters:
+            self.input.take(_SPACES)
+        place = self.input.since(call.source) if macro.parameters else call.source
+        body = instance(macro, arguments, place)
+        self._produced += len(body) + _CALL_COST
+        self.memory.work_left -= len(body) + _CALL_COST
+        written = self._file.position - self._call_start
+        if self._produced > MAX_GROWTH * (written + _SHORTEST_CALL):
+            raise GpverifyError("expands without end: is it defined by itself?")
+        if macro.doubt:
+            mark = self.memory.notes.mark(Doubt(f"{call.name} {macro.doubt}"))
+            body = glued([place.replaced_by(mark), body, place.replaced_by(mark)])
+        self.push(body, call)
+
+    def arguments(self, parameters: tuple[Parameter, ...], call: Call) -> list[Mapped]:
+        found: list[Mapped] = []
+        for kind, opener, closer, default in parameters:
+            value: Mapped | None = None
+            if kind == "plain":
+                value = self.input.argument()
+            elif kind == "until":
+                value = _unbraced(self.input.until(closer))
+            elif kind in ("optional", "nested"):
+                value = self.input.optional(opener, closer, kind == "nested" and opener != "{")
+                value = value if value is None or opener == "{" else _unbraced(value)
+            elif kind == "flag":
+                default = TRUE if self.input.accept(opener) else FALSE
+            elif kind == "script":
+                value = self.input.argument() if self.input.accept(opener) else None
+            elif self.input.take(literal(opener)) is None:
+                raise NotFollowed(f"is not followed by {opener}, as its definition demands")
+            else:
+                continue
+            found.append(instance(Macro(default), found, call.source) if value is None else value)
+        return found
+
+    def define(self, name: str, meaning: Meaning, is_global: bool = False) -> None:
+        why = self.uncertainty
+        lasts = is_global or self.is_global or self.mode != "document" or why == "in an argument"
+        doubt = why and f"is defined again {why}, and TeX may or may not obey that"
+        self.meanings.define(name, meaning, lasts, doubt)
+        self.is_global = False
+
+    def meaning(self, token: str) -> Meaning:
+        return self.meanings.table.get(token, Alias(token))
+
+    def push(self, text: Mapped | str, call: Call) -> None:
+        """Have this text read next, in place of the call."""
+        source = self.input.since(call.source).replaced_by(text) if isinstance(text, str) else text
+        self.input.push(source, call.depth + 1)
+
+    def write(self, text: str, call: Call) -> None:
+        """Put out this text, unread, in place of the call."""
+        self.emit(self.input.since(call.source).replaced_by(text))
+
+    def emit(self, text: Mapped) -> None:
+        if text.text:
+            self._output.append(text)
+
+    def note(self, place: Mapped, note: Note) -> None:
+        self.emit(place.replaced_by(self.memory.notes.mark(note)))
+
+    def note_active(self, place: Mapped) -> None:
+        signs = "".join(sign for sign in self.active if "active " + sign in self.meanings.table)
+        if signs:
+            self.note(place, Doubt(f"the document makes a command of {signs}", signs))
+
+    def doubt(self, call: Call, reason: str) -> None:
+        self.note(call.source, Doubt(reason))
+
+    def fail(self, call: Call, message: str, is_excused: bool = False) -> None:
+        """An input error, unless the fault may be ours: it is then a doubt."""
+        if is_excused or self.uncertainty or self.in_package:
+            self.doubt(call, message)
+        else:
+            self.note(call.source, Problem(call.source.locate(0), message))
+
+    @contextmanager
+    def reading_package(self) -> Iterator[None]:
+        """Nothing that a package leaves open, and none of its faults, reaches the document."""
+        outer = self.in_package, self.in_preamble, self.conditionals[:], self.undecided[:]
+        self.in_package = self.in_preamble = True
+        groups = self.meanings.depth
+        try:
+            yield
+        finally:
+            self.in_package, self.in_preamble, self.conditionals, self.undecided = outer
+            self.meanings.keep_from(groups)
+
+
+def instance(macro: Macro, arguments: list[Mapped], place: Mapped) -> Mapped:
+    """The body with the arguments put in. They keep their places, and the rest gets the call's."""
+    parts = [
+        arguments[part]
+        if isinstance(part, int) and part < len(arguments)
+        else place.replaced_by(part if isinstance(part, str) else f"#{part + 1}")
+        for part in macro.parts
+    ]
+    return glued(parts or [place[:0]])
+
+
+def _unbraced(argument: Mapped) -> Mapped:
+    """A delimited argument that is one group loses its braces."""
+    if not (argument.text.startswith("{") and argument.text.endswith("}")):
+        return argument
+    inside = Input(argument, comments=False)
+    try:
+        group = inside.argument()
+    except GpverifyError:
+        return argument
+    return argument if inside.top() else group
