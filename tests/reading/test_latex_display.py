@@ -41,7 +41,7 @@ def outline(tex):
         (r"a = b, \quad s, t > 0", ["a = b [s,t>0]"]),
         (r"a_i = b, \; i = 1, \ldots, n, \qquad c \sim D", ["a_i = b [i=1,…,n]", "c ~ D"]),
         (r"a = b \quad \text{for large } n", ["a = b [for largen]"]),
-        (r"a = b + \text{const.}", ["a = b+const."]),
+        (r"a = b + \text{const.}", ["a = b+const"]),
         (r"= a \approx 0.5.", [" = a ≈ 0.5"]),
         (r"\boxed{a = \sum_{i=1}^n P(X=i)}", ["a = ∑_{i=1}^nP(X=i)"]),
     ],

@@ -199,6 +199,6 @@ def test_a_density_has_a_point(tex, points):
 def test_a_fault_in_nested_definitions_names_the_innermost():
     scope = Scope()
     scope.define("a = b + 1")
-    scope.define(r"b = c \pm 1")
+    scope.define(r"b = c \oplus 1")
     refusal = parse("a", scope).refusal
-    assert refusal.message == "in the definition of b: ± cannot be read here"
+    assert refusal.message == "in the definition of b: \\oplus cannot be read here"

@@ -117,7 +117,7 @@ def test_ambiguous_notation_lists_its_readings(tex, readings):
         (r"\int_0^1 x_t \, dt", Cause.MISSING, r"t \,"),
         (r"2 \int x \, dx", Cause.UNBOUNDED, r"\int"),
         (r"A \cup B", Cause.SETS, r"\cup"),
-        (r"a \pm b", Cause.UNKNOWN, r"\pm"),
+        (r"a \pm b", Cause.AMBIGUOUS, r"\pm"),
         (r"a \foo b", Cause.UNKNOWN, r"\foo"),
         (r"\overline{xy}", Cause.UNKNOWN, r"\overline"),
         (r"1 + 3 + \dots + n", Cause.UNKNOWN, r"\dots"),

@@ -76,9 +76,10 @@ _COMMANDS = {char: f"\\{command} " for command, char in (LETTERS | SIGNS).items(
 _COMMANDS |= {char: f"\\{char}" for char in "#$%&_{}"}
 _COMMANDS |= {"′": "'", "\\": r"\backslash ", "^": r"\wedge ", " ": r"\,", SLOT: r"\square "}
 _ACCENT_COMMANDS = {mark: command for command, mark in ACCENTS.items()}
+_PHRASE = r"^[^\W_]+(?: [^\W_]+)+"  # a name of several words
 _PIECE = re.compile(
     rf"(?P<script>[_^])(?:\{{(?P<long>[^{{}}]*)\}}|(?P<short>(?:[^\W_]|[{_MARKS}•*{SLOT}])+))"
-    rf"|(?P<base>[A-Za-z]+|.)(?P<marks>[{_MARKS}]*)",
+    rf"|(?P<base>{_PHRASE}|[A-Za-z]+|.)(?P<marks>[{_MARKS}]*)",
     re.DOTALL,
 )
 
@@ -131,7 +132,9 @@ def _pieces_to_latex(text: str, shortest_word: int) -> str:
             parts.append(f"{sign}{{{_pieces_to_latex(piece['long'] or piece['short'] or '', 3)}}}")
             continue
         base, scripts = piece["base"], ""
-        if len(base) >= shortest_word:
+        if " " in base[1:]:
+            base = rf"\text{{{base}}}"
+        elif len(base) >= shortest_word:
             base = rf"\mathrm{{{base}}}"
         elif len(base) == 1 and (font := font_of(base)):
             base = rf"\{font}{{{_pieces_to_latex(unicodedata.normalize('NFKC', base), 2)}}}"

@@ -55,13 +55,28 @@ def _either(parts: Sequence[Condition]) -> Condition:
 
 
 def condition(p: Parser, tokens: Tokens) -> Condition:
-    tokens = [_connective(token) for token in tokens if token.sign not in ("&", v.ROW)]
+    tokens = [_connective(token) for token in _without_layout(tokens)]
     while tokens and tokens[-1].sign in (".", ",", ";"):
         tokens.pop()
     if not has(tokens, v.RELATIONS) and not any(token.items for token in tokens):
         raise Refusal("a condition needs a relation sign", tokens[0].start if tokens else 0)
     with p.binding({"i": p.bound.get("i", Bound(parameter=True))}):  # never the imaginary unit
         return _either([_conjunction(p, part) for part in split(tokens, "∨")])
+
+
+def _without_layout(tokens: Tokens) -> list[Token]:
+    """A gap stays only where it parts two conditions: not in `x \\quad > 0`."""
+    solid = [token for token in tokens if token.sign not in ("&", v.ROW)]
+    joining = v.RELATIONS | v.ARITHMETIC | {"…"}
+    return [
+        token
+        for n, token in enumerate(solid)
+        if token.sign != v.GAP
+        or not (
+            has(solid[max(n - 1, 0) : n], joining | {","})
+            or has(solid[n + 1 : n + 2], joining - {"-"})
+        )
+    ]
 
 
 def _connective(token: Token) -> Token:
@@ -251,10 +266,13 @@ def cases(p: Parser, environment: Token) -> Term:
         row = [token for token in row if token.sign != v.GAP]
         if not row:
             continue
-        cut = next((n for n, t in enumerate(row) if n and (t.sign == "&" or t.kind == "prose")), 0)
+        cuts = [n for n, t in enumerate(row) if n and (t.sign == "&" or t.kind == "prose")]
+        cuts = cuts or [n for n, t in enumerate(row) if n and (t.apart or row[n - 1].sign == ",")]
+        cut = cuts[0] if cuts else 0
         if not cut:
             raise Refusal("a case needs a condition", row[0].start)
-        value = [token for token in row[:cut] if token.sign not in (",", ";", "&")]
+        value = [token for token in row[:cut] if token.sign != "&"]
+        value = value[:-1] if value and value[-1].sign in (",", ";", ":") else value
         guard = [token for token in row[cut:] if token.sign != "&"]
         values.append(p.whole(value, row[0].start))
         otherwise = _OTHERWISE.fullmatch(plain(guard).lower())

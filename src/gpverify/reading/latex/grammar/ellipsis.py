@@ -1,5 +1,6 @@
 """Sums, products and lists with an ellipsis, such as `x_1 + … + x_n`."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -26,9 +27,11 @@ from gpverify.syntax.terms import (
     Sum,
     Symbol,
     Term,
+    UnknownCall,
     as_term,
 )
 
+_FACTORIALS = {Fraction(math.factorial(n)): n for n in range(2, 13)}
 _Run = tuple[Symbol, Term, Term, Term]  # the index, the general term and the bounds
 
 
@@ -58,6 +61,9 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
         else:
             found = _series(done) if op == "add" and last is item else None
         if found is None:
+            calls = [x for term in done[-1:] for x in term.walk() if isinstance(x, UnknownCall)]
+            if calls and p.doubt and p.doubt.cause == Cause.ABSTRACT:
+                raise p.doubt  # `p(x_1) ⋯ p(x_n)` is clear enough, but its factors are unknown
             raise Refusal("the pattern of this ellipsis is not clear", item.start)
         index, body, lower, upper = found
         if upper == OO:
@@ -137,8 +143,10 @@ def _series(before: list[Term]) -> _Run | None:
     index = fresh("i", frozenset[str]().union(*[term.free for term in before]))
     previous, last = map(_unsigned, before[-2:])
     sign = (-ONE) ** index if _is_negated(before[-1]) != _is_negated(before[-2]) else None
-    for earlier, step in ((previous, 0), (None, 1), (None, 2)):
-        body = _extended(earlier, last, index, step)
+    tries = [(previous, last, 0), (None, last, 1), (None, last, 2)]
+    tries.append((_over_factorial(previous), _over_factorial(last), 0))
+    for earlier, latest, step in tries:
+        body = _extended(earlier, latest, index, step)
         if isinstance(body, Term):
             body = body if sign is None else sign * body
             body = -body if _is_negated(before[-1]) else body
@@ -146,6 +154,14 @@ def _series(before: list[Term]) -> _Run | None:
                 before.pop()
                 return index, body, ZERO, OO
     return None
+
+
+def _over_factorial(term: Term) -> Term:
+    """`x³/3!` for `x³/6`."""
+    match term:
+        case Apply("div", (top, Number(value))) if value in _FACTORIALS:
+            return top / factorial(as_term(_FACTORIALS[value]))
+    return term
 
 
 def _extended(previous: Node | None, last: Node, index: Symbol, step: int) -> Node | None:

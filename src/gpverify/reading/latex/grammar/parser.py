@@ -4,11 +4,22 @@ Constructs with a grammar of their own are dispatched on their first token.
 """
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 
 from gpverify.claims.causes import Cause
-from gpverify.reading.latex.grammar import calls, conditions, ellipsis, functions
-from gpverify.reading.latex.grammar.binders import big_operators, derivatives, integrals, limits
+from gpverify.reading.latex.grammar import (
+    calls,
+    conditions,
+    ellipsis,
+    functions,
+    numerals,
+)
+from gpverify.reading.latex.grammar.binders import (
+    big_operators,
+    derivatives,
+    extrema,
+    integrals,
+    limits,
+)
 from gpverify.reading.latex.grammar.parse_state import Factor, Parser
 from gpverify.reading.latex.lexing import refusal as r
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -21,12 +32,13 @@ from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import EULER, OO, PI, Indicator, Number, Term
 
 _OPEN_ENDED = frozenset(["∑", "∏", "∫"])
-_STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂"}
+_STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂", v.PRESCRIPT}
 _ENCLOSURES = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _LATTICE = {"∧": "min", "∨": "max"}
 _FOREIGN = {
     **dict.fromkeys(["‖", "⊗", "⊤", "∇", r"\vdots", r"\ddots", r"\odot"], Cause.MATRICES),
     **dict.fromkeys(["∪", "∩", "∖", "∅", "∈", "⊂", r"\#"], Cause.SETS),
+    "∣": Cause.ABSTRACT,
     "⟨": Cause.EXPECTATIONS,
     r"\iint": Cause.UNBOUNDED,
     r"\iiint": Cause.UNBOUNDED,
@@ -41,6 +53,11 @@ class PrecedenceParser(Parser):
             if has(tokens, [sign]) and len(halves := split(tokens, [sign])) == 2:
                 combine = self.choice if sign == r"\choose" else self.quotient
                 return combine(halves[0], halves[1], tokens[0])
+        for token in tokens:
+            if token.doubt:
+                self.suspect(Refusal(token.doubt, token.start, Cause.AMBIGUOUS))
+        if any(token.name in v.MODULO for token in tokens):
+            return numerals.remainder(self, tokens)
         cursor = Cursor(tokens, end)
         term = self.sum(cursor)
         if not cursor.done:
@@ -119,8 +136,8 @@ class PrecedenceParser(Parser):
             message = r"this may be a power of ten: write \times 10^{...}"
             if cursor.peek(1).sign in ("+", "-") and cursor.peek(1).end == cursor.peek(2).start:
                 self.suspect(Refusal(message, first.start, Cause.AMBIGUOUS))
-        numerals = first.sign == r"\frac" and plain([cursor.peek(1), cursor.peek(2)])
-        if numeric and numerals and numerals.replace("{", "").replace("}", "").isdigit():
+        digits = first.sign == r"\frac" and plain([cursor.peek(1), cursor.peek(2)])
+        if numeric and digits and digits.replace("{", "").replace("}", "").isdigit():
             self.suspect(Refusal("this may be a mixed number", first.start, Cause.AMBIGUOUS))
         return self.factor(cursor)
 
@@ -195,11 +212,13 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        if extrema.starts(cursor) and not self.table.is_value(token.name):
+            return extrema.read(self, cursor)
         if conditions.starts_indicator(cursor):
             return conditions.indicator(self, cursor)
         decimals = cursor.peek(1).kind == "digit" and cursor.peek(1).start == token.end
         if token.kind == "digit" or (token.sign == "." and decimals):
-            return self.number(cursor)
+            return numerals.number(self, cursor)
         if token.name == "lim":
             return limits.limit(self, cursor)
         if token.name in ("ln", "log") and self.is_log_normal(cursor):
@@ -229,6 +248,10 @@ class PrecedenceParser(Parser):
                 return derivative or self.quotient(top, bottom, token)
             case r"\binom":
                 return self.choice(cursor.argument(), cursor.argument(), token)
+            case v.PRESCRIPT if cursor.peek(1).name == "C" and cursor.peek(2).sign == "_":
+                top = cursor.argument()
+                cursor.at += 2
+                return self.choice(top, cursor.argument(), token)
             case r"\sqrt" if cursor.peek().opener == "[":
                 degree = self.whole(cursor.take().items, token.end)
                 return OPERATORS["root"](self.whole(cursor.argument()), degree)
@@ -244,30 +267,6 @@ class PrecedenceParser(Parser):
                     raise Refusal("this bar is not closed", token.start, Cause.ABSTRACT)
                 return abs(inside)
         raise unexpected(token)
-
-    def number(self, cursor: Cursor) -> Number:
-        """A numeral, whose thousands may be set off by commas or spaces."""
-        first, text = cursor.peek(), _numeral(cursor)
-        commas, is_grouped = 0, text.isdigit() and len(text) <= 3 and text[0] != "0"
-        while is_grouped and "." not in text:
-            at = cursor.at
-            comma = plain([cursor.peek()]) in (",", "{,}")
-            cursor.at += comma
-            group = _numeral(cursor) if cursor.peek().kind == "digit" else ""
-            if len(group.partition(".")[0]) != 3:
-                cursor.at = at
-                break
-            text, commas = text + group, commas + comma
-        if len(text) > r.MAX_DIGITS:
-            raise Refusal(
-                f"a number has more than {r.MAX_DIGITS} digits", first.start, Cause.TOO_LARGE
-            )
-        if cursor.peek().sign == "_":
-            message = "a number with a subscript is a vector or matrix"
-            raise Refusal(message, first.start, Cause.MATRICES)
-        if commas == 1 and "." not in text:
-            self.suspect(Refusal("this comma may be a decimal point", first.start, Cause.AMBIGUOUS))
-        return Number(Fraction(text), len(text.partition(".")[2]) or None)
 
     def is_circle(self, cursor: Cursor) -> bool:
         """On a page that has a variable `π`, `2π` is still likely to be the constant."""
@@ -330,6 +329,8 @@ class PrecedenceParser(Parser):
 
 def starts_factor(cursor: Cursor) -> bool:
     token = cursor.peek()
+    if token.apart:
+        return False
     if token.sign == "|":
         return not cursor.bars and cursor.peek(1).sign not in ("_", "^")
     return token.kind != "sign" or token.text in _STARTS
@@ -346,17 +347,6 @@ def before_function(run: list[Factor]) -> int:
     return called[0] if called else len(run)
 
 
-def _numeral(cursor: Cursor) -> str:
-    """Digits that touch, with at most one point."""
-    text = cursor.take().text
-    while cursor.peek().start == cursor.peek(-1).end and len(text) <= r.MAX_DIGITS:
-        point = cursor.peek().sign == "." and "." not in text and cursor.peek(1).kind == "digit"
-        if cursor.peek().kind != "digit" and not point:
-            break
-        text += cursor.take().text
-    return text
-
-
 def unexpected(token: Token) -> Refusal:
     if token.kind == "environment":
         return Refusal(
@@ -366,5 +356,13 @@ def unexpected(token: Token) -> Refusal:
         return Refusal("the formula ends where a term should follow", token.start)
     if token.kind == "prose":
         return Refusal(f"the words “{token.text[:40]}” stand in the formula", token.start)
+    if token.sign.startswith(("`", r"\Sexpr")) and len(token.sign) > 1:
+        message = f"the value of {token.text[:40]} is known only when the page is built"
+        return Refusal(message, token.start, Cause.MISSING)
+    if token.sign in ("±", "∓"):
+        message = f"{token.text} may mean either sign, both, or a margin of error"
+        return Refusal(message, token.start, Cause.AMBIGUOUS)
+    if token.apart and token.kind != "sign" and token.text not in _FOREIGN:
+        return Refusal(f"a wide space sets {plain([token])[:40]} apart", token.start)
     cause = _FOREIGN.get(token.text, Cause.UNKNOWN)
     return Refusal(f"{token.text[:40]} cannot be read here", token.start, cause)

@@ -1,7 +1,7 @@
 """From LaTeX math to tokens.
 
-Spelling is made uniform here: Unicode and commands, sized brackets, fonts and accents. What does
-not change the meaning (spacing, labels, colours) is dropped.
+Spelling is made uniform here: Unicode and commands, sized brackets, fonts and accents. Only thin
+spaces and the layout that `vocabulary` lists, such as labels and colours, are dropped.
 """
 
 import re
@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from gpverify.claims.causes import Cause
+from gpverify.reading.latex.lexing import decorations, spacing, words
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
 from gpverify.reading.latex.lexing.tokens import Kind, Span, Token, Tokens, has, plain
-from gpverify.syntax.names import ACCENTS, FONTS, LETTERS, font_of, styled
+from gpverify.syntax.names import ACCENTS, FONTS, LETTERS, font_of
 
 
 def span(formula: str | Span) -> Span:
@@ -29,18 +30,33 @@ def _span(tex: str) -> Span:
     return Span(_Builder(tex, 0, len(tex)).build(), 0, len(tex), tex)
 
 
+_LABEL = r"\(\\?#eq:[\w:/.-]{1,99}\)"  # bookdown's
 _LEXEME = re.compile(
-    r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?"
-    r"|\\(?:operatorname|tag|hspace|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
+    rf"{spacing.SKIP}|{_LABEL}|`[^`]{{1,400}}`|\\Sexpr\{{[^{{}}]{{0,400}}\}}"
+    r"|\\(?:begin|end)\s*\{[A-Za-z]+\*?\}"
+    r"|\\\\\*?(?: *\[\s*-?(?:[\d.]+\s*(?:pt|e[mx]|[cm]m|in|px)|"
+    r"[\d.]*\\(?:jot|[a-z]+skip\w*))\s*\])?"
+    r"|\\(?:color|textcolor|bbox|smash)\[[^][]{0,80}\]"
+    r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
     r"|[A-Z]{3,12}(?![A-Za-z])|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,
 )
 _THOUSANDS = re.compile(r"(?<![_^][0-9])(?<=[0-9])\\,[0-9]{3}(?![0-9])")
+_TEXT_NUMBER = re.compile(
+    r"\s*[-−+]?(?:\\\$|[£€¥])?(?:[1-9]\d{0,2}(?:(?:(?:,|\{,\})\d{3})+)|\d*)(?:\.\d+)?"
+    r"(?<=\d)(?: ?\\%)?\s*",
+    re.ASCII,
+)
+_PRESCRIPT = re.compile(r"\s*[_^]\s*(?:\w|\{[^{}]{1,40}\})\s*(?:C|\\(?:mathrm|text)\{C\})\s*_")
+_FORMULA_THEN_WORDS = re.compile(r"\s*\$[^$]*\$[^$]*[A-Za-z]{2}")
+_TEXT_CALL = re.compile(r"(\w+)\(([^()]+)\)")
 _CLOSERS = (")", "]", r"\}", "⟩", "⌋", "⌉")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _WHOLE = ("name", "sign", "prose")  # braces around one of these change nothing
+_UPRIGHT = (r"\text", r"\mathrm")
+_BEFORE_TERM = v.ARITHMETIC | v.RELATIONS | {*v.LAYOUT}
 _INVISIBLE = r"\left."
 
 
@@ -52,6 +68,21 @@ class _Open:
     items: list[Token] = field(default_factory=list)
 
 
+def _finished(items: Tokens) -> list[Token]:
+    """The tokens of a formula or group, now that the neighbours of each are known."""
+    found = [token for token in items if token.text != _INVISIBLE]
+    for n, token in enumerate(found[:-3]):
+        is_first = not n or found[n - 1].sign in _BEFORE_TERM
+        if token.sign in ("^", "_") and is_first and plain(found[n + 2 : n + 4]) == "C_":
+            found[n] = token._replace(text=v.PRESCRIPT)
+    return words.with_names(spacing.set_apart(found))
+
+
+def _is_braced_system(items: Tokens) -> bool:
+    """Whether a `\\right\\}` here only holds the rows of an environment together."""
+    return len(items) > 1 and items[-2].text == _INVISIBLE and items[-1].kind == "environment"
+
+
 class _Builder:
     def __init__(self, tex: str, start: int, end: int, depth: int = 0) -> None:
         if depth > MAX_NESTING:
@@ -60,13 +91,21 @@ class _Builder:
         self.lexemes = _LEXEME.finditer(tex, start, end)
         self.pending: list[re.Match[str]] = []
         self.stack = [_Open(Token("group", "", start, end))]
+        self.space, self.space_start = 0.0, start  # the width of the spaces just passed
 
     def build(self) -> tuple[Token, ...]:
         while (lexeme := self.next()) is not None:
             self.read(lexeme)
+        self.end_space(self.stack[0].opener.end)
         while len(self.stack) > 1:
             self.abandon()
-        return tuple(token for token in self.stack[0].items if token.text != _INVISIBLE)
+        return tuple(_finished(self.stack[0].items))
+
+    def end_space(self, end: int) -> None:
+        if self.space >= spacing.NARROW:
+            narrow = self.space < spacing.WIDE
+            self.emit(Token("sign", v.GAP, self.space_start, end, narrow=narrow))
+        self.space = 0
 
     def next(self) -> re.Match[str] | None:
         return self.pending.pop() if self.pending else next(self.lexemes, None)
@@ -113,7 +152,7 @@ class _Builder:
 
     def close(self, closer: str, end: int) -> None:
         group = self.stack.pop()
-        opener, items = group.opener, [t for t in group.items if t.text != _INVISIBLE]
+        opener, items = group.opener, _finished(group.items)
         before = self.stack[-1].items[-2:]
         if before and before[-1].sign == r"\substack":
             self.stack[-1].items.pop()
@@ -124,6 +163,8 @@ class _Builder:
         single = len(items) == 1 and (items[0].kind in _WHOLE or items[0].opener == "(")
         if opener.text == "{" and single:
             self.emit(items[0]._replace(start=opener.start, end=end))
+        elif opener.text == "{" and not items and _PRESCRIPT.match(self.tex, end):
+            self.emit(opener._replace(kind="sign", text=v.PRESCRIPT, end=self.argument(end)[2]))
         elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
             self.emit(opener._replace(end=end, items=tuple(items), close=closer))
 
@@ -139,13 +180,22 @@ class _Builder:
     def read(self, lexeme: re.Match[str]) -> None:
         raw, (start, end) = lexeme[0], lexeme.span()
         if raw[0] == "\\":
-            raw = v.ROW if raw.startswith(v.ROW) else raw.rstrip("*")
+            is_styled = raw.endswith(("]", "*")) and len(raw) > 2
+            raw = (
+                v.ROW if raw.startswith(v.ROW) else re.split(r"[*[]", raw)[0] if is_styled else raw
+            )
         if raw == r"\," and _THOUSANDS.match(self.tex, start):
             self.emit(Token("digit", "", start, end))
-        if raw in v.IGNORED or raw[1:].isspace():
+        if (width := spacing.width(raw)) is not None:
+            self.space_start = self.space_start if self.space else start
+            self.space += width
             return
+        if raw in v.IGNORED or (raw[0] == "(" and len(raw) > 3):  # the second is a `_LABEL`
+            return
+        is_spaced = self.space > 0.2
+        self.end_space(start)
         text = v.SPELLINGS.get(raw, raw)
-        token = Token("sign", text, start, end)
+        token = Token("sign", text, start, end, spaced=is_spaced and text in _UPRIGHT)
         if raw in (r"\lvert", r"\rvert"):
             self.bracket(token, raw == r"\lvert")
         elif text == "{" and self.peek(2) == "}" and self.peek() in (*_CLOSERS, "(", "[", r"\{"):
@@ -197,6 +247,8 @@ class _Builder:
             self.emit(token)
 
     def bracket(self, token: Token, opens: bool) -> None:
+        if not opens and token.text in (")", "]") and self.stack[-1].opener.opener == "|":
+            self.abandon()  # the bar of `p(x \lvert y)`
         top = self.stack[-1]
         if opens and token.text in v.OPENERS:
             self.open(token._replace(kind="group"))
@@ -210,6 +262,8 @@ class _Builder:
                 self.emit(
                     top.items[0]._replace(text="cases", start=top.opener.start, end=token.end)
                 )
+        elif token.text == r"\}" and _is_braced_system(top.items):
+            del top.items[-2]
         elif token.text == "|" and self.peek() in ("_", "^") and has(top.items, [_INVISIBLE]):
             at = max(n for n, item in enumerate(top.items) if item.text == _INVISIBLE)
             marker, *items = top.items[at:]
@@ -232,6 +286,8 @@ class _Builder:
             self.emit(token._replace(kind="name", text=LETTERS.get(word, word)))
         elif environment := re.fullmatch(r"(begin|end)\s*\{(\w+)\*?\}", word):
             self.environment(token, environment[1] == "begin", environment[2])
+        elif text == r"\tag":
+            self.tag(token)
         elif text in v.IGNORED_WITH_ARGUMENT:
             self.argument(token.end)
         elif text == r"\not" and self.peek() in ("=", "∈"):
@@ -242,6 +298,14 @@ class _Builder:
         elif word in (*ACCENTS, *FONTS, "mathrm", "underbrace") or text in v.TRANSPARENT:
             start, stop, end = self.argument(token.end)
             self.emit(*self.decorated(token._replace(end=end), start, stop))
+        elif word in ("pmod", "pod"):
+            start, stop, end = self.argument(token.end)
+            items = token._replace(kind="name", text="mod"), *self.inside(start, stop)
+            self.emit(Token("group", "(", token.start, end, items, ")"))
+        elif word in ("colorbox", "fcolorbox"):
+            for _ in range(1 + (word == "fcolorbox")):
+                self.argument(token.end)
+            self.command(token._replace(text=r"\text"))
         elif word in ("text", "intertext", "eqref", "ref"):
             start, stop, end = self.argument(token.end)
             self.prose(token._replace(end=end), start, stop)
@@ -249,6 +313,16 @@ class _Builder:
             self.stacked(token)
         else:
             self.emit(token)
+
+    def tag(self, token: Token) -> None:
+        """A tag is a label, unless it ends its row with words, as `\\tag{if $x > 0$}` does."""
+        start, stop, end = self.argument(token.end)
+        is_last = self.peek() in ("", r"\label") or self.peek().startswith((v.ROW, r"\end"))
+        if is_last and words.LINKING.match(self.tex[start:stop].strip()):
+            self.emit(token._replace(text=v.GAP))
+            self.open(token._replace(kind="group", text="("))
+            self.sentence(token._replace(end=end), start, self.tex[start:stop])
+            self.close(")", end)
 
     def environment(self, token: Token, begins: bool, name: str) -> None:
         name = "cases" if name == "dcases" else name
@@ -260,8 +334,14 @@ class _Builder:
             self.argument(token.end)
 
     def stacked(self, token: Token) -> None:
-        """A relation sign with a note above or below it."""
+        """A relation sign with a note above or below it, or an operator with its range."""
         start, stop, end = self.argument(token.end)
+        if token.text == r"\xrightarrow" and self.tex[start:stop] == "[":
+            start = stop
+            while (lexeme := self.next()) and lexeme[0] != "]":
+                stop = lexeme.end()
+            above, last, end = self.argument(stop)
+            stop = last if self.tex[above:last].strip() else stop
         under: Tokens = [token._replace(text="→")]
         if token.text == r"\overset":
             *inside, end = self.argument(end)
@@ -269,68 +349,77 @@ class _Builder:
         if len(under) == 1 and under[0].sign in v.RELATIONS | {"⇒", "⇔"}:
             note = self.tex[start:stop].strip()
             self.relation(under[0]._replace(start=token.start, end=end, note=note))
-        elif len(under) == 1 and under[0].name == "lim":
+        elif re.fullmatch("lim|sup|inf|(arg ?)?(max|min)", plain(under)):
             below = Token("group", "{", start, stop, self.inside(start, stop), "}")
-            self.emit(under[0]._replace(start=token.start), token._replace(text="_"), below)
+            name = token._replace(kind="name", text=plain(under).replace(" ", ""))
+            self.emit(name, token._replace(text="_"), below._replace(end=end))
         else:
             self.emit(token._replace(end=end))
 
     def decorated(self, token: Token, start: int, stop: int) -> Tokens:
         """A font, an accent or a frame, applied to its argument."""
         word, source = token.text[1:], self.tex[start:stop].strip()
-        if word == "mathrm" and re.fullmatch(r"[A-Za-z][A-Za-z0-9. -]*[A-Za-z0-9.]", source):
-            if source.rstrip(".") in v.CONNECTIVES or "." in source or " " in source:
-                return [token._replace(kind="prose", text=source)]
-            if not re.fullmatch(r"d[a-eg-z]|.-.*", source):
-                operator = self.tex.startswith(r"\operatorname", token.start)
-                return [token._replace(kind="name", text=source, upright=True, operator=operator)]
+        if word == "mathrm" and (upright := decorations.upright_word(token, source, self.tex)):
+            return [upright]
         items = list(self.inside(start, stop))
         if word == "underbrace" and self.peek() in ("_", "^"):
             self.next()
             token = token._replace(end=self.argument(token.end)[2])
-        if not items:
-            return [token] if word in ACCENTS else []
-        first = items[0]
-        if word in ACCENTS:
-            scripted = [item.sign for item in items[1::2]]
-            allowed = ([], ["_"], *([["^"], ["_", "^"]] if word == "hat" else []))
-            if first.kind != "name" or scripted not in allowed or len(items) % 2 == 0:
-                return [token]
-            items[0] = first._replace(text=first.text + ACCENTS[word])
-        elif word in FONTS:
-            if not all(item.kind in ("name", "digit") for item in items):
-                return [token]
-            name = "".join(styled(char, word) for char in plain(items))
-            items = [token._replace(kind="name", text=name)]
-        elif word == "mathrm":
-            items[0] = first._replace(upright=True)
-        elif len(items) > 1 and not has(items, v.RELATIONS):
-            return [Token("group", "{", token.start, token.end, tuple(items), "}")]
-        items[0] = items[0]._replace(start=token.start)
-        items[-1] = items[-1]._replace(end=token.end)
-        return items
+        return decorations.applied(token, items)
 
     def prose(self, token: Token, start: int, stop: int) -> None:
         source = self.tex[start:stop]
+        text = words.unstyled(source)
+        call = _TEXT_CALL.fullmatch(text)
         if token.text == r"\intertext":
-            self.emit(token._replace(text=v.ROW))
+            row = token._replace(text=v.ROW)
+            self.emit(row, token._replace(kind="prose", text=f"({text})"), row)
         elif token.text != r"\text":
             self.emit(token._replace(kind="prose", text=f"({source})"))
-        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", source) and self.is_name(source):
-            self.emit(token._replace(kind="name", text=source, upright=True))
-        elif source.strip() in (",", ".", ";"):
-            self.emit(token._replace(text=source.strip()))
+        elif _TEXT_NUMBER.fullmatch(source):
+            self.text_number(token, self.inside(start, stop))
+        elif call and call[1] in v.WORDS and (name := words.phrase_name(call[2])):  # log(cost)
+            argument = token._replace(kind="name", text=name, upright=True)
+            group = Token("group", "(", token.start, token.end, (argument,), ")")
+            self.emit(argument._replace(text=call[1]), group)
+        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and self.is_name(text):
+            self.emit(token._replace(kind="name", text=text, upright=True))
+        elif text.strip() in (",", ".", ";", "=", "+", "-", r"\%", r"\$"):
+            self.emit(token._replace(text=v.SPELLINGS.get(text.strip(), text.strip())))
+        elif text.strip() in ("mod", "modulo", "log", "ln", "exp"):
+            self.emit(token._replace(kind="name", text=text.strip()[:3], upright=True))
+        elif text.isspace():
+            self.space, self.space_start = len(text) / 3, token.start
         else:
-            for piece in re.finditer(
-                r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:(?!\\\()[^$])+", source
-            ):
-                if piece.lastindex:
-                    self.emit(*self.inside(*[start + at for at in piece.span(piece.lastindex)]))
-                elif words := " ".join(re.sub(r"\\[,;: ]|~", " ", piece[0]).split()):
-                    self.emit(token._replace(kind="prose", text=words))
+            self.sentence(token, start, source)
+
+    def text_number(self, token: Token, items: Tokens) -> None:
+        """`\\text{1,200}`, whose commas are digits with no text, so that they part nothing."""
+        found = [t._replace(kind="digit", text="") if t.sign == "," else t for t in items]
+        found[0] = found[0]._replace(start=token.start)
+        found[-1] = found[-1]._replace(end=token.end)
+        is_argument = any(t.sign[:1] in ("\\", "^", "_") for t in self.stack[-1].items[-2:])
+        if is_argument and len(found) > 1:
+            found = [Token("group", "{", token.start, token.end, tuple(found), "}")]
+        self.emit(*found)
+
+    def sentence(self, token: Token, start: int, source: str) -> None:
+        """Words, and the formulas between them."""
+        before = [t for t in self.stack[-1].items[-8:] if t.sign not in ("&", v.GAP)][-1:]
+        if before and before[0].kind != "sign" and _FORMULA_THEN_WORDS.match(source):
+            self.emit(token._replace(kind="prose", text="where"))  # `a = b \text{$x$ cancels}`
+        for piece in re.finditer(
+            r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:\\\$|(?!\\\()[^$])+", source
+        ):
+            text = words.unstyled(piece[0])
+            if piece.lastindex:
+                self.emit(*self.inside(*[start + at for at in piece.span(piece.lastindex)]))
+            elif text.strip():
+                spaced = token.spaced or text != text.strip()
+                self.emit(token._replace(kind="prose", text=" ".join(text.split()), spaced=spaced))
 
     def is_name(self, word: str) -> bool:
-        """Whether one word set as text is a symbol or function rather than prose."""
+        """Whether one word set as text is a symbol or function wherever it stands."""
         if word.lower() in v.CONNECTIVES:
             return False
         called = self.peek() in ("(", "[", "_", "^", r"\left")

@@ -23,6 +23,10 @@ class Token(NamedTuple):
     upright: bool = False
     operator: bool = False  # a name set with \operatorname
     note: str = ""  # what is written above a relation sign
+    spaced: bool = False  # words with a space at an end, as in `\text{ cm}`
+    narrow: bool = False  # a gap of less than a `\quad`
+    apart: bool = False  # it follows a wide space, so it is no factor of what stands before
+    doubt: str = ""  # why the author may have meant something else by it
 
     @property
     def sign(self) -> str:
@@ -58,7 +62,13 @@ class Span:
     def key(self) -> str:
         return plain(self.tokens)
 
+    @property
+    def bracketed(self) -> Token:
+        return Token("group", "(", self.start, self.end, self.tokens, ")")
+
     def part(self, tokens: Tokens) -> Span:
+        if tokens and tuple(tokens) == self.tokens and self.end - self.start != len(self.text):
+            return self  # it was restated, so its text is not that of the source
         start, end = (tokens[0].start, tokens[-1].end) if tokens else (self.start, self.start)
         return Span(tuple(tokens), start, end, self.text[start - self.start : end - self.start])
 

@@ -12,6 +12,8 @@ def _synonyms(groups: dict[str, str]) -> dict[str, str]:
 
 
 ROW, GAP = r"\\", r"\quad"
+REPEATING = "‾"  # stands for the digits that repeat in `0.\overline{3}`, which are its note
+PRESCRIPT = "{}^"  # a script before its letter, as in `{}^nC_k`
 LAYOUT = (ROW, GAP, "&")
 SPELLINGS = {f"\\{command}": char for command, char in SIGNS.items()} | _synonyms(
     {
@@ -26,9 +28,15 @@ SPELLINGS = {f"\\{command}": char for command, char in SIGNS.items()} | _synonym
         "=:": r"\eqqcolon ≕",
         "~": r"\thicksim ∼",
         "∝": r"\varpropto",
-        "⊂": r"\subseteq \supset \supseteq \subsetneq ⊆ ⊃ ⊇",
+        "⊂": r"\ni \subseteq \supset \supseteq \subsetneq ⊆ ⊃ ⊇",
         "⊥": r"\bot \indep",
-        "→": r"\rightarrow \longrightarrow \mapsto \leftarrow \gets \rightsquigarrow ⟶ ↦",
+        "→": r"\rightarrow \longrightarrow \rarr ⟶",
+        "←": r"\leftarrow \longleftarrow \gets",
+        "↦": r"\mapsto \longmapsto \rightsquigarrow \leadsto",
+        "$": r"\$ \textdollar \mathdollar",
+        "£": r"\pounds \textsterling \mathsterling",
+        "€": r"\euro \texteuro",
+        "¥": r"\yen \textyen",
         "↓": r"\downarrow \searrow",
         "↑": r"\uparrow \nearrow",
         "⇒": r"\implies \Longrightarrow \therefore \Leftarrow \impliedby ⟹ ∴",
@@ -70,32 +78,44 @@ SPELLINGS = {f"\\{command}": char for command, char in SIGNS.items()} | _synonym
         r"\mathbf": r"\boldsymbol \bm \pmb \bold",
         r"\mathcal": r"\mathscr",
         r"\mathrm": r"\operatorname \mathit \mathsf \mathtt \mathop \mathrel \mathbin \mathord",
-        r"\text": r"\textrm \textit \textbf \textsf \texttt \textnormal \textup \mbox \hbox \emph",
+        r"\text": r"\textrm \textit \textbf \textsf \texttt "
+        r"\textnormal \textup \mbox \hbox \emph \textsc \fbox",
         r"\overset": r"\stackrel \underset",
-        r"\underbrace": r"\overbrace",
+        r"\underbrace": r"\overbrace \underbracket \overbracket",
         r"\intertext": r"\shortintertext",
         ROW: r"\cr \newline",
-        GAP: r"\qquad \hfill",
     }
 )
+# Spacing and these three lists are all that a formula may hold without a bearing on its meaning.
 IGNORED = _words(
-    r"\, \; \: \! \> \/ ~ \space \enspace \thinspace \medspace \thickspace \negthinspace \nobreak "
-    r"\allowbreak \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits "
-    r"\nonumber \notag \qed \qedhere \square \blacksquare \Box \mathstrut \strut \hline \middle "
-    r"\displaybreak \small \large \Large \footnotesize \normalsize \rm \it \relax \bigm \Bigm "
-    r"\big \Big \bigg \Bigg \biggm \Biggm"
+    r"\/ \nobreak \allowbreak \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits "
+    r"\nolimits \nonumber \notag \qed \qedhere \square \blacksquare \Box \checkmark \mathstrut "
+    r"\strut \hline \middle \displaybreak \tiny \scriptsize \footnotesize \small \normalsize "
+    r"\large \Large \LARGE \huge \Huge \rm \it \relax \bigm \Bigm \big \Big \bigg \Bigg \biggm "
+    r"\Biggm"
 )
 IGNORED_WITH_ARGUMENT = _words(
-    r"\label \tag \hphantom \vphantom \phantom \hspace \vspace \mspace \color \textcolor"
+    r"\label \tag \index \hphantom \vphantom \phantom \vspace \color \textcolor \require \class "
+    r"\cssId \cancelto"
 )
-FONT_SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
-TRANSPARENT = _words(r"\boxed \smash \cancel \bcancel \mathclap \ensuremath \lefteqn \shoveleft")
+TRANSPARENT = _words(
+    r"\boxed \bbox \smash \cancel \bcancel \xcancel \mathclap \mathllap \mathrlap \ensuremath "
+    r"\lefteqn \shoveleft \shoveright"
+)
+FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
+FONT_SWITCHES |= dict.fromkeys([r"\rm", r"\tt", r"\sf"], r"\mathrm")
+MODULO = _words("mod bmod")
+UNITS = _words(
+    "mm cm m km ft in mi mg g kg lb lbs oz ml mL L s sec ms h hr hrs yr yrs mph Hz kHz ppm ppb "
+    "bit bits nat nats byte bytes dB USD EUR GBP hour day week month year"
+)
+CURRENCIES = _words("$ £ € ¥")
 OPENING_SIZES = _words(r"\left \bigl \Bigl \biggl \Biggl \mleft")
 CLOSING_SIZES = _words(r"\right \bigr \Bigr \biggr \Biggr \mright")
 OPENERS = {"(": ")]", "[": ")]", "{": "}", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|": "|"}
 
 COMPARISONS = {"=": "=", "≠": "!=", "<": "<", "≤": "<=", ">": ">", "≥": ">="}
-RELATIONS = frozenset(COMPARISONS) | _words("∝ ≈ ~ := =: ≡ ∈ ∉ ⊂ → ≪ ≫ ⊥")
+RELATIONS = frozenset(COMPARISONS) | _words("∝ ≈ ~ := =: ≡ ∈ ∉ ⊂ → ← ↦ ≪ ≫ ⊥")
 TIMES = _words("· × *")
 ARITHMETIC = TIMES | _words("+ - / ± ∓")
 
@@ -116,7 +136,7 @@ PREFIX_FUNCTIONS = _words("log ln lg sin cos tan cot sec csc sinh cosh tanh arcs
 DERIVED_FUNCTIONS = _words("cot sec csc coth sech logit expit sigmoid logistic probit softplus")
 MOMENTS = _words("Var var Cov cov Corr corr Cor Skew Kurt Bias MSE SD sd 𝔼 𝕍")
 MATRIX_WORDS = _words("tr Tr trace det diag vec rank rk adj dim")
-OPERATOR_WORDS = _words("Pr lim limsup liminf sup inf arg gcd mod bmod")
+OPERATOR_WORDS = _words("Pr lim limsup liminf sup inf arg argmax argmin gcd mod bmod")
 WORDS = frozenset(FUNCTIONS) | DERIVED_FUNCTIONS | MOMENTS | MATRIX_WORDS | OPERATOR_WORDS
 CONNECTIVES = _words("and or for if where with when otherwise else const")
 MATRIX_ENVIRONMENTS = _words("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix")

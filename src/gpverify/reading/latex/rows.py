@@ -1,0 +1,134 @@
+"""The rows of a display: which continue the one before, and what stands in their margins."""
+
+import re
+from collections.abc import Iterator
+
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+
+SEPARATORS = frozenset([",", ";", ":", "⇒", "⇔", "∀", "∧", "∨", v.GAP, "&"])
+OPERATORS = v.ARITHMETIC | v.RELATIONS
+_EQUATION_NUMBER = re.compile(
+    r"[(\[](?:(?:[1-9]\d{0,2}|[A-Z](?=[.\d]))(?:[.-]?\d{1,3}){0,2}[a-z']?|[*]{1,3}|\\dagger"
+    r"|ii+|iv|vi+)[)\]]"
+)
+
+
+def lines(tokens: Tokens) -> list[list[Token]]:
+    """Rows, with those that only continue a member joined to the row before."""
+    found: list[tuple[list[Token], list[Token]]] = []  # each line, and its side column
+    ending: Token | None = None
+    for whole_row in split(list(_flattened(tokens)), [v.ROW]):
+        row, side = _with_side(_numbered(whole_row), bool(found and found[-1][1]))
+        content = [token for token in row if token.sign not in v.LAYOUT]
+        if not content:
+            continue
+        if ending and _continues(ending, row, content[0]):
+            signs = {ending.sign, content[0].sign}
+            is_repeated = (len(signs) == 1 and ending.sign != "-") or signs <= v.TIMES
+            content = content[1:] if is_repeated and ending.sign in OPERATORS else content
+            found[-1][0].extend(row[row.index(content[0]) :] if content else [])
+            found[-1][1].extend(side)
+        else:
+            found.append((row, side))
+        ending = content[-1] if content else ending
+    return [[*line, *side] for line, side in found]
+
+
+def states(tokens: Tokens) -> bool:
+    return has(tokens, v.RELATIONS)
+
+
+def is_aside(tokens: Tokens) -> bool:
+    """Whether these tokens are a bracketed condition or remark."""
+    if len(tokens) != 1 or tokens[0].opener not in ("(", "["):
+        return False
+    return any(item.sign in v.RELATIONS or item.kind == "prose" for item in tokens[0].items)
+
+
+def _continues(ending: Token, row: Tokens, first: Token) -> bool:
+    if ending.sign in OPERATORS or first.sign in v.ARITHMETIC - {"-"}:
+        return True
+    if ending.sign in (",", ".", ";"):
+        return False
+    aligned = row[0] is not first
+    if first.sign == "-":
+        return aligned or not states(row)
+    return aligned and not has(row, v.RELATIONS | {"⇒", "⇔", ":"}) and first.kind != "prose"
+
+
+def _with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[Token]]:
+    """A row without its side column, and that column, as in `a = b && \\text{by parts}`."""
+    end = 0  # of the tokens so far, without the layout after them
+    for n, token in enumerate(row):
+        if token.sign in v.LAYOUT:
+            continue
+        if end and (token.apart or (token.kind == "prose" and row[n - 1].sign == "&")):
+            is_column = [t.sign for t in row[end:n]].count("&") > 1
+            is_new = row[end - 1].sign not in OPERATORS and token.sign not in v.RELATIONS
+            is_new = is_new and (follows_side or token.sign not in v.ARITHMETIC)
+            is_remark = token.kind == "prose" or (is_aside([token]) and is_new)
+            is_closed = row[end - 1].sign not in v.RELATIONS and (is_new or n == len(row) - 1)
+            if is_closed and (is_remark or (is_column and is_new)):
+                return row[:end], row[end:]
+        end = n + 1
+    return row, []
+
+
+def _numbered(row: list[Token]) -> list[Token]:
+    """The row, with an equation number that was typed at either end as a remark."""
+    solid = [token for token in row if token.sign not in v.LAYOUT]
+    if len(solid) < 2:
+        return row
+    if _is_number(solid[0]) and solid[1].apart and solid[1].sign not in v.ARITHMETIC:
+        if states(row[row.index(solid[1]) + 1 :]) and solid[1].sign not in v.RELATIONS:
+            return [*row[row.index(solid[1]) :], *_as_remark(solid[0])]
+        return row
+    number = solid.pop()
+    if not _is_number(number):
+        return row
+    first = solid.pop() if solid[-1].sign == "…" and solid[-1].apart else number  # leader dots
+    at = row.index(first)
+    is_parted = first.apart or row[at - 1].sign in ("&", ".", ",")
+    if not solid or solid[-1].sign in OPERATORS or (_is_number(solid[-1]) and not first.sign):
+        return row
+    if not is_parted and row[at - 1].sign == v.GAP:
+        return [*row[:at], number._replace(doubt=f"{plain([number])} may be an equation number")]
+    return [*row[:at], *_as_remark(number)] if is_parted else row
+
+
+def _is_number(token: Token) -> bool:
+    return token.kind == "group" and bool(_EQUATION_NUMBER.fullmatch(plain([token])))
+
+
+def _as_remark(number: Token) -> list[Token]:
+    text = f"({plain(number.items)})"
+    return [
+        Token("sign", v.GAP, number.start, number.start),
+        Token("prose", text, number.start, number.end, apart=True),
+    ]
+
+
+def _flattened(tokens: Tokens) -> Iterator[Token]:
+    """The tokens with environments and braces that only arrange them opened up."""
+    for before, token in zip((None, *tokens), tokens, strict=False):
+        if token.kind == "environment" and _arranges(token, before):
+            yield from _flattened(token.items)
+            if token.text not in ("split", "aligned"):
+                yield token._replace(kind="sign", text=v.ROW, items=())
+        elif token.opener == "{" and not (before and before.sign in ("_", "^")):
+            yield from _flattened(token.items) if states(token.items) else [token]
+        else:
+            yield token
+
+
+def _arranges(environment: Token, before: Token | None) -> bool:
+    if environment.text == "cases":
+        stands_alone = before is None or before.sign in (*SEPARATORS - {"&"}, v.ROW)
+        rows = [split(row, "&") for row in split(environment.items, [v.ROW]) if row]
+        # A row of a system is `a = b & x > 0` or `a &= b`.
+        is_system = all(states([*row[0], *(row[1][:1] if row[1:] else [])]) for row in rows)
+        return stands_alone and is_system
+    if environment.text == "array":
+        return states(environment.items)
+    return environment.text not in v.MATRIX_ENVIRONMENTS
