@@ -83,7 +83,7 @@ OPERATORS = [
     r"\min_{i=1,\dots,3} (i-2)^2 = «0|1»",
     r"\underset{x \in \{-1, 2\}}{\max} x^2 = «4|1»",
     r"\sum_{k=1}^4 [k > 2] \, k = «7|9»",
-    r"|x| = \begin{cases} x \quad x \ge 0 \\ «-x|x», \; x < 0 \end{cases}",
+    r"|x| = \begin{cases} «x|2x» \quad x \ge 0 \\ -«x|2x», \; x < 0 \end{cases}",
 ]
 TWO_VALUES = [
     r"3 \pm 2 \cdot 4 = 3 \pm «8|6»",
