@@ -38,6 +38,7 @@ from gpverify.syntax.terms import (
 )
 from gpverify.tactics import termwise
 from gpverify.tactics.case_splits import split
+from gpverify.tactics.exponentials import undone_logs
 from gpverify.tactics.inequalities import angle_sums, gamma_bounds, sum_bounds
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.permutations import reorderings
@@ -172,6 +173,8 @@ class Search:
         left = residue(context, lhs - rhs, evaluate=True)
         if any(exponent.offset.denominator == 2 for powers, _ in left for _, exponent in powers):
             yield partial(compare, context, goal, "squares")
+        if links := undone_logs(context, goal):
+            yield partial(_rewritten, context, goal, links, Search(depth=0).derive)
         if height(goal):
             from gpverify.tactics.calculus.dispatch import relate  # loaded only for calculus
 
@@ -241,10 +244,20 @@ def _concluding(context: Context, goal: Compare, choices: Iterable[list[Theorem]
 
 def _in_normal_form(context: Context, goal: Condition) -> Theorem:
     equations = [normal_form(context, term) for term in dict.fromkeys(compared_terms(goal))]
+    return _rewritten(context, goal, equations, arithmetic)
+
+
+def _rewritten(
+    context: Context,
+    goal: Condition,
+    equations: list[Theorem],
+    then: Callable[[Context, Condition], Theorem],
+) -> Theorem:
+    """The goal, from what `then` proves once each left side is replaced by its right side."""
     rewritten = logic.replaced(
         goal, {canonical(a): b for a, b in (sides(e.conclusion) for e in equations)}
     )
-    return logic.transport(context, goal, equations, arithmetic(context, rewritten))
+    return logic.transport(context, goal, equations, then(context, rewritten))
 
 
 def _absurd(context: Context) -> Theorem:
