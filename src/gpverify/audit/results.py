@@ -134,6 +134,9 @@ class FileResult:
     path: str
     title: str = ""
     includes: tuple[str, ...] = ()  # the files that were read as parts of it
+    unread: tuple[Location, ...] = ()  # its open steps that have no reading
+    stepless_displays: tuple[Location, ...] = ()  # in which no relation was found
+    unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,7 @@ class Audit:
     steps: tuple[StepResult, ...]
     claims: tuple[ClaimResult, ...] = ()
     files: tuple[FileResult, ...] = ()
+    passed_over: dict[str, int] = field(default_factory=dict)  # unread files, by suffix
     errors: tuple[Problem, ...] = ()
     regressions: tuple[Regression, ...] | None = None
     command: str = ""  # reproduces the run

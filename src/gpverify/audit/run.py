@@ -11,11 +11,11 @@ from gpverify.audit.judging.to_result import directive_options
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
 from gpverify.audit.running.baseline import in_reach, load_baseline, regressions
 from gpverify.audit.running.cache import Cache, digest, versions
-from gpverify.audit.running.discovery import discover, included, is_python, shown
+from gpverify.audit.running.discovery import discover, included, is_python, passed_over, shown
 from gpverify.audit.session import Outcome, Progress, Session
 from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.claims import Claim, Consulted, Source
-from gpverify.errors import Problem
+from gpverify.errors import Location, Problem
 from gpverify.reading.source.files import is_unchanged
 
 
@@ -43,10 +43,13 @@ def run(
         problems += [problem for part in parts for problem in part.problems]
         problems += session.graph.problems
     steps, claims = _flatten(parts, pattern)
+    read = [file.path for part in parts for file in part.consulted if file.sha256]
+    read += map(str, files)
     audit = Audit(
         steps=steps,
         claims=claims,
         files=tuple(part.file for part in parts),
+        passed_over=passed_over(paths, read),
         errors=tuple(dict.fromkeys(map(_shown_problem, problems))),
         command=_command(paths, settings, pattern),
         settings=_stated(settings),
@@ -99,12 +102,23 @@ def _check_afresh(
     for source, own in zip(sources, graph.by_source, strict=True):
         checked = {position: outcomes.pop(position) for position in own if position in outcomes}
         faults = [problem for outcome in checked.values() for problem in outcome.problems]
-        about = FileResult(source.path, source.title, included(source.path, source.consulted))
+        about = _about(source, [step for outcome in checked.values() for step in outcome.steps])
         fresh.append(_Checked(about, checked, (*source.problems, *faults), source.consulted))
     imported: dict[str, dict[int, Outcome]] = {}
     for position, outcome in outcomes.items():
         imported.setdefault(outcome.claim.path, {})[position] = outcome
     return fresh, [_Checked(FileResult(path), used, ()) for path, used in imported.items()]
+
+
+def _about(source: Source, steps: Sequence[StepResult]) -> FileResult:
+    return FileResult(
+        source.path,
+        source.title,
+        included(source.path, source.consulted),
+        unread=tuple(s.location for s in steps if s.kind == "unread" and s.formula is None),
+        stepless_displays=tuple(map(_shown_place, source.stepless_displays)),
+        unchecked_inline=tuple(map(_shown_place, source.unchecked_inline)),
+    )
 
 
 def _is_selected(claim: Claim, pattern: str | None) -> bool:
@@ -145,7 +159,11 @@ def _flatten(
 
 
 def _shown_problem(problem: Problem) -> Problem:
-    return replace(problem, location=replace(problem.location, path=shown(problem.location.path)))
+    return replace(problem, location=_shown_place(problem.location))
+
+
+def _shown_place(location: Location) -> Location:
+    return replace(location, path=shown(location.path))
 
 
 def _stated(settings: Settings) -> dict[str, int | float | bool | list[str]]:

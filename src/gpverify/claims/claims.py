@@ -138,3 +138,4 @@ class Source:
     imported: tuple[Claim, ...] = ()
     consulted: tuple[Consulted, ...] = ()  # all that a document's claims depend on
     unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps
+    stepless_displays: tuple[Location, ...] = ()  # in which no relation was found

@@ -36,7 +36,14 @@ def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> 
     titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
     claims = tuple(item for item in found if isinstance(item, Claim))
     consulted = tuple(document.files.consulted)
-    return Source(str(path), claims, tuple(problems), next(titles, ""), consulted=consulted)
+    return Source(
+        str(path),
+        claims,
+        tuple(problems),
+        next(titles, ""),
+        consulted=consulted,
+        stepless_displays=_stepless_displays(items),
+    )
 
 
 def _read(items: Sequence[Item]) -> Iterator[Claim | Problem]:
@@ -70,6 +77,15 @@ def _read(items: Sequence[Item]) -> Iterator[Claim | Problem]:
             directives.add(item, order)
     yield from directives.obey()
     yield from _unused(trust)
+
+
+def _stepless_displays(items: Sequence[Item]) -> tuple[Location, ...]:
+    displays = (item for item in items if isinstance(item, Block) and item.formula.display)
+    return tuple(
+        display.formula.location
+        for display in displays
+        if display.members and not any(chain.signs for chain in display.chains)
+    )
 
 
 def _unused(trust: Directive | None) -> Iterator[Problem]:

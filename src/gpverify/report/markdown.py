@@ -7,7 +7,7 @@ from gpverify.audit.results import VERDICTS, Audit, StepResult
 from gpverify.report import phrases, summaries
 from gpverify.report.phrases import MARKS, count
 
-SECTION_BYTES = 5_000  # eight lists and the refuted steps stay under GitHub's 65,536 characters
+SECTION_BYTES = 4_500  # nine lists and the refuted steps stay under GitHub's 65,536 characters
 REFUTED_BYTES = 22_000
 WIDEST = 400
 
@@ -64,7 +64,16 @@ def render(audit: Audit) -> str:
             "Assumed",
             [f"- {_at(step)}: {_code(step.reason)}" for step in summaries.having(audit, "assumed")],
         ),
+        *_section(
+            phrases.UNREAD,
+            [
+                f"- {_code(file.path)}: {'; '.join(phrases.gap(gap, 5) for gap in file.gaps)}"
+                for file in summaries.coverage(audit)
+                if file.gaps
+            ],
+        ),
         *_coverage(audit),
+        *([f"\n{_code(phrases.passed_over(audit))}"] if audit.passed_over else []),
         *([f"\nReproduce with {_code(audit.command)}."] if audit.command else []),
     ]
     return "\n".join(parts) + "\n"

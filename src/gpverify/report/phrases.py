@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from gpverify.audit.results import Audit, ClaimResult, Regression, StepResult, Verdict
 from gpverify.errors import Problem
 from gpverify.numeric.evidence import Witness
+from gpverify.report.summaries import Gap
 
 MARKS: dict[Verdict, str] = {
     "refuted": "✗",
@@ -16,6 +17,7 @@ MARKS: dict[Verdict, str] = {
 }
 DENIAL = "It is not always true that"  # what a counterexample claims of its formula
 UNUSUAL = "Passed under a less usual convention"
+UNREAD = "Math that was not read"
 CERTIFICATES = {
     "exact": "by exact arithmetic",
     "ball": "by ball arithmetic",
@@ -92,6 +94,21 @@ def change(regression: Regression) -> str:
 
 def tally(counts: Mapping[Verdict, int]) -> str:
     return ", ".join(f"{number:,} {verdict}" for verdict, number in counts.items())
+
+
+def gap(unread: Gap, most: int | None = None) -> str:
+    """As in "3 inline relations not checked, at lines 4, 9, 12". It names `most` places."""
+    places = list(dict.fromkeys((place.cell, place.line) for place in unread.places))
+    names = [str(line) if cell is None else f"{cell}:{line}" for cell, line in places[:most]]
+    unit = "line" if places[0][0] is None else "cell"
+    where = f"{unit}{'s' * (len(places) > 1)} {', '.join(names)}"
+    rest = f" and {len(places) - len(names):,} more" if len(names) < len(places) else ""
+    return f"{count(len(unread.places), unread.noun)} {unread.state}, at {where}{rest}"
+
+
+def passed_over(audit: Audit) -> str:
+    kinds = ", ".join(f"{number:,} {kind}" for kind, number in audit.passed_over.items())
+    return f"Files passed over: {kinds}"
 
 
 def outcome(audit: Audit) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gpverify.audit import policy
 from gpverify.audit.results import PASSING, VERDICTS, Audit, StepResult, Verdict
+from gpverify.errors import Location
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,26 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Math of one kind that was not read, such as the `inline relation`s that are `not checked`."""
+
+    noun: str
+    state: str
+    places: list[Location]
+
+
+@dataclass(frozen=True)
 class Coverage:
     """How the steps of one file fared."""
 
     path: str
     title: str
     counts: dict[Verdict, int]
+    gaps: list[Gap]
+
+    @property
+    def unread(self) -> int:
+        return sum(len(gap.places) for gap in self.gaps)
 
     @property
     def decided(self) -> int:
@@ -85,10 +100,33 @@ def coverage(audit: Audit) -> list[Coverage]:
     found: dict[str, Counter[Verdict]] = {path: Counter() for path in titles}
     for step in audit.steps:
         found.setdefault(step.path, Counter())[step.verdict] += 1
+    gaps = _gaps(audit)
     return [
-        Coverage(path, titles.get(path, ""), {verdict: seen[verdict] for verdict in VERDICTS})
-        for path, seen in found.items()
+        Coverage(
+            path,
+            titles.get(path, ""),
+            {verdict: found.get(path, Counter())[verdict] for verdict in VERDICTS},
+            gaps.get(path, []),
+        )
+        for path in found | gaps
     ]
+
+
+def _gaps(audit: Audit) -> dict[str, list[Gap]]:
+    """The math that was not read, under the file that it stands in, which may be included."""
+    gaps = defaultdict(list)
+    for file in audit.files:
+        for noun, state, places in (
+            ("open step", "with no reading", file.unread),
+            ("display", "with no relation", file.stepless_displays),
+            ("inline relation", "not checked", file.unchecked_inline),
+        ):
+            by_path = defaultdict(list)
+            for place in places:
+                by_path[place.path].append(place)
+            for path, own in by_path.items():
+                gaps[path].append(Gap(noun, state, own))
+    return gaps
 
 
 def neediest_first(file: Coverage) -> tuple[int, int]:

@@ -34,6 +34,7 @@ def print_audit(audit: Audit, verbose: bool = False) -> None:
         _every_step(audit) if verbose else (),
         _unusual_passes(audit),
         _findings(audit, verbose),
+        _unread(audit, verbose),
         _coverage(audit, verbose),
         _summary(audit),
     )
@@ -207,6 +208,21 @@ def _findings(audit: Audit, verbose: bool) -> Iterator[Line]:
         yield (f"  and {len(notes) - len(shown):,} more, which --verbose lists", "dim", "")
 
 
+def _unread(audit: Audit, verbose: bool) -> Iterator[Line]:
+    files = [file for file in summaries.coverage(audit) if file.gaps]
+    shown = files
+    if not verbose and len(files) > FEW:
+        shown = sorted(files, key=lambda file: -file.unread)[:FEW]
+    if files:
+        yield _title(phrases.UNREAD)
+    for file in shown:
+        gaps = "; ".join(phrases.gap(gap, None if verbose else 3) for gap in file.gaps)
+        yield (f"  {file.path}: ", "bold", gaps)
+    if len(shown) < len(files):
+        rest = count(len(files) - len(shown), "more file")
+        yield (f"  and {rest}, which --verbose lists", "dim", "")
+
+
 def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
     files = summaries.coverage(audit)
     if len(files) < 2:
@@ -224,6 +240,8 @@ def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
 
 
 def _summary(audit: Audit) -> Iterator[Line]:
+    if audit.passed_over:
+        yield ("", "", phrases.clip(phrases.passed_over(audit), WIDEST))
     files = count(len(summaries.coverage(audit)), "file")
     yield ("", "", f"{count(len(audit.steps), 'step')} in {files}: {phrases.tally(audit.counts)}")
     style = {0: "bold", 3: STYLES["open"]}.get(audit.exit_code, STYLES["refuted"])

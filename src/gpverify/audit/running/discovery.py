@@ -1,6 +1,7 @@
 """From the paths that a user names to the files to check."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -13,6 +14,12 @@ from gpverify.reading.source.files import ProjectFiles
 
 DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".tex", ".ipynb")
 _NAMED_ONLY = (".py", ".txt")
+_WITHOUT_WRITING = {  # pictures, data, settings and what a build leaves
+    ".png", ".jpg", ".jpeg", ".gif", ".svg", ".eps", ".ico", ".webp", ".mp4",
+    ".csv", ".tsv", ".dat", ".rds", ".rda", ".rdata", ".npy", ".parquet", ".zip", ".gz",
+    ".json", ".toml", ".yml", ".yaml", ".cfg", ".ini", ".lock", ".css", ".bib", ".bst",
+    ".aux", ".log", ".out", ".toc", ".pyc",
+}  # fmt: skip
 _NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
 
 
@@ -51,7 +58,8 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
 
     for path in paths:
         root = ProjectFiles().root(path) if os.path.isdir(path) else None  # noqa: PTH112
-        for file in _below(path, unreadable) if root else [path]:
+        below = (file for file, is_wanted in _below(path, unreadable) if is_wanted)
+        for file in below if root else [path]:
             try:
                 file.stat()
             except OSError as error:
@@ -68,6 +76,21 @@ def discover(paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
             else:
                 files.setdefault(os.path.realpath(file), Path(shown(file)))
     return list(files.values()), problems
+
+
+def passed_over(paths: Iterable[Path], read: Iterable[str]) -> dict[str, int]:
+    """How many files of each kind lie unread in these folders, the commonest kind first."""
+    seen = set(map(os.path.realpath, read))
+    kinds: Counter[str] = Counter()
+    for top in filter(os.path.isdir, paths):
+        for file, is_wanted in _below(top, lambda error: None):
+            kind, target = file.suffix.lower(), os.path.realpath(file)
+            if is_wanted or not kind or kind in _WITHOUT_WRITING or target in seen:
+                continue
+            seen.add(target)
+            if os.path.isfile(file) and not is_report(file):  # noqa: PTH113
+                kinds[kind] += 1
+    return dict(kinds.most_common())
 
 
 def included(file: str | Path, consulted: Iterable[Consulted]) -> tuple[str, ...]:
@@ -92,8 +115,11 @@ class Inclusions:
             self._parts.update(map(os.path.realpath, included(file, consulted)))
 
 
-def _below(top: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
-    """Documents, and the Python files of folders called `proofs`. Links to folders are left."""
+def _below(top: Path, unreadable: Callable[[OSError], None]) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it is a document or a Python file in a folder called `proofs`.
+
+    Links to folders are left.
+    """
     for name, folders, names in os.walk(top, onerror=unreadable):
         folder = Path(name)
         folders[:] = sorted(f for f in folders if _is_users(folder / f))
@@ -103,8 +129,7 @@ def _below(top: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
             inside = (top.resolve().name, *folder.relative_to(top).parts)
         runs = "proofs" in inside or folder.resolve().name == "proofs"
         for file in (folder / n for n in sorted(names) if not n.startswith(".")):
-            if file.suffix.lower() in DOCUMENTS or (runs and is_python(file)):
-                yield file
+            yield file, file.suffix.lower() in DOCUMENTS or (runs and is_python(file))
 
 
 def _is_users(folder: Path) -> bool:
