@@ -165,6 +165,7 @@ def test_a_definition_keeps_its_range_and_exceptions(last_verdict, directives, t
             r"\int_0^\infty \frac{u}{\lambda} e^{-u} du = \frac{1}{\lambda}",
             "holds",
         ),
+        (r"x_i > 0; n \in \mathbb{N}_+", r"\frac{d}{d\bar{x}} \sum_{i=1}^n x_i = n - n", "open"),
     ],
 )
 def test_a_defined_variable_stays_tied_to_its_definition(last_verdict, directives, text, expected):

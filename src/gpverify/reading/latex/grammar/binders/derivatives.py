@@ -15,7 +15,7 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain
 from gpverify.syntax.names import ACCENTS, name_to_latex
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.queries import names
+from gpverify.syntax.queries import families, names
 from gpverify.syntax.substitution import fresh, substitute
 from gpverify.syntax.terms import (
     Apply,
@@ -125,6 +125,8 @@ def _following(p: Parser, cursor: Cursor, variables: set[str], at: Token) -> Ter
 def _check_constant(p: Parser, body: Term, name: str, at: Token) -> None:
     """A body without the variable is seldom meant as a constant: `dy/dx` is not 0."""
     unknown = sorted(n for n in body.free if n not in p.bound and not p.table.is_value(n))
+    if name.removesuffix(ACCENTS["bar"]) in families(body):  # x̄ is the mean of the x_i
+        unknown.append(str(body))
     if unknown or isinstance(body, Symbol | Indexed):
         message = f"it is not said how {unknown[0] if unknown else body} depends on {name}"
         raise Refusal(message, at.start, Cause.MISSING)
