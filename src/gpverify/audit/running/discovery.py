@@ -12,7 +12,7 @@ from gpverify.claims.claims import Consulted
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.reading.source.files import ProjectFiles
 
-DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".tex", ".ipynb")
+DOCUMENTS = (".md", ".markdown", ".qmd", ".rmd", ".rst", ".tex", ".rnw", ".ipynb")
 _NAMED_ONLY = (".py", ".txt")
 _WITHOUT_WRITING = {  # pictures, data, settings and what a build leaves
     ".png", ".jpg", ".jpeg", ".gif", ".svg", ".eps", ".ico", ".webp", ".mp4",
