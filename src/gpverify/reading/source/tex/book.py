@@ -15,31 +15,32 @@ from gpverify.reading.source.tex.macros import Macros
 MAX_FOLDERS_UP = 3
 MAX_CANDIDATES = 50  # in one folder
 
-_CLASS = re.compile(r"^[^%\n]*\\documentclass\b(?![^{}]*\{subfiles\})", re.MULTILINE)
+_WHOLE = re.compile(r"^[^%\n]*?\\(?:documentclass\b|begin\{document\})", re.MULTILINE)
+_BODY = re.compile(r"^[^%\n]*?\\begin\{document\}|\Z", re.MULTILINE)
 _NAMED = re.compile(
-    r"^%+ *!\s*(?:TeX|Rnw) +root *= *(.*\S)|^[^%\n]*\\documentclass\s*\[([^][]+)\]\s*\{subfiles\}"
+    r"^%+ *!\s*(?:TeX|Rnw) +root *= *(.*\S)|^[^%\n]*?\\documentclass\s*\[([^][]+)\]\s*\{subfiles\}"
     r"|\bset_parent\([\"']([^\"']+)",
     re.IGNORECASE | re.MULTILINE,
 )
-_INCLUDES = re.compile(r"\\(?:input|include|sub(?:file|import)|import|SweaveInput)|child\s*=")
+_INCLUDES = re.compile(r"\\(?:input|include|sub(?:file|import)|import|SweaveInput)")
 _LIKELY = re.compile(r"main|book|thesis|master|root|index|notes|paper", re.IGNORECASE)
 
 
 def borrow_macros(text: str, document: Document) -> None:
     """Give a file without a class the macros that are in force where its book includes it."""
-    if _CLASS.search(text):
+    named = _NAMED.search(text)
+    if _WHOLE.search(text) and not (named and "{subfiles}" in text):
         return
-    chapter = document.path
     with document.borrowing():
-        if named := _NAMED.search(text):
+        if named:
             name = named[named.lastindex or 0]
-            paths = (chapter.parent / (name + suffix) for suffix in ("", ".tex"))
-            main = next(filter(document.files.is_file, paths), None)
-            if main and main.resolve().parent in _folders(document):
-                _take(main, document, is_certain=True)
+            paths = (document.path.parent / (name + suffix) for suffix in ("", ".tex"))
+            main = next(filter(document.files.is_file, paths), document.path).resolve()
+            is_near = main != document.path.resolve() and main.parent in _folders(document)
+            if is_near and _take(main, document, is_named=True):
                 return
         for main in _candidates(document):
-            if _take(main, document, is_certain=False):
+            if _take(main, document, is_named=False):
                 return
 
 
@@ -59,20 +60,38 @@ def _candidates(document: Document) -> Iterator[Path]:
         yield from paths[:MAX_CANDIDATES]
 
 
-def _take(main: Path, document: Document, is_certain: bool) -> bool:
-    """Keep the macros of this file, if it includes the chapter or is certain to be its book."""
-    macros, is_book = Macros(), is_certain
+def _take(main: Path, document: Document, is_named: bool) -> bool:
+    """Keep the macros of this file, if it turns out to be the chapter's book."""
     document.main = main
-    inclusions = Inclusions(document, wanted=document.path.resolve())
-    with suppress(GpverifyError), document.borrowing(), document.opened(main) as (passage,):
-        if is_certain or (_CLASS.search(passage.text) and _INCLUDES.search(passage.text)):
-            try:
-                macros.expand_file(without_chunks(Mapped.of(passage)), inclusions.commands)
-            except Reached:
+    with suppress(GpverifyError), document.borrowing(), document.opened(main) as passages:
+        text = without_chunks(Mapped.join(map(Mapped.of, passages)))
+        if _WHOLE.search(text.text) and (is_named or _INCLUDES.search(text.text)):
+            macros, is_book = _macros_before_chapter(text, document)
+            # An author often comments out all chapters but one. The preamble still holds for them.
+            if not is_book and (is_named or _mentions(text.text, main, document.path)):
+                body = _BODY.search(text.text)
+                macros, _ = _macros_before_chapter(text[: body.end() if body else 0], document)
                 is_book = True
-    if is_book:
-        macros.memory.meanings.keep_from(0)
-        document.macros = macros
-    else:
-        document.main = document.path
-    return is_book
+            if is_book:
+                macros.memory.meanings.keep_from(0)
+                document.macros = macros
+                return True
+    document.main = document.path
+    return False
+
+
+def _macros_before_chapter(book: Mapped, document: Document) -> tuple[Macros, bool]:
+    """The macros up to where the chapter is included, and whether it is."""
+    macros = Macros()
+    try:
+        macros.expand_file(book, Inclusions(document, wanted=document.path.resolve()).commands)
+    except Reached:
+        return macros, True
+    return macros, False
+
+
+def _mentions(text: str, main: Path, chapter: Path) -> bool:
+    name = chapter.resolve().relative_to(main.parent).with_suffix("").as_posix()
+    return bool(
+        re.search(rf"{_INCLUDES.pattern}\*?\{{(?:\./)?{re.escape(name)}(?:\.tex)?\}}", text)
+    )

@@ -32,7 +32,7 @@ _IN_DISPLAY = re.compile(
 _IS_DISPLAY = re.compile(r"\\\[|\\begin\{(?:equation|align|gather|multline|eqnarray)\*?\}")
 _HEADING_MARKUP = re.compile(
     r"(\$[^$]*\$)|\\([&%#_])|\\(?:label|thanks|footnote|[hv]space\*?|color)\{[^{}]*\}"
-    r"|\\[A-Za-z]+|\\\\(?:\[[^][]*\])?|[{}]"
+    r"|\\[A-Za-z]+|\\ |\\\\(?:\[[^][]*\])?|[{}]"
 )
 
 
@@ -51,32 +51,34 @@ def scan_latex(text: Mapped, document: Document) -> None:
 
 def _scan(source: Mapped, document: Document) -> None:
     text = source.text
+    body = text.find(r"\begin{document}")  # a preamble holds settings that may look like math
     done = position = 0
+
+    def add_prose(end: int) -> None:
+        document.prose(source[done:end])
+        if text.find("\\", start := max(done, body), end) >= 0:
+            document.pieces.extend(stray_math(source[start:end].sub(MARK)))
+
     while mark := _OPENERS.search(text, position):
         position = mark.end()
         find_end = {"display": _display_end, "inline": _inline_end}.get(mark.lastgroup or "")
-        if mark["heading"]:
-            _prose(source[done : mark.start()], document)
-            document.pieces.append(_heading(mark["rank"], mark["words"]))
-            done = position
-        elif find_end and (end := find_end(text, mark)):
-            _prose(source[done : mark.start()], document)
+        end = find_end and find_end(text, mark)
+        if not (end or mark["heading"] or mark["display"]):
+            continue
+        add_prose(mark.start())
+        location = source.locate(mark.start())
+        if end:
             is_whole = bool(mark["display"]) and mark[0].startswith(r"\begin")
             math = source[mark.start() : end.end()] if is_whole else source[position : end.start()]
-            document.formula(math, source.locate(mark.start()), display=bool(mark["display"]))
-            done = position = end.end()
-        elif mark["display"]:
-            _prose(source[done : mark.start()], document)
+            document.formula(math, location, display=bool(mark["display"]))
+            position = end.end()
+        elif mark["heading"]:
+            document.pieces.append(_heading(mark["rank"], mark["words"]))
+        else:
             message = f"this {mark[0]} is never closed: add {_closer(mark[0])}"
-            document.pieces.append(Problem(source.locate(mark.start()), message))
-            done = position
-    _prose(source[done:], document)
-
-
-def _prose(words: Mapped, document: Document) -> None:
-    document.prose(words)
-    if "\\" in words.text:
-        document.pieces.extend(stray_math(words.sub(MARK)))
+            document.pieces.append(Problem(location, message))
+        done = position
+    add_prose(len(text))
 
 
 def _closer(opener: str) -> str:
@@ -95,7 +97,7 @@ def _display_end(text: str, opener: re.Match[str]) -> re.Match[str] | None:
             if unbalanced:
                 break
             unbalanced = mark
-        elif mark["paragraph"] or mark[0] == opener[0]:
+        elif (mark["paragraph"] and braces <= 0) or mark[0] == opener[0]:
             break
     return unbalanced
 

@@ -20,10 +20,17 @@ from gpverify.reading.source.tex.expansion.notes import MARK
 
 Test = Callable[[Expander, Call], bool | None]  # `None` is undecided
 
+_MAX_ARGUMENTS = 6
+# Conditionals of etoolbox, babel and others that take their branches in braces, and have no \fi.
+_WITH_ARGUMENTS = re.compile(
+    r"\\if(?:(?:num|dim)(?:comp|equal|greater|less|odd)|(?:def|cs)(?:macro|param|empty|void|equal"
+    r"|string|strequal|counter|length|dimen)|bool(?:expr|expe)|inlist(?:cs)?|rmnum|patchable"
+    r"|language|currentfield|(?:field|name|list)(?:undef|equal.*)|entrytype|thispageodd)"
+)
 _RELAX = Alias(r"\relax")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,10}(?![0-9])")
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-_SKIPPED = re.compile(rf"\\newif\s*\\[A-Za-z@]+|({COMMAND})(?=(\s*\{{)?)|%[^\n]*", re.DOTALL)
+_SKIPPED = re.compile(rf"\\newif\s*\\[A-Za-z@]+|({COMMAND})|%[^\n]*", re.DOTALL)
 
 
 def _skip(tex: Expander, stops: tuple[str, ...]) -> str:
@@ -37,17 +44,16 @@ def _skip(tex: Expander, stops: tuple[str, ...]) -> str:
             if name in stops and not nesting:
                 tex.input.advance(frame, mark.end())
                 return name
-            nesting += _needs_fi(tex, name, bool(mark[2])) - (name == r"\fi")
+            nesting += _needs_fi(tex, name) - (name == r"\fi")
         tex.input.scanned += len(tex.input.advance(frame, len(frame.source)))
     error = GpverifyError if tex.mode == "document" else NotFollowed
     raise error(r"is never closed: add \fi")
 
 
-def _needs_fi(tex: Expander, name: str, has_argument: bool) -> bool:
-    r"""An unknown `\ifpdf` does, and an unknown `\ifnumodd{…}` takes its branches in braces."""
+def _needs_fi(tex: Expander, name: str) -> bool:
     if name in tex.commands:
-        return name in _PRIMITIVES or name == r"\ifcase"
-    return name.startswith(r"\if") and name != r"\iff" and not has_argument
+        return name in _PRIMITIVES or name in (r"\ifcase", r"\if@unknown")
+    return name.startswith(r"\if") and name != r"\iff" and not _WITH_ARGUMENTS.fullmatch(name)
 
 
 def _branch(tex: Expander, call: Call, holds: bool | None) -> None:
@@ -67,10 +73,19 @@ def _conditional(tex: Expander, call: Call) -> None:
         _branch(tex, call, None if holds is None else not holds)
     elif call.name in _PRIMITIVES:
         _branch(tex, call, _PRIMITIVES[call.name](tex, call))
-    elif _needs_fi(tex, call.name, tex.input.peek() == "{") or call.name == r"\if@unknown":
+    elif _needs_fi(tex, call.name):
         _branch(tex, call, None)
     else:
-        tex.emit(call.source)
+        branches: list[Mapped] = []
+        while tex.input.peek() == "{" and len(branches) < _MAX_ARGUMENTS:
+            branches.append(tex.input.argument())
+        _read_all(tex, call, branches)
+
+
+def _read_all(tex: Expander, call: Call, branches: list[Mapped]) -> None:
+    _branch(tex, call, None)
+    between, end = map(call.source.replaced_by, (r"\else ", r"\fi "))
+    tex.push(glued([*(part for branch in branches for part in (branch, between)), end]), call)
 
 
 def _ifcase(tex: Expander, call: Call) -> None:
@@ -127,8 +142,11 @@ def _ifodd(tex: Expander, call: Call) -> bool | None:
 
 def _if(tex: Expander, call: Call) -> bool | None:
     """Whether the next two characters are equal. All commands that do not expand are alike."""
-    tokens = []
+    tokens: list[str] = []
     for _ in range(2):
+        frame = tex.input.top()
+        if tokens and len(tokens[0]) == 1 and frame and frame.source.text[frame.position].isspace():
+            return False  # `\if0 … \fi` compares 0 with a space
         _expand_ahead(tex, call)
         tokens.append(tex.input.token().text)
     if any(len(token) > 1 and not tex.meanings.is_defined(token) for token in tokens):
@@ -223,9 +241,7 @@ def choice(test: Test, branches: str = "TF") -> Command:
         nothing = call.source[:0]
         yes, no = taken.get("T", nothing), taken.get("F", nothing)
         if holds is None:
-            _branch(tex, call, None)
-            between, end = map(call.source.replaced_by, (r"\else ", r"\fi "))
-            tex.push(glued([yes, between, no, end]), call)
+            _read_all(tex, call, [yes, no])
         else:
             tex.push(yes if holds else no, call)
 

@@ -31,6 +31,7 @@ _CATEGORY = re.compile(r'`\\?(.)\s*=?\s*(?:\\active|13|"8000)')
 # Authors and classes redefine these only for their looks, and we need them as they are.
 _STRUCTURE = re.compile(
     r"\\(?:begin|end|input|include|usepackage|title|chapter|(?:sub)*section|label|(?:eq)?ref|item"
+    r"|left|right"
     r"|(?:end)?document|verb|url|href|@ifnextchar|@ifstar|@ifundefined|(?:re)?newcommand|newtheorem)"
 )
 
@@ -222,6 +223,17 @@ def _computed(tex: Expander, call: Call) -> None:
     _define(tex, name, replace(tex.meaning(name), doubt=doubt))
 
 
+def _foreach(tex: Expander, call: Call) -> None:
+    r"""Within `\foreach \x/\y in {…} {…}`, the macros `\x` and `\y` have other values."""
+    names = re.findall(r"\\[A-Za-z]+", tex.input.until(" in").text)
+    tex.input.argument()
+    body = tex.input.argument()
+    _group(tex, call._replace(name=r"\begingroup"))
+    for name in names:
+        tex.define(name, Alias(name, r"takes several values in a \foreach"))
+    tex.push(glued([body, call.source.replaced_by(r"\endgroup")]), call)
+
+
 def _catcode(tex: Expander, call: Call) -> None:
     r"""After ``\catcode`\*=\active``, a formula with `*` may mean anything."""
     if (setting := tex.input.take(_CATEGORY)) is not None:
@@ -283,8 +295,9 @@ DEFINITIONS = {
         _operator: "DeclareMathOperator",
         _paired_delimiter: "DeclarePairedDelimiter DeclarePairedDelimiterX "
         "DeclarePairedDelimiterXPP",
-        _computed: "pgfmathsetmacro pgfmathtruncatemacro foreach FPeval patchcmd apptocmd pretocmd "
+        _computed: "pgfmathsetmacro pgfmathtruncatemacro FPeval patchcmd apptocmd pretocmd "
         "xpatchcmd appto preto gappto g@addto@macro renewcommandx chardef mathchardef",
+        _foreach: "foreach",
         _catcode: "catcode mathcode",
         _csname: "csname",
         _expandafter: "expandafter",

@@ -66,6 +66,7 @@ def _begin(tex: Expander, call: Call) -> None:
     if name == "document":
         tex.in_preamble = tex.awaits_document = False
         tex.has_begun = True
+        tex.write(r"\begin{document}", call)
         tex.push(glued([call.source[:0], *tex.at_start]), call)
         tex.at_start = []
     elif own := _own(tex, name):

@@ -9,7 +9,7 @@ from gpverify.reading.source.tex.expansion.input import glued
 ALWAYS = r"""
 \def\@empty{} \def\@gobble#1{} \def\@gobbletwo#1#2{} \def\@firstofone#1{#1}
 \def\@firstoftwo#1#2{#1} \def\@secondoftwo#1#2{#2} \def\@nameuse#1{\csname#1\endcsname}
-\let\csuse\@nameuse \let\bgroup={ \let\egroup=}
+\let\csuse\@nameuse \let\bgroup={ \let\egroup=} \let\repeat\fi
 \def\makeatletter{} \def\makeatother{} \def\protect{} \def\xspace{} \def\ignorespaces{}
 \def\ignorespacesafterend{} \def\unskip{} \def\mathchoice#1#2#3#4{{#1}}
 \def\texorpdfstring#1#2{#1} \newcommand\index[2][]{} \newcommand\pause[1][]{}

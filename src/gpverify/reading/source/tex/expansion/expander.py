@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.reading.source.mapped import Mapped, Passage
+from gpverify.reading.source.tex.environments import DISPLAY_OPENER
 from gpverify.reading.source.tex.expansion.input import (
     COMMAND,
     COMMENT,
@@ -40,8 +41,10 @@ _TEXT_BOXES = frozenset(
     for name in "text textrm textit textbf textsf texttt textnormal textup emph mbox hbox fbox "  # noqa: SIM905
     "intertext shortintertext tag".split()
 )
+_OBEYED = ("%", r"\if", r"\If", r"\@if")  # whether they are listed or not
 _CLOSERS = {r"\]": r"\[", r"\)": r"\("}
 _NOTHING = Mapped.of(Passage("", Location("", 0)))
+_DISPLAY_OPENER = re.compile(rf"(?<!\\)(?:{DISPLAY_OPENER})")
 _NAME_PART = re.compile(r"[^\\%{}\n\x01]+")
 _SPACES = re.compile("")  # `Input.take` passes spaces before it matches
 
@@ -157,7 +160,7 @@ class Expander:
                 return
             for mark in self.marks.finditer(frame.source.text, frame.position):
                 name = mark[0]
-                if name in table or name in commands or name.startswith((r"\if", "%")):
+                if name in table or name in commands or name.startswith(_OBEYED):
                     self.emit(self.input.advance(frame, mark.start()))
                     self.obey(Call(name, self.input.advance(frame, mark.end()), frame.depth))
                     break
@@ -205,6 +208,7 @@ class Expander:
         self.memory.work_left -= self.input.scanned - scanned
 
     def _dispatch(self, call: Call) -> None:
+        self.memory.work_left -= _CALL_COST
         meaning = self.meanings.table.get(call.name)
         if isinstance(meaning, Macro):
             self._expand(meaning, call)
@@ -226,7 +230,7 @@ class Expander:
         r"""Comments are listed as `%`, and conditionals that are not listed as `\if@unknown`."""
         if name[0] == "%":
             return self.commands["%"]
-        if name not in self.commands and name.startswith(r"\if") and name != r"\iff":
+        if name not in self.commands and name.startswith(_OBEYED) and name != r"\iff":
             return self.commands[r"\if@unknown"]
         return self.commands.get(name)
 
@@ -264,15 +268,15 @@ class Expander:
         if self.editing and not macro.parameters:
             self.input.take(_SPACES)
         place = self.input.since(call.source) if macro.parameters else call.source
+        if macro.doubt:
+            mark = self.memory.notes.mark(Doubt(f"{call.name} {macro.doubt}"))
+            macro = Macro(mark + _DISPLAY_OPENER.sub(rf"\g<0>{mark}", macro.body) + mark)
         body = instance(macro, arguments, place)
         self._produced += len(body) + _CALL_COST
-        self.memory.work_left -= len(body) + _CALL_COST
+        self.memory.work_left -= len(body)
         written = self._file.position - self._call_start
         if self._produced > MAX_GROWTH * (written + _SHORTEST_CALL):
             raise GpverifyError("expands without end: is it defined by itself?")
-        if macro.doubt:
-            mark = self.memory.notes.mark(Doubt(f"{call.name} {macro.doubt}"))
-            body = glued([place.replaced_by(mark), body, place.replaced_by(mark)])
         self.push(body, call)
 
     def arguments(self, parameters: tuple[Parameter, ...], call: Call) -> list[Mapped]:
