@@ -80,6 +80,7 @@ MARKDOWN = {
     "lazy quote": "> $$\nEQ\n$$",
     "details": "<details>\n<summary>Proof</summary>\n\n    So $$EQ$$ holds.\n\n</details>",
     "indented": "Text\n\n    $$EQ$$",
+    "indented among words": "Text\n\n    We have \\[EQ\\] here.",
     "indented with a tab": "Text\n\n\t\\begin{equation}\n\tEQ\n\t\\end{equation}",
     "table": "| a | b |\n|---|---|\n| $$EQ$$ | c |",
     "after TeX's quotes": "The ``square'' is $$EQ$$ and the ``cube'' is not.",
@@ -97,6 +98,14 @@ MARKDOWN = {
     "hugo": "{{< katex display=true >}}\nEQ\n{{< /katex >}}",
     "picture": "![](https://latex.codecogs.com/svg.latex?\\dpi{120}LHS&space;=%20RHS)",
     "end macros": "\\def\\be{\\begin{equation}}\n\\def\\ee{\\end{equation}}\n\n\\be\nEQ\n\\ee",
+    "an environment of one's own": "\\newenvironment{sq}{\\[}{\\]}\n\n\\begin{sq}EQ\\end{sq}",
+    "IEEE's array": "\\begin{IEEEeqnarray}{rCl}\nLHS &=& RHS\n\\end{IEEEeqnarray}",
+    "subequations": "\\begin{subequations}\\begin{align}EQ\\end{align}\\end{subequations}",
+    "a space before the name": "\\begin {equation}EQ\\end {equation}",
+    "div with the class math": "::: {.math}\nEQ\n:::",
+    "after an open brace and a percent sign": "A { and 5% of it: $$EQ$$",
+    "macros in an equation": "\\begin{equation}\\def\\sq{LHS}\\end{equation}\n\n$$\\sq = RHS$$",
+    "macros over lines": "$\n\\def\\a{1}\n\\def\\sq{LHS}\n$ So $x$:\n$$\\sq = RHS$$",
     "macros in math": "$\\newcommand{\\sq}[1]{(#1)^2}$\n\n# Next\n\n$$\\sq{x+1} = RHS$$",
     "macros in a hidden div": "::: {.hidden}\n$$\n\\def\\sq{LHS}\n$$\n:::\n\n$$\\sq = RHS$$",
     "macro around a display": "\\newcommand{\\eq}[1]{\\[#1\\]}\n\n\\eq{EQ}",
@@ -123,6 +132,7 @@ RST = {
     "raw LaTeX": ".. raw:: latex\n\n   \\[EQ\\]",
     "raw role": ":raw-latex:`\\begin{equation} EQ \\end{equation}`",
     "dollars": "So\n$$EQ$$",
+    "rows between dollars": "$$\\begin{aligned} LHS \\\\ &= RHS \\end{aligned}$$",
     "aligned in a role": ":math:`\\begin{aligned} EQ \\end{aligned}`",
     "macros": ":math:`\\newcommand{\\sq}{LHS}`\n\n.. math:: \\sq = RHS",
     "after code": "Run::\n\n   .. math:: 1 = 2\n\n.. math:: EQ",
@@ -131,6 +141,10 @@ RST = {
 CELLS = {
     "latex magic": {"cell_type": "code", "source": "%%latex\n\\begin{align}EQ\\end{align}"},
     "markdown magic": {"cell_type": "code", "source": ["%%markdown\n", "$$EQ$$"]},
+    "bare latex magic": {
+        "cell_type": "code",
+        "source": "%%latex\n\\begin{aligned}EQ\\end{aligned}",
+    },
     "raw": {"cell_type": "raw", "source": "$$EQ$$"},
     "raw LaTeX": {"cell_type": "raw", "metadata": {"format": "text/latex"}, "source": "\\[EQ\\]"},
     "raw rst": {
@@ -201,6 +215,11 @@ def test_a_blank_line_starts_another_equation(saved, judged, name, text):
     [
         ("page.md", "Let $x > 0$."),
         ("page.md", "Let $ x > 0 $."),
+        ("page.md", "Let\n\n    $x > 0$."),
+        ("page.md", "::: note\n\n    Let $x > 0$.\n:::"),
+        ("page.md", "\\begin{quote}\n\n    Let $x > 0$.\n\\end{quote}"),
+        ("page.md", "Let $x\n> 0$."),
+        ("page.md", "% gpverify: assume x > 0"),
         ("page.md", "Let \\(x > 0\\)."),
         ("page.md", "Let \\\\(x > 0\\\\)."),
         ("page.md", "Let $`x > 0`$."),
@@ -244,12 +263,16 @@ def test_inline_math_gives_the_domain(saved, judged, name, text, right, verdict)
         ("page.md", "> ```\n> $$a = b$$\n> ```"),
         ("page.md", "{% highlight r %}\nd$a = d$b\n{% endhighlight %}"),
         ("page.md", "{% comment %} $$a = b$$ {% endcomment %}"),
+        ("page.md", "[//]: # ($$a = b$$)"),
+        ("page.md", "\\begin{verbatim}\n$$a = b$$\n\\end{verbatim}\\input{gone}"),
         ("page.md", "See \\[the \\emph{notes}] and a\\\\[2pt] break."),
         ("page.md", "Open C:\\data\\pi and set width=2."),
         ("page.Rmd", "\\includegraphics[width=\\textwidth]{a_{1}}"),
         ("page.rst", "``:math:`a = b``` and `a = b` and `$a = b$ <x>`_"),
         ("page.rst", ".. code-block:: rst\n\n   .. math:: a = b"),
         ("page.rst", ".. a comment\n\n   .. math:: a = b"),
+        ("page.md", "* \\[[`abc`](https://example.org/a_b)] - mended"),
+        ("page.rst", ".. _home: https://example.org/a\n.. __: me@example.org"),
         ("page.rst", ">>> '$a = b$'"),
         ("page.rst", ".. include:: <isonum.txt>"),
         ("page.rst", ".. raw:: html\n   :file: gone.html\n\n.. csv-table::\n   :file: gone.csv"),
@@ -308,6 +331,7 @@ def test_bad_input_is_one_problem(pieces, name, text, words):
         ("page.md", "```{include} parts/a.md\n```"),
         ("page.md", '--8<-- "parts/a.md"'),
         ("page.md", "{% include_relative parts/a.md %}"),
+        ("page.Rmd", "\\input{parts/a}"),
         ("page.md", "{{#include parts/a.md}}"),
         ("page.rst", ".. include:: parts/a.inc"),
     ],
@@ -316,6 +340,7 @@ def test_an_included_file_is_read_in_its_place(pieces, saved, tmp_path, name, te
     (tmp_path / "parts").mkdir()
     saved("", "parts/empty.md")
     saved("\n$$a$$", "parts/a.md")
+    saved("\n$$a$$", "parts/a.tex")
     saved("\n.. math:: a", "parts/a.inc")
     (formula,) = pieces(Formula | Problem, text, name)
     assert formula.location.path.startswith(str(tmp_path / "parts" / "a."))
@@ -363,3 +388,8 @@ def test_a_computed_value_is_not_dropped_from_a_formula(saved, judged):
 
 def test_a_row_that_starts_with_a_sign_is_no_quote(saved, judged):
     assert judged(read(saved("$$\n2\n> 1\n$$\n\n> $$\n> 1\n> > 2\n> $$"))) == ["holds", "refuted"]
+
+
+def test_a_row_that_starts_with_letters_does_not_end_its_display(pieces):
+    (formula,) = pieces(Formula | Problem, "$$\na &= b \\\\\n\nab c &= d\n$$")
+    assert formula.tex.endswith("= d\n")

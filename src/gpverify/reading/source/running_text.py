@@ -8,13 +8,12 @@ from gpverify.errors import Problem
 from gpverify.reading.source.document import Document
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.stray_math import stray_math
+from gpverify.reading.source.tex.environments import DISPLAYS
 
-DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath"
 # LaTeX allows these only inside math, but MathJax displays them where they stand.
-_INNER = "aligned|alignedat|gathered|split|multlined"
-_TABLES = "array|cases|[pbBvV]?matrix"
-OUTER_OPENER = rf"\$\$|\\\[|\\begin\{{(?:{DISPLAYS})\*?\}}"
-DISPLAY_OPENER = rf"{OUTER_OPENER}|\\\\\[|\\begin\{{(?:{_INNER}|{_TABLES})\}}"
+_INNER = "aligned|alignedat|gathered|split|multlined|array|cases|[pbBvV]?matrix"
+OUTER_OPENER = rf"\$\$|\\\[|\\begin ?\{{(?!{_INNER})(?:{DISPLAYS})\*?\}}"
+DISPLAY_OPENER = rf"{OUTER_OPENER}|\\\\\[|\\begin ?\{{(?:{_INNER})\}}"
 
 _MARKS = re.compile(rf"(?P<display>{DISPLAY_OPENER})|(?P<inline>\$|\\?\\\()|\\.")
 _INLINE = re.compile(
@@ -23,10 +22,11 @@ _INLINE = re.compile(
     r"|\\\\\(((?:(?!\\\\[()]).)*+)\\\\\)",
     re.DOTALL,
 )
-_ROWS = re.compile(rf"\s*(?:\\[a-zA-Z]+\s*)?\\begin\{{(?:{DISPLAYS}|{_INNER})\*?\}}")
-_NEW_PARAGRAPH = r"\n[ \t]*\n[ \t#*>]*[A-Za-z][a-z]+[,:*]* [a-z]+\b"  # of words, so not of math
-_CITATION = re.compile(r"[\w ,.@:;'-]{0,200}(?:\\{0,2}\]|\n\n|\n?\Z)")
-_BRACKETED = re.compile(r"(?:[^][\\\n]|\\[A-Za-z]|\n(?!\n)){0,400}\]")
+_ROWS = re.compile(rf"\s*(?:\\[a-zA-Z]+\s*)?\\begin\{{(?:{DISPLAYS})\*?\}}")
+# A paragraph of words, unlike the row "log p &= c", shows that the display before was not closed.
+_NEW_PARAGRAPH = r"\n[ \t]*\n[ \t#*>]*[A-Za-z][a-z]+[,:*]* [a-z]+\b(?![^\n$\\]{0,80}[&=])"
+_CITATION = re.compile(r"[),]|[\w ,.@:;'-]{0,200}(?:\\{0,2}\]|\n\n|\n?\Z)")
+_BRACKETED = re.compile(r"(?:[^][\\\n]|\\[^][]|\[[^][\n]{0,200}\]|\n(?!\n)){0,400}\]")
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
 _NOT_WORDS = re.compile("`[^`\n]*`|\uffff")
 _ENTITIES = {re.compile(f"&{name};"): c for name, c in [("lt", "<"), ("gt", ">"), ("amp", "&")]}
@@ -57,7 +57,7 @@ def closing(opener: re.Match[str]) -> re.Match[str] | None:
         depth += bool(found["opener"]) - bool(found["closer"])
         if depth == 0:
             return found
-        if found["words"] or depth > (4 if re.search(f"{_INNER}|{_TABLES}", opener[0]) else 1):
+        if found["words"] or depth > (4 if re.search(_INNER, opener[0]) else 1):
             break
     return None
 
@@ -72,13 +72,20 @@ def is_plain_bracket(opener: re.Match[str]) -> bool:
     )
 
 
+def shares_its_line(text: str, start: int, end: int) -> bool:
+    """Whether words or a table's cells stand beside this part of the text."""
+    before = text[max(0, start - 80) : start].rpartition("\n")[2]
+    after = text[end : end + 80].partition("\n")[0]
+    return bool(re.search(r"[^\W\d]|\|", re.sub(r"<[^<>]*>|\{[^{}]*\}", "", before + after)))
+
+
 def _closer(opener: str) -> str:
-    return opener.replace("[", "]").replace(r"\begin", r"\end")
+    return opener.replace("[", "]").replace(" ", "").replace(r"\begin", r"\end")
 
 
 @cache
 def _ends(opener: str) -> re.Pattern[str]:
-    closer, again = re.escape(_closer(opener)), re.escape(opener)
+    closer, again = re.escape(_closer(opener)).replace("end", "end ?"), re.escape(opener)
     if opener == r"\\[":
         again += r"(?!-?[\d.]+ ?[a-z]{2}\])"
     return re.compile(
@@ -137,9 +144,8 @@ class _RunningText:
         return rest.start() if rest else mark.end()
 
     def is_among_words(self, opener: re.Match[str], closer: re.Match[str]) -> bool:
-        before = self.text[max(0, opener.start() - 80) : opener.start()].rpartition("\n")[2]
-        after = self.text[closer.end() : closer.end() + 80].partition("\n")[0]
-        return bool(re.search(r"[^\W\d]|\|", re.sub("<[^<>]*>", "", before + after)))
+        is_set_off = self.text.startswith("\n", opener.end())
+        return not is_set_off and shares_its_line(self.text, opener.start(), closer.end())
 
     def inline(self, mark: re.Match[str]) -> None:
         found = _INLINE.match(self.text, mark.start())

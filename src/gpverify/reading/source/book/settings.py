@@ -67,8 +67,6 @@ def borrow_from_yaml(text: Mapped, document: Document) -> None:
 
 def is_jekyll(document: Document) -> bool:
     """Whether kramdown renders the page. Jupyter Book's settings have the same file name."""
-    if document.path.suffix.lower() not in (".md", ".markdown"):
-        return False
     if "_posts" in document.path.resolve().parts:
         return True
     settings = (_text(folder / "_config.yml", document) for folder in _folders(document))

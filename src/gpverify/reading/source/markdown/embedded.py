@@ -10,11 +10,12 @@ from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.pieces import Unreadable
 from gpverify.reading.source.running_text import read_inline
 
-# Elements whose content is not Markdown: HTML's, Liquid's and Hugo's.
+# Elements whose content is not Markdown: HTML's, Liquid's, Hugo's and LaTeX's.
 ELEMENT = (
     r"<(?P<html>code|pre|script|style|math|textarea)(?:\s[^<>]*)?>"
     r"|\{%-? *(?P<liquid>highlight|codeblock|comment|katex|math|latex)\b[^{}]*%\}"
     r"|\{\{< *(?P<hugo>highlight|katex)\b[^{}]*>\}\}"
+    r"|\\begin\{(?P<latex>[vV]erbatim|lstlisting|minted|comment|tikzpicture)\}"
 )
 # A picture of a formula, whose address holds its LaTeX.
 PICTURE = (
@@ -28,6 +29,8 @@ def element_closer(opener: re.Match[str]) -> str:
     """The pattern of the tag that ends what a match of `ELEMENT` starts."""
     if opener["html"]:
         return f"</{opener['html']}>"
+    if opener["latex"]:
+        return rf"\\end\{{{opener['latex']}\}}"
     if opener["liquid"]:
         return rf"\{{%-? *end{opener['liquid']} *-?%\}}"
     return rf"\{{\{{< */ *{opener['hugo']} *>\}}\}}"

@@ -5,20 +5,25 @@ import re
 from gpverify.reading.source.running_text import DISPLAY_OPENER
 
 _CANDIDATE = re.compile(r"^(?: {0,3}\t| {4})[ \t]*\S", re.MULTILINE)
-# What other dialects indent text under: "(a)", "iv.", "(@)", a definition, a footnote, an HTML tag.
+# What other dialects indent text under: "(a)", "iv.", "(@)", a definition, a footnote, an HTML
+# tag, a div or an environment. Each is made a bullet, under which CommonMark indents text too.
 _OTHER_ITEMS = re.compile(
     r"^([ \t]*)(?:(?:\(?(?:[A-Za-z]|[ivxlIVXL]+|#|@[\w-]*)[.)]|\(\d+\)|[:~])(?=[ \t])"
-    r"|\[\^[^\]\n]+\]:"
-    r"|<(?=(?:details|summary|div|center|blockquote|[ou]l|li|p|td|figure)\b))[ \t]*",
+    r"|\[\^[^\]\n]+\]:|:::+(?= *[\w{])|\\(?=begin\{|item\b)"
+    r"|<(?=(?:details|summary|div|center|blockquote|[ou]l|li|p|t[rd]|table|figure)\b))[ \t]*",
     re.MULTILINE,
 )
-_DISPLAY = re.compile(rf"^[ \t]*(?:{DISPLAY_OPENER})|\$\$[^$\n]*=[^$\n]*\$\$[ .,]*$", re.MULTILINE)
+_MATH = re.compile(
+    rf"^[ \t]*(?:{DISPLAY_OPENER})|\$\$[^$\n]*=[^$\n]*\$\$|\\\[[^\n[]*=[^\n[]*\\\]"
+    r"|\A[ \t]*\$[^\s$][^$]*[^\s$]\$[\s.,]*\Z",
+    re.MULTILINE,
+)
 
 
 def indented_code(text: str) -> dict[int, int]:
     """The offsets at which each block of indented code starts and ends.
 
-    A block that holds a display is math that was indented for the looks of it.
+    A block that holds a display, or is one formula, is math that was indented for the looks of it.
     """
     if not _CANDIDATE.search(text):
         return {}
@@ -27,7 +32,7 @@ def indented_code(text: str) -> dict[int, int]:
     starts = [0, *(end.end() for end in re.finditer("\n", text)), len(text)]
     tokens = MarkdownIt().disable("inline").parse(_OTHER_ITEMS.sub(r"\1- ", text))
     blocks = [token for token in tokens if token.type == "code_block"]
-    lines = [block.map for block in blocks if block.map and not _DISPLAY.search(block.content)]
+    lines = [block.map for block in blocks if block.map and not _MATH.search(block.content)]
     return {starts[first]: starts[last] for first, last in lines}
 
 

@@ -27,6 +27,7 @@ from gpverify.reading.source.running_text import (
     is_plain_bracket,
     read_inline,
     read_running_text,
+    shares_its_line,
 )
 
 _LEAD = r"[ \t]*+(?:(?:[-+*:]|\(?\w{1,3}[.)])[ \t]++){0,4}"  # indentation, and marks of list items
@@ -40,11 +41,13 @@ _LINE_MARKS = (
     r"(?P<box>[\w -]*+)(?P<title>.*))",
     r"(?P<heading> {0,3}(?P<rank>#{1,6})[ \t]+(?=(?P<words>.*)))",
     r"(?P<underlined>(?:\A|(?<=\n\n))(?=(?P<line>[\w*].*)\n(?P<rule>===+|---+)[ \t]*$))",
+    r"(?P<remark>\[(?://|comment)\]: *(?:#|<>).*|%+ *(?P<said>gpverify\b.*))",
     r"(?P<indented>(?=(?: {0,3}\t| {4})))",
 )
 _INCLUSIONS = (
     r"\{\{< *include +(?P<quarto>[^<>\n]+?) *>\}\}|\{% *include_relative +(?P<jekyll>\S+) *%\}"
     r"|-+8<-+ +\"(?P<mkdocs>[^\"\n:]+)\"|\{\{#include +(?P<mdbook>[^\s:{}]+\.md)\}\}"
+    r"|\\(?:input|include)\{(?P<pandoc>[\w./-]+)\}"
 )
 _TEXT_MARKS = (
     r"(?P<comment><!--)",
@@ -63,6 +66,7 @@ _TEXT_MARKS = (
 _IN_TEXT = re.compile("|".join(_TEXT_MARKS))
 _MARKS = re.compile(f"^(?:{'|'.join(_LINE_MARKS)})|{_IN_TEXT.pattern}", re.MULTILINE)
 _QUOTE_END = re.compile(r"\n(?=[ \t]*(?:\n|```|~~~|:::|#+ |<!--)|\Z)")
+_ENDS_INLINE_MATH = re.compile(r"[^$\n]*[^$\s]\$(?![$\d])")  # as after a line that ends in "$a"
 _QUOTE_MARK = re.compile(r"(?<=\n)[ \t]*> ?|\A ")
 _DISPLAY_LINE = re.compile(rf"^[ \t]*(?:{OUTER_OPENER})", re.MULTILINE)
 _COMPUTED = re.compile(r"(?:r|\{\w+\}) ")  # starts inline code whose value knitr or Quarto prints
@@ -72,12 +76,16 @@ _SINGLE_DOLLARS = re.compile(r"(?<![$\\])\$[^\s$\d][^$\n]*\$(?!\$)")
 
 def scan_markdown(text: Mapped, document: Document) -> None:
     body = text[read_front_matter(text, document) :]
-    # Only kramdown's authors write "the rate $$b$$ is", for want of single dollars.
-    kramdown = "$$" in body.text and (
-        is_jekyll(document)
-        or bool(_SYMBOL_AMONG_WORDS.search(body.text) and not _SINGLE_DOLLARS.search(body.text))
+    _Markdown(body, document, _is_kramdown(body.text, document), 0).run()
+
+
+def _is_kramdown(text: str, document: Document) -> bool:
+    """Off a Jekyll site, the sign of it is "the rate $$b$$ is" on a page with no single dollars."""
+    if "$$" not in text or document.path.suffix.lower() not in (".md", ".markdown"):
+        return False
+    return is_jekyll(document) or bool(
+        _SYMBOL_AMONG_WORDS.search(text) and not _SINGLE_DOLLARS.search(text)
     )
-    _Markdown(body, document, kramdown, 0).run()
 
 
 class _Markdown:
@@ -161,7 +169,7 @@ class _Markdown:
         name, _, title = re.sub(r"^ *(\{[\w:-]+\}|\w+)", r"\1\n", mark["attributes"]).partition(
             "\n"
         )
-        word = name.strip(" {}")
+        word = name.strip(" {}").replace(".math", "math")
         if word in ("math", "include", "raw", "eval-rst") or ("{" in name and blocks.is_code(word)):
             if "{" in name:
                 return self.fenced(mark, "colons", "attributes")
@@ -198,6 +206,9 @@ class _Markdown:
     def quote(self, mark: re.Match[str]) -> int:
         if mark.start() in self.code_blocks:
             return self.indented(mark)
+        above = self.text[max(0, mark.start() - 400) : mark.start()][:-1].rpartition("\n")[2]
+        if above.count("$") % 2 and _ENDS_INLINE_MATH.match(self.text, mark.end()):
+            return mark.end()
         end = _QUOTE_END.search(self.text, mark.end())
         stop = self.interrupt(mark.start(), end.start() if end else len(self.text))
         self.nested(self.source[mark.end() : stop].sub(_QUOTE_MARK))
@@ -242,6 +253,13 @@ class _Markdown:
         comment = self.source[mark.start() : closer.end()].replaced_by(words)
         self.document.directive(comment, comment.locate(0))
         return closer.end()
+
+    def remark(self, mark: re.Match[str]) -> int:
+        """A link definition that serves as a comment, or a directive in MyST's kind of comment."""
+        self.interrupt(*mark.span())
+        if mark["said"]:
+            self.document.directive(self.part(mark, "said"), self.source.locate(mark.start()))
+        return mark.end()
 
     def role(self, mark: re.Match[str]) -> int:
         self.interrupt(*mark.span())
@@ -294,9 +312,7 @@ class _Markdown:
         return closer.end()
 
     def picture(self, mark: re.Match[str]) -> int:
-        before = self.text[max(0, mark.start() - 80) : mark.start()].rpartition("\n")[2]
-        after = self.text[mark.end() : mark.end() + 80].partition("\n")[0]
-        alone = not re.search(r"\w", re.sub("<[^<>]*>", "", before + after))
+        alone = not shares_its_line(self.text, *mark.span())
         self.interrupt(*mark.span())
         embedded.read_picture(self.part(mark, "query"), alone, self.document)
         return mark.end()
@@ -304,7 +320,9 @@ class _Markdown:
     def inclusion(self, mark: re.Match[str]) -> int:
         self.interrupt(*mark.span())
         name = mark["quarto"] or mark["jekyll"] or mark["mkdocs"] or mark["mdbook"]
-        blocks.include(name.strip("\"'"), self.part(mark, "inclusion"), self.document)
+        # What \input names is often a table that the page's own code writes.
+        name, optional = (name or mark["pandoc"]).strip("\"'"), not name
+        blocks.include(name, self.part(mark, "inclusion"), self.document, optional)
         return mark.end()
 
     def address(self, mark: re.Match[str]) -> int:
@@ -323,4 +341,4 @@ class _Markdown:
         return mark.end()
 
 
-_STARTS_OF_LINES = ("div", "quote", "admonition", "heading", "underlined", "indented")
+_STARTS_OF_LINES = ("div", "quote", "admonition", "heading", "underlined", "remark", "indented")

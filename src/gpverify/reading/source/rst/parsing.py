@@ -1,8 +1,10 @@
 """The blocks of reStructuredText, as docutils finds them. No directive or role is run."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 from docutils import frontend, nodes, utils
@@ -29,14 +31,9 @@ class _Kept(nodes.inline):
         self.part = part
 
 
-class _KeptText(states.Inliner):
+def _kept_text(text: str, lineno: int, memo: Any, parent: Any) -> tuple[list[Any], list[Any]]:
     """Leaves inline markup as it was written, since docutils gives it no places."""
-
-    def init_customizations(self, settings: Any) -> None:
-        pass
-
-    def parse(self, text: str, lineno: int, memo: Any, parent: Any) -> tuple[list[Any], list[Any]]:
-        return [_Kept(Part("text", text.split("\n"), lineno))], []
+    return [_Kept(Part("text", text.split("\n"), lineno))], []
 
 
 class _KeptDirective(Directive):
@@ -52,13 +49,20 @@ def parts(text: str) -> Iterator[Part]:
     # docutils has one table of directives. Documents are read in workers, which share it with none.
     for name in set(_DIRECTIVE_NAME.findall(text)):
         directives.register_directive(name.lower(), _KeptDirective)
+    tree = utils.new_document("", _settings())
+    inliner = states.Inliner()  # it cannot be subclassed: it builds patterns from its own class
+    inliner.parse = _kept_text  # type: ignore[method-assign]
+    Parser(inliner=inliner).parse(text, tree)
+    return _parts(tree, 0)
+
+
+@cache
+def _settings() -> Any:
     settings = frontend.get_default_settings(Parser)
     settings.report_level = settings.halt_level = 5  # never
     settings.file_insertion_enabled = settings.raw_enabled = False
-    settings.line_length_limit = len(text) + 1
-    tree = utils.new_document("", settings)
-    Parser(inliner=_KeptText()).parse(text, tree)
-    return _parts(tree, 0)
+    settings.line_length_limit = sys.maxsize
+    return settings
 
 
 def _parts(node: nodes.Node, level: int) -> Iterator[Part]:

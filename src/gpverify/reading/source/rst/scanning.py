@@ -20,7 +20,7 @@ _MARKUP = re.compile(
     r"``(?:[^`]|`(?!`))++``+"
     r"|(?::(?P<role>[\w.+-]{1,40}(?::[\w.+-]{1,40})?):)?(?<!\\)`(?P<content>[^`]++)`"
     r"(?::(?P<role_after>[\w.+-]+):|(?P<link>__?))?"
-    r"|(?P<misplaced>(?<!\S)\.\. +math::?.*)|\\ "
+    r"|(?P<misplaced>(?<!\S)\.\. +math::?.*)"
 )
 _ROLE = re.compile(r"([\w.+-]+) *\( *([\w.+-]+) *\)")
 _MATH_BY_DEFAULT = re.compile(r"""^default_role *= *["']math["']|default-role:: +math""", re.M)
@@ -125,9 +125,7 @@ class _Rst:
                 running = []
                 self.math(mark, text, role)
             else:
-                running.append(
-                    text[slice(*mark.span())].replaced_by("``" if "`" in mark[0] else " ")
-                )
+                running.append(text[slice(*mark.span())].replaced_by("``"))
         running += [text[position:], text[len(text) :].replaced_by("\n\n")]
         read_running_text(Mapped.join(running), self.document)
 
