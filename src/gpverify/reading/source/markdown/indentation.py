@@ -31,9 +31,9 @@ def indented_code(text: str) -> dict[int, int]:
 
     starts = [0, *(end.end() for end in re.finditer("\n", text)), len(text)]
     tokens = MarkdownIt().disable("inline").parse(_OTHER_ITEMS.sub(r"\1- ", text))
-    blocks = [token for token in tokens if token.type == "code_block"]
-    lines = [block.map for block in blocks if block.map and not _MATH.search(block.content)]
-    return {starts[first]: starts[last] for first, last in lines}
+    lines = [token.map for token in tokens if token.type == "code_block" and token.map]
+    blocks = [(starts[first], starts[last]) for first, last in lines]
+    return {start: end for start, end in blocks if not _MATH.search(text[start:end])}
 
 
 def dedented(width: int) -> re.Pattern[str]:
