@@ -35,6 +35,21 @@ def test_an_overrun_inside_a_c_library_is_stopped_and_the_next_call_works(call):
     assert call(60, "builtins:pow", 2, 5) == 32
 
 
+def test_a_call_can_extend_its_own_time_limit(call):
+    code = "import gpverify.audit.running.serving as s; s.extend_time_limit({}); s.time.sleep({})"
+    assert call(0.2, "builtins:exec", code.format(60, 0.3)) is None
+    assert call(0.1, "builtins:exec", code.format(0.1, 60)).cause == "time limit"
+
+
+def test_the_time_for_a_document_grows_with_all_that_it_includes(tmp_path, monkeypatch):
+    (tmp_path / "main.tex").write_text(r"\input{part}".ljust(2000))
+    (tmp_path / "part.tex").write_text("word " * 2000)
+    granted = []
+    monkeypatch.setattr(calls, "extend_time_limit", granted.append)
+    calls.read_document()(tmp_path / "main.tex", (), ())
+    assert granted == [6]
+
+
 def test_a_dead_worker_and_an_exception_are_reported(call):
     assert call(60, "os:_exit", 7) == Aborted(
         "worker died", "the worker process died with status 7"

@@ -89,6 +89,9 @@ class StepResult(Judgement):
     path: str
     line: int
     cell: int | None = None
+    column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
     claim: str | None = None
     name: str | None = None
     key: str = ""

@@ -1,7 +1,7 @@
 """Loading files and checking their claims, with the workers and the cache that this takes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import TopologicalSorter
@@ -25,6 +25,7 @@ from gpverify.errors import Location, Problem
 
 Progress = Callable[[int, int], None]
 LOAD_SECONDS = 60.0
+_PREAMBLE_BYTES = 20_000
 _RUN_OF_STEPS = 4  # neighbours share members, whose values a worker remembers
 
 
@@ -68,10 +69,15 @@ class Session:
         # Users' code runs in a process that checks nothing, so it cannot disturb a verdict.
         with closing(Pool(1)) as runner:
             ran = runner.map(self._load, filter(is_python, files))
-            documents = self.pool.map(read, (file for file in files if not is_python(file)))
-            for file in files:
-                loaded[file] = next(ran if is_python(file) else documents)
-                inclusions.add(file, loaded[file].consulted)
+            documents = [file for file in files if not is_python(file)]
+            # A book goes first, so that its chapters are not also read alone.
+            books = set(filter(_is_whole_latex, documents))
+            for is_book in (True, False):
+                batch = [file for file in documents if (file in books) == is_book]
+                for file, source in zip(batch, self.pool.map(read, batch), strict=True):
+                    loaded[file] = source
+                    inclusions.add(file, source.consulted)
+            loaded |= zip(filter(is_python, files), ran, strict=True)
         sources = [Source(shown(f)) if f in inclusions else loaded[f] for f in files] + list(extra)
         self.adopt(sources)
         return sources
@@ -92,7 +98,10 @@ class Session:
                 seconds, calls.read_document, file, settings.assume, settings.define
             )
         if isinstance(source, Aborted):
-            problem = Problem(Location(shown(file), 0), f"could not be loaded: {source.reason}")
+            reason = source.reason
+            if source.cause == Cause.TIME_LIMIT and not is_python(file):
+                reason += f", and 1 s more for each {calls.CHARACTERS_A_SECOND:,} characters"
+            problem = Problem(Location(shown(file), 0), f"could not be loaded: {reason}")
             return Source(shown(file), problems=(problem,))
         return replace(source, path=shown(file))
 
@@ -174,6 +183,15 @@ class Session:
             if step.cause == Cause.CONTRADICTORY and not graph.step(id).readings[0].guessed
         )
         return Outcome(result, steps, problems)
+
+
+def _is_whole_latex(file: Path) -> bool:
+    """A guess, which decides only the order of loading."""
+    if file.suffix.lower() not in (".tex", ".rnw"):
+        return False
+    with suppress(OSError), file.open("rb") as start:
+        return rb"\documentclass" in start.read(_PREAMBLE_BYTES)
+    return False
 
 
 def _assumption(step: StepResult) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.statements import Goal, Statement
-from gpverify.errors import Location, Problem
+from gpverify.errors import Extent, Location, Problem
 from gpverify.syntax.terms import Condition, Symbol
 
 AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
@@ -94,6 +94,7 @@ class Step:
     name: str | None = None
     written: str = ""  # the author's LaTeX or words
     unchecked_because: Assumed | Unread | None = None  # if set, the readings are only shown
+    extent: Extent | None = None  # in a document; it starts on the line of `location`
     continues: bool = False  # its left member is the right member of the step before
     uses: tuple[str | Reference, ...] = ()  # names of claims or steps
     hints: Hints = Hints()

@@ -1,6 +1,6 @@
 """Reads a Markdown, LaTeX or notebook file as claims."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from gpverify.claims.causes import Cause
@@ -16,9 +16,18 @@ from gpverify.reading.source.pieces import Directive, Heading, Unreadable
 from gpverify.reading.steps.classify import Reader
 
 
-def read(path: Path, assume: Sequence[str] = (), define: Sequence[str] = ()) -> Source:
-    """`assume` and `define` act as directives that stand at the top and after each reset."""
+def read(
+    path: Path,
+    assume: Sequence[str] = (),
+    define: Sequence[str] = (),
+    on_size: Callable[[int], None] = lambda characters: None,
+) -> Source:
+    """`assume` and `define` act as directives that stand at the top and after each reset.
+
+    `on_size` is told the length of the text, with all it includes, before most of the work.
+    """
     document = scan(path)
+    on_size(document.size)
     top = Location(str(path), 0)
     options = [Directive("assume", tex, top) for tex in assume]
     options += [Directive("define", tex, top) for tex in define]

@@ -5,14 +5,18 @@ the parent process never loads the kernel, the numerics or the reader.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.results import Judgement
+from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Source
 from gpverify.claims.statements import FormulaStatement
 from gpverify.errors import GpverifyError
+
+CHARACTERS_A_SECOND = 2000  # a tenth of the pace at which dense mathematics is read
 
 
 def load_python() -> Callable[[Path], Source]:
@@ -24,7 +28,10 @@ def load_python() -> Callable[[Path], Source]:
 def read_document() -> Callable[[Path, Sequence[str], Sequence[str]], Source]:
     from gpverify.reading.documents import read
 
-    return read
+    def allow_for(characters: int) -> None:
+        extend_time_limit(characters / CHARACTERS_A_SECOND)
+
+    return partial(read, on_size=allow_for)
 
 
 def judge() -> Callable[[Task, Precision], Judgement]:

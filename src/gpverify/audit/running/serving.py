@@ -7,13 +7,17 @@ import os
 import pickle
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from gpverify.claims.causes import Cause
 
 _RECURSION_LIMIT = 10_000
 _COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
+
+_deadline: list[float] = []  # of the call that is running, if one is
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,7 @@ def serve() -> None:
     """The worker's loop. Whatever the called code prints goes to standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
+    os.dup2(_nowhere(), 0)
     os.dup2(2, 1)
     sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.set_threshold(*_COLLECT_AFTER)
@@ -37,7 +40,7 @@ def serve() -> None:
         while True:
             seconds, load, args = pickle.load(requests)
             function = load()
-            with _time_limit(seconds, nowhere):
+            with _time_limit(seconds):
                 reply = _reply(function, args)
             sys.stdout.flush()
             replies.write(reply)
@@ -46,22 +49,41 @@ def serve() -> None:
 
 
 @contextlib.contextmanager
-def _time_limit(seconds: float, nowhere: int) -> Iterator[None]:
-    """End the process on an overrun, with a status by which the parent knows it.
+def _time_limit(seconds: float) -> Iterator[None]:
+    _deadline[:] = [time.monotonic() + seconds]
+    _arm(seconds)
+    yield
+    _deadline.clear()
+    if sys.platform == "win32":
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _arm(seconds: float) -> None:
+    """End the process after this time, with a status by which the parent knows it.
 
     Windows has no alarm signal. The watchdog that stands in there reads the stack while it changes,
     and so may crash the process instead.
     """
     if sys.platform == "win32":
-        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-        yield
-        faulthandler.cancel_dump_traceback_later()
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
     else:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        yield
-        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_RDWR)
+
+
+def extend_time_limit(seconds: float) -> None:
+    """Give the call that is running this much longer, if it has a limit."""
+    if _deadline:
+        _deadline[0] += seconds
+        _arm(max(_deadline[0] - time.monotonic(), seconds))
 
 
 def _reply(function: Callable[..., object], args: tuple[object, ...]) -> bytes:

@@ -38,6 +38,12 @@ class Formula:
         """The range that holds `tex[start:end]`, within the file of the offset `anchor`."""
         return self.source.extent(start, end, anchor)
 
+    def relation_extent(self, start: int, sign: int, end: int) -> Extent:
+        """The range of a relation, from its sign on if its left side starts on an earlier line."""
+        line = self.locate(sign).line
+        extents = (self.extent(first, end, sign) for first in (min(start, sign), sign))
+        return next((e for e in extents if e.line == line), self.extent(sign, sign + 1))
+
 
 @dataclass(frozen=True)
 class Unreadable:

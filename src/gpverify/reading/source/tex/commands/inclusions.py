@@ -11,6 +11,7 @@ from gpverify.reading.source.pieces import Directive
 from gpverify.reading.source.tex.commands.conditionals import choice
 from gpverify.reading.source.tex.commands.packages import load_known, package_names
 from gpverify.reading.source.tex.commands.verbatim import without_chunks
+from gpverify.reading.source.tex.environments import displays_in
 from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
 from gpverify.reading.source.tex.expansion.input import NotFollowed
 from gpverify.reading.source.tex.expansion.notes import MARK
@@ -130,6 +131,8 @@ class Inclusions:
                 for mark in MARK.finditer(text.text):  # it has no prose
                     if isinstance(tex.memory.notes.within(mark[0])[0], _KEPT):
                         tex.emit(text[mark.start() : mark.end()])
+                for display in displays_in(text):
+                    tex.emit(display)
 
     def _class(self, tex: Expander, call: Call) -> None:
         if call.name == r"\documentclass":

@@ -4,7 +4,7 @@ import re
 
 from gpverify.errors import GpverifyError
 from gpverify.reading.source.mapped import Mapped
-from gpverify.reading.source.tex.environments import DISPLAYS
+from gpverify.reading.source.tex.environments import displays_in
 from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
 from gpverify.reading.source.tex.expansion.input import Input, NotFollowed, glued
 from gpverify.reading.source.tex.expansion.meanings import Macro, command
@@ -16,11 +16,6 @@ _CODE = re.compile(
 )
 # These are not prose either, but a display may stand in them.
 _PICTURES = re.compile(r"(?:(?:tikz|pgf|ps)?picture|circuitikz|forest|alltt)\*?")
-_DISPLAY = re.compile(
-    rf"\\begin\{{((?:{DISPLAYS})\*?)\}}(?:(?!\\begin\{{\1\}}).)*?\\end\{{\1\}}"
-    r"|\\\[(?:[^\\]|\\[^][])*+\\\]|\\.|%[^\n]*",
-    re.DOTALL,
-)
 _CHUNK = re.compile(
     r"^[ \t]*<<(.*)>>=.*(?:\n(?![ \t]*(?:@(?!\w)|<<.*>>=)).*)*+(\n[ \t]*@.*)?", re.M
 )
@@ -50,9 +45,7 @@ def skip_if_code(tex: Expander, call: Call, name: str) -> bool:
         return False
     inside = _skip_to(tex, call, rf"\end{{{name}}}")
     if _PICTURES.fullmatch(name):
-        found = [inside[slice(*match.span())] for match in _DISPLAY.finditer(inside.text)]
-        displays = [text for text in found if len(text) > 2 and text.text[0] != "%"]
-        tex.push(glued([inside[:0], *displays]), call)
+        tex.push(glued([inside[:0], *displays_in(inside)]), call)
     if tex.in_math:
         tex.doubt(call, f"it holds a {name}")
     return True
