@@ -136,9 +136,9 @@ def test_a_sample_is_not_an_argument_to_replace():
 
 
 def test_a_member_of_a_family_as_a_variable():
-    assert meaning(r"\frac{d}{db_1} b_1^2 - b_1", assume=["b_i > 0"]).count("|_{b_1=b_1}") == 1
+    assert meaning(r"\frac{d}{db_1} b_1^2 - b_1", assume=["b_i > 0"]).count("|_{u=b_1}") == 1
     with pytest.raises(Refusal, match="other members"):
-        meaning(r"\frac{d}{db_1} (b_1 \sum_{i=1}^n b_i)")
+        meaning(r"\int_0^1 b_1 \sum_{i=1}^n b_i \, db_1")
 
 
 def test_an_assumption_on_one_member_does_not_declare_its_family():

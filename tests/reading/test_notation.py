@@ -5,6 +5,9 @@ import re
 import pytest
 
 from gpverify.reading.documents import read
+from gpverify.reading.latex.display import split_display
+from gpverify.reading.latex.readings import parse_term
+from gpverify.syntax.printing import to_latex
 
 _SLIP = re.compile("«(.*?)\\|(.*?)»")
 
@@ -36,6 +39,7 @@ SPACING = [
     r"\sum_{i=1}^3 \quad i = «6|5»",
     r"2 + 2 = «4|5» \quad \text{Peano}",
     r"2 + 2 = «4|5», (\#eq:sum)",
+    r"\text{Total} \quad 2 + 2 = «4|5» \text{ exactly}",
     r"2 + 2 = «4|5» \index{sum}",
     r"\begin{aligned} 2 + 2 &= 1 + 3 \\[.5em] &= 3 + 1 \\[2\jot] &= «4|5» \end{aligned}",
     r"\begin{aligned} (x+1)^2 &= (x+1)(x+1) && 1 = 1 \cdot 1 \\ &= x^2+«2|3»x+1 \end{aligned}",
@@ -79,6 +83,28 @@ NUMBERS = [
     r"^nC_1 = «n|2n»",
 ]
 OPERATORS = [
+    r"\underbrace{p + p + \cdots + p}_{n \text{ times}} = «|2» np",
+    r"\underbrace{p \cdot p \cdots p}_{n-1} = p^{n«-|+»1}",
+    r"a_1 + b_1 + \cdots + a_n + b_n = \sum_{i=1}^n (a_i «+|-» b_i)",
+    r"b_1 x_{i1} + \cdots + b_p x_{ip} = «|2» \sum_{j=1}^p b_j x_{ij}",
+    r"\sum_{i=1}^{i=4} i = «10|11»",
+    r"|x| = \left\{ \begin{array}{ll} «|2» x & x > 0 \\ -«|2» x & x \le 0 \end{array}, \right.",
+    r"\int_{0}^{1}{3u^2 du} = «1|2»",
+    r"Put $h(u) = u^3$. Then $$\frac{dh}{du}(2u) = «12|24» u^2.$$",
+    r"\frac{\partial}{\partial z_j} \sum_{k=1}^K z_k^2 = «2|3» z_j",
+    r"\frac{\partial}{\partial z_j} \ln\sum_{k=1}^K e^{z_k} = e^{«|-»z_j} / \sum_k e^{z_k}",
+    r"\frac{\partial}{\partial w_i} \sum_{i=1}^n w_i^2 x_i = «2|3» w_i x_i",
+    r"\frac{\partial^2}{\partial x_j^2} x_j^3 = «6|3» x_j",
+    r"\partial_x (x^2 y) = «2|3» x y",
+    r"\left(\frac{d}{dx}\right)^2 x^3 = «6|3» x",
+    r"\left. \frac{d^m}{du^m} e^{ku} \right|_{u=0} = «|2» k^m",
+    r"\frac{d^n}{dx^n} x^n = «|2» n!",
+    r"\frac{d^n}{dx^n} \frac{1}{1-x} = \frac{«|2» n!}{(1-x)^{n+1}}",
+    r"\frac{d^n}{dx^n} \sin 2x = «2|3»^n \sin(2x + n\pi/2)",
+    r"\sum_{t=1}^T (x_t - x_{t-1}) = x_T «-|+» x_0",
+    r"\sum_{t=1}^T (x^{(t)} - x^{(t-1)}) = x^{(T)} «-|+» x^{(0)}",
+    r"\left(\sum_{i=1}^n x_i\right)^2 = \sum_{i=1}^n x_i^2 + «2|3» \sum_{i<j} x_i x_j",
+    r"\sum_{i=1}^n 2 x_i = «2|3» \sum x_i",
     r"\max_{1 \le k \le 4} k(4-k) = «4|3»",
     r"\min_{i=1,\dots,3} (i-2)^2 = «0|1»",
     r"\underset{x \in \{-1, 2\}}{\max} x^2 = «4|1»",
@@ -116,6 +142,24 @@ def test_a_true_step_holds_and_a_false_one_is_refuted(verdicts, text):
 @pytest.mark.parametrize(
     "text",
     [
+        r"\sum_{\text{all } j} 2 w_j = «2|3» \sum_{\text{all } j} w_j",
+        r"\sum_{\text{all } x} 2 x^2 = «2|3» \sum_x x^2",
+        r"\sum_t (a_t + b_t) = \sum_t a_t «+|-» \sum_t b_t",
+        r"\sum_{m=0}^\infty \frac{u^m}{m!} = 1 + u + \frac{u^2}{2} + \frac{u^3}{«6|3»} + \cdots",
+        r"2 (x + \text{const}) = «2|3» x + 2 \cdot \text{const}",
+    ],
+)
+def test_a_guessed_reading_can_pass_but_is_not_refuted(verdicts, text):
+    true, false = (verdicts(_SLIP.sub(rf"\{n}", text)) for n in (1, 2))
+    assert (true, false) == (["holds"], ["open"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sum_x |x| = \sum_x x",
+        r"\max_{0 \le x \le 1} (x - x^2) = 0.5",
+        r"\frac{d^n}{dx^n} e^{x^2} = e^{x^2}",
         r"x + x = 2x \text{ minus } y",
         r"x + x = 2x \quad \text{minus } y",
         r"x + x = 2x \text{ squared}",
@@ -152,7 +196,25 @@ def test_what_is_not_understood_stops_the_step(verdicts, text):
         r"(n + 5)^2 \equiv n^2 \pmod 5",
         r"\frac{x}{n+1} \to \frac{x}{n} \text{ as } n \to \infty",
         r"6 = 2 \ \ (3)",
+        r"\ln 2 = 1 \text{ bit}",
+        r"7 / 2 = 3 \text{ rounded down}",
+        r"100 \pm 10\% = (90, 110)",
+        r"5 \mp 2 = (3, 7)",
+        r"\frac{k}{n} \to 0.5 \text{ as } n \to \infty",
+        r"\frac{\partial}{\partial z_j} (z_i^2 + z_j) = 1",
     ],
 )
 def test_a_true_step_that_may_be_misread_is_not_refuted(verdicts, text):
     assert "refuted" not in verdicts(text)
+
+
+def test_an_arrow_that_loses_no_symbol_begins_a_statement():
+    assert [chain.link for chain in split_display(r"2u = 6 \longrightarrow u = 3")] == ["", "⇒"]
+    (chain,) = split_display(r"a = \frac{1}{n} \to 0 = b")
+    assert [sign.op for sign in chain.signs] == ["=", "→", "="]
+
+
+def test_a_name_of_several_words_is_printed_as_it_is_read():
+    term = parse_term(r"2 \cdot \text{sample size}")
+    assert term.free == {"sample size"}
+    assert parse_term(to_latex(term)) == term

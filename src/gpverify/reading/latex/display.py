@@ -20,7 +20,7 @@ __all__ = ["Chain", "Sign", "split_display"]
 
 _RESTRICTING = "for|if|when|whenever|provided|given|assuming|as long as|unless|under"
 _CONDITION_WORDS = re.compile(rf"({_RESTRICTING}|on|at|as|∀)\b|∀")
-_RESTRICTION = re.compile(rf"\W*(only )?({_RESTRICTING})\b", re.IGNORECASE)
+_RESTRICTION = re.compile(rf"\W*(only )?({_RESTRICTING}|rounded|roughly)\b", re.IGNORECASE)
 _CARRIED = ("and", "or", "where", "with", "for", "if")  # at the end of a row, for the next
 _CONSEQUENCE = re.compile(r"⇒|⇔|(and|or|so|then|thus|hence|therefore)\b")
 
@@ -97,6 +97,7 @@ def _add_line(
             parallel = position and not follows and piece.link in ("", "and")
             sharing = [*sharing[-8:], piece] if parallel else [piece]
             piece.is_in_line = position > 0
+            _add_words_at_arrow(statements[-1] if statements else piece, piece)
             statements.append(piece)
             touched = [piece] if _CONSEQUENCE.match(piece.link) else [*touched, piece]
             for premise in premises:
@@ -251,6 +252,14 @@ def _add_words(statement: _Piece, tokens: Tokens) -> None:
         statement.conditions.append(prose)
     else:
         statement.remarks.append(_Piece(list(tokens)).words)
+
+
+def _add_words_at_arrow(before: _Piece, piece: _Piece) -> None:
+    """An arrow is the link of its piece. Words beside it go to the statement on their side."""
+    first, *rest = split(piece.lead, "⇒⇔")
+    if rest:
+        _add_words(before, first)
+        _add_words(piece, [token for part in rest for token in part])
 
 
 def _with_leftovers(statements: list[_Piece]) -> list[_Piece]:

@@ -76,11 +76,13 @@ def _with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[
 
 
 def _numbered(row: list[Token]) -> list[Token]:
-    """The row, with an equation number that was typed at either end as a remark."""
+    """The row, with an equation number or title that was typed at either end as a remark."""
     solid = [token for token in row if token.sign not in v.LAYOUT]
     if len(solid) < 2:
         return row
-    if _is_number(solid[0]) and solid[1].apart and solid[1].sign not in v.ARITHMETIC:
+    is_title = solid[0].upright and solid[0].name[1:].islower() and solid[0].name[0].isupper()
+    is_label = _is_number(solid[0]) or (is_title and solid[0].name not in v.WORDS)
+    if is_label and solid[1].apart and solid[1].sign not in v.ARITHMETIC:
         if states(row[row.index(solid[1]) + 1 :]) and solid[1].sign not in v.RELATIONS:
             return [*row[row.index(solid[1]) :], *_as_remark(solid[0])]
         return row
@@ -102,7 +104,7 @@ def _is_number(token: Token) -> bool:
 
 
 def _as_remark(number: Token) -> list[Token]:
-    text = f"({plain(number.items)})"
+    text = f"({plain(number.items or [number])})"
     return [
         Token("sign", v.GAP, number.start, number.start),
         Token("prose", text, number.start, number.end, apart=True),

@@ -46,7 +46,7 @@ def named(p: Parser, cursor: Cursor) -> Term:
         p.consulted.update(word.text)
         if all(_is_value(p, letter) for letter in word.text):  # a product, not an acronym
             cursor.tokens[cursor.at : cursor.at + 1] = [word._replace(text=x) for x in word.text]
-    head = read_head(cursor, merge_prefix=not _is_value(p, "Δ"))
+    head = _at_other_time(p, read_head(cursor, merge_prefix=not _is_value(p, "Δ")))
     p.consulted.add(head.base)
     if product := inner_product(head, cursor):
         definition = p.table.value_of(product)
@@ -61,6 +61,16 @@ def named(p: Parser, cursor: Cursor) -> Term:
             f"{head.name} has no definition", head.token.start, Cause.MISSING, (directive,)
         )
     return value(p, head)
+
+
+def _at_other_time(p: Parser, head: Head) -> Head:
+    """Beside `θ^{(t)}`, the superscript of `θ^{(t+1)}` is a time and not a power."""
+    inside = head.power[0].items if [t.opener for t in head.power] == ["("] else ()
+    if len(inside) < 3 or not (inside[0].name and inside[1].sign in ("+", "-")):
+        return head
+    now = replace(head, label=[head.power[0]._replace(items=inside[:1])], power=())
+    is_timed = now.name in p.table.usage.values
+    return replace(head, label=head.power, power=()) if is_timed else head
 
 
 def _is_value(p: Parser, name: str) -> bool:
@@ -218,7 +228,8 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     group = cursor.peek()
     parts, separators = arguments(group)
     head = _with_primes(p, head)
-    listed = bool(separators) or has(group.items, v.RELATIONS)
+    is_event = head.base in DENSITIES and _is_described(group)
+    listed = bool(separators) or has(group.items, v.RELATIONS) or is_event
     number = _is_value(p, head.name) and not head.token.upright
     if not listed and _recurs_as_number(head, group):
         return None
@@ -239,6 +250,12 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
         functions.refuse_operator(p, head, group)
     cursor.take()
     return _unknown_call(p, head, group)
+
+
+def _is_described(group: Token) -> bool:
+    """Whether brackets hold an event, as in `P(two heads)`, `P(♦)` and `P((X = 1) ∪ B)`."""
+    inside = descend(group.items)
+    return has(group.items, "∪∩") or any(t.kind == "prose" or t.sign in v.SUITS for t in inside)
 
 
 def _with_primes(p: Parser, head: Head) -> Head:

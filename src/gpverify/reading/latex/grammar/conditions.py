@@ -274,6 +274,8 @@ def cases(p: Parser, environment: Token) -> Term:
         value = [token for token in row[:cut] if token.sign != "&"]
         value = value[:-1] if value and value[-1].sign in (",", ";", ":") else value
         guard = [token for token in row[cut:] if token.sign != "&"]
+        if any(token.sign == "∀" or "for all" in token.text for token in guard):
+            raise Refusal("a case that holds for all indices cannot be read", guard[0].start)
         values.append(p.whole(value, row[0].start))
         otherwise = _OTHERWISE.fullmatch(plain(guard).lower())
         guards.append(TRUE if otherwise else condition(p, guard))

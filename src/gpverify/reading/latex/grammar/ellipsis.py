@@ -7,6 +7,7 @@ from fractions import Fraction
 from gpverify.claims.causes import Cause
 from gpverify.claims.statements import goal
 from gpverify.reading.latex.grammar.parse_state import Parser
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.operators import factorial
@@ -32,6 +33,7 @@ from gpverify.syntax.terms import (
 )
 
 _FACTORIALS = {Fraction(math.factorial(n)): n for n in range(2, 13)}
+_MAX_BLOCK = 4
 _Run = tuple[Symbol, Term, Term, Term]  # the index, the general term and the bounds
 
 
@@ -49,8 +51,10 @@ def offset(term: Term) -> tuple[Term | None, Fraction]:
 
 def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
     """The terms or factors, with each ellipsis and the run around it made a ∑ or ∏."""
+    if repeated := _repeated(p, items, op):
+        return [repeated]
     done: list[Term] = []
-    rest = iter(items)
+    rest = iter(_in_blocks(items, op))
     for item in rest:
         if not isinstance(item, Token):
             done.append(item)
@@ -62,7 +66,7 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
             found = _series(done) if op == "add" and last is item else None
         if found is None:
             calls = [x for term in done[-1:] for x in term.walk() if isinstance(x, UnknownCall)]
-            if calls and p.doubt and p.doubt.cause == Cause.ABSTRACT:
+            if calls and p.doubt and p.doubt.cause in (Cause.ABSTRACT, Cause.MISSING):
                 raise p.doubt  # `p(x_1) ⋯ p(x_n)` is clear enough, but its factors are unknown
             raise Refusal("the pattern of this ellipsis is not clear", item.start)
         index, body, lower, upper = found
@@ -74,6 +78,34 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
             p.require(upper >= lower)
         done.append((Sum if op == "add" else Product)(index, body, TRUE, lower, upper))
     return done
+
+
+def _repeated(p: Parser, items: Sequence[Term | Token], op: str) -> Term | None:
+    """`p + ⋯ + p`, with a brace that says how many there are."""
+    dots = [item for item in items if isinstance(item, Token)]
+    if len(dots) != 1 or not dots[0].note:
+        return None
+    terms = {item for item in items if isinstance(item, Term)}
+    if len(terms) != 1:
+        return None
+    count, term = p.whole(span(dots[0].note).tokens), terms.pop()
+    p.require(IsInteger(count))
+    p.require(count >= 1)
+    return count * term if op == "add" else term**count
+
+
+def _in_blocks(items: Sequence[Term | Token], op: str) -> Sequence[Term | Token]:
+    """`(a_1 + b_1) + ⋯ + (a_n + b_n)`, where the brackets are not written."""
+    dots = [n for n, item in enumerate(items) if isinstance(item, Token)]
+    if len(dots) != 1:
+        return items
+    at, join = dots[0], add_all if op == "add" else multiply_all
+    terms = [item for item in items if isinstance(item, Term)]
+    for size in range(1, min(at, len(terms) - at, _MAX_BLOCK) + 1):
+        first, last = join(terms[at - size : at]), join(terms[at : at + size])
+        if _progression([first], last):
+            return [*terms[: at - size], first, items[at], last, *terms[at + size :]]
+    return items
 
 
 def _progression(before: list[Term], last: Term) -> _Run | None:

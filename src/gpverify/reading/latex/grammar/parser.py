@@ -212,6 +212,8 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        if derivative := derivatives.operator(self, cursor):
+            return derivative
         if extrema.starts(cursor) and not self.table.is_value(token.name):
             return extrema.read(self, cursor)
         if conditions.starts_indicator(cursor):

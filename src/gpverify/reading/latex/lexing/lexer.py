@@ -13,6 +13,7 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing import decorations, spacing, words
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
+from gpverify.reading.latex.lexing.text import Math, sentence, tokens_of
 from gpverify.reading.latex.lexing.tokens import Kind, Span, Token, Tokens, has, plain
 from gpverify.syntax.names import ACCENTS, FONTS, LETTERS, font_of
 
@@ -36,7 +37,7 @@ _LEXEME = re.compile(
     r"|\\(?:begin|end)\s*\{[A-Za-z]+\*?\}"
     r"|\\\\\*?(?: *\[\s*-?(?:[\d.]+\s*(?:pt|e[mx]|[cm]m|in|px)|"
     r"[\d.]*\\(?:jot|[a-z]+skip\w*))\s*\])?"
-    r"|\\(?:color|textcolor|bbox|smash)\[[^][]{0,80}\]"
+    r"|\\(?:color|textcolor|bbox|smash|displaybreak|MoveEqLeft)\[[^][]{0,80}\]"
     r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
     r"|[A-Z]{3,12}(?![A-Za-z])|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
@@ -44,14 +45,11 @@ _LEXEME = re.compile(
     re.DOTALL,
 )
 _THOUSANDS = re.compile(r"(?<![_^][0-9])(?<=[0-9])\\,[0-9]{3}(?![0-9])")
-_TEXT_NUMBER = re.compile(
-    r"\s*[-−+]?(?:\\\$|[£€¥])?(?:[1-9]\d{0,2}(?:(?:(?:,|\{,\})\d{3})+)|\d*)(?:\.\d+)?"
-    r"(?<=\d)(?: ?\\%)?\s*",
-    re.ASCII,
+_COUNT = re.compile(  # under a brace, as in `n \text{ times}`
+    r"\s*(\w(?: ?[-+] ?\w)?|\d{1,9})(?:\s|\\[ ,;]|~)*"
+    r"(?:\\(?:text\w*|mbox|mathrm)\{[ ~\\]*(?:times|terms|factors)\})?\s*"
 )
 _PRESCRIPT = re.compile(r"\s*[_^]\s*(?:\w|\{[^{}]{1,40}\})\s*(?:C|\\(?:mathrm|text)\{C\})\s*_")
-_FORMULA_THEN_WORDS = re.compile(r"\s*\$[^$]*\$[^$]*[A-Za-z]{2}")
-_TEXT_CALL = re.compile(r"(\w+)\(([^()]+)\)")
 _CLOSERS = (")", "]", r"\}", "⟩", "⌋", "⌉")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _WHOLE = ("name", "sign", "prose")  # braces around one of these change nothing
@@ -165,6 +163,8 @@ class _Builder:
             self.emit(items[0]._replace(start=opener.start, end=end))
         elif opener.text == "{" and not items and _PRESCRIPT.match(self.tex, end):
             self.emit(opener._replace(kind="sign", text=v.PRESCRIPT, end=self.argument(end)[2]))
+        elif opener.text == "{" and not items and before and before[-1].sign in ("^", "_"):
+            self.stack[-1].items.pop()  # an empty script shows nothing
         elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
             self.emit(opener._replace(end=end, items=tuple(items), close=closer))
 
@@ -257,10 +257,12 @@ class _Builder:
         elif token.text == "." and opens:
             self.emit(token._replace(text=_INVISIBLE))
         elif token.text == ".":
-            if top.opener.opener == r"\{" and [t.kind for t in top.items] == ["environment"]:
+            first, *rest = [t for t in top.items if t.sign != v.GAP] or [token]
+            is_alone = first.kind == "environment" and all(t.sign in (",", ".", ";") for t in rest)
+            if top.opener.opener == r"\{" and is_alone:
                 self.stack.pop()
                 self.emit(
-                    top.items[0]._replace(text="cases", start=top.opener.start, end=token.end)
+                    first._replace(text="cases", start=top.opener.start, end=token.end), *rest
                 )
         elif token.text == r"\}" and _is_braced_system(top.items):
             del top.items[-2]
@@ -321,7 +323,9 @@ class _Builder:
         if is_last and words.LINKING.match(self.tex[start:stop].strip()):
             self.emit(token._replace(text=v.GAP))
             self.open(token._replace(kind="group", text="("))
-            self.sentence(token._replace(end=end), start, self.tex[start:stop])
+            self.emit(
+                *sentence(token._replace(end=end), self.tex[start:stop], self.math_from(start))
+            )
             self.close(")", end)
 
     def environment(self, token: Token, begins: bool, name: str) -> None:
@@ -364,63 +368,25 @@ class _Builder:
         items = list(self.inside(start, stop))
         if word == "underbrace" and self.peek() in ("_", "^"):
             self.next()
-            token = token._replace(end=self.argument(token.end)[2])
+            first, last, end = self.argument(token.end)
+            token = token._replace(end=end)
+            if has(items, "…") and (count := _COUNT.fullmatch(self.tex[first:last])):
+                items = [t._replace(note=count[1]) if t.sign == "…" else t for t in items]
         return decorations.applied(token, items)
 
     def prose(self, token: Token, start: int, stop: int) -> None:
         source = self.tex[start:stop]
-        text = words.unstyled(source)
-        call = _TEXT_CALL.fullmatch(text)
+        bare = words.unstyled(source)
         if token.text == r"\intertext":
             row = token._replace(text=v.ROW)
-            self.emit(row, token._replace(kind="prose", text=f"({text})"), row)
+            self.emit(row, token._replace(kind="prose", text=f"({bare})"), row)
         elif token.text != r"\text":
             self.emit(token._replace(kind="prose", text=f"({source})"))
-        elif _TEXT_NUMBER.fullmatch(source):
-            self.text_number(token, self.inside(start, stop))
-        elif call and call[1] in v.WORDS and (name := words.phrase_name(call[2])):  # log(cost)
-            argument = token._replace(kind="name", text=name, upright=True)
-            group = Token("group", "(", token.start, token.end, (argument,), ")")
-            self.emit(argument._replace(text=call[1]), group)
-        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and self.is_name(text):
-            self.emit(token._replace(kind="name", text=text, upright=True))
-        elif text.strip() in (",", ".", ";", "=", "+", "-", r"\%", r"\$"):
-            self.emit(token._replace(text=v.SPELLINGS.get(text.strip(), text.strip())))
-        elif text.strip() in ("mod", "modulo", "log", "ln", "exp"):
-            self.emit(token._replace(kind="name", text=text.strip()[:3], upright=True))
-        elif text.isspace():
-            self.space, self.space_start = len(text) / 3, token.start
+        elif bare.isspace():
+            self.space, self.space_start = len(bare) / 3, token.start
         else:
-            self.sentence(token, start, source)
+            before = self.stack[-1].items[-8:]
+            self.emit(*tokens_of(token, source, self.math_from(start), before, self.peek()))
 
-    def text_number(self, token: Token, items: Tokens) -> None:
-        """`\\text{1,200}`, whose commas are digits with no text, so that they part nothing."""
-        found = [t._replace(kind="digit", text="") if t.sign == "," else t for t in items]
-        found[0] = found[0]._replace(start=token.start)
-        found[-1] = found[-1]._replace(end=token.end)
-        is_argument = any(t.sign[:1] in ("\\", "^", "_") for t in self.stack[-1].items[-2:])
-        if is_argument and len(found) > 1:
-            found = [Token("group", "{", token.start, token.end, tuple(found), "}")]
-        self.emit(*found)
-
-    def sentence(self, token: Token, start: int, source: str) -> None:
-        """Words, and the formulas between them."""
-        before = [t for t in self.stack[-1].items[-8:] if t.sign not in ("&", v.GAP)][-1:]
-        if before and before[0].kind != "sign" and _FORMULA_THEN_WORDS.match(source):
-            self.emit(token._replace(kind="prose", text="where"))  # `a = b \text{$x$ cancels}`
-        for piece in re.finditer(
-            r"\$([^$]*)\$|\\\(([^$]{0,999}?)\\\)|(?:\\\$|(?!\\\()[^$])+", source
-        ):
-            text = words.unstyled(piece[0])
-            if piece.lastindex:
-                self.emit(*self.inside(*[start + at for at in piece.span(piece.lastindex)]))
-            elif text.strip():
-                spaced = token.spaced or text != text.strip()
-                self.emit(token._replace(kind="prose", text=" ".join(text.split()), spaced=spaced))
-
-    def is_name(self, word: str) -> bool:
-        """Whether one word set as text is a symbol or function wherever it stands."""
-        if word.lower() in v.CONNECTIVES:
-            return False
-        called = self.peek() in ("(", "[", "_", "^", r"\left")
-        return called or len(word) == 1 or word in v.WORDS or not word.islower()
+    def math_from(self, start: int) -> Math:
+        return lambda first, last: self.inside(start + first, start + last)

@@ -7,7 +7,7 @@ from gpverify.reading.latex.lexing.tokens import Token, Tokens
 
 # Widths are in ems. A `\quad` is 1, and the space between words a third.
 NARROW = 0.5  # from here on a space may end a statement, as in `f = 1 \ \ x > 0`
-WIDE = 0.95  # and from here on it is never a product
+WIDE = 0.8  # and from here on it is never a product
 _WIDTHS = {
     **dict.fromkeys([r"\,", r"\thinspace", "\u2009"], 1 / 6),
     **dict.fromkeys([r"\:", r"\>", r"\medspace"], 2 / 9),

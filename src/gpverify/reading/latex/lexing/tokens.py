@@ -22,7 +22,7 @@ class Token(NamedTuple):
     close: str = ""
     upright: bool = False
     operator: bool = False  # a name set with \operatorname
-    note: str = ""  # what is written above a relation sign
+    note: str = ""  # what is written above a relation sign, or the count under an ellipsis
     spaced: bool = False  # words with a space at an end, as in `\text{ cm}`
     narrow: bool = False  # a gap of less than a `\quad`
     apart: bool = False  # it follows a wide space, so it is no factor of what stands before
@@ -82,6 +82,8 @@ def plain(tokens: Tokens) -> str:
             short = before and before.sign in ("_", "^") and len(token.items) == 1
             bare = short and token.text == "{"
             parts.append(inside if bare else f"{token.text}{inside}{token.close}")
+        elif token.sign == v.REPEATING:
+            parts.append(f"{token.text}{token.note}")
         elif token.sign not in v.LAYOUT:
             parts.append(token.text.replace("∣", "|"))
     return "".join(parts).replace("\\{", "{").replace("\\}", "}")

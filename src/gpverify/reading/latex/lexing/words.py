@@ -3,20 +3,22 @@
 import re
 
 from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.spacing import SKIP
 from gpverify.reading.latex.lexing.tokens import Token, Tokens
 
 _STYLE = re.compile(
     r"\\(?:text)?color\s*\{[^{}]*\}|\\(?:text(?:rm|it|bf|sf|tt|sc|normal|up)?|emph|underline"
     r"|rm|it|bf|tt|sf|em|tiny|scriptsize|footnotesize|small|normalsize|[lL]arge)(?![A-Za-z])\s*"
 )
-_SPACE = re.compile(r"\\[,;: ]|~|\\q?quad(?![A-Za-z])")
-_PHRASE = re.compile(r"(?=.*[^\W\d_]{2})(?:[^\W\d]|\\[#%])(?:[\w '’-]|\\[#%_])*")
+_SPACE = re.compile(rf"\\[,;: ]|~|\\q?quad(?![A-Za-z])|{SKIP}")
+_PHRASE = re.compile(r"(?=.*[^\W\d_]{2})(?:[^\W\d]|\\[#%])(?:[\w '’`\"“”-]|\\[#%_])*")
 # Words that join statements or give a reason, and so begin no name.
 LINKING = re.compile(
     r"(?:and|or|for|if|iff|when|whenever|where|with|otherwise|else|then|thus|hence|so|therefore"
     r"|since|because|by|using|from|as|at|on|under|given|provided|assuming|unless|such that|subject"
     r"|which|that|is|are|but|gives|implies|let|note|we|while|whereas|per|s\.t|i\.e|e\.g|a\.[se]"
-    r"|almost|see|cf|via|due to|according|after|in|to|of|not)\b",
+    r"|almost|see|cf|via|due to|according|after|in|to|of|not"
+    r"|exactly|always|identically|everywhere|respectively|rounded|approx\w*|roughly)\b",
     re.IGNORECASE,
 )
 # Words that calculate or give a value. To take one for a name or a remark would change the claim.

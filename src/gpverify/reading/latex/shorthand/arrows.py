@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from gpverify.reading.latex.chains import Chain
+from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, Token, split
@@ -58,9 +59,11 @@ def _as_limit(chain: Chain, at: int) -> Chain | None:
         return None
     if any(map(_RANDOM.fullmatch, _names(member))):
         return None
-    word = Token("name", "lim", member.start, member.start)
+    others = sorted(_names(member) - _names(target) - {variable, "e", "π"} - v.WORDS)
+    doubt = f"{others[0]} may vary with {variable}" if others else ""  # `k/n → 1/2`
+    word = Token("name", "lim", member.start, member.start, doubt=doubt)
     below = approach.bracketed._replace(text="{", close="}")
-    tokens = word, word._replace(kind="sign", text="_"), below, member.bracketed
+    tokens = word, Token("sign", "_", word.start, word.start), below, member.bracketed
     text = rf"\lim_{{{approach.text}}} \left({member.text}\right)"
     rest = chain.part(at, len(chain.signs))
     return replace(

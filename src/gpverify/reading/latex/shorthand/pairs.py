@@ -8,6 +8,7 @@ from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, split
 
 _SIGNS = {"±": "-+", "∓": "+-"}  # at the lower end, and at the upper
+_OTHER_ORDER = "the two values of ± may come in the other order"
 _SPELLING = re.compile(r"\\(?:pm|mp)(?![A-Za-z])|[±∓]")
 
 
@@ -55,6 +56,8 @@ def _ends(member: Span) -> list[list[Token]]:
 
 def _at_end(chain: Chain, end: int) -> Chain:
     doubt = next(filter(None, (_doubt(member.tokens) for member in chain.members)), "")
+    if any(map(_ends, chain.members)) and any("∓" in member.key for member in chain.members):
+        doubt = _OTHER_ORDER
     members = []
     for member in chain.members:
         if ends := _ends(member):
@@ -84,8 +87,11 @@ def _doubt(tokens: Tokens) -> str:
     signs = _signs(tokens)
     if len(signs) > 1 and not any(token.name for token in descend(tokens)):
         return "several ± may be margins of error, which do not simply add"
+    centre, *margins = split(tokens, _SIGNS)
+    if margins and has(margins[-1], "%") and not has(centre, "%"):
+        return "the margin may be a percentage of the value before it"
     if len(signs) == 1 and _may_turn(tokens):
-        return "the two values of ± may come in the other order"
+        return _OTHER_ORDER
     return ""
 
 

@@ -9,6 +9,9 @@ from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing import words
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, split
 
+# In `$5k` and `ln 2 = 1 bit` the number depends on the unit.
+_RESCALED = re.compile(r"[$£€¥][\d.,]+(?:[kKmMB]|bn)|(?:ln|exp).* bits?$|log_2.* nats?$")
+
 
 def without_unit(chain: Chain) -> Chain:
     """`3 × 4 = 12` for `3 × 4 cm = 12 cm`, with the unit as a remark. `1 h = 60 min` stays."""
@@ -18,6 +21,9 @@ def without_unit(chain: Chain) -> Chain:
     unit = found[0].text
     uses = [t for member in chain.members for t in descend(member.tokens) if t.text == unit]
     if len(uses) > len(found) or not all(_is_in_each_term(m.tokens, unit) for m in chain.members):
+        return chain
+    text = " ".join(member.key for member in chain.members)
+    if _RESCALED.search(f"{text} {unit}"):
         return chain
     members = tuple(replace(m, tokens=tuple(_stripped(m.tokens, unit))) for m in chain.members)
     return replace(chain, members=members).remarking(unit)

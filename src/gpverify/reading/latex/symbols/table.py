@@ -19,6 +19,7 @@ from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.terms import Term
 
 SQUARED, INVERSE = "²", "^{-1}"
+_OPERATORS = ("exp", "log", "ln", "lim", "max", "min", "sup", "inf", "argmax", "argmin")
 NATURAL = 0  # stands for the base e
 
 
@@ -95,7 +96,7 @@ def signature(tokens: Tokens) -> Signature:
         "the left side of a definition is a symbol, a family such as U_i, or a call such as f(x)",
         cursor.peek().start,
     )
-    if cursor.peek().kind != "name" or cursor.peek().text in ("exp", "log", "ln", "lim"):
+    if cursor.peek().kind != "name" or cursor.peek().text in _OPERATORS:
         raise wrong
     head = read_head(cursor)
     if (defined := _defined_name(head, cursor)) is None:

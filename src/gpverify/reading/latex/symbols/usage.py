@@ -79,13 +79,14 @@ class Usage:
         in_formula = only_head(tokens) is None and not has(tokens, ":")
         dotted = any(token.sign == "…" for token in descend(tokens))
         firsts = {head.base for head, _ in found if dotted and plain(head.below) == "1"}
+        lasts = [head.below for head, _ in found if head.base in firsts]
+        ends = {below[0].name for below in lasts if len(below) == 1} - {""}  # the n of x_1, …, x_n
+        self.counts |= ends
         changed = self.ranges.keys() - known_ranges
         for head, after in found:
             self._observe_role(head, after, in_formula)
-            listed = head.base in firsts and len(head.below) == 1 and head.below[0].name
-            if listed:  # the n of x_1, …, x_n
-                self.counts.add(listed)
-            pattern = pattern_of(head, indices | {listed} if listed else indices)
+            is_listed = head.base in firsts or len(head.below) > 1  # β_p x_{ip}
+            pattern = pattern_of(head, indices | ends if is_listed else indices)
             changed |= self._add_family(head.base, pattern)
             if has(head.below, "+-") or plain(head.below).lstrip("0").isdigit():
                 self.stepped.add(head.base)
@@ -143,7 +144,8 @@ class Usage:
             try:
                 if token.sign in ("∑", "∏"):
                     below, above, _ = cursor.scripts()
-                    self._observe_range(split(split(below, ",")[0], "="), above, indices)
+                    sides = split(split(below, ",")[0], "=")
+                    self._observe_range(sides, split(above, "=")[-1], indices)
                 elif integrates and token.name == "d" and cursor.peek().name:
                     name = cursor.head().name
                     self.variables.pop(name, None)

@@ -13,8 +13,9 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
 from gpverify.syntax.intervals import Range
+from gpverify.syntax.names import with_script
 from gpverify.syntax.operators import OPERATORS
-from gpverify.syntax.substitution import add_all, multiply_all, substitute, unfold
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -23,12 +24,14 @@ from gpverify.syntax.terms import (
     Apply,
     Indexed,
     IsInteger,
+    Node,
     Number,
     Product,
     Sum,
     Symbol,
     Term,
 )
+from gpverify.syntax.traversal import replace_parts
 
 _BIG = ("∑", "∏")
 _MAX_MEMBERS = 16  # of a set whose members must be compared in pairs
@@ -42,7 +45,10 @@ class _Index(NamedTuple):
 
 def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     below, above, _ = cursor.scripts()
-    below = below or _implied_index(p, cursor, sign)
+    below = _without_all(below) or _implied_index(p, cursor, sign)
+    above = split(above, "=")[-1]  # `∑_{i=1}^{i=n}`
+    if not above and (head := only_head(below)) and _has_no_range(p, head.name):
+        return _over_all_values(p, cursor, sign, head.name, enclosed)
     indices, filters = _ranges(p, below, above, sign)
     bound = {
         x.name: Bound(True, x.values if isinstance(x.values, tuple) else None) for x in indices
@@ -68,6 +74,53 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
             body = p.measured(join(parts), sign.start)
         where = TRUE
     return body
+
+
+def _without_all(below: Tokens) -> Tokens:
+    """`j` for "all j" and `∀ j`."""
+    is_all = below and below[0].text.lower() in ("all", "over all", "for all", "every", "∀")
+    return below[1:] if is_all else below
+
+
+def _has_no_range(p: Parser, name: str) -> bool:
+    known = name in p.table.usage.ranges or name in p.table.supports
+    return not known and name not in INDEX_LETTERS
+
+
+def _over_all_values(p: Parser, cursor: Cursor, sign: Token, name: str, enclosed: bool) -> Term:
+    """`∑_x` over any finite set. Its members are 1, 2, … in `p_x`, and the `x_i` in `x²`."""
+    refusal = Refusal(f"the range of {name} is not stated", sign.start, Cause.UNBOUNDED)
+    count = Symbol(with_script("n", "_", name))
+    bound = {name: Bound(True, (ONE, count))}
+    try:
+        with p.binding(bound):
+            body = _body(p, cursor, sign, {name}, enclosed)
+        body = (
+            _continued(p, cursor, sign, body, bound) if sign.text == "∑" and not enclosed else body
+        )
+    except Refusal as inner:
+        raise (refusal if inner.cause in (Cause.ABSTRACT, Cause.MISSING) else inner) from None
+    index = Symbol(name)
+    bare = replace_parts(unfold(body), lambda x: ONE if isinstance(x, Indexed) else None)
+    if name in bare.free:
+        is_index = any(name in x.free for x in unfold(body).walk() if isinstance(x, Indexed))
+        if is_index or not _is_polynomial(bare, name):
+            raise refusal
+        index = fresh("i", body.free)
+        body = substitute(body, {name: Indexed(name, (index,))})
+    p.suspect(refusal)
+    p.require(IsInteger(count))
+    p.require(count >= 1)
+    return (Sum if sign.text == "∑" else Product)(index, body, TRUE, ONE, count)
+
+
+def _is_polynomial(term: Node, name: str) -> bool:
+    match term:
+        case Apply("pow" | "div", (base, other)):
+            return name not in other.free and _is_polynomial(base, name)
+        case Apply("add" | "mul" | "neg", parts):
+            return all(_is_polynomial(part, name) for part in parts)
+    return isinstance(term, Symbol) or name not in term.free
 
 
 def _is_start_unstated(p: Parser, name: str, below: Tokens) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls
 from gpverify.reading.latex.grammar.binders.integrals import check_separate
+from gpverify.reading.latex.grammar.binders.members import by_member
+from gpverify.reading.latex.grammar.binders.orders import nth_derivative
 from gpverify.reading.latex.grammar.binders.ties import check_untied, defining_formula
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import by_sign
@@ -12,7 +14,8 @@ from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, unbraced
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
 from gpverify.syntax.names import ACCENTS, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import families, names
@@ -35,9 +38,13 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
     if not _is_derivative(p, top, bottom):
         return None
     numerator = Cursor(top[1:])
-    order = plain(numerator.argument()) if numerator.skip("^") else "1"
+    power = numerator.argument() if numerator.skip("^") else ()
+    order, written = plain(power) or "1", numerator.tokens[numerator.at :]
+    if not order.isdecimal():
+        return _of_any_order(p, cursor, at, power, written, bottom)
     variables = _variables(bottom, top[0], order, at)
-    written = numerator.tokens[numerator.at :]
+    if any(_is_member(p, head) for head, _ in variables):
+        return _by_members(p, cursor, at, variables, written)
     operand = _with_arguments(p, written)
     stated = _stated_point(p, cursor, operand[-1]) if len(operand) > len(written) else {}
     points = {head.name: _point(head, operand) for head, _ in variables}
@@ -62,6 +69,78 @@ def derivative(p: Parser, cursor: Cursor, at: Token, top: Tokens, bottom: Tokens
     body = _differentiated(p, body, [(head.name, squared) for head, squared in variables], {})
     # The point is put in last: before the outer derivatives, it would leave them a constant.
     return substitute(body, stated | values)
+
+
+def operator(p: Parser, cursor: Cursor) -> Term | None:
+    """A derivative written as `∂_x f` or `(d/dx)^n f`, if that stands here."""
+    first, start = cursor.peek(), cursor.at
+    items = first.items if first.opener == "(" else ()
+    is_power = len(items) == 3 and items[0].sign == r"\frac" and items[1].text in ("d", "∂")
+    if not (first.sign == "∂" or (is_power and cursor.peek(1).sign == "^")):
+        return None
+    cursor.take()
+    below, above, _ = cursor.scripts()
+    order = [first._replace(kind="sign", text="^"), Token("group", "{", 0, 0, tuple(above), "}")]
+    order = order if above else []
+    head = only_head(below)
+    found = None
+    if is_power and not below:
+        found = derivative(p, cursor, first, [items[1], *order], [*unbraced(items[2]), *order])
+    elif head and head.name not in INDEX_LETTERS and not is_power:
+        found = derivative(p, cursor, first, [first, *order], [first, *below, *order])
+    cursor.at = cursor.at if found else start
+    return found
+
+
+def _of_any_order(
+    p: Parser, cursor: Cursor, at: Token, order: Tokens, written: Tokens, bottom: Tokens
+) -> Term:
+    """`dⁿ/dxⁿ`."""
+    below = Cursor(bottom[1:])
+    head = below.head()
+    if not below.done or plain(head.power or head.label) != plain(order) or _is_member(p, head):
+        raise Refusal("this derivative cannot be read", at.start)
+    head = replace(head, power=(), label=())
+    operand = _with_arguments(p, written)
+    stated = _stated_point(p, cursor, operand[-1]) if len(operand) > len(written) else {}
+    with p.binding({head.name: Bound()}):
+        body = p.whole(operand) if operand else _following(p, cursor, {head.name}, at)
+    if head.name not in body.free:
+        _check_constant(p, body, head.name, at)
+    check_separate(p, head, body)
+    check_untied(p, head.name, body, at)
+    derived = nth_derivative(p, body, head.name, p.whole(order), at)
+    return substitute(derived, {head.name: calls.value(p, head)} | stated)
+
+
+def _is_member(p: Parser, variable: Head) -> bool:
+    """Whether a variable is `z_j` or the `z_1` of a family, and has no definition to tie it."""
+    found = calls.member(p, replace(variable, power=()))
+    is_counted = any(token.name for token in descend(variable.below))
+    return found is not None and (is_counted or not p.table.value_of(variable.name))
+
+
+def _by_members(
+    p: Parser, cursor: Cursor, at: Token, variables: list[tuple[Head, bool]], written: Tokens
+) -> Term:
+    """A derivative of which one variable at least is a member of a family."""
+    if any(squared for _, squared in variables):
+        raise Refusal("a derivative by the square of a member cannot be read", at.start)
+    operand = _with_arguments(p, written)
+    if len(operand) > len(written) and cursor.peek().opener == "(":
+        raise Refusal("the point of this derivative cannot be read", cursor.peek().start)
+    body = p.whole(operand) if operand else _following(p, cursor, None, at)
+    for head, _ in reversed(variables):
+        match variable := calls.value(p, replace(head, power=())):
+            case Indexed():
+                body = by_member(p, body, variable, at)
+            case Symbol(name) if name in body.free:
+                check_untied(p, name, body, at, is_partial=True)
+                body = Derivative(variable, body, variable)
+            case _:
+                message = f"it is not said how the terms of this derivative depend on {head.name}"
+                raise Refusal(message, at.start, Cause.MISSING)
+    return body
 
 
 def _stated_point(p: Parser, cursor: Cursor, parameters: Token) -> dict[str, Term]:
@@ -108,14 +187,14 @@ def _is_derivative(p: Parser, top: Tokens, bottom: Tokens) -> bool:
     return not (numbers or "d" in p.bound or (p.table.is_value("d") and len(top) > 1))
 
 
-def _following(p: Parser, cursor: Cursor, variables: set[str], at: Token) -> Term:
+def _following(p: Parser, cursor: Cursor, variables: set[str] | None, at: Token) -> Term:
     """What a bare `d/dx` acts on. In `d/dx (f) g` that is likelier to be f than fg."""
     negative = cursor.skip("-")
     factors = p.factors(cursor)
     closed = factors[0].first.opener in ("(", "[")
     breaks = [n for n, factor in enumerate(factors) if factor.joint in v.TIMES]
     everything = len(factors)
-    constant = all(variables.isdisjoint(f.term.free) for f in factors[1:])
+    constant = variables and all(variables.isdisjoint(f.term.free) for f in factors[1:])
     options = [everything] if constant else [everything, *breaks, *([1] if closed else [])]
     likeliest = options[-1] if closed else everything
     body = p.reach(cursor, factors, at._replace(text="d/d"), likeliest, options)
@@ -198,8 +277,7 @@ def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple
             head = cursor.head()
             squared = order == "1" and plain(head.power) == "2"
             times = "" if squared else plain(head.power)
-        indexed = any(token.name in ("i", "j", "k") for token in descend(head.below))
-        if indexed or len(times) > 1 or not (times or "1").isdigit():
+        if len(times) > 1 or not (times or "1").isdigit():
             raise wrong
         found += [(head, squared)] * int(times or 1)
     if len(found) != int(order):

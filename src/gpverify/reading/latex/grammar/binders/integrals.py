@@ -129,7 +129,7 @@ def _against(
         return Integral(variable, body, *[x if x in (ZERO, OO) else sqrt(x) for x in ends])
     notes = ["", f"the bounds are those of {inner}, not of {name}"]
     finite = not all(map(direction, ends))
-    if finite and _is_linear(inner, name) and p.choose(p.place(sign), notes):
+    if finite and is_linear(inner, name) and p.choose(p.place(sign), notes):
         at_zero, at_one = (substitute(inner, {name: x}) for x in (ZERO, ONE))
         lower, upper = (x if direction(x) else (x - at_zero) / (at_one - at_zero) for x in ends)
         return Integral(variable, body, lower, upper)
@@ -204,6 +204,9 @@ def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
     start, inner = cursor.at, 0
     while not cursor.done:
         at, token = cursor.at, cursor.peek()
+        if at == start and token.opener == "{" and _ends_in_differential(token.items):
+            cursor.tokens[at : at + 1] = token.items  # `\int{f(x) dx}`
+            continue
         if token.sign == "∫":
             inner += 1
         elif token.sign in ("_", "^"):
@@ -228,6 +231,11 @@ def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
                 top.at += 1
         cursor.at += 1
     raise Refusal("this integral has no differential", sign.start, Cause.UNBOUNDED)
+
+
+def _ends_in_differential(tokens: Tokens) -> bool:
+    at = max((n for n, token in enumerate(tokens) if token.name == "d"), default=len(tokens))
+    return only_head(tokens[at + 1 :]) is not None and not has(tokens, [r"\over"])
 
 
 def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
@@ -273,7 +281,7 @@ def _variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str
     return options[p.choose(p.place(at, "variable"), notes)]
 
 
-def _is_linear(term: Term, name: str) -> bool:
+def is_linear(term: Term, name: str) -> bool:
     if name not in term.free or isinstance(term, Symbol):
         return True
     if not isinstance(term, Apply):
@@ -281,7 +289,7 @@ def _is_linear(term: Term, name: str) -> bool:
     varying = [arg for arg in term.args if name in arg.free]
     scaled = term.op == "mul" or (term.op == "div" and name not in term.args[1].free)
     linear = term.op in ("add", "neg") or (scaled and len(varying) == 1)
-    return linear and all(_is_linear(arg, name) for arg in varying)
+    return linear and all(is_linear(arg, name) for arg in varying)
 
 
 def evaluated(cursor: Cursor, group: Token) -> bool:
