@@ -97,7 +97,9 @@ class _Builder:
         self.end_space(self.stack[0].opener.end)
         while len(self.stack) > 1:
             self.abandon()
-        return tuple(_finished(self.stack[0].items))
+        items = _finished(self.stack[0].items)
+        is_phrase = not self.depth and [token.kind for token in items] == ["prose"]
+        return (words.named(items[0]),) if is_phrase else tuple(items)
 
     def end_space(self, end: int) -> None:
         if self.space >= spacing.NARROW:

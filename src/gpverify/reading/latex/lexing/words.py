@@ -69,11 +69,11 @@ def with_names(tokens: Tokens) -> list[Token]:
             after = later if not place and later.sign in v.RELATIONS else _NOTHING
         if is_bracketed:
             if _takes_term(before) or (after.sign in _OPERATORS | {"^"} and not token.apart):
-                found[n] = token._replace(items=(_named(token.items[0]),))
+                found[n] = token._replace(items=(named(token.items[0]),))
         elif before.sign in v.TIMES or after.sign in v.TIMES:  # `\text{(rows minus 1)} \times`
-            found[n] = _named(token, token.text.removeprefix("(").removesuffix(")"))
+            found[n] = named(token, token.text.removeprefix("(").removesuffix(")"))
         elif earlier.sign in (r"\frac", r"\binom") or _is_term(before, token, after):
-            found[n] = _named(token)
+            found[n] = named(token)
         if before.kind == "digit" and found[n].name and (token.spaced or token.text in v.UNITS):
             found[n] = _as_unit(found[n])
     return found
@@ -108,7 +108,8 @@ def _is_term(before: Token, words: Token, after: Token) -> bool:
     return is_word and before.kind != "prose"
 
 
-def _named(token: Token, words: str = "") -> Token:
+def named(token: Token, words: str = "") -> Token:
+    """The name that these words are, or the words themselves if they can be none."""
     name = phrase_name(words or token.text)
     if name is None:
         return token
