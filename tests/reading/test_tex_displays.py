@@ -25,6 +25,7 @@ WAYS = [
     r"\begin{IEEEeqnarray*}{rCl}@&& \IEEEyesnumber\end{IEEEeqnarray*}",
     r"\[\begin{IEEEeqnarraybox}[c]{r'C'l}@&&\end{IEEEeqnarraybox}\]",
     r"\[\begin{aligned}[t]@&\end{aligned}\]",
+    r"\[\left\{\begin{aligned}@&\end{aligned}\right.\]",
     r"\begin{empheq}[box=\fbox, left=\empheqlbrace]{align*}@&\end{empheq}",
     r"\begin{dmath}[label={a}]@ \condition{for $x \hiderel{>} 0$}\end{dmath}",
     r"\begin{dgroup}\begin{dmath}@\end{dmath}\end{dgroup}",

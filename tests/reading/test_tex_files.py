@@ -55,6 +55,16 @@ def math(document):
             "own.cls": r"\LoadClass{book}\RequirePackage{b}\def\section{\@startsection}\if@x{",
             "b.sty": r"\RequirePackage{b}\@ifundefined{k}{\def\k{1}}{\endinput}\def\a{\a}\a",
         },
+        {
+            "a.tex": r"\documentclass{own}\begin{document}\small\begin{abstract}\keep{\[1\]}",
+            "own.cls": r"\def\small{\@setfontsize\small}\def\keep#1{\gdef\@kept{#1}}\def\[{$}"
+            r"\def\abstract#1\end{\@store}\def\endabstract{}\AtBeginDocument{\set{x = \frac12}}",
+        },
+        {
+            "a.tex": r"\usepackage{b}$\k{}$",
+            "b.sty": r"\def\k#1{\def\@a{#1}\ifx\@a\@empty\my@one\fi}\def\my@one{1}",
+        },
+        {"a.tex": r"\def\small{\@setfontsize\small}\small $1$"},
         {"a.tex": r"\input{glyphtounicode}\input xy \input{amssym.def}\input{\jobname.bbl}$1$"},
         {"a.Rnw": "<<b, child='b.Rnw'>>=\n@\n<<>>=\nd$x$y\n@ % c", "b.Rnw": "$1$"},
         {"a.Rnw": "<<a>>=\nd$x\n<<b>>=\nd$y\n@\n\\SweaveInput{b.Rnw}", "b.Rnw": "$1$"},
@@ -85,6 +95,12 @@ def test_the_files_of_a_document_are_followed(project, files):
 )
 def test_a_chapter_takes_no_macros_from_another_book_or_project(project, files):
     assert math(project(files)) == [r"\k"]
+
+
+def test_a_package_may_rebuild_a_command_but_not_change_it_unnoticed(project):
+    package = r"\def\exp{\mathop{\operator@font exp}}\def\log{\mathop{\operator@font log}_2}"
+    found = math(project({"a.tex": r"\usepackage{b}$\exp$ $\log$", "b.sty": package}))
+    assert found == [r"\exp", r"\mathop{\operator@fontlog}_2"]
 
 
 def test_a_main_file_is_no_part_of_its_chapter_but_a_new_one_is_noticed(project, tmp_path):

@@ -25,13 +25,13 @@ MAX_DEFINITION = 5000  # characters
 
 _PLAIN = Parameter("plain")
 _PARAMETER_TEXT = re.compile(r"(?:[^{}\\%]|\\.|%[^\n]*){0,300}+(?=\{)", re.DOTALL)
-_INTERNAL = re.compile(r"\\[A-Za-z]*@[A-Za-z@]*")
+_BRACKET = re.compile(r"\s*\\(?:left|right|[bB]ig)")
 _EXPANDING = (r"\edef", r"\xdef", r"\protected@edef", r"\csedef")
 _CATEGORY = re.compile(r'`\\?(.)\s*=?\s*(?:\\active|13|"8000)')
 # Authors and classes redefine these only for their looks, and we need them as they are.
 _STRUCTURE = re.compile(
     r"\\(?:begin|end|input|include|usepackage|title|chapter|(?:sub)*section|label|(?:eq)?ref|item"
-    r"|left|right"
+    r"|left|right|\\|nonumber|protect|footnote"
     r"|(?:end)?document|verb|url|href|@ifnextchar|@ifstar|@ifundefined|(?:re)?newcommand|newtheorem)"
 )
 
@@ -54,15 +54,10 @@ def _body(tex: Expander, call: Call, expands: bool = False) -> str:
 
 def _define(tex: Expander, name: str, meaning: Meaning, is_global: bool = False) -> None:
     is_structure = _STRUCTURE.fullmatch(name)
-    # A package's `\def\frac{\@frac}` rebuilds a standard command from TeX's internals.
-    is_rebuilt = (
-        tex.in_package
-        and name not in tex.meanings.table
-        and tex.meanings.is_defined(name)
-        and isinstance(meaning, Macro)
-        and any(word not in tex.meanings.table for word in _INTERNAL.findall(meaning.body))
-    )
-    if name.startswith("\\") and not is_rebuilt and not (is_structure and tex.mode == "document"):
+    # A package sets `\[` flush left or numbers it, unless it makes it a bracket.
+    is_bracket = isinstance(meaning, Macro) and _BRACKET.match(meaning.body)
+    is_restyled = tex.in_package and name in (r"\[", r"\]", r"\(", r"\)") and not is_bracket
+    if name.startswith("\\") and not is_restyled and not (is_structure and tex.mode == "document"):
         tex.define(name, meaning, is_global)
     tex.is_global = False
 
@@ -236,7 +231,7 @@ def _foreach(tex: Expander, call: Call) -> None:
 
 def _catcode(tex: Expander, call: Call) -> None:
     r"""After ``\catcode`\*=\active``, a formula with `*` may mean anything."""
-    if (setting := tex.input.take(_CATEGORY)) is not None:
+    if (setting := tex.input.take(_CATEGORY)) is not None and not tex.in_package:
         sign = _CATEGORY.sub(r"\1", setting.text)
         tex.active += sign * (sign not in tex.active)
         tex.meanings.define("active " + sign, Alias(sign), is_global=False)

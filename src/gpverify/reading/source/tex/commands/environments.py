@@ -52,9 +52,8 @@ def _name(tex: Expander, call: Call) -> str:
 
 def _own(tex: Expander, name: str) -> Macro | None:
     """The code with which the author has an environment begin."""
-    table = tex.meanings.table
-    begin = table.get(command(name))
-    if begin is None or is_math_environment(name) or command("end" + name) not in table:
+    begin = tex.usable(command(name))
+    if begin is None or is_math_environment(name) or tex.usable(command("end" + name)) is None:
         return None
     return begin if isinstance(begin, Macro) else Macro(begin.name)
 
@@ -67,8 +66,7 @@ def _begin(tex: Expander, call: Call) -> None:
         tex.in_preamble = tex.awaits_document = False
         tex.has_begun = True
         tex.write(r"\begin{document}", call)
-        tex.push(glued([call.source[:0], *tex.at_start]), call)
-        tex.at_start = []
+        _start_document(tex, call)
     elif own := _own(tex, name):
         _enter(tex, call, name, is_math=bool(_OPENS_MATH.search(own.body)))
         tex.push(command(name), call)
@@ -77,6 +75,14 @@ def _begin(tex: Expander, call: Call) -> None:
     elif name not in WRAPPERS:
         _enter(tex, call, name, is_math=False)
         tex.write(rf"\begin{{{name}}}", call)
+
+
+def _start_document(tex: Expander, call: Call) -> None:
+    hooks, tex.at_start = tex.at_start, []
+    for code in (code for code, is_packaged in hooks if is_packaged):
+        with tex.reading_package():
+            tex.run(code)
+    tex.push(glued([call.source[:0], *(code for code, packaged in hooks if not packaged)]), call)
 
 
 def _end(tex: Expander, call: Call) -> None:
@@ -173,7 +179,7 @@ def _newtheorem(tex: Expander, call: Call) -> None:
 def _at_begin_document(tex: Expander, call: Call) -> None:
     code = tex.input.argument()
     if tex.awaits_document and not tex.undecided:
-        tex.at_start.append(code)
+        tex.at_start.append((code, tex.in_package))
     else:
         tex.push(code, call)
 

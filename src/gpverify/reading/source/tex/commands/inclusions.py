@@ -9,7 +9,7 @@ from gpverify.reading.source.document import Document
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.pieces import Directive
 from gpverify.reading.source.tex.commands.conditionals import choice
-from gpverify.reading.source.tex.commands.packages import load_known, package_names
+from gpverify.reading.source.tex.commands.packages import KNOWN, load_known, package_names
 from gpverify.reading.source.tex.commands.verbatim import without_chunks
 from gpverify.reading.source.tex.environments import displays_in
 from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
@@ -121,7 +121,7 @@ class Inclusions:
 
     def _package(self, tex: Expander, call: Call, suffix: str = ".sty") -> None:
         for name in package_names(tex, call):
-            path = self._find(name, call, (suffix,))
+            path = None if name in KNOWN else self._find(name, call, (suffix,))
             if path is None:
                 load_known(tex, call, name)
             elif path.resolve() not in self._packages:

@@ -4,6 +4,7 @@ import re
 
 from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
 from gpverify.reading.source.tex.expansion.input import glued
+from gpverify.reading.source.tex.expansion.meanings import command
 
 # Known in every document, unless its author defines them otherwise.
 ALWAYS = r"""
@@ -67,15 +68,18 @@ _POWERED = "sin cos tan csc sec cot sinh cosh tanh arcsin arccos arctan log ln" 
 _PHYSICS += "".join(rf"\physics@word{{{word}}}" for word in _WORDS.split())
 _PHYSICS += "".join(rf"\physics@function{{{name}}}" for name in _POWERED.split())
 
+KNOWN = {"physics": _PHYSICS}
+
 _OVERLAY = re.compile(r"<(?:[-+.,|:@()\d\s]|handout|beamer|presentation|article|alert|all)++>")
 _TO_THE_LAST_SLIDE = re.compile(r"<[+.()\d\s]*-\s*>")
 
 
 def load_known(tex: Expander, call: Call, package: str) -> None:
     """Define the commands of a package, if it is one that changes how math is written."""
-    if package == "physics" and r"\physics@word" not in tex.meanings.table:
+    loaded = command(f"{package}@loaded")
+    if package in KNOWN and loaded not in tex.meanings.table:
         with tex.reading_package():
-            tex.run(call.source.replaced_by(_PHYSICS))
+            tex.run(call.source.replaced_by(rf"{KNOWN[package]}\def{loaded}{{}}"))
 
 
 def package_names(tex: Expander, call: Call) -> list[str]:

@@ -3,31 +3,30 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.reading.source.mapped import Mapped, Passage
 from gpverify.reading.source.tex.environments import DISPLAY_OPENER
+from gpverify.reading.source.tex.expansion.arguments import instance, take_arguments
+from gpverify.reading.source.tex.expansion.groups import Groups
 from gpverify.reading.source.tex.expansion.input import (
     COMMAND,
     COMMENT,
     Input,
     NotFollowed,
     glued,
-    literal,
 )
+from gpverify.reading.source.tex.expansion.internals import needs_internals
 from gpverify.reading.source.tex.expansion.meanings import (
-    FALSE,
-    TRUE,
     Alias,
     Macro,
     Meaning,
     Meanings,
-    Parameter,
     command,
 )
-from gpverify.reading.source.tex.expansion.notes import Doubt, Note, Notes
+from gpverify.reading.source.tex.expansion.notes import MARK, Doubt, Note, Notes
 
 MAX_DEPTH = 50
 MAX_GROWTH = 100  # characters that one call may produce for each one written
@@ -36,15 +35,10 @@ _CALL_COST = 20  # work is counted in characters, and each call as this many mor
 _WORK_PER_CHARACTER = 20
 _FREE_WORK = 2_000_000
 
-_TEXT_BOXES = frozenset(
-    rf"\{name}"
-    for name in "text textrm textit textbf textsf texttt textnormal textup emph mbox hbox fbox "  # noqa: SIM905
-    "intertext shortintertext tag".split()
-)
 _OBEYED = ("%", r"\if", r"\If", r"\@if")  # whether they are listed or not
-_CLOSERS = {r"\]": r"\[", r"\)": r"\("}
 _NOTHING = Mapped.of(Passage("", Location("", 0)))
 _DISPLAY_OPENER = re.compile(rf"(?<!\\)(?:{DISPLAY_OPENER})")
+_SCRIPT = re.compile(r"(?<!\\)[_^]")
 _NAME_PART = re.compile(r"[^\\%{}\n\x01]+")
 _SPACES = re.compile("")  # `Input.take` passes spaces before it matches
 
@@ -90,7 +84,7 @@ class Expander:
         self.in_package = False
         self.awaits_document = self.has_begun = False
         self.is_global = False  # the next definition is
-        self.at_start: list[Mapped] = []  # what to read at \begin{document}
+        self.at_start: list[tuple[Mapped, bool]] = []  # for \begin{document}; is it a package's?
         self.made_by_csname: set[str] = set()
         self.active = ""  # characters that the author has made into commands
         self.editing = 0  # how many \edef and the like are being expanded
@@ -98,9 +92,11 @@ class Expander:
         self.input = Input(_NOTHING, comments=False)
         self._file = self.input  # what the author wrote, and not an argument expanded apart
         self._output: list[Mapped] = []
-        self._text_follows = False
+        self._groups = Groups(self.meanings)
         self._call_start = self._produced = 0  # of the last call that the author wrote
         self._endless: set[str] = set()
+        self._is_foreign = False  # that call has led to macros of a package or of LaTeX's own
+        self._is_internal: dict[Meaning, bool] = {}
 
     def marks_with(self, signs: str) -> re.Pattern[str]:
         """The pattern of all that is not simply copied, with these characters too."""
@@ -171,27 +167,7 @@ class Expander:
                 self.emit(self.input.advance(frame, len(frame.source)))
 
     def _track(self, token: str) -> bool:
-        """Follow groups and the changes between text and math. Tell whether math begins."""
-        if self.mode != "document" or self.editing:
-            return False
-        meanings = self.meanings
-        inner = meanings.innermost
-        if token == "{":
-            meanings.open("{", inner.is_math and not self._text_follows)
-            self._text_follows = False
-        elif token == "}":
-            meanings.close("{")
-        elif token in _TEXT_BOXES:
-            self._text_follows = True
-        elif token in _CLOSERS:
-            meanings.close(_CLOSERS[token])
-        elif token in ("$", "$$", "\n") and inner.opener in ("$", token):
-            if token != "$$" or inner.opener == "$$":  # else it ends one formula and begins one
-                meanings.close(inner.opener)
-        elif token in ("$", "$$", r"\[", r"\("):
-            meanings.open(token, True)
-            return True
-        return False
+        return self.mode == "document" and not self.editing and self._groups.track(token)
 
     def obey(self, call: Call) -> None:
         """Act on a command. One that fails stays in the text, and so do its arguments."""
@@ -199,6 +175,7 @@ class Expander:
         if call.depth == 0:
             self._call_start, self._produced = self._file.position, 0
             self._endless.clear()
+            self._is_foreign = False
         try:
             self._dispatch(call)
         except GpverifyError as error:
@@ -209,7 +186,7 @@ class Expander:
 
     def _dispatch(self, call: Call) -> None:
         self.memory.work_left -= _CALL_COST
-        meaning = self.meanings.table.get(call.name)
+        meaning = self.usable(call.name)
         if isinstance(meaning, Macro):
             self._expand(meaning, call)
             return
@@ -225,6 +202,23 @@ class Expander:
             self._track(name)
         else:
             self.emit(call.source)
+            self._track(name)
+
+    def usable(self, name: str) -> Meaning | None:
+        r"""The meaning, unless a package made it of LaTeX's internals, as it does `\maketitle`.
+
+        That is left alone, as if the package were not in the project. But a command in math that
+        gains a script, as `\log_2` does, has changed more than its looks.
+        """
+        meaning = self.meanings.table.get(name)
+        if meaning is None or not meaning.from_package or self.in_package:
+            return meaning
+        if self.in_math and isinstance(meaning, Macro) and _SCRIPT.search(meaning.body):
+            return meaning
+        if meaning not in self._is_internal:
+            table = self.meanings.table
+            self._is_internal[meaning] = needs_internals(meaning, table, self.commands)
+        return None if self._is_internal[meaning] else meaning
 
     def command_for(self, name: str) -> Command | None:
         r"""Comments are listed as `%`, and conditionals that are not listed as `\if@unknown`."""
@@ -235,7 +229,7 @@ class Expander:
         return self.commands.get(name)
 
     def is_expandable(self, name: str) -> bool:
-        meaning = self.meanings.table.get(name)
+        meaning = self.usable(name)
         if isinstance(meaning, Macro):
             return name not in self._endless
         builtin = self.command_for(meaning.name if meaning else name) if name else None
@@ -261,10 +255,11 @@ class Expander:
         return command(name)
 
     def _expand(self, macro: Macro, call: Call) -> None:
+        self._is_foreign |= macro.from_package or "@" in macro.body
         if call.depth > MAX_DEPTH or call.name in self._endless:
             self._endless.add(call.name)
             raise GpverifyError("expands without end: is it defined by itself?")
-        arguments = self.arguments(macro.parameters, call)
+        arguments = take_arguments(self.input, macro.parameters, call.source)
         if self.editing and not macro.parameters:
             self.input.take(_SPACES)
         place = self.input.since(call.source) if macro.parameters else call.source
@@ -279,32 +274,12 @@ class Expander:
             raise GpverifyError("expands without end: is it defined by itself?")
         self.push(body, call)
 
-    def arguments(self, parameters: tuple[Parameter, ...], call: Call) -> list[Mapped]:
-        found: list[Mapped] = []
-        for kind, opener, closer, default in parameters:
-            value: Mapped | None = None
-            if kind == "plain":
-                value = self.input.argument()
-            elif kind == "until":
-                value = _unbraced(self.input.until(closer))
-            elif kind in ("optional", "nested"):
-                value = self.input.optional(opener, closer, kind == "nested" and opener != "{")
-                value = value if value is None or opener == "{" else _unbraced(value)
-            elif kind == "flag":
-                default = TRUE if self.input.accept(opener) else FALSE
-            elif kind == "script":
-                value = self.input.argument() if self.input.accept(opener) else None
-            elif self.input.take(literal(opener)) is None:
-                raise NotFollowed(f"is not followed by {opener}, as its definition demands")
-            else:
-                continue
-            found.append(instance(Macro(default), found, call.source) if value is None else value)
-        return found
-
     def define(self, name: str, meaning: Meaning, is_global: bool = False) -> None:
         why = self.uncertainty
         lasts = is_global or self.is_global or self.mode != "document" or why == "in an argument"
         doubt = why and f"is defined again {why}, and TeX may or may not obey that"
+        if self.in_package:
+            meaning = replace(meaning, from_package=True)
         self.meanings.define(name, meaning, lasts, doubt)
         self.is_global = False
 
@@ -337,7 +312,8 @@ class Expander:
 
     def fail(self, call: Call, message: str, is_excused: bool = False) -> None:
         """An input error, unless the fault may be ours: it is then a doubt."""
-        if is_excused or self.uncertainty or self.in_package:
+        message = MARK.sub("", message)
+        if is_excused or self.uncertainty or self.in_package or self._is_foreign:
             self.doubt(call, message)
         else:
             self.note(call.source, Problem(call.source.locate(0), message))
@@ -353,26 +329,3 @@ class Expander:
         finally:
             self.in_package, self.in_preamble, self.conditionals, self.undecided = outer
             self.meanings.keep_from(groups)
-
-
-def instance(macro: Macro, arguments: list[Mapped], place: Mapped) -> Mapped:
-    """The body with the arguments put in. They keep their places, and the rest gets the call's."""
-    parts = [
-        arguments[part]
-        if isinstance(part, int) and part < len(arguments)
-        else place.replaced_by(part if isinstance(part, str) else f"#{part + 1}")
-        for part in macro.parts
-    ]
-    return glued(parts or [place[:0]])
-
-
-def _unbraced(argument: Mapped) -> Mapped:
-    """A delimited argument that is one group loses its braces."""
-    if not (argument.text.startswith("{") and argument.text.endswith("}")):
-        return argument
-    inside = Input(argument, comments=False)
-    try:
-        group = inside.argument()
-    except GpverifyError:
-        return argument
-    return argument if inside.top() else group

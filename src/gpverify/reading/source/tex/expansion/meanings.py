@@ -36,6 +36,7 @@ class Macro:
     body: str
     parameters: tuple[Parameter, ...] = ()
     doubt: str = field(default="", compare=False)  # why TeX may give it another meaning
+    from_package: bool = field(default=False, compare=False)
 
     @cached_property
     def parts(self) -> list[str | int]:
@@ -56,6 +57,7 @@ class Alias:
 
     name: str
     doubt: str = field(default="", compare=False)
+    from_package: bool = field(default=False, compare=False)
 
 
 Meaning = Macro | Alias
