@@ -147,3 +147,9 @@ def test_sphinx_may_take_backticks_for_math(tmp_path, judged):
     page = "Let `x > 0`.\n\n.. math:: \\sqrt{x^2} = x"
     write(tmp_path, {"conf.py": "default_role = 'math'", "two.rst": page})
     assert judged(read(tmp_path / "two.rst")) == ["holds"]
+
+
+def test_a_page_s_own_macro_wins(tmp_path, judged):
+    page = DEFINITION + chapter("two.md", "x^2+2x+1")
+    write(tmp_path, {"myst.yml": "math:\n  '\\sq': '#1'", "two.md": page})
+    assert judged(read(tmp_path / "two.md")) == ["holds"]

@@ -95,6 +95,7 @@ MARKDOWN = {
     "abstract": "---\nabstract: |\n  We show\n  $$EQ$$\n---\n",
     "script": '<script type="math/tex; mode=display">% <![CDATA[\nEQ %]]></script>',
     "liquid": "{% katex display %}\nEQ\n{% endkatex %}",
+    "liquid's raw": "$${% raw %}EQ{% endraw %}$$",
     "hugo": "{{< katex display=true >}}\nEQ\n{{< /katex >}}",
     "picture": "![](https://latex.codecogs.com/svg.latex?\\dpi{120}LHS&space;=%20RHS)",
     "end macros": "\\def\\be{\\begin{equation}}\n\\def\\ee{\\end{equation}}\n\n\\be\nEQ\n\\ee",
@@ -263,6 +264,7 @@ def test_inline_math_gives_the_domain(saved, judged, name, text, right, verdict)
         ("page.md", "> ```\n> $$a = b$$\n> ```"),
         ("page.md", "{% highlight r %}\nd$a = d$b\n{% endhighlight %}"),
         ("page.md", "{% comment %} $$a = b$$ {% endcomment %}"),
+        ("page.md", "\\texttt{colour} = \\texttt{red}"),
         ("page.md", "[//]: # ($$a = b$$)"),
         ("page.md", "\\begin{verbatim}\n$$a = b$$\n\\end{verbatim}\\input{gone}"),
         ("page.md", "See \\[the \\emph{notes}] and a\\\\[2pt] break."),
@@ -288,6 +290,7 @@ def test_what_is_not_math(pieces, name, text):
         ("page.md", "So\n\n\\be\n(x+1)^2 = x^2\n\\ee", 3),
         ("page.md", "So\n\\begin{myalign}\na &= b\n\\end{myalign}", 2),
         ("page.md", "\\eq{\\frac{a}{b} = c}", 1),
+        ("page.md", "\\eq{x + x = 3x}", 1),
         ("page.md", "[ \\frac{a}{b} = c ]", 1),
         ("page.md", '\n<math display="block"><mi>a</mi></math>', 2),
         ("page.rst", "So\n\n.. math:\n\n   a = b", 3),
@@ -393,3 +396,12 @@ def test_a_row_that_starts_with_a_sign_is_no_quote(saved, judged):
 def test_a_row_that_starts_with_letters_does_not_end_its_display(pieces):
     (formula,) = pieces(Formula | Problem, "$$\na &= b \\\\\n\nab c &= d\n$$")
     assert formula.tex.endswith("= d\n")
+
+
+@pytest.mark.parametrize(("right", "verdict"), [(TRUE, "holds"), (FALSE, "refuted")])
+def test_a_display_may_include_its_macros_or_its_formula(saved, judged, right, verdict):
+    saved(f"% squares\n\\newcommand{{\\sq}}{{{LEFT}}}\n", "macros.tex")
+    saved(f"\\sq = {right}\n", "formula.tex")
+    page = "$$\n{{< include macros.tex >}}\n$$\n\n$$\n{{< include formula.tex >}}\n$$"
+    source = read(saved(page, "page.qmd"))
+    assert (judged(source), source.problems) == ([verdict], ())

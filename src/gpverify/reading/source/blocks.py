@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpverify.errors import GpverifyError
 from gpverify.reading.source.document import Document
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.pieces import Boundary, Prose
@@ -111,16 +112,36 @@ def read_math(block: NamedBlock, document: Document) -> None:
 
 
 def include(name: str, place: Mapped, document: Document, optional: bool = False) -> None:
-    """Add the file that is named at this place. A leading slash stands for the book's folder."""
-    location = place.locate(0)
-    beside = Path(location.path)
-    with document.reporting(location):
-        root = document.files.root(document.path.parent)
-        folders = [f for f in beside.resolve().parents if f.is_relative_to(root)]
-        from_above = (f for f in folders if document.files.is_file(f / name.lstrip("/")))
-        if not document.files.is_file(beside.parent / name) and (folder := next(from_above, None)):
-            name, beside = name.lstrip("/"), folder / beside.name
-        document.include(name, beside, optional)
+    """Add the pieces of the file that is named at this place."""
+    with document.reporting(place.locate(0)):
+        if path := _admitted(name, place, document, optional):
+            document.read(path)
+
+
+def included_text(name: str, place: Mapped, document: Document, optional: bool) -> list[Mapped]:
+    """The text of the file that is named at this place, for a formula to take in."""
+    path = _admitted(name, place, document, optional)
+    if path is None:
+        return []
+    with document.opened(path) as passages:
+        return [Mapped.of(passage) for passage in passages]
+
+
+def _admitted(name: str, place: Mapped, document: Document, optional: bool) -> Path | None:
+    """The file beside the one that names it, beside the page, or in a folder above."""
+    beside, root = Path(place.locate(0).path), document.files.root(document.path.parent)
+    above = [folder for folder in beside.resolve().parents if folder.is_relative_to(root)]
+    near = [beside.parent, document.path.parent]
+    if document.path.suffix.lower() == ".qmd":  # Quarto starts from the page, even within a part
+        near.reverse()
+    folders = above[::-1] if name.startswith("/") else near + above
+    paths = (folder / (name.lstrip("/") + suffix) for suffix in ("", ".tex") for folder in folders)
+    path = next(filter(document.files.is_file, paths), None)
+    if path:
+        document.admit(path, name)
+    elif not optional:
+        raise GpverifyError(f"cannot find the included file {name}")
+    return path
 
 
 def _equations(tex: Mapped) -> Iterator[Mapped]:

@@ -128,18 +128,6 @@ class Document:
             for passage in passages:
                 self._scan(passage, self)
 
-    def include(self, name: str, beside: Path, optional: bool = False) -> None:
-        """Add the pieces of the file that `beside` names, if it is within the limits."""
-        folders = self.path.parent, beside.parent
-        candidates = [folder / (name + suffix) for folder in folders for suffix in (".tex", "")]
-        path = next(filter(self.files.is_file, candidates), None)
-        if path is None:
-            if optional:
-                return
-            raise GpverifyError(f"cannot find the included file {name}")
-        self.admit(path, name)
-        self.read(path)
-
     def admit(self, path: Path, name: str) -> None:
         """Count the file as included, or else say which limit forbids that."""
         if not path.resolve().is_relative_to(self.files.root(self.main.resolve().parent)):

@@ -21,11 +21,13 @@ _ONLY_IN_MATH = re.compile(
     r"|math[a-z]+|infty|partial|alpha|beta|[gG]amma|theta|lambda|mu|[sS]igma|pi)(?![A-Za-z])"
     r"|\\(?:ee|eeq|eea|enq|\])(?![A-Za-z])|\\end\{\w*(?:eq|align|math)"
 )
+_NAME = re.compile(r"\\(?:begin|end)\{[^{}]*\}|\\[A-Za-z]+")
+_WORD = re.compile(r"[^\W\d_]{3}")
 _SHOWN = 300  # characters
 
 
 def stray_math(prose: Mapped) -> Iterator[Unreadable]:
-    """Each paragraph of the prose that holds a TeX command, a relation and a sign of math."""
+    """Each paragraph of the prose that holds a TeX command and a relation, and is mathematical."""
     if "\\" not in prose.text:
         return
     for paragraph in _PARAGRAPH.finditer(prose.text):
@@ -33,7 +35,7 @@ def stray_math(prose: Mapped) -> Iterator[Unreadable]:
         if command is None:
             continue
         text = _SETTING.sub("", paragraph[0])
-        if _RELATION.search(text) and _ONLY_IN_MATH.search(text):
+        if _RELATION.search(text) and _is_mathematical(text):
             line_start = paragraph[0].rfind("\n", 0, command.start()) + 1
             yield Unreadable(
                 prose.locate(paragraph.start() + command.start()),
@@ -41,3 +43,8 @@ def stray_math(prose: Mapped) -> Iterator[Unreadable]:
                 "put it between delimiters, or define the macro or environment that does",
                 " ".join(paragraph[0][line_start : line_start + _SHOWN].split()),
             )
+
+
+def _is_mathematical(text: str) -> bool:
+    r"""Whether it has a sign of math, or else no words, as `\eq{x + x = 2x}` has none."""
+    return bool(_ONLY_IN_MATH.search(text)) or not _WORD.search(_NAME.sub(" ", text))

@@ -59,6 +59,7 @@ _TEXT_MARKS = (
     r"(?P<details><details\b[^<>]*>(?=\s*(?:<summary[^<>]*>(?:\s|<\w+>)*(?P<summary>\w*))?)"
     r"|</details>)",
     rf"(?P<inclusion>{_INCLUSIONS})",
+    r"(?P<raw_tag>\{%-? *(?:end)?raw *-?%\})",
     r"(?P<address>https?://[^\s<>(){}`\"]*+)",
     rf"(?P<display>{DISPLAY_OPENER})",
     r"(?P<escape>\\[^A-Za-z\n])",
@@ -318,12 +319,21 @@ class _Markdown:
         return mark.end()
 
     def inclusion(self, mark: re.Match[str]) -> int:
-        self.interrupt(*mark.span())
         name = mark["quarto"] or mark["jekyll"] or mark["mkdocs"] or mark["mdbook"]
         # What \input names is often a table that the page's own code writes.
         name, optional = (name or mark["pandoc"]).strip("\"'"), not name
-        blocks.include(name, self.part(mark, "inclusion"), self.document, optional)
+        place = self.part(mark, "inclusion")
+        if mark.start() < self.display_end:
+            self.replace(*mark.span())
+            self.running += blocks.included_text(name, place, self.document, optional)
+        else:
+            self.interrupt(*mark.span())
+            blocks.include(name, place, self.document, optional)
         return mark.end()
+
+    def raw_tag(self, mark: re.Match[str]) -> int:
+        """Liquid's guard around double braces, whose % would start a comment in a formula."""
+        return self.replace(*mark.span())
 
     def address(self, mark: re.Match[str]) -> int:
         """A dollar in a web address starts no formula."""
