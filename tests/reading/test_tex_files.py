@@ -1,5 +1,7 @@
 """A LaTeX document's files, its structure and places, and the limits on its macros."""
 
+from string import ascii_letters
+
 import pytest
 
 from gpverify.errors import Extent, Problem
@@ -195,6 +197,23 @@ def test_a_document_whose_macros_take_too_much_work_is_refused(project):
     assert "grow too much" in only(document, Problem)[-1].message
 
 
+def test_a_loop_is_not_nesting(project):
+    text = r"\def\all#1{\ifx\all#1\else\csdef{bb#1}{\mathbb{#1}}\expandafter\all\fi}"
+    assert math(project(rf"{text}\all {ascii_letters}\all $\bbZ$")) == [r"\mathbb{Z}"]
+
+
+def test_in_markdown_a_definition_is_global_unless_it_is_commented_out(project):
+    text = "5% ${\\def\\k{1}}$\n\n$$\n% \\def\\k{2}\n$$\n\n$$\\k$$"
+    assert math(project({"a.md": text}))[-1] == "1"
+
+
 def test_a_long_argument_is_no_growth(project):
     text = r"\def\a{\b}\def\b#1{#1}\def\k{1}\a{" + r"Some words and $\k$. " * 3000 + "}"
     assert math(project(text)) == ["1"] * 3000
+
+
+def test_a_relations_range_starts_on_the_line_of_its_sign(project):
+    (formula,) = only(project("\\[ ab = c\n  = d +\n e \\]"), Formula)
+    at, last = formula.tex.index, formula.tex.rindex("=")
+    assert formula.relation_extent(at("a"), at("="), at("c") + 1) == Extent(1, 4, 1, 10)
+    assert formula.relation_extent(at("c"), last, at("e") + 1) == Extent(2, 3, 3, 3)

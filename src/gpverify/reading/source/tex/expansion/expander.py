@@ -38,6 +38,10 @@ _FREE_WORK = 2_000_000
 _OBEYED = ("%", r"\if", r"\If", r"\@if")  # whether they are listed or not
 _NOTHING = Mapped.of(Passage("", Location("", 0)))
 _DISPLAY_OPENER = re.compile(rf"(?<!\\)(?:{DISPLAY_OPENER})")
+# In words a % is a sign like others, but `% \def\k{2}` is in math and defines nothing.
+_DISABLED_DEFINITION = (
+    r"(?<![0-9])%(?=[% \t]{0,80}\\(?:(?:re)?new|[gex]?def|let|Declare|provide))[^\n]*"
+)
 _SCRIPT = re.compile(r"(?<!\\)[_^]")
 _NAME_PART = re.compile(r"[^\\%{}\n\x01]+")
 _SPACES = re.compile("")  # `Input.take` passes spaces before it matches
@@ -94,15 +98,16 @@ class Expander:
         self._output: list[Mapped] = []
         self._groups = Groups(self.meanings)
         self._call_start = self._produced = 0  # of the last call that the author wrote
+        self._nesting = 0  # of expansions that wait for another
         self._endless: set[str] = set()
         self._is_foreign = False  # that call has led to macros of a package or of LaTeX's own
         self._is_internal: dict[Meaning, bool] = {}
 
     def marks_with(self, signs: str) -> re.Pattern[str]:
         """The pattern of all that is not simply copied, with these characters too."""
-        comments = [COMMENT] * (self.mode != "prose")
+        comment = _DISABLED_DEFINITION if self.mode == "prose" else COMMENT
         groups = [r"[{}]|\$\$?|\n(?=[ \t]*\n)"] * (self.mode == "document")
-        return re.compile("|".join([COMMAND, *comments, *groups, *map(re.escape, signs)]), re.S)
+        return re.compile("|".join([COMMAND, comment, *groups, *map(re.escape, signs)]), re.S)
 
     @property
     def in_math(self) -> bool:
@@ -129,11 +134,10 @@ class Expander:
         r"""The text with its macros expanded and nothing else obeyed, as in `\edef`."""
         if "\\" not in source.text and "%" not in source.text:
             return source
-        if self.editing > MAX_DEPTH:
-            raise GpverifyError(f"is nested over {MAX_DEPTH} deep")
         self.editing += 1
         try:
-            return self._result(Input(source, self.input.comments, call.depth + 1), source)
+            with self._nested():
+                return self._result(Input(source, self.input.comments, call.depth + 1), source)
         finally:
             self.editing -= 1
 
@@ -238,9 +242,18 @@ class Expander:
     def expand_next(self, call: Call) -> None:
         """Expand the next token once."""
         token = self.input.token()
-        if call.depth > MAX_DEPTH:
+        with self._nested():
+            self._dispatch(Call(token.text, token, call.depth + 1))
+
+    @contextmanager
+    def _nested(self) -> Iterator[None]:
+        if self._nesting > MAX_DEPTH:
             raise GpverifyError(f"is nested over {MAX_DEPTH} deep")
-        self._dispatch(Call(token.text, token, call.depth + 1))
+        self._nesting += 1
+        try:
+            yield
+        finally:
+            self._nesting -= 1
 
     def built_name(self, call: Call) -> str:
         r"""The command that the text up to `\endcsname` names."""
@@ -289,7 +302,7 @@ class Expander:
     def push(self, text: Mapped | str, call: Call) -> None:
         """Have this text read next, in place of the call."""
         source = self.input.since(call.source).replaced_by(text) if isinstance(text, str) else text
-        self.input.push(source, call.depth + 1)
+        self.input.push(source)
 
     def write(self, text: str, call: Call) -> None:
         """Put out this text, unread, in place of the call."""

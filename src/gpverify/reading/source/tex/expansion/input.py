@@ -25,7 +25,7 @@ class NotFollowed(GpverifyError):
 @dataclass(slots=True)
 class Frame:
     source: Mapped
-    depth: int  # how many macros it came through
+    depth: int  # how many macros it is nested in
     position: int = 0
 
 
@@ -50,9 +50,9 @@ class Input:
             frames.pop()
         return frames[-1] if frames else None
 
-    def push(self, source: Mapped, depth: int) -> None:
-        self.top()
-        self._frames.append(Frame(source, depth))
+    def push(self, source: Mapped) -> None:
+        """A macro that ends by calling another is over, so a loop does not nest."""
+        self._frames.append(Frame(source, (self.top() or self._first).depth + 1))
 
     def advance(self, frame: Frame, end: int) -> Mapped:
         taken = frame.source[frame.position : end]
