@@ -99,7 +99,8 @@ def _add_line(
             piece.is_in_line = position > 0
             _add_words_at_arrow(statements[-1] if statements else piece, piece)
             statements.append(piece)
-            touched = [piece] if _CONSEQUENCE.match(piece.link) else [*touched, piece]
+            touched = [] if _CONSEQUENCE.match(piece.link) else touched
+            touched.append(piece)
             for premise in premises:
                 _add_condition(piece, premise)
     return touched

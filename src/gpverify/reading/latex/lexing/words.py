@@ -74,7 +74,8 @@ def with_names(tokens: Tokens) -> list[Token]:
             found[n] = named(token, token.text.removeprefix("(").removesuffix(")"))
         elif earlier.sign in (r"\frac", r"\binom") or _is_term(before, token, after):
             found[n] = named(token)
-        if before.kind == "digit" and found[n].name and (token.spaced or token.text in v.UNITS):
+        is_unit_like = token.spaced or token.text in v.UNITS or " " in token.text
+        if before.kind == "digit" and found[n].name and is_unit_like:
             found[n] = _as_unit(found[n])
     return found
 
@@ -105,7 +106,7 @@ def _is_term(before: Token, words: Token, after: Token) -> bool:
         return is_operand and not (after.sign == "-" and words.spaced)
     if words.spaced:
         return is_word and (is_operand or (is_last and before.kind == "digit"))
-    return is_word and before.kind != "prose"
+    return before.kind == "digit" or ((is_word or is_operand) and before.kind != "prose")
 
 
 def named(token: Token, words: str = "") -> Token:
