@@ -405,3 +405,8 @@ def test_a_display_may_include_its_macros_or_its_formula(saved, judged, right, v
     page = "$$\n{{< include macros.tex >}}\n$$\n\n$$\n{{< include formula.tex >}}\n$$"
     source = read(saved(page, "page.qmd"))
     assert (judged(source), source.problems) == ([verdict], ())
+
+
+def test_inline_math_may_hold_text_with_math(pieces):
+    found = pieces(Formula | Unreadable, r"So $a = b \text{ if $c \cap d = e$}$ and $f$.")
+    assert [formula.tex for formula in found] == [r"a = b \text{ if $c \cap d = e$}", "f"]

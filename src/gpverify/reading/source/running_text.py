@@ -17,7 +17,7 @@ DISPLAY_OPENER = rf"{OUTER_OPENER}|\\\\\[|\\begin ?\{{(?:{_INNER})\}}"
 
 _MARKS = re.compile(rf"(?P<display>{DISPLAY_OPENER})|(?P<inline>\$|\\?\\\()|\\.")
 _INLINE = re.compile(
-    r"\$((?:[^$\\\n]|\\.|\n(?![ \t]*\n))++)\$"
+    r"\$((?:[^$\\\n]|\\(?:text[a-z]*|mbox)\{[^{}\n]{0,200}\}|\\.|\n(?![ \t]*\n))++)\$"
     r"|\\\(((?:[^\\]|\\[^()])*+)\\\)"
     r"|\\\\\(((?:(?!\\\\[()]).)*+)\\\\\)",
     re.DOTALL,
