@@ -40,6 +40,7 @@ SPACING = [
     r"2 + 2 = «4|5» \quad \text{Peano}",
     r"2 + 2 = «4|5», (\#eq:sum)",
     r"\text{Total} \quad 2 + 2 = «4|5» \text{ exactly}",
+    r"\begin{aligned} 2 + 2 &= 1 + 3, & = «4|5» \end{aligned}",
     r"2 + 2 = «4|5» \index{sum}",
     r"\begin{aligned} 2 + 2 &= 1 + 3 \\[.5em] &= 3 + 1 \\[2\jot] &= «4|5» \end{aligned}",
     r"\begin{aligned} (x+1)^2 &= (x+1)(x+1) && 1 = 1 \cdot 1 \\ &= x^2+«2|3»x+1 \end{aligned}",

@@ -90,7 +90,7 @@ def _add_line(
             for statement in sharing:
                 _add_condition(statement, piece)
         elif statements and piece.tokens[0].sign in v.RELATIONS and not piece.link:
-            sharing = [_continued(touched[-1:] if touched and not piece.column else running, piece)]
+            sharing = [_continued(touched[-1:] if touched and piece.lead else running, piece)]
             sharing[0].tokens += piece.tokens
             touched += sharing
         else:

@@ -249,7 +249,7 @@ class _Builder:
             self.emit(token)
 
     def bracket(self, token: Token, opens: bool) -> None:
-        if not opens and token.text in (")", "]") and self.stack[-1].opener.opener == "|":
+        while not opens and token.text in (")", "]") and self.stack[-1].opener.opener == "|":
             self.abandon()  # the bar of `p(x \lvert y)`
         top = self.stack[-1]
         if opens and token.text in v.OPENERS:

@@ -96,7 +96,7 @@ IGNORED = _words(
 )
 IGNORED_WITH_ARGUMENT = _words(
     r"\label \tag \index \hphantom \vphantom \phantom \vspace \color \textcolor \require \class "
-    r"\cssId \cancelto \noalign"
+    r"\cssId \cancelto \noalign \cline"
 )
 TRANSPARENT = _words(
     r"\boxed \bbox \smash \cancel \bcancel \xcancel \mathclap \mathllap \mathrlap \ensuremath "
@@ -109,7 +109,7 @@ UNITS = _words(
     "mm cm m km ft in mi mg g kg lb lbs oz ml mL L s sec ms h hr hrs yr yrs mph Hz kHz ppm ppb "
     "bit bits nat nats byte bytes dB USD EUR GBP hour day week month year"
 )
-SUITS = _words(r"\clubsuit \diamondsuit \heartsuit \spadesuit ♣ ♦ ♥ ♠")
+SUITS = _words(r"\clubsuit \diamondsuit \heartsuit \spadesuit \varheart \vardiamond ♣ ♦ ♥ ♠")
 CURRENCIES = _words("$ £ € ¥")
 OPENING_SIZES = _words(r"\left \bigl \Bigl \biggl \Biggl \mleft")
 CLOSING_SIZES = _words(r"\right \bigr \Bigr \biggr \Biggr \mright")
