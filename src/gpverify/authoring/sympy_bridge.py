@@ -75,7 +75,10 @@ def to_sympy(node: t.Node) -> Any:
             return sp.Contains(parts[0], sp.S.Integers)
         case t.And() | t.Or() | t.Not():
             return getattr(sp, type(node).__name__)(*parts)
-        case t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol():
+        case (
+            t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol()
+            | t.Moment() | t.IsRandom() | t.Independent()
+        ):  # fmt: skip
             raise GpverifyError(f"SymPy has no way to write {node}")
         case _:
             unhandled(node)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Protocol, Self
 
+from gpverify.syntax.chance import involves_chance
 from gpverify.syntax.infinities import against_infinity, tends_to_infinity
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import (
@@ -163,3 +164,8 @@ class Structural:
 
 FormulaStatement = Relation | Proposition  # which have a goal that the numerics can try
 Statement = FormulaStatement | Structural
+
+
+def is_about_chance(statement: Statement) -> bool:
+    """Whether it has a moment or a random letter, and so is judged over joint laws."""
+    return any(map(involves_chance, (*statement.formulas(), *statement.hypotheses)))

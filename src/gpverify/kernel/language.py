@@ -57,6 +57,8 @@ def admitted(node: Node) -> KernelNode:
     match node:
         case t.RandomSymbol() | t.ArraySymbol():
             raise Rejected(f"no rule applies to {node.name}, which is {node.sort}")
+        case t.Moment() | t.IsRandom() | t.Independent():
+            raise Rejected(f"no rule applies to {node} until its moments are reduced")
         case t.Named():
             raise Rejected(f"no rule applies to the notation {node} until it is unfolded")
         case _:

@@ -43,3 +43,19 @@ COUNTABLE_CHOICE = Principle(
     "countable-choice",
     "the Axiom of Countable Choice, which measure theory takes for granted",
 )
+LINEARITY = Principle(
+    "linearity-of-expectation",
+    "expectation is linear, and the expectation of a constant is that constant",
+)
+PRODUCT_RULE = Principle(
+    "independent-product",
+    "the expectation of a product of independent quantities is the product of their expectations",
+)
+TOWER = Principle(
+    "conditional-expectation",
+    "the tower property, and that what is known can be taken out of a conditional expectation",
+)
+POSITIVITY = Principle(
+    "positivity-of-expectation",
+    "probabilities and variances are not negative, and the Cauchy-Schwarz inequality",
+)

@@ -35,6 +35,8 @@ from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, instances, size
 from gpverify.numeric.evaluation.frames import Frame, Member
 from gpverify.syntax.terms import (
+    IsRandom,
+    Independent,
     And,
     Compare,
     Condition,
@@ -280,6 +282,8 @@ class _Evaluator:
                 return replace(inner, holds=None, reason=inner.reason or TOO_CLOSE)
             case ForAll():
                 return self.conjunction(self.each_instance(condition))
+            case IsRandom() | Independent():
+                return Truth(None, reason=f"{condition} has no truth at one point")
             case _:
                 unhandled(condition)
 

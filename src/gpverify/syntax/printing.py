@@ -169,12 +169,41 @@ class _Text:
             case t.Indicator(condition):
                 template = self.pick("𝟙[#1]", r"\mathbb{1}\left[#1\right]")
                 return _Shown(_fill(template, self.each([condition])))
+            case t.Moment():
+                return self.moment(node)
             case t.Condition():
                 return self.condition(node)
             case t.Sum() | t.Product() | t.Integral() | t.Limit() | t.Derivative():
                 return self.binder(node)
             case _:
                 unhandled(node)
+
+    def moment(self, node: t.Moment) -> _Shown:
+        inside = [
+            self.event(arg.condition, _Level.OR)
+            if node.kind == "P" and isinstance(arg, t.Indicator)
+            else self.show(arg).text
+            for arg in node.args
+        ]
+        known = self.each(node.given)
+        known += [] if node.event == t.TRUE else [self.event(node.event, _Level.OR)]
+        text = self.pick(" | ", r" \mid ").join(filter(None, map(", ".join, [inside, known])))
+        name = self.pick(node.kind, rf"\mathrm{{{node.kind}}}")
+        return _Shown(f"{name}[{text}]" if node.kind == "E" else name + self.bracket(text))
+
+    def event(self, event: t.Condition, level: _Level) -> str:
+        """A condition in the notation of sets, with `A` for "the indicator A is not 0"."""
+        match event:
+            case t.Compare(t.Symbol() | t.Indexed() | t.RandomSymbol() as name, "!=", t.Number(0, 0)):
+                return self.show(name).text
+            case t.Not(part):
+                return self.event(part, _Level.ATOM) + self.pick("ᶜ", "^c")
+            case t.And((_, *_) as parts) | t.Or((_, *_) as parts):
+                signs = (" ∩ ", r" \cap ") if isinstance(event, t.And) else (" ∪ ", r" \cup ")
+                text = self.pick(*signs).join(self.event(part, _Level.ATOM) for part in parts)
+            case _:
+                text = self.show(event).text
+        return text if level == _Level.OR else self.bracket(text)
 
     def indexed(self, name: str, indices: tuple[t.Term, ...]) -> _Shown:
         stem, _, upper = name.partition("^")
@@ -291,6 +320,12 @@ class _Text:
                 text = self.show(term).text + self.pick(" ∉ ℤ", r" \notin \mathbb{Z}")
             case t.Defined(term):
                 text = self.show(term).text + self.pick(" is defined", r" \text{ is defined}")
+            case t.IsRandom(subject, kind):
+                text = self.show(subject).text + self.pick(f" {kind}", rf" \text{{ {kind}}}")
+            case t.Independent(left, right, given):
+                one, other, known = (", ".join(self.each(side)) for side in (left, right, given))
+                text = one + self.pick(" ⊥ ", r" \perp ") + other
+                text += known and self.pick(" | ", r" \mid ") + known
             case t.Not(part):
                 text = self.sign("¬") + self.bracket(self.show(part).text)
             case t.And(()) | t.Or(()):

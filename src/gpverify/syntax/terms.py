@@ -21,6 +21,8 @@ Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Domain: TypeAlias = Literal[
     "real", "positive", "nonnegative", "integer", "natural", "positive_integer"
 ]
+MomentKind: TypeAlias = Literal["E", "Var", "Cov", "Corr", "SD", "P"]
+Randomness: TypeAlias = Literal["random", "event", "uncorrelated", "independent", "iid"]
 
 
 @cache
@@ -267,6 +269,23 @@ class RandomSymbol(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class Moment(Term):
+    """`E`, `Var`, `Cov`, `Corr` or `SD` of the `args`, or `P` of the event that one indicates.
+
+    It is conditional on the `event`, and on the values of the `given`, of which it is a function.
+    """
+
+    kind: MomentKind
+    args: tuple[Term, ...]
+    given: tuple[Term, ...]
+    event: Condition
+
+    @cached_property
+    def sort(self) -> Sort[Term]:
+        return Sort(random=any(part.sort.random for part in self.given))
+
+
+@dataclass(frozen=True, eq=False)
 class ArraySymbol(Term):
     """A real matrix, or with `indices` one of a family of them. A vector has one column."""
 
@@ -448,6 +467,26 @@ class ForAll(Binder, Condition):
     body: Condition
     lower: Term
     upper: Term
+
+
+@dataclass(frozen=True, eq=False)
+class IsRandom(Condition):
+    """A hypothesis that a symbol or a family is random. An event is 1 if it occurs, and else 0.
+
+    The kinds after `event` say how the members of a family are related.
+    """
+
+    subject: Term
+    kind: Randomness = "random"
+
+
+@dataclass(frozen=True, eq=False)
+class Independent(Condition):
+    """The `left` together are independent of the `right` together, once the `given` are known."""
+
+    left: tuple[Term, ...]
+    right: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
 
 
 TRUE, FALSE = And(()), Or(())

@@ -19,8 +19,10 @@ BinderTerm: TypeAlias = t.Sum | t.Product | t.Integral | t.Limit | t.Derivative
 ScalarTerm: TypeAlias = (
     t.Number | t.Symbol | t.Indexed | t.Apply | t.Opaque | t.Named | t.Piecewise | t.Indicator
 ) | BinderTerm
-AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.ArraySymbol
-AnyCondition: TypeAlias = t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
+AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol
+AnyCondition: TypeAlias = (
+    t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
+) | (t.IsRandom | t.Independent)
 
 
 @overload

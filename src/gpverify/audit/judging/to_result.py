@@ -11,7 +11,7 @@ from gpverify.audit.running.discovery import shown
 from gpverify.audit.settings import Settings
 from gpverify.audit.spelling import escape, spell
 from gpverify.claims.claims import Assumed, Claim, Reading, Step
-from gpverify.claims.statements import Proposition, Relation, Stated, Statement, Structural
+from gpverify.claims.statements import Proposition, Relation, Stated, Statement, Structural, is_about_chance
 from gpverify.syntax.printing import relation_sign, to_latex, to_text
 from gpverify.syntax.terms import Named, Node
 
@@ -21,6 +21,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
     statement = reading.statement if reading else None
     formula = _formula(statement) if statement else None
     path = shown(place.path)
+    on_table = statement is not None and is_about_chance(statement)  # `--at` takes only points
     return StepResult(
         **{field.name: getattr(judgement, field.name) for field in fields(Judgement)},
         path=path,
@@ -41,7 +42,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         reading=_note(reading) if reading else "",
         conventions=reading.conventions if reading else (),
         uses=tuple(dict.fromkeys(map(str, (*claim.uses, *step.uses)))),
-        replay=_replay(path, step, judgement, settings),
+        replay=None if on_table else _replay(path, step, judgement, settings),
     )
 
 

@@ -18,6 +18,7 @@ from gpverify.claims.statements import (
     Relation,
     Statement,
     Structural,
+    is_about_chance,
 )
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, Given, Theorem
@@ -34,6 +35,7 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
 _PROOF_LINES = 200
+_REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
 
 Values = TypeVar("Values", Witness, Replay)
 
@@ -49,6 +51,8 @@ def judge(task: Task, precision: Precision) -> Judgement:
     if isinstance(statement, Structural):
         return _judge_structure(statement, task)
     goal = statement.goal()
+    if is_about_chance(statement):
+        return _judge_chance(goal, task, precision)
     evidence = check(goal, _effort(goal, precision, proved=True))
     # A witness that ball or exact arithmetic does not certify gets a second opinion.
     certain = evidence.witness and evidence.witness.certified
@@ -82,6 +86,25 @@ def judge(task: Task, precision: Precision) -> Judgement:
         digits=evidence.digits,
         samples=evidence.samples,
     )
+
+
+def _judge_chance(goal: Goal, task: Task, precision: Precision) -> Judgement:
+    from gpverify.audit.judging.chance import weigh
+
+    evidence, proof, fails_throughout = weigh(goal, task, precision)
+    guessed, witness = task.reading.guessed, evidence.witness
+    if task.expect_failure:
+        judgement = _judge_counterexample(evidence, isinstance(proof, Theorem))
+    elif witness and guessed and not fails_throughout:
+        reason = f"{failure(witness)}, but no domain is stated for {', '.join(guessed)}"
+        judgement = Judgement(verdict="open", reason=reason, cause=Cause.FAILS_ON_PART)
+    elif witness:
+        judgement = Judgement(verdict="refuted", reason=failure(witness))
+    else:
+        judgement = _judge_agreement(evidence, proof, "probability table")
+        if judgement.verdict != "open":
+            judgement = replace(judgement, reason=f"{judgement.reason}; {_REGULAR}")
+    return replace(judgement, witness=witness, points=evidence.points)
 
 
 def _doubtful_failure(
@@ -164,9 +187,9 @@ def _effort(goal: Goal, precision: Precision, proved: bool) -> Effort:
     )
 
 
-def _judge_agreement(evidence: Evidence, proof: Theorem | Unproved) -> Judgement:
+def _judge_agreement(evidence: Evidence, proof: Theorem | Unproved, unit: str = "point") -> Judgement:
     if evidence.outcome == "agreed":
-        points = f"{evidence.points} point{'s' * (evidence.points != 1)}"
+        points = f"{evidence.points} {unit}{'s' * (evidence.points != 1)}"
         agreed = f"agreed at {points}{', the whole domain' * evidence.exhaustive}"
         if isinstance(proof, Theorem):
             return _proved(proof, f"derived by the kernel; {agreed}")

@@ -24,6 +24,9 @@ from gpverify.numeric.arithmetic.reals import (
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.terms import (
+    IsRandom,
+    Independent,
+    Moment,
     EULER,
     And,
     Apply,
@@ -91,6 +94,8 @@ def compiled(term: Term) -> Code:
             return _refusal(f"nothing is known about {name}", term)
         case RandomSymbol(name) | ArraySymbol(name):
             return _refusal(f"{name} is {term.sort}, and only scalars are evaluated", term)
+        case Moment():
+            return _refusal(f"{term} has a value only on a probability table", term)
         case _:
             unhandled(term)
 
@@ -265,6 +270,9 @@ def guard(condition: Condition) -> Test:
             return lambda frame: join([test(frame) for test in tests])
         case ForAll():
             return _for_all(condition)
+        case IsRandom() | Independent():
+            refusal = _refusal(f"{condition} has no truth at one point", Indicator(condition))
+            return lambda frame: bool(refusal(frame))
         case _:
             unhandled(condition)
 

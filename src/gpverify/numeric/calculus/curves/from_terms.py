@@ -46,6 +46,7 @@ from gpverify.numeric.evaluation.frames import Frame
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
+    Moment,
     TRUE,
     And,
     Apply,
@@ -170,7 +171,7 @@ class CurveBuilder:
                 raise Undefined("none of the cases applies")
             case Sum() | Product() | Integral() | Limit() | Derivative():
                 return self._moving_binder(term)
-            case Number() | Indexed() | Opaque() | RandomSymbol() | ArraySymbol():
+            case Number() | Indexed() | Opaque() | RandomSymbol() | Moment() | ArraySymbol():
                 reason = "a function of the bound variable is not known between its values"
                 raise CannotEvaluate(reason)
             case _:

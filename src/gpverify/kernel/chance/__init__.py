@@ -1,0 +1,1 @@
+"""Moments and probabilities, reduced to statements about numbers that the other rules prove."""

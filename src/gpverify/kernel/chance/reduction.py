@@ -1,0 +1,158 @@
+"""From a goal about random quantities to one about numbers, and back from that one's theorem.
+
+Each moment that is left becomes an unknown number. So does each random quantity: what holds of all
+numbers holds at every outcome.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+
+from gpverify.claims.statements import Goal
+from gpverify.kernel.chance.expectation import Expectations
+from gpverify.kernel.chance.joint_law import JointLaw
+from gpverify.kernel.chance.polynomials import linear
+from gpverify.kernel.errors import Rejected
+from gpverify.kernel.theorem import Theorem, _seal
+from gpverify.library.principles import POSITIVITY, Principle
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance import involves_chance, moments_in, probability, random_symbols
+from gpverify.syntax.queries import conjuncts, operands
+from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol, Term
+
+_MOST_EVENTS = 4
+
+
+@dataclass(frozen=True)
+class Reduction:
+    goal: Goal
+    principles: tuple[Principle, ...]
+
+
+def reduction(goal: Goal) -> Reduction:
+    """A goal about numbers that implies this one, for every regular joint law."""
+    facts = tuple(conjuncts(*goal.hypotheses))
+    _require_whole_indices(goal.conclusion, facts)
+    expectations, unknowns = Expectations(JointLaw(facts)), _Unknowns()
+
+    def lowered(condition: Condition) -> Condition:
+        found = unknowns.put_in(expectations.reduced(condition), frozenset())
+        assert isinstance(found, Condition)
+        return found
+
+    conclusion = lowered(goal.conclusion)
+    principles = dict(expectations.used)
+    bounds = list(_bounds(goal.conclusion))
+    principles |= {POSITIVITY: None} if bounds else {}
+    hypotheses = []
+    for hypothesis in dict.fromkeys([*facts, *_regularity(goal.conclusion), *bounds]):
+        with suppress(Rejected):  # a hypothesis may always be left out
+            hypotheses.append(lowered(hypothesis))
+    return Reduction(Goal(tuple(dict.fromkeys(hypotheses)), conclusion), tuple(principles))
+
+
+def by_moments(goal: Goal, theorem: Theorem) -> Theorem:
+    """The goal, from a theorem that states its `reduction`."""
+    reduced = reduction(goal)
+    if not (
+        type(theorem) is Theorem
+        and theorem.conclusion == reduced.goal.conclusion
+        and set(theorem.hypotheses) <= set(reduced.goal.hypotheses)
+    ):
+        raise Rejected("the premise is not what the moments reduce to")
+    return _seal("moments", goal.hypotheses, goal.conclusion, [theorem, *reduced.principles])
+
+
+def _require_whole_indices(node: Node, facts: tuple[Condition, ...]) -> None:
+    if isinstance(node, t.Iterated | t.ForAll):
+        facts = (*facts, t.IsInteger(node.var))
+    for index in node.indices if isinstance(node, RandomSymbol) else ():
+        linear(index)
+        if any(t.IsInteger(t.Symbol(name)) not in facts for name in index.free):
+            raise Rejected(f"the index of {node} may not be an integer")
+    for child in node.children:
+        _require_whole_indices(child, facts)
+
+
+def _open_parts(node: Node) -> Iterator[Node]:
+    """The parts that are always evaluated, and that no binder reaches."""
+    yield node
+    if not isinstance(node, t.Binder | t.Piecewise):
+        for child in node.children:
+            yield from _open_parts(child)
+
+
+def _regularity(conclusion: Condition) -> Iterator[Condition]:
+    """What is conditioned on is possible, and a divisor that is made of moments is not 0."""
+    for part in _open_parts(conclusion):
+        match part:
+            case t.Apply("div", (_, divisor)):
+                factors = [x for x in operands("mul", divisor) if any(moments_in(x))]
+                yield from (factor.ne(0) for factor in factors if not factor.sort.random)
+            case Moment(kind, args, (), event):
+                if event != TRUE:
+                    yield probability(event) > 0
+                if kind == "Corr":
+                    yield from (Moment("Var", (arg,), (), event) > 0 for arg in args)
+
+
+def _bounds(conclusion: Condition) -> Iterator[Condition]:
+    """Inequalities that every law satisfies, where the conclusion may need them."""
+    parts = list(dict.fromkeys(_open_parts(conclusion)))
+    is_equation = isinstance(conclusion, t.Compare) and conclusion.op == "="
+    has_root = any(isinstance(part, t.Apply) and part.op in ("sqrt", "abs") for part in parts)
+    events: dict[Condition, None] = {}
+    for part in (part for part in parts if isinstance(part, Moment)):
+        if is_equation and not has_root and part.kind not in ("SD", "Corr"):
+            continue
+        spreads = [replace(part, kind="Var", args=(arg,)) for arg in part.args]
+        if part.kind == "P":
+            yield (part >= 0) & (part <= 1)
+            events |= {c: None for c in part.walk() if isinstance(c, t.Compare) and c.sort.random}
+        else:
+            yield from (spread >= 0 for spread in spreads)
+        if len(spreads) == 2 and not is_equation:
+            yield replace(part, kind="Cov") ** 2 <= spreads[0] * spreads[1]
+    if 1 < len(events) <= _MOST_EVENTS and all(e in parts for e in events):
+        for cell in product(*[(event, ~event) for event in events]):
+            yield probability(t.And(cell)) >= 0
+
+
+class _Unknowns:
+    """Names a number for each moment or random symbol, and a family where that has indices."""
+
+    def __init__(self) -> None:
+        self._names: dict[Node, str] = {}
+
+    def put_in(self, node: Node, bound: frozenset[str]) -> Node:
+        if not involves_chance(node):
+            return node
+        if isinstance(node, Moment | RandomSymbol):
+            return self._unknown(node, bound)
+        if isinstance(node, t.Binder):
+            bound |= {node.var.name}
+        return node.with_children(self.put_in(child, bound) for child in node.children)
+
+    def _unknown(self, node: Moment | RandomSymbol, bound: frozenset[str]) -> Term:
+        indices: list[Term] = []
+
+        def blanked(part: Node) -> Node:
+            if isinstance(part, t.Binder):
+                return part
+            if isinstance(part, RandomSymbol | t.Indexed) and part.indices:
+                indices.extend(part.indices)
+                return replace(part, indices=(t.Symbol("∙"),) * len(part.indices))
+            return part.with_children(map(blanked, part.children))
+
+        shape = blanked(node)
+        if shape.free & bound or any(random_symbols(*indices)):
+            raise Rejected(f"no rule follows how {node} varies with an index")
+        if shape not in self._names:
+            # The brackets keep it apart from the goal's own names, and from scripts in printing.
+            name = f"⟨{shape}⟩".replace("_", "").replace("^", "ˆ")
+            while name in self._names.values():
+                name += "′"
+            self._names[shape] = name
+        name = self._names[shape]
+        return t.Indexed(name, tuple(indices)) if indices else t.Symbol(name)

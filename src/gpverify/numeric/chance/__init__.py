@@ -1,0 +1,1 @@
+"""Steps about random quantities, tried on small probability tables in exact arithmetic."""

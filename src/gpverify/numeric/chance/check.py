@@ -1,0 +1,174 @@
+"""The numeric check of a goal about random quantities: constants first, and then a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from flint import fmpq
+
+from gpverify.claims.statements import Goal
+from gpverify.numeric.chance.building import Builder
+from gpverify.numeric.chance.requirements import Instance, Requirements
+from gpverify.numeric.chance.tables import Exact, Key, NoValue, Table, Unusable, as_term
+from gpverify.numeric.decide import Point, evaluate
+from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance import involves_chance
+from gpverify.syntax.queries import quantified_conjuncts
+
+_PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,))]
+_SPECIAL = [fmpq(*x) for x in ((1,), (2,), (-1,), (0,), (1, 2), (3,), (-2,), (-1, 2))]
+_SMALL_TABLES = 6  # tried first, so that a witness can be checked by hand
+_FAILURES = 6  # among which the smallest is shown
+_SPARE_ATTEMPTS, _REPAIRS = 60, 6
+
+
+@dataclass(frozen=True)
+class Trial:
+    size: int
+    witness: Witness | None
+
+
+def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[Evidence, int]:
+    """The evidence, and how many tables failed. `generic` constants are positive and not 1."""
+    agreed, reason = 0, "no table that satisfies the hypotheses was found"
+    failures: list[Trial] = []
+    for attempt in range(_SPARE_ATTEMPTS + 3 * effort.points):
+        try:
+            trial = _Attempt(goal, attempt, effort.seed, generic).run()
+        except Unusable as why:
+            reason = f"no table that satisfies the hypotheses was found: {why}"
+            continue
+        agreed += trial.witness is None
+        failures += [trial] if trial.witness else []
+        is_late = attempt >= _SMALL_TABLES and not generic
+        if len(failures) >= _FAILURES or (is_late if failures else agreed >= effort.points):
+            break
+    if failures:
+        smallest = min(failures, key=lambda trial: trial.size)
+        return Evidence("failed", agreed, witness=smallest.witness), len(failures)
+    if agreed < effort.points:
+        few = f"only {agreed} of {effort.points} tables satisfied the hypotheses"
+        return Evidence("undecided", agreed, reason=few if agreed else reason), 0
+    return Evidence("agreed", agreed), 0
+
+
+class _Attempt:
+    def __init__(self, goal: Goal, number: int, seed: int, generic: bool) -> None:
+        self._goal, self._random = goal, Random(f"{seed} {number}")
+        self._is_small, self._generic = number < _SMALL_TABLES or number % 4 == 0, generic
+        self._is_fair = number % 8 == 4 and not generic
+        self._constants: dict[Key, fmpq] = {}
+        self._table = Table(self._constant)
+        self._parts = [p for p in quantified_conjuncts(*goal.hypotheses) if not involves_chance(p[1])]
+
+    def run(self) -> Trial:
+        goal, table = self._goal, self._table
+        try:
+            wanted = Requirements(goal.hypotheses, goal.conclusion, table)
+            self._meet(wanted, chance=False)
+            points = 2 if self._is_small or len(wanted.variables) > 4 else 3
+            Builder(table, wanted, self._random, points, self._is_fair).build()
+            self._meet(wanted, chance=True)
+            # Meeting a hypothesis may have changed a constant that another one or a range uses.
+            again = Requirements(goal.hypotheses, goal.conclusion, table)
+            is_same = again.variables == wanted.variables and again.instances == wanted.instances
+            if not is_same or wanted.unmet(chance=False) or not again.is_structure_met():
+                raise Unusable("the independence or the laws that are stated were not met")
+        except NoValue as fault:
+            raise Unusable(str(fault)) from None
+        try:
+            truths, undefined = table.truths(goal.conclusion, {}), None
+        except NoValue as fault:
+            truths, undefined = [False], str(fault)
+        witness = None if all(truths) else self._witness(wanted, truths, undefined)
+        return Trial(sum(map(len, witness.values.values())) + 9 * len(witness.values) if witness else 0, witness)
+
+    def _constant(self, key: Key) -> fmpq:
+        """A constant's value, drawn when it is first needed from those that its own bounds allow."""
+        if key not in self._constants:
+            usual = self._generic or self._random.random() < 0.5
+            pool = _PLAIN[: 4 if self._is_small else None] if usual else _SPECIAL
+            stated = [n.value for _, p in self._parts for n in p.walk() if isinstance(n, t.Number)]
+            near = [fmpq(x.numerator, x.denominator) + d for x in stated for d in (1, 0, -1)]
+            for value in [*self._random.sample(pool, len(pool)), *_PLAIN, *near, *_SPECIAL]:
+                self._constants[key] = value
+                if self._is_allowed(key):
+                    break
+        return self._constants[key]
+
+    def _is_allowed(self, key: Key) -> bool:
+        def known(other: Key) -> fmpq:
+            if other not in self._constants:
+                raise Unusable("it has no value yet")
+            return self._constants[other]
+
+        for quantifiers, part in self._parts:
+            bound = {q.var.name: fmpq(i) for q, i in zip(quantifiers, key[1], strict=False)}
+            if key[0] in part.free or (key[1] and quantifiers):
+                try:
+                    if not all(Table(known).truths(part, bound)):
+                        return False
+                except (Unusable, NoValue):
+                    continue
+        return True
+
+    def _meet(self, wanted: Requirements, chance: bool) -> None:
+        for _ in range(_REPAIRS):
+            if (unmet := wanted.unmet(chance)) is None:
+                return
+            if not self._solve(unmet):
+                break
+        raise Unusable(f"{unmet and unmet[0]} was not met")
+
+    def _solve(self, instance: Instance) -> bool:
+        """Meet an equation, such as `μ = E[X²]`, through a constant in which it is linear."""
+        equation, bound = instance
+        if not (isinstance(equation, t.Compare) and equation.op == "="):
+            return False
+        gap = equation.lhs - equation.rhs
+        names = gap.free | {part.name for part in gap.walk() if isinstance(part, t.Indexed)}
+        for key in [key for key in reversed(self._constants) if key[0] in names]:
+            start, before = self._constants[key], self._table.rational(gap, bound)
+            try:
+                self._constants[key] = start + 1
+                if slope := self._table.rational(gap, bound) - before:
+                    self._constants[key] = start - before / slope
+                    if not self._table.rational(gap, bound) and self._is_allowed(key):
+                        return True
+            except (Unusable, NoValue):
+                pass
+            self._constants[key] = start
+        return False
+
+    def _witness(self, wanted: Requirements, truths: list[bool], undefined: str | None) -> Witness:
+        values = {_label(key): str(value) for key, value in sorted(self._constants.items())}
+        conclusion, outcome = self._goal.conclusion, truths.index(False)
+        rows = list(self._rows(wanted))
+        values |= {f"P({row})": str(p) for row, p in sorted(zip(rows, self._table.weights, strict=True)) if row}
+        if len(truths) > 1:
+            values["the outcome"] = f"({rows[outcome]})"
+        sides = ["undefined" if undefined else ""] * 2
+        if isinstance(conclusion, t.Compare) and not undefined:
+            columns = [self._table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
+            sides = [_text(column[outcome % len(column)]) for column in columns]
+        return Witness(values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact")
+
+    def _rows(self, wanted: Requirements) -> Iterator[str]:
+        columns = sorted(self._table.columns.items())
+        for outcome in range(len(self._table.weights)):
+            yield ", ".join(
+                _label(key) + ("" if column[outcome] else "ᶜ")
+                if wanted.is_a(key, "event")
+                else f"{_label(key)}={column[outcome]}"
+                for key, column in columns
+            )
+
+
+def _label(key: Key) -> str:
+    name, indices = key
+    return str(t.Indexed(name, tuple(map(t.as_term, indices)))) if indices else name
+
+
+def _text(value: Exact) -> str:
+    return evaluate(as_term(value), Point({}), 20).text()

@@ -1,0 +1,237 @@
+"""A finite joint law, and the value of a formula on it, straight from the definitions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce
+from math import prod
+from operator import add, eq, ge, gt, le, lt, mul, ne, neg
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from gpverify.numeric.decide import Point, decide, evaluate
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance import involves_chance
+
+Key: TypeAlias = tuple[str, tuple[int, ...]]  # a name and its indices
+Exact: TypeAlias = fmpq | t.Term  # an irrational number is kept as a term with no symbols
+Column: TypeAlias = Sequence[Exact]  # a value for each outcome, or one for all
+Bound: TypeAlias = Mapping[str, fmpq]
+
+NIL, UNIT = fmpq(0), fmpq(1)
+_LONGEST_SUM, _HIGHEST_POWER = 12, 64
+_COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+
+
+class Unusable(Exception):
+    """The table says nothing about the step, as when what is conditioned on is impossible."""
+
+
+class NoValue(Exception):
+    """A constant part of the formula is undefined, whatever the law."""
+
+
+@dataclass
+class Table:
+    """The outcomes' positive `weights`, each variable's column, and the values of constants."""
+
+    constant: Callable[[Key], fmpq]
+    weights: list[fmpq] = field(default_factory=lambda: [UNIT])
+    columns: dict[Key, list[fmpq]] = field(default_factory=dict)
+
+    def key(self, variable: t.Term, bound: Bound) -> Key:
+        if not isinstance(variable, t.RandomSymbol | t.Indexed):
+            raise Unusable(f"{variable} is not a variable")
+        return variable.name, tuple(self.whole(index, bound) for index in variable.indices)
+
+    def rational(self, term: t.Term, bound: Bound) -> fmpq:
+        first, *others = self.values(term, bound)
+        if not isinstance(first, fmpq) or any(other != first for other in others):
+            raise Unusable(f"{term} is not a rational constant")
+        return first
+
+    def whole(self, term: t.Term, bound: Bound) -> int:
+        if (value := self.rational(term, bound)).q != 1:
+            raise Unusable(f"{term} is not an integer")
+        return int(value.p)
+
+    def steps(self, node: t.Iterated | t.ForAll, bound: Bound) -> list[Bound]:
+        """The bound indices, with each value of the node's own."""
+        lower, upper = self.whole(node.lower, bound), self.whole(node.upper, bound)
+        if upper - lower > _LONGEST_SUM:
+            raise Unusable("a sum is too long")
+        return [{**bound, node.var.name: fmpq(k)} for k in range(lower, upper + 1)]
+
+    def values(self, term: t.Term, bound: Bound) -> Column:
+        match term:
+            case t.Number(value):
+                return [fmpq(value.numerator, value.denominator)]
+            case t.Symbol(name):
+                return [bound[name] if name in bound else self.constant((name, ()))]
+            case t.Indexed():
+                return [self.constant(self.key(term, bound))]
+            case t.RandomSymbol():
+                if (column := self.columns.get(self.key(term, bound))) is None:
+                    raise Unusable(f"{term} is not in the table")
+                return column
+            case t.Apply(_, args):
+                rows = _rows([self.values(arg, bound) for arg in args]) if args else [()]
+                return [_applied(term, row) for row in rows]
+            case t.Indicator(condition):
+                return [UNIT if holds else NIL for holds in self.truths(condition, bound)]
+            case t.Iterated(_, body, where):
+                steps = [s for s in self.steps(term, bound) if self._is_kept(where, s)]
+                join, start = (add, NIL) if isinstance(term, t.Sum) else (mul, UNIT)
+                rows = _rows([[start], *[self.values(body, step) for step in steps]])
+                return [_joined(join, row) for row in rows]
+            case t.Moment():
+                return self._moment(term, bound)
+        raise Unusable(f"{term} cannot be evaluated on a probability table")
+
+    def _is_kept(self, where: t.Condition, bound: Bound) -> bool:
+        if where.sort.random:
+            raise Unusable("a sum has a random condition")
+        return all(self.truths(where, bound))
+
+    def truths(self, condition: t.Condition, bound: Bound) -> list[bool]:
+        """Whether the condition holds, at each outcome or at all."""
+        match condition:
+            case t.Compare(lhs, op, rhs):
+                rows = _rows([self.values(lhs, bound), self.values(rhs, bound)])
+                return [_compared(left, op, right) for left, right in rows]
+            case t.IsInteger(term):
+                return [self.rational(term, bound).q == 1]
+            case t.Defined(term):
+                return [_compared(x, "=", x) for x in self.values(term, bound)]
+            case t.Not(part):
+                return [not holds for holds in self.truths(part, bound)]
+            case t.And(parts) | t.Or(parts):
+                join = all if isinstance(condition, t.And) else any
+                rows = _rows([[join([])], *[self.truths(part, bound) for part in parts]])
+                return [join(row) for row in rows]
+            case t.ForAll(_, body):
+                columns = [self.truths(body, step) for step in self.steps(condition, bound)]
+                return [all(row) for row in _rows([[True], *columns])]
+        raise Unusable(f"{condition} cannot be evaluated on a probability table")
+
+    def cells(self, columns: Iterable[Column]) -> list[list[int]]:
+        """The outcomes, grouped by their values in these columns."""
+        groups: defaultdict[tuple[Exact, ...], list[int]] = defaultdict(list)
+        for outcome, row in enumerate(_rows([[NIL] * len(self.weights), *columns])):
+            if not all(isinstance(value, fmpq) for value in row):
+                raise Unusable("what is conditioned on is not rational")
+            groups[row].append(outcome)
+        return list(groups.values())
+
+    def _moment(self, node: t.Moment, bound: Bound) -> Column:
+        size = len(self.weights)
+        args = [_stretched(self.values(arg, bound), size) for arg in node.args]
+        inside = _stretched(self.truths(node.event, bound), size)
+        cells = self.cells([self.values(part, bound) for part in node.given])
+        result: list[Exact] = [NIL] * size
+        for cell in cells:
+            if not (kept := [k for k in cell if inside[k]]):
+                raise Unusable(f"what {node} is conditional on is impossible")
+            columns = [[arg[k] for k in kept] for arg in args]
+            value = _statistic(node, [self.weights[k] for k in kept], columns)
+            for outcome in cell:
+                result[outcome] = value
+        return result if len(cells) > 1 else result[:1]
+
+    def are_independent(self, left: list[Key], right: list[Key], given: list[Key]) -> bool:
+        """Whether P(l, r, g) P(g) = P(l, g) P(r, g) at every outcome that occurs."""
+
+        def masses(keys: list[Key]) -> list[fmpq]:
+            found = [NIL] * len(self.weights)
+            for cell in self.cells(self.columns[key] for key in keys):
+                mass = sum((self.weights[k] for k in cell), NIL)
+                for outcome in cell:
+                    found[outcome] = mass
+            return found
+
+        groups = left + right + given, given, left + given, right + given
+        return all(a * b == c * d for a, b, c, d in zip(*map(masses, groups), strict=True))
+
+    def marginal(self, key: Key) -> dict[fmpq, fmpq]:
+        column = self.columns[key]
+        return {column[c[0]]: sum((self.weights[k] for k in c), NIL) for c in self.cells([column])}
+
+
+def as_term(value: Exact) -> t.Term:
+    return t.Number(Fraction(int(value.p), int(value.q))) if isinstance(value, fmpq) else value
+
+
+def _stretched(column: Sequence[Any], size: int) -> Sequence[Any]:
+    return column if len(column) == size else [column[0]] * size
+
+
+def _rows(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
+    size = max(map(len, columns))
+    return zip(*[_stretched(column, size) for column in columns], strict=True)
+
+
+def _joined(join: Callable[[Any, Any], Any], values: Sequence[Exact]) -> Exact:
+    is_rational = all(isinstance(value, fmpq) for value in values)
+    return reduce(join, values if is_rational else map(as_term, values))  # type: ignore[no-any-return]
+
+
+def _statistic(node: t.Moment, weights: list[fmpq], columns: Sequence[Column]) -> Exact:
+    total = sum(weights, NIL)
+
+    def mean(*factors: Column) -> Exact:
+        terms = [_joined(mul, row) for row in zip(weights, *factors, strict=True)]
+        return _joined(mul, [_joined(add, terms), 1 / total])
+
+    def centred(column: Column) -> Column:
+        shift = -mean(column)
+        return [_joined(add, [value, shift]) for value in column]
+
+    if node.kind in ("E", "P"):
+        return mean(columns[0])
+    spreads = [centred(column) for column in columns]
+    covariance = mean(spreads[0], spreads[-1])
+    if node.kind == "SD":
+        return _applied(t.Apply("sqrt", (node,)), [covariance])
+    if node.kind == "Corr":
+        variances = _joined(mul, [mean(spread, spread) for spread in spreads])
+        root = _applied(t.Apply("sqrt", (node,)), [variances])
+        return _applied(node / node, [covariance, root])
+    return covariance
+
+
+def _applied(term: t.Term, args: Sequence[Exact]) -> Exact:
+    """The operator of the term, applied to these values of its arguments."""
+    assert isinstance(term, t.Apply)
+    rational = [arg for arg in args if isinstance(arg, fmpq)]
+    if len(rational) == len(args):
+        match term.op, rational:
+            case "add", _:
+                return sum(rational, NIL)
+            case "mul", _:
+                return prod(rational, start=UNIT)
+            case "div", [top, bottom] if bottom:
+                return top / bottom
+            case "pow", [base, power] if power.q == 1 and 0 <= power <= _HIGHEST_POWER:
+                return base ** int(power.p)
+    if term.op in ("add", "mul", "neg"):
+        return neg(args[0]) if term.op == "neg" else t.Apply(term.op, tuple(map(as_term, args)))
+    closed = t.Apply(term.op, tuple(map(as_term, args)))
+    value = evaluate(closed, Point({}), 15)
+    if value.kind == "number":
+        return value.number if isinstance(value.number, fmpq) else closed
+    # A regular law keeps its variables where they are defined, and moments that divide off 0.
+    culprit = term.args[-1] if term.op == "div" else term
+    if value.kind == "unknown" or involves_chance(culprit):
+        raise Unusable(f"{term} has no value")
+    raise NoValue(f"{term} is undefined ({value.reason})")
+
+
+def _compared(left: Exact, op: t.Comparison, right: Exact) -> bool:
+    if isinstance(left, fmpq) and isinstance(right, fmpq):
+        return bool(_COMPARE[op](left, right))
+    truth = decide(t.Compare(as_term(left), op, as_term(right)), Point({}))
+    if truth.holds is None or not (truth.holds or truth.certified):
+        raise Unusable("two values are too close to tell apart")
+    return truth.holds
