@@ -17,6 +17,7 @@ from gpverify.syntax.terms import (
     ForAll,
     Indexed,
     IsInteger,
+    IsRandom,
     Named,
     Node,
     Symbol,
@@ -84,6 +85,8 @@ def membership(term: Term, domain: Domain) -> tuple[Condition, ...]:
         "integer": (whole,),
         "natural": (whole, term >= 0),
         "positive_integer": (whole, term >= 1),
+        "random": (IsRandom(term),),
+        "event": (IsRandom(term, "event"),),
     }[domain]
 
 

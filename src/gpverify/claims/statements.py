@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Protocol, Self
 
-from gpverify.syntax.chance import involves_chance
+from gpverify.claims.chance import involves_chance
 from gpverify.syntax.infinities import against_infinity, tends_to_infinity
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import (

@@ -35,14 +35,14 @@ from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, instances, size
 from gpverify.numeric.evaluation.frames import Frame, Member
 from gpverify.syntax.terms import (
-    IsRandom,
-    Independent,
     And,
     Compare,
     Condition,
     Defined,
     ForAll,
+    Independent,
     IsInteger,
+    IsRandom,
     Node,
     Not,
     Or,

@@ -194,7 +194,9 @@ class _Text:
     def event(self, event: t.Condition, level: _Level) -> str:
         """A condition in the notation of sets, with `A` for "the indicator A is not 0"."""
         match event:
-            case t.Compare(t.Symbol() | t.Indexed() | t.RandomSymbol() as name, "!=", t.Number(0, 0)):
+            case t.Compare(
+                t.Symbol() | t.Indexed() | t.RandomSymbol() as name, "!=", t.Number(0, 0)
+            ):
                 return self.show(name).text
             case t.Not(part):
                 return self.event(part, _Level.ATOM) + self.pick("ᶜ", "^c")

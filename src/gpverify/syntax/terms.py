@@ -19,7 +19,7 @@ from gpverify.syntax.sorts import Sort
 
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Domain: TypeAlias = Literal[
-    "real", "positive", "nonnegative", "integer", "natural", "positive_integer"
+    "real", "positive", "nonnegative", "integer", "natural", "positive_integer", "random", "event"
 ]
 MomentKind: TypeAlias = Literal["E", "Var", "Cov", "Corr", "SD", "P"]
 Randomness: TypeAlias = Literal["random", "event", "uncorrelated", "independent", "iid"]

@@ -6,8 +6,9 @@ from dataclasses import replace
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import as_written, judge
 from gpverify.audit.settings import Precision
+from gpverify.claims.chance import declared_random
 from gpverify.claims.claims import Reading
-from gpverify.claims.statements import FormulaStatement, Goal
+from gpverify.claims.statements import FormulaStatement, Goal, is_about_chance
 from gpverify.errors import GpverifyError
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import member_named
@@ -19,6 +20,8 @@ from gpverify.syntax.terms import TRUE, And, Compare, Condition, Defined, ForAll
 def both_sides(
     statement: FormulaStatement, at: str, precision: Precision
 ) -> list[str] | GpverifyError:
+    if is_about_chance(statement):
+        return GpverifyError("--at gives a point, but this step is about a joint law")
     try:
         goal = statement.goal()
         point = {_meant(name, goal): value for name, value in parse_assignments(at).items()}
@@ -48,7 +51,7 @@ def needed_hypotheses(statement: FormulaStatement, precision: Precision) -> list
     stated = [quantified(*part) for part in quantified_conjuncts(*statement.hypotheses)]
     lines = []
     for position, hypothesis in enumerate(stated):
-        if isinstance(hypothesis, Defined):
+        if isinstance(hypothesis, Defined) or declared_random([hypothesis]):
             continue
         for weaker in _relaxations(hypothesis):
             relaxed = (*stated[:position], weaker, *stated[position + 1 :])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.settings import Precision
+from gpverify.claims.chance import declared_random, involves_chance, with_random_symbols
 from gpverify.claims.statements import Goal
 from gpverify.kernel.chance.reduction import by_moments, reduction
 from gpverify.kernel.errors import Rejected
@@ -11,7 +12,6 @@ from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import declared_random, involves_chance, with_random_symbols
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.tactics.prove import Unproved, prove
 
@@ -71,7 +71,7 @@ def _can_be_tested(goal: Goal) -> bool:
             return False
         if isinstance(node, t.Apply) and node.op in ("log", "sqrt") and node.sort.random:
             return False
-        if isinstance(node, t.Compare) and node is not conclusion and node.sort.random:
-            if "event" not in said or len(said) > 1:
-                return False
+        is_event = isinstance(node, t.Compare) and node is not conclusion and node.sort.random
+        if is_event and said != {"event"}:
+            return False
     return isinstance(conclusion, t.Compare) and conclusion.op == "="

@@ -11,7 +11,14 @@ from gpverify.audit.running.discovery import shown
 from gpverify.audit.settings import Settings
 from gpverify.audit.spelling import escape, spell
 from gpverify.claims.claims import Assumed, Claim, Reading, Step
-from gpverify.claims.statements import Proposition, Relation, Stated, Statement, Structural, is_about_chance
+from gpverify.claims.statements import (
+    Proposition,
+    Relation,
+    Stated,
+    Statement,
+    Structural,
+    is_about_chance,
+)
 from gpverify.syntax.printing import relation_sign, to_latex, to_text
 from gpverify.syntax.terms import Named, Node
 

@@ -187,7 +187,9 @@ def _effort(goal: Goal, precision: Precision, proved: bool) -> Effort:
     )
 
 
-def _judge_agreement(evidence: Evidence, proof: Theorem | Unproved, unit: str = "point") -> Judgement:
+def _judge_agreement(
+    evidence: Evidence, proof: Theorem | Unproved, unit: str = "point"
+) -> Judgement:
     if evidence.outcome == "agreed":
         points = f"{evidence.points} {unit}{'s' * (evidence.points != 1)}"
         agreed = f"agreed at {points}{', the whole domain' * evidence.exhaustive}"

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import combinations, count
 from math import factorial
 
+from gpverify.claims.chance import involves_chance, moment, moments_in
 from gpverify.kernel.chance.joint_law import JointLaw, Sources, sources, with_plain_indices
 from gpverify.kernel.chance.polynomials import (
     Polynomial,
@@ -24,7 +25,6 @@ from gpverify.kernel.chance.polynomials import (
 from gpverify.kernel.errors import Rejected
 from gpverify.library.principles import LINEARITY, PRODUCT_RULE, TOWER, Principle
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import involves_chance, moment, moments_in
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import operands
@@ -277,13 +277,18 @@ class Expectations:
         """The joint cumulant of the block's products, were they all of its first member."""
         first = block[0][0]
         moved = [
-            [replace_parts(x, lambda v: first if isinstance(v, RandomSymbol) else None) for x in own]
+            [
+                replace_parts(x, lambda v: first if isinstance(v, RandomSymbol) else None)
+                for x in own
+            ]
             for _, own in block
         ]
         return add_all(
             (-1) ** (len(parts) - 1)
             * factorial(len(parts) - 1)
-            * multiply_all(written_out(self._mean(x for own in part for x in own)) for part in parts)
+            * multiply_all(
+                written_out(self._mean(x for own in part for x in own)) for part in parts
+            )
             for parts in partitions(moved)
         )
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from gpverify.claims.chance import declared_random, key_of, moment, random_symbols
 from gpverify.kernel.chance.polynomials import index_term, linear
-from gpverify.syntax.chance import declared_random, key_of, moment, random_symbols
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
@@ -59,6 +59,7 @@ class JointLaw:
             for quantifiers, part in quantified_conjuncts(*hypotheses)
             if all((q.lower, q.upper) == (-OO, OO) for q in quantifiers)
         ]
+        self._said = declared_random(hypotheses)
         self._kinds = declared_random(
             part
             for indices, part in self._general
@@ -72,11 +73,28 @@ class JointLaw:
             return False
         return not self._kinds.get(key_of(variable), set()).isdisjoint(kinds)
 
+    def _may_be_event(self, variable: Term) -> bool:
+        return isinstance(variable, RandomSymbol) and "event" in self._said.get(
+            key_of(variable), ()
+        )
+
+    def products(self) -> Iterator[Condition]:
+        """`P(A ∩ B ∩ C) P(C) = P(A ∩ C) P(B ∩ C)`, for events with `A ⊥ B | C`."""
+        for indices, part in self._general:
+            match part:
+                case Independent((a,), (b,), (c,)) if not indices:
+                    if all(self.says(event, "event") for event in (a, b, c)):
+                        left = moment("E", a * b * c) * moment("E", c)
+                        yield left.eq(moment("E", a * c) * moment("E", b * c))
+
     def independences(self, near: Sources) -> Iterator[tuple[Sources, Sources, Sources]]:
         """The two sides and the given of each statement of independence, both ways round."""
         for part in self._instances(Independent, near):
             assert isinstance(part, Independent)
             left, right, given = map(frozenset, (part.left, part.right, part.given))
+            # Given an event C, independence is stated where C occurs, and not where it does not.
+            if any(self._may_be_event(variable) for variable in given):
+                continue
             if all(isinstance(variable, RandomSymbol) for variable in left | right | given):
                 yield left, right, given
                 yield right, left, given
@@ -84,7 +102,9 @@ class JointLaw:
     def separates(self, one: Sources, other: Sources, given: Sources) -> bool:
         """Whether `one ⊥ other | given`. Parts of independent sides may be added to the given."""
         return any(
-            known <= given <= known | left | right and one <= left | given and other <= right | given
+            known <= given <= known | left | right
+            and one <= left | given
+            and other <= right | given
             for left, right, known in self.independences(one | other)
         )
 
@@ -112,4 +132,6 @@ class JointLaw:
         for names, part in self._general:
             if isinstance(part, kind) and any(random_symbols(part)):
                 for chosen in product(indices, repeat=len(names)):
-                    yield with_plain_indices(substitute(part, dict(zip(names, chosen, strict=True))))
+                    yield with_plain_indices(
+                        substitute(part, dict(zip(names, chosen, strict=True)))
+                    )

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
+from gpverify.claims.chance import involves_chance, moments_in, probability, random_symbols
 from gpverify.claims.statements import Goal
 from gpverify.kernel.chance.expectation import Expectations
 from gpverify.kernel.chance.joint_law import JointLaw
@@ -17,7 +18,6 @@ from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem, _seal
 from gpverify.library.principles import POSITIVITY, Principle
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import involves_chance, moments_in, probability, random_symbols
 from gpverify.syntax.queries import conjuncts, operands
 from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol, Term
 
@@ -34,7 +34,8 @@ def reduction(goal: Goal) -> Reduction:
     """A goal about numbers that implies this one, for every regular joint law."""
     facts = tuple(conjuncts(*goal.hypotheses))
     _require_whole_indices(goal.conclusion, facts)
-    expectations, unknowns = Expectations(JointLaw(facts)), _Unknowns()
+    law = JointLaw(facts)
+    expectations, unknowns = Expectations(law), _Unknowns()
 
     def lowered(condition: Condition) -> Condition:
         found = unknowns.put_in(expectations.reduced(condition), frozenset())
@@ -46,7 +47,9 @@ def reduction(goal: Goal) -> Reduction:
     bounds = list(_bounds(goal.conclusion))
     principles |= {POSITIVITY: None} if bounds else {}
     hypotheses = []
-    for hypothesis in dict.fromkeys([*facts, *_regularity(goal.conclusion), *bounds]):
+    for hypothesis in dict.fromkeys(
+        [*facts, *law.products(), *_regularity(goal.conclusion), *bounds]
+    ):
         with suppress(Rejected):  # a hypothesis may always be left out
             hypotheses.append(lowered(hypothesis))
     return Reduction(Goal(tuple(dict.fromkeys(hypotheses)), conclusion), tuple(principles))

@@ -6,7 +6,6 @@ from gpverify.numeric.arithmetic.functions import FUNCTIONS, only_where
 from gpverify.numeric.evaluation.compiler import infinity, size
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
-    Moment,
     EULER,
     ONE,
     ZERO,
@@ -23,6 +22,7 @@ from gpverify.syntax.terms import (
     Integral,
     IsInteger,
     Limit,
+    Moment,
     Named,
     Not,
     Number,
@@ -82,7 +82,14 @@ def _slope(term: Term, name: str) -> Term:
         case Sum() | Product():
             return _slope_term_by_term(term, name)
         case (
-            Number() | Indexed() | Opaque() | Integral() | Limit() | RandomSymbol() | Moment() | ArraySymbol()
+            Number()
+            | Indexed()
+            | Opaque()
+            | Integral()
+            | Limit()
+            | RandomSymbol()
+            | Moment()
+            | ArraySymbol()
         ):
             raise _NoRule
         case _:

@@ -6,10 +6,10 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
+from gpverify.claims.chance import moments_in, probability
 from gpverify.numeric.chance.requirements import Requirements, covariance, mean, members_in
 from gpverify.numeric.chance.tables import NIL, UNIT, Bound, Column, Key, Table, Unusable
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import moments_in
 
 Law = dict[fmpq, fmpq]  # the probability of each value
 _MOST_OUTCOMES, _CROWDED = 600, 12
@@ -17,7 +17,7 @@ _VALUES = [fmpq(x) for x in (0, 1, 2, -1, 3, -2, 4, 5, -3, 7, 12)] + [fmpq(1, 2)
 
 
 class Builder:
-    """With `points` values to a variable. A `fair` table has parities, to part pairs from triples."""
+    """`points` values go to a variable. A `fair` table has a parity: only pairs are independent."""
 
     def __init__(
         self, table: Table, wanted: Requirements, random: Random, points: int, fair: bool
@@ -57,7 +57,9 @@ class Builder:
         if self._wanted.is_a(key, "iid") and key[0] in self._common:
             laws = [self._common[key[0]]] * len(table.weights)
         elif self._fair and len(table.columns) == 2 == len(self._wanted.variables) - 1:
-            laws = [{a * b: UNIT} for a, b in zip(*table.columns.values(), strict=True)]
+            unequal = NIL if self._wanted.is_a(key, "event") else -UNIT
+            pairs = zip(*table.columns.values(), strict=True)
+            laws = [{UNIT if a == b else unequal: UNIT} for a, b in pairs]
         else:
             laws = self._laws(key, parents, targets)
             self._common[key[0]] = laws[0]
@@ -79,11 +81,18 @@ class Builder:
         return [other for other in free if self._random.random() < 0.85]
 
     def _targets(self, key: Key) -> Iterator[tuple[str, Key, list[bool], Column]]:
-        """The stated moments of a variable: the kind, its partner, where it holds, and the value."""
+        """A variable's stated moments: the kind, its partner, where it holds, and the value."""
         table = self._table
         for node, value, bound in self._stated:
             with suppress(Unusable):  # it is about a variable that comes later, or about a formula
                 args = list(node.args)
+                match args:
+                    case [t.Indicator(t.And((one, other)))] if node.event == t.TRUE:
+                        # P(A ∩ B) = v asks of the later event that P(B | A) = v / P(A).
+                        if key in dict(members_in(one, table, bound)):
+                            one, other = other, one
+                        node, value = probability(other, event=one), value / probability(one)
+                        args = list(node.args)
                 match args:
                     case [t.Indicator(t.Compare(event, "!=", t.Number(0)))]:
                         args = [event]
@@ -141,7 +150,9 @@ class Builder:
         shifts = [NIL] * len(table.weights)
         for other, slope in slopes.items():
             centre = mean(table, other)
-            shifts = [s + slope * (x - centre) for s, x in zip(shifts, table.columns[other], strict=True)]
+            shifts = [
+                s + slope * (x - centre) for s, x in zip(shifts, table.columns[other], strict=True)
+            ]
         if "Var" in stated:
             explained = sum((w * s * s for w, s in zip(table.weights, shifts, strict=True)), NIL)
             if explained > stated["Var"] and not links:
@@ -153,7 +164,8 @@ class Builder:
     def _law(self, key: Key, stated: dict[str, fmpq], points: int) -> Law:
         random, centre, variance = self._random, stated.get("E"), stated.get("Var")
         if self._wanted.is_a(key, "event"):
-            p = fmpq(random.randint(1, 2 * points), 2 * points + 1) if centre is None else centre
+            drawn = UNIT / 2 if self._fair else fmpq(random.randint(1, 2 * points), 2 * points + 1)
+            p = drawn if centre is None else centre
             if not 0 <= p <= 1:
                 raise Unusable("a stated probability is not one")
             return {value: mass for value, mass in ((UNIT, p), (NIL, 1 - p)) if mass}
@@ -161,7 +173,12 @@ class Builder:
             return {UNIT: UNIT / 2, -UNIT: UNIT / 2}
         pool = self._allowed(key)
         values = random.sample(pool[: 3 * self._points - 2], min(points, len(pool)))
-        shares = [1 if points == 2 and random.random() < 0.6 else random.randint(1, 3) for _ in values]
+        marks = [mark for mark in self._wanted.thresholds[key] if mark not in values]
+        if marks and random.random() < 0.8:
+            values[0] = random.choice(marks)
+        shares = [
+            1 if points == 2 and random.random() < 0.6 else random.randint(1, 3) for _ in values
+        ]
         law = {value: fmpq(share, sum(shares)) for value, share in zip(values, shares, strict=True)}
         own = sum((value * p for value, p in law.items()), NIL)
         if variance is not None:
@@ -189,7 +206,11 @@ class Builder:
         """The values that meet the hypotheses on this variable alone, such as `X > 0`."""
         pool = _VALUES
         for part, bound in self._wanted.instances:
-            if isinstance(part, t.Compare | t.Or) and part.sort.random and not any(moments_in(part)):
+            if (
+                isinstance(part, t.Compare | t.Or)
+                and part.sort.random
+                and not any(moments_in(part))
+            ):
                 with suppress(Unusable):
                     trial = Table(self._table.constant, [UNIT] * len(pool), {key: pool})
                     pool = [x for x, ok in zip(pool, trial.truths(part, bound), strict=False) if ok]

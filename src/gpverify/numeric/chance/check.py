@@ -1,11 +1,11 @@
 """The numeric check of a goal about random quantities: constants first, and then a table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from random import Random
 
 from flint import fmpq
 
+from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
 from gpverify.numeric.chance.building import Builder
 from gpverify.numeric.chance.requirements import Instance, Requirements
@@ -13,7 +13,6 @@ from gpverify.numeric.chance.tables import Exact, Key, NoValue, Table, Unusable,
 from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import involves_chance
 from gpverify.syntax.queries import quantified_conjuncts
 
 _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,))]
@@ -23,30 +22,24 @@ _FAILURES = 6  # among which the smallest is shown
 _SPARE_ATTEMPTS, _REPAIRS = 60, 6
 
 
-@dataclass(frozen=True)
-class Trial:
-    size: int
-    witness: Witness | None
-
-
 def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[Evidence, int]:
     """The evidence, and how many tables failed. `generic` constants are positive and not 1."""
     agreed, reason = 0, "no table that satisfies the hypotheses was found"
-    failures: list[Trial] = []
+    failures: list[Witness] = []
     for attempt in range(_SPARE_ATTEMPTS + 3 * effort.points):
         try:
-            trial = _Attempt(goal, attempt, effort.seed, generic).run()
+            witness = _Attempt(goal, attempt, effort.seed, generic).run()
         except Unusable as why:
             reason = f"no table that satisfies the hypotheses was found: {why}"
             continue
-        agreed += trial.witness is None
-        failures += [trial] if trial.witness else []
+        agreed += witness is None
+        failures += [witness] if witness else []
         is_late = attempt >= _SMALL_TABLES and not generic
         if len(failures) >= _FAILURES or (is_late if failures else agreed >= effort.points):
             break
     if failures:
-        smallest = min(failures, key=lambda trial: trial.size)
-        return Evidence("failed", agreed, witness=smallest.witness), len(failures)
+        smallest = min(failures, key=lambda found: len(str(found.values)))
+        return Evidence("failed", agreed, witness=smallest), len(failures)
     if agreed < effort.points:
         few = f"only {agreed} of {effort.points} tables satisfied the hypotheses"
         return Evidence("undecided", agreed, reason=few if agreed else reason), 0
@@ -60,9 +53,11 @@ class _Attempt:
         self._is_fair = number % 8 == 4 and not generic
         self._constants: dict[Key, fmpq] = {}
         self._table = Table(self._constant)
-        self._parts = [p for p in quantified_conjuncts(*goal.hypotheses) if not involves_chance(p[1])]
+        self._parts = [
+            p for p in quantified_conjuncts(*goal.hypotheses) if not involves_chance(p[1])
+        ]
 
-    def run(self) -> Trial:
+    def run(self) -> Witness | None:
         goal, table = self._goal, self._table
         try:
             wanted = Requirements(goal.hypotheses, goal.conclusion, table)
@@ -81,11 +76,10 @@ class _Attempt:
             truths, undefined = table.truths(goal.conclusion, {}), None
         except NoValue as fault:
             truths, undefined = [False], str(fault)
-        witness = None if all(truths) else self._witness(wanted, truths, undefined)
-        return Trial(sum(map(len, witness.values.values())) + 9 * len(witness.values) if witness else 0, witness)
+        return None if all(truths) else self._witness(wanted, truths, undefined)
 
     def _constant(self, key: Key) -> fmpq:
-        """A constant's value, drawn when it is first needed from those that its own bounds allow."""
+        """A constant's value, drawn when it is first needed from those that its bounds allow."""
         if key not in self._constants:
             usual = self._generic or self._random.random() < 0.5
             pool = _PLAIN[: 4 if self._is_small else None] if usual else _SPECIAL
@@ -145,14 +139,20 @@ class _Attempt:
         values = {_label(key): str(value) for key, value in sorted(self._constants.items())}
         conclusion, outcome = self._goal.conclusion, truths.index(False)
         rows = list(self._rows(wanted))
-        values |= {f"P({row})": str(p) for row, p in sorted(zip(rows, self._table.weights, strict=True)) if row}
+        values |= {
+            f"P({row})": str(p)
+            for row, p in sorted(zip(rows, self._table.weights, strict=True))
+            if row
+        }
         if len(truths) > 1:
             values["the outcome"] = f"({rows[outcome]})"
         sides = ["undefined" if undefined else ""] * 2
         if isinstance(conclusion, t.Compare) and not undefined:
             columns = [self._table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
             sides = [_text(column[outcome % len(column)]) for column in columns]
-        return Witness(values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact")
+        return Witness(
+            values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact"
+        )
 
     def _rows(self, wanted: Requirements) -> Iterator[str]:
         columns = sorted(self._table.columns.items())

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 
 from flint import fmpq
 
+from gpverify.claims.chance import declared_random, involves_chance
 from gpverify.numeric.chance.tables import Bound, Key, Table, Unusable
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import declared_random, involves_chance
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import quantified_conjuncts
@@ -62,6 +63,15 @@ class Requirements:
             if self.is_a(key, "iid", "independent", "uncorrelated"):
                 self.samples[key[0]].append(key)
         self.independences = list(self._independences())
+        # The `a` of an event such as `X = a` or `X > a`, which X should often take.
+        self.thresholds: defaultdict[Key, list[fmpq]] = defaultdict(list)
+        for node in conclusion.walk():
+            if isinstance(node, t.Compare) and isinstance(node.lhs, t.RandomSymbol):
+                with suppress(Unusable):
+                    if node.free <= conclusion.free:
+                        self.thresholds[table.key(node.lhs, {})].append(
+                            table.rational(node.rhs, {})
+                        )
 
     def _each(self, quantifiers: tuple[t.ForAll, ...], bound: Bound) -> Iterator[Bound]:
         if not quantifiers:

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from gpverify.claims.chance import involves_chance
 from gpverify.numeric.decide import Point, decide, evaluate
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance import involves_chance
 
 Key: TypeAlias = tuple[str, tuple[int, ...]]  # a name and its indices
 Exact: TypeAlias = fmpq | t.Term  # an irrational number is kept as a term with no symbols

@@ -24,9 +24,6 @@ from gpverify.numeric.arithmetic.reals import (
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.terms import (
-    IsRandom,
-    Independent,
-    Moment,
     EULER,
     And,
     Apply,
@@ -36,12 +33,15 @@ from gpverify.syntax.terms import (
     Defined,
     Derivative,
     ForAll,
+    Independent,
     Indexed,
     Indicator,
     Integral,
     IsInteger,
+    IsRandom,
     Iterated,
     Limit,
+    Moment,
     Named,
     Node,
     Not,

@@ -4,19 +4,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 
-from gpverify.reading.latex.grammar import calls, conditions
+from gpverify.claims.chance import key_of
+from gpverify.reading.latex.grammar import calls, chance, conditions
 from gpverify.reading.latex.grammar.definitions import expand
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
+from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
 from gpverify.reading.latex.symbols.table import Definition, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
-from gpverify.syntax.names import SLOT, family_key
+from gpverify.syntax.names import SLOT, family_key, name_to_latex
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
@@ -29,6 +31,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Node,
+    Randomness,
     Symbol,
     Term,
 )
@@ -86,11 +89,28 @@ class Scope(Table):
             self.declared.add(name)
             self._reread({name})
 
+    def declare_random(self, kind: Randomness, listed: Iterable[Head]) -> None:
+        """Say that these names are random, so that their moments are read."""
+        for head in listed:
+            if chance.index_of(head):
+                self.observe(f"{name_to_latex(head.base)}_i")
+            key = key_of(chance.variable(PrecedenceParser(self, {}, abstract=True), head))
+            if kind == "event" or key not in self.random:
+                self.random[key] = kind
+                self.declare(key)
+        self._unread += [formula for formula, read in self._assumed.items() if read]
+        self._assumed = dict.fromkeys(self._assumed)
+
     def assume(self, tex: str | Span) -> None:
         formula = span(tex)
-        if not has(formula.tokens, v.RELATIONS):
+        declared = chance.declaration(formula.tokens)
+        if not (declared or has(formula.tokens, v.RELATIONS)):
             raise Refusal("an assumption needs a relation, as in a > 0", formula.start)
         self.observe(formula)
+        if declared:
+            self.declare_random(*declared)
+        elif has(formula.tokens, "⊥"):
+            self.declare_random("random", chain(*chance.independent_names(formula.tokens)))
         *listed, within = split(formula.tokens, "∈")
         if listed and within and within[0].name in ("ℕ", "ℤ"):
             self._integers.update(head.name for head, _ in heads(listed[0]))
@@ -181,7 +201,8 @@ class Scope(Table):
         read = self._assumed.get(formula)
         if read is None:
             parser = PrecedenceParser(self, {}, abstract=True)
-            whole = conditions.condition(parser, formula.tokens)
+            whole = chance.hypothesis(parser, formula.tokens)
+            whole = conditions.condition(parser, formula.tokens) if whole is None else whole
             parser.measured(whole, formula.start)
             found = self._closed(list(conditions.clauses(whole)))
             named = tuple((part, names(unfold(part))) for part in found)

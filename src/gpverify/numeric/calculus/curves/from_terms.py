@@ -46,7 +46,6 @@ from gpverify.numeric.evaluation.frames import Frame
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
-    Moment,
     TRUE,
     And,
     Apply,
@@ -60,6 +59,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Limit,
+    Moment,
     Named,
     Not,
     Number,

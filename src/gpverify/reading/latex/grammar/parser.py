@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import (
     calls,
+    chance,
     conditions,
     ellipsis,
     functions,
@@ -228,6 +229,8 @@ class PrecedenceParser(Parser):
         if token.name == "π" and self.is_circle(cursor):
             cursor.take()
             return PI
+        if self.table.reads_moments and (moment := chance.read(self, cursor)):
+            return moment
         if token.kind == "name":
             return functions.elementary(self, cursor) or calls.named(self, cursor)
         cursor.take()

@@ -16,7 +16,7 @@ from gpverify.reading.latex.symbols.usage import (
     script_pieces,
 )
 from gpverify.syntax.names import SLOT, family_key
-from gpverify.syntax.terms import Term
+from gpverify.syntax.terms import Randomness, Term
 
 SQUARED, INVERSE = "²", "^{-1}"
 _OPERATORS = ("exp", "log", "ln", "lim", "max", "min", "sup", "inf", "argmax", "argmin")
@@ -163,6 +163,13 @@ class Table:
         # The ends of a variable's range, for integrals and sums that do not state them.
         self.supports: dict[str, tuple[Term, Term]] = {}
         self.said = Said()
+        self.random: dict[str, Randomness] = {}  # by the name of a symbol or the key of a family
+        self.guesses_random = False  # moments are read although their letters are not declared
+
+    @property
+    def reads_moments(self) -> bool:
+        """Otherwise `P(A)` is an unknown number, and `E[X]` needs a definition."""
+        return self.guesses_random or bool(self.random)
 
     def value_of(self, name: str, indices: int = 0) -> Definition | None:
         """The definition of a symbol or family."""

@@ -87,7 +87,9 @@ def with_random_symbols(node: N, keys: frozenset[str]) -> N:
         if isinstance(part, Symbol) and part.name in keys:
             return RandomSymbol(part.name)
         if isinstance(part, Indexed) and key_of(part) in keys:
-            return RandomSymbol(part.name, tuple(with_random_symbols(i, keys) for i in part.indices))
+            return RandomSymbol(
+                part.name, tuple(with_random_symbols(i, keys) for i in part.indices)
+            )
         return None
 
     return replace_parts(node, typed)
