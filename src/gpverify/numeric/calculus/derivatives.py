@@ -17,10 +17,12 @@ from gpverify.syntax.terms import (
     Defined,
     Derivative,
     ForAll,
+    Independent,
     Indexed,
     Indicator,
     Integral,
     IsInteger,
+    IsRandom,
     Limit,
     Moment,
     Named,
@@ -149,6 +151,8 @@ def _steady(condition: Condition, name: str) -> Condition:
         case IsInteger(term):
             return ~IsInteger(term + ZERO * _slope(term, name))
         case Defined() | ForAll():
+            raise _NoRule
+        case IsRandom() | Independent():
             raise _NoRule
         case _:
             unhandled(condition)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from math import prod
-from operator import add, eq, ge, gt, le, lt, mul, ne, neg
+from operator import add, eq, ge, gt, le, lt, mul, ne
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -174,7 +174,7 @@ def _rows(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
 
 def _joined(join: Callable[[Any, Any], Any], values: Sequence[Exact]) -> Exact:
     is_rational = all(isinstance(value, fmpq) for value in values)
-    return reduce(join, values if is_rational else map(as_term, values))  # type: ignore[no-any-return]
+    return reduce(join, values if is_rational else map(as_term, values))
 
 
 def _statistic(node: t.Moment, weights: list[fmpq], columns: Sequence[Column]) -> Exact:
@@ -216,7 +216,7 @@ def _applied(term: t.Term, args: Sequence[Exact]) -> Exact:
             case "pow", [base, power] if power.q == 1 and 0 <= power <= _HIGHEST_POWER:
                 return base ** int(power.p)
     if term.op in ("add", "mul", "neg"):
-        return neg(args[0]) if term.op == "neg" else t.Apply(term.op, tuple(map(as_term, args)))
+        return -args[0] if term.op == "neg" else t.Apply(term.op, tuple(map(as_term, args)))
     closed = t.Apply(term.op, tuple(map(as_term, args)))
     value = evaluate(closed, Point({}), 15)
     if value.kind == "number":
