@@ -52,8 +52,10 @@ def test_a_step_stands_at_its_relation_sign(page):
     assert [(step.location.line, step.continues) for step in steps] == [(3, False), (4, True)]
 
 
-def test_inline_math_is_not_reported(page):
-    assert page("We have $1 = 2$.").claims == ()
+def test_an_inline_claim_is_a_step_if_it_can_be_checked_and_is_counted_otherwise(page):
+    source = page("Let $a = 2$ and $b > 0$. We have $1 + 1 = 3$,\nand $P(A) P(B) = P(C)$.")
+    assert [step.written for step in steps_of(source)] == ["1 + 1 = 3"]
+    assert [place.line for place in source.unchecked_inline] == [2]
 
 
 DIRECTIVES = [
@@ -91,7 +93,7 @@ DOMAINS = [
     (r"As $z$ is binary, $$ z^3 + z = 2 z^2 $$", "holds"),
     (r"Let $m > 0$. $$ \sum_{i=1}^m 1 = m $$", "holds"),
     (r"Let $y \sim \mathrm{Bin}(m, r)$ with $r < 1/2$. $$ |r| = r $$", "holds"),
-    (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "assumed"),
+    (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "open"),
     (r"Let $x, y < 0$ and $x + y > 1$. $$ x + y = y + x $$", "holds"),
     (r"$$ \int e^{-u} du = 1 $$", "open"),
 ]
@@ -102,7 +104,7 @@ DEFINITIONS = [
     (r"$$ q = 2 \sum_{j=1}^m w_j = 2 m \bar{w} $$", "assumed holds"),
     (r"$$ q = \sum_{j=1}^m c \, w_j = c $$ as the weights sum to one.", "assumed open"),
     (r"$$ g(t) = t^3 $$ $$ g'(t) = 3 t^2 $$ $$ g''(t) = 3 t $$", "assumed holds refuted"),
-    (r"With $u = 2v$ and $v = u/2$, $$ q = u^2 = 4 v^2 $$", "assumed holds"),
+    (r"With $u = 2v$ and $v = u/2$, $$ q = u^2 = 4 v^2 $$", "holds assumed holds"),
     (r"At $t = 0$, $$ q = a e^t = a \cdot 1 $$", "assumed holds"),
     (r"Let $X \sim \mathrm{Exp}(c)$. $$ q = 2 f_X(t) = 2 c e^{-ct} $$", "assumed holds"),
     (
@@ -125,9 +127,9 @@ DEFINITIONS = [
 QUANTITIES = [
     (r"$$ q = (a + b)^2 $$ and so $$ q = a^2 + 2ab + b^2 $$", "assumed holds"),
     (r"$$ q = (a + b)^2 $$ and so $$ q = a^2 + b^2 $$", "assumed refuted"),
-    (r"$$ q = (a + b)^2 $$ but if they disagree, $$ q = a^2 + b^2 $$", "assumed assumed"),
+    (r"$$ q = (a + b)^2 $$ but if they disagree, $$ q = a^2 + b^2 $$", "assumed open"),
     ("$$ q = (a + b)^2 $$\n\n# Next\n\n$$ q = a^2 + b^2 $$", "assumed assumed"),
-    (r"One is $$ y = 2x + 1 $$ and the other is $$ y = 3x - 1 $$", "assumed assumed"),
+    (r"One is $$ y = 2x + 1 $$ and the other is $$ y = 3x - 1 $$", "assumed open"),
     (r"$$ g(x) = x^2 $$ $$ g(x) = x^3 $$", "assumed open"),
     (r"$$ q = (a + b)^2 $$ which is $$ = a^2 + b^2 $$", "assumed refuted"),
     (r"At rate $c$, $$ p(t|c) = c e^{-ct} $$ so $$ p(t|c) \propto e^{-ct} $$", "assumed holds"),
@@ -136,19 +138,19 @@ PROPORTIONS = [
     ("@assume t, a, b > 0\n$$ b t^a e^{-t} e^{-bt} \\propto t^a e^{-(b+1)t} $$", "holds"),
     ("@assume t, a, b > 0\n$$ b t^a e^{-t} e^{-bt} \\propto t^{a+1} e^{-(b+1)t} $$", "refuted"),
     ("@assume u, v > 0\n$$ u^2 v \\propto (u v)^2 $$", "open"),
-    (r"$$ p(t) \propto e^{-t} $$ so $$ p(t) = 7 e^{-t} $$", "assumed assumed"),
+    (r"$$ p(t) \propto e^{-t} $$ so $$ p(t) = 7 e^{-t} $$", "assumed open"),
 ]
 EQUATIONS = [
     (r"$$ (a + b)^2 = a^2 + b^2 $$", "refuted"),
     (r"$$ \int_0^\infty e^{-c u} du = c^2 $$", "refuted"),
     (r"We solve $$ x^2 + x = 2x + 3 $$", "assumed"),
-    (r"We have $$ x^2 + x = 2x + 3 $$", "refuted"),
-    (r"$$ 0 = 2x - c $$", "assumed"),
-    (r"$$ x^2 = 2x \Rightarrow x = 2 $$", "assumed assumed"),
-    (r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$", "assumed assumed assumed"),
-    (r"$$ z^2 - 3z + 2 = (z - 1)(z - 2) = 0 $$", "holds assumed"),
-    (r"$$ p + q = 1 $$ $$ s = (p + q)^2 = p + q $$", "assumed assumed open"),
-    (r"$$ w = 3 \sqrt{2} = 3 \cdot 1.41 = 4.24 = 2 \cdot 2.22 $$", "assumed open open refuted"),
+    (r"We have $$ x^2 + x = 2x + 3 $$", "open"),
+    (r"$$ 0 = 2x - c $$", "open"),
+    (r"$$ x^2 = 2x \Rightarrow x = 2 $$", "assumed holds"),
+    (r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$", "assumed holds holds"),
+    (r"$$ z^2 - 3z + 2 = (z - 1)(z - 2) = 0 $$", "holds open"),
+    (r"$$ p + q = 1 $$ $$ s = (p + q)^2 = p + q $$", "assumed assumed holds"),
+    (r"$$ w = 3 \sqrt{2} = 3 \cdot 1.41 = 4.24 = 2 \cdot 2.22 $$", "assumed holds holds refuted"),
     (r"$$ x \wedge y + x \vee y = x + y $$", "holds"),
     (r"$$ x > 0 \wedge y > 0 $$", "assumed assumed"),
     (r"$$ q = 2 C_n^3 = n C_n^2 $$", "assumed open"),
@@ -158,7 +160,7 @@ EQUATIONS = [
     (r"$$ \Phi(\infty) = 1 $$ $$ \arctan(\infty) - \arctan(-\infty) = \pi $$", "holds holds"),
     (r"$$ \infty - \infty = 0 $$", "refuted"),
     (r"$$ 216.09 \approx 217 $$", "open"),
-    (r"So $$ 1000/7 = 143 $$ and $$ 1000/7 = 144 $$ and $$ 2/3 = 67\% $$", "open refuted open"),
+    (r"So $$ 1000/7 = 143 $$ and $$ 1000/7 = 144 $$ and $$ 2/3 = 67\% $$", "holds refuted holds"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),
 ]
@@ -205,7 +207,7 @@ SLIPS = [
     (_THEOREM + "We get $$ m = e^d $$", "assumed refuted"),
     (_THEOREM + "We get $$ m = e^u $$", "assumed open"),
     (_THEOREM + "The estimate for $m$ is $$ m = e^{-c} $$", "assumed refuted"),
-    (_THEOREM + "The value for the other tail is $$ m = e^{-c} $$", "assumed assumed"),
+    (_THEOREM + "The value for the other tail is $$ m = e^{-c} $$", "assumed open"),
     (r"Let $g = \sum_{j=1}^m w_j / m$. $$ q = 2 g = 2 \sum_{j=1}^m w_j $$", "assumed refuted"),
 ]
 MATRICES = [

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Final, Literal, get_args
 
-from gpverify.claims.claims import AssumedKind, Convention
+from gpverify.claims.claims import AssumedKind, Convention, Premise
 from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
 
@@ -60,6 +60,7 @@ class Repair:
 
     message: str
     verdict: Literal["proved", "tested"]
+    edit: bool = False  # it changes the formula, and adds no condition
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +80,7 @@ class Judgement:
     samples: dict[str, int] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
     plot: Plot | None = None
+    suspect: bool = False  # open, but it looks wrong
     conflict: bool = False  # both proved and refuted, which is a bug in gpverify
 
 
@@ -104,6 +106,8 @@ class StepResult(Judgement):
     reading: str = ""
     conventions: tuple[Convention, ...] = ()
     uses: tuple[str, ...] = ()
+    premises: tuple[Premise, ...] = ()  # what the page says that the reading used
+    rules: tuple[str, ...] = ()  # the reader's rules that gave the step its role or its excuse
     replay: str | None = None  # the command that evaluates both sides at the witness
 
     @property

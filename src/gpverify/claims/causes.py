@@ -20,6 +20,10 @@ class Cause(StrEnum):
     IDENTITY_OR_EQUATION = "identity or equation"
     UNREAD_DIRECTIVE = "unread directive"
     DIRECTIVE_AGAINST_PAGE = "directive against the page"
+    NOT_DERIVED = "results with no derivation in formulas"
+    DERIVED_LAW = "laws that follow from a model"
+    DISTANT_PREMISE = "premises in another section"
+    UNSTATED_CONDITION = "unstated conditions"
     UNDECLARED = "undeclared symbols"
     NOT_AN_INTEGER = "not declared an integer"
     # The step was read, but not settled.

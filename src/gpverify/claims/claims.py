@@ -34,6 +34,29 @@ class Convention:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """Why a step cannot be checked.
+
+    `directives` would settle the step, as in `define f(x) = ...`.
+    """
+
+    cause: Cause
+    reason: str
+    directives: tuple[str, ...] = ()
+    rule: str = ""  # the name of the rule that gave it
+    suspect: bool = False  # as an excuse it is too weak to explain a failure
+    unless_repaired: bool = False  # as an excuse it lapses if a small edit makes an identity
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A definition, supposition or earlier row that a reading rests on."""
+
+    location: Location
+    text: str
+
+
+@dataclass(frozen=True)
 class Reading:
     """One way to read a step.
 
@@ -49,6 +72,9 @@ class Reading:
     guessed: tuple[str, ...] = ()
     conventions: tuple[Convention, ...] = ()
     universal: tuple[str, ...] = ()
+    premises: tuple[Premise, ...] = ()
+    helps_only: bool = False  # it can make its step pass, and counts for nothing otherwise
+    proviso: Unread | None = None  # if only such a reading holds, the step is open for this reason
 
     def keeps_to(self, meanings: Mapping[str, str]) -> bool:
         """Whether it gives these subjects these meanings, wherever the page states no other."""
@@ -62,18 +88,6 @@ class Assumed:
 
     kind: AssumedKind
     reason: str
-
-
-@dataclass(frozen=True)
-class Unread:
-    """Why a step cannot be checked.
-
-    `directives` would settle the step, as in `define f(x) = ...`.
-    """
-
-    cause: Cause
-    reason: str
-    directives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,8 +114,9 @@ class Step:
     hints: Hints = Hints()
     expect_failure: bool = False  # passes only when a witness is found
     numeric_only: bool = False  # a sampled check that is not meant as a proof
-    # What the step is unless it passes, when the reader cannot be sure that the author claims it.
-    excuse_if_false: Assumed | Unread | None = None
+    # Why the step is open rather than refuted, when the reader cannot be sure what is claimed.
+    excuse_if_false: Unread | None = None
+    rules: tuple[str, ...] = ()  # the names of the reader's rules that decided its role
 
 
 @dataclass(frozen=True)

@@ -59,10 +59,13 @@ class Relation:
     rhs: Term
     hypotheses: tuple[Condition, ...] = ()
     variables: tuple[Symbol, ...] = ()
+    tolerance: Fraction | None = None  # by which the sides of an equation may differ
 
     @property
     def rounded(self) -> Fraction | None:
-        """The unit to which an equation with a bare decimal side is meant."""
+        """The unit to which an equation with a bare decimal side, or a tolerance, is meant."""
+        if self.tolerance is not None:
+            return 2 * self.tolerance
         shown = [unit for side in (self.lhs, self.rhs) if (unit := last_place(side))]
         return max(shown) if shown and self.op == "=" else None
 

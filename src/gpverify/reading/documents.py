@@ -13,7 +13,7 @@ from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block, Item, outline
 from gpverify.reading.source.formats import scan
 from gpverify.reading.source.pieces import Directive, Heading, Unreadable
-from gpverify.reading.steps.classify import Reader
+from gpverify.reading.steps.build import Reader
 
 
 def read(
@@ -32,7 +32,7 @@ def read(
     options = [Directive("assume", tex, top) for tex in assume]
     options += [Directive("define", tex, top) for tex in define]
     items = outline(document.pieces)
-    found: list[Claim | Problem] = [item for item in items if isinstance(item, Problem)]
+    found: list[Claim | Problem | Location] = [item for item in items if isinstance(item, Problem)]
     stretches: list[list[Item]] = [[]]
     for item in items:
         if isinstance(item, Directive) and item.verb == "reset":
@@ -44,6 +44,7 @@ def read(
     problems = dict.fromkeys(item for item in found if isinstance(item, Problem))
     titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
     claims = tuple(item for item in found if isinstance(item, Claim))
+    inline = tuple(item for item in found if isinstance(item, Location))
     consulted = tuple(document.files.consulted)
     return Source(
         str(path),
@@ -52,40 +53,45 @@ def read(
         next(titles, ""),
         consulted=consulted,
         stepless_displays=_stepless_displays(items),
+        unchecked_inline=inline,
     )
 
 
-def _read(items: Sequence[Item]) -> Iterator[Claim | Problem]:
+def _read(items: Sequence[Item]) -> Iterator[Claim | Problem | Location]:
+    """The claims and input errors, and the place of each inline claim that is no step."""
     blocks = [item for item in items if isinstance(item, Block)]
     scope = _surveyed(blocks)
     reader = Reader(blocks, scope)
     directives = Directives(scope, reader.domains)
-    trust: Directive | None = None
+    pending: Directive | None = None
     order = -1
     for item in items:
         if isinstance(item, Block):
             order = item.order
-            if item.formula.display:
+            if item.formula.display or any(chain.signs for chain in item.chains):
                 yield from directives.obey()
-                claims = reader.claims(item, trust.argument if trust else None)
-                yield from claims if trust else [directives.guarded(c, item) for c in claims]
-                trust = None
+                own, pending = (pending, None) if item.formula.display else (None, pending)
+                claims = reader.claims(item, own)
+                is_trusted = own and own.verb == "trust"
+                yield from claims if is_trusted else [directives.guarded(c, item) for c in claims]
         elif isinstance(item, Unreadable):
-            why = (
-                Assumed("trusted", trust.argument) if trust else Unread(Cause.UNKNOWN, item.reason)
-            )
+            why: Assumed | Unread = Unread(Cause.UNKNOWN, item.reason)
+            if pending and pending.verb == "trust":
+                why = Assumed("trusted", pending.argument)
             step = Step(item.location, written=item.written, unchecked_because=why)
             yield Claim(item.location, (step,))
-            trust = None
+            pending = None
         elif not isinstance(item, Directive):  # a heading, or math that cannot be read
-            yield from _unused(trust)
-            trust = None
-        elif item.verb == "trust":
-            trust = item
+            yield from _unused(pending)
+            pending = None
+        elif item.verb in ("trust", "suppose", "claim"):
+            yield from _unused(pending)
+            pending = item
         else:
             directives.add(item, order)
     yield from directives.obey()
-    yield from _unused(trust)
+    yield from _unused(pending)
+    yield from reader.unchecked_inline
 
 
 def _stepless_displays(items: Sequence[Item]) -> tuple[Location, ...]:
@@ -97,9 +103,11 @@ def _stepless_displays(items: Sequence[Item]) -> tuple[Location, ...]:
     )
 
 
-def _unused(trust: Directive | None) -> Iterator[Problem]:
-    if trust:
-        yield Problem(trust.location, "no display follows this trust directive in its section")
+def _unused(pending: Directive | None) -> Iterator[Problem]:
+    if pending:
+        yield Problem(
+            pending.location, f"no display follows this {pending.verb} directive in its section"
+        )
 
 
 def _surveyed(blocks: Sequence[Block]) -> Scope:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 from math import isfinite
 
 from gpverify.audit.diagnosis.conditions import condition_proposals
@@ -33,17 +32,19 @@ def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Rep
     if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort)):
         return (mended,)
     screen = Screen.of(statement) if statement.op in ("=", "∝") else None
-    conditions = condition_proposals(statement, witness)
+    conditions, edits = condition_proposals(statement, witness), None
     if screen is None:
-        kinds = [_relation_proposals(statement), conditions]
+        kinds = [edits := _relation_proposals(statement), conditions]
     elif screen.passes(statement.lhs, statement.rhs):
         kinds = [conditions]  # it holds in general, so every edit that changes nothing would pass
     else:
-        kinds = [edit_proposals(statement, screen), conditions]
+        kinds = [edits := edit_proposals(statement, screen), conditions]
         if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
             kinds.reverse()
-    repairs = (_first_repair(proposals, effort) for proposals in kinds)
-    return tuple(islice(filter(None, repairs), 1))
+    for proposals in kinds:
+        if repair := _first_repair(proposals, effort):
+            return (replace(repair, edit=proposals is edits),)
+    return ()
 
 
 def holding_condition(statement: Relation, effort: Effort) -> Repair | None:

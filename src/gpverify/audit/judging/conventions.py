@@ -1,7 +1,7 @@
 """Keeping the steps of one scope of a page to one convention for each law and logarithm."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 
 from gpverify.audit.judging.dependencies import Graph, StepId
@@ -14,7 +14,9 @@ Passes = Mapping[StepId, list[Judged]]  # each step's readings that pass, the li
 
 
 def settle(
-    graph: Graph, alone: Mapping[StepId, Judged], passes_of: Callable[[StepId], list[Judged]]
+    graph: Graph,
+    alone: Mapping[StepId, Judged],
+    passes_of: Callable[[StepId, Collection[str]], list[Judged]],
 ) -> tuple[dict[StepId, Judged], dict[str, str]]:
     """The judgements of a scope's steps under one meaning for each subject, and those meanings.
 
@@ -25,8 +27,10 @@ def settle(
     judged = dict(alone)
     passes = {id: [j] for id, j in alone.items() if j.judgement.verdict in PASSING}
     used = _votes(passes)
-    if any(len({*votes, *stated[subject]}) > 1 for subject, votes in used.items()):
-        passes |= {id: passes_of(id) for id in passes if _votes({id: passes[id]})}
+    contested = {subject for subject, votes in used.items() if len({*votes, *stated[subject]}) > 1}
+    for id, found in passes.items():
+        if not contested.isdisjoint(_votes({id: found})):
+            passes[id] = passes_of(id, contested)
     chosen: dict[str, str] = {}
     for subject in sorted(_votes(passes)):
         votes = _votes(passes).get(subject, Counter())

@@ -1,6 +1,6 @@
 """Judging the steps of a claim, each under the readings that it needs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.audit.judging.dependencies import Graph, StepId, chain_ends
@@ -11,7 +11,7 @@ from gpverify.audit.running.cache import Cache, digest
 from gpverify.audit.running.workers import Aborted, Arguments, Worker
 from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Assumed, Reading, Step, Unread
+from gpverify.claims.claims import Assumed, Convention, Reading, Step, Unread
 
 
 @dataclass(frozen=True)
@@ -41,20 +41,35 @@ class StepJudge:
             )
         if step.unchecked_because:
             return Judged(_unchecked_judgement(step.unchecked_because), first)
-        tried = []
-        for reading in step.readings:
-            tried.append(self._judge(worker, id, reading))
-            if tried[-1].judgement.verdict in PASSING or tried[-1].judgement.conflict:
-                return tried[-1]
+        tried: list[Judged] = []
+        for reading in sorted(step.readings, key=lambda reading: bool(reading.proviso)):
+            judged = self._judge(worker, id, reading)
+            if judged.judgement.conflict:
+                return judged
+            if judged.judgement.verdict in PASSING:
+                if reading.proviso:
+                    return Judged(_unchecked_judgement(reading.proviso), tried[0].reading)
+                return judged
+            tried += [] if reading.helps_only else [judged]
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
-        if step.excuse_if_false:
-            return replace(judged, judgement=_doubted(judged.judgement, step.excuse_if_false))
-        return self._diagnose(worker, id, judged)
+        excuse = step.excuse_if_false
+        if excuse and not excuse.suspect:
+            return replace(judged, judgement=_excused(judged.judgement, excuse))
+        judged = self._diagnose(worker, id, judged)
+        is_slip = any(repair.edit for repair in judged.judgement.repairs)
+        if excuse and not (excuse.unless_repaired and is_slip):
+            return replace(judged, judgement=_excused(judged.judgement, excuse))
+        return judged
 
-    def passes(self, worker: Worker, id: StepId) -> list[Judged]:
-        """Every reading of a step that passes."""
-        tried = [self._judge(worker, id, reading) for reading in self._graph.step(id).readings]
-        return [judged for judged in tried if judged.judgement.verdict in PASSING]
+    def passes(self, worker: Worker, id: StepId, subjects: Collection[str]) -> list[Judged]:
+        """A reading of a step that passes, for each way of giving these subjects a meaning."""
+        found: dict[frozenset[Convention], Judged] = {}
+        for reading in self._graph.step(id).readings:
+            meanings = frozenset(c for c in reading.conventions if c.subject in subjects)
+            if meanings not in found and not reading.proviso:
+                judged = self._judge(worker, id, reading)
+                found |= {meanings: judged} if judged.judgement.verdict in PASSING else {}
+        return list(found.values())
 
     def unless_conflicting(self, id: StepId, judged: Judged) -> Judged:
         """The judgement, unless anything judged for this step was both proved and refuted."""
@@ -93,6 +108,7 @@ class StepJudge:
                 ]
                 if (
                     before
+                    and not reading.proviso
                     and reading.keeps_to(meanings)
                     and (now := self._judge(worker, id, reading)).judgement.verdict in PASSING
                 ):
@@ -164,11 +180,14 @@ def _unchecked_judgement(why: Assumed | Unread) -> Judgement:
     return Judgement(verdict="open", reason=why.reason, cause=why.cause, directives=why.directives)
 
 
-def _doubted(judgement: Judgement, doubt: Assumed | Unread) -> Judgement:
-    if isinstance(doubt, Assumed):
-        return _unchecked_judgement(doubt)
+def _excused(judgement: Judgement, excuse: Unread) -> Judgement:
+    """A step that did not pass, as open. A suspect one keeps the evidence against it."""
     found = judgement.reason if judgement.witness else "could not be settled"
-    return replace(_unchecked_judgement(doubt), reason=f"{doubt.reason} (as read, it {found})")
+    reason = f"{excuse.reason} (as read, it {found})"
+    if excuse.suspect and judgement.verdict == "refuted":
+        opened = replace(judgement, verdict="open", suspect=True, reason=reason)
+        return replace(opened, cause=excuse.cause, directives=excuse.directives)
+    return replace(_unchecked_judgement(excuse), reason=reason)
 
 
 def _clashing(judged: Judged) -> Judged:

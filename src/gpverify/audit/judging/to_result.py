@@ -10,7 +10,7 @@ from gpverify.audit.results import PASSING, Formula, Judgement, Kind, Math, Step
 from gpverify.audit.running.discovery import shown
 from gpverify.audit.settings import Settings
 from gpverify.audit.spelling import escape, spell
-from gpverify.claims.claims import Assumed, Claim, Reading, Step
+from gpverify.claims.claims import Assumed, Claim, Premise, Reading, Step
 from gpverify.claims.statements import (
     Proposition,
     Relation,
@@ -50,6 +50,8 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         conventions=reading.conventions if reading else (),
         uses=tuple(dict.fromkeys(map(str, (*claim.uses, *step.uses)))),
         replay=None if on_table else _replay(path, step, judgement, settings),
+        premises=tuple(map(_shown_premise, reading.premises)) if reading else (),
+        rules=step.rules,
     )
 
 
@@ -60,6 +62,10 @@ def _with_conventions(judged: Judged) -> Judgement:
     if unusual and judgement.verdict in PASSING:
         return replace(judgement, reason=f"{judgement.reason}; read with the less usual {unusual}")
     return judgement
+
+
+def _shown_premise(premise: Premise) -> Premise:
+    return replace(premise, location=replace(premise.location, path=shown(premise.location.path)))
 
 
 def _note(reading: Reading) -> str:
@@ -101,9 +107,7 @@ def _definitions(statement: Stated) -> tuple[Math, ...]:
 
 
 def _kind(step: Step, statement: Statement | None, judgement: Judgement) -> Kind:
-    if unchecked_because := step.unchecked_because or (
-        step.excuse_if_false if judgement.verdict == "assumed" else None
-    ):
+    if unchecked_because := step.unchecked_because:
         return unchecked_because.kind if isinstance(unchecked_because, Assumed) else "unread"
     if step.expect_failure:
         return "counterexample"

@@ -207,8 +207,11 @@ def _judge_failure(witness: Witness, reading: Reading, goal: Goal, effort: Effor
     statement = reading.statement
     if not reading.guessed:
         return Judgement(verdict="refuted", reason=failure(witness))
-    identity = isinstance(statement, Relation) and statement.op in ("=", "∝")
-    if identity and fails_almost_everywhere(goal, effort):
+    if (
+        isinstance(statement, Relation)
+        and statement.op != "!="
+        and fails_almost_everywhere(goal, effort)
+    ):
         reason = f"{failure(witness)}, and almost everywhere else"
         return Judgement(verdict="refuted", reason=reason)
     reason = f"{failure(witness)}, but no domain is stated for {', '.join(reading.guessed)}"

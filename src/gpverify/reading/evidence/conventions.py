@@ -76,6 +76,8 @@ class Conventions:
                 inline.append(block)
                 self._read_naming(block)
                 self._read_start(block)
+        if inline:  # the words after the last display lead up to inline steps alone
+            self._read_lead(inline[-1], _spelt_out(inline[-1], inline[:-1]))
 
     def scope(self, display: Block) -> Location:
         """The first of the displays that must keep to one convention with this one."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from gpverify.reading.evidence.cases import Cases
-from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.chains import ARROWS, Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
@@ -13,7 +13,7 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR, RANDOM_LETTERS, Formulas, letters, quantity, subject
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.solving import evaluates
+from gpverify.reading.steps.differences import evaluates
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
@@ -45,7 +45,31 @@ class PageDefinition:
         return bool(is_special) or not self.uses
 
     def serves(self, block: Block, chain: Chain) -> bool:
-        return self.chain is not chain and (block.is_beside(self.block) or not self.is_case)
+        """Whether a chain may use it at all. A plain number holds to the end of its section."""
+        is_datum = not self.uses and self.block.section == block.section
+        reaches = block.is_beside(self.block) or not self.is_case or is_datum
+        is_derived = any(later.link in ARROWS for later in self._rows_after(block, chain))
+        return self.chain is not chain and reaches and not is_derived
+
+    def _rows_after(self, block: Block, chain: Chain) -> Sequence[Chain]:
+        """The chains of a formula that follow `chain`, up to the one that holds the definition."""
+        if self.block is not block or self.chain is None:
+            return ()
+        start, end = chain.members[0].start, self.chain.members[0].start
+        return [other for other in block.chains if start < other.members[0].start <= end]
+
+    def is_local_to(self, block: Block, chain: Chain) -> bool:
+        """Whether a refutation may rest on it: it leads up to the formula, or explains it."""
+        if self.chain is None:
+            return True
+        if later := self._rows_after(block, chain):
+            between = block.formula.tex[chain.members[-1].end : later[-1].members[0].start]
+            return "\\\\" not in between or any(row.link in ("where", "with") for row in later)
+        is_earlier = self.block.order <= block.order
+        if self.is_case:
+            is_earlier = is_earlier and block.is_beside(self.block)
+        same_section = self.block.section == block.section
+        return same_section and (is_earlier or self.block.explains(block))
 
     @property
     def is_function(self) -> bool:
@@ -81,6 +105,7 @@ class Equations:
         self.constraints: Nearby[Constraint] = Nearby()
         self._symbols: Nearby[PageDefinition] = Nearby()
         self._functions: Nearby[PageDefinition] = Nearby()
+        self._results: Nearby[PageDefinition] = Nearby()  # names that end a chain
         self._customs: Nearby[PageDefinition] = Nearby()
         self._densities: Nearby[PageDefinition] = Nearby()
         for block in blocks:
@@ -88,6 +113,7 @@ class Equations:
                 count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
                 if count and not self._read_reciprocal(block, chain):
                     self._read_definitions(block, chain, chain.members[: count + 1])
+                    self._read_result(block, chain, *chain.members[count - 1 : count + 1])
                     self._read_constraint(block, chain, chain.members[count])
                 self._read_means(block, chain)
                 self._read_density(block, chain)
@@ -95,16 +121,19 @@ class Equations:
                     euler = -OPERATORS["digamma"](1)
                     self._customs.add("γ", block, _from_terms("γ", Symbol("γ"), euler, block, None))
 
-    def choices(self, name: str, block: Block, chain: Chain) -> list[PageDefinition]:
+    def choices(self, name: str, block: Block, chain: Chain, distant: bool) -> list[PageDefinition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
         near = self._symbols.near(name, block)
-        found = [definition for definition in near if definition.serves(block, chain)]
+        found = [d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))]
+        found = [d for d in found if d.block.order <= block.order or not self._inverts(d)]
+        named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
+        found = found or [d for d in named if d.is_local_to(block, chain)][:1]
         found = found or self._customs.near(name, block)[:1]
         return _distinct(found, lambda definition: definition.right.key)
 
     def substitution(self, name: str, block: Block, chain: Chain) -> PageDefinition | None:
         """The definition that brings in a new variable, as "let q = 1 - p" does, if one does."""
-        for definition in self.choices(name, block, chain)[:1]:
+        for definition in self.choices(name, block, chain, distant=False)[:1]:
             source = definition.block
             is_near = source.section == block.section and (
                 source.order < block.order or source.explains(block)
@@ -113,7 +142,15 @@ class Equations:
                 return definition
         return None
 
-    def called(self, members: Sequence[Span], block: Block, chain: Chain) -> list[PageDefinition]:
+    def _inverts(self, definition: PageDefinition) -> bool:
+        """Whether it solves earlier definitions for one of their symbols, and so may be wrong."""
+        block = definition.block
+        earlier = [d for name in definition.uses for d in self._symbols.near(name, block)]
+        return any(definition.name in d.uses and d.block.order < block.order for d in earlier)
+
+    def called(
+        self, members: Sequence[Span], block: Block, chain: Chain, distant: bool
+    ) -> list[PageDefinition]:
         """The nearest definition of each function that these members may call."""
         head = quantity(chain.members[0])
         found = [
@@ -121,7 +158,7 @@ class Equations:
             for letter in sorted(letters(*members))
             for definition in self._functions.near(letter, block)
             if definition.serves(block, chain) and quantity(definition.left) != head
-            if definition.block.order <= block.order or definition.block.explains(block)
+            if definition.is_local_to(block, chain) or (distant and definition.block.order <= block.order)
             if not (definition.block.is_result and block.part == "proof")
         ]
         if any("f_" in member.key for member in members) and not head.startswith("f_"):
@@ -154,6 +191,15 @@ class Equations:
                     uses = names(value) - {name}
                 definition = PageDefinition(key, left, whole, uses, block, chain, has_gap, usual)
                 (self._symbols if name else self._functions).add(key, block, definition)
+
+    def _read_result(self, block: Block, chain: Chain, value: Span, last: Span) -> None:
+        """`… = 1 - r = s` defines s, unless something else does."""
+        term, name = self._formulas.likeliest(value), subject(self._formulas.likeliest(last))
+        if not name or term is None or not names(term) or name in names(term) or subject(term):
+            return
+        if definable(last) and term.free & {"i", "j"} <= letters(last):
+            definition = PageDefinition(name, last, value, names(term), block, chain)
+            self._results.add(name, block, definition)
 
     def _read_reciprocal(self, block: Block, chain: Chain) -> bool:
         """`1/v = …` defines v, since a precision is often given in place of a variance."""

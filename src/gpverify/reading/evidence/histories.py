@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from gpverify.errors import Location
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.page.formulas import quantity
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import letters, quantity
 from gpverify.reading.page.outline import Block
 
 _RECALLED = 2  # earlier values that a new one may continue
@@ -26,8 +28,12 @@ class Statement:
         return self.chain.members[-1]
 
     @property
+    def location(self) -> Location:
+        return self.block.locate(self.chain, -1)
+
+    @property
     def line(self) -> int:
-        return self.block.locate(self.chain, -1).line
+        return self.location.line
 
     @property
     def is_proportion(self) -> bool:
@@ -41,24 +47,24 @@ class Quantities:
         self._displays = [block for block in blocks if block.formula.display]
         self._earlier: dict[int, list[Statement]] = {}
         self._theorems: dict[int, list[Statement]] = {}
-        self._openings: dict[int, Span] = {}
+        self._proofs: dict[int, int] = {}
         histories: defaultdict[tuple[int, str, str], list[Statement]] = defaultdict(list)
-        last: Chain | None = None
-        for block in self._displays:
-            for chain in (chain for chain in block.chains if chain.signs):
-                if last and not chain.members[0].tokens:
-                    self._openings[id(chain)] = last.members[-1]
-                last = chain
-                if chain.members[0].tokens and all(s.op in ("=", "∝", ":=") for s in chain.signs):
-                    history = histories[block.section, block.part, quantity(chain.members[0])]
-                    recalled = history[-_RECALLED:][::-1]
-                    if chain.signs[0].op != "∝":  # a proportion cannot vouch for an equality
-                        recalled = list(takewhile(lambda s: not s.is_proportion, recalled))
-                    self._earlier[id(chain)] = recalled
+        for block in blocks:
+            for chain in filter(_gives_value, block.chains):
+                key = quantity(chain.members[0])
+                history = histories[block.section, block.part, key]
+                recalled = history[-_RECALLED:][::-1]
+                if chain.signs[0].op != "∝":  # a proportion cannot vouch for an equality
+                    recalled = list(takewhile(lambda s: not s.is_proportion, recalled))
+                self._earlier[id(chain)] = recalled
+                # An inline value such as `t = 0`, or "if x = y", only names a case.
+                is_case = not letters(chain.members[-1]) or english.SPECIAL.search(block.sentence)
+                if block.formula.display or not is_case:
                     history.append(Statement(block, chain))
         for (section, part, key), history in histories.items():
-            if part == "proof" and (stated := histories.get((section, "theorem", key))):
-                self._meet(history[-1], stated[-_RECALLED:][::-1])
+            shown = [statement for statement in history if statement.block.formula.display]
+            if part == "proof" and shown and (stated := histories.get((section, "theorem", key))):
+                self._meet(shown[-1], stated[-_RECALLED:][::-1])
 
     def _meet(self, last: Statement, stated: list[Statement]) -> None:
         chain = last.chain
@@ -67,10 +73,13 @@ class Quantities:
             self._earlier[id(chain)] = stated
         elif not last.is_proportion:
             self._theorems[id(chain)] = stated
+        else:
+            return
+        self._proofs |= {id(statement.chain): last.line for statement in stated}
 
-    def opening(self, chain: Chain) -> Span:
-        """Its first member, or the last one before it if it begins with a relation sign."""
-        return self._openings.get(id(chain), chain.members[0])
+    def proved_on(self, chain: Chain) -> int | None:
+        """The line of the proof that a theorem's statement is compared with."""
+        return self._proofs.get(id(chain))
 
     def earlier(self, chain: Chain) -> list[Statement]:
         """The latest statements with the same left side."""
@@ -84,6 +93,11 @@ class Quantities:
         """The words that lead from an earlier statement to a display."""
         start = bisect_right(self._displays, statement.block.order, key=lambda b: b.order)
         stop = bisect_right(self._displays, block.order, key=lambda b: b.order)
-        if statement.block.part != block.part:
+        if statement.block.part != block.part or statement.block.display == block.display:
             return block.sentence
         return " ".join(other.before for other in self._displays[max(start, stop - 8) : stop])
+
+
+def _gives_value(chain: Chain) -> bool:
+    is_equal = all(sign.op in ("=", "∝", ":=") for sign in chain.signs)
+    return bool(chain.signs and chain.members[0].tokens) and is_equal

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from gpverify.reading.latex.lexing.tokens import Span
 
+ARROWS = ("⇒", "⇔")
+
 
 @dataclass(frozen=True)
 class Sign:

@@ -1,6 +1,9 @@
 """What the words around a formula say. The patterns expect lower case, and `$` for inline math."""
 
 import re
+from typing import Literal
+
+Cue = Literal["definition", "consequence"]
 
 _LIST = r"(?:\$,? (?:and )?){0,6}"
 _REST_OF_LIST = r"(?:,? (?:and )?\$){0,6}"
@@ -48,12 +51,18 @@ _SUPPOSITION = re.compile(
 _CONDITIONAL = re.compile(
     r"\b(?:show|prove|claim|then|if|when(?:ever)?|unless|case|(?<=\w )for(?= \$| $))\b"
 )
-SOLVING = re.compile(
-    r"\b(?:solv\w+|satisf\w+|if|iff|when(?:ever)?|requir\w+|constrain\w*|conditions?|set(?:ting)?"
-    r"|equat(?:e|ing)|must|assum\w+|suppos\w+|hypothes[ie]s|rearrang\w+|both sides|subject to"
-    r"|where(?=\W*$)|such that|equations?(?= ?[:,]? ?$)|system|roots?)\b"
+# Words that impose the very relation which follows them, with nothing in between.
+_IMPOSING = re.compile(
+    r"\b(?:(?:suppos(?:e|ing)|assum(?:e|ing)|requir(?:e|es|ing)|demand(?:s|ing)?|impos(?:e|ing)"
+    r"|provid(?:ed|ing)|stipulat\w+)(?: further| also| now| instead)?(?: that)?"
+    r"|(?<!the )(?<!a )(?:set|setting|let|letting|solve|solving|equating)"
+    r"(?: the (?:equations?|system|inequality))?"
+    r"|(?:assumptions?|hypothes[ie]s|constraints?|conditions?|requirements?) that|constraints?"
+    r"|subject to|such that|s\.t\.|given that|if|iff|unless|when(?:ever)?"
+    r"|(?:solutions?|roots?) (?:of|to)"
+    r"|(?:points?|values?|places?) (?:of \$ )?(?:where|at which|for which))"
+    r"(?:(?: \$,?)+ and)?[ :,]*$"
 )
-DEFINING = re.compile(r"\b(?:defin\w+|denot\w+|let|models?|assum\w+|suppos\w+|consider|where)\b")
 INTRODUCING = re.compile(r"\b(?:defin\w+|let(?:ting)?|substitut\w+|writ(?:e|ing)|put|where|with)\b")
 HYPOTHESIS = re.compile(r"\b(?:under|if|when|given|hypothes[ie]s|null|alternative|models?)\b")
 VARYING = re.compile(
@@ -64,21 +73,63 @@ ARBITRARY = re.compile(rf"{_REST_OF_LIST} (?:is|are|be) (?:now )?(?:any|(?:an )?
 _OTHER_MEAN = r"(?:weighted|trimmed|geometric|harmonic|moving) (?:sample )?(?:mean|average)"
 _COMPARED = r"(?:larger|greater|bigger|smaller|less|at least|at most|between|exceed\w*|above|below)"
 _PARITY = r"(?:even|odd|prime)"
-CONTRAST = re.compile(r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model \w)\b")
-CONTINUING = re.compile(
-    r"\b(?:so|thus|hence|therefore|then|consequently|finally|which|that is|i\.e|equivalently|as"
-    r"|becomes?|gives?|giving|yield\w*|get|obtain\w*|have|find|follows|leaves?|leads?|arrive|using"
-    r"|conclude|simplif\w+|reduc\w+|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
-    r"|integrating|factor\w*|cancel\w*|evaluat\w+|equals?|indeed|shown?)\b"
+# Words after which an equation for an unknown is as likely as an identity.
+EQUATION = re.compile(
+    r"\b(?:satisf\w+|solv\w+|equations?|conditions?|system|must|need|want|where|at|with|take|put"
+    r"|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
 )
+TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
+SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
+VANISHING = re.compile(
+    r"\b(?:(?:set\w*|equat(?:e|es|ing)|put\w*) .{0,60}(?:zero|0|\$)|vanish\w*|stationary|critical"
+    r"|first.order|solv\w+|maxim[iua]\w+|minim[iua]\w+|optim\w+|mode|peak|normal equations?)"
+)
+OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
+LOGARITHM = re.compile(r"\blog")
+LIKELIHOOD = re.compile(r"likelihood")
+DENIAL = re.compile(
+    r"\b(?:not|never|cannot|wrong\w*|false\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+"
+    r"|tempt\w+|naive\w*|contradict\w+|absurd|impossible|would|whether|instead)\b(?! only)|n't\b"
+)
+_CUES: dict[Cue, re.Pattern[str]] = {
+    "definition": re.compile(
+        r"\b(?:defin\w+|denot\w+|let|letting|models?|assum\w+|suppos\w+|consider|where|set|setting"
+        r"|put|putting|choose|choosing|introduc\w+|call|substituting|writing|abbreviat\w+)\b"
+    ),
+    "consequence": re.compile(
+        r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
+        r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
+        r"|obtain\w*|gets?|find|shows?|results? in)\b"
+        r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
+    ),
+}
+CONTRAST = re.compile(r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model (?:\d|[a-d]))\b")
+REWRITING = re.compile(
+    r"\b(?:that is|i\.e|equivalently|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
+    r"|integrating|factor\w*|cancel\w*|evaluat\w+|indeed|says?|together|finally)\b[^.]{0,60}$"
+)
+DENSITY = re.compile(r"\b(?:density|mass function|pdf|pmf)\b(?![^.]*\b(?:of|given)\b)")
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
-    r"[^$]*$|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
+    r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
+    r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 APPROXIMATING = re.compile(
-    r"approx|asymptot|\b(?:neglect|ignor|drop|omit|discard|absorb)|up to|\blarge\b|leading order"
+    r"approx|asymptot|\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb)"
+    r"|up to|\blarge\b|leading order"
 )
+
+
+def last_cue(words: str) -> Cue | None:
+    """Whether the last telling word announces a definition, as "let" does, or a consequence."""
+    found = [(match.end(), cue) for cue, cues in _CUES.items() for match in cues.finditer(words)]
+    return max(found)[1] if found else None
+
+
+def imposes(words: str) -> bool:
+    """Whether the relation straight after these words is supposed, as after "such that"."""
+    return bool(_IMPOSING.search(words[-120:]))
 
 
 def opens_case(words: str) -> bool:

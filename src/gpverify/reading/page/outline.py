@@ -27,8 +27,14 @@ Part = Literal["text", "theorem", "proof"]
 _REMEMBERED = 600  # characters of the words before a formula
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
 _RESULT = "theorem|lemma|proposition|corollary|claim|thm|lem|prop|prp|cor"
+_SEQUELS = ("proof", "solution", "answer")
+_SCOPES: dict[str, Part] = {
+    **dict.fromkeys(_RESULT.split("|"), "theorem"),
+    **dict.fromkeys(("example", "exercise", "problem", "question", "frame", *_SEQUELS), "text"),
+    "proof": "proof",
+}
 _PARTS = re.compile(
-    rf"(?:^[ \t>]*[*_]*|\\begin\{{|\\(?:textbf|emph|paragraph)\{{|:::+ *\{{? *[#.]?)"
+    rf"(?:^[ \t>]*[#*_]*|\\begin\{{|\\(?:textbf|emph|paragraph)\{{|:::+ *\{{? *[#.]?)"
     rf"(?:(?P<theorem>{_RESULT})|(?P<proof>proof)|example|exercise|exm|exr|definition|remark)"
     r"(?=[ \d.]*[-:.*_}(\n])|\\end\{proof\}",
     re.IGNORECASE | re.MULTILINE,
@@ -105,10 +111,10 @@ Item = Block | Directive | Heading | Unreadable | Problem
 
 def outline(pieces: Sequence[Piece]) -> list[Item]:
     found: list[Item] = []
-    merged = _merged([piece for piece in pieces if not isinstance(piece, Boundary)])
+    merged = _merged([p for p in pieces if not isinstance(p, Boundary) or _scope_of(p)])
     displays = section = 0
     part: Part = "text"
-    before = ""
+    before, has_ended = "", False
     for order, piece in enumerate(merged):
         if isinstance(piece, Heading):
             is_proof = piece.text.lower().startswith("proof")
@@ -116,12 +122,21 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             is_theorem = re.match(rf"({_RESULT})\b", piece.text, re.IGNORECASE)
             part, before = "proof" if is_proof else "theorem" if is_theorem else "text", ""
             found.append(piece)
+        elif isinstance(piece, Boundary):
+            kind = _scope_of(piece)
+            is_sequel = kind in _SEQUELS
+            section += piece.opens and not is_sequel
+            # What follows an example or an exercise is a new scope, unless it is its solution.
+            has_ended = not piece.opens and _SCOPES[kind] != "theorem"
+            part = _SCOPES[kind] if piece.opens else "text"
+            before = before if is_sequel and piece.opens else ""
         elif isinstance(piece, Prose):
             for mark in _PARTS.finditer(piece.text):
                 section += not mark["proof"]
                 part = "proof" if mark["proof"] else "theorem" if mark["theorem"] else "text"
             before = (before + _words(piece.text[-3 * _REMEMBERED :]))[-_REMEMBERED:]
         elif isinstance(piece, Formula):
+            section, has_ended = section + has_ended, False
             after = "".join(_following(merged[order + 1 : order + 10]))
             try:
                 chains = tuple(split_display(piece.tex))
@@ -131,9 +146,16 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             found.append(Block(piece, chains, order, displays, section, part, before, after))
             displays += piece.display
             before = "" if piece.display else before + "$"
-        elif not isinstance(piece, Boundary):
+        else:
             found.append(piece)
     return found
+
+
+def _scope_of(boundary: Boundary) -> str:
+    """The kind of block, if it has names of its own. Authors write `nexercise` and `examplebox`."""
+    if boundary.name in _SCOPES:
+        return boundary.name
+    return next((kind for kind in ("example", "exercise") if kind in boundary.name), "")
 
 
 def _merged(pieces: Sequence[Piece]) -> list[Piece]:

@@ -17,7 +17,8 @@ MAX_INCLUSIONS = 1000
 MAX_NESTING = 20
 
 _UNKNOWN = r"\unexpanded "  # stands for what could not be expanded; the parser refuses it
-_VERBS = ("assume", "define", "trust", "reset")
+_BARE_VERBS = ("suppose", "claim", "reset")
+_VERBS = ("assume", "define", "trust", *_BARE_VERBS)
 _DIRECTIVE = re.compile(r"\s*gpverify\b\s*(:?)\s*(\S*)(.*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -103,9 +104,9 @@ class Document:
         verb, argument = match[2].lower(), match[3].strip()
         if not match[1] or verb not in _VERBS:
             return Problem(location, f"expected `gpverify:` and then one of {', '.join(_VERBS)}")
-        if verb == "reset" and argument:
-            return Problem(location, "reset takes no argument")
-        if verb != "reset" and not argument:
+        if verb in _BARE_VERBS and argument:
+            return Problem(location, f"{verb} takes no argument")
+        if verb not in _BARE_VERBS and not argument:
             return Problem(location, f"{verb} needs a {'reason' if verb == 'trust' else 'formula'}")
         if verb != "trust":
             argument = self.macros.expand(comment.replaced_by(argument)).sub(MARK, _UNKNOWN).text

@@ -1,10 +1,59 @@
 """Where two formulas differ, once what they visibly share is struck out."""
 
 from collections import Counter
+from fractions import Fraction
+from math import isclose
 
-from gpverify.syntax.queries import names, signed_factors, signed_summands
+from gpverify.syntax.queries import families, names, signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Node, Term
+from gpverify.syntax.terms import (
+    OO,
+    ZERO,
+    Binder,
+    Derivative,
+    Integral,
+    Iterated,
+    Limit,
+    Node,
+    Number,
+    Term,
+)
+
+_BUDGET = 10_000
+
+
+def evaluates(*sides: Term) -> bool:
+    """Whether a side is the kind of formula whose value is free of some of its symbols."""
+    return any(
+        isinstance(node, Integral | Limit | Derivative)
+        or (isinstance(node, Iterated) and (node.upper == OO or node.lower == ZERO))
+        for side in sides
+        for node in side.walk()
+    )
+
+
+def brings_numbers(left: Term, right: Term) -> bool:
+    """Whether the right side has a number that may be a symbol's value, as `15 z` for `σ z`."""
+    own, other = ({n.value for n in side.walk() if isinstance(n, Number)} for side in (left, right))
+    return bool(other - own - {0, 1, 2})
+
+
+def idle_names(left: Term, right: Term, candidates: frozenset[str]) -> frozenset[str]:
+    """The symbols that cancel from the difference of two sides, as k does from `x - kx/(kx²)`."""
+    from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
+
+    gap = unfold(left - right)
+    if families(gap) or any(isinstance(part, Binder) for part in gap.walk()):
+        return frozenset()
+
+    def value(moved: str = "") -> float:
+        point = {
+            s: Fraction(7 * n + 5 * (s == moved), 97) for n, s in enumerate(sorted(gap.free), 1)
+        }
+        return float(evaluate(gap, Point(point), SCOUT_DIGITS, _BUDGET))
+
+    usual = value()
+    return frozenset(s for s in candidates if isclose(value(s), usual, rel_tol=1e-12))
 
 
 def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[str]]:

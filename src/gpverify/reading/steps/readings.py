@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import Literal
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Convention, Reading, Unread
+from gpverify.claims.claims import Convention, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
@@ -16,10 +16,10 @@ from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.readings import Parsed, parse_conditions
+from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.premises import Setting, about_one_member, undeclared
+from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
     Comparison,
@@ -50,6 +50,7 @@ class WrittenRelation:
     variables: tuple[tuple[Symbol, ...], ...] = ((),)  # the choices of what `∝` is meant in
     doubt: Unread | None = None
     besides: Chain | None = None  # where `left` comes from, if not from `chain`
+    distant: bool = False  # whether definitions from further away are put in
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Readings:
     @property
     def one_sided_names(self) -> frozenset[str]:
         """The names that only one side has."""
-        return _one_sided_names(self.sides)
+        return _one_sided_names(self.sides) if self.sides else frozenset()
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ class RelationReader:
     """Gives a written relation its readings, from the directives or from the page itself."""
 
     def __init__(self, formulas: Formulas, equations: Equations, domains: Domains) -> None:
-        self._formulas, self._scope = formulas, formulas.scope
+        self.formulas, self._scope = formulas, formulas.scope
+        self._inferred: dict[tuple[object, ...], Readings] = {}
         self._equations, self._domains = equations, domains
 
     def declared(self, relation: WrittenRelation) -> Readings | None:
@@ -106,12 +108,36 @@ class RelationReader:
             return None
         return self._read(relation, [pair])
 
-    def inferred(self, relation: WrittenRelation, definitions: bool = True) -> Readings:
-        """The relation under as few of the page's definitions as balance it, then under more."""
+    def inferred(
+        self, relation: WrittenRelation, definitions: bool = True, distant: bool = False
+    ) -> Readings:
+        """The relation under as few of the page's definitions as balance it, then under more.
+
+        With `distant`, those of other sections, and those that come later, are used too.
+        """
+        key = id(relation.chain), relation.left, relation.op, relation.right, definitions, distant
+        if key not in self._inferred:
+            self._inferred[key] = self._infer(replace(relation, distant=distant), definitions)
+        return self._inferred[key]
+
+    def domain_of(self, relation: WrittenRelation, terms: Sequence[Term]) -> Premises:
+        """What the page says of the symbols in these terms, at the place of a relation."""
+        try:
+            local = [
+                c for one in relation.chain.conditions for c in parse_conditions(one, self._scope)
+            ]
+        except Refusal:
+            local = []
+        setting = Setting(self._scope, self._domains, relation.block, local, ())
+        return setting.premises(*map(Variant, terms))
+
+    def _infer(self, relation: WrittenRelation, definitions: bool) -> Readings:
         block, chain = relation.block, relation.chain
         plain = self._pair(relation, ())
         if definitions and plain.unread:
-            functions = self._equations.called((relation.left, relation.right), block, chain)
+            functions = self._equations.called(
+                (relation.left, relation.right), block, chain, relation.distant
+            )
             called = self._pair(relation, tuple(functions))
             plain = called if called.readable else plain
         if not plain.readable:
@@ -146,7 +172,7 @@ class RelationReader:
     def _abstract(self, relation: WrittenRelation, plain: _Pair) -> Readings:
         """Unknown functions may stay unknown if both sides have the same calls of them."""
         sides = [
-            self._formulas.parse(side, abstract=True) for side in (relation.left, relation.right)
+            self.formulas.parse(side, abstract=True) for side in (relation.left, relation.right)
         ]
         pair = _Pair(sides[0], sides[1], ())
         if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
@@ -157,7 +183,7 @@ class RelationReader:
         definitions = [(d.left, d.right) for d in used]
         sides = relation.left, relation.right
         reals = [x[1] for c in relation.chain.conditions if (x := _REAL.match(c.key))]
-        left, right = [self._formulas.parse(side, definitions, reals=reals) for side in sides]
+        left, right = [self.formulas.parse(side, definitions, reals=reals) for side in sides]
         return _Pair(left, right, used)
 
     def _expanded(
@@ -165,6 +191,7 @@ class RelationReader:
     ) -> _Pair:
         """Put definitions in, one at a time, for as long as there is one that makes no circle."""
         left, right = map(names, pair.terms)
+        is_worked = not (left and right)  # values from further back serve only a calculation
         declared = (left | right) - undeclared(self._scope, *pair.terms)
         used: list[PageDefinition] = []
         while len(used) < MAX_DEFINITIONS:
@@ -173,6 +200,7 @@ class RelationReader:
                 for name in sorted((left ^ right if one_sided_only else left | right) - declared)
                 for definition in self._usable(relation, name, used)[: choice + 1][-1:]
                 if not definition.is_case or name in left ^ right
+                if not definition.is_case or is_worked or relation.block.is_beside(definition.block)
             ]
             if not found:
                 break
@@ -187,7 +215,9 @@ class RelationReader:
     ) -> list[PageDefinition]:
         return [
             definition
-            for definition in self._equations.choices(name, relation.block, relation.chain)
+            for definition in self._equations.choices(
+                name, relation.block, relation.chain, relation.distant
+            )
             if definition.chain is None or definition.chain is not relation.besides
             if name not in _resolved(definition.uses, used)
         ]
@@ -257,12 +287,20 @@ class RelationReader:
             notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             reading = Reading(statement, note, choice, guessed, conventions, found.universal)
+            reading = replace(reading, premises=tuple(filter(None, map(_premise, pair.used))))
             yield reading, found.doubt
             if found.free and not guessed and found.free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
                 yield replace(reading, statement=lenient), found.doubt
+
+
+def _premise(definition: PageDefinition) -> Premise | None:
+    if definition.chain is None:
+        return None
+    location = definition.block.locate(definition.chain)
+    return Premise(location, f"{definition.left.key} = {definition.right.key}")
 
 
 def _switches(conventions: Sequence[Convention]) -> bool:

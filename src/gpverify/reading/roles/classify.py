@@ -1,0 +1,288 @@
+"""Gives each relation its role, from its place, its words and what its names mean so far."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gpverify.claims.causes import Cause
+from gpverify.reading.evidence.histories import Quantities
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span, has
+from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
+from gpverify.reading.latex.scope import definable
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import Formulas, letters, subject
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles import customs, runs
+from gpverify.reading.roles.links import Link, Links
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.roles.table import Equation, SectionTable
+from gpverify.reading.steps.differences import evaluates
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.syntax.queries import names, signed_summands
+from gpverify.syntax.terms import Indexed, Named, Sum, Symbol, Term
+
+INEQUALITIES = ("!=", "<", "<=", ">", ">=")
+_DEFINING_SIGNS = (":=", "=:", "≡")
+_DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
+_GIVENS = (Rule.IMPOSED, Rule.FIRST_ROW, Rule.STATIONARY, Rule.CONSTRAINT, Rule.SUPPOSE_DIRECTIVE)
+_ARRAYS_OR_MOMENTS = (Cause.MATRICES, Cause.EXPECTATIONS)
+
+
+@dataclass(frozen=True)
+class Classified:
+    """A role. `meaning` stands in for the left side, and `row` is the equation that it solves."""
+
+    rule: Rule
+    meaning: Span | None = None
+    row: Equation | None = None
+
+
+class Classifier:
+    """Ask it about a page's links in order, and `record` each one's outcome."""
+
+    def __init__(self, blocks: Sequence[Block], quantities: Quantities) -> None:
+        self.links, self._quantities = Links(blocks), quantities
+        self._tables: defaultdict[int, SectionTable] = defaultdict(SectionTable)
+        self._last: Rule | None = None  # of the link before
+
+    def table(self, link: Link) -> SectionTable:
+        return self._tables[link.block.section]
+
+    def classify(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
+        op, formulas = link.sign.op, reader.formulas
+        if op in ("~", "⊥"):
+            return Classified(self._law(link))
+        if op in ("∈", "∉", "⊂"):
+            is_plain = "(" not in link.left.key and not link.is_consequence
+            return Classified(Rule.CONDITION if is_plain else Rule.IDENTITY)
+        declared = reader.declared(relation) if link.block.formula.display else None
+        if op in _DEFINING_SIGNS or (op == "=" and _DEFINING_NOTE.search(link.sign.note)):
+            names_one = not declared or any(
+                subject(side) in declared.one_sided_names for side in declared.sides
+            )
+            return Classified(Rule.DEFINING_SIGN if names_one else Rule.DECLARED)
+        if declared and any(names(s) or Named in map(type, s.walk()) for s in declared.sides):
+            return Classified(Rule.DECLARED)
+        read = reader.inferred(relation)
+        if not link.is_head:
+            return Classified(self._later(link, read, formulas))
+        is_call = formulas.likeliest(link.left) is None and not read.readings
+        if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
+            return self._named(link, relation, reader)
+        return self._unnamed(link, read, formulas)
+
+    def record(self, link: Link, found: Classified, read: Readings, formulas: Formulas) -> None:
+        """Note what a link adds to its section. `read` is what was checked or supposed."""
+        table, rule, self._last = self.table(link), found.rule, found.rule
+        name = subject(formulas.likeliest(link.left)) if link.is_head else None
+        if read.readings and link.sign.op in ("=", *INEQUALITIES):
+            is_open = rule.role == "claim" and read.one_sided_names and not evaluates(*read.written)
+            if found.row and name and link.sign.op == "=" and name not in names(read.written[1]):
+                table.solved.add(name)
+            if rule in _GIVENS or found.row or (is_open and link.sign.op == "="):
+                table.add_equation(Equation(link, read, given=rule in _GIVENS))
+        if link.sign.op == "~":
+            table.add_law(link.left, link.right)
+            table.named_laws[link.left.key] = link.right
+        elif link.is_head and link.sign.op in ("=", "∝", ":=") and definable(link.left):
+            if (variables := _density_of(link.left)) is not None:
+                table.add_law(variables, link.right)
+            if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
+                table.functions[link.left.tokens[0].name] = link
+        table.written |= letters(link.left, link.right) | names(*read.written)
+
+    def _law(self, link: Link) -> Rule:
+        """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
+        is_built = has(link.left.tokens, ARITHMETIC | {"∑", r"\frac", r"\sqrt"})
+        follows = link.is_consequence or link.block.is_result or is_built
+        is_derived = self.table(link).is_posterior(link.left) or follows
+        return Rule.DERIVED_LAW if is_derived and not link.is_announced else Rule.FIRST_LAW
+
+    def _unnamed(self, link: Link, read: Readings, formulas: Formulas) -> Classified:
+        """The first link of a chain that does not start by giving a name a value."""
+        if read.readings and not names(*read.written):
+            return Classified(Rule.IDENTITY)
+        if link.is_imposed:
+            return Classified(Rule.IMPOSED)
+        if self._is_stationary(link, read) or (link.is_parallel and self._last in _GIVENS):
+            return Classified(Rule.STATIONARY if "0" in _keys(link) else Rule.IMPOSED)
+        if read.readings and (row := runs.row_before(link, read, self.table(link))):
+            return Classified(Rule.ROW, row=row)
+        is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
+        if read.readings and not is_value and runs.starts_run(link, read, self.links, formulas):
+            return Classified(Rule.FIRST_ROW)
+        if link.sign.op in INEQUALITIES:
+            return Classified(self._inequality(link, read, formulas))
+        if self._names_result(link, read, formulas):
+            return Classified(Rule.NAMED_RESULT)
+        is_constraint = read.readings and not read.used and _is_total(*read.written)
+        if is_constraint and link.is_last and not link.is_consequence:
+            return Classified(Rule.CONSTRAINT)
+        return Classified(Rule.IDENTITY)
+
+    def _inequality(self, link: Link, read: Readings, formulas: Formulas) -> Rule:
+        """A bound on a name that has no meaning, such as `0 < p`, is a condition."""
+        bounded = {subject(formulas.likeliest(side)) for side in (link.left, link.right)} - {None}
+        is_free = not read.readings or bounded & read.one_sided_names
+        is_derived = link.is_consequence or link.block.is_result
+        is_short = len(link.chain.signs) <= 2
+        return (
+            Rule.CONDITION if bounded and is_free and is_short and not is_derived else Rule.IDENTITY
+        )
+
+    def _later(self, link: Link, read: Readings, formulas: Formulas) -> Rule:
+        """A further link of a chain, which is a claim unless it names or imposes something."""
+        if link.sign.op in INEQUALITIES:
+            is_range = link.index and link.chain.signs[0].op in INEQUALITIES
+            return Rule.CONDITION if is_range and self._last != Rule.IDENTITY else Rule.IDENTITY
+        if link.sign.note.strip() == "!":
+            return Rule.IMPOSED
+        if link.is_last and link.right.key == "0" and read.one_sided_names:
+            if self._is_stationary(link, read) or link.is_imposed:
+                return Rule.STATIONARY
+            if runs.starts_run(link, read, self.links, formulas):
+                return Rule.FIRST_ROW
+        if link.is_imposed and read.one_sided_names and formulas.is_name(link.left):
+            return Rule.IMPOSED  # as in "let a = b = 1"
+        is_new_call = not read.readings and read.unread and read.unread.cause == Cause.MISSING
+        if is_new_call and definable(link.left) and formulas.likeliest(link.right) is not None:
+            return Rule.FIRST_VALUE
+        return Rule.NAMED_RESULT if self._names_result(link, read, formulas) else Rule.IDENTITY
+
+    def _names_result(self, link: Link, read: Readings, formulas: Formulas) -> bool:
+        """Whether the right side is a name that no relation of the section has held before."""
+        name = subject(formulas.likeliest(link.right))
+        is_new = name in read.one_sided_names and name not in self.table(link).written
+        return link.sign.op == "=" and is_new
+
+    def _is_stationary(self, link: Link, read: Readings) -> bool:
+        is_total = any(has(side.tokens, "∫") for side in (link.left, link.right))
+        says_so = english.VANISHING.search(link.words or link.block.sentence)
+        is_open = not read.readings or bool(read.one_sided_names)
+        is_first = not (link.after_arrow or self._last == Rule.STATIONARY) or link.is_parallel
+        return bool(says_so) and "0" in _keys(link) and is_open and is_first and not is_total
+
+    def _named(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
+        """`Q = …`, which is a definition unless Q has a meaning."""
+        formulas, table = reader.formulas, self.table(link)
+        name = subject(formulas.likeliest(link.left))
+        plain = reader.inferred(relation, definitions=False)
+        if name and plain.readings and (row := runs.row_before(link, plain, table)):
+            return Classified(Rule.ROW, row=row)
+        if name and plain.readings and name not in plain.one_sided_names:
+            if link.is_imposed or runs.starts_run(link, plain, self.links, formulas):
+                return Classified(Rule.IMPOSED if link.is_imposed else Rule.FIRST_ROW)
+            if not any(isinstance(part, Indexed) for part in plain.written[0].walk()):
+                return Classified(Rule.SELF_REFERENCE)
+        if not name and self._is_stationary(link, plain):
+            return Classified(Rule.STATIONARY)
+        if rule := self._returning(link, formulas):
+            return Classified(rule)
+        if not link.is_announced and (found := self._by_custom(link, relation, reader)):
+            return found
+        return Classified(self._first_value(link, relation, reader))
+
+    def _returning(self, link: Link, formulas: Formulas) -> Rule | None:
+        """The rule for a quantity that has had a value in this section."""
+        earlier = self._quantities.earlier(link.chain)
+        if not earlier:
+            return None
+        value = formulas.likeliest(link.right)
+        if value is None and link.right.key == earlier[0].value.key:
+            return Rule.REPEATED
+        is_case = any(
+            c.conditions or c.link in ("or", "and") for c in (link.chain, earlier[0].chain)
+        )
+        if link.is_announced or (is_case and not link.is_consequence):
+            return Rule.NEW_VALUE
+        is_data = value is not None and not names(value) and len(link.chain.signs) == 1
+        if is_data and not link.is_consequence and link.block.part != "proof":
+            return Rule.GIVEN_VALUE
+        return Rule.RETURNING
+
+    def _by_custom(
+        self, link: Link, relation: WrittenRelation, reader: RelationReader
+    ) -> Classified | None:
+        """The rule for a name whose meaning comes from what else the section has defined."""
+        formulas, table = reader.formulas, self.table(link)
+        if link.sign.op == "=" and link.left.tokens and definable(link.left):
+            if found := customs.meaning(link, table, formulas):
+                return Classified(*found)
+            if slope := customs.stationarity(link, table, formulas):
+                read = reader.inferred(replace(relation, left=slope, right=span("0")))
+                if read.readings:
+                    objective = table.functions[max(table.functions, key=_is_objective)]
+                    return Classified(Rule.ESTIMATE, row=Equation(objective, read, given=True))
+        name = subject(formulas.likeliest(link.left))
+        read = reader.inferred(relation)
+        if name and read.readings and name in names(read.sides[1]) - names(read.written[1]):
+            return Classified(Rule.INVERTED)
+        if any(
+            used.name == name
+            and not used.is_case
+            and used.chain
+            and used.block.order < link.block.order
+            for used in read.used
+        ):
+            return Classified(Rule.IDENTITY)  # such as c², after a formula for c
+        return None
+
+    def _first_value(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Rule:
+        """A first value is a definition, unless something shows that it was worked out."""
+        explains = link.chain.link in ("where", "with", ":")
+        is_result = link.block.is_result and not explains and not link.is_imposed
+        formulas = reader.formulas
+        left = formulas.parse(link.left).refusal
+        right = reader.inferred(replace(relation, left=span("0"), op="="))
+        is_plain = definable(link.left)
+        if (
+            left
+            and left.cause == Cause.AMBIGUOUS
+            and formulas.scope.functions(link.left.tokens[0].name)
+        ):
+            return Rule.IDENTITY
+        if link.is_announced and not is_result:
+            return (
+                Rule.FIRST_VALUE if is_plain else Rule.IMPOSED if link.is_imposed else Rule.IDENTITY
+            )
+        if not is_plain or (left and left.cause in _ARRAYS_OR_MOMENTS):
+            return Rule.IDENTITY
+        variables = _density_of(link.left)
+        # Unknown functions may define a name, but between probabilities they state a rule.
+        if not right.readings and (
+            is_result or variables or not formulas.parse(link.right, abstract=True).variants
+        ):
+            return Rule.IDENTITY
+        if is_result:
+            return Rule.CONCLUSION
+        table = self.table(link)
+        if customs.is_about_law(link, table) or (variables and table.is_posterior(variables)):
+            return Rule.DERIVED_LAW
+        return Rule.RESULT if link.is_consequence else Rule.FIRST_VALUE
+
+
+def _keys(link: Link) -> tuple[str, str]:
+    return link.left.key, link.right.key
+
+
+def _is_objective(letter: str) -> tuple[bool, bool]:
+    return letter in customs.LOG_LIKELIHOODS, letter in customs.LIKELIHOODS
+
+
+def _density_of(call: Span) -> Span | None:
+    """The `θ | y` of a density or probability such as `p(θ | y)`."""
+    tokens = call.tokens
+    if len(tokens) == 2 and tokens[0].name in ("p", "P", "Pr", "ℙ", "π", "q") and tokens[1].items:
+        return call.part(tokens[1].items)
+    return None
+
+
+def _is_total(left: Term, right: Term) -> bool:
+    """Whether plain symbols or a family add up to a number or a name, as in `p + q = 1`."""
+    parts = [part for part, _ in signed_summands(left)]
+    plain = [part.body if isinstance(part, Sum) else part for part in parts]
+    is_sum = all(isinstance(part, Symbol | Indexed) for part in plain)
+    is_simple = not names(right) or bool(subject(right))
+    return is_sum and is_simple and len(set(plain)) == len(plain) and not names(left) & names(right)

@@ -1,0 +1,112 @@
+"""Names that have a meaning by custom once something else is defined, such as ℓ after L."""
+
+import re
+
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import Formulas, subject
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.roles.table import SectionTable, undecorated
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import ONE, Indexed, Iterated, Named, Symbol, Term
+
+LIKELIHOODS = ("L", "ℒ")
+LOG_LIKELIHOODS = ("ℓ", "l", "LL")
+DENSITIES = ("f", "p")
+_OF_VARIABLE = re.compile(
+    r"(?:(?P<density>[fp])|[FGMSφϕ])_(?P<below>[A-Z])\(|(?:P|Pr|ℙ)[(\[](?P<inside>[A-Z])[=<>≤≥][^|,]*$"
+)
+_HAT = "\u0302"
+
+
+def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, Span] | None:
+    """The formula that the left side stands for, with the rule that says so."""
+    letter, value = link.left.tokens[0].name, formulas.likeliest(link.right)
+    is_log = letter in LOG_LIKELIHOODS
+    likelihood = _latest(table, LIKELIHOODS)
+    if is_log and likelihood and english.LOGARITHM.search(link.words):
+        return Rule.LOGARITHM, span(rf"\ln\left({likelihood.chain.members[-1].text}\right)")
+    density = _latest(table, DENSITIES)
+    is_likelihood = (is_log or letter in LIKELIHOODS) and english.LIKELIHOOD.search(link.words)
+    if is_likelihood and density and value is not None:
+        sample = _over_sample(density.left, value, r"\sum@ \ln" if is_log else r"\prod@")
+        return None if sample is None else (Rule.SAMPLE_LIKELIHOOD, sample)
+    if law := _named_density(link, table, formulas):
+        return Rule.NAMED_DENSITY, law
+    function = table.functions.get(letter)
+    if function and link.left.key == letter and link.is_consequence:
+        return Rule.BARE_FUNCTION, function.chain.members[-1]
+    plain = table.functions.get(letter.replace(_HAT, "")) if _HAT in letter else None
+    term = formulas.likeliest(plain.chain.members[-1]) if plain else None
+    if term is not None and formulas.is_name(link.left):
+        estimates = {undecorated(n): Symbol(n) for n in sorted(table.written) if _HAT in n}
+        if not term.free.isdisjoint(estimates):
+            return Rule.PLUGGED_IN, span(to_latex(substitute(term, estimates)))
+    return None
+
+
+def is_about_law(link: Link, table: SectionTable) -> bool:
+    """Whether the left side, such as `M_X(t)` or `P(X > 2)`, is fixed by a variable's named law."""
+    about = _OF_VARIABLE.match(link.left.key)
+    return bool(about and (about["below"] or about["inside"]) in table.named_laws)
+
+
+def _named_density(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
+    """`Law(x; a)` for `f_X(x)` or `P(X = x)`, or for what the words call the density, of X."""
+    about, inside = _OF_VARIABLE.match(link.left.key), link.left.tokens[-1].items
+    sides = [link.left.part(side) for side in split(inside, "=")]
+    if about and about["density"] and len(sides) == 1:
+        variable = about["below"]
+    elif about and about["inside"] and len(sides) == 2 and sides[0].key == about["inside"]:
+        variable = about["inside"]
+    elif len(sides) == 1 and len(link.left.tokens) == 2 and english.DENSITY.search(link.words):
+        variable = sides[0].key.upper()
+    else:
+        return None
+    law = table.named_laws.get(variable)
+    if law is None or law.key.startswith(("ln", "log")) or formulas.likeliest(sides[-1]) is None:
+        return None  # called, the name of the log-normal would read as a logarithm
+    density = span(law.text.replace("(", f"({sides[-1].text};", 1))
+    term = formulas.likeliest(density)
+    return density if isinstance(term, Named) and term.is_density else None
+
+
+def stationarity(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
+    """The derivative that is 0 at an estimate such as `θ̂`, if ℓ(θ) or L(θ) has a formula."""
+    name = subject(formulas.likeliest(link.left)) or ""
+    objective = _latest(table, LOG_LIKELIHOODS) or _latest(table, LIKELIHOODS)
+    if not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
+        return None
+    if _arguments(objective.left)[:1] != [undecorated(name)]:
+        return None
+    variable, body = to_latex(Symbol(undecorated(name))), objective.chain.members[-1].text
+    return span(rf"\frac{{\partial}}{{\partial {variable}}} \left({body}\right)")
+
+
+def _latest(table: SectionTable, letters: tuple[str, ...]) -> Link | None:
+    found = [table.functions[letter] for letter in letters if letter in table.functions]
+    return max(found, key=lambda link: link.number, default=None)
+
+
+def _arguments(call: Span) -> list[str]:
+    """What stands between the bars and semicolons of a call: `θ` and `y` for `L(θ; y)`."""
+    inside = call.tokens[-1].items
+    return [call.part(part).key for part in split(inside, ";|∣")] if inside else []
+
+
+def _over_sample(density: Span, value: Term, operator: str) -> Span | None:
+    """`∏ f(x_i; θ)` for the density `f(x; θ)`, if the value runs over the `x_i` from 1 to n."""
+    point = next(iter(_arguments(density)), None)
+    for node in value.walk():
+        if isinstance(node, Iterated) and node.lower == ONE:
+            member = Indexed(point or "", (node.var,))
+            if member in node.body.walk() and len(_arguments(density)) > 1:
+                first = density.part(split(density.tokens[-1].items, ";|∣")[0])
+                start, end = first.start - density.start, first.end - density.start
+                call = density.text[:start] + to_latex(member) + density.text[end:]
+                bounds = f"_{{{to_latex(node.var)}=1}}^{{{to_latex(node.upper)}}}"
+                return span(f"{operator.replace('@', bounds)} {call}")
+    return None

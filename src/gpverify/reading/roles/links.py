@@ -1,0 +1,105 @@
+"""Each relation sign of a page, with its two members and the words that lead up to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gpverify.reading.latex.chains import ARROWS, Chain, Sign
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page import english
+from gpverify.reading.page.outline import Block
+
+_HEADS_AHEAD = 8  # how far a run of rows is followed
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """The sign at `index` of a chain. `number` counts the page's chains that have a sign."""
+
+    block: Block
+    chain: Chain
+    index: int
+    left: Span
+    number: int
+    words: str  # of its sentence, or between it and the chain before
+    is_parallel: bool  # it stands beside the chain before, as in `a = 1, b = 2`
+
+    @property
+    def sign(self) -> Sign:
+        return self.chain.signs[self.index]
+
+    @property
+    def right(self) -> Span:
+        return self.chain.members[self.index + 1]
+
+    @property
+    def line(self) -> int:
+        return self.block.locate(self.chain, self.index).line
+
+    @property
+    def is_head(self) -> bool:
+        """Whether it starts a chain, and does not carry on the display before."""
+        return self.index == 0 and bool(self.chain.members[0].tokens)
+
+    @property
+    def is_last(self) -> bool:
+        return self.index == len(self.chain.signs) - 1
+
+    @property
+    def after_arrow(self) -> bool:
+        return self.chain.link in ARROWS
+
+    @cached_property
+    def is_consequence(self) -> bool:
+        """Whether an arrow, or a word such as "hence", presents it as following from something."""
+        return self.after_arrow or english.last_cue(self.words) == "consequence"
+
+    @cached_property
+    def is_announced(self) -> bool:
+        """Whether words such as "let" or "where", or a label such as `H_0:`, introduce it."""
+        is_labelled = self.chain.link == ":"
+        return is_labelled or self.is_imposed or english.last_cue(self.words) == "definition"
+
+    @cached_property
+    def is_imposed(self) -> bool:
+        """Whether the words straight before it impose this very relation."""
+        return self.sign.note.strip() == "!" or english.imposes(self.words)
+
+
+class Links:
+    """The links of a page, in order."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._of: dict[int, list[Link]] = {}
+        self._heads: list[Link] = []
+        shown: Chain | None = None  # the last chain of a display
+        for block in blocks:
+            words, before = block.sentence, None
+            for chain in (chain for chain in block.chains if chain.signs):
+                parallel = before is not None and _is_parallel(block, before, chain)
+                words = words if parallel or before is None else ""
+                words += f" {chain.link}" * (chain.link not in ("", "and", *ARROWS))
+                members = list(chain.members)
+                if shown and block.formula.display and not members[0].tokens:
+                    members[0] = shown.members[-1]
+                self._of[id(chain)] = links = [
+                    Link(block, chain, index, left, len(self._heads), words, parallel)
+                    for index, left in enumerate(members[:-1])
+                ]
+                self._heads.append(links[0])
+                shown, before = chain if block.formula.display else shown, chain
+
+    def of(self, chain: Chain) -> list[Link]:
+        return self._of.get(id(chain), [])
+
+    def following(self, link: Link) -> list[Link]:
+        """The first links of the next few chains in the same section."""
+        heads = self._heads[link.number + 1 : link.number + 1 + _HEADS_AHEAD]
+        return [head for head in heads if head.block.section == link.block.section]
+
+
+def _is_parallel(block: Block, before: Chain, chain: Chain) -> bool:
+    """Whether two chains share a row, or are rows of what the words call a system."""
+    between = block.formula.tex[before.members[-1].end : chain.members[0].start]
+    is_beside = "\\\\" not in between or bool(english.SYSTEM.search(block.sentence))
+    return is_beside and chain.link in ("", "and")

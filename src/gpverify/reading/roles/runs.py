@@ -1,0 +1,67 @@
+"""Runs of rows in which an equation is solved: where one starts, and which rows carry it on."""
+
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import Formulas, subject
+from gpverify.reading.roles.links import Link, Links
+from gpverify.reading.roles.table import Equation, SectionTable, undecorated
+from gpverify.reading.steps.differences import evaluates
+from gpverify.reading.steps.readings import Readings
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Term
+
+
+def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> bool:
+    """Whether the rows after a relation solve it, as `x = 3` does `2x + 1 = 7`."""
+    unknowns = names(*read.written)
+    # With the same symbols on both sides, as in (a + b)² = a² + b², it looks like an identity.
+    is_open = bool(read.one_sided_names) or len(unknowns) == 1
+    is_goal = english.TO_BE_SHOWN.search(link.words) or link.block.is_result
+    seen = set(unknowns)
+    for distance, later in enumerate(() if is_goal or not unknowns else links.following(link)):
+        if later.after_arrow and not distance and not evaluates(*read.written):
+            return True
+        terms = [formulas.likeliest(side) for side in (later.left, later.right)]
+        own = {undecorated(name) for term in terms if term is not None for name in names(term)}
+        if None in terms or later.is_announced or own.isdisjoint(seen):
+            if later.block.formula.display:
+                return False
+        elif _isolated(terms[0], terms[1]) in unknowns:
+            is_value = len(own) == 1 and len(unknowns) > 1
+            follows = later.is_consequence or later.block.formula.display
+            if follows and not is_value and own <= seen:
+                return is_open or later.after_arrow or later.block is link.block
+        elif not distance and later.block is link.block and not later.is_parallel:
+            if read.one_sided_names and not subject(terms[0]) and not evaluates(*read.written):
+                return True
+        elif not subject(terms[0]):
+            seen |= own
+    return False
+
+
+def _isolated(left: Term | None, right: Term | None) -> str | None:
+    """The unknown that a relation such as `p̂ = k/n` solves for."""
+    name = subject(left)
+    return undecorated(name) if name and right is not None and name not in names(right) else None
+
+
+def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | None:
+    """The equation that a relation rearranges or solves, if there is one."""
+    name = subject(read.written[0])
+    equation = table.recent(link, [name] if name else names(*read.written))
+    if equation is None or link.is_imposed or link.is_parallel:
+        return None
+    is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
+    if link.after_arrow:
+        return equation
+    if not name:
+        is_open = bool(read.one_sided_names) or (is_next and equation.link.block is link.block)
+        is_near = link.is_consequence or (is_next and link.block.formula.display)
+        return equation if is_open and is_near and not evaluates(*read.written) else None
+    is_estimate = undecorated(name) != name
+    is_case = english.SPECIAL.search(link.words) and not is_estimate
+    if link.is_announced or name in table.solved or is_case:
+        return None
+    if not names(read.written[1]) and not equation.names <= {undecorated(name), *table.solved}:
+        return None  # a number for one of several symbols is data, as in "for a die, p = 1/6"
+    is_shown = link.block.formula.display and (is_next or is_estimate)
+    return equation if is_shown or link.is_consequence else None

@@ -1,0 +1,76 @@
+"""What a section has said so far: the names it has used, its laws, its functions and equations."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.page.formulas import letters
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.readings import Readings
+from gpverify.syntax.queries import names
+
+_RECENT = 6  # chains after which an equation is no longer being solved
+_MOST_KEPT = 8
+# What makes an estimate or a solution of a symbol: θ̂, θ̃, θ*, θ_MLE, x_mode.
+_DECORATION = re.compile("[\u0302\u0303]|" + r"\^\{?[*∗⋆]\}?|_\{?[A-Za-z]{2,}\}?")
+
+
+def undecorated(name: str) -> str:
+    return _DECORATION.sub("", name)
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """A relation that is no identity, and so is a premise of what follows it."""
+
+    link: Link
+    read: Readings
+    given: bool  # the author supposes it, so it holds to the end of the section
+
+    @property
+    def names(self) -> frozenset[str]:
+        return names(*self.read.written)
+
+
+@dataclass
+class SectionTable:
+    written: set[str] = field(default_factory=set)  # the names in its relations
+    solved: set[str] = field(default_factory=set)
+    laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
+    named_laws: dict[str, Span] = field(default_factory=dict)  # what follows `X ~`
+    functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
+    equations: list[Equation] = field(default_factory=list)
+
+    def add_equation(self, equation: Equation) -> None:
+        self.equations = [*self.equations[1 - _MOST_KEPT :], equation]
+
+    def recent(self, link: Link, about: Collection[str]) -> Equation | None:
+        """The latest equation that is still being solved, and has one of these names."""
+        wanted = {*about, *map(undecorated, about)}
+        found = [e for e in self.equations if link.number - e.link.number <= _RECENT]
+        return next((e for e in reversed(found) if not e.names.isdisjoint(wanted)), None)
+
+    def start_of(self, row: Equation) -> int:
+        """The order of the block in which a row's run began."""
+        before = [e for e in self.equations if e.given and e.link.number <= row.link.number]
+        return (before[-1] if before else row).link.block.order
+
+    def add_law(self, variables: Span, law: Span) -> None:
+        for name in _bar_parts(variables)[0]:
+            self.laws.setdefault(name, letters(variables, law))
+
+    def is_posterior(self, variables: Span) -> bool:
+        """Whether it is `θ | y`, where θ has a law already and the law of y depends on θ."""
+        front, given = _bar_parts(variables)
+        return any(
+            name in self.laws and data not in self.laws[name] and name in self.laws.get(data, ())
+            for name in front
+            for data in given
+        )
+
+
+def _bar_parts(variables: Span) -> tuple[set[str], set[str]]:
+    """The letters before and after the bar of `θ | y`."""
+    front, *rest = map(variables.part, split(variables.tokens, "|∣"))
+    return letters(front), letters(*rest)

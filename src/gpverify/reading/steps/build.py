@@ -1,0 +1,156 @@
+"""Turns the formulas of a page into claims: each relation gets its role, and then its step."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, AssumedKind, Claim, Step, Unread
+from gpverify.errors import Location
+from gpverify.reading.evidence.conventions import Conventions
+from gpverify.reading.evidence.definitions import Equations
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.histories import Quantities
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.source.pieces import Directive
+from gpverify.reading.steps.checks import Check, Checks
+from gpverify.reading.steps.excuses import Excuses
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+
+_EQUALITIES = ("=", "≈", ":=", "=:", "≡")
+_KINDS: dict[str, AssumedKind] = {
+    "definition": "definition",
+    "supposition": "equation",
+    "model": "model",
+}
+_DIRECTED = {"suppose": Rule.SUPPOSE_DIRECTIVE, "claim": Rule.CLAIM_DIRECTIVE}
+_UNCHECKABLE = {
+    Rule.CONCLUSION: Unread(
+        Cause.NOT_DERIVED,
+        "no formula of a proof could be compared with this conclusion",
+        ("trust ...",),
+    ),
+    Rule.RESULT: Unread(
+        Cause.NOT_DERIVED,
+        "it is given as a result, but no earlier formula says what its left side means",
+        ("suppose",),
+    ),
+    Rule.DERIVED_LAW: Unread(
+        Cause.DERIVED_LAW, "a law that follows from the model is not checked", ("trust ...",)
+    ),
+}
+
+
+class Reader:
+    """Ask it for the claims of a page's blocks in order."""
+
+    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
+        self._scope = scope
+        survey = Formulas(scope.copy())
+        self._equations, self.domains = Equations(blocks, survey), Domains(blocks, survey)
+        self._excuses = Excuses(blocks, self._equations, self.domains)
+        self._quantities = Quantities(blocks)
+        self._conventions = Conventions(blocks)
+        self._classifier = Classifier(blocks, self._quantities)
+        self.unchecked_inline: list[Location] = []
+
+    def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
+        """`directive` is a `trust`, `suppose` or `claim` that stands before the block."""
+        self._scope.observe(block.formula.tex)
+        self._scope.supports = self.domains.supports(block)
+        self._scope.said = self._conventions.said(block)
+        reader = RelationReader(Formulas(self._scope), self._equations, self.domains)
+        checks = Checks(reader, self._excuses, self._quantities)
+        claims = []
+        for chain in block.chains:
+            links = self._classifier.links.of(chain)
+            steps = [self._step(link, directive, checks) for link in links]
+            if links and not directive:
+                steps += self._against_theorem(links[-1], checks)
+            if not block.formula.display:
+                steps = self._checkable(steps)
+            if steps:
+                scope = self._conventions.scope(block)
+                claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
+        return claims
+
+    def _step(self, link: Link, directive: Directive | None, checks: Checks) -> Step:
+        block, chain, op = link.block, link.chain, link.sign.op
+        stated = block.formula.tex[chain.members[link.index].end : link.right.start]
+        step = _new_step(link, f"{link.left.text} {stated} {link.right.text}")
+        if directive and directive.verb == "trust":
+            return replace(step, unchecked_because=Assumed("trusted", directive.argument))
+        if not (link.left.tokens and link.right.tokens):
+            lacking = Unread(Cause.UNKNOWN, "this relation lacks a side")
+            return replace(step, unchecked_because=lacking)
+        relation, reader = checks.relation(link), checks.reader
+        found = self._classifier.classify(link, relation, reader)
+        if directive and (directive.verb == "suppose" or found.rule.role != "claim"):
+            found = Classified(_DIRECTED[directive.verb])
+        rule, step = found.rule, replace(step, rules=(found.rule.label,))
+        if rule.role != "claim":
+            why = Assumed(
+                _KINDS[rule.role], rule.reason.format(left=link.left.key, right=link.right.key)
+            )
+            read = reader.inferred(relation) if rule.role == "supposition" else Readings()
+            check = Check(read, unchecked=why)
+        elif op not in (*_EQUALITIES, *INEQUALITIES, "∝") or rule in _UNCHECKABLE:
+            check = Check(Readings(), unchecked=self._why_unchecked(link, rule))
+        else:
+            table = self._classifier.table(link)
+            check = checks.of(link, found, table, is_sure=bool(directive))
+        self._classifier.record(link, found, check.read, reader.formulas)
+        return _filled(replace(step, continues=link.index > 0 and check.is_as_written), check)
+
+    def _why_unchecked(self, link: Link, rule: Rule) -> Assumed | Unread:
+        if rule == Rule.CONCLUSION and (line := self._quantities.proved_on(link.chain)):
+            return Assumed(
+                "theorem", f"the statement that is compared with its proof on line {line}"
+            )
+        if rule in _UNCHECKABLE:
+            return _UNCHECKABLE[rule]
+        if link.sign.op in ("∈", "∉", "⊂"):
+            return Unread(Cause.SETS, "statements about sets are not checked", ("trust ...",))
+        reason = f"{link.sign.op} does not say how close its sides are"
+        return Unread(Cause.APPROXIMATION, reason, ("trust ...",))
+
+    def _against_theorem(self, last: Link, checks: Checks) -> list[Step]:
+        """The step from a proof's last value of a quantity to its theorem's."""
+        stated = self._quantities.theorem(last.chain)
+        if not stated:
+            return []
+        relation = WrittenRelation(last.block, last.chain, last.chain.members[0], "=", last.right)
+        check = checks.compared(last, relation, stated, self._classifier.table(last))
+        step = _new_step(last, f"{stated[0].value.text} = {last.right.text}")
+        return [_filled(replace(step, rules=(Rule.CONCLUSION.label,)), check)]
+
+    def _checkable(self, steps: Sequence[Step]) -> list[Step]:
+        """The inline steps that can pass and can fail. The other claims are only counted."""
+        kept: list[Step] = []
+        follows = False
+        for step in steps:
+            excuse = step.excuse_if_false
+            if is_kept := not step.unchecked_because and (not excuse or excuse.suspect):
+                kept.append(replace(step, continues=step.continues and follows))
+            elif not isinstance(step.unchecked_because, Assumed):
+                self.unchecked_inline.append(step.location)
+            follows = is_kept
+        return kept
+
+
+def _new_step(link: Link, written: str) -> Step:
+    plain = " ".join(re.sub(r"\\\\|&", " ", written).split())
+    return Step(link.block.locate(link.chain, link.index), written=plain)
+
+
+def _filled(step: Step, check: Check) -> Step:
+    why = check.unchecked or check.excuse
+    step = replace(step, rules=(*step.rules, *check.rules))
+    if check.unchecked:
+        return replace(step, readings=check.readings[:1], unchecked_because=why)
+    return replace(step, readings=check.readings, excuse_if_false=check.excuse)

@@ -1,0 +1,201 @@
+"""What is checked for a claim: its readings under its premises, and what excuses a failure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, Premise, Reading, Unread
+from gpverify.claims.statements import Relation
+from gpverify.reading.evidence.histories import Quantities, Statement
+from gpverify.reading.roles.classify import INEQUALITIES, Classified
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.roles.table import Equation, SectionTable
+from gpverify.reading.steps import constants, excuses, rows
+from gpverify.reading.steps.excuses import Excuses
+from gpverify.reading.steps.numbers import with_rounding
+from gpverify.reading.steps.proportions import variables
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Comparison
+
+_NO_VARIABLE = Unread(
+    Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
+)
+_NOT_NUMBERS = Unread(Cause.APPROXIMATION, "≈ does not say how close its sides are", ("trust ...",))
+_LIKELY = 3  # of a relation's readings, which are also tried up to a constant
+
+
+@dataclass(frozen=True)
+class Check:
+    """`read` is the relation under local premises. With `unchecked`, readings are only shown."""
+
+    read: Readings
+    readings: tuple[Reading, ...] = ()
+    excuse: Unread | None = None
+    unchecked: Assumed | Unread | None = None
+    is_as_written: bool = True  # its sides are the members of its chain
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        why = self.unchecked or self.excuse
+        return (why.rule,) if isinstance(why, Unread) and why.rule else ()
+
+
+class Checks:
+    def __init__(self, reader: RelationReader, excuses: Excuses, quantities: Quantities) -> None:
+        self.reader, self._excuses, self._quantities = reader, excuses, quantities
+
+    def relation(self, link: Link) -> WrittenRelation:
+        op = cast(Comparison, link.sign.op) if link.sign.op in INEQUALITIES else "="
+        relation = WrittenRelation(link.block, link.chain, link.left, op, link.right)
+        return self._proportion(relation) if link.sign.op == "∝" else relation
+
+    def of(self, link: Link, found: Classified, table: SectionTable, is_sure: bool) -> Check:
+        """`is_sure` says that a directive calls the relation a claim, so nothing excuses it."""
+        relation, rule = self.relation(link), found.rule
+        if rule == Rule.DECLARED and (read := self.reader.declared(relation)):
+            return self._finished(link, Check(read, read.readings, read.unread))
+        if rule == Rule.RETURNING:
+            check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
+        elif found.row:
+            check = self._row(link, relation, found.row, table, rule)
+        elif found.meaning:
+            check = self._claim(link, replace(relation, left=found.meaning), table, absorbs=True)
+            check = replace(check, is_as_written=False)
+        else:
+            check = self._claim(link, relation, table)
+            if not (check.excuse or check.unchecked):
+                check = replace(check, excuse=excuses.of_role(link, rule, check.read))
+        if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
+            return replace(check, excuse=check.read.unread, unchecked=None)
+        return check
+
+    def compared(
+        self,
+        link: Link,
+        relation: WrittenRelation,
+        earlier: Sequence[Statement],
+        table: SectionTable,
+    ) -> Check:
+        """Compare the right side with earlier values of the same quantity. Any of them may do."""
+        first, *others = [self._compared_with(link, relation, one, table) for one in earlier]
+        usable = [check for check in (first, *others) if not check.unchecked]
+        if not first.readings or not usable:
+            return first
+        readings = dict.fromkeys(reading for check in usable for reading in check.readings)
+        excuse = first.unchecked if isinstance(first.unchecked, Unread) else first.excuse
+        return replace(first, readings=tuple(readings), excuse=excuse, unchecked=None)
+
+    def _compared_with(
+        self, link: Link, relation: WrittenRelation, statement: Statement, table: SectionTable
+    ) -> Check:
+        asked = replace(relation, left=statement.value, besides=statement.chain)
+        asked = self._proportion(asked) if relation.op == "∝" else asked
+        check = replace(self._claim(link, asked, table), is_as_written=False)
+        if not check.readings:
+            return check
+        if not check.unchecked and check.read.readings:
+            words = self._quantities.between(statement, link.block)
+            excuse = self._excuses.of_return(link, statement, check.read, words)
+            check = replace(check, excuse=check.excuse or excuse)
+        origin = f"{relation.left.key} as on line {statement.line}"
+        premise = Premise(statement.location, f"{relation.left.key} = {statement.value.key}")
+        noted = [
+            replace(r, note=f"{origin}; {r.note}".rstrip("; "), premises=(premise, *r.premises))
+            for r in check.readings
+        ]
+        return replace(check, readings=tuple(noted))
+
+    def _claim(
+        self, link: Link, relation: WrittenRelation, table: SectionTable, absorbs: bool = False
+    ) -> Check:
+        """A relation under the local definitions and equations, and then under distant ones."""
+        read, far = self.reader.inferred(relation), self.reader.inferred(relation, distant=True)
+        if not far.readings and not read.readings:
+            return Check(read, unchecked=read.unread or _NO_VARIABLE)
+        if read.readings and self._excuses.is_stray(link.block, read):
+            plain = self.reader.inferred(relation, definitions=False)
+            return self._finished(link, Check(plain, plain.readings, plain.unread))
+        own = list(read.readings)
+        helping = [replace(r, helps_only=bool(own)) for r in far.readings if r not in own]
+        excuse = self._excuses.of_claim(relation, link, read, far)
+        if read.readings and relation.op != "∝":
+            present = names(*read.written)
+            given = [e for e in table.equations if e.link.chain is not link.chain]
+            given = [e for e in given if e.names <= present and e.link.sign.op == "="]
+            given = [e for e in given if e.given or table.recent(link, present) is e]
+            own += rows.consequences(self.reader, relation, read, given[-2:]) if given else ()
+        if read.readings and relation.op == "=":
+            bare = constants.stripped(*read.sides)
+            if bare and (lenient := self._up_to_constant(link, read, additive=True)):
+                own += lenient
+                excuse = self._excuses.of_claim(relation, link, replace(read, sides=bare), far)
+                excuse = None if excuses.is_about_symbols(excuse) else excuse
+            elif absorbs or any(sign.op == "∝" for sign in link.chain.signs[: link.index]):
+                is_log = absorbs and link.left.tokens[0].name not in ("L", "ℒ")
+                lenient = self._up_to_constant(link, read, additive=is_log)
+                own += [replace(r, proviso=excuses.ABSORBED_CONSTANT) for r in lenient]
+        check = Check(read, (*own, *helping), excuse)
+        left, right = map(names, (far if far.readings else read).sides)
+        # With a symbol of its own on each side, as in `a + x = a + y`, a check is sure to fail.
+        if excuse and left - right and right - left and len(own) == len(read.readings):
+            return replace(check, unchecked=replace(excuse, suspect=False))
+        return self._finished(link, check)
+
+    def _row(
+        self, link: Link, relation: WrittenRelation, row: Equation, table: SectionTable, rule: Rule
+    ) -> Check:
+        """A row passes if it follows from the row before, or picks some of its solutions."""
+        plain = self.reader.inferred(relation)
+        if not plain.readings or relation.op == "∝":
+            return Check(plain, unchecked=plain.unread or _NO_VARIABLE)
+        if link.sign.op == "≈":
+            return Check(plain, unchecked=_NOT_NUMBERS)
+        read, others = rows.solved_for(plain, row), rows.companions(row, table.equations)
+        found = [*rows.consequences(self.reader, relation, read, [row])]
+        found += rows.solutions(self.reader, relation, read, row, table.start_of(row))
+        if others:
+            found += rows.consequences(self.reader, relation, read, [*others, row])
+        if not read.one_sided_names:
+            found += plain.readings
+        excuse = self._excuses.of_row(link, read, row, others, is_guess=rule == Rule.ESTIMATE)
+        distinct = {reading.statement: reading for reading in reversed(found)}
+        readings = tuple(r for r in found if distinct[r.statement] is r)
+        return Check(read, readings, excuse, is_as_written=False)
+
+    def _finished(self, link: Link, check: Check) -> Check:
+        """The check with the rounding of worked numbers allowed for."""
+        approximate = link.sign.op == "≈"
+        found: list[Reading] = []
+        for reading in check.readings:
+            statement = cast(Relation, reading.statement)
+            if statement.op == "=" and not names(statement.lhs, statement.rhs):
+                found += with_rounding(reading, link)
+            elif not approximate or statement.rounded:
+                found.append(reading)
+        if not found:
+            return Check(check.read, unchecked=_NOT_NUMBERS)
+        if all(reading.helps_only for reading in found):
+            found = [replace(reading, helps_only=False) for reading in found]
+            return replace(check, readings=tuple(found), excuse=check.excuse or _NOT_NUMBERS)
+        return replace(check, readings=tuple(found))
+
+    def _up_to_constant(self, link: Link, read: Readings, additive: bool) -> list[Reading]:
+        sides = (constants.stripped(*read.sides) if additive else None) or read.sides
+        head = link.chain.members[0]
+        is_log = head.tokens and head.tokens[0].name in ("ln", "log")
+        choices, is_sure = variables(head.part(head.tokens[1:]) if is_log else head, *sides)
+        found = [
+            constants.up_to_constant(reading, choice, additive)
+            for reading in read.readings[:_LIKELY]
+            for choice in choices
+            if choice
+        ]
+        return found if is_sure else [replace(r, proviso=excuses.ABSORBED_CONSTANT) for r in found]
+
+    def _proportion(self, relation: WrittenRelation) -> WrittenRelation:
+        left, right = map(self.reader.formulas.likeliest, (relation.left, relation.right))
+        choices, is_sure = variables(relation.chain.members[0], left, right)
+        return replace(relation, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)

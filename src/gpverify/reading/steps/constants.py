@@ -1,0 +1,44 @@
+"""Equations that hold up to a constant: `+ const`, and `=` written where `∝` is meant."""
+
+import re
+from dataclasses import replace
+
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
+from gpverify.syntax.operators import exp
+from gpverify.syntax.queries import signed_summands
+from gpverify.syntax.substitution import add_all
+from gpverify.syntax.terms import Symbol, Term
+
+_CONSTANT = re.compile(r"(?i:const(?:ant)?s?\.?|cst|cte)|[CcK](?:['′]+|_\d)?")
+
+
+def without_constant(side: Term, *others: Term) -> Term | None:
+    """The side without a last summand such as `const` or `C`, if it has one."""
+    *parts, (last, _) = signed_summands(side)
+    if not (parts and isinstance(last, Symbol) and _CONSTANT.fullmatch(last.name)):
+        return None
+    rest = add_all(-part if negated else part for part, negated in parts)
+    elsewhere = [p for term in (rest, *others) for p, _ in signed_summands(term) if p != last]
+    return None if any(last.name in part.free for part in elsewhere) else rest
+
+
+def stripped(left: Term, right: Term) -> tuple[Term, Term] | None:
+    """Both sides without their constants, if either has one."""
+    found = without_constant(left, right), without_constant(right, left)
+    if found == (None, None):
+        return None
+    return left if found[0] is None else found[0], right if found[1] is None else found[1]
+
+
+def up_to_constant(reading: Reading, variables: tuple[Symbol, ...], additive: bool) -> Reading:
+    """The reading in which the sides differ by a summand, or a factor, free of the variables."""
+    relation = reading.statement
+    assert isinstance(relation, Relation)
+    left, right = relation.lhs, relation.rhs
+    if additive:
+        left, right = map(exp, stripped(left, right) or (left, right))
+    kind = "summand" if additive else "factor"
+    note = f"up to a {kind} that is free of {', '.join(v.name for v in variables)}"
+    statement = Relation(left, "∝", right, relation.hypotheses, variables)
+    return replace(reading, statement=statement, note=f"{note}; {reading.note}".rstrip("; "))

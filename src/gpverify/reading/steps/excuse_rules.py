@@ -1,0 +1,98 @@
+"""The excuses for a claim that fails as read. A result names the one that kept it open."""
+
+from enum import Enum
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
+
+
+class Excuse(Enum):
+    """Each has its cause, its reason, and a page whose last step fails and is excused by it."""
+
+    cause: Cause
+    reason: str
+    example: str
+
+    def __init__(self, cause: Cause, reason: str, example: str) -> None:
+        self.cause, self.reason, self.example = cause, reason, example
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+    def given(self, *directives: str, suspect: bool = False, **parts: object) -> Unread:
+        return Unread(
+            self.cause, self.reason.format(**parts), directives or ("claim",), self.label, suspect
+        )
+
+    DENIED = (
+        Cause.RELATED_IN_WORDS,
+        "the words before it may deny it, or only entertain it",
+        r"It is wrong to write $$ (a+b)^2 = a^2 + b^2 $$",
+    )
+    APPROXIMATED = (
+        Cause.APPROXIMATION,
+        "the words before it announce an approximation",
+        r"Ignoring the square, $$ (1+x)^2 = 1 + 2x $$",
+    )
+    CONDITION_IN_WORDS = (
+        Cause.RELATED_IN_WORDS,
+        "the words before it may state a condition: add it with `assume`",
+        r"When the groups are equal, $$ (a+b)^2 = 4ab $$",
+    )
+    INFINITE = (
+        Cause.DIVERGENCE,
+        "its chain ends in ∞, and sides that are both infinite are not compared",
+        r"$$ \infty = \sum_{k=1}^\infty 1 = \sum_{k=1}^\infty k/k $$",
+    )
+    ROUNDED = (Cause.APPROXIMATION, "its numbers may be rounded", r"$$ x/3 + 1 = 0.33 x + 1 $$")
+    DEPENDENT = (
+        Cause.MISSING,
+        "{names} may depend on the other symbols: {advice}",
+        r"$$ \hat\mu + a - a = a + \hat\mu/2 - \hat\mu/2 $$",
+    )
+    ONE_SIDED = (
+        Cause.RELATED_IN_WORDS,
+        "{names} on one side only: {advice}",
+        r"$$ p (1 - p) = p q $$",
+    )
+    DISTANT = (
+        Cause.DISTANT_PREMISE,
+        "it rests on {names}, which may not hold here",
+        "$$ q = 1 - p $$\n\n# Next\n\n$$ p q = p (1 + p) $$",
+    )
+    MAYBE_EQUATION = (
+        Cause.IDENTITY_OR_EQUATION,
+        "it may be an equation rather than an identity",
+        r"The curves meet at $$ x^3 = 2x + 4 $$",
+    )
+    MAYBE_UPDATE = (
+        Cause.IDENTITY_OR_EQUATION,
+        "it defines a name by itself, so it is an update, an equation or a slip",
+        r"$$ n = n + 1 $$",
+    )
+    MAYBE_REDEFINED = (
+        Cause.RELATED_IN_WORDS,
+        "it may give the function's name to another one",
+        r"$$ g(a) = 2a $$ $$ g(b) = 3b $$",
+    )
+    OTHER_CASE = (
+        Cause.RELATED_IN_WORDS,
+        "it may give the value on line {line} in another case, or reuse its name",
+        r"$$ y = 2x $$ In the other model, $$ y = 3x $$",
+    )
+    UNLINKED = (
+        Cause.RELATED_IN_WORDS,
+        "no word says whether it continues line {line}",
+        r"$$ y = 2x $$ $$ y = 3x $$",
+    )
+    UNSTATED_PREMISE = (
+        Cause.RELATED_IN_WORDS,
+        "it may need an equation besides line {line}",
+        r"Suppose that $$ a x = b $$ So $$ x = c/a $$",
+    )
+    ABSORBED_CONSTANT = (
+        Cause.UNSTATED_CONDITION,
+        "holds if a constant is dropped: write `+ \\text{{const}}` or ∝",
+        r"$$ p(x) \propto 2 e^{-x} = e^{-x} $$",
+    )

@@ -1,0 +1,311 @@
+"""Why a step that fails as read may still be right: the page can relate its symbols in words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from gpverify.claims.claims import Unread
+from gpverify.claims.statements import last_place
+from gpverify.reading.evidence.definitions import Equations, PageDefinition
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.histories import Statement
+from gpverify.reading.evidence.restrictions import points_of_densities
+from gpverify.reading.latex.lexing.tokens import has
+from gpverify.reading.page import english
+from gpverify.reading.page.formulas import BAR, letters, subject
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.roles.table import Equation
+from gpverify.reading.steps.differences import (
+    brings_numbers,
+    differing_names,
+    evaluates,
+    idle_names,
+    is_substitution,
+)
+from gpverify.reading.steps.excuse_rules import Excuse
+from gpverify.reading.steps.readings import Readings, WrittenRelation
+from gpverify.syntax.names import SLOT, family_key, name_to_latex, with_script
+from gpverify.syntax.queries import families, names
+from gpverify.syntax.terms import Indexed, Integral, Named, Number, Symbol, UnknownCall
+
+ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
+_ADVICE = "define it, or declare every symbol with `assume` if they are independent"
+_ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
+
+
+class Excuses:
+    def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
+        self._equations, self._domains = equations, domains
+        self._formulas: Counter[str] = Counter()  # how many use each letter
+        self._integrated: set[tuple[int, str]] = set()  # by section
+        for block in blocks:
+            self._formulas.update(letters(*block.members))
+            for member in block.members:
+                variables = re.findall(r"d(\w)", member.key.partition("∫")[2])
+                self._integrated |= {(block.section, variable) for variable in variables}
+
+    def of_claim(
+        self, relation: WrittenRelation, link: Link, read: Readings, far: Readings
+    ) -> Unread | None:
+        """`read` has the local premises put in, and `far` the distant ones too."""
+        excuse = (
+            (read.unread or _in_words(link) or self._in_symbols(relation, read))
+            if read.readings
+            else None
+        )
+        distant = [d for d in far.used if not d.is_local_to(link.block, link.chain)]
+        if not distant or (read.readings and not is_about_symbols(excuse)):
+            return excuse
+        rest = far.unread or _in_words(link) or self._in_symbols(relation, far)
+        is_only = all(self._is_only(d, relation) for d in distant) and not link.block.is_result
+        listed = ", ".join(map(str, distant))
+        directives = [f"define {d.left.text} = {' '.join(d.right.text.split())}" for d in distant]
+        return rest or Excuse.DISTANT.given(*directives, suspect=is_only, names=listed)
+
+    def _is_only(self, definition: PageDefinition, relation: WrittenRelation) -> bool:
+        """Whether a distant definition is the page's only one, and so likely to be meant."""
+        found = self._equations.choices(definition.name, relation.block, relation.chain, True)
+        return len(found) == 1 and not definition.is_case
+
+    def of_return(
+        self, link: Link, earlier: Statement, read: Readings, words: str
+    ) -> Unread | None:
+        """Why a quantity that comes back after these words may rightly have another value."""
+        block, line = link.block, earlier.line
+        vanished = names(read.written[0]) - names(read.written[1])
+        is_special = any(
+            used.name in vanished and used.is_case and used.block.display == block.display
+            for used in read.used
+        )
+        is_labelled = any(
+            chain.conditions or chain.link == ":" for chain in (link.chain, earlier.chain)
+        )
+        in_text = block.part != "proof"
+        is_other = english.opens_case(words) or (in_text and english.CONTRAST.search(words))
+        is_slip = not in_text and self._confuses_parameters(read)
+        is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))
+        if is_labelled or is_other or (is_unlike and not is_special):
+            return Excuse.OTHER_CASE.given("claim", "suppose", line=line)
+        if in_text and not (link.is_consequence or english.REWRITING.search(link.words)):
+            return Excuse.UNLINKED.given(
+                "claim", "suppose", suspect=block.formula.display and not is_special, line=line
+            )
+        return None
+
+    def of_row(
+        self, link: Link, read: Readings, row: Equation, others: Sequence[Equation], is_guess: bool
+    ) -> Unread | None:
+        """Why a row that neither follows from the one before nor solves it may be right."""
+        if excuse := read.unread or row.read.unread or _in_words(link):
+            return excuse
+        if _has_rounded(read) or _has_rounded(row.read):
+            return Excuse.ROUNDED.given()
+        own, before, line = names(*read.sides), names(*row.read.sides), row.link.line
+        known = before.union(*[names(*other.read.sides) for other in others])
+        if own - known or len(before - own) > 1:
+            return Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
+        shares_side = link.left.key == row.link.left.key or link.right.key == row.link.right.key
+        in_display = row.link.block is link.block
+        solves = bool(subject(read.written[0])) and (own == before or in_display)
+        is_linked = link.is_consequence or solves or (in_display and shares_side)
+        is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
+        is_ambiguous = any(_is_ambiguous(one) for one in (read, row.read))
+        if not is_sure or is_ambiguous:
+            return Excuse.UNLINKED.given(
+                "claim", "suppose", suspect=link.block.formula.display, line=line
+            )
+        return None
+
+    def _in_symbols(self, relation: WrittenRelation, read: Readings) -> Unread | None:
+        """A relation between the symbols, given only in words, that could explain a failure."""
+        if not names(*read.sides):
+            return None
+        if _has_rounded(read):
+            return Excuse.ROUNDED.given()
+        left, right = differing_names(*read.sides)
+        idle = (
+            idle_names(read.sides[0], read.sides[1], read.one_sided_names)
+            if read.one_sided_names
+            else frozenset()
+        )
+        moved, involved = (left ^ right) - idle, (left | right) - idle
+        suspects = {
+            name
+            for name in involved
+            if (name in moved and (_ACCENTS.search(name) or name in self._domains.totalled))
+            or _summarises(name, involved)
+            or self._is_constrained(name, relation, read, moved, involved)
+        }
+        usual = {d.left.key for d in read.used if d.chain is None and d.is_function}
+        calls = usual | {x.name for s in read.sides for x in s.walk() if isinstance(x, UnknownCall)}
+        if suspects := suspects | usual:
+            return _missing(suspects, calls, Excuse.DEPENDENT)
+        # Expanding a name that both sides share can balance them without explaining anything.
+        one_sided = names(read.written[0]) ^ names(read.written[1])
+        hidden = moved & one_sided - read.one_sided_names
+        for definition in read.used:
+            if definition.name in one_sided:
+                hidden -= definition.uses
+        if unexplained := hidden | (read.one_sided_names - idle - self._independent(read)):
+            return _missing(unexplained, calls, Excuse.ONE_SIDED)
+        return None
+
+    def _is_constrained(
+        self,
+        name: str,
+        relation: WrittenRelation,
+        read: Readings,
+        moved: frozenset[str],
+        involved: frozenset[str],
+    ) -> bool:
+        """Whether an equation of the page that was not put in could account for a difference."""
+        block = relation.block
+        for constraint in self._equations.constraints.near(name, block):
+            is_own = constraint.chain is relation.chain or constraint.chain is relation.besides
+            if is_own or constraint.block.section != block.section:
+                continue
+            is_beside = block.is_beside(constraint.block)
+            if constraint.subject is None:
+                applies = is_beside or (
+                    constraint.block.order < block.order and len(constraint.names) > 1
+                )
+                if applies and constraint.names <= involved:
+                    return True
+            elif name in moved or (
+                is_beside and constraint.names <= involved and not constraint.unreadable
+            ):
+                return True
+        return False
+
+    def _independent(self, read: Readings) -> frozenset[str]:
+        """The one-sided names that no unwritten relation is likely to explain."""
+        left, right = map(names, read.sides)
+        if right < left and evaluates(read.written[0]):
+            return read.one_sided_names
+        if not (left and right) or brings_numbers(*read.written):
+            return frozenset()  # the symbols' values may be given in words
+        if any(families(side) for side in read.sides):
+            return frozenset()  # data often meet constraints, such as a fixed total
+        if is_substitution(*read.sides):
+            return frozenset()
+        parameters = read.one_sided_names & self._domains.parameters
+        return read.one_sided_names if right < left and not read.used else parameters
+
+    def _confuses_parameters(self, read: Readings) -> bool:
+        """Whether a parameter of a law stands where another of the same law should."""
+        left, right = differing_names(*read.sides)
+        is_swap = len(left) == len(right) == 1 and left != right
+        return is_swap and any(left | right <= law for law in self._domains.laws)
+
+    def is_stray(self, block: Block, read: Readings) -> bool:
+        """Whether a variable turns up where it cannot belong, which no relation would excuse."""
+        left, right = map(names, read.written)
+        for side, other in zip(read.written, (right, left), strict=True):
+            points = {point.name for point in points_of_densities(side)} - other
+            if any(self._formulas[point] == 1 for point in points):
+                return True
+            for node in side.walk():
+                if isinstance(node, Integral):
+                    loose = names(node.lower, node.upper) - other - names(node.body)
+                    if any((block.section, name) in self._integrated for name in loose):
+                        return True
+        return False
+
+
+def _summarises(name: str, others: frozenset[str]) -> bool:
+    """Whether a name may be the total or the mean of a family beside it, as n is of the n_i."""
+    letter = name.partition("_")[0].replace(BAR, "").removesuffix(SLOT)
+    return (
+        family_key(letter) != name
+        and family_key(letter) in others
+        and ("_" not in name or BAR in name)
+    )
+
+
+def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
+    """Why a relation that is taken as a claim may have another role."""
+    if rule == Rule.SELF_REFERENCE:
+        return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=True)
+    if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
+        return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
+    unknowns = names(*read.written)
+    if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:
+        return None
+    doubt = Excuse.MAYBE_EQUATION.given("claim", "suppose", suspect=True)
+    if link.sign.op in ("!=", "<", "<=", ">", ">="):
+        is_meant = link.is_consequence and not read.one_sided_names
+        return replace(doubt, suspect=is_meant, unless_repaired=is_meant)
+    if read.one_sided_names and read.one_sided_names - idle_names(
+        read.sides[0], read.sides[1], read.one_sided_names
+    ):
+        return replace(doubt, suspect=False)
+    is_lone = link.is_last and (len(unknowns) == 1 or not link.block.formula.display)
+    if english.EQUATION.search(link.words) or (
+        is_lone and not read.used and read.readings[0].guessed
+    ):
+        return replace(doubt, unless_repaired=True)
+    return None
+
+
+def _is_redefinition(link: Link, read: Readings) -> bool:
+    """Whether the left side is a defined function at plain symbols, as `g(b)` after `g(a) = …`."""
+    left = read.written[0] if read.written else None
+    if not isinstance(left, Named) or left.is_density or has(link.left.tokens, "'′^"):
+        return False
+    is_plain = all(isinstance(arg, Symbol | Indexed) for arg in left.args)
+    return is_plain and any(used.is_function for used in read.used)
+
+
+def is_about_symbols(excuse: Unread | None) -> bool:
+    return bool(excuse and excuse.rule in ("one-sided", "dependent"))
+
+
+def _in_words(link: Link) -> Unread | None:
+    endless = [m for m in link.chain.members if m.key.endswith("∞") and len(m.tokens) < 3]
+    if endless and link.right not in endless and (link.left not in endless or len(link.right.tokens) > 2):
+        return Excuse.INFINITE.given("trust ...")
+    words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
+    for pattern, excuse in (
+        (english.DENIAL, Excuse.DENIED),
+        (english.APPROXIMATING, Excuse.APPROXIMATED),
+        (english.CONDITION_IN_WORDS, Excuse.CONDITION_IN_WORDS),
+    ):
+        is_moot = link.sign.op == "≈" and excuse == Excuse.APPROXIMATED
+        if pattern.search(words) and not is_moot:
+            return excuse.given()
+    return None
+
+
+def _is_ambiguous(read: Readings) -> bool:
+    """Whether the notation has a second reading, such as that of `a/bc`, under one convention."""
+    usual = [r for r in read.readings if not any(c.rank for c in r.conventions)]
+    return any(reading.choices != (0, 0) for reading in usual)
+
+
+def _has_rounded(read: Readings) -> bool:
+    """Whether a decimal of several places is part of a larger member."""
+    parts = [part for side in read.written if not last_place(side) for part in side.walk()]
+    return any(isinstance(part, Number) and (part.places or 0) > 1 for part in parts)
+
+
+def _shown(name: str) -> str:
+    """A family as one of its members."""
+    if not name.endswith(SLOT):
+        return name
+    stem = name.removesuffix(SLOT)
+    return (
+        stem.replace(SLOT, "i", 1).replace(SLOT, "j")
+        if SLOT in stem
+        else with_script(stem, "_", "i")
+    )
+
+
+def _missing(suspects: Iterable[str], calls: set[str], excuse: Excuse) -> Unread:
+    """Ask for a definition of each suspect. Those that are `calls` keep their written form."""
+    listed = sorted(map(_shown, suspects))
+    spelt = [name if name in calls else name_to_latex(name) for name in listed]
+    directives = [f"define {name} = ..." for name in spelt]
+    return excuse.given(*directives, names=", ".join(listed), advice=_ADVICE)

@@ -1,0 +1,105 @@
+"""Worked numbers: how far apart two sides may be, given the digits that they show."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.statements import Relation, last_place
+from gpverify.reading.page import english
+from gpverify.reading.roles.links import Link
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import Apply, Node, Number, Term
+from gpverify.syntax.traversal import replace_parts
+
+_MOST_DECIMALS = 40  # in one side; each costs two evaluations
+_CARRIED = Fraction(1, 100)  # the share of a value that rounded inputs may move it by in a pass
+_ROUGH = Fraction(1, 20)  # the share by which the sides of ≈ may differ without a refutation
+_TRUNCATED = Fraction(999, 1000)  # of a last digit, which cutting a number short may lose
+_LARGE_WHOLE, _SMALL_WHOLE = 100, 10
+_BUDGET = 200_000
+_ROUGHLY = Unread(
+    Cause.APPROXIMATION,
+    "its sides differ in the digits shown, which truncation or an approximation could explain",
+)
+
+
+def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
+    """Readings of an equation between numbers: one that passes, and one that only excuses."""
+    approximate = link.sign.op == "≈"
+    relation = reading.statement
+    assert isinstance(relation, Relation)
+    left, right = unfold(relation.lhs), unfold(relation.rhs)
+    has_decimals = any(map(_is_decimal, left.walk()))
+    rounds, may_round = _whole_unit(right, approximate, has_decimals)
+    unit = relation.rounded or rounds
+    is_whole = not (has_decimals or any(map(_is_decimal, right.walk())))
+    is_plain = is_whole and not (may_round or unit)
+    size = None if (is_plain and not approximate) or relation.infinite else _value(right)
+    value = None if size is None else _value(left)
+    if size is None or value is None or (value.denominator == 1 and is_whole and not approximate):
+        yield reading
+        return
+    spreads = [_spread(side) for side in (relation.lhs, relation.rhs)]
+    carried = spreads[1] + spreads[0] * (approximate or not link.is_head)
+    tight = unit / 2 + min(carried, max(2 * unit, abs(size) * _CARRIED))
+    cut = max(unit, may_round) * (_TRUNCATED if abs(value) > abs(size) else Fraction(1, 2))
+    # An ≈ before a formula, or after words such as "approximation", need not be a rounding.
+    is_rough = approximate and (not unit or english.APPROXIMATING.search(link.block.sentence))
+    loose = cut + sum(spreads) + abs(size) * _ROUGH * bool(is_rough)
+    is_exact = tight == (relation.rounded or 0) / 2
+    yield reading if is_exact else replace(reading, statement=replace(relation, tolerance=tight))
+    if loose > tight:
+        yield replace(reading, statement=replace(relation, tolerance=loose), proviso=_ROUGHLY)
+
+
+def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Fraction, Fraction]:
+    """The unit to which a whole number or percentage is rounded, and to which it may be."""
+    match side:
+        case Apply("neg", (rest,)):
+            return _whole_unit(rest, approximate, has_decimals)
+        case Apply("div", (Number(_, None), Number(100))):
+            return Fraction(1, 100), Fraction(1, 100)
+        case Number(value, None):
+            zeros = next(n for n in count() if not value or value % 10 ** (n + 1))
+            coarse = Fraction(10**zeros)
+            if approximate:
+                return coarse, coarse
+            rounds = value >= (_SMALL_WHOLE if has_decimals else _LARGE_WHOLE)
+            return Fraction(rounds), coarse if has_decimals and value else Fraction(
+                value >= _SMALL_WHOLE
+            )
+    return Fraction(0), Fraction(0)
+
+
+def _is_decimal(node: Node) -> bool:
+    """Whether it may be a rounded number. One such as 0.5, with one digit that counts, is exact."""
+    if not (isinstance(node, Number) and node.places):
+        return False
+    return bool(abs(node.value) * 10**node.places >= 10)
+
+
+def _spread(side: Term) -> Fraction:
+    """How far the value of a formula moves as each of its decimals moves by half a last digit."""
+    term = unfold(side)
+    decimals = [node for node in dict.fromkeys(term.walk()) if _is_decimal(node)]
+    middle = _value(term) if decimals and not last_place(side) else None
+    total = Fraction(0)
+    for decimal in decimals[:_MOST_DECIMALS] if middle is not None else ():
+        assert isinstance(decimal, Number)
+        half = Fraction(1, 2 * 10 ** (decimal.places or 0))
+        moved: list[dict[Node, Node]] = [
+            {decimal: Number(decimal.value + step)} for step in (half, -half)
+        ]
+        values = [_value(replace_parts(term, change.get)) for change in moved]
+        total += max((abs(v - (middle or 0)) for v in values if v is not None), default=0)
+    return Fraction(f"{float(total) * 1.01:.2e}")  # rounded up, to few digits
+
+
+def _value(term: Term) -> Fraction | None:
+    from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
+
+    value = float(evaluate(term, Point({}), SCOUT_DIGITS, _BUDGET))
+    return Fraction(f"{value:.12e}") if abs(value) < 1e200 else None

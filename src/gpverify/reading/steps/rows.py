@@ -1,0 +1,97 @@
+"""Readings in which a relation follows from the equations before it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import cast
+
+from gpverify.claims.claims import Premise, Reading
+from gpverify.claims.statements import Relation
+from gpverify.reading.roles.table import Equation, undecorated
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.syntax.queries import names
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import Compare, Comparison, Symbol, Term
+
+_MOST_PREMISES = 4
+
+
+def solved_for(read: Readings, row: Equation) -> Readings:
+    """The sides with each estimate, such as `p̂`, as the unknown of the row that it solves."""
+    unknowns: dict[str, Term] = {
+        name: Symbol(undecorated(name))
+        for side in (*read.written, *read.sides)
+        for name in side.free
+        if name not in row.names and undecorated(name) in row.names
+    }
+    written, sides = (
+        [substitute(s, unknowns) for s in pair] for pair in (read.written, read.sides)
+    )
+    return replace(read, written=tuple(written), sides=tuple(sides))
+
+
+def companions(row: Equation, equations: Sequence[Equation]) -> list[Equation]:
+    """The suppositions, other than the one that a row came from, that share a symbol with it."""
+    origin = [e for e in equations if e.given and e.link.number <= row.link.number][-1:]
+    found = [e for e in equations if e.given and e is not row and e.names & row.names]
+    is_system = row.given or (origin and origin[0].link.is_parallel)
+    return [e for e in found if is_system or e not in origin][-_MOST_PREMISES:]
+
+
+def consequences(
+    reader: RelationReader, relation: WrittenRelation, read: Readings, given: Sequence[Equation]
+) -> Iterator[Reading]:
+    """The relation where the equations hold: on any signs, and then for positive symbols."""
+    for full in (False, True):
+        goal = _condition(relation.op, read, full)
+        hypotheses = [_condition(e.link.sign.op, e.read, full) for e in given]
+        lines = ", ".join(dict.fromkeys(str(e.link.line) for e in given))
+        reading = _reading(reader, relation, goal, hypotheses, f"given line {lines}", given)
+        yield reading
+        statement = cast(Relation, reading.statement)
+        free = frozenset[str]().union(goal.free, *[h.free for h in hypotheses])
+        positive = [Symbol(name) > 0 for name in reading.guessed if name in free]
+        more = tuple(dict.fromkeys((*statement.hypotheses, *positive)))
+        yield replace(reading, statement=replace(statement, hypotheses=more), helps_only=True)
+
+
+def solutions(
+    reader: RelationReader,
+    relation: WrittenRelation,
+    read: Readings,
+    row: Equation,
+    start: int,
+) -> Iterator[Reading]:
+    """The row before, where this one holds. `start` is the order of the run's first block."""
+    note = f"it picks solutions of line {row.link.line}, and may lose others"
+    # A row such as `n = Sp` defines n too, and putting that in would make the run an identity.
+    is_circular = any(d.block.order >= start for d in (*read.used, *row.read.used) if d.chain)
+    for full in (False,) if is_circular else (False, True):
+        hypotheses = [_condition(relation.op, read, full)]
+        goal = _condition(row.link.sign.op, row.read, full)
+        yield _reading(reader, relation, goal, hypotheses, note, [row])
+
+
+def _condition(op: str, read: Readings, full: bool) -> Compare:
+    left, right = read.sides if full else read.written
+    return Compare(left, cast(Comparison, op), right)
+
+
+def _reading(
+    reader: RelationReader,
+    relation: WrittenRelation,
+    goal: Compare,
+    hypotheses: Sequence[Compare],
+    note: str,
+    given: Sequence[Equation],
+) -> Reading:
+    terms = [side for condition in (goal, *hypotheses) for side in (condition.lhs, condition.rhs)]
+    found = reader.domain_of(relation, terms)
+    statement = Relation(goal.lhs, goal.op, goal.rhs, (*found.hypotheses, *hypotheses))
+    # A row is claimed only where it is defined, since solving divides without a word.
+    guessed = found.guessed or tuple(sorted(names(*terms)))
+    premises = [Premise(e.link.block.locate(e.link.chain, e.link.index), _text(e)) for e in given]
+    return Reading(statement, note, guessed=guessed, premises=tuple(premises))
+
+
+def _text(equation: Equation) -> str:
+    return str(_condition(equation.link.sign.op, equation.read, full=False))

@@ -1,0 +1,148 @@
+"""Roles follow from where a relation stands, claims from their premises, and no slip is silent."""
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from gpverify.claims.claims import Assumed
+from gpverify.reading.documents import read
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.steps.excuse_rules import Excuse
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pages") / "page.md"
+
+    def source(text):
+        path.write_text(text, encoding="utf-8")
+        found = read(path)
+        assert found.problems == ()
+        return found
+
+    return source
+
+
+def steps_of(source):
+    return [step for claim in source.claims for step in claim.steps]
+
+
+@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.label)
+def test_each_rule_decides_its_example(page, rule):
+    (step, *_) = [step for step in steps_of(page(rule.example)) if rule.label in step.rules]
+    assert isinstance(step.unchecked_because, Assumed) == (rule.role != "claim")
+
+
+@pytest.mark.parametrize("excuse", Excuse, ids=lambda excuse: excuse.label)
+def test_each_excuse_keeps_its_example_open(page, judged, excuse):
+    source = page(excuse.example)
+    last = steps_of(source)[-1]
+    provisos = [reading.proviso.rule for reading in last.readings if reading.proviso]
+    assert excuse.label in (*last.rules, *provisos)
+    assert list(judged(source))[-1] == "open"
+
+
+# Each page holds with the first of the two texts in place of @, and is refuted with the second.
+PAIRS = [
+    (
+        r"If $a > 0$ and $b > 0$, then $$ \int_0^\infty t^a e^{-bt} dt = \Gamma(@)/b^{a+1} $$",
+        "a+1",
+        "a",
+    ),
+    (r"The total must be $$ \sum_{k=0}^\infty \frac{m^k}{k!} e^{@} = 1 $$", "-m", "m"),
+    (r"$$ \sum_{k=0}^n k \binom{n}{k} p^k (1-p)^{n-k} = @ $$", "np", "p"),
+    (r"$$ \frac{a}{a+b} + \frac{b}{a+b} = @ $$", "1", "2"),
+    (r"$$ g(x) = x^2 $$ Then $$ g(3) = @ $$", "9", "10"),
+    (r"Let $c = x + 1$. Then $$ c^2 = x^2 + 2x + @ $$", "1", "2"),
+    (r"$$ m = a z + b $$ Substituting $z = x/d$, $$ m = \frac{a x}{@} + b $$", "d", "d^2"),
+    (r"$$ m = k s, \qquad v = k s^2 $$ Divide one by the other: $$ s = @ $$", "v/m", "m/v"),
+    (r"$$ L(a) = a^n e^{-at} $$ Take logs: $$ \ell(a) = @ \ln a - at $$", "n", "2n"),
+    (
+        r"$$ \ell(a) = n \ln a - ta $$ The maximum is at $$ \hat a = @ $$ as it solves it.",
+        "n/t",
+        None,
+    ),
+    (r"Let $X \sim \mathrm{Poi}(m)$. $$ P(X = 2) = e^{@} m^2/2 $$", "-m", "m"),
+    (r"$$ \sum_{i=1}^n w_i = 1 $$ $$ \sum_{i=1}^n w_i (c + d) = @ $$", "c + d", None),
+    (r"$$ \ln p(w) = -(w - m)^2 + C = -w^2 + @ w m + C $$", "2", "3"),
+    (
+        r"Set the slope to zero: $$ k/p - m/(1-p) = 0 \\ k(1-p) = mp \\ \hat p = @ $$",
+        "k/(k+m)",
+        "(k+m)/k",
+    ),
+    (r"$$ 2x + 3 = y \Rightarrow x = @ $$", "(y - 3)/2", "(y + 3)/2"),
+    (r"$$ a t = b \\ b = a t \\ t = @ $$", "b/a", "a/b"),
+    (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \iff n @ \ln 2/c $$", r"\ge", r"\le"),
+    (r"Let $x > 0$. Then $$ \ln(1 + x) @ x $$", r"\le", r"\ge"),
+    (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
+    (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
+    (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),
+    (r"$$ 1000 \cdot 1.05^{10} = @ $$", "1629", "1829"),
+    (r"$$ \Phi(1.25) - \Phi(-1.5) \approx @ - 0.0668 $$", "0.8944", "0.9394"),
+    (r"Its mean is $\int_0^1 u \, du = @$.", "1/2", "1/3"),
+    (r"<!-- gpverify: claim --> The curves meet at $$ (x+1)^2 = x^2 + @ $$", "2x + 1", "7"),
+]
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), PAIRS)
+def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, right, wrong):
+    assert list(judged(page(text.replace("@", right))))[-1] == "holds"
+    slip = list(judged(page(text.replace("@", wrong or f"2({right})"))))[-1]
+    assert slip == ("refuted" if wrong else "open")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$ \\ell(w) = k \\ln w $$\n\n## Counts\n\n$$ \\ell(m) = k \\ln m - m $$",
+        "$$ q = 1 - p $$\n\n## Next\n\n$$ q + p = 2p $$",
+        r"$$ 3x + c = x + 2c \\ 2x = c \\ x = c/2 $$ For a die, $c = 1/6$.",
+        r"The system $$ a + b = 3 \\ a - b = 1 $$ gives $$ a = 2 $$",
+        r"$$ \sum_{m=1}^\infty 2^m 2^{-m} = \sum_{m=1}^\infty 1 = \infty $$",
+        r"$$ 1/3 + 1/3 = 0.66 $$",
+        r"If $u$ is where the graphs cross, then $$ e^{-ku} = 1 - e^{-ku} $$",
+        r"<!-- gpverify: suppose --> $$ (a + b)^2 = a^2 + b^2 $$",
+    ],
+)
+def test_an_innocent_page_is_not_refuted(page, judged, text):
+    assert "refuted" not in list(judged(page(text)))
+
+
+def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):
+    text = r"$$ 2x + 1 = y \Rightarrow 2x = y + 1 \Rightarrow x = (y + 1)/2 $$"
+    assert list(judged(page(text))) == ["assumed", "refuted", "holds"]
+
+
+def test_a_reading_names_its_premises_with_their_lines(page):
+    (*_, step) = steps_of(page("Let $q = 1 - p$.\n\n$$ p + q = 2 - 1 $$"))
+    (premise,) = step.readings[0].premises
+    assert (premise.location.line, premise.text) == (1, "q = 1-p")
+
+
+OPENINGS = (
+    "|If $a > 0$ and $b > 0$, then|Let $a > 0$.|Suppose $b > 0$. Now|For $a > 0$,|When $b > 1$,"
+    "|Assuming $a > 0$,|Solving the integral,|Setting $c = 2$,"
+)
+LEADS = (
+    "|we have|this gives|it must be that|the function satisfies|one finds|we arrive at|consider"
+    "|we end up with|by definition|the equation|the condition becomes|recall that|where|so that"
+    "|rearranging both sides gives|we get the system|the root of the matter is|it follows that"
+    "|we require only algebra:"
+)
+FALSE = [
+    r"(a+b)^2 = a^2 + b^2",
+    r"\int_0^\infty t^a e^{-bt} dt = \Gamma(a)/b^a",
+    r"\sum_{k=0}^\infty a^k e^a/k! = 1",
+    r"\frac{a}{a+b} + \frac{b}{a+b} = 2",
+    r"\sum_{k=0}^\infty k a^k e^{-a}/k! = a^2",
+    r"\frac{d}{da} (a^2 b) = a",
+    r"2^{10} = 1000",
+]
+
+
+@seed(0)
+@settings(max_examples=300, deadline=None, database=None)
+@given(st.sampled_from(OPENINGS.split("|")), st.sampled_from(LEADS.split("|")), st.sampled_from(FALSE))
+def test_no_ordinary_wording_makes_a_false_identity_assumed(page, opening, lead, identity):
+    step = steps_of(page(f"{opening} {lead}\n$$ {identity} $$\n"))[-1]
+    assert not isinstance(step.unchecked_because, Assumed)
