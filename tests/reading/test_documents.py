@@ -93,7 +93,7 @@ DOMAINS = [
     (r"As $z$ is binary, $$ z^3 + z = 2 z^2 $$", "holds"),
     (r"Let $m > 0$. $$ \sum_{i=1}^m 1 = m $$", "holds"),
     (r"Let $y \sim \mathrm{Bin}(m, r)$ with $r < 1/2$. $$ |r| = r $$", "holds"),
-    (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "open"),
+    (r"Let us show that $x^2 \geq 3x$. $$ x^2 \geq 3x $$", "open open"),
     (r"Let $x, y < 0$ and $x + y > 1$. $$ x + y = y + x $$", "holds"),
     (r"$$ \int e^{-u} du = 1 $$", "open"),
 ]
@@ -159,7 +159,7 @@ EQUATIONS = [
     (r"$$ \Phi_{m,s}(m + s) - \Phi_{m,s}(m - s) = 0.68 $$", "open"),
     (r"$$ \Phi(\infty) = 1 $$ $$ \arctan(\infty) - \arctan(-\infty) = \pi $$", "holds holds"),
     (r"$$ \infty - \infty = 0 $$", "refuted"),
-    (r"$$ 216.09 \approx 217 $$", "open"),
+    (r"$$ 216.09 \approx 217 $$", "refuted"),
     (r"So $$ 1000/7 = 143 $$ and $$ 1000/7 = 144 $$ and $$ 2/3 = 67\% $$", "holds refuted holds"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),

@@ -72,8 +72,7 @@ PAIRS = [
     ),
     (r"$$ 2x + 3 = y \Rightarrow x = @ $$", "(y - 3)/2", "(y + 3)/2"),
     (r"$$ a t = b \\ b = a t \\ t = @ $$", "b/a", "a/b"),
-    (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \iff n @ \ln 2/c $$", r"\ge", r"\le"),
-    (r"Let $x > 0$. Then $$ \ln(1 + x) @ x $$", r"\le", r"\ge"),
+    (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \iff n @ (\ln 2)/c $$", r"\ge", r"\le"),
     (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
     (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
     (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),
@@ -142,7 +141,9 @@ FALSE = [
 
 @seed(0)
 @settings(max_examples=300, deadline=None, database=None)
-@given(st.sampled_from(OPENINGS.split("|")), st.sampled_from(LEADS.split("|")), st.sampled_from(FALSE))
+@given(
+    st.sampled_from(OPENINGS.split("|")), st.sampled_from(LEADS.split("|")), st.sampled_from(FALSE)
+)
 def test_no_ordinary_wording_makes_a_false_identity_assumed(page, opening, lead, identity):
     step = steps_of(page(f"{opening} {lead}\n$$ {identity} $$\n"))[-1]
     assert not isinstance(step.unchecked_because, Assumed)

@@ -124,7 +124,9 @@ class Equations:
     def choices(self, name: str, block: Block, chain: Chain, distant: bool) -> list[PageDefinition]:
         """The different definitions of a name that a chain may rely on, the likeliest first."""
         near = self._symbols.near(name, block)
-        found = [d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))]
+        found = [
+            d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))
+        ]
         found = [d for d in found if d.block.order <= block.order or not self._inverts(d)]
         named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
         found = found or [d for d in named if d.is_local_to(block, chain)][:1]
@@ -158,7 +160,8 @@ class Equations:
             for letter in sorted(letters(*members))
             for definition in self._functions.near(letter, block)
             if definition.serves(block, chain) and quantity(definition.left) != head
-            if definition.is_local_to(block, chain) or (distant and definition.block.order <= block.order)
+            if definition.is_local_to(block, chain)
+            or (distant and definition.block.order <= block.order)
             if not (definition.block.is_result and block.part == "proof")
         ]
         if any("f_" in member.key for member in members) and not head.startswith("f_"):

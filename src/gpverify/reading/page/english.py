@@ -103,7 +103,9 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
 }
-CONTRAST = re.compile(r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model (?:\d|[a-d]))\b")
+CONTRAST = re.compile(
+    r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model (?:\d|[a-d]))\b"
+)
 REWRITING = re.compile(
     r"\b(?:that is|i\.e|equivalently|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
     r"|integrating|factor\w*|cancel\w*|evaluat\w+|indeed|says?|together|finally)\b[^.]{0,60}$"

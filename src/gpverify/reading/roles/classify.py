@@ -96,6 +96,7 @@ class Classifier:
     def _law(self, link: Link) -> Rule:
         """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
         is_built = has(link.left.tokens, ARITHMETIC | {"∑", r"\frac", r"\sqrt"})
+        is_built = is_built or link.left.key[:1].isdigit()
         follows = link.is_consequence or link.block.is_result or is_built
         is_derived = self.table(link).is_posterior(link.left) or follows
         return Rule.DERIVED_LAW if is_derived and not link.is_announced else Rule.FIRST_LAW
@@ -221,7 +222,7 @@ class Classifier:
             return Classified(Rule.INVERTED)
         if any(
             used.name == name
-            and not used.is_case
+            and not (used.is_case or used.block.is_result)
             and used.chain
             and used.block.order < link.block.order
             for used in read.used

@@ -53,6 +53,8 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
     if link.after_arrow:
         return equation
+    if equation.link.sign.op != "=" and not equation.link.block.formula.display:
+        return None  # a condition in the prose, such as "let c > 0"
     if not name:
         is_open = bool(read.one_sided_names) or (is_next and equation.link.block is link.block)
         is_near = link.is_consequence or (is_next and link.block.formula.display)

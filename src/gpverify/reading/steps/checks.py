@@ -13,6 +13,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps import constants, excuses, rows
+from gpverify.reading.steps.excuse_rules import Excuse
 from gpverify.reading.steps.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
@@ -155,7 +156,10 @@ class Checks:
             return Check(plain, unchecked=_NOT_NUMBERS)
         read, others = rows.solved_for(plain, row), rows.companions(row, table.equations)
         found = [*rows.consequences(self.reader, relation, read, [row])]
-        found += rows.solutions(self.reader, relation, read, row, table.start_of(row))
+        picking = rows.solutions(self.reader, relation, read, row, table.start_of(row))
+        is_root = link.sign.op == row.link.sign.op == "="
+        narrower = None if is_root else Excuse.NARROWER.given("trust ...", line=row.link.line)
+        found += [replace(reading, proviso=narrower) for reading in picking]
         if others:
             found += rows.consequences(self.reader, relation, read, [*others, row])
         if not read.one_sided_names:

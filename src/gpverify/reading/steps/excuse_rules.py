@@ -49,7 +49,7 @@ class Excuse(Enum):
     DEPENDENT = (
         Cause.MISSING,
         "{names} may depend on the other symbols: {advice}",
-        r"$$ \hat\mu + a - a = a + \hat\mu/2 - \hat\mu/2 $$",
+        r"$$ (\hat\mu - a)^2 + \hat\mu = \hat\mu $$",
     )
     ONE_SIDED = (
         Cause.RELATED_IN_WORDS,
@@ -63,7 +63,7 @@ class Excuse(Enum):
     )
     MAYBE_EQUATION = (
         Cause.IDENTITY_OR_EQUATION,
-        "it may be an equation rather than an identity",
+        "it may be an equation or a condition, and no identity",
         r"The curves meet at $$ x^3 = 2x + 4 $$",
     )
     MAYBE_UPDATE = (
@@ -79,7 +79,7 @@ class Excuse(Enum):
     OTHER_CASE = (
         Cause.RELATED_IN_WORDS,
         "it may give the value on line {line} in another case, or reuse its name",
-        r"$$ y = 2x $$ In the other model, $$ y = 3x $$",
+        r"$$ y = 2x $$ In the other group, $$ y = 3x $$",
     )
     UNLINKED = (
         Cause.RELATED_IN_WORDS,
@@ -90,6 +90,16 @@ class Excuse(Enum):
         Cause.RELATED_IN_WORDS,
         "it may need an equation besides line {line}",
         r"Suppose that $$ a x = b $$ So $$ x = c/a $$",
+    )
+    NARROWER = (
+        Cause.UNSTATED_CONDITION,
+        "it is enough for line {line}, but does not follow from it",
+        r"$$ 2x > 1 \Rightarrow x > 5 $$",
+    )
+    TWO_READINGS = (
+        Cause.AMBIGUOUS,
+        "it or line {line} can be read in two ways: add brackets",
+        r"Let $c > 0$. $$ e^{cn} = 2 \Rightarrow n = \ln 3/c $$",
     )
     ABSORBED_CONSTANT = (
         Cause.UNSTATED_CONDITION,

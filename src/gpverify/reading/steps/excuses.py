@@ -112,8 +112,9 @@ class Excuses:
         solves = bool(subject(read.written[0])) and (own == before or in_display)
         is_linked = link.is_consequence or solves or (in_display and shares_side)
         is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
-        is_ambiguous = any(_is_ambiguous(one) for one in (read, row.read))
-        if not is_sure or is_ambiguous:
+        if any(_is_ambiguous(one) for one in (read, row.read)):
+            return Excuse.TWO_READINGS.given(suspect=is_sure, line=line)
+        if not is_sure:
             return Excuse.UNLINKED.given(
                 "claim", "suppose", suspect=link.block.formula.display, line=line
             )
@@ -265,7 +266,11 @@ def is_about_symbols(excuse: Unread | None) -> bool:
 
 def _in_words(link: Link) -> Unread | None:
     endless = [m for m in link.chain.members if m.key.endswith("∞") and len(m.tokens) < 3]
-    if endless and link.right not in endless and (link.left not in endless or len(link.right.tokens) > 2):
+    if (
+        endless
+        and link.right not in endless
+        and (link.left not in endless or len(link.right.tokens) > 2)
+    ):
         return Excuse.INFINITE.given("trust ...")
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
     for pattern, excuse in (

@@ -10,8 +10,9 @@ from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation, last_place
 from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
+from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Apply, Node, Number, Term
+from gpverify.syntax.terms import ONE, Apply, Node, Number, Term
 from gpverify.syntax.traversal import replace_parts
 
 _MOST_DECIMALS = 40  # in one side; each costs two evaluations
@@ -47,7 +48,8 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     tight = unit / 2 + min(carried, max(2 * unit, abs(size) * _CARRIED))
     cut = max(unit, may_round) * (_TRUNCATED if abs(value) > abs(size) else Fraction(1, 2))
     # An ≈ before a formula, or after words such as "approximation", need not be a rounding.
-    is_rough = approximate and (not unit or english.APPROXIMATING.search(link.block.sentence))
+    is_shown = unit or _is_looked_up(left, right)
+    is_rough = approximate and (not is_shown or english.APPROXIMATING.search(link.block.sentence))
     loose = cut + sum(spreads) + abs(size) * _ROUGH * bool(is_rough)
     is_exact = tight == (relation.rounded or 0) / 2
     yield reading if is_exact else replace(reading, statement=replace(relation, tolerance=tight))
@@ -72,6 +74,12 @@ def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Frac
                 value >= _SMALL_WHOLE
             )
     return Fraction(0), Fraction(0)
+
+
+def _is_looked_up(left: Term, right: Term) -> bool:
+    """Whether the right side is a sum of values from a table, as in `Φ(2) - Φ(1) ≈ .977 - .841`."""
+    parts = [part for part, _ in signed_summands(right) if part != ONE]
+    return bool(parts) and all(_is_decimal(part) and part not in left.walk() for part in parts)
 
 
 def _is_decimal(node: Node) -> bool:
