@@ -9,10 +9,14 @@ from gpverify.audit.settings import Settings
 
 
 class InProcess:
-    """Stands in for a worker. It looks for no repairs, which are slow and change no verdict."""
+    """Stands in for a worker. It seeks repairs, which are slow, only if they settle a verdict."""
+
+    def __init__(self, step=None):
+        excuse = step and step.excuse_if_false
+        self.repairs = excuse and excuse.unless_repaired
 
     def call(self, seconds, load, *args):
-        return args[1] if load is calls.advise else load()(*args)
+        return args[1] if load is calls.advise and not self.repairs else load()(*args)
 
 
 @pytest.fixture
@@ -23,7 +27,7 @@ def judged():
         graph = Graph([source])
         judge = StepJudge(graph, Settings(), Cache(None))
         steps = [id for position in range(len(graph.claims)) for id in graph.steps_of(position)]
-        found = [judge.step(InProcess(), id).judgement.verdict for id in steps]
+        found = [judge.step(InProcess(graph.step(id)), id).judgement.verdict for id in steps]
         return ["holds" if verdict in PASSING else verdict for verdict in found]
 
     return verdicts

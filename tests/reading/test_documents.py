@@ -159,7 +159,7 @@ EQUATIONS = [
     (r"$$ \Phi_{m,s}(m + s) - \Phi_{m,s}(m - s) = 0.68 $$", "open"),
     (r"$$ \Phi(\infty) = 1 $$ $$ \arctan(\infty) - \arctan(-\infty) = \pi $$", "holds holds"),
     (r"$$ \infty - \infty = 0 $$", "refuted"),
-    (r"$$ 216.09 \approx 217 $$", "refuted"),
+    (r"$$ 216.09 \approx 217 $$", "open"),
     (r"So $$ 1000/7 = 143 $$ and $$ 1000/7 = 144 $$ and $$ 2/3 = 67\% $$", "holds refuted holds"),
     (r"$$ x \leq c $$", "assumed"),
     (r"$$ \ln 2 \approx 0.693 $$ $$ \ln 2 \approx 0.694 $$", "holds refuted"),

@@ -18,6 +18,7 @@ from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 
 _RANGE = re.compile(r",? ?(?:(?:for|if|when|whenever)(?: all| every| any)? |(?P<on>on) |(?<=, ))\$")
+_IF = re.compile(r",? ?(?:if|when) \$")
 _OTHERWISE = re.compile(
     r"[ ,;.]*(?:and |or )?(?:is |equals )?(\$|0|zero) (?:otherwise|elsewhere)\b"
 )
@@ -67,7 +68,8 @@ class Cases:
         rules = [own, *[case for case in others if case.left.key == left.key]]
         ranges = {case.condition: case.value for case in rules[::-1] if case.condition}
         if not (ranges and (own.condition or own.rest)):
-            return Completed(right)
+            is_last = chain is block.chains[-1]
+            return Completed(right, has_gap=is_call and is_last and bool(_IF.match(block.after)))
         rows = [
             f"{case.value.text} & {variable} = {place[1]}"
             for case in others
@@ -100,7 +102,7 @@ class Cases:
         cue, following = _RANGE.match(block.after), self._next.get(block)
         if not cue or following is None or not following.chains:
             return None
-        if cue["on"]:
+        if cue["on"] and not following.chains[0].signs:
             return rf"{variable} \in {following.formula.tex}"
         keys = {member.key for member in following.members}
         is_about = variable in letters(*following.members) and not any(map(_CALL.fullmatch, keys))

@@ -117,6 +117,7 @@ CONDITION_IN_WORDS = re.compile(
     r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
+DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb)"
     r"|up to|\blarge\b|leading order"

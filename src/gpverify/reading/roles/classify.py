@@ -82,7 +82,8 @@ class Classifier:
             if found.row and name and link.sign.op == "=" and name not in names(read.written[1]):
                 table.solved.add(name)
             if rule in _GIVENS or found.row or (is_open and link.sign.op == "="):
-                table.add_equation(Equation(link, read, given=rule in _GIVENS))
+                is_row = found.row and names(*read.sides) <= names(*found.row.read.sides)
+                table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
         if link.sign.op == "~":
             table.add_law(link.left, link.right)
             table.named_laws[link.left.key] = link.right
@@ -105,7 +106,7 @@ class Classifier:
         """The first link of a chain that does not start by giving a name a value."""
         if read.readings and not names(*read.written):
             return Classified(Rule.IDENTITY)
-        if link.is_imposed:
+        if link.is_imposed or _is_in_system(link, read):
             return Classified(Rule.IMPOSED)
         if self._is_stationary(link, read) or (link.is_parallel and self._last in _GIVENS):
             return Classified(Rule.STATIONARY if "0" in _keys(link) else Rule.IMPOSED)
@@ -171,7 +172,10 @@ class Classifier:
         name = subject(formulas.likeliest(link.left))
         plain = reader.inferred(relation, definitions=False)
         if name and plain.readings and (row := runs.row_before(link, plain, table)):
-            return Classified(Rule.ROW, row=row)
+            earlier = self._quantities.earlier(link.chain)[:1]
+            since = [e for e in earlier if e.block.order >= row.link.block.order]
+            if all(e.chain is row.link.chain for e in since):
+                return Classified(Rule.ROW, row=row)
         if name and plain.readings and name not in plain.one_sided_names:
             if link.is_imposed or runs.starts_run(link, plain, self.links, formulas):
                 return Classified(Rule.IMPOSED if link.is_imposed else Rule.FIRST_ROW)
@@ -262,6 +266,14 @@ class Classifier:
         if customs.is_about_law(link, table) or (variables and table.is_posterior(variables)):
             return Rule.DERIVED_LAW
         return Rule.RESULT if link.is_consequence else Rule.FIRST_VALUE
+
+
+def _is_in_system(link: Link, read: Readings) -> bool:
+    """Whether it is one of several rows that the words call a system."""
+    block = link.block
+    is_open = read.readings and names(read.written[0]) != names(read.written[1])
+    is_row = len(block.chains) > 1 and len(link.chain.signs) == 1 and not link.after_arrow
+    return bool(is_open and is_row and "system" in block.sentence and not evaluates(*read.written))
 
 
 def _keys(link: Link) -> tuple[str, str]:

@@ -25,7 +25,7 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
         if None in terms or later.is_announced or own.isdisjoint(seen):
             if later.block.formula.display:
                 return False
-        elif _isolated(terms[0], terms[1]) in unknowns:
+        elif (_isolated(terms[0], terms[1]) or _isolated(terms[1], terms[0])) in unknowns:
             is_value = len(own) == 1 and len(unknowns) > 1
             follows = later.is_consequence or later.block.formula.display
             if follows and not is_value and own <= seen:

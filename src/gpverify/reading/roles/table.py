@@ -27,6 +27,7 @@ class Equation:
     link: Link
     read: Readings
     given: bool  # the author supposes it, so it holds to the end of the section
+    is_row: bool = False  # it continues an earlier one
 
     @property
     def names(self) -> frozenset[str]:

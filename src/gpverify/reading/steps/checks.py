@@ -57,7 +57,9 @@ class Checks:
         """`is_sure` says that a directive calls the relation a claim, so nothing excuses it."""
         relation, rule = self.relation(link), found.rule
         if rule == Rule.DECLARED and (read := self.reader.declared(relation)):
-            return self._finished(link, Check(read, read.readings, read.unread))
+            is_closed = read.readings and not names(*read.sides) and not is_sure
+            excuse = read.unread or (excuses.in_words(link) if is_closed else None)
+            return self._finished(link, Check(read, read.readings, excuse))
         if rule == Rule.RETURNING:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
         elif found.row:
@@ -164,7 +166,8 @@ class Checks:
             found += rows.consequences(self.reader, relation, read, [*others, row])
         if not read.one_sided_names:
             found += plain.readings
-        excuse = self._excuses.of_row(link, read, row, others, is_guess=rule == Rule.ESTIMATE)
+        bare = self.reader.inferred(relation, definitions=False)
+        excuse = self._excuses.of_row(link, read, bare, row, others, is_guess=rule == Rule.ESTIMATE)
         distinct = {reading.statement: reading for reading in reversed(found)}
         readings = tuple(r for r in found if distinct[r.statement] is r)
         return Check(read, readings, excuse, is_as_written=False)

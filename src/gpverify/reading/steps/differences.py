@@ -16,6 +16,7 @@ from gpverify.syntax.terms import (
     Limit,
     Node,
     Number,
+    Symbol,
     Term,
 )
 
@@ -73,14 +74,37 @@ def is_substitution(left: Term, right: Term) -> bool:
     return len(gone) == 1 and (len(other) > 1 or bool(other[0].children))
 
 
+def is_specialised(left: Node, right: Node, gone: frozenset[str]) -> bool:
+    """Whether numbers stand in place of the parts that hold these names: `x^0` for `x^{a-1}`."""
+    if isinstance(right, Number) and isinstance(left, Term):
+        return names(left) <= gone and (left == right or not evaluates(left))
+    pairs = list(zip(left.children, right.children, strict=False))
+    is_alike = pairs and _is_alike(left, right)
+    return all(is_specialised(*pair, gone) for pair in pairs) if is_alike else left == right
+
+
+def scale_names(total: Term) -> frozenset[str]:
+    """The symbols that are only a factor of a sum or an integral, as c is of `∫ c x² dx`."""
+    factors = [part for part, _ in signed_factors(total)]
+    for part in list(factors):
+        if isinstance(part, Integral | Iterated):
+            factors += [inner for inner, _ in signed_factors(part.body)]
+    uses = Counter(node for node in total.walk() if isinstance(node, Symbol))
+    return frozenset(s.name for s in factors if isinstance(s, Symbol) and uses[s] == 1)
+
+
+def _is_alike(left: Node, right: Node) -> bool:
+    is_same = type(left) is type(right) and getattr(left, "op", "") == getattr(right, "op", "")
+    return is_same and len(left.children) == len(right.children)
+
+
 def _differing(left: Node, right: Node) -> tuple[list[Node], list[Node]]:
     if isinstance(left, Term) and isinstance(right, Term):
         for split in (signed_summands, signed_factors):
             own, other = Counter(split(left)), Counter(split(right))
             if own & other:
                 return _closer([p for p, _ in own - other], [p for p, _ in other - own])
-    is_alike = type(left) is type(right) and getattr(left, "op", "") == getattr(right, "op", "")
-    if is_alike and len(left.children) == len(right.children):
+    if _is_alike(left, right):
         pairs = [(a, b) for a, b in zip(left.children, right.children, strict=True) if a != b]
         if len(pairs) == 1:
             return _differing(*pairs[0])

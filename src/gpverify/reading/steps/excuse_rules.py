@@ -42,8 +42,13 @@ class Excuse(Enum):
     )
     INFINITE = (
         Cause.DIVERGENCE,
-        "its chain ends in ∞, and sides that are both infinite are not compared",
+        "it may be meant to diverge, and sides that are both infinite are not compared",
         r"$$ \infty = \sum_{k=1}^\infty 1 = \sum_{k=1}^\infty k/k $$",
+    )
+    ANTIDERIVATIVE = (
+        Cause.UNSTATED_CONDITION,
+        "its chain ends in a constant, so its integrals may be antiderivatives",
+        r"$$ F(x) + C = \int_0^x 2t \, dt = x^2 + 1 $$",
     )
     ROUNDED = (Cause.APPROXIMATION, "its numbers may be rounded", r"$$ x/3 + 1 = 0.33 x + 1 $$")
     DEPENDENT = (

@@ -23,7 +23,9 @@ from gpverify.reading.steps.differences import (
     differing_names,
     evaluates,
     idle_names,
+    is_specialised,
     is_substitution,
+    scale_names,
 )
 from gpverify.reading.steps.excuse_rules import Excuse
 from gpverify.reading.steps.readings import Readings, WrittenRelation
@@ -33,6 +35,8 @@ from gpverify.syntax.terms import Indexed, Integral, Named, Number, Symbol, Unkn
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
+_NORMALISERS = frozenset("cCkKZAN")  # as in `∫ c x² dx = 1`, which is solved for c
+_INTEGRATION_CONSTANT = re.compile(r"\+C$")
 _ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
 
@@ -52,17 +56,19 @@ class Excuses:
     ) -> Unread | None:
         """`read` has the local premises put in, and `far` the distant ones too."""
         excuse = (
-            (read.unread or _in_words(link) or self._in_symbols(relation, read))
+            (read.unread or in_words(link) or self._in_symbols(relation, read))
             if read.readings
             else None
         )
         distant = [d for d in far.used if not d.is_local_to(link.block, link.chain)]
         if not distant or (read.readings and not is_about_symbols(excuse)):
             return excuse
-        rest = far.unread or _in_words(link) or self._in_symbols(relation, far)
+        rest = far.unread or in_words(link) or self._in_symbols(relation, far)
         is_only = all(self._is_only(d, relation) for d in distant) and not link.block.is_result
         listed = ", ".join(map(str, distant))
         directives = [f"define {d.left.text} = {' '.join(d.right.text.split())}" for d in distant]
+        if is_only and read.readings and not read.one_sided_names:
+            return rest  # it fails whether or not they hold
         return rest or Excuse.DISTANT.given(*directives, suspect=is_only, names=listed)
 
     def _is_only(self, definition: PageDefinition, relation: WrittenRelation) -> bool:
@@ -89,17 +95,32 @@ class Excuses:
         is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))
         if is_labelled or is_other or (is_unlike and not is_special):
             return Excuse.OTHER_CASE.given("claim", "suppose", line=line)
-        if in_text and not (link.is_consequence or english.REWRITING.search(link.words)):
+        is_rewritten = block.formula.display and english.REWRITING.search(link.words)
+        if in_text and not (link.is_consequence or is_rewritten):
             return Excuse.UNLINKED.given(
                 "claim", "suppose", suspect=block.formula.display and not is_special, line=line
             )
         return None
 
     def of_row(
-        self, link: Link, read: Readings, row: Equation, others: Sequence[Equation], is_guess: bool
+        self,
+        link: Link,
+        read: Readings,
+        bare: Readings,
+        row: Equation,
+        others: Sequence[Equation],
+        is_guess: bool,
     ) -> Unread | None:
-        """Why a row that neither follows from the one before nor solves it may be right."""
-        if excuse := read.unread or row.read.unread or _in_words(link):
+        """Why a row that neither follows from the one before nor solves it may be right.
+
+        `bare` is the row without any of the page's definitions.
+        """
+        # A doubt about the definition of a name that both rows hold does not come between them.
+        is_shared = (
+            read.used and read.unread == row.read.unread and row.names == names(*read.written)
+        )
+        doubt = None if is_shared and not bare.unread else read.unread or row.read.unread
+        if excuse := doubt or in_words(link):
             return excuse
         if _has_rounded(read) or _has_rounded(row.read):
             return Excuse.ROUNDED.given()
@@ -168,6 +189,9 @@ class Excuses:
             is_own = constraint.chain is relation.chain or constraint.chain is relation.besides
             if is_own or constraint.block.section != block.section:
                 continue
+            is_later = constraint.block.order > block.order and not constraint.block.explains(block)
+            if is_later and len(constraint.names) == 1 and not constraint.unreadable:
+                continue  # an example, such as "for a die, p = 1/6"
             is_beside = block.is_beside(constraint.block)
             if constraint.subject is None:
                 applies = is_beside or (
@@ -185,12 +209,14 @@ class Excuses:
         """The one-sided names that no unwritten relation is likely to explain."""
         left, right = map(names, read.sides)
         if right < left and evaluates(read.written[0]):
-            return read.one_sided_names
+            return read.one_sided_names - (scale_names(read.sides[0]) & _NORMALISERS)
         if not (left and right) or brings_numbers(*read.written):
             return frozenset()  # the symbols' values may be given in words
         if any(families(side) for side in read.sides):
             return frozenset()  # data often meet constraints, such as a fixed total
-        if is_substitution(*read.sides):
+        if is_substitution(*read.sides) or is_specialised(
+            read.sides[0], read.sides[1], left - right
+        ):
             return frozenset()
         parameters = read.one_sided_names & self._domains.parameters
         return read.one_sided_names if right < left and not read.used else parameters
@@ -264,7 +290,8 @@ def is_about_symbols(excuse: Unread | None) -> bool:
     return bool(excuse and excuse.rule in ("one-sided", "dependent"))
 
 
-def _in_words(link: Link) -> Unread | None:
+def in_words(link: Link) -> Unread | None:
+    """Why a relation may not be meant as it stands, going by its chain and the words around it."""
     endless = [m for m in link.chain.members if m.key.endswith("∞") and len(m.tokens) < 3]
     if (
         endless
@@ -272,6 +299,13 @@ def _in_words(link: Link) -> Unread | None:
         and (link.left not in endless or len(link.right.tokens) > 2)
     ):
         return Excuse.INFINITE.given("trust ...")
+    keys = [member.key for member in link.chain.members]
+    if "∞" in link.left.key and english.DIVERGING.search(
+        link.block.sentence + link.block.after[:200]
+    ):
+        return Excuse.INFINITE.given("trust ...")
+    if "∫" in link.left.key and any(_INTEGRATION_CONSTANT.search(key) for key in keys):
+        return Excuse.ANTIDERIVATIVE.given("trust ...")
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
     for pattern, excuse in (
         (english.DENIAL, Excuse.DENIED),

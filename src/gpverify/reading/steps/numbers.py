@@ -19,6 +19,7 @@ _MOST_DECIMALS = 40  # in one side; each costs two evaluations
 _CARRIED = Fraction(1, 100)  # the share of a value that rounded inputs may move it by in a pass
 _ROUGH = Fraction(1, 20)  # the share by which the sides of ≈ may differ without a refutation
 _TRUNCATED = Fraction(999, 1000)  # of a last digit, which cutting a number short may lose
+_ROUNDED_TWICE = Fraction(5, 9)  # of a last digit, as from 0.2449 over 0.245 to 0.25
 _LARGE_WHOLE, _SMALL_WHOLE = 100, 10
 _BUDGET = 200_000
 _ROUGHLY = Unread(
@@ -46,9 +47,9 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     spreads = [_spread(side) for side in (relation.lhs, relation.rhs)]
     carried = spreads[1] + spreads[0] * (approximate or not link.is_head)
     tight = unit / 2 + min(carried, max(2 * unit, abs(size) * _CARRIED))
-    cut = max(unit, may_round) * (_TRUNCATED if abs(value) > abs(size) else Fraction(1, 2))
+    cut = max(unit, may_round) * (_TRUNCATED if abs(value) > abs(size) else _ROUNDED_TWICE)
     # An ≈ before a formula, or after words such as "approximation", need not be a rounding.
-    is_shown = unit or _is_looked_up(left, right)
+    is_shown = (unit and not last_place(relation.lhs)) or _is_looked_up(left, right)
     is_rough = approximate and (not is_shown or english.APPROXIMATING.search(link.block.sentence))
     loose = cut + sum(spreads) + abs(size) * _ROUGH * bool(is_rough)
     is_exact = tight == (relation.rounded or 0) / 2
@@ -78,8 +79,9 @@ def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Frac
 
 def _is_looked_up(left: Term, right: Term) -> bool:
     """Whether the right side is a sum of values from a table, as in `Φ(2) - Φ(1) ≈ .977 - .841`."""
-    parts = [part for part, _ in signed_summands(right) if part != ONE]
-    return bool(parts) and all(_is_decimal(part) and part not in left.walk() for part in parts)
+    parts = [part for part, _ in signed_summands(right)]
+    is_new = all(part == ONE or (_is_decimal(part) and part not in left.walk()) for part in parts)
+    return len(parts) > 1 and is_new
 
 
 def _is_decimal(node: Node) -> bool:

@@ -30,10 +30,11 @@ def solved_for(read: Readings, row: Equation) -> Readings:
 
 
 def companions(row: Equation, equations: Sequence[Equation]) -> list[Equation]:
-    """The suppositions, other than the one that a row came from, that share a symbol with it."""
-    origin = [e for e in equations if e.given and e.link.number <= row.link.number][-1:]
-    found = [e for e in equations if e.given and e is not row and e.names & row.names]
-    is_system = row.given or (origin and origin[0].link.is_parallel)
+    """The equations, other than the one that a row came from, that share a symbol with it."""
+    starts = [e for e in equations if not e.is_row]
+    origin = [e for e in starts if e.link.number <= row.link.number][-1:]
+    found = [e for e in starts if e is not row and e.names & row.names]
+    is_system = origin and origin[0].link.is_parallel
     return [e for e in found if is_system or e not in origin][-_MOST_PREMISES:]
 
 
