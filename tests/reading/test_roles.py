@@ -1,5 +1,8 @@
 """Roles follow from where a relation stands, claims from their premises, and no slip is silent."""
 
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
@@ -40,6 +43,12 @@ def test_each_excuse_keeps_its_example_open(page, judged, excuse):
     provisos = [reading.proviso.rule for reading in last.readings if reading.proviso]
     assert excuse.label in (*last.rules, *provisos)
     assert list(judged(source))[-1] == "open"
+
+
+def test_the_manual_lists_every_rule():
+    manual = (Path(__file__).parents[2] / "docs" / "roles.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `([a-z-]+)`", manual, re.MULTILINE)
+    assert listed == [rule.label for rule in (*Rule, *Excuse)]
 
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.

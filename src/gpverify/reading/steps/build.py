@@ -145,7 +145,10 @@ class Reader:
 
 def _new_step(link: Link, written: str) -> Step:
     plain = " ".join(re.sub(r"\\\\|&", " ", written).split())
-    return Step(link.block.locate(link.chain, link.index), written=plain)
+    sign, left, right = link.sign.offset, link.chain.members[link.index], link.right
+    start, end = left.start if left.tokens else sign, right.end if right.tokens else sign + 1
+    extent = link.block.formula.relation_extent(start, sign, end)
+    return Step(link.block.locate(link.chain, link.index), written=plain, extent=extent)
 
 
 def _filled(step: Step, check: Check) -> Step:
