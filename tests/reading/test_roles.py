@@ -126,6 +126,22 @@ def test_an_innocent_page_is_not_refuted(page, judged, text):
     assert "refuted" not in list(judged(page(text)))
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"s = \sum_{i=1}^n y_i",
+        r"s_j = \sum_{i=1}^n y_j",
+        r"F(x) = \int_0^x g(x) \, dx = G(x)",
+        r"\int g(x) \, dx = G(x)",
+        r"\int_0^1 g(x) \, dx = [G(x)]_0^1",
+        r"\sum_{i=1}^n y_i/n = E[y_i]",
+    ],
+)
+def test_a_well_formed_relation_has_no_flaw(page, formula):
+    rules = {rule for step in steps_of(page(f"$$ {formula} $$")) for rule in step.rules}
+    assert rules.isdisjoint({"escaped-variable", "stray-index"})
+
+
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):
     text = r"$$ 2x + 1 = y \Rightarrow 2x = y + 1 \Rightarrow x = (y + 1)/2 $$"
     assert list(judged(page(text))) == ["assumed", "refuted", "holds"]

@@ -11,6 +11,7 @@ from report.audits import OPEN, PROVED, REFUTED, SMALL, TESTED, audit_of, book, 
 
 from gpverify.audit.results import Audit, Regression
 from gpverify.audit.settings import KEYS
+from gpverify.claims.claims import Premise
 from gpverify.errors import GpverifyError, Location, Problem
 from gpverify.report import write
 from gpverify.report.github import annotations
@@ -31,6 +32,19 @@ def levels(audit):
 
 def test_json_reads_back_as_the_same_audit():
     assert msgspec.json.decode(write.render(SMALL, ".json"), type=Audit) == SMALL
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".xml", "github"])
+def test_a_suspect_step_is_shown_with_its_evidence_straight_after_the_refuted(suffix):
+    premise = Premise(Location("notes.md", 3), "q = 1 - p")
+    suspect = replace(
+        REFUTED, verdict="open", suspect=True, reason="looks odd", premises=(premise,)
+    )
+    audit = audit_of(replace(OPEN, reason="is far", cause="is far"), suspect, REFUTED)
+    text = annotations(audit) if suffix == "github" else write.render(audit, suffix)
+    assert "suspect" in text
+    assert "q = 1 - p (line 3)" in text
+    assert suffix == ".xml" or text.index(REFUTED.reason) < text.index("odd") < text.index("is far")
 
 
 def test_json_has_no_nan():

@@ -60,6 +60,7 @@ from gpverify.authoring.models import (
     sample_space,
     sums_to_one,
 )
+from gpverify.authoring.solving import solve
 from gpverify.errors import GpverifyError
 from gpverify.library import distributions
 from gpverify.library.distributions import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson
@@ -124,6 +125,7 @@ __all__ = [
     "random_variable",
     "real",
     "sample_space",
+    "solve",
     "sqrt",
     "substitute",
     "summation",

@@ -22,6 +22,7 @@ class Cause(StrEnum):
     DIRECTIVE_AGAINST_PAGE = "directive against the page"
     NOT_DERIVED = "results with no derivation in formulas"
     DERIVED_LAW = "laws that follow from a model"
+    ILL_FORMED = "ill-formed relations"
     DISTANT_PREMISE = "premises in another section"
     UNSTATED_CONDITION = "unstated conditions"
     UNDECLARED = "undeclared symbols"

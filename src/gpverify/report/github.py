@@ -19,7 +19,7 @@ def annotations(audit: Audit) -> str:
     """
     worse = audit.regressions or ()
     fails = policy.failing(audit)
-    steps = summaries.failures(audit) + summaries.undecided(audit)
+    steps = summaries.failures(audit) + summaries.suspects(audit) + summaries.undecided(audit)
     explained = {(step.location, step.verdict) for step in steps}
     found = [
         ("error", problem.location, "input error", phrases.inert(problem.message))
@@ -37,7 +37,7 @@ def annotations(audit: Audit) -> str:
     ]
     for step in steps:
         level = "error" if fails(step) else "warning"
-        title = f"{step.verdict} {phrases.label(step)}".rstrip()
+        title = f"{phrases.standing(step)} {phrases.label(step)}".rstrip()
         found.append((level, step.location, title, phrases.account(step)))
     found += [
         ("notice", steps[0].location, phrases.UNUSUAL.lower(), phrases.inert(meaning))

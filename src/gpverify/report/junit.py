@@ -45,7 +45,8 @@ def render(audit: Audit) -> str:
             step.location, phrases.label(step) or phrases.clip(phrases.statement(step), 100)
         )
         regression = worse.get((step.location, step.verdict))
-        message = f"{phrases.change(regression) if regression else step.verdict}: {step.reason}"
+        standing = phrases.change(regression) if regression else phrases.standing(step)
+        message = f"{standing}: {step.reason}"
         body = f"{inert(phrases.heading(step))}\n{phrases.account(step)}"
         if fails(step):
             mark(element, "failure", step.verdict, message, body)

@@ -7,8 +7,9 @@ from gpverify.audit.results import VERDICTS, Audit, StepResult
 from gpverify.report import phrases, summaries
 from gpverify.report.phrases import MARKS, count
 
-SECTION_BYTES = 4_500  # nine lists and the refuted steps stay under GitHub's 65,536 characters
-REFUTED_BYTES = 22_000
+SECTION_BYTES = 4_000  # nine lists and the refuted and suspect steps stay within GitHub's 65,536
+REFUTED_BYTES = 20_000
+SUSPECT_BYTES = 6_500
 WIDEST = 400
 
 
@@ -19,6 +20,7 @@ def render(audit: Audit) -> str:
         _row(["--:"] * len(VERDICTS)),
         _row(f"{number:,}" for number in audit.counts.values()),
         *_section("Refuted", [_step(step) for step in summaries.failures(audit)], REFUTED_BYTES),
+        *_section("Suspect", [_step(step) for step in summaries.suspects(audit)], SUSPECT_BYTES),
         *_section(
             "Input errors",
             [f"- {_code(phrases.place(one))}: {_code(one.message)}" for one in audit.errors],

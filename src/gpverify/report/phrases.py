@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from gpverify.audit.results import Audit, ClaimResult, Regression, StepResult, Verdict
+from gpverify.claims.claims import Premise
 from gpverify.errors import Problem
 from gpverify.numeric.evidence import Witness
 from gpverify.report.summaries import Gap
@@ -55,6 +56,15 @@ def count(number: int, noun: str) -> str:
 def label(step: StepResult) -> str:
     """The names of a step's claim and of the step itself, where they have any."""
     return " / ".join(dict.fromkeys(name for name in (step.claim, step.name) if name))
+
+
+def standing(step: StepResult) -> str:
+    """The step's verdict, or "suspect" for an open one that looks wrong."""
+    return "suspect" if step.suspect else step.verdict
+
+
+def premise(used: Premise) -> str:
+    return f"{used.text} (line {used.location.line})"
 
 
 def heading(step: StepResult) -> str:
@@ -114,13 +124,14 @@ def passed_over(audit: Audit) -> str:
 def outcome(audit: Audit) -> str:
     """What the run found, in a sentence that claims no more than was checked."""
     counts = audit.counts
+    suspect = sum(step.suspect for step in audit.steps)
     trouble = [
         count(number, noun) + state
         for number, noun, state in (
             (len(audit.errors), "input error", ""),
             (len(audit.regressions or ()), "step", " worse than the baseline"),
             (counts["refuted"], "step", " refuted"),
-            (counts["open"], "step", " open"),
+            (counts["open"], "step", " open" + f" ({suspect:,} suspect)" * bool(suspect)),
         )
         if number
     ]
@@ -147,6 +158,7 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
         ("written", step.written),
         ("read as", statement(step) if step.formula else ""),
         ("reading", step.reading),
+        ("given", "; ".join(map(premise, step.premises))),
         ("where", "; ".join(definition.text for definition in step.definitions)),
         ("domain", ", ".join(condition.text for condition in step.domain)),
         ("reason", reason(step)),

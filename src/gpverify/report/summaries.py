@@ -58,8 +58,14 @@ def failures(audit: Audit) -> list[StepResult]:
     return [step for step in audit.steps if step.verdict == "refuted" or step.conflict]
 
 
+def suspects(audit: Audit) -> list[StepResult]:
+    """Open steps that look wrong."""
+    return [step for step in having(audit, "open") if step.suspect and not step.conflict]
+
+
 def undecided(audit: Audit) -> list[StepResult]:
-    return [step for step in having(audit, "open") if not step.conflict]
+    """The other open steps."""
+    return [step for step in having(audit, "open") if not (step.conflict or step.suspect)]
 
 
 def unusual_passes(audit: Audit) -> list[tuple[str, list[StepResult]]]:

@@ -48,6 +48,7 @@ def print_step(step: StepResult) -> None:
     fields = [
         ("checked", phrases.sampling(step)),
         *(("sampled", f"{kind}: {number:,}") for kind, number in step.samples.items()),
+        ("rules", ", ".join(step.rules)),
         ("uses", ", ".join(dict.fromkeys(step.uses + step.lemmas))),
         *(("cites", f"{fact.name}: {fact.reference}") for fact in step.facts),
     ]
@@ -130,9 +131,9 @@ def _field(name: str, value: str) -> Line:
 
 
 def _step(step: StepResult, whole: bool) -> Iterator[Line]:
-    yield (f"{step.verdict:<8}", STYLES[step.verdict], phrases.heading(step))
+    yield (f"{phrases.standing(step):<8}", STYLES[step.verdict], phrases.heading(step))
     for name, value in phrases.particulars(step):
-        cut = not whole and name in ("written", "read as", "where")
+        cut = not whole and name in ("written", "read as", "given", "where")
         yield _field(name, phrases.clip(value, WIDEST) if cut else value)
 
 
@@ -144,7 +145,7 @@ def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
 
 
 def _failures(audit: Audit, verbose: bool) -> Iterator[Line]:
-    return _blocks(summaries.failures(audit), verbose)
+    return _blocks(summaries.failures(audit) + summaries.suspects(audit), verbose)
 
 
 def _errors(audit: Audit) -> Iterator[Line]:

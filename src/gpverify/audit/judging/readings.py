@@ -177,7 +177,10 @@ class StepJudge:
 def _unchecked_judgement(why: Assumed | Unread) -> Judgement:
     if isinstance(why, Assumed):
         return Judgement(verdict="assumed", reason=why.reason)
-    return Judgement(verdict="open", reason=why.reason, cause=why.cause, directives=why.directives)
+    opened = Judgement(
+        verdict="open", reason=why.reason, cause=why.cause, directives=why.directives
+    )
+    return replace(opened, suspect=why.cause == Cause.ILL_FORMED)
 
 
 def _excused(judgement: Judgement, excuse: Unread) -> Judgement:

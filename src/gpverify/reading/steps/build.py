@@ -20,6 +20,7 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excuses import Excuses
+from gpverify.reading.steps.flaws import flaw
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
@@ -104,6 +105,8 @@ class Reader:
         else:
             table = self._classifier.table(link)
             check = checks.of(link, found, table, is_sure=bool(directive))
+        if not directive and (wrong := flaw(link)):
+            check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)
         return _filled(replace(step, continues=link.index > 0 and check.is_as_written), check)
 
@@ -134,8 +137,8 @@ class Reader:
         kept: list[Step] = []
         follows = False
         for step in steps:
-            excuse = step.excuse_if_false
-            if is_kept := not step.unchecked_because and (not excuse or excuse.suspect):
+            why = step.unchecked_because or step.excuse_if_false
+            if is_kept := not why or (isinstance(why, Unread) and why.suspect):
                 kept.append(replace(step, continues=step.continues and follows))
             elif not isinstance(step.unchecked_because, Assumed):
                 self.unchecked_inline.append(step.location)

@@ -43,6 +43,12 @@ class Check:
         why = self.unchecked or self.excuse
         return (why.rule,) if isinstance(why, Unread) and why.rule else ()
 
+    def suspected(self, flaw: Unread) -> "Check":
+        """The check of an ill-formed relation, which is suspect unless it passes or is refuted."""
+        if self.unchecked:
+            return replace(self, unchecked=flaw)
+        return replace(self, excuse=self.excuse and flaw)
+
 
 class Checks:
     def __init__(self, reader: RelationReader, excuses: Excuses, quantities: Quantities) -> None:

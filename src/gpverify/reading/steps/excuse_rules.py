@@ -106,6 +106,16 @@ class Excuse(Enum):
         "it or line {line} can be read in two ways: add brackets",
         r"Let $c > 0$. $$ e^{cn} = 2 \Rightarrow n = \ln 3/c $$",
     )
+    ESCAPED_VARIABLE = (
+        Cause.ILL_FORMED,
+        "{names} is summed or integrated out on the left, but still stands on the right",
+        r"$$ \int_0^1 g(u, v) \, du = h(u) $$",
+    )
+    STRAY_INDEX = (
+        Cause.ILL_FORMED,
+        "the terms lack their index {index}, and nothing binds {names}",
+        r"$$ s = \sum_{i=1}^n y_j $$",
+    )
     ABSORBED_CONSTANT = (
         Cause.UNSTATED_CONDITION,
         "holds if a constant is dropped: write `+ \\text{{const}}` or ∝",

@@ -1,0 +1,110 @@
+"""Ill-formed relations: stray indices and variables, which show without reading the formula."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from gpverify.claims.claims import Unread
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, plain, unbraced
+from gpverify.reading.page.formulas import letters
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.excuse_rules import Excuse
+
+_BINDERS = ("∑", "∏", "∫")
+_INDICES = frozenset("ijk")
+_ONE_INDEX = re.compile(r"(\w)(?:[=∈].*)?")
+# Notation that binds a letter in its own way, as `E[x]` and `[x^2]_0^1` do.
+_BINDS_TOO = re.compile(
+    r"(?:[E𝔼PℙHV]|Var|var|Cov|cov|Pr|KL)[_(\[]|⟨|[|\])}][_^].*[_^]|lim|max|min|sup|inf"
+)
+
+
+@dataclass
+class _Letters:
+    """A side's letters. A sum is taken to reach to the end of its brackets, so few are free."""
+
+    free: set[str] = field(default_factory=set)
+    bound: set[str] = field(default_factory=set)
+    idle: list[tuple[str, set[str]]] = field(
+        default_factory=list
+    )  # an index, and what stands for it
+    is_clear: bool = True  # every sum and integral names its variable
+
+
+def flaw(link: Link) -> Unread | None:
+    """What is wrong with the form of a relation, whatever its role."""
+    if link.sign.op not in ("=", "∝", ":=") or not _has_binder(link.left, link.right):
+        return None
+    left, right, first = map(_letters, (link.left, link.right, link.chain.members[0]))
+    if not (left.is_clear and right.is_clear):
+        return None
+    stated = letters(*link.chain.conditions) | set(link.chain.universal)
+    known = stated | left.free | first.free
+    if not _BINDS_TOO.search(link.right.key):
+        for name in sorted(left.bound & right.free - known):
+            return Excuse.ESCAPED_VARIABLE.given("trust ...", suspect=True, names=name)
+    sides = [(right, known), *[(left, stated | right.free)] * link.is_head]
+    for side, elsewhere in sides:
+        for index, inside in side.idle:
+            for name in sorted(inside & (_INDICES | left.bound | right.bound) - elsewhere):
+                return Excuse.STRAY_INDEX.given("trust ...", suspect=True, names=name, index=index)
+    return None
+
+
+def _has_binder(*sides: Span) -> bool:
+    return any(sign in side.key for side in sides for sign in _BINDERS)
+
+
+def _letters(side: Span) -> _Letters:
+    found = _Letters()
+    found.free = set(_free(side.tokens, frozenset(), found))
+    return found
+
+
+def _free(tokens: Tokens, bound: frozenset[str], found: _Letters) -> Iterator[str]:
+    position = 0
+    while position < len(tokens):
+        token, position = tokens[position], position + 1
+        if token.sign in _BINDERS:
+            scripts: dict[str, Tokens] = {}
+            while position + 1 < len(tokens) and tokens[position].sign in ("_", "^"):
+                scripts[tokens[position].sign] = unbraced(tokens[position + 1])
+                position += 2
+            body = tokens[position:]
+            own = _variables(token.sign, scripts.get("_", ()), body, bound, found)
+            if token.sign == "∫":
+                yield from _free([*scripts.get("_", ()), *scripts.get("^", ())], bound, found)
+            else:
+                yield from _free(scripts.get("^", ()), bound, found)
+                yield from _free(scripts.get("_", ()), bound | own, found)
+            bound |= own
+        elif token.name and token.name not in bound:
+            yield token.name
+        else:
+            yield from _free(token.items, bound, found)
+
+
+def _variables(
+    sign: str, below: Tokens, body: Tokens, outer: frozenset[str], found: _Letters
+) -> set[str]:
+    """The letters that a sum, product or integral binds. What it shows is noted in `found`."""
+    flat = list(descend(body))
+    if sign == "∫":
+        own = {b.name for a, b in pairwise(body) if a.name == "d" and b.name}
+        found.is_clear &= bool(own and below)  # without bounds it may be an antiderivative
+    elif index := _ONE_INDEX.fullmatch(plain(below)):
+        own = {index[1]}
+        term = _first_term(body)
+        if index[1] not in {t.name for t in flat} and not any(t.sign in _BINDERS for t in term):
+            found.idle.append((index[1], {t.name for t in term} - outer))
+    else:
+        own, found.is_clear = set(), False
+    found.bound |= own
+    return own
+
+
+def _first_term(body: Tokens) -> Tokens:
+    """All the tokens before the next `+` or `-` outside brackets."""
+    end = next((n for n, token in enumerate(body) if n and token.sign in ("+", "-")), len(body))
+    return list(descend(body[:end]))
