@@ -83,6 +83,9 @@ PAIRS = [
     (r"$$ a t = b \\ b = a t \\ t = @ $$", "b/a", "a/b"),
     (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \iff n @ (\ln 2)/c $$", r"\ge", r"\le"),
     (r"Let $x > 0$. Then $$ \ln(1 + x) @ x $$", r"\le", r"\ge"),
+    (r"The system $$ a + b = 3 \\ a - b = 1 $$ gives $$ a = @ $$", "2", "5"),
+    (r"Set $$ \frac{d}{dp}(k \ln p - m p) = 0 $$ so $$ p = @ $$", "k/m", "m/k"),
+    (r"$$ Q = (x - m)^2 $$ Then $$ \frac{\partial Q}{\partial m} = @ $$", "2(m - x)", "2(x - m)"),
     (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
     (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
     (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),
@@ -171,6 +174,7 @@ FALSE = [
     r"\sum_{k=0}^\infty k a^k e^{-a}/k! = a^2",
     r"\frac{d}{da} (a^2 b) = a",
     r"2^{10} = 1000",
+    r"\sum_{k=1}^n k = 5",
 ]
 
 

@@ -10,6 +10,7 @@ from typing import cast
 from gpverify.numeric.arithmetic.functions import FUNCTIONS
 from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.decide import Exact
+from gpverify.numeric.sampling.elimination import implied_equations
 from gpverify.numeric.sampling.narrowing import narrow
 from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, Region
 from gpverify.numeric.sampling.unknowns import (
@@ -230,6 +231,7 @@ class Domain:
                 self._tighten(body)
             else:
                 self.constraints.append(body)
+        self.constraints[:0] = implied_equations(self.constraints)
         for constraint in self.constraints * 2:
             self._tighten(constraint)
 

@@ -115,6 +115,7 @@ CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
     r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
+    r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")

@@ -20,12 +20,13 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps.differences import evaluates
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
-from gpverify.syntax.queries import names, signed_summands
+from gpverify.syntax.queries import families, names, signed_summands
 from gpverify.syntax.terms import Indexed, Named, Sum, Symbol, Term
 
 INEQUALITIES = ("!=", "<", "<=", ">", ">=")
 _DEFINING_SIGNS = (":=", "=:", "≡")
 _DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
+_NO_SLOPE = re.compile(r"lim|max|min|sup|inf")
 _GIVENS = (Rule.IMPOSED, Rule.FIRST_ROW, Rule.STATIONARY, Rule.CONSTRAINT, Rule.SUPPOSE_DIRECTIVE)
 _ARRAYS_OR_MOMENTS = (Cause.MATRICES, Cause.EXPECTATIONS)
 
@@ -160,7 +161,9 @@ class Classifier:
         return link.sign.op == "=" and is_new
 
     def _is_stationary(self, link: Link, read: Readings) -> bool:
-        is_total = any(has(side.tokens, "∫") for side in (link.left, link.right))
+        is_total = _NO_SLOPE.match(link.chain.members[0].key) or any(
+            has(side.tokens, "∫") for side in (link.left, link.right)
+        )
         says_so = english.VANISHING.search(link.words or link.block.sentence)
         is_open = not read.readings or bool(read.one_sided_names)
         is_first = not (link.after_arrow or self._last == Rule.STATIONARY) or link.is_parallel
@@ -200,7 +203,8 @@ class Classifier:
         is_case = any(
             c.conditions or c.link in ("or", "and") for c in (link.chain, earlier[0].chain)
         )
-        if link.is_announced or (is_case and not link.is_consequence):
+        is_announced = link.is_announced and link.words.strip() != "such that"  # or "so that"
+        if is_announced or (is_case and not link.is_consequence):
             return Rule.NEW_VALUE
         is_data = value is not None and not names(value) and len(link.chain.signs) == 1
         if is_data and not link.is_consequence and link.block.part != "proof":
@@ -295,7 +299,7 @@ def _density_of(call: Span) -> Span | None:
 def _is_total(left: Term, right: Term) -> bool:
     """Whether plain symbols or a family add up to a number or a name, as in `p + q = 1`."""
     parts = [part for part, _ in signed_summands(left)]
-    plain = [part.body if isinstance(part, Sum) else part for part in parts]
+    plain = [part.body if isinstance(part, Sum) and families(part) else part for part in parts]
     is_sum = all(isinstance(part, Symbol | Indexed) for part in plain)
     is_simple = not names(right) or bool(subject(right))
     return is_sum and is_simple and len(set(plain)) == len(plain) and not names(left) & names(right)

@@ -37,11 +37,13 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, 
     if law := _named_density(link, table, formulas):
         return Rule.NAMED_DENSITY, law
     function = table.functions.get(letter)
-    if function and link.left.key == letter and link.is_consequence:
+    is_call = function and function.left.key.startswith(f"{letter}(")
+    if function and is_call and link.left.key == letter and link.is_consequence:
         return Rule.BARE_FUNCTION, function.chain.members[-1]
     plain = table.functions.get(letter.replace(_HAT, "")) if _HAT in letter else None
     term = formulas.likeliest(plain.chain.members[-1]) if plain else None
-    if term is not None and formulas.is_name(link.left):
+    is_same = plain and plain.left.key.partition("(")[0] == link.left.key.replace(_HAT, "")
+    if term is not None and is_same and formulas.is_name(link.left):
         estimates = {undecorated(n): Symbol(n) for n in sorted(table.written) if _HAT in n}
         if not term.free.isdisjoint(estimates):
             return Rule.PLUGGED_IN, span(to_latex(substitute(term, estimates)))

@@ -63,7 +63,9 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     is_case = english.SPECIAL.search(link.words) and not is_estimate
     if link.is_announced or name in table.solved or is_case:
         return None
-    if not names(read.written[1]) and not equation.names <= {undecorated(name), *table.solved}:
+    system = [e for e in table.equations if e.given and e.names <= equation.names]
+    is_fixed = len(equation.names - table.solved - {undecorated(name)}) < max(len(system), 1)
+    if not names(read.written[1]) and not is_fixed:
         return None  # a number for one of several symbols is data, as in "for a die, p = 1/6"
     is_shown = link.block.formula.display and (is_next or is_estimate)
     return equation if is_shown or link.is_consequence else None

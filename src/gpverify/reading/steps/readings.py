@@ -17,7 +17,7 @@ from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
-from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
@@ -139,6 +139,11 @@ class RelationReader:
                 (relation.left, relation.right), block, chain, relation.distant
             )
             called = self._pair(relation, tuple(functions))
+            if not called.readable:  # as in ∂Q/∂μ, where Q is a symbol with a formula
+                symbols = sorted(letters(relation.left, relation.right))
+                varied = [name for name in symbols if _is_varied(name, relation)]
+                functions += [d for name in varied for d in self._usable(relation, name, [])[:1]]
+                called = self._pair(relation, tuple(functions))
             plain = called if called.readable else plain
         if not plain.readable:
             return self._abstract(relation, plain)
@@ -294,6 +299,12 @@ class RelationReader:
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
                 yield replace(reading, statement=lenient), found.doubt
+
+
+def _is_varied(name: str, relation: WrittenRelation) -> bool:
+    """Whether the name is the top of a derivative."""
+    keys = relation.left.key + relation.right.key
+    return any(f"\\frac{{{sign}{name}}}{{{sign}" in keys for sign in "d∂")
 
 
 def _premise(definition: PageDefinition) -> Premise | None:
