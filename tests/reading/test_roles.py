@@ -114,6 +114,7 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"$$ s = \sum_{i=1}^n w_i $$ In turn, $w_1 = w_2$.",
         r"For a flat prior, $$ t^{a-1} (1-t)^{b-1} = t^0 (1-t)^0 $$",
         r"Then $ks = 1$ and $ks^2 = v$. Hence $$ s = v $$",
         r"$$ \int_0^1 c x^2 \, dx = 1 $$",

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gpverify.syntax.names import family_key
-from gpverify.syntax.terms import And, Apply, Condition, ForAll, Indexed, Node, Not, Or, Term
+from gpverify.syntax.terms import And, Apply, Condition, ForAll, Node, Not, Or, Term
 
 
 def families(node: Node) -> frozenset[str]:
     """The names of the indexed families in a node."""
-    return frozenset(part.name for part in node.walk() if isinstance(part, Indexed))
+    return node.family_names
 
 
 def names(*nodes: Node) -> frozenset[str]:

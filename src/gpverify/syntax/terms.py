@@ -106,6 +106,11 @@ class Node:
         return frozenset().union(*[child.free for child in self.children])
 
     @cached_property
+    def family_names(self) -> frozenset[str]:
+        own = [self.name] if isinstance(self, Indexed) else []
+        return frozenset(own).union(*[child.family_names for child in self.children])
+
+    @cached_property
     def sort(self) -> Sort[Term]:
         """What kind of value it has. Unless its class says otherwise, it is random if a part is."""
         random = any(child.sort.random for child in self.children)

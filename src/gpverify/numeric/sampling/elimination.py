@@ -23,7 +23,10 @@ _MOST_EQUATIONS = 4
 
 
 def implied_equations(constraints: Sequence[Condition]) -> list[Condition]:
-    """From `x + y = 3` and `x - y = 1`, `x = 3 - y` and `(3 - y) - y = 1`. Derivatives are taken."""
+    """From `x + y = 3` and `x - y = 1`, `x = 3 - y` and `(3 - y) - y = 1`.
+
+    Derivatives are written out.
+    """
     stated = [c for c in constraints if isinstance(c, Compare) and c.op == "="]
     gaps = [replace_parts(c.lhs - c.rhs, _taken) for c in stated[:_MOST_EQUATIONS]]
     found: list[Condition] = []

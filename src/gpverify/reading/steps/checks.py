@@ -170,6 +170,9 @@ class Checks:
         found += [replace(reading, proviso=narrower) for reading in picking]
         if others:
             found += rows.consequences(self.reader, relation, read, [*others, row])
+        if not found:
+            unused = Excuse.UNSTATED_PREMISE.given("trust ...", line=row.link.line)
+            return replace(self._claim(link, relation, table), excuse=unused)
         if not read.one_sided_names:
             found += plain.readings
         bare = self.reader.inferred(relation, definitions=False)

@@ -31,7 +31,7 @@ from gpverify.reading.steps.excuse_rules import Excuse
 from gpverify.reading.steps.readings import Readings, WrittenRelation
 from gpverify.syntax.names import SLOT, family_key, name_to_latex, with_script
 from gpverify.syntax.queries import families, names
-from gpverify.syntax.terms import Indexed, Integral, Named, Number, Symbol, UnknownCall
+from gpverify.syntax.terms import Indexed, Integral, Named, Number, Symbol, Term, UnknownCall
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
@@ -161,6 +161,7 @@ class Excuses:
             or _summarises(name, involved)
             or self._is_constrained(name, relation, read, moved, involved)
         }
+        suspects |= _related_members(*read.sides)
         usual = {d.left.key for d in read.used if d.chain is None and d.is_function}
         calls = usual | {x.name for s in read.sides for x in s.walk() if isinstance(x, UnknownCall)}
         if suspects := suspects | usual:
@@ -171,7 +172,9 @@ class Excuses:
         for definition in read.used:
             if definition.name in one_sided:
                 hidden -= definition.uses
-        if unexplained := hidden | (read.one_sided_names - idle - self._independent(read)):
+        if unexplained := hidden | (
+            read.one_sided_names - idle - self._independent(relation, read)
+        ):
             return _missing(unexplained, calls, Excuse.ONE_SIDED)
         return None
 
@@ -205,7 +208,7 @@ class Excuses:
                 return True
         return False
 
-    def _independent(self, read: Readings) -> frozenset[str]:
+    def _independent(self, relation: WrittenRelation, read: Readings) -> frozenset[str]:
         """The one-sided names that no unwritten relation is likely to explain."""
         left, right = map(names, read.sides)
         if right < left and evaluates(read.written[0]):
@@ -218,8 +221,13 @@ class Excuses:
             read.sides[0], read.sides[1], left - right
         ):
             return frozenset()
-        parameters = read.one_sided_names & self._domains.parameters
-        return read.one_sided_names if right < left and not read.used else parameters
+        written = letters(relation.left, relation.right)
+        parameters = {name for name in read.one_sided_names if name[0] in written}
+        return (
+            read.one_sided_names
+            if right < left and not read.used
+            else self._domains.parameters & parameters
+        )
 
     def _confuses_parameters(self, read: Readings) -> bool:
         """Whether a parameter of a law stands where another of the same law should."""
@@ -250,6 +258,17 @@ def _summarises(name: str, others: frozenset[str]) -> bool:
         and family_key(letter) in others
         and ("_" not in name or BAR in name)
     )
+
+
+def _related_members(left: Term, right: Term) -> set[str]:
+    """Families whose members may be related in words: `x_1 = x_2`, or `p_i` beside `p_{ij}`."""
+    own, other = (
+        {part for part in side.walk() if isinstance(part, Indexed)} for side in (left, right)
+    )
+    shapes = {(member.name, len(member.indices)) for member in own | other}
+    found = {name for name, count in Counter(name for name, _ in shapes).items() if count > 1}
+    fixed = [{m.name for m in members if not m.free} for members in (own - other, other - own)]
+    return set(map(family_key, found | (fixed[0] & fixed[1])))
 
 
 def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:

@@ -156,8 +156,14 @@ class RelationReader:
             needed = plain
         others = self._expanded(relation, plain, choice=1)
         full = self._expanded(relation, plain)
-        read = self._read(relation, [needed, full, plain, others], full)
-        return replace(read, sides=full.terms, written=plain.terms, used=full.used)
+        pairs = [needed, full, plain, others]
+        key = id(chain), relation.op, *[(pair.terms, *map(id, pair.used)) for pair in pairs]
+        if key not in self._inferred:  # distant definitions seldom add anything
+            read = self._read(relation, pairs, full)
+            self._inferred[key] = replace(
+                read, sides=full.terms, written=plain.terms, used=full.used
+            )
+        return self._inferred[key]
 
     def _tied(self, relation: WrittenRelation, pair: _Pair) -> _Pair:
         """The pair with the definitions that no reading may leave out: `q = 1 - p` in `d/dq pq`."""

@@ -9,8 +9,8 @@ from gpverify.claims.statements import Relation
 from gpverify.reading.roles.table import Equation, undecorated
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
-from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import Compare, Comparison, Symbol, Term
+from gpverify.syntax.substitution import substitute, unfold
+from gpverify.syntax.terms import Compare, Comparison, Indexed, Iterated, Symbol, Term
 
 _MOST_PREMISES = 4
 
@@ -45,6 +45,8 @@ def consequences(
     for full in (False, True):
         goal = _condition(relation.op, read, full)
         hypotheses = [_condition(e.link.sign.op, e.read, full) for e in given]
+        if not all(map(_can_be_met, hypotheses)):
+            continue
         lines = ", ".join(dict.fromkeys(str(e.link.line) for e in given))
         reading = _reading(reader, relation, goal, hypotheses, f"given line {lines}", given)
         yield reading
@@ -69,7 +71,18 @@ def solutions(
     for full in (False,) if is_circular else (False, True):
         hypotheses = [_condition(relation.op, read, full)]
         goal = _condition(row.link.sign.op, row.read, full)
-        yield _reading(reader, relation, goal, hypotheses, note, [row])
+        if _can_be_met(hypotheses[0]):
+            yield _reading(reader, relation, goal, hypotheses, note, [row])
+
+
+def _can_be_met(equation: Compare) -> bool:
+    """Whether points that satisfy it are found in good time: no sum over a table or over sums."""
+    sums = [part for part in unfold(equation).walk() if isinstance(part, Iterated)]
+    return not any(
+        isinstance(part, Iterated) or (isinstance(part, Indexed) and len(part.indices) > 1)
+        for total in sums
+        for part in total.body.walk()
+    )
 
 
 def _condition(op: str, read: Readings, full: bool) -> Compare:

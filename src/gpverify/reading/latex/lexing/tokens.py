@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -58,7 +59,7 @@ class Span:
     end: int
     text: str
 
-    @property
+    @cached_property
     def key(self) -> str:
         return plain(self.tokens)
 
