@@ -1,0 +1,195 @@
+"""What a page's words say of random variables, as in "X and Y are independent with mean μ"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from gpverify.reading.latex.grammar.chance import listed_names
+from gpverify.reading.latex.lexing.cursor import Head
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page.formulas import letters
+from gpverify.reading.page.outline import Block
+
+# In a sentence, `§3§` stands for the formula of the block whose order is 3.
+_FORMULA = re.compile(r"§(\d+)§")
+_SUBJECT = re.compile(
+    r"(?:(?P<before>\w+) )??(?:(?P<quality>iid|independent|uncorrelated) )?"
+    r"(?P<noun>random variables? )?(?P<names>§\d+§(?:(?:, and |, | and )§\d+§)*)"
+)
+_PREPOSITION = re.compile(r"\b(?:of|to|by|on|from|in|with|between|than|plus|minus|times) $")
+_FILLER = (
+    r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
+    r"|the|common|same|finite|mutually|across time|from|population|some|any|also)\b)*"
+)
+_VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
+_PROPERTY = re.compile(
+    _FILLER + r"(?:(?P<iid>iid|random sample)|(?P<random>random variables?)|(?P<noise>white noise)"
+    r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
+    r"|(?:independent )?of (?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
+    rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
+    rf"|variance (?P<Var>{_VALUE})|(?P<unit>unit variance)|standard deviation (?P<SD>{_VALUE}))"
+)
+_IID = re.compile(r"i\.? ?i\.? ?d\b\.?|independent(?:ly)?,? (?:and )?identically[ -]distributed")
+_CONTINUES = re.compile(r"[ ,]*(?:where|with|since|because|if|when|provided)\b")
+_SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)[.?!] ")
+_PASSING = re.compile(r"\b(?:if|when(?:ever)?|provided|case|for independent)\b")
+_DENIAL = re.compile(
+    r"\b(?:not|no longer|without|unless|otherwise|whether|dependent|correlated|general)\b|n't"
+)
+_QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approximately)\b")
+_ANEW = re.compile(r"\b(?:let|consider|take)\b")
+_ABOUT_A_LAW = re.compile(
+    r"mean|varian|expect|independ|correlat|cent(?:er|r)|standard|bias|distribut|probabilit"
+    r"|constant|fixed|orthogonal|positive|negative|values|iid|copy|copies|equal|same|denote|weight"
+)
+_NAMED_LAW = re.compile(
+    r"normal|gauss|poisson|bernoulli|binomial|uniform|exponential|geometric|gamma|\bbeta\b|chi-"
+    r"|indicator|binary|symmetric|density|\bp[dm]f\b|\bcoin|\bdi(?:e|ce)\b|martingale|stationary"
+    r"|vector|matri[xc]|complex"
+)
+_HEAVY_TAILS = re.compile(r"cauchy|pareto|heavy.tail|infinite (?:mean|variance)|not exist")
+
+
+@dataclass(frozen=True)
+class Description:
+    """One property of some variables. `kind` is a `Randomness`, `apart`, `E`, `Var` or `SD`."""
+
+    subjects: tuple[Head, ...]
+    kind: str
+    value: Span | None
+    block: Block
+
+    @property
+    def letters(self) -> set[str]:
+        return {head.base for head in self.subjects}
+
+
+@dataclass
+class Sentence:
+    text: str
+    blocks: list[Block]
+    descriptions: list[Description] = field(default_factory=list)
+    rest: str = ""  # what was not understood
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether it supposes something only for itself, as "If X and Y are independent" does."""
+        return bool(_PASSING.search(self.text)) and all(b.part != "theorem" for b in self.blocks)
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the words of a section say at one formula. More may be said of the `obscure` letters."""
+
+    descriptions: tuple[Description, ...]
+    obscure: frozenset[str]
+    names_a_law: bool
+    has_heavy_tails: bool
+
+
+class RandomVariables:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._sections: defaultdict[int, list[Block]] = defaultdict(list)
+        for section, own in groupby(blocks, lambda block: block.section):
+            self._sections[section] += own
+        self._sentences: dict[int, list[Sentence]] = {}
+
+    def at(self, block: Block) -> Words:
+        if block.section not in self._sentences:
+            self._sentences[block.section] = list(_sentences(self._sections[block.section]))
+        sentences = self._sentences[block.section]
+        own = next(n for n, sentence in enumerate(sentences) if block in sentence.blocks)
+        kept: list[Description] = []
+        obscure: set[str] = set()
+        for position, sentence in enumerate(sentences[: own + 2]):
+            written = letters(*[m for b in sentence.blocks for m in b.members])
+            if _ABOUT_A_LAW.search(sentence.rest) and (position != own or _ANEW.search(sentence.rest)):
+                inline = [b for b in sentence.blocks if not any(c.signs for c in b.chains)]
+                obscure |= letters(*[m for b in inline for m in b.members])
+            if position > own or (position < own and sentence.is_passing):
+                obscure |= written if sentence.descriptions else set()
+                continue
+            named = set[str]().union(*[one.letters for one in sentence.descriptions])
+            is_denied = _DENIAL.search(sentence.text) and _ABOUT_A_LAW.search(sentence.text)
+            is_denied = is_denied or re.search(r"\bdependent|in general", sentence.text)
+            dropped = [d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)]
+            obscure = obscure.union(*[one.letters for one in dropped])
+            kept = [one for one in kept if one not in dropped] + sentence.descriptions
+        text = " ".join(sentence.text for sentence in sentences[: own + 2])
+        is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
+        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy)
+
+
+def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
+    stream, follows_display = "", False
+    for block in blocks:
+        words = block.before.rpartition("$")[2].replace("§", "")
+        stream += ". " * (follows_display and not _CONTINUES.match(words))
+        stream += f"{words}{' ' * block.formula.display}§{block.order}§"
+        follows_display = block.formula.display
+    stream += " " * follows_display + blocks[-1].after.replace("§", "")
+    by_order = {block.order: block for block in blocks}
+    for text in _SENTENCE_END.split(re.sub(" +", " ", _IID.sub("iid", stream))):
+        own = [by_order[int(order)] for order in _FORMULA.findall(text)]
+        sentence = Sentence(text, own, rest=text)
+        if own and not (_DENIAL.search(text) or _QUALIFIED.search(text)):
+            _describe(sentence, by_order)
+        yield sentence
+
+
+def _describe(sentence: Sentence, blocks: dict[int, Block]) -> None:
+    """Find each subject with the properties that directly follow it."""
+    text, at, sentence.rest = sentence.text, 0, ""
+    while subject := _SUBJECT.search(text, at):
+        named = [blocks[int(order)] for order in _FORMULA.findall(subject["names"])]
+        lists = [_names(block) for block in named]
+        sentence.rest += text[at : subject.start("names")]
+        at = subject.end()
+        is_object = _PREPOSITION.search(text[: subject.start("names")])
+        if is_object or not all(lists):
+            at = subject.end() if is_object else text.index("§", subject.start("names") + 1) + 1
+            continue
+        found: list[tuple[str, str]] = [(subject["quality"], "")] if subject["quality"] else []
+        found += [("random", "")] if subject["noun"] else []
+        while (said := _PROPERTY.match(text, at)) and said.lastgroup:
+            if said.lastgroup == "apart" and "independent" not in text[subject.end() : said.end()]:
+                break
+            at = said.end()
+            found += _PHRASES.get(said.lastgroup, [(said.lastgroup, said[said.lastgroup])])
+        subjects = tuple(head for heads in lists for head in heads)
+        for kind, value in found:
+            given = _value(value, blocks) if kind in ("E", "Var", "SD", "apart") else None
+            sentence.descriptions.append(Description(subjects, kind, given, named[0]))
+    sentence.rest += text[at:]
+
+
+_PHRASES = {
+    "noise": [("uncorrelated", ""), ("E", "zero")],
+    "centred": [("E", "zero")],
+    "unit": [("Var", "one")],
+}
+
+
+def _names(block: Block) -> list[Head]:
+    if block.formula.display or any(chain.signs for chain in block.chains):
+        return []
+    try:
+        return listed_names([t for t in span(block.formula.tex).tokens if t.sign != "."])
+    except Refusal:
+        return []
+
+
+def _value(text: str, blocks: dict[int, Block]) -> Span | None:
+    formula = _FORMULA.fullmatch(text)
+    try:
+        return span(
+            blocks[int(formula[1])].formula.tex
+            if formula
+            else {"zero": "0", "one": "1"}.get(text, text)
+        )
+    except Refusal:
+        return None

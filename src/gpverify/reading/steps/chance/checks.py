@@ -1,0 +1,314 @@
+"""The check of a relation between moments or probabilities, under what its section says.
+
+It passes if it holds for every joint law that fits those premises. It is refuted only if nothing
+else is said of its letters, and it fails under the usual unstated conditions too.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.chance import moments_in
+from gpverify.claims.claims import Assumed, Premise, Reading, Unread
+from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.reading.evidence.definitions import Equations
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.random_variables import RandomVariables, Words
+from gpverify.reading.latex.grammar.chance import KINDS
+from gpverify.reading.page.formulas import Formulas, letters, subject
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.classify import INEQUALITIES
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
+from gpverify.reading.steps.chance.letters import Letters, for_every_index, sorted_letters
+from gpverify.reading.steps.chance.model import Fact, described, usual_conditions
+from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.excuses import in_words
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.queries import names
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import Derivative, Integral, Limit, Moment, Named, Number, Term
+
+_OPERATORS = frozenset([*KINDS, "V"])
+_UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT)
+_MOST_READINGS = 6
+
+
+class ChanceChecks:
+    """Show it every link of a page in order, with the check that the link got as plain algebra."""
+
+    def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
+        self._equations, self._domains = equations, domains
+        self._words = RandomVariables(blocks)
+        self._histories: defaultdict[int, History] = defaultdict(History)
+        self._first_use: dict[tuple[int, str], int] = {}
+        self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
+        for block in blocks:
+            for letter in letters(*block.members):
+                self._first_use.setdefault((block.section, letter), block.order)
+            for chain in (chain for chain in block.chains if chain.signs):
+                first = letters(chain.members[0])
+                self._modelled |= first if first.isdisjoint(_OPERATORS) else set()
+
+    def reviewed(
+        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
+    ) -> Check:
+        history, written = self._histories[link.block.section], letters(link.left, link.right)
+        if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
+            return self._declared(check, written & history.laws)
+        if link.sign.op not in ("=", *INEQUALITIES) or written.isdisjoint(_OPERATORS):
+            self._note(link, check, formulas)
+            return check
+        scope = formulas.scope.copy()
+        scope.guesses_random = True
+        reader = RelationReader(Formulas(scope), self._equations, self._domains)
+        read = reader.inferred(relation)
+        if not any(moments_in(*read.written)):
+            self._note(link, check, formulas)
+            return check
+        is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
+        words = self._words.at(link.block)
+        facts, obscure = self._facts(words, history, reader.formulas)
+        if given := self._as_given(link, read, facts, words):
+            return replace(check, unchecked=given) if is_open else check
+        found = self._check(link, read, facts, obscure, words) if is_open else None
+        if found is None or found.excuse:
+            history.obscure |= written - _OPERATORS
+            self._take_as_premise(link, read, reader.formulas, facts)
+        return found or check
+
+    def _declared(self, check: Check, with_law: set[str]) -> Check:
+        """Directives cannot state a named law, so a table may not fit the page."""
+        if check.excuse or not with_law:
+            return check
+        reason = f"the law that the page names for {min(with_law)} is not used"
+        return replace(check, excuse=Unread(Cause.EXPECTATIONS, reason, ("trust ...",)))
+
+    def _note(self, link: Link, check: Check, formulas: Formulas) -> None:
+        """Remember a relation that has no moment, or one that cannot be read."""
+        history, written = self._histories[link.block.section], letters(link.left, link.right)
+        why, name = check.unchecked, subject(formulas.likeliest(link.left))
+        if link.sign.op == "~":
+            history.laws |= letters(link.left.part(link.left.tokens[:1]))
+        if link.sign.op in INEQUALITIES:
+            history.bounded |= written
+        elif name and link.is_head and isinstance(why, Assumed) and why.kind == "definition":
+            history.defined.setdefault(*bases([name]), set()).update(letters(link.right))
+        elif why or check.excuse:
+            history.obscure |= written
+
+    def _facts(
+        self, words: Words, history: History, formulas: Formulas
+    ) -> tuple[list[Fact], set[str]]:
+        """The premises at a place, and the letters of which they may not say everything."""
+        facts, obscure = list(history.facts), history.obscure | history.laws | words.obscure
+        for description in words.descriptions:
+            own, is_whole = described(description, formulas)
+            facts += own
+            obscure |= set() if is_whole else description.letters
+        return facts, obscure
+
+    def _as_given(
+        self, link: Link, read: Readings, facts: list[Fact], words: Words
+    ) -> Assumed | None:
+        """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose that Var(X) = 4"."""
+        if link.sign.op != "=" or not link.is_head or link.block.is_result:
+            return None
+        left, right = read.written
+        moment, value = (left, right) if isinstance(left, Moment) else (right, left)
+        if not isinstance(moment, Moment) or any(moments_in(value)):
+            return None
+        history, name = self._histories[link.block.section], subject(value)
+        known = names(*[fact.condition for fact in facts])
+        first = self._first_use.get((link.block.section, *bases([name or ""])), -1)
+        is_new = bool(name) and name not in known | names(moment) and name not in history.defined
+        is_new = is_new and (first == link.block.order or link.is_announced or "_" in str(name))
+        is_free = is_plain(unfold(moment)) and not _is_determined(moment, facts, history)
+        if is_free and (is_new or link.is_imposed):
+            history.give(_fact(link, moment, value))
+        if is_new:
+            history.defined[str(name)] = set()
+            return Assumed("definition", f"it gives {value} a value")
+        if is_free and link.is_imposed:
+            return Assumed("equation", "the words before it impose it")
+        return None
+
+    def _take_as_premise(
+        self, link: Link, read: Readings, formulas: Formulas, facts: list[Fact]
+    ) -> None:
+        """Later steps may build on the value of a plain moment, as on any earlier row."""
+        history, (moment, value) = self._histories[link.block.section], read.written
+        is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
+        if is_value and isinstance(moment, Moment) and is_plain(moment):
+            if not (link.chain.conditions or _is_determined(moment, facts, history)):
+                history.give(_fact(link, moment, value))
+
+    def _check(
+        self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
+    ) -> Check | None:
+        history = self._histories[link.block.section]
+        facts = [fact for fact in facts if fact.premise.location != _place(link)]
+        models = [
+            (reading, model)
+            for reading in read.readings[:_MOST_READINGS]
+            if (model := _model(reading, facts, history))
+        ]
+        if not models or words.has_heavy_tails or not any(_is_worth_checking(*m) for m in models):
+            return None
+        readings = [_under(reading, *model) for reading, model in models]
+        fullest = next((n for n, m in enumerate(models) if _sides(m[0]) == _unfolded(read)), None)
+        found, bearing = models[fullest or 0][1]
+        readings += _provisos(readings[fullest or 0], found)
+        excuse = read.unread or in_words(link)
+        is_whole = fullest is not None and len(models) == len(read.readings)
+        if not (is_whole and self._is_all_known(link, read, found, bearing, facts, obscure, words)):
+            excuse = excuse or _may_say_more(found)
+        return Check(Readings(), tuple(readings), excuse)
+
+    def _is_all_known(
+        self,
+        link: Link,
+        read: Readings,
+        found: Letters,
+        bearing: list[Fact],
+        facts: list[Fact],
+        obscure: set[str],
+        words: Words,
+    ) -> bool:
+        """Whether the premises are all that the page says of the step's letters."""
+        history, sides = self._histories[link.block.section], _unfolded(read)
+        conditions = [fact.condition for fact in bearing]
+        random, present = bases(found.every), bases(names(*sides, *conditions)) - set("ijt")
+        of_defined = bases(n for fact in facts for n in fact.random) & history.defined.keys()
+        obscure = history.entangled(obscure | of_defined) | history.defined.keys()
+        obscure |= history.entangled(history.bounded) & random
+        undescribed = found.every - {name for fact in bearing for name in fact.random}
+        is_general = all(names(side) >= undescribed for side in sides)
+        has_decimal = any(
+            isinstance(part, Number) and part.places for x in (*sides, *conditions) for part in x.walk()
+        )
+        # Events are related in words that no list covers: "the B_j are the three machines".
+        return not (
+            link.sign.op != "="
+            or link.chain.conditions
+            or link.chain.remark
+            or words.names_a_law
+            or found.events
+            or any(moment.event.children or moment.kind == "P" for moment in moments_in(*sides))
+            or has_decimal
+            or obscure & present
+            or not is_general
+            or bases(undescribed) & self._modelled
+            or any(len(letter) > 1 for letter in bases(undescribed))  # X̄ and θ̂ are statistics
+            or has_loose_constant(sides, found.every | names(*conditions))
+        )
+
+
+def _place(link: Link) -> object:
+    return link.block.locate(link.chain)
+
+
+def _sides(reading: Reading) -> tuple[Term, ...]:
+    assert isinstance(reading.statement, Relation)
+    return unfold(reading.statement.lhs), unfold(reading.statement.rhs)
+
+
+def _unfolded(read: Readings) -> tuple[Term, ...]:
+    return tuple(map(unfold, read.sides))
+
+
+def _fact(link: Link, moment: Moment, value: Term) -> Fact:
+    condition = unfold(moment.eq(value))
+    found = sorted_letters([unfold(moment)], (), names(value) - names(*moment.given))
+    premise = Premise(link.block.locate(link.chain), str(condition))
+    return Fact(for_every_index(condition), found.every if found else names(moment), premise)
+
+
+def _is_determined(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
+    """Whether the page has said enough of its variables that a value for it is a claim."""
+    held = names(unfold(moment))
+    is_built = any(isinstance(part, Named) for part in moment.walk())
+    valued = [f.valued for f in facts if f.valued and f.random & held]
+    is_second = any(v.kind == moment.kind and names(*v.args) == held for v in valued)
+    is_implied = {"E", "Var"} <= {v.kind for v in valued} and moment.kind == "E"
+    return is_built or is_second or is_implied or not bases(held).isdisjoint(history.defined)
+
+
+def _model(
+    reading: Reading, facts: Sequence[Fact], history: History
+) -> tuple[Letters, list[Fact]] | None:
+    """The random letters of a reading, and the facts that bear on them."""
+    sides = _sides(reading)
+    if any(isinstance(x, Integral | Derivative | Limit) for side in sides for x in side.walk()):
+        return None
+    stated = {name for fact in facts for name in fact.random}
+    values = names(*[fact.condition for fact in facts]) - stated
+    with_law = {name for name in names(*sides) if bases([name]) & history.laws}
+    found = sorted_letters(sides, stated | with_law, values)
+    if found is None or _has_observed_value(reading):
+        return None
+    bearing = [fact for fact in facts if fact.random & found.every]
+    bearing = [f for f in bearing if f.valued is None or f.random <= found.every]
+    others = frozenset(name for fact in bearing for name in fact.random) - found.every
+    return replace(found, random=found.random | others), bearing
+
+
+def _has_observed_value(reading: Reading) -> bool:
+    """Whether `X = 3`, which is an observation, has been put into a moment of X."""
+    return any(
+        isinstance(part, Named) and part.label[:1].isupper() and not names(part)
+        for moment in moments_in(*reading.statement.formulas())
+        for part in moment.walk()
+    )
+
+
+def _is_worth_checking(reading: Reading, model: tuple[Letters, list[Fact]]) -> bool:
+    """`E[X] = np` is sure to fail if nothing is known of X."""
+    (found, bearing), (left, right) = model, map(names, _sides(reading))
+    if bearing or left & right & found.every:
+        return bool(left & right & found.every) or any(f.valued for f in bearing) or not right
+    return False
+
+
+def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
+    statement = reading.statement
+    own = [h for h in statement.hypotheses if names(h).isdisjoint(found.every)]
+    hypotheses = dict.fromkeys([*own, *found.hypotheses(), *[f.condition for f in bearing]])
+    constants = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.guessed))
+    notes = [reading.note, f"with {constants} constant" if constants else ""]
+    return replace(
+        reading,
+        statement=replace(statement, hypotheses=tuple(hypotheses)),
+        note="; ".join(filter(None, notes)),
+        guessed=tuple(n for n in reading.guessed if found.every.isdisjoint([n, n + SLOT])),
+        premises=tuple(dict.fromkeys([*reading.premises, *[f.premise for f in bearing]])),
+    )
+
+
+def _provisos(reading: Reading, found: Letters) -> list[Reading]:
+    statement = reading.statement
+    return [
+        replace(
+            reading,
+            statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
+            proviso=Unread(Cause.UNSTATED_CONDITION, f"it holds if {words}", _declarations(found)),
+        )
+        for words, conditions in usual_conditions(found, statement.hypotheses, _sides(reading))
+    ]
+
+
+def _declarations(found: Letters) -> tuple[str, ...]:
+    return tuple(
+        rf"assume {', '.join(name_to_latex(k.replace(SLOT, '_i')) for k in sorted(keys))} \text{{ {kind}}}"
+        for keys, kind in ((found.random, "random"), (found.events, "events"))
+        if keys
+    )
+
+
+def _may_say_more(found: Letters) -> Unread:
+    listed = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.every))
+    reason = f"the page may say more of {listed} than was read"
+    cause = Cause.ABSTRACT if found.events else Cause.EXPECTATIONS
+    return Unread(cause, reason, _declarations(found))
