@@ -1,0 +1,106 @@
+"""Moments and events on pages with no directives, where the words give the model."""
+
+import pytest
+
+from gpverify.audit.judging.dependencies import Graph
+from gpverify.audit.judging.readings import StepJudge
+from gpverify.audit.running.cache import Cache
+from gpverify.audit.settings import Settings
+from gpverify.reading.documents import read
+
+PAIR = "Let $X$ and $Y$ be independent random variables. "
+SAMPLE = r"Let $X_1, \dots, X_n$ be i.i.d. with mean $\mu$ and variance $\sigma^2$. "
+ADDS = "$$ Var(X + Y) = Var(X) + Var(Y) $$"
+TOTAL = r"\sum_{i=1}^n X_i"
+
+PROVED = [
+    "$$ Var(aX + b) = a^2 Var(X) $$",
+    r"$$ E[(X - \mu)^2] = E[X^2] - 2\mu E[X] + \mu^2 $$",
+    r"Write $E[X] = \mu$. $$ E[(X - \mu)^2] = E[X^2] - \mu^2 $$",
+    r"Let $\mu = E[X]$. $$ E[(X - \mu)^2] = E[X^2] - \mu^2 $$",
+    PAIR + ADDS,
+    "If $X$ and $Y$ are uncorrelated, then " + ADDS,
+    "Suppose $X$ is independent of $Y$. $$ E[XY] = E[X] E[Y] $$",
+    SAMPLE + rf"$$ Var({TOTAL}) = n \sigma^2 $$",
+    SAMPLE + r"$$ E[\bar X^2] = \mu^2 + \sigma^2 / n $$",
+    "$W$ has mean 3 and variance 2. $$ E[(W + 1)^2] = 18 $$",
+    r"$$ Var(\theta) = E[Var(\theta | y)] + Var(E[\theta | y]) $$",
+    r"$$ E[Y] = P(A) E[Y | X > 0] + E[Y] - P(A) E[Y | X > 0] $$",
+]
+REFUTED = [
+    "$$ Var(aX + b) = a Var(X) $$",
+    PAIR + "$$ Var(X - Y) = Var(X) - Var(Y) $$",
+    SAMPLE + rf"$$ Var({TOTAL}) = n^2 \sigma^2 $$",
+    "$W$ has mean 3 and variance 2. $$ E[(W + 1)^2] = 16 $$",
+]
+HOLDS_IF = [
+    (ADDS, "X and Y are independent"),
+    ("If $X$ and $Y$ are independent, all is easy. " + ADDS, "X and Y are independent"),
+    (PAIR + "Now let them be dependent. " + ADDS, "X and Y are independent"),
+    (PAIR + "\n\n# Next\n\n" + ADDS, "X and Y are independent"),
+    ("$X$ and $Y$ are not independent. " + ADDS, "X and Y are independent"),
+    ("$X$ and $Y$ are independent given $Z$. " + ADDS, "X and Y are independent"),
+    ("$$ Var(X) = E[X^2] $$", "E[X] = 0"),
+    (r"$$ E[(X - \mu)^2] = E[X^2] - \mu^2 $$", "E[X] = μ"),
+]
+# Each is true for a reason that is not read, or is false: it must be neither passed nor refuted.
+OPEN = [
+    "$X$ is an indicator. $$ E[X^2] = E[X] $$",
+    r"Let $X \sim \mathrm{Poi}(a)$. $$ Var(X) = E[X] $$",
+    "Let $X \\sim \\mathrm{Poi}(a)$.\n\n# Later\n\n$$ Var(X) = E[X] $$",
+    "$X$ and $Y$ have the same distribution. $$ E[X + Y] = 2 E[X] + 0 E[Y] $$",
+    r"Let $X$ be a random variable with $X^2 = X$. $$ E[X^3] = E[X] $$",
+    "The square of $X$ has mean 1. $$ E[X] = 1 $$",
+    "$X$ has mean 2 thousand. $$ E[X + 1] = 2001 $$",
+    SAMPLE + r"Here $\mu = \sigma$. $$ E[X_1^2] = 2 \sigma^2 + 0 \mu $$ $$ E[X_1^2] = 2 m^2 $$",
+    r"$$ Var(X + \varepsilon) = Var(X) $$",
+    r"$$ Var(2\theta) = 2 Var(\theta) + \theta $$",
+    "$X$ is Cauchy. $$ E[X - X] = E[X] - E[X] $$",
+    r"$$ P(A) = P(A | B_1) P(B_1) + P(A | B_2) P(B_2) $$",
+    r"$$ E[X] = np $$",
+]
+
+
+class InProcess:
+    def call(self, _timeout, function, *args):
+        return function()(*args)
+
+
+@pytest.fixture
+def last(tmp_path):
+    def last(text):
+        page = tmp_path / "page.md"
+        page.write_text(text.replace("$$ ", "\n$$ ") + "\n", encoding="utf-8")
+        source = read(page)
+        judge = StepJudge(Graph(source), Settings(), Cache(None))
+        position = len(source.claims) - 1
+        return judge.step(InProcess(), (position, len(source.claims[-1].steps) - 1))
+
+    return last
+
+
+@pytest.mark.parametrize("text", PROVED)
+def test_a_step_follows_from_the_words(last, text):
+    assert last(text).judgement.verdict == "proved"
+
+
+@pytest.mark.parametrize("text", REFUTED)
+def test_a_slip_is_refuted_when_nothing_else_is_said(last, text):
+    assert last(text).judgement.verdict == "refuted"
+
+
+@pytest.mark.parametrize(("text", "condition"), HOLDS_IF)
+def test_a_usual_condition_that_is_not_in_force_leaves_the_step_open(last, text, condition):
+    judgement = last(text).judgement
+    assert (judgement.verdict, judgement.reason) == ("open", f"it holds if {condition}")
+
+
+@pytest.mark.parametrize("text", OPEN)
+def test_a_step_stays_open_when_the_page_may_say_more(last, text):
+    assert last(text).judgement.verdict == "open"
+
+
+def test_a_pass_names_its_premises_and_its_constants(last):
+    reading = last(PAIR + "$$ Var(X + Y + c) = Var(X) + Var(Y) $$").reading
+    assert reading.note == "with c constant"
+    assert "X ⊥ Y" in [premise.text for premise in reading.premises]
