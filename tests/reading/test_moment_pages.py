@@ -72,7 +72,7 @@ def last(tmp_path):
         page = tmp_path / "page.md"
         page.write_text(text.replace("$$ ", "\n$$ ") + "\n", encoding="utf-8")
         source = read(page)
-        judge = StepJudge(Graph(source), Settings(), Cache(None))
+        judge = StepJudge(Graph([source]), Settings(), Cache(None))
         position = len(source.claims) - 1
         return judge.step(InProcess(), (position, len(source.claims[-1].steps) - 1))
 

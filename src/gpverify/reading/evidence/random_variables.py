@@ -33,12 +33,13 @@ _PROPERTY = re.compile(
     rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
     rf"|variance (?P<Var>{_VALUE})|(?P<unit>unit variance)|standard deviation (?P<SD>{_VALUE}))"
 )
+_SAMPLE = re.compile(r"(\w)_1,(?:\1_2,)?…,?\1_([a-zA-Z])")
 _IID = re.compile(r"i\.? ?i\.? ?d\b\.?|independent(?:ly)?,? (?:and )?identically[ -]distributed")
 _CONTINUES = re.compile(r"[ ,]*(?:where|with|since|because|if|when|provided)\b")
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)[.?!] ")
 _PASSING = re.compile(r"\b(?:if|when(?:ever)?|provided|case|for independent)\b")
 _DENIAL = re.compile(
-    r"\b(?:not|no longer|without|unless|otherwise|whether|dependent|correlated|general)\b|n't"
+    r"\b(?:not|nothing|no longer|without|unless|otherwise|whether|dependent|correlated|general)\b|n't"
 )
 _QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approximately)\b")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
@@ -90,6 +91,12 @@ class Words:
     names_a_law: bool
     has_heavy_tails: bool
 
+    @property
+    def samples(self) -> dict[str, str]:
+        """The size of each described sample, by its letter: `n` for the X of `X_1, …, X_n`."""
+        listed = [(d, _SAMPLE.fullmatch(span(d.block.formula.tex).key)) for d in self.descriptions]
+        return {d.subjects[0].base: found[2] for d, found in listed if found}
+
 
 class RandomVariables:
     def __init__(self, blocks: Sequence[Block]) -> None:
@@ -119,7 +126,8 @@ class RandomVariables:
             dropped = [d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)]
             obscure = obscure.union(*[one.letters for one in dropped])
             kept = [one for one in kept if one not in dropped] + sentence.descriptions
-        text = " ".join(sentence.text for sentence in sentences[: own + 2])
+        after = [s for s in sentences[own + 1 : own + 2] if not _DENIAL.search(s.text)]
+        text = " ".join(sentence.text for sentence in [*sentences[: own + 1], *after])
         is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
         return Words(tuple(kept), frozenset(obscure), is_law, is_heavy)
 

@@ -16,12 +16,13 @@ from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
 from gpverify.reading.latex.grammar.chance import KINDS
-from gpverify.reading.page.formulas import Formulas, letters, subject
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
-from gpverify.reading.steps.chance.letters import Letters, for_every_index, sorted_letters
+from gpverify.reading.steps.chance.letters import Letters, for_every_index, outside_moments, sorted_letters
 from gpverify.reading.steps.chance.model import Fact, described, usual_conditions
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excuses import in_words
@@ -43,11 +44,11 @@ class ChanceChecks:
         self._equations, self._domains = equations, domains
         self._words = RandomVariables(blocks)
         self._histories: defaultdict[int, History] = defaultdict(History)
-        self._first_use: dict[tuple[int, str], int] = {}
+        self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
         self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
         for block in blocks:
-            for letter in letters(*block.members):
-                self._first_use.setdefault((block.section, letter), block.order)
+            for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
+                self._uses[name].append(block)
             for chain in (chain for chain in block.chains if chain.signs):
                 first = letters(chain.members[0])
                 self._modelled |= first if first.isdisjoint(_OPERATORS) else set()
@@ -61,23 +62,39 @@ class ChanceChecks:
         if link.sign.op not in ("=", *INEQUALITIES) or written.isdisjoint(_OPERATORS):
             self._note(link, check, formulas)
             return check
-        scope = formulas.scope.copy()
-        scope.guesses_random = True
-        reader = RelationReader(Formulas(scope), self._equations, self._domains)
+        words = self._words.at(link.block)
+        reader = self._reader(link, formulas, words)
         read = reader.inferred(relation)
         if not any(moments_in(*read.written)):
             self._note(link, check, formulas)
             return check
         is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
-        words = self._words.at(link.block)
         facts, obscure = self._facts(words, history, reader.formulas)
-        if given := self._as_given(link, read, facts, words):
+        if given := self._as_given(link, read, facts):
             return replace(check, unchecked=given) if is_open else check
         found = self._check(link, read, facts, obscure, words) if is_open else None
+        if found and read.used:  # what holds of any T needs no definition of T
+            plain = self._check(link, reader.inferred(relation, False), facts, obscure, words)
+            general = [replace(r, helps_only=True) for r in (plain.readings if plain else ())]
+            own = {reading.statement for reading in found.readings}
+            extra = [r for r in general if not r.proviso and r.statement not in own]
+            found = replace(found, readings=(*found.readings, *extra))
         if found is None or found.excuse:
             history.obscure |= written - _OPERATORS
-            self._take_as_premise(link, read, reader.formulas, facts)
+            self._take_as_premise(link, read, facts)
         return found or check
+
+    def _reader(self, link: Link, formulas: Formulas, words: Words) -> RelationReader:
+        """A reader of moments, for which X̄ is the mean of a sample `X_1, …, X_n` of the words."""
+        scope = formulas.scope.copy()
+        scope.guesses_random = True
+        for letter, size in words.samples.items():
+            mean, member = name_to_latex(letter + BAR), name_to_latex(letter) + "_i"
+            choices = self._equations.choices(letter + BAR, link.block, link.chain, distant=True)
+            if not (choices or scope.is_value(letter + BAR)):
+                total = rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{{{size}}} {member}"
+                scope.define_as(mean, total, stated=False)
+        return RelationReader(Formulas(scope), self._equations, self._domains)
 
     def _declared(self, check: Check, with_law: set[str]) -> Check:
         """Directives cannot state a named law, so a table may not fit the page."""
@@ -111,7 +128,7 @@ class ChanceChecks:
         return facts, obscure
 
     def _as_given(
-        self, link: Link, read: Readings, facts: list[Fact], words: Words
+        self, link: Link, read: Readings, facts: list[Fact]
     ) -> Assumed | None:
         """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose that Var(X) = 4"."""
         if link.sign.op != "=" or not link.is_head or link.block.is_result:
@@ -122,21 +139,23 @@ class ChanceChecks:
             return None
         history, name = self._histories[link.block.section], subject(value)
         known = names(*[fact.condition for fact in facts])
-        first = self._first_use.get((link.block.section, *bases([name or ""])), -1)
-        is_new = bool(name) and name not in known | names(moment) and name not in history.defined
-        is_new = is_new and (first == link.block.order or link.is_announced or "_" in str(name))
         is_free = is_plain(unfold(moment)) and not _is_determined(moment, facts, history)
+        earlier = [block for block in self._uses[name or ""] if block.order < link.block.order]
+        if value is left:
+            earlier = [block for block in earlier if block.section == link.block.section]
+        is_new = bool(name) and name not in known | names(moment) | history.defined.keys()
+        is_new = is_new and (link.is_announced or not (earlier or link.is_consequence))
+        is_new = is_new and (is_free or value is left) and not str(name).endswith(SLOT)
         if is_free and (is_new or link.is_imposed):
             history.give(_fact(link, moment, value))
         if is_new:
-            history.defined[str(name)] = set()
             return Assumed("definition", f"it gives {value} a value")
         if is_free and link.is_imposed:
             return Assumed("equation", "the words before it impose it")
         return None
 
     def _take_as_premise(
-        self, link: Link, read: Readings, formulas: Formulas, facts: list[Fact]
+        self, link: Link, read: Readings, facts: list[Fact]
     ) -> None:
         """Later steps may build on the value of a plain moment, as on any earlier row."""
         history, (moment, value) = self._histories[link.block.section], read.written
@@ -197,6 +216,7 @@ class ChanceChecks:
             or words.names_a_law
             or found.events
             or any(moment.event.children or moment.kind == "P" for moment in moments_in(*sides))
+            or any(outside_moments(side) & found.every for side in sides)
             or has_decimal
             or obscure & present
             or not is_general

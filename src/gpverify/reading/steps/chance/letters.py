@@ -44,7 +44,7 @@ class Letters:
             yield for_every_index(IsRandom(generic(key), "event" if key in self.events else "random"))
 
 
-def generic(key: str) -> Term:
+def generic(key: str) -> Symbol | Indexed:
     """The symbol with this name, or the `X_i` of a family."""
     return Indexed(key[:-1], (Symbol("i"),)) if key.endswith(SLOT) else Symbol(key)
 
@@ -67,7 +67,7 @@ def sorted_letters(
     parts = [part for side in sides for part in side.walk()]
     counts = [i for part in parts if isinstance(part, Indexed) for i in part.indices]
     counts += [end for part in parts if isinstance(part, Iterated) for end in part.outer]
-    outside = names(*[replace_parts(side, _without_moment) for side in sides])
+    outside = outside_moments(*sides)
     compared = [part for m in moments for part in m.walk() if isinstance(part, Compare)]
     events = {_key(c.lhs) for c in compared if c == occurs(c.lhs)}
     # The x of P(X = x) is a value.
@@ -97,8 +97,10 @@ def sorted_letters(
     return letters if letters.every and events.isdisjoint(alone | outside) else None
 
 
-def _without_moment(node: Node) -> Node | None:
-    return ZERO if isinstance(node, Moment) else None
+def outside_moments(*sides: Term) -> frozenset[str]:
+    """The names that stand outside every moment."""
+    blanked = [replace_parts(x, lambda n: ZERO if isinstance(n, Moment) else None) for x in sides]
+    return names(*blanked)
 
 
 def _key(term: Term) -> str:

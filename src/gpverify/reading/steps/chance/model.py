@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 
-from gpverify.claims.chance import declared_random, key_of, moment, moments_in
+from gpverify.claims.chance import Variable, declared_random, key_of, moment, moments_in, mutually_independent
 from gpverify.claims.claims import Premise
 from gpverify.reading.evidence.random_variables import Description
 from gpverify.reading.latex.grammar import chance
@@ -12,7 +12,6 @@ from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.steps.chance.letters import Letters, for_every_index, generic
-from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
@@ -26,6 +25,8 @@ from gpverify.syntax.terms import (
     Term,
 )
 from gpverify.syntax.traversal import replace_parts
+
+_MOST_ALONE = 3  # variables whose mean is tried as 0 by itself
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def described(description: Description, formulas: Formulas) -> tuple[list[Fact],
         return [], False
     place, facts = description.block.formula.location, []
     for condition in conditions:
-        related = names(condition) if isinstance(condition, Independent) else ()
+        others = condition.right if isinstance(condition, Independent) else ()
+        related = [key_of(x) for x in others if isinstance(x, Variable)]
         random = names(condition) & frozenset([*map(key_of, subjects), *related])
         facts.append(Fact(for_every_index(condition), random, Premise(place, str(condition))))
     return facts, is_whole
@@ -78,55 +80,49 @@ def _conditions(
         case "E" | "Var" | "SD" as kind if value is not None and not any(moments_in(value)):
             # A value may vary with an index through a subscript. `σ²/n` is not for every n.
             bare = replace_parts(value, lambda x: Symbol("") if isinstance(x, Indexed) else None)
-            if bare.free.isdisjoint(names(*subjects)) and names(value) - bare.free <= names(*subjects) | _families(value):
+            if bare.free.isdisjoint(names(*subjects)) and value.free - bare.free <= names(*subjects):
                 return [moment(kind, x).eq(unfold(value)) for x in subjects], True
     return [], False
-
-
-def _families(term: Term) -> frozenset[str]:
-    return frozenset(name for name in names(term) if name.endswith(SLOT))
 
 
 def usual_conditions(
     letters: Letters, stated: Sequence[Condition], sides: Sequence[Term]
 ) -> Iterator[tuple[str, list[Condition]]]:
-    """Conditions that authors often leave unstated, in words and as hypotheses, the fewest first."""
-    variables = [generic(key) for key in sorted(letters.every)]
-    single = [x for x in variables if isinstance(x, Symbol)]
-    families = [x for x in variables if isinstance(x, Indexed)]
-    kinds = declared_random(stated)
-    valued = {m for condition in stated for m in moments_in(condition)}
-    known = {(m.kind, name) for m in valued for name in names(*m.args)}
-    loose = [x for x in families if kinds.get(key_of(x), set()).isdisjoint(["iid", "independent"])]
-    pairs = [part for _, part in quantified_conjuncts(*stated) if isinstance(part, Independent)]
-    apart: list[Condition] = [IsRandom(x, "independent") for x in loose]
-    if any(not any(names(a, b) - {"i"} <= names(p) for p in pairs) for a, b in combinations(variables, 2)) or len(variables) > 2:
-        apart += [Independent((x,), tuple(variables[n:])) for n, x in enumerate(variables[:-1], 1)]
-    shown = _listed([*map(str, single), *[f"the {x}" for x in families]])
-    options: list[tuple[str, list[Condition]]] = []
-    if apart:
-        options.append((f"{shown} are independent", apart))
-    alike: list[Condition] = [
-        IsRandom(x, "iid") for x in families if "iid" not in kinds.get(key_of(x), ())
-    ]
-    if alike:
-        options.append((f"{shown} are independent and identically distributed", apart + alike))
-    random = [x for x in variables if key_of(x) in letters.random]  # type: ignore[arg-type]
-    meanless = [x for x in random if ("E", key_of(x)) not in known]  # type: ignore[arg-type]
+    """Conditions that are often left unstated, in words and as hypotheses, the fewest first."""
+    structures = list(_structures([generic(key) for key in sorted(letters.every)], stated))
+    random = [generic(key) for key in sorted(letters.random)]
+    with_mean = names(*[m for m in moments_in(*stated) if m.kind == "E"])
+    centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]
     customary = list(_customary(random, names(*sides) - names(*stated)))
-    for said in (customary, *[[moment("E", x).eq(0)] for x in meanless[:3]], [moment("E", x).eq(0) for x in meanless]):
-        if said:
-            words = _listed(map(str, said))
-            options.append((words, said))
-            options += [(f"{words}, and {text}", said + c) for text, c in options[: bool(apart) + bool(alike)][-1:]]
-    for words, conditions in dict(options).items():
+    options = dict(structures)
+    for said in filter(None, [customary, *[[one] for one in centred[:_MOST_ALONE]], centred]):
+        words = _listed(map(str, said))
+        options[words] = said
+        options |= {f"{words}, and {text}": said + more for text, more in structures[-1:]}
+    for words, conditions in options.items():
         yield words, [for_every_index(condition) for condition in conditions]
 
 
-def _customary(variables: Sequence[Term], untied: frozenset[str]) -> Iterator[Condition]:
+def _structures(
+    variables: Sequence[Symbol | Indexed], stated: Sequence[Condition]
+) -> Iterator[tuple[str, list[Condition]]]:
+    """That all are independent, and then that each family is iid, unless that is stated."""
+    kinds, parts = declared_random(stated), {part for _, part in quantified_conjuncts(*stated)}
+    families = [x for x in variables if isinstance(x, Indexed)]
+    unlike = [x for x in families if "iid" not in kinds.get(key_of(x), ())]
+    apart = [c for c in mutually_independent(variables) if c not in parts]
+    apart += [IsRandom(x, "independent") for x in unlike if IsRandom(x, "independent") not in parts]
+    shown = _listed(f"the {x}" if x in families else str(x) for x in variables)
+    if apart:
+        yield f"{shown} are independent", apart
+    if unlike:
+        alike = [IsRandom(x, "iid") for x in unlike]
+        yield f"{shown} are independent, and each sample is iid", [*apart, *alike]
+
+
+def _customary(variables: Sequence[Symbol | Indexed], untied: frozenset[str]) -> Iterator[Condition]:
     """`μ` or `μ_X` is the mean of X, and `σ` or `σ_X` its standard deviation."""
     for x in variables:
-        assert isinstance(x, Symbol | Indexed)
         for letter in "μσ":
             own = [f"{letter}_{x.name}", f"{letter}_{x.name.lower()}", letter]
             if name := next((name for name in own if name in untied), None):
