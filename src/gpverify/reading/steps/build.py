@@ -18,6 +18,7 @@ from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
+from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excuses import Excuses
 from gpverify.reading.steps.flaws import flaw
@@ -57,6 +58,7 @@ class Reader:
         self._excuses = Excuses(blocks, self._equations, self.domains)
         self._quantities = Quantities(blocks)
         self._conventions = Conventions(blocks)
+        self._chance = ChanceChecks(blocks, self._equations, self.domains)
         self._classifier = Classifier(blocks, self._quantities)
         self.unchecked_inline: list[Location] = []
 
@@ -105,6 +107,7 @@ class Reader:
         else:
             table = self._classifier.table(link)
             check = checks.of(link, found, table, is_sure=bool(directive))
+        check = self._chance.reviewed(link, relation, check, reader.formulas)
         if not directive and (wrong := flaw(link)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)
