@@ -39,6 +39,8 @@ CONDITIONAL = [
     (XYZ, "E[XY] = a E[X^2]", "E[Y | X] = a X", "E[Y | Z] = a Z"),
     (XYZ, "E[X^2] = 2 + a^2", "E[X] = a; Var(X) = 2", "E[Y] = a; Var(X) = 2"),
     (XYZ, r"Var(X/a) = Var(X)/a^2", "a > 0", "b > 0"),
+    (XYZ, r"P(a < X \le b) = P(X \le b) - P(X \le a)", "a < b", "a > 0"),
+    (XYZ, "P(aX > a) = P(X > 1)", "a > 0", r"a \ne 0"),
     (ABC, r"P(A \cap B) = P(A) P(B)", r"A \perp B", r"A \perp B \mid C"),
     (ABC, r"P(A | B \cap C) = P(A | C)", r"A \perp B \mid C", r"A \perp B"),
     (ABC, r"P(A \cup B) = P(A) + P(B)", r"P(A \cap B) = 0", r"A \perp B"),

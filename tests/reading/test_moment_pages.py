@@ -25,7 +25,9 @@ PROVED = [
     SAMPLE + r"$$ E[\bar X^2] = \mu^2 + \sigma^2 / n $$",
     "$W$ has mean 3 and variance 2. $$ E[(W + 1)^2] = 18 $$",
     r"$$ Var(\theta) = E[Var(\theta | y)] + Var(E[\theta | y]) $$",
-    r"$$ E[Y] = P(A) E[Y | X > 0] + E[Y] - P(A) E[Y | X > 0] $$",
+    r"$$ P(A \text{ or } B) = P(A) + P(B) - P(A \text{ and } B) $$",
+    r"$$ Var(X) = E[X^2] - \mu_X^2 $$",
+    "Let $e_t$ be white noise with variance $v$. $$ Cov(e_t + a e_{t-1}, e_{t-1}) = a v $$",
 ]
 REFUTED = [
     "$$ Var(aX + b) = a Var(X) $$",
@@ -58,6 +60,9 @@ OPEN = [
     "$X$ is Cauchy. $$ E[X - X] = E[X] - E[X] $$",
     r"$$ P(A) = P(A | B_1) P(B_1) + P(A | B_2) P(B_2) $$",
     r"$$ E[X] = np $$",
+    "We observe $B = b$. $$ P(A = a, B = b) = P(A = a) $$",
+    "$$ E[g(X) Y] = g(X) E[Y] $$",
+    "Let us note that $$ E[XY] = E[X] + E[Y] + m $$",
 ]
 
 

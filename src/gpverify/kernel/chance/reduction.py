@@ -14,8 +14,9 @@ from gpverify.claims.statements import Goal
 from gpverify.kernel.chance.expectation import Expectations
 from gpverify.kernel.chance.joint_law import JointLaw
 from gpverify.kernel.chance.polynomials import linear
-from gpverify.kernel.errors import Rejected
-from gpverify.kernel.theorem import Theorem, _seal
+from gpverify.kernel.errors import Exhausted, Rejected
+from gpverify.kernel.side_conditions.solver import entails
+from gpverify.kernel.theorem import Context, Theorem, _seal
 from gpverify.library.principles import POSITIVITY, Principle
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts, operands
@@ -45,13 +46,24 @@ def reduction(goal: Goal) -> Reduction:
     conclusion = lowered(goal.conclusion)
     principles = dict(expectations.used)
     bounds = list(_bounds(goal.conclusion))
+    cells = _cells(goal.conclusion)
+    if isinstance(goal.conclusion, t.Compare) and goal.conclusion.op != "=":
+        bounds += [probability(cell) >= 0 for cell in cells]
     principles |= {POSITIVITY: None} if bounds else {}
+    cells = [c for c in cells if not all(law.says(x, "event") for x in random_symbols(c))]
     hypotheses = []
     for hypothesis in dict.fromkeys(
         [*facts, *law.products(), *_regularity(goal.conclusion), *bounds]
     ):
         with suppress(Rejected):  # a hypothesis may always be left out
             hypotheses.append(lowered(hypothesis))
+    # An outcome that the hypotheses rule out, such as X > 2 with X ≤ 1, has probability 0.
+    context = Context(hypotheses)
+    for cell in cells:
+        with suppress(Rejected, Exhausted):
+            is_impossible = entails(context.assume(lowered(cell)), t.FALSE)
+            hypotheses += [lowered(probability(cell).eq(0))] if is_impossible else []
+    context.session.release()
     return Reduction(Goal(tuple(dict.fromkeys(hypotheses)), conclusion), tuple(principles))
 
 
@@ -105,21 +117,27 @@ def _bounds(conclusion: Condition) -> Iterator[Condition]:
     parts = list(dict.fromkeys(_open_parts(conclusion)))
     is_equation = isinstance(conclusion, t.Compare) and conclusion.op == "="
     has_root = any(isinstance(part, t.Apply) and part.op in ("sqrt", "abs") for part in parts)
-    events: dict[Condition, None] = {}
     for part in (part for part in parts if isinstance(part, Moment)):
         if is_equation and not has_root and part.kind not in ("SD", "Corr"):
             continue
         spreads = [replace(part, kind="Var", args=(arg,)) for arg in part.args]
         if part.kind == "P":
             yield (part >= 0) & (part <= 1)
-            events |= {c: None for c in part.walk() if isinstance(c, t.Compare) and c.sort.random}
         else:
             yield from (spread >= 0 for spread in spreads)
         if len(spreads) == 2 and not is_equation:
             yield replace(part, kind="Cov") ** 2 <= spreads[0] * spreads[1]
-    if 1 < len(events) <= _MOST_EVENTS and all(e in parts for e in events):
-        for cell in product(*[(event, ~event) for event in events]):
-            yield probability(t.And(cell)) >= 0
+
+
+def _cells(conclusion: Condition) -> list[Condition]:
+    """Each way in which the events of the conclusion can occur or not, if there are few."""
+    inside = [
+        part for m in _open_parts(conclusion) if isinstance(m, Moment) for part in _open_parts(m)
+    ]
+    events = dict.fromkeys(x for x in inside if isinstance(x, t.Compare) and x.sort.random)
+    if not 0 < len(events) <= _MOST_EVENTS:
+        return []
+    return [t.And(cell) for cell in product(*[(event, ~event) for event in events])]
 
 
 class _Unknowns:

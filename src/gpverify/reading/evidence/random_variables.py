@@ -20,7 +20,10 @@ _SUBJECT = re.compile(
     r"(?:(?P<before>\w+) )??(?:(?P<quality>iid|independent|uncorrelated) )?"
     r"(?P<noun>random variables? )?(?P<names>§\d+§(?:(?:, and |, | and )§\d+§)*)"
 )
-_PREPOSITION = re.compile(r"\b(?:of|to|by|on|from|in|with|between|than|plus|minus|times) $")
+_PREPOSITION = re.compile(
+    r"\b(?:of|to|by|on|from|in|with|between|than|plus|minus|times"
+    r"|mean|variance|deviation|parameter|rate|value|probability|size) $"
+)
 _FILLER = (
     r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
     r"|the|common|same|finite|mutually|across time|from|population|some|any|also)\b)*"
@@ -45,7 +48,8 @@ _QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approx
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
 _ABOUT_A_LAW = re.compile(
     r"mean|varian|expect|independ|correlat|cent(?:er|r)|standard|bias|distribut|probabilit"
-    r"|constant|fixed|orthogonal|positive|negative|values|iid|copy|copies|equal|same|denote|weight"
+    r"|constant|fixed|orthogonal|positive|negative|values|iid|copy|copies|equal|same|denote"
+    r"|weight"
 )
 _NAMED_LAW = re.compile(
     r"normal|gauss|poisson|bernoulli|binomial|uniform|exponential|geometric|gamma|\bbeta\b|chi-"
@@ -114,7 +118,9 @@ class RandomVariables:
         obscure: set[str] = set()
         for position, sentence in enumerate(sentences[: own + 2]):
             written = letters(*[m for b in sentence.blocks for m in b.members])
-            if _ABOUT_A_LAW.search(sentence.rest) and (position != own or _ANEW.search(sentence.rest)):
+            if _ABOUT_A_LAW.search(sentence.rest) and (
+                position != own or _ANEW.search(sentence.rest)
+            ):
                 inline = [b for b in sentence.blocks if not any(c.signs for c in b.chains)]
                 obscure |= letters(*[m for b in inline for m in b.members])
             if position > own or (position < own and sentence.is_passing):
@@ -123,7 +129,9 @@ class RandomVariables:
             named = set[str]().union(*[one.letters for one in sentence.descriptions])
             is_denied = _DENIAL.search(sentence.text) and _ABOUT_A_LAW.search(sentence.text)
             is_denied = is_denied or re.search(r"\bdependent|in general", sentence.text)
-            dropped = [d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)]
+            dropped = [
+                d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)
+            ]
             obscure = obscure.union(*[one.letters for one in dropped])
             kept = [one for one in kept if one not in dropped] + sentence.descriptions
         after = [s for s in sentences[own + 1 : own + 2] if not _DENIAL.search(s.text)]

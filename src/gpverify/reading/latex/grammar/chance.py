@@ -101,7 +101,9 @@ def _bare(p: Parser, kind: MomentKind, cursor: Cursor) -> Term | None:
 
 def _call(p: Parser, kind: MomentKind, group: Token) -> Term | None:
     inside, *after = _around_bar(group.items)
-    if len(after) > 1 or not all([inside, *after]) or has(group.items, ";…:"):
+    if len(after) > 1 or not all([inside, *after]) or has(group.items, ";:"):
+        return None
+    if has(group.items, "…") and (kind == "P" or has(group.items, ",")):
         return None
     given: list[Term] = []
     events: list[Condition] = []

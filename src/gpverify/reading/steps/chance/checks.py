@@ -15,19 +15,26 @@ from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
-from gpverify.reading.latex.grammar.chance import KINDS
+from gpverify.reading.latex.grammar.chance import KINDS, index_of
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
-from gpverify.reading.steps.chance.letters import Letters, for_every_index, outside_moments, sorted_letters
-from gpverify.reading.steps.chance.model import Fact, described, usual_conditions
+from gpverify.reading.steps.chance.letters import (
+    Letters,
+    for_every_index,
+    generic,
+    outside_moments,
+    sorted_letters,
+)
+from gpverify.reading.steps.chance.model import Fact, by_custom, described, usual_conditions
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excuses import in_words
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Derivative, Integral, Limit, Moment, Named, Number, Term
@@ -70,6 +77,7 @@ class ChanceChecks:
             return check
         is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
         facts, obscure = self._facts(words, history, reader.formulas)
+        is_open = is_open or _is_identity_taken_for_definition(link, check, read)
         if given := self._as_given(link, read, facts):
             return replace(check, unchecked=given) if is_open else check
         found = self._check(link, read, facts, obscure, words) if is_open else None
@@ -88,6 +96,9 @@ class ChanceChecks:
         """A reader of moments, for which X̄ is the mean of a sample `X_1, …, X_n` of the words."""
         scope = formulas.scope.copy()
         scope.guesses_random = True
+        for head in (head for one in words.descriptions for head in one.subjects):
+            if index_of(head):  # `e_t` is a family, so that `e_{t-1}` is one of its members
+                scope.observe(f"{name_to_latex(head.base)}_i")
         for letter, size in words.samples.items():
             mean, member = name_to_latex(letter + BAR), name_to_latex(letter) + "_i"
             choices = self._equations.choices(letter + BAR, link.block, link.chain, distant=True)
@@ -112,7 +123,7 @@ class ChanceChecks:
         if link.sign.op in INEQUALITIES:
             history.bounded |= written
         elif name and link.is_head and isinstance(why, Assumed) and why.kind == "definition":
-            history.defined.setdefault(*bases([name]), set()).update(letters(link.right))
+            history.defined.setdefault(min(bases([name])), set()).update(letters(link.right))
         elif why or check.excuse:
             history.obscure |= written
 
@@ -127,10 +138,8 @@ class ChanceChecks:
             obscure |= set() if is_whole else description.letters
         return facts, obscure
 
-    def _as_given(
-        self, link: Link, read: Readings, facts: list[Fact]
-    ) -> Assumed | None:
-        """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose that Var(X) = 4"."""
+    def _as_given(self, link: Link, read: Readings, facts: list[Fact]) -> Assumed | None:
+        """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose Var(X) = 4"."""
         if link.sign.op != "=" or not link.is_head or link.block.is_result:
             return None
         left, right = read.written
@@ -154,15 +163,13 @@ class ChanceChecks:
             return Assumed("equation", "the words before it impose it")
         return None
 
-    def _take_as_premise(
-        self, link: Link, read: Readings, facts: list[Fact]
-    ) -> None:
+    def _take_as_premise(self, link: Link, read: Readings, facts: list[Fact]) -> None:
         """Later steps may build on the value of a plain moment, as on any earlier row."""
         history, (moment, value) = self._histories[link.block.section], read.written
         is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
-        if is_value and isinstance(moment, Moment) and is_plain(moment):
-            if not (link.chain.conditions or _is_determined(moment, facts, history)):
-                history.give(_fact(link, moment, value))
+        is_value = is_value and is_plain(moment) and not link.chain.conditions
+        if is_value and isinstance(moment, Moment) and not _is_determined(moment, facts, history):
+            history.give(_fact(link, moment, value))
 
     def _check(
         self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
@@ -180,6 +187,9 @@ class ChanceChecks:
         fullest = next((n for n, m in enumerate(models) if _sides(m[0]) == _unfolded(read)), None)
         found, bearing = models[fullest or 0][1]
         readings += _provisos(readings[fullest or 0], found)
+        if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
+            general = _under(models[0][0], models[0][1][0], ())
+            readings.insert(0, replace(general, helps_only=True))
         excuse = read.unread or in_words(link)
         is_whole = fullest is not None and len(models) == len(read.readings)
         if not (is_whole and self._is_all_known(link, read, found, bearing, facts, obscure, words)):
@@ -206,7 +216,9 @@ class ChanceChecks:
         undescribed = found.every - {name for fact in bearing for name in fact.random}
         is_general = all(names(side) >= undescribed for side in sides)
         has_decimal = any(
-            isinstance(part, Number) and part.places for x in (*sides, *conditions) for part in x.walk()
+            isinstance(part, Number) and part.places
+            for x in (*sides, *conditions)
+            for part in x.walk()
         )
         # Events are related in words that no list covers: "the B_j are the three machines".
         return not (
@@ -221,9 +233,18 @@ class ChanceChecks:
             or obscure & present
             or not is_general
             or bases(undescribed) & self._modelled
-            or any(len(letter) > 1 for letter in bases(undescribed))  # X̄ and θ̂ are statistics
+            # X̄ and θ̂ are statistics, and X_t and X_{t-1} are likely to have one law.
+            or any(len(name) > 1 for name in undescribed)
             or has_loose_constant(sides, found.every | names(*conditions))
         )
+
+
+def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:
+    """`E[XY] = E[X]E[Y]` defines nothing, since its left side has a meaning already."""
+    why, (left, right) = check.unchecked, read.written
+    if not (isinstance(why, Assumed) and why.kind == "definition") or "defin" in link.words:
+        return False
+    return isinstance(left, Moment) and left.kind != "P" and any(moments_in(right))
 
 
 def _place(link: Link) -> object:
@@ -267,7 +288,7 @@ def _model(
     values = names(*[fact.condition for fact in facts]) - stated
     with_law = {name for name in names(*sides) if bases([name]) & history.laws}
     found = sorted_letters(sides, stated | with_law, values)
-    if found is None or _has_observed_value(reading):
+    if found is None or _has_observed_value(reading, found):
         return None
     bearing = [fact for fact in facts if fact.random & found.every]
     bearing = [f for f in bearing if f.valued is None or f.random <= found.every]
@@ -275,29 +296,36 @@ def _model(
     return replace(found, random=found.random | others), bearing
 
 
-def _has_observed_value(reading: Reading) -> bool:
-    """Whether `X = 3`, which is an observation, has been put into a moment of X."""
+def _has_observed_value(reading: Reading, found: Letters) -> bool:
+    """Whether `X = 3` or `X = x`, which is an observation, has been put into a moment of X."""
     return any(
-        isinstance(part, Named) and part.label[:1].isupper() and not names(part)
+        names(part).isdisjoint(found.every) or (subject(unfold(part)) or "")[:1].islower()
         for moment in moments_in(*reading.statement.formulas())
         for part in moment.walk()
+        if isinstance(part, Named) and part.label[:1].isupper()
     )
 
 
 def _is_worth_checking(reading: Reading, model: tuple[Letters, list[Fact]]) -> bool:
-    """`E[X] = np` is sure to fail if nothing is known of X."""
-    (found, bearing), (left, right) = model, map(names, _sides(reading))
-    if bearing or left & right & found.every:
-        return bool(left & right & found.every) or any(f.valued for f in bearing) or not right
-    return False
+    """`E[X] = np` is sure to fail if nothing is known of X, or only its probabilities are."""
+    (found, bearing), sides = model, _sides(reading)
+    left, right = map(names, sides)
+    kinds = {moment.kind == "P" for moment in moments_in(*sides)}
+    is_valued = any(fact.valued and (fact.valued.kind == "P") in kinds for fact in bearing)
+    is_built = any(not is_plain(moment) for moment in moments_in(*sides))
+    is_closed = not right and (bool(bearing) or is_built or not isinstance(sides[0], Moment))
+    return bool(left & right & found.every) or is_valued or is_closed
 
 
 def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
     statement = reading.statement
     own = [h for h in statement.hypotheses if names(h).isdisjoint(found.every)]
-    hypotheses = dict.fromkeys([*own, *found.hypotheses(), *[f.condition for f in bearing]])
-    constants = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.guessed))
+    stated = [fact.condition for fact in bearing]
+    usual = by_custom(found, {n for n in names(*_sides(reading)) - names(*stated) if "_" in n})
+    hypotheses = dict.fromkeys([*own, *found.hypotheses(), *stated, *usual])
+    constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in found.guessed - names(*usual)))
     notes = [reading.note, f"with {constants} constant" if constants else ""]
+    notes += [f"with {condition}, by custom" for condition in usual]
     return replace(
         reading,
         statement=replace(statement, hypotheses=tuple(hypotheses)),
@@ -320,10 +348,10 @@ def _provisos(reading: Reading, found: Letters) -> list[Reading]:
 
 
 def _declarations(found: Letters) -> tuple[str, ...]:
+    kinds = {"random": found.random, "events": found.events}
+    listed = {kind: [to_latex(generic(key)) for key in sorted(kinds[kind])] for kind in kinds}
     return tuple(
-        rf"assume {', '.join(name_to_latex(k.replace(SLOT, '_i')) for k in sorted(keys))} \text{{ {kind}}}"
-        for keys, kind in ((found.random, "random"), (found.events, "events"))
-        if keys
+        rf"assume {', '.join(own)} \text{{ {kind}}}" for kind, own in listed.items() if own
     )
 
 

@@ -40,7 +40,7 @@ class History:
 
 
 def is_plain(moment: Term) -> bool:
-    """Whether it is a moment that a page can give as data: `E[X]` or `Cov(X, Y)`, not `E[X + 1]`."""
+    """Whether a page can give it as data: `E[X]` or `Cov(X, Y)`, but not `E[X + 1]`."""
     if not isinstance(moment, Moment) or len(list(moments_in(moment))) > 1:
         return False
     operators = {getattr(part, "op", "") for arg in moment.args for part in arg.walk()}

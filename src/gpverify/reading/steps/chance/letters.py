@@ -17,14 +17,13 @@ from gpverify.syntax.terms import (
     IsRandom,
     Iterated,
     Moment,
-    Node,
     Symbol,
     Term,
 )
 from gpverify.syntax.traversal import replace_parts
 
 _USUALLY_RANDOM = frozenset("UVWXYZ")
-_COEFFICIENT = re.compile(f"[abcdkwαβμ](?:_\\w+|{SLOT})?")  # the b of Var(aX + b)
+_COEFFICIENT = re.compile(f"[abcdkwαβμ](?:_.+|{SLOT})?|σ(?:_.+)?")  # the b of Var(aX + b)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,9 @@ class Letters:
 
     def hypotheses(self) -> Iterator[Condition]:
         for key in sorted(self.every):
-            yield for_every_index(IsRandom(generic(key), "event" if key in self.events else "random"))
+            yield for_every_index(
+                IsRandom(generic(key), "event" if key in self.events else "random")
+            )
 
 
 def generic(key: str) -> Symbol | Indexed:
@@ -66,7 +67,9 @@ def sorted_letters(
     moments = list(moments_in(*sides))
     parts = [part for side in sides for part in side.walk()]
     counts = [i for part in parts if isinstance(part, Indexed) for i in part.indices]
-    counts += [end for part in parts if isinstance(part, Iterated) for end in part.outer]
+    counts += [
+        end for part in parts if isinstance(part, Iterated) for end in (part.lower, part.upper)
+    ]
     outside = outside_moments(*sides)
     compared = [part for m in moments for part in m.walk() if isinstance(part, Compare)]
     events = {_key(c.lhs) for c in compared if c == occurs(c.lhs)}
@@ -81,7 +84,7 @@ def sorted_letters(
             found.add(name)
         elif name in constant or name in names(*counts) or name not in names(*moments):
             continue
-        elif name[0] in _USUALLY_RANDOM:
+        elif name[0] in _USUALLY_RANDOM or "(" in name:  # or an unknown call, as g(X) is
             found.add(name)
         elif name in outside or (name in values and name[0].islower()):
             continue

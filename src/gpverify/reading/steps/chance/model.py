@@ -1,10 +1,17 @@
 """The hypotheses about a joint law that a section's words and earlier relations give a step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gpverify.claims.chance import Variable, declared_random, key_of, moment, moments_in, mutually_independent
+from gpverify.claims.chance import (
+    Variable,
+    declared_random,
+    key_of,
+    moment,
+    moments_in,
+    mutually_independent,
+)
 from gpverify.claims.claims import Premise
 from gpverify.reading.evidence.random_variables import Description
 from gpverify.reading.latex.grammar import chance
@@ -80,7 +87,9 @@ def _conditions(
         case "E" | "Var" | "SD" as kind if value is not None and not any(moments_in(value)):
             # A value may vary with an index through a subscript. `σ²/n` is not for every n.
             bare = replace_parts(value, lambda x: Symbol("") if isinstance(x, Indexed) else None)
-            if bare.free.isdisjoint(names(*subjects)) and value.free - bare.free <= names(*subjects):
+            if bare.free.isdisjoint(names(*subjects)) and value.free - bare.free <= names(
+                *subjects
+            ):
                 return [moment(kind, x).eq(unfold(value)) for x in subjects], True
     return [], False
 
@@ -93,7 +102,7 @@ def usual_conditions(
     random = [generic(key) for key in sorted(letters.random)]
     with_mean = names(*[m for m in moments_in(*stated) if m.kind == "E"])
     centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]
-    customary = list(_customary(random, names(*sides) - names(*stated)))
+    customary = by_custom(letters, names(*sides) - names(*stated))
     options = dict(structures)
     for said in filter(None, [customary, *[[one] for one in centred[:_MOST_ALONE]], centred]):
         words = _listed(map(str, said))
@@ -120,14 +129,19 @@ def _structures(
         yield f"{shown} are independent, and each sample is iid", [*apart, *alike]
 
 
-def _customary(variables: Sequence[Symbol | Indexed], untied: frozenset[str]) -> Iterator[Condition]:
-    """`μ` or `μ_X` is the mean of X, and `σ` or `σ_X` its standard deviation."""
-    for x in variables:
+def by_custom(letters: Letters, untied: Collection[str]) -> list[Condition]:
+    """`μ_X` or `μ` is the mean of X, and `σ_X` or `σ` its standard deviation."""
+    found: list[Condition] = []
+    for x in map(generic, sorted(letters.random)):
         for letter in "μσ":
-            own = [f"{letter}_{x.name}", f"{letter}_{x.name.lower()}", letter]
-            if name := next((name for name in own if name in untied), None):
-                is_mean = letter == "μ"
-                yield moment("E", x).eq(Symbol(name)) if is_mean else moment("Var", x).eq(Symbol(name) ** 2)
+            spellings = [f"{letter}_{x.name}", f"{letter}_{x.name.lower()}", letter]
+            for name in [name for name in spellings if name in untied][:1]:
+                mean, spread = (
+                    moment("E", x).eq(Symbol(name)),
+                    moment("Var", x).eq(Symbol(name) ** 2),
+                )
+                found.append(for_every_index(mean if letter == "μ" else spread))
+    return found
 
 
 def _listed(items: Iterable[str]) -> str:
