@@ -61,6 +61,9 @@ OPEN = [
     r"$$ P(A) = P(A | B_1) P(B_1) + P(A | B_2) P(B_2) $$",
     r"$$ E[X] = np $$",
     "We observe $B = b$. $$ P(A = a, B = b) = P(A = a) $$",
+    r"$$ Cov(\lambda X, X + Y) = Cov(X, \lambda X + \lambda Y) $$",
+    "$$ Var(X_t - X_s) = 2 Var(X_t) - 2 Cov(X_t, X_s) $$",
+    "**Theorem.** It holds that $$ E[X] = 3 $$ **Proof.** $$ E[2X] = 6 $$",
     "$$ E[g(X) Y] = g(X) E[Y] $$",
     "Let us note that $$ E[XY] = E[X] + E[Y] + m $$",
 ]

@@ -15,7 +15,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.tactics.prove import Unproved, prove
 
-_PROVED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 100, 6
+_PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
 
 
@@ -29,9 +29,11 @@ def weigh(
     evidence, _ = check_on_tables(goal, Effort(points=_PROVED_TABLES, seed=precision.seed))
     proof = Unproved("it fails") if evidence.witness else _prove(goal, task)
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
-        effort = Effort(points=max(_TESTED_TABLES, precision.examples), seed=precision.seed)
+        is_testable = _can_be_tested(goal)
+        wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
+        effort = Effort(points=wanted, seed=precision.seed)
         evidence, _ = check_on_tables(goal, effort)
-        if evidence.outcome == "agreed" and not _can_be_tested(goal):
+        if evidence.outcome == "agreed" and not is_testable:
             reason = f"it holds on {evidence.points} tables, which cannot stand for every law here"
             evidence = replace(evidence, outcome="undecided", reason=reason)
     if evidence.witness and guessed:

@@ -42,7 +42,8 @@ _CONTINUES = re.compile(r"[ ,]*(?:where|with|since|because|if|when|provided)\b")
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)[.?!] ")
 _PASSING = re.compile(r"\b(?:if|when(?:ever)?|provided|case|for independent)\b")
 _DENIAL = re.compile(
-    r"\b(?:not|nothing|no longer|without|unless|otherwise|whether|dependent|correlated|general)\b|n't"
+    r"\b(?:not|nothing|no longer|without|unless|otherwise|whether"
+    r"|dependent|correlated|general)\b|n't"
 )
 _QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approximately)\b")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")

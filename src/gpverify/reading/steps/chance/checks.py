@@ -167,7 +167,9 @@ class ChanceChecks:
         """Later steps may build on the value of a plain moment, as on any earlier row."""
         history, (moment, value) = self._histories[link.block.section], read.written
         is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
-        is_value = is_value and is_plain(moment) and not link.chain.conditions
+        # A theorem's conclusion is no premise of its own proof.
+        is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
+        is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
         if is_value and isinstance(moment, Moment) and not _is_determined(moment, facts, history):
             history.give(_fact(link, moment, value))
 
@@ -227,6 +229,7 @@ class ChanceChecks:
             or link.chain.remark
             or words.names_a_law
             or found.events
+            or (found.unsure and len(found.random) > 1)
             or any(moment.event.children or moment.kind == "P" for moment in moments_in(*sides))
             or any(outside_moments(side) & found.every for side in sides)
             or has_decimal

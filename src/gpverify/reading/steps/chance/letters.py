@@ -25,14 +25,20 @@ from gpverify.syntax.traversal import replace_parts
 _USUALLY_RANDOM = frozenset("UVWXYZ")
 _COEFFICIENT = re.compile(f"[abcdkwαβμ](?:_.+|{SLOT})?|σ(?:_.+)?")  # the b of Var(aX + b)
 
+_PARAMETER = frozenset("θφϕλγρτt")  # constant, where the words have said what is random
+
 
 @dataclass(frozen=True)
 class Letters:
-    """The random variables and the events of a step. The `guessed` might have been random too."""
+    """The random variables and the events of a step.
+
+    The `guessed` are taken as constants but might be random, and the `unsure` the other way round.
+    """
 
     random: frozenset[str]
     events: frozenset[str]
     guessed: frozenset[str]
+    unsure: frozenset[str]
 
     @property
     def every(self) -> frozenset[str]:
@@ -78,7 +84,8 @@ def sorted_letters(
     alone = {_key(arg) for m in moments if m.kind != "E" for arg in m.args}
     alone |= {_key(part) for m in moments for part in m.given}
     averaged = {_key(m.args[0]) for m in moments} - {"μ", "a", "b", "c"}
-    found, guessed = set(), set()
+    found, guessed, unsure = set(), set(), set()
+    is_described = not names(*sides).isdisjoint(random)
     for name in names(*sides) - events:
         if name in random or name in alone:
             found.add(name)
@@ -88,11 +95,13 @@ def sorted_letters(
             found.add(name)
         elif name in outside or (name in values and name[0].islower()):
             continue
-        elif _COEFFICIENT.fullmatch(name) and name not in averaged:
+        elif name in averaged:
+            found.add(name)
+        elif _COEFFICIENT.fullmatch(name) or (is_described and name in _PARAMETER):
             guessed.add(name)
         else:
-            found.add(name)
-    letters = Letters(frozenset(found), frozenset(events), frozenset(guessed))
+            unsure.add(name)
+    letters = Letters(*map(frozenset, (found | unsure, events, guessed, unsure)))
     for moment in moments:
         is_idle = names(*moment.args).isdisjoint(letters.every)
         if is_idle and (moment.kind != "E" or any(n[0].isupper() for n in names(*moment.args))):
