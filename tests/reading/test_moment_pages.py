@@ -64,6 +64,11 @@ OPEN = [
     r"$$ Cov(\lambda X, X + Y) = Cov(X, \lambda X + \lambda Y) $$",
     "$$ Var(X_t - X_s) = 2 Var(X_t) - 2 Cov(X_t, X_s) $$",
     "**Theorem.** It holds that $$ E[X] = 3 $$ **Proof.** $$ E[2X] = 6 $$",
+    "Let $X$ be a random variable. From the table, $$ E[X] = 7/2 $$",
+    "$X$ has mean 2. From the table, $$ Var(X + 1) = 3 $$",
+    "$X$ has variance 2 and $Y$ has variance 3. From the table, $$ Var(X + Y) = 7 $$",
+    "From the table, $$ Var(X) = E[(X - 2)^2] $$",
+    "From the table, $$ E[X^2] = 2 E[X]^2 $$",
     "$$ E[g(X) Y] = g(X) E[Y] $$",
     "Let us note that $$ E[XY] = E[X] + E[Y] + m $$",
 ]

@@ -57,6 +57,7 @@ _NAMED_LAW = re.compile(
     r"|indicator|binary|symmetric|density|\bp[dm]f\b|\bcoin|\bdi(?:e|ce)\b|martingale|stationary"
     r"|vector|matri[xc]|complex"
 )
+_SPECIAL_CASE = re.compile(r"correlat|same|constant|bias|orthogonal|standardi|\b(?:if|when|case)\b")
 _HEAVY_TAILS = re.compile(r"cauchy|pareto|heavy.tail|infinite (?:mean|variance)|not exist")
 
 
@@ -138,6 +139,7 @@ class RandomVariables:
         after = [s for s in sentences[own + 1 : own + 2] if not _DENIAL.search(s.text)]
         text = " ".join(sentence.text for sentence in [*sentences[: own + 1], *after])
         is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
+        is_law = is_law or bool(_SPECIAL_CASE.search(sentences[own].rest))
         return Words(tuple(kept), frozenset(obscure), is_law, is_heavy)
 
 

@@ -30,6 +30,7 @@ from gpverify.reading.steps.chance.letters import (
     sorted_letters,
 )
 from gpverify.reading.steps.chance.model import Fact, by_custom, described, usual_conditions
+from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excuses import in_words
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
@@ -148,7 +149,7 @@ class ChanceChecks:
             return None
         history, name = self._histories[link.block.section], subject(value)
         known = names(*[fact.condition for fact in facts])
-        is_free = is_plain(unfold(moment)) and not _is_determined(moment, facts, history)
+        is_free = is_plain(unfold(moment)) and not _has_meaning(moment, facts, history)
         earlier = [block for block in self._uses[name or ""] if block.order < link.block.order]
         if value is left:
             earlier = [block for block in earlier if block.section == link.block.section]
@@ -170,7 +171,7 @@ class ChanceChecks:
         # A theorem's conclusion is no premise of its own proof.
         is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
         is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
-        if is_value and isinstance(moment, Moment) and not _is_determined(moment, facts, history):
+        if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
             history.give(_fact(link, moment, value))
 
     def _check(
@@ -216,7 +217,7 @@ class ChanceChecks:
         obscure = history.entangled(obscure | of_defined) | history.defined.keys()
         obscure |= history.entangled(history.bounded) & random
         undescribed = found.every - {name for fact in bearing for name in fact.random}
-        is_general = all(names(side) >= undescribed for side in sides)
+        is_settled = is_a_rule(sides, found.every) or is_determined(sides, found.every, bearing)
         has_decimal = any(
             isinstance(part, Number) and part.places
             for x in (*sides, *conditions)
@@ -234,7 +235,7 @@ class ChanceChecks:
             or any(outside_moments(side) & found.every for side in sides)
             or has_decimal
             or obscure & present
-            or not is_general
+            or not is_settled
             or bases(undescribed) & self._modelled
             # X̄ and θ̂ are statistics, and X_t and X_{t-1} are likely to have one law.
             or any(len(name) > 1 for name in undescribed)
@@ -270,7 +271,7 @@ def _fact(link: Link, moment: Moment, value: Term) -> Fact:
     return Fact(for_every_index(condition), found.every if found else names(moment), premise)
 
 
-def _is_determined(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
+def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
     """Whether the page has said enough of its variables that a value for it is a claim."""
     held = names(unfold(moment))
     is_built = any(isinstance(part, Named) for part in moment.walk())
