@@ -40,6 +40,11 @@ CONDITIONAL = [
     (XYZ, "E[X^2] = 2 + a^2", "E[X] = a; Var(X) = 2", "E[Y] = a; Var(X) = 2"),
     (XYZ, r"Var(X/a) = Var(X)/a^2", "a > 0", "b > 0"),
     (XYZ, r"P(a < X \le b) = P(X \le b) - P(X \le a)", "a < b", "a > 0"),
+    (XYZ + "; a > 0", r"P(X \ge a) \le E[X]/a", r"X \ge 0", r"Y \ge 0"),
+    (XYZ, r"P(|X - E[X]| \ge a) \le Var(X)/a^2", "a > 0", "a < 0"),
+    (XYZ, r"E[1/X] \ge 1/E[X]", "X > 0", "X < 0"),
+    (XYZ, "E[X^2] = E[X]", "X^2 = X", "Y^2 = Y"),
+    (XYZ, "E[e^{a(X + Y)}] = E[e^{aX}] E[e^{aY}]", r"X \perp Y", r"X \perp Z"),
     (XYZ, "P(aX > a) = P(X > 1)", "a > 0", r"a \ne 0"),
     (ABC, r"P(A \cap B) = P(A) P(B)", r"A \perp B", r"A \perp B \mid C"),
     (ABC, r"P(A | B \cap C) = P(A | C)", r"A \perp B \mid C", r"A \perp B"),
@@ -58,6 +63,9 @@ TRUE = [
     (XYZ, "Corr(X, 2X + 1) = 1"),
     (XYZ, r"P(X > a) = 1 - P(X \le a)"),
     (XYZ, r"E[X^2] \ge E[X]^2"),
+    (XYZ, r"E[e^X] \ge e^{E[X]}"),
+    (XYZ + "; X > 0", r"E[\ln X] \le \ln(E[X])"),
+    (XYZ, r"Var(E[Y | X]) \le Var(Y)"),
     (ABC, r"P(A | B) = \frac{P(B | A) P(A)}{P(B | A) P(A) + P(B | A^c) P(A^c)}"),
     (ABC, r"P(A, B, C) = P(A) P(B | A) P(C | A, B)"),
     (ABC, r"P(A \setminus B) = P(A) - P(A \cap B)"),
@@ -73,6 +81,9 @@ FALSE = [
     (XYZ, "E[XY | Z] = X E[Y | Z]"),
     (XYZ, r"P(X > a) = 1 - P(X < a)"),
     (XYZ, r"\operatorname{SD}(aX) = a \operatorname{SD}(X)"),
+    (XYZ + "; X > 0", r"E[\sqrt{X}] \ge \sqrt{E[X]}"),
+    (XYZ, r"E[e^X] > e^{E[X]} + 1"),
+    (XYZ + "; X > 0; Y > 0", r"E[X] E[Y] \le E[XY]"),
     (ABC, "P(A | B) = P(B | A)"),
     (FAMILY + r"; X_i \text{ iid}", rf"Cov(X_1, {SUM}) = n Var(X_1)"),
     (FAMILY + r"; X_i \text{ iid}", rf"Cov(X_2, {SUM}) = Var(X_1)"),
@@ -113,7 +124,7 @@ def is_derived(goal):
     keys = frozenset(declared_random(goal.hypotheses))
     typed = tuple(with_random_symbols(part, keys) for part in (*goal.hypotheses, goal.conclusion))
     try:
-        return isinstance(prove(reduction(Goal(typed[:-1], typed[-1])).goal), Theorem)
+        return isinstance(prove(reduction(Goal(typed[:-1], typed[-1]), sharp=True).goal), Theorem)
     except Rejected:
         return False
 

@@ -59,3 +59,11 @@ POSITIVITY = Principle(
     "positivity-of-expectation",
     "probabilities and variances are not negative, and the Cauchy-Schwarz inequality",
 )
+MONOTONICITY = Principle(
+    "monotonicity-of-expectation",
+    "a relation that holds at every outcome holds between the expectations",
+)
+JENSEN = Principle(
+    "jensen",
+    "Jensen's inequality: a convex function of the mean is at most the mean of that function",
+)

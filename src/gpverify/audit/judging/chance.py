@@ -47,8 +47,11 @@ def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     try:
-        proof = prove(reduction(goal).goal, task.hints)
-        return by_moments(goal, proof) if isinstance(proof, Theorem) else proof
+        plain = reduction(goal).goal
+        proof, sharp = prove(plain, task.hints), False
+        if isinstance(proof, Unproved) and (fuller := reduction(goal, sharp=True).goal) != plain:
+            proof, sharp = prove(fuller, task.hints), True
+        return by_moments(goal, proof, sharp) if isinstance(proof, Theorem) else proof
     except Rejected as rejection:
         return Unproved(rejection.reason)
     except RecursionError:

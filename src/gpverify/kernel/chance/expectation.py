@@ -26,7 +26,7 @@ from gpverify.kernel.errors import Rejected
 from gpverify.library.principles import LINEARITY, PRODUCT_RULE, TOWER, Principle
 from gpverify.syntax import terms as t
 from gpverify.syntax.infinities import direction
-from gpverify.syntax.operators import sqrt
+from gpverify.syntax.operators import exp, sqrt
 from gpverify.syntax.queries import operands
 from gpverify.syntax.substitution import add_all, multiply_all, rename_bound
 from gpverify.syntax.terms import ONE, TRUE, ZERO, Moment, RandomSymbol, Term
@@ -112,6 +112,9 @@ class Expectations:
                 return product(self.expanded(top), self.expanded(ONE / bottom))
             case t.Apply("pow", (base, t.Number(k))) if k in range(1, _MOST_POWER + 1):
                 return product(*[self.expanded(base) for _ in range(int(k))])
+            case t.Apply("exp", (power,)) | t.Apply("pow", (t.Apply("e"), power)):
+                parts = self.expanded(power)
+                return product(*[self._exponential(part) for part in parts])
             case t.Sum(_, _, where, lower, upper):
                 if direction(lower) or direction(upper):
                     raise Rejected("no rule takes an expectation into an infinite sum")
@@ -127,6 +130,10 @@ class Expectations:
             case t.Indicator(condition):
                 return self._indicated(condition)
         return self._atom(term)
+
+    def _exponential(self, power: Summand) -> Polynomial:
+        whole = exp(power.term)
+        return self._atom(whole) if power.atoms else constant(whole)
 
     def _indicated(self, event: t.Condition) -> Polynomial:
         match event:

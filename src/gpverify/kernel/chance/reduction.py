@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
-from gpverify.claims.chance import involves_chance, moments_in, probability, random_symbols
+from gpverify.claims.chance import involves_chance, moment, moments_in, probability, random_symbols
 from gpverify.claims.statements import Goal
 from gpverify.kernel.chance.expectation import Expectations
+from gpverify.kernel.chance.inequalities import implications
 from gpverify.kernel.chance.joint_law import JointLaw
 from gpverify.kernel.chance.polynomials import linear
 from gpverify.kernel.errors import Exhausted, Rejected
+from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Theorem, _seal
 from gpverify.library.principles import POSITIVITY, Principle
@@ -31,8 +33,11 @@ class Reduction:
     principles: tuple[Principle, ...]
 
 
-def reduction(goal: Goal) -> Reduction:
-    """A goal about numbers that implies this one, for every regular joint law."""
+def reduction(goal: Goal, sharp: bool = False) -> Reduction:
+    """A goal about numbers that implies this one, for every regular joint law.
+
+    `sharp` adds what follows from relations at every outcome, which costs more.
+    """
     facts = tuple(conjuncts(*goal.hypotheses))
     _require_whole_indices(goal.conclusion, facts)
     law = JointLaw(facts)
@@ -63,13 +68,19 @@ def reduction(goal: Goal) -> Reduction:
         with suppress(Rejected, Exhausted):
             is_impossible = entails(context.assume(lowered(cell)), t.FALSE)
             hypotheses += [lowered(probability(cell).eq(0))] if is_impossible else []
+    moments = [part for part in _open_parts(goal.conclusion) if isinstance(part, Moment)]
+    for everywhere, follows, principle in implications(goal.conclusion, moments) if sharp else ():
+        with suppress(Rejected, Exhausted):
+            if provable(context, lowered(everywhere)):
+                hypotheses.append(lowered(follows))
+                principles[principle] = None
     context.session.release()
     return Reduction(Goal(tuple(dict.fromkeys(hypotheses)), conclusion), tuple(principles))
 
 
-def by_moments(goal: Goal, theorem: Theorem) -> Theorem:
+def by_moments(goal: Goal, theorem: Theorem, sharp: bool = False) -> Theorem:
     """The goal, from a theorem that states its `reduction`."""
-    reduced = reduction(goal)
+    reduced = reduction(goal, sharp)
     if not (
         type(theorem) is Theorem
         and theorem.conclusion == reduced.goal.conclusion
@@ -125,6 +136,7 @@ def _bounds(conclusion: Condition) -> Iterator[Condition]:
             yield (part >= 0) & (part <= 1)
         else:
             yield from (spread >= 0 for spread in spreads)
+            yield from (moment("E", spread) >= 0 for spread in spreads if part.given)
         if len(spreads) == 2 and not is_equation:
             yield replace(part, kind="Cov") ** 2 <= spreads[0] * spreads[1]
 

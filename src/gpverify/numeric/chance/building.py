@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import isqrt
 from random import Random
 
 from flint import fmpq, fmpq_mat
@@ -197,6 +198,9 @@ class Builder:
             return {centre: UNIT}
         rest = UNIT if self._points == 2 else fmpq(self._random.randint(1, 3), 4)
         below = self._random.choice([UNIT, UNIT, 2 * UNIT, UNIT / 2])
+        root = fmpq(isqrt(int(variance.p)), isqrt(int(variance.q)))
+        if self._points == 2 and root**2 == variance and self._random.random() < 0.5:
+            below = root  # a fair coin is the easiest to check by hand
         above = variance / rest / below
         law = {centre - below: rest * above / (below + above), centre: 1 - rest}
         law[centre + above] = rest * below / (below + above)
