@@ -86,6 +86,8 @@ PAIRS = [
     (r"The system $$ a + b = 3 \\ a - b = 1 $$ gives $$ a = @ $$", "2", "5"),
     (r"Set $$ \frac{d}{dp}(k \ln p - m p) = 0 $$ so $$ p = @ $$", "k/m", "m/k"),
     (r"$$ Q = (x - m)^2 $$ Then $$ \frac{\partial Q}{\partial m} = @ $$", "2(m - x)", "2(x - m)"),
+    (r"$$ 5.2 \pm 2 \cdot 0.6 = 5.2 \pm 1.2 $$ The interval is $$ (4.0, @) $$", "6.4", "7.4"),
+    (r"$$ K(u) = 1 - |u|, \quad |u| \le 1 $$ $$ \int_{-1}^1 u^2 K(u) \, du = @ $$", "1/6", "1/3"),
     (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
     (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
     (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),
@@ -114,6 +116,7 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"$$ K(u) = 1 - |u|, \quad |u| \le 1 $$ $$ \int_{-2}^2 K(u) \, du = 1 $$",
         r"$$ s = \sum_{i=1}^n w_i $$ In turn, $w_1 = w_2$.",
         r"For a flat prior, $$ t^{a-1} (1-t)^{b-1} = t^0 (1-t)^0 $$",
         r"Then $ks = 1$ and $ks^2 = v$. Hence $$ s = v $$",
@@ -144,6 +147,20 @@ def test_an_innocent_page_is_not_refuted(page, judged, text):
 def test_a_well_formed_relation_has_no_flaw(page, formula):
     rules = {rule for step in steps_of(page(f"$$ {formula} $$")) for rule in step.rules}
     assert rules.isdisjoint({"escaped-variable", "stray-index"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The mean of the count is $$ \mu = np $$",
+        r"Take logs and differentiate: $$ g'(a) = n/a - t $$",
+        r"The posterior is $$ a \mid y \sim N(m, v) $$",
+        r"In a regression, $$ \hat b \sim N(b, v) $$",
+        r"By the definition of independence, $$ p(x, y) = p(x) p(y) $$",
+    ],
+)
+def test_a_result_that_cannot_be_checked_is_not_assumed(page, text):
+    assert not isinstance(steps_of(page(text))[-1].unchecked_because, Assumed)
 
 
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):

@@ -46,6 +46,7 @@ class Unread:
     rule: str = ""  # the name of the rule that gave it
     suspect: bool = False  # as an excuse it is too weak to explain a failure
     unless_repaired: bool = False  # as an excuse it lapses if a small edit makes an identity
+    only_if_undefined: bool = False  # as an excuse it lapses if both sides have a value
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,9 @@ class StepJudge:
             tried += [] if reading.helps_only else [judged]
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
         excuse = step.excuse_if_false
+        witnesses = [j.judgement.witness for j in tried]
+        if excuse and excuse.only_if_undefined and all(w and not w.undefined for w in witnesses):
+            excuse = None
         if excuse and not excuse.suspect:
             return replace(judged, judgement=_excused(judged.judgement, excuse))
         judged = self._diagnose(worker, id, judged)

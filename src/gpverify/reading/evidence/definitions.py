@@ -53,10 +53,9 @@ class PageDefinition:
 
     def _rows_after(self, block: Block, chain: Chain) -> Sequence[Chain]:
         """The chains of a formula that follow `chain`, up to the one that holds the definition."""
-        if self.block is not block or self.chain is None:
+        if self.block is not block or self.chain is None or not block.holds(chain):
             return ()
-        start, end = chain.members[0].start, self.chain.members[0].start
-        return [other for other in block.chains if start < other.members[0].start <= end]
+        return block.chains[block.position(chain) + 1 : block.position(self.chain) + 1]
 
     def is_local_to(self, block: Block, chain: Chain) -> bool:
         """Whether a refutation may rest on it: it leads up to the formula, or explains it."""

@@ -93,7 +93,8 @@ DENIAL = re.compile(
 )
 _CUES: dict[Cue, re.Pattern[str]] = {
     "definition": re.compile(
-        r"\b(?:defin\w+|denot\w+|let|letting|models?|assum\w+|suppos\w+|consider|where|set|setting"
+        r"\b(?:(?<!by )(?<!by the )(?<!from the )defin\w+|denot\w+|let|letting"
+        r"|models?|assum\w+|suppos\w+|consider|where|set|setting"
         r"|put|putting|choose|choosing|introduc\w+|call|substituting|writing|abbreviat\w+)\b"
     ),
     "consequence": re.compile(
@@ -118,6 +119,12 @@ CONDITION_IN_WORDS = re.compile(
     r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
+DERIVED_LAW = re.compile(
+    r"\b(?:posterior|(?:marginal|conditional|sampling) dis\w+|full cond)(?!.*prior)"
+)
+SUMMARY = re.compile(
+    r"\b(?:(?<!sample )(?:mean|variance|standard deviation)|expected value|cumulative)\b"
+)
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb)"
@@ -129,6 +136,11 @@ def last_cue(words: str) -> Cue | None:
     """Whether the last telling word announces a definition, as "let" does, or a consequence."""
     found = [(match.end(), cue) for cue, cues in _CUES.items() for match in cues.finditer(words)]
     return max(found)[1] if found else None
+
+
+def states_interval(words: str) -> bool:
+    """Whether a few words, as in "so the interval is", only restate the display before."""
+    return len(words) < 80 and bool(re.search(r"\b(?:interval|limits|ci) (?:is|are)\W*$", words))
 
 
 def imposes(words: str) -> bool:

@@ -11,7 +11,8 @@ from gpverify.errors import Location, Problem
 from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.page.english import concludes
+from gpverify.reading.latex.shorthand.pairs import as_sequel
+from gpverify.reading.page.english import concludes, states_interval
 from gpverify.reading.source.pieces import (
     Boundary,
     Directive,
@@ -115,6 +116,7 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
     displays = section = 0
     part: Part = "text"
     before, has_ended = "", False
+    shown: tuple[int, tuple[Chain, ...]] = 0, ()  # the section and the chains of the last display
     for order, piece in enumerate(merged):
         if isinstance(piece, Heading):
             is_proof = piece.text.lower().startswith("proof")
@@ -143,6 +145,10 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             except Refusal as refusal:
                 found.append(Problem(piece.location, refusal.message))
                 continue
+            if piece.display:
+                if shown[0] == section and states_interval(before):
+                    chains = tuple(as_sequel(chains, shown[1]))
+                shown = section, chains
             found.append(Block(piece, chains, order, displays, section, part, before, after))
             displays += piece.display
             before = "" if piece.display else before + "$"

@@ -98,8 +98,9 @@ class Classifier:
     def _law(self, link: Link) -> Rule:
         """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
         is_built = has(link.left.tokens, ARITHMETIC | {"∑", r"\frac", r"\sqrt"})
-        is_built = is_built or link.left.key[:1].isdigit()
-        follows = link.is_consequence or link.block.is_result or is_built
+        is_built = is_built or link.left.key[:1].isdigit() or customs.is_estimate(link.left)
+        is_named = english.DERIVED_LAW.search(link.block.sentence)
+        follows = link.is_consequence or link.block.is_result or is_built or is_named
         is_derived = self.table(link).is_posterior(link.left) or follows
         return Rule.DERIVED_LAW if is_derived and not link.is_announced else Rule.FIRST_LAW
 
@@ -197,6 +198,8 @@ class Classifier:
         earlier = self._quantities.earlier(link.chain)
         if not earlier:
             return None
+        if not definable(link.left):
+            return Rule.RETURNING
         value = formulas.likeliest(link.right)
         if value is None and link.right.key == earlier[0].value.key:
             return Rule.REPEATED
@@ -269,7 +272,8 @@ class Classifier:
         table = self.table(link)
         if customs.is_about_law(link, table) or (variables and table.is_posterior(variables)):
             return Rule.DERIVED_LAW
-        return Rule.RESULT if link.is_consequence else Rule.FIRST_VALUE
+        is_worked_out = link.is_consequence or customs.is_worked_out(link)
+        return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE
 
 
 def _is_in_system(link: Link, read: Readings) -> bool:

@@ -5,7 +5,7 @@ import re
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import Formulas, subject
+from gpverify.reading.page.formulas import Formulas, letters, subject
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
@@ -19,6 +19,9 @@ DENSITIES = ("f", "p")
 _OF_VARIABLE = re.compile(
     r"(?:(?P<density>[fp])|[FGMSφϕ])_(?P<below>[A-Z])\(|(?:P|Pr|ℙ)[(\[](?P<inside>[A-Z])[=<>≤≥][^|,]*$"
 )
+_SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
+_BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
+_SLOPE = re.compile(r"[^(]+['′]\(")
 _HAT = "\u0302"
 
 
@@ -48,6 +51,17 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, 
         if not term.free.isdisjoint(estimates):
             return Rule.PLUGGED_IN, span(to_latex(substitute(term, estimates)))
     return None
+
+
+def is_estimate(side: Span) -> bool:
+    return any(_HAT in name for name in letters(side))
+
+
+def is_worked_out(link: Link) -> bool:
+    """Whether a first value is a derivative, or a closed form that the words call a mean."""
+    is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
+    is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
+    return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))
 
 
 def is_about_law(link: Link, table: SectionTable) -> bool:
@@ -88,8 +102,8 @@ def stationarity(link: Link, table: SectionTable, formulas: Formulas) -> Span | 
     return span(rf"\frac{{\partial}}{{\partial {variable}}} \left({body}\right)")
 
 
-def _latest(table: SectionTable, letters: tuple[str, ...]) -> Link | None:
-    found = [table.functions[letter] for letter in letters if letter in table.functions]
+def _latest(table: SectionTable, usual: tuple[str, ...]) -> Link | None:
+    found = [table.functions[letter] for letter in usual if letter in table.functions]
     return max(found, key=lambda link: link.number, default=None)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gpverify.reading.latex.chains import ARROWS, Chain, Sign
 from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.shorthand.pairs import twins
 from gpverify.reading.page import english
 from gpverify.reading.page.outline import Block
 
@@ -73,15 +74,18 @@ class Links:
         self._of: dict[int, list[Link]] = {}
         self._heads: list[Link] = []
         shown: Chain | None = None  # the last chain of a display
+        last: Sequence[Chain] = ()  # and all of its chains
         for block in blocks:
             words, before = block.sentence, None
+            ends = list(twins(last)) if len(block.chains) == 2 else []
+            last = block.chains if block.formula.display else last
             for chain in (chain for chain in block.chains if chain.signs):
                 parallel = before is not None and _is_parallel(block, before, chain)
                 words = words if parallel or before is None else ""
                 words += f" {chain.link}" * (chain.link not in ("", "and", *ARROWS))
                 members = list(chain.members)
                 if shown and block.formula.display and not members[0].tokens:
-                    members[0] = shown.members[-1]
+                    members[0] = (ends.pop(0) if ends else shown).members[-1]
                 self._of[id(chain)] = links = [
                     Link(block, chain, index, left, len(self._heads), words, parallel)
                     for index, left in enumerate(members[:-1])

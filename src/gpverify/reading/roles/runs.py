@@ -31,7 +31,8 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
             if follows and not is_value and own <= seen:
                 return is_open or later.after_arrow or later.block is link.block
         elif not distance and later.block is link.block and not later.is_parallel:
-            if read.one_sided_names and not subject(terms[0]) and not evaluates(*read.written):
+            is_like = own <= seen and not subject(terms[0])
+            if read.one_sided_names and is_like and not evaluates(*read.written):
                 return True
         elif not subject(terms[0]):
             seen |= own

@@ -85,7 +85,7 @@ class Reader:
     def _step(self, link: Link, directive: Directive | None, checks: Checks) -> Step:
         block, chain, op = link.block, link.chain, link.sign.op
         stated = block.formula.tex[chain.members[link.index].end : link.right.start]
-        step = _new_step(link, f"{link.left.text} {stated} {link.right.text}")
+        step = _new_step(link, f"{link.left.text} {stated or op} {link.right.text}")
         if directive and directive.verb == "trust":
             return replace(step, unchecked_because=Assumed("trusted", directive.argument))
         if not (link.left.tokens and link.right.tokens):

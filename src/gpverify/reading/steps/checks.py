@@ -43,6 +43,14 @@ class Check:
         why = self.unchecked or self.excuse
         return (why.rule,) if isinstance(why, Unread) and why.rule else ()
 
+    @property
+    def is_refutable(self) -> bool:
+        return not self.unchecked and (not self.excuse or self.excuse.only_if_undefined)
+
+    def excused(self, excuse: Unread | None) -> "Check":
+        """The check with this excuse, unless it has one that always applies."""
+        return replace(self, excuse=excuse) if excuse and self.is_refutable else self
+
     def suspected(self, flaw: Unread) -> "Check":
         """The check of an ill-formed relation, which is suspect unless it passes or is refuted."""
         if self.unchecked:
@@ -75,8 +83,8 @@ class Checks:
             check = replace(check, is_as_written=False)
         else:
             check = self._claim(link, relation, table)
-            if not (check.excuse or check.unchecked):
-                check = replace(check, excuse=excuses.of_role(link, rule, check.read))
+            if check.is_refutable:
+                check = check.excused(excuses.of_role(link, rule, check.read))
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check
@@ -108,7 +116,7 @@ class Checks:
         if not check.unchecked and check.read.readings:
             words = self._quantities.between(statement, link.block)
             excuse = self._excuses.of_return(link, statement, check.read, words)
-            check = replace(check, excuse=check.excuse or excuse)
+            check = check.excused(excuse)
         origin = f"{relation.left.key} as on line {statement.line}"
         premise = Premise(statement.location, f"{relation.left.key} = {statement.value.key}")
         noted = [

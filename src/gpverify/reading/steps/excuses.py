@@ -55,21 +55,23 @@ class Excuses:
         self, relation: WrittenRelation, link: Link, read: Readings, far: Readings
     ) -> Unread | None:
         """`read` has the local premises put in, and `far` the distant ones too."""
-        excuse = (
-            (read.unread or in_words(link) or self._in_symbols(relation, read))
-            if read.readings
-            else None
-        )
+        excuse = self._first(relation, link, read) if read.readings else None
         distant = [d for d in far.used if not d.is_local_to(link.block, link.chain)]
         if not distant or (read.readings and not is_about_symbols(excuse)):
             return excuse
-        rest = far.unread or in_words(link) or self._in_symbols(relation, far)
+        rest = self._first(relation, link, far)
         is_only = all(self._is_only(d, relation) for d in distant) and not link.block.is_result
         listed = ", ".join(map(str, distant))
         directives = [f"define {d.left.text} = {' '.join(d.right.text.split())}" for d in distant]
         if is_only and read.readings and not read.one_sided_names:
             return rest  # it fails whether or not they hold
+        rest = None if rest and rest.only_if_undefined else rest
         return rest or Excuse.DISTANT.given(*directives, suspect=is_only, names=listed)
+
+    def _first(self, relation: WrittenRelation, link: Link, read: Readings) -> Unread | None:
+        if read.unread and not read.unread.only_if_undefined:
+            return read.unread
+        return in_words(link) or self._in_symbols(relation, read) or read.unread
 
     def _is_only(self, definition: PageDefinition, relation: WrittenRelation) -> bool:
         """Whether a distant definition is the page's only one, and so likely to be meant."""

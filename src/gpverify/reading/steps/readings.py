@@ -254,7 +254,8 @@ class RelationReader:
             unread = unread or doubt
         for partial in (d for pair in pairs for d in pair.used if d.has_gap):
             reason = f"{partial} may have no value outside its cases: say what it is otherwise"
-            unread = unread or Unread(Cause.MISSING, reason)
+            has_cases = partial.right.tokens[0].kind == "environment"
+            unread = unread or Unread(Cause.MISSING, reason, only_if_undefined=has_cases)
         setting = Setting(
             self._scope, self._domains, relation.block, local, relation.chain.universal
         )

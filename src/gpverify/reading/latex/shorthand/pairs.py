@@ -1,10 +1,11 @@
 """`a ± b` and `(l, u)` each stand for two values, so a link between two of them is two links."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from gpverify.reading.latex.chains import Chain
+from gpverify.reading.latex.chains import Chain, Sign
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, split
 
 _SIGNS = {"±": "-+", "∓": "+-"}  # at the lower end, and at the upper
@@ -23,6 +24,23 @@ def both_ends(chain: Chain) -> list[Chain]:
         part = chain.part(run[0], run[-1] + 1)
         found += [_at_end(part, 0), _at_end(part, 1)] if is_double else [part]
     return found
+
+
+def twins(chains: Sequence[Chain]) -> Sequence[Chain]:
+    """The two ends of the `±` that a display closes with, if it does."""
+    last = chains[-2:]
+    return last if len(last) == 2 and last[0].signs and last[0].signs == last[1].signs else ()
+
+
+def as_sequel(chains: Sequence[Chain], before: Sequence[Chain]) -> Sequence[Chain]:
+    """A display that is only an interval `(l, u)` goes on from the `±` of the one before."""
+    if not (len(chains) == 1 and not chains[0].signs and twins(before)):
+        return chains
+    (interval,) = chains[0].members
+    ends = [interval.part(end) for end in _ends(interval)]
+    if not ends or any(token.name for token in descend(interval.tokens)):
+        return chains
+    return [Chain((Span((), e.start, e.start, ""), e), (Sign("≈", e.start),)) for e in ends]
 
 
 def _is_double(chain: Chain, link: int) -> bool:
