@@ -177,7 +177,8 @@ class Classifier:
         plain = reader.inferred(relation, definitions=False)
         if name and plain.readings and (row := runs.row_before(link, plain, table)):
             earlier = self._quantities.earlier(link.chain)[:1]
-            since = [e for e in earlier if e.block.order >= row.link.block.order]
+            is_solved = row.given or row.is_row
+            since = [e for e in earlier if e.block.order >= row.link.block.order or not is_solved]
             if all(e.chain is row.link.chain for e in since):
                 return Classified(Rule.ROW, row=row)
         if name and plain.readings and name not in plain.one_sided_names:

@@ -53,7 +53,7 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
         return None
     is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
     if link.after_arrow:
-        return equation
+        return equation if link.number - equation.link.number == 1 else None
     if equation.link.sign.op != "=" and not equation.link.block.formula.display:
         return None  # a condition in the prose, such as "let c > 0"
     if not name:

@@ -144,6 +144,7 @@ class Checks:
             given = [e for e in given if e.names <= present and e.link.sign.op == "="]
             given = [e for e in given if e.given or table.recent(link, present) is e]
             own += rows.consequences(self.reader, relation, read, given[-2:]) if given else ()
+            excuse = excuse or _unusable(given[-2:])
         if read.readings and relation.op == "=":
             bare = constants.stripped(*read.sides)
             if bare and (lenient := self._up_to_constant(link, read, additive=True)):
@@ -178,8 +179,8 @@ class Checks:
         found += [replace(reading, proviso=narrower) for reading in picking]
         if others:
             found += rows.consequences(self.reader, relation, read, [*others, row])
+        unused = _unusable([row, *others, Equation(link, read, given=False)])
         if not found:
-            unused = Excuse.UNSTATED_PREMISE.given("trust ...", line=row.link.line)
             return replace(self._claim(link, relation, table), excuse=unused)
         if not read.one_sided_names:
             found += plain.readings
@@ -187,7 +188,7 @@ class Checks:
         excuse = self._excuses.of_row(link, read, bare, row, others, is_guess=rule == Rule.ESTIMATE)
         distinct = {reading.statement: reading for reading in reversed(found)}
         readings = tuple(r for r in found if distinct[r.statement] is r)
-        return Check(read, readings, excuse, is_as_written=False)
+        return Check(read, readings, unused or excuse, is_as_written=False)
 
     def _finished(self, link: Link, check: Check) -> Check:
         """The check with the rounding of worked numbers allowed for."""
@@ -223,3 +224,8 @@ class Checks:
         left, right = map(self.reader.formulas.likeliest, (relation.left, relation.right))
         choices, is_sure = variables(relation.chain.members[0], left, right)
         return replace(relation, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)
+
+
+def _unusable(premises: Sequence[Equation]) -> Unread | None:
+    lines = [e.link.line for e in premises if not rows.can_be_used(e.link, e.read)]
+    return Excuse.HARD_PREMISE.given("trust ...", line=lines[0]) if lines else None

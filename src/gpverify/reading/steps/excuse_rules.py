@@ -96,6 +96,11 @@ class Excuse(Enum):
         "it may need an equation besides line {line}",
         r"Suppose that $$ a x = b $$ So $$ x = c/a $$",
     )
+    HARD_PREMISE = (
+        Cause.OUT_OF_SPACE,
+        "the equation on line {line} sums over a table, and is not used as a premise",
+        r"Suppose that $$ \sum_{i=1}^n \sum_{j=1}^n y_{ij} = 2m $$ So $$ m = y_{11} $$",
+    )
     NARROWER = (
         Cause.UNSTATED_CONDITION,
         "it is enough for line {line}, but does not follow from it",

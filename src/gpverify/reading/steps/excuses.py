@@ -160,6 +160,7 @@ class Excuses:
             name
             for name in involved
             if (name in moved and (_ACCENTS.search(name) or name in self._domains.totalled))
+            or (name in moved and f"{name.upper()}=" in relation.chain.members[0].key)
             or _summarises(name, involved)
             or self._is_constrained(name, relation, read, moved, involved)
         }

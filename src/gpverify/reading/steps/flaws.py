@@ -16,7 +16,7 @@ _INDICES = frozenset("ijk")
 _ONE_INDEX = re.compile(r"(\w)(?:[=∈].*)?")
 # Notation that binds a letter in its own way, as `E[x]` and `[x^2]_0^1` do.
 _BINDS_TOO = re.compile(
-    r"(?:[E𝔼PℙHV]|Var|var|Cov|cov|Pr|KL)[_(\[]|⟨|[|\])}][_^].*[_^]|lim|max|min|sup|inf"
+    r"(?:[E𝔼PℙHhV]|Var|var|Cov|cov|Pr|KL)[_(\[]|⟨|[|\])}][_^].*[_^]|lim|max|min|sup|inf"
 )
 
 

@@ -28,8 +28,8 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     behind = [found for group in given if (found := tuple(n for n in group if n in shared))]
     if own:
         best, is_sure = _of_density(own, behind, _factors(left), _factors(right))
-    elif behind and all(map(_is_data, first)):  # a likelihood of data y_1, …, y_n
-        best, is_sure = behind[:1], True
+    elif behind and all(_is_data(name) or name == "…" for name in first):  # of y_1, …, y_n
+        best, is_sure = list(dict.fromkeys([behind[0], behind[0][:1]])), True
     else:
         best, is_sure = _guessed(
             sorted(shared.difference(*given)) or sorted(shared), _factors(right)

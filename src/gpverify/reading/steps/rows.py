@@ -6,6 +6,7 @@ from typing import cast
 
 from gpverify.claims.claims import Premise, Reading
 from gpverify.claims.statements import Relation
+from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Equation, undecorated
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
@@ -73,6 +74,11 @@ def solutions(
         goal = _condition(row.link.sign.op, row.read, full)
         if _can_be_met(hypotheses[0]):
             yield _reading(reader, relation, goal, hypotheses, note, [row])
+
+
+def can_be_used(link: Link, read: Readings) -> bool:
+    """Whether it can be a hypothesis in every reading, so that a refutation may rest on it."""
+    return all(_can_be_met(_condition(link.sign.op, read, full)) for full in (False, True))
 
 
 def _can_be_met(equation: Compare) -> bool:

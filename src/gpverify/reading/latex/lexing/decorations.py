@@ -51,6 +51,7 @@ def _accented(accent: str, items: list[Token]) -> list[Token]:
     if accent in ("bar", "dot") and all(item.kind == "digit" for item in items):
         return [first._replace(kind="sign", text=v.REPEATING, note=text)]
     is_spelt = len(items) > 2 and text.isascii() and text.isalpha() and text[1:].islower()
+    is_spelt |= accent == "hat" and len(items) > 1 and text.isalpha() and text.isupper()  # SE, OR
     is_word = is_spelt and all(len(item.name) == 1 for item in items)  # `\widehat{price}`
     if is_word or (len(items) == 1 and first.kind == "prose"):
         name = words.phrase_name(text)
