@@ -84,6 +84,10 @@ VANISHING = re.compile(
     r"\b(?:(?:set\w*|equat(?:e|es|ing)|put\w*) .{0,60}(?:zero|0|\$)|vanish\w*|stationary|critical"
     r"|first.order|solv\w+|maxim[iua]\w+|minim[iua]\w+|optim\w+|mode|peak|normal equations?)"
 )
+ZERO_SLOPE = re.compile(
+    r"\b(?:set|equat|put)\w* [^.]{0,30}(?:derivative|gradient|score|slope)[^.]{0,40} (?:zero|0)\b"
+)
+SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
 LOGARITHM = re.compile(r"\blog")
 LIKELIHOOD = re.compile(r"likelihood")

@@ -114,6 +114,8 @@ class Classifier:
             return Classified(Rule.STATIONARY if "0" in _keys(link) else Rule.IMPOSED)
         if read.readings and (row := runs.row_before(link, read, self.table(link))):
             return Classified(Rule.ROW, row=row)
+        if english.ZERO_SLOPE.search(link.words) and read.readings and self._last not in _GIVENS:
+            return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
         if read.readings and not is_value and runs.starts_run(link, read, self.links, formulas):
             return Classified(Rule.FIRST_ROW)

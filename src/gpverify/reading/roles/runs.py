@@ -57,7 +57,8 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     if equation.link.sign.op != "=" and not equation.link.block.formula.display:
         return None  # a condition in the prose, such as "let c > 0"
     if not name:
-        is_open = bool(read.one_sided_names) or (is_next and equation.link.block is link.block)
+        is_alike = equation.link.block is link.block or equation.names == names(*read.written)
+        is_open = bool(read.one_sided_names) or (is_next and is_alike)
         is_near = link.is_consequence or (is_next and link.block.formula.display)
         return equation if is_open and is_near and not evaluates(*read.written) else None
     is_estimate = undecorated(name) != name

@@ -114,7 +114,7 @@ class Excuse(Enum):
     ESCAPED_VARIABLE = (
         Cause.ILL_FORMED,
         "{names} is summed or integrated out on the left, but still stands on the right",
-        r"$$ \int_0^1 g(u, v) \, du = h(u) $$",
+        r"$$ \int_0^1 g(u, v) \, du = r(u) $$",
     )
     STRAY_INDEX = (
         Cause.ILL_FORMED,

@@ -31,7 +31,16 @@ from gpverify.reading.steps.excuse_rules import Excuse
 from gpverify.reading.steps.readings import Readings, WrittenRelation
 from gpverify.syntax.names import SLOT, family_key, name_to_latex, with_script
 from gpverify.syntax.queries import families, names
-from gpverify.syntax.terms import Indexed, Integral, Named, Number, Symbol, Term, UnknownCall
+from gpverify.syntax.terms import (
+    Compare,
+    Indexed,
+    Integral,
+    Named,
+    Number,
+    Symbol,
+    Term,
+    UnknownCall,
+)
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
@@ -132,7 +141,8 @@ class Excuses:
             return Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
         shares_side = link.left.key == row.link.left.key or link.right.key == row.link.right.key
         in_display = row.link.block is link.block
-        solves = bool(subject(read.written[0])) and (own == before or in_display)
+        is_cued = _ACCENTS.search(link.left.key) or english.SOLVING.search(link.words)
+        solves = bool(subject(read.written[0])) and ((own == before and is_cued) or in_display)
         is_linked = link.is_consequence or solves or (in_display and shares_side)
         is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
         if any(_is_ambiguous(one) for one in (read, row.read)):
@@ -264,13 +274,18 @@ def _summarises(name: str, others: frozenset[str]) -> bool:
 
 
 def _related_members(left: Term, right: Term) -> set[str]:
-    """Families whose members may be related in words: `x_1 = x_2`, or `p_i` beside `p_{ij}`."""
+    """Families whose members may be related in words: `x_1 = x_2`, or `p_i` beside `p_{ij}`.
+
+    Those in a test such as `1(x_i = 1)` may take only a few values.
+    """
     own, other = (
         {part for part in side.walk() if isinstance(part, Indexed)} for side in (left, right)
     )
     shapes = {(member.name, len(member.indices)) for member in own | other}
     found = {name for name, count in Counter(name for name, _ in shapes).items() if count > 1}
     fixed = [{m.name for m in members if not m.free} for members in (own - other, other - own)]
+    tests = [p for side in (left, right) for p in side.walk() if isinstance(p, Compare)]
+    found |= {name for test in tests if test.op == "=" for name in families(test)}
     return set(map(family_key, found | (fixed[0] & fixed[1])))
 
 
