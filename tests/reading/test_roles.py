@@ -89,6 +89,17 @@ PAIRS = [
     (r"$$ 5.2 \pm 2 \cdot 0.6 = 5.2 \pm 1.2 $$ The interval is $$ (4.0, @) $$", "6.4", "7.4"),
     (r"$$ K(u) = 1 - |u|, \quad |u| \le 1 $$ $$ \int_{-1}^1 u^2 K(u) \, du = @ $$", "1/6", "1/3"),
     (r"$$ \widehat{SE} = s/2 $$ So $$ 4 \widehat{SE} = @ $$", "2s", "3s"),
+    (
+        r"Let $a, b > 0$. $$ p(t | y) \propto t^y e^{-t} t^{a-1} e^{-bt} $$"
+        r" $$ = t^{a+y-1} e^{-(b+1)t} $$ So $$ t | y \sim \mathrm{Gam}(@, b + 1) $$",
+        "a + y",
+        "a + y + 1",
+    ),
+    (
+        r"$$ p(q | k) \propto q^k (1-q)^{n-k} $$ Thus $q | k \sim \mathrm{Beta}(k + 1, @)$.",
+        "n - k + 1",
+        "n - k",
+    ),
     (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
     (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
     (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),

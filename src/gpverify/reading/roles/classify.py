@@ -47,12 +47,15 @@ class Classifier:
         self.links, self._quantities = Links(blocks), quantities
         self._tables: defaultdict[int, SectionTable] = defaultdict(SectionTable)
         self._last: Rule | None = None  # of the link before
+        self._density: Span | None = None  # the `θ | y` of the chain that is going on
 
     def table(self, link: Link) -> SectionTable:
         return self._tables[link.block.section]
 
     def classify(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
         op, formulas = link.sign.op, reader.formulas
+        if op == "~" and (kernel := customs.kernel(link, self.table(link), formulas)):
+            return Classified(Rule.KERNEL, kernel)
         if op in ("~", "⊥"):
             return Classified(self._law(link))
         if op in ("∈", "∉", "⊂"):
@@ -93,6 +96,10 @@ class Classifier:
                 table.add_law(variables, link.right)
             if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
                 table.functions[link.left.tokens[0].name] = link
+        if link.is_head:
+            self._density = _density_of(link.left)
+        if self._density and link.sign.op in ("=", "∝"):
+            table.kernels[self._density.key] = link
         table.written |= letters(link.left, link.right) | names(*read.written)
 
     def _law(self, link: Link) -> Rule:

@@ -22,6 +22,7 @@ _OF_VARIABLE = re.compile(
 _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
 _SLOPE = re.compile(r"[^(]+['′]\(")
+_NEAR = 4  # chains between a kernel and the law that is read off it
 _HAT = "\u0302"
 
 
@@ -83,9 +84,34 @@ def _named_density(link: Link, table: SectionTable, formulas: Formulas) -> Span 
     else:
         return None
     law = table.named_laws.get(variable)
-    if law is None or law.key.startswith(("ln", "log")) or formulas.likeliest(sides[-1]) is None:
+    return None if law is None else density_at(law, sides[-1], formulas)
+
+
+def kernel(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
+    """For `θ | y ~ Law(a, b)`, the formula just derived for `p(θ | y)`."""
+    found = table.kernels.get(link.left.key)
+    if found is None or link.number - found.number > _NEAR or link.is_imposed:
+        return None
+    point = variable_of(link.left)
+    is_plain = isinstance(formulas.likeliest(point), Symbol)
+    is_readable = formulas.likeliest(found.right) is not None
+    return (
+        found.right
+        if is_plain and is_readable and density_at(link.right, point, formulas)
+        else None
+    )
+
+
+def variable_of(conditional: Span) -> Span:
+    """The θ of `θ | y`."""
+    return conditional.part(split(conditional.tokens, "|∣")[0])
+
+
+def density_at(law: Span, point: Span, formulas: Formulas) -> Span | None:
+    """`Law(x; a)` for `Law(a)`, if that is a known density or mass."""
+    if law.key.startswith(("ln", "log")) or formulas.likeliest(point) is None:
         return None  # called, the name of the log-normal would read as a logarithm
-    density = span(law.text.replace("(", f"({sides[-1].text};", 1))
+    density = span(law.text.replace("(", f"({point.text};", 1))
     term = formulas.likeliest(density)
     return density if isinstance(term, Named) and term.is_density else None
 

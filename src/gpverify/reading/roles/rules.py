@@ -95,6 +95,11 @@ class Rule(Enum):
         "{left} is the density of a law that the page names",
         r"Let $X \sim \mathrm{Poi}(a)$. $$ P(X = 2) = a^2 e^{-a}/2 $$",
     )
+    KERNEL = (
+        "claim",
+        "the law is read off the density before it",
+        r"$$ p(a \mid y) \propto a^y e^{-2a} $$ So $$ a \mid y \sim \mathrm{Gam}(y + 1, 2) $$",
+    )
     BARE_FUNCTION = (
         "claim",
         "{left} is a function that has a formula, written without its arguments",

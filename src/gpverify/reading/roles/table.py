@@ -41,6 +41,7 @@ class SectionTable:
     laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
     named_laws: dict[str, Span] = field(default_factory=dict)  # what follows `X ~`
     functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
+    kernels: dict[str, Link] = field(default_factory=dict)  # for `θ|y`, the last link of p(θ|y)
     equations: list[Equation] = field(default_factory=list)
 
     def add_equation(self, equation: Equation) -> None:

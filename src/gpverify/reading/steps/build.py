@@ -102,7 +102,9 @@ class Reader:
             )
             read = reader.inferred(relation) if rule.role == "supposition" else Readings()
             check = Check(read, unchecked=why)
-        elif op not in (*_EQUALITIES, *INEQUALITIES, "∝") or rule in _UNCHECKABLE:
+        elif rule in _UNCHECKABLE or not (
+            op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning
+        ):
             check = Check(Readings(), unchecked=self._why_unchecked(link, rule))
         else:
             table = self._classifier.table(link)

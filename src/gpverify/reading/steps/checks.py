@@ -8,6 +8,8 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.roles import customs
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -19,7 +21,7 @@ from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison
+from gpverify.syntax.terms import Comparison, Symbol
 
 _NO_VARIABLE = Unread(
     Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
@@ -76,6 +78,8 @@ class Checks:
             return self._finished(link, Check(read, read.readings, excuse))
         if rule == Rule.RETURNING:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
+        elif rule == Rule.KERNEL and found.meaning:
+            check = self._law(link, found.meaning, table)
         elif found.row:
             check = self._row(link, relation, found.row, table, rule)
         elif found.meaning:
@@ -161,6 +165,27 @@ class Checks:
         if excuse and left - right and right - left and len(own) == len(read.readings):
             return replace(check, unchecked=replace(excuse, suspect=False))
         return self._finished(link, check)
+
+    def _law(self, link: Link, kernel: Span, table: SectionTable) -> Check:
+        """A named law's density is proportional to the kernel that the page has derived."""
+        point, formulas = customs.variable_of(link.left), self.reader.formulas
+        density, variable = (
+            customs.density_at(link.right, point, formulas),
+            formulas.likeliest(point),
+        )
+        assert density
+        assert isinstance(variable, Symbol)
+        source = table.kernels[link.left.key]
+        relation = WrittenRelation(link.block, link.chain, kernel, "∝", density, ((variable,),))
+        check = self._claim(link, replace(relation, besides=source.chain), table)
+        premise = Premise(
+            source.block.locate(source.chain, source.index), f"the kernel {kernel.key}"
+        )
+        readings = [replace(r, premises=(premise, *r.premises)) for r in check.readings]
+        if check.excuse and check.read.sides and excuses.is_about_symbols(check.excuse):
+            has_lost = names(check.read.sides[1]) < names(check.read.sides[0])
+            check = replace(check, excuse=replace(check.excuse, suspect=has_lost))
+        return replace(check, readings=tuple(readings), is_as_written=False)
 
     def _row(
         self, link: Link, relation: WrittenRelation, row: Equation, table: SectionTable, rule: Rule
