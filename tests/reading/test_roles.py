@@ -179,6 +179,15 @@ def test_a_result_that_cannot_be_checked_is_not_assumed(page, text):
     assert not isinstance(steps_of(page(text))[-1].unchecked_because, Assumed)
 
 
+@pytest.mark.parametrize(
+    ("formula", "verdicts"),
+    [("a e^{-ax}", ["holds"]), ("e^{-ax}", ["open"]), ("c e^{-ax}", [])],
+)
+def test_a_density_has_total_one(page, judged, formula, verdicts):
+    text = rf"Let $a > 0$. The density is $$ f(x) = {formula}, \quad x > 0 $$"
+    assert judged(page(text)) == ["assumed", *verdicts]
+
+
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):
     text = r"$$ 2x + 1 = y \Rightarrow 2x = y + 1 \Rightarrow x = (y + 1)/2 $$"
     assert list(judged(page(text))) == ["assumed", "refuted", "holds"]

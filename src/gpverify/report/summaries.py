@@ -94,7 +94,8 @@ def suggestions(audit: Audit, limit: int = 5) -> list[Suggestion]:
     asking = defaultdict(list)
     for step in undecided(audit):
         for directive in dict.fromkeys(step.directives):
-            asking[step.path, directive].append(step)
+            if not directive.startswith("trust"):  # it settles any step, and checks none
+                asking[step.path, directive].append(step)
     found = [Suggestion(path, directive, steps) for (path, directive), steps in asking.items()]
     found.sort(key=lambda one: -sum(1 / len(step.directives) for step in one.steps))
     return found[:limit]

@@ -94,7 +94,7 @@ class Constraint:
 
 class Equations:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
-        self._formulas, self._cases = formulas, Cases(blocks)
+        self._formulas, self.cases = formulas, Cases(blocks)
         self._other_means = {
             member.key
             for block in blocks
@@ -186,7 +186,7 @@ class Equations:
             readable = list(islice(values, _MEMBERS_READ))
             key = name or left.tokens[0].name
             for right, uses in readable[:1] + readable[1:][-1:]:
-                whole, has_gap, usual = self._cases.completed(block, chain, left, right)
+                whole, has_gap, usual = self.cases.completed(block, chain, left, right)
                 if not is_symbol and chain.conditions and whole is right:
                     continue  # it holds under a condition that is no range of its argument
                 if whole is not right and (value := self._formulas.likeliest(whole)) is not None:

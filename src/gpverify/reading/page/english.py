@@ -116,6 +116,10 @@ REWRITING = re.compile(
     r"|integrating|factor\w*|cancel\w*|evaluat\w+|indeed|says?|together|finally)\b[^.]{0,60}$"
 )
 DENSITY = re.compile(r"\b(?:density|mass function|pdf|pmf)\b(?![^.]*\b(?:of|given)\b)")
+NORMALISED = re.compile(
+    r"^(?!.*(?:proportional|unnormal|improper|kernel|up to|joint|not|constant|cumulative))"
+    r".*\b(?:density|pdf|p\.d\.f)\b"
+)
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"

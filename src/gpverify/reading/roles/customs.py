@@ -2,6 +2,7 @@
 
 import re
 
+from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import english
@@ -9,6 +10,7 @@ from gpverify.reading.page.formulas import Formulas, letters, subject
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
+from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import ONE, Indexed, Iterated, Named, Symbol, Term
@@ -16,12 +18,14 @@ from gpverify.syntax.terms import ONE, Indexed, Iterated, Named, Symbol, Term
 LIKELIHOODS = ("L", "ℒ")
 LOG_LIKELIHOODS = ("ℓ", "l", "LL")
 DENSITIES = ("f", "p")
+NORMALISERS = frozenset("cCkKZAN")  # as in `∫ c x² dx = 1`, which is solved for c
 _OF_VARIABLE = re.compile(
     r"(?:(?P<density>[fp])|[FGMSφϕ])_(?P<below>[A-Z])\(|(?:P|Pr|ℙ)[(\[](?P<inside>[A-Z])[=<>≤≥][^|,]*$"
 )
 _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
 _SLOPE = re.compile(r"[^(]+['′]\(")
+_DENSITY_CALL = re.compile(r"[fpπ](?:_\w)?\((\w)(?:[;|].*)?\)")
 _NEAR = 4  # chains between a kernel and the law that is read off it
 _HAT = "\u0302"
 
@@ -100,6 +104,19 @@ def kernel(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
         if is_plain and is_readable and density_at(link.right, point, formulas)
         else None
     )
+
+
+def total_mass(link: Link, cases: Cases) -> Span | None:
+    """The integral of what the words call a density, if the page says where its formula holds."""
+    call = _DENSITY_CALL.fullmatch(link.left.key)
+    is_formula = link.sign.op == "=" and len(link.chain.signs) == 1 and link.block.formula.display
+    if not (call and is_formula and english.NORMALISED.search(link.block.sentence)):
+        return None
+    whole, has_gap, _ = cases.completed(link.block, link.chain, link.left, link.right)
+    if has_gap or whole.tokens[0].text != "cases" or NORMALISERS & letters(link.right):
+        return None
+    variable = name_to_latex(call[1])
+    return span(rf"\int_{{-\infty}}^{{\infty}} \left( {whole.text} \right) \, d{variable}")
 
 
 def variable_of(conditional: Span) -> Span:

@@ -15,6 +15,7 @@ from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
+from gpverify.reading.roles.customs import total_mass
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
@@ -75,6 +76,7 @@ class Reader:
             steps = [self._step(link, directive, checks) for link in links]
             if links and not directive:
                 steps += self._against_theorem(links[-1], checks)
+                steps += self._total_mass(links[0], steps[0], checks)
             if not block.formula.display:
                 steps = self._checkable(steps)
             if steps:
@@ -137,6 +139,14 @@ class Reader:
         step = _new_step(last, f"{stated[0].value.text} = {last.right.text}")
         return [_filled(replace(step, rules=(Rule.CONCLUSION.label,)), check)]
 
+    def _total_mass(self, link: Link, step: Step, checks: Checks) -> list[Step]:
+        """The step that a density with no named law has total 1."""
+        is_given = isinstance(step.unchecked_because, Assumed)
+        integral = total_mass(link, self._equations.cases) if is_given else None
+        if not (check := integral and checks.total_mass(link, integral)):
+            return []
+        return [_filled(_new_step(link, rf"\int {link.left.text} = 1"), check)]
+
     def _checkable(self, steps: Sequence[Step]) -> list[Step]:
         """The inline steps that can pass and can fail. The other claims are only counted."""
         kept: list[Step] = []
@@ -162,6 +172,8 @@ def _new_step(link: Link, written: str) -> Step:
 def _filled(step: Step, check: Check) -> Step:
     why = check.unchecked or check.excuse
     step = replace(step, rules=(*step.rules, *check.rules))
+    if isinstance(why, Unread) and not why.directives:
+        why = replace(why, directives=("trust ...",))
     if check.unchecked:
         return replace(step, readings=check.readings[:1], unchecked_because=why)
     return replace(step, readings=check.readings, excuse_if_false=check.excuse)

@@ -8,6 +8,7 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.roles import customs
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
@@ -165,6 +166,15 @@ class Checks:
         if excuse and left - right and right - left and len(own) == len(read.readings):
             return replace(check, unchecked=replace(excuse, suspect=False))
         return self._finished(link, check)
+
+    def total_mass(self, link: Link, integral: Span) -> Check | None:
+        """That a density integrates to 1, unless something keeps that from being told."""
+        relation = WrittenRelation(link.block, link.chain, integral, "=", span("1"))
+        read = self.reader.inferred(relation)
+        if not read.readings or self._excuses.of_claim(relation, link, read, read):
+            return None
+        excuse = Excuse.TOTAL_MASS.given("trust ...", suspect=True)
+        return Check(read, read.readings, excuse, is_as_written=False)
 
     def _law(self, link: Link, kernel: Span, table: SectionTable) -> Check:
         """A named law's density is proportional to the kernel that the page has derived."""

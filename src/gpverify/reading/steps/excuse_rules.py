@@ -111,6 +111,11 @@ class Excuse(Enum):
         "it or line {line} can be read in two ways: add brackets",
         r"Let $c > 0$. $$ e^{cn} = 2 \Rightarrow n = \ln 3/c $$",
     )
+    TOTAL_MASS = (
+        Cause.RELATED_IN_WORDS,
+        "it is called a density, so its total should be 1",
+        r"The density is $$ f(x) = 3x, \quad 0 < x < 1 $$",
+    )
     ESCAPED_VARIABLE = (
         Cause.ILL_FORMED,
         "{names} is summed or integrated out on the left, but still stands on the right",

@@ -15,6 +15,7 @@ from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR, letters, subject
 from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.customs import NORMALISERS
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation
@@ -44,7 +45,7 @@ from gpverify.syntax.terms import (
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
-_NORMALISERS = frozenset("cCkKZAN")  # as in `∫ c x² dx = 1`, which is solved for c
+
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 _ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
@@ -225,7 +226,7 @@ class Excuses:
         """The one-sided names that no unwritten relation is likely to explain."""
         left, right = map(names, read.sides)
         if right < left and evaluates(read.written[0]):
-            return read.one_sided_names - (scale_names(read.sides[0]) & _NORMALISERS)
+            return read.one_sided_names - (scale_names(read.sides[0]) & NORMALISERS)
         if not (left and right) or brings_numbers(*read.written):
             return frozenset()  # the symbols' values may be given in words
         if any(families(side) for side in read.sides):
