@@ -103,7 +103,7 @@ def test_the_variable_of_a_proportion(last_verdict, directives, text, expected):
             r"x \in \mathbb{R}",
             r"Let $f(x) = x$ if $x > 0$, and $f(x) = -x$ if $x \le 0$. $$f(x) + f(-x) = x - "
             "x$$",
-            "open",
+            "refuted",
         ),
         (
             r"n \in \mathbb{N}_+",

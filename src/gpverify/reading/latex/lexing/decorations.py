@@ -54,7 +54,7 @@ def _accented(accent: str, items: list[Token]) -> list[Token]:
     is_spelt |= accent == "hat" and len(items) > 1 and text.isalpha() and text.isupper()  # SE, OR
     is_word = is_spelt and all(len(item.name) == 1 for item in items)  # `\widehat{price}`
     if is_word or (len(items) == 1 and first.kind == "prose"):
-        name = words.phrase_name(text)
+        name = text if text.isalpha() and text.isupper() else words.phrase_name(text)
         word = first._replace(kind="name", text=f"{name}{ACCENTS[accent]}", upright=True)
         return [word] if name else []
     scripted = [item.sign for item in items[1::2]]
