@@ -12,8 +12,10 @@ PAIR = "Let $X$ and $Y$ be independent random variables. "
 SAMPLE = r"Let $X_1, \dots, X_n$ be i.i.d. with mean $\mu$ and variance $\sigma^2$. "
 ADDS = "$$ Var(X + Y) = Var(X) + Var(Y) $$"
 TOTAL = r"\sum_{i=1}^n X_i"
+DECLARED = "<!-- gpverify: assume X, Y \\text{ random} -->\n\n"
 
 PROVED = [
+    DECLARED + PAIR + ADDS,
     "$$ Var(aX + b) = a^2 Var(X) $$",
     r"$$ E[(X - \mu)^2] = E[X^2] - 2\mu E[X] + \mu^2 $$",
     r"Write $E[X] = \mu$. $$ E[(X - \mu)^2] = E[X^2] - \mu^2 $$",
@@ -30,6 +32,8 @@ PROVED = [
     "Let $e_t$ be white noise with variance $v$. $$ Cov(e_t + a e_{t-1}, e_{t-1}) = a v $$",
 ]
 REFUTED = [
+    DECLARED + ADDS,
+    DECLARED + PAIR + "$$ Var(X - Y) = Var(X) - Var(Y) $$",
     "$$ Var(aX + b) = a Var(X) $$",
     PAIR + "$$ Var(X - Y) = Var(X) - Var(Y) $$",
     SAMPLE + rf"$$ Var({TOTAL}) = n^2 \sigma^2 $$",
@@ -47,6 +51,8 @@ HOLDS_IF = [
 ]
 # Each is true for a reason that is not read, or is false: it must be neither passed nor refuted.
 OPEN = [
+    DECLARED + r"Let $X \sim N(0, 1)$. $$ E[X] = 0 $$",
+    DECLARED + r"With $m$ the mean, $$ E[X] + m = 2m $$",
     "$X$ is an indicator. $$ E[X^2] = E[X] $$",
     r"Let $X \sim \mathrm{Poi}(a)$. $$ Var(X) = E[X] $$",
     "Let $X \\sim \\mathrm{Poi}(a)$.\n\n# Later\n\n$$ Var(X) = E[X] $$",

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.chance import moments_in
+from gpverify.claims.chance import declared_random, moments_in
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.reading.evidence.definitions import Equations
@@ -17,6 +17,7 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
 from gpverify.reading.latex.grammar.chance import KINDS, index_of
 from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -66,7 +67,8 @@ class ChanceChecks:
     ) -> Check:
         history, written = self._histories[link.block.section], letters(link.left, link.right)
         if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
-            return self._declared(check, written & history.laws)
+            facts, _ = self._facts(self._words.at(link.block), history, formulas)
+            return _under_directives(check, facts, written & history.laws, formulas.scope)
         if link.sign.op not in ("=", *INEQUALITIES) or written.isdisjoint(_OPERATORS):
             self._note(link, check, formulas)
             return check
@@ -107,13 +109,6 @@ class ChanceChecks:
                 total = rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{{{size}}} {member}"
                 scope.define_as(mean, total, stated=False)
         return RelationReader(Formulas(scope), self._equations, self._domains)
-
-    def _declared(self, check: Check, with_law: set[str]) -> Check:
-        """Directives cannot state a named law, so a table may not fit the page."""
-        if check.excuse or not with_law:
-            return check
-        reason = f"the law that the page names for {min(with_law)} is not used"
-        return replace(check, excuse=Unread(Cause.EXPECTATIONS, reason, ("trust ...",)))
 
     def _note(self, link: Link, check: Check, formulas: Formulas) -> None:
         """Remember a relation that has no moment, or one that cannot be read."""
@@ -181,7 +176,7 @@ class ChanceChecks:
         facts = [fact for fact in facts if fact.premise.location != _place(link)]
         models = [
             (reading, model)
-            for reading in read.readings[:_MOST_READINGS]
+            for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
             if (model := _model(reading, facts, history))
         ]
         if not models or words.has_heavy_tails or not any(_is_worth_checking(*m) for m in models):
@@ -189,7 +184,7 @@ class ChanceChecks:
         readings = [_under(reading, *model) for reading, model in models]
         fullest = next((n for n, m in enumerate(models) if _sides(m[0]) == _unfolded(read)), None)
         found, bearing = models[fullest or 0][1]
-        readings += _provisos(readings[fullest or 0], found)
+        readings += [] if read.unread else _provisos(readings[fullest or 0], found)
         if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
             general = _under(models[0][0], models[0][1][0], ())
             readings.insert(0, replace(general, helps_only=True))
@@ -241,6 +236,31 @@ class ChanceChecks:
             or any(len(name) > 1 for name in undescribed)
             or has_loose_constant(sides, found.every | names(*conditions))
         )
+
+
+def _under_directives(check: Check, facts: list[Fact], with_law: set[str], scope: Scope) -> Check:
+    """Directives say what is random. What the words add is a premise all the same."""
+    first = check.readings[0].statement
+    random = frozenset(declared_random(first.hypotheses))
+    bearing = [f for f in facts if f.random & random and f.condition not in first.hypotheses]
+    bearing = [f for f in bearing if {"random"} not in declared_random([f.condition]).values()]
+    readings = check.readings
+    if bearing:
+        others = frozenset(name for fact in bearing for name in fact.random) - random
+        added = [*Letters(others, *[frozenset()] * 3).hypotheses(), *[f.condition for f in bearing]]
+        readings = tuple(replace(r, helps_only=True) for r in readings) + tuple(
+            replace(
+                r,
+                statement=replace(r.statement, hypotheses=(*r.statement.hypotheses, *added)),
+                premises=(*r.premises, *[fact.premise for fact in bearing]),
+            )
+            for r in readings
+        )
+    # No table stands for a named law, and an undeclared μ may be a mean.
+    unknown = sorted([*with_law, *scope.undeclared(*first.formulas())])
+    reason = f"the page may say more of {', '.join(unknown)} than was read"
+    excuse = Unread(Cause.EXPECTATIONS, reason, ("trust ...",)) if unknown else None
+    return replace(check, readings=readings, excuse=check.excuse or excuse)
 
 
 def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:
