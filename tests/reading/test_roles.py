@@ -100,6 +100,11 @@ PAIRS = [
         "n - k + 1",
         "n - k",
     ),
+    (r"Solve $$ x^2 - 5x + 6 = 0 \\ (x - 2)(x @ 3) = 0 \\ x = 2 \text{ or } x = 3 $$", "-", "+"),
+    (r"Solve $$ (x - 2)(x - 3) = 0 \\ x = 2 \text{ or } x = @ $$", "3", "4"),
+    (r"$$ 2x = 6 $$ $$ x = 3 $$ Next, $$ 5x = 10 \Rightarrow x = @ $$", "2", "3"),
+    (r"$$ z = (x - m)/s $$ so $$ x = m @ zs $$", "+", "-"),
+    (r"We set the derivative to zero, using $$ \frac{d}{dp} \ln p = @/p $$", "1", "2"),
     (r"With $n = 36$ and $s = 4.2$, $$ e = s/\sqrt{n} = 4.2/@ $$", "6", "36"),
     (r"$$ \sqrt{40} \approx @ $$", "6", "60"),
     (r"$$ 0.018/0.067 \approx @\% $$", "26.9", "2.69"),
@@ -128,6 +133,8 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"With $p = 0.5$ we get $p(1-p) = 0.25$. A rarer event gives $p(1-p) = 0.09$.",
+        r"It is $1/3 \approx 30\%$, and by Stirling $5! \approx 118$.",
         r"The data are binary. $$ \sum_{i=1}^n x_i = \sum_{i=1}^n \mathbb{1}(x_i = 1) $$",
         r"Setting the derivative to zero gives $$ k/p = m/(1-p) $$ and so $$ (1-p)k = mp $$",
         r"$$ g(Y = 0) = (1 + y)/n = 1/n $$",
@@ -168,6 +175,7 @@ def test_a_well_formed_relation_has_no_flaw(page, formula):
 @pytest.mark.parametrize(
     "text",
     [
+        r"$$ (a+b)^2 = a^2 + b^2 \Rightarrow (a+b)^2 - a^2 = b^2 $$",
         r"The mean of the count is $$ \mu = np $$",
         r"Take logs and differentiate: $$ g'(a) = n/a - t $$",
         r"The posterior is $$ a \mid y \sim N(m, v) $$",
@@ -176,7 +184,7 @@ def test_a_well_formed_relation_has_no_flaw(page, formula):
     ],
 )
 def test_a_result_that_cannot_be_checked_is_not_assumed(page, text):
-    assert not isinstance(steps_of(page(text))[-1].unchecked_because, Assumed)
+    assert not any(isinstance(step.unchecked_because, Assumed) for step in steps_of(page(text)))
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ class Classifier:
         self.links, self._quantities = Links(blocks), quantities
         self._tables: defaultdict[int, SectionTable] = defaultdict(SectionTable)
         self._last: Rule | None = None  # of the link before
+        self._row: Equation | None = None  # what that link continued
         self._density: Span | None = None  # the `θ | y` of the chain that is going on
 
     def table(self, link: Link) -> SectionTable:
@@ -72,6 +73,8 @@ class Classifier:
         read = reader.inferred(relation)
         if not link.is_head:
             return Classified(self._later(link, read, formulas))
+        if link.chain.link == "or" and self._row and read.readings:
+            return Classified(Rule.ROW, row=self._row)  # another of its solutions
         is_call = formulas.likeliest(link.left) is None and not read.readings
         if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
             return self._named(link, relation, reader)
@@ -80,11 +83,15 @@ class Classifier:
     def record(self, link: Link, found: Classified, read: Readings, formulas: Formulas) -> None:
         """Note what a link adds to its section. `read` is what was checked or supposed."""
         table, rule, self._last = self.table(link), found.rule, found.rule
+        self._row = found.row
         name = subject(formulas.likeliest(link.left)) if link.is_head else None
         if read.readings and link.sign.op in ("=", *INEQUALITIES):
             is_open = rule.role == "claim" and read.one_sided_names and not evaluates(*read.written)
             if found.row and name and link.sign.op == "=" and name not in names(read.written[1]):
                 table.solved.add(name)
+            if rule in _GIVENS:
+                table.start_afresh(names(*read.written))
+            is_open = is_open or (rule.role == "claim" and link.is_before_arrow)
             if rule in _GIVENS or found.row or (is_open and link.sign.op == "="):
                 is_row = found.row and names(*read.sides) <= names(*found.row.read.sides)
                 table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
@@ -100,6 +107,8 @@ class Classifier:
             self._density = _density_of(link.left)
         if self._density and link.sign.op in ("=", "∝"):
             table.kernels[self._density.key] = link
+        if link.is_head and not letters(link.chain.members[-1]):
+            table.valued.setdefault(link.left.key, link)
         table.written |= letters(link.left, link.right) | names(*read.written)
 
     def _law(self, link: Link) -> Rule:
@@ -117,11 +126,16 @@ class Classifier:
             return Classified(Rule.IDENTITY)
         if link.is_imposed or _is_in_system(link, read):
             return Classified(Rule.IMPOSED)
-        if self._is_stationary(link, read) or (link.is_parallel and self._last in _GIVENS):
+        row = runs.row_before(link, read, self.table(link)) if read.readings else None
+        is_set = self._is_stationary(link, read) or (link.is_parallel and self._last in _GIVENS)
+        if is_set and not (
+            row and row.link.block is link.block and row.names == names(*read.written)
+        ):
             return Classified(Rule.STATIONARY if "0" in _keys(link) else Rule.IMPOSED)
-        if read.readings and (row := runs.row_before(link, read, self.table(link))):
+        if row:
             return Classified(Rule.ROW, row=row)
-        if english.ZERO_SLOPE.search(link.words) and read.readings and self._last not in _GIVENS:
+        is_plain = read.readings and not evaluates(*read.written)
+        if english.ZERO_SLOPE.search(link.words) and is_plain and self._last not in _GIVENS:
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
         if read.readings and not is_value and runs.starts_run(link, read, self.links, formulas):
@@ -190,6 +204,9 @@ class Classifier:
             since = [e for e in earlier if e.block.order >= row.link.block.order or not is_solved]
             if all(e.chain is row.link.chain for e in since):
                 return Classified(Rule.ROW, row=row)
+        is_square = name and "^2" in link.left.key and link.is_before_arrow
+        if is_square and plain.readings and not names(plain.written[1]):
+            return Classified(Rule.FIRST_ROW)
         if name and plain.readings and name not in plain.one_sided_names:
             if link.is_imposed or runs.starts_run(link, plain, self.links, formulas):
                 return Classified(Rule.IMPOSED if link.is_imposed else Rule.FIRST_ROW)

@@ -50,6 +50,11 @@ class Link:
     def after_arrow(self) -> bool:
         return self.chain.link in ARROWS
 
+    @property
+    def is_before_arrow(self) -> bool:
+        following = self.block.chains[self.block.position(self.chain) + 1 :]
+        return self.is_last and bool(following) and following[0].link in ARROWS
+
     @cached_property
     def is_consequence(self) -> bool:
         """Whether an arrow, or a word such as "hence", presents it as following from something."""

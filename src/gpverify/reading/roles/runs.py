@@ -18,7 +18,7 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
     is_goal = english.TO_BE_SHOWN.search(link.words) or link.block.is_result
     seen = set(unknowns)
     for distance, later in enumerate(() if is_goal or not unknowns else links.following(link)):
-        if later.after_arrow and not distance and not evaluates(*read.written):
+        if later.after_arrow and not distance and is_open and not evaluates(*read.written):
             return True
         terms = [formulas.likeliest(side) for side in (later.left, later.right)]
         own = {undecorated(name) for term in terms if term is not None for name in names(term)}
@@ -57,6 +57,9 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     if equation.link.sign.op != "=" and not equation.link.block.formula.display:
         return None  # a condition in the prose, such as "let c > 0"
     if not name:
+        is_finished = equation.is_row and subject(equation.read.written[0])
+        if is_finished and not link.is_consequence and equation.link.block is not link.block:
+            return None
         is_alike = equation.link.block is link.block or equation.names == names(*read.written)
         is_open = bool(read.one_sided_names) or (is_next and is_alike)
         is_near = link.is_consequence or (is_next and link.block.formula.display)

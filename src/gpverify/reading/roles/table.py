@@ -41,11 +41,19 @@ class SectionTable:
     laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
     named_laws: dict[str, Span] = field(default_factory=dict)  # what follows `X ~`
     functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
+    valued: dict[str, Link] = field(default_factory=dict)  # left sides that came to a number
     kernels: dict[str, Link] = field(default_factory=dict)  # for `θ|y`, the last link of p(θ|y)
     equations: list[Equation] = field(default_factory=list)
 
     def add_equation(self, equation: Equation) -> None:
         self.equations = [*self.equations[1 - _MOST_KEPT :], equation]
+
+    def start_afresh(self, unknowns: Collection[str]) -> None:
+        """A new equation in a name that has been solved for is a new problem."""
+        reused = {n for n in self.solved if undecorated(n) in set(map(undecorated, unknowns))}
+        self.solved -= reused
+        reused |= set(map(undecorated, reused))
+        self.equations = [e for e in self.equations if e.names.isdisjoint(reused)]
 
     def recent(self, link: Link, about: Collection[str]) -> Equation | None:
         """The latest equation that is still being solved, and has one of these names."""

@@ -88,7 +88,11 @@ class Checks:
             check = replace(check, is_as_written=False)
         else:
             check = self._claim(link, relation, table)
+            is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
+            if rule == Rule.INVERTED and is_one_sided and excuses.inverts(link, check.read):
+                check = replace(check, excuse=None)
             if check.is_refutable:
+                check = check.excused(excuses.of_values(link, check.read, table.valued))
                 check = check.excused(excuses.of_role(link, rule, check.read))
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)

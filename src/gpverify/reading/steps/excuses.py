@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from gpverify.claims.claims import Unread
@@ -290,6 +290,26 @@ def _related_members(left: Term, right: Term) -> set[str]:
     return set(map(family_key, found | (fixed[0] & fixed[1])))
 
 
+def of_values(link: Link, read: Readings, valued: Mapping[str, Link]) -> Unread | None:
+    """A formula that has come to a number before may now be taken at other values."""
+    earlier = valued.get(link.left.key)
+    data = [used for used in read.used if not used.uses]
+    if (
+        link.is_head
+        and earlier
+        and data
+        and all(d.block.order <= earlier.block.order for d in data)
+    ):
+        return Excuse.OTHER_CASE.given("claim", "suppose", line=earlier.line)
+    return None
+
+
+def inverts(link: Link, read: Readings) -> bool:
+    """Whether a consequence has just the names of one definition, which it solves for another."""
+    own = names(*read.written)
+    return link.is_consequence and any(own == used.uses | {used.name} for used in read.used)
+
+
 def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
     """Why a relation that is taken as a claim may have another role."""
     if rule == Rule.SELF_REFERENCE:
@@ -307,6 +327,8 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
         read.sides[0], read.sides[1], read.one_sided_names
     ):
         return replace(doubt, suspect=False)
+    if link.is_before_arrow:
+        return doubt
     is_lone = link.is_last and (len(unknowns) == 1 or not link.block.formula.display)
     if english.EQUATION.search(link.words) or (
         is_lone and not read.used and read.readings[0].guessed

@@ -18,6 +18,7 @@ from gpverify.syntax.traversal import replace_parts
 _MOST_DECIMALS = 40  # in one side; each costs two evaluations
 _CARRIED = Fraction(1, 100)  # the share of a value that rounded inputs may move it by in a pass
 _ROUGH = Fraction(1, 20)  # the share by which the sides of ≈ may differ without a refutation
+_NEAR = Fraction(1, 50)  # likewise, where the right side is a whole number
 _TRUNCATED = Fraction(999, 1000)  # of a last digit, which cutting a number short may lose
 _ROUNDED_TWICE = Fraction(5, 9)  # of a last digit, as from 0.2449 over 0.245 to 0.25
 _LARGE_WHOLE, _SMALL_WHOLE = 100, 10
@@ -51,7 +52,11 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     # An ≈ before a formula, or after words such as "approximation", need not be a rounding.
     is_shown = (unit and not last_place(relation.lhs)) or _is_looked_up(left, right)
     is_rough = approximate and (not is_shown or english.APPROXIMATING.search(link.block.sentence))
-    loose = cut + sum(spreads) + abs(size) * _ROUGH * bool(is_rough)
+    loose = (
+        cut
+        + sum(spreads)
+        + abs(size) * (_ROUGH if is_rough else _NEAR * (approximate and not relation.rounded))
+    )
     is_exact = tight == (relation.rounded or 0) / 2
     yield reading if is_exact else replace(reading, statement=replace(relation, tolerance=tight))
     if loose > tight:
@@ -63,8 +68,8 @@ def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Frac
     match side:
         case Apply("neg", (rest,)):
             return _whole_unit(rest, approximate, has_decimals)
-        case Apply("div", (Number(_, None), Number(100))):
-            return Fraction(1, 100), Fraction(1, 100)
+        case Apply("div", (Number(value, None), Number(100))):
+            return Fraction(1, 100), Fraction(10 if approximate and not value % 10 else 1, 100)
         case Number(value, None):
             zeros = next(n for n in count() if not value or value % 10 ** (n + 1))
             coarse = Fraction(10**zeros)
