@@ -133,6 +133,11 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"The slope vanishes: $$ S/v^2 - n/v = 0 $$ The unbiased version is $$ \hat v = S/(n-1) $$",
+        r"The slope vanishes: $$ k/p - n = 0 $$ so $$ \hat p = k/n $$ $$ \tilde p = (k+1)/n $$",
+        r"$$ L(a) = e^{-at} $$ The negative log-likelihood is $$ \ell(a) = at $$",
+        r"$$ \sqrt{a^2+b^2} = a + b $$ is a common mistake.",
+        r"Which is right? (a) $2^3 = 6$ (b) $2^3 = 8$",
         r"With $p = 0.5$ we get $p(1-p) = 0.25$. A rarer event gives $p(1-p) = 0.09$.",
         r"It is $1/3 \approx 30\%$, and by Stirling $5! \approx 118$.",
         r"The data are binary. $$ \sum_{i=1}^n x_i = \sum_{i=1}^n \mathbb{1}(x_i = 1) $$",
@@ -194,6 +199,19 @@ def test_a_result_that_cannot_be_checked_is_not_assumed(page, text):
 def test_a_density_has_total_one(page, judged, formula, verdicts):
     text = rf"Let $a > 0$. The density is $$ f(x) = {formula}, \quad x > 0 $$"
     assert judged(page(text)) == ["assumed", *verdicts]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ y = 2x + 1 $$ $$ y = 2x + 1 \Rightarrow x = y/2 + 1 $$",
+        r"$$ (a + b)^2 = a^2 + 2ab + b^2 \Rightarrow a = 5b $$",
+        r"Suppose that $$ 2x + 2 = 2(x + 1) \Rightarrow x = 7 $$",
+        r"Let $q = 1 - p$. Suppose that $$ 2p + 2q = 2 \Rightarrow p = 3q $$",
+    ],
+)
+def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
+    assert judged(page(text))[-1] != "holds"
 
 
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):

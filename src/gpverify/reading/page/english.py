@@ -89,8 +89,16 @@ ZERO_SLOPE = re.compile(
 )
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
-LOGARITHM = re.compile(r"\blog")
-LIKELIHOOD = re.compile(r"likelihood")
+OTHER_ESTIMATE = re.compile(r"biased|bayes|adjusted|corrected|shrink|alternativ|instead|prefer")
+_UNSCALED = r"^(?!.*(?:negativ|minus|averag|\bmean\b|\bper\b|normali[sz]|scaled|penali|profile))"
+LOGARITHM = re.compile(_UNSCALED + r".*\blog")
+LIKELIHOOD = re.compile(_UNSCALED + ".*likelihood")
+DENIED_AFTER = re.compile(
+    r"[^.$]{0,40}\b(?:false|wrong|incorrect|mistake|fallacy|absurd|contradict\w+|not (?:true|hold))"
+)
+QUIZ = re.compile(
+    r"\bwhich (?:of|one|is)\b[^.]*\?|true or false|(?:find|spot) the (?:error|mistake)"
+)
 DENIAL = re.compile(
     r"\b(?:not|never|cannot|wrong\w*|false\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+"
     r"|tempt\w+|naive\w*|contradict\w+|absurd|impossible|would|whether|instead)\b(?! only)|n't\b"
@@ -124,7 +132,7 @@ CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
     r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
-    r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b"
+    r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b|\bin (?:binary|base)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(

@@ -17,7 +17,7 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles import customs, runs
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
-from gpverify.reading.roles.table import Equation, SectionTable
+from gpverify.reading.roles.table import Equation, SectionTable, undecorated
 from gpverify.reading.steps.differences import evaluates
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import families, names, signed_summands
@@ -88,7 +88,7 @@ class Classifier:
         if read.readings and link.sign.op in ("=", *INEQUALITIES):
             is_open = rule.role == "claim" and read.one_sided_names and not evaluates(*read.written)
             if found.row and name and link.sign.op == "=" and name not in names(read.written[1]):
-                table.solved.add(name)
+                table.solved.add(undecorated(name))
             if rule in _GIVENS:
                 table.start_afresh(names(*read.written))
             is_open = is_open or (rule.role == "claim" and link.is_before_arrow)

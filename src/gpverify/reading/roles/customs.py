@@ -139,6 +139,8 @@ def stationarity(link: Link, table: SectionTable, formulas: Formulas) -> Span | 
     objective = _latest(table, LOG_LIKELIHOODS) or _latest(table, LIKELIHOODS)
     if not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
         return None
+    if undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words):
+        return None
     if _arguments(objective.left)[:1] != [undecorated(name)]:
         return None
     variable, body = to_latex(Symbol(undecorated(name))), objective.chain.members[-1].text

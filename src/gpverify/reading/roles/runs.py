@@ -66,7 +66,8 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
         return equation if is_open and is_near and not evaluates(*read.written) else None
     is_estimate = undecorated(name) != name
     is_case = english.SPECIAL.search(link.words) and not is_estimate
-    if link.is_announced or name in table.solved or is_case:
+    is_other = undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words)
+    if link.is_announced or is_other or is_case:
         return None
     system = [e for e in table.equations if e.given and e.names <= equation.names]
     is_fixed = len(equation.names - table.solved - {undecorated(name)}) < max(len(system), 1)

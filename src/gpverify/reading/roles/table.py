@@ -50,9 +50,8 @@ class SectionTable:
 
     def start_afresh(self, unknowns: Collection[str]) -> None:
         """A new equation in a name that has been solved for is a new problem."""
-        reused = {n for n in self.solved if undecorated(n) in set(map(undecorated, unknowns))}
+        reused = self.solved.intersection(map(undecorated, unknowns))
         self.solved -= reused
-        reused |= set(map(undecorated, reused))
         self.equations = [e for e in self.equations if e.names.isdisjoint(reused)]
 
     def recent(self, link: Link, about: Collection[str]) -> Equation | None:

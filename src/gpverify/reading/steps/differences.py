@@ -41,20 +41,28 @@ def brings_numbers(left: Term, right: Term) -> bool:
 
 def idle_names(left: Term, right: Term, candidates: frozenset[str]) -> frozenset[str]:
     """The symbols that cancel from the difference of two sides, as k does from `x - kx/(kx²)`."""
-    from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
-
     gap = unfold(left - right)
     if families(gap) or any(isinstance(part, Binder) for part in gap.walk()):
         return frozenset()
+    usual = _generic_value(gap, gap.free)
+    moved = {name: _generic_value(gap, gap.free, name) for name in candidates}
+    return frozenset(name for name in moved if isclose(moved[name], usual, rel_tol=1e-12))
 
-    def value(moved: str = "") -> float:
-        point = {
-            s: Fraction(7 * n + 5 * (s == moved), 97) for n, s in enumerate(sorted(gap.free), 1)
-        }
-        return float(evaluate(gap, Point(point), SCOUT_DIGITS, _BUDGET))
 
-    usual = value()
-    return frozenset(s for s in candidates if isclose(value(s), usual, rel_tol=1e-12))
+def looks_like_identity(left: Term, right: Term) -> bool:
+    """Whether the sides agree at an arbitrary point, or with data have the same names."""
+    left, right = unfold(left), unfold(right)
+    if families(left - right):
+        return names(left) == names(right)
+    free = left.free | right.free
+    return isclose(_generic_value(left, free), _generic_value(right, free), abs_tol=1e-12)
+
+
+def _generic_value(term: Term, free: frozenset[str], moved: str = "") -> float:
+    from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
+
+    point = {s: Fraction(7 * n + 5 * (s == moved), 97) for n, s in enumerate(sorted(free), 1)}
+    return float(evaluate(term, Point(point), SCOUT_DIGITS, _BUDGET))
 
 
 def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[str]]:

@@ -27,7 +27,7 @@ class Excuse(Enum):
 
     DENIED = (
         Cause.RELATED_IN_WORDS,
-        "the words before it may deny it, or only entertain it",
+        "the words around it may deny it, or only entertain it",
         r"It is wrong to write $$ (a+b)^2 = a^2 + b^2 $$",
     )
     APPROXIMATED = (

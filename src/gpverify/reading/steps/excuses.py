@@ -366,6 +366,10 @@ def in_words(link: Link) -> Unread | None:
         return Excuse.INFINITE.given("trust ...")
     if "∫" in link.left.key and any(_INTEGRATION_CONSTANT.search(key) for key in keys):
         return Excuse.ANTIDERIVATIVE.given("trust ...")
+    if english.DENIED_AFTER.match(link.block.after) or english.QUIZ.search(
+        link.block.before[-200:]
+    ):
+        return Excuse.DENIED.given()
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
     for pattern, excuse in (
         (english.DENIAL, Excuse.DENIED),

@@ -8,6 +8,7 @@ from gpverify.claims.claims import Premise, Reading
 from gpverify.claims.statements import Relation
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Equation, undecorated
+from gpverify.reading.steps.differences import looks_like_identity
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import substitute, unfold
@@ -66,13 +67,17 @@ def solutions(
     start: int,
 ) -> Iterator[Reading]:
     """The row before, where this one holds. `start` is the order of the run's first block."""
+    if not (row.given or row.is_row or row.read.one_sided_names):
+        return
     note = f"it picks solutions of line {row.link.line}, and may lose others"
     # A row such as `n = Sp` defines n too, and putting that in would make the run an identity.
     is_circular = any(d.block.order >= start for d in (*read.used, *row.read.used) if d.chain)
     for full in (False,) if is_circular else (False, True):
         hypotheses = [_condition(relation.op, read, full)]
         goal = _condition(row.link.sign.op, row.read, full)
-        if _can_be_met(hypotheses[0]):
+        # Every value would be a solution of an identity.
+        is_identity = looks_like_identity(goal.lhs, goal.rhs)
+        if _can_be_met(hypotheses[0]) and not is_identity:
             yield _reading(reader, relation, goal, hypotheses, note, [row])
 
 
