@@ -133,6 +133,8 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"$$ g(x) = \begin{cases} x & 0 < x < 1 \\ 1 & 1 \le x < 2 \end{cases} $$"
+        r" $$ \int_{-\infty}^\infty g(x) \, dx = 3/2 $$",
         r"The slope vanishes: $$ S/v^2 - n/v = 0 $$ The unbiased version is $$ \hat v = S/(n-1) $$",
         r"The slope vanishes: $$ k/p - n = 0 $$ so $$ \hat p = k/n $$ $$ \tilde p = (k+1)/n $$",
         r"$$ L(a) = e^{-at} $$ The negative log-likelihood is $$ \ell(a) = at $$",
@@ -168,6 +170,7 @@ def test_an_innocent_page_is_not_refuted(page, judged, text):
         r"s_j = \sum_{i=1}^n y_j",
         r"F(x) = \int_0^x g(x) \, dx = G(x)",
         r"\int g(x) \, dx = G(x)",
+        r"\int_0^1 g(x_1, x_2) \, dx_2 = G(x_1)",
         r"\int_0^1 g(x) \, dx = [G(x)]_0^1",
         r"\sum_{i=1}^n y_i/n = E[y_i]",
     ],
@@ -222,7 +225,7 @@ def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):
 def test_a_reading_names_its_premises_with_their_lines(page):
     (*_, step) = steps_of(page("Let $q = 1 - p$.\n\n$$ p + q = 2 - 1 $$"))
     (premise,) = step.readings[0].premises
-    assert (premise.location.line, premise.text) == (1, "q = 1-p")
+    assert (premise.location.line, premise.text) == (1, "q = 1 - p")
 
 
 OPENINGS = (

@@ -71,6 +71,10 @@ class PageDefinition:
         return same_section and (is_earlier or self.block.explains(block))
 
     @property
+    def is_by_cases(self) -> bool:
+        return self.right.key.startswith("cases")
+
+    @property
     def is_function(self) -> bool:
         *_, before, last = (self.left.tokens[0], *self.left.tokens)
         return last.opener in ("(", "[") and before.sign not in ("^", "_")

@@ -127,7 +127,7 @@ class Checks:
             excuse = self._excuses.of_return(link, statement, check.read, words)
             check = check.excused(excuse)
         origin = f"{relation.left.key} as on line {statement.line}"
-        premise = Premise(statement.location, f"{relation.left.key} = {statement.value.key}")
+        premise = Premise(statement.location, f"{relation.left.text} = {statement.value.text}")
         noted = [
             replace(r, note=f"{origin}; {r.note}".rstrip("; "), premises=(premise, *r.premises))
             for r in check.readings
@@ -193,7 +193,7 @@ class Checks:
         relation = WrittenRelation(link.block, link.chain, kernel, "∝", density, ((variable,),))
         check = self._claim(link, replace(relation, besides=source.chain), table)
         premise = Premise(
-            source.block.locate(source.chain, source.index), f"the kernel {kernel.key}"
+            source.block.locate(source.chain, source.index), f"the kernel {kernel.text}"
         )
         readings = [replace(r, premises=(premise, *r.premises)) for r in check.readings]
         if check.excuse and check.read.sides and excuses.is_about_symbols(check.excuse):

@@ -93,6 +93,7 @@ def _variables(
     if sign == "∫":
         own = {b.name for a, b in pairwise(body) if a.name == "d" and b.name}
         found.is_clear &= bool(own and below)  # without bounds it may be an antiderivative
+        found.is_clear &= not re.search(r"d\w_", plain(body))  # `dx_2` leaves x_1 free
     elif index := _ONE_INDEX.fullmatch(plain(below)):
         own = {index[1]}
         term = _first_term(body)

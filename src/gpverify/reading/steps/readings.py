@@ -252,10 +252,9 @@ class RelationReader:
         if not relation.chain.universal:
             local, doubt = about_one_member(local, pairs[0].terms)
             unread = unread or doubt
-        for partial in (d for pair in pairs for d in pair.used if d.has_gap):
+        for partial in (d for pair in pairs for d in pair.used if d.has_gap or d.is_by_cases):
             reason = f"{partial} may have no value outside its cases: say what it is otherwise"
-            has_cases = partial.right.tokens[0].kind == "environment"
-            unread = unread or Unread(Cause.MISSING, reason, only_if_undefined=has_cases)
+            unread = unread or Unread(Cause.MISSING, reason, only_if_undefined=partial.is_by_cases)
         setting = Setting(
             self._scope, self._domains, relation.block, local, relation.chain.universal
         )
@@ -318,7 +317,7 @@ def _premise(definition: PageDefinition) -> Premise | None:
     if definition.chain is None:
         return None
     location = definition.block.locate(definition.chain)
-    return Premise(location, f"{definition.left.key} = {definition.right.key}")
+    return Premise(location, " ".join(f"{definition.left.text} = {definition.right.text}".split()))
 
 
 def _switches(conventions: Sequence[Convention]) -> bool:
