@@ -184,6 +184,7 @@ def test_a_well_formed_relation_has_no_flaw(page, formula):
     "text",
     [
         r"$$ (a+b)^2 = a^2 + b^2 \Rightarrow (a+b)^2 - a^2 = b^2 $$",
+        r"$$ P(H | D) \sim P(D | H) P(H) $$",
         r"The mean of the count is $$ \mu = np $$",
         r"Take logs and differentiate: $$ g'(a) = n/a - t $$",
         r"The posterior is $$ a \mid y \sim N(m, v) $$",

@@ -115,6 +115,8 @@ class Classifier:
         """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
         is_built = has(link.left.tokens, ARITHMETIC | {"∑", r"\frac", r"\sqrt"})
         is_built = is_built or link.left.key[:1].isdigit() or customs.is_estimate(link.left)
+        if link.left.key.startswith(("P(", "Pr(")):
+            return Rule.IDENTITY  # `P(A) ~ 0.3` says "about" or "proportional to"
         is_named = english.DERIVED_LAW.search(link.block.sentence)
         follows = link.is_consequence or link.block.is_result or is_built or is_named
         is_derived = self.table(link).is_posterior(link.left) or follows
