@@ -133,6 +133,7 @@ def test_a_claim_passes_when_right_and_fails_when_wrong(page, judged, text, righ
         r"$$ 1/3 + 1/3 = 0.66 $$",
         r"$$ 0.0803/0.0158 = 5.082 \approx 5.077 $$",
         r"$$ 0.2449 = 0.25 $$",
+        r"$$ a = (x - b)/2 $$ and $$ b = (x - a)/2 $$ Eliminating one, $$ 4a = 2x - x + a $$",
         r"$$ g(x) = \begin{cases} x & 0 < x < 1 \\ 1 & 1 \le x < 2 \end{cases} $$"
         r" $$ \int_{-\infty}^\infty g(x) \, dx = 3/2 $$",
         r"The slope vanishes: $$ S/v^2 - n/v = 0 $$ The unbiased version is $$ \hat v = S/(n-1) $$",

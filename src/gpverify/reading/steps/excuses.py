@@ -176,6 +176,7 @@ class Excuses:
             or self._is_constrained(name, relation, read, moved, involved)
         }
         suspects |= _related_members(*read.sides)
+        suspects |= {name for name in names(*read.written) if self._is_simultaneous(name, relation)}
         usual = {d.left.key for d in read.used if d.chain is None and d.is_function}
         calls = usual | {x.name for s in read.sides for x in s.walk() if isinstance(x, UnknownCall)}
         if suspects := suspects | usual:
@@ -191,6 +192,15 @@ class Excuses:
         ):
             return _missing(unexplained, calls, Excuse.ONE_SIDED)
         return None
+
+    def _is_simultaneous(self, name: str, relation: WrittenRelation) -> bool:
+        """Whether its definition is one of a system, as in `a = (x - b)/2` and `b = (x - a)/2`."""
+
+        def uses(symbol: str) -> frozenset[str]:
+            found = self._equations.choices(symbol, relation.block, relation.chain, distant=False)
+            return found[0].uses if found else frozenset()
+
+        return any(name in uses(other) for other in uses(name))
 
     def _is_constrained(
         self,

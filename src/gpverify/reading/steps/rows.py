@@ -33,7 +33,8 @@ def solved_for(read: Readings, row: Equation) -> Readings:
 
 def companions(row: Equation, equations: Sequence[Equation]) -> list[Equation]:
     """The equations, other than the one that a row came from, that share a symbol with it."""
-    starts = [e for e in equations if not e.is_row]
+    beside = [e for e in equations if e.link.number == row.link.number - row.link.is_parallel]
+    starts = [e for e in equations if not e.is_row or (e in beside and e is not row)]
     origin = [e for e in starts if e.link.number <= row.link.number][-1:]
     found = [e for e in starts if e is not row and e.names & row.names]
     is_system = origin and origin[0].link.is_parallel
