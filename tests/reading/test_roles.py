@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gpverify.claims.claims import Assumed
 from gpverify.reading.documents import read
 from gpverify.reading.roles.rules import Rule
-from gpverify.reading.steps.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
 from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
-from gpverify.reading.steps.excuses import Excuses
+from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.flaws import flaw
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 

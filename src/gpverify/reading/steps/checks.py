@@ -15,9 +15,10 @@ from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable
-from gpverify.reading.steps import constants, excuses, rows
-from gpverify.reading.steps.excuse_rules import Excuse
-from gpverify.reading.steps.excuses import Excuses
+from gpverify.reading.steps import constants, rows
+from gpverify.reading.steps.excusing import context_excuses, excuses
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
@@ -75,7 +76,7 @@ class Checks:
         relation, rule = self.relation(link), found.rule
         if rule == Rule.DECLARED and (read := self.reader.declared(relation)):
             is_closed = read.readings and not names(*read.sides) and not is_sure
-            excuse = read.unread or (excuses.in_words(link) if is_closed else None)
+            excuse = read.unread or (context_excuses.in_words(link) if is_closed else None)
             return self._finished(link, Check(read, read.readings, excuse))
         if rule == Rule.RETURNING:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
@@ -89,11 +90,11 @@ class Checks:
         else:
             check = self._claim(link, relation, table)
             is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
-            if rule == Rule.INVERTED and is_one_sided and excuses.inverts(link, check.read):
+            if rule == Rule.INVERTED and is_one_sided and context_excuses.inverts(link, check.read):
                 check = replace(check, excuse=None)
             if check.is_refutable:
-                check = check.excused(excuses.of_values(link, check.read, table.valued))
-                check = check.excused(excuses.of_role(link, rule, check.read))
+                check = check.excused(context_excuses.of_values(link, check.read, table.valued))
+                check = check.excused(context_excuses.of_role(link, rule, check.read))
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check

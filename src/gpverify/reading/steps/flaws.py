@@ -9,7 +9,7 @@ from gpverify.claims.claims import Unread
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, plain, unbraced
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 _BINDERS = ("∑", "∏", "∫")
 _INDICES = frozenset("ijk")

@@ -33,7 +33,7 @@ from gpverify.reading.steps.chance.letters import (
 from gpverify.reading.steps.chance.model import Fact, by_custom, described, usual_conditions
 from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
 from gpverify.reading.steps.checks import Check
-from gpverify.reading.steps.excuses import in_words
+from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.printing import to_latex

@@ -1,0 +1,114 @@
+"""Excuses that come from a relation's place and words, and not from its symbols."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gpverify.claims.claims import Unread
+from gpverify.reading.latex.lexing.tokens import has
+from gpverify.reading.page import english
+from gpverify.reading.roles.classify import INEQUALITIES
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.steps.differences import (
+    evaluates,
+    idle_names,
+)
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.readings import Readings
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import (
+    Indexed,
+    Named,
+    Symbol,
+)
+
+_INTEGRATION_CONSTANT = re.compile(r"\+C$")
+
+
+def of_values(link: Link, read: Readings, valued: Mapping[str, Link]) -> Unread | None:
+    """A formula that has come to a number before may now be taken at other values."""
+    earlier = valued.get(link.left.key)
+    data = [used for used in read.used if not used.uses]
+    if (
+        link.is_head
+        and earlier
+        and data
+        and all(d.block.order <= earlier.block.order for d in data)
+    ):
+        return Excuse.OTHER_CASE.given("claim", "suppose", line=earlier.line)
+    return None
+
+
+def inverts(link: Link, read: Readings) -> bool:
+    """Whether a consequence has just the names of one definition, which it solves for another."""
+    own = names(*read.written)
+    return link.is_consequence and any(own == used.uses | {used.name} for used in read.used)
+
+
+def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
+    """Why a relation that is taken as a claim may have another role."""
+    if rule == Rule.SELF_REFERENCE:
+        return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=True)
+    if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
+        return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
+    unknowns = names(*read.written)
+    if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:
+        return None
+    doubt = Excuse.MAYBE_EQUATION.given("claim", "suppose", suspect=True)
+    if link.sign.op in INEQUALITIES:
+        is_meant = link.is_consequence and not read.one_sided_names
+        return replace(doubt, suspect=is_meant, unless_repaired=is_meant)
+    if read.one_sided_names and read.one_sided_names - idle_names(
+        read.sides[0], read.sides[1], read.one_sided_names
+    ):
+        return replace(doubt, suspect=False)
+    if link.is_before_arrow:
+        return doubt
+    is_lone = link.is_last and (len(unknowns) == 1 or not link.block.formula.display)
+    if english.EQUATION.search(link.words) or (
+        is_lone and not read.used and read.readings[0].guessed
+    ):
+        return replace(doubt, unless_repaired=True)
+    return None
+
+
+def _is_redefinition(link: Link, read: Readings) -> bool:
+    """Whether the left side is a defined function at plain symbols, as `g(b)` after `g(a) = …`."""
+    left = read.written[0] if read.written else None
+    if not isinstance(left, Named) or left.is_density or has(link.left.tokens, "'′^"):
+        return False
+    is_plain = all(isinstance(arg, Symbol | Indexed) for arg in left.args)
+    return is_plain and any(used.is_function for used in read.used)
+
+
+def in_words(link: Link) -> Unread | None:
+    """Why a relation may not be meant as it stands, going by its chain and the words around it."""
+    endless = [m for m in link.chain.members if m.key.endswith("∞") and len(m.tokens) < 3]
+    if (
+        endless
+        and link.right not in endless
+        and (link.left not in endless or len(link.right.tokens) > 2)
+    ):
+        return Excuse.INFINITE.given("trust ...")
+    keys = [member.key for member in link.chain.members]
+    if "∞" in link.left.key and english.DIVERGING.search(
+        link.block.sentence + link.block.after[:200]
+    ):
+        return Excuse.INFINITE.given("trust ...")
+    if "∫" in link.left.key and any(_INTEGRATION_CONSTANT.search(key) for key in keys):
+        return Excuse.ANTIDERIVATIVE.given("trust ...")
+    if english.DENIED_AFTER.match(link.block.after) or english.QUIZ.search(
+        link.block.before[-200:]
+    ):
+        return Excuse.DENIED.given()
+    words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
+    for pattern, excuse in (
+        (english.DENIAL, Excuse.DENIED),
+        (english.APPROXIMATING, Excuse.APPROXIMATED),
+        (english.CONDITION_IN_WORDS, Excuse.CONDITION_IN_WORDS),
+    ):
+        is_moot = link.sign.op == "≈" and excuse == Excuse.APPROXIMATED
+        if pattern.search(words) and not is_moot:
+            return excuse.given()
+    return None
