@@ -10,7 +10,8 @@ from gpverify.audit.running import calls
 from gpverify.audit.running.workers import Worker
 from gpverify.audit.session import Session
 from gpverify.audit.settings import Settings
-from gpverify.claims.claims import Assumed, Claim, Reading, Source, Step
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Claim, Reading, Source, Step, Unread
 from gpverify.claims.statements import Relation
 from gpverify.errors import Location
 from gpverify.report import github, junit, markdown, terminal
@@ -105,7 +106,7 @@ def test_a_pass_under_a_less_usual_convention_says_so(page, capsys):
 
 
 @pytest.mark.parametrize("others", [["proved"], ["open"], ["refuted"], ["open", "refuted"]])
-@pytest.mark.parametrize("doubt", [None, Assumed("equation", "an equation")])
+@pytest.mark.parametrize("doubt", [None, Unread(Cause.MISSING, "an excuse")])
 def test_a_conflict_fails_the_run_whatever_the_other_readings_say(monkeypatch, others, doubt):
     judgements = [Judgement(verdict=verdict, reason="") for verdict in others]
     conflict = Judgement(verdict="open", reason="a bug", conflict=True)

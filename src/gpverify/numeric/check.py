@@ -217,7 +217,7 @@ class _Search:
         tally = self.tally
         counts = tally.points, tally.digits, self.exhaustive and not self.failure, tally.samples
         if self.failure:
-            sample, truth = self.shrunk(self.failure)
+            sample, truth = self.shrunk(self.failure) if self.effort.shrinks else self.failure
             power = truth.fault.culprit if truth.fault and truth.fault.negative_base else None
             witness = witness_at(self.conclusion, sample, truth)
             return Evidence("failed", *counts, witness=witness, negative_base=power)

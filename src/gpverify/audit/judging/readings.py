@@ -41,18 +41,21 @@ class StepJudge:
             )
         if step.unchecked_because:
             return Judged(_unchecked_judgement(step.unchecked_because), first)
-        tried: list[Judged] = []
-        for reading in sorted(step.readings, key=lambda reading: bool(reading.proviso)):
-            judged = self._judge(worker, id, reading)
+        excuse, readings = step.excuse_if_false, step.readings
+        is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
+        in_brief = len(readings) > 1
+        briefly: list[Judged] = []
+        for reading in sorted(readings, key=lambda reading: bool(reading.proviso)):
+            judged = self._judge(worker, id, reading, in_brief)
             if judged.judgement.conflict:
                 return judged
             if judged.judgement.verdict in PASSING:
                 if reading.proviso:
-                    return Judged(_unchecked_judgement(reading.proviso), tried[0].reading)
+                    return Judged(_unchecked_judgement(reading.proviso), briefly[0].reading)
                 return judged
-            tried += [] if reading.helps_only else [judged]
+            briefly += [] if reading.helps_only else [judged]
+        tried = self._in_full(worker, id, briefly[:1] if is_excused else briefly)
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
-        excuse = step.excuse_if_false
         witnesses = [j.judgement.witness for j in tried]
         if excuse and excuse.only_if_undefined and all(w and not w.undefined for w in witnesses):
             excuse = None
@@ -64,13 +67,23 @@ class StepJudge:
             return replace(judged, judgement=_excused(judged.judgement, excuse))
         return judged
 
+    def _in_full(self, worker: Worker, id: StepId, briefly: Sequence[Judged]) -> list[Judged]:
+        """Readings that did not pass, with their failures weighed until one proves to be open."""
+        tried = [judged for judged in briefly if not judged.judgement.witness][:1]
+        for judged in () if tried else briefly:
+            assert judged.reading
+            tried.append(self._judge(worker, id, judged.reading))
+            if tried[-1].judgement.verdict != "refuted":
+                break
+        return tried
+
     def passes(self, worker: Worker, id: StepId, subjects: Collection[str]) -> list[Judged]:
         """A reading of a step that passes, for each way of giving these subjects a meaning."""
         found: dict[frozenset[Convention], Judged] = {}
         for reading in self._graph.step(id).readings:
             meanings = frozenset(c for c in reading.conventions if c.subject in subjects)
             if meanings not in found and not reading.proviso:
-                judged = self._judge(worker, id, reading)
+                judged = self._judge(worker, id, reading, in_brief=True)
                 found |= {meanings: judged} if judged.judgement.verdict in PASSING else {}
         return list(found.values())
 
@@ -113,7 +126,7 @@ class StepJudge:
                     before
                     and not reading.proviso
                     and reading.keeps_to(meanings)
-                    and (now := self._judge(worker, id, reading)).judgement.verdict in PASSING
+                    and (now := self._judge(worker, id, reading, True)).judgement.verdict in PASSING
                 ):
                     path = [*max(before, key=_score), now]
                     extended[right] = max(extended.get(right, path), path, key=_score)
@@ -139,11 +152,13 @@ class StepJudge:
             for j, repair in zip(pair, repairs, strict=True)
         ]
 
-    def _judge(self, worker: Worker, id: StepId, reading: Reading) -> Judged:
+    def _judge(
+        self, worker: Worker, id: StepId, reading: Reading, in_brief: bool = False
+    ) -> Judged:
         step = self._graph.step(id)
         lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
         bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
-        task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only)
+        task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only, in_brief)
         judged = Judged(self._ask(worker, id, calls.judge, task), reading)
         if judged.judgement.conflict:
             self._conflicts.setdefault(id, judged)

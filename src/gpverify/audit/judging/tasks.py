@@ -15,6 +15,7 @@ class Task:
     lemmas: tuple[tuple[str, Statement], ...] = ()
     expect_failure: bool = False
     numeric_only: bool = False
+    in_brief: bool = False  # a failure is left open at its first witness, which is far quicker
 
 
 def claimed(reading: Reading) -> Statement:

@@ -53,13 +53,13 @@ def judge(task: Task, precision: Precision) -> Judgement:
     goal = statement.goal()
     if is_about_chance(statement):
         return _judge_chance(goal, task, precision)
-    evidence = check(goal, _effort(goal, precision, proved=True))
+    evidence = check(goal, _effort(goal, task, precision, proved=True))
     # A witness that ball or exact arithmetic does not certify gets a second opinion.
     certain = evidence.witness and evidence.witness.certified
     proof = Unproved("it fails") if certain else _prove(goal, task)
     # A proof that leans on other claims is only as good as they are, so it is tested in full.
     proved = isinstance(proof, Theorem) and not proof.lemmas
-    effort = _effort(goal, precision, proved)
+    effort = _effort(goal, task, precision, proved)
     if not (proved or evidence.witness):
         evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
     if evidence.outcome == "undecided" and not evidence.points:
@@ -70,6 +70,8 @@ def judge(task: Task, precision: Precision) -> Judgement:
     if evidence.witness and proved:
         reason = "both proved and refuted: this is a bug in gpverify, please report it"
         judgement = Judgement(verdict="open", reason=reason, cause=Cause.CONFLICT, conflict=True)
+    elif evidence.witness and task.in_brief:
+        judgement = Judgement(verdict="open", reason=failure(evidence.witness))
     elif evidence.witness and (doubtful := _doubtful_failure(statement, evidence, task, precision)):
         return doubtful
     elif task.expect_failure:
@@ -179,12 +181,11 @@ def _accepted(proof: Theorem | Unproved, goal: Goal, task: Task) -> Theorem | Un
     return proof
 
 
-def _effort(goal: Goal, precision: Precision, proved: bool) -> Effort:
+def _effort(goal: Goal, task: Task, precision: Precision, proved: bool) -> Effort:
     costly = is_costly(goal.conclusion)
     points = PROVED_POINTS if proved else TESTED_POINTS_WITH_INTEGRAL if costly else TESTED_POINTS
-    return Effort(
-        precision.digits, max(points, precision.examples), precision.seed, aimed=not proved
-    )
+    points = max(points, precision.examples)
+    return Effort(precision.digits, points, precision.seed, not proved, shrinks=not task.in_brief)
 
 
 def _judge_agreement(

@@ -15,7 +15,7 @@ from functools import cache
 from gpverify.claims.causes import Cause
 
 _RECURSION_LIMIT = 10_000
-_COLLECT_AFTER = 5_000, 10, 2  # terms are many and long-lived, so frequent collections find little
+_COLLECT_AFTER = 50_000, 10, 2  # terms are many and long-lived, so frequent collections find little
 
 _deadline: list[float] = []  # of the call that is running, if one is
 

@@ -85,6 +85,19 @@ def narrow(
     return ANYTHING
 
 
+def entangled(condition: Condition, values: Mapping[Unknown, Exact]) -> list[Unknown]:
+    """The unknowns of a comparison that is not linear in them, so narrows only the last."""
+    if not isinstance(condition, Compare):
+        return []
+    difference: Term = ONE
+    try:
+        difference = partially_evaluate(condition.lhs - condition.rhs, values)
+        linear_form(difference)
+    except UnsolvableError:
+        return unknowns_in(difference)
+    return []
+
+
 def _is_total(term: Term) -> bool:
     return all(part.op in ("add", "mul", "neg") for part in term.walk() if isinstance(part, Apply))
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, decide
 from gpverify.numeric.sampling.domain import Domain, FamilyRule
 from gpverify.numeric.sampling.draws import Draw, Style, fixed_draw, pick
-from gpverify.numeric.sampling.narrowing import approximate, narrow
+from gpverify.numeric.sampling.narrowing import approximate, entangled, narrow
 from gpverify.numeric.sampling.regions import INTEGERS, RationalInterval, Region
 from gpverify.numeric.sampling.unknowns import (
     Unknown,
@@ -46,6 +46,7 @@ class Sample:
         self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
         self._exceptions = domain.exceptions if len(self._first) == len(first) else []
         self._constraints = list(domain.constraints)
+        self._entangled: dict[Condition, list[Unknown]] = {}
 
     def read(self, unknown: Unknown) -> Exact:
         if unknown not in self.values:
@@ -62,7 +63,7 @@ class Sample:
         if isinstance(unknown, Symbol):
             conditions = [c for c in domain.constraints if unknown.name in c.free]
         else:
-            conditions = [c for c in self._constraints if unknown.name in families(c)]
+            conditions = [c for c in self._constraints if self._narrows(c, unknown)]
             for rule in domain.rules:
                 if rule.region is None and unknown.name in rule.families:
                     conditions += rule.instances([indices_of(unknown)], values)
@@ -70,6 +71,14 @@ class Sample:
         for condition in conditions:
             region &= narrow(condition, unknown, values, self._bounds)
         return region
+
+    def _narrows(self, condition: Condition, member: Indexed) -> bool:
+        """Writing out a sum of squares for each member that is read would take quadratic time."""
+        if member.name not in families(condition):
+            return False
+        if condition not in self._entangled:
+            self._entangled[condition] = entangled(condition, self.values)
+        return all(other in self.values or other == member for other in self._entangled[condition])
 
     def _bounds(self, unknown: Unknown) -> Region:
         if unknown not in self._known_bounds:

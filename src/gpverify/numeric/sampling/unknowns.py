@@ -54,24 +54,37 @@ def unknowns_in(term: Term) -> list[Unknown]:
 
 def partially_evaluate(term: Term, values: Mapping[Unknown, Exact]) -> Term:
     """The term with values put in, finite sums written out and rational arithmetic done."""
+    return _evaluated(term, values, {})
+
+
+def _evaluated(
+    term: Term, values: Mapping[Unknown, Exact], written_out: dict[tuple[object, ...], Term]
+) -> Term:
+    """`written_out` keeps each sum, since a mean stands in every term of a sum of squares."""
     match term:
         case Number():
             return term
         case Symbol():
-            return as_term(values.get(term, term))
+            return _as_term(values.get(term, term))
         case Indexed(family, indices):
-            unknown = member(family, tuple(integer_value(index, values) for index in indices))
-            return as_term(values.get(unknown, unknown))
+            unknown = member(family, tuple([integer_value(index, values) for index in indices]))
+            return _as_term(values.get(unknown, unknown))
         case Apply(op, args):
-            return _fold(op, tuple(partially_evaluate(arg, values) for arg in args))
+            return _fold(op, tuple([_evaluated(arg, values, written_out) for arg in args]))
         case Iterated(var, body, where, lower, upper) if where == TRUE:
+            key = term, *[values.get(Symbol(name)) for name in term.free]
             span = range(integer_value(lower, values), integer_value(upper, values) + 1)
-            if span.stop - span.start <= MAX_UNROLLED:
-                parts = tuple(
-                    partially_evaluate(body, {**values, var: Fraction(index)}) for index in span
-                )
-                return _fold("add" if isinstance(term, Sum) else "mul", parts)
+            if key not in written_out and span.stop - span.start <= MAX_UNROLLED:
+                scopes = ({**values, var: Fraction(index)} for index in span)
+                parts = tuple([_evaluated(body, scope, written_out) for scope in scopes])
+                written_out[key] = _fold("add" if isinstance(term, Sum) else "mul", parts)
+            if key in written_out:
+                return written_out[key]
     raise UnsolvableError
+
+
+def _as_term(value: Exact) -> Term:
+    return value if isinstance(value, Term) else Number(value)
 
 
 def integer_value(term: Term, values: Mapping[Unknown, Exact]) -> int:
