@@ -26,6 +26,7 @@ from gpverify.claims.measure_statements import Holds, Property, Space
 from gpverify.claims.statements import Goal
 from gpverify.kernel.errors import Rejected
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance import densities as d
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import Apply, Node, Piecewise
@@ -59,6 +60,8 @@ def admitted(node: Node) -> KernelNode:
             raise Rejected(f"no rule applies to {node.name}, which is {node.sort}")
         case t.Moment() | t.IsRandom() | t.Independent():
             raise Rejected(f"no rule applies to {node} until its moments are reduced")
+        case d.Density() | d.Total() | d.Information() | d.Members():
+            raise Rejected(f"no rule applies to {node} until its densities are reduced")
         case t.Named():
             raise Rejected(f"no rule applies to the notation {node} until it is unfolded")
         case _:

@@ -7,6 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance import densities as d
+from gpverify.syntax.chance.density_notation import written
 from gpverify.syntax.names import SIGNS, SLOT, latex_to_text, name_to_latex, tidy, with_script
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.variants import BinderTerm, unhandled, variant
@@ -139,6 +141,9 @@ class _Text:
         shown = self.show(node)
         return shown.text if shown.level >= level else self.bracket(shown.text)
 
+    def text(self, node: t.Node) -> str:
+        return self.show(node).text
+
     def each(self, nodes: Iterable[t.Node]) -> list[str]:
         return [self.show(node).text for node in nodes]
 
@@ -171,6 +176,13 @@ class _Text:
                 return _Shown(_fill(template, self.each([condition])))
             case t.Moment():
                 return self.moment(node)
+            case d.Total():
+                text = _fill(
+                    written(node, self.text, self.pick), [self.at(node.body, _Level.OPERATOR)]
+                )
+                return _Shown(text, _Level.OPERATOR)
+            case d.Density() | d.Information() | d.Members():
+                return _Shown(written(node, self.text, self.pick))
             case t.Condition():
                 return self.condition(node)
             case t.Sum() | t.Product() | t.Integral() | t.Limit() | t.Derivative():

@@ -14,12 +14,13 @@ Once a new class joins a union, mypy lists each such match that lacks a case for
 from typing import Never, NoReturn, TypeAlias, overload
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import DensityTerm
 
 BinderTerm: TypeAlias = t.Sum | t.Product | t.Integral | t.Limit | t.Derivative
 ScalarTerm: TypeAlias = (
     t.Number | t.Symbol | t.Indexed | t.Apply | t.Opaque | t.Named | t.Piecewise | t.Indicator
 ) | BinderTerm
-AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol
+AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol | DensityTerm
 AnyCondition: TypeAlias = (
     t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
 ) | (t.IsRandom | t.Independent)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from gpverify.numeric.arithmetic.functions import FUNCTIONS, only_where
 from gpverify.numeric.evaluation.compiler import infinity, size
+from gpverify.syntax.chance import densities as d
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     EULER,
@@ -91,6 +92,10 @@ def _slope(term: Term, name: str) -> Term:
             | Limit()
             | RandomSymbol()
             | Moment()
+            | d.Density()
+            | d.Total()
+            | d.Information()
+            | d.Members()
             | ArraySymbol()
         ):
             raise _NoRule

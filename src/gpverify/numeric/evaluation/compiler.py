@@ -22,6 +22,7 @@ from gpverify.numeric.arithmetic.reals import (
     sign,
 )
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
+from gpverify.syntax.chance import densities as d
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.terms import (
     EULER,
@@ -94,7 +95,7 @@ def compiled(term: Term) -> Code:
             return _refusal(f"nothing is known about {name}", term)
         case RandomSymbol(name) | ArraySymbol(name):
             return _refusal(f"{name} is {term.sort}, and only scalars are evaluated", term)
-        case Moment():
+        case Moment() | d.Density() | d.Total() | d.Information() | d.Members():
             return _refusal(f"{term} has a value only on a probability table", term)
         case _:
             unhandled(term)

@@ -43,6 +43,7 @@ from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval, sig
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, guard, index_range, infinity, size
 from gpverify.numeric.evaluation.frames import Frame
+from gpverify.syntax.chance import densities as d
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
@@ -174,6 +175,8 @@ class CurveBuilder:
             case Number() | Indexed() | Opaque() | RandomSymbol() | Moment() | ArraySymbol():
                 reason = "a function of the bound variable is not known between its values"
                 raise CannotEvaluate(reason)
+            case d.Density() | d.Total() | d.Information() | d.Members():
+                raise CannotEvaluate(f"{term} has a value only on a probability table")
             case _:
                 unhandled(term)
 

@@ -1,0 +1,1 @@
+"""The nodes that speak of a joint law beyond its moments, and how they are written."""
