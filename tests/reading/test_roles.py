@@ -219,6 +219,23 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
     assert judged(page(text))[-1] != "holds"
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"$$ (\hat\mu - a)^2 + \hat s = \hat\mu^2 + 2 a \hat\mu + a^2 + \hat s $$", "refuted"),
+        (r"$$ \sum_{i=1}^n (y_i - n) = \sum_{i=1}^n y_i - n^2 + n_1 - n_1 + 1 $$", "refuted"),
+        (r"$$ (g(a) - r(b))^2 = g(a)^2 + 2 g(a) r(b) + r(b)^2 $$", "refuted"),
+        (r"$$ (g(a) - r(b))^2 = g(a)^2 - 3 g(a) r(b) + r(b)^2 $$", "refuted"),
+        (r"$$ (g(a) - r(b))^2 = g(a)^2 + r(b)^2 $$", "open"),  # they may be orthogonal
+        (r"$$ c (g(a)^2 + 1) = c (g(a) + 1) $$", "open"),  # g may be 0 or 1
+        (r"If the halves are equal, $$ (g(a) - r(b))^2 = (g(a) + r(b))^2 $$", "open"),
+        (r"It is wrong that $$ (g(a) - r(b))^2 = g(a)^2 + 2 g(a) r(b) + r(b)^2 $$", "open"),
+    ],
+)
+def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, verdict):
+    assert judged(page(text)) == [verdict]
+
+
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):
     text = r"$$ 2x + 1 = y \Rightarrow 2x = y + 1 \Rightarrow x = (y + 1)/2 $$"
     assert list(judged(page(text))) == ["assumed", "refuted", "holds"]

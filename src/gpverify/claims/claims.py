@@ -9,6 +9,7 @@ from gpverify.claims.statements import Goal, Statement
 from gpverify.errors import Extent, Location, Problem
 from gpverify.syntax.terms import Condition, Symbol
 
+Slip = Literal["sign", "number", "symbol"]
 AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
 
 
@@ -47,6 +48,9 @@ class Unread:
     suspect: bool = False  # as an excuse it is too weak to explain a failure
     unless_repaired: bool = False  # as an excuse it lapses if a small edit makes an identity
     only_if_undefined: bool = False  # as an excuse it lapses if both sides have a value
+    # As an excuse it lapses, or leaves the step suspect, if the step is an identity but for this.
+    lapses_for: tuple[Slip, ...] = ()
+    suspect_for: tuple[Slip, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -167,3 +167,8 @@ def latex_to_text(label: str) -> str:
     while replaced:
         text, replaced = re.subn(r"\\([A-Za-z]+)\{([^{}]*)\}", apply, text)
     return re.sub(r"([_^])\{(\w+)\}", r"\1\2", text).replace("\\", "")
+
+
+def has_accent(name: str) -> bool:
+    """Whether it has a hat, a tilde or a bar, as an estimate or a mean does."""
+    return any("\u0302" <= character <= "\u0305" for character in name)

@@ -42,7 +42,6 @@ class StepJudge:
         if step.unchecked_because:
             return Judged(_unchecked_judgement(step.unchecked_because), first)
         excuse, readings = step.excuse_if_false, step.readings
-        is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
         in_brief = len(readings) > 1
         briefly: list[Judged] = []
         for reading in sorted(readings, key=lambda reading: bool(reading.proviso)):
@@ -54,8 +53,12 @@ class StepJudge:
                     return Judged(_unchecked_judgement(reading.proviso), briefly[0].reading)
                 return judged
             briefly += [] if reading.helps_only else [judged]
+        if excuse and briefly[0].reading and briefly[0].judgement.witness:
+            excuse = self._weighed(worker, id, briefly[0].reading, excuse)
+        is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
         tried = self._in_full(worker, id, briefly[:1] if is_excused else briefly)
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
+        excuse = excuse if judged.judgement.verdict == "refuted" else step.excuse_if_false
         witnesses = [j.judgement.witness for j in tried]
         if excuse and excuse.only_if_undefined and all(w and not w.undefined for w in witnesses):
             excuse = None
@@ -66,6 +69,19 @@ class StepJudge:
         if excuse and not (excuse.unless_repaired and is_slip):
             return replace(judged, judgement=_excused(judged.judgement, excuse))
         return judged
+
+    def _weighed(
+        self, worker: Worker, id: StepId, reading: Reading, excuse: Unread
+    ) -> Unread | None:
+        """What is left of an excuse, once it is known whether the step is nearly an identity."""
+        bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
+        for slips, left in (
+            (excuse.lapses_for, None),
+            (() if excuse.suspect else excuse.suspect_for, replace(excuse, suspect=True)),
+        ):
+            if slips and self._ask(worker, id, calls.near_miss, bare, slips).repairs:
+                return left
+        return excuse
 
     def _in_full(self, worker: Worker, id: StepId, briefly: Sequence[Judged]) -> list[Judged]:
         """Readings that did not pass, with their failures weighed until one proves to be open."""

@@ -12,7 +12,7 @@ from gpverify.audit.judging.tasks import Task
 from gpverify.audit.results import Judgement
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
-from gpverify.claims.claims import Reading, Source
+from gpverify.claims.claims import Reading, Slip, Source
 from gpverify.claims.statements import FormulaStatement
 from gpverify.errors import GpverifyError
 
@@ -44,6 +44,12 @@ def advise() -> Callable[[Reading, Judgement, Precision], Judgement]:
     from gpverify.audit.diagnosis import advice
 
     return advice.advise
+
+
+def near_miss() -> Callable[[Reading, tuple[Slip, ...], Precision], Judgement]:
+    from gpverify.audit.diagnosis import near_misses
+
+    return near_misses.near_miss
 
 
 def both_sides() -> Callable[[FormulaStatement, str, Precision], list[str] | GpverifyError]:

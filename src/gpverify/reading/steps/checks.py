@@ -17,7 +17,7 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps import constants, rows
 from gpverify.reading.steps.excusing import context_excuses, excuses
-from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
@@ -47,13 +47,8 @@ class Check:
         why = self.unchecked or self.excuse
         return (why.rule,) if isinstance(why, Unread) and why.rule else ()
 
-    @property
-    def is_refutable(self) -> bool:
-        return not self.unchecked and (not self.excuse or self.excuse.only_if_undefined)
-
-    def excused(self, excuse: Unread | None) -> "Check":
-        """The check with this excuse, unless it has one that always applies."""
-        return replace(self, excuse=excuse) if excuse and self.is_refutable else self
+    def excused(self, *excuses: Unread | None) -> "Check":
+        return self if self.unchecked else replace(self, excuse=together(self.excuse, *excuses))
 
     def suspected(self, flaw: Unread) -> "Check":
         """The check of an ill-formed relation, which is suspect unless it passes or is refuted."""
@@ -92,9 +87,11 @@ class Checks:
             is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
             if rule == Rule.INVERTED and is_one_sided and context_excuses.inverts(link, check.read):
                 check = replace(check, excuse=None)
-            if check.is_refutable:
-                check = check.excused(context_excuses.of_values(link, check.read, table.valued))
-                check = check.excused(context_excuses.of_role(link, rule, check.read))
+            if check.read.readings:
+                check = check.excused(
+                    context_excuses.of_values(link, check.read, table.valued),
+                    context_excuses.of_role(link, rule, check.read),
+                )
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check
@@ -154,7 +151,7 @@ class Checks:
             given = [e for e in given if e.names <= present and e.link.sign.op == "="]
             given = [e for e in given if e.given or table.recent(link, present) is e]
             own += rows.consequences(self.reader, relation, read, given[-2:]) if given else ()
-            excuse = excuse or _unusable(given[-2:])
+            excuse = together(excuse, _unusable(given[-2:]))
         if read.readings and relation.op == "=":
             bare = constants.stripped(*read.sides)
             if bare and (lenient := self._up_to_constant(link, read, additive=True)):
@@ -168,7 +165,9 @@ class Checks:
         check = Check(read, (*own, *helping), excuse)
         left, right = map(names, (far if far.readings else read).sides)
         # With a symbol of its own on each side, as in `a + x = a + y`, a check is sure to fail.
-        if excuse and left - right and right - left and len(own) == len(read.readings):
+        is_swap = excuse and "symbol" in excuse.suspect_for and len(left ^ right) == 2
+        is_apart = left - right and right - left and not is_swap
+        if excuse and is_apart and len(own) == len(read.readings):
             return replace(check, unchecked=replace(excuse, suspect=False))
         return self._finished(link, check)
 
@@ -228,7 +227,7 @@ class Checks:
         excuse = self._excuses.of_row(link, read, bare, row, others, is_guess=rule == Rule.ESTIMATE)
         distinct = {reading.statement: reading for reading in reversed(found)}
         readings = tuple(r for r in found if distinct[r.statement] is r)
-        return Check(read, readings, unused or excuse, is_as_written=False)
+        return Check(read, readings, together(unused, excuse), is_as_written=False)
 
     def _finished(self, link: Link, check: Check) -> Check:
         """The check with the rounding of worked numbers allowed for."""
@@ -244,7 +243,9 @@ class Checks:
             return Check(check.read, unchecked=_NOT_NUMBERS)
         if all(reading.helps_only for reading in found):
             found = [replace(reading, helps_only=False) for reading in found]
-            return replace(check, readings=tuple(found), excuse=check.excuse or _NOT_NUMBERS)
+            return replace(
+                check, readings=tuple(found), excuse=together(check.excuse, _NOT_NUMBERS)
+            )
         return replace(check, readings=tuple(found))
 
     def _up_to_constant(self, link: Link, read: Readings, additive: bool) -> list[Reading]:

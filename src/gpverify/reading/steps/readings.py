@@ -19,6 +19,7 @@ from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
 from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.page.outline import Block
+from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER
 from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
@@ -187,7 +188,11 @@ class RelationReader:
         ]
         pair = _Pair(sides[0], sides[1], ())
         if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
-            return self._read(relation, [pair])
+            read = self._read(relation, [pair])
+            is_unknown = read.unread and read.unread.cause in (Cause.MISSING, Cause.ABSTRACT)
+            if read.unread and is_unknown and not relation.chain.conditions:
+                return replace(read, unread=replace(read.unread, lapses_for=SIGN_OR_NUMBER))
+            return read
         return Readings(unread=plain.unread)
 
     def _pair(self, relation: WrittenRelation, used: tuple[PageDefinition, ...]) -> _Pair:

@@ -1,9 +1,10 @@
 """The excuses for a claim that fails as read. A result names the one that kept it open."""
 
+from dataclasses import replace
 from enum import Enum
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Unread
+from gpverify.claims.claims import Slip, Unread
 
 
 class Excuse(Enum):
@@ -21,9 +22,10 @@ class Excuse(Enum):
         return self.name.lower().replace("_", "-")
 
     def given(self, *directives: str, suspect: bool = False, **parts: object) -> Unread:
-        return Unread(
-            self.cause, self.reason.format(**parts), directives or ("claim",), self.label, suspect
-        )
+        said = self.reason.format(**parts)
+        plain = Unread(self.cause, said, directives or ("claim",), self.label, suspect)
+        lapses_for, suspect_for = _WEAK.get(self, ((), ()))
+        return replace(plain, lapses_for=lapses_for, suspect_for=suspect_for)
 
     DENIED = (
         Cause.RELATED_IN_WORDS,
@@ -131,3 +133,39 @@ class Excuse(Enum):
         "holds if a constant is dropped: write `+ \\text{{const}}` or ∝",
         r"$$ p(x) \propto 2 e^{-x} = e^{-x} $$",
     )
+
+
+SIGN_OR_NUMBER: tuple[Slip, ...] = ("sign", "number")
+# The slips that an excuse cannot account for: those that are refuted, and those that are suspect.
+_WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
+    Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol",)),
+    Excuse.ONE_SIDED: (SIGN_OR_NUMBER, ("symbol",)),
+    Excuse.UNSTATED_PREMISE: (SIGN_OR_NUMBER, ()),
+    Excuse.HARD_PREMISE: (SIGN_OR_NUMBER, ()),
+    Excuse.CONDITION_IN_WORDS: ((), SIGN_OR_NUMBER),
+    Excuse.UNLINKED: (("sign",), ("number",)),
+    Excuse.DISTANT: ((), SIGN_OR_NUMBER),
+    Excuse.ROUNDED: ((), ("sign",)),
+    Excuse.APPROXIMATED: ((), ("sign",)),
+}
+
+
+def together(*excuses: Unread | None) -> Unread | None:
+    """The first excuse that always applies, which yields to a slip only where all of them do."""
+    found = sorted(filter(None, excuses), key=lambda excuse: excuse.only_if_undefined)
+    firm = [excuse for excuse in found[1:] if not excuse.only_if_undefined]
+    if not firm:
+        return found[0] if found else None
+    first = found[0]
+    lapses_for = tuple(
+        slip
+        for slip in first.lapses_for
+        if all(slip in other.lapses_for or other.unless_repaired for other in firm)
+    )
+    suspect_for = tuple(
+        slip
+        for slip in (*first.lapses_for, *first.suspect_for)
+        if slip not in lapses_for
+        if all(slip in (*o.lapses_for, *o.suspect_for) or o.suspect for o in firm)
+    )
+    return replace(first, lapses_for=lapses_for, suspect_for=suspect_for)

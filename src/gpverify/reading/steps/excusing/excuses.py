@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from gpverify.claims.claims import Unread
 from gpverify.claims.statements import last_place
@@ -26,9 +27,9 @@ from gpverify.reading.steps.differences import (
     scale_names,
 )
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.readings import Readings, WrittenRelation
-from gpverify.syntax.names import SLOT, family_key, name_to_latex, with_script
+from gpverify.syntax.names import SLOT, family_key, has_accent, name_to_latex, with_script
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.terms import (
     Compare,
@@ -41,8 +42,6 @@ from gpverify.syntax.terms import (
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
-
-_ACCENTS = re.compile("[\u0302-\u0305]")  # an estimate or a mean is a function of other symbols
 
 
 class Excuses:
@@ -71,12 +70,15 @@ class Excuses:
         if is_only and read.readings and not read.one_sided_names:
             return rest  # it fails whether or not they hold
         rest = None if rest and rest.only_if_undefined else rest
-        return rest or Excuse.DISTANT.given(*directives, suspect=is_only, names=listed)
+        return together(rest, Excuse.DISTANT.given(*directives, suspect=is_only, names=listed))
 
     def _first(self, relation: WrittenRelation, link: Link, read: Readings) -> Unread | None:
         if read.unread and not read.unread.only_if_undefined:
-            return read.unread
-        return in_words(link) or self._in_symbols(relation, read) or read.unread
+            return together(read.unread, in_words(link))
+        excuse = together(in_words(link), self._in_symbols(relation, read), read.unread)
+        # What a cited line says may well turn one symbol into another.
+        is_cited = excuse and "symbol" in excuse.suspect_for and link.sign.note
+        return replace(excuse, suspect_for=()) if excuse and is_cited else excuse
 
     def _is_only(self, definition: PageDefinition, relation: WrittenRelation) -> bool:
         """Whether a distant definition is the page's only one, and so likely to be meant."""
@@ -133,21 +135,20 @@ class Excuses:
             return Excuse.ROUNDED.given()
         own, before, line = names(*read.sides), names(*row.read.sides), row.link.line
         known = before.union(*[names(*other.read.sides) for other in others])
+        lacking = None
         if own - known or len(before - own) > 1:
-            return Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
+            lacking = Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
         shares_side = link.left.key == row.link.left.key or link.right.key == row.link.right.key
         in_display = row.link.block is link.block
-        is_cued = _ACCENTS.search(link.left.key) or english.SOLVING.search(link.words)
+        is_cued = has_accent(link.left.key) or english.SOLVING.search(link.words)
         solves = bool(subject(read.written[0])) and ((own == before and is_cued) or in_display)
         is_linked = link.is_consequence or solves or (in_display and shares_side)
         is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
         if any(_is_ambiguous(one) for one in (read, row.read)):
-            return Excuse.TWO_READINGS.given(suspect=is_sure, line=line)
-        if not is_sure:
-            return Excuse.UNLINKED.given(
-                "claim", "suppose", suspect=link.block.formula.display, line=line
-            )
-        return None
+            return together(lacking, Excuse.TWO_READINGS.given(suspect=is_sure, line=line))
+        is_shown = link.block.formula.display
+        unlinked = Excuse.UNLINKED.given("claim", "suppose", suspect=is_shown, line=line)
+        return together(lacking, None if is_sure else unlinked)
 
     def _in_symbols(self, relation: WrittenRelation, read: Readings) -> Unread | None:
         """A relation between the symbols, given only in words, that could explain a failure."""
@@ -165,7 +166,7 @@ class Excuses:
         suspects = {
             name
             for name in involved
-            if (name in moved and (_ACCENTS.search(name) or name in self._domains.totalled))
+            if (name in moved and (has_accent(name) or name in self._domains.totalled))
             or (name in moved and f"{name.upper()}=" in relation.chain.members[0].key)
             or _summarises(name, involved)
             or self._is_constrained(name, relation, read, moved, involved)

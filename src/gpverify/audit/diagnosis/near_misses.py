@@ -1,0 +1,86 @@
+"""Whether a failing relation is an identity but for one sign, one number or one symbol.
+
+No relation between its symbols that a page leaves unsaid is likely to bring that about.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from gpverify.audit.diagnosis.screen import Screen, with_sides
+from gpverify.audit.diagnosis.slips import Kind, Variation, atoms, size, variations
+from gpverify.audit.diagnosis.wording import describe
+from gpverify.audit.judging.tasks import Task, claimed
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.results import Judgement, Repair
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading, Slip
+from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.syntax.names import has_accent
+from gpverify.syntax.terms import ONE, ZERO, Apply, Indexed, Named, Number, Symbol, Term
+
+_KINDS: dict[Slip, tuple[Kind, ...]] = {
+    "sign": ("sign",),
+    "number": ("off-by-one", "constant", "dropped term"),
+    "symbol": ("swapped symbols",),
+}
+_MOST_JUDGED = 3
+_SMALL = 4  # nodes in a side that is more likely a name or a value than a rearrangement
+
+
+def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -> Judgement:
+    """An open judgement, with the repair if one of these slips accounts for the failure."""
+    statement = claimed(reading)
+    found: tuple[Repair, ...] = ()
+    is_scalar = not is_about_chance(statement)
+    if isinstance(statement, Relation) and statement.op in ("=", "∝") and is_scalar:
+        for message, mended in islice(_screened(statement, slips), _MOST_JUDGED):
+            verdict = judge(Task(Reading(mended), in_brief=True), precision).verdict
+            if verdict in ("proved", "tested"):
+                found = (Repair(message, verdict, edit=True),)
+                break
+    return Judgement(verdict="open", reason="", repairs=found)
+
+
+def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[str, Relation]]:
+    screen = Screen.of(statement)
+    if screen is None or screen.holds_somewhere(statement.lhs, statement.rhs):
+        return
+    for slip in slips:
+        for name, side, other in (
+            ("right", statement.rhs, statement.lhs),
+            ("left", statement.lhs, statement.rhs),
+        ):
+            for edit in variations(side, atoms(other) if slip == "symbol" else (), _KINDS[slip]):
+                if screen.exhausted:
+                    return
+                sides = (other, edit.term) if name == "right" else (edit.term, other)
+                if _is_telling(edit, slip, other) and screen.passes(*sides):
+                    yield f"on the {name}, {describe(edit)}", with_sides(statement, *sides)
+
+
+def _is_telling(edit: Variation, slip: Slip, other: Term) -> bool:
+    """Whether nothing but a slip is likely to need this edit.
+
+    A symmetry takes `f(-x)` to `f(x)`, a value of 0 or 1 takes `x²` to `x`, a first term of 0 moves
+    the bound of a sum, and an estimate may be equal to another symbol.
+    """
+    place = edit.place
+    if edit.term == other and size(other) <= (_SMALL if slip == "symbol" else 2):
+        return False
+    if slip == "symbol":
+        is_plain = all(
+            isinstance(part, Symbol | Indexed) and not has_accent(part.name)
+            for part in (edit.old, edit.new)
+        )
+        return is_plain and size(other) > _SMALL
+    if place.is_bound or any(isinstance(node, Indexed | Named) for node, _ in place.path):
+        return False
+    if edit.kind == "dropped term":
+        gone = [part for part in edit.old.children if part not in (edit.new, *edit.new.children)]
+        return all(map(_is_numeral, gone)) and bool(gone)
+    return edit.new != ZERO and not (edit.new == ONE and place.under("pow"))
+
+
+def _is_numeral(part: object) -> bool:
+    is_negated = isinstance(part, Apply) and part.op == "neg"
+    return isinstance(part.args[0] if isinstance(part, Apply) and is_negated else part, Number)
