@@ -11,6 +11,7 @@ from gpverify.authoring import formulas
 from gpverify.errors import GpverifyError
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance import densities as d
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.variants import BinderTerm, unhandled, variant
@@ -78,7 +79,7 @@ def to_sympy(node: t.Node) -> Any:
             return getattr(sp, type(node).__name__)(*parts)
         case (
             t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol()
-            | t.Moment() | t.IsRandom() | t.Independent()
+            | t.Moment() | t.IsRandom() | t.Independent() | HasLaw()
             | d.Density() | d.Total() | d.Information() | d.Members()
         ):  # fmt: skip
             raise GpverifyError(f"SymPy has no way to write {node}")

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from gpverify.syntax.chance.densities import DensityTerm
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.terms import (
@@ -58,7 +59,7 @@ def mutually_independent(variables: Sequence[Term]) -> list[Condition]:
 
 @lru_cache(maxsize=1 << 14)
 def involves_chance(node: Node) -> bool:
-    own = isinstance(node, Moment | IsRandom | Independent | RandomSymbol | DensityTerm)
+    own = isinstance(node, Moment | IsRandom | Independent | HasLaw | RandomSymbol | DensityTerm)
     return own or any(map(involves_chance, node.children))
 
 

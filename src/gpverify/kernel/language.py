@@ -27,6 +27,7 @@ from gpverify.claims.statements import Goal
 from gpverify.kernel.errors import Rejected
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance import densities as d
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import Apply, Node, Piecewise
@@ -58,7 +59,7 @@ def admitted(node: Node) -> KernelNode:
     match node:
         case t.RandomSymbol() | t.ArraySymbol():
             raise Rejected(f"no rule applies to {node.name}, which is {node.sort}")
-        case t.Moment() | t.IsRandom() | t.Independent():
+        case t.Moment() | t.IsRandom() | t.Independent() | HasLaw():
             raise Rejected(f"no rule applies to {node} until its moments are reduced")
         case d.Density() | d.Total() | d.Information() | d.Members():
             raise Rejected(f"no rule applies to {node} until its densities are reduced")

@@ -67,3 +67,13 @@ JENSEN = Principle(
     "jensen",
     "Jensen's inequality: a convex function of the mean is at most the mean of that function",
 )
+NAMED_LAWS = Principle(
+    "named-laws",
+    "moments and densities are integrals against the product of the stated laws, in any order "
+    "where they converge absolutely",
+)
+UNIQUENESS = Principle(
+    "uniqueness-of-laws",
+    "a law is fixed by its density up to a factor, and by its Laplace or Mellin transform on an "
+    "interval",
+)

@@ -34,6 +34,7 @@ from gpverify.numeric.arithmetic.reals import (
 from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, instances, size
 from gpverify.numeric.evaluation.frames import Frame, Member
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.terms import (
     And,
     Compare,
@@ -282,7 +283,7 @@ class _Evaluator:
                 return replace(inner, holds=None, reason=inner.reason or TOO_CLOSE)
             case ForAll():
                 return self.conjunction(self.each_instance(condition))
-            case IsRandom() | Independent():
+            case IsRandom() | Independent() | HasLaw():
                 return Truth(None, reason=f"{condition} has no truth at one point")
             case _:
                 unhandled(condition)

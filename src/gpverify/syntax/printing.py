@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.density_notation import written
+from gpverify.syntax.chance.laws import HasLaw, written_law
 from gpverify.syntax.names import SIGNS, SLOT, latex_to_text, name_to_latex, tidy, with_script
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.variants import BinderTerm, unhandled, variant
@@ -334,6 +335,8 @@ class _Text:
                 text = self.show(term).text + self.pick(" ∉ ℤ", r" \notin \mathbb{Z}")
             case t.Defined(term):
                 text = self.show(term).text + self.pick(" is defined", r" \text{ is defined}")
+            case HasLaw():
+                text = written_law(node, lambda part: self.show(part).text, self.pick)
             case t.IsRandom(subject, kind):
                 text = self.show(subject).text + self.pick(f" {kind}", rf" \text{{ {kind}}}")
             case t.Independent(left, right, given):

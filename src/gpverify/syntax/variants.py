@@ -15,6 +15,7 @@ from typing import Never, NoReturn, TypeAlias, overload
 
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import DensityTerm
+from gpverify.syntax.chance.laws import HasLaw
 
 BinderTerm: TypeAlias = t.Sum | t.Product | t.Integral | t.Limit | t.Derivative
 ScalarTerm: TypeAlias = (
@@ -23,7 +24,7 @@ ScalarTerm: TypeAlias = (
 AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol | DensityTerm
 AnyCondition: TypeAlias = (
     t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
-) | (t.IsRandom | t.Independent)
+) | (t.IsRandom | t.Independent | HasLaw)
 
 
 @overload

@@ -5,6 +5,7 @@ from functools import lru_cache
 from gpverify.numeric.arithmetic.functions import FUNCTIONS, only_where
 from gpverify.numeric.evaluation.compiler import infinity, size
 from gpverify.syntax.chance import densities as d
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
 from gpverify.syntax.terms import (
     EULER,
@@ -157,7 +158,7 @@ def _steady(condition: Condition, name: str) -> Condition:
             return ~IsInteger(term + ZERO * _slope(term, name))
         case Defined() | ForAll():
             raise _NoRule
-        case IsRandom() | Independent():
+        case IsRandom() | Independent() | HasLaw():
             raise _NoRule
         case _:
             unhandled(condition)

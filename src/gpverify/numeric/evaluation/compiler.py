@@ -23,6 +23,7 @@ from gpverify.numeric.arithmetic.reals import (
 )
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
 from gpverify.syntax.chance import densities as d
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.terms import (
     EULER,
@@ -271,7 +272,7 @@ def guard(condition: Condition) -> Test:
             return lambda frame: join([test(frame) for test in tests])
         case ForAll():
             return _for_all(condition)
-        case IsRandom() | Independent():
+        case IsRandom() | Independent() | HasLaw():
             refusal = _refusal(f"{condition} has no truth at one point", Indicator(condition))
             return lambda frame: bool(refusal(frame))
         case _:
