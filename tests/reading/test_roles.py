@@ -223,7 +223,7 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
     ("text", "verdict"),
     [
         (r"$$ (\hat\mu - a)^2 + \hat s = \hat\mu^2 + 2 a \hat\mu + a^2 + \hat s $$", "refuted"),
-        (r"$$ \sum_{i=1}^n (y_i - n) = \sum_{i=1}^n y_i - n^2 + n_1 - n_1 + 1 $$", "refuted"),
+        (r"$$ \sum_{i=1}^n (y_i - \hat m) = \sum_{i=1}^n y_i - n \hat m + 1 $$", "refuted"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 + 2 g(a) r(b) + r(b)^2 $$", "refuted"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 - 3 g(a) r(b) + r(b)^2 $$", "refuted"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 + r(b)^2 $$", "open"),  # they may be orthogonal

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from gpverify.syntax.names import family_key
 from gpverify.syntax.terms import And, Apply, Condition, ForAll, Node, Not, Or, Term
@@ -14,8 +15,12 @@ def families(node: Node) -> frozenset[str]:
 
 def names(*nodes: Node) -> frozenset[str]:
     """The free symbols, and the `family_key` of each family."""
-    found = [node.free.union(family_key(name) for name in families(node)) for node in nodes]
-    return frozenset[str]().union(*found)
+    return _names(nodes[0]) if len(nodes) == 1 else frozenset[str]().union(*map(_names, nodes))
+
+
+@lru_cache(maxsize=1 << 12)
+def _names(node: Node) -> frozenset[str]:
+    return node.free.union(map(family_key, node.family_names))
 
 
 def conjuncts(*conditions: Condition) -> Iterator[Condition]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from itertools import chain
 
 from gpverify.claims.chance import key_of
@@ -15,7 +16,7 @@ from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_he
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
-from gpverify.reading.latex.symbols.table import Definition, Table, signature
+from gpverify.reading.latex.symbols.table import Definition, Signature, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
@@ -48,10 +49,15 @@ class _Assumption:
 def definable(lhs: str | Span) -> bool:
     """Whether this has the shape of a definition's left side."""
     try:
-        signature(_solid(span(lhs).tokens))
+        _signature(span(lhs))
     except Refusal:
         return False
     return True
+
+
+@lru_cache(maxsize=1 << 10)
+def _signature(lhs: Span) -> Signature:
+    return signature(_solid(lhs.tokens))
 
 
 def _solid(tokens: Tokens) -> list[Token]:
@@ -137,7 +143,7 @@ class Scope(Table):
         tokens = _solid(rhs.tokens)
         while tokens and tokens[-1].sign in (".", ",", ";"):
             tokens.pop()
-        definition = Definition(signature(_solid(lhs.tokens)), rhs.part(tokens), source, stated)
+        definition = Definition(_signature(lhs), rhs.part(tokens), source, stated)
         self.forget(lhs)
         self.observe(lhs)
         self.observe(rhs)
@@ -148,7 +154,7 @@ class Scope(Table):
 
     def forget(self, lhs: str | Span) -> None:
         """Remove the definition with this left side, if there is one."""
-        left = signature(_solid(span(lhs).tokens))
+        left = _signature(span(lhs))
         self._keep(
             left.name, [d for d in self.definitions.get(left.name, ()) if d.left.key != left.key]
         )
@@ -162,7 +168,7 @@ class Scope(Table):
     def is_defined(self, lhs: str | Span) -> bool:
         if not definable(lhs):
             return False
-        left = signature(_solid(span(lhs).tokens))
+        left = _signature(span(lhs))
         return any(d.left.key == left.key for d in self.definitions.get(left.name, ()))
 
     def validate(self) -> list[tuple[str, Refusal]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, descend, split
+from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.latex.readings import Parsed, parse
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.names import family_key
@@ -16,7 +16,7 @@ RANDOM_LETTERS = frozenset("UVWXYZ")
 
 def letters(*members: Span) -> set[str]:
     """The names that are written in these members, whatever they stand for."""
-    return {token.name for member in members for token in descend(member.tokens) if token.name}
+    return set[str]().union(*[member.names for member in members])
 
 
 def subject(term: Term | None) -> str | None:
@@ -42,6 +42,7 @@ class Formulas:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._parsed: dict[tuple[object, ...], Parsed] = {}
+        self._scopes: dict[tuple[object, ...], Scope] = {(): scope}
 
     def parse(
         self,
@@ -54,22 +55,23 @@ class Formulas:
 
         `reals` are names that the formula's own conditions declare, as "for n ∈ ℝ" does.
         """
-        key = (
-            member.text,
-            abstract,
-            *reals,
-            *[(left.text, right.text) for left, right in definitions],
-        )
+        setting = *reals, *[(left.text, right.text) for left, right in definitions]
+        key = member.text, abstract, setting
         if key not in self._parsed:
-            scope = self.scope.copy() if definitions or reals else self.scope
-            for name in reals:
-                scope.declare(name)
-            for left, right in definitions:
-                if not self.scope.is_defined(left):
-                    with suppress(Refusal):
-                        scope.define_as(left, right, stated=False)
-            self._parsed[key] = parse(member, scope, abstract)
+            if setting not in self._scopes:
+                self._scopes[setting] = self._with(definitions, reals)
+            self._parsed[key] = parse(member, self._scopes[setting], abstract)
         return self._parsed[key]
+
+    def _with(self, definitions: Sequence[tuple[Span, Span]], reals: Sequence[str]) -> Scope:
+        scope = self.scope.copy()
+        for name in reals:
+            scope.declare(name)
+        for left, right in definitions:
+            if not self.scope.is_defined(left):
+                with suppress(Refusal):
+                    scope.define_as(left, right, stated=False)
+        return scope
 
     def likeliest(self, member: Span) -> Term | None:
         variants = self.parse(member).variants

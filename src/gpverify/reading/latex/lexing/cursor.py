@@ -58,7 +58,7 @@ class Cursor:
         below: Tokens = ()
         above: Tokens = ()
         primes = 0
-        while True:
+        while self.peek().sign in ("'", "_", "^"):
             if self.skip("'"):
                 primes += 1
             elif not below and self.skip("_"):
@@ -68,7 +68,8 @@ class Cursor:
                 if all(token.sign == "'" for token in above):
                     above, primes = (), primes + len(above)
             else:
-                return Scripts(below, above, primes)
+                break
+        return Scripts(below, above, primes)
 
     def head(self) -> "Head":
         token = self.take()
@@ -94,9 +95,13 @@ class Head:
     def base(self) -> str:
         return self.token.text
 
-    @cached_property
+    @property
     def stem(self) -> str:
         """The name without primes."""
+        return self._scripted if self.below or self.label else self.token.text
+
+    @cached_property
+    def _scripted(self) -> str:
         below = "".join(plain(piece) for piece in pieces(self.below))
         return with_script(with_script(self.base, "_", below), "^", plain(self.label))
 
@@ -123,6 +128,8 @@ def _is_label(above: Tokens) -> bool:
 
 def pieces(script: Tokens) -> list[Tokens]:
     """The parts of a subscript that could each be an index: `0`, `j` in `0j`; `i+1` in `i+1,j`."""
+    if not script or (len(script) == 1 and script[0].kind in ("name", "digit")):
+        return [list(script)] if script else []
     found: list[Tokens] = []
     for part in split(script, ","):
         text = plain(part)

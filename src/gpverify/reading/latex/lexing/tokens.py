@@ -59,6 +59,14 @@ class Span:
     end: int
     text: str
 
+    def __hash__(self) -> int:
+        return hash((self.start, self.text))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names that are written in it, whatever they stand for."""
+        return frozenset([token.text for token in descend(self.tokens) if token.kind == "name"])
+
     @cached_property
     def key(self) -> str:
         return plain(self.tokens)
@@ -76,18 +84,17 @@ class Span:
 
 def plain(tokens: Tokens) -> str:
     """Canonical plain text: the same for all spellings of a formula."""
-    parts = []
-    for before, token in zip((None, *tokens), tokens, strict=False):
-        if token.kind in ("group", "environment"):
+    text = before = ""
+    for token in tokens:
+        kind, own = token.kind, token.text
+        if kind in ("group", "environment"):
             inside = plain(token.items)
-            short = before and before.sign in ("_", "^") and len(token.items) == 1
-            bare = short and token.text == "{"
-            parts.append(inside if bare else f"{token.text}{inside}{token.close}")
-        elif token.sign == v.REPEATING:
-            parts.append(f"{token.text}{token.note}")
-        elif token.sign not in v.LAYOUT:
-            parts.append(token.text.replace("∣", "|"))
-    return "".join(parts).replace("\\{", "{").replace("\\}", "}")
+            is_bare = own == "{" and before in ("_", "^") and len(token.items) == 1
+            text += inside if is_bare else f"{own}{inside}{token.close}"
+        elif kind != "sign" or own not in v.LAYOUT:
+            text += own + token.note if own == v.REPEATING else own.replace("∣", "|")
+        before = own if kind == "sign" else ""
+    return text.replace("\\{", "{").replace("\\}", "}") if "\\" in text else text
 
 
 def split(tokens: Tokens, signs: Container[str]) -> list[list[Token]]:
@@ -102,7 +109,7 @@ def split(tokens: Tokens, signs: Container[str]) -> list[list[Token]]:
 
 
 def has(tokens: Tokens, signs: Container[str]) -> bool:
-    return any(token.kind == "sign" and token.text in signs for token in tokens)
+    return bool([token for token in tokens if token.text in signs and token.kind == "sign"])
 
 
 def unbraced(token: Token) -> Tokens:
