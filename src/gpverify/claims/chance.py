@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from gpverify.syntax.chance.densities import DensityTerm
+from gpverify.syntax.chance.densities import DensityTerm, Members, has_densities
 from gpverify.syntax.chance.laws import HasLaw
-from gpverify.syntax.names import family_key
+from gpverify.syntax.names import INVERSE, family_key
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.terms import (
     TRUE,
@@ -24,6 +24,7 @@ from gpverify.syntax.terms import (
     MomentKind,
     Node,
     Number,
+    Opaque,
     Randomness,
     RandomSymbol,
     Symbol,
@@ -61,6 +62,19 @@ def mutually_independent(variables: Sequence[Term]) -> list[Condition]:
 def involves_chance(node: Node) -> bool:
     own = isinstance(node, Moment | IsRandom | Independent | HasLaw | RandomSymbol | DensityTerm)
     return own or any(map(involves_chance, node.children))
+
+
+@lru_cache(maxsize=1 << 14)
+def has_smooth_call(node: Node) -> bool:
+    own = isinstance(node, Opaque) and (node.smooth or node.name.endswith(INVERSE))
+    return own or any(map(has_smooth_call, node.children))
+
+
+def variables_in(*nodes: Node) -> frozenset[str]:
+    """The `key_of` each variable that a density, a total or an entropy names."""
+    parts = [part for node in nodes if has_densities(node) for part in node.walk()]
+    blocks = [family_key(part.name) for part in parts if isinstance(part, Members)]
+    return frozenset([*blocks, *[key_of(x) for x in parts if isinstance(x, RandomSymbol)]])
 
 
 def key_of(variable: Variable) -> str:

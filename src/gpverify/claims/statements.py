@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Protocol, Self
 
-from gpverify.claims.chance import involves_chance
+from gpverify.claims.chance import has_smooth_call, involves_chance
+from gpverify.syntax.chance.densities import has_densities
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import against_infinity, tends_to_infinity
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import (
@@ -101,6 +103,8 @@ class Relation:
             other[variable.name] = copy = fresh(variable.name, taken)
             taken.add(copy.name)
         copies = [substitute(h, other) for h in self.hypotheses if not h.free.isdisjoint(other)]
+        if has_densities(lhs):  # the copy is another value, and no other variable
+            copies = [h for h in copies if not involves_chance(h) or names_a_law(h)]
         same_ratio = (lhs * substitute(rhs, other)).eq(substitute(lhs, other) * rhs)
         same_zeros = (lhs.ne(0) & rhs.ne(0)) | (lhs.eq(0) & rhs.eq(0))
         return goal((*self.hypotheses, *copies), And((same_ratio, same_zeros)))
@@ -172,3 +176,8 @@ Statement = FormulaStatement | Structural
 def is_about_chance(statement: Statement) -> bool:
     """Whether it has a moment or a random letter, and so is judged over joint laws."""
     return any(map(involves_chance, (*statement.formulas(), *statement.hypotheses)))
+
+
+def is_abstract(statement: Statement) -> bool:
+    """Whether it is about every law or every smooth function, so that no point is a witness."""
+    return is_about_chance(statement) or any(map(has_smooth_call, statement.formulas()))

@@ -63,6 +63,15 @@ MONOTONICITY = Principle(
     "monotonicity-of-expectation",
     "a relation that holds at every outcome holds between the expectations",
 )
+SUM_RULE = Principle(
+    "sum-and-product-rules",
+    "a joint density is a marginal times a conditional one, and its total over a variable is the "
+    "density of the others",
+)
+GIBBS = Principle(
+    "gibbs",
+    "Gibbs' inequality: a divergence, a mutual information and a discrete entropy are not negative",
+)
 JENSEN = Principle(
     "jensen",
     "Jensen's inequality: a convex function of the mean is at most the mean of that function",

@@ -11,6 +11,7 @@ _GREEK_COMMANDS = (
 )
 _GREEK = "αβγδϵζηθικλμνξπρστυϕχψωΓΔΘΛΞΠΣΥΦΨΩℓεϑφϱ"
 LETTERS = dict(zip(_GREEK_COMMANDS.split(), _GREEK, strict=True))
+INVERSE = "^{-1}"  # ends the name of a function's inverse
 ACCENTS = {
     "hat": "\u0302",
     "tilde": "\u0303",

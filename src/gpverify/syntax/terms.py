@@ -314,10 +314,14 @@ class Apply(Term):
 
 @dataclass(frozen=True, eq=False)
 class Opaque(Term):
-    """A call of a function about which nothing is known."""
+    """A call of a function about which nothing is known, or only that it is `smooth` everywhere.
+
+    The name of a smooth function's derivative has a prime added.
+    """
 
     name: str
     args: tuple[Term, ...]
+    smooth: bool = False
 
 
 @dataclass(frozen=True, eq=False)

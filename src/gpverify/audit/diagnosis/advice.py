@@ -7,14 +7,14 @@ from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.results import Judgement
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading
-from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.evidence import Effort
 from gpverify.numeric.plot import plot
 
 
 def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judgement:
     statement, witness = claimed(reading), judgement.witness
-    if not (isinstance(statement, Relation) and witness) or is_about_chance(statement):
+    if not (isinstance(statement, Relation) and witness) or is_abstract(statement):
         return judgement
     effort = Effort(precision.digits, seed=precision.seed)
     if judgement.verdict == "refuted":

@@ -14,7 +14,7 @@ from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Slip
-from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.claims.statements import Relation, is_abstract
 from gpverify.syntax.names import has_accent
 from gpverify.syntax.terms import ONE, ZERO, Apply, Indexed, Named, Number, Symbol, Term
 
@@ -31,7 +31,7 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
     """An open judgement, with the repair if one of these slips accounts for the failure."""
     statement = claimed(reading)
     found: tuple[Repair, ...] = ()
-    is_scalar = not is_about_chance(statement)
+    is_scalar = not is_abstract(statement)
     if isinstance(statement, Relation) and statement.op in ("=", "∝") and is_scalar:
         for message, mended in islice(_screened(statement, slips), _MOST_JUDGED):
             verdict = judge(Task(Reading(mended), in_brief=True), precision).verdict

@@ -8,7 +8,7 @@ from gpverify.audit.judging.verdicts import as_written, judge
 from gpverify.audit.settings import Precision
 from gpverify.claims.chance import declared_random
 from gpverify.claims.claims import Reading
-from gpverify.claims.statements import FormulaStatement, Goal, is_about_chance
+from gpverify.claims.statements import FormulaStatement, Goal, is_abstract
 from gpverify.errors import GpverifyError
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import member_named
@@ -20,7 +20,7 @@ from gpverify.syntax.terms import TRUE, And, Compare, Condition, Defined, ForAll
 def both_sides(
     statement: FormulaStatement, at: str, precision: Precision
 ) -> list[str] | GpverifyError:
-    if is_about_chance(statement):
+    if is_abstract(statement):
         return GpverifyError("--at gives a point, but this step is about a joint law")
     try:
         goal = statement.goal()

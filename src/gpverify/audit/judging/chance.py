@@ -1,41 +1,148 @@
-"""The proof and the numeric evidence for a statement about moments or probabilities."""
+"""The proof and the numeric evidence for a statement about every law or every smooth function."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.settings import Precision
 from gpverify.claims.chance import declared_random, involves_chance, with_random_symbols
 from gpverify.claims.statements import Goal
-from gpverify.kernel.chance.reduction import by_moments, reduction
+from gpverify.kernel.chance.density_reduction import density_reduction
+from gpverify.kernel.chance.reduction import by_densities, by_moments, reduction
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.check import check_on_tables
+from gpverify.numeric.check import fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Information, Total, has_densities
 from gpverify.syntax.queries import quantified_conjuncts
+from gpverify.syntax.traversal import replace_parts
 from gpverify.tactics.prove import Unproved, prove
 
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
+_TESTED_GRIDS, _TESTED_POINTS = 25, 25
+_TABLE = "probability table"
+_REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
+_POSITIVE = "the laws are taken as regular: their densities are positive, and their totals converge"
+_SMOOTH_FUNCTIONS = "its unknown functions are taken as smooth"
 
 
-def weigh(
+class Weighed(NamedTuple):
+    evidence: Evidence
+    proof: Theorem | Unproved
+    fails_throughout: bool  # for generic values of the symbols whose domain is guessed
+    unit: str  # what the evidence counts
+    premise: str  # what a pass takes for granted
+
+
+def weigh(goal: Goal, task: Task, precision: Precision) -> Weighed:
+    nodes = (*goal.hypotheses, goal.conclusion)
+    if not any(map(involves_chance, nodes)):
+        return Weighed(*_of_functions(goal, task, precision), "point", _SMOOTH_FUNCTIONS)
+    keys = frozenset(declared_random(goal.hypotheses))
+    typed = [with_random_symbols(part, keys) for part in nodes]
+    stated, goal = goal, Goal(tuple(typed[:-1]), typed[-1])
+    if not has_densities(goal.conclusion):
+        return Weighed(*_of_moments(goal, task, precision), _TABLE, _REGULAR)
+    if captured := _captured(stated.conclusion):
+        reason = f"{captured} is put into a total over itself"
+        return Weighed(Evidence("undecided", reason=reason), Unproved(reason), False, _TABLE, "")
+    return Weighed(*_of_densities(goal, task, precision), _TABLE, _POSITIVE)
+
+
+def _captured(conclusion: t.Condition) -> t.Term | None:
+    """A variable that a definition has brought into a total over it, where it means another."""
+    for whole in (part for part in conclusion.walk() if isinstance(part, Total)):
+        outside = replace_parts(whole.body, lambda x: t.ONE if isinstance(x, t.Moment) else None)
+        for variable in whole.over:
+            if isinstance(variable, t.RandomSymbol) and variable.name in outside.free:
+                return variable
+    return None
+
+
+def _of_functions(
     goal: Goal, task: Task, precision: Precision
 ) -> tuple[Evidence, Theorem | Unproved, bool]:
-    """The tables' evidence, the proof, and whether a failure was seen on every generic table."""
-    keys = frozenset(declared_random(goal.hypotheses))
-    typed = [with_random_symbols(part, keys) for part in (*goal.hypotheses, goal.conclusion)]
-    goal, guessed = Goal(tuple(typed[:-1]), typed[-1]), bool(task.reading.guessed)
+    from gpverify.numeric.chance import smooth_check
+
+    effort = Effort(precision.digits, _PROVED_TABLES, precision.seed, aimed=False)
+    evidence, tried = smooth_check.check_on_functions(goal, effort)
+    proof = (
+        Unproved("it fails")
+        if evidence.witness
+        else _attempted(task, lambda: prove(goal, task.hints))
+    )
+    if isinstance(proof, Unproved) and evidence.outcome == "agreed":
+        effort = replace(effort, points=max(_TESTED_POINTS, precision.examples), aimed=True)
+        evidence, tried = smooth_check.check_on_functions(goal, effort)
+        if evidence.outcome == "agreed" and not smooth_check.can_be_tested(goal):
+            reason = "it holds for a few functions, which cannot stand for all of them here"
+            evidence = replace(evidence, outcome="undecided", reason=reason)
+    is_guessed = bool(evidence.witness and task.reading.guessed)
+    return evidence, proof, is_guessed and fails_almost_everywhere(tried, effort)
+
+
+def _of_densities(
+    goal: Goal, task: Task, precision: Precision
+) -> tuple[Evidence, Theorem | Unproved, bool]:
+    from gpverify.numeric.chance.density_check import Check
+
+    def by_reduction() -> Theorem | Unproved:
+        proof = prove(density_reduction(goal).goal, task.hints)
+        return by_densities(goal, proof) if isinstance(proof, Theorem) else proof
+
+    check = Check(goal)
+    evidence = check.run(Effort(points=_PROVED_TABLES, seed=precision.seed))
+    proof = Unproved("it fails") if evidence.witness else _attempted(task, by_reduction)
+    if isinstance(proof, Unproved) and evidence.outcome == "agreed":
+        evidence = check.run(
+            Effort(points=max(_TESTED_GRIDS, precision.examples), seed=precision.seed)
+        )
+        if evidence.outcome == "agreed" and not (
+            check.is_general and _is_identity(goal.conclusion)
+        ):
+            evidence = _unfair(evidence)
+    # The first tables have only positive constants.
+    return evidence, proof, not evidence.points
+
+
+def _is_identity(conclusion: t.Condition) -> bool:
+    """Whether it is an equation or a proportion, in which a value meets no corner or root."""
+    for node in conclusion.walk():
+        if isinstance(node, t.Apply) and node.op not in (*_SMOOTH, "logb") and node.sort.random:
+            return False
+        if isinstance(node, t.Compare) and node.op not in ("=", "!="):
+            return False
+        if isinstance(node, Information) and any(
+            isinstance(x, t.Apply) for x in node.children[:-1]
+        ):
+            return False
+    return not isinstance(conclusion, t.Compare) or conclusion.op == "="
+
+
+def _unfair(evidence: Evidence) -> Evidence:
+    reason = f"it holds on {evidence.points} tables, which cannot stand for every law here"
+    return replace(evidence, outcome="undecided", reason=reason)
+
+
+def _of_moments(
+    goal: Goal, task: Task, precision: Precision
+) -> tuple[Evidence, Theorem | Unproved, bool]:
+    guessed = bool(task.reading.guessed)
     evidence, _ = check_on_tables(goal, Effort(points=_PROVED_TABLES, seed=precision.seed))
-    proof = Unproved("it fails") if evidence.witness else _prove(goal, task)
+    proof = (
+        Unproved("it fails") if evidence.witness else _attempted(task, lambda: _prove(goal, task))
+    )
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         is_testable = _can_be_tested(goal)
         wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
         effort = Effort(points=wanted, seed=precision.seed)
         evidence, _ = check_on_tables(goal, effort)
         if evidence.outcome == "agreed" and not is_testable:
-            reason = f"it holds on {evidence.points} tables, which cannot stand for every law here"
-            evidence = replace(evidence, outcome="undecided", reason=reason)
+            evidence = _unfair(evidence)
     if evidence.witness and guessed:
         generic, failures = check_on_tables(goal, Effort(points=2, seed=precision.seed), True)
         if failures >= _SURE_FAILURES and not generic.points:
@@ -44,14 +151,18 @@ def weigh(
 
 
 def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
+    plain = reduction(goal).goal
+    proof, sharp = prove(plain, task.hints), False
+    if isinstance(proof, Unproved) and (fuller := reduction(goal, sharp=True).goal) != plain:
+        proof, sharp = prove(fuller, task.hints), True
+    return by_moments(goal, proof, sharp) if isinstance(proof, Theorem) else proof
+
+
+def _attempted(task: Task, search: Callable[[], Theorem | Unproved]) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     try:
-        plain = reduction(goal).goal
-        proof, sharp = prove(plain, task.hints), False
-        if isinstance(proof, Unproved) and (fuller := reduction(goal, sharp=True).goal) != plain:
-            proof, sharp = prove(fuller, task.hints), True
-        return by_moments(goal, proof, sharp) if isinstance(proof, Theorem) else proof
+        return search()
     except Rejected as rejection:
         return Unproved(rejection.reason)
     except RecursionError:

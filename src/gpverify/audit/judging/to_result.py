@@ -17,7 +17,7 @@ from gpverify.claims.statements import (
     Stated,
     Statement,
     Structural,
-    is_about_chance,
+    is_abstract,
 )
 from gpverify.syntax.printing import relation_sign, to_latex, to_text
 from gpverify.syntax.terms import Named, Node
@@ -28,7 +28,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
     statement = reading.statement if reading else None
     formula = _formula(statement) if statement else None
     path = shown(place.path)
-    on_table = statement is not None and is_about_chance(statement)  # `--at` takes only points
+    on_table = statement is not None and is_abstract(statement)  # `--at` takes only points
     return StepResult(
         **{field.name: getattr(judgement, field.name) for field in fields(Judgement)},
         path=path,

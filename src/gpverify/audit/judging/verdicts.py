@@ -18,7 +18,7 @@ from gpverify.claims.statements import (
     Relation,
     Statement,
     Structural,
-    is_about_chance,
+    is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context, Given, Theorem
@@ -35,7 +35,6 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
 _PROOF_LINES = 200
-_REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
 
 Values = TypeVar("Values", Witness, Replay)
 
@@ -51,8 +50,8 @@ def judge(task: Task, precision: Precision) -> Judgement:
     if isinstance(statement, Structural):
         return _judge_structure(statement, task)
     goal = statement.goal()
-    if is_about_chance(statement):
-        return _judge_chance(goal, task, precision)
+    if is_abstract(statement):
+        return _judge_abstract(goal, task, precision)
     evidence = check(goal, _effort(goal, task, precision, proved=True))
     # A witness that ball or exact arithmetic does not certify gets a second opinion.
     certain = evidence.witness and evidence.witness.certified
@@ -90,10 +89,10 @@ def judge(task: Task, precision: Precision) -> Judgement:
     )
 
 
-def _judge_chance(goal: Goal, task: Task, precision: Precision) -> Judgement:
+def _judge_abstract(goal: Goal, task: Task, precision: Precision) -> Judgement:
     from gpverify.audit.judging.chance import weigh
 
-    evidence, proof, fails_throughout = weigh(goal, task, precision)
+    evidence, proof, fails_throughout, unit, premise = weigh(goal, task, precision)
     guessed, witness = task.reading.guessed, evidence.witness
     if task.expect_failure:
         judgement = _judge_counterexample(evidence, isinstance(proof, Theorem))
@@ -103,9 +102,9 @@ def _judge_chance(goal: Goal, task: Task, precision: Precision) -> Judgement:
     elif witness:
         judgement = Judgement(verdict="refuted", reason=failure(witness))
     else:
-        judgement = _judge_agreement(evidence, proof, "probability table")
+        judgement = _judge_agreement(evidence, proof, unit)
         if judgement.verdict != "open":
-            judgement = replace(judgement, reason=f"{judgement.reason}; {_REGULAR}")
+            judgement = replace(judgement, reason=f"{judgement.reason}; {premise}")
     return replace(judgement, witness=witness, points=evidence.points)
 
 

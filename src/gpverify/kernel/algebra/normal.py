@@ -152,8 +152,10 @@ class Normaliser(TermRing):
                 return self._call(term)
             case Indexed(name, indices):
                 return self._member(Indexed(name, tuple(self.simplest(i).term for i in indices)))
-            case Opaque(name, args):
-                return self.atom(Opaque(name, tuple(self.simplest(arg).term for arg in args)))
+            case Opaque(name, args, smooth):
+                return self.atom(
+                    Opaque(name, tuple(self.simplest(arg).term for arg in args), smooth)
+                )
             case Indicator(condition):
                 return self._indicator(condition)
             case Piecewise():

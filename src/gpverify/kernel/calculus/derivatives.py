@@ -72,6 +72,8 @@ def _slope(context: Context, term: Term, var: Symbol) -> Term:
                 inner, point = _at(context, body, at)
                 differentiate(inner, substitute(body, {bound.name: point}), var)
             found = differentiate(context, derivative_at(context, body, bound, at), var)
+        case Opaque(name, (arg,), True):
+            found = _times(_slope(context, arg, var), Opaque(f"{name}′", (arg,), True))
         case Number() | Indexed() | Opaque() | Piecewise() | Indicator() | Limit():
             found = None
         case _:

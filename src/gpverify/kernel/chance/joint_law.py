@@ -1,10 +1,14 @@
 """What the hypotheses say of the joint law: independence, samples, and moments with a value."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import product
 
 from gpverify.claims.chance import declared_random, key_of, moment, random_symbols
+from gpverify.claims.statements import Goal
 from gpverify.kernel.chance.polynomials import index_term, linear
+from gpverify.kernel.errors import Rejected
+from gpverify.library.principles import Principle
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
@@ -12,8 +16,11 @@ from gpverify.syntax.terms import (
     TRUE,
     Compare,
     Condition,
+    ForAll,
     Independent,
+    IsInteger,
     IsRandom,
+    Iterated,
     Moment,
     Node,
     RandomSymbol,
@@ -48,6 +55,25 @@ def with_plain_indices(node: N) -> N:
             else part
         ),
     )
+
+
+def require_whole_indices(node: Node, facts: tuple[Condition, ...]) -> None:
+    if isinstance(node, Iterated | ForAll):
+        facts = (*facts, IsInteger(node.var))
+    for index in node.indices if isinstance(node, RandomSymbol) else ():
+        linear(index)
+        if any(IsInteger(Symbol(name)) not in facts for name in index.free):
+            raise Rejected(f"the index of {node} may not be an integer")
+    for child in node.children:
+        require_whole_indices(child, facts)
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A goal about numbers, and the principles by which it implies one about a joint law."""
+
+    goal: Goal
+    principles: tuple[Principle, ...]
 
 
 class JointLaw:

@@ -6,31 +6,25 @@ numbers holds at every outcome.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from gpverify.claims.chance import involves_chance, moment, moments_in, probability, random_symbols
 from gpverify.claims.statements import Goal
+from gpverify.kernel.chance.density_reduction import density_reduction
 from gpverify.kernel.chance.expectation import Expectations
 from gpverify.kernel.chance.inequalities import implications
-from gpverify.kernel.chance.joint_law import JointLaw
-from gpverify.kernel.chance.polynomials import linear
+from gpverify.kernel.chance.joint_law import JointLaw, Reduction, require_whole_indices
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Theorem, _seal
-from gpverify.library.principles import POSITIVITY, Principle
+from gpverify.library.principles import POSITIVITY
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts, operands
 from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol, Term
 
 _MOST_EVENTS = 4
-
-
-@dataclass(frozen=True)
-class Reduction:
-    goal: Goal
-    principles: tuple[Principle, ...]
 
 
 def reduction(goal: Goal, sharp: bool = False) -> Reduction:
@@ -39,7 +33,7 @@ def reduction(goal: Goal, sharp: bool = False) -> Reduction:
     `sharp` adds what follows from relations at every outcome, which costs more.
     """
     facts = tuple(conjuncts(*goal.hypotheses))
-    _require_whole_indices(goal.conclusion, facts)
+    require_whole_indices(goal.conclusion, facts)
     law = JointLaw(facts)
     expectations, unknowns = Expectations(law), _Unknowns()
 
@@ -80,25 +74,22 @@ def reduction(goal: Goal, sharp: bool = False) -> Reduction:
 
 def by_moments(goal: Goal, theorem: Theorem, sharp: bool = False) -> Theorem:
     """The goal, from a theorem that states its `reduction`."""
-    reduced = reduction(goal, sharp)
+    return _concluded("moments", goal, reduction(goal, sharp), theorem)
+
+
+def by_densities(goal: Goal, theorem: Theorem) -> Theorem:
+    """The goal, from a theorem that states its `density_reduction`."""
+    return _concluded("densities", goal, density_reduction(goal), theorem)
+
+
+def _concluded(rule: str, goal: Goal, reduced: Reduction, theorem: Theorem) -> Theorem:
     if not (
         type(theorem) is Theorem
         and theorem.conclusion == reduced.goal.conclusion
         and set(theorem.hypotheses) <= set(reduced.goal.hypotheses)
     ):
-        raise Rejected("the premise is not what the moments reduce to")
-    return _seal("moments", goal.hypotheses, goal.conclusion, [theorem, *reduced.principles])
-
-
-def _require_whole_indices(node: Node, facts: tuple[Condition, ...]) -> None:
-    if isinstance(node, t.Iterated | t.ForAll):
-        facts = (*facts, t.IsInteger(node.var))
-    for index in node.indices if isinstance(node, RandomSymbol) else ():
-        linear(index)
-        if any(t.IsInteger(t.Symbol(name)) not in facts for name in index.free):
-            raise Rejected(f"the index of {node} may not be an integer")
-    for child in node.children:
-        _require_whole_indices(child, facts)
+        raise Rejected(f"the premise is not what the {rule} reduce to")
+    return _seal(rule, goal.hypotheses, goal.conclusion, [theorem, *reduced.principles])
 
 
 def _open_parts(node: Node) -> Iterator[Node]:

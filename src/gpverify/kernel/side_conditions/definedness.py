@@ -127,6 +127,9 @@ def _check(context: Context, term: Term) -> None:
             require(context, ForAll(term.var, guard_domain(term.where), term.lower, term.upper))
             inner, renamed = enter(context, term)
             _branch(inner, renamed.body)
+        case Opaque(_, args, True):
+            for arg in args:
+                _defined(context, arg)
         case Opaque(name):
             if not holds(context, Defined(term)):
                 raise Rejected(f"nothing is known about the function {name}")

@@ -9,8 +9,7 @@ from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
 from gpverify.numeric.chance.building import Builder
 from gpverify.numeric.chance.requirements import Instance, Requirements
-from gpverify.numeric.chance.tables import Exact, Key, NoValue, Table, Unusable, as_term
-from gpverify.numeric.decide import Point, evaluate
+from gpverify.numeric.chance.tables import Key, NoValue, Table, Unusable, label_of, text_of
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import quantified_conjuncts
@@ -136,7 +135,7 @@ class _Attempt:
         return False
 
     def _witness(self, wanted: Requirements, truths: list[bool], undefined: str | None) -> Witness:
-        values = {_label(key): str(value) for key, value in sorted(self._constants.items())}
+        values = {label_of(key): str(value) for key, value in sorted(self._constants.items())}
         conclusion, outcome = self._goal.conclusion, truths.index(False)
         rows = list(self._rows(wanted))
         values |= {
@@ -149,7 +148,7 @@ class _Attempt:
         sides = ["undefined" if undefined else ""] * 2
         if isinstance(conclusion, t.Compare) and not undefined:
             columns = [self._table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
-            sides = [_text(column[outcome % len(column)]) for column in columns]
+            sides = [text_of(column[outcome % len(column)]) for column in columns]
         return Witness(
             values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact"
         )
@@ -158,17 +157,8 @@ class _Attempt:
         columns = sorted(self._table.columns.items())
         for outcome in range(len(self._table.weights)):
             yield ", ".join(
-                _label(key) + ("" if column[outcome] else "ᶜ")
+                label_of(key) + ("" if column[outcome] else "ᶜ")
                 if wanted.is_a(key, "event")
-                else f"{_label(key)}={column[outcome]}"
+                else f"{label_of(key)}={column[outcome]}"
                 for key, column in columns
             )
-
-
-def _label(key: Key) -> str:
-    name, indices = key
-    return str(t.Indexed(name, tuple(map(t.as_term, indices)))) if indices else name
-
-
-def _text(value: Exact) -> str:
-    return evaluate(as_term(value), Point({}), 20).text()

@@ -10,6 +10,7 @@ from flint import fmpq
 from gpverify.claims.chance import declared_random, involves_chance
 from gpverify.numeric.chance.tables import Bound, Key, Table, Unusable
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Members
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import quantified_conjuncts
@@ -22,6 +23,11 @@ def members_in(node: t.Node, table: Table, bound: Bound) -> Iterator[tuple[Key, 
     """Each random symbol and each member of a family in a formula, and whether it is random."""
     if isinstance(node, t.RandomSymbol | t.Indexed):
         yield table.key(node, bound), isinstance(node, t.RandomSymbol)
+    elif isinstance(node, Members):
+        ends = table.whole(node.lower, bound), table.whole(node.upper, bound) + 1
+        if ends[1] < ends[0]:
+            raise Unusable(f"{node} runs backwards")
+        yield from (((node.name, (index,)), True) for index in range(*ends))
     elif isinstance(node, t.Iterated | t.ForAll):
         for step in table.steps(node, bound):
             for part in node.scoped:

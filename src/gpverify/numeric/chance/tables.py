@@ -77,15 +77,15 @@ class Table:
                     raise Unusable(f"{term} is not in the table")
                 return column
             case t.Apply(_, args):
-                rows = _rows([self.values(arg, bound) for arg in args]) if args else [()]
-                return [_applied(term, row) for row in rows]
+                rows = rows_of([self.values(arg, bound) for arg in args]) if args else [()]
+                return [applied(term, row) for row in rows]
             case t.Indicator(condition):
                 return [UNIT if holds else NIL for holds in self.truths(condition, bound)]
             case t.Iterated(_, body, where):
                 steps = [s for s in self.steps(term, bound) if self._is_kept(where, s)]
                 join, start = (add, NIL) if isinstance(term, t.Sum) else (mul, UNIT)
-                rows = _rows([[start], *[self.values(body, step) for step in steps]])
-                return [_joined(join, row) for row in rows]
+                rows = rows_of([[start], *[self.values(body, step) for step in steps]])
+                return [joined(join, row) for row in rows]
             case t.Moment():
                 return self._moment(term, bound)
         raise Unusable(f"{term} cannot be evaluated on a probability table")
@@ -99,7 +99,7 @@ class Table:
         """Whether the condition holds, at each outcome or at all."""
         match condition:
             case t.Compare(lhs, op, rhs):
-                rows = _rows([self.values(lhs, bound), self.values(rhs, bound)])
+                rows = rows_of([self.values(lhs, bound), self.values(rhs, bound)])
                 return [_compared(left, op, right) for left, right in rows]
             case t.IsInteger(term):
                 return [self.rational(term, bound).q == 1]
@@ -109,17 +109,17 @@ class Table:
                 return [not holds for holds in self.truths(part, bound)]
             case t.And(parts) | t.Or(parts):
                 join = all if isinstance(condition, t.And) else any
-                rows = _rows([[join([])], *[self.truths(part, bound) for part in parts]])
+                rows = rows_of([[join([])], *[self.truths(part, bound) for part in parts]])
                 return [join(row) for row in rows]
             case t.ForAll(_, body):
                 columns = [self.truths(body, step) for step in self.steps(condition, bound)]
-                return [all(row) for row in _rows([[True], *columns])]
+                return [all(row) for row in rows_of([[True], *columns])]
         raise Unusable(f"{condition} cannot be evaluated on a probability table")
 
     def cells(self, columns: Iterable[Column]) -> list[list[int]]:
         """The outcomes, grouped by their values in these columns."""
         groups: defaultdict[tuple[Exact, ...], list[int]] = defaultdict(list)
-        for outcome, row in enumerate(_rows([[NIL] * len(self.weights), *columns])):
+        for outcome, row in enumerate(rows_of([[NIL] * len(self.weights), *columns])):
             if not all(isinstance(value, fmpq) for value in row):
                 raise Unusable("what is conditioned on is not rational")
             groups[row].append(outcome)
@@ -127,8 +127,8 @@ class Table:
 
     def _moment(self, node: t.Moment, bound: Bound) -> Column:
         size = len(self.weights)
-        args = [_stretched(self.values(arg, bound), size) for arg in node.args]
-        inside = _stretched(self.truths(node.event, bound), size)
+        args = [stretched(self.values(arg, bound), size) for arg in node.args]
+        inside = stretched(self.truths(node.event, bound), size)
         cells = self.cells([self.values(part, bound) for part in node.given])
         result: list[Exact] = [NIL] * size
         for cell in cells:
@@ -163,16 +163,25 @@ def as_term(value: Exact) -> t.Term:
     return t.Number(Fraction(int(value.p), int(value.q))) if isinstance(value, fmpq) else value
 
 
-def _stretched(column: Sequence[Any], size: int) -> Sequence[Any]:
+def label_of(key: Key) -> str:
+    name, indices = key
+    return str(t.Indexed(name, tuple(map(t.as_term, indices)))) if indices else name
+
+
+def text_of(value: Exact) -> str:
+    return evaluate(as_term(value), Point({}), 20).text()
+
+
+def stretched(column: Sequence[Any], size: int) -> Sequence[Any]:
     return column if len(column) == size else [column[0]] * size
 
 
-def _rows(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
+def rows_of(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
     size = max(map(len, columns))
-    return zip(*[_stretched(column, size) for column in columns], strict=True)
+    return zip(*[stretched(column, size) for column in columns], strict=True)
 
 
-def _joined(join: Callable[[Any, Any], Any], values: Sequence[Exact]) -> Exact:
+def joined(join: Callable[[Any, Any], Any], values: Sequence[Exact]) -> Exact:
     is_rational = all(isinstance(value, fmpq) for value in values)
     return reduce(join, values if is_rational else map(as_term, values))
 
@@ -181,27 +190,27 @@ def _statistic(node: t.Moment, weights: list[fmpq], columns: Sequence[Column]) -
     total = sum(weights, NIL)
 
     def mean(*factors: Column) -> Exact:
-        terms = [_joined(mul, row) for row in zip(weights, *factors, strict=True)]
-        return _joined(mul, [_joined(add, terms), 1 / total])
+        terms = [joined(mul, row) for row in zip(weights, *factors, strict=True)]
+        return joined(mul, [joined(add, terms), 1 / total])
 
     def centred(column: Column) -> Column:
         shift = -mean(column)
-        return [_joined(add, [value, shift]) for value in column]
+        return [joined(add, [value, shift]) for value in column]
 
     if node.kind in ("E", "P"):
         return mean(columns[0])
     spreads = [centred(column) for column in columns]
     covariance = mean(spreads[0], spreads[-1])
     if node.kind == "SD":
-        return _applied(t.Apply("sqrt", (node,)), [covariance])
+        return applied(t.Apply("sqrt", (node,)), [covariance])
     if node.kind == "Corr":
-        variances = _joined(mul, [mean(spread, spread) for spread in spreads])
-        root = _applied(t.Apply("sqrt", (node,)), [variances])
-        return _applied(node / node, [covariance, root])
+        variances = joined(mul, [mean(spread, spread) for spread in spreads])
+        root = applied(t.Apply("sqrt", (node,)), [variances])
+        return applied(node / node, [covariance, root])
     return covariance
 
 
-def _applied(term: t.Term, args: Sequence[Exact]) -> Exact:
+def applied(term: t.Term, args: Sequence[Exact]) -> Exact:
     """The operator of the term, applied to these values of its arguments."""
     assert isinstance(term, t.Apply)
     rational = [arg for arg in args if isinstance(arg, fmpq)]

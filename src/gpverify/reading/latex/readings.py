@@ -61,7 +61,7 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
         doubt = doubt or parser.doubt
         places = list(parser.places.items())
         notes = [n[min(chosen.get(place, 0), len(n) - 1)] for place, n in places]
-        note = "; ".join(dict.fromkeys(filter(None, notes)))
+        note = "; ".join(dict.fromkeys(filter(None, [*notes, *parser.notes])))
         variants.setdefault(
             term, Variant(term, note, tuple(parser.requires), tuple(parser.conventions))
         )

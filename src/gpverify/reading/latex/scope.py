@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from itertools import chain
 
-from gpverify.claims.chance import key_of
+from gpverify.claims.chance import key_of, variables_in
 from gpverify.reading.latex.grammar import calls, chance, conditions
 from gpverify.reading.latex.grammar.definitions import expand
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
@@ -104,11 +104,20 @@ class Scope(Table):
             if kind == "event" or key not in self.random:
                 self.random[key] = kind
                 self.declare(key)
+        self._reread_all()
+
+    def declare_smooth(self, functions: Iterable[str]) -> None:
+        self.unknowns = replace(self.unknowns, functions=self.unknowns.functions.union(functions))
+        self._reread_all()
+
+    def _reread_all(self) -> None:
         self._unread += [formula for formula, read in self._assumed.items() if read]
         self._assumed = dict.fromkeys(self._assumed)
 
     def assume(self, tex: str | Span) -> None:
         formula = span(tex)
+        if smooth := chance.smooth_names(formula.tokens):
+            return self.declare_smooth(smooth)
         declared = chance.declaration(formula.tokens)
         if not (declared or has(formula.tokens, v.RELATIONS)):
             raise Refusal("an assumption needs a relation, as in a > 0", formula.start)
@@ -220,6 +229,8 @@ class Scope(Table):
         return read
 
     def conditions(self, formula: Span) -> tuple[Condition, ...]:
+        if chance.smooth_names(formula.tokens):
+            return ()
         return tuple(part for part, _ in self._read(formula).conditions if not _is_trivial(part))
 
     def _closed(self, parts: list[Condition]) -> list[Condition]:
@@ -271,7 +282,7 @@ class Scope(Table):
         """
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
         implied = _index_conditions(nodes)
-        assumed = self._bearing(names(*nodes, *implied))
+        assumed = self._bearing(names(*nodes, *implied) | variables_in(*nodes))
         given = dict.fromkeys(part for part, _ in assumed if not _is_trivial(part))
         mentioned = set[str]().union(*[part.free for part in given])
         asked = []

@@ -21,13 +21,14 @@ from gpverify.reading.roles.table import Equation, SectionTable, undecorated
 from gpverify.reading.steps.differences import evaluates
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import families, names, signed_summands
-from gpverify.syntax.terms import Indexed, Named, Sum, Symbol, Term
+from gpverify.syntax.terms import Indexed, Named, Opaque, RandomSymbol, Sum, Symbol, Term
 
 INEQUALITIES = ("!=", "<", "<=", ">", ">=")
 _DEFINING_SIGNS = (":=", "=:", "≡")
 _DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
 _NO_SLOPE = re.compile(r"lim|max|min|sup|inf")
 _GIVENS = (Rule.IMPOSED, Rule.FIRST_ROW, Rule.STATIONARY, Rule.CONSTRAINT, Rule.SUPPOSE_DIRECTIVE)
+_MEANINGFUL = {Named, Opaque, RandomSymbol}  # what makes a relation with no symbol more than a sum
 _ARRAYS_OR_MOMENTS = (Cause.MATRICES, Cause.EXPECTATIONS)
 
 
@@ -68,7 +69,9 @@ class Classifier:
                 subject(side) in declared.one_sided_names for side in declared.sides
             )
             return Classified(Rule.DEFINING_SIGN if names_one else Rule.DECLARED)
-        if declared and any(names(s) or Named in map(type, s.walk()) for s in declared.sides):
+        if declared and any(
+            names(s) or {*map(type, s.walk())} & _MEANINGFUL for s in declared.sides
+        ):
             return Classified(Rule.DECLARED)
         read = reader.inferred(relation)
         if not link.is_head:

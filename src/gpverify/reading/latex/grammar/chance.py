@@ -204,6 +204,13 @@ def declaration(tokens: Tokens) -> tuple[Randomness, list[Head]] | None:
     return (kind, listed) if kind and listed else None
 
 
+def smooth_names(tokens: Tokens) -> list[str]:
+    """The functions that `f, g \\text{ smooth}` declares."""
+    words = tokens[-1].text.lower().split() if tokens else []
+    is_said = words[-1:] == ["smooth"] and words[:-1] in ([], ["is"], ["are"])
+    return [head.name for head in listed_names(tokens[:-1])] if is_said else []
+
+
 def listed_names(tokens: Tokens) -> list[Head]:
     """The names of a list, or none if it holds anything else."""
     items = [item for item in split(tokens, ",…") if item]

@@ -78,13 +78,13 @@ def elementary(p: Parser, cursor: Cursor) -> Term | None:
     elif below:
         value = _O["logb"](argument, p.whole(below))
     elif name in ("log", "lg"):
-        value = _logarithm(p, name, argument)
+        value = logarithm(p, name, argument)
     else:
         value = _O[op](argument)
     return p.power(factorial(value) if outer else value, power)
 
 
-def _logarithm(p: Parser, name: str, argument: Term) -> Term:
+def logarithm(p: Parser, name: str, argument: Term) -> Term:
     base = base_of(p, name)
     return _O["logb"](argument, base) if base else log(argument)
 

@@ -60,6 +60,9 @@ class ParseState:
         self.expanding: list[Definition] = []
         self.expansions: dict[tuple[Definition, Hashable], tuple[Term, list[Condition]]] = {}
         self.consulted: set[str] = set()
+        self.summed: frozenset[str] = frozenset()  # the values that a `∑` over all values binds
+        self.notes: list[str] = []  # what the reading presupposes, in words
+        self.is_guessing = table.unknowns.is_guess  # whether any name may be a variable
         self.depth = 0
         self._visits: dict[Hashable, int] = {}
         self._sizes: dict[int, tuple[Node, int, int]] = {}
@@ -107,6 +110,14 @@ class ParseState:
             yield
         finally:
             self.bound = outer
+
+    @contextmanager
+    def guessing(self) -> Iterator[None]:
+        outer, self.is_guessing = self.is_guessing, True
+        try:
+            yield
+        finally:
+            self.is_guessing = outer
 
     def enter(self, token: Token) -> None:
         """Go one level deeper. Trying several reaches may visit a token again, but not often."""

@@ -213,6 +213,11 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        if self.table.reads_densities or self.table.unknowns.functions:
+            from gpverify.reading.latex.grammar.unknown import atoms
+
+            if (unknown := atoms.read(self, cursor)) is not None:
+                return unknown
         if derivative := derivatives.operator(self, cursor):
             return derivative
         if extrema.starts(cursor) and not self.table.is_value(token.name):

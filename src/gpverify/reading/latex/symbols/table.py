@@ -1,7 +1,7 @@
 """The symbol table that the parser consults: what is declared, what is defined, and how."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, only_head
@@ -15,10 +15,11 @@ from gpverify.reading.latex.symbols.usage import (
     pattern_of,
     script_pieces,
 )
+from gpverify.syntax.names import INVERSE as INVERSE
 from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.terms import Randomness, Term
 
-SQUARED, INVERSE = "²", "^{-1}"
+SQUARED = "²"
 _OPERATORS = ("exp", "log", "ln", "lim", "max", "min", "sup", "inf", "argmax", "argmin")
 NATURAL = 0  # stands for the base e
 
@@ -151,6 +152,18 @@ class Said:
     is_base_stated: bool = False
 
 
+@dataclass(frozen=True)
+class Unknowns:
+    """Which names stand for densities and for functions that have no formula."""
+
+    laws: Mapping[str, str] = field(  # the joint law of each letter
+        default_factory=lambda: dict.fromkeys(["p", "P", "Pr", "ℙ"], "p") | dict.fromkeys("qQ", "q")
+    )
+    functions: frozenset[str] = frozenset()  # smooth ones
+    usual: Mapping[str, Token] = field(default_factory=dict)  # the brackets that a bare `q` lacks
+    is_guess: bool = False  # each name in a density is a variable, although none is declared
+
+
 class Table:
     """What is known about each name at one place of a page."""
 
@@ -165,6 +178,11 @@ class Table:
         self.said = Said()
         self.random: dict[str, Randomness] = {}  # by the name of a symbol or the key of a family
         self.guesses_random = False  # moments are read although their letters are not declared
+        self.unknowns = Unknowns()
+
+    @property
+    def reads_densities(self) -> bool:
+        return self.unknowns.is_guess or (bool(self.random) and not self.guesses_random)
 
     @property
     def reads_moments(self) -> bool:

@@ -55,7 +55,7 @@ def between(p: Parser, ends: Sequence[End], build: Callable[..., Term]) -> Term:
 
 def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     below, above, _ = cursor.scripts()
-    tokens, measure = _integrand(p, cursor, sign)
+    tokens, measure = integrand_of(p, cursor, sign)
     sides = split(below, "=")
     if len(sides) == 2:
         tokens, measure = _paired_by_name(sides[0], tokens, measure, sign)
@@ -199,7 +199,7 @@ def is_negation(node: object) -> bool:
     return isinstance(node, Apply) and node.op == "neg"
 
 
-def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
+def integrand_of(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
     """Consume up to this integral's differential. Give the integrand and what follows the `d`."""
     start, inner = cursor.at, 0
     while not cursor.done:
@@ -211,7 +211,7 @@ def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
             inner += 1
         elif token.sign in ("_", "^"):
             cursor.at += 1
-        elif (measure := _differential(p, cursor)) is not None:
+        elif (measure := differential(p, cursor)) is not None:
             if not inner:
                 return cursor.tokens[start:at], measure
             inner -= 1
@@ -220,7 +220,7 @@ def _integrand(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:
             top = Cursor(unbraced(cursor.peek(1)))
             while not top.done:
                 before = top.tokens[: top.at]
-                if not has(before, "+-∫") and (measure := _differential(p, top)) and top.done:
+                if not has(before, "+-∫") and (measure := differential(p, top)) and top.done:
                     bottom = unbraced(cursor.peek(2))
                     if bottom and bottom[0].name != "d":
                         rest = before or [token._replace(kind="digit", text="1")]
@@ -238,7 +238,7 @@ def _ends_in_differential(tokens: Tokens) -> bool:
     return only_head(tokens[at + 1 :]) is not None and not has(tokens, [r"\over"])
 
 
-def _differential(p: Parser, cursor: Cursor) -> Tokens | None:
+def differential(p: Parser, cursor: Cursor) -> Tokens | None:
     """Consume `dx` or `d(…)`, if that stands here, and give what follows the `d`."""
     start, letter, operand = cursor.at, cursor.peek(), cursor.peek(1)
     if letter.name != "d" or (operand.name == "d" and cursor.peek(2).name):

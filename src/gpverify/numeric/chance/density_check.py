@@ -1,0 +1,260 @@
+"""The numeric check of a goal about densities, on tables with positive masses.
+
+An integral over all values is a sum there, as it is for a density that is constant on unit cells.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from math import prod
+from random import Random
+
+from flint import fmpq
+
+from gpverify.claims.chance import involves_chance, moments_in
+from gpverify.claims.statements import Goal
+from gpverify.numeric.chance.concrete import Functions, unknown_calls
+from gpverify.numeric.chance.grids import Grid, Law
+from gpverify.numeric.chance.networks import Draws, Network, Separation, factorisation, lay_out
+from gpverify.numeric.chance.requirements import Requirements, members_in
+from gpverify.numeric.chance.tables import (
+    UNIT,
+    Bound,
+    Key,
+    NoValue,
+    Table,
+    Unusable,
+    label_of,
+    stretched,
+    text_of,
+)
+from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Density, Information, Members, Total, has_densities
+
+_SUPPORTS = [(1, 2, 3, 4), (-1, 2, 0, 5), (3, 1, 6, 2), (2, -3, 1, 4)]
+_REALS = [
+    fmpq(*x) for x in ((2,), (1, 2), (3,), (1, 3), (3, 4), (-1,), (5, 2), (-1, 2), (0,), (1,))
+]
+_SMALL_TABLES, _SPARE_TABLES, _DRAWS = 4, 40, 60
+_MOST_OUTCOMES, _ROOMY = 520, 30
+_SHOWN_OUTCOMES = 32
+
+
+class Check:
+    """`is_general` says afterwards whether the tables could have been any that fit the goal."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.is_general = goal, True
+        parts = [part for node in (goal.conclusion, *goal.hypotheses) for part in node.walk()]
+        self.densities = [part for part in parts if isinstance(part, Density)]
+        counts = [i for x in parts if isinstance(x, t.RandomSymbol | t.Indexed) for i in x.indices]
+        counts += [
+            end for x in parts if isinstance(x, Members | t.Iterated) for end in (x.lower, x.upper)
+        ]
+        counts += [x.term for x in parts if isinstance(x, t.IsInteger)]
+        self.integers = frozenset[str]().union(*[x.free for x in counts])
+        self.calls = unknown_calls(goal.conclusion, *goal.hypotheses)
+        self.events = [x for x in parts if isinstance(x, t.Compare) and x.op == "="]
+        is_continuous = any(isinstance(x, Total) and x.kind == "integral" for x in parts)
+        arguments = [value for d in self.densities if is_continuous for _, value in d.arguments]
+        arguments += [
+            x for i in parts if isinstance(i, Information) and i.kind == "h" for x in i.left
+        ]
+        self._is_mixed = any(d.parameters for d in self.densities) and any(
+            isinstance(x, t.Moment | Information) for x in parts
+        )
+        self._moved = [x for x in arguments if isinstance(x, t.Apply) and x.sort.random]
+
+    def run(self, effort: Effort) -> Evidence:
+        if self._moved:
+            return Evidence("undecided", reason=f"a table has no Jacobian for {self._moved[0]}")
+        if self._is_mixed:
+            return Evidence(
+                "undecided", reason="it is not said at which parameters a mean is taken"
+            )
+        agreed, reason = 0, ""
+        for number in range(effort.points + _SPARE_TABLES):
+            try:
+                witness = self._attempt(number, effort.seed)
+            except (Unusable, NoValue) as why:
+                reason = f"no table that satisfies the hypotheses was found: {why}"
+                if number - agreed > _SPARE_TABLES // 2 and not agreed:
+                    break
+                continue
+            if witness:
+                return Evidence("failed", agreed, witness=witness)
+            if (agreed := agreed + 1) == effort.points:
+                return Evidence("agreed", agreed)
+        few = f"only {agreed} of {effort.points} tables satisfied the hypotheses"
+        return Evidence("undecided", agreed, reason=few if agreed else reason)
+
+    def _attempt(self, number: int, seed: int) -> Witness | None:
+        for draw in range(_DRAWS if self.integers else 3):
+            attempt = _Attempt(self, f"{seed} {number} {draw}", number)
+            try:
+                attempt.choose_sizes()
+            except (Unusable, NoValue) as why:
+                fault = why
+                continue
+            return attempt.run()
+        raise fault
+
+
+class _Attempt:
+    def __init__(self, check: Check, seed: str, number: int) -> None:
+        self._check, self._goal, self._seed, self._number = check, check.goal, seed, number
+        self._random, self._is_small = Random(seed), number < _SMALL_TABLES
+        self._constants: dict[Key, fmpq] = {}
+        self._supports: dict[Key, list[fmpq]] = {}
+        self._grid = Grid(self._constant, functions=Functions(check.calls, 0, 0))
+        if number >= _SMALL_TABLES:
+            self._grid.functions = Functions(check.calls, number, 0)
+        self._separations: list[Separation] = []
+        self._built: list[t.Condition] = []  # the hypotheses that the networks stand for
+
+    def _constant(self, key: Key) -> fmpq:
+        """A constant's value, drawn when first needed. A variable's value is a possible one."""
+        if key not in self._constants:
+            pool = _REALS[: 4 if self._is_small else None]
+            if key[0] in self._check.integers and not key[1]:
+                pool = list(map(fmpq, (1, 2, 2, 3, 3, 4)))
+            else:
+                owners = [x for x, value in self._pairs() if getattr(value, "name", "") == key[0]]
+                names = [getattr(x, "name", "") for x in owners]
+                pool = next((x for k, x in self._supports.items() if k[0] in names), pool)
+            self._constants[key] = self._random.choice(pool)
+        return self._constants[key]
+
+    def _pairs(self) -> list[tuple[t.Term, t.Term]]:
+        """Each variable with a value that it is said to take."""
+        pairs = [pair for density in self._check.densities for pair in density.arguments]
+        pairs += [(x.lhs, x.rhs) for x in self._check.events if isinstance(x.lhs, t.RandomSymbol)]
+        return [(x, value) for x, value in pairs if not value.sort.random]
+
+    def choose_sizes(self) -> None:
+        """Draw the indices, and find the variables and their separations."""
+        goal, grid = self._goal, self._grid
+        self._wanted = wanted = Requirements(goal.hypotheses, goal.conclusion, grid)
+        for part, bound in wanted.instances:
+            if not involves_chance(part) and part.free <= self._check.integers | bound.keys():
+                if not part.family_names and not all(grid.truths(part, bound)):
+                    raise Unusable(f"{part} was not met")
+            elif (found := factorisation(part, grid, bound)) is not None:
+                self._separations += found
+                self._built.append(part)
+                covered = {key for one in found for key in one.own + one.kept + one.barred}
+                families = {name for name, indices in covered if indices and part.free}
+                used = [key for key, _ in members_in(goal.conclusion, grid, {})]
+                if any(key[0] in families and key not in covered for key in used):
+                    raise Unusable("an index is outside the range of the factorisation")
+        for node in goal.conclusion.walk():
+            if isinstance(node, Density) and node.free <= goal.conclusion.free:
+                keys = grid.keys(node.variables + node.given, {})
+                if len(set(keys)) < len(keys):
+                    raise Unusable(f"two variables of {node} are the same")
+        for left, right, given in wanted.independences:
+            self._separations.append(Separation("p", tuple(left), tuple(given), tuple(right)))
+
+    def run(self) -> Witness | None:
+        grid, wanted = self._grid, self._wanted
+        self._supports = {key: self._support(key) for key in sorted(wanted.variables)}
+        if prod(map(len, self._supports.values())) > _MOST_OUTCOMES:
+            raise Unusable("the table is too large")
+        lay_out(grid, self._supports)
+        shared = {key[0] for key in wanted.variables if wanted.is_a(key, "iid")}
+        draws = grid.law = Draws(
+            grid, self._seed, 3 if self._is_small else 12, shared, self._flat()
+        )
+        for letter in sorted({"p", *[density.law for density in self._check.densities]}):
+            own = [one for one in self._separations if one.letter == letter]
+            draws.networks[letter] = Network(list(self._supports), own, self._random)
+        grid.weights = [mass for mass in draws(("p", ())) if isinstance(mass, fmpq)]
+        is_general = all(network.is_general for network in draws.networks.values())
+        is_general = is_general and not (shared and len({k[0] for k in wanted.variables}) > 1)
+        self._check.is_general &= is_general
+        self._verify([x for x in wanted.instances if not (is_general and x[0] in self._built)])
+        truths = grid.truths(self._goal.conclusion, {})
+        if all(truths):
+            return None
+        self._verify(wanted.instances)
+        return self._witness(truths)
+
+    def _verify(self, instances: list[tuple[t.Condition, Bound]]) -> None:
+        grid = self._grid
+        for part, bound in instances:
+            match part:  # `E[X] = μ` gives the constant its value
+                case t.Compare(known, "=", t.Symbol(name)) if (name, ()) not in self._constants:
+                    if name not in bound and name not in known.free:
+                        self._constants[name, ()] = grid.rational(known, bound)
+            if not isinstance(part, t.Independent) and not all(grid.truths(part, bound)):
+                raise Unusable(f"{part} was not met")
+        if not self._wanted.is_structure_met():
+            raise Unusable("the independence that is stated was not met")
+
+    def _flat(self) -> set[Key]:
+        """The variables that a hypothesis such as `p(θ) = c` makes uniform."""
+        found: set[Key] = set()
+        for part, bound in self._wanted.instances:
+            match part:
+                case t.Compare(Density(_, variables, values), "=", t.Symbol()) if (
+                    variables == values
+                ):
+                    found.update(self._grid.keys(variables, bound))
+        return found
+
+    def _support(self, key: Key) -> list[fmpq]:
+        """The values that are written for a variable, and then others that the hypotheses allow."""
+        if self._wanted.is_a(key, "event"):
+            return [fmpq(0), UNIT]
+        written = [
+            self._grid.rational(value, {})
+            for x, value in self._pairs()
+            if getattr(x, "name", "") == key[0] and not (value.free or value.family_names)
+        ]
+        pool = list(
+            dict.fromkeys(
+                [*written, *map(fmpq, _SUPPORTS[self._number % 4 * (not self._is_small)])]
+            )
+        )
+        for part, bound in self._wanted.instances:
+            if part.sort.random and not (has_densities(part) or any(moments_in(part))):
+                with suppress(Unusable):
+                    trial = Table(self._constant, [UNIT] * len(pool), {key: pool})
+                    truths = stretched(trial.truths(part, bound), len(pool))
+                    pool = [x for x, holds in zip(pool, truths, strict=True) if holds]
+            if not pool:
+                raise Unusable("no value was found for a variable")
+        is_roomy = 2 ** len(self._wanted.variables) < _ROOMY and not self._is_small
+        size = 3 if is_roomy and self._random.random() < 0.5 else 2
+        return sorted(pool[: max(size, len(set(written)) + 1)])
+
+    def _witness(self, truths: list[bool]) -> Witness:
+        grid, conclusion, outcome = self._grid, self._goal.conclusion, truths.index(False)
+        values = {label_of(key): str(value) for key, value in sorted(self._constants.items())}
+        values |= grid.functions.shown() if grid.functions else {}
+        alone = replace(grid, marginals={})
+        sides = ["", ""]
+        if isinstance(conclusion, t.Compare):
+            columns = [alone.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
+            sides = [text_of(column[outcome % len(column)]) for column in columns]
+        else:
+            alone.truths(conclusion, {})
+        used: defaultdict[Law, set[Key]] = defaultdict(set)
+        for law, keys in alone.marginals:
+            used[law].update(keys)
+        if not used or any(moments_in(conclusion)) or Information in map(type, conclusion.walk()):
+            used["p", ()] = set(grid.columns)
+        for law, held in used.items():
+            keys = tuple(sorted(held))
+            masses = grid.marginal_of(law, keys)
+            tail = "; " * bool(law[1]) + ", ".join(map(str, law[1]))
+            for row, mass in list(masses.items())[:_SHOWN_OUTCOMES]:
+                at = ", ".join(f"{label_of(k)}={x}" for k, x in zip(keys, row, strict=True))
+                values[f"{law[0]}({at}{tail})"] = str(mass)
+        if len(truths) > 1:
+            at = ", ".join(f"{label_of(k)}={column[outcome]}" for k, column in grid.columns.items())
+            values["the outcome"] = f"({at})"
+        return Witness(
+            values, sides[0], sides[1], None, "ball" if "." in "".join(sides) else "exact"
+        )
