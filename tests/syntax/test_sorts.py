@@ -3,6 +3,7 @@ from typing import get_args
 import pytest
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import transposed
 from gpverify.syntax.sorts import Sort
 from gpverify.syntax.variants import AnyCondition, AnyTerm, unhandled
 
@@ -28,8 +29,18 @@ def test_an_array_knows_its_shape():
     assert vector != t.ArraySymbol("y", t.ONE, n)
 
 
+def test_a_product_of_arrays_has_the_outer_dimensions_and_is_a_scalar_if_they_are_1():
+    A, y = t.ArraySymbol("A", x, n), t.ArraySymbol("y", n, t.ONE)
+    assert (2 * A @ y).sort.shape == (x, t.ONE)
+    assert (transposed(y) @ y).sort.is_scalar
+    assert (transposed(y) @ y * A).sort.shape == (x, n)
+
+
 def test_the_unions_list_every_class_of_node():
-    classes = {c for c in vars(t).values() if isinstance(c, type) and issubclass(c, t.Node)}
+    def below(cls):
+        return {cls}.union(*map(below, cls.__subclasses__()))
+
+    classes = {c for c in below(t.Node) if c.__module__.startswith("gpverify.syntax")}
     concrete = {c for c in classes if not any(o is not c and issubclass(o, c) for o in classes)}
     concrete ^= {t.Symbol, t.UnknownCall}  # an unknown call is handled as the symbol that it is
     assert concrete == {*get_args(AnyTerm), *get_args(AnyCondition)}

@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 from gpverify.authoring import formulas
 from gpverify.errors import GpverifyError
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import OPERATORS
@@ -78,7 +79,7 @@ def to_sympy(node: t.Node) -> Any:
         case t.And() | t.Or() | t.Not():
             return getattr(sp, type(node).__name__)(*parts)
         case (
-            t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol()
+            t.Defined() | t.ForAll() | t.RandomSymbol() | t.ArraySymbol() | ArrayOp()
             | t.Moment() | t.IsRandom() | t.Independent() | HasLaw()
             | d.Density() | d.Total() | d.Information() | d.Members()
         ):  # fmt: skip

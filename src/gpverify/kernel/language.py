@@ -26,6 +26,7 @@ from gpverify.claims.measure_statements import Holds, Property, Space
 from gpverify.claims.statements import Goal
 from gpverify.kernel.errors import Rejected
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.infinities import direction
@@ -63,6 +64,8 @@ def admitted(node: Node) -> KernelNode:
             raise Rejected(f"no rule applies to {node} until its moments are reduced")
         case d.Density() | d.Total() | d.Information() | d.Members():
             raise Rejected(f"no rule applies to {node} until its densities are reduced")
+        case ArrayOp():
+            raise Rejected(f"no rule applies to {node} until its arrays are reduced")
         case t.Named():
             raise Rejected(f"no rule applies to the notation {node} until it is unfolded")
         case _:

@@ -7,6 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays import notation
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.density_notation import written
 from gpverify.syntax.chance.laws import HasLaw, written_law
@@ -184,12 +186,26 @@ class _Text:
                 return _Shown(text, _Level.OPERATOR)
             case d.Density() | d.Information() | d.Members():
                 return _Shown(written(node, self.text, self.pick))
+            case ArrayOp():
+                return self.array(node)
             case t.Condition():
-                return self.condition(node)
+                said = notation.condition(node, self.text, self.pick)
+                return _Shown(said, _Level.RELATION) if said else self.condition(node)
             case t.Sum() | t.Product() | t.Integral() | t.Limit() | t.Derivative():
                 return self.binder(node)
             case _:
                 unhandled(node)
+
+    def array(self, node: ArrayOp) -> _Shown:
+        if node.op == "blocks":
+            return _Shown(notation.grid(node, self.text, self.pick))
+
+        def part(match: re.Match[str]) -> str:
+            arg = node.args[int(match[2]) - 1]
+            return self.text(arg) if match[1] == "#" else self.base(arg)
+
+        text = re.sub("([#@])([1-3])", part, notation.layout(node, self.pick))
+        return _Shown(text, _Level.POWER if node.op in notation.RAISED else _Level.ATOM)
 
     def moment(self, node: t.Moment) -> _Shown:
         inside = [

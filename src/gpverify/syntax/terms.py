@@ -114,7 +114,10 @@ class Node:
     def sort(self) -> Sort[Term]:
         """What kind of value it has. Unless its class says otherwise, it is random if a part is."""
         random = any(child.sort.random for child in self.children)
-        return Sort(random=random, truth=isinstance(self, Condition))
+        return Sort(self._shape(), random, isinstance(self, Condition))
+
+    def _shape(self) -> tuple[Term, ...]:
+        return ()
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and left to right."""
@@ -152,6 +155,8 @@ class Term(Node):
 
     def __rmul__(self, other: TermLike) -> Term:
         return as_term(other) * self
+
+    __matmul__, __rmatmul__ = __mul__, __rmul__
 
     def __truediv__(self, other: TermLike) -> Term:
         return Apply("div", (self, as_term(other)))
@@ -287,7 +292,14 @@ class Moment(Term):
 
     @cached_property
     def sort(self) -> Sort[Term]:
-        return Sort(random=any(part.sort.random for part in self.given))
+        return Sort(self._shape(), any(part.sort.random for part in self.given))
+
+    def _shape(self) -> tuple[Term, ...]:
+        """The covariance of two vectors is a matrix with a row for each entry of the first."""
+        first, last = self.args[0].sort.shape, self.args[-1].sort.shape
+        if self.kind == "E" or not (first or last):
+            return first
+        return first[0] if first else ONE, last[0] if last else ONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -301,7 +313,7 @@ class ArraySymbol(Term):
 
     @cached_property
     def sort(self) -> Sort[Term]:
-        return Sort((self.rows, self.columns))
+        return Sort(() if self.rows == self.columns == ONE else (self.rows, self.columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -310,6 +322,13 @@ class Apply(Term):
 
     op: str
     args: tuple[Term, ...] = ()
+
+    def _shape(self) -> tuple[Term, ...]:
+        found: tuple[Term, ...] = ()
+        for shape in filter(None, [arg.sort.shape for arg in self.args]):
+            found = (found[0], shape[1]) if found and self.op == "mul" else found or shape
+            found = () if found == (ONE, ONE) else found
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -400,6 +419,9 @@ class Iterated(Binder, Term):
     def scoped(self) -> tuple[Node, ...]:
         return self.body, self.where
 
+    def _shape(self) -> tuple[Term, ...]:
+        return self.body.sort.shape
+
 
 class Sum(Iterated):
     pass
@@ -433,6 +455,9 @@ class Derivative(Binder, Term):
 
     body: Term
     at: Term
+
+    def _shape(self) -> tuple[Term, ...]:
+        return self.body.sort.shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ Once a new class joins a union, mypy lists each such match that lacks a case for
 from typing import Never, NoReturn, TypeAlias, overload
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance.densities import DensityTerm
 from gpverify.syntax.chance.laws import HasLaw
 
@@ -21,7 +22,7 @@ BinderTerm: TypeAlias = t.Sum | t.Product | t.Integral | t.Limit | t.Derivative
 ScalarTerm: TypeAlias = (
     t.Number | t.Symbol | t.Indexed | t.Apply | t.Opaque | t.Named | t.Piecewise | t.Indicator
 ) | BinderTerm
-AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol | DensityTerm
+AnyTerm: TypeAlias = ScalarTerm | t.RandomSymbol | t.Moment | t.ArraySymbol | ArrayOp | DensityTerm
 AnyCondition: TypeAlias = (
     t.Compare | t.IsInteger | t.Defined | t.And | t.Or | t.Not | t.ForAll
 ) | (t.IsRandom | t.Independent | HasLaw)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from gpverify.numeric.arithmetic.functions import FUNCTIONS, only_where
 from gpverify.numeric.evaluation.compiler import infinity, size
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
@@ -98,6 +99,7 @@ def _slope(term: Term, name: str) -> Term:
             | d.Information()
             | d.Members()
             | ArraySymbol()
+            | ArrayOp()
         ):
             raise _NoRule
         case _:

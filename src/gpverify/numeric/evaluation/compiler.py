@@ -22,6 +22,7 @@ from gpverify.numeric.arithmetic.reals import (
     sign,
 )
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.infinities import direction
@@ -94,6 +95,8 @@ def compiled(term: Term) -> Code:
             return _blaming(term, _analysed(term))
         case Opaque(name):
             return _refusal(f"nothing is known about {name}", term)
+        case ArrayOp():
+            return _refusal(f"{term} is about arrays, and only scalars are evaluated", term)
         case RandomSymbol(name) | ArraySymbol(name):
             return _refusal(f"{name} is {term.sort}, and only scalars are evaluated", term)
         case Moment() | d.Density() | d.Total() | d.Information() | d.Members():

@@ -43,6 +43,7 @@ from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval, sig
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, guard, index_range, infinity, size
 from gpverify.numeric.evaluation.frames import Frame
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.chance import densities as d
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
@@ -172,7 +173,9 @@ class CurveBuilder:
                 raise Undefined("none of the cases applies")
             case Sum() | Product() | Integral() | Limit() | Derivative():
                 return self._moving_binder(term)
-            case Number() | Indexed() | Opaque() | RandomSymbol() | Moment() | ArraySymbol():
+            case ArraySymbol() | ArrayOp():
+                raise CannotEvaluate(f"{term} is about arrays, and a curve is a scalar")
+            case Number() | Indexed() | Opaque() | RandomSymbol() | Moment():
                 reason = "a function of the bound variable is not known between its values"
                 raise CannotEvaluate(reason)
             case d.Density() | d.Total() | d.Information() | d.Members():
