@@ -1,0 +1,1 @@
+"""The nodes that speak of vectors and matrices, and how they are written."""
