@@ -53,6 +53,22 @@ def test_the_manual_lists_every_rule():
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"Put $u = 1 + x^2$. $$ du = @ \, dx $$", "2x", "x"),
+    (r"Substitute $x = e^t$, so that $$ dt = \frac{dx}{@} $$", "x", "2x"),
+    (r"$$ x^2 - 1 = \factored{x} = (x - 1)(x @ 1) $$", "+", "-"),
+    (r"$$ g(a) = a^3 - a $$ $$ \frac{dg}{da} = @ a^2 - 1 $$", "3", "2"),
+    (r"$$ q = 1 - p \tag{1} $$" "\n\n# Next\n\n" r"$$ pq \overset{(1)}{=} p @ p^2 $$", "-", "+"),
+    (r"$$ \ell(a) = n \ln a - ta $$ Set the derivative to zero: $$ n/a @ t = 0 $$", "-", "+"),
+    (
+        r"$$ \ell'(a) = n/a - t $$ This vanishes where $$ n @ t \hat a = 0 $$",
+        "-",
+        "+",
+    ),
+    (
+        r"$$ \begin{align} L(a) &= e^{-ta} \\ \to \frac{d}{da} L(a) &= @ t e^{-ta} \end{align} $$",
+        "-",
+        "",
+    ),
     (
         r"If $a > 0$ and $b > 0$, then $$ \int_0^\infty t^a e^{-bt} dt = \Gamma(@)/b^{a+1} $$",
         "a+1",
@@ -81,7 +97,7 @@ PAIRS = [
     ),
     (r"$$ 2x + 3 = y \Rightarrow x = @ $$", "(y - 3)/2", "(y + 3)/2"),
     (r"$$ a t = b \\ b = a t \\ t = @ $$", "b/a", "a/b"),
-    (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \iff n @ (\ln 2)/c $$", r"\ge", r"\le"),
+    (r"Let $c > 0$. $$ e^{-cn} \le 1/2 \implies n @ (\ln 2)/c $$", r"\ge", r"\le"),
     (r"Let $x > 0$. Then $$ \ln(1 + x) @ x $$", r"\le", r"\ge"),
     (r"The system $$ a + b = 3 \\ a - b = 1 $$ gives $$ a = @ $$", "2", "5"),
     (r"Set $$ \frac{d}{dp}(k \ln p - m p) = 0 $$ so $$ p = @ $$", "k/m", "m/k"),
@@ -234,6 +250,26 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
 )
 def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, verdict):
     assert judged(page(text)) == [verdict]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ \int_0^1 c \, dx = \lim_{b \to 1} cb $$ Therefore if we take $c = 1$, it is one.",
+        r"$$ \int_0^\infty \frac{2x}{1+x^2} dx = 2 \int_0^\infty \frac{x}{1+x^2} dx $$",
+        r"$$ g(x) = x^2 - 4x $$ $$ g'(x) = 2x - 4 \implies x = 2 $$",
+        r"Then $$ du = 2x \, dx $$",
+        r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 8 \to 0 = \frac3a - 8 $$",
+        r"$$ \begin{align} 2a &= x - b \\ &= x - a/2 \\ 4a &= 2x - a \\ a &= 2x/5 \end{align} $$",
+    ],
+)
+def test_working_that_is_right_is_not_refuted(page, judged, text):
+    assert "refuted" not in judged(page(text))
+
+
+def test_a_derivative_is_a_claim_although_rows_follow_it(page, judged):
+    text = r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 7 $$ So $$ a = 3/7 $$"
+    assert judged(page(text))[1] == "refuted"
 
 
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):

@@ -50,7 +50,9 @@ class StepJudge:
                 return judged
             if judged.judgement.verdict in PASSING:
                 if reading.proviso:
-                    return Judged(_unchecked_judgement(reading.proviso), briefly[0].reading)
+                    return Judged(
+                        _unchecked_judgement(reading.proviso), [*briefly, judged][0].reading
+                    )
                 return judged
             briefly += [] if reading.helps_only else [judged]
         if excuse and briefly[0].reading and briefly[0].judgement.witness:

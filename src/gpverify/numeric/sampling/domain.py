@@ -255,7 +255,7 @@ class Domain:
             self.bounds[symbol] &= narrow(condition, symbol, {}, self.region)
 
     def _definitions(self) -> dict[Symbol, Term]:
-        """The symbols that a hypothesis equates with a formula, which take their values last."""
+        """The symbols that take their values last, each with the formula that fixes it."""
         found: dict[Symbol, Term] = {}
         for constraint in self.constraints:
             match constraint:
@@ -263,6 +263,11 @@ class Domain:
                     term, "=", Symbol(name) as symbol
                 ) if name not in term.free and name not in self.most_terms:
                     found.setdefault(symbol, term)
+                case Compare(lhs, "=", rhs) if families(constraint):
+                    # Solving for a parameter is far likelier to succeed than for a last member.
+                    free = [s for s in self.bounds if s.name in constraint.free and s not in found]
+                    for symbol in [s for s in free if self.bounds[s] == ANYTHING][-1:]:
+                        found[symbol] = lhs - rhs
         return found
 
     def _rank(self, symbol: Symbol) -> tuple[bool, ...]:

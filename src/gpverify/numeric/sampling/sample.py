@@ -87,10 +87,10 @@ class Sample:
 
     def _read_definition(self, symbol: Symbol) -> None:
         with suppress(UnsolvableError):
-            for unknown in unknowns_in(
-                partially_evaluate(self.domain.definitions[symbol], self.values)
-            ):
-                self.read(unknown)
+            formula = partially_evaluate(self.domain.definitions[symbol], self.values)
+            for unknown in unknowns_in(formula):
+                if unknown != symbol:
+                    self.read(unknown)
 
     @cached_property
     def point(self) -> Point:

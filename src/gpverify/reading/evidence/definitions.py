@@ -48,8 +48,14 @@ class PageDefinition:
         """Whether a chain may use it at all. A plain number holds to the end of its section."""
         is_datum = not self.uses and self.block.section == block.section
         reaches = block.is_beside(self.block) or not self.is_case or is_datum
+        reaches = reaches or self.is_cited_in(chain)
         is_derived = any(later.link in ARROWS for later in self._rows_after(block, chain))
         return self.chain is not chain and reaches and not is_derived
+
+    def is_cited_in(self, chain: Chain) -> bool:
+        """Whether a reference over one of the chain's signs points to it."""
+        labels = self.block.labels if self.chain else ()
+        return bool(labels) and any(r in labels for s in chain.signs for r in s.references)
 
     def _rows_after(self, block: Block, chain: Chain) -> Sequence[Chain]:
         """The chains of a formula that follow `chain`, up to the one that holds the definition."""
@@ -59,7 +65,7 @@ class PageDefinition:
 
     def is_local_to(self, block: Block, chain: Chain) -> bool:
         """Whether a refutation may rest on it: it leads up to the formula, or explains it."""
-        if self.chain is None:
+        if self.chain is None or (self.block is not block and self.is_cited_in(chain)):
             return True
         if later := self._rows_after(block, chain):
             between = block.formula.tex[chain.members[-1].end : later[-1].members[0].start]
@@ -131,6 +137,7 @@ class Equations:
             d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))
         ]
         found = [d for d in found if d.block.order <= block.order or not self._inverts(d)]
+        found.sort(key=lambda definition: not definition.is_cited_in(chain))
         named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
         found = found or [d for d in named if d.is_local_to(block, chain)][:1]
         found = found or self._customs.near(name, block)[:1]

@@ -1,10 +1,12 @@
 """One statement of a display: members with relation signs between them."""
 
+import re
 from dataclasses import dataclass, replace
 
 from gpverify.reading.latex.lexing.tokens import Span
 
 ARROWS = ("⇒", "⇔")
+_REFERENCE = re.compile(r"ref[{(]([^{}()]+)[})]|\(([\w.*]{1,8})\)")
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,12 @@ class Sign:
     op: str
     offset: int
     note: str = ""
+    starts_row: bool = False  # it stands in the margin, before the `&` of its row
+
+    @property
+    def references(self) -> list[str]:
+        """The labels and equation numbers in its note."""
+        return [label or number for label, number in _REFERENCE.findall(self.note)]
 
 
 @dataclass(frozen=True)

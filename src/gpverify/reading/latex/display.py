@@ -297,12 +297,19 @@ def _chain(whole: Span, statement: _Piece) -> Chain:
     signs = [tokens[place] for place in places]
     return Chain(
         tuple(whole.part(tokens[start + 1 : stop]) for start, stop in ends),
-        tuple(Sign(v.COMPARISONS.get(s.text, s.text), s.start, s.note) for s in signs),
+        tuple(_sign(whole, sign) for sign in signs),
         statement.link,
         tuple(whole.part(condition) for condition in statement.conditions),
         " ".join(filter(None, statement.remarks)),
         tuple(statement.universal),
     )
+
+
+def _sign(whole: Span, token: Token) -> Sign:
+    at = token.start - whole.start
+    is_first = whole.text[max(at - 40, 0) : at].rstrip().endswith(v.ROW)
+    is_in_margin = is_first and "&" in whole.text[at : at + 400].partition(v.ROW)[0]
+    return Sign(v.COMPARISONS.get(token.text, token.text), token.start, token.note, is_in_margin)
 
 
 def _without_omissions(tokens: list[Token]) -> list[Token]:

@@ -55,7 +55,8 @@ _CONDITIONAL = re.compile(
 _IMPOSING = re.compile(
     r"\b(?:(?:suppos(?:e|ing)|assum(?:e|ing)|requir(?:e|es|ing)|demand(?:s|ing)?|impos(?:e|ing)"
     r"|provid(?:ed|ing)|stipulat\w+)(?: further| also| now| instead)?(?: that)?"
-    r"|(?<!the )(?<!a )(?:set|setting|let|letting|solve|solving|equating)"
+    r"|(?<!the )(?<!a )(?:set|setting|let|letting|solve|solving|equating"
+    r"|we (?:take|choose|pick|try))"
     r"(?: the (?:equations?|system|inequality))?"
     r"|(?:assumptions?|hypothes[ie]s|constraints?|conditions?|requirements?) that|constraints?"
     r"|subject to|such that|s\.t\.|given that|if|iff|unless|when(?:ever)?"
@@ -124,10 +125,27 @@ REWRITING = re.compile(
     r"|integrating|factor\w*|cancel\w*|evaluat\w+|indeed|says?|together|finally)\b[^.]{0,60}$"
 )
 DENSITY = re.compile(r"\b(?:density|mass function|pdf|pmf)\b(?![^.]*\b(?:of|given)\b)")
-NORMALISED = re.compile(
-    r"^(?!.*(?:proportional|unnormal|improper|kernel|up to|joint|not|constant|cumulative))"
-    r".*\b(?:density|pdf|p\.d\.f)\b"
+CONTINUOUS = re.compile(r"\b(?:density|pdf|p\.d\.f)\b")
+NOT_NORMALISED = re.compile(
+    r"proportional|unnormal|improper|kernel|up to|joint|not|constant|cumulative|\bc\.?d\.?f"
+    r"|distribution function|generating|characteristic|quantile|survival|hazard|\blog\b(?!.normal)"
 )
+_MASS = re.compile(
+    r"\b(?:density|mass|p\.?[dm]\.?f|probability function|distribution(?: is| has| with|\W*$))"
+)
+_ALTERED = re.compile(
+    r"truncat|censor|mixture|shift|half|folded|multivariate|bivariate|inflated|generali[sz]|famil"
+    r"|approximat|negative|compound|double|two.param|three.param|limit|conditional|\bgiven \$"
+)
+_SUPPORTS = {
+    "real": r"(?<!log-)(?<!log )(?<!inverse )(?:normal|gaussian)|cauchy|laplace|gumbel|student",
+    "positive": r"gamma(?! function)|exponential(?! function)|chi.squared?|weibull|rayleigh"
+    r"|log.?normal|inverse gaussian",
+    "unit": r"beta(?! function| prime|.binomial)",
+    "count": r"poisson",
+    "binary": r"bernoulli(?! trials)",
+    "trials": r"binomial(?! coefficient)",
+}
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
@@ -152,6 +170,13 @@ def last_cue(words: str) -> Cue | None:
     """Whether the last telling word announces a definition, as "let" does, or a consequence."""
     found = [(match.end(), cue) for cue, cues in _CUES.items() for match in cues.finditer(words)]
     return max(found)[1] if found else None
+
+
+def support_named(sentence: str) -> str | None:
+    """Where the one law lives whose density or mass a sentence announces, if it names one."""
+    found = [kind for kind, laws in _SUPPORTS.items() if re.search(rf"\b(?:{laws})\b", sentence)]
+    is_plain = _MASS.search(sentence) and not _ALTERED.search(sentence)
+    return found[0] if len(found) == 1 and is_plain else None
 
 
 def states_interval(words: str) -> bool:

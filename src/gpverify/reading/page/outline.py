@@ -27,6 +27,7 @@ Part = Literal["text", "theorem", "proof"]
 
 _REMEMBERED = 600  # characters of the words before a formula
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
+_LABEL = re.compile(r"(?:\\(?:label|tag\*?)\s*\{|\(\\?#(?=eq:))([^{}()]+)[})]")
 _RESULT = "theorem|lemma|proposition|corollary|claim|thm|lem|prop|prp|cor"
 _SEQUELS = ("proof", "solution", "answer")
 _SCOPES: dict[str, Part] = {
@@ -76,6 +77,11 @@ class Block:
     @cached_property
     def _positions(self) -> dict[int, int]:
         return {id(chain): position for position, chain in enumerate(self.chains)}
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """What a reference may call it."""
+        return frozenset(_LABEL.findall(self.formula.tex))
 
     @property
     def is_result(self) -> bool:

@@ -14,7 +14,7 @@ from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, letters, subject
 from gpverify.reading.page.outline import Block
-from gpverify.reading.roles import customs, runs
+from gpverify.reading.roles import customs, runs, slopes
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable, undecorated
@@ -106,6 +106,8 @@ class Classifier:
                 table.add_law(variables, link.right)
             if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
                 table.functions[link.left.tokens[0].name] = link
+        if link.is_head and link.sign.op == "=" and slopes.is_slope(link.left):
+            table.slopes = [*table.slopes[-3:], link]
         if link.is_head:
             self._density = _density_of(link.left)
         if self._density and link.sign.op in ("=", "∝"):
@@ -113,6 +115,13 @@ class Classifier:
         if link.is_head and not letters(link.chain.members[-1]):
             table.valued.setdefault(link.left.key, link)
         table.written |= letters(link.left, link.right) | names(*read.written)
+
+    def record_ends(self, whole: Link, read: Readings) -> None:
+        """After `a = b = c` in a run of rows, the next row goes on from `a = c`."""
+        table = self.table(whole)
+        first = next((e for e in table.equations if e.link.chain is whole.chain), None)
+        if first and first.link.is_head and read.readings and (first.given or first.is_row):
+            table.add_equation(replace(first, link=whole, read=read))
 
     def _law(self, link: Link) -> Rule:
         """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
@@ -193,9 +202,11 @@ class Classifier:
         is_total = _NO_SLOPE.match(link.chain.members[0].key) or any(
             has(side.tokens, "∫") for side in (link.left, link.right)
         )
-        says_so = english.VANISHING.search(link.words or link.block.sentence)
+        is_next = slopes.is_set_to_zero(link, self.table(link))
+        says_so = is_next or english.VANISHING.search(link.words or link.block.sentence)
         is_open = not read.readings or bool(read.one_sided_names)
         is_first = not (link.after_arrow or self._last == Rule.STATIONARY) or link.is_parallel
+        is_first = is_first or is_next
         return bool(says_so) and "0" in _keys(link) and is_open and is_first and not is_total
 
     def _named(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
@@ -254,10 +265,10 @@ class Classifier:
         if link.sign.op == "=" and link.left.tokens and definable(link.left):
             if found := customs.meaning(link, table, formulas):
                 return Classified(*found)
-            if slope := customs.stationarity(link, table, formulas):
+            if stationary := slopes.at_estimate(link, table, formulas):
+                objective, slope = stationary
                 read = reader.inferred(replace(relation, left=slope, right=span("0")))
                 if read.readings:
-                    objective = table.functions[max(table.functions, key=_is_objective)]
                     return Classified(Rule.ESTIMATE, row=Equation(objective, read, given=True))
         name = subject(formulas.likeliest(link.left))
         read = reader.inferred(relation)
@@ -318,10 +329,6 @@ def _is_in_system(link: Link, read: Readings) -> bool:
 
 def _keys(link: Link) -> tuple[str, str]:
     return link.left.key, link.right.key
-
-
-def _is_objective(letter: str) -> tuple[bool, bool]:
-    return letter in customs.LOG_LIKELIHOODS, letter in customs.LIKELIHOODS
 
 
 def _density_of(call: Span) -> Span | None:

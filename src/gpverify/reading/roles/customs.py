@@ -2,15 +2,13 @@
 
 import re
 
-from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import Formulas, letters, subject
+from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
-from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import ONE, Indexed, Iterated, Named, Symbol, Term
@@ -25,7 +23,6 @@ _OF_VARIABLE = re.compile(
 _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
 _SLOPE = re.compile(r"[^(]+['′]\(")
-_DENSITY_CALL = re.compile(r"[fpπ](?:_\w)?\((\w)(?:[;|].*)?\)")
 _NEAR = 4  # chains between a kernel and the law that is read off it
 _HAT = "\u0302"
 
@@ -34,10 +31,12 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, 
     """The formula that the left side stands for, with the rule that says so."""
     letter, value = link.left.tokens[0].name, formulas.likeliest(link.right)
     is_log = letter in LOG_LIKELIHOODS
-    likelihood = _latest(table, LIKELIHOODS)
-    if is_log and likelihood and english.LOGARITHM.search(link.words):
+    likelihood = table.latest(LIKELIHOODS)
+    is_next_row = likelihood and likelihood.block is link.block
+    words = link.block.sentence if is_next_row else link.words
+    if is_log and likelihood and english.LOGARITHM.search(words):
         return Rule.LOGARITHM, span(rf"\ln\left({likelihood.chain.members[-1].text}\right)")
-    density = _latest(table, DENSITIES)
+    density = table.latest(DENSITIES)
     is_likelihood = (is_log or letter in LIKELIHOODS) and english.LIKELIHOOD.search(link.words)
     if is_likelihood and density and value is not None:
         sample = _over_sample(density.left, value, r"\sum@ \ln" if is_log else r"\prod@")
@@ -106,19 +105,6 @@ def kernel(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
     )
 
 
-def total_mass(link: Link, cases: Cases) -> Span | None:
-    """The integral of what the words call a density, if the page says where its formula holds."""
-    call = _DENSITY_CALL.fullmatch(link.left.key)
-    is_formula = link.sign.op == "=" and len(link.chain.signs) == 1 and link.block.formula.display
-    if not (call and is_formula and english.NORMALISED.search(link.block.sentence)):
-        return None
-    whole, has_gap, _ = cases.completed(link.block, link.chain, link.left, link.right)
-    if has_gap or whole.tokens[0].text != "cases" or NORMALISERS & letters(link.right):
-        return None
-    variable = name_to_latex(call[1])
-    return span(rf"\int_{{-\infty}}^{{\infty}} \left( {whole.text} \right) \, d{variable}")
-
-
 def variable_of(conditional: Span) -> Span:
     """The θ of `θ | y`."""
     return conditional.part(split(conditional.tokens, "|∣")[0])
@@ -131,25 +117,6 @@ def density_at(law: Span, point: Span, formulas: Formulas) -> Span | None:
     density = span(law.text.replace("(", f"({point.text};", 1))
     term = formulas.likeliest(density)
     return density if isinstance(term, Named) and term.is_density else None
-
-
-def stationarity(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
-    """The derivative that is 0 at an estimate such as `θ̂`, if ℓ(θ) or L(θ) has a formula."""
-    name = subject(formulas.likeliest(link.left)) or ""
-    objective = _latest(table, LOG_LIKELIHOODS) or _latest(table, LIKELIHOODS)
-    if not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
-        return None
-    if undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words):
-        return None
-    if _arguments(objective.left)[:1] != [undecorated(name)]:
-        return None
-    variable, body = to_latex(Symbol(undecorated(name))), objective.chain.members[-1].text
-    return span(rf"\frac{{\partial}}{{\partial {variable}}} \left({body}\right)")
-
-
-def _latest(table: SectionTable, usual: tuple[str, ...]) -> Link | None:
-    found = [table.functions[letter] for letter in usual if letter in table.functions]
-    return max(found, key=lambda link: link.number, default=None)
 
 
 def _arguments(call: Span) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from gpverify.errors import Location
 from gpverify.reading.latex.chains import ARROWS, Chain, Sign
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand.pairs import twins
@@ -24,18 +25,23 @@ class Link:
     number: int
     words: str  # of its sentence, or between it and the chain before
     is_parallel: bool  # it stands beside the chain before, as in `a = 1, b = 2`
+    skips: int = 0  # members between its two, which could not be read
 
     @property
     def sign(self) -> Sign:
-        return self.chain.signs[self.index]
+        return self.chain.signs[self.index + self.skips]
 
     @property
     def right(self) -> Span:
-        return self.chain.members[self.index + 1]
+        return self.chain.members[self.index + self.skips + 1]
+
+    @property
+    def location(self) -> Location:
+        return self.block.locate(self.chain, self.index + self.skips)
 
     @property
     def line(self) -> int:
-        return self.block.locate(self.chain, self.index).line
+        return self.location.line
 
     @property
     def is_head(self) -> bool:
@@ -44,7 +50,7 @@ class Link:
 
     @property
     def is_last(self) -> bool:
-        return self.index == len(self.chain.signs) - 1
+        return self.index + self.skips == len(self.chain.signs) - 1
 
     @property
     def after_arrow(self) -> bool:

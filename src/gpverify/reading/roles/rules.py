@@ -20,6 +20,11 @@ class Rule(Enum):
     def label(self) -> str:
         return self.name.lower().replace("_", "-")
 
+    @property
+    def is_uncheckable(self) -> bool:
+        """Whether it makes a claim of a relation whose left side has no formula to compare."""
+        return self in (Rule.CONCLUSION, Rule.RESULT, Rule.DERIVED_LAW)
+
     DEFINING_SIGN = ("definition", "its sign marks a definition", r"$$ y := 2x $$")
     FIRST_VALUE = ("definition", "it gives {left} a value", r"$$ y = 2x $$")
     NEW_VALUE = (
@@ -120,4 +125,22 @@ class Rule(Enum):
         "claim",
         "the page's model determines this law",
         r"Let $X \sim N(0, 1)$. $$ 2X \sim N(0, 4) $$",
+    )
+
+    # These add a step that the page implies.
+    TOTAL_MASS = (
+        "claim",
+        "what the words call a density has total 1",
+        r"The exponential density is $$ f(x) = a e^{-ax} $$",
+    )
+    ZERO_SLOPE = (
+        "claim",
+        "a condition agrees with the derivative that is set to zero",
+        r"$$ \ell(a) = n \ln a - ta $$ Set its derivative to zero: $$ n/a - t = 0 $$",
+    )
+    CONVERSE = ("claim", "⇔ holds both ways", r"$$ 2x + 1 > 7 \iff x > 3 $$")
+    ACROSS = (
+        "claim",
+        "the members on each side of an unread one are equal",
+        r"$$ x + x = \twice{x} = 2x $$",
     )

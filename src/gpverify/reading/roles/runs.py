@@ -16,6 +16,9 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
     # With the same symbols on both sides, as in (a + b)² = a² + b², it looks like an identity.
     is_open = bool(read.one_sided_names) or len(unknowns) == 1
     is_goal = english.TO_BE_SHOWN.search(link.words) or link.block.is_result
+    worked = [evaluates(side) for side in read.written]
+    if worked.count(True) == 1 and names(read.written[0]) & names(read.written[1]):
+        return False  # a derivative or an integral, and its value
     seen = set(unknowns)
     for distance, later in enumerate(() if is_goal or not unknowns else links.following(link)):
         if later.after_arrow and not distance and is_open and not evaluates(*read.written):
@@ -27,7 +30,8 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
                 return False
         elif (_isolated(terms[0], terms[1]) or _isolated(terms[1], terms[0])) in unknowns:
             is_value = len(own) == 1 and len(unknowns) > 1
-            follows = later.is_consequence or later.block.formula.display
+            is_cued = later.after_arrow if all(worked) else later.is_consequence
+            follows = is_cued or later.block.formula.display
             if follows and not is_value and own <= seen:
                 return is_open or later.after_arrow or later.block is link.block
         elif not distance and later.block is link.block and not later.is_parallel:

@@ -43,9 +43,22 @@ class SectionTable:
     functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
     valued: dict[str, Link] = field(default_factory=dict)  # left sides that came to a number
     kernels: dict[str, Link] = field(default_factory=dict)  # for `θ|y`, the last link of p(θ|y)
+    labelled: dict[str, list[Equation]] = field(default_factory=dict)
+    slopes: list[Link] = field(default_factory=list)  # the latest chains that start with one
     equations: list[Equation] = field(default_factory=list)
 
+    def latest(self, letters: Collection[str]) -> Link | None:
+        """The last definition of a function with one of these names."""
+        found = [self.functions[letter] for letter in letters if letter in self.functions]
+        return max(found, key=lambda link: link.number, default=None)
+
+    def cited(self, link: Link) -> list[Equation]:
+        """The equations that a reference over the sign points to."""
+        return [e for label in link.sign.references for e in self.labelled.get(label, ())]
+
     def add_equation(self, equation: Equation) -> None:
+        for label in equation.link.block.labels if equation.link.sign.op == "=" else ():
+            self.labelled.setdefault(label, []).append(equation)
         self.equations = [*self.equations[1 - _MOST_KEPT :], equation]
 
     def start_afresh(self, unknowns: Collection[str]) -> None:
@@ -57,7 +70,7 @@ class SectionTable:
     def recent(self, link: Link, about: Collection[str]) -> Equation | None:
         """The latest equation that is still being solved, and has one of these names."""
         wanted = {*about, *map(undecorated, about)}
-        found = [e for e in self.equations if link.number - e.link.number <= _RECENT]
+        found = [e for e in self.equations if 0 < link.number - e.link.number <= _RECENT]
         return next((e for e in reversed(found) if not e.names.isdisjoint(wanted)), None)
 
     def start_of(self, row: Equation) -> int:

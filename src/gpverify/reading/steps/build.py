@@ -15,15 +15,15 @@ from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
-from gpverify.reading.roles.customs import total_mass
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
 from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuses import Excuses
-from gpverify.reading.steps.flaws import flaw
-from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.reading.steps.flaws import Mentions, flaw
+from gpverify.reading.steps.implied import Implied, ImpliedSteps
+from gpverify.reading.steps.readings import Readings, RelationReader
 
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
 _KINDS: dict[str, AssumedKind] = {
@@ -61,6 +61,8 @@ class Reader:
         self._conventions = Conventions(blocks)
         self._chance = ChanceChecks(blocks, self._equations, self.domains)
         self._classifier = Classifier(blocks, self._quantities)
+        self._implied = ImpliedSteps(self._classifier, self._quantities, self._equations.cases)
+        self._mentions = Mentions(blocks)
         self.unchecked_inline: list[Location] = []
 
     def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
@@ -73,10 +75,14 @@ class Reader:
         claims = []
         for chain in block.chains:
             links = self._classifier.links.of(chain)
-            steps = [self._step(link, directive, checks) for link in links]
-            if links and not directive:
-                steps += self._against_theorem(links[-1], checks)
-                steps += self._total_mass(links[0], steps[0], checks)
+            made = [self._step(link, directive, checks) for link in links]
+            steps, head = [step for step, _ in made], made[0][1] if made else None
+            if len(links) > 1 and all(link.sign.op == "=" for link in links) and head:
+                whole = replace(links[0], skips=len(links) - 1)
+                if (head.row or head.rule.role == "supposition") and whole.right.tokens:
+                    self._classifier.record_ends(whole, reader.inferred(checks.relation(whole)))
+            if head and not directive:
+                steps += map(_implied_step, list(self._implied.of(links, steps, head, checks)))
             if not block.formula.display:
                 steps = self._checkable(steps)
             if steps:
@@ -84,15 +90,17 @@ class Reader:
                 claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
         return claims
 
-    def _step(self, link: Link, directive: Directive | None, checks: Checks) -> Step:
+    def _step(
+        self, link: Link, directive: Directive | None, checks: Checks
+    ) -> tuple[Step, Classified | None]:
         block, chain, op = link.block, link.chain, link.sign.op
         stated = block.formula.tex[chain.members[link.index].end : link.right.start]
         step = _new_step(link, f"{link.left.text} {stated or op} {link.right.text}")
         if directive and directive.verb == "trust":
-            return replace(step, unchecked_because=Assumed("trusted", directive.argument))
+            return replace(step, unchecked_because=Assumed("trusted", directive.argument)), None
         if not (link.left.tokens and link.right.tokens):
             lacking = Unread(Cause.UNKNOWN, "this relation lacks a side")
-            return replace(step, unchecked_because=lacking)
+            return replace(step, unchecked_because=lacking), None
         relation, reader = checks.relation(link), checks.reader
         found = self._classifier.classify(link, relation, reader)
         if directive and (directive.verb == "suppose" or found.rule.role != "claim"):
@@ -104,48 +112,30 @@ class Reader:
             )
             read = reader.inferred(relation) if rule.role == "supposition" else Readings()
             check = Check(read, unchecked=why)
-        elif rule in _UNCHECKABLE or not (
-            op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning
-        ):
+        elif rule.is_uncheckable or not (op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning):
             check = Check(Readings(), unchecked=self._why_unchecked(link, rule))
         else:
             table = self._classifier.table(link)
             check = checks.of(link, found, table, is_sure=bool(directive))
         check = self._chance.reviewed(link, relation, check, reader.formulas)
-        if not directive and (wrong := flaw(link)):
+        if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)
-        return _filled(replace(step, continues=link.index > 0 and check.is_as_written), check)
+        return _filled(
+            replace(step, continues=link.index > 0 and check.is_as_written), check
+        ), found
 
     def _why_unchecked(self, link: Link, rule: Rule) -> Assumed | Unread:
         if rule == Rule.CONCLUSION and (line := self._quantities.proved_on(link.chain)):
             return Assumed(
                 "theorem", f"the statement that is compared with its proof on line {line}"
             )
-        if rule in _UNCHECKABLE:
+        if rule.is_uncheckable:
             return _UNCHECKABLE[rule]
         if link.sign.op in ("∈", "∉", "⊂"):
             return Unread(Cause.SETS, "statements about sets are not checked", ("trust ...",))
         reason = f"{link.sign.op} does not say how close its sides are"
         return Unread(Cause.APPROXIMATION, reason, ("trust ...",))
-
-    def _against_theorem(self, last: Link, checks: Checks) -> list[Step]:
-        """The step from a proof's last value of a quantity to its theorem's."""
-        stated = self._quantities.theorem(last.chain)
-        if not stated:
-            return []
-        relation = WrittenRelation(last.block, last.chain, last.chain.members[0], "=", last.right)
-        check = checks.compared(last, relation, stated, self._classifier.table(last))
-        step = _new_step(last, f"{stated[0].value.text} = {last.right.text}")
-        return [_filled(replace(step, rules=(Rule.CONCLUSION.label,)), check)]
-
-    def _total_mass(self, link: Link, step: Step, checks: Checks) -> list[Step]:
-        """The step that a density with no named law has total 1."""
-        is_given = isinstance(step.unchecked_because, Assumed)
-        integral = total_mass(link, self._equations.cases) if is_given else None
-        if not (check := integral and checks.total_mass(link, integral)):
-            return []
-        return [_filled(_new_step(link, rf"\int {link.left.text} = 1"), check)]
 
     def _checkable(self, steps: Sequence[Step]) -> list[Step]:
         """The inline steps that can pass and can fail. The other claims are only counted."""
@@ -166,7 +156,12 @@ def _new_step(link: Link, written: str) -> Step:
     sign, left, right = link.sign.offset, link.chain.members[link.index], link.right
     start, end = left.start if left.tokens else sign, right.end if right.tokens else sign + 1
     extent = link.block.formula.relation_extent(start, sign, end)
-    return Step(link.block.locate(link.chain, link.index), written=plain, extent=extent)
+    return Step(link.location, written=plain, extent=extent)
+
+
+def _implied_step(implied: Implied) -> Step:
+    step = _new_step(implied.link, implied.written)
+    return _filled(replace(step, rules=(implied.rule.label,)), implied.check)
 
 
 def _filled(step: Step, check: Check) -> Step:

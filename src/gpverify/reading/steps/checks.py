@@ -10,14 +10,17 @@ from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.shorthand import differentials
 from gpverify.reading.roles import customs
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
+from gpverify.reading.roles.slopes import is_slope
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps import constants, rows
+from gpverify.reading.steps.around import around_unknown
 from gpverify.reading.steps.excusing import context_excuses, excuses
-from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
+from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, Excuse, together
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
@@ -29,6 +32,9 @@ _NO_VARIABLE = Unread(
     Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
 )
 _NOT_NUMBERS = Unread(Cause.APPROXIMATION, "≈ does not say how close its sides are", ("trust ...",))
+_DIFFERENTIALS = Unread(
+    Cause.MISSING, "it may relate two differentials: define one variable in terms of the other"
+)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
 
@@ -64,7 +70,20 @@ class Checks:
     def relation(self, link: Link) -> WrittenRelation:
         op = cast(Comparison, link.sign.op) if link.sign.op in INEQUALITIES else "="
         relation = WrittenRelation(link.block, link.chain, link.left, op, link.right)
+        if link.sign.op == "=" and (pair := differentials.variables(link.left, link.right)):
+            return self._between_differentials(relation, *pair)
         return self._proportion(relation) if link.sign.op == "∝" else relation
+
+    def _between_differentials(self, relation: WrittenRelation, *pair: str) -> WrittenRelation:
+        """`du = 2x dx` says that `du/dx = 2x`, if the page gives u in terms of x, or x of u."""
+        for name, by in (pair, pair[::-1]):
+            if self.reader.is_defined_by(relation, name, by):
+                left = differentials.as_derivative(relation.left, by)
+                return replace(
+                    relation, left=left, right=differentials.as_derivative(relation.right, by)
+                )
+        is_number = self.reader.formulas.scope.is_value("d")
+        return relation if is_number else replace(relation, doubt=_DIFFERENTIALS)
 
     def of(self, link: Link, found: Classified, table: SectionTable, is_sure: bool) -> Check:
         """`is_sure` says that a directive calls the relation a claim, so nothing excuses it."""
@@ -77,8 +96,10 @@ class Checks:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
         elif rule == Rule.KERNEL and found.meaning:
             check = self._law(link, found.meaning, table)
+        elif found.row and (vanishing := self._vanishing(link, found.row)):
+            check = self.row(link, vanishing, table)
         elif found.row:
-            check = self._row(link, relation, found.row, table, rule)
+            check = self.row(link, found.row, table, is_guess=rule == Rule.ESTIMATE)
         elif found.meaning:
             check = self._claim(link, replace(relation, left=found.meaning), table, absorbs=True)
             check = replace(check, is_as_written=False)
@@ -138,6 +159,8 @@ class Checks:
         """A relation under the local definitions and equations, and then under distant ones."""
         read, far = self.reader.inferred(relation), self.reader.inferred(relation, distant=True)
         if not far.readings and not read.readings:
+            if read.unread and read.unread.cause == Cause.UNKNOWN:
+                return self._around_unknown(link, relation, read.unread)
             return Check(read, unchecked=read.unread or _NO_VARIABLE)
         if read.readings and self._excuses.is_stray(link.block, read):
             plain = self.reader.inferred(relation, definitions=False)
@@ -150,6 +173,7 @@ class Checks:
             given = [e for e in table.equations if e.link.chain is not link.chain]
             given = [e for e in given if e.names <= present and e.link.sign.op == "="]
             given = [e for e in given if e.given or table.recent(link, present) is e]
+            given += [e for e in table.cited(link) if e not in given and e.names & present]
             own += rows.consequences(self.reader, relation, read, given[-2:]) if given else ()
             excuse = together(excuse, _unusable(given[-2:]))
         if read.readings and relation.op == "=":
@@ -171,14 +195,25 @@ class Checks:
             return replace(check, unchecked=replace(excuse, suspect=False))
         return self._finished(link, check)
 
-    def total_mass(self, link: Link, integral: Span) -> Check | None:
-        """That a density integrates to 1, unless something keeps that from being told."""
-        relation = WrittenRelation(link.block, link.chain, integral, "=", span("1"))
-        read = self.reader.inferred(relation)
-        if not read.readings or self._excuses.of_claim(relation, link, read, read):
-            return None
-        excuse = Excuse.TOTAL_MASS.given("trust ...", suspect=True)
-        return Check(read, read.readings, excuse, is_as_written=False)
+    def is_excused(self, relation: WrittenRelation, link: Link, read: Readings) -> bool:
+        return bool(self._excuses.of_claim(relation, link, read, read))
+
+    def _around_unknown(self, link: Link, relation: WrittenRelation, why: Unread) -> Check:
+        """A relation that cannot be read stays open, but is suspect if the rest shows a slip."""
+        sides = [around_unknown(s, self.reader.formulas) for s in (relation.left, relation.right)]
+        if sides[0] and sides[1] and relation.op == "=":
+            read = self.reader.inferred(replace(relation, left=sides[0], right=sides[1]))
+            if read.readings and not read.one_sided_names and link.sign.op == "=":
+                excuse = replace(why, suspect_for=(*SIGN_OR_NUMBER, "symbol"))
+                readings = tuple(replace(r, proviso=why) for r in read.readings)
+                return Check(
+                    Readings(),
+                    readings,
+                    together(excuse, context_excuses.in_words(link)),
+                    None,
+                    False,
+                )
+        return Check(Readings(), unchecked=why)
 
     def _law(self, link: Link, kernel: Span, table: SectionTable) -> Check:
         """A named law's density is proportional to the kernel that the page has derived."""
@@ -192,28 +227,36 @@ class Checks:
         source = table.kernels[link.left.key]
         relation = WrittenRelation(link.block, link.chain, kernel, "∝", density, ((variable,),))
         check = self._claim(link, replace(relation, besides=source.chain), table)
-        premise = Premise(
-            source.block.locate(source.chain, source.index), f"the kernel {kernel.text}"
-        )
+        premise = Premise(source.location, f"the kernel {kernel.text}")
         readings = [replace(r, premises=(premise, *r.premises)) for r in check.readings]
         if check.excuse and check.read.sides and excuses.is_about_symbols(check.excuse):
             has_lost = names(check.read.sides[1]) < names(check.read.sides[0])
             check = replace(check, excuse=replace(check.excuse, suspect=has_lost))
         return replace(check, readings=tuple(readings), is_as_written=False)
 
-    def _row(
-        self, link: Link, relation: WrittenRelation, row: Equation, table: SectionTable, rule: Rule
-    ) -> Check:
+    def _vanishing(self, link: Link, row: Equation) -> Equation | None:
+        """In `g'(x) = 2x - 4 ⇒ x = 2`, the derivative has been set to zero without a word."""
+        if row.given or row.is_row or not is_slope(row.link.left) or is_slope(link.left):
+            return None
+        value = row.link.chain.members[-1]
+        read = self.reader.inferred(
+            replace(self.relation(link), left=value, op="=", right=span("0"))
+        )
+        return Equation(row.link, read, given=True) if read.readings and value.key != "0" else None
+
+    def row(self, link: Link, row: Equation, table: SectionTable, is_guess: bool = True) -> Check:
         """A row passes if it follows from the row before, or picks some of its solutions."""
+        relation = self.relation(link)
         plain = self.reader.inferred(relation)
         if not plain.readings or relation.op == "∝":
             return Check(plain, unchecked=plain.unread or _NO_VARIABLE)
         if link.sign.op == "≈":
             return Check(plain, unchecked=_NOT_NUMBERS)
-        read, others = rows.solved_for(plain, row), rows.companions(row, table.equations)
+        earlier = [e for e in table.equations if e.link.chain is not link.chain]
+        read, others = rows.solved_for(plain, row), rows.companions(row, earlier)
         found = [*rows.consequences(self.reader, relation, read, [row])]
         picking = rows.solutions(self.reader, relation, read, row, table.start_of(row))
-        is_root = link.sign.op == row.link.sign.op == "="
+        is_root = link.sign.op == row.link.sign.op == "=" and link.chain.link != "⇔"
         narrower = None if is_root else Excuse.NARROWER.given("trust ...", line=row.link.line)
         found += [replace(reading, proviso=narrower) for reading in picking]
         if others:
@@ -224,7 +267,7 @@ class Checks:
         if not read.one_sided_names:
             found += plain.readings
         bare = self.reader.inferred(relation, definitions=False)
-        excuse = self._excuses.of_row(link, read, bare, row, others, is_guess=rule == Rule.ESTIMATE)
+        excuse = self._excuses.of_row(link, read, bare, row, others, is_guess)
         distinct = {reading.statement: reading for reading in reversed(found)}
         readings = tuple(r for r in found if distinct[r.statement] is r)
         return Check(read, readings, together(unused, excuse), is_as_written=False)

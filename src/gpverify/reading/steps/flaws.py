@@ -1,17 +1,24 @@
-"""Ill-formed relations: stray indices and variables, which show without reading the formula."""
+"""Ill-formed relations: stray indices and brackets, which show without reading the formula."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gpverify.claims.claims import Unread
-from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, plain, unbraced
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, plain, unbraced
 from gpverify.reading.page.formulas import letters
+from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 _BINDERS = ("∑", "∏", "∫")
+_VARIABLES = frozenset("xyztuk")
+_CALL = re.compile(r"(?![EPV])[^\W\d](?:_\w)?['′]*\(([a-zθ])(?:[;|].*)?\)")
+_OPEN_INTERVAL = re.compile(
+    r"\][^][()]*[,;][^][()]*[][]|\[[^][()]*[,;][^][()]*\[|\]\s*[_^][^=]{1,30}[_^]"
+)
 _INDICES = frozenset("ijk")
 _ONE_INDEX = re.compile(r"(\w)(?:[=∈].*)?")
 # Notation that binds a letter in its own way, as `E[x]` and `[x^2]_0^1` do.
@@ -29,14 +36,84 @@ class _Letters:
     idle: list[tuple[str, set[str]]] = field(
         default_factory=list
     )  # an index, and what stands for it
+    rebound: set[str] = field(default_factory=set)  # as i is in `∑_i ∑_i` and in `∑_{i=1}^i`
     is_clear: bool = True  # every sum and integral names its variable
 
 
-def flaw(link: Link) -> Unread | None:
+class Mentions:
+    """How many formulas of each section hold each letter."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.counts = Counter((b.section, name) for b in blocks for name in letters(*b.members))
+
+
+def flaw(link: Link, mentions: Mentions) -> Unread | None:
     """What is wrong with the form of a relation, whatever its role."""
+    sides = (link.left, link.right) if link.is_head else (link.right,)
+    if link.block.formula.display and (bracket := _unmatched(link.block, sides)):
+        return Excuse.UNMATCHED_BRACKET.given("trust ...", suspect=True, names=bracket)
+    for script in (script for side in sides for script in _unbraced_scripts(side.tokens)):
+        return Excuse.UNBRACED_SCRIPT.given("trust ...", suspect=True, names=script)
+    return _unused_argument(link, mentions) or _stray_letter(link)
+
+
+def _unmatched(block: Block, sides: Sequence[Span]) -> str | None:
+    """A bracket of these sides that the whole display lacks a partner for."""
+
+    def loose(members: Sequence[Span]) -> list[Token]:
+        return [t for m in members for t in descend(m.tokens) if t.sign and t.sign in "()[]"]
+
+    own = loose(sides) if any(s in side.key for side in sides for s in "()[]") else []
+    every = loose(block.members) if own else []
+    # `\left(` may be closed in the next display, and `]` may end an evaluation or open an interval.
+    if "\\right." in block.formula.tex or "\\left." in block.formula.tex or not every:
+        return None
+    surplus = sum(1 if token.sign in "([" else -1 for token in every)
+    is_interval = _OPEN_INTERVAL.search(block.formula.tex)
+    found = [t.sign for t in own if (t.sign in "([") == (surplus > 0)]
+    return found[0] if surplus and found and not is_interval else None
+
+
+def _unbraced_scripts(tokens: Tokens) -> Iterator[str]:
+    """`10` in `2^10`, and `-1` in `x^-1`. After `∫_0^1` or `log_2` a digit may rightly follow."""
+    base = Token("sign", "", 0, 0)
+    for at, token in enumerate(tokens):
+        yield from _unbraced_scripts(token.items)
+        script, *rest = tokens[at + 1 : at + 3] if token.sign in ("^", "_") else [base]
+        is_script = at and tokens[at - 1].sign in ("^", "_")
+        if rest and script.end == rest[0].start == script.start + 1:
+            is_number = script.kind == rest[0].kind == "digit"
+            is_negative = script.sign == "-" and (rest[0].kind == "digit" or base.name == "e")
+            is_operator = base.sign in _BINDERS or base.opener in ("[", ".") or base.sign == "|"
+            is_base = base.name == "log" and script.text + rest[0].text != "10"
+            if (is_number or is_negative) and not (is_operator or is_base):
+                yield script.text + rest[0].text
+        base = base if is_script or token.sign in ("^", "_") else token
+
+
+def _unused_argument(link: Link, mentions: Mentions) -> Unread | None:
+    """`g(t) = e^{-x}`, where x stands nowhere else in the section."""
+    call = _CALL.fullmatch(link.left.key)
+    if not (call and link.is_head and link.sign.op == "=" and link.block.formula.display):
+        return None
+    others = letters(link.left, *link.chain.conditions)
+    right = _letters(link.right)
+    if call[1] in letters(link.right) or not right.is_clear or _BINDS_TOO.search(link.right.key):
+        return None
+    for name in sorted(right.free & _VARIABLES - others):
+        if mentions.counts[link.block.section, name] == 1:
+            return Excuse.UNUSED_ARGUMENT.given(
+                "trust ...", suspect=True, names=name, index=call[1]
+            )
+    return None
+
+
+def _stray_letter(link: Link) -> Unread | None:
     if link.sign.op not in ("=", "∝", ":=") or not _has_binder(link.left, link.right):
         return None
     left, right, first = map(_letters, (link.left, link.right, link.chain.members[0]))
+    for name in sorted(right.rebound | (left.rebound if link.is_head else set())):
+        return Excuse.REBOUND_INDEX.given("trust ...", suspect=True, names=name)
     if not (left.is_clear and right.is_clear):
         return None
     stated = letters(*link.chain.conditions) | set(link.chain.universal)
@@ -62,24 +139,30 @@ def _letters(side: Span) -> _Letters:
     return found
 
 
-def _free(tokens: Tokens, bound: frozenset[str], found: _Letters) -> Iterator[str]:
-    position = 0
+def _free(tokens: Tokens, outer: frozenset[str], found: _Letters) -> Iterator[str]:
+    bound = outer
+    position, firmly, previous = 0, bound, set[str]()  # a `+` may end the reach of a sum
     while position < len(tokens):
         token, position = tokens[position], position + 1
+        firmly = outer if token.sign in ("+", "-") else firmly
         if token.sign in _BINDERS:
             scripts: dict[str, Tokens] = {}
             while position + 1 < len(tokens) and tokens[position].sign in ("_", "^"):
                 scripts[tokens[position].sign] = unbraced(tokens[position + 1])
                 position += 2
             body = tokens[position:]
-            own = _variables(token.sign, scripts.get("_", ()), body, bound, found)
+            own = _variables(token.sign, scripts.get("_", ()), body, firmly, found)
             if token.sign == "∫":
                 yield from _free([*scripts.get("_", ()), *scripts.get("^", ())], bound, found)
             else:
+                upper = {t.name for t in scripts.get("^", ())[:1] if len(scripts["^"]) == 1}
+                found.rebound |= own & (previous | (upper - bound))
                 yield from _free(scripts.get("^", ()), bound, found)
                 yield from _free(scripts.get("_", ()), bound | own, found)
-            bound |= own
-        elif token.name and token.name not in bound:
+            bound, firmly, previous = bound | own, firmly | own, own if token.sign != "∫" else set()
+            continue
+        previous = set()
+        if token.name and token.name not in bound:
             yield token.name
         else:
             yield from _free(token.items, bound, found)

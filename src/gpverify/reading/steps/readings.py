@@ -121,6 +121,11 @@ class RelationReader:
             self._inferred[key] = self._infer(replace(relation, distant=distant), definitions)
         return self._inferred[key]
 
+    def is_defined_by(self, relation: WrittenRelation, name: str, other: str) -> bool:
+        """Whether the nearest definition of one name has the other in it."""
+        found = self._equations.choices(name, relation.block, relation.chain, distant=False)
+        return bool(found) and other in found[0].uses
+
     def domain_of(self, relation: WrittenRelation, terms: Sequence[Term]) -> Premises:
         """What the page says of the symbols in these terms, at the place of a relation."""
         try:
@@ -265,6 +270,7 @@ class RelationReader:
         )
         found: dict[object, Reading] = {}
         for pair in {pair.terms: pair for pair in pairs}.values():
+            is_bare = full and pairs[0].terms != pair.terms == pairs[2].terms != full.terms
             most = None if full is None or pair.terms == full.terms else _LIKELY_READINGS
             for reading, doubt in islice(self._readings(relation, pair, setting), most):
                 unread = unread or doubt
@@ -273,7 +279,7 @@ class RelationReader:
                         Cause.AMBIGUOUS, "it has too many readings: add brackets"
                     )
                     break
-                found.setdefault(reading.statement, reading)
+                found.setdefault(reading.statement, replace(reading, helps_only=bool(is_bare)))
         return Readings(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
 
     def _stated_ranges(self, relation: WrittenRelation, pair: _Pair) -> Iterator[Condition]:

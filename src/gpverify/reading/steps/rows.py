@@ -53,11 +53,16 @@ def consequences(
         lines = ", ".join(dict.fromkeys(str(e.link.line) for e in given))
         reading = _reading(reader, relation, goal, hypotheses, f"given line {lines}", given)
         yield reading
-        statement = cast(Relation, reading.statement)
-        free = frozenset[str]().union(goal.free, *[h.free for h in hypotheses])
-        positive = [Symbol(name) > 0 for name in reading.guessed if name in free]
-        more = tuple(dict.fromkeys((*statement.hypotheses, *positive)))
-        yield replace(reading, statement=replace(statement, hypotheses=more), helps_only=True)
+        yield for_positive_symbols(reading)
+
+
+def for_positive_symbols(reading: Reading) -> Reading:
+    """A narrower reading that can only help, since solving takes roots and logs without a word."""
+    statement = cast(Relation, reading.statement)
+    free = frozenset[str]().union(*[formula.free for formula in statement.formulas()])
+    positive = [Symbol(name) > 0 for name in reading.guessed if name in free]
+    more = tuple(dict.fromkeys((*statement.hypotheses, *positive)))
+    return replace(reading, statement=replace(statement, hypotheses=more), helps_only=True)
 
 
 def solutions(
@@ -88,10 +93,11 @@ def can_be_used(link: Link, read: Readings) -> bool:
 
 
 def _can_be_met(equation: Compare) -> bool:
-    """Whether points that satisfy it are found in good time: no sum over a table or over sums."""
+    """Whether points that satisfy it are found in good time: no sum over a table."""
     sums = [part for part in unfold(equation).walk() if isinstance(part, Iterated)]
     return not any(
-        isinstance(part, Iterated) or (isinstance(part, Indexed) and len(part.indices) > 1)
+        (isinstance(part, Iterated) and total.var.name in part.free)
+        or (isinstance(part, Indexed) and len(part.indices) > 1)
         for total in sums
         for part in total.body.walk()
     )
@@ -115,7 +121,7 @@ def _reading(
     statement = Relation(goal.lhs, goal.op, goal.rhs, (*found.hypotheses, *hypotheses))
     # A row is claimed only where it is defined, since solving divides without a word.
     guessed = found.guessed or tuple(sorted(names(*terms)))
-    premises = [Premise(e.link.block.locate(e.link.chain, e.link.index), _text(e)) for e in given]
+    premises = [Premise(e.link.location, _text(e)) for e in given]
     return Reading(statement, note, guessed=guessed, premises=tuple(premises))
 
 

@@ -83,4 +83,6 @@ def _gives(chain: Chain, at: int) -> bool:
         return not chain.members[0].tokens and bool(only_head(chain.members[1].tokens))
     if any(map(_approach, chain.conditions)) or chain.signs[at - 1].op == "→":
         return False
+    if chain.signs[at].starts_row:
+        return True
     return _names(chain.members[at]) <= _names(*chain.members[at + 1 : at + 4])

@@ -34,6 +34,7 @@ from gpverify.reading.steps.chance.model import Fact, by_custom, described, usua
 from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.printing import to_latex
@@ -188,10 +189,10 @@ class ChanceChecks:
         if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
             general = _under(models[0][0], models[0][1][0], ())
             readings.insert(0, replace(general, helps_only=True))
-        excuse = read.unread or in_words(link)
+        excuse = together(read.unread, in_words(link))
         is_whole = fullest is not None and len(models) == len(read.readings)
         if not (is_whole and self._is_all_known(link, read, found, bearing, facts, obscure, words)):
-            excuse = excuse or _may_say_more(found)
+            excuse = together(excuse, _may_say_more(found))
         return Check(Readings(), tuple(readings), excuse)
 
     def _is_all_known(
@@ -260,7 +261,7 @@ def _under_directives(check: Check, facts: list[Fact], with_law: set[str], scope
     unknown = sorted([*with_law, *scope.undeclared(*first.formulas())])
     reason = f"the page may say more of {', '.join(unknown)} than was read"
     excuse = Unread(Cause.EXPECTATIONS, reason, ("trust ...",)) if unknown else None
-    return replace(check, readings=readings, excuse=check.excuse or excuse)
+    return replace(check, readings=readings, excuse=together(check.excuse, excuse))
 
 
 def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:

@@ -108,12 +108,17 @@ class Excuse(Enum):
         "it is enough for line {line}, but does not follow from it",
         r"$$ 2x > 1 \Rightarrow x > 5 $$",
     )
+    ONE_WAY = (
+        Cause.UNSTATED_CONDITION,
+        "it follows from line {line}, but ⇔ says that it gives that line back too",
+        r"Let $x > 0$. $$ 2x > 10 \iff x > 1 $$",
+    )
     TWO_READINGS = (
         Cause.AMBIGUOUS,
         "it or line {line} can be read in two ways: add brackets",
         r"Let $c > 0$. $$ e^{cn} = 2 \Rightarrow n = \ln 3/c $$",
     )
-    TOTAL_MASS = (
+    UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
         "it is called a density, so its total should be 1",
         r"The density is $$ f(x) = 3x, \quad 0 < x < 1 $$",
@@ -127,6 +132,22 @@ class Excuse(Enum):
         Cause.ILL_FORMED,
         "the terms lack their index {index}, and nothing binds {names}",
         r"$$ s = \sum_{i=1}^n y_j $$",
+    )
+    REBOUND_INDEX = (
+        Cause.ILL_FORMED,
+        "{names} is the index of a sum, and also its bound or the index of the sum around it",
+        r"$$ s = \sum_{i=1}^n \sum_{i=1}^m y_{ij} $$",
+    )
+    UNMATCHED_BRACKET = (Cause.ILL_FORMED, "a {names} has no partner", r"$$ y = 2(a + b $$")
+    UNBRACED_SCRIPT = (
+        Cause.ILL_FORMED,
+        "only the first character of {names} is set as a script: put braces around it",
+        r"$$ y = 2^10 $$",
+    )
+    UNUSED_ARGUMENT = (
+        Cause.ILL_FORMED,
+        "the formula lacks its argument {index}, and has {names}, which nothing introduces",
+        r"$$ g(t) = a e^{-ax} $$",
     )
     ABSORBED_CONSTANT = (
         Cause.UNSTATED_CONDITION,

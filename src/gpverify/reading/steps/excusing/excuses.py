@@ -32,6 +32,7 @@ from gpverify.reading.steps.readings import Readings, WrittenRelation
 from gpverify.syntax.names import SLOT, family_key, has_accent, name_to_latex, with_script
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.terms import (
+    OO,
     Compare,
     Indexed,
     Integral,
@@ -153,7 +154,9 @@ class Excuses:
     def _in_symbols(self, relation: WrittenRelation, read: Readings) -> Unread | None:
         """A relation between the symbols, given only in words, that could explain a failure."""
         if not names(*read.sides):
-            return None
+            is_improper = all(OO in side.walk() for side in read.written)
+            may_diverge = replace(Excuse.INFINITE.given("trust ..."), only_if_undefined=True)
+            return may_diverge if is_improper and relation.block.formula.display else None
         if _has_rounded(read):
             return Excuse.ROUNDED.given()
         left, right = differing_names(*read.sides)

@@ -1,0 +1,31 @@
+"""A relation between two differentials, as `du = 2x \\, dx` is in a change of variable."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens
+from gpverify.syntax.names import name_to_latex
+
+
+def variables(left: Span, right: Span) -> tuple[str, str] | None:
+    """The letters after `d`, if each side has one differential and they differ."""
+    if "d" not in left.names & right.names or "∫" in left.key + right.key:
+        return None
+    found = [[letter.name for _, letter in _differentials(side.tokens)] for side in (left, right)]
+    is_plain = all(len(own) == 1 for own in found) and found[0] != found[1]
+    return (found[0][0], found[1][0]) if is_plain else None
+
+
+def as_derivative(side: Span, by: str) -> Span:
+    """The side divided by the differential of one variable."""
+    ((d, letter),) = _differentials(side.tokens)
+    own, below = name_to_latex(letter.name), name_to_latex(by)
+    slope = "(1)" if letter.name == by else rf"\left(\frac{{d {own}}}{{d {below}}}\right)"
+    return span(side.text[: d.start - side.start] + slope + side.text[letter.end - side.start :])
+
+
+def _differentials(tokens: Tokens) -> Iterator[tuple[Token, Token]]:
+    yield from ((d, letter) for d, letter in pairwise(tokens) if d.name == "d" and letter.name)
+    for token in tokens:
+        yield from _differentials(token.items)
