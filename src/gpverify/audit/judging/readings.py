@@ -55,6 +55,7 @@ class StepJudge:
                     )
                 return judged
             briefly += [] if reading.helps_only else [judged]
+        briefly = briefly or [self._judge(worker, id, readings[0], in_brief)]
         if excuse and briefly[0].reading and briefly[0].judgement.witness:
             excuse = self._weighed(worker, id, briefly[0].reading, excuse)
         is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)

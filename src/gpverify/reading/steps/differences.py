@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from math import isclose
+from zlib import crc32
 
 from gpverify.syntax.queries import families, names, signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
@@ -11,6 +12,7 @@ from gpverify.syntax.terms import (
     ZERO,
     Binder,
     Derivative,
+    Indexed,
     Integral,
     Iterated,
     Limit,
@@ -44,25 +46,36 @@ def idle_names(left: Term, right: Term, candidates: frozenset[str]) -> frozenset
     gap = unfold(left - right)
     if families(gap) or any(isinstance(part, Binder) for part in gap.walk()):
         return frozenset()
-    usual = _generic_value(gap, gap.free)
-    moved = {name: _generic_value(gap, gap.free, name) for name in candidates}
+    usual = _generic_value(gap, gap)
+    moved = {name: _generic_value(gap, gap, name) for name in candidates}
     return frozenset(name for name in moved if isclose(moved[name], usual, rel_tol=1e-12))
 
 
 def looks_like_identity(left: Term, right: Term) -> bool:
-    """Whether the sides agree at an arbitrary point, or with data have the same names."""
+    """Whether the sides agree at an arbitrary point."""
     left, right = unfold(left), unfold(right)
-    if families(left - right):
-        return names(left) == names(right)
-    free = left.free | right.free
-    return isclose(_generic_value(left, free), _generic_value(right, free), abs_tol=1e-12)
+    whole = left - right
+    return isclose(_generic_value(left, whole), _generic_value(right, whole), abs_tol=1e-12)
 
 
-def _generic_value(term: Term, free: frozenset[str], moved: str = "") -> float:
+def _generic_value(term: Term, within: Term, moved: str = "") -> float:
+    """At a point that is chosen for the formula around it, or with one symbol moved from there."""
     from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
 
-    point = {s: Fraction(7 * n + 5 * (s == moved), 97) for n, s in enumerate(sorted(free), 1)}
-    return float(evaluate(term, Point(point), SCOUT_DIGITS, _BUDGET))
+    def member(family: str, indices: tuple[int, ...]) -> Fraction:
+        return Fraction(1 + crc32(f"{family} {indices}".encode()) % 96, 97)
+
+    counting = [
+        part.indices if isinstance(part, Indexed) else (part.lower, part.upper)
+        for part in within.walk()
+        if isinstance(part, Indexed | Iterated)
+    ]
+    whole = {name for parts in counting for part in parts for name in part.free}
+    point = {
+        name: Fraction(2 + n) if name in whole else Fraction(7 * n + 5 * (name == moved), 97)
+        for n, name in enumerate(sorted(within.free), 1)
+    }
+    return float(evaluate(term, Point(point, member), SCOUT_DIGITS, _BUDGET))
 
 
 def differing_names(left: Term, right: Term) -> tuple[frozenset[str], frozenset[str]]:

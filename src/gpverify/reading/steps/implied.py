@@ -93,7 +93,9 @@ class ImpliedSteps:
             read = checks.reader.inferred(replace(relation, left=slope, right=span("0")))
             if read.readings and set(map(undecorated, names(*read.written))) == unknowns:
                 found.append(checks.row(link, Equation(source, read, given=True), table))
-        if usable := [check for check in found if not check.unchecked]:
+        if usable := [
+            c for c in found if not c.unchecked and Excuse.HARD_PREMISE.label not in c.rules
+        ]:
             readings = tuple(dict.fromkeys(r for check in usable for r in check.readings))
             written = f"{link.left.text} = {link.right.text}"
             yield Implied(link, written, Rule.ZERO_SLOPE, replace(usable[0], readings=readings))
@@ -147,4 +149,5 @@ class ImpliedSteps:
         if check.unchecked or (check.excuse and not check.excuse.suspect and read.one_sided_names):
             return None
         written = f"{link.left.text} = {link.right.text}"
+        check = check.excused(Excuse.UNREAD_BETWEEN.given("trust ...", suspect=True))
         return Implied(link, written, Rule.ACROSS, replace(check, is_as_written=False))

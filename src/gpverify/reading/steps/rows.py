@@ -82,8 +82,7 @@ def solutions(
         hypotheses = [_condition(relation.op, read, full)]
         goal = _condition(row.link.sign.op, row.read, full)
         # Every value would be a solution of an identity.
-        is_identity = looks_like_identity(goal.lhs, goal.rhs)
-        if _can_be_met(hypotheses[0]) and not is_identity:
+        if _can_be_met(hypotheses[0]) and not looks_like_identity(goal.lhs, goal.rhs):
             yield _reading(reader, relation, goal, hypotheses, note, [row])
 
 

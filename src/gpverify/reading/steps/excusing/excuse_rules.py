@@ -118,6 +118,11 @@ class Excuse(Enum):
         "it or line {line} can be read in two ways: add brackets",
         r"Let $c > 0$. $$ e^{cn} = 2 \Rightarrow n = \ln 3/c $$",
     )
+    UNREAD_BETWEEN = (
+        Cause.UNSTATED_CONDITION,
+        "the member between its sides could not be read, and may bring in a condition",
+        r"$$ \sqrt{x^2} = \size{x} = x $$",
+    )
     UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
         "it is called a density, so its total should be 1",
@@ -165,6 +170,7 @@ _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
     Excuse.HARD_PREMISE: (SIGN_OR_NUMBER, ()),
     Excuse.CONDITION_IN_WORDS: ((), SIGN_OR_NUMBER),
     Excuse.UNLINKED: (("sign",), ("number",)),
+    Excuse.UNREAD_BETWEEN: ((*SIGN_OR_NUMBER, "symbol"), ()),
     Excuse.DISTANT: ((), SIGN_OR_NUMBER),
     Excuse.ROUNDED: ((), ("sign",)),
     Excuse.APPROXIMATED: ((), ("sign",)),
