@@ -7,6 +7,7 @@ from gpverify.library import distributions as laws
 from gpverify.library import parameterisations
 from gpverify.library.distributions import Distribution
 from gpverify.syntax.operators import sqrt
+from gpverify.syntax.terms import ONE
 
 
 @dataclass(frozen=True)
@@ -154,5 +155,20 @@ CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
         ("shape, inverse scale", lambda k, b: laws.Weibull(shape=k, scale=1 / b)),
         ("rate of x^shape, shape", lambda b, k: parameterisations.weibull_by_rate(k, b)),
     ),
+    **_entry("Lomax", ("shape, scale", parameterisations.lomax)),
+    **_entry(
+        "InverseChiSquared InvChiSq Invχ² ScaleInvχ² ScaledInvχ²",
+        ("degrees", lambda n: laws.InverseGamma(n / 2, ONE / 2)),
+        ("degrees, squared scale", lambda n, v: laws.InverseGamma(n / 2, n * v / 2)),
+    ),
     **_entry("Rayleigh", ("scale", laws.Rayleigh)),
+}
+# After a `~`, where nothing else can be meant: any case, no hyphens, and more spellings.
+SPELLINGS = {name.lower().replace("-", ""): name for name in CONVENTIONS if len(name) > 2} | {
+    **dict.fromkeys(["gaussian", "gauss", "no"], "Normal"),
+    **dict.fromkeys(["chi²", "chisquare"], "ChiSquared"),
+    **dict.fromkeys(["lnn", "logn"], "LogNormal"),
+    "uniforme": "Uniform",
+    "gama": "Gamma",
+    "exponencial": "Exponential",
 }

@@ -26,6 +26,7 @@ from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.numeric.sampling.domain import is_costly
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
@@ -36,6 +37,12 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
 _PROOF_LINES = 200
 
+_CONFLICT = Judgement(
+    verdict="open",
+    reason="both proved and refuted: this is a bug in gpverify, please report it",
+    cause=Cause.CONFLICT,
+    conflict=True,
+)
 Values = TypeVar("Values", Witness, Replay)
 
 
@@ -49,6 +56,8 @@ def judge(task: Task, precision: Precision) -> Judgement:
     statement = claimed(task.reading)
     if isinstance(statement, Structural):
         return _judge_structure(statement, task)
+    if any(map(names_a_law, (*statement.hypotheses, *statement.formulas()))):
+        return _judge_under_laws(statement, task, precision)
     goal = statement.goal()
     if is_abstract(statement):
         return _judge_abstract(goal, task, precision)
@@ -67,8 +76,7 @@ def judge(task: Task, precision: Precision) -> Judgement:
         if contradictory(stated.goal().hypotheses):
             return _contradiction(stated)
     if evidence.witness and proved:
-        reason = "both proved and refuted: this is a bug in gpverify, please report it"
-        judgement = Judgement(verdict="open", reason=reason, cause=Cause.CONFLICT, conflict=True)
+        judgement = _CONFLICT
     elif evidence.witness and task.in_brief:
         judgement = Judgement(verdict="open", reason=failure(evidence.witness))
     elif evidence.witness and (doubtful := _doubtful_failure(statement, evidence, task, precision)):
@@ -89,10 +97,29 @@ def judge(task: Task, precision: Precision) -> Judgement:
     )
 
 
+def _judge_under_laws(statement: FormulaStatement, task: Task, precision: Precision) -> Judgement:
+    from gpverify.audit.judging.laws import weigh
+
+    evidence, proof, fails_throughout = weigh(statement, task, precision)
+    if evidence.witness and isinstance(proof, Theorem):
+        return _CONFLICT
+    judgement = _judge_weighed(evidence, proof, fails_throughout, task, "point")
+    return replace(judgement, digits=evidence.digits)
+
+
 def _judge_abstract(goal: Goal, task: Task, precision: Precision) -> Judgement:
     from gpverify.audit.judging.chance import weigh
 
     evidence, proof, fails_throughout, unit, premise = weigh(goal, task, precision)
+    judgement = _judge_weighed(evidence, proof, fails_throughout, task, unit)
+    if judgement.verdict in ("proved", "tested") and not task.expect_failure:
+        return replace(judgement, reason=f"{judgement.reason}; {premise}")
+    return judgement
+
+
+def _judge_weighed(
+    evidence: Evidence, proof: Theorem | Unproved, fails_throughout: bool, task: Task, unit: str
+) -> Judgement:
     guessed, witness = task.reading.guessed, evidence.witness
     if task.expect_failure:
         judgement = _judge_counterexample(evidence, isinstance(proof, Theorem))
@@ -103,8 +130,6 @@ def _judge_abstract(goal: Goal, task: Task, precision: Precision) -> Judgement:
         judgement = Judgement(verdict="refuted", reason=failure(witness))
     else:
         judgement = _judge_agreement(evidence, proof, unit)
-        if judgement.verdict != "open":
-            judgement = replace(judgement, reason=f"{judgement.reason}; {premise}")
     return replace(judgement, witness=witness, points=evidence.points)
 
 

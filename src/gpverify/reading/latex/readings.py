@@ -1,17 +1,18 @@
 """Reading one member of a chain, or one condition, in every reasonable way."""
 
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention
 from gpverify.reading.latex.grammar import functions
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import MAX_READINGS, Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Token
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.terms import Condition, Term
 
@@ -40,8 +41,16 @@ class Parsed:
     refusal: Refusal | None = None
 
 
-def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
-    """With `abstract`, an undefined call such as `p(y|m)` is an unknown, beside a refusal."""
+def parse(
+    tex: str | Span,
+    scope: Scope,
+    abstract: bool = False,
+    read: Callable[[Parser, Tokens], Term] | None = None,
+) -> Parsed:
+    """With `abstract`, an undefined call such as `p(y|m)` is an unknown, beside a refusal.
+
+    `read` is another grammar than that of a term.
+    """
     variants: dict[Term, Variant] = {}
     doubt: Refusal | None = None
     # Each entry departs from the likeliest reading at one more place than the one it came from.
@@ -54,7 +63,9 @@ def parse(tex: str | Span, scope: Scope, abstract: bool = False) -> Parsed:
         parser = PrecedenceParser(scope, chosen, abstract)
         try:
             formula = span(tex)
-            term = parser.measured(parser.whole(_content(formula), formula.end), formula.start)
+            tokens = _content(formula)
+            term = read(parser, tokens) if read else parser.whole(tokens, formula.end)
+            term = parser.measured(term, formula.start)
         except Refusal as refusal:
             doubt = doubt or refusal
             continue

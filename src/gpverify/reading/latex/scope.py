@@ -10,13 +10,14 @@ from itertools import chain
 from gpverify.claims.chance import key_of, variables_in
 from gpverify.reading.latex.grammar import calls, chance, conditions
 from gpverify.reading.latex.grammar.definitions import expand
+from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
-from gpverify.reading.latex.symbols.table import Definition, Signature, Table, signature
+from gpverify.reading.latex.symbols.table import Definition, Drawn, Signature, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
@@ -106,6 +107,14 @@ class Scope(Table):
                 self.declare(key)
         self._reread_all()
 
+    def _declare_law(self, tokens: Tokens) -> None:
+        listed = [head for side in statements.stated_names(tokens) for head in side]
+        self.declare_random("random", listed)
+        parser, drawn = PrecedenceParser(self, {}, abstract=True), self.drawn or Drawn()
+        keys = drawn.keys.union(key_of(statements.variable(parser, head)) for head in listed)
+        constants = drawn.constants.union(head.name for head, _ in heads(split(tokens, "~")[1]))
+        self.drawn = Drawn(keys, constants - keys)
+
     def declare_smooth(self, functions: Iterable[str]) -> None:
         self.unknowns = replace(self.unknowns, functions=self.unknowns.functions.union(functions))
         self._reread_all()
@@ -126,6 +135,8 @@ class Scope(Table):
             self.declare_random(*declared)
         elif has(formula.tokens, "⊥"):
             self.declare_random("random", chain(*chance.independent_names(formula.tokens)))
+        elif has(formula.tokens, "~"):
+            self._declare_law(formula.tokens)
         *listed, within = split(formula.tokens, "∈")
         if listed and within and within[0].name in ("ℕ", "ℤ"):
             self._integers.update(head.name for head, _ in heads(listed[0]))
@@ -216,7 +227,8 @@ class Scope(Table):
         read = self._assumed.get(formula)
         if read is None:
             parser = PrecedenceParser(self, {}, abstract=True)
-            whole = chance.hypothesis(parser, formula.tokens)
+            read_whole = statements.hypothesis if has(formula.tokens, "~") else chance.hypothesis
+            whole = read_whole(parser, formula.tokens)
             whole = conditions.condition(parser, formula.tokens) if whole is None else whole
             parser.measured(whole, formula.start)
             found = self._closed(list(conditions.clauses(whole)))

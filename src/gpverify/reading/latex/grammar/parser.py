@@ -213,6 +213,11 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        if self.table.drawn:
+            from gpverify.reading.latex.grammar.laws import quantities
+
+            if (determined := quantities.read(self, cursor)) is not None:
+                return determined
         if self.table.reads_densities or self.table.unknowns.functions:
             from gpverify.reading.latex.grammar.unknown import atoms
 

@@ -164,6 +164,20 @@ class Unknowns:
     is_guess: bool = False  # each name in a density is a variable, although none is declared
 
 
+@dataclass(frozen=True)
+class Drawn:
+    """The variables that have a named law or are given in one, by name or by `family_key`."""
+
+    keys: frozenset[str] = frozenset()
+    constants: frozenset[str] = frozenset()  # the other names in the laws
+    sizes: Mapping[str, tuple[Tokens, Tokens]] = field(default_factory=dict)  # of a bare sample `y`
+    given: frozenset[str] = frozenset()  # the data on which these laws are conditional
+    obscure: frozenset[str] = frozenset()  # variables with some other law
+    singles: frozenset[str] = frozenset()  # letters that stand for one member of a sample
+    has_density_f: bool = False  # a bare `f(x)` is a density
+    is_of_page: bool = False
+
+
 class Table:
     """What is known about each name at one place of a page."""
 
@@ -179,6 +193,7 @@ class Table:
         self.random: dict[str, Randomness] = {}  # by the name of a symbol or the key of a family
         self.guesses_random = False  # moments are read although their letters are not declared
         self.unknowns = Unknowns()
+        self.drawn: Drawn | None = None
 
     @property
     def reads_densities(self) -> bool:

@@ -1,0 +1,124 @@
+"""The proof and the numeric evidence for a statement under named laws."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import ceil
+from typing import NamedTuple
+
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.settings import Precision
+from gpverify.claims.statements import FormulaStatement
+from gpverify.kernel.binders import height
+from gpverify.kernel.errors import Exhausted, Rejected
+from gpverify.kernel.laws.reduction import by_named_laws, reductions, require_well_formed
+from gpverify.kernel.theorem import Theorem
+from gpverify.library.joint_laws import MayDepend, Undetermined
+from gpverify.numeric.check import check, fails_almost_everywhere
+from gpverify.numeric.evidence import Effort, Evidence
+from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
+from gpverify.numeric.sampling.domain import is_costly
+from gpverify.tactics.prove import Unproved, prove
+
+# Points that must agree over all sample sizes, by how deeply the integrals nest.
+_PROVED_POINTS, _TESTED_POINTS = (10, 10, 3), (100, 25, 6)
+_LEAST_SIZES = 3  # at which an unproved step about a sample must agree
+
+
+class Weighed(NamedTuple):
+    """`fails_throughout` says that a failure was seen at every generic point."""
+
+    evidence: Evidence
+    proof: Theorem | Unproved
+    fails_throughout: bool = False
+
+
+def weigh(statement: FormulaStatement, task: Task, precision: Precision) -> Weighed:
+    try:
+        require_well_formed(statement)
+        wanted = sizes(statement)
+    except (Rejected, Undetermined) as why:
+        return Weighed(Evidence("undecided", reason=str(why)), Unproved("the model is unclear"))
+    groups, reason = [], "no small sample size satisfies the hypotheses"
+    for size in wanted:
+        try:
+            groups.append(_shallow(trials(statement, size)))
+        except MayDepend as why:
+            with suppress(Undetermined):
+                for trial in (
+                    t for one in wanted[1:3] or wanted for t in possible_laws(statement, one)
+                ):
+                    if (found := _tried([_shallow([trial])], _PROVED_POINTS, precision)).witness:
+                        return Weighed(found, Unproved("it fails"))
+            return Weighed(Evidence("undecided", reason=str(why)), Unproved(str(why)))
+        except Undetermined as why:
+            reason = str(why)
+    evidence = (
+        _tried(groups, _PROVED_POINTS, precision)
+        if groups
+        else Evidence("undecided", reason=reason)
+    )
+    is_certain = evidence.witness and evidence.witness.certified
+    proof = Unproved("it fails") if is_certain else _prove(statement, task)
+    if isinstance(proof, Unproved) and groups and not evidence.witness:
+        evidence = _tried(groups, _TESTED_POINTS, precision)
+        if evidence.outcome == "agreed" and len(groups) < min(_LEAST_SIZES, len(wanted)):
+            evidence = replace(evidence, outcome="undecided", reason=reason)
+    if not (evidence.witness and task.reading.guessed):
+        return Weighed(evidence, proof)
+    # Sides may agree for a sample of 1 by accident, and differ there only because n > 1 is meant.
+    effort = Effort(precision.digits, seed=precision.seed)
+    everywhere = all(
+        any(fails_almost_everywhere(trial.goal, effort) for trial in group) for group in groups[-2:]
+    )
+    return Weighed(evidence, proof, everywhere and (len(groups) > 1 or len(wanted) == 1))
+
+
+def _depth(trial: Trial) -> int:
+    conclusion = trial.goal.conclusion
+    return height(conclusion) if is_costly(conclusion) else 0
+
+
+def _shallow(group: list[Trial]) -> list[Trial]:
+    if any(_depth(trial) >= len(_PROVED_POINTS) for trial in group):
+        raise Undetermined("it needs more than two integrals inside each other")
+    return group
+
+
+def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Precision) -> Evidence:
+    """The evidence of the trials at all sizes together. The first failure ends it."""
+    found: list[Evidence] = []
+    for trial in (trial for group in groups for trial in group):
+        depth = _depth(trial)
+        each = ceil(max(points[depth], precision.examples) / len(groups))
+        aimed = points is _TESTED_POINTS and depth < 2
+        evidence = check(trial.goal, Effort(precision.digits, each, precision.seed, aimed))
+        if witness := evidence.witness:
+            if not (trial.sure and (trial.sure_of_faults or not witness.undefined)):
+                doubt = witness.undefined or "it fails unless a hypothesis narrows the parameters"
+                return Evidence("undecided", reason=doubt)
+            values = trial.fixed | witness.values
+            values |= {"the quantity compared": trial.about} if trial.about else {}
+            return replace(evidence, witness=replace(witness, values=values))
+        found.append(evidence)
+    if undecided := [evidence for evidence in found if evidence.outcome != "agreed"]:
+        return undecided[0]
+    digits = min((evidence.digits for evidence in found if evidence.digits), default=None)
+    is_whole = len(found) == 1 and found[0].exhaustive and not groups[0][0].fixed
+    return Evidence("agreed", sum(evidence.points for evidence in found), digits, is_whole)
+
+
+def _prove(statement: FormulaStatement, task: Task) -> Theorem | Unproved:
+    if task.numeric_only:
+        return Unproved("it is a numeric check, not a proof")
+    failures = []
+    try:
+        for goal in reductions(statement):
+            if isinstance(proof := prove(goal, task.hints), Theorem):
+                return by_named_laws(statement, proof)
+            failures.append(proof)
+    except Rejected as rejection:
+        failures.append(Unproved(rejection.reason))
+    except (RecursionError, Exhausted):
+        failures.append(Unproved("it is too large for the kernel"))
+    return failures[0]

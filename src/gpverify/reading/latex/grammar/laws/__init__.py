@@ -1,0 +1,1 @@
+"""The grammar of named laws, and of the quantities that they determine."""
