@@ -12,6 +12,9 @@ LAYERS = [
     "errors",
     "syntax",
     "claims",
+    "drawing",
+    "symbolic",
+    "crosscheck",
     "library",
     "kernel",
     "tactics",
@@ -74,6 +77,16 @@ def test_every_module_belongs_to_a_layer():
 
 def test_the_numeric_check_shares_nothing_with_the_kernel():
     assert violations("numeric", "gpverify.kernel", "gpverify.tactics", "sympy", "z3") == []
+
+
+def test_the_cross_check_uses_neither_our_kernel_nor_our_evaluator():
+    reached, pending = set(), [module for module in FILES if within(module, "gpverify.crosscheck")]
+    while pending:
+        reached |= (new := imports(pending.pop()) - reached)
+        pending += new & FILES.keys()
+    assert {"sympy", "mpmath", "hypothesis"} <= reached
+    ours = [f"gpverify.{layer}" for layer in ("library", "kernel", "tactics", "numeric")]
+    assert [name for name in reached if within(name, *ours, "flint", "z3")] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():
