@@ -65,6 +65,11 @@ def _parser() -> argparse.ArgumentParser:
         add("--examples", type=int, metavar="N", help="test more points than a verdict promises")
         add("--seed", type=int, metavar="N", help="for the sampled points (default: 0)")
         add("--timeout", type=float, metavar="SECONDS", help="for one step (default: 30)")
+        add(
+            "--cross-check",
+            action=argparse.BooleanOptionalAction,
+            help="check again with SymPy and mpmath (default: only Python proofs)",
+        )
         add("--no-cache", dest="cache", action="store_false", default=None, help="check afresh")
     return parser
 

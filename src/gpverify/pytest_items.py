@@ -1,6 +1,7 @@
 """Steps as pytest items. Collection only reads files; a claim is checked when its item runs."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
@@ -65,6 +66,8 @@ class Collection:
         self.config = config
         try:
             settings = load_settings(config.rootpath)
+            # It changes no outcome, so a test run spends time on it only when asked to.
+            settings = replace(settings, cross_check=bool(settings.cross_check))
             self.settings = replace(settings, jobs=1) if _is_worker(config) else settings
             self.paths = self._opted_paths()
             files, self.problems = discover(self.paths)
@@ -158,6 +161,8 @@ class Collection:
         step = outcome.steps[index]
         broken = (position, index) in self.session.graph.broken
         faulty = broken or Problem(step.location, step.reason) in outcome.problems
+        if step.disagreement:
+            warnings.warn(phrases.inert(f"{step.location}: {step.disagreement}"), stacklevel=1)
         if step.verdict == "proved":
             return
         state: str = step.verdict

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Final, Literal, get_args
 
 from gpverify.claims.claims import AssumedKind, Convention, Premise
+from gpverify.crosscheck.findings import Finding, Library
 from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
 
@@ -109,10 +110,17 @@ class StepResult(Judgement):
     premises: tuple[Premise, ...] = ()  # what the page says that the reading used
     rules: tuple[str, ...] = ()  # the reader's rules that gave the step its role or its excuse
     replay: str | None = None  # the command that evaluates both sides at the witness
+    cross_check: tuple[Finding, ...] = ()  # what SymPy and mpmath made of a step that passes
+    confirmed_by: tuple[Library, ...] = ()  # those of them that found it to hold
 
     @property
     def location(self) -> Location:
         return Location(self.path, self.line, self.cell)
+
+    @property
+    def disagreement(self) -> str:
+        """What the cross-check holds against the step, if anything."""
+        return "; ".join(str(found) for found in self.cross_check if found.holds is False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -128,7 +128,8 @@ def _is_selected(claim: Claim, pattern: str | None) -> bool:
 def _document_key(file: Path, settings: Settings) -> str | None:
     if is_python(file):
         return None
-    return digest(str(Path.cwd()), str(file), settings.assume, settings.define, settings.precision)
+    chosen = settings.assume, settings.define, settings.precision, bool(settings.cross_check)
+    return digest(str(Path.cwd()), str(file), *chosen)
 
 
 def _names(step: StepResult) -> tuple[str | None, ...]:
@@ -185,5 +186,6 @@ def _command(paths: Sequence[Path], settings: Settings, pattern: str | None) -> 
     ]
     words += ["-k", pattern] if pattern else []
     words += ["--allow-open"] if settings.allow_open else []
+    words += {True: ["--cross-check"], False: ["--no-cross-check"], None: []}[settings.cross_check]
     words += ["--baseline", settings.baseline] if settings.baseline else []
     return shlex.join(words)

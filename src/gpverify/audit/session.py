@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from gpverify.audit.judging.conventions import settle
+from gpverify.audit.judging.cross_checking import cross_check, is_due, with_findings
 from gpverify.audit.judging.dependencies import Graph, StepId
 from gpverify.audit.judging.propagation import weaken, weakest
 from gpverify.audit.judging.readings import Judged, StepJudge
@@ -21,6 +22,7 @@ from gpverify.audit.running.workers import Aborted, Pool, Worker
 from gpverify.audit.settings import Settings
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Source
+from gpverify.crosscheck.findings import Finding
 from gpverify.errors import Location, Problem
 
 Progress = Callable[[int, int], None]
@@ -128,13 +130,25 @@ class Session:
             self.judged |= zip(
                 ids, map(self.step_judge.unless_conflicting, ids, chain), strict=True
             )
+        findings = self._cross_check(list(alone))
         for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
             if id not in self._results:
                 result = describe(
                     graph.claims[id[0]], graph.step(id), self.judged[id], self.settings
                 )
+                result = with_findings(result, findings.get(id, ()))
                 self._results[id] = weaken(result, id, graph, self._results.__getitem__)
         return [self._outcome(position) for position in positions]
+
+    def _cross_check(self, steps: Sequence[StepId]) -> dict[StepId, tuple[Finding, ...]]:
+        def check(worker: Worker, id: StepId) -> tuple[Finding, ...]:
+            found, is_whole = cross_check(worker, self.judged[id], self.settings, self.cache)
+            if not is_whole:
+                self.step_judge.interrupted.add(id[0])
+            return found
+
+        wanted = [id for id in steps if is_due(self.graph.step(id), self.judged[id], self.settings)]
+        return dict(zip(wanted, self.pool.map(check, wanted), strict=True))
 
     def _settle_conventions(
         self, positions: Sequence[int], alone: dict[StepId, Judged]

@@ -37,6 +37,7 @@ class Settings:
     seed: Annotated[int, Meta(ge=0)] = 0
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 30.0
     cache: bool = True
+    cross_check: bool | None = None  # if None, for Python proofs alone
     root: str = "."  # the project's folder, which is found and not set
 
     @property

@@ -7,7 +7,7 @@ import sympy as sp
 
 from gpverify.authoring import formulas
 from gpverify.errors import GpverifyError
-from gpverify.symbolic.bridge import ASSUMPTIONS, from_parts
+from gpverify.symbolic.bridge import ASSUMPTIONS, SIDES, from_parts
 from gpverify.symbolic.bridge import to_sympy as to_sympy
 from gpverify.syntax import terms as t
 
@@ -63,7 +63,7 @@ def _from_binder(value: Any, convert: Callable[[Any], Any]) -> Any:
                 result = _over_range(type(value), result, *map(convert, bounds))
             return result
         case sp.Limit(args=(body, var, to, side)):
-            ours: Any = "both" if to.is_infinite else {v: k for k, v in _SIDES.items()}[str(side)]
+            ours: Any = "both" if to.is_infinite else {v: k for k, v in SIDES.items()}[str(side)]
             return formulas.limit(convert(var), convert(to), ours)(convert(body))
         case sp.Subs(expr=sp.Derivative(variables=(var,), expr=body), variables=(at,)) if at == var:
             return formulas.derivative(convert(var), convert(value.point[0]))(convert(body))

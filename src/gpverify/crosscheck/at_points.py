@@ -1,62 +1,18 @@
-"""A goal's truth by mpmath: at one point, and at the points that Hypothesis draws."""
+"""A goal's truth by mpmath, at the points that Hypothesis draws."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 from gpverify.claims.statements import Goal
-from gpverify.crosscheck.evaluation import SIGNS, Evaluator, Unknown, is_finite
+from gpverify.crosscheck.evaluation import EVALUATED, Evaluator, Unknown, is_finite
 from gpverify.crosscheck.findings import Finding
-from gpverify.crosscheck.functions import DIGITS, MP, CannotEvaluate, Real, Undefined, order
+from gpverify.crosscheck.functions import DIGITS, MP, CannotEvaluate, Real
+from gpverify.crosscheck.points import Domain, Draft
+from gpverify.crosscheck.truth import POINT_BUDGET, truth
+from gpverify.drawing import drive
 from gpverify.syntax import terms as t
-from gpverify.syntax.queries import conjuncts
 
 DRAWN, DRAWN_WITH_INTEGRAL = 12, 3
-POINT_BUDGET = 600_000  # operations
-_STEP_BUDGET = 3_000_000
-_FINER = 1.5  # times the digits, before sides are said to differ
-_ROUNDING = 1e-8  # a gap that those digits shrink by this factor was rounding
-
-
-@dataclass(frozen=True)
-class Outcome:
-    holds: bool
-    sides: str = ""
-
-
-def truth(conclusion: t.Condition, evaluator: Evaluator) -> Outcome:
-    """Whether the conclusion holds at the evaluator's point. It may raise `CannotEvaluate`."""
-    for part in conjuncts(conclusion):
-        if not isinstance(part, t.Compare):
-            if not evaluator.holds(part):
-                return Outcome(False)
-        elif not (outcome := _comparison(part, evaluator)).holds:
-            return outcome
-    return Outcome(True)
-
-
-def _comparison(relation: t.Compare, evaluator: Evaluator) -> Outcome:
-    def sides() -> tuple[Real, Real]:
-        return evaluator.value(relation.lhs), evaluator.value(relation.rhs)
-
-    try:
-        left, right = sides()
-        if order(left, right) in SIGNS[relation.op]:
-            return Outcome(True)
-        rough = abs(left - right)
-        with MP.workprec(int(MP.prec * _FINER)):
-            left, right = sides()
-            sign = 0 if abs(left - right) < rough * _ROUNDING else order(left, right)
-    except Undefined:
-        return Outcome(False, "a side has no value")
-    if not sign and left != right and 0 not in SIGNS[relation.op]:
-        raise CannotEvaluate("the sides are too close to tell apart")
-    shown = f"the sides are {MP.nstr(left, 15)} and {MP.nstr(right, 15)}"
-    return Outcome(sign in SIGNS[relation.op], shown)
-
-
-def truth_at(conclusion: t.Condition, source: Callable[[Unknown], Real]) -> Outcome:
-    with MP.workdps(DIGITS):
-        return truth(conclusion, Evaluator(source, POINT_BUDGET))
+_STEP_BUDGET = 3_000_000  # operations
 
 
 def at_drawn_points(goal: Goal, seed: int) -> Finding:
@@ -68,9 +24,9 @@ def at_drawn_points(goal: Goal, seed: int) -> Finding:
 
 
 def _search(goal: Goal, seed: int) -> Finding:
-    from gpverify.crosscheck.points import Domain, Draft  # these two load Hypothesis
-    from gpverify.drawing import drive
-
+    for part in t.And((goal.conclusion, *goal.hypotheses)).walk():
+        if not isinstance(part, EVALUATED):
+            raise CannotEvaluate(f"not converted: mpmath has no way to evaluate {part}")
     domain = Domain(goal)
     agreed: set[str] = set()
     failures: list[str] = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from gpverify.crosscheck import calculus
 from gpverify.crosscheck.functions import (
@@ -27,6 +27,11 @@ Unknown: TypeAlias = tuple[str, tuple[int, ...]]
 Bound: TypeAlias = Mapping[str, Real]  # the variables of the binders around a term
 
 SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+EVALUATED = (
+    *(t.Number, t.Symbol, t.Indexed, t.Apply, t.Piecewise, t.Indicator),
+    *(t.Sum, t.Product, t.Integral, t.Limit, t.Derivative),
+    *(t.Compare, t.IsInteger, t.Defined, t.And, t.Or, t.Not, t.ForAll),
+)
 _UNBOUND: Bound = MappingProxyType({})
 _MOST_INDICES = 5000
 _MOST_LANDMARKS = 8
@@ -127,7 +132,8 @@ class Evaluator:
                 return lambda left, right: order(left, right) in signs
         if type(node) not in _LOGIC:
             raise CannotEvaluate(f"it has no way to evaluate {node}")
-        return _LOGIC[type(node)]
+        operation: Callable[..., Real] = _LOGIC[type(node)]
+        return operation
 
     def _curve(self, node: t.Node, x: str, bound: Bound) -> Curve:
         """The node as a function of x. What does not depend on x is computed once."""
@@ -260,7 +266,7 @@ def _domain(op: str, arity: int) -> tuple[list[str], t.Condition]:
     return names, OPERATORS[op].domain(*map(t.Symbol, names))
 
 
-_LOGIC: dict[type, Callable[..., Real]] = {
+_LOGIC: dict[type, Any] = {
     t.And: lambda *parts: all(parts),
     t.Or: lambda *parts: any(parts),
     t.Not: lambda part: not part,

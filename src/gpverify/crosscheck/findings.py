@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Library = Literal["sympy", "mpmath"]
+NAMES: dict[Library, str] = {"sympy": "SymPy", "mpmath": "mpmath"}
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,6 @@ class Finding:
     library: Library
     holds: bool | None
     words: str
+
+    def __str__(self) -> str:
+        return f"{NAMES[self.library]}: {self.words}"

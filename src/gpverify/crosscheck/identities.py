@@ -6,16 +6,18 @@ from typing import Any
 
 import sympy as sp
 
+from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
 from gpverify.crosscheck.findings import Finding
 from gpverify.errors import GpverifyError
 from gpverify.symbolic.bridge import to_sympy
-from gpverify.symbolic.budget import GaveUp, within
+from gpverify.symbolic.budget import GaveUp, load_integral_tables, within
 from gpverify.symbolic.domains import stated_domains, with_domains
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts
 
 BUDGET = 400_000  # Python calls
+_NOT_SHOWN = "it was not simplified to true within the budget"
 
 
 def expression(goal: Goal) -> str:
@@ -32,21 +34,25 @@ def expression(goal: Goal) -> str:
     try:
         return within(BUDGET, write)
     except GaveUp as why:
-        return _why_not(why)
+        return f"not converted: {getattr(why.__cause__, 'message', why)}"
 
 
 def as_identity(goal: Goal) -> Finding:
+    if (random := next(filter(involves_chance, goal.hypotheses), None)) is not None:
+        return Finding("sympy", None, f"not converted: SymPy has no way to write {random}")
+    if any(isinstance(part, t.Integral) for part in goal.conclusion.walk()):
+        load_integral_tables()
     try:
         if within(BUDGET, lambda: _Attempt(goal).confirms()):
             return Finding("sympy", True, "it is an identity")
     except GaveUp as why:
         return Finding("sympy", None, _why_not(why))
-    return Finding("sympy", None, "it could not simplify the step to true")
+    return Finding("sympy", None, _NOT_SHOWN)
 
 
 def _why_not(why: GaveUp) -> str:
     cause = why.__cause__
-    return f"not converted: {cause.message}" if isinstance(cause, GpverifyError) else str(why)
+    return f"not converted: {cause.message}" if isinstance(cause, GpverifyError) else _NOT_SHOWN
 
 
 class _Attempt:

@@ -41,7 +41,7 @@ _FUNCTIONS = {
     for name in OPERATORS
     if name not in _CONSTANTS and name not in _COMPOSED
 }
-_SIDES = {"both": "+-", "above": "+", "below": "-"}
+SIDES = {"both": "+-", "above": "+", "below": "-"}
 
 
 def to_sympy(node: t.Node) -> Any:
@@ -90,7 +90,7 @@ def _binder_to_sympy(node: BinderTerm, parts: list[Any]) -> Any:
         case t.Integral():
             return sp.Integral(parts[1], (parts[0], *parts[2:]))
         case t.Limit(side=side):
-            return sp.Limit(parts[1], parts[0], parts[2], _SIDES[side])
+            return sp.Limit(parts[1], parts[0], parts[2], SIDES[side])
         case t.Derivative(var, _, at):
             slope = sp.Derivative(parts[1], parts[0])
             return slope if at == var else sp.Subs(slope, parts[0], parts[2])

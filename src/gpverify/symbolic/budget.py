@@ -2,9 +2,12 @@
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from traceback import walk_stack
 from types import FrameType
 from typing import TypeVar
+
+import sympy as sp
 
 T = TypeVar("T")
 _GRACE = 50_000  # more calls, when the budget ends inside an import
@@ -16,6 +19,13 @@ class GaveUp(Exception):
 
 class _Spent(BaseException):
     """Not an `Exception`, so that SymPy's own handlers let it through."""
+
+
+@cache
+def load_integral_tables() -> None:
+    """SymPy fills these at its first integral, which no budget should pay for or cut short."""
+    x = sp.Dummy(positive=True)
+    sp.integrate(sp.exp(-x), (x, 0, sp.oo), meijerg=True)
 
 
 def within(calls: int, work: Callable[[], T]) -> T:

@@ -43,6 +43,9 @@ def explain(
                 sections[f"At {at}"] = _ask(session, calls.both_sides, statement, at)
             elif step.verdict in ("proved", "tested") and step.kind == "formula":
                 sections["Hypotheses"] = _ask(session, calls.needed_hypotheses, statement)
+            if statement is not None and not isinstance(statement, Structural) and at is None:
+                sections["In SymPy"] = _ask(session, calls.sympy_expression, statement)
+                sections["Cross-check"] = list(map(str, step.cross_check))
             yield step, {title: lines for title, lines in sections.items() if lines}
 
 

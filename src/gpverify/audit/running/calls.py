@@ -13,7 +13,8 @@ from gpverify.audit.results import Judgement
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Slip, Source
-from gpverify.claims.statements import FormulaStatement
+from gpverify.claims.statements import FormulaStatement, Goal
+from gpverify.crosscheck.findings import Finding
 from gpverify.errors import GpverifyError
 
 CHARACTERS_A_SECOND = 2000  # a tenth of the pace at which dense mathematics is read
@@ -50,6 +51,24 @@ def near_miss() -> Callable[[Reading, tuple[Slip, ...], Precision], Judgement]:
     from gpverify.audit.diagnosis import near_misses
 
     return near_misses.near_miss
+
+
+def as_identity() -> Callable[[Goal], Finding]:
+    from gpverify.crosscheck import identities
+
+    return identities.as_identity
+
+
+def at_drawn_points() -> Callable[[Goal, int], Finding]:
+    from gpverify.crosscheck import at_points
+
+    return at_points.at_drawn_points
+
+
+def sympy_expression() -> Callable[[FormulaStatement, Precision], list[str]]:
+    from gpverify.crosscheck.identities import expression
+
+    return lambda statement, _: [expression(statement.goal())]
 
 
 def both_sides() -> Callable[[FormulaStatement, str, Precision], list[str] | GpverifyError]:
