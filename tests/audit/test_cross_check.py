@@ -139,3 +139,13 @@ def test_a_document_is_cross_checked_on_request_and_once(tmp_path, monkeypatch, 
 
     assert main(["explain", "page.md:3"]) == 0
     assert "Eq((x + 1)**2, x**2 + 2*x + 1)" in capsys.readouterr().out
+
+
+def test_a_disagreement_is_shown_and_changes_no_verdict(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    # True, but 50 digits lose the small term.
+    (tmp_path / "page.md").write_text("$$1 + 10^{-200} > 1$$\n")
+    reports = ["--report=a.md", "--report=a.html"]
+    assert main(["check", "page.md", "--cross-check", "--jobs=1", *reports]) == 0
+    texts = [capsys.readouterr().out, *[(tmp_path / f"a.{x}").read_text() for x in ("md", "html")]]
+    assert all("mpmath: it fails as it stands" in x and "1 disagreement" in x for x in texts)

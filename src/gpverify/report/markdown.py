@@ -9,7 +9,8 @@ from gpverify.report.phrases import MARKS, count
 
 SECTION_BYTES = 4_000  # nine lists and the refuted and suspect steps stay within GitHub's 65,536
 REFUTED_BYTES = 20_000
-SUSPECT_BYTES = 6_500
+SUSPECT_BYTES = 5_500
+DISAGREEMENT_BYTES = 800
 WIDEST = 400
 
 
@@ -48,6 +49,11 @@ def render(audit: Audit) -> str:
             ],
         ),
         *_section(
+            phrases.DISAGREES,
+            [f"- {_at(s)}: {_code(s.disagreement)}" for s in audit.steps if s.disagreement],
+            DISAGREEMENT_BYTES,
+        ),
+        *_section(
             phrases.UNUSUAL,
             [
                 f"- {count(len(steps), 'step')}: {_code(meaning)}, first at {_at(steps[0])}"
@@ -75,6 +81,7 @@ def render(audit: Audit) -> str:
             ],
         ),
         *_coverage(audit),
+        *([f"\n{second}."] if (second := phrases.cross_check(audit)) else []),
         *([f"\n{_code(phrases.passed_over(audit))}"] if audit.passed_over else []),
         *([f"\nReproduce with {_code(audit.command)}."] if audit.command else []),
     ]

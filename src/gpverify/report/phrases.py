@@ -18,6 +18,7 @@ MARKS: dict[Verdict, str] = {
 }
 DENIAL = "It is not always true that"  # what a counterexample claims of its formula
 UNUSUAL = "Passed under a less usual convention"
+DISAGREES = "The cross-check disagrees"
 UNREAD = "Math that was not read"
 CERTIFICATES = {
     "exact": "by exact arithmetic",
@@ -150,6 +151,16 @@ def sampling(step: StepResult) -> str:
     if not step.points:
         return ""
     return count(step.points, "point") + (f", to {step.digits} digits" if step.digits else "")
+
+
+def cross_check(audit: Audit) -> str:
+    """How the cross-check went, or nothing if it did not run."""
+    steps = [step for step in audit.steps if step.cross_check]
+    sympy, mpmath = (sum(name in s.confirmed_by for s in steps) for name in ("sympy", "mpmath"))
+    against = sum(bool(step.disagreement) for step in steps)
+    ending = count(against, "disagreement") if against else "no disagreement"
+    confirmed = f"SymPy confirms {sympy:,} and mpmath {mpmath:,}, with {ending}"
+    return f"Cross-check of {count(len(steps), 'step')}: {confirmed}" if steps else ""
 
 
 def particulars(step: StepResult) -> Iterator[tuple[str, str]]:

@@ -32,6 +32,7 @@ def print_audit(audit: Audit, verbose: bool = False) -> None:
         _regressions(audit),
         _open_steps(audit, verbose),
         _every_step(audit) if verbose else (),
+        _disagreements(audit),
         _unusual_passes(audit),
         _findings(audit, verbose),
         _unread(audit, verbose),
@@ -191,6 +192,13 @@ def _every_step(audit: Audit) -> Iterator[Line]:
             yield (f"{step.verdict:<8}", STYLES[step.verdict], rest)
 
 
+def _disagreements(audit: Audit) -> Iterator[Line]:
+    if steps := [step for step in audit.steps if step.disagreement]:
+        yield _title(phrases.DISAGREES, STYLES["open"])
+    for step in steps:
+        yield (f"  {phrases.heading(step)}: ", "bold", step.disagreement)
+
+
 def _unusual_passes(audit: Audit) -> Iterator[Line]:
     if groups := summaries.unusual_passes(audit):
         yield _title(phrases.UNUSUAL)
@@ -243,6 +251,8 @@ def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:
 def _summary(audit: Audit) -> Iterator[Line]:
     if audit.passed_over:
         yield ("", "", phrases.clip(phrases.passed_over(audit), WIDEST))
+    if second := phrases.cross_check(audit):
+        yield ("", "", second)
     files = count(len(summaries.coverage(audit)), "file")
     yield ("", "", f"{count(len(audit.steps), 'step')} in {files}: {phrases.tally(audit.counts)}")
     style = {0: "bold", 3: STYLES["open"]}.get(audit.exit_code, STYLES["refuted"])
