@@ -1,4 +1,4 @@
-"""Seeded steps for the kernel and the numeric check: true laws, their perturbations, and noise.
+"""Strategies of steps for the kernel and the numeric check: true laws, their perturbations, and noise.
 
 A law is `hypothesis; hypothesis ⊢ conclusion` in the notation of `formulas`. It is true whatever
 terms that are defined everywhere stand for A, B and C.
@@ -10,11 +10,12 @@ import ast
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from random import Random
 
 from formulas import sequent
+from hypothesis import strategies
 
 from gpverify.claims.statements import Goal
+from gpverify.drawing import below, one_of
 from gpverify.kernel.algebra.rules import normal_form, simplified
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.tactics.prove import context_of
@@ -152,33 +153,43 @@ class Step:
     derived: bool = False
 
 
-def steps(family, seed):
-    random = Random(f"{family} {seed}")
-    return _from_law(random, LAWS[family]) if family in LAWS else NOISE[family](random)
+@strategies.composite
+def steps(draw, family):
+    """A few related steps. They shrink toward the first law, the first parts and small terms."""
+    return list(_from_law(draw, LAWS[family]) if family in LAWS else NOISE[family](draw))
 
 
-def _from_law(random, laws):
+def _chance(draw, sixteenths):
+    return draw(below(16)) >= 16 - sixteenths
+
+
+def _distinct(draw, options, count):
+    left = list(options)
+    return [left.pop(draw(below(len(left)))) for _ in range(count)]
+
+
+def _from_law(draw, laws):
     """A law over random terms and domains, and then the same with something wrong."""
-    given, claim = map(str.strip, random.choice(laws.strip().splitlines()).split("⊢"))
+    given, claim = map(str.strip, draw(one_of(laws.strip().splitlines())).split("⊢"))
     hypotheses = given.split("; ") if given else []
-    parts = dict(zip("ABC", random.sample(PARTS, 3), strict=True))
-    domains = _domains(random)
+    parts = dict(zip("ABC", _distinct(draw, PARTS, 3), strict=True))
+    domains = _domains(draw)
     yield _step(domains, _filled(f"{', '.join(hypotheses)} ⊢ {claim}", parts), true=True)
 
-    if hypotheses and random.random() < 0.65:
-        chosen = hypotheses.pop(random.randrange(len(hypotheses)))
-        hypotheses += [_changed(random, chosen, LOOSER)] * (random.random() < 0.6)
-    elif random.random() < 0.7:
-        claim = _changed(random, claim, SLIPS)
+    if hypotheses and _chance(draw, 10):
+        chosen = hypotheses.pop(draw(below(len(hypotheses))))
+        hypotheses += [_changed(draw, chosen, LOOSER)] * (_chance(draw, 10))
+    elif _chance(draw, 11):
+        claim = _changed(draw, claim, SLIPS)
     else:
-        claim += random.choice(ERRORS)
-    if random.random() < 0.25:  # as for a guessed domain, and over terms that may be undefined
+        claim += draw(one_of(ERRORS))
+    if _chance(draw, 4):  # as for a guessed domain, and over terms that may be undefined
         hypotheses.append(f"defined({ast.unparse(ast.parse(claim).body[0].value.left)})")
-        parts["A"] = _random_text(random, 1)
+        parts["A"] = _drawn_text(draw, 1)
     yield _step(domains, _filled(f"{', '.join(hypotheses)} ⊢ {claim}", parts))
 
 
-def _changed(random, text, changes):
+def _changed(draw, text, changes):
     places = [
         (found, new)
         for old, new in changes
@@ -186,7 +197,7 @@ def _changed(random, text, changes):
     ]
     if not places:
         return text
-    found, new = random.choice(places)
+    found, new = draw(one_of(places))
     return text[: found.start()] + new + text[found.end() :]
 
 
@@ -194,8 +205,8 @@ def _filled(pattern, parts):
     return re.sub(r"\b[ABC]\b", lambda letter: f"({parts[letter[0]]})", pattern)
 
 
-def _domains(random):
-    return {name: random.choice(choices) for name, choices in DOMAINS.items()}
+def _domains(draw):
+    return {name: draw(one_of(choices)) for name, choices in DOMAINS.items()}
 
 
 def _step(domains, line, true=False):
@@ -206,19 +217,19 @@ def _step(domains, line, true=False):
     return Step(text, sequent(text), true)
 
 
-def _random_text(random, depth, inside=False):
-    if depth == 0 or random.random() < 0.15:
-        return random.choice(LEAVES + ["i", "i", "t_[i]", "t_[i]", "t_[i + 1]"] * 2 * inside)
-    if not inside and random.random() < 0.2:
-        kind, ends, where = map(random.choice, (["Sum", "Prod"], RANGES, FILTERS))
-        return f"{kind}(i, {ends}, {_random_text(random, depth - 1, True)}{where})"
-    parts = {letter: _random_text(random, depth - 1, inside) for letter in "AB"}
-    return _filled(random.choice(SHAPES), parts)
+def _drawn_text(draw, depth, inside=False):
+    if depth == 0 or not _chance(draw, 14):
+        return draw(one_of(LEAVES + ["i", "i", "t_[i]", "t_[i]", "t_[i + 1]"] * 2 * inside))
+    if not inside and _chance(draw, 3):
+        kind, ends, where = (draw(one_of(x)) for x in (["Sum", "Prod"], RANGES, FILTERS))
+        return f"{kind}(i, {ends}, {_drawn_text(draw, depth - 1, True)}{where})"
+    parts = {letter: _drawn_text(draw, depth - 1, inside) for letter in "AB"}
+    return _filled(draw(one_of(SHAPES)), parts)
 
 
-def _normal_forms(random):
-    text = _random_text(random, random.choice([2, 3, 3]))
-    stated = _step(_domains(random), f"defined({text}) ⊢ defined({text})")
+def _normal_forms(draw):
+    text = _drawn_text(draw, draw(one_of([2, 3, 3])))
+    stated = _step(_domains(draw), f"defined({text}) ⊢ defined({text})")
     hypotheses, term = stated.goal.hypotheses, stated.goal.conclusion.term
     context = context_of(hypotheses)
     with suppress(Rejected, Exhausted):
@@ -227,10 +238,10 @@ def _normal_forms(random):
             yield Step(f"{stated.text}, as {form}", Goal(hypotheses, term.eq(form)), derived=True)
 
 
-def _comparisons(random):
-    lhs, rhs = _random_text(random, 2), random.choice(["0", "1", _random_text(random, 1)])
-    domains, given = _domains(random), random.choice(["", f"defined({lhs} - ({rhs}))"])
-    for op in random.sample(["<", "<=", ">", ">=", "!="], 2):
+def _comparisons(draw):
+    lhs, rhs = _drawn_text(draw, 2), draw(one_of(["0", "1", _drawn_text(draw, 1)]))
+    domains, given = _domains(draw), draw(one_of(["", f"defined({lhs} - ({rhs}))"]))
+    for op in _distinct(draw, ["<", "<=", ">", ">=", "!="], 2):
         yield _step(domains, f"{given} ⊢ {lhs} {op} {rhs}")
 
 

@@ -7,37 +7,38 @@ import pytest
 from generation import FAMILIES, steps
 
 from gpverify.audit.judging.verdicts import TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL
+from gpverify.drawing import drive
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.tactics.prove import contradictory, prove
 
-SHORT, LONG = 5, 200  # seeds for each family
+SHORT, LONG = 6, 200  # draws for each family
+
+
+def verdict_of(step):
+    proved = step.derived or isinstance(prove(step.goal), Theorem)
+    points = TESTED_POINTS_WITH_INTEGRAL if is_costly(step.goal.conclusion) else TESTED_POINTS
+    evidence = check(step.goal, Effort(points=points))
+    assert not (evidence.witness and (proved or step.true)), (step.text, evidence.witness)
+    verdicts = {"agreed": "proved" if proved else "tested", "failed": "refuted"}
+    return verdicts.get(evidence.outcome, "open")
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_nothing_true_or_proved_is_refuted(family, request):
-    seeds = range(LONG if request.config.getoption("--full") else SHORT)
-    counts, conflicts = Counter(), []
-    for step in (step for seed in seeds for step in steps(family, seed)):
-        if contradictory(step.goal.hypotheses):
-            continue
-        proved = step.derived or isinstance(prove(step.goal), Theorem)
-        costly = is_costly(step.goal.conclusion)
-        evidence = check(
-            step.goal, Effort(points=TESTED_POINTS_WITH_INTEGRAL if costly else TESTED_POINTS)
-        )
-        if evidence.witness and (proved or step.true):
-            conflicts.append((step.text, evidence.witness))
-        verdict = {"agreed": "proved" if proved else "tested", "failed": "refuted"}
-        counts["true" if step.true else "other", verdict.get(evidence.outcome, "open")] += 1
+    draws, counts = LONG if request.config.getoption("--full") else SHORT, Counter()
+
+    def judge(drawn):
+        for step in drawn:
+            if not contradictory(step.goal.hypotheses):
+                counts["true" if step.true else "other", verdict_of(step)] += 1
+
+    drive(judge, steps(family), draws, seed=FAMILIES.index(family))
     shown = ", ".join(
         f"{count} {kind} {verdict}" for (kind, verdict), count in sorted(counts.items())
     )
     # Standard error is the stream that parallel workers pass on.
-    print(
-        f"\n{family}: {counts.total()} steps, {len(conflicts)} conflicts; {shown}", file=sys.stderr
-    )
-    assert conflicts == []
-    assert counts["true", "proved"] + counts["other", "proved"] > len(seeds) // 8
+    print(f"\n{family}: {counts.total()} steps; {shown}", file=sys.stderr)
+    assert counts["true", "proved"] + counts["other", "proved"] > draws // 8

@@ -13,9 +13,11 @@ from gpverify.audit.settings import Precision, Settings
 from gpverify.authoring.loading import bundled, load
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
+from gpverify.crosscheck.at_points import at_drawn_points
+from gpverify.crosscheck.identities import as_identity
 
 KINDS = ("sign", "off-by-one", "dropped factor", "swapped symbols")
-SAMPLE = 60
+SAMPLE, CROSS_CHECKED = 60, 20
 
 
 def mutants():
@@ -61,3 +63,15 @@ def test_every_mutant_that_changes_the_value_is_refuted(request):
     ]
     assert not escaped, "\n".join(escaped)
     assert counts["refuted"] > 0.8 * len(chosen)
+
+
+def test_a_mutant_fails_the_cross_check_by_itself(request):
+    size = 10 * CROSS_CHECKED if request.config.getoption("--full") else CROSS_CHECKED
+    chosen = [mutant for _, mutant in random.Random(1).sample(list(mutants()), size)]
+    passing = [m for m in chosen if at_drawn_points(m.goal(), 0).holds is not False]
+    failing = [mutant for mutant in chosen if mutant not in passing]
+    print(f"\n{len(failing)} of {size} mutants fail the cross-check")
+    with closing(Pool(1)) as pool:  # those that pass are still true
+        assert "refuted" not in pool.map(verdict, passing)
+    assert len(failing) > 0.8 * size
+    assert not any(as_identity(mutant.goal()).holds for mutant in failing[: size // 5])

@@ -64,6 +64,12 @@ def test_a_failure_is_shrunk_and_gives_the_relative_error():
     )
 
 
+def test_a_failure_that_only_a_drawn_point_shows_is_found_the_same_way_each_time():
+    found = [mismatch(lambda x: x + (2.2 < x < 2.9), x).arguments for _ in range(2)]
+    assert found[0] == found[1]
+    assert 2.2 < found[0]["x"] < 2.9
+
+
 def test_small_values_get_no_absolute_tolerance_unless_asked():
     tiny = exp(-100 - rate)
     assert mismatch(lambda: 0.0, tiny).relative_error == 1

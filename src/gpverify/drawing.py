@@ -1,6 +1,6 @@
 """Running Hypothesis inside gpverify, so that a seed always gives the same cases."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -22,6 +22,11 @@ def below(bound: int) -> strategies.SearchStrategy[int]:
     return bits.map(lambda drawn: sum(bit << k for k, bit in enumerate(reversed(drawn))) % bound)
 
 
+def one_of(options: Sequence[T]) -> strategies.SearchStrategy[T]:
+    """One of the options. It shrinks toward the first."""
+    return below(len(options)).map(lambda place: options[place])
+
+
 def drive(
     test: Callable[[T], None],
     cases: strategies.SearchStrategy[T],
@@ -30,6 +35,10 @@ def drive(
     explicit: Iterable[T] = (),
 ) -> None:
     """Call the test on the explicit cases and on `count` drawn ones. A drawn failure is shrunk."""
+    if hypothesis.currently_in_test_context():
+        # Hypothesis keeps the running test and its statistics by thread, and this is a user's.
+        with ThreadPoolExecutor(1) as apart:
+            return apart.submit(drive, test, cases, count, seed, explicit).result()
 
     def run(case: T) -> None:
         test(case)
@@ -50,9 +59,4 @@ def drive(
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    running = hypothesis.seed(seed)(chosen(running))
-    if not hypothesis.currently_in_test_context():
-        return running()
-    # Hypothesis keeps the running test and its statistics by thread, and we are inside a user's.
-    with ThreadPoolExecutor(1) as apart:
-        return apart.submit(running).result()
+    hypothesis.seed(seed)(chosen(running))()

@@ -4,22 +4,24 @@ import inspect
 import math
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from hypothesis import assume, strategies
+from hypothesis.errors import Unsatisfiable
 
 from gpverify.authoring.claims import ClaimBuilder
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.claims.statements import Relation
+from gpverify.drawing import below, drive, one_of
 from gpverify.errors import GpverifyError
 from gpverify.numeric.check import samples_of
 from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
-from gpverify.numeric.sampling.draws import seeded_draw
 from gpverify.numeric.sampling.narrowing import approximate
 from gpverify.numeric.sampling.sample import PointRequest, Sample
 from gpverify.numeric.sampling.unknowns import (
@@ -46,9 +48,6 @@ from gpverify.syntax.terms import (
     as_condition,
     as_term,
 )
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 __all__ = ["Mismatch", "check_function", "points"]
 
@@ -82,6 +81,10 @@ class Mismatch(AssertionError):
         return f"{self.function}({listed}) {verb} {self.got!r}, but the formula {wanted}{suffix}"
 
 
+class _Fails(Exception):
+    """The function fails at the sample that this holds."""
+
+
 class _Subject:
     """A formula and its domain."""
 
@@ -112,6 +115,23 @@ class _Subject:
             *root_requests(domain, self.defined),
             *further_requests(domain),
         ]
+
+    def samples(self) -> strategies.SearchStrategy[Sample]:
+        """The strategy behind `points`: ordinary, extreme and special points."""
+        kinds = [PointRequest()], [PointRequest(style="wild")], self.special_plans()
+
+        @strategies.composite
+        def sample(draw: strategies.DrawFn) -> Sample:
+            request = draw(one_of(draw(one_of(kinds)) or kinds[0]))
+            drawn = request.sample(self.domain, lambda bound: draw(below(bound)))
+            assume(drawn.settle())
+            if self.domain.families:  # to learn which members the formula reads
+                evaluate(self.term, drawn.point, SCOUT_DIGITS)
+            self.arguments(drawn)
+            assume(drawn.confirm())
+            return drawn
+
+        return sample()
 
     def number(self, sample: Sample, unknown: Unknown) -> int | float:
         value: Exact = sample.read(unknown)
@@ -177,8 +197,8 @@ def check_function(
     """Compare a function with a formula, or with the last member of a claim, and count the points.
 
     The function is called with the symbols that it names as keywords. The special points of the
-    domain come first, then `examples` random ones. Where the formula is undefined the point is
-    skipped, or with `must_refuse` the function has to raise or return NaN.
+    domain come first, then `examples` that Hypothesis draws from `points`. Where the formula is
+    undefined the point is skipped, or with `must_refuse` the function has to raise or return NaN.
 
     Raises `Mismatch` with the simplest failing point found.
     """
@@ -212,12 +232,22 @@ def check_function(
     def attempt(sample: Sample) -> Truth:
         return Truth(holds=compare(sample) is None)
 
-    for sample in chain(
-        samples_of(domain, subject.special_plans()), _random(domain, examples, seed)
-    ):
-        if first := compare(sample):
-            simplest = compare(shrink((sample, Truth(False)), attempt)[0]) or first
-            raise simplest from (simplest.got if isinstance(simplest.got, Exception) else None)
+    def hold(sample: Sample) -> None:
+        if compare(sample):
+            raise _Fails(sample)
+
+    try:
+        for sample in samples_of(domain, subject.special_plans()):
+            hold(sample)
+        with suppress(Unsatisfiable):
+            if examples:
+                drive(hold, subject.samples(), examples, seed)
+    except _Fails as failure:
+        # Hypothesis shrinks the draws. This goes on to simpler numbers, such as 2 for 195/97.
+        (sample,) = failure.args
+        simplest = compare(shrink((sample, Truth(False)), attempt)[0]) or compare(sample)
+        assert simplest
+        raise simplest from (simplest.got if isinstance(simplest.got, Exception) else None)
     if not outcomes:
         raise GpverifyError(
             "no point was found at which the conditions hold and the formula has a value"
@@ -233,35 +263,7 @@ def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> float | Ex
         return error
 
 
-def _random(domain: Domain, examples: int, seed: int) -> Iterator[Sample]:
-    requests = PointRequest(style="wild"), PointRequest()
-    drawn = (
-        requests[index % 2].sample(domain, seeded_draw(seed, index))
-        for index in range(20 * examples)
-    )
-    return islice(filter(Sample.settle, drawn), examples)
-
-
-def points(formula: Formula, *, given: Given = ()) -> "SearchStrategy[dict[str, Any]]":
+def points(formula: Formula, *, given: Given = ()) -> strategies.SearchStrategy[dict[str, Any]]:
     """A Hypothesis strategy for the domain of a formula, as keyword arguments for a function."""
-    from hypothesis import assume, strategies
-
     subject = _Subject(formula, given)
-    special = strategies.sampled_from(subject.special_plans())
-    requests = strategies.one_of(
-        strategies.just(PointRequest()), strategies.just(PointRequest(style="wild")), special
-    )
-
-    @strategies.composite
-    def point(draw: strategies.DrawFn) -> dict[str, Any]:
-        sample = draw(requests).sample(
-            subject.domain, lambda bound: draw(strategies.integers(0, bound - 1))
-        )
-        assume(sample.settle())
-        if subject.domain.families:  # to learn which members the formula reads
-            evaluate(subject.term, sample.point, SCOUT_DIGITS)
-        arguments = subject.arguments(sample)
-        assume(sample.confirm())
-        return arguments
-
-    return point()
+    return subject.samples().map(subject.arguments)

@@ -5,10 +5,8 @@ import json
 import pytest
 from formulas import formula, sequent
 
-from gpverify import check
 from gpverify.audit.running import calls
 from gpverify.audit.running.workers import Worker
-from gpverify.authoring.loading import bundled
 from gpverify.claims.chance import moment
 from gpverify.claims.statements import Goal
 from gpverify.cli import main
@@ -110,13 +108,6 @@ def test_sympy_is_stopped_by_its_budget():
 
     with pytest.raises(GaveUp, match="budget"):
         within(1000, endless)
-
-
-def test_every_formula_step_of_the_proofs_is_confirmed():
-    steps = [step for step in check(bundled()).steps if step.kind == "formula"]
-    assert [str(s.location) for s in steps if s.disagreement or not s.confirmed_by] == []
-    equations = [s for s in steps if s.formula.relation and s.formula.relation.text == "="]
-    assert 2 * sum("sympy" in step.confirmed_by for step in equations) >= len(equations) > 70
 
 
 def test_a_document_is_cross_checked_on_request_and_once(tmp_path, monkeypatch, capsys):

@@ -43,6 +43,13 @@ def test_all_is_proved_but_assumptions_and_box_checks(audit):
     assert audit.exit_code == 0
 
 
+def test_every_formula_step_is_confirmed_by_sympy_or_mpmath(audit):
+    steps = [step for step in audit.steps if step.kind == "formula"]
+    assert [str(s.location) for s in steps if s.disagreement or not s.confirmed_by] == []
+    equations = [s for s in steps if s.formula.relation and s.formula.relation.text == "="]
+    assert 2 * sum("sympy" in step.confirmed_by for step in equations) >= len(equations) > 70
+
+
 def test_the_points_reach_every_kind_of_sample(audit):
     (step,) = (step for step in audit.steps if step.claim == "lik-factor")
     assert all(step.samples[kind] for kind in ("empty", "all zero", "mixed", "impossible"))
@@ -65,5 +72,5 @@ def test_the_scipy_formulas_are_scipys():
 
 def test_the_beta_binomial_example_is_proved():
     example = Path(__file__).parents[2] / "examples/beta_binomial.py"
-    steps = gpverify.check(example, jobs=1, cache=False).steps
+    steps = gpverify.check(example, jobs=1, cache=False, cross_check=False).steps
     assert [step.verdict for step in steps] == ["assumed"] + ["proved"] * 8

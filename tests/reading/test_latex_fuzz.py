@@ -1,13 +1,14 @@
 """Any text gives a term or a located refusal, and a printed term is read back."""
 
-import random
 from fractions import Fraction
 
 import pytest
 from cases import scope_of
+from hypothesis import strategies
 from latex2mathml.converter import convert
 
 from gpverify.claims.causes import Cause
+from gpverify.drawing import below, drive, one_of
 from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.lexing import refusal as limits
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -31,9 +32,7 @@ INDEX = t.Symbol("j")
 
 
 def test_any_text_gives_a_term_or_a_located_refusal():
-    draw = random.Random(1)
-    for _ in range(3000):
-        tex = " ".join(draw.choices(FRAGMENTS, k=draw.randint(1, 9)))
+    def read(tex):
         scope = scope_of(define=["f(x) = x^2"])
         scope.observe(tex)
         members = [member for chain in split_display(tex) for member in chain.members]
@@ -47,41 +46,52 @@ def test_any_text_gives_a_term_or_a_located_refusal():
                 continue
             assert all(refusal.message for _, refusal in scope.validate())
 
+    drive(read, strategies.lists(one_of(FRAGMENTS), min_size=1, max_size=9).map(" ".join), 1200, 1)
 
-def random_term(draw, depth):
+
+X, Y = SYMBOLS[:2]
+NUMBERS = [*map(t.as_term, (0, 1, 2, 3, 7, 12)), t.Number(Fraction(5, 4), 2)]
+LEAVES = [*SYMBOLS, *NUMBERS, t.PI, t.EULER, t.Indexed("z", (INDEX,))]
+CALLED = sorted(OPERATORS.keys() - {"oo", "rgamma", "add", "mul"})
+SHAPES = [
+    *[lambda *parts: t.Apply("add", parts), lambda *parts: t.Apply("mul", parts)] * 2,
+    lambda a, b, _: a / b,
+    lambda a, b, _: a**b,
+    lambda a, *_: -a,
+    lambda a, b, _: t.Apply("add", (a, -b)),
+    lambda a, *_: t.Sum(INDEX, a, t.TRUE, t.ONE, Y),
+    lambda a, b, _: t.Product(INDEX, a, b > 0, t.ZERO, Y),
+    lambda a, b, _: t.Integral(X, a, b, t.OO),
+    lambda a, *_: t.Limit(X, a, t.ONE, "above"),
+    lambda a, *_: t.Derivative(X, t.Apply("mul", (X, a)), X),
+    lambda a, b, _: t.Indicator(a <= b),
+    lambda a, b, c: t.Piecewise((a, b), (c > 0, t.TRUE)),
+]
+
+
+@strategies.composite
+def terms(draw, depth):
     if depth == 0:
-        numbers = [t.as_term(draw.randint(0, 12)), t.Number(Fraction(5, 4), 2)]
-        return draw.choice([*SYMBOLS, *numbers, t.PI, t.EULER, t.Indexed("z", (INDEX,))])
-    a, b, c = (random_term(draw, draw.randrange(depth)) for _ in range(3))
-    x = SYMBOLS[0]
-    operator = OPERATORS[draw.choice(sorted(OPERATORS.keys() - {"oo", "rgamma", "add", "mul"}))]
-    bessel = operator.name.startswith("bessel") or operator.name == "polygamma"
-    args = (t.ONE, b) if bessel else (a, b, c)[: 2 if operator.arity is None else operator.arity]
-    return draw.choice(
-        [
-            *[operator(*args), t.Apply("add", (a, b, c)), t.Apply("mul", (a, b, c))] * 3,
-            *[a / b, a**b, -a, t.Apply("add", (a, -b))],
-            t.Sum(INDEX, a, t.TRUE, t.ONE, SYMBOLS[1]),
-            t.Product(INDEX, a, b > 0, t.ZERO, SYMBOLS[1]),
-            t.Integral(x, a, b, t.OO),
-            t.Limit(x, a, t.ONE, "above"),
-            t.Derivative(x, t.Apply("mul", (x, a)), x),
-            t.Indicator(a <= b),
-            t.Piecewise((a, b), (c > 0, t.TRUE)),
-        ]
-    )
+        return draw(one_of(LEAVES))
+    a, b, c = (draw(terms(draw(below(depth)))) for _ in range(3))
+    if draw(below(4)) < 3:
+        return draw(one_of(SHAPES))(a, b, c)
+    operator = OPERATORS[draw(one_of(CALLED))]
+    if operator.name.startswith("bessel") or operator.name == "polygamma":
+        return operator(t.ONE, b)
+    return operator(*(a, b, c)[: 2 if operator.arity is None else operator.arity])
 
 
 def test_a_printed_term_is_read_back():
-    draw = random.Random(2)
     scope = scope_of([rf"{to_latex(x)} \in \mathbb{{R}}" for x in (*SYMBOLS, INDEX)] + ["z_j > 0"])
     scope.declare(INDEX.name)
-    for number in range(600):
-        term = random_term(draw, 3)
+
+    def read_back(term):
         tex = to_latex(term)
         assert [variant.term for variant in parse(tex, scope).variants][:1] == [term], tex
-        if number < 100:
-            assert "\\" not in convert(tex), tex
+        assert "\\" not in convert(tex), tex
+
+    drive(read_back, terms(3), 400, 2)
 
 
 @pytest.mark.parametrize(

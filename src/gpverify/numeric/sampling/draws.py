@@ -1,10 +1,7 @@
 """Small random integers, and the exact values that are built from them."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from functools import lru_cache
-from itertools import count
 from random import Random
 from typing import Literal
 
@@ -14,68 +11,22 @@ from gpverify.numeric.sampling.regions import RationalInterval, Region
 Draw = Callable[[int], int]  # an integer from 0 up to, but without, the argument: at most 100
 Style = Literal["generic", "positive", "wild", "low", "high", "near low", "near high"]
 
-_TABLE_SIZE, _BITS, _ROWS = 257, 7, 3
 _ONE = Fraction(1)
 _GRAIN = 97  # a prime, so that generic values are in no simple ratio
 
 
+def seeded_draw(seed: int, index: int) -> Draw:
+    """The draws of one random case."""
+    return _draws_of(Random(f"{seed} {index}"))
+
+
 def fixed_draw(index: int) -> Draw:
     """The draws that fill in the free values of a special point, whatever the seed."""
-    source = Random(index)
-    return lambda bound: int(source.random() * bound)
+    return _draws_of(Random(index))
 
 
-def seeded_draw(seed: int, index: int) -> Draw:
-    """The draws of one random case: its own walk through the table that Hypothesis drew."""
-    table = _table(seed)
-    stride = 1 + index % (_TABLE_SIZE - 1)
-    positions = count(index * index + index // _TABLE_SIZE, stride)
-    return lambda bound: table[next(positions) % _TABLE_SIZE] * bound >> _BITS
-
-
-@lru_cache(maxsize=8)
-def _table(seed: int) -> tuple[int, ...]:
-    """The seed's table, drawn in a thread of its own.
-
-    Hypothesis keeps the running test and its statistics by thread, and we may be inside a user's.
-    """
-    with ThreadPoolExecutor(1) as apart:
-        return apart.submit(_draw_table, seed).result()
-
-
-def _draw_table(seed: int) -> tuple[int, ...]:
-    """Raw integers from Hypothesis, whose engine is too slow to run once for every point.
-
-    Only booleans are drawn. For other types it mixes in constants from whichever modules are
-    imported, and stores those in the working folder.
-    """
-    import hypothesis
-    from hypothesis import strategies
-
-    size = _TABLE_SIZE * _BITS
-    rows: list[list[bool]] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        backend="hypothesis",
-        database=None,
-        deadline=None,
-        max_examples=_ROWS,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(strategies.lists(strategies.booleans(), min_size=size, max_size=size))
-    def record(row: list[bool]) -> None:
-        rows.append(row)
-
-    record()
-    bits = min(rows, key=lambda row: abs(2 * sum(row) - size))  # its first rows are nearly all 0
-    return tuple(
-        sum(bit << place for place, bit in enumerate(bits[start : start + _BITS]))
-        for start in range(0, size, _BITS)
-    )
+def _draws_of(source: Random) -> Draw:
+    return lambda bound: int(source.random() * bound)  # the one method that Python keeps stable
 
 
 def pick(region: Region, style: Style, draw: Draw, reach: int) -> Exact:
