@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from gpverify.audit.run import run
+from gpverify.audit.settings import Settings
 from gpverify.claims.claims import Assumed
 from gpverify.reading.documents import read
 from gpverify.reading.roles.rules import Rule
@@ -242,6 +244,22 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
         (r"$$ \sum_{i=1}^n (y_i - \hat m) = \sum_{i=1}^n y_i - n \hat m + 1 $$", "refuted"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 + 2 g(a) r(b) + r(b)^2 $$", "refuted"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 - 3 g(a) r(b) + r(b)^2 $$", "refuted"),
+        (
+            r"$$ \sum_{i=1}^n 2(y_i - g(x_i)) = 2 \sum_{i=1}^n y_i - 2 \sum_{i=1}^n g(x_i) $$",
+            "holds",
+        ),
+        (
+            r"$$ \sum_{i=1}^n 2(y_i - g(x_i)) = 2 \sum_{i=1}^n y_i - \sum_{i=1}^n g(x_i) $$",
+            "refuted",
+        ),
+        (r"$$ \frac{d}{dx} \ln(1 + g(x)^2) = \frac{2 g(x) g'(x)}{1 + g(x)^2} $$", "holds"),
+        (r"$$ \frac{d}{dx} \ln(1 + g(x)^2) = \frac{g(x) g'(x)}{1 + g(x)^2} $$", "refuted"),
+        (r"$$ \sum_{k=1}^n g_k(x) = \sum_{j=1}^n g_k(x) $$", "open"),
+        (r"$$ \sum_{k=1}^n c \, g_k(x) = n c \, g_k(x) $$", "open"),
+        (r"$$ \int_0^1 x \, p(x) dx = \int_0^1 y \, p(y) dy $$", "open"),  # two densities
+        (r"$$ c \, (g(x) + g(-x)) = 2c \, g(x) $$", "open"),  # g may be even
+        (r"$$ \lim_{h \to 0} 2 G(x - h) = 2 G(x) $$", "open"),
+        (r"$$ (a + b)^2 = a^2 + 2ab + b^2 \tail $$", "open"),
         (r"$$ (g(a) - r(b))^2 = g(a)^2 + r(b)^2 $$", "open"),  # they may be orthogonal
         (r"$$ c (g(a)^2 + 1) = c (g(a) + 1) $$", "open"),  # g may be 0 or 1
         (r"If the halves are equal, $$ (g(a) - r(b))^2 = (g(a) + r(b))^2 $$", "open"),
@@ -270,6 +288,18 @@ def test_working_that_is_right_is_not_refuted(page, judged, text):
 def test_a_derivative_is_a_claim_although_rows_follow_it(page, judged):
     text = r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 7 $$ So $$ a = 3/7 $$"
     assert judged(page(text))[1] == "refuted"
+
+
+@pytest.mark.parametrize(("sign", "is_suspect"), [("+", False), ("-", True)])
+@pytest.mark.parametrize(
+    "formula",
+    [r"(a + b)^2 = a^2 @ 2ab + b^2 \tail", r"2 (\odd{x} + b) = 2 \odd{x} @ 2b"],
+)
+def test_a_slip_beside_an_unknown_macro_is_suspect(tmp_path, formula, sign, is_suspect):
+    path = tmp_path / "page.md"
+    path.write_text(f"$$ {formula.replace('@', sign)} $$", encoding="utf-8")
+    (step,) = run([path], Settings(jobs=1, cache=False)).steps
+    assert (step.verdict, step.suspect) == ("open", is_suspect)
 
 
 def test_a_slip_that_is_carried_forward_is_refuted_once(page, judged):

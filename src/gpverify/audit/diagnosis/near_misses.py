@@ -4,6 +4,7 @@ No relation between its symbols that a page leaves unsaid is likely to bring tha
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from gpverify.audit.diagnosis.screen import Screen, with_sides
@@ -14,7 +15,8 @@ from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Slip
-from gpverify.claims.statements import Relation, is_abstract
+from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.syntax.names import has_accent
 from gpverify.syntax.terms import ONE, ZERO, Apply, Indexed, Named, Number, Symbol, Term
 
@@ -24,6 +26,7 @@ _KINDS: dict[Slip, tuple[Kind, ...]] = {
     "symbol": ("swapped symbols",),
 }
 _MOST_JUDGED = 3
+_VARIED = 4  # a choice of unknown functions that are positive, and satisfy no simple identity
 _SMALL = 4  # nodes in a side that is more likely a name or a value than a rearrangement
 
 
@@ -31,7 +34,7 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
     """An open judgement, with the repair if one of these slips accounts for the failure."""
     statement = claimed(reading)
     found: tuple[Repair, ...] = ()
-    is_scalar = not is_abstract(statement)
+    is_scalar = not is_about_chance(statement)
     if isinstance(statement, Relation) and statement.op in ("=", "∝") and is_scalar:
         for message, mended in islice(_screened(statement, slips), _MOST_JUDGED):
             verdict = judge(Task(Reading(mended), in_brief=True), precision).verdict
@@ -42,8 +45,12 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
 
 
 def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[str, Relation]]:
-    screen = Screen.of(statement)
-    if screen is None or screen.holds_somewhere(statement.lhs, statement.rhs):
+    functions = Functions(unknown_calls(*statement.formulas()), _VARIED, seed=0)
+    concrete = functions.put_in
+    lhs, rhs = concrete(statement.lhs), concrete(statement.rhs)
+    hypotheses = tuple(map(concrete, statement.hypotheses))
+    screen = Screen.of(replace(statement, lhs=lhs, rhs=rhs, hypotheses=hypotheses))
+    if screen is None or screen.holds_somewhere(lhs, rhs):
         return
     for slip in slips:
         for name, side, other in (
@@ -54,7 +61,7 @@ def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[st
                 if screen.exhausted:
                     return
                 sides = (other, edit.term) if name == "right" else (edit.term, other)
-                if _is_telling(edit, slip, other) and screen.passes(*sides):
+                if _is_telling(edit, slip, other) and screen.passes(*map(concrete, sides)):
                     yield f"on the {name}, {describe(edit)}", with_sides(statement, *sides)
 
 

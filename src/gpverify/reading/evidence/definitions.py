@@ -10,7 +10,15 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import BAR, RANDOM_LETTERS, Formulas, letters, quantity, subject
+from gpverify.reading.page.formulas import (
+    BAR,
+    RANDOM_LETTERS,
+    Formulas,
+    is_unknown_call,
+    letters,
+    quantity,
+    subject,
+)
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.differences import evaluates
@@ -185,13 +193,13 @@ class Equations:
         for position, (left, term) in enumerate(zip(members, terms, strict=True)):
             name = subject(term)
             is_symbol = name and (position == 0 or chain.signs[position - 1].op == "=:")
-            is_call = term is None and letters(left)
+            is_call = (term is None or is_unknown_call(term)) and letters(left)
             if not ((is_symbol or is_call) and definable(left)):
                 continue
             values = (
                 (right, names(value))
                 for right, value in zip(members, terms, strict=True)
-                if value is not None and name not in names(value)
+                if value is not None and name not in names(value) and right is not left
                 if value.free & {"i", "j"} <= letters(left)
             )
             readable = list(islice(values, _MEMBERS_READ))

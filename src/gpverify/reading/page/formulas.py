@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.latex.readings import Parsed, parse
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.names import family_key
-from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
+from gpverify.syntax.terms import Apply, Indexed, Named, Number, Opaque, Symbol, Term
 
 BAR = "\u0304"
 RANDOM_LETTERS = frozenset("UVWXYZ")
@@ -29,6 +31,10 @@ def subject(term: Term | None) -> str | None:
         case Apply("pow", (Symbol() | Indexed() as base, Number(value))) if value == 2:
             return subject(base)
     return None
+
+
+def is_unknown_call(term: Term) -> bool:
+    return isinstance(term, Named) and isinstance(term.body, Opaque)
 
 
 def quantity(member: Span) -> str:
@@ -72,6 +78,13 @@ class Formulas:
                 with suppress(Refusal):
                     scope.define_as(left, right, stated=False)
         return scope
+
+    @cached_property
+    def with_any_call(self) -> "Formulas":
+        """These formulas, in which a call that has no definition is of an unknown function."""
+        scope = self.scope.copy()
+        scope.unknowns = replace(scope.unknowns, any_call=True)
+        return Formulas(scope)
 
     def likeliest(self, member: Span) -> Term | None:
         variants = self.parse(member).variants

@@ -12,14 +12,19 @@ from gpverify.reading.latex.lexing.tokens import Span, has
 from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import Formulas, letters, subject
+from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles import customs, runs, slopes
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, SectionTable, undecorated
 from gpverify.reading.steps.differences import evaluates
-from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.reading.steps.readings import (
+    Readings,
+    RelationReader,
+    WrittenRelation,
+    unknown_functions,
+)
 from gpverify.syntax.queries import families, names, signed_summands
 from gpverify.syntax.terms import Indexed, Named, Opaque, RandomSymbol, Sum, Symbol, Term
 
@@ -79,6 +84,8 @@ class Classifier:
         if link.chain.link == "or" and self._row and read.readings:
             return Classified(Rule.ROW, row=self._row)  # another of its solutions
         is_call = formulas.likeliest(link.left) is None and not read.readings
+        if is_call and not link.is_announced and _is_about_function(link, formulas):
+            return Classified(Rule.IDENTITY)
         if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
             return self._named(link, relation, reader)
         return self._unnamed(link, read, formulas)
@@ -307,7 +314,7 @@ class Classifier:
         variables = _density_of(link.left)
         # Unknown functions may define a name, but between probabilities they state a rule.
         if not right.readings and (
-            is_result or variables or not formulas.parse(link.right, abstract=True).variants
+            is_result or variables or formulas.with_any_call.likeliest(link.right) is None
         ):
             return Rule.IDENTITY
         if is_result:
@@ -325,6 +332,14 @@ def _is_in_system(link: Link, read: Readings) -> bool:
     is_open = read.readings and names(read.written[0]) != names(read.written[1])
     is_row = len(block.chains) > 1 and len(link.chain.signs) == 1 and not link.after_arrow
     return bool(is_open and is_row and "system" in block.sentence and not evaluates(*read.written))
+
+
+def _is_about_function(link: Link, formulas: Formulas) -> bool:
+    """Whether the left side is a formula in an unknown function, or that stands on both sides."""
+    left, right = map(formulas.with_any_call.likeliest, (link.left, link.right))
+    if left is None or not (own := unknown_functions(left)):
+        return False
+    return not is_unknown_call(left) or (right is not None and own <= unknown_functions(right))
 
 
 def _keys(link: Link) -> tuple[str, str]:

@@ -23,6 +23,7 @@ from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
+from gpverify.reading.steps.last_resort import LastResort
 from gpverify.reading.steps.readings import Readings, RelationReader
 
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
@@ -62,6 +63,7 @@ class Reader:
         self._chance = ChanceChecks(blocks, self._equations, self.domains)
         self._classifier = Classifier(blocks, self._quantities)
         self._implied = ImpliedSteps(self._classifier, self._quantities, self._equations.cases)
+        self._last_resort = LastResort(blocks, survey, self._checks_with)
         self._mentions = Mentions(blocks)
         self.unchecked_inline: list[Location] = []
 
@@ -70,8 +72,7 @@ class Reader:
         self._scope.observe(block.formula.tex)
         self._scope.supports = self.domains.supports(block)
         self._scope.said = self._conventions.said(block)
-        reader = RelationReader(Formulas(self._scope), self._equations, self.domains)
-        checks = Checks(reader, self._excuses, self._quantities)
+        checks = self._checks_with(Formulas(self._scope), self._equations)
         claims = []
         for chain in block.chains:
             links = self._classifier.links.of(chain)
@@ -80,7 +81,9 @@ class Reader:
             if len(links) > 1 and all(link.sign.op == "=" for link in links) and head:
                 whole = replace(links[0], skips=len(links) - 1)
                 if (head.row or head.rule.role == "supposition") and whole.right.tokens:
-                    self._classifier.record_ends(whole, reader.inferred(checks.relation(whole)))
+                    self._classifier.record_ends(
+                        whole, checks.reader.inferred(checks.relation(whole))
+                    )
             if head and not directive:
                 steps += map(_implied_step, list(self._implied.of(links, steps, head, checks)))
             if not block.formula.display:
@@ -89,6 +92,10 @@ class Reader:
                 scope = self._conventions.scope(block)
                 claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
         return claims
+
+    def _checks_with(self, formulas: Formulas, equations: Equations) -> Checks:
+        reader = RelationReader(formulas, equations, self.domains)
+        return Checks(reader, self._excuses, self._quantities)
 
     def _step(
         self, link: Link, directive: Directive | None, checks: Checks
@@ -106,18 +113,21 @@ class Reader:
         if directive and (directive.verb == "suppose" or found.rule.role != "claim"):
             found = Classified(_DIRECTED[directive.verb])
         rule, step = found.rule, replace(step, rules=(found.rule.label,))
+        table = self._classifier.table(link)
+        is_compared = op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning
         if rule.role != "claim":
             why = Assumed(
                 _KINDS[rule.role], rule.reason.format(left=link.left.key, right=link.right.key)
             )
             read = reader.inferred(relation) if rule.role == "supposition" else Readings()
             check = Check(read, unchecked=why)
-        elif rule.is_uncheckable or not (op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning):
+        elif rule.is_uncheckable or not is_compared:
             check = Check(Readings(), unchecked=self._why_unchecked(link, rule))
         else:
-            table = self._classifier.table(link)
             check = checks.of(link, found, table, is_sure=bool(directive))
-        check = self._chance.reviewed(link, relation, check, reader.formulas)
+        algebraic, check = check, self._chance.reviewed(link, relation, check, reader.formulas)
+        if check is algebraic and rule.role == "claim" and not rule.is_uncheckable and is_compared:
+            check = self._last_resort.reviewed(link, found, table, check, reader.formulas)
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)

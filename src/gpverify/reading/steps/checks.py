@@ -18,9 +18,8 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.slopes import is_slope
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps import constants, rows
-from gpverify.reading.steps.around import around_unknown
 from gpverify.reading.steps.excusing import context_excuses, excuses
-from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, Excuse, together
+from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
@@ -159,8 +158,6 @@ class Checks:
         """A relation under the local definitions and equations, and then under distant ones."""
         read, far = self.reader.inferred(relation), self.reader.inferred(relation, distant=True)
         if not far.readings and not read.readings:
-            if read.unread and read.unread.cause == Cause.UNKNOWN:
-                return self._around_unknown(link, relation, read.unread)
             return Check(read, unchecked=read.unread or _NO_VARIABLE)
         if read.readings and self._excuses.is_stray(link.block, read):
             plain = self.reader.inferred(relation, definitions=False)
@@ -197,23 +194,6 @@ class Checks:
 
     def is_excused(self, relation: WrittenRelation, link: Link, read: Readings) -> bool:
         return bool(self._excuses.of_claim(relation, link, read, read))
-
-    def _around_unknown(self, link: Link, relation: WrittenRelation, why: Unread) -> Check:
-        """A relation that cannot be read stays open, but is suspect if the rest shows a slip."""
-        sides = [around_unknown(s, self.reader.formulas) for s in (relation.left, relation.right)]
-        if sides[0] and sides[1] and relation.op == "=":
-            read = self.reader.inferred(replace(relation, left=sides[0], right=sides[1]))
-            if read.readings and not read.one_sided_names and link.sign.op == "=":
-                excuse = replace(why, suspect_for=(*SIGN_OR_NUMBER, "symbol"))
-                readings = tuple(replace(r, proviso=why) for r in read.readings)
-                return Check(
-                    Readings(),
-                    readings,
-                    together(excuse, context_excuses.in_words(link)),
-                    None,
-                    False,
-                )
-        return Check(Readings(), unchecked=why)
 
     def _law(self, link: Link, kernel: Span, table: SectionTable) -> Check:
         """A named law's density is proportional to the kernel that the page has derived."""
@@ -266,6 +246,10 @@ class Checks:
             return replace(self._claim(link, relation, table), excuse=unused)
         if not read.one_sided_names:
             found += plain.readings
+        far, start = self.reader.inferred(relation, distant=True), table.start_of(row)
+        are_earlier = all(d.block.order < start and not d.is_case for d in far.used)
+        if far.used and are_earlier and not far.one_sided_names:
+            found += [replace(reading, helps_only=True) for reading in far.readings]
         bare = self.reader.inferred(relation, definitions=False)
         excuse = self._excuses.of_row(link, read, bare, row, others, is_guess)
         distinct = {reading.statement: reading for reading in reversed(found)}

@@ -49,7 +49,7 @@ class ImpliedSteps:
             yield from self._total_mass(links[0], checks)
         if head.rule in _SET_TO_ZERO and len(links) == 1:
             yield from self._against_slope(links[0], checks)
-        if head.row and links[0].chain.link == "⇔" and steps[0].readings:
+        if head.row and links[0].chain.link == "⇔" and not _is_doubtful(steps[0]):
             yield from self._converse(links[0], head.row, checks)
         yield from self._across_unread(links, steps, checks)
 
@@ -151,3 +151,8 @@ class ImpliedSteps:
         written = f"{link.left.text} = {link.right.text}"
         check = check.excused(Excuse.UNREAD_BETWEEN.given("trust ...", suspect=True))
         return Implied(link, written, Rule.ACROSS, replace(check, is_as_written=False))
+
+
+def _is_doubtful(step: Step) -> bool:
+    excuse = step.excuse_if_false
+    return bool(step.unchecked_because or (excuse and not excuse.suspect))

@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import Literal
 
 from gpverify.claims.causes import Cause
+from gpverify.claims.chance import has_smooth_call
 from gpverify.claims.claims import Convention, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
@@ -19,7 +20,6 @@ from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
 from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER
 from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
@@ -29,6 +29,7 @@ from gpverify.syntax.terms import (
     Derivative,
     Integral,
     Limit,
+    Opaque,
     Symbol,
     Term,
 )
@@ -140,12 +141,14 @@ class RelationReader:
     def _infer(self, relation: WrittenRelation, definitions: bool) -> Readings:
         block, chain = relation.block, relation.chain
         plain = self._pair(relation, ())
-        if definitions and plain.unread:
+        if definitions and (plain.unread or unknown_functions(*plain.terms)):
             functions = self._equations.called(
                 (relation.left, relation.right), block, chain, relation.distant
             )
             called = self._pair(relation, tuple(functions))
-            if not called.readable:  # as in ∂Q/∂μ, where Q is a symbol with a formula
+            if not called.readable or unknown_functions(
+                *called.terms
+            ):  # as in ∂Q/∂μ, where Q is a symbol with a formula
                 symbols = sorted(letters(relation.left, relation.right))
                 varied = [name for name in symbols if _is_varied(name, relation)]
                 functions += [d for name in varied for d in self._usable(relation, name, [])[:1]]
@@ -193,11 +196,7 @@ class RelationReader:
         ]
         pair = _Pair(sides[0], sides[1], ())
         if pair.readable and names(pair.terms[0]) == names(pair.terms[1]):
-            read = self._read(relation, [pair])
-            is_unknown = read.unread and read.unread.cause in (Cause.MISSING, Cause.ABSTRACT)
-            if read.unread and is_unknown and not relation.chain.conditions:
-                return replace(read, unread=replace(read.unread, lapses_for=SIGN_OR_NUMBER))
-            return read
+            return self._read(relation, [pair])
         return Readings(unread=plain.unread)
 
     def _pair(self, relation: WrittenRelation, used: tuple[PageDefinition, ...]) -> _Pair:
@@ -271,6 +270,7 @@ class RelationReader:
         found: dict[object, Reading] = {}
         for pair in {pair.terms: pair for pair in pairs}.values():
             is_bare = full and pairs[0].terms != pair.terms == pairs[2].terms != full.terms
+            is_bare = is_bare and not any(d.is_case for other in pairs for d in other.used)
             most = None if full is None or pair.terms == full.terms else _LIKELY_READINGS
             for reading, doubt in islice(self._readings(relation, pair, setting), most):
                 unread = unread or doubt
@@ -316,6 +316,11 @@ class RelationReader:
                 either = Defined(terms[0]) | Defined(terms[1])
                 lenient = replace(statement, hypotheses=(*hypotheses, either))
                 yield replace(reading, statement=lenient), found.doubt
+
+
+def unknown_functions(*terms: Term) -> set[str]:
+    found = (term for term in terms if has_smooth_call(term))
+    return {part.name for term in found for part in term.walk() if isinstance(part, Opaque)}
 
 
 def _is_varied(name: str, relation: WrittenRelation) -> bool:

@@ -14,6 +14,7 @@ from gpverify.reading.latex.grammar.definitions import (
     with_special_members,
 )
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
+from gpverify.reading.latex.grammar.unknown import any_call
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -247,7 +248,10 @@ def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
             return special
         if not listed and (number or _is_product(p, head, group, cursor.peek(-1))):
             return None
-        functions.refuse_operator(p, head, group)
+        if not (p.table.unknowns.any_call and head.base in ("E", *v.MOMENTS)):
+            functions.refuse_operator(p, head, group)
+        if p.table.unknowns.any_call:
+            return any_call.as_function(p, head, cursor.take(), call_text(head, group))
     cursor.take()
     return _unknown_call(p, head, group)
 

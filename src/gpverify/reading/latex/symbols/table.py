@@ -161,6 +161,7 @@ class Unknowns:
     )
     functions: frozenset[str] = frozenset()  # smooth ones
     usual: Mapping[str, Token] = field(default_factory=dict)  # the brackets that a bare `q` lacks
+    any_call: bool = False  # each call that has no definition is of an unknown function
     is_guess: bool = False  # each name in a density is a variable, although none is declared
 
 

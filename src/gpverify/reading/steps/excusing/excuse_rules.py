@@ -121,7 +121,7 @@ class Excuse(Enum):
     UNREAD_BETWEEN = (
         Cause.UNSTATED_CONDITION,
         "the member between its sides could not be read, and may bring in a condition",
-        r"$$ \sqrt{x^2} = \size{x} = x $$",
+        r"$$ \sqrt{x^2 y^2} = \size{xy} = xy $$",
     )
     UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
