@@ -45,6 +45,7 @@ def check_on_functions(goal: Goal, effort: Effort) -> tuple[Evidence, Goal]:
 def _doubt(goal: Goal) -> str:
     """Why a failure at one point may come from a function that the author has ruled out."""
     stated = [c for _, c in quantified_conjuncts(*goal.hypotheses) if unknown_calls(c)]
+    stated = [condition for condition in stated if not isinstance(condition, t.Defined)]
     is_equation = isinstance(goal.conclusion, t.Compare) and goal.conclusion.op == "="
     if any(not (is_equation and isinstance(c, t.Compare) and c.op != "=") for c in stated):
         return "what is assumed of a function may be meant at every point"
