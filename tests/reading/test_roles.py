@@ -257,6 +257,10 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
         (r"$$ \sum_{k=1}^n g_k(x) = \sum_{j=1}^n g_k(x) $$", "open"),
         (r"$$ \sum_{k=1}^n c \, g_k(x) = n c \, g_k(x) $$", "open"),
         (r"$$ \int_0^1 x \, p(x) dx = \int_0^1 y \, p(y) dy $$", "open"),  # two densities
+        (r"$$ \frac{\partial}{\partial a_1} [a_1 p(y \mid a_1)] = p(y \mid a_1) $$", "open"),
+        (r"$$ \frac{\partial}{\partial x_j} [x_j \, p(x_j)] = p(x_j) $$", "open"),
+        (r"$$ \frac{\partial}{\partial a} [a \, g(\mathbf{a})] = g(\mathbf{a}) $$", "open"),
+        (r"$$ \frac{d}{d \hat a} [\hat a \, p(\hat a)] = p(\hat a) $$", "open"),
         (r"$$ c \, (g(x) + g(-x)) = 2c \, g(x) $$", "open"),  # g may be even
         (r"$$ \lim_{h \to 0} 2 G(x - h) = 2 G(x) $$", "open"),
         (r"$$ (a + b)^2 = a^2 + 2ab + b^2 \tail $$", "open"),

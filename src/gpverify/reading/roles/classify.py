@@ -84,8 +84,8 @@ class Classifier:
         if link.chain.link == "or" and self._row and read.readings:
             return Classified(Rule.ROW, row=self._row)  # another of its solutions
         is_call = formulas.likeliest(link.left) is None and not read.readings
-        if is_call and not link.is_announced and _is_about_function(link, formulas):
-            return Classified(Rule.IDENTITY)
+        if is_call and not (link.is_announced or self._quantities.earlier(link.chain)):
+            is_call = not (definable(link.left) and _is_about_function(link, formulas))
         if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
             return self._named(link, relation, reader)
         return self._unnamed(link, read, formulas)
@@ -313,9 +313,7 @@ class Classifier:
             return Rule.IDENTITY
         variables = _density_of(link.left)
         # Unknown functions may define a name, but between probabilities they state a rule.
-        if not right.readings and (
-            is_result or variables or formulas.with_any_call.likeliest(link.right) is None
-        ):
+        if not right.readings and (is_result or variables or not _is_formula(link, formulas)):
             return Rule.IDENTITY
         if is_result:
             return Rule.CONCLUSION
@@ -340,6 +338,14 @@ def _is_about_function(link: Link, formulas: Formulas) -> bool:
     if left is None or not (own := unknown_functions(left)):
         return False
     return not is_unknown_call(left) or (right is not None and own <= unknown_functions(right))
+
+
+def _is_formula(link: Link, formulas: Formulas) -> bool:
+    """Whether the right side can be read, if calls are unknown numbers or a likelihood's terms."""
+    if formulas.parse(link.right, abstract=True).variants:
+        return True
+    is_likelihood = link.left.tokens[0].name in (*customs.LIKELIHOODS, *customs.LOG_LIKELIHOODS)
+    return is_likelihood and formulas.with_any_call.likeliest(link.right) is not None
 
 
 def _keys(link: Link) -> tuple[str, str]:

@@ -97,7 +97,7 @@ class ImpliedSteps:
             c for c in found if not c.unchecked and Excuse.HARD_PREMISE.label not in c.rules
         ]:
             readings = tuple(dict.fromkeys(r for check in usable for r in check.readings))
-            written = f"{link.left.text} = {link.right.text}"
+            written = rf"\text{{slope}} = 0 \Rightarrow {link.left.text} = {link.right.text}"
             yield Implied(link, written, Rule.ZERO_SLOPE, replace(usable[0], readings=readings))
 
     def _converse(self, link: Link, row: Equation, checks: Checks) -> Iterator[Implied]:
