@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +22,8 @@ from gpverify.tactics.advice.adviser import Heuristics
 from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.search import Search
 
+Analysis = Callable[[Context, Term], Theorem | None]
+
 
 @dataclass(frozen=True)
 class Unproved:
@@ -32,12 +34,35 @@ class Unproved:
 
 
 def prove(
-    goal: Goal, hints: Hints = Hints(), lemmas: Mapping[str, Goal] = MappingProxyType({})
+    goal: Goal,
+    hints: Hints = Hints(),
+    lemmas: Mapping[str, Goal] = MappingProxyType({}),
+    guess: bool = False,
 ) -> Theorem | Unproved:
-    """A theorem with the goal's conclusion. `lemmas` are taken as given, if they are needed."""
+    """A theorem with the goal's conclusion. `lemmas` are taken as given, if they are needed.
+
+    With `guess`, SymPy is asked about the integrals and series that the search could not do.
+    """
     given = [Lemma(g, partial(_as_given, name, g)) for name, g in lemmas.items()]
-    outcome = _attempt(goal, hints, [])
-    return _attempt(goal, hints, given) if given and isinstance(outcome, Unproved) else outcome
+    analysed: dict[Term, Theorem | None] = {}
+
+    def analyse(context: Context, node: Term) -> Theorem | None:
+        analysed[node] = None  # which stays so if the analysis is rejected
+        analysed[node] = _analyse(context, node)
+        return analysed[node]
+
+    outcome = _attempt(goal, hints, [], analyse)
+    if given and isinstance(outcome, Unproved):
+        outcome = _attempt(goal, hints, given, _analyse)
+    if guess and analysed and isinstance(outcome, Unproved):
+        from gpverify.tactics.calculus.guessing import analyse_or_guess, has_guess, is_open
+
+        own = set(goal.conclusion.walk())
+        unsolved = [node for node, found in analysed.items() if node in own and is_open(found)]
+        if any(has_guess(node, goal.hypotheses) for node in unsolved):
+            guessed = _attempt(goal, hints, [], analyse_or_guess)
+            return guessed if isinstance(guessed, Theorem) else outcome
+    return outcome
 
 
 def contradictory(hypotheses: Iterable[Condition]) -> bool:
@@ -52,13 +77,17 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
         context.session.release()
 
 
-def context_of(hypotheses: Iterable[Condition]) -> Context:
+def context_of(hypotheses: Iterable[Condition], analyse: Analysis | None = None) -> Context:
     """A context for a new proof, in which the kernel can call on the tactics."""
-    return Context(hypotheses, ProofSession(_analyse, Search(depth=0).derive, Heuristics()))
+    return Context(
+        hypotheses, ProofSession(analyse or _analyse, Search(depth=0).derive, Heuristics())
+    )
 
 
-def _attempt(goal: Goal, hints: Hints, lemmas: list[Lemma]) -> Theorem | Unproved:
-    context = context_of(goal.hypotheses)
+def _attempt(
+    goal: Goal, hints: Hints, lemmas: list[Lemma], analyse: Analysis
+) -> Theorem | Unproved:
+    context = context_of(goal.hypotheses, analyse)
     try:
         for hint in hints.lemmas:
             with suppress(Rejected):

@@ -1,6 +1,6 @@
 """The search's way into calculus: values of integrals, series, derivatives and limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -80,7 +80,7 @@ def analyse(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem 
     except Undecided as undecided:
         if not splits:
             raise
-        return _by_sign(context, node, undecided.constant, splits - 1)
+        return by_sign(context, node, undecided.constant, splits - 1, analyse)
     return None
 
 
@@ -113,14 +113,21 @@ def _term_by_term(context: Context, node: Integral | Sum) -> Theorem | None:
     return linear(context, node, parts)
 
 
-def _by_sign(context: Context, node: Term, constant: Term, splits: int) -> Theorem | None:
+def by_sign(
+    context: Context,
+    node: Term,
+    constant: Term,
+    splits: int,
+    method: Callable[[Context, Term, int], Theorem | None],
+) -> Theorem | None:
+    """The method's analysis of the node, in a case for each sign that the constant may have."""
     signs = [constant > 0, constant < 0, constant.eq(0)]
     guards = [sign for sign in signs if not entails(context, ~sign)]
     branches = [context.assume(guard) for guard in guards]
     found = []
     for branch, guard in zip(branches, guards, strict=True):
         try:
-            if (theorem := analyse(branch, node, splits)) is None:
+            if (theorem := method(branch, node, splits)) is None:
                 return None
         except Rejected as rejection:
             raise Rejected(f"if {guard}: {rejection.reason}", rejection.candidates) from None
