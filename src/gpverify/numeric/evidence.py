@@ -34,6 +34,7 @@ class Witness:
     rhs: str
     undefined: str | None = None
     certified: Literal["exact", "ball"] | None = None
+    seconded: bool = False  # it is not certified, but mpmath finds the same values
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ DENIAL = "It is not always true that"  # what a counterexample claims of its for
 UNUSUAL = "Passed under a less usual convention"
 DISAGREES = "The cross-check disagrees"
 UNREAD = "Math that was not read"
-CERTIFICATES = {
+_CERTIFICATES = {
     "exact": "by exact arithmetic",
     "ball": "by ball arithmetic",
     None: "no (found in high-precision floating point)",
@@ -91,6 +91,11 @@ def reason(step: StepResult) -> str:
 def point(witness: Witness) -> str:
     values = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
     return values or "(no free symbols)"
+
+
+def certificate(witness: Witness) -> str:
+    seconded = "no (found in high-precision floating point, and again by mpmath)"
+    return seconded if witness.seconded else _CERTIFICATES[witness.certified]
 
 
 def place(problem: Problem) -> str:
@@ -180,7 +185,7 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
             ("left", witness.lhs),
             ("right", witness.rhs),
             ("undefined", witness.undefined or ""),
-            ("certified", CERTIFICATES[witness.certified]),
+            ("certified", certificate(witness)),
         ]
     lines += [("repair", f"{repair.message} (then {repair.verdict})") for repair in step.repairs]
     lines += [("add", f"gpverify: {directive}") for directive in step.directives]

@@ -32,6 +32,21 @@ def guesses(node: t.Integral | t.Sum, facts: Iterable[t.Condition]) -> Iterator[
             yield found
 
 
+def partial_fractions(node: t.Sum) -> t.Term | None:
+    """A rational summand as a sum of fractions. The simple poles stay together, to converge."""
+    node = with_domains(node, {})
+    return _guess(_fractions, to_sympy(node.body), to_sympy(node.var), ())
+
+
+def _fractions(body: Any, k: Any) -> Any:
+    if not body.is_rational_function(k):
+        return None
+    parts = sp.Add.make_args(sp.apart(body, k))
+    repeated = [part for part in parts if sp.degree(sp.denom(part), k) > 1]
+    simple = sp.factor(sp.Add(*[part for part in parts if part not in repeated]))
+    return sp.Add(simple, *repeated, evaluate=False) if repeated and len(parts) > 1 else None
+
+
 def _is_plain(node: t.Node) -> bool:
     return all(isinstance(p, t.Compare | t.Apply | t.Symbol | t.Number) for p in node.walk())
 
@@ -63,22 +78,30 @@ def _by_rule(body: Any, x: Any) -> Any:
     if body.is_rational_function(x):
         parts = sp.Add.make_args(sp.apart(body, x))
         return sp.Add(*[_part_of_fraction(part, x) for part in parts])
-    return _generic(manualintegrate(body, x))
+    return _generic(manualintegrate(body, x), body)
 
 
 def _part_of_fraction(part: Any, x: Any) -> Any:
     constant, fraction = sp.factor(part).as_independent(x, as_Add=False)
     found = ratint(fraction, x, real=True)
-    return constant * (_generic(manualintegrate(fraction, x)) if found.has(sp.I) else found)
+    return constant * (
+        _generic(manualintegrate(fraction, x), fraction) if found.has(sp.I) else found
+    )
 
 
 def _by_ansatz(body: Any, x: Any) -> Any:
-    return None if body.is_rational_function(x) else _generic(sp.integrate(body, x, heurisch=True))
+    return (
+        None
+        if body.is_rational_function(x)
+        else _generic(sp.integrate(body, x, heurisch=True), body)
+    )
 
 
-def _generic(found: Any) -> Any:
+def _generic(found: Any, body: Any) -> Any:
     """The first of SymPy's cases, in functions that the kernel has."""
     found = found.replace(lambda part: part.is_Piecewise, lambda cases: cases.args[0].expr)
+    if not body.has(sp.asin):  # the kernel finds no limit of arcsin at 1, where it is not smooth
+        found = found.replace(sp.asin, lambda u: 2 * sp.atan(u / (1 + sp.sqrt(1 - u**2))))
     return found.rewrite((sp.asinh, sp.acosh, sp.atanh), sp.log)
 
 
@@ -86,16 +109,16 @@ def _tail(body: Any, k: Any) -> Any:
     """By Gosper's algorithm. Logarithms telescope where the product of their arguments does."""
     constant, rest = body.as_independent(k, as_Add=False)
     if isinstance(rest, sp.log):
-        index = sp.Dummy(integer=True, positive=True)
         factors = sp.Mul.make_args(sp.factor(rest.args[0]))
-        gammas = [_gamma_product(*factor.as_base_exp(), k) for factor in factors]
-        return -constant * sp.log(sp.gammasimp(sp.Mul(*gammas).subs(k, index)).subs(index, k))
+        gammas = [_gamma_product(factor, k) for factor in factors]
+        return -constant * sp.log(sp.gammasimp(sp.Mul(*gammas)))
     ratio = gosper_term(rest, k)
     return ratio and -constant * sp.factor(sp.combsimp(ratio * rest))
 
 
-def _gamma_product(base: Any, exponent: Any, k: Any) -> Any:
-    """A function G with G(k + 1)/G(k) = base^exponent, for a base that is linear in k."""
+def _gamma_product(factor: Any, k: Any) -> Any:
+    """A function G with G(k + 1)/G(k) equal to the factor, a power of a term linear in k."""
+    base, exponent = factor.as_base_exp()
     if not base.has(k):
         return base ** (exponent * k)
     slope, start = sp.Poly(base, k).all_coeffs()

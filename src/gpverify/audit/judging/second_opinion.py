@@ -29,7 +29,8 @@ _SHOWN = 1e-12  # the relative error of a value as a witness shows it
 def reviewed(witness: Witness, goal: Goal) -> Witness | str:
     """The witness with what Arb or mpmath adds to it, or the reason to doubt it."""
     relation = goal.conclusion
-    if witness.undefined or not isinstance(relation, Compare):
+    is_estimated = any(isinstance(part, Integral | Sum) for part in relation.walk())
+    if witness.undefined or not (is_estimated and isinstance(relation, Compare)):
         return witness
     try:
         point = {unknown: as_term(x) for unknown, x in read_point(goal, witness.values).items()}
@@ -67,10 +68,10 @@ def _is_certain(goal: Goal, relation: Compare, point: Mapping[Unknown, Term]) ->
     stated = [p for h in goal.hypotheses if not isinstance(h, Defined) for p in h.walk()]
     if any(isinstance(p, Integral | Sum) or getattr(p, "op", "") == "=" for p in stated):
         return False  # that the point meets such a hypothesis may itself be an estimate
-    at_point = substitute(relation, {u.name: x for u, x in point.items() if isinstance(u, Symbol)})
-    if at_point.free or at_point.family_names:
+    symbols = {unknown.name: x for unknown, x in point.items() if isinstance(unknown, Symbol)}
+    gap = substitute(relation.lhs - relation.rhs, symbols)
+    if gap.free or gap.family_names:
         return False
-    gap = at_point.lhs - at_point.rhs  # type: ignore[attr-defined]
     if (ball := enclosure(gap)) is not None and (sign := known_sign(ball)) is not None:
         return sign not in SIGNS[relation.op]
     context = context_of(())

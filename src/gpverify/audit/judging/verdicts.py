@@ -62,9 +62,9 @@ def judge(task: Task, precision: Precision) -> Judgement:
     if is_abstract(statement):
         return _judge_abstract(goal, task, precision)
     evidence = check(goal, _effort(goal, task, precision, proved=True))
-    # A witness that ball or exact arithmetic does not certify gets a second opinion.
+    # A witness that ball or exact arithmetic does not certify may meet a proof.
     certain = evidence.witness and evidence.witness.certified
-    proof = Unproved("it fails") if certain else _prove(goal, task)
+    proof = Unproved("it fails") if certain else _prove(goal, task, evidence.outcome == "agreed")
     # A proof that leans on other claims is only as good as they are, so it is tested in full.
     proved = isinstance(proof, Theorem) and not proof.lemmas
     effort = _effort(goal, task, precision, proved)
@@ -75,6 +75,13 @@ def judge(task: Task, precision: Precision) -> Judgement:
         assert not isinstance(stated, Structural)
         if contradictory(stated.goal().hypotheses):
             return _contradiction(stated)
+    if evidence.witness and not (evidence.witness.certified or proved or task.in_brief):
+        from gpverify.audit.judging.second_opinion import reviewed
+
+        if isinstance(review := reviewed(evidence.witness, goal), str):
+            reason = f"it seems that it {failure(evidence.witness)}: {review}"
+            return Judgement(verdict="open", reason=reason, cause=Cause.UNSETTLED)
+        evidence = replace(evidence, witness=review)
     if evidence.witness and proved:
         judgement = _CONFLICT
     elif evidence.witness and task.in_brief:
@@ -182,12 +189,12 @@ def _odd_root(power: Term | None) -> Term | None:
     return None
 
 
-def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
+def _prove(goal: Goal, task: Task, guess: bool = False) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
     try:
-        proof = prove(goal, task.hints, lemmas)
+        proof = prove(goal, task.hints, lemmas, guess)
     except RecursionError:
         return Unproved("it is too deeply nested for the kernel")
     return _accepted(proof, goal, task)

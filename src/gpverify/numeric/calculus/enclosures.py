@@ -15,7 +15,19 @@ from gpverify.syntax.terms import Apply, Integral, Symbol, Term
 _BITS, _DIGITS = 128, 40
 _MOST_EVALUATIONS = 5000
 _ARITHMETIC = {"add": add, "mul": mul, "div": truediv}
-_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "rgamma")
+_MEROMORPHIC = (
+    "exp",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "erf",
+    "erfc",
+    "gamma",
+    "rgamma",
+)
 
 # The value at x. With the flag it is not finite wherever the function is not analytic.
 Analytic = Callable[[acb, bool], acb]
@@ -47,7 +59,9 @@ def _function(term: Term, x: str | None) -> Analytic:
             return lambda at, _: at
         case Integral(var, body, lower, upper) if x not in term.free:
             start, end = (_function(bound, None)(acb(0), False) for bound in (lower, upper))
-            total = acb.integral(_function(body, var.name), start, end, eval_limit=_MOST_EVALUATIONS)
+            total = acb.integral(
+                _function(body, var.name), start, end, eval_limit=_MOST_EVALUATIONS
+            )
             return lambda *_: total
         case Apply(op, args):
             operation, parts = _operation(op), [_function(arg, x) for arg in args]

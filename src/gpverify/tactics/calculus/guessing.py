@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from typing import TypeGuard
 
 from gpverify.kernel.binders import open_parts
 from gpverify.kernel.calculus.growth import Undecided
-from gpverify.kernel.calculus.integrals import fundamental, telescope
+from gpverify.kernel.calculus.integrals import fundamental, linear, telescope
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.solver import entails, enter
 from gpverify.kernel.theorem import Context, Theorem
 from gpverify.syntax.operators import log
+from gpverify.syntax.queries import operands
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
+    ONE,
     OO,
     TRUE,
     Apply,
@@ -43,14 +47,30 @@ def is_open(theorem: Theorem | None) -> bool:
 
 
 def has_guess(node: Term, facts: Iterable[Condition]) -> bool:
-    return next(_guesses(node, facts), None) is not None
+    return next(_guesses(node, facts), None) is not None or bool(_fractions(node))
 
 
 def _guesses(node: Term, facts: Iterable[Condition]) -> Iterator[Term]:
+    if _is_worth_asking(node):
+        from gpverify.symbolic.guesses import guesses
+
+        yield from guesses(node, facts)
+
+
+def _fractions(node: Term) -> tuple[Term, ...]:
+    if not (_is_worth_asking(node) and isinstance(node, Sum)):
+        return ()
+    from gpverify.symbolic.guesses import partial_fractions
+
+    found = partial_fractions(node)
+    return tuple(operands("add", found)) if found else ()
+
+
+def _is_worth_asking(node: Term) -> TypeGuard[Integral | Sum]:
     """SymPy is loaded only for a small body of the functions that its methods know."""
     is_series = isinstance(node, Sum) and node.upper == OO and node.where == TRUE
     if not isinstance(node, Integral | Sum) or not (is_series or isinstance(node, Integral)):
-        return
+        return False
     x, parts, known = node.var.name, list(node.body.walk()), _SUMMED if is_series else _INTEGRATED
 
     def is_known(part: Node) -> bool:
@@ -61,10 +81,7 @@ def _guesses(node: Term, facts: Iterable[Condition]) -> Iterator[Term]:
         return part.op in known or x not in part.free
 
     is_small = len(parts) <= MOST_PARTS and len(node.body.free - {x}) <= MOST_PARAMETERS
-    if is_small and all(map(is_known, parts)):
-        from gpverify.symbolic.guesses import guesses
-
-        yield from guesses(node, facts)
+    return is_small and all(map(is_known, parts))
 
 
 def analyse_or_guess(context: Context, node: Term, splits: int = MOST_SPLITS) -> Theorem | None:
@@ -96,6 +113,9 @@ def _guessed(context: Context, node: Term) -> Theorem:
             return fundamental(context, own, guess)
         except Rejected as rejection:
             failure = rejection
+    if isinstance(node, Sum) and (fractions := _fractions(node)):
+        sums = [analyse_or_guess(context, replace(node, body=f), 0) for f in fractions]
+        return linear(context, node, [(ONE, known) for known in sums if known])
     raise failure
 
 
