@@ -74,9 +74,9 @@ def define(label: str, meaning: TermLike | Callable[..., TermLike]) -> Any:
     return call
 
 
-def function(name: str) -> Callable[..., Term]:
-    """A function about which nothing is known."""
-    return lambda *args: Opaque(name, tuple(as_term(arg) for arg in args))
+def function(name: str, smooth: bool = False) -> Callable[..., Term]:
+    """A function about which nothing is known, or only that it is `smooth` everywhere."""
+    return lambda *args: Opaque(name, tuple(as_term(arg) for arg in args), smooth)
 
 
 def as_symbol(value: object) -> Symbol:

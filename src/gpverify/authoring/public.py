@@ -30,6 +30,7 @@ from gpverify.authoring.declarations import (
     positive_integer,
     real,
 )
+from gpverify.authoring.densities import density, divergence, entropy, mutual_information, total
 from gpverify.authoring.formulas import (
     Γ,
     define,
@@ -91,9 +92,12 @@ __all__ = [
     "define",
     "defined",
     "definition",
+    "density",
     "derivative",
     "discrete",
     "distributions",
+    "divergence",
+    "entropy",
     "event",
     "exists",
     "exp",
@@ -112,6 +116,7 @@ __all__ = [
     "limit",
     "log",
     "model",
+    "mutual_information",
     "natural",
     "nonnegative",
     "number",
@@ -130,6 +135,7 @@ __all__ = [
     "substitute",
     "summation",
     "sums_to_one",
+    "total",
     "trusted",
     "variance",
 ]

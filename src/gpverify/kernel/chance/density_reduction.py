@@ -124,9 +124,9 @@ def _bounds(conclusion: t.Condition) -> Iterator[t.Condition]:
             for rival in _rivals(weight, densities):
                 yield Total("sum", weight.variables, weight * log(weight / rival)) >= 0
     measures = [part for part in parts if isinstance(part, Information)]
-    variables = varying(
-        t.Apply("add", tuple(x for m in measures for x in m.left + m.right + m.given))
-    )
+    listed = [x for m in measures for x in m.left + m.right + m.given]
+    listed += [x for whole in parts if measures and isinstance(whole, Total) for x in whole.over]
+    variables = frozenset[t.Term]().union(*map(varying, listed))
     if not 0 < len(variables) <= _MOST_SHANNON:
         return
     for a, b in combinations(sorted(variables, key=str), 2):

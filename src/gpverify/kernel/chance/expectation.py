@@ -80,6 +80,10 @@ class Expectations:
         if not involves_chance(node):
             return node
         match node:
+            case Moment("P", (indicator,), (), event) if event == TRUE and _has_random_sum(
+                indicator
+            ):
+                return node  # one unknown number, which only the cited bounds say anything of
             case Moment("E", (quantity,), given, event) if event == TRUE:
                 return written_out(self._expected(self.expanded(quantity), _variables(given)))
             case Moment():
@@ -145,12 +149,14 @@ class Expectations:
                 return self._indicated(~t.And(tuple(~part for part in parts)))
             case t.Compare(name, "!=", t.Number(0)) if self._law.says(name, "event"):
                 return self._atom(name)
+            case t.Compare(lhs, "=", rhs) if not self._law.says(lhs, "event"):
+                return self._indicated((lhs <= rhs) & (lhs >= rhs))
             case t.Compare(lhs, op, rhs) if op in _OPPOSITE:
                 return self._indicated(~t.Compare(lhs, _OPPOSITE[op], rhs))
         return self._atom(t.Indicator(event))
 
     def _atom(self, term: Term) -> Polynomial:
-        if any(isinstance(part, t.Binder) and involves_chance(part) for part in term.walk()):
+        if _has_random_sum(term):
             raise Rejected(f"no rule takes the expectation of {term}")
         for inner in moments_in(term):
             _variables(inner.given)
@@ -298,6 +304,10 @@ class Expectations:
             )
             for parts in partitions(moved)
         )
+
+
+def _has_random_sum(term: Term) -> bool:
+    return any(isinstance(part, t.Binder) and involves_chance(part) for part in term.walk())
 
 
 def _variables(given: Atoms) -> Sources:

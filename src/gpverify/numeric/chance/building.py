@@ -176,7 +176,8 @@ class Builder:
         values = random.sample(pool[: 3 * self._points - 2], min(points, len(pool)))
         marks = [mark for mark in self._wanted.thresholds[key] if mark not in values]
         if marks and random.random() < 0.8:
-            values[0] = random.choice(marks)
+            mark = random.choice(marks) + random.choice([0, 0, 1, -1])
+            values[0] = values[0] if mark in values else mark
         shares = [
             1 if points == 2 and random.random() < 0.6 else random.randint(1, 3) for _ in values
         ]

@@ -20,7 +20,11 @@ def unknown_calls(*nodes: t.Node) -> list[t.Opaque]:
 class Functions:
     """The `choice`-th way to make the functions of some formulas concrete."""
 
-    def __init__(self, calls: Sequence[t.Opaque], choice: int, seed: int) -> None:
+    def __init__(
+        self, calls: Sequence[t.Opaque], choice: int, seed: int, is_algebraic: bool = False
+    ) -> None:
+        """Those that are algebraic have limits that can be found exactly."""
+        self._is_algebraic = is_algebraic
         self._arities = {call.name.removesuffix(INVERSE): len(call.args) for call in calls}
         self._names = sorted(self._arities)
         self._inverted = {c.name.removesuffix(INVERSE) for c in calls if c.name.endswith(INVERSE)}
@@ -56,6 +60,8 @@ class Functions:
             whole = add_all([*squares, *cross, args[0], t.as_term(place + 2)])
             return whole if self._choice == 0 else 1 / whole
         line, other = (add_all([number() * x for x in args]) for _ in range(2))
+        if self._is_algebraic:
+            return add_all(number() * (line - number()) ** k for k in (1, 2, 5)) * (other + 1)
         wave = number() * OPERATORS["sin"](line / 3 + number())
         match self._choice % 3:
             case 0:

@@ -166,9 +166,10 @@ class _Attempt:
         draws = grid.law = Draws(
             grid, self._seed, 3 if self._is_small else 12, shared, self._flat()
         )
+        keys = sorted(self._supports, key=lambda key: key not in self._flat())
         for letter in sorted({"p", *[density.law for density in self._check.densities]}):
             own = [one for one in self._separations if one.letter == letter]
-            draws.networks[letter] = Network(list(self._supports), own, self._random)
+            draws.networks[letter] = Network(keys, own, self._random)
         grid.weights = [mass for mass in draws(("p", ())) if isinstance(mass, fmpq)]
         is_general = all(network.is_general for network in draws.networks.values())
         is_general = is_general and not (shared and len({k[0] for k in wanted.variables}) > 1)
@@ -242,7 +243,8 @@ class _Attempt:
             alone.truths(conclusion, {})
         used: defaultdict[Law, set[Key]] = defaultdict(set)
         for law, keys in alone.marginals:
-            used[law].update(keys)
+            if not any(isinstance(x, t.Term) and x.free for x in law[1]):
+                used[law].update(keys)
         if not used or any(moments_in(conclusion)) or Information in map(type, conclusion.walk()):
             used["p", ()] = set(grid.columns)
         for law, held in used.items():

@@ -8,22 +8,27 @@ from gpverify.numeric.chance.concrete import PLAIN_CHOICES, Functions, unknown_c
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
-from gpverify.syntax.infinities import direction
 from gpverify.syntax.names import INVERSE
 from gpverify.syntax.queries import quantified_conjuncts
 
 _MOST_CHOICES, _PROVED_CHOICES, _TESTED_CHOICES = 14, 2, 5
+_HOPELESS = 5  # the choice by which each kind of function has been tried
 
 
 def check_on_functions(goal: Goal, effort: Effort) -> tuple[Evidence, Goal]:
     """The evidence, and the goal with the functions that were tried last."""
     calls = unknown_calls(goal.conclusion, *goal.hypotheses)
+    if _reaches_infinity(goal.conclusion):
+        return Evidence(
+            "undecided", reason="it depends on how a function behaves at infinity"
+        ), goal
+    has_limit = any(isinstance(part, t.Limit) for part in goal.conclusion.walk())
     wanted = _TESTED_CHOICES if effort.aimed else _PROVED_CHOICES
     each = replace(effort, points=ceil(effort.points / wanted), aimed=False)
     points, agreed, reason, tried = 0, 0, "", goal
     # Only a proof is confirmed on the plain functions, which satisfy identities of their own.
     for choice in range(PLAIN_CHOICES if effort.aimed else 0, _MOST_CHOICES):
-        functions = Functions(calls, choice, effort.seed)
+        functions = Functions(calls, choice, effort.seed, has_limit)
         tried = Goal(
             tuple(map(functions.put_in, goal.hypotheses)), functions.put_in(goal.conclusion)
         )
@@ -37,9 +42,16 @@ def check_on_functions(goal: Goal, effort: Effort) -> tuple[Evidence, Goal]:
             points, agreed = points + evidence.points, agreed + 1
         else:
             reason = str(witness.undefined) if witness else evidence.reason
+        if not agreed and choice >= _HOPELESS:
+            break
         if agreed == wanted:
             return replace(evidence, points=points, exhaustive=False), tried
     return Evidence("undecided", points, reason=reason), tried
+
+
+def _reaches_infinity(conclusion: t.Condition) -> bool:
+    binders = [part for part in conclusion.walk() if isinstance(part, t.Binder)]
+    return any(unknown_calls(x) and any(t.OO in end.walk() for end in x.outer) for x in binders)
 
 
 def _doubt(goal: Goal) -> str:
@@ -47,11 +59,9 @@ def _doubt(goal: Goal) -> str:
     stated = [c for _, c in quantified_conjuncts(*goal.hypotheses) if unknown_calls(c)]
     stated = [condition for condition in stated if not isinstance(condition, t.Defined)]
     is_equation = isinstance(goal.conclusion, t.Compare) and goal.conclusion.op == "="
-    if any(not (is_equation and isinstance(c, t.Compare) and c.op != "=") for c in stated):
+    has_value = any(isinstance(x, t.Compare) and x.op == "=" for c in stated for x in c.walk())
+    if stated and (has_value or not is_equation):
         return "what is assumed of a function may be meant at every point"
-    for part in goal.conclusion.walk():
-        if isinstance(part, t.Binder) and any(map(direction, part.outer)) and unknown_calls(part):  # type: ignore[arg-type]
-            return "it depends on how a function behaves at infinity"
     is_inverted = any(call.name.endswith(INVERSE) for call in unknown_calls(goal.conclusion))
     return "a function may be meant to increase" if is_inverted and not is_equation else ""
 

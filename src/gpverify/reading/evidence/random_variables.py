@@ -26,11 +26,14 @@ _PREPOSITION = re.compile(
 )
 _FILLER = (
     r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
-    r"|the|common|same|finite|mutually|across time|from|population|some|any|also)\b)*"
+    r"|the|common|same|finite|mutually|across time|from|population|some|any|also"
+    r"|discrete|continuous|real-valued|arbitrary)\b)*"
 )
 _VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
 _PROPERTY = re.compile(
     _FILLER + r"(?:(?P<iid>iid|random sample)|(?P<random>random variables?)|(?P<noise>white noise)"
+    rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
+    r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
     r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
     r"|(?:independent )?of (?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
     rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
@@ -45,6 +48,7 @@ _DENIAL = re.compile(
     r"\b(?:not|nothing|no longer|without|unless|otherwise|whether"
     r"|dependent|correlated|general)\b|n't"
 )
+_RETRACTION = re.compile(r"\bdependent|in general|no longer|(?:not|n't)(?: \w+)? independent")
 _QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approximately)\b")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
 _ABOUT_A_LAW = re.compile(
@@ -96,6 +100,7 @@ class Words:
     obscure: frozenset[str]
     names_a_law: bool
     has_heavy_tails: bool
+    in_force: tuple[Sentence, ...]  # those so far that neither deny nor suppose in passing
 
     @property
     def samples(self) -> dict[str, str]:
@@ -140,7 +145,10 @@ class RandomVariables:
         text = " ".join(sentence.text for sentence in [*sentences[: own + 1], *after])
         is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
         is_law = is_law or bool(_SPECIAL_CASE.search(sentences[own].rest))
-        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy)
+        in_force = [s for s in sentences[: own + 1] if s is sentences[own] or not s.is_passing]
+        denials = [n for n, s in enumerate(in_force) if _RETRACTION.search(s.text)]
+        in_force = [s for s in in_force[max(denials, default=0) :] if not _DENIAL.search(s.text)]
+        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy, tuple(in_force))
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
@@ -178,6 +186,9 @@ def _describe(sentence: Sentence, blocks: dict[int, Block]) -> None:
             if said.lastgroup == "apart" and "independent" not in text[subject.end() : said.end()]:
                 break
             at = said.end()
+            if said.lastgroup == "poisson":
+                found += [(kind, said["poisson"]) for kind in ("E", "Var")]
+                continue
             found += _PHRASES.get(said.lastgroup, [(said.lastgroup, said[said.lastgroup])])
         subjects = tuple(head for heads in lists for head in heads)
         for kind, value in found:

@@ -1,5 +1,6 @@
 """Moments, probabilities of events, and the statements that say what is random."""
 
+import re
 from collections.abc import Sequence
 
 from gpverify.claims.causes import Cause
@@ -13,6 +14,7 @@ from gpverify.claims.chance import (
 )
 from gpverify.reading.latex.grammar import conditions
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
+from gpverify.reading.latex.grammar.unknown import moments
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -22,15 +24,20 @@ from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
+    FALSE,
+    ONE,
     TRUE,
+    ZERO,
     And,
     Condition,
     Independent,
     Indexed,
+    Indicator,
     IsRandom,
     MomentKind,
     Or,
     Randomness,
+    Sum,
     Symbol,
     Term,
 )
@@ -52,20 +59,28 @@ _WORDS: dict[str, Randomness] = {
 }
 _USUALLY_RANDOM = frozenset("UVWXYZ")
 _BAR = "\u0304"
-_JOINING = {"and": "∩", "or": "∪"}
+_JOINING = {"and": "∩", "or": "∪", "AND": "∩", "OR": "∪", "∧": "∩", "∨": "∪"}
+_DENIED = re.compile(r"(?:not?|non)[ -](.+)")
+_COMPOUND = re.compile(r"\b(?:and|or|given|but|nor|all|any|every|both|least|most)\b", re.IGNORECASE)
 
 
 def read(p: Parser, cursor: Cursor) -> Term | None:
     """The moment or probability that starts at the cursor, with its power, if one does."""
     token, start = cursor.peek(), cursor.at
+    if token.name in moments.LETTERS or token.opener == "⟨":
+        other = (moments.call if token.name else moments.bracket)(p, cursor)
+        cursor.at = cursor.at if other else start
+        return other
     kind = "Var" if token.name == "V" and token.upright else KINDS.get(token.name)
+    kind = "P" if token.name == "p" and p.table.unknowns.has_events else kind
     if kind is None or token.name in p.bound or p.table.value_of(token.name):
         return None
     if any(definition.stated for definition in p.table.functions(token.name)):
         return None
     head = cursor.head()
     group = cursor.peek()
-    is_plain = not (head.below or head.label or head.primes) and plain(head.power) in ("", "2")
+    has_script = plain(head.below) != p.table.unknowns.subscript
+    is_plain = not (has_script or head.label or head.primes) and plain(head.power) in ("", "2")
     found: Term | None = None
     if is_plain and group.opener in ("(", "[", r"\{") and group.closed:
         found = _call(p, kind, cursor.take())
@@ -117,6 +132,8 @@ def _call(p: Parser, kind: MomentKind, group: Token) -> Term | None:
     known = conditions.every(events) if events else TRUE
     if kind == "P":
         of = event(p, inside, is_expected=True)
+        if of in (TRUE, FALSE):
+            return ONE if of == TRUE else ZERO
         return None if of is None else probability(of, given, known)
     parts = split(inside, ",")
     if len(parts) != (2 if kind in ("Cov", "Corr") else 1):
@@ -134,10 +151,12 @@ def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
     """The event that the tokens are. Where one `is_expected`, a page's capital letter is one."""
     tokens = [
         token._replace(kind="sign", text=_JOINING[token.text])
-        if token.kind == "prose" and token.text in _JOINING
+        if token.kind in ("prose", "sign") and token.text in _JOINING
         else token
         for token in tokens
     ]
+    if [token.sign for token in tokens[:2]] in (["∪", "_"], ["∩", "_"]):
+        return _of_family(p, tokens, is_expected)
     if not tokens or (has(tokens, "∪∖") and sum(has(tokens, s) for s in ("∪", "∖", "∩,")) > 1):
         return None  # texts differ on which binds first
     for signs, join in (("∪", Or), ("∩,", And), ("∖", And)):
@@ -147,17 +166,52 @@ def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
             if len(found) < len(parts):
                 return None
             return join((found[0], *[~x if signs == "∖" else x for x in found[1:]]))
-    if has(tokens, v.COMPARISONS):
+    if has(tokens, v.COMPARISONS) or (has(tokens, "∈∉") and tokens[-1].items):
         return conditions.condition(p, tokens)
+    if is_expected and plain(tokens) in ("Ω", "∅"):
+        return TRUE if plain(tokens) == "Ω" else FALSE
+    if is_expected and p.table.guesses_random and (worded := _in_words(tokens)) is not None:
+        return worded
     if len(tokens) > 2 and tokens[-2].sign == "^":
         is_complement = plain(tokens[-1:]).strip("{}") in ("c", "C", r"\complement")
         inner = event(p, tokens[:-2], is_expected) if is_complement else None
         return None if inner is None else ~inner
     if tokens[0].sign == "¬":
         return None if (inner := event(p, tokens[1:], is_expected)) is None else ~inner
-    if len(tokens) == 1 and tokens[0].opener in ("(", r"\{", "{"):
+    if len(tokens) == 1 and tokens[0].opener in ("(", "[", r"\{", "{"):
         return event(p, tokens[0].items, is_expected)
     return _named_event(p, tokens, is_expected)
+
+
+def _of_family(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
+    """`⋃_{i=1}^n A_i`, which is that the number of the A_i that occur is positive."""
+    cursor = Cursor(tokens[1:])
+    below, above, _ = cursor.scripts()
+    (index, *start), rest = split(below, "="), cursor.tokens[cursor.at :]
+    if (head := only_head(index)) is None or len(start) != 1 or not above or has(rest, "∪∩∖,"):
+        return None
+    ends = p.whole(start[0]), p.whole(above)
+    with p.binding({head.name: Bound(True, ends)}):
+        each = event(p, rest, is_expected)
+    if each is None:
+        return None
+    is_union = tokens[0].sign == "∪"
+    some = Sum(Symbol(head.name), Indicator(each if is_union else ~each), TRUE, *ends) > ZERO
+    return some if is_union else ~some
+
+
+def _in_words(tokens: Tokens) -> Condition | None:
+    """An event such as `+` or "rain", whose complement is "no rain"."""
+    if len(tokens) != 1:
+        return None
+    (token,), is_word = tokens, tokens[0].upright and len(tokens[0].name) > 2
+    if token.sign in ("+", "-"):
+        return occurs(Symbol(f"“{token.sign}”"))
+    if not (token.kind == "prose" or is_word) or _COMPOUND.search(token.text):
+        return None
+    denied = _DENIED.fullmatch(token.text.strip())
+    named = occurs(Symbol(f"“{denied[1] if denied else token.text.strip()}”"))
+    return ~named if denied else named
 
 
 def _named_event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:

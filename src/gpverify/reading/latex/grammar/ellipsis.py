@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from gpverify.claims.causes import Cause
+from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import goal
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.syntax.chance.densities import Density
 from gpverify.syntax.operators import factorial
 from gpverify.syntax.queries import families, operands
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute
@@ -19,12 +21,16 @@ from gpverify.syntax.terms import (
     TRUE,
     ZERO,
     Apply,
+    Condition,
     Indexed,
+    Indicator,
     IsInteger,
+    Moment,
     Named,
     Node,
     Number,
     Product,
+    RandomSymbol,
     Sum,
     Symbol,
     Term,
@@ -34,6 +40,7 @@ from gpverify.syntax.terms import (
 
 _FACTORIALS = {Fraction(math.factorial(n)): n for n in range(2, 13)}
 _MAX_BLOCK = 4
+_PATTERNED = Apply | Indexed | Named | Moment | Indicator | Condition | Density | RandomSymbol
 _Run = tuple[Symbol, Term, Term, Term]  # the index, the general term and the bounds
 
 
@@ -217,7 +224,7 @@ def _agree(one: Term, other: Term) -> bool:
     """Whether two terms have the same value at a point that is in no way special."""
     from gpverify.numeric.replay import values_at
 
-    if one == other or families(one) or families(other):
+    if one == other or families(one) or families(other) or involves_chance(one + other):
         return one == other
     point = {name: f"7/{23 + 6 * n}" for n, name in enumerate(sorted(one.free | other.free))}
     return bool(values_at(goal((), one.eq(other)), point).holds)
@@ -232,7 +239,7 @@ def _general(first: Node, last: Node, index: Symbol, ends: list[tuple[Term, Term
     if isinstance(first, Number) and first.value.denominator == 1 and isinstance(last, Term):
         ends.append((first, last))
         return index if isinstance(offset(last)[0], Symbol | Indexed | None) else None
-    if not isinstance(first, Apply | Indexed | Named) or len(first.children) != len(last.children):
+    if not isinstance(first, _PATTERNED) or len(first.children) != len(last.children):
         return None
     parts = [
         _general(a, b, index, ends) for a, b in zip(first.children, last.children, strict=True)

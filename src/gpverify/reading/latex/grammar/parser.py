@@ -33,7 +33,7 @@ from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import EULER, OO, PI, Indicator, Number, Term
 
 _OPEN_ENDED = frozenset(["∑", "∏", "∫"])
-_STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂", v.PRESCRIPT}
+_STARTS = _OPEN_ENDED | {r"\frac", r"\binom", r"\sqrt", "∞", "∂", "∇", r"\iint", v.PRESCRIPT}
 _ENCLOSURES = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _LATTICE = {"∧": "min", "∨": "max"}
 _FOREIGN = {

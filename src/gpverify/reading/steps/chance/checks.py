@@ -5,23 +5,28 @@ else is said of its letters, and it fails under the usual unstated conditions to
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
-from gpverify.claims.statements import Relation, is_about_chance
+from gpverify.claims.statements import Relation, is_about_chance, is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
-from gpverify.reading.latex.grammar.chance import KINDS, index_of
+from gpverify.reading.latex.grammar.chance import index_of
 from gpverify.reading.latex.lexing.cursor import heads
-from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.scope import Scope, definable
 from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.chance import events, notation
+from gpverify.reading.steps.chance.definitions import Definition, customary, expanded
+from gpverify.reading.steps.chance.densities.checks import DensityChecks
 from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
 from gpverify.reading.steps.chance.letters import (
     Letters,
@@ -31,7 +36,9 @@ from gpverify.reading.steps.chance.letters import (
     sorted_letters,
 )
 from gpverify.reading.steps.chance.model import Fact, by_custom, described, usual_conditions
+from gpverify.reading.steps.chance.notation import has_unknown_call
 from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
+from gpverify.reading.steps.chance.smooth import SmoothChecks
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
@@ -40,10 +47,21 @@ from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Derivative, Integral, Limit, Moment, Named, Number, Term
+from gpverify.syntax.terms import (
+    Condition,
+    Derivative,
+    Integral,
+    Limit,
+    Moment,
+    Named,
+    Number,
+    Symbol,
+    Term,
+    UnknownCall,
+)
 
-_OPERATORS = frozenset([*KINDS, "V"])
-_UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT)
+_UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT, Cause.MISSING, Cause.NOT_DERIVED, Cause.DERIVED_LAW)
+_LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
 _MOST_READINGS = 6
 
 
@@ -53,6 +71,8 @@ class ChanceChecks:
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
         self._equations, self._domains = equations, domains
         self._words = RandomVariables(blocks)
+        self._densities = DensityChecks(blocks, self._words)
+        self._smooth = SmoothChecks(equations, domains)
         self._histories: defaultdict[int, History] = defaultdict(History)
         self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
         self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
@@ -61,26 +81,52 @@ class ChanceChecks:
                 self._uses[name].append(block)
             for chain in (chain for chain in block.chains if chain.signs):
                 first = letters(chain.members[0])
-                self._modelled |= first if first.isdisjoint(_OPERATORS) else set()
+                self._modelled |= first if first.isdisjoint(notation.OPERATORS) else set()
 
     def reviewed(
+        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
+    ) -> Check:
+        is_declared = any(is_abstract(reading.statement) for reading in check.readings[:1])
+        before, check = check, self._of_moments(link, relation, check, formulas)
+        if is_declared and not check.excuse:
+            return check
+        reader = RelationReader(formulas, self._equations, self._domains)
+        check = self._densities.reviewed(link, relation, check, reader)
+        if check is not before:
+            return check
+        return self._smooth.reviewed(link, relation, check, formulas.scope)
+
+    def _of_moments(
         self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
     ) -> Check:
         history, written = self._histories[link.block.section], letters(link.left, link.right)
         if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
             facts, _ = self._facts(self._words.at(link.block), history, formulas)
             return _under_directives(check, facts, written & history.laws, formulas.scope)
-        if link.sign.op not in ("=", *INEQUALITIES) or written.isdisjoint(_OPERATORS):
+        if link.is_head and (defining := self._as_definition(link, check, formulas)):
+            return defining
+        named = [*customary(link.left, link.right), *history.names.values()]
+        (left, used), (right, more) = (expanded(side, named) for side in (link.left, link.right))
+        has_moments = used or more or notation.may_have_moments(link)
+        if link.sign.op not in ("=", "≈", *INEQUALITIES) or not has_moments:
             self._note(link, check, formulas)
             return check
         words = self._words.at(link.block)
         reader = self._reader(link, formulas, words)
-        read = reader.inferred(relation)
+        relation = replace(relation, left=left, right=right) if used or more else relation
+        read = _resting_on(reader.inferred(relation), [*used, *more])
         if not any(moments_in(*read.written)):
             self._note(link, check, formulas)
             return check
+        if worked := history.data.reviewed(link, read, check, reader.formulas):
+            return worked
+        if link.sign.op == "≈":
+            return check
         is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
+        is_open = is_open or (has_unknown_call(check) and not isinstance(check.unchecked, Assumed))
         facts, obscure = self._facts(words, history, reader.formulas)
+        if reader.formulas.scope.unknowns.subscript:  # its law is not the one of the premises
+            return (is_open and self._check(link, read, [], obscure, words)) or check
         is_open = is_open or _is_identity_taken_for_definition(link, check, read)
         if given := self._as_given(link, read, facts):
             return replace(check, unchecked=given) if is_open else check
@@ -92,14 +138,54 @@ class ChanceChecks:
             extra = [r for r in general if not r.proviso and r.statement not in own]
             found = replace(found, readings=(*found.readings, *extra))
         if found is None or found.excuse:
-            history.obscure |= written - _OPERATORS
+            history.obscure |= written - notation.OPERATORS
             self._take_as_premise(link, read, facts)
         return found or check
+
+    def _as_definition(self, link: Link, check: Check, formulas: Formulas) -> Check | None:
+        """The role of `ρ = Cov(X, Y)/(σ_X σ_Y)`, which gives a name to a formula in moments."""
+        history, why = self._histories[link.block.section], check.unchecked
+        is_claimed = (link.is_consequence or link.block.is_result) and not link.is_announced
+        if not (why and link.sign.op in ("=", ":=") and definable(link.left)) or is_claimed:
+            return None
+        is_new = link.left.key not in history.heads and link.left.key not in link.right.key
+        history.heads.add(link.left.key)
+        if (
+            not is_new
+            or letters(link.right).isdisjoint(notation.OPERATORS)
+            or link.chain.conditions
+        ):
+            return None
+        scope = self._reader(link, formulas, self._words.at(link.block)).formulas
+        value, name = scope.likeliest(link.right), scope.parse(link.left, abstract=True).variants
+        if value is None or not any(moments_in(value)) or any(customary(link.left)):
+            return None
+        if link.left.tokens[0].name in notation.OPERATORS | _LAW_LETTERS or not name:
+            return None
+        if isinstance(value, Moment) and not isinstance(name[0].term, UnknownCall):
+            return None  # `μ = E[X]` is a premise about X
+        if not (isinstance(name[0].term, Symbol) and _is_unused(link, self._uses)):
+            return None
+        premise = Premise(link.block.locate(link.chain), f"{link.left.text} = {link.right.text}")
+        history.names[link.left.key] = Definition(link.left, link.right, premise)
+        return Check(
+            check.read, unchecked=Assumed("definition", f"it gives {link.left.key} a value")
+        )
+
+    def compared(self, link: Link, stated: Span, check: Check, formulas: Formulas) -> Check:
+        """The check of a proof's last value against the `stated` one, if that was not read."""
+        if not (check.unchecked or has_unknown_call(check)):
+            return check
+        link = replace(link, left=stated, words="hence")
+        relation = WrittenRelation(link.block, link.chain, stated, "=", link.right)
+        found = self.reviewed(link, relation, check, formulas)
+        return replace(found, is_as_written=False) if found.readings else check
 
     def _reader(self, link: Link, formulas: Formulas, words: Words) -> RelationReader:
         """A reader of moments, for which X̄ is the mean of a sample `X_1, …, X_n` of the words."""
         scope = formulas.scope.copy()
         scope.guesses_random = True
+        scope.unknowns = notation.unknowns_of(link, scope.unknowns)
         for head in (head for one in words.descriptions for head in one.subjects):
             if index_of(head):  # `e_t` is a family, so that `e_{t-1}` is one of its members
                 scope.observe(f"{name_to_latex(head.base)}_i")
@@ -174,7 +260,8 @@ class ChanceChecks:
         self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
     ) -> Check | None:
         history = self._histories[link.block.section]
-        facts = [fact for fact in facts if fact.premise.location != _place(link)]
+        own = [fact for fact in history.facts if fact.premise.location == _place(link)]
+        facts = [fact for fact in facts if fact not in own]
         models = [
             (reading, model)
             for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
@@ -185,10 +272,16 @@ class ChanceChecks:
         readings = [_under(reading, *model) for reading, model in models]
         fullest = next((n for n, m in enumerate(models) if _sides(m[0]) == _unfolded(read)), None)
         found, bearing = models[fullest or 0][1]
-        readings += [] if read.unread else _provisos(readings[fullest or 0], found)
+        base = readings[fullest or 0]
+        readings += [] if read.unread else _provisos(base, found)
         if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
             general = _under(models[0][0], models[0][1][0], ())
             readings.insert(0, replace(general, helps_only=True))
+        if events.is_probability_rule(sides := _unfolded(read)):
+            readings += [_provided(base, found, *usual) for usual in events.unstated(sides)]
+            halves = [_provided(base, found, *usual) for usual in events.even_odds(sides)]
+            readings += [replace(reading, helps_only=True) for reading in halves]
+            readings = [replace(reading, guessed=()) for reading in readings]
         excuse = together(read.unread, in_words(link))
         is_whole = fullest is not None and len(models) == len(read.readings)
         if not (is_whole and self._is_all_known(link, read, found, bearing, facts, obscure, words)):
@@ -213,7 +306,19 @@ class ChanceChecks:
         obscure = history.entangled(obscure | of_defined) | history.defined.keys()
         obscure |= history.entangled(history.bounded) & random
         undescribed = found.every - {name for fact in bearing for name in fact.random}
-        is_settled = is_a_rule(sides, found.every) or is_determined(sides, found.every, bearing)
+        is_fixed = is_determined(sides, found.every, bearing)
+        is_settled = is_fixed or is_a_rule(sides, found.every)
+        if events.is_probability_rule(sides):
+            is_special = events.SPECIAL.search(
+                link.block.sentence + link.block.after[:80].partition(". ")[0]
+            )
+            is_stated = (
+                link.is_imposed or link.is_before_arrow or link.after_arrow or link.chain.conditions
+            )
+            is_tied = history.defined.keys() & random or history.data.bears_on(sides)
+            return link.sign.op == "=" and not (
+                is_special or is_stated or is_tied or link.chain.remark
+            )
         has_decimal = any(
             isinstance(part, Number) and part.places
             for x in (*sides, *conditions)
@@ -224,7 +329,7 @@ class ChanceChecks:
             link.sign.op != "="
             or link.chain.conditions
             or link.chain.remark
-            or words.names_a_law
+            or (words.names_a_law and not is_fixed)
             or found.events
             or (found.unsure and len(found.random) > 1)
             or any(moment.event.children or moment.kind == "P" for moment in moments_in(*sides))
@@ -269,7 +374,35 @@ def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) 
     why, (left, right) = check.unchecked, read.written
     if not (isinstance(why, Assumed) and why.kind == "definition") or "defin" in link.words:
         return False
+    is_shared = not names(unfold(left)).isdisjoint(
+        x for x in names(unfold(right)) if x[0].isupper()
+    )
+    if isinstance(left, Named):  # as a generating function is
+        return isinstance(unfold(left), Moment) and is_shared and any(moments_in(right))
     return isinstance(left, Moment) and left.kind != "P" and any(moments_in(right))
+
+
+def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:
+    """Whether no earlier formula of the section has the name on the left, or words announce it."""
+    name, block = next(heads(link.left.tokens))[0].name, link.block
+    earlier = [
+        b for b in uses.get(name, ()) if b.section == block.section and b.order < block.order
+    ]
+    return link.is_announced or not any(chain.signs for b in earlier for chain in b.chains)
+
+
+def _resting_on(read: Readings, used: Sequence[Definition]) -> Readings:
+    premises = tuple(dict.fromkeys(one.premise for one in used if one.premise))
+    notes = [f"with {one.left.key} in its usual sense" for one in used if not one.premise]
+    readings = [
+        replace(
+            r,
+            premises=(*r.premises, *premises),
+            note="; ".join(filter(None, dict.fromkeys([r.note, *notes]))),
+        )
+        for r in read.readings
+    ]
+    return replace(read, readings=tuple(readings))
 
 
 def _place(link: Link) -> object:
@@ -338,8 +471,13 @@ def _is_worth_checking(reading: Reading, model: tuple[Letters, list[Fact]]) -> b
     kinds = {moment.kind == "P" for moment in moments_in(*sides)}
     is_valued = any(fact.valued and (fact.valued.kind == "P") in kinds for fact in bearing)
     is_built = any(not is_plain(moment) for moment in moments_in(*sides))
-    is_closed = not right and (bool(bearing) or is_built or not isinstance(sides[0], Moment))
-    return bool(left & right & found.every) or is_valued or is_closed
+    other = sides[0] if left else sides[1]
+    is_bounded = cast(Relation, reading.statement).op != "=" and kinds == {False}
+    is_closed = not (left and right) and (
+        bool(bearing) or is_built or is_bounded or not isinstance(other, Moment)
+    )
+    is_bound = bool(bearing) and cast(Relation, reading.statement).op != "=" and kinds == {True}
+    return bool(left & right & found.every) or is_valued or is_closed or is_bound
 
 
 def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
@@ -347,7 +485,9 @@ def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading
     own = [h for h in statement.hypotheses if names(h).isdisjoint(found.every)]
     stated = [fact.condition for fact in bearing]
     usual = by_custom(found, {n for n in names(*_sides(reading)) - names(*stated) if "_" in n})
-    hypotheses = dict.fromkeys([*own, *found.hypotheses(), *stated, *usual])
+    hypotheses = dict.fromkeys(
+        [*own, *found.hypotheses(), *stated, *usual, *events.presupposed(_sides(reading))]
+    )
     constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in found.guessed - names(*usual)))
     notes = [reading.note, f"with {constants} constant" if constants else ""]
     notes += [f"with {condition}, by custom" for condition in usual]
@@ -361,15 +501,19 @@ def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading
 
 
 def _provisos(reading: Reading, found: Letters) -> list[Reading]:
+    usual = usual_conditions(found, reading.statement.hypotheses, _sides(reading))
+    return [_provided(reading, found, words, conditions) for words, conditions in usual]
+
+
+def _provided(
+    reading: Reading, found: Letters, words: str, conditions: Sequence[Condition]
+) -> Reading:
     statement = reading.statement
-    return [
-        replace(
-            reading,
-            statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
-            proviso=Unread(Cause.UNSTATED_CONDITION, f"it holds if {words}", _declarations(found)),
-        )
-        for words, conditions in usual_conditions(found, statement.hypotheses, _sides(reading))
-    ]
+    return replace(
+        reading,
+        statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
+        proviso=Unread(Cause.UNSTATED_CONDITION, f"it holds if {words}", _declarations(found)),
+    )
 
 
 def _declarations(found: Letters) -> tuple[str, ...]:

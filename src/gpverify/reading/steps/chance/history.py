@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from gpverify.claims.chance import Variable, moments_in
+from gpverify.reading.steps.chance.definitions import Definition
 from gpverify.reading.steps.chance.model import Fact
+from gpverify.reading.steps.chance.worked import Data
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Iterated, Moment, Term
@@ -22,6 +24,9 @@ def bases(keys: Iterable[str]) -> set[str]:
 @dataclass
 class History:
     facts: list[Fact] = field(default_factory=list)  # the moments that have been given a value
+    data: Data = field(default_factory=Data)  # the probabilities that have been given a number
+    names: dict[str, Definition] = field(default_factory=dict)  # of formulas in moments
+    heads: set[str] = field(default_factory=set)  # the left sides that have been given a value
     laws: set[str] = field(default_factory=set)  # the letters that have a named law
     obscure: set[str] = field(default_factory=set)  # those in relations that are not premises
     bounded: set[str] = field(default_factory=set)  # those in inequalities

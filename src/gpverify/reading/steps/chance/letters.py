@@ -10,6 +10,7 @@ from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
     OO,
     ZERO,
+    Apply,
     Compare,
     Condition,
     ForAll,
@@ -26,6 +27,8 @@ _USUALLY_RANDOM = frozenset("UVWXYZ")
 _COEFFICIENT = re.compile(f"[abcdkwαβμ](?:_.+|{SLOT})?|σ(?:_.+)?")  # the b of Var(aX + b)
 
 _PARAMETER = frozenset("θφϕλγρτt")  # constant, where the words have said what is random
+
+_ARGUMENT = frozenset("stuzλθ")  # of a generating function
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,9 @@ def sorted_letters(
     averaged = {_key(m.args[0]) for m in moments} - {"μ", "a", "b", "c"}
     found, guessed, unsure = set(), set(), set()
     is_described = not names(*sides).isdisjoint(random)
+    powers = [x for x in parts if isinstance(x, Apply) and x.op in ("exp", "pow")]
+    generating = [x for x in powers if any(n[0] in _USUALLY_RANDOM for n in names(x.args[-1]))]
+    constants = (_PARAMETER if is_described else set()) | (_ARGUMENT & names(*generating))
     for name in names(*sides) - events:
         if name in random or name in alone:
             found.add(name)
@@ -97,7 +103,7 @@ def sorted_letters(
             continue
         elif name in averaged:
             found.add(name)
-        elif _COEFFICIENT.fullmatch(name) or (is_described and name in _PARAMETER):
+        elif _COEFFICIENT.fullmatch(name) or name in constants:
             guessed.add(name)
         else:
             unsure.add(name)

@@ -82,6 +82,8 @@ def _conditions(
             return [*chance.stated("independent", subjects, 0), *alike], False
         case "random" | "iid" | "independent" | "uncorrelated" as kind:
             return chance.stated(kind, subjects, 0), True
+        case "nonnegative" | "positive" as kind:
+            return [x > 0 if kind == "positive" else x >= 0 for x in subjects], True
         case "apart" if isinstance(value, Symbol):
             return [Independent((x,), (value,)) for x in subjects], len(subjects) == 1
         case "E" | "Var" | "SD" as kind if value is not None and not any(moments_in(value)):
@@ -99,10 +101,18 @@ def usual_conditions(
 ) -> Iterator[tuple[str, list[Condition]]]:
     """Conditions that are often left unstated, in words and as hypotheses, the fewest first."""
     structures = list(_structures([generic(key) for key in sorted(letters.every)], stated))
-    random = [generic(key) for key in sorted(letters.random)]
+    is_averaged = any(node.kind != "P" for node in moments_in(*sides))
+    random = [generic(key) for key in sorted(letters.random) if is_averaged]
     with_mean = names(*[m for m in moments_in(*stated) if m.kind == "E"])
     centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]
     customary = by_custom(letters, names(*sides) - names(*stated))
+    # Nobody keeps a covariance that they take to be 0.
+    kept = [m for m in moments_in(sides[1]) if m.kind == "Cov" and names(m) >= letters.every]
+    structures = (
+        []
+        if kept and len(letters.every) == 2 and all(isinstance(x, Symbol) for x in kept[0].args)
+        else structures
+    )
     options = dict(structures)
     for said in filter(None, [customary, *[[one] for one in centred[:_MOST_ALONE]], centred]):
         words = _listed(map(str, said))

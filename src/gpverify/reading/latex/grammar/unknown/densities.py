@@ -10,7 +10,7 @@ from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.names import family_key
-from gpverify.syntax.terms import Indexed, RandomSymbol, Symbol, Term
+from gpverify.syntax.terms import ONE, Indexed, RandomSymbol, Symbol, Term
 
 Argument = tuple[Term, Term]  # a variable and its value
 PROBABILITIES = frozenset(["P", "Pr", "ℙ", "𝐏"])
@@ -145,8 +145,9 @@ def _argument(p: Parser, tokens: Tokens) -> Argument | None:
     head = only_head(name) or only_head(name[:-2] if plain(name[-2:]) == "^2" else ())
     if head is None or len(values) > 1 or any(has(x, v.RELATIONS | set("∪∩∨")) for x in values):
         return None
-    if has(head.below, ":") and not values:
-        ends = [p.whole(end) for end in split(head.below, ":")]
+    if has(head.below, ":<≤") and not values:
+        ends = [p.whole(end) if end else ONE for end in split(head.below, ":<≤")]
+        ends[-1] = ends[-1] - 1 if head.below[0].sign == "<" else ends[-1]
         is_random = p.is_guessing or family_key(head.base) in p.table.random
         if len(ends) != 2 or not is_random or head.label:
             return None

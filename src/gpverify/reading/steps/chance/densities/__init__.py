@@ -1,0 +1,1 @@
+"""Steps about densities with no formula, on a page that declares nothing."""

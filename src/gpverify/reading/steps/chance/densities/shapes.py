@@ -1,0 +1,97 @@
+"""The shapes of step about densities that nothing unread on the page could make true."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Density, Information, Members, Total
+from gpverify.syntax.queries import names, signed_factors
+
+
+def loose_names(sides: Sequence[t.Term]) -> frozenset[str]:
+    """The names that are no variable, index or parameter."""
+    variables = variables_of(*sides)
+    own = {name for x in variables for name in (key(x), key(x).lower())}
+    counts = [
+        end for side in sides for x in side.walk() if isinstance(x, t.Iterated) for end in x.outer
+    ]
+    fixed = [x for density in densities_in(*sides) for x in density.parameters]
+    return names(*sides) - own - names(*variables, *counts, *fixed)
+
+
+def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
+    """Whether it rewrites densities of the same variables, and says nothing of special ones."""
+    left, right = ({key(x) for x in variables_of(side)} for side in sides)
+    lone = [_lone(side) for side in sides]
+    laws = [{density.law for density in densities_in(side)} or {"p"} for side in sides]
+    is_number = [not variables_of(side) for side in sides]
+    if any(is_number):  # `KL ≥ 0` is a rule, and `p(x) = 1/2` is not
+        return False
+    is_same = left == right or (lone[0] and left < right) or (lone[1] and right < left)
+    return (
+        bool(is_same)
+        and not all(lone)
+        and len(left | right) + len(laws[0] | laws[1]) > 2  # p(x) = p(x)² is an equation
+        and not any(
+            own and not own_laws <= other
+            for own, own_laws, other in zip(lone, laws, laws[::-1], strict=True)
+        )
+        and not loose_names(sides)
+        and not any(map(_is_special, _parts(sides)))
+        and not _has_alike(sides, stated)
+        and len({(d.law, d.parameters) for d in densities_in(*sides)}) <= len(laws[0] | laws[1])
+        and all(len(law) == 1 for law in laws[0] | laws[1])
+        and calls(sides[0]) == calls(sides[1])
+    )
+
+
+def _parts(sides: Sequence[t.Term]) -> Iterator[t.Node]:
+    return (part for side in sides for part in side.walk())
+
+
+def calls(side: t.Term) -> set[str]:
+    return {part.name for part in side.walk() if isinstance(part, t.Opaque)}
+
+
+def _lone(side: t.Term) -> bool:
+    """Whether it is one density or entropy, or the logarithm of one."""
+    if isinstance(side, t.Apply) and side.op in ("log", "logb"):
+        return _lone(side.args[0])
+    return isinstance(side, Density | Information)
+
+
+def _is_special(part: t.Node) -> bool:
+    """Whether it may rest on which values there are, or on what a quantity is made of."""
+    match part:
+        case Density():
+            return any(str(x).lower() != str(value).lower() for x, value in part.arguments)
+        case Information():
+            return not all(isinstance(x, t.RandomSymbol | Members) for x in part.children[:-1])
+        case t.Apply("add", args):  # the cases of a partition, as in p(x, a) + p(x, b)
+            bare = [[x for x, _ in signed_factors(arg) if isinstance(x, Density)] for arg in args]
+            return any(bare)
+        case t.Number(_, places):
+            return bool(places)
+        case t.Compare() | t.Integral() | t.Limit():
+            return True
+        case Total(_, _, body):
+            return not densities_in(body)
+    return False
+
+
+def _has_alike(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
+    """Whether two names, as `x` and `x′`, may be values or parts of one variable."""
+    together = [set(variables_of(x)) for x in _parts(sides) if isinstance(x, Density | Information)]
+    modelled = {key(x) for x in variables_of(*stated) if x.children}
+    return any(
+        _letter(a) == _letter(b)
+        and not any({a, b} <= own for own in together)
+        and not (key(a) == key(b) and key(a) in modelled)
+        for a, b in combinations(variables_of(*sides), 2)
+    )
+
+
+def _letter(variable: t.Term) -> str:
+    return unicodedata.normalize("NFKD", key(variable))[0].lower()

@@ -1,0 +1,108 @@
+"""Rules about probabilities: which can be refuted, and what is often left unsaid about events."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from gpverify.claims.chance import moments_in, occurs, probability
+from gpverify.reading.steps.chance.history import bases
+from gpverify.reading.steps.chance.letters import outside_moments
+from gpverify.reading.steps.chance.worked import is_of_events
+from gpverify.syntax import terms as t
+from gpverify.syntax.queries import names, operands
+
+SPECIAL = re.compile(
+    r"disjoint|exclusive|partition|exhaust|independ|subset|impl(?:y|ies)|contain|symmetr|equally"
+    r"|same|median|memoryless|integer|\b(?:if|iff|when(?:ever)?|case|solv\w+|want|need|find)\b"
+)
+_MOST_EVENTS = 3
+
+
+def _comparisons(*sides: t.Term) -> list[t.Compare]:
+    parts = [part for node in moments_in(*sides) for part in node.walk()]
+    return list(dict.fromkeys(part for part in parts if isinstance(part, t.Compare)))
+
+
+def is_probability_rule(sides: Sequence[t.Term]) -> bool:
+    """Whether both sides are in the probabilities of the same few events, and in nothing else.
+
+    `P(X < 5) = P(X ≤ 4)` and `P(Z < -a) = P(Z > a)` are not: they may rest on the law.
+    """
+    moments, compared = list(moments_in(*sides)), _comparisons(*sides)
+    outside = [x for side in sides for x in _outer(side) if isinstance(x, t.Number)]
+    if not all(map(is_of_events, moments)) or outside_moments(*sides):
+        return False
+    if any(number != t.ONE for number in outside) or not all(map(names, sides)):
+        return False
+    if all(c == occurs(c.lhs) for c in compared):
+        left, right = map(names, sides)
+        is_apart = len(bases(left | right)) == len(left | right) <= _MOST_EVENTS
+        is_worded = any(not re.fullmatch(r"[A-Z]", name) for name in left | right)
+        is_lone = all(isinstance(side, t.Moment) for side in sides)
+        # In P(A) = P(A | B) P(B) + P(A | C) P(C), B and C may be all the cases.
+        has_cases = len(left | right) > 2 and left != right
+        return (
+            is_apart
+            and not (is_worded or is_lone or has_cases)
+            and (left <= right or right <= left)
+        )
+    ends = [{frozenset(c.children) for c in _comparisons(side)} for side in sides]
+    is_plain = all(not x.children and x != t.ZERO for c in compared for x in c.children)
+    is_ordered = all(c.op not in ("=", "!=") for c in compared)
+    has_one_variable = len({name for name in names(*sides) if name[0].isupper()}) == 1
+    is_lone = all(isinstance(side, t.Moment) for side in sides)
+    return ends[0] == ends[1] and is_plain and is_ordered and has_one_variable and not is_lone
+
+
+def _outer(node: t.Node) -> Iterator[t.Node]:
+    yield node
+    for child in () if isinstance(node, t.Moment) else node.children:
+        yield from _outer(child)
+
+
+def presupposed(sides: Sequence[t.Term]) -> list[t.Condition]:
+    """`a < X ≤ b` is written only for a < b, and `|X| ≥ ε` only for ε > 0."""
+    found: list[t.Condition] = []
+    for part in (part for node in moments_in(*sides) for part in node.walk()):
+        match part:
+            case t.And((t.Compare(a, "<" | "<=", x), t.Compare(y, "<" | "<=", b))) | t.And(
+                (t.Compare(x, ">" | ">=", a), t.Compare(y, "<" | "<=", b))
+            ) if x == y:
+                if names(a, b) and not any(name[0].isupper() for name in names(a, b)):
+                    found.append(a < b)
+            case t.Compare(t.Apply("abs"), "<" | "<=" | ">" | ">=", end):
+                factors = [x for x in operands("mul", end) if isinstance(x, t.Symbol)]
+                found += [x > 0 for x in factors if x.name[0].islower()]
+    return found
+
+
+def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]:
+    """Usual conditions on the events of a rule, in words and as hypotheses."""
+    compared = _comparisons(*sides)
+    events = [c for c in compared if c == occurs(c.lhs)]
+    kept = {frozenset(x.parts) for x in sides[1].walk() if isinstance(x, t.And)}
+    pairs = list(combinations(events, 2))
+    # Nobody keeps a term in P(A ∩ B) that they take to be 0.
+    is_added = not any(node.event.children for node in moments_in(*sides))
+    is_added = is_added or any(isinstance(x, t.Or) for side in sides for x in side.walk())
+    if pairs and is_added and not any(frozenset(pair) in kept for pair in pairs):
+        listed = " and ".join(str(c.lhs) for c in events)
+        yield f"{listed} are disjoint", [probability(a & b).eq(0) for a, b in pairs]
+    for a, b in permutations(events, 2) if len(events) == 2 else ():
+        yield f"{a.lhs} implies {b.lhs}", [probability(b, event=a).eq(1)]
+    if points := _no_points(compared):
+        yield "no single value has a positive probability", points
+
+
+def even_odds(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]:
+    """That an event is as likely as not, as in the equation for a median."""
+    compared = _comparisons(*sides)
+    for event in compared[:_MOST_EVENTS]:
+        half = probability(event).eq(Fraction(1, 2))
+        yield str(half), [half, *_no_points(compared)]
+
+
+def _no_points(compared: Sequence[t.Compare]) -> list[t.Condition]:
+    points = [probability(c.lhs.eq(c.rhs)).eq(0) for c in compared if c != occurs(c.lhs)]
+    return list(dict.fromkeys(points))

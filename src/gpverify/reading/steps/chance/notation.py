@@ -1,0 +1,42 @@
+"""What the writing of a step shows about its moments and probabilities, before it is parsed."""
+
+import re
+from dataclasses import replace
+
+from gpverify.reading.latex.grammar.chance import KINDS
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.tokens import plain
+from gpverify.reading.latex.symbols.table import Unknowns
+from gpverify.reading.page.formulas import letters
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.checks import Check
+from gpverify.syntax.terms import Opaque, UnknownCall
+
+OPERATORS = frozenset([*KINDS, "V"])
+_OTHER_MOMENT = re.compile(r"⟨|[FMG]_\{?[^(]*[S-Z]|σ\([S-Z]\)")
+_SMALL_P = re.compile(r"(?<![a-z])p[(\[][^()]*(?:[∪∩∖Ω∅¬≤≥]|[^{]<|>|\^c|[A-Z]\u0304)")
+
+
+def may_have_moments(link: Link) -> bool:
+    keys = link.left.key + " " + link.right.key
+    has_operator = not letters(link.left, link.right).isdisjoint(OPERATORS)
+    return has_operator or bool(_OTHER_MOMENT.search(keys) or _SMALL_P.search(keys))
+
+
+def unknowns_of(link: Link, usual: Unknowns) -> Unknowns:
+    """Whether its `p` is the probability of events, and the one subscript of all its moments."""
+    members = link.left, link.right
+    found = [head for member in members for head, _ in heads(member.tokens)]
+    scripts = {plain(head.below) for head in found if head.base in KINDS}
+    has_density = any(head.base in ("p", "q") for head in found)
+    return replace(
+        usual,
+        has_events=any(_SMALL_P.search(member.key) for member in members),
+        subscript=scripts.pop() if len(scripts) == 1 and not has_density else "",
+    )
+
+
+def has_unknown_call(check: Check) -> bool:
+    """Whether a check takes a call such as `p(y|m)` for something of which nothing is known."""
+    sides = [side for reading in check.readings[:1] for side in reading.statement.formulas()]
+    return any(isinstance(x, UnknownCall | Opaque) for side in sides for x in side.walk())
