@@ -38,7 +38,7 @@ _REALS = [
 ]
 _SMALL_TABLES, _SPARE_TABLES, _DRAWS = 4, 40, 60
 _MOST_OUTCOMES, _ROOMY = 520, 30
-_SHOWN_OUTCOMES = 32
+_SHOWN_OUTCOMES, _WORK_PER_TABLE = 32, 1000
 
 
 class Check:
@@ -46,6 +46,7 @@ class Check:
 
     def __init__(self, goal: Goal) -> None:
         self.goal, self.is_general = goal, True
+        self._work = 0
         parts = [part for node in (goal.conclusion, *goal.hypotheses) for part in node.walk()]
         self.densities = [part for part in parts if isinstance(part, Density)]
         counts = [i for x in parts if isinstance(x, t.RandomSymbol | t.Indexed) for i in x.indices]
@@ -74,7 +75,11 @@ class Check:
                 "undecided", reason="it is not said at which parameters a mean is taken"
             )
         agreed, reason = 0, ""
+        self._work = 0
         for number in range(effort.points + _SPARE_TABLES):
+            if self._work > _WORK_PER_TABLE * effort.points:
+                reason = "the tables are too large"
+                break
             try:
                 witness = self._attempt(number, effort.seed)
             except (Unusable, NoValue) as why:
@@ -97,7 +102,10 @@ class Check:
             except (Unusable, NoValue) as why:
                 fault = why
                 continue
-            return attempt.run()
+            try:
+                return attempt.run()
+            finally:
+                self._work += attempt.work
         raise fault
 
 
@@ -113,12 +121,16 @@ class _Attempt:
         self._separations: list[Separation] = []
         self._built: list[t.Condition] = []  # the hypotheses that the networks stand for
 
+    @property
+    def work(self) -> int:
+        return self._grid.work[0]
+
     def _constant(self, key: Key) -> fmpq:
         """A constant's value, drawn when first needed. A variable's value is a possible one."""
         if key not in self._constants:
             pool = _REALS[: 4 if self._is_small else None]
             if key[0] in self._check.integers and not key[1]:
-                pool = list(map(fmpq, (1, 2, 2, 3, 3, 4)))
+                pool = list(map(fmpq, (1, 2, 2, 2, 3, 3, 4)))
             else:
                 owners = [x for x, value in self._pairs() if getattr(value, "name", "") == key[0]]
                 names = [getattr(x, "name", "") for x in owners]
@@ -234,7 +246,7 @@ class _Attempt:
         grid, conclusion, outcome = self._grid, self._goal.conclusion, truths.index(False)
         values = {label_of(key): str(value) for key, value in sorted(self._constants.items())}
         values |= grid.functions.shown() if grid.functions else {}
-        alone = replace(grid, marginals={})
+        alone = replace(grid, marginals={}, work=[0])
         sides = ["", ""]
         if isinstance(conclusion, t.Compare):
             columns = [alone.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]

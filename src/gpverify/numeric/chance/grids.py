@@ -31,6 +31,8 @@ from gpverify.syntax.substitution import fresh, substitute
 Law = tuple[str, tuple[Exact, ...]]  # a letter, and the values of its parameters
 Masses = dict[tuple[Exact, ...], Exact]
 
+_MOST_WORK, _SYMBOLIC = 3000, 12
+
 
 @dataclass
 class Grid(Table):
@@ -40,6 +42,7 @@ class Grid(Table):
     functions: Functions | None = None
     symbols: frozenset[str] = frozenset()  # by which a derivative is being taken
     marginals: dict[tuple[Law, tuple[Key, ...]], Masses] = field(default_factory=dict)
+    work: list[int] = field(default_factory=lambda: [0])  # values that are not rational
 
     def keys(self, variables: Iterable[t.Term], bound: Bound) -> list[Key]:
         found: list[Key] = []
@@ -52,6 +55,14 @@ class Grid(Table):
         return found
 
     def values(self, term: t.Term, bound: Bound) -> Column:
+        column = self._values(term, bound)
+        if not isinstance(column[0], fmpq):
+            self.work[0] += len(self.weights) * (_SYMBOLIC if self.symbols else 1)
+            if self.work[0] > _MOST_WORK:
+                raise Unusable("the table is too large")
+        return column
+
+    def _values(self, term: t.Term, bound: Bound) -> Column:
         match term:
             case t.Symbol(name) if name in self.symbols:
                 return [term]

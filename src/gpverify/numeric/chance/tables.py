@@ -100,7 +100,9 @@ class Table:
         match condition:
             case t.Compare(lhs, op, rhs):
                 rows = rows_of([self.values(lhs, bound), self.values(rhs, bound)])
-                return [_compared(left, op, right) for left, right in rows]
+                pairs = list(rows)
+                known = {pair: _compared(pair[0], op, pair[1]) for pair in dict.fromkeys(pairs)}
+                return [known[pair] for pair in pairs]
             case t.IsInteger(term):
                 return [self.rational(term, bound).q == 1]
             case t.Defined(term):
@@ -224,6 +226,8 @@ def applied(term: t.Term, args: Sequence[Exact]) -> Exact:
                 return top / bottom
             case "pow", [base, power] if power.q == 1 and 0 <= power <= _HIGHEST_POWER:
                 return base ** int(power.p)
+    if term.op == "log" and rational and rational[0] > 0:
+        return NIL if rational[0] == UNIT else t.Apply("log", (as_term(rational[0]),))
     if term.op in ("add", "mul", "neg"):
         return -args[0] if term.op == "neg" else t.Apply(term.op, tuple(map(as_term, args)))
     closed = t.Apply(term.op, tuple(map(as_term, args)))

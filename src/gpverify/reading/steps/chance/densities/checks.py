@@ -56,7 +56,9 @@ _MODELLING = re.compile(
     r"factori[sz]|model|assum|suppos|independen|markov|\bi\.?i\.?d|generative|network|graph"
     r"|depends? only|not depend|\blet\b|mean.field|likelihood (?:function )?is|joint[\w ]* is"
 )
-_GENERAL = re.compile(r"(?:chain|product|multiplication) rule|always|in general|\bany\b")
+_GENERAL = re.compile(
+    r"(?:chain|product|multiplication) rule|always|in general|\bany\b|show|prove|deriv|follows|\bf(?:ou|i)nd"
+)
 _SPECIAL = re.compile(
     r"\b(?:if|iff|when(?:ever)?|boundary|choos|choice|set(?:ting)?\b|optim|condition\b|requir"
     r"|balance|update|determinis|function of|symmetr|station|equality|tight|maximi|minimi"
@@ -64,7 +66,8 @@ _SPECIAL = re.compile(
 )
 _BINARY = re.compile(r"binary|two.class|bernoulli|two (?:classes|values|states)")
 _BOUNDING = re.compile(r"jensen|inequality|bound|non-?negativ")
-_MOST_READINGS = 4
+_MOST_READINGS = 6
+_MANY_READINGS = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
 
 @dataclass
@@ -222,7 +225,7 @@ class DensityChecks:
         scope = notation.scope_for(scope, whole, section.usual)
         left, right = parsed = [Formulas(scope).parse(member) for member in whole]
         premises = dict.fromkeys(d.premise for d in (*used[0], *used[1]) if d.premise)
-        found = list(_pairs(left, right, tuple(premises), section))[:_MOST_READINGS]
+        found = list(_pairs(left, right, tuple(premises), section))
         terms = found[0].terms if found else ()
         is_plain = not any(d.given for d in densities_in(*terms)) and not notation.has_operator(
             *whole
@@ -232,7 +235,8 @@ class DensityChecks:
             return [], None, scope
         section.usual |= scope.unknowns.usual
         refusal = next((side.refusal for side in parsed if side.refusal), None)
-        return found, refusal.unread() if refusal else None, scope
+        doubt = _MANY_READINGS if len(found) > _MOST_READINGS else None
+        return found[:_MOST_READINGS], refusal.unread() if refusal else doubt, scope
 
     def _separations(
         self, link: Link, section: _Section, scope: Scope

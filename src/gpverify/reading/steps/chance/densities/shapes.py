@@ -6,7 +6,7 @@ from itertools import combinations
 
 from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance.densities import Density, Information, Members, Total
+from gpverify.syntax.chance.densities import Density, Information, Members, Total, has_densities
 from gpverify.syntax.queries import names, signed_factors
 
 
@@ -43,6 +43,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
         and not _has_alike(sides, stated)
         and len({(d.law, d.parameters) for d in densities_in(*sides)}) <= len(laws[0] | laws[1])
         and all(len(law) == 1 for law in laws[0] | laws[1])
+        and (laws[0] == laws[1] or not any(_has_bare_value(side) for side in sides))
         and calls(sides[0]) == calls(sides[1])
     )
 
@@ -72,6 +73,11 @@ def _is_special(part: t.Node) -> bool:
         case t.Apply("add", args):  # the cases of a partition, as in p(x, a) + p(x, b)
             bare = [[x for x, _ in signed_factors(arg) if isinstance(x, Density)] for arg in args]
             return any(bare)
+        case t.Apply("mul", args):  # `log a b` may be the logarithm of a product
+            logs = [n for n, x in enumerate(args) if getattr(x, "op", "") in ("log", "logb")]
+            return bool(logs) and any(map(has_densities, args[logs[0] + 1 :]))
+        case t.Apply(op, args) if op not in ("neg", "pow"):  # a formula for some density
+            return op != "div" and any(map(_has_bare_value, args))
         case t.Number(_, places):
             return bool(places)
         case t.Compare() | t.Integral() | t.Limit():
@@ -79,6 +85,14 @@ def _is_special(part: t.Node) -> bool:
         case Total(_, _, body):
             return not densities_in(body)
     return False
+
+
+def _has_bare_value(node: t.Node) -> bool:
+    """Whether a variable's value stands outside the densities and the unknown functions."""
+    if isinstance(node, Density | Information | t.Opaque):
+        return False
+    parts = [node.body] if isinstance(node, Total | t.Derivative | t.Iterated) else node.children
+    return isinstance(node, t.RandomSymbol | t.Symbol) or any(map(_has_bare_value, parts))
 
 
 def _has_alike(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
