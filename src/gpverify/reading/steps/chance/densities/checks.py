@@ -57,7 +57,8 @@ _MODELLING = re.compile(
     r"|depends? only|not depend|\blet\b|mean.field|likelihood (?:function )?is|joint[\w ]* is"
 )
 _GENERAL = re.compile(
-    r"(?:chain|product|multiplication) rule|always|in general|\bany\b|show|prove|deriv|follows|\bf(?:ou|i)nd"
+    r"(?:chain|product|multiplication) rule|always|in general|\bany\b"
+    r"|show|prove|deriv|follows|\bf(?:ou|i)nd"
 )
 _SPECIAL = re.compile(
     r"\b(?:if|iff|when(?:ever)?|boundary|choos|choice|set(?:ting)?\b|optim|condition\b|requir"
