@@ -33,7 +33,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
     return (
         bool(is_same)
         and not all(lone)
-        and len(left | right) + len(laws[0] | laws[1]) > 2  # p(x) = p(x)² is an equation
+        and len(variables_of(*sides)) + len(laws[0] | laws[1]) > 2  # p(x) = p(x)² is an equation
         and not any(
             own and not own_laws <= other
             for own, own_laws, other in zip(lone, laws, laws[::-1], strict=True)
