@@ -7,7 +7,10 @@ Cue = Literal["definition", "consequence"]
 
 _LIST = r"(?:\$,? (?:and )?){0,6}"
 _REST_OF_LIST = r"(?:,? (?:and )?\$){0,6}"
-_NOUN = r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with )[a-z-]+ ){0,2}"
+_NOUN = (
+    r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with |under )"
+    r"[a-z-]+ ){0,2}"
+)
 
 # From the narrowest meaning to the widest: the first that fits is taken.
 _KINDS = {
@@ -79,6 +82,8 @@ EQUATION = re.compile(
     r"\b(?:satisf\w+|solv\w+|equations?|conditions?|system|must|need|want|where|at|with|take|put"
     r"|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
 )
+GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
+FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
 VANISHING = re.compile(

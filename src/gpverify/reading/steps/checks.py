@@ -11,6 +11,7 @@ from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand import differentials
+from gpverify.reading.page import english
 from gpverify.reading.roles import customs
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
@@ -25,7 +26,7 @@ from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison, Symbol
+from gpverify.syntax.terms import Comparison, Iterated, Named, Symbol
 
 _NO_VARIABLE = Unread(
     Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
@@ -112,6 +113,8 @@ class Checks:
                     context_excuses.of_values(link, check.read, table.valued),
                     context_excuses.of_role(link, rule, check.read),
                 )
+            if check.excuse and _is_declared_reason(link, check):
+                check = replace(check, excuse=replace(check.excuse, suspect=True))
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check
@@ -292,6 +295,23 @@ class Checks:
         left, right = map(self.reader.formulas.likeliest, (relation.left, relation.right))
         choices, is_sure = variables(relation.chain.members[0], left, right)
         return replace(relation, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)
+
+
+def _is_declared_reason(link: Link, check: Check) -> bool:
+    """Whether it is such as "because $a + S > 0$", where directives define S and declare the rest.
+
+    The page's own equations, such as a case `y_i = 0`, then hardly excuse a failure.
+    """
+    if link.sign.op not in INEQUALITIES or not check.read.readings or check.read.used:
+        return False
+    reading, parts = check.read.readings[0], [p for s in check.read.written for p in s.walk()]
+    sizes = names(*[part.upper for part in parts if isinstance(part, Iterated)])
+    return (
+        any(isinstance(part, Named) for part in parts)
+        and sizes.issuperset(reading.guessed)
+        and excuses.is_about_symbols(check.excuse)
+        and bool(english.GIVES_REASON.search(link.block.sentence))
+    )
 
 
 def _unusable(premises: Sequence[Equation]) -> Unread | None:
