@@ -64,14 +64,25 @@ from .update import (
 A, B = define("A", a + S), define("B", b + E)
 r, t, h = real("r"), positive("t"), natural("h")
 
-claim("evidence-norm", bayes.evidence_sums_to_one(), uses=[unit_mass, gamma_norm])
+claim(
+    "evidence-norm",
+    bayes.evidence_sums_to_one(),
+    uses=[unit_mass, gamma_norm],
+    title="The evidence sums to 1 over all data",
+)
 
 # The shape of the posterior
 
 mean, variance = over_λ(λ * posterior), over_λ((λ - A / B) ** 2 * posterior)
 
 moments = (
-    claim("post-moments", mean.eq(A / B), given=admissible, uses=[posterior_density, gamma_kernel])
+    claim(
+        "post-moments",
+        mean.eq(A / B),
+        given=admissible,
+        uses=[posterior_density, gamma_kernel],
+        title="The posterior's mean, variance and moments",
+    )
     .also(variance.eq(A / B**2))
     .also(over_λ(λ**r * posterior).eq(Γ(A + r) / (Γ(A) * B**r)), given=r > -A)
 )
@@ -83,6 +94,7 @@ slope, mode = derivative(λ)(posterior), (A - 1) / B
         slope.eq(posterior * B * (mode - λ) / λ),
         given=admissible,
         uses=posterior_density,
+        title="The posterior peaks at (A − 1)/B if A > 1, and otherwise falls",
     )
     .also(slope > 0, given=[A > 1, λ < mode])
     .also(slope < 0, given=[A > 1, λ > mode])
@@ -90,7 +102,13 @@ slope, mode = derivative(λ)(posterior), (A - 1) / B
 )
 
 w = define("w", b / B)
-claim("shrinkage", (A / B).eq(w * a / b + (1 - w) * S / E), given=[admissible, E > 0], uses=moments)
+claim(
+    "shrinkage",
+    (A / B).eq(w * a / b + (1 - w) * S / E),
+    given=[admissible, E > 0],
+    uses=moments,
+    title="The posterior mean weighs the prior mean against S/E",
+)
 
 same_moments = (A / B).eq(a / b) & (A / B**2).eq(a / b**2)
 prior_iff = claim(
@@ -109,6 +127,7 @@ prior_iff.also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered
         "pred-nb",
         bayes.has_predictive(new_count, NB(j, A, B, F), posterior=posterior, on=admissible),
         uses=[pred_model, marginal, bayes_kernel],
+        title="After a sample, the predictive law is negative binomial",
     )
     .also(over_λ(P(j, λ * F) * posterior).eq(NB(j, A, B, F)), given=admissible)
     .also((over_λ(P(j, λ * F) * ℓ * prior) / m).eq(NB(j, A, B, F)), given=admissible)
@@ -118,10 +137,20 @@ prior_iff.also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered
 
 # Given λ the counts y_i and y_j are independent, and these are their means.
 first, second = e[i] * λ, e[j] * λ
-given_λ = claim("poisson-mean", summation(k, 0, oo)(k * P(k, first)).eq(first))
+given_λ = claim(
+    "poisson-mean",
+    summation(k, 0, oo)(k * P(k, first)).eq(first),
+    title="Given λ, a count has mean e_i λ",
+)
 covariance = over_λ(first * second * prior) - over_λ(first * prior) * over_λ(second * prior)
 (
-    calc("counts-dependent", covariance, given=i.ne(j), uses=[sample_model, given_λ, moments])
+    calc(
+        "counts-dependent",
+        covariance,
+        given=i.ne(j),
+        uses=[sample_model, given_λ, moments],
+        title="Counts that share λ are positively correlated",
+    )
     .eq(e[i] * e[j] * a / b**2)
     .gt(0, given=[e[i] > 0, e[j] > 0])
 )
@@ -133,7 +162,12 @@ counterexample(
 
 multinomial = factorial(S) * product_i((e[i] / E) ** y[i] / factorial(y[i]))
 total = bayes.has_total(k, NB(k, a, b, E), conditional=P(k, λ * E))
-total_is_nb = claim("total-is-nb", total, uses=marginal)
+total_is_nb = claim(
+    "total-is-nb",
+    total,
+    uses=marginal,
+    title="The total is negative binomial, and given it the counts are multinomial",
+)
 total_is_nb.also(m.eq(NB(S, a, b, E) * multinomial), given=E > 0, by=evidence)
 
 # Invariances
@@ -158,7 +192,12 @@ yσ, eσ = y[σ[i]], e[σ[i]]
 Aσ, Bσ = a + sum_i(yσ), b + sum_i(eσ)
 padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
 (
-    calc("order-and-padding", over_λ(product_i(P(yσ, eσ * λ)) * prior), uses=[factored, evidence])
+    calc(
+        "order-and-padding",
+        over_λ(product_i(P(yσ, eσ * λ)) * prior),
+        uses=[factored, evidence],
+        title="Neither the order of the data nor an empty observation matters",
+    )
     .eq(product_i(eσ**yσ / factorial(yσ)) * b**a * Γ(Aσ) / (Γ(a) * Bσ**Aσ))
     .eq(c_all * gamma_ratio, given=permutation)
     .eq(m)
@@ -168,7 +207,12 @@ padded = [e[n + 1].eq(0), y[n + 1].eq(0)]
 )
 
 rescaled = product_i(P(y[i], t * e[i] * λ)) * g(λ, a, t * b)
-units = claim("unit-invariance", over_λ(rescaled).eq(m), uses=evidence)
+units = claim(
+    "unit-invariance",
+    over_λ(rescaled).eq(m),
+    uses=evidence,
+    title="The unit of exposure does not matter",
+)
 units.also((rescaled / over_λ(rescaled)).eq(g(λ, A, t * B)), given=admissible)
 
 # A vague prior. Both formulas extend continuously to a = b = 0, so the path there does not matter.
@@ -179,7 +223,14 @@ bound = c * Γ(a0 + S) / (Γ(a0) * (b0 + E) ** (a0 + S))
 informative = [S > 0, E > 0]  # the first step shows that S > 0 is enough
 at_prior, at_zero = {a0: a, b0: b}, {a0: 0, b0: 0}
 (
-    claim("vague-limit", S.eq(0) | (E > 0), given=admissible, by=induction(n), uses=evidence)
+    claim(
+        "vague-limit",
+        S.eq(0) | (E > 0),
+        given=admissible,
+        by=induction(n),
+        uses=evidence,
+        title="A vague prior gives the posterior Gamma(S, E), and evidence that tends to 0",
+    )
     .also(continuous(extended, a0, b0), given=informative)
     .also(substitute(extended, at_prior).eq(posterior))
     .also(substitute(extended, at_zero).eq(g(λ, S, E)), given=informative)

@@ -24,7 +24,11 @@ z, λ0 = real("z"), positive("λ_0")
 mass, p = NB(k, a, b, E), b / (b + E)
 sum_k = summation(k, 0, oo)
 
-claim("nb-recurrence", NB(k + 1, a, b, E).eq(mass * (a + k) * E / ((k + 1) * (b + E))))
+claim(
+    "nb-recurrence",
+    NB(k + 1, a, b, E).eq(mass * (a + k) * E / ((k + 1) * (b + E))),
+    title="Each mass gives the next",
+)
 
 # Moments
 
@@ -33,24 +37,43 @@ pgf = claim(
     sum_k(z**k * mass).eq((b / (b + E - E * z)) ** a),
     given=abs(z) * E < b + E,
     uses=nb_norm,
+    title="The probability generating function",
 )
 
 u = define("u", a * E / b)
-mean = claim("nb-mean", sum_k(k * mass).eq(u), uses=pgf)
+mean = claim("nb-mean", sum_k(k * mass).eq(u), uses=pgf, title="The count has mean aE/b")
 
 (
-    claim("nb-var", sum_k((k - u) ** 2 * mass).eq(u + u**2 / a), uses=[pgf, mean])
+    claim(
+        "nb-var",
+        sum_k((k - u) ** 2 * mass).eq(u + u**2 / a),
+        uses=[pgf, mean],
+        title="The count is overdispersed, unless E = 0",
+    )
     .also(u + u**2 / a > u, given=E > 0)
     .also((u + u**2 / a).eq(u), given=E.eq(0))
 )
 
 # Special cases and limits
 
-claim("geometric", NB(k, 1, b, E).eq(distributions.Geometric(p, start=0).pmf(k)), uses=is_nb)
+claim(
+    "geometric",
+    NB(k, 1, b, E).eq(distributions.Geometric(p, start=0).pmf(k)),
+    uses=is_nb,
+    title="Shape 1 gives a geometric law",
+)
 
-claim("poisson-limit", limit(a, oo)(NB(k, a, a / λ0, E)).eq(P(k, λ0 * E)))
+claim(
+    "poisson-limit",
+    limit(a, oo)(NB(k, a, a / λ0, E)).eq(P(k, λ0 * E)),
+    title="A prior that concentrates gives a Poisson law",
+)
 
-claim("zero-exposure-limit", limit(E, 0, "above")(mass).eq(indicator(k.eq(0))))
+claim(
+    "zero-exposure-limit",
+    limit(E, 0, "above")(mass).eq(indicator(k.eq(0))),
+    title="As the exposure falls to 0, all mass goes to the count 0",
+)
 
 # Software. Each function below is the mass or density as that library parameterises it.
 
@@ -60,14 +83,21 @@ nbinom = define(
 scipy_gamma = define(
     r"\mathrm{gamma}", lambda x, a, scale: (x / scale) ** (a - 1) * exp(-x / scale) / Γ(a) / scale
 )
-in_scipy = claim("nb-scipy", nbinom(k, a, p).eq(mass), uses=is_nb, title="SciPy")
+in_scipy = claim(
+    "nb-scipy",
+    nbinom(k, a, p).eq(mass),
+    uses=is_nb,
+    title="SciPy's parameters for the mass and the prior",
+)
 in_scipy.also(scipy_gamma(λ, a, 1 / b).eq(prior))
 
 dnbinom = define(
     r"\mathrm{dnbinom}",
     lambda x, size, prob: Γ(x + size) / (Γ(size) * factorial(x)) * prob**size * (1 - prob) ** x,
 )
-in_r = claim("nb-r", dnbinom(k, a, p).eq(mass), uses=is_nb, title="R, by prob and by mu")
+in_r = claim(
+    "nb-r", dnbinom(k, a, p).eq(mass), uses=is_nb, title="R's parameters, by prob and by mu"
+)
 in_r.also(dnbinom(k, a, a / (a + u)).eq(mass))
 
 neg_binomial = define(
@@ -79,6 +109,10 @@ neg_binomial_2 = define(
     lambda n, μ, φ: binomial(n + φ - 1, n) * (μ / (μ + φ)) ** n * (φ / (μ + φ)) ** φ,
 )
 in_stan = claim(
-    "nb-stan", neg_binomial(k, a, b / E).eq(mass), given=E > 0, uses=is_nb, title="Stan"
+    "nb-stan",
+    neg_binomial(k, a, b / E).eq(mass),
+    given=E > 0,
+    uses=is_nb,
+    title="Stan's two parameterisations",
 )
 in_stan.also(neg_binomial_2(k, u, a).eq(mass))

@@ -1,4 +1,7 @@
-"""The symbols and formulas that the Gamma-Poisson proofs share."""
+"""The symbols and formulas that the Gamma-Poisson proofs share.
+
+The same derivations are written out as an ordinary page in examples/gamma-poisson.md.
+"""
 
 from gpverify import (
     Γ,

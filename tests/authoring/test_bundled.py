@@ -37,6 +37,10 @@ def test_every_claim_of_the_derivations_is_there(audit):
     assert len(set(CLAIMS.split()) & named) == 78
 
 
+def test_every_claim_has_a_title(audit):
+    assert [claim.name for claim in audit.claims if not claim.title] == []
+
+
 def test_all_is_proved_but_assumptions_and_box_checks(audit):
     weaker = {step.claim: step.verdict for step in audit.steps if step.verdict != "proved"}
     assert weaker == dict.fromkeys(ASSUMED, "assumed") | dict.fromkeys(BOX_CHECKS, "tested")

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from gpverify.proofs.mixture import E, constant, line_6, line_7, merged, written_prior
+from gpverify.proofs.mixture import C as constant
+from gpverify.proofs.mixture import E, odds, prior_form
 from gpverify.proofs.notation import (
     NB,
     F,
@@ -29,6 +30,8 @@ from gpverify.proofs.notation import E as total_exposure
 import gpverify as gp
 from gpverify import Γ, exp, factorial, oo, summation
 
+line_6, line_7, written_prior = odds.first, odds.statement(0).rhs, prior_form.first
+merged = exp(-λ * (E + b)) * λ ** (k + a - 1)
 mixed, rate = over_λ(P(k, λ * E) * written_prior), gp.nonnegative("r")
 apart = over_λ(λ**k * exp(-λ * E) * λ ** (a - 1) * exp(-λ * b))
 coefficient = Γ(a + k) / (factorial(k) * Γ(a))

@@ -344,10 +344,11 @@ def counterexample(
 
 
 class AssumptionOptions(TypedDict, total=False):
-    """The hypotheses of an assumed formula, and the claims that the assumption refers to."""
+    """The hypotheses of an assumed formula, the claims that it refers to, and its title."""
 
     given: Hypotheses
     uses: Reason
+    title: str
 
 
 def _assume(
@@ -359,11 +360,13 @@ def _assume(
     scope: AssumptionOptions,
 ) -> ClaimBuilder:
     if unknown := sorted(set(scope) - set(AssumptionOptions.__annotations__)):
-        raise GpverifyError(f"an assumption takes given= and uses=, not {unknown[0]}=")
+        raise GpverifyError(f"an assumption takes given=, uses= and title=, not {unknown[0]}=")
     statement = None if formula is None else _statement(formula)
     words = _words(words)
     unchecked_because = Assumed(kind, f"{words} ({why})" if why else words)
-    builder = ClaimBuilder(name, scope.get("given", ()), scope.get("uses", ()), "")
+    builder = ClaimBuilder(
+        name, scope.get("given", ()), scope.get("uses", ()), scope.get("title", "")
+    )
     return builder._add(statement, {}, written=words, unchecked_because=unchecked_because)
 
 
