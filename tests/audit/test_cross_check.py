@@ -34,6 +34,8 @@ TRUE = [
     "nat(n), n >= 100 ⊢ 2**n > n**9",
     "defined(sqrt(x)) ⊢ sqrt(x)**2 == abs(x)",
     "⊢ root(x**3, 3) == x",
+    "x >= 10**40 ⊢ sqrt(x**2 + 1) - x == 1/(sqrt(x**2 + 1) + x)",
+    "⊢ Int(x, -oo, oo, x/(1 + x**2)**2) == 0",
 ]
 FALSE = [
     ("E >= 0 ⊢ E/E == 1", "at E = 0"),
@@ -110,6 +112,17 @@ def test_sympy_is_stopped_by_its_budget():
         within(1000, endless)
 
 
+@pytest.mark.parametrize("calls", range(100, 104))
+def test_the_budget_is_not_lost_in_a_generator_that_is_closed(calls):
+    def abandoning():
+        for _ in range(1000):
+            any(x for x in (1, 2))
+            (lambda: None)()
+
+    with pytest.raises(GaveUp):
+        within(calls, abandoning)
+
+
 def test_a_document_is_cross_checked_on_request_and_once(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "page.md").write_text("$$(x + 1)^2 = x^2 + 2x + 1$$\n")
@@ -134,8 +147,8 @@ def test_a_document_is_cross_checked_on_request_and_once(tmp_path, monkeypatch, 
 
 def test_a_disagreement_is_shown_and_changes_no_verdict(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    # True, but 50 digits lose the small term.
-    (tmp_path / "page.md").write_text("$$1 + 10^{-200} > 1$$\n")
+    # True, but mpmath's digits lose the small term.
+    (tmp_path / "page.md").write_text("$$1 + 10^{-400} > 1$$\n")
     reports = ["--report=a.md", "--report=a.html"]
     assert main(["check", "page.md", "--cross-check", "--jobs=1", *reports]) == 0
     texts = [capsys.readouterr().out, *[(tmp_path / f"a.{x}").read_text() for x in ("md", "html")]]

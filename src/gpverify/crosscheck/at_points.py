@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gpverify.claims.statements import Goal
-from gpverify.crosscheck.evaluation import EVALUATED, Evaluator, Unknown, is_finite
+from gpverify.crosscheck.evaluation import EVALUATED, Evaluator, Unknown, is_costly
 from gpverify.crosscheck.findings import Finding
 from gpverify.crosscheck.functions import DIGITS, MP, CannotEvaluate, Real
 from gpverify.crosscheck.points import Domain, Draft
@@ -51,7 +51,7 @@ def _search(goal: Goal, seed: int) -> Finding:
             doubts.append(str(why))
         spent += POINT_BUDGET - evaluator.budget
 
-    count = DRAWN_WITH_INTEGRAL if any(map(_is_costly, goal.conclusion.walk())) else DRAWN
+    count = DRAWN_WITH_INTEGRAL if is_costly(goal.conclusion) else DRAWN
     drive(visit, domain.drafts(), count, seed, domain.boundary())
     if failures:
         return Finding("mpmath", False, failures[0])
@@ -59,10 +59,6 @@ def _search(goal: Goal, seed: int) -> Finding:
         return Finding("mpmath", None, doubts[0] if doubts else "no point of the domain was found")
     points = f"{len(agreed)} point{'s' * (len(agreed) != 1)}"
     return Finding("mpmath", True, f"it holds at {points}, in {DIGITS} digits")
-
-
-def _is_costly(node: t.Node) -> bool:
-    return isinstance(node, t.Integral) or (isinstance(node, t.Sum) and not is_finite(node))
 
 
 def _text(values: Mapping[Unknown, Real]) -> str:

@@ -247,6 +247,14 @@ def is_finite(node: t.Iterated | t.ForAll) -> bool:
     return not (direction(node.lower) or direction(node.upper))
 
 
+def is_costly(node: t.Node) -> bool:
+    """Whether it has an integral or a series."""
+    return any(
+        isinstance(part, t.Integral) or (isinstance(part, t.Sum) and not is_finite(part))
+        for part in node.walk()
+    )
+
+
 def _total(node: t.Iterated) -> Callable[[list[Real]], Real]:
     return MP.fsum if isinstance(node, t.Sum) else MP.fprod  # type: ignore[no-any-return]
 

@@ -13,7 +13,9 @@ Curve: TypeAlias = Callable[[Real], Real]
 MP = mpmath.mp.clone()  # its precision is the cross-check's alone
 DIGITS = 50
 AGREEING_SHARE = 0.8  # of the working digits, to which two values must agree
-_MOST_BITS = 1000  # of an argument's size; past it mpmath may take hours
+# The size of an argument, in bits, past which mpmath may take hours.
+_MOST_BITS, _MOST_BITS_IN_SERIES = 5000, 16
+_BY_SERIES = ("besseli", "besselk", "betainc", "lowergamma", "uppergamma", "polygamma", "zeta")
 
 
 class Undefined(Exception):
@@ -43,8 +45,8 @@ def whole(x: Real) -> int | None:
     return None if order(x, near := MP.nint(x)) else int(near)
 
 
-def _moderate(x: Real) -> Real:
-    if MP.mag(x) > _MOST_BITS:
+def _moderate(x: Real, bits: int = _MOST_BITS) -> Real:
+    if MP.mag(x) > bits:
         raise CannotEvaluate("a number is too large")
     return x
 
@@ -54,10 +56,10 @@ def _snapped(x: Real) -> Real:
     return x if (near := whole(x)) is None else MP.mpf(near)
 
 
-def _real(function: Callable[..., Real]) -> Callable[..., Real]:
+def _real(function: Callable[..., Real], bits: int) -> Callable[..., Real]:
     def call(*args: Real) -> Real:
         try:
-            value = function(*map(_moderate, args))
+            value = function(*[_moderate(arg, bits) for arg in args])
         except (ZeroDivisionError, ValueError):
             raise Undefined from None
         except (MP.NoConvergence, OverflowError):
@@ -104,7 +106,8 @@ SAME_DOMAIN = {*ARITHMETIC, "pow", "exp", "log", "sqrt", "gamma", "rgamma", "fac
 
 
 def function_for(op: str) -> Callable[..., Real]:
-    function = _SPELLED_OUT.get(op) or getattr(MP, op, None)
-    if op not in ARITHMETIC and function is None:
+    if op in ARITHMETIC:
+        return ARITHMETIC[op]
+    if (function := _SPELLED_OUT.get(op) or getattr(MP, op, None)) is None:
         raise CannotEvaluate(f"it has no function {op}")
-    return ARITHMETIC.get(op) or _real(function)  # type: ignore[arg-type]
+    return _real(function, _MOST_BITS_IN_SERIES if op in _BY_SERIES else _MOST_BITS)

@@ -17,7 +17,7 @@ from gpverify.syntax.queries import conjuncts, quantified_conjuncts
 
 # Binary fractions, so that sums and products of them are exact.
 _ORDINARY = 1.375, 0.625, 2.375, 0.875, 1.625, 3.125, 0.375, 2.0, 3.0, 1.0, 4.0
-_SPECIAL = 0.0, -0.625, -1.0, -2.375, -3.0
+_SPECIAL = 0.0, -0.625, -1.0, -2.375, -3.0, 0.5, 0.75
 _BOUNDARIES = 0.0, 1.0
 _PERIOD = 4  # after which a family's values repeat
 _NUDGES = 0, 1, -1, 1 / 8, -1 / 8, 1 / 1024, -1 / 1024  # from where a hypothesis turns true

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from gpverify.crosscheck.evaluation import SIGNS, Evaluator
+from gpverify.crosscheck.evaluation import SIGNS, Evaluator, is_costly
 from gpverify.crosscheck.functions import MP, CannotEvaluate, Real, Undefined, order
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts
 
 POINT_BUDGET = 600_000  # operations
-_FINER = 1.5  # times the digits
+_FINER, _FINER_WITH_INTEGRAL = 6, 1.5  # times the digits
 _ROUNDING = 1e-8  # a gap that those digits shrink by this factor was rounding
 
 
@@ -38,7 +38,8 @@ def _comparison(relation: t.Compare, evaluator: Evaluator) -> Outcome:
         if order(left, right) in SIGNS[relation.op]:
             return Outcome(True)
         rough = abs(left - right)
-        with MP.workprec(int(MP.prec * _FINER)):
+        finer = _FINER_WITH_INTEGRAL if is_costly(relation) else _FINER
+        with MP.workprec(int(MP.prec * finer)):
             left, right = sides()
             sign = 0 if abs(left - right) < rough * _ROUNDING else order(left, right)
     except Undefined:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import cache
+from inspect import CO_GENERATOR
 from traceback import walk_stack
 from types import FrameType
 from typing import TypeVar
@@ -35,7 +36,8 @@ def within(calls: int, work: Callable[[], T]) -> T:
     def count(frame: FrameType, *_: object) -> None:
         nonlocal left
         left -= 1
-        if left < 0:
+        # A generator may be running only to be closed, and what it raises then is ignored.
+        if left < 0 and not frame.f_code.co_flags & CO_GENERATOR:
             # SymPy imports parts of itself late, and a module must not be left half run.
             if not any(f.f_code.co_name == "_find_and_load" for f, _ in walk_stack(frame)):
                 raise _Spent
