@@ -347,7 +347,7 @@ def test_customary_notation(last_verdict, directives, text, expected):
             "0<p<1",
             r"Let $X \sim \mathrm{Geom}(p)$ count the trials up to the first success. "
             r"$$\sum_{k=1}^\infty k f_X(k) = \frac{1-p}{p}$$",
-            "open",
+            "refuted",
         ),
         (
             r"x,b>0; define g(x,c) = \mathrm{Exp}(x;c)",

@@ -51,10 +51,8 @@ HOLDS_IF = [
 ]
 # Each is true for a reason that is not read, or is false: it must be neither passed nor refuted.
 OPEN = [
-    DECLARED + r"Let $X \sim N(0, 1)$. $$ E[X] = 0 $$",
     DECLARED + r"With $m$ the mean, $$ E[X] + m = 2m $$",
     "$X$ is an indicator. $$ E[X^2] = E[X] $$",
-    r"Let $X \sim \mathrm{Poi}(a)$. $$ Var(X) = E[X] $$",
     "Let $X \\sim \\mathrm{Poi}(a)$.\n\n# Later\n\n$$ Var(X) = E[X] $$",
     "$X$ and $Y$ have the same distribution. $$ E[X + Y] = 2 E[X] + 0 E[Y] $$",
     r"Let $X$ be a random variable with $X^2 = X$. $$ E[X^3] = E[X] $$",

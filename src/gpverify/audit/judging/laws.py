@@ -1,14 +1,16 @@
 """The proof and the numeric evidence for a statement under named laws."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import ceil
 from typing import NamedTuple
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.settings import Precision
-from gpverify.claims.statements import FormulaStatement
+from gpverify.claims.statements import FormulaStatement, Goal, Structural
 from gpverify.kernel.binders import height
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.laws.reduction import by_named_laws, reductions, require_well_formed
@@ -18,6 +20,7 @@ from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
 from gpverify.numeric.sampling.domain import is_costly
+from gpverify.syntax.terms import Symbol, Term
 from gpverify.tactics.prove import Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
@@ -33,7 +36,24 @@ class Weighed(NamedTuple):
     fails_throughout: bool = False
 
 
-def weigh(statement: FormulaStatement, task: Task, precision: Precision) -> Weighed:
+def weigh(narrowed: FormulaStatement, task: Task, precision: Precision) -> Weighed:
+    """`narrowed` is the statement as claimed, which may be only where its sides are defined.
+
+    That is costly to sample, and seldom needed.
+    """
+    stated = task.reading.statement
+    assert not isinstance(stated, Structural)
+    found = _weighed(stated, task, precision, is_narrowed=narrowed == stated)
+    if narrowed != stated and (witness := found.evidence.witness) and witness.undefined:
+        found = _weighed(narrowed, task, precision, is_narrowed=True)
+    if found.evidence.outcome == "undecided":
+        return found._replace(evidence=replace(found.evidence, witness=None))
+    return found
+
+
+def _weighed(
+    statement: FormulaStatement, task: Task, precision: Precision, is_narrowed: bool
+) -> Weighed:
     try:
         require_well_formed(statement)
         wanted = sizes(statement)
@@ -44,13 +64,7 @@ def weigh(statement: FormulaStatement, task: Task, precision: Precision) -> Weig
         try:
             groups.append(_shallow(trials(statement, size)))
         except MayDepend as why:
-            with suppress(Undetermined):
-                for trial in (
-                    t for one in wanted[1:3] or wanted for t in possible_laws(statement, one)
-                ):
-                    if (found := _tried([_shallow([trial])], _PROVED_POINTS, precision)).witness:
-                        return Weighed(found, Unproved("it fails"))
-            return Weighed(Evidence("undecided", reason=str(why)), Unproved(str(why)))
+            return _without_independence(statement, wanted, str(why), precision)
         except Undetermined as why:
             reason = str(why)
     evidence = (
@@ -58,13 +72,20 @@ def weigh(statement: FormulaStatement, task: Task, precision: Precision) -> Weig
         if groups
         else Evidence("undecided", reason=reason)
     )
-    is_certain = evidence.witness and evidence.witness.certified
-    proof = Unproved("it fails") if is_certain else _prove(statement, task)
+    witness = evidence.witness
+    is_certain = witness and (witness.certified or (witness.undefined and not is_narrowed))
+    is_certain = is_certain and (evidence.outcome == "failed" or not is_narrowed)
+    proof = Unproved("it fails") if is_certain else _prove(statement, task, bool(witness))
     if isinstance(proof, Unproved) and groups and not evidence.witness:
         evidence = _tried(groups, _TESTED_POINTS, precision)
         if evidence.outcome == "agreed" and len(groups) < min(_LEAST_SIZES, len(wanted)):
             evidence = replace(evidence, outcome="undecided", reason=reason)
-    if not (evidence.witness and task.reading.guessed):
+    if (
+        task.in_brief
+        or evidence.outcome != "failed"
+        or not task.reading.guessed
+        or (not is_narrowed and evidence.witness and evidence.witness.undefined)
+    ):
         return Weighed(evidence, proof)
     # Sides may agree for a sample of 1 by accident, and differ there only because n > 1 is meant.
     effort = Effort(precision.digits, seed=precision.seed)
@@ -72,6 +93,30 @@ def weigh(statement: FormulaStatement, task: Task, precision: Precision) -> Weig
         any(fails_almost_everywhere(trial.goal, effort) for trial in group) for group in groups[-2:]
     )
     return Weighed(evidence, proof, everywhere and (len(groups) > 1 or len(wanted) == 1))
+
+
+def _without_independence(
+    statement: FormulaStatement, wanted: list[dict[str, Term]], why: str, precision: Precision
+) -> Weighed:
+    """One joint law with the stated margins can refute it, but none can stand for all."""
+    with suppress(Undetermined):
+        for size in wanted[1:3] or wanted:
+            for trial in possible_laws(statement, size):
+                found = _tried([_shallow([trial])], _PROVED_POINTS, precision)
+                if found.outcome == "failed":
+                    return Weighed(found, Unproved("it fails"))
+    return Weighed(Evidence("undecided", reason=why), Unproved(why))
+
+
+def _moderate(goal: Goal) -> Goal:
+    """The goal with its positive constants between 2 and 5, where nested integrals are quick."""
+    bounded = Counter(name for hypothesis in goal.hypotheses for name in hypothesis.free)
+    positive = [
+        x
+        for x in map(Symbol, sorted(bounded))
+        if bounded[x.name] == 1 and (x > 0) in goal.hypotheses
+    ]
+    return replace(goal, hypotheses=(*goal.hypotheses, *[(x >= 2) & (x <= 5) for x in positive]))
 
 
 def _depth(trial: Trial) -> int:
@@ -90,17 +135,22 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
     found: list[Evidence] = []
     for trial in (trial for group in groups for trial in group):
         depth = _depth(trial)
-        each = ceil(max(points[depth], precision.examples) / len(groups))
+        each = ceil(max(points[depth], precision.examples) / min(len(groups), _LEAST_SIZES))
         aimed = points is _TESTED_POINTS and depth < 2
-        evidence = check(trial.goal, Effort(precision.digits, each, precision.seed, aimed))
+        evidence = check(
+            _moderate(trial.goal) if depth > 1 else trial.goal,
+            Effort(precision.digits, each, precision.seed, aimed),
+        )
         if witness := evidence.witness:
             if not (trial.sure and (trial.sure_of_faults or not witness.undefined)):
                 doubt = witness.undefined or "it fails unless a hypothesis narrows the parameters"
-                return Evidence("undecided", reason=doubt)
+                return Evidence("undecided", reason=doubt, witness=witness)
             values = trial.fixed | witness.values
             values |= {"the quantity compared": trial.about} if trial.about else {}
             return replace(evidence, witness=replace(witness, values=values))
         found.append(evidence)
+    if len(groups) > _LEAST_SIZES and not found[0].points:  # no point has a sample of 1
+        found = found[len(groups[0]) :]
     if undecided := [evidence for evidence in found if evidence.outcome != "agreed"]:
         return undecided[0]
     digits = min((evidence.digits for evidence in found if evidence.digits), default=None)
@@ -108,12 +158,13 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
     return Evidence("agreed", sum(evidence.points for evidence in found), digits, is_whole)
 
 
-def _prove(statement: FormulaStatement, task: Task) -> Theorem | Unproved:
+def _prove(statement: FormulaStatement, task: Task, is_doubted: bool) -> Theorem | Unproved:
+    """What seems to fail gets one second opinion, and no search."""
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     failures = []
     try:
-        for goal in reductions(statement):
+        for goal in islice(reductions(statement), 1 if is_doubted else None):
             if isinstance(proof := prove(goal, task.hints), Theorem):
                 return by_named_laws(statement, proof)
             failures.append(proof)

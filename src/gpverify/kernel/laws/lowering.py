@@ -17,6 +17,7 @@ from gpverify.kernel.chance.polynomials import (
     written_out,
 )
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.laws.inversion import Branch, branches
 from gpverify.kernel.laws.weights import Weights, over
 from gpverify.kernel.theorem import Context
 from gpverify.library.joint_laws import Model, Observed, with_values
@@ -24,8 +25,8 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import log
-from gpverify.syntax.substitution import fresh, multiply_all
-from gpverify.syntax.terms import TRUE, Moment, RandomSymbol, Term, as_term
+from gpverify.syntax.substitution import add_all, fresh, multiply_all
+from gpverify.syntax.terms import TRUE, ZERO, Moment, RandomSymbol, Term, as_term
 from gpverify.syntax.traversal import N, replace_parts
 
 _MOST_INDICES = 4
@@ -61,6 +62,9 @@ class Lowering:
                 return self._conditional(self.lowered(quantity), known, self.lowered(rest))
             case Moment():
                 return self.lowered(definition(node))
+            case Density("p", (t.Apply() as quantity,), (value,), given, given_values, ()):
+                known = self._pairs(given, given_values)
+                return self._of_function(self.lowered(quantity), self.lowered(value), known)
             case Density("p", variables, values, given, given_values, ()):
                 at, known = self._pairs(variables, values), self._pairs(given, given_values)
                 return self._quotient(*self.weights.ratio((), at, known))
@@ -91,6 +95,26 @@ class Lowering:
         if len(found) < len(variables):
             raise Rejected("a variable is listed twice")
         return found
+
+    def _of_function(self, quantity: Term, value: Term, known: Observed) -> Term:
+        """The density of a function of the variables: solve for one, and average over the rest."""
+        variables = [x for x in dict.fromkeys(random_symbols(quantity)) if x not in known]
+        smooth = [x for x in variables if not self._model.factor(x).law.discrete]
+        if not smooth:
+            return self._mean(t.Indicator(quantity.eq(value)), known)
+        if any(random_symbols(value)):
+            raise Rejected(f"no rule takes a density at the random {value}")
+        others: Observed = {x: x for x in variables if x != smooth[0]}
+        parts = []
+        for branch in branches(quantity, smooth[0], Branch(value), self.weights.holds):
+            at: Observed = {smooth[0]: branch.value}
+            density = self._quotient(*self.weights.ratio((), at, known | others)) * abs(
+                branch.slope
+            )
+            for guard in reversed(branch.guards):
+                density = t.Piecewise((density, ZERO), (guard, TRUE))
+            parts.append(self._mean(density, known) if others else with_values(density, known))
+        return add_all(parts)
 
     def _total(self, kind: str, variable: RandomSymbol, body: Term) -> Term:
         factor = self._model.factor(variable)

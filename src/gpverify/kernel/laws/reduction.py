@@ -14,9 +14,11 @@ from gpverify.kernel.laws.lowering import Lowering
 from gpverify.kernel.laws.weights import over
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.theorem import Context, Theorem, _seal
+from gpverify.library.distributions import Distribution
 from gpverify.library.joint_laws import Model, Undetermined, as_numbers, distribution
 from gpverify.library.principles import NAMED_LAWS, UNIQUENESS
 from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Density
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.substitution import fresh, multiply_all, unfold
@@ -111,12 +113,20 @@ class _Reduction:
         s = fresh("s", self._taken)
         if claim.independence != "unstated":
             raise Rejected("no rule derives that variables are independent")
+        hidden = list(filter(self._model.has_law, random_symbols(claim.subject)))
+        is_sum = len(set(hidden)) > 1 and getattr(claim.subject, "op", "add") == "add"
         if self._model.has_law(claim.subject):
             with suppress(Rejected):
                 yield from self._by_shape(claim, z, s, parameters)
+        elif (
+            not (law.discrete or any(self._model.factor(x).law.discrete for x in hidden))
+            and not is_sum
+        ):
+            with suppress(Rejected):
+                yield from self._by_density(claim, law, z)
         # A transform that is finite on an interval fixes the law.
         tests: list[tuple[Term, Term, Condition]] = [(claim.subject, z, s < 0)]
-        if law.lower == ZERO and not law.discrete and self._is_positive(claim.subject):
+        if law.lower == ZERO and not law.discrete and lowering.weights.holds(claim.subject > 0):
             tests += [(log(claim.subject), log(z), side) for side in (s > 0, s < 0)]
         for quantity, point, side in tests:
             transform = moment("E", exp(s * quantity), given=claim.given, event=claim.event)
@@ -124,6 +134,17 @@ class _Reduction:
             theirs = over(law, z, exp(s * point) * law.formula(z))
             same = t.And((*law.conditions, lowering.lowered(transform).eq(theirs)))
             yield from self._goals(Proposition(same), side)
+
+    def _by_density(self, claim: HasLaw, law: Distribution, z: Symbol) -> Iterator[Goal]:
+        """Both have a total of 1, so it is enough that they agree where the law is positive."""
+        known, rest = self._model.observed(claim.given, claim.event)
+        is_continuous = any(x not in known for x in random_symbols(claim.subject))
+        # Were the support empty, the hypothesis on z would prove anything.
+        is_proper = all(provable(self._context, as_numbers(c)) for c in law.conditions)
+        if rest == TRUE and is_continuous and is_proper:
+            ours = Density("p", (claim.subject,), (z,), tuple(known), tuple(known.values()))
+            same = self._lowering.lowered(ours).eq(law.formula(z))
+            yield from self._goals(Proposition(t.And((*law.conditions, same))), *law.support(z))
 
     def _by_shape(
         self, claim: HasLaw, z: Symbol, other: Symbol, parameters: tuple[Term, ...]
@@ -146,13 +167,6 @@ class _Reduction:
         same = (here * law.formula(other)).eq(there * law.formula(z))
         supports = (*own.support(z), *own.support(other))
         yield from self._goals(Proposition(t.And((*law.conditions, same))), *supports)
-
-    def _is_positive(self, quantity: Term) -> bool:
-        if _has_moment(quantity):
-            return False
-        drawn = filter(self._model.has_law, self._model.lineage(random_symbols(quantity)))
-        supports = [c for x in drawn for c in self._model.factor(x).law.support(x)]
-        return provable(self._context.assume(*map(as_numbers, supports)), as_numbers(quantity) > 0)
 
 
 def _has_moment(node: t.Node) -> bool:

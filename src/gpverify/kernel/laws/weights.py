@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from gpverify.claims.chance import random_symbols
+from gpverify.claims.chance import involves_chance, random_symbols
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.theorem import Context
@@ -163,9 +163,16 @@ class Weights:
     def _is_plus(self, atom: Term) -> bool:
         if isinstance(atom, t.Indicator) or getattr(atom, "op", "") in ("exp", "abs"):
             return True
-        drawn = filter(self._model.has_law, self._model.lineage(random_symbols(atom)))
+        return self.holds(atom >= 0)
+
+    def holds(self, condition: t.Condition) -> bool:
+        """Whether it is shown to be true all over the supports."""
+        drawn = filter(self._model.has_law, self._model.lineage(random_symbols(condition)))
         supports = [c for x in drawn for c in self._model.factor(x).law.support(x)]
-        return provable(self._context.assume(*map(as_numbers, supports)), as_numbers(atom) >= 0)
+        plain = as_numbers(condition)
+        return not involves_chance(plain) and provable(
+            self._context.assume(*map(as_numbers, supports)), plain
+        )
 
     def _variable(self, variable: RandomSymbol) -> Symbol:
         return fresh(f"{variable}′".replace(" ", ""), self._taken)

@@ -17,7 +17,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import log, sqrt
-from gpverify.syntax.substitution import add_all, multiply_all, substitute, unfold
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, substitute, unfold
 from gpverify.syntax.terms import ONE, TRUE, ZERO, Moment, RandomSymbol, Symbol, Term, as_term
 from gpverify.syntax.traversal import N, replace_parts
 
@@ -100,6 +100,8 @@ class Averager:
                 return node
             case Moment():
                 return self._moment(node)
+            case Density("p", (t.Apply() as quantity,), (value,), given, given_values, ()):
+                return self._of_function(quantity, value, given, given_values)
             case Density("p", variables, values, given, given_values, ()):
                 known = dict(zip(given, map(self.value, given_values), strict=True))
                 at = dict(zip(variables, map(self.value, values), strict=True))
@@ -118,6 +120,20 @@ class Averager:
             case Density() | Information() | Total() | HasLaw() | t.IsRandom() | t.Independent():
                 raise Undetermined(f"{node} is not worked out under named laws")
         return None
+
+    def _of_function(
+        self, quantity: Term, value: Term, given: tuple[Term, ...], given_values: tuple[Term, ...]
+    ) -> Term:
+        """A mass is a probability, and a density the slope of one."""
+        known = dict(zip(given, map(self.value, given_values), strict=True))
+        quantity, value = self.value(quantity), self.value(value)
+        variables = [x for x in random_symbols(quantity) if x not in known]
+        if any(random_symbols(value)):
+            raise Undetermined(f"a density is taken at the random {value}")
+        if all(self._model.factor(x).law.discrete for x in variables):
+            return self._mean(t.Indicator(quantity.eq(value)), known)
+        level = fresh("z′", quantity.free | self._model.constants | value.free)
+        return t.Derivative(level, self._mean(t.Indicator(quantity <= level), known), value)
 
     def _moment(self, node: Moment) -> Term:
         known, event = self._model.observed(node.given, node.event)

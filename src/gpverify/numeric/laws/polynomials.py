@@ -121,6 +121,9 @@ POWER_MEANS: dict[str, Callable[..., Term]] = {
     r"\mathrm{Poisson}(#1; #2)": _count(lambda j, m: m**j),
     r"\mathrm{Bern}(#1; #2)": lambda k, p: p,
     r"\mathrm{Bin}(#1; #2, #3)": _count(lambda j, n, p: _steps(n, j, -1) * p**j),
+    r"\mathrm{BetBin}(#1; #2, #3, #4)": _count(
+        lambda j, n, a, b: _steps(n, j, -1) * _steps(a, j, 1) / _steps(a + b, j, 1)
+    ),
     r"\mathrm{NB}(#1; #2, #3)": _FAILURES,
     r"\mathrm{Geom}(#1; #2)": lambda k, p: _FAILURES(k, ONE, p),
     r"\mathrm{Geom_1}(#1; #2)": lambda k, p: add_all(

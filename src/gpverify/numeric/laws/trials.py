@@ -158,21 +158,33 @@ class _Trials:
         def mean(quantity: Term) -> Term:
             return moment("E", quantity, given=claim.given, event=claim.event)
 
+        def by_density() -> Trial:
+            """Both have a total of 1, so it is enough to compare them where one is positive."""
+            point = fresh(f"{subject if isinstance(subject, RandomSymbol) else 'z'}′", taken)
+            ours = Density("p", (subject,), (point,), tuple(known), tuple(known.values()))
+            return compared(ours, law.formula(point), *law.support(point))
+
         is_alike = (
             self.model.has_law(subject) and self.model.factor(subject).law.discrete == law.discrete
         )
         atoms = {atom for monomial in expanded(subject) for atom, _ in monomial if atom.sort.random}
         variables = self.model.lineage(random_symbols(subject))
-        labels = {self.model.factor(x).law.label for x in variables if x not in known}
+        hidden = [x for x in variables if x not in known]
+        labels = {self.model.factor(x).law.label for x in hidden}
         is_tabled = {law.label, *labels} <= POWER_MEANS.keys() and atoms <= {*variables}
         if is_alike and rest == TRUE and subject not in known:
-            # Both have a total of 1, so it is enough to compare them where one is positive.
-            point = fresh(f"{subject}′", taken)
-            ours = Density("p", (subject,), (point,), tuple(known), tuple(known.values()))
-            yield compared(ours, law.formula(point), *law.support(point))
+            yield by_density()
+            if is_tabled and law.discrete and not known:  # two masses often agree at some values
+                yield compared(mean(subject), power_mean(law, 1))
         elif is_tabled:
             for k in _POWERS:
                 yield compared(mean(subject**k if k > 1 else subject), power_mean(law, k))
+        elif (
+            len(hidden) == 1
+            and rest == TRUE
+            and self.model.factor(hidden[0]).law.discrete == law.discrete
+        ):
+            yield by_density()
         else:  # the means of these bounded functions fix a law
             shift = fresh("t", taken)
             theirs = unfold(law.expectation(lambda x: 1 / (1 + (x - shift) ** 2)))

@@ -1,5 +1,6 @@
 """The domains that a page gives its symbols without directives."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
 
+_NAMED = re.compile(r"(?:Gamma|Gam|Beta|Poisson|Exp|Bin|Binomial|Bernoulli)\([^;|]*\)$")
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
 
 
@@ -183,7 +185,8 @@ class Domains:
             "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
         ):
             self.totalled |= {family_key(letter) for letter in letters(*chain.members)}
-        if ops and ops[-1] == "~":
+        is_mentioned = not (ops or block.formula.display) and _NAMED.match(chain.members[0].key)
+        if is_mentioned or (ops and ops[-1] == "~"):
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
             yield from self._restriction(block, chain)

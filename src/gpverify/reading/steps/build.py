@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, AssumedKind, Claim, Step, Unread
@@ -24,7 +26,11 @@ from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
 from gpverify.reading.steps.last_resort import LastResort
+from gpverify.reading.steps.laws.cues import may_name_laws
 from gpverify.reading.steps.readings import Readings, RelationReader
+
+if TYPE_CHECKING:
+    from gpverify.reading.steps.laws.checks import LawChecks
 
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
 _KINDS: dict[str, AssumedKind] = {
@@ -65,7 +71,14 @@ class Reader:
         self._implied = ImpliedSteps(self._classifier, self._quantities, self._equations.cases)
         self._last_resort = LastResort(blocks, survey, self._checks_with)
         self._mentions = Mentions(blocks)
+        self._blocks, self._names_laws = blocks, may_name_laws(blocks)
         self.unchecked_inline: list[Location] = []
+
+    @cached_property
+    def _laws(self) -> "LawChecks":
+        from gpverify.reading.steps.laws.checks import LawChecks
+
+        return LawChecks(self._blocks, self._equations, self.domains)
 
     def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
         """`directive` is a `trust`, `suppose` or `claim` that stands before the block."""
@@ -128,6 +141,9 @@ class Reader:
         algebraic, check = check, self._chance.reviewed(link, relation, check, reader.formulas)
         if check is algebraic and rule.role == "claim" and not rule.is_uncheckable and is_compared:
             check = self._last_resort.reviewed(link, found, table, check, reader.formulas)
+        if self._names_laws or self._scope.drawn:
+            rule, check = self._laws.reviewed(link, rule, check, self._scope)
+            step = replace(step, rules=(rule.label,))
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)

@@ -299,7 +299,7 @@ class RelationReader:
         for choice, variables in product(sorted(choices, key=sum), relation.variables):
             left, right = pair.left.variants[choice[0]], pair.right.variants[choice[1]]
             conventions = tuple(dict.fromkeys((*left.conventions, *right.conventions)))
-            if _switches(conventions):
+            if switches(conventions):
                 continue
             found = setting.premises(replace(left, requires=(*left.requires, *ranges)), right)
             terms, hypotheses, guessed = found.sides, found.hypotheses, found.guessed
@@ -309,7 +309,7 @@ class RelationReader:
             notes = [meant, left.note, right.note, f"with {', '.join(symbols)}" if symbols else ""]
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             reading = Reading(statement, note, choice, guessed, conventions, found.universal)
-            reading = replace(reading, premises=tuple(filter(None, map(_premise, pair.used))))
+            reading = replace(reading, premises=tuple(filter(None, map(premise_of, pair.used))))
             yield reading, found.doubt
             if found.free and not guessed and found.free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.
@@ -329,14 +329,14 @@ def _is_varied(name: str, relation: WrittenRelation) -> bool:
     return any(f"\\frac{{{sign}{name}}}{{{sign}" in keys for sign in "d∂")
 
 
-def _premise(definition: PageDefinition) -> Premise | None:
+def premise_of(definition: PageDefinition) -> Premise | None:
     if definition.chain is None:
         return None
     location = definition.block.locate(definition.chain)
     return Premise(location, " ".join(f"{definition.left.text} = {definition.right.text}".split()))
 
 
-def _switches(conventions: Sequence[Convention]) -> bool:
+def switches(conventions: Sequence[Convention]) -> bool:
     """Whether one subject is given two meanings, without the page saying so."""
     chosen = {(c.subject, c.meaning) for c in conventions if not c.stated}
     stated = {(c.subject, c.meaning) for c in conventions if c.stated}

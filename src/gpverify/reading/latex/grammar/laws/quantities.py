@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import key_of, moment, probability
@@ -24,6 +25,8 @@ from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import EULER, ONE, TRUE, Condition, Indexed, RandomSymbol, Symbol, Term
 
 Argument = tuple[Term, Term]  # a variable and its value
+Formula = TypeVar("Formula", Term, Condition)
+
 DENSITY_LETTERS = frozenset(["p", "f", "π", "ξ", "P", "Pr", "ℙ", "𝐏"])
 OPERATORS = DENSITY_LETTERS | {*chance.KINDS, "V", "F", "M", "G", "S", "H", "h"}
 _MODEL_LABELS = ("m", "M", "ℳ")  # as in p(y | m)
@@ -54,8 +57,8 @@ def _call(p: Parser, head: Head, group: Token, cursor: Cursor) -> Term | None:
     name, owner = head.base, _owner(p, head.below)
     if head.label or plain(head.power) not in ("", "2"):
         return None
-    if name in "FMGS" and isinstance(owner, RandomSymbol):
-        return p.power(_transform(p, head, owner, group), head.power)
+    if name in "FMGS" and owner is not None:
+        return p.power(_transform(p, head, _letter(owner), group), head.power)
     kind = "Var" if name == "V" and not p.table.is_value(name) else chance.KINDS.get(name)
     is_plain = not head.below or _is_constant(p, head.below)
     found: Term | None = None
@@ -63,7 +66,7 @@ def _call(p: Parser, head: Head, group: Token, cursor: Cursor) -> Term | None:
         return None
     if name in DENSITY_LETTERS and (is_plain or (owner and name in "pf")):
         found = _density(p, head, group, owner)
-    elif kind and kind != "P" and (is_plain or owner):
+    elif kind and kind != "P" and (is_plain or isinstance(owner, RandomSymbol)):
         if p.table.is_value(name) and group.opener == "(" and not head.token.upright:
             return None  # E(a + b), where E is an exposure
         found = _moment(p, kind, group, cursor, owner)
@@ -74,17 +77,30 @@ def _call(p: Parser, head: Head, group: Token, cursor: Cursor) -> Term | None:
     return found and p.power(found, head.power)
 
 
-def _owner(p: Parser, tokens: Tokens) -> RandomSymbol | None:
-    """The variable that a subscript names, as in `f_X`."""
+def _owner(p: Parser, tokens: Tokens) -> Term | None:
+    """The variable that a subscript names, as in `f_X`, or the function of them that it is."""
     listed = statements.listed(tokens) if tokens else []
     if len(listed) != 1 or has(tokens, "…"):
         return None
     own = statements.variable(p, listed[0])
-    return _random(own) if key_of(own) in _drawn(p).keys else None
+    if key_of(own) in _drawn(p).keys:
+        return _random(own)
+    if not (own.name[0].isupper() and p.table.value_of(own.name)):
+        return None
+    with random_letters(p):
+        defined = p.whole(tokens)
+    return None if names(defined).isdisjoint(_drawn(p).keys) else _checked(p, defined, tokens[0])
 
 
 def _random(variable: Symbol | Indexed) -> RandomSymbol:
     return RandomSymbol(variable.name, variable.indices if isinstance(variable, Indexed) else ())
+
+
+def _letter(variable: Term) -> Term:
+    """The plain symbol or member by which a moment holds a variable."""
+    if not isinstance(variable, RandomSymbol):
+        return variable
+    return Indexed(variable.name, variable.indices) if variable.indices else Symbol(variable.name)
 
 
 def _is_constant(p: Parser, tokens: Tokens) -> bool:
@@ -113,9 +129,9 @@ def quantity(p: Parser, tokens: Tokens, at: Token) -> Term:
     return _checked(p, term, at)
 
 
-def _checked(p: Parser, node: t.Node, at: Token) -> Term:
+def _checked(p: Parser, node: Formula, at: Token) -> Formula:
     """Refuse a letter that may well be random, but has no law."""
-    drawn, held = _drawn(p), names(unfold(node))  # type: ignore[call-overload]
+    drawn, held = _drawn(p), names(unfold(node))
     others = held - drawn.keys - drawn.constants - p.bound.keys()
     unclear = {x for x in others if x in drawn.obscure or x.removesuffix(SLOT) in drawn.obscure}
     unclear |= {x for x in others - p.table.declared if not _looks_constant(x)}
@@ -123,7 +139,7 @@ def _checked(p: Parser, node: t.Node, at: Token) -> Term:
     if unclear or held.isdisjoint(drawn.keys | p.table.random.keys()):
         name = min(unclear or held or {"it"}).replace(SLOT, "_i")
         raise Refusal(f"no law is named for {name}", at.start, Cause.EXPECTATIONS)
-    return node  # type: ignore[return-value]
+    return node
 
 
 def _looks_constant(name: str) -> bool:
@@ -174,7 +190,7 @@ def conditioning(p: Parser, tokens: Tokens, at: Token) -> tuple[list[Term], Cond
     """What follows the bar, as a moment or a law holds it."""
     arguments, events = _given(p, tokens, at)
     given = [value for x, value in arguments if str(x) == str(value) and not _is_defined(value)]
-    events[:0] = [x.eq(value) for x, value in arguments if value not in given]
+    events[:0] = [_letter(x).eq(value) for x, value in arguments if value not in given]
     return given, conditions.every(events) if events else TRUE
 
 
@@ -241,8 +257,7 @@ def _event(p: Parser, tokens: Tokens, at: Token) -> Condition:
         found = chance.event(p, tokens, is_expected=False)
     if found is None:
         raise Refusal(f"the event {plain(tokens)[:40]} cannot be read", at.start, Cause.ABSTRACT)
-    _checked(p, found, at)
-    return found
+    return _checked(p, found, at)
 
 
 def _argument(p: Parser, item: Tokens) -> Argument | None:
@@ -260,7 +275,8 @@ def _argument(p: Parser, item: Tokens) -> Argument | None:
     finally:
         p.bound = outer
     value = p.whole(values[0]) if values else own if head.power else p.whole(name)
-    for letter in [own.name, *[own.name[0].upper() + own.name[1:]] * (not values)]:
+    others = [] if values else [own.name[0].upper() + own.name[1:]]
+    for letter in [own.name, *others]:
         if key_of(variable := replace(own, name=letter)) in drawn.keys:
             return _random(variable), value
         if family_key(letter) in drawn.keys and own.name in drawn.singles:
@@ -293,7 +309,7 @@ def _sample(p: Parser, item: Tokens) -> Members | None:
     return Members(name, *map(p.whole, ends)) if name and len(ends) == 2 and all(ends) else None
 
 
-def _density(p: Parser, head: Head, group: Token, owner: RandomSymbol | None) -> Term | None:
+def _density(p: Parser, head: Head, group: Token, owner: Term | None) -> Term | None:
     """A density or mass, or the probability of an event."""
     inside, after = _sides(group)
     is_event = has(inside, v.COMPARISONS) or has(inside, "∈")
@@ -305,7 +321,7 @@ def _density(p: Parser, head: Head, group: Token, owner: RandomSymbol | None) ->
     if is_event and not (is_listed and isinstance(own[0][0], Members)):
         if head.base not in ("p", *[name for name, kind in chance.KINDS.items() if kind == "P"]):
             return None
-        of = conditions.every(x.eq(value) for x, value in own) if is_listed else None
+        of = conditions.every(_letter(x).eq(value) for x, value in own) if is_listed else None
         return probability(
             _event(p, inside, group) if of is None else of, *conditioning(p, after, group)
         )
@@ -321,7 +337,7 @@ def _columns(arguments: list[Argument]) -> tuple[tuple[Term, ...], tuple[Term, .
     return tuple(x for x, _ in arguments), tuple(value for _, value in arguments)
 
 
-def _transform(p: Parser, head: Head, variable: RandomSymbol, group: Token) -> Term:
+def _transform(p: Parser, head: Head, variable: Term, group: Token) -> Term:
     """The distribution, survival, moment-generating or probability-generating function."""
     inside, after = _sides(group)
     given, event = conditioning(p, after, group)

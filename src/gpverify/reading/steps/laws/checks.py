@@ -1,0 +1,228 @@
+"""The check of each relation that the page's laws decide."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import cast
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, Reading
+from gpverify.claims.statements import Structural
+from gpverify.library.joint_laws import MayDepend, Undetermined
+from gpverify.numeric.laws.trials import sizes, trials
+from gpverify.reading.evidence.definitions import Equations
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, OPERATORS, given_keys
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import descend
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.formulas import letters
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.classify import INEQUALITIES
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.laws.excuses import LIMITING, because, excuse_for, with_rounding
+from gpverify.reading.steps.laws.model import PageModel, Place, Stated
+from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
+from gpverify.reading.steps.laws.stating import Kind, is_law, kind_of, premise_at, stated_by
+from gpverify.reading.steps.laws.view import View
+from gpverify.reading.steps.laws.words import laws_in_words
+from gpverify.syntax.chance.laws import HasLaw
+from gpverify.syntax.terms import Comparison, Node
+from gpverify.syntax.traversal import replace_parts
+
+_IF_INDEPENDENT = because(Cause.UNSTATED_CONDITION, "it holds if the variables are independent")
+_MAY_DEPEND = because(
+    Cause.UNSTATED_CONDITION, "it is not said how the variables depend on each other"
+)
+_MOST_HELPING, _MOST_RIVALS = 3, 3
+
+
+class LawChecks:
+    """Show it every link of a page in order, with the role and the check that it has so far."""
+
+    def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
+        self._model, self._equations, self._domains = PageModel(blocks), equations, domains
+        self._worded = list(laws_in_words(blocks))
+
+    def reviewed(self, link: Link, rule: Rule, check: Check, scope: Scope) -> tuple[Rule, Check]:
+        while self._worded and self._worded[0].block.order < link.block.order:
+            self._model.suppose(self._worded.pop(0))
+        place = Place(link, scope, self._model, self._equations, self._domains)
+        is_settled = rule.role == "supposition" or _can_refute(check)
+        if stated := stated_by(link):
+            found = self._of_law(place, stated, rule, None if is_settled else check)
+        else:
+            found = None if is_settled else self._of_relation(place, check)
+        if found is None:
+            return rule, check
+        return Rule.DERIVED_LAW if check.unchecked else rule, found
+
+    def _of_relation(self, place: Place, check: Check) -> Check | None:
+        link, op = place.link, place.link.sign.op
+        if op == "=" and is_law(link.left) and is_law(link.right):
+            # `N(a + a, 1) = N(2a, 1)` says that a variable with the one law has the other.
+            variable = span(r"\Xi")
+            law = Stated(variable.tokens, (), link.left, link.block, premise_at(link))
+            return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
+        tokens = descend([*link.left.tokens, *link.right.tokens])
+        if op in ("=", "≈", "∝", *INEQUALITIES) and any(
+            token.name in OPERATORS or token.opener == "⟨" for token in tokens
+        ):
+            claimed = Claimed(link.left, cast(Comparison, op.replace("≈", "=")), link.right)
+            return self._decided(place, claimed, self._views(place), check)
+        return None
+
+    def _views(self, place: Place) -> list[View]:
+        """Each law that was derived for a variable of the relation, and then the whole model."""
+        written = {name.upper() for name in letters(place.link.left, place.link.right)}
+        views = [
+            View((law,), given_keys(law.given), is_derived=True)
+            for law in reversed(self._model.derived)
+            if any(head.base.upper() in written for head in law.heads)
+        ]
+        return views + [View(tuple(self._model.laws))] * bool(self._model.laws or place.scope.drawn)
+
+    def _of_law(
+        self, place: Place, stated: Stated, rule: Rule, check: Check | None
+    ) -> Check | None:
+        """Note a law, and check it if the model determines it."""
+        model, link, found = self._model, place.link, None
+        kind, is_known = (
+            kind_of(stated, place, rule.role == "claim"),
+            statements.named(stated.law.tokens),
+        )
+        is_marked = bool(stated.note) and not statements.is_independence(stated.note)
+        if kind == Kind.SUPPOSED:
+            if is_known and not (is_marked or LIMITING.search(stated.sentence)):
+                model.suppose(stated)
+            else:
+                model.forget(stated.names)
+            return None
+        if kind == Kind.CLAIMED and is_known and check:
+            claimed = Claimed(link.left.part(stated.subject), "~", stated.law, stated.given)
+            views = self._views(place)
+            found = self._decided(place, claimed, views[-1:] + views[:-1], check, is_marked)
+        if link.index:  # Z = (X - μ)/σ ~ N(0, 1)
+            stated = replace(stated, subject=link.chain.members[0].tokens)
+        if is_known and len(stated.heads) == 1:
+            model.derive(stated)
+        return found
+
+    def _decided(
+        self,
+        place: Place,
+        claimed: Claimed,
+        views: Sequence[View],
+        check: Check,
+        is_marked: bool = False,
+    ) -> Check | None:
+        """The first view that determines the relation decides it. The others can help it pass."""
+        found = [(view, reads) for view in views if (reads := _reads(place, view, claimed))]
+        if not found:
+            return None
+        (view, reads), is_rounded = found[0], place.link.sign.op == "≈"
+        readings = list(dict.fromkeys(reading for read in reads for reading in read.readings))
+        excuse = excuse_for(reads[-1], place, is_marked)
+        is_distant = excuse and excuse.cause == Cause.DISTANT_PREMISE
+        may_depend = _may_depend(readings[0])
+        is_factorisation = may_depend and claimed.op != "~"
+        if isinstance(check.unchecked, Assumed) and (
+            is_distant or is_factorisation or self._renews(place, reads[0])
+        ):
+            return None
+        written = letters(place.link.left, place.link.right)
+        if is_distant and all(law.uses.isdisjoint(written) for law in reads[0].laws):
+            return None  # nothing shows that it is about those laws
+        if may_depend:
+            apart = [replace(_apart(reading), proviso=_IF_INDEPENDENT) for reading in readings]
+            if reads[0].laws:  # where directives give the model, nothing is left unstated
+                readings, excuse = [readings[0], *apart], excuse or _MAY_DEPEND
+        readings += self._under_rivals(place, view, claimed, reads[0])
+        own = [r for reading in readings for r in with_rounding(reading, is_rounded)]
+        others = [r for _, more in found[1:] for r in more[-1].readings[:_MOST_HELPING]]
+        others = [r for reading in others for r in with_rounding(reading, is_rounded)[:1]]
+        earlier = [] if check.unchecked else list(check.readings)
+        if not own:
+            return None
+        if earlier and excuse:  # its own excuse may yield to a slip, which this one does not
+            return replace(check, readings=(*earlier, *_helping(own + others)))
+        return Check(check.read, (*_helping(earlier), *own, *_helping(others)), excuse, None, False)
+
+    def _renews(self, place: Place, read: Read) -> bool:
+        """Whether `p(θ) = …` may give θ another prior. Its old law is then forgotten."""
+        link, left = place.link, place.link.left.tokens
+        if len(read.laws) != 1 or not link.is_head or left[0].name not in DENSITY_LETTERS:
+            return False
+        is_own = bool(statements.listed(left[-1].items))
+        if is_new := is_own and self._model.may_be_replaced(read.laws[0], link.block):
+            self._model.forget(read.laws[0].names)
+        return is_new
+
+    def _under_rivals(
+        self, place: Place, view: View, claimed: Claimed, read: Read
+    ) -> Iterator[Reading]:
+        """A variable may have had another law, as it does under each of two hypotheses."""
+        for rival in [] if view.is_derived else self._model.replaced[-_MOST_RIVALS:]:
+            if any(law.names == rival.names for law in read.laws):
+                laws = tuple(rival if law.names == rival.names else law for law in view.laws)
+                reason = f"it holds under the earlier law on line {rival.premise.location.line}"
+                proviso = because(Cause.DISTANT_PREMISE, reason)
+                for one in _reads(place, View(laws), claimed):
+                    yield from (replace(_apart(r), proviso=proviso) for r in one.readings[:2])
+
+
+def _can_refute(check: Check) -> bool:
+    is_firm = not check.excuse or check.excuse.only_if_undefined
+    return bool(check.readings) and not check.unchecked and is_firm
+
+
+def _helping(readings: Sequence[Reading]) -> list[Reading]:
+    return [replace(reading, helps_only=True) for reading in readings if not reading.proviso]
+
+
+def _reads(place: Place, view: View, claimed: Claimed) -> list[Read]:
+    """The relation under the definitions at hand, and then under more distant ones and values."""
+    found: list[Read] = []
+    for distant in (False, True):
+        with suppress(Refusal):
+            found.append(LawReader(place, view, claimed, distant).read())
+    if claimed.op != "∝":  # with a name that no law holds, any other relation is sure to fail
+        found = [read for read in found if not read.unmatched.foreign]
+    found = [read for read in found if not read.unmatched.foreign] or found
+    try:
+        for read in found[:1]:
+            _try(_apart(read.readings[0]))
+    except Undetermined:
+        return []
+    return found
+
+
+def _try(reading: Reading) -> None:
+    """Raises `Undetermined` unless the laws give each quantity a value."""
+    statement = reading.statement
+    assert not isinstance(statement, Structural)
+    if not (wanted := sizes(statement)):
+        raise Undetermined("no size fits")
+    trials(statement, wanted[:2][-1])
+
+
+def _may_depend(reading: Reading) -> bool:
+    try:
+        _try(reading)
+    except Undetermined as why:
+        return isinstance(why, MayDepend)
+    return False
+
+
+def _apart(reading: Reading) -> Reading:
+    """The reading with each variable independent of the others, given its parents."""
+
+    def apart(node: Node) -> Node | None:
+        return replace(node, independence="all") if isinstance(node, HasLaw) else None
+
+    stated = tuple(replace_parts(hypothesis, apart) for hypothesis in reading.statement.hypotheses)
+    return replace(reading, statement=replace(reading.statement, hypotheses=stated))

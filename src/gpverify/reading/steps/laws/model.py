@@ -1,0 +1,248 @@
+"""The laws that a page has named so far, as written, and how sure it is that they still hold."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gpverify.claims.claims import Premise
+from gpverify.reading.evidence.definitions import Equations
+from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.latex.grammar.laws.quantities import given_keys
+from gpverify.reading.latex.grammar.laws.statements import BARS
+from gpverify.reading.latex.lexing.cursor import Head, heads, only_head
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, has, plain, split
+from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.links import Link
+from gpverify.syntax.chance.laws import Independence
+
+_INDEPENDENT = re.compile(r"\bindependen|\bindep\b")
+_IID = re.compile(r"\bi\.? ?i\.? ?d\b|random sample|amostra aleat")
+_DEPENDENT = re.compile(
+    r"(?:\bnot|n't|\bno longer|\bwithout)\b[^.$]{0,30}independen|\bdependen[ct]|(?<!un)correlat"
+    r"|bivariate|jointly|pairwise|markov|without replacement"
+)
+_INTRODUCED = re.compile(r"\b(?:let|suppose|assume|if|consider|take|define|variables?)(?: that)? $")
+_DESCRIBED = re.compile(
+    r" (?:be|has|have|follows?|denotes?|represents?|is|are) (?!(?:\w+ )?independent)"
+)
+_NEW_PRIOR = re.compile(r"\b(?:prior|instead|now|different|another|alternativ\w+|other|new)\b")
+_SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)[.?!] ")
+_VALUED = re.compile(r"(?:P|Pr|ℙ)[(\[](\w)=([a-z])[|)\]]")
+_FACTORISATION = re.compile(r"∏.{1,12}?[pf]\(")
+_CASE = re.compile(r"\b(?:under|null|alternative|hypothes[ie]s|otherwise|whereas|while)\b")
+_FAR = 14  # displays, after which a law outside a proof may have been forgotten
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """`subject | given ~ law`. The `note` is what is written on the sign or beside the law."""
+
+    subject: Tokens
+    given: Tokens
+    law: Span
+    block: Block
+    premise: Premise
+    note: str = ""
+    conditions: tuple[Span, ...] = ()
+
+    @cached_property
+    def heads(self) -> list[Head]:
+        return statements.listed(self.subject)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Its variables. A family goes by its letter."""
+        return frozenset(map(_name, self.heads))
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        """The names in what is given and in the parameters."""
+        parts = (statements.named(self.law.tokens) or ("", [self.law.tokens]))[1]
+        found = [head for part in (self.given, *parts) for head, _ in heads(part)]
+        capitals = [head.name[0].upper() + head.name[1:] for head, _ in heads(self.given)]
+        return frozenset([*map(_name, found), *capitals])
+
+    @cached_property
+    def sentence(self) -> str:
+        return _sentence(self.block)
+
+    @property
+    def is_discrete(self) -> bool:
+        return bool(re.search("discrete|integer", self.sentence))
+
+
+def _name(head: Head) -> str:
+    """`y` for `y_i`, but `X_1` for `X_1`."""
+    is_member = any(token.name in "ijklt" for token in descend(head.below) if token.name)
+    return head.base if is_member else head.name
+
+
+@dataclass
+class PageModel:
+    """`laws` are supposed. Each of the `derived` holds by itself, given what it says is given."""
+
+    blocks: Sequence[Block]
+    laws: list[Stated] = field(default_factory=list)
+    derived: list[Stated] = field(default_factory=list)
+    replaced: list[Stated] = field(default_factory=list)
+    obscure: set[str] = field(default_factory=set)  # variables whose law was not understood
+
+    def suppose(self, stated: Stated) -> None:
+        """A law from another section is dropped as soon as this one names any."""
+        section = stated.block.section
+        old = [law for law in self.laws if law.names & stated.names]
+        if any(_are_cases(law, stated) for law in old):
+            return self.forget(stated.names)
+        self.replaced = [
+            law
+            for law in (*self.replaced, *old)
+            if law.block.section == section and law.law.key != stated.law.key
+        ]
+        self.laws = [x for x in self.laws if x not in old and x.block.section == section] + [stated]
+        self.derived = [x for x in self.derived if x.block.section == section and not old]
+        self.obscure -= stated.names
+
+    def derive(self, stated: Stated) -> None:
+        same = stated.names, given_keys(stated.given)
+        self.derived = [x for x in self.derived if (x.names, given_keys(x.given)) != same] + [
+            stated
+        ]
+
+    def forget(self, names: frozenset[str]) -> None:
+        self.laws = [law for law in self.laws if law.names.isdisjoint(names)]
+        self.derived = [law for law in self.derived if law.names.isdisjoint(names)]
+        self.obscure |= names
+
+    def law_of(self, name: str) -> Stated | None:
+        return next((law for law in self.laws if name in law.names), None)
+
+    def parents(self, stated: Stated) -> list[Stated]:
+        return [law for law in self.laws if law is not stated and law.names & stated.uses]
+
+    def between(self, first: Block, last: Block) -> Iterator[Block]:
+        start = next(n for n, block in enumerate(self.blocks) if block is first)
+        for block in self.blocks[start:]:
+            yield block
+            if block is last:
+                return
+
+    def words(self, first: Block, last: Block) -> str:
+        """The prose from the sentence of one formula to that of another."""
+        shown = [b.before for b in self.between(first, last) if b.formula.display or b is last]
+        return " ".join([first.sentence, *shown, _SENTENCE_END.split(last.after)[0]])
+
+    def section(self, at: Block) -> list[Block]:
+        return [b for b in self.blocks if b.section == at.section and b.order <= at.order]
+
+    def aliases(self, at: Block) -> dict[str, str]:
+        """The letters for values, such as the k of a `P(N = k)` in this section."""
+        members = [m for block in self.blocks if block.section == at.section for m in block.members]
+        return {x: name for member in members for name, x in _VALUED.findall(member.key)}
+
+    def independence(self, stated: Stated, at: Block) -> Independence:
+        """A hierarchy is written one draw at a time. Elsewhere, independence must be stated."""
+        blocks = self.section(at) if stated.block.section == at.section else [stated.block]
+        naming = [_sentence(b) + b.formula.tex for b in blocks if _mentions(b, stated)]
+        said = [sentence for sentence in naming if not _DEPENDENT.search(sentence)]
+        if len(said) == len(naming) and any(map(_INDEPENDENT.search, said)):
+            return "all"
+        is_sample = statements.is_independence(stated.note) or stated.law.tokens[0].sign == "_"
+        is_sample = is_sample or any(map(_IID.search, said))
+        text = self.words(blocks[0], blocks[-1])
+        if _DEPENDENT.search(text):
+            return "members" if is_sample else "unstated"
+        is_drawn = stated.given or self.parents(stated)
+        is_parent = any(stated in self.parents(law) for law in self.laws)
+        if is_drawn or is_parent or (is_sample and len(stated.heads) > 1):
+            return "all"
+        factorises = any(_FACTORISATION.match(m.key) for b in blocks for m in b.members)
+        is_sample = is_sample or factorises or bool(_INDEPENDENT.search(text) or _IID.search(text))
+        return "members" if is_sample else "unstated"
+
+    def size(self, stated: Stated, at: Block) -> tuple[Tokens, Tokens] | None:
+        """The first and last index of a family, from `y_1, …, y_n` or `i = 1, …, n`."""
+        (letter,) = stated.names
+        index = plain(stated.heads[0].below)
+        written = [stated.subject, *[c.tokens for c in stated.conditions]]
+        for block in reversed(self.section(at)):
+            own = [*block.members, *[c for chain in block.chains for c in chain.conditions]]
+            written += [m.tokens for m in own]
+            written += [t.items for m in own for t in m.tokens if has(t.items, "…")]
+            written += [
+                c.members[0].tokens + c.members[1].tokens
+                for c in block.chains
+                if c.signs and c.members[0].key == index
+            ]
+        for tokens in written:
+            items = [item for item in split(split(tokens, BARS)[0], ",…=") if item]
+            if not has(tokens, "…") or len(items) < 2:
+                continue
+            first, last = only_head(items[0]), only_head(items[-1])
+            if first and last and first.base.lower() == last.base.lower() == letter.lower():
+                if first.below and last.below:
+                    return first.below, last.below
+            elif items[0][0].name == index and len(items[0]) + len(items) > 3:
+                return items[0][1:] or items[1], items[-1]
+        return None
+
+    def doubt(self, stated: Stated, at: Block) -> bool:
+        """Whether a variable may have come to mean something else since its law was stated."""
+        if stated.block.section != at.section:
+            return True
+        if at.display - stated.block.display > _FAR and at.part != "proof":
+            return True
+        later = [b for b in self.blocks if b.order > at.order and b.display <= at.display + 1]
+        for block in [b for b in later if b.explains(at) or b.is_in_sentence_of(at)]:
+            laws = [chain for chain in block.chains if any(s.op == "~" for s in chain.signs)]
+            if any(_gives_law(chain.members[0], stated) for chain in laws):
+                return True
+        for block in list(self.between(stated.block, at))[1:]:
+            if block.formula.display or stated.block.is_in_sentence_of(block):
+                continue
+            is_named = any(not c.signs and _gives_law(c.members[0], stated) for c in block.chains)
+            if is_named and _INTRODUCED.search(block.before) and _DESCRIBED.match(block.after):
+                return True
+        return False
+
+    def may_be_replaced(self, stated: Stated, at: Block) -> bool:
+        """Whether a formula for a variable's own density may be a new prior, and no restatement."""
+        is_near = at.display - stated.block.display < 2
+        return not is_near and bool(_NEW_PRIOR.search(at.before)) and at.part != "proof"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a relation stands, with all that the page has said there."""
+
+    link: Link
+    scope: Scope
+    model: PageModel
+    equations: Equations
+    domains: Domains
+
+
+def _are_cases(one: Stated, other: Stated) -> bool:
+    """Whether two laws of one variable stand side by side, as those of two hypotheses do."""
+    first, second = one.block, other.block
+    is_beside = first is second or first.is_in_sentence_of(second)
+    is_beside = is_beside or (
+        first.display == second.display and bool(_CASE.search(other.sentence))
+    )
+    return is_beside and (one.law.key, plain(one.given)) != (other.law.key, plain(other.given))
+
+
+def _sentence(block: Block) -> str:
+    return f"{block.sentence} {_SENTENCE_END.split(block.after)[0]}"
+
+
+def _mentions(block: Block, stated: Stated) -> bool:
+    found = (head for member in block.members for head, _ in heads(member.tokens))
+    return block is stated.block or any(_name(head) in stated.names for head in found)
+
+
+def _gives_law(member: Span, stated: Stated) -> bool:
+    listed = statements.listed(split(member.tokens, BARS)[0])
+    return not stated.names.isdisjoint(map(_name, listed))

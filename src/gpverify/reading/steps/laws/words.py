@@ -1,0 +1,81 @@
+"""Laws in words, as in "X is Poisson with mean λ" or "θ has a Beta(a, b) prior"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gpverify.claims.claims import Premise
+from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page.outline import Block
+from gpverify.reading.steps.laws.model import Stated
+
+_QUALITY = (
+    r"(?:independent(?:ly)?|iid|i\.i\.d\.?|and|identically|distributed|random|variables?|each)"
+)
+_LINK = (
+    rf" (?:be|is|are|has|have|follows?|forms?)(?: (?:an?|the|as|from|with|following|having|prior"
+    rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
+)
+_NOUN = r"(?:ly)?(?: (?:distributed|distribution|random variables?|variables?|prior|law))*"
+_VALUE = r"(\$|-?\d+(?:\.\d+)?)"
+# What follows the name of a law, and its formula in terms of those values.
+_WORDED = {
+    rf"poisson{_NOUN} with (?:mean|rate|parameter|rate parameter) {_VALUE}": "Poisson({})",
+    rf"exponential{_NOUN} with rate(?: parameter)? {_VALUE}": r"Exp(\mathrm{{rate}}={})",
+    rf"exponential{_NOUN} with mean {_VALUE}": r"Exp(\mathrm{{mean}}={})",
+    rf"bernoulli{_NOUN} with (?:parameter|(?:success )?probability) {_VALUE}": "Bern({})",
+    rf"binomial{_NOUN} with parameters {_VALUE} and {_VALUE}": "Bin({}, {})",
+    rf"beta{_NOUN} with parameters {_VALUE} and {_VALUE}": "Beta({}, {})",
+    rf"(?:normal|gaussian){_NOUN} with mean {_VALUE} and variance {_VALUE}": (
+        r"N({}, \mathrm{{variance}}={})"
+    ),
+    rf"(?:normal|gaussian){_NOUN} with mean {_VALUE} and standard deviation {_VALUE}": (
+        r"N({}, \mathrm{{sd}}={})"
+    ),
+    rf"gamma{_NOUN} with shape {_VALUE} and rate {_VALUE}": r"Gamma({}, \mathrm{{rate}}={})",
+    rf"gamma{_NOUN} with shape {_VALUE} and scale {_VALUE}": r"Gamma({}, \mathrm{{scale}}={})",
+    rf"standard (?:normal|gaussian){_NOUN}": r"N(0, \mathrm{{variance}}=1)",
+}
+_END = r"(?= ?(?:[.,;:](?!\d)|$| and\b| then\b| where\b| so\b))"
+_PATTERNS = {re.compile(f"{_LINK} {words}{_END}"): law for words, law in _WORDED.items()}
+_FORMULA = re.compile(rf"{_LINK} \$(?:[ -](?:distributed|distribution|prior|{_QUALITY}))*{_END}")
+_QUALIFIED = re.compile(
+    r"\b(?:not|given|conditional\w*|approximately|posterior|then|so|thus|hence|therefore|of|that"
+    r"|whether|under)\b(?<!suppose that)(?<!assume that)"
+)
+
+
+def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
+    for n, block in enumerate(blocks):
+        if block.formula.display or not re.match(_LINK, block.after):
+            continue
+        lead = re.split(r"[,;:]| and ", block.sentence)[-1]
+        rest = block.after.partition(". ")[0]
+        if _QUALIFIED.search(lead) or re.search("given|conditional", block.sentence + rest):
+            continue
+        try:
+            subject = span(block.formula.tex).tokens
+            law = _law(block.after, blocks[n + 1 : n + 3])
+            found = law and span(law[0])
+        except Refusal:
+            continue
+        if law and found and statements.listed(subject) and statements.named(found.tokens):
+            premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
+            last = blocks[n + law[1]]
+            yield Stated(subject, (), found, last, premise)
+
+
+def _law(words: str, following: Sequence[Block]) -> tuple[str, int] | None:
+    """The law as LaTeX, and how many formulas the words take it from."""
+    if _FORMULA.match(words) and following:
+        return following[0].formula.tex, 1
+    for pattern, law in _PATTERNS.items():
+        if found := pattern.match(words):
+            formulas = [block.formula.tex.split("=")[-1] for block in following]
+            count = found.groups().count("$")
+            if count <= len(formulas):
+                values = [formulas.pop(0) if value == "$" else value for value in found.groups()]
+                name, _, rest = law.partition("(")
+                return rf"\mathrm{{{name}}}({rest.format(*values)}", count
+    return None

@@ -1,0 +1,117 @@
+"""Pages with no directives whose `~` statements and words give one joint law."""
+
+import pytest
+
+from gpverify.reading.documents import read
+
+COUNTS = (
+    r"Let $y_i \mid \lambda \sim Poi(e_i \lambda)$ for $i = 1, \dots, n$, and "
+    r"$\lambda \sim Gamma(a, b)$ with rate $b$. "
+)
+S, E = r"\sum_{i=1}^n y_i", r"\sum_{i=1}^n e_i"
+COIN = r"Let $y \mid \theta \sim Bin(n, \theta)$ and $\theta \sim Beta(a, b)$. "
+BELL = r"Let $X \sim N(\mu, \sigma^2)$. "
+WAIT = r"Let $T \sim Exp(\lambda)$, with rate $\lambda$. "
+TWO = r"Let $X \sim Poi(a)$ and $Y \sim Poi(b)$"
+SAMPLE = r"Let $X_1, \dots, X_n$ be iid $N(\mu, \sigma^2)$. "
+
+# The model, a claim, and the same with a slip.
+CLAIMS = [
+    (COUNTS, rf"\lambda \mid y \sim Gamma(a + {S}, b + {E})", (E, "n")),
+    (COUNTS, rf"E[\lambda \mid y_1, \dots, y_n] = \frac{{a + {S}}}{{b + {E}}}", ("a +", "a - 1 +")),
+    (COUNTS, r"p(\lambda \mid y) \propto p(y \mid \lambda) p(\lambda)", (r" p(\lambda)", "")),
+    (COUNTS, r"Var(y_1) = e_1 a/b + e_1^2 a/b^2", ("e_1^2", "e_1")),
+    (COIN, r"p(y) = \binom{n}{y} \frac{B(a + y, b + n - y)}{B(a, b)}", ("n - y", "n")),
+    (COIN, r"p(\theta \mid y) = Beta(\theta; a + y, b + n - y)", ("n - y", "n")),
+    (COIN, r"y \sim BetaBin(n, a, b)", ("a, b)", "b, a)")),
+    (BELL, r"M_X(t) = e^{\mu t + \sigma^2 t^2 / 2}", (" / 2", "")),
+    (BELL, r"\frac{X - \mu}{\sigma} \sim N(0, 1)", (r"{\sigma}", r"{\sigma^2}")),
+    (BELL, r"h(X) = \frac{1}{2} \ln(2 \pi e \sigma^2)", (" e ", " ")),
+    (BELL + "Put $Y = e^X$. ", r"E[Y] = e^{\mu + \sigma^2/2}", ("+", "-")),
+    (WAIT, r"F_T(t) = 1 - e^{-\lambda t}", ("1 - ", "")),
+    (
+        WAIT + r"Put $Y = \sqrt{T}$. For $y > 0$, ",
+        r"f_Y(y) = 2 \lambda y e^{-\lambda y^2}",
+        ("2 \\", "\\"),
+    ),
+    (TWO + " be independent. ", r"X + Y \sim Poi(a + b)", ("a + b)", "ab)")),
+    (SAMPLE, r"\bar X \sim N(\mu, \sigma^2/n)", ("/n", "/n^2")),
+    ("Suppose $N$ is Poisson with mean 3. ", r"P(N \ge 2) = 0.80", ("80", "58")),
+    (r"Let $X \sim Bin(10, 0.3)$. ", r"Var(X) = 2.1", ("2.1", "3.0")),
+    (
+        r"Let $\sigma^2 \sim InvGamma(a, b)$ and $x \mid \sigma^2 \sim N(0, \sigma^2)$. ",
+        r"\sigma^2 \mid x \sim InvGamma(a + 1/2, b + x^2/2)",
+        ("a + 1/2", "a + 1"),
+    ),
+    (
+        r"The posterior is $\theta \mid \text{data} \sim Beta(c, d)$. ",
+        r"E[\theta \mid \text{data}] = \frac{c}{c + d}",
+        ("{c}", "{d}"),
+    ),
+    ("", "Gamma(a + a, b) = Gamma(2a, b)", ("2a", "a")),
+]
+# Each fails under the laws as they were read, and may be right all the same.
+NOT_REFUTED = [
+    TWO + r". $$ X + Y \sim Poi(a + 2b) $$",
+    BELL + r"Now let $X$ be the number of heads. $$ E[X] = 2\mu $$",
+    BELL + "\n\n# Next\n\n" + r"$$ E[X] = 2\mu $$",
+    BELL + r"$$ E[X] = 2\mu $$ where $X \sim N(2\mu, 1)$.",
+    BELL + r"In the standard case, $$ E[X^2] = 1 + \mu^2 $$",
+    BELL + r"The peak is halved where $$ f_X(w) = \frac{1}{2 \sqrt{2\pi} \sigma} $$",
+    BELL + r"For large $\mu$, approximately $$ X^2 \sim N(\mu^2, 4\mu^2\sigma^2) $$",
+    BELL + r"$$ E[XY] = 0 $$",
+    BELL + r"Under the alternative, $X \sim N(\mu + 1, \sigma^2)$. The null has $$ E[X] = \mu $$",
+    r"Let $X \sim LogN(\mu, \sigma^2)$. A normal law has $$ E[X] = \mu $$",
+    COIN
+    + r"Three of ten tosses were heads, so $$ p(\theta|y) \propto \theta^{a+2} (1-\theta)^{b+6} $$",
+    COIN + r"$$ E[y] = n\theta $$",
+    COIN + r"$$ \theta | y \sim Beta(a + y, b + n - y) $$ Now $$ E[\theta] > a/(a + b) $$",
+    r"Let $x \sim Bin(n, \theta)$, with a flat prior. The marginal is $$ p(x) = \frac{1}{n + 1} $$",
+    r"Let $X_i \overset{iid}{\sim} Poi(a)$. For different members, $$ Cov(X_i, X_j) = 0 \cdot a $$",
+    r"Let $Z \sim N(0, 1)$. From the table, $$ P(Z \le 4/3) = 0.9082 $$",
+]
+# Each would hold under a law that the page does not give.
+NOT_PASSED = [
+    TWO + r". $$ X + Y \sim Poi(a + b) $$",
+    TWO + r", which are not independent. $$ E[XY] = ab $$",
+    r"Let $X \sim Poi(2)$. Now let $X \sim Poi(3)$. $$ E[X^2] = 6 $$",
+    r"Let $X \sim Cauchy(0, 1)$. $$ E[X] = 0 $$",
+    r"Let $X \sim U(0, 1)$. $$ E[X^2] = 1/2 $$",
+    r"Let $X \sim Poi(t)$. $$ \int_0^1 E[X] \, dt = 1/2 $$",
+    r"Let $\theta \sim Beta(a, b)$. $$ E[\theta \mid x] = a/(a + b) $$",
+    r"The posterior is $\theta \mid x \sim Beta(a, b)$. $$ E[\theta \mid z] = a/(a + b) $$",
+    r"Let $X \overset{a}{\sim} N(\mu, \sigma^2)$. $$ E[X^3] = \mu^3 + 3\mu\sigma^2 $$",
+]
+
+
+@pytest.fixture
+def last(tmp_path, judged):
+    def verdict(text):
+        (tmp_path / "page.md").write_text(text, encoding="utf-8")
+        source = read(tmp_path / "page.md")
+        assert not source.problems
+        return judged(source)[-1]
+
+    return verdict
+
+
+@pytest.mark.parametrize(("model", "claim", "slip"), CLAIMS)
+def test_a_claim_passes_and_its_slip_is_refuted(last, model, claim, slip):
+    assert last(f"{model}Then $$ {claim} $$") == "holds"
+    assert last(f"{model}Then $$ {claim.replace(*slip, 1)} $$") == "refuted"
+
+
+@pytest.mark.parametrize("page", NOT_REFUTED)
+def test_what_the_page_may_mean_otherwise_is_not_refuted(last, page):
+    assert last(page) in ("open", "assumed")
+
+
+@pytest.mark.parametrize("page", NOT_PASSED)
+def test_no_law_is_made_up(last, page):
+    assert last(page) != "holds"
+
+
+def test_a_wrong_posterior_is_refuted_once(tmp_path, judged):
+    page = COIN + r"Then $$ \theta | y \sim Beta(a + y, b + n) $$ So $$ E[\theta | y] = "
+    (tmp_path / "page.md").write_text(page + r"\frac{a + y}{a + y + b + n} $$", encoding="utf-8")
+    assert judged(read(tmp_path / "page.md")) == ["refuted", "holds"]
