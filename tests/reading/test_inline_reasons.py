@@ -35,7 +35,9 @@ def test_a_reason_about_undeclared_symbols_is_only_counted(page, judged):
     assert (judged(source), len(source.unchecked_inline)) == ([], 1)
 
 
-@pytest.mark.parametrize("words", ["Its probability under parameter $x$ is small."])
+@pytest.mark.parametrize(
+    "words", ["Its probability under parameter $x$ is small.", "If some $x_i < 1$, we stop."]
+)
 def test_words_about_something_else_narrow_no_domain(tmp_path, words):
     (tmp_path / "page.md").write_text(f"{words} In any event $$(x + x_i)^2 = (x_i + x)^2$$")
     (claim,) = read(tmp_path / "page.md").claims

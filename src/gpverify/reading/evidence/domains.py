@@ -220,6 +220,8 @@ class Domains:
         first, last = chain.members[0], chain.members[-1]
         with suppress(Refusal):
             for found in parse_conditions(block.formula.tex[first.start : last.end], self._scope):
+                if is_case and found.family_names and english.FOR_SOME.search(block.sentence):
+                    continue  # "if some y_i > 0" says nothing of the whole family
                 # Any other inequality may be the very thing that the page sets out to prove.
                 is_premise = not block.formula.display and (supposed or is_case)
                 if is_premise or is_bound(found):

@@ -82,6 +82,7 @@ EQUATION = re.compile(
     r"\b(?:satisf\w+|solv\w+|equations?|conditions?|system|must|need|want|where|at|with|take|put"
     r"|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
 )
+FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
