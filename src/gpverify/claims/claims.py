@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gpverify.claims.causes import Cause
+from gpverify.claims.pages import Sheet, Slot
 from gpverify.claims.statements import Goal, Statement
 from gpverify.errors import Extent, Location, Problem
 from gpverify.syntax.terms import Condition, Symbol
@@ -135,6 +136,7 @@ class Claim:
     uses: tuple[str | Reference, ...] = ()
     notes: tuple[str, ...] = ()
     scope: Location | None = None  # claims of one file with the same scope share their conventions
+    slot: Slot | None = None  # in a document
 
 
 @dataclass(frozen=True)
@@ -160,3 +162,4 @@ class Source:
     consulted: tuple[Consulted, ...] = ()  # all that a document's claims depend on
     unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps
     stepless_displays: tuple[Location, ...] = ()  # in which no relation was found
+    sheets: tuple[Sheet, ...] = ()

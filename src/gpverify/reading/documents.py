@@ -1,19 +1,24 @@
 """Reads a Markdown, LaTeX or notebook file as claims."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Claim, Source, Step, Unread
+from gpverify.claims.pages import Slot
 from gpverify.errors import Location, Problem
 from gpverify.reading.directives import Directives
 from gpverify.reading.evidence.constants import borrowed_constants
 from gpverify.reading.evidence.matrices import mark_arrays
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page import appearance
 from gpverify.reading.page.outline import Block, Item, outline
 from gpverify.reading.source.formats import scan
-from gpverify.reading.source.pieces import Directive, Heading, Unreadable
+from gpverify.reading.source.pieces import Directive, Formula, Heading, Unreadable
 from gpverify.reading.steps.build import Reader
+
+SlotFinder = Callable[[Location, Formula | None], Slot | None]
 
 
 def read(
@@ -28,19 +33,13 @@ def read(
     """
     document = scan(path)
     on_size(document.size)
-    top = Location(str(path), 0)
-    options = [Directive("assume", tex, top) for tex in assume]
-    options += [Directive("define", tex, top) for tex in define]
-    items = outline(document.pieces)
+    items, suffix = outline(document.pieces), path.suffix.lower()
+
+    def slot(place: Location, formula: Formula | None) -> Slot | None:
+        return appearance.slot(place, formula, document.passages, suffix)
+
     found: list[Claim | Problem | Location] = [item for item in items if isinstance(item, Problem)]
-    stretches: list[list[Item]] = [[]]
-    for item in items:
-        if isinstance(item, Directive) and item.verb == "reset":
-            stretches.append([])
-        else:
-            stretches[-1].append(item)
-    for stretch in stretches:
-        found += _read([*options, *stretch])
+    found += read_items(items, as_directives(path, assume, define), slot)
     problems = dict.fromkeys(item for item in found if isinstance(item, Problem))
     titles = (piece.text for piece in document.pieces if isinstance(piece, Heading))
     claims = tuple(item for item in found if isinstance(item, Claim))
@@ -54,11 +53,30 @@ def read(
         consulted=consulted,
         stepless_displays=_stepless_displays(items),
         unchecked_inline=inline,
+        sheets=appearance.sheets(document.pieces, items, document.passages, suffix),
     )
 
 
-def _read(items: Sequence[Item]) -> Iterator[Claim | Problem | Location]:
+def as_directives(path: Path, assume: Sequence[str], define: Sequence[str]) -> list[Directive]:
+    given = ("assume", assume), ("define", define)
+    return [Directive(verb, tex, Location(str(path), 0)) for verb, texs in given for tex in texs]
+
+
+def read_items(
+    items: Sequence[Item], options: Sequence[Directive], slot: SlotFinder = lambda *_: None
+) -> Iterator[Claim | Problem | Location]:
     """The claims and input errors, and the place of each inline claim that is no step."""
+    stretches: list[list[Item]] = [[]]
+    for item in items:
+        if isinstance(item, Directive) and item.verb == "reset":
+            stretches.append([])
+        else:
+            stretches[-1].append(item)
+    for stretch in stretches:
+        yield from _read([*options, *stretch], slot)
+
+
+def _read(items: Sequence[Item], slot: SlotFinder) -> Iterator[Claim | Problem | Location]:
     blocks = [item for item in items if isinstance(item, Block)]
     scope = _surveyed(blocks)
     reader = Reader(blocks, scope)
@@ -71,7 +89,10 @@ def _read(items: Sequence[Item]) -> Iterator[Claim | Problem | Location]:
             if item.formula.display or any(chain.signs for chain in item.chains):
                 yield from directives.obey()
                 own, pending = (pending, None) if item.formula.display else (None, pending)
-                claims = reader.claims(item, own)
+                claims = [
+                    replace(claim, slot=slot(item.formula.location, item.formula))
+                    for claim in reader.claims(item, own)
+                ]
                 is_trusted = own and own.verb == "trust"
                 yield from claims if is_trusted else [directives.guarded(c, item) for c in claims]
         elif isinstance(item, Unreadable):
@@ -79,7 +100,7 @@ def _read(items: Sequence[Item]) -> Iterator[Claim | Problem | Location]:
             if pending and pending.verb == "trust":
                 why = Assumed("trusted", pending.argument)
             step = Step(item.location, written=item.written, unchecked_because=why)
-            yield Claim(item.location, (step,))
+            yield Claim(item.location, (step,), slot=slot(item.location, None))
             pending = None
         elif not isinstance(item, Directive):  # a heading, or math that cannot be read
             yield from _unused(pending)

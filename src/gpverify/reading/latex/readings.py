@@ -1,7 +1,9 @@
 """Reading one member of a chain, or one condition, in every reasonable way."""
 
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from gpverify.claims.causes import Cause
@@ -39,6 +41,31 @@ class Parsed:
 
     variants: tuple[Variant, ...]
     refusal: Refusal | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments and the result of a call of `parse`."""
+
+    tex: Span
+    scope: Scope
+    abstract: bool
+    read: Callable[[Parser, Tokens], Term] | None
+    parsed: Parsed
+
+
+_RECORD: ContextVar[list[Request] | None] = ContextVar("record", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[list[Request]]:
+    """The members that are read meanwhile, so that an edited one can be read in the same way."""
+    record: list[Request] = []
+    token = _RECORD.set(record)
+    try:
+        yield record
+    finally:
+        _RECORD.reset(token)
 
 
 def parse(
@@ -82,7 +109,10 @@ def parse(
     if pending:
         message = "the formula has too many readings: add brackets"
         doubt = doubt or Refusal(message, span(tex).start, Cause.AMBIGUOUS)
-    return Parsed(tuple(variants.values()), doubt)
+    parsed = Parsed(tuple(variants.values()), doubt)
+    if variants and (record := _RECORD.get()) is not None:
+        record.append(Request(span(tex), scope, abstract, read, parsed))
+    return parsed
 
 
 def _content(formula: Span) -> list[Token]:

@@ -30,6 +30,7 @@ class Document:
         self.main = path  # the file that its book is made from
         self.pieces: list[Piece] = []
         self.included: list[Path] = []
+        self.passages: dict[tuple[str, int | None], Passage] = {}  # by path and cell
         self.files = ProjectFiles()
         self.macros = Macros()
         self.lenders = {path.resolve()}  # the files whose macros need not be borrowed again
@@ -117,6 +118,8 @@ class Document:
         """The passages of a file, which may not include itself while they are read."""
         passages = self.files.passages(path)
         self.size += sum(len(passage.text) for passage in passages)
+        for passage in () if self.files.is_borrowing else passages:
+            self.passages.setdefault((passage.start.path, passage.start.cell), passage)
         self._open.append(path.resolve())
         try:
             yield passages

@@ -22,6 +22,10 @@ class Passage:
     def _line_starts(self) -> list[int]:
         return [0, *(end.end() for end in re.finditer("\n", self.text))]
 
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
     def line_and_column(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
@@ -97,10 +101,18 @@ class Mapped:
 
     def extent(self, start: int, end: int, anchor: int | None = None) -> Extent:
         """The range that holds `self[start:end]`, within the file of the offset `anchor`."""
-        at = start if anchor is None else anchor
-        passage = self[at : at + 1]._runs[0].passage
+        passage = self.passage_at(start if anchor is None else anchor)
         _, low, high, _ = self[start:end]._covering(passage)
         return Extent(*passage.line_and_column(low), *passage.line_and_column(high))
+
+    def passage_at(self, offset: int) -> Passage:
+        return self[offset : offset + 1]._runs[0].passage
+
+    def range_in(self, passage: Passage) -> tuple[int, int] | None:
+        """The offsets in a passage between which this text stands, if any of it does."""
+        if all(run.passage is not passage for run in self._runs):
+            return None
+        return self._covering(passage)[1:3]
 
     def _covering(self, passage: Passage) -> _Run:
         runs = [run for run in self._runs if run.passage is passage]

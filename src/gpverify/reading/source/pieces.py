@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gpverify.claims.pages import Spot
 from gpverify.errors import Extent, Location, Problem
 from gpverify.reading.source.mapped import Mapped
 
@@ -33,6 +34,9 @@ class Formula:
 
     def locate(self, offset: int) -> Location:
         return self.source.locate(offset)
+
+    def spot(self, offset: int) -> Spot:
+        return Spot(self.locate(offset), self.extent(offset, offset + 1).column)
 
     def extent(self, start: int, end: int, anchor: int | None = None) -> Extent:
         """The range that holds `tex[start:end]`, within the file of the offset `anchor`."""

@@ -1,0 +1,1 @@
+"""Small edits of an author's formulas, and what the page says once one is made."""
