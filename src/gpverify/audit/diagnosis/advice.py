@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gpverify.audit.diagnosis import abstract
 from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.results import Judgement
@@ -14,8 +15,13 @@ from gpverify.numeric.plot import plot
 
 def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judgement:
     statement, witness = claimed(reading), judgement.witness
-    if not (isinstance(statement, Relation) and witness) or is_abstract(statement):
+    if not (isinstance(statement, Relation) and witness):
         return judgement
+    if is_abstract(statement):
+        is_refuted = judgement.verdict == "refuted"
+        return replace(
+            judgement, repairs=abstract.repairs(statement, precision) if is_refuted else ()
+        )
     effort = Effort(precision.digits, seed=precision.seed)
     if judgement.verdict == "refuted":
         repairs = diagnose(statement, witness, effort)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from gpverify.audit.diagnosis import abstract
 from gpverify.audit.diagnosis.screen import Screen, with_sides
 from gpverify.audit.diagnosis.slips import Kind, Variation, atoms, size, variations
 from gpverify.audit.diagnosis.wording import describe
@@ -35,6 +36,8 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
     statement = claimed(reading)
     found: tuple[Repair, ...] = ()
     is_scalar = not is_about_chance(statement)
+    if isinstance(statement, Relation) and not is_scalar:
+        found = abstract.near_misses(statement, slips, precision)
     if isinstance(statement, Relation) and statement.op in ("=", "∝") and is_scalar:
         for message, mended in islice(_screened(statement, slips), _MOST_JUDGED):
             verdict = judge(Task(Reading(mended), in_brief=True), precision).verdict

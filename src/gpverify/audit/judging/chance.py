@@ -14,6 +14,7 @@ from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.check import fails_almost_everywhere
+from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Information, Total, has_densities
@@ -24,6 +25,7 @@ from gpverify.tactics.prove import Unproved, prove
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
 _TESTED_GRIDS, _TESTED_POINTS = 25, 25
+_SCREENED_TABLES = 3
 _TABLE = "probability table"
 _REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
 _POSITIVE = "the laws are taken as regular: their densities are positive, and their totals converge"
@@ -38,13 +40,32 @@ class Weighed(NamedTuple):
     premise: str  # what a pass takes for granted
 
 
+def seems_to_hold(goal: Goal, precision: Precision) -> bool:
+    """Whether a few tables or functions agree with it. This only screens candidates."""
+    effort = Effort(SCOUT_DIGITS, _SCREENED_TABLES, precision.seed, aimed=False, shrinks=False)
+    goal = _typed(goal)
+    if has_densities(goal.conclusion):
+        from gpverify.numeric.chance.density_check import Check
+
+        return Check(goal).run(effort).outcome == "agreed"
+    if involves_chance(goal.conclusion):
+        return check_on_tables(goal, effort)[0].outcome == "agreed"
+    from gpverify.numeric.chance.smooth_check import check_on_functions
+
+    return check_on_functions(goal, effort)[0].outcome == "agreed"
+
+
+def _typed(goal: Goal) -> Goal:
+    keys = frozenset(declared_random(goal.hypotheses))
+    hypotheses = tuple(with_random_symbols(part, keys) for part in goal.hypotheses)
+    return Goal(hypotheses, with_random_symbols(goal.conclusion, keys))
+
+
 def weigh(goal: Goal, task: Task, precision: Precision) -> Weighed:
     nodes = (*goal.hypotheses, goal.conclusion)
     if not any(map(involves_chance, nodes)):
         return Weighed(*_of_functions(goal, task, precision), "point", _SMOOTH_FUNCTIONS)
-    keys = frozenset(declared_random(goal.hypotheses))
-    typed = [with_random_symbols(part, keys) for part in nodes]
-    stated, goal = goal, Goal(tuple(typed[:-1]), typed[-1])
+    stated, goal = goal, _typed(goal)
     if not has_densities(goal.conclusion):
         return Weighed(*_of_moments(goal, task, precision), _TABLE, _REGULAR)
     if captured := _captured(stated.conclusion):
@@ -145,9 +166,25 @@ def _of_moments(
             evidence = _unfair(evidence)
     if evidence.witness and guessed:
         generic, failures = check_on_tables(goal, Effort(points=2, seed=precision.seed), True)
-        if failures >= _SURE_FAILURES and not generic.points:
+        # A rational identity that fails anywhere fails almost everywhere.
+        if (failures >= _SURE_FAILURES and not generic.points) or (failures and _is_rational(goal)):
             return generic, proof, True
     return evidence, proof, False
+
+
+def _is_rational(goal: Goal) -> bool:
+    conclusion = goal.conclusion
+    return (
+        isinstance(conclusion, t.Compare)
+        and conclusion.op == "="
+        and all(
+            node.op in ("add", "mul", "neg", "div") or (node.op == "pow" and not node.args[1].free)
+            if isinstance(node, t.Apply)
+            else not isinstance(node, t.Indicator | t.Piecewise | t.Iterated)
+            and getattr(node, "kind", "") not in ("SD", "Corr")
+            for node in conclusion.walk()
+        )
+    )
 
 
 def _prove(goal: Goal, task: Task) -> Theorem | Unproved:

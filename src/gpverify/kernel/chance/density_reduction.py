@@ -5,7 +5,7 @@ Each marginal becomes an unknown positive number, and each total that is left an
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, permutations
 
 from gpverify.claims.chance import involves_chance, random_symbols
 from gpverify.claims.statements import Goal
@@ -121,8 +121,9 @@ def _bounds(conclusion: t.Condition) -> Iterator[t.Condition]:
                 varying(x) & set(weight.variables) for x in weight.given_values + weight.parameters
             ):
                 continue
-            for rival in _rivals(weight, densities):
-                yield Total("sum", weight.variables, weight * log(weight / rival)) >= 0
+            for part in _conditionals(weight):
+                for rival in _rivals(part, densities):
+                    yield Total("sum", weight.variables, weight * log(part / rival)) >= 0
     measures = [part for part in parts if isinstance(part, Information)]
     listed = [x for m in measures for x in m.left + m.right + m.given]
     listed += [x for whole in parts if measures and isinstance(whole, Total) for x in whole.over]
@@ -135,6 +136,14 @@ def _bounds(conclusion: t.Condition) -> Iterator[t.Condition]:
     # Only a discrete variable has an entropy H, and that is not negative.
     for own in {x for m in measures if m.kind == "H" for x in m.left}:
         yield Information("H", (own,), (), tuple(sorted(variables - {own}, key=str))) >= 0
+
+
+def _conditionals(weight: Density) -> Iterator[Density]:
+    """The density itself, and if it has two variables that of each given the other."""
+    yield weight
+    for own, other in permutations(weight.variables) if len(weight.variables) == 2 else ():
+        known = (other, *weight.given), (other, *weight.given_values)
+        yield Density(weight.law, (own,), (own,), *known, weight.parameters)
 
 
 def _rivals(weight: Density, densities: Sequence[Density]) -> Iterator[Density]:

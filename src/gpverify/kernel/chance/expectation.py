@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations, count
 from math import factorial
 
-from gpverify.claims.chance import involves_chance, moment, moments_in
+from gpverify.claims.chance import involves_chance, moment, moments_in, random_symbols
 from gpverify.kernel.chance.joint_law import JointLaw, Sources, sources, with_plain_indices
 from gpverify.kernel.chance.polynomials import (
     Polynomial,
@@ -28,7 +28,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import exp, sqrt
 from gpverify.syntax.queries import operands
-from gpverify.syntax.substitution import add_all, multiply_all, rename_bound
+from gpverify.syntax.substitution import add_all, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import ONE, TRUE, ZERO, Moment, RandomSymbol, Term
 from gpverify.syntax.traversal import replace_parts
 
@@ -85,7 +85,7 @@ class Expectations:
             ):
                 return node  # one unknown number, which only the cited bounds say anything of
             case Moment("E", (quantity,), given, event) if event == TRUE:
-                return written_out(self._expected(self.expanded(quantity), _variables(given)))
+                return written_out(self._of_quantity(quantity, _variables(given)))
             case Moment():
                 return self.reduced(definition(node))
             case RandomSymbol():
@@ -128,12 +128,36 @@ class Expectations:
                 over = self.spans[term.var.name] = replace(term, body=ONE)
                 return product([Summand(ranges=(over,))], self.expanded(term.body))
             case Moment("E", (quantity,), given, event) if event == TRUE:
-                return self._expected(self.expanded(quantity), _variables(given))
+                return self._of_quantity(quantity, _variables(given))
             case Moment():
                 return self.expanded(definition(term))
             case t.Indicator(condition):
                 return self._indicated(condition)
         return self._atom(term)
+
+    def _of_quantity(self, quantity: Term, given: Sources) -> Polynomial:
+        """With a sum up to a random N, E[g(N) | N] is E[g(n)] at n = N, if N is independent."""
+        outside = replace_parts(quantity, lambda x: ONE if isinstance(x, Moment) else None)
+        ends = {x.upper for x in outside.walk() if isinstance(x, t.Sum) and x.upper.sort.random}
+        if not ends:
+            return self._expected(self.expanded(quantity), given)
+        count, fixed = ends.pop(), self.new_index()
+        others = set(random_symbols(quantity)) - {count}
+        if (
+            ends
+            or not given <= {count}
+            or outside != quantity
+            or not self._law.counts(count, others)
+        ):
+            raise Rejected("no rule takes an expectation into this sum of random length")
+        self.used |= {TOWER: None, PRODUCT_RULE: None}
+        at_fixed = replace_parts(quantity, lambda x: fixed if x == count else None)
+        closed = [_counted(x, fixed) for x in self._expected(self.expanded(at_fixed), _NOTHING)]
+        if any(fixed.name in node.free for node in moments_in(*closed)):
+            raise Rejected(f"no rule follows how a moment varies with {count}")
+        return self._expected(
+            self.expanded(substitute(add_all(closed), {fixed.name: count})), given
+        )
 
     def _exponential(self, power: Summand) -> Polynomial:
         whole = exp(power.term)
@@ -304,6 +328,15 @@ class Expectations:
             )
             for parts in partitions(moved)
         )
+
+
+def _counted(summand: Summand, end: t.Symbol) -> Term:
+    """A constant that is summed from 1 to n ≥ 0 is n times that constant."""
+    body = multiply_all(summand.factors)
+    for over in summand.ranges:
+        if (over.lower, over.upper, over.where) != (ONE, end, TRUE) or over.var.name in body.free:
+            raise Rejected("the terms of a sum of random length do not all have the same moments")
+    return multiply_all([body, *[end] * len(summand.ranges)])
 
 
 def _has_random_sum(term: Term) -> bool:

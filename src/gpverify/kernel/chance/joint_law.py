@@ -1,6 +1,6 @@
 """What the hypotheses say of the joint law: independence, samples, and moments with a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -132,6 +132,20 @@ class JointLaw:
             and one <= left | given
             and other <= right | given
             for left, right, known in self.independences(one | other)
+        )
+
+    def counts(self, count: Term, members: Collection[RandomSymbol]) -> bool:
+        """Whether it is a whole number from 0 up, and independent of the members' one family."""
+        stated = [part for indices, part in self._general if not indices]
+        if not {IsInteger(count), count >= 0} <= set(stated) or len({x.name for x in members}) != 1:
+            return False
+        name = next(iter(members)).name
+        return any(
+            {frozenset(part.left), frozenset(part.right)} == {frozenset([count]), frozenset([each])}
+            for indices, part in self._general
+            if isinstance(part, Independent) and not part.given and len(indices) == 1
+            for each in [RandomSymbol(name, (Symbol(indices[0]),))]
+            if all(len(member.indices) == 1 for member in members)
         )
 
     def values(self, near: Sources) -> Iterator[tuple[Term, Sources, Term]]:

@@ -9,7 +9,16 @@ from flint import fmpq, fmpq_mat
 
 from gpverify.claims.chance import moments_in, probability
 from gpverify.numeric.chance.requirements import Requirements, covariance, mean, members_in
-from gpverify.numeric.chance.tables import NIL, UNIT, Bound, Column, Key, Table, Unusable
+from gpverify.numeric.chance.tables import (
+    LARGEST_COUNT,
+    NIL,
+    UNIT,
+    Bound,
+    Column,
+    Key,
+    Table,
+    Unusable,
+)
 from gpverify.syntax import terms as t
 
 Law = dict[fmpq, fmpq]  # the probability of each value
@@ -209,10 +218,10 @@ class Builder:
 
     def _allowed(self, key: Key) -> list[fmpq]:
         """The values that meet the hypotheses on this variable alone, such as `X > 0`."""
-        pool = _VALUES
+        pool = _VALUES[: LARGEST_COUNT + 1] if key in self._wanted.counts else _VALUES
         for part, bound in self._wanted.instances:
             if (
-                isinstance(part, t.Compare | t.Or)
+                isinstance(part, t.Compare | t.Or | t.IsInteger)
                 and part.sort.random
                 and not any(moments_in(part))
             ):

@@ -33,7 +33,7 @@ def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[
             continue
         agreed += witness is None
         failures += [witness] if witness else []
-        is_late = attempt >= _SMALL_TABLES and not generic
+        is_late = (attempt >= _SMALL_TABLES and not generic) or not effort.shrinks
         if len(failures) >= _FAILURES or (is_late if failures else agreed >= effort.points):
             break
     if failures:

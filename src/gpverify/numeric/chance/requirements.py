@@ -29,6 +29,8 @@ def members_in(node: t.Node, table: Table, bound: Bound) -> Iterator[tuple[Key, 
             raise Unusable(f"{node} runs backwards")
         yield from (((node.name, (index,)), True) for index in range(*ends))
     elif isinstance(node, t.Iterated | t.ForAll):
+        if isinstance(node.upper, t.RandomSymbol):
+            yield table.key(node.upper, bound), True
         for step in table.steps(node, bound):
             for part in node.scoped:
                 yield from members_in(part, table, step)
@@ -68,6 +70,8 @@ class Requirements:
         for key in self.variables:
             if self.is_a(key, "iid", "independent", "uncorrelated"):
                 self.samples[key[0]].append(key)
+        ends = [part.upper for part in conclusion.walk() if isinstance(part, t.Sum)]
+        self.counts = {table.key(end, {}) for end in ends if isinstance(end, t.RandomSymbol)}
         self.independences = list(self._independences())
         # The `a` of an event such as `X = a` or `X > a`, which X should often take.
         self.thresholds: defaultdict[Key, list[fmpq]] = defaultdict(list)

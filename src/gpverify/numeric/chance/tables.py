@@ -21,6 +21,7 @@ Column: TypeAlias = Sequence[Exact]  # a value for each outcome, or one for all
 Bound: TypeAlias = Mapping[str, fmpq]
 
 NIL, UNIT = fmpq(0), fmpq(1)
+LARGEST_COUNT = 2  # of a variable that ends a sum
 _LONGEST_SUM, _HIGHEST_POWER = 12, 64
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
@@ -59,7 +60,9 @@ class Table:
 
     def steps(self, node: t.Iterated | t.ForAll, bound: Bound) -> list[Bound]:
         """The bound indices, with each value of the node's own."""
-        lower, upper = self.whole(node.lower, bound), self.whole(node.upper, bound)
+        is_random = isinstance(node, t.Sum) and isinstance(node.upper, t.RandomSymbol)
+        lower = self.whole(node.lower, bound)
+        upper = LARGEST_COUNT if is_random else self.whole(node.upper, bound)
         if upper - lower > _LONGEST_SUM:
             raise Unusable("a sum is too long")
         return [{**bound, node.var.name: fmpq(k)} for k in range(lower, upper + 1)]
@@ -81,7 +84,11 @@ class Table:
                 return [applied(term, row) for row in rows]
             case t.Indicator(condition):
                 return [UNIT if holds else NIL for holds in self.truths(condition, bound)]
-            case t.Iterated(_, body, where):
+            case t.Iterated(var, body, where, _, upper):
+                if isinstance(upper, t.RandomSymbol):
+                    if not all(self.truths(upper <= LARGEST_COUNT, bound)):
+                        raise Unusable("a sum is too long")
+                    body = t.Indicator(var <= upper) * body
                 steps = [s for s in self.steps(term, bound) if self._is_kept(where, s)]
                 join, start = (add, NIL) if isinstance(term, t.Sum) else (mul, UNIT)
                 rows = rows_of([[start], *[self.values(body, step) for step in steps]])
@@ -104,6 +111,8 @@ class Table:
                 known = {pair: _compared(pair[0], op, pair[1]) for pair in dict.fromkeys(pairs)}
                 return [known[pair] for pair in pairs]
             case t.IsInteger(term):
+                if term.sort.random:
+                    return [isinstance(x, fmpq) and x.q == 1 for x in self.values(term, bound)]
                 return [self.rational(term, bound).q == 1]
             case t.Defined(term):
                 return [_compared(x, "=", x) for x in self.values(term, bound)]

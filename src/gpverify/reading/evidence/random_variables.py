@@ -35,7 +35,7 @@ _PROPERTY = re.compile(
     rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
     r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
     r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
-    r"|(?:independent )?of (?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
+    r"|(?:independent )?of (?:the \w+ )?(?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
     rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
     rf"|variance (?P<Var>{_VALUE})|(?P<unit>unit variance)|standard deviation (?P<SD>{_VALUE}))"
 )

@@ -7,19 +7,18 @@ else is said of its letters, and it fails under the usual unstated conditions to
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import cast
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import Assumed, Premise, Reading, Unread
-from gpverify.claims.statements import Relation, is_about_chance, is_abstract
+from gpverify.claims.chance import moments_in
+from gpverify.claims.claims import Assumed, Premise, Unread
+from gpverify.claims.statements import is_about_chance, is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
 from gpverify.reading.latex.grammar.chance import index_of
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.scope import Scope, definable
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -27,34 +26,36 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance import events, notation
 from gpverify.reading.steps.chance.definitions import Definition, customary, expanded
 from gpverify.reading.steps.chance.densities.checks import DensityChecks
-from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
+from gpverify.reading.steps.chance.history import History, bases, is_plain
+from gpverify.reading.steps.chance.hypotheses import (
+    is_worth_checking,
+    may_say_more,
+    model_of,
+    provided,
+    provisos,
+    sides_of,
+    under,
+    under_directives,
+    without_idle_values,
+)
+from gpverify.reading.steps.chance.known import Setting
 from gpverify.reading.steps.chance.letters import (
-    Letters,
     for_every_index,
-    generic,
-    outside_moments,
     sorted_letters,
 )
-from gpverify.reading.steps.chance.model import Fact, by_custom, described, usual_conditions
+from gpverify.reading.steps.chance.model import Fact, described
 from gpverify.reading.steps.chance.notation import has_unknown_call
-from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
 from gpverify.reading.steps.chance.smooth import SmoothChecks
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import together
+from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
-from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
-    Condition,
-    Derivative,
-    Integral,
-    Limit,
     Moment,
     Named,
-    Number,
     Symbol,
     Term,
     UnknownCall,
@@ -102,7 +103,7 @@ class ChanceChecks:
         history, written = self._histories[link.block.section], letters(link.left, link.right)
         if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
             facts, _ = self._facts(self._words.at(link.block), history, formulas)
-            return _under_directives(check, facts, written & history.laws, formulas.scope)
+            return under_directives(check, facts, written & history.laws, formulas.scope)
         if link.is_head and (defining := self._as_definition(link, check, formulas)):
             return defining
         named = [*customary(link.left, link.right), *history.names.values()]
@@ -265,108 +266,32 @@ class ChanceChecks:
         models = [
             (reading, model)
             for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
-            if (model := _model(reading, facts, history))
+            if (model := model_of(reading, facts, history))
         ]
-        if not models or words.has_heavy_tails or not any(_is_worth_checking(*m) for m in models):
+        if not models or words.has_heavy_tails or not any(is_worth_checking(*m) for m in models):
             return None
-        readings = [_under(reading, *model) for reading, model in models]
-        fullest = next((n for n, m in enumerate(models) if _sides(m[0]) == _unfolded(read)), None)
+        readings = [under(reading, *model) for reading, model in models]
+        fullest = next((n for n, m in enumerate(models) if sides_of(m[0]) == _unfolded(read)), None)
         found, bearing = models[fullest or 0][1]
         base = readings[fullest or 0]
-        readings += [] if read.unread else _provisos(base, found)
+        readings += [] if read.unread else provisos(base, found)
         if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
-            general = _under(models[0][0], models[0][1][0], ())
+            general = under(models[0][0], models[0][1][0], ())
             readings.insert(0, replace(general, helps_only=True))
+        if [] != (fewer := without_idle_values(bearing, sides_of(base))) != bearing:
+            readings.append(replace(under(models[fullest or 0][0], found, fewer), helps_only=True))
         if events.is_probability_rule(sides := _unfolded(read)):
-            readings += [_provided(base, found, *usual) for usual in events.unstated(sides)]
-            halves = [_provided(base, found, *usual) for usual in events.even_odds(sides)]
+            readings += [provided(base, found, *usual) for usual in events.unstated(sides)]
+            halves = [provided(base, found, *usual) for usual in events.even_odds(sides)]
             readings += [replace(reading, helps_only=True) for reading in halves]
             readings = [replace(reading, guessed=()) for reading in readings]
         excuse = together(read.unread, in_words(link))
+        setting = Setting(link, sides, found, bearing, facts, history, words)
         is_whole = fullest is not None and len(models) == len(read.readings)
-        if not (is_whole and self._is_all_known(link, read, found, bearing, facts, obscure, words)):
-            excuse = together(excuse, _may_say_more(found))
+        if not (is_whole and setting.is_all_known(obscure, self._modelled)):
+            lapses_for = SIGN_OR_NUMBER if is_whole and setting.is_meant_in_general() else ()
+            excuse = together(excuse, replace(may_say_more(found), lapses_for=lapses_for))
         return Check(Readings(), tuple(readings), excuse)
-
-    def _is_all_known(
-        self,
-        link: Link,
-        read: Readings,
-        found: Letters,
-        bearing: list[Fact],
-        facts: list[Fact],
-        obscure: set[str],
-        words: Words,
-    ) -> bool:
-        """Whether the premises are all that the page says of the step's letters."""
-        history, sides = self._histories[link.block.section], _unfolded(read)
-        conditions = [fact.condition for fact in bearing]
-        random, present = bases(found.every), bases(names(*sides, *conditions)) - set("ijt")
-        of_defined = bases(n for fact in facts for n in fact.random) & history.defined.keys()
-        obscure = history.entangled(obscure | of_defined) | history.defined.keys()
-        obscure |= history.entangled(history.bounded) & random
-        undescribed = found.every - {name for fact in bearing for name in fact.random}
-        is_fixed = is_determined(sides, found.every, bearing)
-        is_settled = is_fixed or is_a_rule(sides, found.every)
-        if events.is_probability_rule(sides):
-            is_special = events.SPECIAL.search(
-                link.block.sentence + link.block.after[:80].partition(". ")[0]
-            )
-            is_stated = (
-                link.is_imposed or link.is_before_arrow or link.after_arrow or link.chain.conditions
-            )
-            is_tied = history.defined.keys() & random or history.data.bears_on(sides)
-            return link.sign.op == "=" and not (
-                is_special or is_stated or is_tied or link.chain.remark
-            )
-        has_decimal = any(
-            isinstance(part, Number) and part.places
-            for x in (*sides, *conditions)
-            for part in x.walk()
-        )
-        # Events are related in words that no list covers: "the B_j are the three machines".
-        return not (
-            link.sign.op != "="
-            or link.chain.conditions
-            or link.chain.remark
-            or (words.names_a_law and not is_fixed)
-            or found.events
-            or (found.unsure and len(found.random) > 1)
-            or any(moment.event.children or moment.kind == "P" for moment in moments_in(*sides))
-            or any(outside_moments(side) & found.every for side in sides)
-            or has_decimal
-            or obscure & present
-            or not is_settled
-            or bases(undescribed) & self._modelled
-            # X̄ and θ̂ are statistics, and X_t and X_{t-1} are likely to have one law.
-            or any(len(name) > 1 for name in undescribed)
-            or has_loose_constant(sides, found.every | names(*conditions))
-        )
-
-
-def _under_directives(check: Check, facts: list[Fact], with_law: set[str], scope: Scope) -> Check:
-    """Directives say what is random. What the words add is a premise all the same."""
-    first = check.readings[0].statement
-    random = frozenset(declared_random(first.hypotheses))
-    bearing = [f for f in facts if f.random & random and f.condition not in first.hypotheses]
-    bearing = [f for f in bearing if {"random"} not in declared_random([f.condition]).values()]
-    readings = check.readings
-    if bearing:
-        others = frozenset(name for fact in bearing for name in fact.random) - random
-        added = [*Letters(others, *[frozenset()] * 3).hypotheses(), *[f.condition for f in bearing]]
-        readings = tuple(replace(r, helps_only=True) for r in readings) + tuple(
-            replace(
-                r,
-                statement=replace(r.statement, hypotheses=(*r.statement.hypotheses, *added)),
-                premises=(*r.premises, *[fact.premise for fact in bearing]),
-            )
-            for r in readings
-        )
-    # No table stands for a named law, and an undeclared μ may be a mean.
-    unknown = sorted([*with_law, *scope.undeclared(*first.formulas())])
-    reason = f"the page may say more of {', '.join(unknown)} than was read"
-    excuse = Unread(Cause.EXPECTATIONS, reason, ("trust ...",)) if unknown else None
-    return replace(check, readings=readings, excuse=together(check.excuse, excuse))
 
 
 def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:
@@ -409,11 +334,6 @@ def _place(link: Link) -> object:
     return link.block.locate(link.chain)
 
 
-def _sides(reading: Reading) -> tuple[Term, ...]:
-    assert isinstance(reading.statement, Relation)
-    return unfold(reading.statement.lhs), unfold(reading.statement.rhs)
-
-
 def _unfolded(read: Readings) -> tuple[Term, ...]:
     return tuple(map(unfold, read.sides))
 
@@ -433,99 +353,3 @@ def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> boo
     is_second = any(v.kind == moment.kind and names(*v.args) == held for v in valued)
     is_implied = {"E", "Var"} <= {v.kind for v in valued} and moment.kind == "E"
     return is_built or is_second or is_implied or not bases(held).isdisjoint(history.defined)
-
-
-def _model(
-    reading: Reading, facts: Sequence[Fact], history: History
-) -> tuple[Letters, list[Fact]] | None:
-    """The random letters of a reading, and the facts that bear on them."""
-    sides = _sides(reading)
-    if any(isinstance(x, Integral | Derivative | Limit) for side in sides for x in side.walk()):
-        return None
-    stated = {name for fact in facts for name in fact.random}
-    values = names(*[fact.condition for fact in facts]) - stated
-    with_law = {name for name in names(*sides) if bases([name]) & history.laws}
-    found = sorted_letters(sides, stated | with_law, values)
-    if found is None or _has_observed_value(reading, found):
-        return None
-    bearing = [fact for fact in facts if fact.random & found.every]
-    bearing = [f for f in bearing if f.valued is None or f.random <= found.every]
-    others = frozenset(name for fact in bearing for name in fact.random) - found.every
-    return replace(found, random=found.random | others), bearing
-
-
-def _has_observed_value(reading: Reading, found: Letters) -> bool:
-    """Whether `X = 3` or `X = x`, which is an observation, has been put into a moment of X."""
-    return any(
-        names(part).isdisjoint(found.every) or (subject(unfold(part)) or "")[:1].islower()
-        for moment in moments_in(*reading.statement.formulas())
-        for part in moment.walk()
-        if isinstance(part, Named) and part.label[:1].isupper()
-    )
-
-
-def _is_worth_checking(reading: Reading, model: tuple[Letters, list[Fact]]) -> bool:
-    """`E[X] = np` is sure to fail if nothing is known of X, or only its probabilities are."""
-    (found, bearing), sides = model, _sides(reading)
-    left, right = map(names, sides)
-    kinds = {moment.kind == "P" for moment in moments_in(*sides)}
-    is_valued = any(fact.valued and (fact.valued.kind == "P") in kinds for fact in bearing)
-    is_built = any(not is_plain(moment) for moment in moments_in(*sides))
-    other = sides[0] if left else sides[1]
-    is_bounded = cast(Relation, reading.statement).op != "=" and kinds == {False}
-    is_closed = not (left and right) and (
-        bool(bearing) or is_built or is_bounded or not isinstance(other, Moment)
-    )
-    is_bound = bool(bearing) and cast(Relation, reading.statement).op != "=" and kinds == {True}
-    return bool(left & right & found.every) or is_valued or is_closed or is_bound
-
-
-def _under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
-    statement = reading.statement
-    own = [h for h in statement.hypotheses if names(h).isdisjoint(found.every)]
-    stated = [fact.condition for fact in bearing]
-    usual = by_custom(found, {n for n in names(*_sides(reading)) - names(*stated) if "_" in n})
-    hypotheses = dict.fromkeys(
-        [*own, *found.hypotheses(), *stated, *usual, *events.presupposed(_sides(reading))]
-    )
-    constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in found.guessed - names(*usual)))
-    notes = [reading.note, f"with {constants} constant" if constants else ""]
-    notes += [f"with {condition}, by custom" for condition in usual]
-    return replace(
-        reading,
-        statement=replace(statement, hypotheses=tuple(hypotheses)),
-        note="; ".join(filter(None, notes)),
-        guessed=tuple(n for n in reading.guessed if found.every.isdisjoint([n, n + SLOT])),
-        premises=tuple(dict.fromkeys([*reading.premises, *[f.premise for f in bearing]])),
-    )
-
-
-def _provisos(reading: Reading, found: Letters) -> list[Reading]:
-    usual = usual_conditions(found, reading.statement.hypotheses, _sides(reading))
-    return [_provided(reading, found, words, conditions) for words, conditions in usual]
-
-
-def _provided(
-    reading: Reading, found: Letters, words: str, conditions: Sequence[Condition]
-) -> Reading:
-    statement = reading.statement
-    return replace(
-        reading,
-        statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
-        proviso=Unread(Cause.UNSTATED_CONDITION, f"it holds if {words}", _declarations(found)),
-    )
-
-
-def _declarations(found: Letters) -> tuple[str, ...]:
-    kinds = {"random": found.random, "events": found.events}
-    listed = {kind: [to_latex(generic(key)) for key in sorted(kinds[kind])] for kind in kinds}
-    return tuple(
-        rf"assume {', '.join(own)} \text{{ {kind}}}" for kind, own in listed.items() if own
-    )
-
-
-def _may_say_more(found: Letters) -> Unread:
-    listed = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.every))
-    reason = f"the page may say more of {listed} than was read"
-    cause = Cause.ABSTRACT if found.events else Cause.EXPECTATIONS
-    return Unread(cause, reason, _declarations(found))

@@ -97,11 +97,11 @@ def _conditions(
 
 
 def usual_conditions(
-    letters: Letters, stated: Sequence[Condition], sides: Sequence[Term]
+    letters: Letters, stated: Sequence[Condition], sides: Sequence[Term], is_equation: bool
 ) -> Iterator[tuple[str, list[Condition]]]:
     """Conditions that are often left unstated, in words and as hypotheses, the fewest first."""
     structures = list(_structures([generic(key) for key in sorted(letters.every)], stated))
-    is_averaged = any(node.kind != "P" for node in moments_in(*sides))
+    is_averaged = is_equation and any(node.kind != "P" for node in moments_in(*sides))
     random = [generic(key) for key in sorted(letters.random) if is_averaged]
     with_mean = names(*[m for m in moments_in(*stated) if m.kind == "E"])
     centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]

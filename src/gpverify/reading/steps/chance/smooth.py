@@ -35,7 +35,7 @@ from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import OO
 
 _LETTERS = frozenset("fghFGHSLℓlΛλuvwφϕψRMKCUVQ")
-_CALCULUS = re.compile(r"['∂∫]|\\frac\{?d|lim|\^\{-1\}\(")
+_CALCULUS = re.compile(r"['∂∫]|\\frac\{?d|\^\{-1\}\(")
 _OF_A_LAW = re.compile(r"densit|distribution|cdf|pdf|hazard|surviv")
 _SPECIAL = re.compile(r"vanish|boundar|periodic|even|odd|symmetr|linear|constant|zero|equation|ode")
 
@@ -187,6 +187,9 @@ def _functions(*sides: t.Term) -> set[str]:
 
 def _can_hold(left: t.Term, right: t.Term) -> bool:
     """`f′(x) = 2x` is sure to fail for some f, but `F(F⁻¹(u)) = u` is not."""
+    kinds = {type(part) for side in (left, right) for part in side.walk()}
+    if t.Limit in kinds and t.Derivative not in kinds:
+        return False  # a distribution function may jump
     if OO in (*left.walk(), *right.walk()):
         return False  # it depends on how the functions decay
     calls = [x for side in (left, right) for x in side.walk() if isinstance(x, t.Opaque)]

@@ -13,7 +13,6 @@ from gpverify.claims.statements import Relation, last_place
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.chance.notation import has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.numbers import with_rounding
@@ -81,7 +80,7 @@ class Data:
                 link.block.locate(link.chain), f"{link.left.text} = {link.chain.members[-1].text}"
             )
             self._note(Datum(left, last, premise, link.block, is_given))
-        if not found or (check.readings and not check.unchecked and not has_unknown_call(check)):
+        if not found:
             return None
         if any(moments_in(left)) and any(moments_in(read.written[1])):
             return None  # a rule, which is checked for every law

@@ -78,7 +78,7 @@ _READERS: dict[str, Reader] = {
     "∇": _gradient,
     "⟨": averages.bracket,
     **dict.fromkeys(["∫", r"\iint", r"\iiint"], totals.integrated),
-    **dict.fromkeys(["E", "𝔼", "𝐄"], averages.expectation),
+    **dict.fromkeys(["E", "𝔼", "𝐄", "Var", "var", "𝕍"], averages.expectation),
     **dict.fromkeys(["KL", "K", "D", "𝒟", "𝔻", "𝕂𝕃"], averages.divergence),
     **dict.fromkeys(["H", "h", "I", "ℍ", "ℋ", "𝕀"], averages.information),
 }

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gpverify.reading.latex.grammar import functions
+from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.grammar.conventions import base_of
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.grammar.unknown import densities, totals
@@ -29,7 +30,11 @@ def expectation(p: Parser, cursor: Cursor) -> Term | None:
             body = p.whole(cursor.take().items, group.end)
         else:
             body = p.product(cursor)
-    return _average(weight, body, head.token)
+    mean = _average(weight, body, head.token)
+    if KINDS[head.base] == "E":
+        return mean
+    spread = _average(weight, body**2, head.token) - mean**2
+    return Named(r"\mathrm{Var}_{#1}\left[#2\right]", mean.args, spread)
 
 
 def bracket(p: Parser, cursor: Cursor) -> Term | None:
@@ -47,7 +52,7 @@ def _own(weight: Term) -> list[densities.Argument]:
     return [pair for x in factors for pair in x.arguments[: len(x.variables)]]
 
 
-def _average(weight: Term, body: Term, at: Token) -> Term:
+def _average(weight: Term, body: Term, at: Token) -> Named:
     shown = [totals.bound(_own(weight), part, at) for part in (weight, body)]
     whole = Total("integral", tuple(x for x, _ in _own(weight)), shown[0] * shown[1])
     return Named(r"\mathrm{E}_{#1}\left[#2\right]", tuple(shown), whole)
@@ -117,7 +122,7 @@ def divergence(p: Parser, cursor: Cursor) -> Term | None:
     left, right = (totals.bound(arguments, side, group) for side in pair)
     body = left * functions.logarithm(p, "log", left / right)
     whole = Total("integral", tuple(x for x, _ in arguments), body)
-    return Named(r"\mathrm{KL}\left[#1 \| #2\right]", (left, right), whole)
+    return Named(r"\mathrm{KL}\left[#1 \parallel #2\right]", (left, right), whole)
 
 
 def _pair(p: Parser, sides: list[list[Token]]) -> tuple[Term, Term] | None:

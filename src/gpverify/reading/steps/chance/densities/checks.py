@@ -62,7 +62,7 @@ _GENERAL = re.compile(
 )
 _SPECIAL = re.compile(
     r"\b(?:if|iff|when(?:ever)?|boundary|choos|choice|set(?:ting)?\b|optim|condition\b|requir"
-    r"|balance|update|determinis|function of|symmetr|station|equality|tight|maximi|minimi"
+    r"|balance|determinis|function of|symmetr|station|equality|tight|maximi|minimi"
     r"|unnormali|uniform|flat|constant|estimat)"
 )
 _BINARY = re.compile(r"binary|two.class|bernoulli|two (?:classes|values|states)")

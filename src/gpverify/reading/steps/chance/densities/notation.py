@@ -20,7 +20,7 @@ from gpverify.syntax.names import family_key, name_to_latex
 from gpverify.syntax.traversal import rebuild
 
 _LETTERS = frozenset([*"pqfπPQℙHhIℍℋ𝕀", "Pr"])
-_SIGNS = re.compile(r"KL|‖|\|\||[E𝔼⟩]_")
+_SIGNS = re.compile(r"KL|‖|\|\||(?:[E𝔼⟩𝕍]|Var)_")
 _FUNCTIONS = frozenset("fghlLℓrRuUwφϕψTsS")
 _CLASSICAL = ("f", "π")  # as in π(θ | x) ∝ f(x | θ) π(θ)
 

@@ -1,0 +1,116 @@
+"""Small edits that mend a failing step about every law or every smooth function."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from gpverify.audit.diagnosis.screen import with_sides
+from gpverify.audit.diagnosis.slips import Kind, Place, Variation, places, size, variations
+from gpverify.audit.diagnosis.wording import describe
+from gpverify.audit.judging.chance import seems_to_hold
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.results import Repair
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading, Slip
+from gpverify.claims.statements import Relation
+from gpverify.syntax import terms as t
+from gpverify.syntax.chance.densities import Density, Information, Total
+from gpverify.syntax.traversal import replace_parts
+
+_KINDS: tuple[Kind, ...] = ("sign", "inverted", "power", "constant", "dropped factor", "off-by-one")
+_TELLING: dict[Slip, tuple[Kind, ...]] = {"sign": ("sign",), "number": ("power", "constant")}
+_MOST_SCREENED, _MOST_JUDGED = 60, 2
+_SMALL = 4  # nodes in a side that may be a value or a condition, and no rearrangement
+
+
+def repairs(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
+    """The first edit that gives a step which passes, if one does."""
+    sides = _sides(statement)
+    swaps = [(name, edit) for name, side in sides for edit in _exchanges(side, statement)]
+    edits = (
+        (name, edit)
+        for kind in _KINDS
+        for name, side in sides
+        for edit in variations(side, (), [kind])
+        if _is_open_to_edits(edit.place)
+    )
+    return _first(statement, chain(swaps[: _MOST_SCREENED // 2], edits), precision)
+
+
+def near_misses(
+    statement: Relation, slips: Collection[Slip], precision: Precision
+) -> tuple[Repair, ...]:
+    """The repair, if one sign, factor or power outside the moments makes the step an identity."""
+    if statement.op != "=" or min(size(statement.lhs), size(statement.rhs)) < 2:
+        return ()
+    kinds = [kind for slip in slips for kind in _TELLING.get(slip, ())]
+    edits = (
+        (name, edit)
+        for name, side in _sides(statement)
+        for edit in variations(side, (), kinds)
+        if size(side) > _SMALL and edit.term not in statement.formulas()
+        if all(isinstance(node, t.Apply | t.Iterated | Total) for node, _ in edit.place.path)
+        if _is_open_to_edits(edit.place) and not edit.place.is_bound
+    )
+    return _first(statement, edits, precision)
+
+
+def _sides(statement: Relation) -> list[tuple[str, t.Term]]:
+    return [("right", statement.rhs), ("left", statement.lhs)]
+
+
+def _first(
+    statement: Relation, edits: Iterator[tuple[str, Variation]], precision: Precision
+) -> tuple[Repair, ...]:
+    def mended(name: str, edit: Variation) -> Relation:
+        sides = (statement.lhs, edit.term) if name == "right" else (edit.term, statement.rhs)
+        return with_sides(statement, *sides)
+
+    tried = ((name, edit, mended(name, edit)) for name, edit in islice(edits, _MOST_SCREENED))
+    likely = (x for x in tried if x[2].lhs != x[2].rhs and seems_to_hold(x[2].goal(), precision))
+    for name, edit, relation in islice(likely, _MOST_JUDGED):
+        verdict = judge(Task(Reading(relation), in_brief=True), precision).verdict
+        if verdict in ("proved", "tested"):
+            return (Repair(f"on the {name}, {describe(edit)}", verdict, edit=True),)
+    return ()
+
+
+def _is_open_to_edits(place: Place) -> bool:
+    """Whether it is a number, and not the name of a variable or a part of an event."""
+    is_named = isinstance(place.parent, Total) and place.term in place.parent.over
+    is_given = isinstance(place.parent, t.Moment) and place.term in place.parent.given
+    closed = Density | Information | t.Indicator | t.Condition | t.Indexed | t.RandomSymbol
+    return not (
+        is_named
+        or is_given
+        or isinstance(place.term, t.Indicator)
+        or any(isinstance(node, closed) for node, _ in place.path)
+    )
+
+
+def _exchanges(side: t.Term, statement: Relation) -> Iterator[Variation]:
+    """A density or probability the other way round, or with one variable for another."""
+    known = [x for part in statement.formulas() for x in part.walk() if isinstance(x, Density)]
+    for place in places(side):
+        for new in dict.fromkeys(_exchanged(place.term, known)):
+            if new != place.term:
+                yield Variation("swapped symbols", place, new)
+
+
+def _exchanged(term: t.Term, known: list[Density]) -> Iterator[t.Term]:
+    match term:
+        case Density(law, variables, values, given, given_values, parameters):
+            if given:
+                yield Density(law, given, given_values, variables, values, parameters)
+            pool = dict.fromkeys(pair for density in known for pair in density.arguments)
+            for old in term.arguments:
+                for new in (pair for pair in pool if pair[0] not in variables + given):
+                    swap = dict(zip(old, new, strict=True))
+                    yield term.with_children(swap.get(x, x) for x in term.children)  # type: ignore[call-overload]
+        case Information("H" | "h", left, _, given) if given:
+            yield replace(term, left=given, given=left)
+        case t.Moment("P", (t.Indicator(event),), (), known_event) if known_event != t.TRUE:
+            yield replace(term, args=(t.Indicator(known_event),), event=event)
+        case t.Named(label, (Density() as one, Density() as other)) if "KL" in label:
+            yield replace_parts(term, {one: other, other: one}.get)  # type: ignore[arg-type]

@@ -1,0 +1,100 @@
+"""Whether the premises of a step about moments are all that its page says of its letters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gpverify.claims.chance import moments_in
+from gpverify.reading.evidence.random_variables import Words
+from gpverify.reading.page import english
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.chance import events
+from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
+from gpverify.reading.steps.chance.letters import Letters, outside_moments
+from gpverify.reading.steps.chance.model import Fact
+from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Moment, Number, Term
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A step with its letters. Of the section's `facts`, those that are `bearing` are premises."""
+
+    link: Link
+    sides: Sequence[Term]
+    found: Letters
+    bearing: Sequence[Fact]
+    facts: Sequence[Fact]
+    history: History
+    words: Words
+
+    @property
+    def _is_equation_to_solve(self) -> bool:
+        link = self.link
+        return link.is_imposed or link.is_before_arrow or link.after_arrow
+
+    @property
+    def _is_plain_identity(self) -> bool:
+        """Whether it is an unconditional equation between numbers that are moments of variables."""
+        link, found = self.link, self.found
+        # Events are related in words that no list covers: "the B_j are the three machines".
+        return not (
+            link.sign.op != "="
+            or link.chain.conditions
+            or link.chain.remark
+            or found.events
+            or (found.unsure and len(found.random) > 1)
+            or any(node.event.children or node.kind == "P" for node in moments_in(*self.sides))
+            or any(outside_moments(side) & found.every for side in self.sides)
+            or any(number.places for number in self._numbers(*self.sides))
+        )
+
+    def _numbers(self, *sides: Term) -> list[Number]:
+        nodes = [*sides, *[fact.condition for fact in self.bearing]]
+        return [part for node in nodes for part in node.walk() if isinstance(part, Number)]
+
+    def is_all_known(self, obscure: set[str], modelled: set[str]) -> bool:
+        """More may be said of the `obscure` letters, and the `modelled` have a law or a value."""
+        sides, found, history = self.sides, self.found, self.history
+        if events.is_probability_rule(sides):
+            return self._is_general_probability()
+        conditions = [fact.condition for fact in self.bearing]
+        random, present = bases(found.every), bases(names(*sides, *conditions)) - set("ijt")
+        of_defined = bases(n for fact in self.facts for n in fact.random) & history.defined.keys()
+        obscure = history.entangled(obscure | of_defined) | history.defined.keys()
+        obscure |= history.entangled(history.bounded) & random
+        undescribed = found.every - {name for fact in self.bearing for name in fact.random}
+        is_fixed = is_determined(sides, found.every, self.bearing)
+        return self._is_plain_identity and not (
+            (self.words.names_a_law and not is_fixed)
+            or obscure & present
+            or not (is_fixed or is_a_rule(sides, found.every))
+            or bases(undescribed) & modelled
+            # X̄ and θ̂ are statistics, and X_t and X_{t-1} are likely to have one law.
+            or any(len(name) > 1 for name in undescribed)
+            or has_loose_constant(sides, found.every | names(*conditions))
+        )
+
+    def _is_general_probability(self) -> bool:
+        link, history = self.link, self.history
+        words = link.block.sentence + link.block.after[:80].partition(". ")[0]
+        return link.sign.op == "=" and not (
+            events.SPECIAL.search(words)
+            or self._is_equation_to_solve
+            or link.chain.conditions
+            or link.chain.remark
+            or history.defined.keys() & bases(self.found.every)
+            or history.data.bears_on(self.sides)
+        )
+
+    def is_meant_in_general(self) -> bool:
+        """Whether it rewrites moments in symbols, so that an identity one edit away was meant.
+
+        `E[X] = 1 + E[X]/2` is solved for its moment, and numbers may come from unread data.
+        """
+        link, (left, right) = self.link, self.sides
+        is_recurring = isinstance(left, Moment) and is_plain(left) and left in right.walk()
+        has_data = any(number.value not in (0, 1, 2) for number in self._numbers())
+        is_stated = link.is_head and english.EQUATION.search(link.words)
+        is_special = is_recurring or has_data or is_stated or self._is_equation_to_solve
+        return self._is_plain_identity and not is_special
