@@ -27,7 +27,14 @@ from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.laws.excuses import LIMITING, because, excuse_for, with_rounding
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
-from gpverify.reading.steps.laws.stating import Kind, is_law, kind_of, premise_at, stated_by
+from gpverify.reading.steps.laws.stating import (
+    Kind,
+    as_prior,
+    is_law,
+    kind_of,
+    premise_at,
+    stated_by,
+)
 from gpverify.reading.steps.laws.view import View
 from gpverify.reading.steps.laws.words import laws_in_words
 from gpverify.syntax.chance.laws import HasLaw
@@ -53,7 +60,10 @@ class LawChecks:
             self._model.suppose(self._worded.pop(0))
         place = Place(link, scope, self._model, self._equations, self._domains)
         is_settled = rule.role == "supposition" or _can_refute(check)
-        if stated := stated_by(link):
+        if (stated := stated_by(link)) and (prior := as_prior(stated, place)):
+            self._model.suppose(prior)
+            found = None
+        elif stated:
             found = self._of_law(place, stated, rule, None if is_settled else check)
         else:
             found = None if is_settled else self._of_relation(place, check)

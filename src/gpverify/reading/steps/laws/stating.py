@@ -9,7 +9,7 @@ from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, given_keys
 from gpverify.reading.latex.grammar.laws.statements import BARS
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, plain, split
-from gpverify.reading.page.formulas import BAR
+from gpverify.reading.page.formulas import BAR, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.syntax.names import SLOT, family_key
@@ -66,6 +66,31 @@ def _without_point(density: Span, variables: Tokens) -> Span | None:
     return law if is_law(law) else None
 
 
+def as_prior(stated: Stated, place: Place) -> Stated | None:
+    """In "n ~ Poi(μ), where λ = μ/E ~ Gam(a, b)", the law is the prior of λ."""
+    link, laws = place.link, place.model.laws
+    name = link.chain.members[0]
+    premise = replace(stated.premise, text=f"{name.text.strip()} = {stated.premise.text}")
+    head = replace(stated, subject=name.tokens, premise=premise)
+    if link.index != 1 or link.chain.signs[0].op != "=" or len(head.heads) != 1:
+        return None
+    written = letters(name, link.left)
+    is_free = all(law.names.isdisjoint(written) for law in laws) and BAR not in link.left.key
+    explained = (law for law in laws if link.block.explains(law.block))
+    return head if is_free and any(law.uses & written for law in explained) else None
+
+
+def _is_reparameterised(stated: Stated, earlier: Stated, place: Place) -> bool:
+    """Whether it is `n | λ ~ Poi(λE)` after `n ~ Poi(μ)` and `λ = μ/E`."""
+    link = place.link
+    return any(
+        definition.uses & earlier.uses
+        for name in given_keys(stated.given) & stated.uses
+        if (prior := place.model.law_of(name)) and prior.uses.isdisjoint(stated.names)
+        for definition in place.equations.choices(name, link.block, link.chain, False)[:1]
+    )
+
+
 def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
     """`follows` says that the words present it as a consequence."""
     model, link = place.model, place.link
@@ -78,7 +103,7 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
     if earlier := next((law for law in laws if law.names & stated.names), None):
         used = {name.lower() for name in earlier.uses}
         if given_keys(stated.given) - given_keys(earlier.given) - used:
-            return Kind.CLAIMED
+            return Kind.SUPPOSED if _is_reparameterised(stated, earlier, place) else Kind.CLAIMED
         parents = [name for law in model.parents(earlier) for name in law.names]
         if parents and stated.uses.isdisjoint(parents) and not link.is_announced:
             return Kind.CLAIMED  # a marginal
