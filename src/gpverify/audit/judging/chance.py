@@ -165,9 +165,11 @@ def _of_moments(
         if evidence.outcome == "agreed" and not is_testable:
             evidence = _unfair(evidence)
     if evidence.witness and guessed:
-        generic, failures = check_on_tables(goal, Effort(points=2, seed=precision.seed), True)
         # A rational identity that fails anywhere fails almost everywhere.
-        if (failures >= _SURE_FAILURES and not generic.points) or (failures and _is_rational(goal)):
+        if _is_rational(goal) and not evidence.witness.undefined:
+            return evidence, proof, True
+        generic, failures = check_on_tables(goal, Effort(points=2, seed=precision.seed), True)
+        if failures >= _SURE_FAILURES and not generic.points:
             return generic, proof, True
     return evidence, proof, False
 

@@ -42,10 +42,8 @@ _SHOWN_OUTCOMES, _WORK_PER_TABLE = 32, 1000
 
 
 class Check:
-    """`is_general` says afterwards whether the tables could have been any that fit the goal."""
-
     def __init__(self, goal: Goal) -> None:
-        self.goal, self.is_general = goal, True
+        self.goal, self._is_general = goal, True
         self._work = 0
         parts = [part for node in (goal.conclusion, *goal.hypotheses) for part in node.walk()]
         self.densities = [part for part in parts if isinstance(part, Density)]
@@ -55,6 +53,8 @@ class Check:
         ]
         counts += [x.term for x in parts if isinstance(x, t.IsInteger)]
         self.integers = frozenset[str]().union(*[x.free for x in counts])
+        runs = [x for x in goal.conclusion.walk() if isinstance(x, Members | t.Iterated)]
+        self._short = {x for x in runs if x.lower.free | x.upper.free <= goal.conclusion.free}
         self.calls = unknown_calls(goal.conclusion, *goal.hypotheses)
         self.events = [x for x in parts if isinstance(x, t.Compare) and x.op == "="]
         is_continuous = any(isinstance(x, Total) and x.kind == "integral" for x in parts)
@@ -66,6 +66,19 @@ class Check:
             isinstance(x, t.Moment | Information) for x in parts
         )
         self._moved = [x for x in arguments if isinstance(x, t.Apply) and x.sort.random]
+
+    @property
+    def is_general(self) -> bool:
+        """Whether the tables that agreed could have been any that fit, and were not all tiny."""
+        return self._is_general and not self._short
+
+    def note(self, grid: Grid, is_general: bool) -> None:
+        """Count a table that agreed. A range from 1 must get two members, and any other one."""
+        self._is_general &= is_general
+        for run in list(self._short):
+            length = grid.whole(run.upper, {}) - grid.whole(run.lower, {}) + 1
+            if length > (run.lower == t.ONE):
+                self._short.remove(run)
 
     def run(self, effort: Effort) -> Evidence:
         if self._moved:
@@ -156,7 +169,8 @@ class _Attempt:
                 self._separations += found
                 self._built.append(part)
                 covered = {key for one in found for key in one.own + one.kept + one.barred}
-                families = {name for name, indices in covered if indices and part.free}
+                families = {name for name, indices in covered if indices}
+                families = families if t.Product in map(type, part.walk()) else set()
                 used = [key for key, _ in members_in(goal.conclusion, grid, {})]
                 if any(key[0] in families and key not in covered for key in used):
                     raise Unusable("an index is outside the range of the factorisation")
@@ -185,10 +199,10 @@ class _Attempt:
         grid.weights = [mass for mass in draws(("p", ())) if isinstance(mass, fmpq)]
         is_general = all(network.is_general for network in draws.networks.values())
         is_general = is_general and not (shared and len({k[0] for k in wanted.variables}) > 1)
-        self._check.is_general &= is_general
         self._verify([x for x in wanted.instances if not (is_general and x[0] in self._built)])
         truths = grid.truths(self._goal.conclusion, {})
         if all(truths):
+            self._check.note(grid, is_general)
             return None
         self._verify(wanted.instances)
         return self._witness(truths)

@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from gpverify.reading.latex.grammar.chance import listed_names
 from gpverify.reading.latex.lexing.cursor import Head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 
@@ -27,13 +27,17 @@ _PREPOSITION = re.compile(
 _FILLER = (
     r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
     r"|the|common|same|finite|mutually|across time|from|population|some|any|also"
-    r"|discrete|continuous|real-valued|arbitrary)\b)*"
+    r"|respective(?:ly)?|discrete|continuous|real-valued|arbitrary)\b)*"
 )
 _VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
 _PROPERTY = re.compile(
     _FILLER + r"(?:(?P<iid>iid|random sample)|(?P<random>random variables?)|(?P<noise>white noise)"
     rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
     r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
+    r"|(?P<each>means|variances|standard deviations) "
+    r"(?P<values>§\d+§(?:(?:, and |, | and )§\d+§)*)"
+    rf"|correlation(?: coefficient)? (?P<Corr>{_VALUE})|covariance (?P<Cov>{_VALUE})"
+    r"|uncorrelated with (?P<unrelated>§\d+§)"
     r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
     r"|(?:independent )?of (?:the \w+ )?(?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
     rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
@@ -49,7 +53,8 @@ _DENIAL = re.compile(
     r"|dependent|correlated|general)\b|n't"
 )
 _RETRACTION = re.compile(r"\bdependent|in general|no longer|(?:not|n't)(?: \w+)? independent")
-_QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|respectively|approximately)\b")
+_QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|approximately)\b")
+_GIVEN = re.compile(r" ?(?:given|conditional(?:ly)? on) (§\d+§),")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
 _ABOUT_A_LAW = re.compile(
     r"mean|varian|expect|independ|correlat|cent(?:er|r)|standard|bias|distribut|probabilit"
@@ -67,12 +72,13 @@ _HEAVY_TAILS = re.compile(r"cauchy|pareto|heavy.tail|infinite (?:mean|variance)|
 
 @dataclass(frozen=True)
 class Description:
-    """One property of some variables. `kind` is a `Randomness`, `apart`, `E`, `Var` or `SD`."""
+    """One property of some variables. `kind` is a `Randomness`, a sign or one of `_VALUED`."""
 
     subjects: tuple[Head, ...]
     kind: str
     value: Span | None
     block: Block
+    given: Span | None = None  # the variable on which a moment is conditional
 
     @property
     def letters(self) -> set[str]:
@@ -163,8 +169,15 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
     for text in _SENTENCE_END.split(re.sub(" +", " ", _IID.sub("iid", stream))):
         own = [by_order[int(order)] for order in _FORMULA.findall(text)]
         sentence = Sentence(text, own, rest=text)
-        if own and not (_DENIAL.search(text) or _QUALIFIED.search(text)):
+        known = _GIVEN.match(text)
+        if own and not (
+            _DENIAL.search(text) or _QUALIFIED.search(text, known.end() if known else 0)
+        ):
             _describe(sentence, by_order)
+        if known:  # of "given N, …" only the moments are taken
+            given = _value(known[1], by_order)
+            moments = [d for d in sentence.descriptions if d.kind in ("E", "Var", "SD") and given]
+            sentence.descriptions, sentence.rest = [replace(d, given=given) for d in moments], text
         yield sentence
 
 
@@ -182,21 +195,53 @@ def _describe(sentence: Sentence, blocks: dict[int, Block]) -> None:
             continue
         found: list[tuple[str, str]] = [(subject["quality"], "")] if subject["quality"] else []
         found += [("random", "")] if subject["noun"] else []
-        while (said := _PROPERTY.match(text, at)) and said.lastgroup:
+        subjects = tuple(head for heads in lists for head in heads)
+        while (said := _PROPERTY.match(text, _past_relations(text, at, blocks))) and said.lastgroup:
             if said.lastgroup == "apart" and "independent" not in text[subject.end() : said.end()]:
                 break
+            if said.lastgroup == "values":
+                each = _each(subjects, _PLURALS[said["each"]], said["values"], blocks)
+                sentence.descriptions += [Description((x,), *one, named[0]) for x, one in each]
+                sentence.rest += "" if each else said[0]
+            else:
+                usual = [(said.lastgroup, said[said.lastgroup])]
+                poisson = [(kind, said["poisson"]) for kind in ("E", "Var") if said["poisson"]]
+                found += poisson or _PHRASES.get(said.lastgroup, usual)
             at = said.end()
-            if said.lastgroup == "poisson":
-                found += [(kind, said["poisson"]) for kind in ("E", "Var")]
-                continue
-            found += _PHRASES.get(said.lastgroup, [(said.lastgroup, said[said.lastgroup])])
-        subjects = tuple(head for heads in lists for head in heads)
         for kind, value in found:
-            given = _value(value, blocks) if kind in ("E", "Var", "SD", "apart") else None
+            given = _value(value, blocks) if kind in _VALUED else None
             sentence.descriptions.append(Description(subjects, kind, given, named[0]))
     sentence.rest += text[at:]
 
 
+def _past_relations(text: str, at: int, blocks: dict[int, Block]) -> int:
+    """The place after "with E[X] = 0" in "independent, with E[X] = 0 and variance σ²"."""
+    while (found := _ASIDE.match(text, at)) and (block := blocks[int(found[1])]).members:
+        if (
+            block.formula.display
+            or len(block.members) != 2
+            or block.members[0].key[:1] not in "E𝔼V"
+        ):
+            break
+        at = found.end()
+    return at
+
+
+def _each(
+    subjects: Sequence[Head], kind: str, values: str, blocks: dict[int, Block]
+) -> list[tuple[Head, tuple[str, Span]]]:
+    """The value for each subject, in "X and Y have means a and b"."""
+    listed = [_value(found[0], blocks) for found in _FORMULA.finditer(values)]
+    items = [one.part(item) for one in listed if one for item in split(one.tokens, ",")]
+    is_matched = len(items) == len(subjects) and all(listed)
+    return (
+        [(x, (kind, item)) for x, item in zip(subjects, items, strict=True)] if is_matched else []
+    )
+
+
+_ASIDE = re.compile(r",? (?:with|and) §(\d+)§")
+_PLURALS = {"means": "E", "variances": "Var", "standard deviations": "SD"}
+_VALUED = ("E", "Var", "SD", "Cov", "Corr", "apart", "unrelated")
 _PHRASES = {
     "noise": [("uncorrelated", ""), ("E", "zero")],
     "centred": [("E", "zero")],

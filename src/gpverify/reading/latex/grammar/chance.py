@@ -71,6 +71,10 @@ def read(p: Parser, cursor: Cursor) -> Term | None:
         other = (moments.call if token.name else moments.bracket)(p, cursor)
         cursor.at = cursor.at if other else start
         return other
+    if token.text in moments.INDICATORS and cursor.peek(1).sign == "_":
+        other = moments.indicator(p, cursor)
+        cursor.at = cursor.at if other else start
+        return other
     kind = "Var" if token.name == "V" and token.upright else KINDS.get(token.name)
     kind = "P" if token.name == "p" and p.table.unknowns.has_events else kind
     if kind is None or token.name in p.bound or p.table.value_of(token.name):

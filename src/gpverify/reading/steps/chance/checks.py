@@ -261,8 +261,7 @@ class ChanceChecks:
         self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
     ) -> Check | None:
         history = self._histories[link.block.section]
-        own = [fact for fact in history.facts if fact.premise.location == _place(link)]
-        facts = [fact for fact in facts if fact not in own]
+        facts = [fact for fact in facts if fact.chain is not link.chain]
         models = [
             (reading, model)
             for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
@@ -330,10 +329,6 @@ def _resting_on(read: Readings, used: Sequence[Definition]) -> Readings:
     return replace(read, readings=tuple(readings))
 
 
-def _place(link: Link) -> object:
-    return link.block.locate(link.chain)
-
-
 def _unfolded(read: Readings) -> tuple[Term, ...]:
     return tuple(map(unfold, read.sides))
 
@@ -342,7 +337,9 @@ def _fact(link: Link, moment: Moment, value: Term) -> Fact:
     condition = unfold(moment.eq(value))
     found = sorted_letters([unfold(moment)], (), names(value) - names(*moment.given))
     premise = Premise(link.block.locate(link.chain), str(condition))
-    return Fact(for_every_index(condition), found.every if found else names(moment), premise)
+    return Fact(
+        for_every_index(condition), found.every if found else names(moment), premise, link.chain
+    )
 
 
 def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> bool:

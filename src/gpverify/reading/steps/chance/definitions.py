@@ -115,6 +115,8 @@ def _passed(call: Tokens, left: Tokens, right: Tokens) -> dict[str, Tokens] | No
     if len(call) < 2 or plain(call[:-1]) != plain(left[:-1]) or not call[-1].items:
         return None
     (given, joints), (own, usual) = arguments(call[-1]), arguments(left[-1])
+    if joints != usual or not all(own):
+        return None
     pairs = [(a, b) for a, b in zip(own, given, strict=False) if plain(a) != plain(b)]
     written = list(heads(right))
     # A letter with scripts is another name, and a new name must not be one of the formula's own.
@@ -125,7 +127,7 @@ def _passed(call: Tokens, left: Tokens, right: Tokens) -> dict[str, Tokens] | No
         for a, b in pairs
     )
     is_used = all(a[0].name in taken for a, _ in pairs)
-    return {a[0].name: b for a, b in pairs} if joints == usual and is_safe and is_used else None
+    return {a[0].name: b for a, b in pairs} if is_safe and is_used else None
 
 
 def _renamed(tokens: Tokens, passed: Mapping[str, Tokens]) -> tuple[Token, ...]:

@@ -37,8 +37,10 @@ def is_probability_rule(sides: Sequence[t.Term]) -> bool:
         return False
     if all(c == occurs(c.lhs) for c in compared):
         left, right = map(names, sides)
-        is_apart = len(bases(left | right)) == len(left | right) <= _MOST_EVENTS
-        is_worded = any(not re.fullmatch(r"[A-Z]", name) for name in left | right)
+        # H_0 and H_1 may be all the cases, which matters only to a sum.
+        is_apart = len(bases(left | right)) == len(left | right) or _is_product(sides)
+        is_apart = is_apart and len(left | right) <= _MOST_EVENTS
+        is_worded = any(not re.fullmatch(r"[A-Z](?:_.)?", name) for name in left | right)
         is_lone = all(isinstance(side, t.Moment) for side in sides)
         # In P(A) = P(A | B) P(B) + P(A | C) P(C), B and C may be all the cases.
         has_cases = len(left | right) > 2 and left != right
@@ -53,6 +55,12 @@ def is_probability_rule(sides: Sequence[t.Term]) -> bool:
     has_one_variable = len({name for name in names(*sides) if name[0].isupper()}) == 1
     is_lone = all(isinstance(side, t.Moment) for side in sides)
     return ends[0] == ends[1] and is_plain and is_ordered and has_one_variable and not is_lone
+
+
+def _is_product(sides: Sequence[t.Term]) -> bool:
+    parts = [part for side in sides for part in side.walk()]
+    is_joined = any(isinstance(x, t.Or | t.And) and x.parts for x in parts)
+    return not (is_joined or any(getattr(x, "op", "") == "add" for x in parts))
 
 
 def _outer(node: t.Node) -> Iterator[t.Node]:
@@ -91,6 +99,10 @@ def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]
         yield f"{listed} are disjoint", [probability(a & b).eq(0) for a, b in pairs]
     for a, b in permutations(events, 2) if len(events) == 2 else ():
         yield f"{a.lhs} implies {b.lhs}", [probability(b, event=a).eq(1)]
+    for a, b in pairs:
+        priors = probability(a), probability(b)
+        if len(bases(names(a, b))) == 1 and set(priors).isdisjoint(moments_in(*sides)):
+            yield str(priors[0].eq(priors[1])), [prior.eq(Fraction(1, 2)) for prior in priors]
     if points := _no_points(compared):
         yield "no single value has a positive probability", points
 

@@ -1,7 +1,7 @@
 """The hypotheses about a joint law that a section's words and earlier relations give a step."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gpverify.claims.chance import (
@@ -14,6 +14,7 @@ from gpverify.claims.chance import (
 )
 from gpverify.claims.claims import Premise
 from gpverify.reading.evidence.random_variables import Description
+from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.grammar import chance
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -22,6 +23,7 @@ from gpverify.reading.steps.chance.letters import Letters, for_every_index, gene
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
+    ZERO,
     Compare,
     Condition,
     Independent,
@@ -43,6 +45,7 @@ class Fact:
     condition: Condition
     random: frozenset[str]
     premise: Premise
+    chain: Chain | None = field(default=None, compare=False)  # if a relation states it
 
     @property
     def valued(self) -> Moment | None:
@@ -61,7 +64,8 @@ def described(description: Description, formulas: Formulas) -> tuple[list[Fact],
         return [], False
     place, facts = description.block.formula.location, []
     for condition in conditions:
-        others = condition.right if isinstance(condition, Independent) else ()
+        others = [x for node in moments_in(condition) for x in (*node.args, *node.given)]
+        others += condition.right if isinstance(condition, Independent) else ()
         related = [key_of(x) for x in others if isinstance(x, Variable)]
         random = names(condition) & frozenset([*map(key_of, subjects), *related])
         facts.append(Fact(for_every_index(condition), random, Premise(place, str(condition))))
@@ -84,6 +88,16 @@ def _conditions(
             return chance.stated(kind, subjects, 0), True
         case "nonnegative" | "positive" as kind:
             return [x > 0 if kind == "positive" else x >= 0 for x in subjects], True
+        case "unrelated" if isinstance(value, Symbol | Indexed):
+            return [moment("Cov", x, value).eq(0) for x in subjects], True
+        case "Cov" | "Corr" as kind if len(subjects) == 2 and value is not None:
+            if not any(isinstance(x, Indexed) and x.free for x in subjects):
+                return [moment(kind, *subjects).eq(unfold(value))], True
+        case "E" | "Var" | "SD" as kind if description.given and value is not None:
+            known = formulas.likeliest(description.given)
+            if isinstance(known, Symbol) and not any(x.children for x in subjects):
+                mean = unfold(value)
+                return [moment(kind, x, given=[known]).eq(mean) for x in subjects], False
         case "apart" if isinstance(value, Symbol):
             return [Independent((x,), (value,)) for x in subjects], len(subjects) == 1
         case "E" | "Var" | "SD" as kind if value is not None and not any(moments_in(value)):
@@ -107,12 +121,19 @@ def usual_conditions(
     centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]
     customary = by_custom(letters, names(*sides) - names(*stated))
     # Nobody keeps a covariance that they take to be 0.
-    kept = [m for m in moments_in(sides[1]) if m.kind == "Cov" and names(m) >= letters.every]
+    kept = [
+        m for m in moments_in(sides[1]) if m.kind in ("Cov", "Corr") and names(m) >= letters.every
+    ]
     structures = (
         []
         if kept and len(letters.every) == 2 and all(isinstance(x, Symbol) for x in kept[0].args)
         else structures
     )
+    is_correlated = any(
+        isinstance(c, Compare) and getattr(c.lhs, "kind", "") in ("Cov", "Corr") and c.rhs != ZERO
+        for c in stated
+    )
+    structures = [] if is_correlated else structures
     options = dict(structures)
     for said in filter(None, [customary, *[[one] for one in centred[:_MOST_ALONE]], centred]):
         words = _listed(map(str, said))

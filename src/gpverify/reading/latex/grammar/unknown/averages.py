@@ -122,7 +122,7 @@ def divergence(p: Parser, cursor: Cursor) -> Term | None:
     left, right = (totals.bound(arguments, side, group) for side in pair)
     body = left * functions.logarithm(p, "log", left / right)
     whole = Total("integral", tuple(x for x, _ in arguments), body)
-    return Named(r"\mathrm{KL}\left[#1 \parallel #2\right]", (left, right), whole)
+    return Named(r"\mathrm{KL}\left[#1 \Vert #2\right]", (left, right), whole)
 
 
 def _pair(p: Parser, sides: list[list[Token]]) -> tuple[Term, Term] | None:

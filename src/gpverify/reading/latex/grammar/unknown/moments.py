@@ -1,6 +1,6 @@
 """Other ways to write a moment: `F_X(x)`, `M_X(t)`, `G_X(s)`, `σ(X)` and `⟨X⟩`."""
 
-from gpverify.claims.chance import moment, probability
+from gpverify.claims.chance import moment, occurs, probability
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head
 from gpverify.reading.latex.lexing.tokens import Tokens, has, plain
@@ -9,9 +9,10 @@ from gpverify.syntax.operators import exp
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import multiply_all, unfold
-from gpverify.syntax.terms import ONE, ZERO, Named, Term
+from gpverify.syntax.terms import ONE, ZERO, Indicator, Named, Symbol, Term
 
 LETTERS = frozenset("FMGσ")
+INDICATORS = frozenset("I𝟏𝟙𝕀")
 _MOST_ORDER = 4
 
 
@@ -72,3 +73,12 @@ def _meaning(letter: str, variable: Term, at: Term, order: int) -> Term | None:
         factors = [variable - k if k else variable for k in range(order)]
         factors += [at ** (variable - order if order else variable)] * (at != ONE)
     return moment("E", multiply_all(factors)) if factors else ONE
+
+
+def indicator(p: Parser, cursor: Cursor) -> Term | None:
+    """`𝟙_A` or `I_A`, for an event A."""
+    cursor.take()
+    letter = plain(cursor.argument()) if cursor.skip("_") else ""
+    is_guess = p.table.guesses_random and letter in set("ABCDEF")
+    is_event = is_guess or p.table.random.get(letter) == "event"
+    return Indicator(occurs(Symbol(letter))) if is_event and cursor.peek().opener != "(" else None

@@ -22,6 +22,7 @@ from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.traversal import rebuild, replace_parts
 
 Kind = Literal["sum", "integral"]
+_PARAMETERS = "θλτπφϕ"  # whose whole range authors write out
 _WHOLE_LINE = [("-∞", "∞"), ("-∞", "+∞"), ("ℝ", "")]
 
 
@@ -120,7 +121,12 @@ def _is_whole(p: Parser, below: Tokens, above: Tokens, value: t.Term) -> bool:
     if not above:
         return _is_whole_range(below) or plain(below) == str(value)
     support = p.table.supports.get(str(value)) if p.table.unknowns.is_guess else None
-    return bool(below) and support == (p.aside(below), p.aside(above))
+    ends = p.aside(below), p.aside(above)
+    is_parameter = p.table.unknowns.is_guess and str(value)[0] in _PARAMETERS
+    if is_parameter and not support and ends in ((t.ZERO, t.ONE), (t.ZERO, t.OO)):
+        p.notes.append(f"{value} ranges from {ends[0]} to {ends[1]}")
+        return True
+    return bool(below) and support == ends
 
 
 @contextmanager

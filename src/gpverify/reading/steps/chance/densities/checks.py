@@ -29,7 +29,7 @@ from gpverify.reading.steps.chance.definitions import Definition, expanded, name
 from gpverify.reading.steps.chance.densities import model, notation, shapes
 from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
 from gpverify.reading.steps.chance.letters import for_every_index, generic
-from gpverify.reading.steps.chance.notation import has_unknown_call
+from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
@@ -44,14 +44,16 @@ from gpverify.syntax.chance.densities import (
     has_densities,
     varying,
 )
+from gpverify.syntax.operators import log
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names, signed_factors
 from gpverify.syntax.substitution import unfold
 
 _OF_CHANCE = re.compile(
     r"probabilit|densit|distribut|likelihood|prior|posterior|entropy|random|bayes|marginal"
-    r"|information|divergence|elbo|expect|variational"
+    r"|information|divergence|elbo|markov|jensen|expect|variational"
 )
+_CONDITIONAL = re.compile(r"[pqP]\([^()]*(?:\||\\mid)")
 _MODELLING = re.compile(
     r"factori[sz]|model|assum|suppos|independen|markov|\bi\.?i\.?d|generative|network|graph"
     r"|depends? only|not depend|\blet\b|mean.field|likelihood (?:function )?is|joint[\w ]* is"
@@ -98,14 +100,21 @@ class DensityChecks:
         self._sections: defaultdict[int, _Section] = defaultdict(_Section)
         self._noted = 0  # how many blocks were searched for a joint density with no relation sign
         self._shown: Block | None = None  # the last display among them
-        self._is_of_chance = any(_OF_CHANCE.search(b.before + b.after[:200]) for b in blocks)
+        self._is_of_chance = any(
+            _OF_CHANCE.search(b.before + b.after[:200]) or _CONDITIONAL.search(b.formula.tex)
+            for b in blocks
+        )
 
     def reviewed(
         self, link: Link, relation: WrittenRelation, check: Check, reader: RelationReader
     ) -> Check:
         section, op, scope = self._sections[link.block.section], link.sign.op, reader.formulas.scope
         members = [link.left, link.right]
-        if op == "⊥":
+        if op == "⊥" or (
+            op == "→"
+            and link.is_head
+            and "markov chain" in link.block.sentence + link.block.after[:40]
+        ):
             self._note_separation(link, section, scope)
         self._note_words(link.block, scope)
         is_defined = any(
@@ -157,7 +166,8 @@ class DensityChecks:
         is_said = any(link.block in sentence.blocks and not sentence.is_passing for sentence in own)
         if tokens and is_said and not in_words(link):
             guessing = notation.scope_for(scope, [span(link.block.formula.tex)], {})
-            if found := model.written_separation(tokens, guessing):
+            one = model.written_separation(tokens, guessing)
+            for found in [one] if one else model.written_chain(link.chain.members, guessing):
                 section.separations.append((found, _premise(link, str(t.Independent(*found)))))
 
     def _note_words(self, upto: Block, scope: Scope) -> None:
@@ -181,12 +191,12 @@ class DensityChecks:
         is_claimed = (link.is_consequence or link.block.is_result) and not link.is_announced
         if not definable(link.left) or (is_claimed and link.sign.op == "="):
             return None
-        guessing = notation.scope_for(scope, [link.right], section.usual)
+        guessing = notation.scope_for(scope, [link.left, link.right], section.usual)
         guessing.unknowns = replace(guessing.unknowns, functions=frozenset())
         left = Formulas(guessing).likeliest(link.left)
         if left is not None and involves_chance(left):
             return None
-        if notation.may_have_densities(link.left) or link.left.tokens[0].name in ("E", "𝔼", "Var"):
+        if link.left.tokens[0].name in {*OPERATORS, *guessing.unknowns.laws, *"fHhI", "KL"}:
             return None
         if link.left.key in link.right.key and len(link.left.key) > 1:
             return None
@@ -231,7 +241,7 @@ class DensityChecks:
         is_plain = not any(d.given for d in densities_in(*terms)) and not notation.has_operator(
             *whole
         )
-        is_plain = is_plain and Information not in map(type, terms)
+        is_plain = is_plain and not any(Information in map(type, x.walk()) for x in terms)
         if not any(map(has_densities, terms)) or (is_plain and not self._is_of_chance):
             return [], None, scope
         section.usual |= scope.unknowns.usual
@@ -280,6 +290,8 @@ class DensityChecks:
             for separation, premise in self._separations(link, section, scope)
             if all(own & set(map(key, side)) for side in separation[:2])
         ]
+        usual = () if facts else model.customary(self._words.at(link.block), terms)
+        facts += [(one, _premise(link, f"{one}, as the words say")) for one in usual]
         stated, premises = [c for c, _ in facts], tuple(premise for _, premise in facts)
         head = (
             Formulas(scope).likeliest(link.chain.members[0])
@@ -371,7 +383,7 @@ def _is_worth_checking(sides: Sequence[t.Term], check: Check) -> bool:
         return not any(isinstance(x, t.Integral | t.Limit) for side in bare for x in side.walk())
     number = bare[has.index(False)] if any(has) else bare[0]
     is_total = notation.has_total(*bare) and not (check.readings or check.read.used)
-    return is_total and number in (t.ZERO, t.ONE)
+    return is_total and number in (t.ZERO, t.ONE, log(t.ONE))
 
 
 def _lacks_a_constant(left: t.Term, right: t.Term) -> bool:

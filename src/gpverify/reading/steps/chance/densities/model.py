@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from gpverify.claims.chance import mutually_independent, with_random_symbols
@@ -10,15 +11,21 @@ from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.grammar.unknown.densities import arguments
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Tokens, has, split
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, split
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
+from gpverify.reading.steps.chance.densities.notation import (
+    densities_in,
+    key,
+    letter_of,
+    variables_of,
+)
 from gpverify.reading.steps.chance.letters import for_every_index, generic
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Members
-from gpverify.syntax.queries import operands
-from gpverify.syntax.substitution import multiply_all
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.queries import names, operands
+from gpverify.syntax.substitution import fresh, multiply_all
 from gpverify.syntax.traversal import N
 
 Separation = tuple[tuple[t.Term, ...], tuple[t.Term, ...], tuple[t.Term, ...]]
@@ -32,6 +39,10 @@ _INDEPENDENT = re.compile(
     rf"(?:,? {_GIVEN} (?:the \w+ )?(?P<given>{_LIST}))?"
     r"(?= ?(?:[,.;:)]|$|so\b|then\b|we\b|and [a-z]|§))"
 )
+_SAMPLING = re.compile(r"\biid\b|independent(?:ly)?\b")
+_MARKOV = re.compile(r"markov(?:ian| (?:property|chain|process|assumption))")
+_NOT_A_CHAIN = re.compile(r"hidden|order|semi|monte carlo|decision")
+_PARAMETER = re.compile("[α-ωϕϑ]")
 _MOST_GUESSES = 4
 
 
@@ -115,6 +126,13 @@ def written_separation(tokens: Tokens, scope: Scope) -> Separation | None:
     return (found[0], found[1], found[2] if given else ()) if all(found) else None
 
 
+def written_chain(members: Sequence[Span], scope: Scope) -> list[Separation]:
+    """What a Markov chain `X → Y → Z` says."""
+    links = [_listed(member.tokens, scope) for member in members]
+    pairs = range(2, len(links)) if all(links) else ()
+    return [(links[n], sum(links[: n - 1], ()), links[n - 1]) for n in pairs]
+
+
 def _listed(tokens: Tokens, scope: Scope) -> tuple[t.Term, ...]:
     tokens = [token for token in tokens if token.sign != "."]
     tokens = tokens[0].items if len(tokens) == 1 and tokens[0].items else tokens
@@ -152,29 +170,77 @@ def said_separations(words: Words, scope: Scope) -> Iterator[tuple[Separation, B
                 yield from ((((x,), left[n:], given), place) for n, x in enumerate(left[:-1], 1))
 
 
+def _dropped(sides: Sequence[t.Term]) -> Iterator[tuple[str, Separation]]:
+    """The independences that would take one density of the sides to another."""
+    free = set(variables_of(*sides)) - _under_index(sides)
+    densities = [d for d in dict.fromkeys(densities_in(*sides)) if free >= set(variables_of(d))]
+    for one, other in combinations(sorted(densities, key=lambda d: len(d.given)), 2):
+        is_alike = one.law == other.law and set(one.variables) == set(other.variables)
+        if is_alike and set(one.given) < set(other.given):
+            extra = tuple(x for x in other.given if x not in one.given)
+            yield one.law, (one.variables, extra, one.given)
+    for density in densities if len(free) <= _MOST_GUESSES else ():
+        for x in sorted(free.difference(density.variables, density.given), key=str):
+            yield density.law, (density.variables, (x,), density.given)
+
+
 def unstated(
     sides: Sequence[t.Term], stated: Sequence[t.Condition]
 ) -> Iterator[tuple[str, list[t.Condition]]]:
-    """Usual conditions in words and as hypotheses: each is one independence."""
-    densities = list(dict.fromkeys(densities_in(*sides)))
-    free = set(variables_of(*sides)) - _under_index(sides)
-    guesses: dict[tuple[str, Separation], None] = {}
-    for one, other in combinations(sorted(densities, key=lambda d: len(d.given)), 2):
-        is_alike = one.law == other.law and set(one.variables) == set(other.variables)
-        if is_alike and set(one.given) < set(other.given) and free >= set(variables_of(other)):
-            extra = tuple(x for x in other.given if x not in one.given)
-            guesses[one.law, (one.variables, extra, one.given)] = None
-    for density in densities if len(free) <= _MOST_GUESSES else ():
-        for x in (
-            free.difference(density.variables, density.given)
-            if free >= set(variables_of(density))
-            else ()
-        ):
-            guesses[density.law, (density.variables, (x,), density.given)] = None
-    for law, separation in sorted(guesses, key=lambda g: (list(guesses).index(g) > 1, str(g)))[
-        :_MOST_GUESSES
-    ]:
+    """Usual conditions in words and as hypotheses: an independence, or the factors as written."""
+    for law, separation in list(dict.fromkeys(_dropped(sides)))[:_MOST_GUESSES]:
         yield str(t.Independent(*separation)), [*stated, as_equation(law, separation)]
+    for part in (part for side in sides for part in general(side).walk()):
+        whole = joint_of(part) if isinstance(part, t.Apply) and part.op == "mul" else None
+        if whole and isinstance(part, t.Term) and is_factorisation(whole, part):
+            yield str(whole.eq(part)), [*stated, whole.eq(part)]
+
+
+def customary(words: Words, sides: Sequence[t.Term]) -> list[t.Condition]:
+    """What words such as "iid" and "Markov chain" say of the variables, without naming them."""
+    laws = {density.law for density in densities_in(*sides)}
+    for sentence in reversed(words.in_force) if len(laws) == 1 else ():
+        found: list[t.Condition] = []
+        if _MARKOV.search(sentence.text) and not _NOT_A_CHAIN.search(sentence.text):
+            found = _markov_chain(min(laws), sides)
+        elif _SAMPLING.search(sentence.text):
+            found = [*_samples(sides)] or [*_new_data(sides)]
+        if found:
+            return found
+    return []
+
+
+def _markov_chain(law: str, sides: Sequence[t.Term]) -> list[t.Condition]:
+    variables = variables_of(*sides)
+    if len(set(map(key, variables))) != 1 or not all(x.children for x in variables):
+        return []
+    name, taken = key(variables[0]).removesuffix(SLOT), names(*sides)
+    step, last = fresh("k", taken), fresh("K", taken)
+    first, now, before = ((t.RandomSymbol(name, (i,)),) for i in (t.ZERO, step, step - 1))
+    steps = t.Product(step, Density(law, now, now, before, before), t.TRUE, t.ONE, last)
+    whole = (Members(name, t.ZERO, last),)
+    return [Density(law, whole, whole).eq(Density(law, first, first) * steps)]
+
+
+def _samples(sides: Sequence[t.Term]) -> Iterator[t.Condition]:
+    """`p(x_{1:n} | θ) = ∏ p(x_i | θ)`, where the sides have both."""
+    for loop in (x for side in sides for x in general(side).walk() if isinstance(x, t.Iterated)):
+        for each in densities_in(loop):
+            product = t.Product(loop.var, each, t.TRUE, loop.lower, loop.upper)
+            is_fixed = loop.var.name not in names(*each.given, *each.parameters)
+            whole = joint_of(product) if is_fixed and each.values == each.variables else None
+            if whole and set(whole.variables) <= set(variables_of(*sides)):
+                yield replace(whole, parameters=each.parameters).eq(product)
+
+
+def _new_data(sides: Sequence[t.Term]) -> Iterator[t.Condition]:
+    """Given all parameters, one observation is independent of the others."""
+    parameters = {x for x in variables_of(*sides) if _PARAMETER.match(letter_of(x))}
+    for law, (own, other, given) in dict.fromkeys(_dropped(sides)):
+        letters = {letter_of(x) for x in own + other} - {"d"}
+        if parameters and set(given) == parameters and len(letters) == 1:
+            yield as_equation(law, (own, other, given))
+            return
 
 
 def _under_index(sides: Sequence[t.Term]) -> set[t.Term]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from gpverify.claims.chance import Variable, key_of
+from gpverify.claims.chance import Variable, key_of, with_random_symbols
 from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.grammar.unknown.densities import subscript_variables
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -51,7 +51,9 @@ def scope_for(scope: Scope, members: Sequence[Span], usual: Mapping[str, Token])
     """A scope in which these members' densities are read. `usual` is what earlier ones gave."""
     scope, tokens = scope.copy(), [token for member in members for token in member.tokens]
     called = calls_in(tokens)
-    laws = dict(Unknowns().laws) | _classical(called)
+    laws = dict(Unknowns().laws) | _classical(called, {token.name for token in descend(tokens)})
+    if any(head.base == "Q" and not plain(group.items).isascii() for head, group in called):
+        del laws["Q"]  # the Q(θ, θ′) of the EM algorithm
     own = {laws[h.base]: group for h, group in reversed(called) if _is_plain_call(h, group, laws)}
     functions = {
         head.stem
@@ -82,15 +84,19 @@ def _is_plain_call(head: Head, group: Token, laws: Mapping[str, str]) -> bool:
     return head.base in laws and not has(group.items, "=<>≤≥·") and not subscript_variables(head)
 
 
-def _classical(called: Sequence[tuple[Head, Token]]) -> dict[str, str]:
+def _classical(called: Sequence[tuple[Head, Token]], written: set[str]) -> dict[str, str]:
     """`f` and `π` are the one joint law if either has a bar, and no two name the same density."""
     own = [(head.base, group) for head, group in called if head.base in (*_CLASSICAL, "p")]
-    if not any(base in _CLASSICAL and has(group.items, "|∣") for base, group in own):
+    is_alone = {head.base for head, _ in called if head.base in "fpqP"} == {"f"}
+    points = {plain(group.items) for base, group in own}
+    if is_alone and all(x in set("uvwxyz") and x.upper() in written for x in points):
+        return {"f": "p"}  # as in E[X] = ∫ x f(x) dx
+    if not any(base in _CLASSICAL and has(group.items, "|∣;") for base, group in own):
         return {}
     letters = {plain(group.items): base for base, group in own}
     if any(letters[plain(group.items)] != base for base, group in own):
         return {}
-    with_bar = {base for base, group in own if has(group.items, "|∣")}
+    with_bar = {base for base, group in own if has(group.items, "|∣;")}
     return dict.fromkeys(with_bar | {"π"}, "p")
 
 
@@ -108,6 +114,11 @@ def variables_of(*nodes: t.Node) -> list[t.Term]:
 def key(variable: t.Term) -> str:
     assert isinstance(variable, Variable | Members)
     return family_key(variable.name) if isinstance(variable, Members) else key_of(variable)
+
+
+def letter_of(variable: t.Term) -> str:
+    """Its letter, in lower case and without a font or an accent."""
+    return unicodedata.normalize("NFKD", key(variable))[0].lower()
 
 
 def with_one_sense(sides: Sequence[t.Term]) -> list[t.Term]:
@@ -137,6 +148,8 @@ def with_one_sense(sides: Sequence[t.Term]) -> list[t.Term]:
     idle -= {law for law, own in sets if any(_is_moving(x, varied, sides) for x in own)}
 
     def change(node: t.Node) -> t.Node:
+        if isinstance(node, t.Moment) and len(sets) == 1 and not idle:
+            return _at_parameters(node, *min(sets, key=str))
         if isinstance(node, Density):
             return replace(moved(node), parameters=()) if node.law in idle else moved(node)
         if isinstance(node, Information) and bases and not has_natural:
@@ -144,6 +157,15 @@ def with_one_sense(sides: Sequence[t.Term]) -> list[t.Term]:
         return node
 
     return [rebuild(side, change) for side in sides]
+
+
+def _at_parameters(node: t.Moment, law: str, parameters: tuple[t.Term, ...]) -> t.Term:
+    """The mean of a function of `p(X; θ)` is taken at that same θ."""
+    own = tuple(variables_of(node))
+    if node.kind != "E" or node.given or node.event != t.TRUE or not own or law != "p":
+        return node
+    body = with_random_symbols(node.args[0], frozenset(map(key, own)))
+    return Total("integral", own, Density(law, own, own, parameters=parameters) * body)
 
 
 def _is_moving(parameter: t.Term, varied: set[str], sides: Sequence[t.Term]) -> bool:

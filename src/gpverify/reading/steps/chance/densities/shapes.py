@@ -1,10 +1,14 @@
 """The shapes of step about densities that nothing unread on the page could make true."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
+from gpverify.reading.steps.chance.densities.notation import (
+    densities_in,
+    key,
+    letter_of,
+    variables_of,
+)
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total, has_densities
 from gpverify.syntax.queries import names, signed_factors
@@ -99,13 +103,11 @@ def _has_alike(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
     """Whether two names, as `x` and `x′`, may be values or parts of one variable."""
     together = [set(variables_of(x)) for x in _parts(sides) if isinstance(x, Density | Information)]
     modelled = {key(x) for x in variables_of(*stated) if x.children}
+    drawn = {x for density in densities_in(*sides) for x in density.variables}
     return any(
-        _letter(a) == _letter(b)
+        letter_of(a) == letter_of(b)
+        and (letter_of(a).isascii() or not drawn.isdisjoint([a, b]))  # unlike the θ and θ′ of EM
         and not any({a, b} <= own for own in together)
         and not (key(a) == key(b) and key(a) in modelled)
         for a, b in combinations(variables_of(*sides), 2)
     )
-
-
-def _letter(variable: t.Term) -> str:
-    return unicodedata.normalize("NFKD", key(variable))[0].lower()
