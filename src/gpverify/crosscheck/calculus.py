@@ -19,6 +19,7 @@ from gpverify.crosscheck.functions import (
 _NEAREST, _FARTHEST = -6, 14  # the powers of 2 at which a tail is looked at
 _POWER = 4  # x = u⁴ tames an end such as that of 1/√x
 _DEGREE = 8  # of mpmath's tanh-sinh rule, at most
+_GUARD_BITS = 20  # which quad adds, so that it evaluates at our precision and aims a little lower
 _LEAST_TERMS, _MOST_TERMS, _QUIET_TERMS = 30, 2500, 8
 
 
@@ -46,7 +47,7 @@ def _tail(f: Curve, start: Real, way: int) -> list[Real]:
     for exponent in range(2 * _NEAREST, 2 * _FARTHEST):
         reach = MP.ldexp(3 if exponent % 2 else 2, exponent // 2 - 1)
         masses.append(abs(f(start + way * reach)) * reach)
-        if len(masses) > 2 and max(masses[-2:]) < max(masses) * MP.eps:
+        if len(masses) > 2 and max(masses[-2:]) < MP.ldexp(max(masses), _GUARD_BITS - MP.prec):
             return [_from(f, start, way * reach * (0.75 if exponent % 2 == 0 else 2 / 3))]
     if not any(masses):
         return [MP.zero]
@@ -70,7 +71,8 @@ def _from(f: Curve, start: Real, length: Real) -> Real:
 def _quad(f: Curve) -> Real:
     """The integral over (0, 1). mpmath's error is absolute, so the function is scaled first."""
     scale = max(abs(f(MP.mpf(k) / 8)) for k in range(1, 8)) or MP.one
-    value, error = MP.quad(lambda u: f(u) / scale, [0, 1], error=True, maxdegree=_DEGREE)
+    with MP.workprec(MP.prec - _GUARD_BITS):
+        value, error = MP.quad(lambda u: f(u) / scale, [0, 1], error=True, maxdegree=_DEGREE)
     # For a divergent integral mpmath gives a huge value, and an error of at most 1.
     if error > MP.sqrt(tolerance()):
         raise CannotEvaluate("quad did not converge")
