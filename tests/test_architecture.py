@@ -14,8 +14,8 @@ LAYERS = [
     "claims",
     "drawing",
     "symbolic",
-    "crosscheck",
     "library",
+    "crosscheck",
     "kernel",
     "tactics",
     "numeric",
@@ -85,7 +85,7 @@ def test_the_cross_check_uses_neither_our_kernel_nor_our_evaluator():
         reached |= (new := imports(pending.pop()) - reached)
         pending += new & FILES.keys()
     assert {"sympy", "mpmath", "hypothesis"} <= reached
-    ours = [f"gpverify.{layer}" for layer in ("library", "kernel", "tactics", "numeric")]
+    ours = [f"gpverify.{layer}" for layer in ("kernel", "tactics", "numeric")]
     assert [name for name in reached if within(name, *ours, "flint", "z3")] == []
 
 

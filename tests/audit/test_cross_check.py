@@ -16,7 +16,9 @@ from gpverify.crosscheck.functions import MP, function_for
 from gpverify.crosscheck.identities import as_identity
 from gpverify.crosscheck.points import Domain
 from gpverify.drawing import drive
+from gpverify.library.distributions import Exponential
 from gpverify.symbolic.budget import GaveUp, within
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import IsRandom, Symbol
 
@@ -87,6 +89,15 @@ def test_a_step_that_cannot_be_converted_says_so():
     for found in (as_identity(goal), at_drawn_points(goal, 0)):
         assert found.holds is None
         assert found.words.startswith("not converted")
+
+
+def test_the_moments_of_one_named_law_are_written_out():
+    x, rate, law = Symbol("X"), Symbol("r"), Exponential(rate=Symbol("r"))
+    given = (rate > 0, IsRandom(x), HasLaw(x, law.label, law.parameters))
+    true, false = (Goal(given, moment("Var", x).eq(1 / rate**k)) for k in (2, 1))
+    assert (as_identity(true).holds, at_drawn_points(true, 0).holds) == (True, True)
+    assert (as_identity(false).holds, at_drawn_points(false, 0).holds) == (None, False)
+    assert at_drawn_points(Goal(given, moment("E", x).eq(x)), 0).holds is None
 
 
 def test_every_operator_has_a_function():

@@ -6,6 +6,7 @@ from gpverify.claims.statements import Goal
 from gpverify.crosscheck.evaluation import EVALUATED, Evaluator, Unknown, is_costly
 from gpverify.crosscheck.findings import Finding
 from gpverify.crosscheck.functions import DIGITS, MP, CannotEvaluate, Real
+from gpverify.crosscheck.one_law import written_out
 from gpverify.crosscheck.points import Domain, Draft
 from gpverify.crosscheck.truth import POINT_BUDGET, truth
 from gpverify.drawing import drive
@@ -18,7 +19,7 @@ _STEP_BUDGET = 3_000_000  # operations
 def at_drawn_points(goal: Goal, seed: int) -> Finding:
     try:
         with MP.workdps(DIGITS):
-            return _search(goal, seed)
+            return _search(written_out(goal), seed)
     except CannotEvaluate as why:
         return Finding("mpmath", None, str(why))
 

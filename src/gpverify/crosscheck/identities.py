@@ -9,6 +9,7 @@ import sympy as sp
 from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
 from gpverify.crosscheck.findings import Finding
+from gpverify.crosscheck.one_law import written_out
 from gpverify.errors import GpverifyError
 from gpverify.symbolic.bridge import to_sympy
 from gpverify.symbolic.budget import GaveUp, load_integral_tables, within
@@ -22,6 +23,7 @@ _NOT_SHOWN = "it was not simplified to true within the budget"
 
 def expression(goal: Goal) -> str:
     """The conclusion as SymPy writes it, or why it cannot."""
+    goal = written_out(goal)
     domains = stated_domains(goal.hypotheses)
 
     def write() -> str:
@@ -38,6 +40,7 @@ def expression(goal: Goal) -> str:
 
 
 def as_identity(goal: Goal) -> Finding:
+    goal = written_out(goal)
     if (random := next(filter(involves_chance, goal.hypotheses), None)) is not None:
         return Finding("sympy", None, f"not converted: SymPy has no way to write {random}")
     if any(isinstance(part, t.Integral) for part in goal.conclusion.walk()):
