@@ -1,10 +1,11 @@
-"""The results of an audit. They are plain data, and the JSON report holds exactly these fields."""
+"""The results of an audit. They are plain data, and the JSON report holds these fields."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Final, Literal, get_args
 
 from gpverify.claims.claims import AssumedKind, Convention, Premise
+from gpverify.claims.pages import Change, Sheet, Spot
 from gpverify.crosscheck.findings import Finding, Library
 from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
@@ -13,6 +14,7 @@ SCHEMA = 1
 Verdict = Literal["refuted", "open", "assumed", "tested", "proved"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # weakest first
 PASSING: Final = "proved", "tested"
+UNDONE: Final = "the next step undoes this slip", "this step undoes the slip before it"
 Kind = Literal["formula", "structural", "counterexample", "unread"] | AssumedKind
 
 
@@ -53,6 +55,7 @@ class Citation:
 
     name: str
     reference: str
+    statement: Math | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Repair:
     message: str
     verdict: Literal["proved", "tested"]
     edit: bool = False  # it changes the formula, and adds no condition
+    change: Change | None = None  # the edit of a document, which breaks no step that passes
+    condition: str = ""  # the hypotheses that it adds, in LaTeX
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +115,9 @@ class StepResult(Judgement):
     premises: tuple[Premise, ...] = ()  # what the page says that the reading used
     rules: tuple[str, ...] = ()  # the reader's rules that gave the step its role or its excuse
     replay: str | None = None  # the command that evaluates both sides at the witness
+    blamed: Spot | None = None  # the mistake; steps that fail for one mistake have the same
+    advice: str = ""  # what to do about an open step
+    insertion: Change | None = None  # directives for an open step, ready to paste
     cross_check: tuple[Finding, ...] = ()  # what SymPy and mpmath made of a step that passes
     confirmed_by: tuple[Library, ...] = ()  # those of them that found it to hold
 
@@ -152,6 +160,7 @@ class FileResult:
     unread: tuple[Location, ...] = ()  # its open steps that have no reading
     stepless_displays: tuple[Location, ...] = ()  # in which no relation was found
     unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps
+    sheets: tuple[Sheet, ...] = ()  # a document's text, which only the HTML report holds
 
 
 @dataclass(frozen=True)
@@ -162,6 +171,16 @@ class Regression:
     label: str
     was: Verdict | None
     now: Verdict | None
+
+
+@dataclass(frozen=True)
+class Edited:
+    """A step that differs from the baseline's, and is no worse."""
+
+    location: Location
+    part: Literal["statement", "domain"]
+    was: str
+    now: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +195,7 @@ class Audit:
     passed_over: dict[str, int] = field(default_factory=dict)  # unread files, by suffix
     errors: tuple[Problem, ...] = ()
     regressions: tuple[Regression, ...] | None = None
+    edited: tuple[Edited, ...] = ()
     command: str = ""  # reproduces the run
     settings: dict[str, int | float | bool | list[str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)

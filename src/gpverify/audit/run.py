@@ -9,12 +9,13 @@ from pathlib import Path
 from gpverify.audit import policy
 from gpverify.audit.judging.to_result import directive_options
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
-from gpverify.audit.running.baseline import in_reach, load_baseline, regressions
+from gpverify.audit.running.baseline import compare, in_reach, load_baseline
 from gpverify.audit.running.cache import Cache, digest, versions
 from gpverify.audit.running.discovery import discover, included, is_python, passed_over, shown
 from gpverify.audit.session import Outcome, Progress, Session
 from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.claims import Claim, Consulted, Source
+from gpverify.claims.pages import Sheet, Spot
 from gpverify.errors import Location, Problem
 from gpverify.reading.source.files import is_unchanged
 
@@ -58,7 +59,8 @@ def run(
     if baseline:
         reached = in_reach(baseline, paths, audit, Path(settings.root))
         old = [s for s in reached if _matches(pattern, *_names(s))]
-        audit = replace(audit, regressions=regressions(old, steps, settings.allow_open))
+        worse, edited = compare(old, steps, settings.allow_open)
+        audit = replace(audit, regressions=worse, edited=edited)
     return replace(audit, exit_code=policy.exit_code(audit))
 
 
@@ -118,7 +120,20 @@ def _about(source: Source, steps: Sequence[StepResult]) -> FileResult:
         unread=tuple(s.location for s in steps if s.kind == "unread" and s.formula is None),
         stepless_displays=tuple(map(_shown_place, source.stepless_displays)),
         unchecked_inline=tuple(map(_shown_place, source.unchecked_inline)),
+        sheets=tuple(map(_shown_sheet, source.sheets)),
     )
+
+
+def _shown_sheet(sheet: Sheet) -> Sheet:
+    formulas = [
+        replace(
+            formula,
+            location=_shown_place(formula.location),
+            signs=tuple((at, Spot(_shown_place(s.location), s.column)) for at, s in formula.signs),
+        )
+        for formula in sheet.formulas
+    ]
+    return replace(sheet, start=_shown_place(sheet.start), formulas=tuple(formulas))
 
 
 def _is_selected(claim: Claim, pattern: str | None) -> bool:

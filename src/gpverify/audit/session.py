@@ -8,6 +8,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Self
 
+from gpverify.audit.diagnosis.mending.blame import Mender, looks_wrong, undone_together
+from gpverify.audit.diagnosis.remedies import with_remedy
 from gpverify.audit.judging.conventions import settle
 from gpverify.audit.judging.cross_checking import cross_check, is_due, with_findings
 from gpverify.audit.judging.dependencies import Graph, StepId
@@ -82,6 +84,10 @@ class Session:
             loaded |= zip(filter(is_python, files), ran, strict=True)
         sources = [Source(shown(f)) if f in inclusions else loaded[f] for f in files] + list(extra)
         self.adopt(sources)
+        for file, source, own in zip(files, sources, self.graph.by_source, strict=False):
+            if not is_python(file):
+                steps = [id for position in own for id in self.graph.steps_of(position)]
+                self._menders |= dict.fromkeys(own, Mender(file, source, self.graph, steps))
         return sources
 
     def adopt(self, sources: Sequence[Source]) -> None:
@@ -89,6 +95,7 @@ class Session:
         self.step_judge = StepJudge(self.graph, self.settings, self.cache)
         self.judged: dict[StepId, Judged] = {}
         self._results: dict[StepId, StepResult] = {}
+        self._menders: dict[int, Mender] = {}  # of the document of each claim
 
     def _load(self, worker: Worker, file: Path) -> Source:
         settings = self.settings
@@ -131,6 +138,7 @@ class Session:
                 ids, map(self.step_judge.unless_conflicting, ids, chain), strict=True
             )
         findings = self._cross_check(list(alone))
+        self._mend([id for id in alone if looks_wrong(self.judged[id].judgement)])
         for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
             if id not in self._results:
                 result = describe(
@@ -139,6 +147,19 @@ class Session:
                 result = with_findings(result, findings.get(id, ()))
                 self._results[id] = weaken(result, id, graph, self._results.__getitem__)
         return [self._outcome(position) for position in positions]
+
+    def _mend(self, failing: Sequence[StepId]) -> None:
+        def search(worker: Worker, mender: Mender) -> None:
+            mender.search(worker, self.judged, self.settings)
+            self.step_judge.interrupted |= {position for position, _ in mender.interrupted}
+
+        menders = dict.fromkeys(self._menders[p] for p, _ in failing if p in self._menders)
+        list(self.pool.map(search, menders))
+
+    def _advised(self, id: StepId) -> StepResult:
+        mender, slot = self._menders.get(id[0]), self.graph.claims[id[0]].slot
+        result = mender.applied(id, self._results[id]) if mender else self._results[id]
+        return with_remedy(result, slot, shown(slot.spot.location.path) if slot else "")
 
     def _cross_check(self, steps: Sequence[StepId]) -> dict[StepId, tuple[Finding, ...]]:
         def check(worker: Worker, id: StepId) -> tuple[Finding, ...]:
@@ -173,7 +194,7 @@ class Session:
     def _outcome(self, position: int) -> Outcome:
         graph = self.graph
         claim, own = graph.claims[position], graph.steps_of(position)
-        steps = tuple(self._results[id] for id in own)
+        steps = undone_together([self._advised(id) for id in own])
         beneath = [self._results[id] for id in graph.ancestors(own)]
         support = [step.verdict for step in beneath if step.verdict == "tested"]
         assumed = [step for step in (*steps, *beneath) if step.verdict == "assumed"]
@@ -210,4 +231,4 @@ def _is_whole_latex(file: Path) -> bool:
 
 def _assumption(step: StepResult) -> str:
     name = step.name or step.claim
-    return f"{name}: {step.reason}" if name else step.reason
+    return f"{name}: {step.reason}" if name else step.written or step.reason

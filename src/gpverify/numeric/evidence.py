@@ -26,7 +26,7 @@ class Witness:
     """An exact point where a step fails. `values` maps `E` or `y_2` to text such as `3/7`.
 
     `lhs` and `rhs` are the values as text, or "undefined" or "divergent". `undefined` names the
-    subterm at fault and says why.
+    subterm at fault and says why. For `∝`, `ratios` are those of the sides at two points.
     """
 
     values: dict[str, str]
@@ -34,6 +34,7 @@ class Witness:
     rhs: str
     undefined: str | None = None
     certified: Literal["exact", "ball"] | None = None
+    ratios: tuple[str, ...] = ()
     seconded: bool = False  # it is not certified, but mpmath finds the same values
 
 

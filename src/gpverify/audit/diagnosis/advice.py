@@ -28,5 +28,6 @@ def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judg
         return replace(judgement, repairs=repairs, plot=plot(statement.goal(), witness))
     if condition := holding_condition(statement, effort):
         reason = f"{judgement.reason}; it {condition.message}"
-        return replace(judgement, reason=reason, repairs=(condition,))
+        directives = (f"assume {condition.condition}",)
+        return replace(judgement, reason=reason, repairs=(condition,), directives=directives)
     return judgement

@@ -17,6 +17,7 @@ from gpverify.numeric.sampling.sample import PointRequest, Sample
 from gpverify.numeric.search.boundary_points import boundary_requests, further_requests
 from gpverify.numeric.search.critical_points import critical_terms, root_requests
 from gpverify.numeric.search.generic_points import generic_samples
+from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import add_all, unfold
 from gpverify.syntax.terms import (
     ZERO,
@@ -115,7 +116,10 @@ def condition_proposals(statement: Relation, witness: Witness | None) -> Iterato
     for parts, kept in ranked:
         if survey.is_roomy(parts, kept):
             message = f"holds if {' and '.join(map(str, parts))}"
-            yield Proposal(message, replace(statement, hypotheses=(*statement.hypotheses, *parts)))
+            narrowed = replace(statement, hypotheses=(*statement.hypotheses, *parts))
+            # A directive's condition on `y_i` is one on every member.
+            latex = ", ".join(to_latex(p.body if isinstance(p, ForAll) else p) for p in parts)
+            yield Proposal(message, narrowed, latex)
 
 
 def _pruned(parts: list[Condition], survey: FailureMap) -> list[Condition]:

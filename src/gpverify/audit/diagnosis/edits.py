@@ -18,12 +18,14 @@ from gpverify.audit.diagnosis.slips import (
 from gpverify.audit.diagnosis.wording import describe
 from gpverify.claims.statements import Relation
 from gpverify.syntax.terms import (
+    ONE,
     ZERO,
     Apply,
     Binder,
     Integral,
     Named,
     Node,
+    Number,
     Symbol,
     Term,
 )
@@ -101,17 +103,24 @@ def _is_trivial(edit: Variation, identical: bool) -> bool:
     old = edit.place.replaced(edit.old)
     if identical and (size(old) == 1 or 2 * size(edit.term) < size(old) - 2):
         return True
-    return _cancellations(edit.term) > _cancellations(old)
+    return idle_parts(edit.term) > idle_parts(old)
 
 
-def _cancellations(term: Term) -> int:
+def idle_parts(term: Term) -> int:
+    """How often a term does what no author writes, as in `x - x`, `0·x`, `n·n` and `√(n²)`."""
     count = 0
     for place in places(term):
         match place.term:
             case Apply("add", args):
                 count += any(-arg in args for arg in args)
-            case Apply("mul" | "pow", args):
-                count += ZERO in args
+            case Apply("mul", args):
+                count += ZERO in args or len(free := [a for a in args if a.free]) > len(set(free))
+            case Apply("pow", args):
+                count += ZERO in args or args[0] == ONE
+            case Apply("sqrt", (Apply("pow", (_, Number(2))),)):
+                count += 1
+            case Apply("log", (Apply("exp"),)) | Apply("exp", (Apply("log"),)):
+                count += 1
             case Apply("div", (top, bottom)):
                 count += top in (bottom, ZERO)
             case Integral() as whole:

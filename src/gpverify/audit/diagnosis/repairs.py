@@ -78,7 +78,7 @@ def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | Non
             glance = replace(effort, points=_GLANCE_POINTS, aimed=False)
             survives = check(statement.goal(), glance).outcome == "agreed"
             if survives and (verdict := establish(statement, effort)):
-                return Repair(proposal.message, verdict)
+                return Repair(proposal.message, verdict, condition=proposal.condition)
         if len(tried) == _MOST_CHECKS:
             break
     return None

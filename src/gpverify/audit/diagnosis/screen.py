@@ -34,6 +34,7 @@ class Proposal:
 
     message: str
     statement: Relation
+    condition: str = ""  # the hypotheses that it adds, in LaTeX
 
 
 def with_sides(statement: Relation, lhs: Term, rhs: Term) -> Relation:

@@ -1,18 +1,27 @@
-"""The ratchet: what is worse than in an earlier JSON report."""
+"""The ratchet: what is worse than in an earlier JSON report, and what was only edited."""
 
 import json
 import os
+import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from gpverify.audit import policy
-from gpverify.audit.results import PASSING, SCHEMA, VERDICTS, Audit, Regression, StepResult
+from gpverify.audit.results import PASSING, SCHEMA, VERDICTS, Audit, Edited, Regression, StepResult
 from gpverify.errors import GpverifyError, Location
 
 Identity = Callable[[StepResult], Hashable]
+
+_NUMBER = re.compile(r"[0-9]+(?:(?:[.,]|\{,\})[0-9]+)*")
+_LEXEME = re.compile(r"\\[A-Za-z]+|[^\s{}]")
+_ALIKE = 0.65
+_MOST_COMPARED, _MOST_LEXEMES = 20, 300
 
 
 def load_baseline(path: str | Path) -> Audit:
@@ -50,12 +59,12 @@ def in_reach(baseline: Audit, paths: Sequence[Path], now: Audit, root: Path) -> 
     return [step for step in baseline.steps if step.path in reached]
 
 
-def regressions(
+def compare(
     baseline: Sequence[StepResult], steps: Sequence[StepResult], allow_open: bool
-) -> tuple[Regression, ...]:
-    """Steps that are newly refuted or open or have a weaker verdict, and checked ones now gone."""
+) -> tuple[tuple[Regression, ...], tuple[Edited, ...]]:
+    """What is worse than in the baseline or lost, and what was edited and is no worse."""
     old, new = dict(enumerate(baseline)), dict(enumerate(steps))
-    was: dict[int, StepResult] = {}
+    origin: dict[int, int] = {}  # the position in the baseline of each step that it has
     for identity in _IDENTITIES:
         waiting: dict[Hashable, list[int]] = defaultdict(list)
         for position, step in reversed(old.items()):
@@ -63,18 +72,79 @@ def regressions(
         waiting.pop(None, None)
         for position, step in list(new.items()):
             if matches := waiting.get(identity(step)):
-                was[position] = old.pop(matches.pop())
-                del new[position]
-    found = []
+                origin[position] = matches.pop()
+                del new[position], old[origin[position]]
+    for position, before in list(_rewordings(old, new, origin)):
+        origin[position] = before
+        del old[before]
+    was = {position: baseline[before] for position, before in origin.items()}
+    worse, edited = [], []
     for position, step in enumerate(steps):
-        before = was[position].verdict if position in was else None
-        weaker = before and VERDICTS.index(step.verdict) < VERDICTS.index(before)
-        if weaker or (before is None and policy.is_failing(step.verdict, allow_open)):
-            found.append(Regression(step.location, _label(step), before, step.verdict))
+        earlier = was[position].verdict if position in was else None
+        weaker = earlier and VERDICTS.index(step.verdict) < VERDICTS.index(earlier)
+        if weaker or (earlier is None and policy.is_failing(step.verdict, allow_open)):
+            worse.append(Regression(step.location, _label(step), earlier, step.verdict))
+        elif earlier and (difference := _difference(was[position], step)):
+            edited.append(difference)
     # A step of an included file may stand in the baseline twice, and then one match is enough.
     kept = set(map(_occurrence, was.values()))
     gone = [s for s in old.values() if s.verdict in PASSING and _occurrence(s) not in kept]
-    return (*found, *(Regression(step.location, _label(step), step.verdict, None) for step in gone))
+    worse += [Regression(step.location, _label(step), step.verdict, None) for step in gone]
+    return tuple(worse), tuple(edited)
+
+
+def _rewordings(
+    old: Mapping[int, StepResult], new: Mapping[int, StepResult], origin: Mapping[int, int]
+) -> Iterator[tuple[int, int]]:
+    """New steps, each with the lost one that stood between the same neighbours and looks like it.
+
+    A known slip excuses no other, so a refuted step is never taken for an edit of one.
+    """
+    kept, kept_before = sorted(origin), sorted(origin.values())
+    lost = defaultdict(list)
+    for position, step in old.items():
+        if step.verdict != "refuted":
+            lost[step.path, bisect_left(kept_before, position)].append(position)
+    for position, step in new.items():
+        at = bisect_left(kept, position)
+        gaps = [bisect_left(kept_before, origin[kept[at - 1]]) + 1 if at else 0]
+        gaps.append(bisect_left(kept_before, origin[kept[at]]) if at < len(kept) else len(kept))
+        for near in (lost[step.path, gap] for gap in gaps):
+            likeness = {p: _likeness(old[p], step) for p in near[:_MOST_COMPARED]}
+            best = max(likeness, key=likeness.__getitem__, default=None)
+            if best is not None and likeness[best] >= _ALIKE:
+                near.remove(best)
+                yield position, best
+                break
+
+
+def _likeness(one: StepResult, other: StepResult) -> float:
+    """From 0 to 1. All numbers count as the same, so a worked example may change its data."""
+    if other.suspect and one.verdict == "open":  # it may be a new slip
+        return 0
+    first, second = (
+        _LEXEME.findall(_NUMBER.sub("0", _wording(step)))[:_MOST_LEXEMES] for step in (one, other)
+    )
+    return SequenceMatcher(None, first, second, autojunk=False).ratio() if first else 0
+
+
+def _wording(step: StepResult) -> str:
+    return step.written or _content(step) or ""
+
+
+def _difference(was: StepResult, now: StepResult) -> Edited | None:
+    # The text of a document is compared, since another version may print its reading otherwise.
+    if was.key != now.key or (now.key.startswith("name:") and _content(was) != _content(now)):
+        same = _content(was) == _content(now) is not None
+        return None if same else Edited(now.location, "statement", _wording(was), _wording(now))
+    if was.verdict in PASSING and now.verdict in PASSING:
+        parts: tuple[Literal["statement", "domain"], ...] = "statement", "domain"
+        pairs = (was.definitions, now.definitions), (was.domain, now.domain)
+        for part, pair in zip(parts, pairs, strict=True):
+            before, after = (sorted({math.text for math in side}) for side in pair)
+            if before != after:
+                return Edited(now.location, part, ", ".join(before), ", ".join(after))
+    return None
 
 
 def _occurrence(step: StepResult) -> Hashable:

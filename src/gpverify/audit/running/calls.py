@@ -8,11 +8,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.results import Judgement
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Slip, Source
+from gpverify.claims.pages import StepKey
 from gpverify.claims.statements import FormulaStatement, Goal
 from gpverify.crosscheck.findings import Finding
 from gpverify.errors import GpverifyError
@@ -45,6 +47,12 @@ def advise() -> Callable[[Reading, Judgement, Precision], Judgement]:
     from gpverify.audit.diagnosis import advice
 
     return advice.advise
+
+
+def mend() -> Callable[[CheckedPage, StepKey, Precision], Mend | None]:
+    from gpverify.audit.diagnosis.mending import search
+
+    return search.mend
 
 
 def near_miss() -> Callable[[Reading, tuple[Slip, ...], Precision], Judgement]:

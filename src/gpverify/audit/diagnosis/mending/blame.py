@@ -1,0 +1,96 @@
+"""Gives the failing steps of a document the place of their mistake, and the edit that mends it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.judging.dependencies import Graph, StepId
+from gpverify.audit.judging.readings import Judged
+from gpverify.audit.results import PASSING, UNDONE, Judgement, Repair, StepResult
+from gpverify.audit.running import calls
+from gpverify.audit.running.discovery import shown
+from gpverify.audit.running.workers import Aborted, Worker
+from gpverify.audit.settings import Settings
+from gpverify.claims.claims import Source
+from gpverify.claims.pages import Change, Spot, step_keys
+
+_MOST_SEARCHES = 60  # in one document
+
+
+def looks_wrong(judgement: Judgement) -> bool:
+    return judgement.verdict == "refuted" or (judgement.suspect and bool(judgement.witness))
+
+
+class Mender:
+    """The mends that have been found in one document, by the steps that they bear on."""
+
+    def __init__(self, file: Path, source: Source, graph: Graph, steps: list[StepId]) -> None:
+        self._file, self._source = file, source
+        self._keys = dict(
+            zip(steps, step_keys(graph.step(id).location for id in steps), strict=True)
+        )
+        self._found: dict[StepId, Mend | None] = {}
+        self.interrupted: set[StepId] = set()
+
+    def search(self, worker: Worker, judged: Mapping[StepId, Judged], settings: Settings) -> None:
+        """Look for a mend of each failing step that has none yet, in the order of the page."""
+        known = {id: judged[id].judgement for id in self._keys if id in judged}
+        failing = [id for id, judgement in known.items() if looks_wrong(judgement)]
+        passing = {id for id, judgement in known.items() if judgement.verdict in PASSING}
+        groups = failing, passing, known.keys() - passing - set(failing)
+        keys = [frozenset(self._keys[id] for id in group) for group in groups]
+        page = CheckedPage(
+            self._file, self._source.consulted, settings.assume, settings.define, *keys
+        )
+        ids = {key: id for id, key in self._keys.items()}
+        for id in failing[:_MOST_SEARCHES]:
+            if id in self._found:
+                continue
+            found = worker.call(
+                settings.timeout, calls.mend, page, self._keys[id], settings.precision
+            )
+            if isinstance(found, Aborted):
+                self.interrupted.add(id)
+                found = None
+            self._found[id] = found
+            for other in (ids[key] for key in found.mended if key in ids) if found else ():
+                earlier = self._found.get(other)
+                if found and not found.breaks and (not earlier or earlier.breaks):
+                    self._found[other] = found
+
+    def applied(self, id: StepId, result: StepResult) -> StepResult:
+        """The result, with the edit in place of the guesses that were made from the step alone."""
+        found = self._found.get(id)
+        if not found or result.verdict in PASSING:
+            return result
+        change, verdict = _shown(found.change), found.mended[self._keys[id]]
+        rest = tuple(repair for repair in result.repairs if not repair.edit)
+        if found.breaks:
+            message = (
+                f"this step alone holds with {change.new} for {change.old} on line "
+                f"{change.location.line}, but line {found.breaks.line} then fails: "
+                "the slip is carried on from here, or lies in something that this step uses"
+            )
+            return replace(result, repairs=(Repair(message, verdict), *rest))
+        repair = Repair(f"{change.old} should be {change.new}", verdict, True, change)
+        return replace(result, repairs=(repair, *rest), blamed=Spot(change.location, change.column))
+
+
+def undone_together(steps: Sequence[StepResult]) -> tuple[StepResult, ...]:
+    """The steps of a chain. Where one undoes the slip of another, both have one mistake."""
+    found = list(steps)
+    for at, (first, second) in enumerate(pairwise(steps)):
+        is_pair = all(
+            any(repair.message.startswith(words) for repair in step.repairs)
+            for step, words in zip((first, second), UNDONE, strict=True)
+        )
+        if is_pair and not (first.blamed or second.blamed or found[at].blamed):
+            spot = Spot(first.location, first.column or 0)
+            found[at : at + 2] = (replace(step, blamed=spot) for step in (first, second))
+    return tuple(found)
+
+
+def _shown(change: Change) -> Change:
+    return replace(change, location=replace(change.location, path=shown(change.location.path)))

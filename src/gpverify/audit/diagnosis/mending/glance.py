@@ -1,0 +1,129 @@
+"""A quick look at whether an edit of the text that a reading came from would make it hold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from math import isfinite
+
+from gpverify.audit.diagnosis.edits import idle_parts
+from gpverify.audit.diagnosis.screen import Screen, with_sides
+from gpverify.audit.diagnosis.slips import size
+from gpverify.audit.judging.tasks import Task, claimed
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.results import PASSING
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation, is_abstract
+from gpverify.reading.latex.readings import Request
+from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Compare, Named, Node, Term
+from gpverify.syntax.traversal import replace_parts
+
+_ALIKE = 0.6  # of two texts, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Part:
+    """A term of a statement, and the variant of a member that it was made from."""
+
+    term: Term
+    request: Request
+    variant: int
+    place: str  # "left", "right" or "given"
+
+
+class Glance:
+    """Floating point decides where it can. Other statements are judged, within a budget."""
+
+    def __init__(self, reading: Reading, precision: Precision, judgements: int) -> None:
+        assert isinstance(reading.statement, Relation)
+        self.reading, self.statement, self._precision = reading, reading.statement, precision
+        self._judgements = judgements
+        self._names = names(*self.statement.formulas(), *self.statement.hypotheses)
+        self._seen = {self.statement}
+
+    def parts(self, requests: Sequence[Request]) -> Iterator[Part]:
+        statement = self.statement
+        read = [(v.term, r, n) for r in requests for n, v in enumerate(r.parsed.variants)]
+        given = [h for h in statement.hypotheses if isinstance(h, Compare) and h.op == "="]
+        sides = [(statement.rhs, "right"), (statement.lhs, "left")]
+        for side, place in (*sides, *[(s, "given") for h in given for s in (h.rhs, h.lhs)]):
+            found = next((one for one in read if one[0] == side), None)
+            found = found or (None if place == "given" else _most_alike(side, read))
+            if found:
+                yield Part(side, found[1], found[2], place)
+
+    def value_beside(self, part: Part) -> float | None:
+        """The value of the other side, if that is a constant."""
+        other = self.statement.lhs if part.place == "right" else self.statement.rhs
+        if part.place == "given" or not self._screen:
+            return None
+        first, *rest = (at(other) for at in self._screen.points)
+        return first if isfinite(first) and all(x == first for x in rest) else None
+
+    def may_hold(self, changes: Sequence[tuple[Part, Term]]) -> bool:
+        """Whether the statement looks true with these terms in it, and still says something."""
+        old = self.statement
+        lhs, rhs, hypotheses = old.lhs, old.rhs, old.hypotheses
+        for part, term in changes:
+            if idle_parts(term) > idle_parts(part.term) or not names(term) <= self._names:
+                return False
+            lhs = term if part.place == "left" else lhs
+            rhs = term if part.place == "right" else rhs
+            if part.place == "given":
+                swap: dict[Node, Node] = {part.term: term}
+                hypotheses = tuple(replace_parts(h, swap.get) for h in hypotheses)
+        new = with_sides(replace(old, hypotheses=hypotheses), lhs, rhs)
+        if new in self._seen or (lhs == rhs and _is_bare(lhs) and lhs.free):
+            return False
+        self._seen.add(new)
+        if self._screen and hypotheses == old.hypotheses:
+            return not self._screen.exhausted and _passes(self._screen, new)
+        self._judgements -= 1
+        if self._judgements < 0:
+            return False
+        task = Task(replace(self.reading, statement=new), in_brief=True)
+        return judge(task, self._precision).verdict in PASSING
+
+    @cached_property
+    def _screen(self) -> Screen | None:
+        """If a slip leaves one side without a value, the points are those of the other."""
+        whole = self.statement
+        if is_abstract(whole) or any(side.sort != whole.lhs.sort for side in whole.formulas()):
+            return None
+        for lhs, rhs in ((whole.lhs, whole.rhs), (whole.lhs, whole.lhs), (whole.rhs, whole.rhs)):
+            statement = claimed(replace(self.reading, statement=with_sides(whole, lhs, rhs)))
+            assert isinstance(statement, Relation)
+            screen = Screen.of(statement) if names(lhs, rhs) == names(*whole.formulas()) else None
+            if screen and any(isfinite(screen.points[0](side)) for side in (lhs, rhs)):
+                return screen
+        return None
+
+
+def _passes(screen: Screen, statement: Relation) -> bool:
+    with suppress(KeyError):  # a symbol that was bound, and has no value at these points
+        if unit := statement.rounded:
+            at = screen.points[0]
+            return abs(at(statement.lhs) - at(statement.rhs)) <= unit / 2 * (1 + 1e-9)
+        return screen.passes(statement.lhs, statement.rhs)
+    return False
+
+
+def _is_bare(term: Term) -> bool:
+    return size(term) <= 2 and not isinstance(term, Named)
+
+
+def _most_alike(
+    side: Term, read: Sequence[tuple[Term, Request, int]]
+) -> tuple[Term, Request, int] | None:
+    """For a side that was simplified under its hypotheses after it was read."""
+    own, text = names(side), str(side)
+    scored = [
+        (SequenceMatcher(None, text, str(one[0])).ratio(), one)
+        for one in read
+        if names(one[0]) == own
+    ]
+    likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+    return best if likeness >= _ALIKE else None

@@ -1,0 +1,31 @@
+"""What a worker is asked about a failing step of a document, and what it answers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from gpverify.claims.claims import Consulted
+from gpverify.claims.pages import Change, StepKey
+from gpverify.errors import Location
+
+
+@dataclass(frozen=True)
+class CheckedPage:
+    """A document, and what is known of its steps. `failing` are refuted or suspect."""
+
+    file: Path
+    consulted: tuple[Consulted, ...]
+    assume: tuple[str, ...]
+    define: tuple[str, ...]
+    failing: frozenset[StepKey]
+    passing: frozenset[StepKey]
+    others: frozenset[StepKey]
+
+
+@dataclass(frozen=True)
+class Mend:
+    """An edit, and the verdict of each step that it makes pass. `breaks` passed without it."""
+
+    change: Change
+    mended: dict[StepKey, Literal["proved", "tested"]]
+    breaks: Location | None = None

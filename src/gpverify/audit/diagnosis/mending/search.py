@@ -1,0 +1,213 @@
+"""The search for the edit that mends a failing step, most other steps, and breaks none.
+
+Edits are tried in the step's members and in the definitions that they use, the likeliest first.
+One that passes a glance is made in a draft of the page, whose changed steps are judged again.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, islice
+from typing import Literal
+
+from gpverify.audit.diagnosis.mending.glance import Glance, Part
+from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.running.serving import extend_time_limit
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading, Step
+from gpverify.claims.pages import StepKey
+from gpverify.claims.statements import Relation
+from gpverify.errors import Location
+from gpverify.reading.documents import as_directives
+from gpverify.reading.page.outline import Block
+from gpverify.reading.revising import candidates
+from gpverify.reading.revising.drafts import Draft, Origin, cut, window
+from gpverify.reading.revising.edits import Edit, Excerpt
+from gpverify.reading.source.formats import scan
+from gpverify.reading.source.pieces import Piece
+from gpverify.syntax.terms import Named, Term
+
+Passing = Literal["proved", "tested"]
+
+_CHARACTERS = 150_000  # that are parsed for one failing step
+_CALL_CHARACTERS = 40  # what a call of the parser costs beside its text
+_JUDGEMENTS = 80  # of edits to one reading that floating point cannot screen
+_DRAFTS = 6  # that are read and judged for one failing step
+_DRAFTS_OF_A_TIER = 4
+_MOST_CHANGED = 40  # steps that one edit may touch
+_PLACE_COSTS = {"right": 0, "left": 0.25, "given": 0.35}
+_DEFINITION_COST = 0.3
+_SECONDS_A_PIECE = 0.002
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    edit: Edit
+    cost: float
+    uses: tuple[tuple[Glance, tuple[tuple[Part, Origin], ...]], ...]  # of the edited text
+
+
+def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
+    """The best edit. If each breaks a step that passes, the likeliest, with that step."""
+    pieces = _pieces(page)
+    start, end = window(pieces, key[0])
+    draft = _draft(page, start, end)
+    if not (step := draft.steps.get(key)) or not (sign := draft.sign_of(step)):
+        return None
+    search = _Search(page, draft, key, precision, is_whole=end - start == len(pieces))
+    found: list[Mend] = []
+    for _, tier in groupby(search.candidates(*sign), lambda candidate: int(candidate.cost - 0.85)):
+        found += search.mends(list(tier))
+        if any(not one.breaks and search.related <= one.mended.keys() for one in found):
+            break
+    sound = [one for one in found if not one.breaks]
+    return max(sound, key=lambda one: len(one.mended)) if sound else next(iter(found), None)
+
+
+@lru_cache(maxsize=1)
+def _pieces(page: CheckedPage) -> Sequence[Piece]:
+    pieces = scan(page.file).pieces
+    extend_time_limit(len(pieces) * _SECONDS_A_PIECE)
+    return pieces
+
+
+@lru_cache(maxsize=1)
+def _draft(page: CheckedPage, start: int, end: int) -> Draft:
+    options = as_directives(page.file, page.assume, page.define)
+    return Draft(cut(_pieces(page), start, end), options, {place for place, _ in page.failing})
+
+
+class _Search:
+    def __init__(
+        self, page: CheckedPage, draft: Draft, key: StepKey, precision: Precision, is_whole: bool
+    ) -> None:
+        self.page, self.draft, self.key, self.precision = page, draft, key, precision
+        self.step, self.is_whole = draft.steps[key], is_whole
+        self.related = {key, *self._related()}
+        self._characters, self._drafts = _CHARACTERS, _DRAFTS
+
+    def _related(self) -> Iterator[StepKey]:
+        """Later failures with perhaps the same cause: the next step, or one on the same premise."""
+        keys, own = list(self.draft.steps), _premises(self.step)
+        following = keys[keys.index(self.key) + 1 :]
+        for position, other in enumerate(following):
+            if other in self.page.failing:
+                used = _premises(self.draft.steps[other])
+                if not position or self.key[0] in used or own & used:
+                    yield other
+
+    def candidates(self, block: Block, offset: int) -> list[_Candidate]:
+        readings = _telling(self.step.readings)
+        if not readings:  # many edits make an inequality true, so only its sign is doubted
+            sign = Excerpt(block.formula, offset, offset + 1)
+            return [_Candidate(edit, edit.cost, ()) for edit in candidates.relation_edits(sign)]
+        uses: dict[Excerpt, dict[Glance, list[tuple[Part, Origin]]]] = {}
+        for glance in (Glance(reading, self.precision, _JUDGEMENTS) for reading in readings):
+            for part in glance.parts(self.draft.requests(self.step)):
+                for origin in self._origins(part, block, offset):
+                    uses.setdefault(origin.member, {}).setdefault(glance, []).append((part, origin))
+        symbols, found = candidates.symbols_in(uses), []
+        for member, by_glance in uses.items():
+            glance, [(part, origin), *_] = next(iter(by_glance.items()))
+            edits = candidates.member_edits(member, symbols)
+            if not origin.definition and (value := glance.value_beside(part)) is not None:
+                edits += candidates.result_edits(member, value)
+            extra = _DEFINITION_COST if origin.definition else _PLACE_COSTS[part.place]
+            own = tuple((glance, tuple(pairs)) for glance, pairs in by_glance.items())
+            found += [_Candidate(edit, edit.cost + extra, own) for edit in edits]
+        return sorted(found, key=lambda candidate: candidate.cost)
+
+    def _origins(self, part: Part, block: Block, offset: int) -> Iterator[Origin]:
+        request = part.request
+        if member := self.draft.excerpt(request.tex, block, offset):
+            yield Origin(member, request, part.variant)
+        if any(isinstance(node, Named) for node in part.term.walk()):
+            for definition in (d for own in request.scope.definitions.values() for d in own):
+                body = not definition.stated and self.draft.excerpt(definition.body, block, offset)
+                if body:
+                    yield Origin(body, request, part.variant, definition)
+
+    def mends(self, tier: Sequence[_Candidate]) -> Iterator[Mend]:
+        likely = (c for c in tier if self._drafts and self._passes_a_glance(c))
+        for candidate in islice(likely, _DRAFTS_OF_A_TIER):
+            if found := self._tried(candidate.edit):
+                yield found
+                if not found.breaks and self.related <= found.mended.keys():
+                    return
+
+    def _passes_a_glance(self, candidate: _Candidate) -> bool:
+        if self._characters < 0 or not candidate.edit.change():
+            return False
+        for glance, pairs in candidate.uses:
+            changes: list[tuple[Part, Term]] = []
+            for part, origin in pairs:
+                length = len(origin.request.tex.text) + len(origin.member.tex) + _CALL_CHARACTERS
+                self._characters -= length * len(origin.request.parsed.variants) // 2
+                if (term := origin.term_after(candidate.edit)) is not None:
+                    changes.append((part, term))
+            if len(changes) == len(pairs) and glance.may_hold(changes):
+                return True
+        return not candidate.uses
+
+    def _tried(self, edit: Edit) -> Mend | None:
+        self._drafts -= 1
+        before, after, change = self.draft.steps, self.draft.steps_after(edit), edit.change()
+        if not (change and (verdict := self._verdict(after.get(self.key)))):
+            return None
+        mended = {self.key: verdict}
+        changed = [
+            key
+            for key, step in before.items()
+            if key != self.key and _content(step) != _content(after.get(key))
+        ]
+        for key in changed if len(changed) <= _MOST_CHANGED else ():
+            now = self._verdict(after.get(key))
+            if now and not self._passed(key, is_sure=True):
+                mended[key] = now
+            elif not now and self._passed(key, self.is_whole):
+                return Mend(change, mended, key[0])
+        return Mend(change, mended) if len(changed) <= _MOST_CHANGED else None
+
+    def _passed(self, key: StepKey, is_sure: bool) -> bool:
+        """A step may pass in the whole document and not in a draft of a part, unless `is_sure`."""
+        if key in self.page.failing or key in self.page.others:
+            return False
+        return (is_sure and key in self.page.passing) or bool(self._verdict(self.draft.steps[key]))
+
+    def _verdict(self, step: Step | None) -> Passing | None:
+        for reading in step.readings if step and not step.unchecked_because else ():
+            if not reading.proviso:
+                task = Task(_bare(reading), in_brief=True)
+                if (verdict := judge(task, self.precision).verdict) in ("proved", "tested"):
+                    return "proved" if verdict == "proved" else "tested"
+        return None
+
+
+def _bare(reading: Reading) -> Reading:
+    return Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
+
+
+def _content(step: Step | None) -> object:
+    return step and (bool(step.unchecked_because), [_bare(reading) for reading in step.readings])
+
+
+def _premises(step: Step) -> set[Location]:
+    return {premise.location for reading in step.readings for premise in reading.premises}
+
+
+def _telling(readings: Sequence[Reading]) -> list[Reading]:
+    """The likeliest equation, and that with the most definitions put in."""
+    usable = [
+        _bare(reading)
+        for reading in readings
+        if isinstance(reading.statement, Relation) and reading.statement.op in ("=", "∝")
+        if not reading.proviso
+    ]
+
+    def definitions(reading: Reading) -> int:
+        parts = (node for side in reading.statement.formulas() for node in side.walk())
+        return len({node.label for node in parts if isinstance(node, Named)})
+
+    return list(dict.fromkeys([usable[0], max(usable, key=definitions)])) if usable else []
