@@ -45,7 +45,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--at", type=_unescaped, metavar="POINT", help="evaluate both sides, as in 'a=2, E=0'")
 
     add = check.add_argument
-    add("--format", choices=["text", "json", "github"], default="text", help="of standard output")
+    formats = ["text", "concise", "json", "github"]
+    add("--format", choices=formats, default="text", help="of standard output")
     add("--report", action="append", metavar="FILE", help="also write .html, .md, .json or .xml")
     add("--allow-open", action="store_true", default=None, help="open steps do not fail the run")
     add("--baseline", metavar="FILE", help="fail only on what is worse than this JSON report")
@@ -166,6 +167,10 @@ def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") ->
             code = _complain(error)
     if args.format == "text":
         terminal.print_audit(audit, args.verbose)
+    elif args.format == "concise":
+        from gpverify.report import concise
+
+        sys.stdout.write(concise.lines(audit))
     elif args.format == "json":
         sys.stdout.write(write.render(audit, ".json"))
     else:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gpverify.audit.results import StepResult
-from gpverify.audit.running.baseline import load_baseline, regressions
+from gpverify.audit.running.baseline import compare, load_baseline
 from gpverify.errors import GpverifyError
 
 
@@ -12,7 +12,7 @@ def step(key, verdict, **more):
 
 
 def changes(old, new, allow_open=False):
-    return [(change.was, change.now) for change in regressions(old, new, allow_open)]
+    return [(change.was, change.now) for change in compare(old, new, allow_open)[0]]
 
 
 def test_known_problems_moved_lines_and_renamed_files_are_no_change():

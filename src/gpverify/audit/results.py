@@ -106,6 +106,7 @@ class StepResult(Judgement):
     kind: Kind = "formula"
     written: str = ""
     formula: Formula | None = None
+    example: Math | None = None  # what a counterexample shows, if its formula is a denial
     continues: bool = False
     domain: tuple[Math, ...] = ()
     definitions: tuple[Math, ...] = ()

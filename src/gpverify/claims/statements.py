@@ -94,14 +94,19 @@ class Relation:
             return goal(self.hypotheses, abs(self.lhs - self.rhs) <= self.rounded / 2)
         return goal(self.hypotheses, Compare(self.lhs, self.op, self.rhs))
 
+    def second_values(self) -> dict[str, str]:
+        """For each variable of `∝`, the name of its value at a second point."""
+        taken = set(self.lhs.free).union(self.rhs.free, *[h.free for h in self.hypotheses])
+        names = {}
+        for variable in self.variables:
+            names[variable.name] = copy = fresh(variable.name, taken).name
+            taken.add(copy)
+        return names
+
     def _proportionality(self) -> Goal:
         """The sides vanish together, and have the same ratio at any two values of the variables."""
         lhs, rhs = self.lhs, self.rhs
-        taken = set(lhs.free).union(rhs.free, *[h.free for h in self.hypotheses])
-        other: dict[str, Term] = {}
-        for variable in self.variables:
-            other[variable.name] = copy = fresh(variable.name, taken)
-            taken.add(copy.name)
+        other: dict[str, Term] = {name: Symbol(copy) for name, copy in self.second_values().items()}
         copies = [substitute(h, other) for h in self.hypotheses if not h.free.isdisjoint(other)]
         if has_densities(lhs):  # the copy is another value, and no other variable
             copies = [h for h in copies if not involves_chance(h) or names_a_law(h)]

@@ -8,20 +8,25 @@ from gpverify.report import phrases, summaries
 from gpverify.report.phrases import MARKS, count
 
 SECTION_BYTES = 4_000  # nine lists and the refuted and suspect steps stay within GitHub's 65,536
-REFUTED_BYTES = 20_000
+REFUTED_BYTES = 18_000
+EDITED_BYTES = 1_800
 SUSPECT_BYTES = 5_500
 DISAGREEMENT_BYTES = 800
 WIDEST = 400
 
 
 def render(audit: Audit) -> str:
+    mistakes = summaries.mistakes(audit)
+    refuted, suspect = (
+        [_mistake(m) for m in mistakes if m.step.suspect == s] for s in (False, True)
+    )
     parts = [
         f"## gpverify: {phrases.outcome(audit)}\n",
         _row(f"{MARKS[verdict]} {verdict}" for verdict in VERDICTS),
         _row(["--:"] * len(VERDICTS)),
         _row(f"{number:,}" for number in audit.counts.values()),
-        *_section("Refuted", [_step(step) for step in summaries.failures(audit)], REFUTED_BYTES),
-        *_section("Suspect", [_step(step) for step in summaries.suspects(audit)], SUSPECT_BYTES),
+        *_section("Refuted", refuted, REFUTED_BYTES),
+        *_section("Suspect", suspect, SUSPECT_BYTES),
         *_section(
             "Input errors",
             [f"- {_code(phrases.place(one))}: {_code(one.message)}" for one in audit.errors],
@@ -34,17 +39,24 @@ def render(audit: Audit) -> str:
             ],
         ),
         *_section(
+            phrases.EDITED,
+            [f"- {_code(str(one.location))}: {_code(phrases.edit(one))}" for one in audit.edited],
+            EDITED_BYTES,
+        ),
+        *_section(
             "Open, by cause",
             [
                 f"- {count(len(steps), 'step')}: {_code(cause)}, first at {_at(steps[0])}"
+                + (f". {_code(phrases.remedy(steps[0]))}" if steps[0].advice else "")
                 for cause, steps in summaries.by_cause(summaries.undecided(audit))
             ],
         ),
         *_section(
             "Directives that would settle the most steps",
             [
-                f"- {count(len(one.steps), 'step')} from {_at(one.steps[0])}: "
-                + _code(f"gpverify: {one.directive}")
+                f"- {count(len(one.steps), 'step')}: in {_code(one.insertion.location.path)}, "
+                f"{phrases.slot(one.insertion)}: "
+                + " ".join(map(_code, phrases.pasted(one.insertion)))
                 for one in summaries.suggestions(audit)
             ],
         ),
@@ -70,7 +82,10 @@ def render(audit: Audit) -> str:
         ),
         *_section(
             "Assumed",
-            [f"- {_at(step)}: {_code(step.reason)}" for step in summaries.having(audit, "assumed")],
+            [
+                f"- {_at(s)}: {_code(phrases.assumption(s))}"
+                for s in summaries.having(audit, "assumed")
+            ],
         ),
         *_section(
             phrases.UNREAD,
@@ -104,9 +119,10 @@ def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _step(step: StepResult) -> str:
-    lines = [f"  - {name}: {_code(value)}" for name, value in phrases.particulars(step)]
-    return "\n".join([f"- {MARKS[step.verdict]} **{_at(step)}**", *lines])
+def _mistake(mistake: summaries.Mistake) -> str:
+    lines = [f"  - {name and name + ': '}{_code(text)}" for name, text in phrases.story(mistake)]
+    heading = f"- {MARKS[mistake.step.verdict]} **{_code(phrases.title(mistake))}**"
+    return "\n".join([heading, *lines])
 
 
 def _section(title: str, items: Sequence[str], budget: int = SECTION_BYTES) -> Iterator[str]:

@@ -3,11 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from gpverify.audit.results import Audit, ClaimResult, Regression, StepResult, Verdict
+from gpverify.audit.results import (
+    Audit,
+    Citation,
+    ClaimResult,
+    Edited,
+    Regression,
+    Repair,
+    StepResult,
+    Verdict,
+)
 from gpverify.claims.claims import Premise
-from gpverify.errors import Problem
+from gpverify.claims.pages import Change
+from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Witness
-from gpverify.report.summaries import Gap
+from gpverify.report.summaries import Gap, Mistake
 
 MARKS: dict[Verdict, str] = {
     "refuted": "✗",
@@ -17,6 +27,8 @@ MARKS: dict[Verdict, str] = {
     "proved": "✓",
 }
 DENIAL = "It is not always true that"  # what a counterexample claims of its formula
+EXAMPLE = "It can happen that"  # the same, where the formula is itself a denial
+EDITED = "Edited since the baseline, and no worse"
 UNUSUAL = "Passed under a less usual convention"
 DISAGREES = "The cross-check disagrees"
 UNREAD = "Math that was not read"
@@ -64,8 +76,79 @@ def standing(step: StepResult) -> str:
     return "suspect" if step.suspect else step.verdict
 
 
-def premise(used: Premise) -> str:
-    return f"{used.text} (line {used.location.line})"
+def line(place: Location, seen_from: Location | None = None) -> str:
+    """As in "line 12". The cell and the file are named unless they are those of `seen_from`."""
+    if seen_from and seen_from.path != place.path:
+        return str(place)
+    is_near = place.cell is None or (seen_from and seen_from.cell == place.cell)
+    return f"{'' if is_near else f'cell {place.cell}, '}line {place.line}"
+
+
+def premise(used: Premise, step: StepResult) -> str:
+    return f"{line(used.location, step.location)}: {used.text}"
+
+
+def repair(found: Repair) -> str:
+    if not (edit := found.change):
+        return f"{found.message} (then {found.verdict})"
+    return f"{line(edit.location)}: {edit.old} should be {edit.new} (then {found.verdict})"
+
+
+def in_context(edit: Change, width: int = 44) -> tuple[str, str]:
+    """What stands before and after an edit on its line, cut to this width."""
+    before = edit.line_text[: edit.column - 1].lstrip()
+    after = edit.line_text[edit.end_column - 1 :] if edit.end_line == edit.location.line else ""
+    before = before if len(before) <= width else "..." + before[3 - width :]
+    return before, clip(after.rstrip(), width)
+
+
+def slot(insertion: Change) -> str:
+    """Where directives go."""
+    if insertion.column == 1:
+        return f"above {line(insertion.location)}"
+    return f"at {line(insertion.location)}, column {insertion.column}"
+
+
+def pasted(insertion: Change) -> list[str]:
+    return insertion.new.strip("\n").split("\n")
+
+
+def remedy(step: StepResult) -> str:
+    """What to do about an open step, on one line."""
+    words = step.advice[:1].upper() + step.advice[1:]
+    if not (added := step.insertion):
+        return words
+    return f"{words}: {slot(added)}, {' '.join(map(str.strip, pasted(added)))}"
+
+
+def consequences(mistake: Mistake) -> str:
+    """As in "it also makes line 9 and line 12 fail", or nothing."""
+    places = [s.location for s in mistake.steps if s.location != mistake.location]
+    names = list(dict.fromkeys(line(place, mistake.location) for place in places))
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    also = "also " * (len(places) < len(mistake.steps))
+    return f"it {also}makes {listed} fail" if names else ""
+
+
+def gist(mistake: Mistake) -> str:
+    """The repair, or else the reason, and the consequences."""
+    found = mistake.repair
+    parts = [mistake.step.reason] * (not mistake.change) + [found.message] if found else []
+    return "; ".join(filter(None, [*(parts or [mistake.step.reason]), consequences(mistake)]))
+
+
+def title(mistake: Mistake) -> str:
+    return f"{mistake.location} {label(mistake.step)}".rstrip()
+
+
+def edit(edited: Edited) -> str:
+    was, now = (text or "unrestricted" for text in (edited.was, edited.now))
+    return f"its {edited.part} was {was}, and is now {now}"
+
+
+def citation(fact: Citation) -> str:
+    stated = f"{fact.statement.text} ({fact.reference})" if fact.statement else fact.reference
+    return f"{fact.name}: {stated}"
 
 
 def heading(step: StepResult) -> str:
@@ -80,7 +163,16 @@ def statement(step: StepResult) -> str:
     """The step as read, or as written if it could not be read."""
     if step.formula is None:
         return step.written
+    if step.example:
+        return f"{EXAMPLE} {step.example.text}"
     return f"{DENIAL} {step.formula.text}" if step.kind == "counterexample" else step.formula.text
+
+
+def assumption(step: StepResult) -> str:
+    """What was assumed. The reason is added where the author gave it."""
+    stated = step.written or statement(step) or step.reason
+    is_own = step.kind == "trusted" or step.column is None
+    return f"{stated} ({step.reason})" if is_own and step.reason != stated else stated
 
 
 def reason(step: StepResult) -> str:
@@ -171,10 +263,11 @@ def cross_check(audit: Audit) -> str:
 def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
     """Labelled lines that say what a step states and, if it fails, where and how to mend it."""
     lines = [
+        *(("repair", repair(found)) for found in step.repairs if found.change),
         ("written", step.written),
         ("read as", statement(step) if step.formula else ""),
         ("reading", step.reading),
-        ("given", "; ".join(map(premise, step.premises))),
+        *(("given", premise(used, step)) for used in step.premises),
         ("where", "; ".join(definition.text for definition in step.definitions)),
         ("domain", ", ".join(condition.text for condition in step.domain)),
         ("reason", reason(step)),
@@ -182,17 +275,34 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
     if witness := step.witness:
         lines += [
             ("witness", point(witness)),
-            ("left", witness.lhs),
-            ("right", witness.rhs),
+            ("left", "" if witness.ratios else witness.lhs),
+            ("right", "" if witness.ratios else witness.rhs),
+            ("left/right", ", but ".join(witness.ratios)),
             ("undefined", witness.undefined or ""),
             ("certified", certificate(witness)),
         ]
-    lines += [("repair", f"{repair.message} (then {repair.verdict})") for repair in step.repairs]
-    lines += [("add", f"gpverify: {directive}") for directive in step.directives]
+    lines += [("repair", repair(found)) for found in step.repairs if not found.change]
+    lines.append(("to do", step.advice))
+    if added := step.insertion:
+        lines += [("paste", f"{slot(added)}:"), *(("", text) for text in pasted(added))]
     lines.append(("replay", step.replay or ""))
     return ((name, text) for name, text in lines if text)
 
 
-def account(step: StepResult) -> str:
+def story(mistake: Mistake) -> Iterator[tuple[str, str]]:
+    """The particulars of a mistake: its repair, the step that shows it, and the others."""
+    lines = list(particulars(mistake.step))
+    if mistake.change:
+        yield lines.pop(0)
+    if mistake.location != mistake.step.location:
+        yield "shown by", line(mistake.step.location, mistake.location)
+    yield from lines
+    for step in mistake.consequences:
+        where = line(step.location, mistake.location)
+        yield "and so", f"{where} is {standing(step)}: {step.written or statement(step)}"
+
+
+def account(found: StepResult | Mistake) -> str:
     """The particulars as inert lines of plain text."""
-    return "\n".join(inert(f"{name + ':':<11}{text}") for name, text in particulars(step))
+    lines = story(found) if isinstance(found, Mistake) else particulars(found)
+    return "\n".join(inert(f"{name and name + ':':<12}{text}") for name, text in lines)

@@ -5,17 +5,49 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gpverify.audit import policy
-from gpverify.audit.results import PASSING, VERDICTS, Audit, StepResult, Verdict
+from gpverify.audit.results import PASSING, VERDICTS, Audit, Repair, StepResult, Verdict
+from gpverify.claims.pages import Change
 from gpverify.errors import Location
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A directive for a file, and the open steps there that ask for it."""
+    """Directives to paste, and the open steps that ask for them."""
 
-    path: str
-    directive: str
+    insertion: Change
     steps: list[StepResult]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One finding. `step` shows it best, and its `consequences` fail for the same reason."""
+
+    step: StepResult
+    consequences: list[StepResult]
+
+    @property
+    def steps(self) -> list[StepResult]:
+        return [self.step, *self.consequences]
+
+    @property
+    def location(self) -> Location:
+        return self.step.blamed.location if self.step.blamed else self.step.location
+
+    @property
+    def column(self) -> int | None:
+        return self.step.blamed.column if self.step.blamed else self.step.column
+
+    @property
+    def standing(self) -> str:
+        return "suspect" if self.step.suspect else self.step.verdict
+
+    @property
+    def repair(self) -> Repair | None:
+        return next(iter(self.step.repairs), None)
+
+    @property
+    def change(self) -> Change | None:
+        return self.repair and self.repair.change
 
 
 @dataclass(frozen=True)
@@ -63,9 +95,22 @@ def suspects(audit: Audit) -> list[StepResult]:
     return [step for step in having(audit, "open") if step.suspect and not step.conflict]
 
 
+def mistakes(audit: Audit) -> list[Mistake]:
+    """Each mistake once: those that refute a step, and then the suspected ones."""
+    groups: dict[object, list[StepResult]] = defaultdict(list)
+    for position, step in enumerate((*failures(audit), *suspects(audit))):
+        groups[step.blamed or position].append(step)
+    for step in having(audit, "open"):
+        if step.blamed in groups and not (step.suspect or step.conflict):
+            groups[step.blamed].append(step)
+    return [Mistake(first, rest) for first, *rest in groups.values()]
+
+
 def undecided(audit: Audit) -> list[StepResult]:
-    """The other open steps."""
-    return [step for step in having(audit, "open") if not (step.conflict or step.suspect)]
+    """The open steps that are no part of a mistake."""
+    blamed = {step.blamed for step in (*failures(audit), *suspects(audit))} - {None}
+    opened = having(audit, "open")
+    return [s for s in opened if not (s.conflict or s.suspect or s.blamed in blamed)]
 
 
 def unusual_passes(audit: Audit) -> list[tuple[str, list[StepResult]]]:
@@ -87,18 +132,14 @@ def by_cause(steps: Iterable[StepResult]) -> list[tuple[str, list[StepResult]]]:
 
 
 def suggestions(audit: Audit, limit: int = 5) -> list[Suggestion]:
-    """The directives that would settle the most steps.
-
-    A step that asks for several directives counts as a share for each of them.
-    """
-    asking = defaultdict(list)
+    """The directives that would settle the most steps. Trust settles any, and checks none."""
+    asking: dict[object, Suggestion] = {}
     for step in undecided(audit):
-        for directive in dict.fromkeys(step.directives):
-            if not directive.startswith("trust"):  # it settles any step, and checks none
-                asking[step.path, directive].append(step)
-    found = [Suggestion(path, directive, steps) for (path, directive), steps in asking.items()]
-    found.sort(key=lambda one: -sum(1 / len(step.directives) for step in one.steps))
-    return found[:limit]
+        if (insertion := step.insertion) and "gpverify: trust" not in insertion.new:
+            lasts = all(d.startswith(("assume", "define", "trust")) for d in step.directives)
+            key = (step.path, insertion.new) if lasts else insertion
+            asking.setdefault(key, Suggestion(insertion, [])).steps.append(step)
+    return sorted(asking.values(), key=lambda one: -len(one.steps))[:limit]
 
 
 def coverage(audit: Audit) -> list[Coverage]:

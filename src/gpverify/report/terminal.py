@@ -30,6 +30,7 @@ def print_audit(audit: Audit, verbose: bool = False) -> None:
         _failures(audit, verbose),
         _errors(audit),
         _regressions(audit),
+        _edited(audit, verbose),
         _open_steps(audit, verbose),
         _every_step(audit) if verbose else (),
         _disagreements(audit),
@@ -51,7 +52,7 @@ def print_step(step: StepResult) -> None:
         *(("sampled", f"{kind}: {number:,}") for kind, number in step.samples.items()),
         ("rules", ", ".join(step.rules)),
         ("uses", ", ".join(dict.fromkeys(step.uses + step.lemmas))),
-        *(("cites", f"{fact.name}: {fact.reference}") for fact in step.facts),
+        *(("cites", phrases.citation(fact)) for fact in step.facts),
     ]
     lines += [_field(name, value) for name, value in fields if value]
     if step.proof:
@@ -133,9 +134,25 @@ def _field(name: str, value: str) -> Line:
 
 def _step(step: StepResult, whole: bool) -> Iterator[Line]:
     yield (f"{phrases.standing(step):<8}", STYLES[step.verdict], phrases.heading(step))
-    for name, value in phrases.particulars(step):
-        cut = not whole and name in ("written", "read as", "given", "where")
+    yield from _fields(phrases.particulars(step), whole)
+
+
+def _fields(fields: Iterable[tuple[str, str]], whole: bool) -> Iterator[Line]:
+    for name, value in fields:
+        cut = not whole and name in ("written", "read as", "given", "where", "and so")
         yield _field(name, phrases.clip(value, WIDEST) if cut else value)
+
+
+def _mistake(mistake: summaries.Mistake, whole: bool) -> Iterator[Line]:
+    yield (f"{mistake.standing:<8}", STYLES[mistake.step.verdict], phrases.title(mistake))
+    lines = _fields(phrases.story(mistake), whole)
+    if edit := mistake.change:
+        yield next(lines)
+        before, after = map(phrases.printable, phrases.in_context(edit))
+        old = phrases.printable(edit.old.partition("\n")[0])
+        yield _field("", before + old + after)
+        yield (" " * (len(_field("", "")[0]) + len(before)) + "^" * len(old), STYLES["refuted"], "")
+    yield from lines
 
 
 def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
@@ -146,7 +163,10 @@ def _blocks(steps: list[StepResult], whole: bool) -> Iterator[Line]:
 
 
 def _failures(audit: Audit, verbose: bool) -> Iterator[Line]:
-    return _blocks(summaries.failures(audit) + summaries.suspects(audit), verbose)
+    for position, mistake in enumerate(summaries.mistakes(audit)):
+        if position:
+            yield BLANK
+        yield from _mistake(mistake, verbose)
 
 
 def _errors(audit: Audit) -> Iterator[Line]:
@@ -162,6 +182,16 @@ def _regressions(audit: Audit) -> Iterator[Line]:
             yield ("  ", "", f"{worse.location} {name}: {phrases.change(worse)}")
 
 
+def _edited(audit: Audit, verbose: bool) -> Iterator[Line]:
+    shown = audit.edited if verbose else audit.edited[:FEW]
+    if shown:
+        yield _title(phrases.EDITED)
+    for edited in shown:
+        yield (f"  {edited.location}: ", "bold", phrases.clip(phrases.edit(edited), 2 * WIDEST))
+    if len(shown) < len(audit.edited):
+        yield (f"  and {len(audit.edited) - len(shown):,} more, which --verbose lists", "dim", "")
+
+
 def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
     steps = summaries.undecided(audit)
     if verbose or len(steps) <= FEW:
@@ -172,6 +202,8 @@ def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
     for cause, group in causes[:FEW]:
         first = group[0].location
         yield (f"{len(group):>7,}  ", "bold", f"{phrases.clip(cause, WIDEST)} (first: {first})")
+        if advice := group[0].advice:
+            yield (f"{'':>9}{phrases.clip(advice, WIDEST)}", "dim", "")
     if rest := causes[FEW:]:
         number = sum(len(group) for _, group in rest)
         yield (f"{number:>7,}  ", "bold", f"with {count(len(rest), 'other cause')}")
@@ -180,8 +212,9 @@ def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
         yield BLANK
         yield _title("Directives that would settle the most steps")
     for one in suggestions:
-        first = one.steps[0].location
-        yield (f"{len(one.steps):>7,}  ", "bold", f"{first}  gpverify: {one.directive}")
+        where = f"{one.insertion.location.path}, {phrases.slot(one.insertion)}:"
+        yield (f"{len(one.steps):>7,}  ", "bold", where)
+        yield from ((" " * 9, "", text) for text in phrases.pasted(one.insertion))
 
 
 def _every_step(audit: Audit) -> Iterator[Line]:

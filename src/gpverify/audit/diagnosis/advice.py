@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gpverify.audit.diagnosis import abstract
+from gpverify.audit.diagnosis.ratios import with_ratios
 from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.results import Judgement
@@ -24,8 +25,12 @@ def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judg
         )
     effort = Effort(precision.digits, seed=precision.seed)
     if judgement.verdict == "refuted":
-        repairs = diagnose(statement, witness, effort)
-        return replace(judgement, repairs=repairs, plot=plot(statement.goal(), witness))
+        return replace(
+            judgement,
+            witness=with_ratios(statement, witness, precision.digits),
+            repairs=diagnose(statement, witness, effort),
+            plot=plot(statement.goal(), witness),
+        )
     if condition := holding_condition(statement, effort):
         reason = f"{judgement.reason}; it {condition.message}"
         directives = (f"assume {condition.condition}",)

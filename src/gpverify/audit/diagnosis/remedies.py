@@ -46,6 +46,8 @@ def with_remedy(step: StepResult, slot: Slot | None, place: str) -> StepResult:
     """`slot` is None outside documents. `place` is its file's path as results give it."""
     if step.verdict != "open":
         return step
+    if step.blamed:
+        return replace(step, advice="make the repair, if it is what you meant")
     usable = [
         directive
         for directive in step.directives

@@ -1,5 +1,6 @@
 """From a judged step to its result: the formula as read, its domain and its identity."""
 
+import re
 import shlex
 from dataclasses import fields, replace
 from hashlib import sha256
@@ -20,7 +21,11 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.syntax.printing import relation_sign, to_latex, to_text
-from gpverify.syntax.terms import Named, Node
+from gpverify.syntax.terms import And, Compare, Comparison, Condition, ForAll, Named, Node, Not, Or
+
+_OPPOSITES: dict[Comparison, Comparison] = {
+    "=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">",
+}  # fmt: skip
 
 
 def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> StepResult:
@@ -43,6 +48,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         kind=_kind(step, statement, judgement),
         written=step.written,
         formula=formula,
+        example=_example(statement) if step.expect_failure else None,
         continues=step.continues,
         domain=_domain(reading) if reading else (),
         definitions=_definitions(statement) if statement else (),
@@ -88,8 +94,36 @@ def _formula(statement: Statement) -> Formula:
     return Formula(Math(statement.describe(), ""))
 
 
+def _example(statement: Statement | None) -> Math | None:
+    """What a counterexample to a denial shows."""
+    match statement:
+        case Proposition(Not(denied)):
+            return _math(_plain(denied))
+        case Proposition(Compare(lhs, "!=", rhs)) | Relation(lhs, "!=", rhs):
+            return _math(lhs.eq(rhs))
+    return None
+
+
+def _plain(condition: Condition) -> Condition:
+    """With each ¬ moved inward, where a comparison takes it up."""
+    match condition:
+        case Not(Not(part)):
+            return _plain(part)
+        case Not(Compare(lhs, op, rhs)):
+            return Compare(lhs, _OPPOSITES[op], rhs)
+        case Not(And(parts)):
+            return Or(tuple(_plain(Not(part)) for part in parts))
+        case Not(Or(parts)):
+            return And(tuple(_plain(Not(part)) for part in parts))
+        case And(parts) | Or(parts):
+            return type(condition)(tuple(map(_plain, parts)))
+        case ForAll():
+            return replace(condition, body=_plain(condition.body))
+    return condition
+
+
 def _domain(reading: Reading) -> tuple[Math, ...]:
-    domain = [_math(hypothesis) for hypothesis in reading.statement.hypotheses]
+    domain = [_math(_plain(hypothesis)) for hypothesis in reading.statement.hypotheses]
     if claimed(reading) != reading.statement:
         words = "wherever both sides are defined"
         words += " with the symbols after “for all” at 0" if reading.universal else ""
@@ -115,10 +149,11 @@ def _kind(step: Step, statement: Statement | None, judgement: Judgement) -> Kind
 
 
 def _key(claim: Claim, step: Step, formula: Formula | None) -> str:
-    """The step's name, else a hash of its content without the spacing."""
+    """The step's name, else a hash of its content without the spacing, rows and columns."""
     if name := step.name or (claim.name if len(claim.steps) == 1 else None):
         return f"name:{name}"
-    content = "".join((step.written or (formula.text if formula else "")).split())
+    written = re.sub(r"\\\\|&", "", step.written) if step.extent else step.written
+    content = "".join((written or (formula.text if formula else "")).split())
     return f"content:{sha256(content.encode(errors='replace')).hexdigest()[:16]}"
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.results import Citation, Inference, Judgement
+from gpverify.audit.results import Citation, Inference, Judgement, Math
 from gpverify.audit.settings import Precision
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading
@@ -21,13 +21,15 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, Given, Theorem
+from gpverify.kernel.theorem import Cited, Context, Given, Theorem
+from gpverify.library.integrals_and_sums import Fact
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import direction
+from gpverify.syntax.printing import to_latex, to_text
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
@@ -292,7 +294,7 @@ def failure(witness: Witness) -> str:
 
 
 def _proved(theorem: Theorem, reason: str) -> Judgement:
-    facts = {Citation(fact.name, fact.reference) for fact in theorem.facts}
+    facts = set(map(_citation, theorem.facts))
     lines = list(islice(_inferences(theorem, 0, set()), _PROOF_LINES + 1))
     if len(lines) > _PROOF_LINES:
         lines[-1] = Inference(0, "…", f"only the first {_PROOF_LINES} lines are shown")
@@ -303,6 +305,18 @@ def _proved(theorem: Theorem, reason: str) -> Judgement:
         facts=tuple(sorted(facts, key=lambda fact: fact.name)),
         lemmas=tuple(sorted(theorem.lemmas)),
     )
+
+
+def _citation(fact: Cited) -> Citation:
+    if not isinstance(fact, Fact):
+        return Citation(fact.name, fact.reference)
+    parts = fact.conclusion, *fact.hypotheses
+    text, latex = ([show(part) for part in parts] for show in (to_text, to_latex))
+    statement = Math(
+        " for ".join(filter(None, [text[0], ", ".join(text[1:])])),
+        r" \text{ for } ".join(filter(None, [latex[0], r",\ ".join(latex[1:])])),
+    )
+    return Citation(fact.name, fact.reference, statement)
 
 
 def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Inference]:

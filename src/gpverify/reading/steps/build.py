@@ -32,6 +32,7 @@ from gpverify.reading.steps.readings import Readings, RelationReader
 if TYPE_CHECKING:
     from gpverify.reading.steps.laws.checks import LawChecks
 
+_LAYOUT = re.compile(r"(?P<layout>\\\\|&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)")
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
 _KINDS: dict[str, AssumedKind] = {
     "definition": "definition",
@@ -178,11 +179,23 @@ class Reader:
 
 
 def _new_step(link: Link, written: str) -> Step:
-    plain = " ".join(re.sub(r"\\\\|&", " ", written).split())
+    plain = " ".join(_without_layout(written).split())
     sign, left, right = link.sign.offset, link.chain.members[link.index], link.right
     start, end = left.start if left.tokens else sign, right.end if right.tokens else sign + 1
     extent = link.block.formula.relation_extent(start, sign, end)
     return Step(link.location, written=plain, extent=extent)
+
+
+def _without_layout(tex: str) -> str:
+    """Without the rows and columns of the display. Those of matrices and cases are kept."""
+    depth = 0
+
+    def kept(mark: re.Match[str]) -> str:
+        nonlocal depth
+        depth = max(0, depth + bool(mark["opens"]) - bool(mark["closes"]))
+        return " " if mark["layout"] and not depth else mark[0]
+
+    return _LAYOUT.sub(kept, tex)
 
 
 def _implied_step(implied: Implied) -> Step:

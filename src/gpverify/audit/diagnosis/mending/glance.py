@@ -63,12 +63,18 @@ class Glance:
         first, *rest = (at(other) for at in self._screen.points)
         return first if isfinite(first) and all(x == first for x in rest) else None
 
-    def may_hold(self, changes: Sequence[tuple[Part, Term]]) -> bool:
-        """Whether the statement looks true with these terms in it, and still says something."""
+    def may_hold(self, changes: Sequence[tuple[Part, Term]], may_cancel: bool) -> bool:
+        """Whether the statement looks true with these terms in it, and still says something.
+
+        Only the likeliest slips may hide a term that cancels another, as in `a + b - b`.
+        """
         old = self.statement
         lhs, rhs, hypotheses = old.lhs, old.rhs, old.hypotheses
         for part, term in changes:
-            if idle_parts(term) > idle_parts(part.term) or not names(term) <= self._names:
+            if (
+                idle_parts(term) > idle_parts(part.term) + may_cancel
+                or not names(term) <= self._names
+            ):
                 return False
             lhs = term if part.place == "left" else lhs
             rhs = term if part.place == "right" else rhs

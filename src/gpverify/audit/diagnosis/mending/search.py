@@ -38,6 +38,7 @@ _DRAFTS = 6  # that are read and judged for one failing step
 _DRAFTS_OF_A_TIER = 4
 _MOST_CHANGED = 40  # steps that one edit may touch
 _PLACE_COSTS = {"right": 0, "left": 0.25, "given": 0.35}
+_LIKELIEST = 1.1  # the cost of a sign, or of a number that is off by one
 _DEFINITION_COST = 0.3
 _SECONDS_A_PIECE = 0.002
 
@@ -89,7 +90,7 @@ class _Search:
         self._characters, self._drafts = _CHARACTERS, _DRAFTS
 
     def _related(self) -> Iterator[StepKey]:
-        """Later failures with perhaps the same cause: the next step, or one on the same premise."""
+        """Later failures that may have its cause: the next step, or one on the same premise."""
         keys, own = list(self.draft.steps), _premises(self.step)
         following = keys[keys.index(self.key) + 1 :]
         for position, other in enumerate(following):
@@ -140,6 +141,7 @@ class _Search:
     def _passes_a_glance(self, candidate: _Candidate) -> bool:
         if self._characters < 0 or not candidate.edit.change():
             return False
+        may_cancel = candidate.edit.cost <= _LIKELIEST
         for glance, pairs in candidate.uses:
             changes: list[tuple[Part, Term]] = []
             for part, origin in pairs:
@@ -147,7 +149,7 @@ class _Search:
                 self._characters -= length * len(origin.request.parsed.variants) // 2
                 if (term := origin.term_after(candidate.edit)) is not None:
                     changes.append((part, term))
-            if len(changes) == len(pairs) and glance.may_hold(changes):
+            if len(changes) == len(pairs) and glance.may_hold(changes, may_cancel):
                 return True
         return not candidate.uses
 
