@@ -6,6 +6,7 @@ from gpverify.audit.results import (
     Audit,
     Citation,
     ClaimResult,
+    Edited,
     FileResult,
     Formula,
     Inference,
@@ -14,6 +15,7 @@ from gpverify.audit.results import (
     Repair,
     StepResult,
 )
+from gpverify.claims.pages import Change, Sheet, ShownFormula, Spot
 from gpverify.errors import Location, Problem
 from gpverify.numeric.evidence import Plot, Witness
 
@@ -64,7 +66,11 @@ OPEN = StepResult(
     verdict="open",
     reason="f is not defined",
     cause="missing definition",
-    directives=("define f(x) = ...",),
+    directives=("define f(x) = 2x",),
+    advice="add the directive",
+    insertion=Change(
+        Location("notes.md", 14), 1, 14, 1, "", "<!-- gpverify: define f(x) = 2x -->\n"
+    ),
     written="f(x) = x^2",
 )
 ASSUMED = StepResult(
@@ -117,7 +123,11 @@ SMALL = Audit(
 
 def book(pages=200):
     """Twenty steps a page, most of them open or assumed."""
-    page = [PROVED, *[OPEN] * 4, *[replace(OPEN, cause="matrices", directives=())] * 7]
+    page = [
+        PROVED,
+        *[OPEN] * 4,
+        *[replace(OPEN, cause="matrices", directives=(), insertion=None)] * 7,
+    ]
     page += [ASSUMED] * 7
     steps = [
         replace(step, path=f"page{number}.md", line=line, claim=None, name=None, continues=False)
@@ -131,6 +141,7 @@ def saying(words):
     """An audit in which every text that a user controls is `words`."""
     math = Math(words, rf"\text{{{words}}}")
     where = Location(words, 3)
+    change = Change(where, 1, 3, 2, words, words, words)
     step = replace(
         REFUTED,
         **dict.fromkeys(("path", "claim", "name", "reason", "written", "reading", "replay"), words),
@@ -138,26 +149,34 @@ def saying(words):
         domain=(math,),
         definitions=(math,),
         witness=Witness({words: words}, words, words, words),
-        repairs=(Repair(words, "tested"),),
+        repairs=(Repair(words, "tested", True, change), Repair(words, "tested")),
+        blamed=Spot(where, 1),
+        advice=words,
+        insertion=replace(change, new=words.replace("\n", " ")),
         plot=replace(REFUTED.plot, variable=words),
         proof=(Inference(0, words, words, (words,)),),
-        facts=(Citation(words, words),),
+        facts=(Citation(words, words, math),),
         samples={words: 1},
         uses=(words,),
     )
-    unread = replace(step, verdict="open", formula=None, cause=words, directives=(words,))
+    unread = replace(
+        step, verdict="open", formula=None, blamed=None, cause=words, directives=(words,)
+    )
     steps = (step, replace(step, verdict="assumed"), *[unread] * 13)
     claim = ClaimResult(
         name=words, title=words, path=words, line=1, verdict="refuted", steps=(0,), notes=(words,)
     )
+    formulas = tuple(ShownFormula(words, where, display) for display in (True, False))
+    sheets = tuple(Sheet(where, markup, (words,) * 3, formulas) for markup in ("markdown", "latex"))
     rest = replace(claim, steps=tuple(range(1, len(steps))), uses=(0,), assumes=(words,))
     return Audit(
         exit_code=2,
         steps=steps,
         claims=(claim, rest),
-        files=(FileResult(words, words), FileResult("other.md")),
+        files=(FileResult(words, words, sheets=sheets), FileResult("other.md")),
         errors=(Problem(where, words),),
         regressions=(Regression(where, words, "proved", None),),
+        edited=(Edited(where, "statement", words, words),),
         command=words,
         settings={"assume": [words]},
         versions={"gpverify": words},

@@ -1,6 +1,6 @@
 import json
 import re
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import get_args, get_type_hints
 from xml.etree import ElementTree
@@ -43,7 +43,7 @@ def test_a_suspect_step_is_shown_with_its_evidence_straight_after_the_refuted(su
     audit = audit_of(replace(OPEN, reason="is far", cause="is far"), suspect, REFUTED)
     text = annotations(audit) if suffix == "github" else write.render(audit, suffix)
     assert "suspect" in text
-    assert "q = 1 - p (line 3)" in text
+    assert "line 3: q = 1 - p" in text
     assert suffix == ".xml" or text.index(REFUTED.reason) < text.index("odd") < text.index("is far")
 
 
@@ -55,10 +55,13 @@ def test_json_has_no_nan():
 
 
 def test_the_documented_schema_is_that_of_the_results():
+    def in_json(kind):
+        return {name: hint for name, hint in get_type_hints(kind).items() if name != "sheets"}
+
     def classes(hint):
         if is_dataclass(hint):
             yield hint
-        inner = get_type_hints(hint).values() if is_dataclass(hint) else get_args(hint)
+        inner = in_json(hint).values() if is_dataclass(hint) else get_args(hint)
         for part in inner:
             yield from classes(part)
 
@@ -66,8 +69,7 @@ def test_the_documented_schema_is_that_of_the_results():
     sections = re.findall(r"^### (\w+)\n(.*?)(?=^#|\Z)", manual, re.M | re.S)
     documented = {name: set(re.findall(r"^\| `(\w+)`", body, re.M)) for name, body in sections}
     assert documented == {
-        kind.__name__.removesuffix("Result"): {field.name for field in fields(kind)}
-        for kind in classes(Audit)
+        kind.__name__.removesuffix("Result"): set(in_json(kind)) for kind in classes(Audit)
     }
 
 

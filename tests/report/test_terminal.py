@@ -67,7 +67,7 @@ def test_a_book_fits_a_few_screens_unless_verbose(printed):
     out = printed(book())
     assert len(out.splitlines()) < 100
     assert "1,400  matrices" in out
-    assert "gpverify: define f(x) = ..." in out
+    assert "above line 14:\n         <!-- gpverify: define f(x) = 2x -->" in out
     lines = printed(book(), verbose=True).splitlines()
     assert sum(line.startswith(tuple(phrases.MARKS)) for line in lines) == 4000
 
@@ -77,10 +77,12 @@ def test_a_conflict_is_never_folded_into_a_group(printed):
     assert printed(audit_of(*[OPEN] * 20, conflict)).startswith("open    notes.md:99")
 
 
-def test_a_directive_that_settles_steps_alone_ranks_first():
-    needy = replace(OPEN, directives=("define a", "define b", "define c"))
-    audit = audit_of(needy, needy, needy, OPEN, OPEN)
-    assert summaries.suggestions(audit)[0].directive == "define f(x) = ..."
+def test_the_directive_that_settles_most_ranks_first_and_trust_never_does():
+    def asking(directive):
+        return replace(OPEN, insertion=replace(OPEN.insertion, new=f"% gpverify: {directive}"))
+
+    audit = audit_of(*[asking("trust me")] * 3, asking("assume a > 0"), OPEN, OPEN)
+    assert [len(one.steps) for one in summaries.suggestions(audit)] == [2, 1]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_annotations(words, kept):
     *commands, _summary = out.splitlines()
     assert len(commands) == len(annotations(PLAIN).splitlines()) - 1
     for command in commands:
-        found = re.fullmatch(r"::(error|warning) file=[^:,]*,line=\d+,title=[^:,]*::(.*)", command)
+        found = re.fullmatch(r"::(\w+) file=[^:,]*(?:,\w+=\d+)+,title=[^:,]*::(.*)", command)
         assert kept in found[2]
     assert not CONTROL.search(out)
     assert "##[" not in out

@@ -65,7 +65,8 @@ class Repair:
     message: str
     verdict: Literal["proved", "tested"]
     edit: bool = False  # it changes the formula, and adds no condition
-    change: Change | None = None  # the edit of a document, which breaks no step that passes
+    change: Change | None = None  # the edit of a document
+    carried_to: Location | None = None  # the next step, if that passes only with the slip in it
     condition: str = ""  # the hypotheses that it adds, in LaTeX
 
 

@@ -89,9 +89,8 @@ def premise(used: Premise, step: StepResult) -> str:
 
 
 def repair(found: Repair) -> str:
-    if not (edit := found.change):
-        return f"{found.message} (then {found.verdict})"
-    return f"{line(edit.location)}: {edit.old} should be {edit.new} (then {found.verdict})"
+    where = f"{line(found.change.location)}: " if found.change else ""
+    return f"{where}{found.message} (then {found.verdict})"
 
 
 def in_context(edit: Change, width: int = 44) -> tuple[str, str]:
@@ -190,6 +189,10 @@ def certificate(witness: Witness) -> str:
     return seconded if witness.seconded else _CERTIFICATES[witness.certified]
 
 
+def ratios(witness: Witness) -> str:
+    return f"left over right is {', but '.join(witness.ratios)}" if witness.ratios else ""
+
+
 def place(problem: Problem) -> str:
     return str(problem.location) if problem.location.line else problem.location.path
 
@@ -277,7 +280,7 @@ def particulars(step: StepResult) -> Iterator[tuple[str, str]]:
             ("witness", point(witness)),
             ("left", "" if witness.ratios else witness.lhs),
             ("right", "" if witness.ratios else witness.rhs),
-            ("left/right", ", but ".join(witness.ratios)),
+            ("ratio", ratios(witness)),
             ("undefined", witness.undefined or ""),
             ("certified", certificate(witness)),
         ]
@@ -305,4 +308,4 @@ def story(mistake: Mistake) -> Iterator[tuple[str, str]]:
 def account(found: StepResult | Mistake) -> str:
     """The particulars as inert lines of plain text."""
     lines = story(found) if isinstance(found, Mistake) else particulars(found)
-    return "\n".join(inert(f"{name and name + ':':<12}{text}") for name, text in lines)
+    return "\n".join(inert(f"{name and name + ':':<11}{text}") for name, text in lines)

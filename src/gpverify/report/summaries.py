@@ -47,7 +47,7 @@ class Mistake:
 
     @property
     def change(self) -> Change | None:
-        return self.repair and self.repair.change
+        return self.repair.change if self.repair else None
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def with_remedy(step: StepResult, slot: Slot | None, place: str) -> StepResult:
     if not ready and may_trust:
         ready = ["trust checked by hand"]
         advice += "" if _BY_HAND in advice else f"; or else {_BY_HAND}"
-    text = "".join(f"{slot.opening}{directive}{slot.closing}" for directive in ready)
+    text = "".join(slot.opening + " ".join(one.split()) + slot.closing for one in ready)
     location, column = replace(slot.spot.location, path=place), slot.spot.column
     insertion = Change(location, column, location.line, column, "", text) if text else None
     return replace(step, advice=advice, insertion=insertion)

@@ -204,7 +204,7 @@ class _Editor:
     def shifts(self) -> Iterator[Edit]:
         last = self.whole.summands[-1].factors
         if not (len(last) == 1 and last[0].is_numeral):
-            for shift in (" - 1", " + 1"):
+            for shift in (" - 1", " + 1") if re.search(" [-+] ", self.member.tex) else ("-1", "+1"):
                 yield self.edit(self.of(last[-1]), 2.4, self.of(last[-1]), shift)
 
     def powers(self, factor: Factor) -> Iterator[Edit]:

@@ -67,14 +67,18 @@ class Mender:
             return result
         change, verdict = _shown(found.change), found.mended[self._keys[id]]
         rest = tuple(repair for repair in result.repairs if not repair.edit)
-        if found.breaks:
+        if found.breaks and not found.is_carried:
             message = (
                 f"this step alone holds with {change.new} for {change.old} on line "
                 f"{change.location.line}, but line {found.breaks.line} then fails: "
-                "the slip is carried on from here, or lies in something that this step uses"
+                "the slip may lie in something that this step uses"
             )
             return replace(result, repairs=(Repair(message, verdict), *rest))
-        repair = Repair(f"{change.old} should be {change.new}", verdict, True, change)
+        message, later = f"{change.old} should be {change.new}", found.breaks
+        if later:
+            message += f", and line {later.line} carries the slip on"
+            later = replace(later, path=shown(later.path))
+        repair = Repair(message, verdict, edit=True, change=change, carried_to=later)
         return replace(result, repairs=(repair, *rest), blamed=Spot(change.location, change.column))
 
 

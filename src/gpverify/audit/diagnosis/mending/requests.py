@@ -24,8 +24,12 @@ class CheckedPage:
 
 @dataclass(frozen=True)
 class Mend:
-    """An edit, and the verdict of each step that it makes pass. `breaks` passed without it."""
+    """An edit, and the verdict of each step that it makes pass. `breaks` passed without it.
+
+    It `is_carried` if that step only works on from the edited member, which no premise can excuse.
+    """
 
     change: Change
     mended: dict[StepKey, Literal["proved", "tested"]]
     breaks: Location | None = None
+    is_carried: bool = False

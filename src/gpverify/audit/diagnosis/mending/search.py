@@ -64,7 +64,11 @@ def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
         if any(not one.breaks and search.related <= one.mended.keys() for one in found):
             break
     sound = [one for one in found if not one.breaks]
-    return max(sound, key=lambda one: len(one.mended)) if sound else next(iter(found), None)
+    return (
+        max(sound, key=lambda one: len(one.mended))
+        if sound
+        else max(found, key=lambda one: one.is_carried, default=None)
+    )
 
 
 @lru_cache(maxsize=1)
@@ -169,7 +173,9 @@ class _Search:
             if now and not self._passed(key, is_sure=True):
                 mended[key] = now
             elif not now and self._passed(key, self.is_whole):
-                return Mend(change, mended, key[0])
+                keys = list(before)
+                is_next = before[key].continues and keys[keys.index(key) - 1] == self.key
+                return Mend(change, mended, key[0], is_next and not _premises(self.step))
         return Mend(change, mended) if len(changed) <= _MOST_CHANGED else None
 
     def _passed(self, key: StepKey, is_sure: bool) -> bool:
