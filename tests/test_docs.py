@@ -35,6 +35,8 @@ def project(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "proofs").mkdir()
     (tmp_path / "proofs" / "one.py").write_text("from gpverify import *\nclaim('one', exp(0) > 0)")
+    # The cross-check of the bundled proofs has its own test, and would double the time here.
+    (tmp_path / "pyproject.toml").write_text("[tool.gpverify]\ncross-check = false\n")
     monkeypatch.chdir(tmp_path)
 
 

@@ -158,6 +158,7 @@ class Collection:
 
     def _check(self, position: int, index: int) -> None:
         [outcome] = self.session.check([position])
+        outcome = self.session.cross_checked({position: outcome})[position]
         step = outcome.steps[index]
         broken = (position, index) in self.session.graph.broken
         faulty = broken or Problem(step.location, step.reason) in outcome.problems

@@ -100,6 +100,7 @@ def _check_afresh(
     wanted = [p for own in graph.by_source for p in own if _is_selected(graph.claims[p], pattern)]
     needed = graph.closure(wanted)
     outcomes = dict(zip(needed, session.check(needed, progress), strict=True))
+    outcomes |= session.cross_checked({position: outcomes[position] for position in wanted})
     fresh = []
     for source, own in zip(sources, graph.by_source, strict=True):
         checked = {position: outcomes.pop(position) for position in own if position in outcomes}

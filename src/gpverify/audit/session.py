@@ -1,6 +1,6 @@
 """Loading files and checking their claims, with the workers and the cache that this takes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,7 +24,6 @@ from gpverify.audit.running.workers import Aborted, Pool, Worker
 from gpverify.audit.settings import Settings
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Source
-from gpverify.crosscheck.findings import Finding
 from gpverify.errors import Location, Problem
 
 Progress = Callable[[int, int], None]
@@ -137,14 +136,12 @@ class Session:
             self.judged |= zip(
                 ids, map(self.step_judge.unless_conflicting, ids, chain), strict=True
             )
-        findings = self._cross_check(list(alone))
         self._mend([id for id in alone if looks_wrong(self.judged[id].judgement)])
         for id in TopologicalSorter({id: graph.parents(id) for id in alone}).static_order():
             if id not in self._results:
                 result = describe(
                     graph.claims[id[0]], graph.step(id), self.judged[id], self.settings
                 )
-                result = with_findings(result, findings.get(id, ()))
                 self._results[id] = weaken(result, id, graph, self._results.__getitem__)
         return [self._outcome(position) for position in positions]
 
@@ -161,15 +158,26 @@ class Session:
         result = mender.applied(id, self._results[id]) if mender else self._results[id]
         return with_remedy(result, slot, shown(slot.spot.location.path) if slot else "")
 
-    def _cross_check(self, steps: Sequence[StepId]) -> dict[StepId, tuple[Finding, ...]]:
-        def check(worker: Worker, id: StepId) -> tuple[Finding, ...]:
+    def cross_checked(self, outcomes: Mapping[int, Outcome]) -> dict[int, Outcome]:
+        """The outcomes of checked claims, by position, with the findings of the cross-check."""
+        graph = self.graph
+
+        def check(worker: Worker, id: StepId) -> None:
             found, is_whole = cross_check(worker, self.judged[id], self.settings, self.cache)
+            self._results[id] = with_findings(self._results[id], found)
             if not is_whole:
                 self.step_judge.interrupted.add(id[0])
-            return found
 
-        wanted = [id for id in steps if is_due(self.graph.step(id), self.judged[id], self.settings)]
-        return dict(zip(wanted, self.pool.map(check, wanted), strict=True))
+        steps = [id for position in outcomes for id in graph.steps_of(position)]
+        steps = [id for id in steps if not self._results[id].cross_check]
+        due = [id for id in steps if is_due(graph.step(id), self.judged[id], self.settings)]
+        list(self.pool.map(check, due))
+        return {
+            position: replace(
+                outcome, steps=tuple(self._results[id] for id in graph.steps_of(position))
+            )
+            for position, outcome in outcomes.items()
+        }
 
     def _settle_conventions(
         self, positions: Sequence[int], alone: dict[StepId, Judged]

@@ -30,7 +30,7 @@ def explain(
         problems += [problem for source in session.load(files) for problem in source.problems]
         found = _find(session.graph, target, where, problems)
         for id in found:
-            (outcome,) = session.check([id[0]])
+            outcome = session.cross_checked({id[0]: session.check([id[0]])[0]})[id[0]]
             step, reading = outcome.steps[id[1]], session.judged[id].reading
             sections = {"Rests on": list(_dependencies(session, id))}
             sections["Assumes"] = [] if step.verdict == "assumed" else list(outcome.claim.assumes)
