@@ -18,7 +18,7 @@ _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (
 _SPECIAL = [fmpq(*x) for x in ((1,), (2,), (-1,), (0,), (1, 2), (3,), (-2,), (-1, 2))]
 _SMALL_TABLES = 6  # tried first, so that a witness can be checked by hand
 _FAILURES = 6  # among which the smallest is shown
-_SPARE_ATTEMPTS, _REPAIRS = 90, 6
+_SPARE_ATTEMPTS, _HOPELESS, _REPAIRS = 90, 40, 6
 
 
 def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[Evidence, int]:
@@ -30,6 +30,8 @@ def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[
             witness = _Attempt(goal, attempt, effort.seed, generic).run()
         except Unusable as why:
             reason = f"no table that satisfies the hypotheses was found: {why}"
+            if attempt >= _HOPELESS and not (agreed or failures):
+                break
             continue
         agreed += witness is None
         failures += [witness] if witness else []

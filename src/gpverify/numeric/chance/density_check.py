@@ -37,7 +37,7 @@ _REALS = [
     fmpq(*x) for x in ((2,), (1, 2), (3,), (1, 3), (3, 4), (-1,), (5, 2), (-1, 2), (0,), (1,))
 ]
 _SMALL_TABLES, _SPARE_TABLES, _DRAWS = 4, 40, 60
-_MOST_OUTCOMES, _ROOMY = 520, 30
+_MOST_OUTCOMES, _ROOMY, _USUAL_VARIABLES = 520, 30, 6
 _SHOWN_OUTCOMES, _WORK_PER_TABLE = 32, 1000
 
 
@@ -97,7 +97,7 @@ class Check:
                 witness = self._attempt(number, effort.seed)
             except (Unusable, NoValue) as why:
                 reason = f"no table that satisfies the hypotheses was found: {why}"
-                if number - agreed > _SPARE_TABLES // 2 and not agreed:
+                if number - agreed > _SPARE_TABLES // 4 and not agreed:
                     break
                 continue
             if witness:
@@ -108,10 +108,11 @@ class Check:
         return Evidence("undecided", agreed, reason=few if agreed else reason)
 
     def _attempt(self, number: int, seed: int) -> Witness | None:
-        for draw in range(_DRAWS if self.integers else 3):
+        draws = _DRAWS if self.integers else 1
+        for draw in range(draws):
             attempt = _Attempt(self, f"{seed} {number} {draw}", number)
             try:
-                attempt.choose_sizes()
+                attempt.choose_sizes(is_choosy=draw < draws // 2 and number % 8 != 7)
             except (Unusable, NoValue) as why:
                 fault = why
                 continue
@@ -157,8 +158,8 @@ class _Attempt:
         pairs += [(x.lhs, x.rhs) for x in self._check.events if isinstance(x.lhs, t.RandomSymbol)]
         return [(x, value) for x, value in pairs if not value.sort.random]
 
-    def choose_sizes(self) -> None:
-        """Draw the indices, and find the variables and their separations."""
+    def choose_sizes(self, is_choosy: bool) -> None:
+        """Draw the indices, and find the variables, which must be few if it `is_choosy`."""
         goal, grid = self._goal, self._grid
         self._wanted = wanted = Requirements(goal.hypotheses, goal.conclusion, grid)
         for part, bound in wanted.instances:
@@ -179,6 +180,8 @@ class _Attempt:
                 keys = grid.keys(node.variables + node.given, {})
                 if len(set(keys)) < len(keys):
                     raise Unusable(f"two variables of {node} are the same")
+        if len(wanted.variables) > _USUAL_VARIABLES and is_choosy:
+            raise Unusable("the table is too large")
         for left, right, given in wanted.independences:
             self._separations.append(Separation("p", tuple(left), tuple(given), tuple(right)))
 

@@ -25,8 +25,8 @@ def members_in(node: t.Node, table: Table, bound: Bound) -> Iterator[tuple[Key, 
         yield table.key(node, bound), isinstance(node, t.RandomSymbol)
     elif isinstance(node, Members):
         ends = table.whole(node.lower, bound), table.whole(node.upper, bound) + 1
-        if ends[1] < ends[0]:
-            raise Unusable(f"{node} runs backwards")
+        if not 0 <= ends[1] - ends[0] <= _MOST_VARIABLES:
+            raise Unusable(f"{node} runs backwards, or has too many members")
         yield from (((node.name, (index,)), True) for index in range(*ends))
     elif isinstance(node, t.Iterated | t.ForAll):
         if isinstance(node.upper, t.RandomSymbol):

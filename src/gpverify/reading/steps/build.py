@@ -69,7 +69,9 @@ class Reader:
         self._conventions = Conventions(blocks)
         self._chance = ChanceChecks(blocks, self._equations, self.domains)
         self._classifier = Classifier(blocks, self._quantities)
-        self._implied = ImpliedSteps(self._classifier, self._quantities, self._equations.cases)
+        self._implied = ImpliedSteps(
+            self._classifier, self._quantities, self._equations.cases, self._chance
+        )
         self._last_resort = LastResort(blocks, survey, self._checks_with)
         self._mentions = Mentions(blocks)
         self._blocks, self._names_laws = blocks, may_name_laws(blocks)

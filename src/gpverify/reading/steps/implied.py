@@ -16,6 +16,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, undecorated
 from gpverify.reading.steps import rows
+from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.readings import WrittenRelation
@@ -37,7 +38,10 @@ class Implied:
 
 
 class ImpliedSteps:
-    def __init__(self, classifier: Classifier, quantities: Quantities, cases: Cases) -> None:
+    def __init__(
+        self, classifier: Classifier, quantities: Quantities, cases: Cases, chance: ChanceChecks
+    ) -> None:
+        self._chance = chance
         self._classifier, self._quantities, self._cases = classifier, quantities, cases
 
     def of(
@@ -59,6 +63,7 @@ class ImpliedSteps:
             first = last.chain.members[0]
             relation = WrittenRelation(last.block, last.chain, first, "=", last.right)
             check = checks.compared(last, relation, stated, self._classifier.table(last))
+            check = self._chance.compared(last, stated[0].value, check, checks.reader.formulas)
             written = f"{stated[0].value.text} = {last.right.text}"
             yield Implied(last, written, Rule.CONCLUSION, check)
 

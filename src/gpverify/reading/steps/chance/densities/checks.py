@@ -8,8 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, product
-from typing import Literal, cast
+from itertools import product
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance, moments_in
@@ -28,7 +27,13 @@ from gpverify.reading.steps import constants
 from gpverify.reading.steps.chance.definitions import Definition, expanded, named_in_words
 from gpverify.reading.steps.chance.densities import model, notation, shapes
 from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
-from gpverify.reading.steps.chance.letters import for_every_index, generic
+from gpverify.reading.steps.chance.densities.statements import (
+    Sides,
+    declaration,
+    lacks_a_constant,
+    reading_of,
+    under,
+)
 from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
@@ -40,13 +45,10 @@ from gpverify.syntax.chance.densities import (
     Density,
     Information,
     Members,
-    Total,
     has_densities,
-    varying,
 )
 from gpverify.syntax.operators import log
-from gpverify.syntax.printing import to_latex
-from gpverify.syntax.queries import names, signed_factors
+from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 
 _OF_CHANCE = re.compile(
@@ -83,13 +85,6 @@ class _Section:
     seen: set[str] = field(default_factory=set)  # the left sides of chains
     tied: set[str] = field(default_factory=set)  # names in relations that are not premises
     mixes_laws: bool = False  # one law has been given by another, as in q(z) = p(z | x)
-
-
-@dataclass(frozen=True)
-class _Sides:
-    terms: tuple[t.Term, t.Term]
-    shown: tuple[t.Term, t.Term]
-    reading: Reading  # whose statement is still to be made
 
 
 class DensityChecks:
@@ -229,7 +224,7 @@ class DensityChecks:
 
     def _read(
         self, link: Link, members: Sequence[Span], section: _Section, scope: Scope
-    ) -> tuple[list[_Sides], Unread | None, Scope]:
+    ) -> tuple[list[Sides], Unread | None, Scope]:
         """The readings of two members with the section's definitions put in."""
         defined = list(section.definitions.values())
         whole, used = zip(*[expanded(member, defined) for member in members], strict=True)
@@ -269,7 +264,7 @@ class DensityChecks:
         self,
         link: Link,
         relation: WrittenRelation,
-        found: Sequence[_Sides],
+        found: Sequence[Sides],
         section: _Section,
         reader: RelationReader,
         scope: Scope,
@@ -301,42 +296,42 @@ class DensityChecks:
         domain = reader.domain_of(relation, terms).hypotheses
         readings: list[Reading] = []
         for sides in found:
-            plain = _reading(sides, link.sign.op, head, domain)
+            plain = reading_of(sides, link.sign.op, head, domain)
             if plain is None:
                 return Check(Readings())
-            readings += [replace(_under(plain, []), helps_only=bool(facts))]
-            readings += [replace(_under(plain, stated), premises=plain.premises + premises)] * bool(
+            readings += [replace(under(plain, []), helps_only=bool(facts))]
+            readings += [replace(under(plain, stated), premises=plain.premises + premises)] * bool(
                 facts
             )
-        first = _reading(found[0], link.sign.op, head, domain)
+        first = reading_of(found[0], link.sign.op, head, domain)
         assert first
         independent = model.all_independent(terms)
         excuse = in_words(link)
         if not (independent is not None and _is_refutable(link, terms, stated, section)):
             shown = ", ".join(map(str, variables_of(*terms)))
             reason = f"the page may say more of {shown} than was read"
-            excuse = together(excuse, Unread(Cause.ABSTRACT, reason, (_declaration(terms),)))
+            excuse = together(excuse, Unread(Cause.ABSTRACT, reason, (declaration(terms),)))
         # What fails with all variables independent fails with any of the guesses too.
         options = [(*guess, True) for guess in model.unstated(terms, stated)]
         options += [("its variables are independent", independent, False)] if independent else []
         options += [(*flat, bool(excuse)) for flat in model.flat_priors(terms)]
         if (listed := model.only_listed_values(terms)) is not None:
             if any(_BINARY.search(s.text) for s in self._words.at(link.block).in_force):
-                readings.append(_under(first, [*stated, listed]))
+                readings.append(under(first, [*stated, listed]))
             options.insert(0, (str(listed), [*stated, listed], True))
         for words, conditions, is_implied in options:
             proviso = Unread(
-                Cause.UNSTATED_CONDITION, f"it holds if {words}", (_declaration(terms),)
+                Cause.UNSTATED_CONDITION, f"it holds if {words}", (declaration(terms),)
             )
             readings.append(
-                replace(_under(first, conditions), proviso=proviso, helps_only=is_implied)
+                replace(under(first, conditions), proviso=proviso, helps_only=is_implied)
             )
-        if link.sign.op == "=" and _lacks_a_constant(*terms):
-            lenient = _reading(
+        if link.sign.op == "=" and lacks_a_constant(*terms):
+            lenient = reading_of(
                 found[0], "∝" if isinstance(terms[0], Density) else "+", terms[0], domain
             )
             readings += (
-                [replace(_under(lenient, stated), proviso=ABSORBED_CONSTANT)] if lenient else []
+                [replace(under(lenient, stated), proviso=ABSORBED_CONSTANT)] if lenient else []
             )
         return Check(Readings(), tuple(readings), excuse)
 
@@ -345,14 +340,9 @@ def _premise(link: Link, text: str) -> Premise:
     return Premise(link.block.locate(link.chain), " ".join(text.split()))
 
 
-def _declaration(sides: Sequence[t.Term]) -> str:
-    listed = [to_latex(generic(name)) for name in sorted(set(map(key, variables_of(*sides))))]
-    return rf"assume {', '.join(listed)} \text{{ random}}"
-
-
 def _pairs(
     left: Parsed, right: Parsed, premises: tuple[Premise, ...], section: _Section
-) -> Iterator[_Sides]:
+) -> Iterator[Sides]:
     for choice in sorted(product(range(len(left.variants)), range(len(right.variants))), key=sum):
         one, other = left.variants[choice[0]], right.variants[choice[1]]
         conventions = tuple(dict.fromkeys((*one.conventions, *other.conventions)))
@@ -366,7 +356,7 @@ def _pairs(
         reading = Reading(
             statement, note, (choice[0], choice[1]), (), conventions, premises=premises
         )
-        yield _Sides((unfold(a), unfold(b)), (a, b), reading)
+        yield Sides((unfold(a), unfold(b)), (a, b), reading)
 
 
 def _is_worth_checking(sides: Sequence[t.Term], check: Check) -> bool:
@@ -384,76 +374,6 @@ def _is_worth_checking(sides: Sequence[t.Term], check: Check) -> bool:
     number = bare[has.index(False)] if any(has) else bare[0]
     is_total = notation.has_total(*bare) and not (check.readings or check.read.used)
     return is_total and number in (t.ZERO, t.ONE, log(t.ONE))
-
-
-def _lacks_a_constant(left: t.Term, right: t.Term) -> bool:
-    """Whether `=` may stand for `∝`: nothing on the right is there to normalise the left."""
-    inside = left.args[0] if isinstance(left, t.Apply) and left.op == "log" else left
-    if not isinstance(inside, Density):
-        return False
-    own = set(inside.variables)
-    parts = densities_in(right) if inside is not left else [x for x, _ in signed_factors(right)]
-    return all(own & varying(model.general(part)) for part in parts)
-
-
-def _reading(
-    sides: _Sides, op: str, head: t.Term | None, domain: Sequence[t.Condition]
-) -> Reading | None:
-    """The statement, with `∝` and `+ const` meant in the variables of the chain's first density."""
-    (left, right), statement = sides.shown, cast(Relation, sides.reading.statement)
-    own = set(map(key, variables_of(*sides.terms)))
-    hypotheses = (*statement.hypotheses, *[h for h in domain if own.isdisjoint(names(h))])
-    hypotheses = tuple(
-        h
-        for h in hypotheses
-        if not {name.upper() for name in h.free} & own
-        or h.free & names(*variables_of(*sides.terms))
-    )
-    bare = constants.stripped(left, right) if op in ("=", "+") else None
-    if op not in ("∝", "+") and not bare:
-        return replace(
-            sides.reading, statement=Relation(left, cast(Literal["="], op), right, hypotheses)
-        )
-    first = densities_in(unfold(head))[:1] if head is not None else []
-    if not first or len(densities_in(unfold(cast(t.Term, head)))) > 1:
-        return None
-    if op != "∝":
-        left, right = (t.Apply("exp", (side,)) for side in bare or (left, right))
-    values = first[0].values
-    note = "; ".join(filter(None, [f"∝ in {', '.join(map(str, values))}", sides.reading.note]))
-    symbols = tuple(x for x in values if isinstance(x, t.Symbol))
-    if len(symbols) == len(values):
-        return replace(
-            sides.reading, statement=Relation(left, "∝", right, hypotheses, symbols), note=note
-        )
-    if list(map(str, values)) != list(map(str, first[0].variables)):
-        return None
-    left, right = (x / Total("sum", first[0].variables, model.general(x)) for x in (left, right))
-    return replace(sides.reading, statement=Relation(left, "=", right, hypotheses), note=note)
-
-
-def _under(reading: Reading, stated: Sequence[t.Condition]) -> Reading:
-    """The reading with these conditions, and with what its notation says of its variables."""
-    statement = cast(Relation, reading.statement)
-    variables = variables_of(unfold(statement.lhs), unfold(statement.rhs), *stated)
-    keys = set(map(key, variables))
-    keys |= {
-        name for m in moments_in(*statement.formulas()) for name in names(m) if name[0] in "UVWXYZ"
-    }
-    random = [for_every_index(t.IsRandom(generic(name))) for name in sorted(keys)]
-    free = (
-        statement.lhs.free | statement.rhs.free | frozenset[str]().union(*[c.free for c in stated])
-    )
-    whole = [t.IsInteger(t.Symbol(name)) for name in sorted(names(*variables) & free)]
-    members = [x for x in variables if isinstance(x, t.RandomSymbol) and len(x.indices) == 1]
-    own = set(variables_of(*statement.formulas()))
-    apart = [
-        a.indices[0].ne(b.indices[0])
-        for a, b in combinations([x for x in members if x in own and x.free <= free], 2)
-        if a.name == b.name and a.free != b.free
-    ]
-    hypotheses = dict.fromkeys([*statement.hypotheses, *whole, *apart, *random, *stated])
-    return replace(reading, statement=replace(statement, hypotheses=tuple(hypotheses)))
 
 
 def _is_refutable(

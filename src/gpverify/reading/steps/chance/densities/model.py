@@ -93,7 +93,7 @@ def is_factorisation(whole: t.Term, product: t.Term) -> bool:
         return False
     if any(x != value for d in (whole, *factors) for x, value in d.arguments):
         return False
-    if any(isinstance(x, Members) for x in own):
+    if t.Product in map(type, product.walk()):
         keys = {key(x) for x in own}
         others = {key(x) for x in variables_of(product)} - keys
         return keys == set(map(key, whole.variables)) and others <= set(map(key, whole.given))

@@ -43,6 +43,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
             for own, own_laws, other in zip(lone, laws, laws[::-1], strict=True)
         )
         and not loose_names(sides)
+        and _ends(sides[0]) ^ _ends(sides[1]) <= names(*variables_of(*sides, *stated))
         and not any(map(_is_special, _parts(sides)))
         and not _has_alike(sides, stated)
         and len({(d.law, d.parameters) for d in densities_in(*sides)}) <= len(laws[0] | laws[1])
@@ -50,6 +51,12 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
         and (laws[0] == laws[1] or not any(_has_bare_value(side) for side in sides))
         and calls(sides[0]) == calls(sides[1])
     )
+
+
+def _ends(side: t.Term) -> frozenset[str]:
+    """The names in the bounds of its ranges, which may be guessed where `∏_i` states none."""
+    runs = [part for part in side.walk() if isinstance(part, t.Iterated | Members)]
+    return names(*[end for run in runs for end in (run.lower, run.upper)]) & side.free
 
 
 def _parts(sides: Sequence[t.Term]) -> Iterator[t.Node]:
