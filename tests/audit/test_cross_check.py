@@ -83,6 +83,13 @@ def test_sympy_confirms_an_identity_under_its_hypotheses(line, holds):
     assert as_identity(sequent(line)).holds is holds
 
 
+def test_a_zero_divisor_that_rounding_hides_is_no_disagreement():
+    assert (
+        at_drawn_points(sequent("⊢ 1/(sqrt(2)**2*sqrt(3)**2*sqrt(7)**2 - 42) == 5"), 0).holds
+        is None
+    )
+
+
 def test_a_step_that_cannot_be_converted_says_so():
     x = Symbol("X")
     goal = Goal((IsRandom(x),), moment("E", 2 * x).eq(2 * moment("E", x)))

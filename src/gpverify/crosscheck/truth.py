@@ -10,6 +10,7 @@ from gpverify.syntax.queries import conjuncts
 POINT_BUDGET = 600_000  # operations
 _FINER, _FINER_WITH_INTEGRAL = 6, 1.5  # times the digits
 _ROUNDING = 1e-8  # a gap that those digits shrink by this factor was rounding
+_UNSTABLE = "a value changes with the precision"  # as a 0/0 does that rounding hides
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,21 @@ def _comparison(relation: t.Compare, evaluator: Evaluator) -> Outcome:
 
     try:
         left, right = sides()
-        if order(left, right) in SIGNS[relation.op]:
-            return Outcome(True)
-        rough = abs(left - right)
-        finer = _FINER_WITH_INTEGRAL if is_costly(relation) else _FINER
-        with MP.workprec(int(MP.prec * finer)):
-            left, right = sides()
-            sign = 0 if abs(left - right) < rough * _ROUNDING else order(left, right)
     except Undefined:
         return Outcome(False, "a side has no value")
+    if order(left, right) in SIGNS[relation.op]:
+        return Outcome(True)
+    rough = abs(left - right)
+    finer = _FINER_WITH_INTEGRAL if is_costly(relation) else _FINER
+    with MP.workprec(int(MP.prec * finer)):
+        try:
+            before, (left, right) = (left, right), sides()
+        except Undefined:
+            raise CannotEvaluate(_UNSTABLE) from None
+        sign = 0 if abs(left - right) < rough * _ROUNDING else order(left, right)
+    moved = max(abs(left - before[0]), abs(right - before[1]))
+    if sign not in SIGNS[relation.op] and moved > max(abs(left), abs(right)) * _ROUNDING:
+        raise CannotEvaluate(_UNSTABLE)
     if not sign and left != right and 0 not in SIGNS[relation.op]:
         raise CannotEvaluate("the sides are too close to tell apart")
     shown = f"the sides are {MP.nstr(left, 15)} and {MP.nstr(right, 15)}"
