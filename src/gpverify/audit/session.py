@@ -153,6 +153,9 @@ class Session:
         menders = dict.fromkeys(self._menders[p] for p, _ in failing if p in self._menders)
         list(self.pool.map(search, menders))
 
+    def _steps(self, position: int) -> tuple[StepResult, ...]:
+        return undone_together([self._advised(id) for id in self.graph.steps_of(position)])
+
     def _advised(self, id: StepId) -> StepResult:
         mender, slot = self._menders.get(id[0]), self.graph.claims[id[0]].slot
         result = mender.applied(id, self._results[id]) if mender else self._results[id]
@@ -173,9 +176,7 @@ class Session:
         due = [id for id in steps if is_due(graph.step(id), self.judged[id], self.settings)]
         list(self.pool.map(check, due))
         return {
-            position: replace(
-                outcome, steps=tuple(self._results[id] for id in graph.steps_of(position))
-            )
+            position: replace(outcome, steps=self._steps(position))
             for position, outcome in outcomes.items()
         }
 
@@ -202,7 +203,7 @@ class Session:
     def _outcome(self, position: int) -> Outcome:
         graph = self.graph
         claim, own = graph.claims[position], graph.steps_of(position)
-        steps = undone_together([self._advised(id) for id in own])
+        steps = self._steps(position)
         beneath = [self._results[id] for id in graph.ancestors(own)]
         support = [step.verdict for step in beneath if step.verdict == "tested"]
         assumed = [step for step in (*steps, *beneath) if step.verdict == "assumed"]
