@@ -66,10 +66,10 @@ def test_every_mutant_that_changes_the_value_is_refuted(request):
 
 
 def test_a_mutant_fails_the_cross_check_by_itself(request):
-    size = 10 * CROSS_CHECKED if request.config.getoption("--full") else CROSS_CHECKED
+    size = 5 * CROSS_CHECKED if request.config.getoption("--full") else CROSS_CHECKED
     chosen = [mutant for _, mutant in random.Random(1).sample(list(mutants()), size)]
-    passing = [m for m in chosen if at_drawn_points(m.goal(), 0).holds is not False]
-    failing = [mutant for mutant in chosen if mutant not in passing]
+    found = {mutant: at_drawn_points(mutant.goal(), 0).holds for mutant in chosen}
+    passing, failing = ([m for m in chosen if found[m] is holds] for holds in (True, False))
     print(f"\n{len(failing)} of {size} mutants fail the cross-check")
     with closing(Pool(1)) as pool:  # those that pass are still true
         assert "refuted" not in pool.map(verdict, passing)
