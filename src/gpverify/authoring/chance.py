@@ -1,11 +1,15 @@
 """Random variables, events and their moments, for proof files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from gpverify.authoring.declarations import Declarer, Family
 from gpverify.claims import chance
 from gpverify.errors import GpverifyError
+from gpverify.library.distributions import Distribution
+from gpverify.syntax.chance.densities import Members
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.terms import (
     OO,
     TRUE,
@@ -74,6 +78,34 @@ def independent(*variables: Term | Condition | Family, given: Given = ()) -> Con
 def iid(family: Family) -> Condition:
     """That the members of a family are independent, and all have the same law."""
     return _sample(family, "iid")
+
+
+def distributed(quantity: TermLike, law: Distribution, given: Given = ()) -> Condition:
+    """`quantity | given ~ law`, as a claim, or as a hypothesis with no independence."""
+    if not isinstance(law, Distribution):
+        raise GpverifyError(f"expected a law such as Poisson(2), not a {type(law).__name__}")
+    variables, known = _parted(given)
+    return HasLaw(as_term(quantity), law.label, law.parameters, tuple(variables), known)
+
+
+def drawn(variable: Term, law: Distribution) -> Condition:
+    """The hypothesis that a variable, or each `y[i]`, is drawn afresh from this law.
+
+    Given the variables in the law's parameters, it is independent of all that is not drawn from it.
+    """
+    found = distributed(_variable(variable), law)
+    assert isinstance(found, HasLaw)
+    stated: Condition = replace(found, independence="all")
+    for index in variable.indices if isinstance(variable, Indexed) else ():
+        stated = ForAll(index, stated, -OO, OO) if isinstance(index, Symbol) else stated
+    return stated
+
+
+def sample(family: Family, size: TermLike) -> Term:
+    """`y_1, …, y_n` together, to condition on or to take the density of."""
+    if not isinstance(family, Family) or family.domain != "random":
+        raise GpverifyError('sample takes a family that random_variable.family("y") declared')
+    return Members(family.name, as_term(1), as_term(size))
 
 
 def _sample(family: Family, kind: Randomness) -> Condition:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from gpverify.claims.chance import key_of, with_random_symbols
 from gpverify.errors import GpverifyError
-from gpverify.syntax.chance.densities import Density, Information, Total
+from gpverify.syntax.chance.densities import Density, Information, Members, Total
 from gpverify.syntax.operators import log
 from gpverify.syntax.terms import Indexed, RandomSymbol, Symbol, Term, TermLike, as_term
 from gpverify.syntax.traversal import replace_parts
@@ -64,6 +64,6 @@ def _typed(quantities: Sequence[Term]) -> tuple[Term, ...]:
 
 def _named(variables: Sequence[Term]) -> tuple[Term, ...]:
     for given, typed in zip(variables, _typed(variables), strict=True):
-        if not isinstance(typed, RandomSymbol):
+        if not isinstance(typed, RandomSymbol | Members):
             raise GpverifyError(f"{given} is not a random variable that was declared")
     return _typed(variables)

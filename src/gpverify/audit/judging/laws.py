@@ -1,6 +1,5 @@
 """The proof and the numeric evidence for a statement under named laws."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,17 +9,17 @@ from typing import NamedTuple
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.settings import Precision
-from gpverify.claims.statements import FormulaStatement, Goal, Structural
-from gpverify.kernel.binders import height
+from gpverify.claims.statements import FormulaStatement, Structural
+from gpverify.kernel.binders import is_finite
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.laws.reduction import by_named_laws, reductions, require_well_formed
 from gpverify.kernel.theorem import Theorem
 from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence
+from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
-from gpverify.numeric.sampling.domain import is_costly
-from gpverify.syntax.terms import Symbol, Term
+from gpverify.syntax.terms import Integral, Iterated, Node, Term
 from gpverify.tactics.prove import Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
@@ -90,7 +89,7 @@ def _weighed(
     # Sides may agree for a sample of 1 by accident, and differ there only because n > 1 is meant.
     effort = Effort(precision.digits, seed=precision.seed)
     everywhere = all(
-        any(fails_almost_everywhere(trial.goal, effort) for trial in group) for group in groups[-2:]
+        any(_fails_throughout(trial, effort) for trial in group) for group in groups[-2:]
     )
     return Weighed(evidence, proof, everywhere and (len(groups) > 1 or len(wanted) == 1))
 
@@ -108,20 +107,21 @@ def _without_independence(
     return Weighed(Evidence("undecided", reason=why), Unproved(why))
 
 
-def _moderate(goal: Goal) -> Goal:
-    """The goal with its positive constants between 2 and 5, where nested integrals are quick."""
-    bounded = Counter(name for hypothesis in goal.hypotheses for name in hypothesis.free)
-    positive = [
-        x
-        for x in map(Symbol, sorted(bounded))
-        if bounded[x.name] == 1 and (x > 0) in goal.hypotheses
-    ]
-    return replace(goal, hypotheses=(*goal.hypotheses, *[(x >= 2) & (x <= 5) for x in positive]))
+def _fails_throughout(trial: Trial, effort: Effort) -> bool:
+    if _depth(trial) < 2:
+        return fails_almost_everywhere(trial.goal, effort)
+    rough = check_roughly(trial.goal, 1)  # its first point is a generic one
+    return bool(rough.witness and not rough.witness.undefined)
 
 
 def _depth(trial: Trial) -> int:
-    conclusion = trial.goal.conclusion
-    return height(conclusion) if is_costly(conclusion) else 0
+    """How deeply its integrals and series nest."""
+
+    def depth(node: Node) -> int:
+        is_series = isinstance(node, Iterated) and not is_finite(node)
+        return max(map(depth, node.children), default=0) + (is_series or isinstance(node, Integral))
+
+    return depth(trial.goal.conclusion)
 
 
 def _shallow(group: list[Trial]) -> list[Trial]:
@@ -136,11 +136,8 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
     for trial in (trial for group in groups for trial in group):
         depth = _depth(trial)
         each = ceil(max(points[depth], precision.examples) / min(len(groups), _LEAST_SIZES))
-        aimed = points is _TESTED_POINTS and depth < 2
-        evidence = check(
-            _moderate(trial.goal) if depth > 1 else trial.goal,
-            Effort(precision.digits, each, precision.seed, aimed),
-        )
+        effort = Effort(precision.digits, each, precision.seed, points is _TESTED_POINTS)
+        evidence = check_roughly(trial.goal, each) if depth > 1 else check(trial.goal, effort)
         if witness := evidence.witness:
             if not (trial.sure and (trial.sure_of_faults or not witness.undefined)):
                 doubt = witness.undefined or "it fails unless a hypothesis narrows the parameters"

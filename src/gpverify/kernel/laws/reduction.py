@@ -122,7 +122,7 @@ class _Reduction:
             not (law.discrete or any(self._model.factor(x).law.discrete for x in hidden))
             and not is_sum
         ):
-            with suppress(Rejected):
+            with suppress(Rejected, Undetermined):
                 yield from self._by_density(claim, law, z)
         # A transform that is finite on an interval fixes the law.
         tests: list[tuple[Term, Term, Condition]] = [(claim.subject, z, s < 0)]

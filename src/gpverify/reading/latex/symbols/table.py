@@ -177,6 +177,7 @@ class Drawn:
     given: frozenset[str] = frozenset()  # the data on which these laws are conditional
     obscure: frozenset[str] = frozenset()  # variables with some other law
     singles: frozenset[str] = frozenset()  # letters that stand for one member of a sample
+    aliases: Mapping[str, str] = field(default_factory=dict)  # the variable of a value, as N of k
     has_density_f: bool = False  # a bare `f(x)` is a density
     is_of_page: bool = False
 

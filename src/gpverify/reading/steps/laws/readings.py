@@ -11,7 +11,7 @@ from gpverify.claims.chance import key_of, variables_in
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Proposition, Relation
 from gpverify.library.joint_laws import distribution
-from gpverify.reading.evidence.restrictions import for_all, interior
+from gpverify.reading.evidence.restrictions import for_all, interior, is_contradictory
 from gpverify.reading.latex.grammar.laws import quantities, statements
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -233,6 +233,10 @@ class LawReader:
         )
         rest = Variant(t.Apply("add", (t.ZERO, *others)), requires=tuple(usual))
         found = setting.premises(left, right, rest)
+        if local and is_contradictory(found.hypotheses):  # as in `f(x) = 0 for x < 0`
+            about = names(*local) - names(*others)
+            kept = [h for h in found.hypotheses if h in local or names(h).isdisjoint(about)]
+            found = replace(found, hypotheses=tuple(kept))
         if found.doubt:
             self._doubt = self._doubt or Refusal(found.doubt.reason, 0, found.doubt.cause)
         return found

@@ -92,6 +92,7 @@ class Viewed:
             sizes,
             self._view.given,
             frozenset(obscure),
+            aliases={x: name for x, name in model.aliases(block).items() if name in self.keys},
             has_density_f=bool(english.DENSITY.search(self._place.link.words)),
             is_of_page=True,
         )

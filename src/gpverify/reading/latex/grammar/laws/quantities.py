@@ -275,7 +275,7 @@ def _argument(p: Parser, item: Tokens) -> Argument | None:
     finally:
         p.bound = outer
     value = p.whole(values[0]) if values else own if head.power else p.whole(name)
-    others = [] if values else [own.name[0].upper() + own.name[1:]]
+    others = [] if values else [own.name[0].upper() + own.name[1:], drawn.aliases.get(own.name, "")]
     for letter in [own.name, *others]:
         if key_of(variable := replace(own, name=letter)) in drawn.keys:
             return _random(variable), value
