@@ -5,7 +5,7 @@ PINS := .ci/constraints.txt
 .PHONY: audit test lint mutants fuzz benchmark
 
 audit: .venv/.runtime
-	$(BIN)/gpverify check proofs --report audit.html
+	$(BIN)/gpverify check proofs examples/gamma-poisson.md --report audit.html
 
 test: lint
 	$(BIN)/pytest -n auto
