@@ -1,5 +1,8 @@
 """Pages with no directives whose `~` statements and words give one joint law."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 from gpverify.reading.documents import read
@@ -48,6 +51,18 @@ CLAIMS = [
         r"E[\theta \mid \text{data}] = \frac{c}{c + d}",
         ("{c}", "{d}"),
     ),
+    (
+        COUNTS,
+        rf"\log p(\lambda | y) = (a + {S} - 1) \ln(\lambda) - (b + {E}) \lambda + C",
+        (" - 1", ""),
+    ),
+    (
+        r"Let $x_i \sim Exp(\theta)$, $i = 1, \dots, n$, with a $Gamma(a, b)$ prior on $\theta$. ",
+        r"E[\tilde x \mid x] = \frac{b + n \bar x}{a + n - 1}",
+        (" - 1", ""),
+    ),
+    (r"Let $X \sim N(\mu = 1, \sigma = 2)$. ", "SD(X) = 2", ("2", r"\sqrt{2}")),
+    ("", r"KL(Poi(a) \| Poi(b)) = a \ln(a/b) + b - a", ("b - a", "a - b")),
     ("", "Gamma(a + a, b) = Gamma(2a, b)", ("2a", "a")),
 ]
 # Each fails under the laws as they were read, and may be right all the same.
@@ -115,3 +130,95 @@ def test_a_wrong_posterior_is_refuted_once(tmp_path, judged):
     page = COIN + r"Then $$ \theta | y \sim Beta(a + y, b + n) $$ So $$ E[\theta | y] = "
     (tmp_path / "page.md").write_text(page + r"\frac{a + y}{a + y + b + n} $$", encoding="utf-8")
     assert judged(read(tmp_path / "page.md")) == ["refuted", "holds"]
+
+
+COUNTED = r"Let $x_1, \dots, x_n$ be iid $Poi(\lambda)$. "
+TOTAL = r"\sum_{i=1}^n x_i"
+KERNEL = rf"\lambda^{{{TOTAL}}} e^{{-n\lambda}}"
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        (rf"The likelihood is $$ L(\lambda) = {KERNEL} / \prod_{{i=1}}^n x_i! $$", "holds"),
+        (rf"The likelihood is $$ L(\lambda) = {KERNEL} $$", "holds"),
+        (rf"The likelihood is $$ L(\lambda) = 2 {KERNEL} $$", "open"),
+        (rf"The likelihood is $$ L(\lambda) = {KERNEL} \lambda $$", "refuted"),
+        (rf"The log-likelihood is $$ \ell(\lambda) = \ln(\lambda) {TOTAL} - n\lambda $$", "holds"),
+        (rf"The log-likelihood is $$ \ell(\lambda) = \ln(\lambda) {TOTAL} - \lambda $$", "refuted"),
+        (rf"The negative log-likelihood is $$ \ell(\lambda) = n\lambda - {TOTAL} $$", "assumed"),
+    ],
+)
+def test_a_likelihood_is_the_density_of_the_sample(last, words, verdict):
+    assert last(COUNTED + words) == verdict
+
+
+@pytest.mark.parametrize(("law", "verdict"), [("b + n - y", "holds"), ("b + n + y", "refuted")])
+def test_a_posterior_that_is_only_named_is_a_claim(last, law, verdict):
+    assert last(COIN + f"The posterior is $Beta(a + y, {law})$.") == verdict
+
+
+PAGES = Path(__file__).parent / "pages" / "laws"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "gamma-poisson.md"
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "left_open"),
+    [
+        ("thinning.md", r"N) = \lambda p.", r"N) = \lambda p^2.", 0),
+        ("precision.tex", r"\tau^{N/2}", r"\tau^{N}", 0),
+        ("bulbs.Rmd", "0.659", "0.377", 0),
+        ("maximum.tex", "{3n}", "{6n}", 1),  # the maximum of a sample is not read
+        ("shrinkage.qmd", r"(1 - B_j) \sigma_j^2", r"B_j \sigma_j^2", 0),
+    ],
+)
+def test_whole_pages(tmp_path, judged, name, right, wrong, left_open):
+    """The pages are model-written and model-labelled."""
+    verdicts = judged(read(PAGES / name))
+    assert (verdicts.count("refuted"), verdicts.count("open")) == (0, left_open)
+    text = (PAGES / name).read_text(encoding="utf-8")
+    (tmp_path / name).write_text(text.replace(right, wrong), encoding="utf-8")
+    assert "refuted" in judged(read(tmp_path / name))
+
+
+# A slip in each claim of the example, in order.
+EXAMPLE_SLIPS = [
+    (r"(e_i \lambda)^{y_i}", r"\lambda^{y_i}"),
+    (r"= \lambda^S \exp(-T \lambda) \prod", r"= \lambda^S \exp(T \lambda) \prod"),
+    (r"&\propto p(y \mid \lambda) \, p(\lambda)", r"&\propto p(y \mid \lambda) / p(\lambda)"),
+    (r"\lambda^{a - 1}", r"\lambda^{a}"),
+    (r"\lambda^{a + S - 1}", r"\lambda^{a + S}"),
+    (r"{Gamma}(a + S, b + T)", r"{Gamma}(a + S, b + n)"),
+    (r"y] = \frac{a + S}{b + T}", r"y] = \frac{a + S - 1}{b + T}"),
+    (r"\frac{T}{b + T}", r"\frac{b}{b + T}"),
+    (r"{(b + T)^2}", r"{b + T}"),
+    (r"\, p(\lambda) \, d", r"\, p(\lambda)^2 \, d"),
+    (r"b^a \, ", ""),
+    (r"\frac{t}{b + T + t}", r"\frac{t}{b + T}"),
+    (r"y] = t \, ", r"y] = t^2 \, "),
+    (r"1 + \frac{t}", r"1 - \frac{t}"),
+    ("P(w = 0) = 1", "P(w = 0) = e^{-a/b}"),
+    (r"0 \sim \mathrm{Gamma}(a, b)", r"0 \sim \mathrm{Gamma}(a, b + 1)"),
+    (r"0] = \frac{a}{b}", r"0] = \frac{b}{a}"),
+]
+
+
+def claims_of(source):
+    """Each step that is checked, as a source of its own."""
+    steps = [(claim, step) for claim in source.claims for step in claim.steps]
+    alone = [replace(claim, steps=(step,)) for claim, step in steps if not step.unchecked_because]
+    return [replace(source, claims=(claim,)) for claim in alone]
+
+
+def test_the_example_passes_with_no_directives(judged):
+    source = read(EXAMPLE)
+    assert "gpverify" not in EXAMPLE.read_text(encoding="utf-8")
+    assert [v for v in judged(source) if v != "assumed"] == ["holds"] * len(EXAMPLE_SLIPS)
+
+
+@pytest.mark.parametrize("number", range(len(EXAMPLE_SLIPS)))
+def test_a_slip_in_any_claim_of_the_example_is_refuted(tmp_path, judged, number):
+    (right, wrong), text = EXAMPLE_SLIPS[number], EXAMPLE.read_text(encoding="utf-8")
+    assert text.count(right) == 1
+    (tmp_path / "page.md").write_text(text.replace(right, wrong), encoding="utf-8")
+    assert judged(claims_of(read(tmp_path / "page.md"))[number]) == ["refuted"]

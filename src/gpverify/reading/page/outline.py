@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
 from gpverify.errors import Location, Problem
+from gpverify.reading.latex.chains import Sign
 from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.lexing.tokens import Span, Token, has
 from gpverify.reading.latex.shorthand.pairs import as_sequel
 from gpverify.reading.page.english import concludes, states_interval
 from gpverify.reading.source.pieces import (
@@ -25,6 +26,11 @@ from gpverify.reading.source.pieces import (
 
 Part = Literal["text", "theorem", "proof"]
 
+POSTERIOR = "posterior"
+_POSTERIOR_IS = re.compile(
+    r"\bposterior(?: distribution| density)?(?: (?:of|for) \$)? (?:is|becomes|will be)"
+    r"(?: (?:an?|the|then|therefore|thus|also|again|just|simply))* $"
+)
 _REMEMBERED = 600  # characters of the words before a formula
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
 _LABEL = re.compile(r"(?:\\(?:label|tag\*?)\s*\{|\(\\?#(?=eq:))([^{}()]+)[})]")
@@ -155,12 +161,25 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                 if shown[0] == section and states_interval(before):
                     chains = tuple(as_sequel(chains, shown[1]))
                 shown = section, chains
+            elif _POSTERIOR_IS.search(before[-80:]) and _is_call(chains):
+                chains = (_as_posterior(chains[0]),)
             found.append(Block(piece, chains, order, displays, section, part, before, after))
             displays += piece.display
             before = "" if piece.display else before + "$"
         else:
             found.append(piece)
     return found
+
+
+def _is_call(chains: Sequence[Chain]) -> bool:
+    tokens = chains[0].members[0].tokens if len(chains) == 1 and not chains[0].signs else ()
+    return len(tokens) == 2 and tokens[0].name not in "pPfπq" and has(tokens[1].items, ",")
+
+
+def _as_posterior(law: Chain) -> Chain:
+    """`posterior ~ Law`, for "the posterior is Law"."""
+    word = Span((Token("name", POSTERIOR, 0, 0, upright=True),), 0, 0, rf"\text{{{POSTERIOR}}}")
+    return replace(law, members=(word, *law.members), signs=(Sign("~", 0),))
 
 
 def _scope_of(boundary: Boundary) -> str:

@@ -218,6 +218,11 @@ class PrecedenceParser(Parser):
 
             if (determined := quantities.read(self, cursor)) is not None:
                 return determined
+        if token.name in ("K", "KL", "D") and self.is_divergence(cursor):
+            from gpverify.reading.latex.grammar.laws import divergences
+
+            if (divergence := divergences.read(self, cursor)) is not None:
+                return divergence
         if self.table.reads_densities or self.table.unknowns.functions:
             from gpverify.reading.latex.grammar.unknown import atoms
 
@@ -282,6 +287,11 @@ class PrecedenceParser(Parser):
                     raise Refusal("this bar is not closed", token.start, Cause.ABSTRACT)
                 return abs(inside)
         raise unexpected(token)
+
+    def is_divergence(self, cursor: Cursor) -> bool:
+        """Whether brackets with two calls and a bar between them may follow this name."""
+        groups = [cursor.peek(ahead).items for ahead in range(1, 4)]
+        return any(has(x, "‖|∣") and sum(t.opener == "(" for t in x) == 2 for x in groups)
 
     def is_circle(self, cursor: Cursor) -> bool:
         """On a page that has a variable `π`, `2π` is still likely to be the constant."""

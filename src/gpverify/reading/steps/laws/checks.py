@@ -19,11 +19,12 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import descend
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import letters
-from gpverify.reading.page.outline import Block
+from gpverify.reading.page.outline import POSTERIOR, Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.laws.customs import as_posterior, likelihoods, with_futures, written
 from gpverify.reading.steps.laws.excuses import LIMITING, because, excuse_for, with_rounding
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
@@ -60,7 +61,13 @@ class LawChecks:
             self._model.suppose(self._worded.pop(0))
         place = Place(link, scope, self._model, self._equations, self._domains)
         is_settled = rule.role == "supposition" or _can_refute(check)
-        if (stated := stated_by(link)) and (prior := as_prior(stated, place)):
+        if rule == Rule.RESULT and self._is_parameter(link):
+            reason = Rule.FIRST_VALUE.reason.format(left=link.left.key)
+            return Rule.FIRST_VALUE, Check(check.read, unchecked=Assumed("definition", reason))
+        stated = stated_by(link)
+        if link.left.key == POSTERIOR:
+            found = self._of_posterior(place, stated, check) if stated else None
+        elif stated and (prior := as_prior(stated, place)):
             self._model.suppose(prior)
             found = None
         elif stated:
@@ -71,6 +78,21 @@ class LawChecks:
             return rule, check
         return Rule.DERIVED_LAW if check.unchecked else rule, found
 
+    def _is_parameter(self, link: Link) -> bool:
+        """Whether it is the `A = …` of "so θ | y ~ Gam(A, B) with A = …"."""
+        laws = [
+            law for law in self._model.derived[-1:] if link.block.display - law.block.display < 2
+        ]
+        is_explained = link.block.sentence.rstrip(" ,:").endswith(("with", "where"))
+        return is_explained and any(link.left.key in law.uses for law in laws)
+
+    def _of_posterior(self, place: Place, said: Stated, check: Check) -> Check | None:
+        if not (statements.named(said.law.tokens) and (stated := as_posterior(said, self._model))):
+            return None
+        self._model.derive(stated)
+        claimed = Claimed(written(stated), "~", stated.law, stated.given)
+        return self._decided(place, claimed, [View(tuple(self._model.laws))], check)
+
     def _of_relation(self, place: Place, check: Check) -> Check | None:
         link, op = place.link, place.link.sign.op
         if op == "=" and is_law(link.left) and is_law(link.right):
@@ -78,6 +100,9 @@ class LawChecks:
             variable = span(r"\Xi")
             law = Stated(variable.tokens, (), link.left, link.block, premise_at(link))
             return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
+        for likelihood in likelihoods(place):
+            if found := self._decided(place, likelihood, self._views(place)[-1:], check):
+                return found
         tokens = descend([*link.left.tokens, *link.right.tokens])
         if op in ("=", "≈", "∝", *INEQUALITIES) and any(
             token.name in OPERATORS or token.opener == "⟨" for token in tokens
@@ -88,13 +113,13 @@ class LawChecks:
 
     def _views(self, place: Place) -> list[View]:
         """Each law that was derived for a variable of the relation, and then the whole model."""
-        written = {name.upper() for name in letters(place.link.left, place.link.right)}
+        present = {name.upper() for name in letters(place.link.left, place.link.right)}
         views = [
             View((law,), given_keys(law.given), is_derived=True)
             for law in reversed(self._model.derived)
-            if any(head.base.upper() in written for head in law.heads)
+            if any(head.base.upper() in present for head in law.heads)
         ]
-        return views + [View(tuple(self._model.laws))] * bool(self._model.laws or place.scope.drawn)
+        return views + [View(with_futures(place))] * bool(self._model.laws or place.scope.drawn)
 
     def _of_law(
         self, place: Place, stated: Stated, rule: Rule, check: Check | None
@@ -144,8 +169,8 @@ class LawChecks:
             is_distant or is_factorisation or self._renews(place, reads[0])
         ):
             return None
-        written = letters(place.link.left, place.link.right)
-        if is_distant and all(law.uses.isdisjoint(written) for law in reads[0].laws):
+        present = letters(place.link.left, place.link.right)
+        if is_distant and all(law.uses.isdisjoint(present) for law in reads[0].laws):
             return None  # nothing shows that it is about those laws
         if may_depend:
             apart = [replace(_apart(reading), proviso=_IF_INDEPENDENT) for reading in readings]

@@ -45,6 +45,8 @@ def excuse_for(read: Read, place: Place, is_marked: bool) -> Unread | None:
     if doubtful := [law for law in read.laws if model.doubt(law, link.block)]:
         line = doubtful[0].premise.location.line
         return because(Cause.DISTANT_PREMISE, f"the law on line {line} may not hold here")
+    if afar := [used for used in read.used if used.block.section != link.block.section]:
+        return because(Cause.DISTANT_PREMISE, f"it rests on {afar[0]}, which may not hold here")
     if read.doubt:
         return read.doubt.unread()
     if read.unmatched.foreign:

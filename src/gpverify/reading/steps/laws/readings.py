@@ -11,6 +11,7 @@ from gpverify.claims.chance import key_of, variables_in
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Proposition, Relation
 from gpverify.library.joint_laws import distribution
+from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.restrictions import for_all, interior, is_contradictory
 from gpverify.reading.latex.grammar.laws import quantities, statements
 from gpverify.reading.latex.grammar.parse_state import Parser
@@ -18,6 +19,8 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, plain, split
 from gpverify.reading.latex.readings import Variant, parse, parse_conditions
 from gpverify.reading.latex.symbols.table import SQUARED
+from gpverify.reading.steps import constants
+from gpverify.reading.steps.excusing.excuses import ABSORBED_CONSTANT
 from gpverify.reading.steps.laws import rewriting
 from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.reading.steps.laws.rewriting import Unmatched
@@ -28,7 +31,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Members
 from gpverify.syntax.chance.laws import HasLaw, Independence, names_a_law
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.queries import names
+from gpverify.syntax.queries import names, signed_factors, signed_summands
 from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import Condition, Indexed, Symbol, Term
 
@@ -43,6 +46,7 @@ class Claimed:
     op: t.Comparison | Literal["∝", "~"]
     right: Span
     given: Tokens = ()
+    varying: tuple[str, ...] = ()  # the parameters of a likelihood, which may drop what lacks them
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Read:
     laws: tuple[Stated, ...]
     unmatched: Unmatched
     doubt: Refusal | None
+    used: tuple[PageDefinition, ...]
 
 
 class LawReader:
@@ -99,9 +104,18 @@ class LawReader:
             raise Refusal("it holds no quantity of the model", 0)
         meanings = self._meanings(names(*sides) | variables_in(*sides))
         choices: Sequence[tuple[Symbol, ...]] = [()]
-        if claimed.op == "∝":
-            head = self._variants(link.chain.members[0])[0].term
-            choices = rewriting.proportional_in(head, self._is_data)
+        if bare := constants.stripped(*sides) if claimed.op == "=" else None:
+            sides = bare
+        if claimed.varying:
+            choices = [
+                tuple(
+                    Symbol(x + SQUARED if x + SQUARED in self._keys else x) for x in claimed.varying
+                )
+            ]
+        elif claimed.op == "∝" or bare:
+            head = unfold(self._variants(link.chain.members[0])[0].term)
+            is_log = bare and isinstance(head, t.Apply) and head.op == "log"
+            choices = rewriting.proportional_in(head.children[0] if is_log else head, self._is_data)
         readings = [*islice(self._readings(lefts, rights, meanings, choices), _MOST_READINGS + 1)]
         if not readings:
             raise Refusal("the variable of ∝ is not known", 0, Cause.AMBIGUOUS)
@@ -109,7 +123,13 @@ class LawReader:
             self._doubt = Refusal("it has too many readings", 0, Cause.AMBIGUOUS)
         stated = [h for h in readings[0].statement.hypotheses if names_a_law(h)]
         unmatched = rewriting.unmatched(sides, stated, self._keys)
-        return Read(tuple(readings[:_MOST_READINGS]), tuple(meanings), unmatched, self._doubt)
+        return Read(
+            tuple(readings[:_MOST_READINGS]),
+            tuple(meanings),
+            unmatched,
+            self._doubt,
+            tuple(self._viewed.used),
+        )
 
     def _is_data(self, variable: Term) -> bool:
         """Whether no other variable is drawn from it."""
@@ -158,7 +178,9 @@ class LawReader:
                 pairs = zip(meanings, own, strict=True)
                 laws = [one for law, meaning in pairs for one in self._stated(law, meaning.term)]
                 reading = self._reading(left, right, laws, variables)
-                yield replace(reading, conventions=conventions, premises=tuple(premises))
+                reading = replace(reading, conventions=conventions, premises=tuple(premises))
+                is_lenient = variables and self._claimed.op == "="
+                yield from _up_to_constant(reading, variables) if is_lenient else [reading]
 
     def _stated(self, law: Stated, meaning: Term) -> Iterator[HasLaw]:
         assert isinstance(meaning, t.Named)
@@ -205,8 +227,10 @@ class LawReader:
             assert claim is not None
             statement = Proposition(claim, hypotheses)
         else:
-            statement = Relation(found.sides[0], op, found.sides[1], hypotheses, variables)
-        meant = f"∝ in {', '.join(v.name for v in variables)}" if variables else ""
+            statement = Relation(
+                found.sides[0], op, found.sides[1], hypotheses, variables * (op == "∝")
+            )
+        meant = f"∝ in {', '.join(v.name for v in variables)}" if op == "∝" else ""
         defined = f"with {', '.join(map(str, self._viewed.used))}" if self._viewed.used else ""
         note = "; ".join(filter(None, [meant, left.note, right.note, defined]))
         guessed = [x for x in found.guessed if self._keys.isdisjoint([x, x + SLOT, x + SQUARED])]
@@ -240,6 +264,20 @@ class LawReader:
         if found.doubt:
             self._doubt = self._doubt or Refusal(found.doubt.reason, 0, found.doubt.cause)
         return found
+
+
+def _up_to_constant(reading: Reading, variables: tuple[Symbol, ...]) -> list[Reading]:
+    """With `+ const`, or if a likelihood has kept no constant at all, it is meant up to one."""
+    assert isinstance(reading.statement, Relation)
+    left, right = unfold(reading.statement.lhs), unfold(reading.statement.rhs)
+    is_said = bool(constants.stripped(left, right))
+    is_log = is_said or (isinstance(left, t.Apply) and left.op == "log")
+    lenient = constants.up_to_constant(reading, variables, additive=is_log)
+    parts = signed_summands(right) if is_log else signed_factors(right)
+    varying = names(*variables)
+    if is_said or all(part.free & varying or part == t.ONE for part, _ in parts):
+        return [lenient]
+    return [reading, replace(lenient, proviso=ABSORBED_CONSTANT)]
 
 
 def _as_term(p: Parser, tokens: Tokens, is_discrete: bool) -> Term:

@@ -145,7 +145,7 @@ def likely_ranges(sides: Sequence[Term], laws: Sequence[HasLaw]) -> Iterator[Con
                 )
 
 
-def proportional_in(head: Term, is_data: Callable[[Term], bool]) -> list[tuple[Symbol, ...]]:
+def proportional_in(head: t.Node, is_data: Callable[[Term], bool]) -> list[tuple[Symbol, ...]]:
     """The values that may vary in a chain that starts with this density.
 
     Those are its own, unless they are data: a likelihood varies with what is given.

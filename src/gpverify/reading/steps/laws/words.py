@@ -7,6 +7,7 @@ from gpverify.claims.claims import Premise
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page import english
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.laws.model import Stated
 
@@ -14,6 +15,7 @@ _QUALITY = (
     r"(?:independent(?:ly)?|iid|i\.i\.d\.?|and|identically|distributed|random|variables?|each)"
 )
 _LINK = (
+    rf"(?:(?: of|,) (?:(?!(?:is|are|and|or|which|that)\b)[a-z]+,? ?){{1,6}}?)?"
     rf" (?:be|is|are|has|have|follows?|forms?)(?: (?:an?|the|as|from|with|following|having|prior"
     rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
 )
@@ -40,6 +42,9 @@ _WORDED = {
 _END = r"(?= ?(?:[.,;:](?!\d)|$| and\b| then\b| where\b| so\b))"
 _PATTERNS = {re.compile(f"{_LINK} {words}{_END}"): law for words, law in _WORDED.items()}
 _FORMULA = re.compile(rf"{_LINK} \$(?:[ -](?:distributed|distribution|prior|{_QUALITY}))*{_END}")
+_PRIOR_ON = re.compile(
+    r" (?:prior|as (?:the|a|our) prior)(?: distribution| density)? (?:on|for|to|over) \$"
+)
 _QUALIFIED = re.compile(
     r"\b(?:not|given|conditional\w*|approximately|posterior|then|so|thus|hence|therefore|of|that"
     r"|whether|under)\b(?<!suppose that)(?<!assume that)"
@@ -48,6 +53,8 @@ _QUALIFIED = re.compile(
 
 def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
     for n, block in enumerate(blocks):
+        if not block.formula.display and _PRIOR_ON.match(block.after) and blocks[n + 1 :]:
+            yield from _prior_on(block, blocks[n + 1])
         if block.formula.display or not re.match(_LINK, block.after):
             continue
         lead = re.split(r"[,;:]| and ", block.sentence)[-1]
@@ -64,6 +71,19 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
             premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
             last = blocks[n + law[1]]
             yield Stated(subject, (), found, last, premise)
+
+
+def _prior_on(law: Block, variable: Block) -> Iterator[Stated]:
+    """For "a Beta(a, b) prior on θ"."""
+    members = [*law.members, *variable.members]
+    is_named = len(members) == 2 and statements.named(members[0].tokens)
+    if (
+        is_named
+        and statements.listed(members[1].tokens)
+        and not english.DENIAL.search(law.sentence)
+    ):
+        premise = Premise(law.formula.location, rf"{variable.formula.tex} \sim {law.formula.tex}")
+        yield Stated(members[1].tokens, (), members[0], variable, premise)
 
 
 def _law(words: str, following: Sequence[Block]) -> tuple[str, int] | None:

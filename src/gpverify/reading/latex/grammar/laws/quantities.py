@@ -39,6 +39,8 @@ def read(p: Parser, cursor: Cursor) -> Term | None:
         return _bracketed(p, cursor)
     if token.name not in OPERATORS or token.name in p.bound:
         return None
+    if token.name == "S" and cursor.peek(1).name == "D" and cursor.peek(2).opener in ("(", "["):
+        cursor.tokens[start : start + 2] = [token._replace(text="SD")]
     head, group = cursor.head(), cursor.take()
     is_defined = any(definition.stated for definition in p.table.functions(head.stem))
     is_call = group.opener in ("(", "[", r"\{") and group.closed and group.items

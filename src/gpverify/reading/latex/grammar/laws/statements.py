@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
-from gpverify.library.distribution_names import CONVENTIONS, SPELLINGS
+from gpverify.library.distribution_names import CONVENTIONS, SPELLINGS, Parameterisation
 from gpverify.library.distributions import Distribution
 from gpverify.reading.latex.grammar import calls, chance
 from gpverify.reading.latex.grammar.conventions import law_of
@@ -18,6 +18,7 @@ from gpverify.syntax.chance.laws import HasLaw, Independence
 from gpverify.syntax.terms import And, Condition, Independent, Indexed, IsRandom, Symbol
 
 BARS = "|∣"
+_LABELS = {"σ": "sd", "σ^2": "variance", "τ": "precision", "n": "trials", "λ": "rate"}
 _INDEPENDENT = re.compile(r"iid|ind(?:ep(?:endent(?:ly)?)?)?")
 
 
@@ -57,11 +58,22 @@ def law(p: Parser, tokens: Tokens, is_discrete: bool = False) -> Distribution:
     if meanings and meanings[0].law == "Uniform":
         meanings = [meanings[is_discrete]]
     with p.binding({"i": Bound(parameter=True)}):
-        found = law_of(p, meanings, parts) if meanings else None
+        found = law_of(p, meanings, [_labelled(x, meanings) for x in parts]) if meanings else None
     if found is None:
         message = f"{plain(tokens)[:40]} is not a known law with its parameters"
         raise Refusal(message, tokens[0].start if tokens else 0, Cause.DERIVED_LAW)
     return found
+
+
+def _labelled(argument: Tokens, meanings: list[Parameterisation]) -> Tokens:
+    """In `N(μ = 0, σ = 2)` a letter names the parameter, or else says nothing about it."""
+    *labels, value = split(argument, "=")
+    if len(labels) != 1 or not (len(plain(labels[0])) == 1 or plain(labels[0]) in _LABELS):
+        return argument
+    word = _LABELS.get(plain(labels[0]), "")
+    if not any(word in m.names(n) for m in meanings for n in range(len(m.parameters))):
+        return value
+    return [labels[0][0]._replace(text=word), *argument[len(labels[0]) :]]
 
 
 def listed(tokens: Tokens) -> list[Head]:

@@ -1,0 +1,81 @@
+"""What the page's model says of names that it does not list: `L(θ)`, `ỹ` and "the posterior"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.page import english
+from gpverify.reading.steps.laws.model import PageModel, Place, Stated
+from gpverify.reading.steps.laws.readings import Claimed
+from gpverify.syntax.names import name_to_latex
+
+_LIKELIHOOD = re.compile(r"(?P<log>ln|log)?(?:[Lℒ]|(?P<small>[ℓl]|LL))(?:_[nN])?\([^()]*\)")
+_FUTURE = re.compile("(.)(?:\u0303|_(?:new|pred|rep)|\\^\\*)")
+_INDEXED = re.compile(r"_\{?[ijkt]")
+_OTHER_LIKELIHOOD = re.compile(
+    r"marginal|conditional|partial|complete|expected|\b(?:single|each|one)\b"
+)
+
+
+def _leaves(model: PageModel) -> list[Stated]:
+    """The laws from which no other variable is drawn."""
+    return [law for law in model.laws if all(law not in model.parents(x) for x in model.laws)]
+
+
+def likelihoods(place: Place) -> Iterator[Claimed]:
+    """`L(θ) = …` as a claim about the density of the data, by each name for their values."""
+    link, leaves = place.link, _leaves(place.model)
+    found = _LIKELIHOOD.fullmatch(link.left.key)
+    is_said = english.LIKELIHOOD.search(link.words) and not _OTHER_LIKELIHOOD.search(link.words)
+    if not (found and is_said and link.is_head and len(leaves) == 1 and len(leaves[0].heads) == 1):
+        return
+    parameters = link.left.part(split(link.left.tokens[-1].items, ";|∣")[0])
+    varying = tuple(head.name for head in statements.listed(parameters.tokens))
+    is_log = found["log"] or found["small"]
+    if not varying or not set(varying) <= leaves[0].uses or link.sign.op not in ("=", "∝"):
+        return
+    if (found["small"] and "log" not in link.words) or (is_log and link.sign.op == "∝"):
+        return  # some write l for the likelihood itself, and ∝ for "up to a summand"
+    (letter,) = leaves[0].names
+    for value in dict.fromkeys([letter.lower(), letter]):
+        left = span(r"\ln " * bool(is_log) + f"p({name_to_latex(value)} | {parameters.text})")
+        yield Claimed(left, "=" if link.sign.op == "=" else "∝", link.right, varying=varying)
+
+
+def with_futures(place: Place) -> tuple[Stated, ...]:
+    """The model, in which a `ỹ` or `y_new` with no law of its own is one more of the `y_i`."""
+    model, found = place.model, list[Stated]()
+    tokens = [*place.link.left.tokens, *place.link.right.tokens]
+    for name in sorted({head.name for head, _ in heads(tokens)}):
+        future = _FUTURE.fullmatch(name)
+        if not future or model.law_of(name) or model.law_of(name[0].upper() + name[1:]):
+            continue
+        law = model.law_of(future[1]) or model.law_of(future[1].upper())
+        is_sample = law and law.names != {law.heads[0].name} and model.parents(law)
+        if law and is_sample and not _INDEXED.search(law.law.key):
+            found.append(replace(law, subject=span(name_to_latex(name)).tokens, conditions=()))
+    return (*model.laws, *found)
+
+
+def as_posterior(stated: Stated, model: PageModel) -> Stated | None:
+    """`θ | y ~ Law` for "the posterior is Law", if the model has just one θ and one y."""
+    laws = [law for law in model.laws if law.block.section == stated.block.section]
+    if (
+        len(laws) != 2
+        or any(len(law.heads) != 1 for law in laws)
+        or len(leaves := _leaves(model)) != 1
+    ):
+        return None
+    prior = next(law for law in laws if law is not leaves[0])
+    (data,) = leaves[0].names
+    value = data if data in stated.uses or data.lower() not in stated.uses else data.lower()
+    return replace(stated, subject=prior.subject, given=span(name_to_latex(value)).tokens)
+
+
+def written(stated: Stated) -> Span:
+    """A statement's subject as a formula of its own."""
+    return Span(tuple(stated.subject), 0, 0, "".join(token.text for token in stated.subject))
