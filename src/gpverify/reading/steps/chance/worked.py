@@ -179,7 +179,8 @@ def _rows(node: t.Moment, events: Sequence[t.Condition]) -> tuple[Row, Row]:
 
 def _is_same(one: t.Moment, other: t.Moment, complement: bool = False) -> bool:
     events = list(dict.fromkeys(_events(one)))
-    if set(events) != set(_events(other)) or len(events) > _MOST_EVENTS:
+    are_alike = one.kind == other.kind == "P" and set(events) == set(_events(other))
+    if not are_alike or len(events) > _MOST_EVENTS:
         return one == other and not complement
     both, known = _rows(one, events)
     both = [k - x for k, x in zip(known, both, strict=True)] if complement else both

@@ -154,7 +154,7 @@ def _over_values(kind: Kind, values: Sequence[t.Term], body: t.Term, at: Token) 
             owners = (
                 {t.RandomSymbol(value.name, value.indices)} if value.name in families else set()
             )
-        if len(owners) != 1:
+        if len(owners) != 1 or not all(isinstance(x, t.RandomSymbol | Members) for x in owners):
             return None
         arguments.append((owners.pop(), value))
     return total(kind, arguments, body, at)
