@@ -7,7 +7,7 @@ from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Reading
-from gpverify.claims.statements import Structural
+from gpverify.claims.statements import Structural, is_about_chance
 from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.laws.trials import sizes, trials
 from gpverify.reading.evidence.definitions import Equations
@@ -38,7 +38,8 @@ from gpverify.reading.steps.laws.stating import (
 )
 from gpverify.reading.steps.laws.view import View
 from gpverify.reading.steps.laws.words import laws_in_words
-from gpverify.syntax.chance.laws import HasLaw
+from gpverify.syntax.chance.laws import HasLaw, names_a_law
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Comparison, Node
 from gpverify.syntax.traversal import replace_parts
 
@@ -161,7 +162,7 @@ class LawChecks:
             return None
         (view, reads), is_rounded = found[0], place.link.sign.op == "≈"
         readings = list(dict.fromkeys(reading for read in reads for reading in read.readings))
-        excuse = excuse_for(reads[-1], place, is_marked)
+        excuse = excuse_for(reads, place, is_marked)
         is_distant = excuse and excuse.cause == Cause.DISTANT_PREMISE
         may_depend = _may_depend(readings[0])
         is_factorisation = may_depend and claimed.op != "~"
@@ -184,7 +185,8 @@ class LawChecks:
         if not own:
             return None
         if earlier and excuse:  # its own excuse may yield to a slip, which this one does not
-            return replace(check, readings=(*earlier, *_helping(own + others)))
+            kept = check.excuse or (None if is_distant else excuse)
+            return replace(check, readings=(*earlier, *_helping(own + others)), excuse=kept)
         return Check(check.read, (*_helping(earlier), *own, *_helping(others)), excuse, None, False)
 
     def _renews(self, place: Place, read: Read) -> bool:
@@ -212,7 +214,13 @@ class LawChecks:
 
 def _can_refute(check: Check) -> bool:
     is_firm = not check.excuse or check.excuse.only_if_undefined
-    return bool(check.readings) and not check.unchecked and is_firm
+    if not check.readings or check.unchecked:
+        return False
+    # What fails for some joint law may hold for the page's.
+    statement = check.readings[0].statement
+    return is_firm and (
+        not is_about_chance(statement) or any(map(names_a_law, statement.hypotheses))
+    )
 
 
 def _helping(readings: Sequence[Reading]) -> list[Reading]:
@@ -229,25 +237,28 @@ def _reads(place: Place, view: View, claimed: Claimed) -> list[Read]:
         found = [read for read in found if not read.unmatched.foreign]
     found = [read for read in found if not read.unmatched.foreign] or found
     try:
-        for read in found[:1]:
-            _try(_apart(read.readings[0]))
+        bearing = _bearing(_apart(found[-1].readings[0])) if found else frozenset()
     except Undetermined:
         return []
-    return found
+    return [
+        replace(read, unmatched=replace(read.unmatched, lost=read.unmatched.lost & bearing))
+        for read in found
+    ]
 
 
-def _try(reading: Reading) -> None:
-    """Raises `Undetermined` unless the laws give each quantity a value."""
+def _bearing(reading: Reading) -> frozenset[str]:
+    """The names on which its values depend. Raises `Undetermined` if the laws give none."""
     statement = reading.statement
     assert not isinstance(statement, Structural)
     if not (wanted := sizes(statement)):
         raise Undetermined("no size fits")
-    trials(statement, wanted[:2][-1])
+    made = trials(statement, size := wanted[:2][-1])
+    return names(*[side for trial in made for side in trial.statement.formulas()]).union(size)
 
 
 def _may_depend(reading: Reading) -> bool:
     try:
-        _try(reading)
+        _bearing(reading)
     except Undetermined as why:
         return isinstance(why, MayDepend)
     return False

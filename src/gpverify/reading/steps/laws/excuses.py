@@ -1,7 +1,7 @@
 """Why a relation that fails under the page's laws may still be right."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
@@ -9,7 +9,9 @@ from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation, last_place
 from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.numeric.laws.polynomials import rational
+from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
@@ -23,7 +25,8 @@ from gpverify.syntax.terms import Number
 LIMITING = re.compile(r"approx|asymptot|central limit|\bclt\b|converge|\blarge\b|roughly|\babout\b")
 # Words that may give a parameter or the data a value.
 _VALUES = re.compile(
-    r"(?<![\w.(/-])\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twenty|hundred|zero|unit"
+    r"(?<![\w.(/-])\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twenty|hundred|zero"
+    r"|unit (?:var|mean|rate|sca)\w*"
     r"|fair|standard(?! dev| err)\w*|special|generality|uniform|flat|improper|jeffreys\w*|vague"
     r"|null|limit\w*)\b"
 )
@@ -39,13 +42,13 @@ def because(cause: Cause, reason: str) -> Unread:
     return Unread(cause, reason, ("trust ...",))
 
 
-def excuse_for(read: Read, place: Place, is_marked: bool) -> Unread | None:
-    """`is_marked` says that something, such as "approx.", is written on a `~`."""
-    link, model = place.link, place.model
+def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread | None:
+    """The first read has the fewest definitions put in. `is_marked` is of a `~` with a note."""
+    link, model, read = place.link, place.model, reads[-1]
     if doubtful := [law for law in read.laws if model.doubt(law, link.block)]:
         line = doubtful[0].premise.location.line
         return because(Cause.DISTANT_PREMISE, f"the law on line {line} may not hold here")
-    if afar := [used for used in read.used if used.block.section != link.block.section]:
+    if afar := [used for used in reads[0].used if not _is_near(used, link.block)]:
         return because(Cause.DISTANT_PREMISE, f"it rests on {afar[0]}, which may not hold here")
     if read.doubt:
         return read.doubt.unread()
@@ -80,6 +83,14 @@ def excuse_for(read: Read, place: Place, is_marked: bool) -> Unread | None:
         reason = f"the page may give {_listed(read.unmatched.lost)} a value in words"
         return because(Cause.RELATED_IN_WORDS, reason)
     return None
+
+
+def _is_near(definition: PageDefinition, at: Block) -> bool:
+    """A formula may follow a step by a display, as "where …" does. A value must come first."""
+    block = definition.block
+    is_sequel = block.display - at.display < 2 and (not definition.is_case or block.explains(at))
+    is_local = block.section == at.section and (block.order <= at.order or is_sequel)
+    return is_local or definition.chain is None
 
 
 def _may_mean_another(read: Read, place: Place) -> bool:

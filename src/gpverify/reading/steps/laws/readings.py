@@ -100,7 +100,8 @@ class LawReader:
         else:
             lefts, rights = self._variants(claimed.left), self._variants(claimed.right)
         sides = unfold(lefts[0].term), unfold(rights[0].term)
-        if not any(map(rewriting.is_determined_by_laws, sides)):
+        drawn = [key_of(x) for own in self._viewed.subjects.values() for x in own]
+        if not rewriting.is_about(sides, self._viewed.declared.union(drawn)):
             raise Refusal("it holds no quantity of the model", 0)
         meanings = self._meanings(names(*sides) | variables_in(*sides))
         choices: Sequence[tuple[Symbol, ...]] = [()]

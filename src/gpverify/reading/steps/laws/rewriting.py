@@ -59,6 +59,12 @@ def _quantities(side: t.Node) -> Iterator[_Quantity]:
     return (part for part in side.walk() if isinstance(part, _Quantity))
 
 
+def is_about(sides: Sequence[Term], keys: frozenset[str]) -> bool:
+    """Whether they hold moments or densities, and each is of a variable with one of these keys."""
+    held = [names(part) | variables_in(part) for side in sides for part in _quantities(side)]
+    return bool(held) and all(own & keys for own in held)
+
+
 def _blanked(side: Term) -> Term:
     return replace_parts(side, lambda x: t.ZERO if isinstance(x, _Quantity) else None)
 
