@@ -1,12 +1,9 @@
 """Moments and events on pages with no directives, where the words give the model."""
 
-import pytest
+from functools import partial
 
-from gpverify.audit.judging.dependencies import Graph
-from gpverify.audit.judging.readings import StepJudge
-from gpverify.audit.running.cache import Cache
-from gpverify.audit.settings import Settings
-from gpverify.reading.documents import read
+import pytest
+from judging import last_step
 
 PAIR = "Let $X$ and $Y$ be independent random variables. "
 SAMPLE = r"Let $X_1, \dots, X_n$ be i.i.d. with mean $\mu$ and variance $\sigma^2$. "
@@ -78,22 +75,9 @@ OPEN = [
 ]
 
 
-class InProcess:
-    def call(self, _timeout, function, *args):
-        return function()(*args)
-
-
 @pytest.fixture
 def last(tmp_path):
-    def last(text):
-        page = tmp_path / "page.md"
-        page.write_text(text.replace("$$ ", "\n$$ ") + "\n", encoding="utf-8")
-        source = read(page)
-        judge = StepJudge(Graph([source]), Settings(), Cache(None))
-        position = len(source.claims) - 1
-        return judge.step(InProcess(), (position, len(source.claims[-1].steps) - 1))
-
-    return last
+    return partial(last_step, tmp_path)
 
 
 @pytest.mark.parametrize("text", PROVED)

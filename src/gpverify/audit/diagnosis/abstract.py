@@ -12,15 +12,20 @@ from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
+from gpverify.claims.chance import involves_chance
 from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.statements import Relation
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total
+from gpverify.syntax.queries import names, operands
 from gpverify.syntax.traversal import replace_parts
 
-_KINDS: tuple[Kind, ...] = ("sign", "inverted", "power", "constant", "dropped factor", "off-by-one")
-_TELLING: dict[Slip, tuple[Kind, ...]] = {"sign": ("sign",), "number": ("power", "constant")}
-_MOST_SCREENED, _MOST_JUDGED = 60, 2
+_KINDS: tuple[Kind, ...] = ("sign", "inverted", "constant", "power", "dropped factor", "off-by-one")
+_TELLING: dict[Slip, tuple[Kind, ...]] = {
+    "sign": ("sign",),
+    "number": ("constant", "power", "dropped term"),
+}
+_MOST_SCREENED, _MOST_JUDGED = 80, 3
 _SMALL = 4  # nodes in a side that may be a value or a condition, and no rearrangement
 
 
@@ -30,10 +35,11 @@ def repairs(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
     swaps = [(name, edit) for name, side in sides for edit in _exchanges(side, statement)]
     edits = (
         (name, edit)
+        for is_outer in (True, False)
         for kind in _KINDS
         for name, side in sides
         for edit in variations(side, (), [kind])
-        if _is_open_to_edits(edit.place)
+        if _is_open_to_edits(edit.place) and _is_outside_moments(edit.place) == is_outer
     )
     return _first(statement, chain(swaps[: _MOST_SCREENED // 2], edits), precision)
 
@@ -41,19 +47,21 @@ def repairs(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
 def near_misses(
     statement: Relation, slips: Collection[Slip], precision: Precision
 ) -> tuple[Repair, ...]:
-    """The repair, if one sign, factor or power outside the moments makes the step an identity."""
+    """The repair, if one sign, factor or power outside the moments, or one swap, mends the step."""
     if statement.op != "=" or min(size(statement.lhs), size(statement.rhs)) < 2:
         return ()
+    if statement.lhs in statement.rhs.walk() and size(statement.lhs) <= _SMALL:
+        return ()  # an equation for that side, as p = p² is
     kinds = [kind for slip in slips for kind in _TELLING.get(slip, ())]
     edits = (
         (name, edit)
         for name, side in _sides(statement)
         for edit in variations(side, (), kinds)
-        if size(side) > _SMALL and edit.term not in statement.formulas()
-        if all(isinstance(node, t.Apply | t.Iterated | Total) for node, _ in edit.place.path)
-        if _is_open_to_edits(edit.place) and not edit.place.is_bound
+        if (size(side) > _SMALL or edit.place.path) and edit.term not in statement.formulas()
+        if _is_telling(edit) and _is_open_to_edits(edit.place) and not edit.place.is_bound
     )
-    return _first(statement, edits, precision)
+    swaps = [(name, x) for name, side in _sides(statement) for x in _exchanges(side, statement)]
+    return _first(statement, chain(swaps if "symbol" in slips else [], edits), precision)
 
 
 def _sides(statement: Relation) -> list[tuple[str, t.Term]]:
@@ -67,6 +75,7 @@ def _first(
         sides = (statement.lhs, edit.term) if name == "right" else (edit.term, statement.rhs)
         return with_sides(statement, *sides)
 
+    edits = (x for x in edits if not _adds_second_number(x[1]))
     tried = ((name, edit, mended(name, edit)) for name, edit in islice(edits, _MOST_SCREENED))
     likely = (x for x in tried if x[2].lhs != x[2].rhs and seems_to_hold(x[2].goal(), precision))
     for name, edit, relation in islice(likely, _MOST_JUDGED):
@@ -74,6 +83,25 @@ def _first(
         if verdict in ("proved", "tested"):
             return (Repair(f"on the {name}, {describe(edit)}", verdict, edit=True),)
     return ()
+
+
+def _adds_second_number(edit: Variation) -> bool:
+    """`2·2·Var(X)`, for which another edit gives `4·Var(X)`."""
+    factors = list(operands("mul", edit.new))
+    return edit.kind == "constant" and sum(isinstance(x, t.Number) for x in factors) > 1
+
+
+def _is_telling(edit: Variation) -> bool:
+    """Inside a moment only a sign between terms tells: X² is X for a coin."""
+    if edit.kind == "dropped term":
+        gone = [x for x in edit.old.children if x not in (edit.new, *edit.new.children)]
+        return bool(gone) and not any(map(names, gone)) and not involves_chance(gone[0])
+    is_between = edit.kind == "sign" and isinstance(edit.old, t.Apply) and edit.old.op == "add"
+    return is_between or _is_outside_moments(edit.place)
+
+
+def _is_outside_moments(place: Place) -> bool:
+    return all(isinstance(node, t.Apply | t.Iterated | Total) for node, _ in place.path)
 
 
 def _is_open_to_edits(place: Place) -> bool:

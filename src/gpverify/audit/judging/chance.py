@@ -25,7 +25,7 @@ from gpverify.tactics.prove import Unproved, prove
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
 _TESTED_GRIDS, _TESTED_POINTS = 25, 25
-_SCREENED_TABLES = 3
+_SCREENED_TABLES = 5
 _TABLE = "probability table"
 _REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
 _POSITIVE = "the laws are taken as regular: their densities are positive, and their totals converge"

@@ -137,7 +137,8 @@ class JointLaw:
     def counts(self, count: Term, members: Collection[RandomSymbol]) -> bool:
         """Whether it is a whole number from 0 up, and independent of the members' one family."""
         stated = [part for indices, part in self._general if not indices]
-        if not {IsInteger(count), count >= 0} <= set(stated) or len({x.name for x in members}) != 1:
+        is_whole = IsInteger(count) in stated and {count >= 0, count > 0, count >= 1} & set(stated)
+        if not is_whole or len({x.name for x in members}) != 1:
             return False
         name = next(iter(members)).name
         return any(

@@ -35,8 +35,9 @@ class Functions:
 
     def shown(self) -> dict[str, str]:
         """Each function's formula, by its call."""
+        points = [letter for letter in "uvwrstabcde" if letter not in self._names]
         calls = [
-            t.Opaque(name, tuple(map(t.Symbol, "uvwrst"[: self._arities[name]])))
+            t.Opaque(name, tuple(map(t.Symbol, points[: self._arities[name]])))
             for name in self._names
         ]
         return {str(call): str(self.at(call.name, call.args)) for call in calls}

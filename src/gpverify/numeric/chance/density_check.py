@@ -127,6 +127,7 @@ class _Attempt:
     def __init__(self, check: Check, seed: str, number: int) -> None:
         self._check, self._goal, self._seed, self._number = check, check.goal, seed, number
         self._random, self._is_small = Random(seed), number < _SMALL_TABLES
+        self._has_parity = number % 8 == 5
         self._constants: dict[Key, fmpq] = {}
         self._supports: dict[Key, list[fmpq]] = {}
         self._grid = Grid(self._constant, functions=Functions(check.calls, 0, 0))
@@ -198,7 +199,7 @@ class _Attempt:
         keys = sorted(self._supports, key=lambda key: key not in self._flat())
         for letter in sorted({"p", *[density.law for density in self._check.densities]}):
             own = [one for one in self._separations if one.letter == letter]
-            draws.networks[letter] = Network(keys, own, self._random)
+            draws.networks[letter] = Network(keys, own, self._random, self._has_parity)
         grid.weights = [mass for mass in draws(("p", ())) if isinstance(mass, fmpq)]
         is_general = all(network.is_general for network in draws.networks.values())
         is_general = is_general and not (shared and len({k[0] for k in wanted.variables}) > 1)
@@ -256,7 +257,7 @@ class _Attempt:
             if not pool:
                 raise Unusable("no value was found for a variable")
         is_roomy = 2 ** len(self._wanted.variables) < _ROOMY and not self._is_small
-        size = 3 if is_roomy and self._random.random() < 0.5 else 2
+        size = 3 if is_roomy and not self._has_parity and self._random.random() < 0.5 else 2
         return sorted(pool[: max(size, len(set(written)) + 1)])
 
     def _witness(self, truths: list[bool]) -> Witness:

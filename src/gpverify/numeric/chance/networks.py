@@ -72,7 +72,9 @@ def _factors(term: t.Term, grid: Grid, bound: Bound) -> Iterator[tuple[t.Term, B
 class Network:
     """One law's graph. It `is_general` if every law with the separations has this graph."""
 
-    def __init__(self, keys: list[Key], stated: Sequence[Separation], random: Random) -> None:
+    def __init__(
+        self, keys: list[Key], stated: Sequence[Separation], random: Random, parity: bool
+    ) -> None:
         stated = sorted(
             (s for s in stated if s.barred and s.own), key=lambda s: len(s.kept + s.barred)
         )
@@ -82,6 +84,9 @@ class Network:
         share = 1.0 if self.is_general else random.choice([1.0, 0.8, 0.5])
         if not self.is_general and random.random() < 0.7:
             random.shuffle(self.order)
+        # Each pair is independent if only the parity of three variables is uneven.
+        self.has_parity = parity and not self.is_general
+        stated, share = ([], 1.0) if self.has_parity else (stated, share)
         apart = {frozenset([a, b]) for s in stated for a in s.own for b in s.barred}
         self.parents = {
             key: [
@@ -133,6 +138,11 @@ class Draws:
         for cell in grid.cells(grid.columns[parent] for parent in parents):
             shares = [self._share(parameters, random) for _ in values]
             shares = [UNIT] * len(values) if key in self._flat else shares
+            if self.networks[letter].has_parity:
+                lowest = sum(grid.columns[x][cell[0]] == grid.columns[x][0] for x in parents)
+                shares = [
+                    fmpq(1 + (len(parents) == 2 and n == lowest % 2)) for n in range(len(values))
+                ]
             whole = joined(add, shares)
             masses = {
                 value: _quotient(share, whole) for value, share in zip(values, shares, strict=True)

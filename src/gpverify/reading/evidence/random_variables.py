@@ -173,7 +173,7 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
         if own and not (
             _DENIAL.search(text) or _QUALIFIED.search(text, known.end() if known else 0)
         ):
-            _describe(sentence, by_order)
+            _describe(sentence, by_order, known.end() if known else 0)
         if known:  # of "given N, …" only the moments are taken
             given = _value(known[1], by_order)
             moments = [d for d in sentence.descriptions if d.kind in ("E", "Var", "SD") and given]
@@ -181,9 +181,9 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
         yield sentence
 
 
-def _describe(sentence: Sentence, blocks: dict[int, Block]) -> None:
+def _describe(sentence: Sentence, blocks: dict[int, Block], at: int) -> None:
     """Find each subject with the properties that directly follow it."""
-    text, at, sentence.rest = sentence.text, 0, ""
+    text, sentence.rest = sentence.text, ""
     while subject := _SUBJECT.search(text, at):
         named = [blocks[int(order)] for order in _FORMULA.findall(subject["names"])]
         lists = [_names(block) for block in named]

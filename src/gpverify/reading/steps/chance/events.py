@@ -97,6 +97,8 @@ def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]
     if pairs and is_added and not any(frozenset(pair) in kept for pair in pairs):
         listed = " and ".join(str(c.lhs) for c in events)
         yield f"{listed} are disjoint", [probability(a & b).eq(0) for a, b in pairs]
+    for a, b in pairs if len(events) == 2 else ():
+        yield f"{a.lhs} or {b.lhs} must occur", [probability(b, event=~a).eq(1)]
     for a, b in permutations(events, 2) if len(events) == 2 else ():
         yield f"{a.lhs} implies {b.lhs}", [probability(b, event=a).eq(1)]
     for a, b in pairs:
@@ -110,8 +112,9 @@ def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]
 def even_odds(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]:
     """That an event is as likely as not, as in the equation for a median."""
     compared = _comparisons(*sides)
-    for event in compared[:_MOST_EVENTS]:
-        half = probability(event).eq(Fraction(1, 2))
+    recurring = [node for node in moments_in(sides[0]) if node in sides[1].walk()]
+    for node in dict.fromkeys([*map(probability, compared[:_MOST_EVENTS]), *recurring]):
+        half = node.eq(Fraction(1, 2))
         yield str(half), [half, *_no_points(compared)]
 
 

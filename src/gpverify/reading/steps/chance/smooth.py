@@ -30,7 +30,7 @@ from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax import terms as t
 from gpverify.syntax.names import INVERSE, name_to_latex
-from gpverify.syntax.queries import names
+from gpverify.syntax.queries import names, signed_summands
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import OO
 
@@ -209,6 +209,7 @@ def _is_refutable(link: Link, sides: Sequence[t.Term], section: _Section) -> boo
     return (
         (is_worked_out or not link.is_head)
         and has_slope
+        and not all(_is_integral(side) for side in sides)  # the terms at the ends may vanish
         and _functions(left) == _functions(right)
         and names(left) == names(right)
         and section.tied.isdisjoint(_functions(*sides))
@@ -216,6 +217,13 @@ def _is_refutable(link: Link, sides: Sequence[t.Term], section: _Section) -> boo
         and not (link.is_before_arrow or link.after_arrow or english.EQUATION.search(link.words))
         and not _SPECIAL.search(words)
     )
+
+
+def _is_integral(side: t.Term) -> bool:
+    """Whether it is a sum of integrals, with a derivative in one of them."""
+    parts = [part for part, _ in signed_summands(side)]
+    has_slope = any(isinstance(part, t.Derivative) for part in side.walk())
+    return has_slope and all(isinstance(part, t.Integral) for part in parts)
 
 
 def _operates(side: t.Term) -> bool:

@@ -25,7 +25,10 @@ from gpverify.syntax.traversal import replace_parts
 
 Row = list[Fraction]  # a coefficient for each way in which the events can occur or not
 _MOST_EVENTS, _MOST_DISPLAYS = 6, 8
-_NEW_NUMBER = re.compile(r"\d|\b(?:instead|another|now suppose|different|table)\b")
+_NEW_NUMBER = re.compile(
+    r"\d|\b(?:instead|(?:an)?other|suppose|different|table|among|second|new|half|twice|doubl\w+"
+    r"|chang\w+|group|were|would|if|when)\b"
+)
 _OTHER_DATA = Unread(
     Cause.ABSTRACT, "it may use other data than the probabilities given before it", ("claim",)
 )
@@ -126,15 +129,14 @@ class Data:
     def _doubt(self, link: Link, left: t.Term, data: Sequence[Datum]) -> Unread | None:
         """Words may have changed the data since, or the side may come up again in a new case."""
         last = max((datum.block for datum in data), key=lambda block: block.order)
-        words = (
-            link.block.before[len(last.before) :]
-            if last.display == link.block.display
-            else link.block.before
-        )
+        is_near = last.display == link.block.display  # then its own sentence goes on after it
+        words = link.block.before[len(last.before) if is_near else 0 :]
         is_far = link.block.display - last.display > _MOST_DISPLAYS
         is_again = link.is_head and left in self._worked
         self._worked |= {left} if link.is_head else set()
-        is_changed = last is not link.block and _NEW_NUMBER.search(words)
+        is_changed = last is not link.block and _NEW_NUMBER.search(
+            words.partition(". ")[2] if is_near else words
+        )
         return _OTHER_DATA if is_far or is_again or is_changed else None
 
     def _bearing(self, wanted: Sequence[t.Moment]) -> list[Datum]:

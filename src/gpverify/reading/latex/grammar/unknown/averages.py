@@ -20,6 +20,13 @@ _DOTS = ("·", r"\bullet")
 def expectation(p: Parser, cursor: Cursor) -> Term | None:
     head = cursor.head()
     weight = _weight(p, head.below, head.token) if head.below and not head.power else None
+    if weight is None and only_head(head.below) and not (head.power or p.table.unknowns.is_guess):
+        held = {h.name: h.token for h, _ in heads(cursor.peek().items) if h.name in p.table.random}
+        weight = (
+            _law(p, head.below, [*held.values()])
+            if held.keys() == p.table.random.keys() and len(held) == 1
+            else None
+        )
     if weight is None:
         return None
     group = cursor.peek()
@@ -66,7 +73,8 @@ def _weight(p: Parser, tokens: Tokens, at: Token) -> Term | None:
     found = _law(p, law, drawn[0] if drawn else ())
     if found is None and not drawn and (has(law, "|∣") or p.table.unknowns.is_guess):
         letters = [head.letters[0] for head, _ in heads(law)]
-        if has(law, "|∣") or all(letter.isascii() for letter in letters):
+        is_listed = all(x.isascii() and x not in p.table.unknowns.laws for x in letters)
+        if has(law, "|∣") or is_listed:
             group = Token("group", "(", at.start, at.end, tuple(law), ")")
             found = densities.density(p, Head(at._replace(text="p")), group)
     values = [value for _, value in _own(found)] if found else []

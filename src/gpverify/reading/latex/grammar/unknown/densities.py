@@ -67,7 +67,9 @@ def _is_mass(p: Parser, sides: list[list[Token]]) -> bool:
     items = [split(item, "=") for side in sides for item in split(side, ",")]
     is_summed = any(plain(item[-1]) in p.summed for item in items[: len(split(sides[0], ","))])
     is_bare = any(len(item) == 1 for item in items[: len(split(sides[0], ","))])
-    return p.table.unknowns.is_guess or is_summed or is_bare
+    point = p.bound.get(plain(items[0][-1])) if len(items[0]) > 1 else None
+    is_integrated = point is not None and not (point.counts or point.parameter)
+    return (p.table.unknowns.is_guess and not is_integrated) or is_summed or is_bare
 
 
 def parameter(p: Parser, tokens: Tokens) -> Term:
@@ -108,7 +110,7 @@ def _at_named(
 def arguments(p: Parser, tokens: Tokens) -> list[Argument]:
     """Those of a list such as `x, Y = 2, z_1, …, z_n`, or none if it holds anything else."""
     items: list[list[Token]] = []
-    for item in split(tokens, ",∧"):
+    for item in split(tokens, ",∧") if tokens else ():
         dots = tokens[0]._replace(kind="sign", text="…")
         items += [x for part in split(item, "…") for x in (part, [dots])][:-1]
     found: list[Argument] = []

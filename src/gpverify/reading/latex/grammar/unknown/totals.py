@@ -23,6 +23,7 @@ from gpverify.syntax.traversal import rebuild, replace_parts
 
 Kind = Literal["sum", "integral"]
 _PARAMETERS = "θλτπφϕ"  # whose whole range authors write out
+_OBSERVATIONS = set("xyz𝐱𝐲𝐳")  # whose members are a sample, and not the cases of one variable
 _WHOLE_LINE = [("-∞", "∞"), ("-∞", "+∞"), ("ℝ", "")]
 
 
@@ -31,8 +32,11 @@ def summed(p: Parser, cursor: Cursor) -> t.Term | None:
     below, above, _ = cursor.scripts()
     index, *start = split(below, "=")
     is_counted = bool(above) and [plain(x) for x in start] in (["0"], ["1"])
+    is_labelled = not above or plain([*below[-1:], *above]) in ("1K", "1C", "1M", "1S")  # classes
     if is_counted or (plain(below) in INDEX_LETTERS and not above):
-        return _over_cases(p, cursor, sign, index) if p.table.unknowns.is_guess else None
+        return (
+            _over_cases(p, cursor, sign, index, is_labelled) if p.table.unknowns.is_guess else None
+        )
     listed = [split(item, "∈") for item in split(below, ",")]
     if above or start or not all(len(x) == 1 or _is_whole_range(x[1]) for x in listed):
         return None
@@ -74,7 +78,9 @@ def _holds(term: t.Node, value: t.Term) -> bool:
     return value.name in term.free if isinstance(value, t.Symbol) else value in term.walk()
 
 
-def _over_cases(p: Parser, cursor: Cursor, sign: Token, index: Tokens) -> t.Term | None:
+def _over_cases(
+    p: Parser, cursor: Cursor, sign: Token, index: Tokens, is_labelled: bool
+) -> t.Term | None:
     """`∑_k p(z = k) …` or `∑_j p(m_j) …`, where the index runs through all values of a variable."""
     if (head := only_head(index)) is None:
         return None
@@ -87,11 +93,13 @@ def _over_cases(p: Parser, cursor: Cursor, sign: Token, index: Tokens) -> t.Term
         return None
     variable, value = cases[0]
     if isinstance(value, t.Indexed):
+        if value.name in _OBSERVATIONS and str(variable) == str(value):
+            return None
         member, variable = variable, t.RandomSymbol(str(value))
         body = replace_parts(body, lambda x: variable if x in (member, value) else None)
         if head.name in body.free:
             return None
-    elif value != t.Symbol(head.name):
+    elif value != t.Symbol(head.name) or not is_labelled:
         return None
     p.notes.append(f"{head.name} runs through all cases")
     return total("sum", [(variable, value)], body, sign)
@@ -125,6 +133,7 @@ def _is_whole(p: Parser, below: Tokens, above: Tokens, value: t.Term) -> bool:
     is_parameter = p.table.unknowns.is_guess and str(value)[0] in _PARAMETERS
     if is_parameter and not support and ends in ((t.ZERO, t.ONE), (t.ZERO, t.OO)):
         p.notes.append(f"{value} ranges from {ends[0]} to {ends[1]}")
+        p.follow(f"the range of {value}", p.notes[-1:], stated=True)
         return True
     return bool(below) and support == ends
 

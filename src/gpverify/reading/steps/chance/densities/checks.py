@@ -12,7 +12,7 @@ from itertools import product
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance, moments_in
-from gpverify.claims.claims import Assumed, Premise, Reading, Unread
+from gpverify.claims.claims import Assumed, Premise, Reading, Slip, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.random_variables import RandomVariables
 from gpverify.reading.latex.lexing.lexer import span
@@ -37,7 +37,7 @@ from gpverify.reading.steps.chance.densities.statements import (
 from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import together
+from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, together
 from gpverify.reading.steps.excusing.excuses import ABSORBED_CONSTANT
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax import terms as t
@@ -70,7 +70,9 @@ _SPECIAL = re.compile(
     r"|unnormali|uniform|flat|constant|estimat)"
 )
 _BINARY = re.compile(r"binary|two.class|bernoulli|two (?:classes|values|states)")
+_DISCRETE = re.compile(r"discrete|mass|pmf")
 _BOUNDING = re.compile(r"jensen|inequality|bound|non-?negativ")
+_SLIPS: tuple[Slip, ...] = ("sign", "number", "symbol")
 _MOST_READINGS = 6
 _MANY_READINGS = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
@@ -138,6 +140,10 @@ class DensityChecks:
             section.mixes_laws |= bool(others) and not notation.has_total(right)
             if op == "=" and (given := self._as_model(link, section, left, right)):
                 return Check(check.read, unchecked=given)
+        if left == right and link.left.tokens[0].name != link.right.tokens[0].name:
+            said = [sentence.text for sentence in self._words.at(link.block).in_force]
+            if isinstance(left, Density) and not any(map(_DISCRETE.search, said)):
+                return check  # P(X = x) is f_X(x) only for a discrete X
         if op == ":=" or not _is_worth_checking(found[0].terms, check):
             return check
         if isinstance(why, Assumed) and (link.is_imposed or shapes.loose_names(found[0].terms)):
@@ -307,10 +313,14 @@ class DensityChecks:
         assert first
         independent = model.all_independent(terms)
         excuse = in_words(link)
-        if not (independent is not None and _is_refutable(link, terms, stated, section)):
+        is_rule = independent is not None and _is_refutable(link, terms, stated, section)
+        # An entropy is 0 where one variable is a function of another, which tables do not allow.
+        if not is_rule or any(Information in map(type, side.walk()) for side in terms):
             shown = ", ".join(map(str, variables_of(*terms)))
             reason = f"the page may say more of {shown} than was read"
-            excuse = together(excuse, Unread(Cause.ABSTRACT, reason, (declaration(terms),)))
+            slips = _SLIPS if is_rule else () if _is_stated(link) else SIGN_OR_NUMBER
+            more = Unread(Cause.ABSTRACT, reason, (declaration(terms),))
+            excuse = together(excuse, replace(more, lapses_for=slips))
         # What fails with all variables independent fails with any of the guesses too.
         options = [(*guess, True) for guess in model.unstated(terms, stated)]
         options += [("its variables are independent", independent, False)] if independent else []
@@ -367,6 +377,9 @@ def _is_worth_checking(sides: Sequence[t.Term], check: Check) -> bool:
         points = [x for d in densities_in(slope) for x in d.values + d.given_values]
         if slope.var.name in names(*points, *moments_in(slope)):
             return False  # a table has no slope between its points
+    variables = set(map(key, variables_of(*bare))) | set("UVWXYZ")
+    if any(not variables_of(m) and variables.isdisjoint(names(m)) for m in moments_in(*bare)):
+        return False  # nothing says what is random in that moment
     if all(has) and shapes.calls(bare[0]) != shapes.calls(bare[1]):
         return False
     if all(has):
@@ -374,6 +387,12 @@ def _is_worth_checking(sides: Sequence[t.Term], check: Check) -> bool:
     number = bare[has.index(False)] if any(has) else bare[0]
     is_total = notation.has_total(*bare) and not (check.readings or check.read.used)
     return is_total and number in (t.ZERO, t.ONE, log(t.ONE))
+
+
+def _is_stated(link: Link) -> bool:
+    """Whether it is imposed, solved or qualified, and so may be no identity."""
+    is_solved = link.is_before_arrow or link.after_arrow
+    return link.is_imposed or is_solved or bool(link.chain.conditions or link.chain.remark)
 
 
 def _is_refutable(
@@ -385,17 +404,13 @@ def _is_refutable(
     is_derived = not link.is_head or link.is_consequence or bool(_BOUNDING.search(words))
     bare = constants.stripped(*sides) or sides
     return not (
-        link.is_imposed
-        or link.chain.conditions
-        or link.chain.remark
+        _is_stated(link)
         or link.sign.note
-        or link.is_before_arrow
-        or link.after_arrow
         or _SPECIAL.search(words)
         or (len(laws) > 1 and section.mixes_laws)
         or (
             is_bound and not (is_derived and notation.has_total(*sides) and link.sign.op[-1] == "=")
         )
         or section.tied & set(map(str, variables_of(*sides)))
-        or not shapes.is_general_rule(bare, stated)
+        or not shapes.is_general_rule(bare, stated, is_bound)
     )

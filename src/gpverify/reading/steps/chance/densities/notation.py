@@ -145,6 +145,8 @@ def with_one_sense(sides: Sequence[t.Term]) -> list[t.Term]:
 
     sets = {(d.law, d.parameters) for d in map(moved, densities) if d.parameters}
     idle = {law for law, own in sets if len([1 for other, _ in sets if other == law]) == 1}
+    bare = {replace(d, parameters=()) for d in map(moved, densities) if d.parameters}
+    idle -= {d.law for d in bare.intersection(map(moved, densities))}  # p(x; θ) beside p(x)
     idle -= {law for law, own in sets if any(_is_moving(x, varied, sides) for x in own)}
 
     def change(node: t.Node) -> t.Node:

@@ -25,7 +25,7 @@ def loose_names(sides: Sequence[t.Term]) -> frozenset[str]:
     return names(*sides) - own - names(*variables, *counts, *fixed)
 
 
-def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
+def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition], is_bound: bool) -> bool:
     """Whether it rewrites densities of the same variables, and says nothing of special ones."""
     left, right = ({key(x) for x in variables_of(side)} for side in sides)
     lone = [_lone(side) for side in sides]
@@ -42,6 +42,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
             own and not own_laws <= other
             for own, own_laws, other in zip(lone, laws, laws[::-1], strict=True)
         )
+        and (is_bound or not _may_equate_laws(*sides))
         and not loose_names(sides)
         and _ends(sides[0]) ^ _ends(sides[1]) <= names(*variables_of(*sides, *stated))
         and not any(map(_is_special, _parts(sides)))
@@ -51,6 +52,17 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> b
         and (laws[0] == laws[1] or not any(_has_bare_value(side) for side in sides))
         and calls(sides[0]) == calls(sides[1])
     )
+
+
+def _may_equate_laws(left: t.Term, right: t.Term) -> bool:
+    """Whether it may rest on a choice such as q(z) = p(z | x). Nobody keeps a ratio that is 1."""
+
+    def has_ratio(side: t.Term) -> bool:
+        pairs = combinations(densities_in(side), 2)
+        return any(a.law != b.law and set(a.variables) == set(b.variables) for a, b in pairs)
+
+    own, other = ({density.law for density in densities_in(side)} for side in (left, right))
+    return len(own | other) > 1 and not has_ratio(right) and (own != other or has_ratio(left))
 
 
 def _ends(side: t.Term) -> frozenset[str]:
