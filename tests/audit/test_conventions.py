@@ -127,7 +127,7 @@ def test_a_conflict_fails_the_run_whatever_the_other_readings_say(monkeypatch, o
 
 
 def test_a_conflict_fails_a_run_that_selects_only_what_rests_on_it(monkeypatch):
-    def call(worker, seconds, function, task, budget):
+    def call(worker, seconds, function, task, *args):
         return Judgement(
             verdict="proved" if task.lemmas else "open", reason="", conflict=not task.lemmas
         )

@@ -55,6 +55,8 @@ def test_the_manual_lists_every_rule():
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ \frac{\Gamma(a + n + 1)}{\Gamma(a + n)} c^y = (a + n @) c^y $$", "", "+ 1"),
+    (r"$$ \begin{align} (x - m)/s &= z \\ \sqrt{x - m} &= \sqrt{@ sz} \end{align} $$", "", "2"),
     (r"Put $u = 1 + x^2$. $$ du = @ \, dx $$", "2x", "x"),
     (r"Substitute $x = e^t$, so that $$ dt = \frac{dx}{@} $$", "x", "2x"),
     (r"$$ x^2 - 1 = \factored{x} = (x - 1)(x @ 1) $$", "+", "-"),
@@ -90,7 +92,7 @@ PAIRS = [
         None,
     ),
     (r"Let $X \sim \mathrm{Poi}(m)$. $$ P(X = 2) = e^{@} m^2/2 $$", "-m", "m"),
-    (r"$$ \sum_{i=1}^n w_i = 1 $$ $$ \sum_{i=1}^n w_i (c + d) = @ $$", "c + d", None),
+    (r"$$ \sum_{i=1}^n w_i = 1 $$ $$ \sum_{i=1}^n w_i (c + d) = @ $$", "c + d", "c - d"),
     (r"$$ \ln p(w) = -(w - m)^2 + C = -w^2 + @ w m + C $$", "2", "3"),
     (
         r"Set the slope to zero: $$ k/p - m/(1-p) = 0 \\ k(1-p) = mp \\ \hat p = @ $$",
@@ -280,6 +282,7 @@ def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, ve
         r"$$ \int_0^1 c \, dx = \lim_{b \to 1} cb $$ Therefore if we take $c = 1$, it is one.",
         r"$$ \int_0^\infty \frac{2x}{1+x^2} dx = 2 \int_0^\infty \frac{x}{1+x^2} dx $$",
         r"$$ g(x) = x^2 - 4x $$ $$ g'(x) = 2x - 4 \implies x = 2 $$",
+        r"$$ a + b = 1 ^ $$",
         r"Then $$ du = 2x \, dx $$",
         r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 8 \to 0 = \frac3a - 8 $$",
         r"$$ \begin{align} 2a &= x - b \\ &= x - a/2 \\ 4a &= 2x - a \\ a &= 2x/5 \end{align} $$",

@@ -11,6 +11,7 @@ from gpverify.errors import Extent, Location, Problem
 from gpverify.syntax.terms import Condition, Symbol
 
 Slip = Literal["sign", "number", "symbol"]
+SIGN_OR_NUMBER: tuple[Slip, ...] = ("sign", "number")
 AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
 
 

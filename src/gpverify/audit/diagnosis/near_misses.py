@@ -53,7 +53,7 @@ def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[st
     lhs, rhs = concrete(statement.lhs), concrete(statement.rhs)
     hypotheses = tuple(map(concrete, statement.hypotheses))
     screen = Screen.of(replace(statement, lhs=lhs, rhs=rhs, hypotheses=hypotheses))
-    if screen is None or screen.holds_somewhere(lhs, rhs):
+    if screen is None or screen.passes(lhs, rhs):
         return
     for slip in slips:
         for name, side, other in (

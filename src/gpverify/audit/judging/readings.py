@@ -11,7 +11,7 @@ from gpverify.audit.running.cache import Cache, digest
 from gpverify.audit.running.workers import Aborted, Arguments, Worker
 from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Assumed, Convention, Reading, Step, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Convention, Reading, Slip, Step, Unread
 
 
 @dataclass(frozen=True)
@@ -41,50 +41,70 @@ class StepJudge:
             )
         if step.unchecked_because:
             return Judged(_unchecked_judgement(step.unchecked_because), first)
-        excuse, readings = step.excuse_if_false, step.readings
-        in_brief = len(readings) > 1
-        briefly: list[Judged] = []
-        for reading in sorted(readings, key=lambda reading: bool(reading.proviso)):
+        in_brief = len(step.readings) > 1
+        failed: list[Judged] = []
+        for reading in sorted(step.readings, key=lambda reading: bool(reading.proviso)):
             judged = self._judge(worker, id, reading, in_brief)
             if judged.judgement.conflict:
                 return judged
+            if judged.judgement.verdict in PASSING and reading.proviso:
+                return self._provided(worker, id, [*failed, judged][0], reading.proviso)
             if judged.judgement.verdict in PASSING:
-                if reading.proviso:
-                    return Judged(
-                        _unchecked_judgement(reading.proviso), [*briefly, judged][0].reading
-                    )
                 return judged
-            briefly += [] if reading.helps_only else [judged]
-        briefly = briefly or [self._judge(worker, id, readings[0], in_brief)]
-        if excuse and briefly[0].reading and briefly[0].judgement.witness:
-            excuse = self._weighed(worker, id, briefly[0].reading, excuse)
-        is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
-        tried = self._in_full(worker, id, briefly[:1] if is_excused else briefly)
-        judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
-        excuse = excuse if judged.judgement.verdict == "refuted" else step.excuse_if_false
-        witnesses = [j.judgement.witness for j in tried]
-        if excuse and excuse.only_if_undefined and all(w and not w.undefined for w in witnesses):
+            failed += [] if reading.helps_only else [judged]
+        failed = failed or [self._judge(worker, id, step.readings[0], in_brief)]
+        return self._failure(worker, id, failed, step.excuse_if_false)
+
+    def _provided(self, worker: Worker, id: StepId, first: Judged, proviso: Unread) -> Judged:
+        """A step that holds under an unstated condition, which may only hide a slip."""
+        if not proviso.rule and proviso.cause != Cause.APPROXIMATION:
+            proviso = replace(
+                proviso, suspect=self._is_near_miss(worker, id, first, SIGN_OR_NUMBER)
+            )
+        if not (proviso.suspect and first.reading):
+            return Judged(_unchecked_judgement(proviso), first.reading)
+        refuted = _as_refuted(self._judge(worker, id, first.reading))
+        return _excused(self._diagnose(worker, id, refuted), proviso)
+
+    def _failure(
+        self, worker: Worker, id: StepId, failed: Sequence[Judged], excuse: Unread | None
+    ) -> Judged:
+        """The verdict of a step none of whose readings has passed."""
+        stated, first = excuse, failed[0]
+        if excuse and self._is_near_miss(worker, id, first, excuse.lapses_for):
             excuse = None
+        elif excuse and not excuse.suspect:
+            excuse = replace(
+                excuse, suspect=self._is_near_miss(worker, id, first, excuse.suspect_for)
+            )
+        is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
+        tried = self._in_full(worker, id, failed[:1] if is_excused else failed)
+        judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
+        is_open = judged.judgement.verdict == "open" and not is_excused
+        # Neither another reading nor a narrower domain is meant, if one edit makes an identity.
+        if is_open and first.reading and self._is_near_miss(worker, id, first, SIGN_OR_NUMBER):
+            judged = _as_refuted(self._judge(worker, id, first.reading))
+        if judged.judgement.verdict != "refuted":
+            excuse = stated
+        elif excuse and excuse.only_if_undefined:
+            witnesses = [j.judgement.witness for j in tried]
+            excuse = None if all(w and not w.undefined for w in witnesses) else excuse
         if excuse and not excuse.suspect:
-            return replace(judged, judgement=_excused(judged.judgement, excuse))
+            return _excused(judged, excuse)
         judged = self._diagnose(worker, id, judged)
         is_slip = any(repair.edit for repair in judged.judgement.repairs)
-        if excuse and not (excuse.unless_repaired and is_slip):
-            return replace(judged, judgement=_excused(judged.judgement, excuse))
-        return judged
+        is_lapsed = not excuse or (excuse.unless_repaired and is_slip)
+        return _excused(judged, excuse) if excuse and not is_lapsed else judged
 
-    def _weighed(
-        self, worker: Worker, id: StepId, reading: Reading, excuse: Unread
-    ) -> Unread | None:
-        """What is left of an excuse, once it is known whether the step is nearly an identity."""
+    def _is_near_miss(
+        self, worker: Worker, id: StepId, judged: Judged, slips: tuple[Slip, ...]
+    ) -> bool:
+        """Whether a reading has failed, but is an identity but for one of these slips."""
+        reading, witness = judged.reading, judged.judgement.witness
+        if not (slips and reading and witness):
+            return False
         bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
-        for slips, left in (
-            (excuse.lapses_for, None),
-            (() if excuse.suspect else excuse.suspect_for, replace(excuse, suspect=True)),
-        ):
-            if slips and self._ask(worker, id, calls.near_miss, bare, slips).repairs:
-                return left
-        return excuse
+        return bool(self._ask(worker, id, calls.near_miss, bare, slips).repairs)
 
     def _in_full(self, worker: Worker, id: StepId, briefly: Sequence[Judged]) -> list[Judged]:
         """Readings that did not pass, with their failures weighed until one proves to be open."""
@@ -220,14 +240,29 @@ def _unchecked_judgement(why: Assumed | Unread) -> Judgement:
     return replace(opened, suspect=why.cause == Cause.ILL_FORMED)
 
 
-def _excused(judgement: Judgement, excuse: Unread) -> Judgement:
+def _as_refuted(judged: Judged) -> Judged:
+    """A failure that was left open only because its domain is a guess."""
+    found = judged.judgement
+    if found.cause != Cause.FAILS_ON_PART:
+        return judged
+    reason = found.reason.partition(", but no domain")[0]
+    return replace(judged, judgement=replace(found, verdict="refuted", reason=reason, cause=None))
+
+
+def _excused(judged: Judged, excuse: Unread) -> Judged:
     """A step that did not pass, as open. A suspect one keeps the evidence against it."""
+    judgement = judged.judgement
     found = judgement.reason if judgement.witness else "could not be settled"
-    reason = f"{excuse.reason} (as read, it {found})"
-    if excuse.suspect and judgement.verdict == "refuted":
-        opened = replace(judgement, verdict="open", suspect=True, reason=reason)
-        return replace(opened, cause=excuse.cause, directives=excuse.directives)
-    return replace(_unchecked_judgement(excuse), reason=reason)
+    is_suspect = excuse.suspect and judgement.verdict == "refuted"
+    opened = replace(
+        replace(judgement, verdict="open", suspect=True)
+        if is_suspect
+        else _unchecked_judgement(excuse),
+        reason=f"{excuse.reason} (as read, it {found})",
+        cause=excuse.cause,
+        directives=excuse.directives,
+    )
+    return replace(judged, judgement=opened)
 
 
 def _clashing(judged: Judged) -> Judged:

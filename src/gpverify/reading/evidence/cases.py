@@ -13,12 +13,12 @@ from typing import NamedTuple
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page import english
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 
 _RANGE = re.compile(r",? ?(?:(?:for|if|when|whenever)(?: all| every| any)? |(?P<on>on) |(?<=, ))\$")
-_IF = re.compile(r",? ?(?:if|when) \$")
 _OTHERWISE = re.compile(
     r"[ ,;.]*(?:and |or )?(?:is |equals )?(\$|0|zero) (?:otherwise|elsewhere)\b"
 )
@@ -60,16 +60,17 @@ class Cases:
     def completed(self, block: Block, chain: Chain, left: Span, right: Span) -> Completed:
         """The right side of a definition with all its cases, and whether they leave a gap."""
         head = _head(left)
+        is_last = chain is block.chains[-1]
+        is_restricted = "(" in left.key and is_last and bool(english.IF_AFTER.match(block.after))
         if head is None or head[1].isdigit() or "∞" in right.key[:2]:
-            return Completed(right)
+            return Completed(right, has_gap=is_restricted)
         (name, variable), is_call = head, "(" in left.key
         own = self._case(block, chain, left, right, variable)
         others = [c for c in self._cases.near(name, block) if _stand_together(block, c.block)]
         rules = [own, *[case for case in others if case.left.key == left.key]]
         ranges = {case.condition: case.value for case in rules[::-1] if case.condition}
         if not (ranges and (own.condition or own.rest)):
-            is_last = chain is block.chains[-1]
-            return Completed(right, has_gap=is_call and is_last and bool(_IF.match(block.after)))
+            return Completed(right, has_gap=is_restricted)
         rows = [
             f"{case.value.text} & {variable} = {place[1]}"
             for case in others

@@ -85,6 +85,7 @@ EQUATION = re.compile(
 FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
+IF_AFTER = re.compile(r",? ?(?:if|when) \$")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
 VANISHING = re.compile(
     r"\b(?:(?:set\w*|equat(?:e|es|ing)|put\w*) .{0,60}(?:zero|0|\$)|vanish\w*|stationary|critical"

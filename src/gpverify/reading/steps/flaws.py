@@ -79,7 +79,7 @@ def _unbraced_scripts(tokens: Tokens) -> Iterator[str]:
     base = Token("sign", "", 0, 0)
     for at, token in enumerate(tokens):
         yield from _unbraced_scripts(token.items)
-        script, *rest = tokens[at + 1 : at + 3] if token.sign in ("^", "_") else [base]
+        script, *rest = (token.sign in ("^", "_") and tokens[at + 1 : at + 3]) or [base]
         is_script = at and tokens[at - 1].sign in ("^", "_")
         if rest and script.end == rest[0].start == script.start + 1:
             is_number = script.kind == rest[0].kind == "digit"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, plain
 from gpverify.reading.page.formulas import Formulas
@@ -19,7 +19,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import SectionTable
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, together
+from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import unknown_functions
 from gpverify.syntax.terms import Limit
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import moments_in
-from gpverify.claims.claims import Assumed, Premise, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Unread
 from gpverify.claims.statements import is_about_chance, is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
@@ -48,7 +48,7 @@ from gpverify.reading.steps.chance.notation import has_unknown_call
 from gpverify.reading.steps.chance.smooth import SmoothChecks
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, together
+from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.queries import names

@@ -6,7 +6,7 @@ from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import subject
@@ -186,4 +186,4 @@ def may_say_more(found: Letters) -> Unread:
     listed = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.every))
     reason = f"the page may say more of {listed} than was read"
     cause = Cause.ABSTRACT if found.events else Cause.EXPECTATIONS
-    return Unread(cause, reason, _declarations(found))
+    return Unread(cause, reason, _declarations(found), lapses_for=SIGN_OR_NUMBER)

@@ -10,6 +10,7 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import Variable, moments_in, occurs
 from gpverify.claims.claims import Premise, Reading, Unread
 from gpverify.claims.statements import Relation, last_place
+from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
@@ -61,6 +62,7 @@ class Data:
         is_equated = (
             all(sign.op in ("=", "≈") for sign in link.chain.signs) and not link.chain.conditions
         )
+        is_equated = is_equated and not english.IF_AFTER.match(link.block.after)
         is_short = all(not m.tokens or m.tokens[0].name for m in link.chain.members[:-1])
         is_stated = isinstance(left, t.Moment) and any(
             _is_same(d.probability, left) for d in self._data

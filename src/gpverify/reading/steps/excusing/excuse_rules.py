@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import Enum
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Slip, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Slip, Unread
 
 
 class Excuse(Enum):
@@ -161,7 +161,6 @@ class Excuse(Enum):
     )
 
 
-SIGN_OR_NUMBER: tuple[Slip, ...] = ("sign", "number")
 # The slips that an excuse cannot account for: those that are refuted, and those that are suspect.
 _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
     Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol",)),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from gpverify.claims.claims import Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.claims.statements import last_place
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
@@ -42,6 +42,7 @@ from gpverify.syntax.terms import (
 )
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
+_LONG = 10  # nodes
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
 
 
@@ -104,7 +105,12 @@ class Excuses:
         is_slip = not in_text and self._confuses_parameters(read)
         is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))
         if is_labelled or is_other or (is_unlike and not is_special):
-            return Excuse.OTHER_CASE.given("claim", "suppose", line=line)
+            other = Excuse.OTHER_CASE.given("claim", "suppose", line=line)
+            # Short formulas for two cases often differ in one place, and long ones seldom.
+            is_long = all(len(list(side.walk())) > _LONG for side in read.written)
+            return (
+                replace(other, suspect_for=SIGN_OR_NUMBER) if is_long and not is_labelled else other
+            )
         is_rewritten = block.formula.display and english.REWRITING.search(link.words)
         if in_text and not (link.is_consequence or is_rewritten):
             return Excuse.UNLINKED.given(
@@ -149,6 +155,8 @@ class Excuses:
             return together(lacking, Excuse.TWO_READINGS.given(suspect=is_sure, line=line))
         is_shown = link.block.formula.display
         unlinked = Excuse.UNLINKED.given("claim", "suppose", suspect=is_shown, line=line)
+        if len(own) > 1 and not is_guess:  # x = 2 and x = 3 are alike by chance, as estimators are
+            unlinked = replace(unlinked, lapses_for=SIGN_OR_NUMBER)
         return together(lacking, None if is_sure else unlinked)
 
     def _in_symbols(self, relation: WrittenRelation, read: Readings) -> Unread | None:
