@@ -1,0 +1,55 @@
+"""Statements about vectors and matrices: their dimensions, and which arrays are random."""
+
+from collections.abc import Iterator
+
+from gpverify.claims.statements import Goal, Statement
+from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays
+from gpverify.syntax.queries import quantified_conjuncts
+from gpverify.syntax.terms import (
+    ArraySymbol,
+    Condition,
+    IsInteger,
+    IsRandom,
+    Node,
+    Number,
+    Symbol,
+    Term,
+)
+
+
+def is_about_arrays(statement: Statement) -> bool:
+    return any(map(has_arrays, (*statement.formulas(), *statement.hypotheses)))
+
+
+def dimensions(*nodes: Node) -> list[Term]:
+    """The dimensions that are written in the nodes, but for plain numbers."""
+    found = (size for node in nodes for size in _dimensions(node))
+    return [size for size in dict.fromkeys(found) if not isinstance(size, Number)]
+
+
+def _dimensions(node: Node) -> Iterator[Term]:
+    match node:
+        case ArraySymbol(_, rows, columns):
+            yield from (rows, columns)
+        case ArrayOp("identity" | "ones" | "zeros", sizes):
+            yield from sizes
+        case ArrayOp("unit", (_, size)):
+            yield size
+        case _:
+            for child in filter(has_arrays, node.children):
+                yield from _dimensions(child)
+
+
+def with_dimensions(goal: Goal) -> Goal:
+    """The goal with the hypotheses that each dimension is a positive integer."""
+    added: list[Condition] = []
+    for size in dimensions(*goal.hypotheses, goal.conclusion):
+        added += [*(IsInteger(Symbol(name)) for name in sorted(size.free)), size >= 1]
+    return Goal(tuple(dict.fromkeys((*goal.hypotheses, *added))), goal.conclusion)
+
+
+def random_names(goal: Goal) -> frozenset[str]:
+    """The names of the arrays, symbols and families that the hypotheses call random."""
+    parts = (part for _, part in quantified_conjuncts(*goal.hypotheses))
+    subjects = (part.subject for part in parts if isinstance(part, IsRandom))
+    return frozenset(getattr(subject, "name", "") for subject in subjects)

@@ -1,0 +1,1 @@
+"""The numeric check of steps about vectors and matrices, on exact and ball matrices."""

@@ -1,0 +1,142 @@
+"""The numeric check of a goal about vectors and matrices."""
+
+from collections.abc import Iterator, Mapping
+from random import Random
+
+from flint import ctx
+
+from gpverify.claims.statements import Goal
+from gpverify.errors import GpverifyError
+from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue, Undefined
+from gpverify.numeric.arrays import calculus, point_text
+from gpverify.numeric.arrays import matrices as m
+from gpverify.numeric.arrays.evaluation import AGREED_DIGITS, Evaluator, Key, World
+from gpverify.numeric.arrays.matrices import Matrix
+from gpverify.numeric.arrays.points import Plan, Point
+from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.numeric.replay import Replay
+from gpverify.syntax.terms import Compare, Condition
+
+_BITS = 320
+_SPARE_ATTEMPTS, _SMALLER_ATTEMPTS, _GENERIC_FAILURES = 120, 12, 5
+_NO_POINT = "no matrices that satisfy the hypotheses were found"
+
+
+def check_on_matrices(goal: Goal, effort: Effort, shrinks: bool = True) -> Evidence:
+    plan = Plan(goal)
+    if not plan.is_supported:
+        return Evidence("undecided", reason="no such random or recursive family is built")
+    agreed, reason = 0, _NO_POINT
+    for attempt in range(_SPARE_ATTEMPTS + 3 * effort.points):
+        try:
+            witness = _tried(plan, f"{effort.seed} {attempt}", attempt % 3 != 1, attempt % 4 == 3)
+        except NoValue as why:
+            reason = f"{_NO_POINT}: {why.reason}" if why.reason.endswith("met") else why.reason
+            if attempt >= 8 and not agreed and not why.reason.endswith("met") and attempt % 8 == 0:
+                break
+            continue
+        if witness:
+            others = _smaller(plan, effort.seed) if shrinks else ()
+            found = min([witness, *others], key=lambda w: len(str(w.values)))
+            return Evidence("failed", agreed, witness=found)
+        if (agreed := agreed + 1) >= effort.points:
+            return Evidence("agreed", agreed, AGREED_DIGITS)
+    few = f"only {agreed} of {effort.points} points could be checked: {reason}"
+    return Evidence("undecided", agreed, reason=few if agreed else reason)
+
+
+def generic_failure(goal: Goal, seed: int) -> Witness | None:
+    """A witness, if the goal fails at every point tried that has no special value."""
+    plan = Plan(goal)
+    for equal_sizes in (False, True):
+        failures: list[Witness] = []
+        for attempt in range(_SPARE_ATTEMPTS // 2):
+            try:
+                witness = _tried(plan, f"generic {seed} {attempt}", True, equal_sizes)
+            except NoValue:
+                continue
+            if witness is None:
+                return None
+            if len(failures := [*failures, witness]) >= _GENERIC_FAILURES:
+                return min(
+                    [*failures, *_smaller(plan, seed, True)], key=lambda w: len(str(w.values))
+                )
+    return None
+
+
+def _smaller(plan: Plan, seed: int, generic: bool = False) -> Iterator[Witness]:
+    for attempt in range(_SMALLER_ATTEMPTS):
+        try:
+            is_generic = generic or attempt % 3 > 0
+            if found := _tried(plan, f"small {seed} {attempt}", is_generic, attempt % 2 == 1, True):
+                yield found
+        except NoValue:
+            continue
+
+
+def _tried(
+    plan: Plan, seed: str, generic: bool, equal_sizes: bool, small: bool = False
+) -> Witness | None:
+    """The witness at one point, if the goal fails there."""
+    point = Point(plan, Random(seed), generic, small)
+    with ctx.workprec(calculus.BITS if plan.has_calculus else _BITS):
+        at = point.build(equal_sizes)
+        known = len(point.values)
+        found = _replayed(plan.goal.conclusion, at)
+        if len(point.values) > known and not found.holds and point.unmet(Evaluator(point)):
+            raise CannotEvaluate("a hypothesis on a member was not met")
+        if found.holds:
+            return None
+        is_exact = "." not in found.lhs + found.rhs
+        certified = None if point.is_estimated else "exact" if is_exact else "ball"
+        values = point_text.written(point)
+        return Witness(values, found.lhs, found.rhs, found.undefined, certified)  # type: ignore[arg-type]
+
+
+def _replayed(conclusion: Condition, at: Evaluator, always_shown: bool = False) -> Replay:
+    at.world.operations, undefined = 0, None
+    try:
+        holds = at.holds(conclusion, strict=True)
+    except Undefined as fault:
+        culprit = "" if fault.culprit is None else f"{fault.culprit} is undefined: "
+        holds, undefined = False, culprit + fault.reason
+    sides = ["", ""]
+    if isinstance(conclusion, Compare) and (always_shown or not holds):
+        for place, side in enumerate((conclusion.lhs, conclusion.rhs)):
+            try:
+                sides[place] = point_text.text(at.value(side), bool(side.sort.shape))
+            except Undefined:
+                sides[place] = "undefined"
+    return Replay(sides[0], sides[1], holds, undefined)
+
+
+class _Given(World):
+    def __init__(self, values: Mapping[str, Matrix]) -> None:
+        super().__init__()
+        self._values = values
+
+    def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
+        if (name := point_text.label(key)) not in self._values:
+            raise GpverifyError(f"no value is given for {name}")
+        if m.size(found := self._values[name]) != size:
+            raise GpverifyError(
+                "{} is {} × {}, but must be {} × {}".format(name, *m.size(found), *size)
+            )
+        return found
+
+
+def values_at(goal: Goal, texts: Mapping[str, str]) -> Replay:
+    """What a goal comes to at the values that a user has typed, such as `A=[1 2; 3 4]`."""
+    world = _Given({name: point_text.read(name, text) for name, text in texts.items()})
+    unmet = []
+    with ctx.workprec(calculus.BITS):
+        try:
+            found = _replayed(goal.conclusion, Evaluator(world), always_shown=True)
+        except NoValue as why:
+            return Replay("unknown", "unknown", None, why.reason)
+        for hypothesis in goal.hypotheses:
+            try:
+                unmet += [] if Evaluator(world).holds(hypothesis) else [str(hypothesis)]
+            except (NoValue, GpverifyError):
+                continue
+    return Replay(found.lhs, found.rhs, found.holds, found.undefined, tuple(unmet))
