@@ -1,6 +1,6 @@
 """Statements about vectors and matrices: their dimensions, and which arrays are random."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from gpverify.claims.statements import Goal, Statement
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays
@@ -27,17 +27,16 @@ def dimensions(*nodes: Node) -> list[Term]:
     return [size for size in dict.fromkeys(found) if not isinstance(size, Number)]
 
 
-def _dimensions(node: Node) -> Iterator[Term]:
+@lru_cache(maxsize=1 << 14)
+def _dimensions(node: Node) -> tuple[Term, ...]:
     match node:
         case ArraySymbol(_, rows, columns):
-            yield from (rows, columns)
+            return rows, columns
         case ArrayOp("identity" | "ones" | "zeros", sizes):
-            yield from sizes
+            return sizes
         case ArrayOp("unit", (_, size)):
-            yield size
-        case _:
-            for child in filter(has_arrays, node.children):
-                yield from _dimensions(child)
+            return (size,)
+    return tuple(dimensions(*filter(has_arrays, node.children)))
 
 
 def with_dimensions(goal: Goal) -> Goal:

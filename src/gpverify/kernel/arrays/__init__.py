@@ -1,1 +1,1 @@
-"""From a goal about vectors and matrices to one about numbers, by a normal form that keeps order."""
+"""From a goal about vectors and matrices to one about numbers, by a normal form."""

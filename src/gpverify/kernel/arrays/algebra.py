@@ -1,5 +1,6 @@
 """The algebra of one proof: its letters, the relations between them, and traces as numbers."""
 
+import itertools
 from collections.abc import Callable, Hashable
 
 from gpverify.kernel.arrays.scalars import NIL, UNIT, Coefficient, Scalars, blanked
@@ -235,7 +236,7 @@ class Algebra:
 
     def _merged(self, word: Word) -> Poly | None:
         """The word with the first two neighbours joined for which ⊗ or vec has a rule."""
-        for k, (a, b) in enumerate(zip(word, word[1:], strict=False)):
+        for k, (a, b) in enumerate(itertools.pairwise(word)):
             if a.kind in ("kronecker", "vec") and (pair := self._pair(a, b)):
                 return product(word[:k], pair.rows) * pair * product(word[k + 2 :], pair.columns)
         return None

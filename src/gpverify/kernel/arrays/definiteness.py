@@ -13,8 +13,10 @@ Level = int | None  # 1 for definite, 0 for semidefinite, None if neither is sho
 
 
 def product_parts(term: Term) -> tuple[list[Term], list[Term]]:
-    """The scalar factors of a product, and its arrays in order. A 1 × 1 run such as xᵀy is a scalar,
-    unless it is all that the product has."""
+    """The scalar factors of a product, and its arrays in order.
+
+    A 1 × 1 run such as xᵀy is a scalar, unless it is all that the product has.
+    """
     scalars: list[Term] = []
     runs: list[list[Term]] = [[]]
     for factor in term.args if isinstance(term, t.Apply) and term.op == "mul" else [term]:
@@ -61,11 +63,11 @@ class Definiteness:
                 return 0
             case t.Apply("mul"):
                 scalars, arrays = product_parts(term)
-                inside = (
+                middle = (
                     self._of_chain([x for array in arrays for x in _chain(array)]) if arrays else 1
                 )
                 return (
-                    None if inside is None else _least([inside, self._sign(multiply_all(scalars))])
+                    None if middle is None else _least([middle, self._sign(multiply_all(scalars))])
                 )
             case _ if not term.sort.shape:
                 return self._sign(term)

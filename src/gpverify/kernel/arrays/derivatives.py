@@ -18,7 +18,7 @@ from gpverify.syntax.traversal import replace_parts
 
 
 def derivative(node: Term) -> tuple[Term, list[Term]]:
-    """The value of a derivative or a gradient, and the other terms that must be defined for that."""
+    """The value of a derivative or a gradient, and what else must be defined for that."""
     needed: list[Term] = []
 
     def inner(part: t.Node) -> Term | None:

@@ -3,7 +3,7 @@
 from itertools import count
 
 from gpverify.kernel.arrays.algebra import Algebra
-from gpverify.kernel.arrays.words import Letter, Poly, Word
+from gpverify.kernel.arrays.words import Letter, Poly, Word, identity
 from gpverify.syntax import terms as t
 from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import ONE, TRUE, Term
@@ -16,6 +16,14 @@ class Entries:
     def trace(self, word: Word) -> Term:
         index, size = self._index(word[0].rows), word[0].rows
         return _summed(index, self._of_word(word, index, index), size)
+
+    def cells(self, letter: Letter) -> list[list[Poly]]:
+        """The entries of a small matrix."""
+        rows, columns = (
+            [*map(t.as_term, range(1, int(str(n)) + 1))] for n in (letter.rows, letter.columns)
+        )
+        numbers = [[self._scalars.of(self._of_letter(letter, i, j)) for j in columns] for i in rows]
+        return [[identity(ONE).scaled(x) for x in row] for row in numbers]
 
     def _index(self, size: Term) -> Term:
         return ONE if size == ONE else t.Symbol(f"‹k{next(self._indices)}›")
@@ -52,6 +60,11 @@ class Entries:
         entry = self._scalars.unknown(letter.term, i, j)
         is_symmetric = letter.flipped is letter and i != j
         return (entry + self._scalars.unknown(letter.term, j, i)) / 2 if is_symmetric else entry
+
+
+def is_small(array: t.ArraySymbol) -> bool:
+    """Whether its dimensions are numbers, small enough for it to be written out."""
+    return all(isinstance(n, t.Number) and n.value <= 3 for n in (array.rows, array.columns))
 
 
 def _summed(index: Term, body: Term, size: Term) -> Term:

@@ -25,7 +25,7 @@ class Integrand:
         return op("gradient", op("gradient", term, self.x, self.x), self.x, self.x)
 
     def integral(self, precision: Term, bend: Term) -> Term:
-        """Given the two constant Hessians: minus the exponent's, which is definite, and the rest's."""
+        """From constant Hessians: minus the exponent's, which is definite, and the rest's."""
         x, origin, spread = self.x, op("zeros", self.x.rows, ONE), op("inverse", precision)
         pull = op("gradient", self.exponent, x, origin)
         centre = multiply_all([spread, pull])

@@ -9,7 +9,7 @@ from operator import add, mul
 from gpverify.kernel.arrays import derivatives, gaussian
 from gpverify.kernel.arrays.algebra import Algebra, is_square
 from gpverify.kernel.arrays.definiteness import Definiteness, Level, product_parts
-from gpverify.kernel.arrays.entries import Entries
+from gpverify.kernel.arrays.entries import Entries, is_small
 from gpverify.kernel.arrays.inverses import Inverses
 from gpverify.kernel.arrays.moments import Moments
 from gpverify.kernel.arrays.scalars import UNIT, Coefficient, Ratio, Scalars
@@ -144,6 +144,8 @@ class Normal:
         level = self._stated.level(array)
         symmetric = level is not None or self._stated.is_symmetric(array)
         letter = self.algebra.letter(array, "symbol", (), symmetric)
+        if self.entrywise and is_small(array):
+            return self.algebra.joined(self._entries.cells(letter))
         self.algebra.semidefinite.update([letter] if level is not None else [])
         if level or self._stated.is_invertible(array):
             self.inverses.regular.update((letter, letter.flipped))
@@ -291,6 +293,9 @@ class Normal:
                 return sqrt(self._squared_norm(inside))
             case t.Apply(_, parts):
                 return term.with_children([*map(self.number, parts)])
+            case t.Piecewise() | t.Indicator():
+                with self.assuming(False):  # a case that does not apply need not be defined
+                    return term.with_children(map(self._part, term.children))
             case t.Iterated():
                 with self._inside(term) as node:
                     return replace(node, body=self.number(node.body))
@@ -306,6 +311,13 @@ class Normal:
                 with self.assuming(False):
                     return self._integral(body, x)
         return self.scalars.term(self.algebra.number(self._array(term)))
+
+    def _part(self, node: t.Node) -> t.Node:
+        if isinstance(node, Term):
+            return self.number(node)
+        if not isinstance(node, t.Compare | t.IsInteger | t.And | t.Or | t.Not):
+            raise Rejected(f"no rule applies to {node} beside arrays")
+        return node.with_children(map(self._part, node.children))
 
     def _signed(self, value: Coefficient, matrix: Term) -> Term:
         """A trace, a determinant or a quadratic form, which has the sign of its matrix."""

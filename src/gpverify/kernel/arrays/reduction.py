@@ -12,7 +12,7 @@ from gpverify.kernel.arrays.stated import Stated
 from gpverify.kernel.arrays.words import MakeSimplifier, Poly, identity, product
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.language import fits
-from gpverify.kernel.theorem import Context, ProofSession, Theorem, _distinct, _seal
+from gpverify.kernel.theorem import Context, Ground, ProofSession, Theorem, _distinct, _seal
 from gpverify.library.arrays import CAUCHY_SCHWARZ, DETERMINANTS, GAUSSIAN_INTEGRAL
 from gpverify.library.principles import Principle
 from gpverify.syntax import terms as t
@@ -61,7 +61,7 @@ def by_arrays(
         if not (is_stated and set(theorem.hypotheses) <= set(reduced.hypotheses)):
             raise Rejected("the premise is not what the arrays reduce to")
     trusted = [g for g in session._grounds if not isinstance(g, Condition)]
-    grounds = _distinct([*premises, *trusted, *principles])
+    grounds: list[Ground] = _distinct([*premises, *trusted, *principles])
     return _seal("matrix algebra", goal.hypotheses, goal.conclusion, grounds)
 
 

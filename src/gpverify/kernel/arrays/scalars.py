@@ -189,7 +189,7 @@ class Scalars:
             yield value, [(x, int(n)) for x, n in zip(self._unknowns, powers, strict=False) if n]
 
     def expanded(self, x: Coefficient) -> tuple[list[tuple[fmpq, list[tuple[Term, int]]]], Ratio]:
-        """The monomials of the top, each with its unknowns and their powers, and 1 over the bottom."""
+        """The monomials of the top, as unknowns and their powers, and 1 over the bottom."""
         top, bottom = _parts(x)
         return list(self._monomials(top)), _ratio(_ONE, bottom)
 

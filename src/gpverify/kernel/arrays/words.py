@@ -1,5 +1,6 @@
 """Polynomials in matrices, whose factors keep their order, and those that are known to be 0."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
@@ -92,7 +93,7 @@ def identity(size: Term) -> Poly:
 
 def product(word: Word, size: Term | None = None) -> Poly:
     """One word. If it may be empty, `size` is its number of rows."""
-    if any(a.columns != b.rows for a, b in zip(word, word[1:], strict=False)):
+    if any(a.columns != b.rows for a, b in itertools.pairwise(word)):
         raise Rejected("the shapes of two factors may not fit")
     if not word:
         assert size is not None

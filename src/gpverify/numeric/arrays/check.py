@@ -1,6 +1,7 @@
 """The numeric check of a goal about vectors and matrices."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from random import Random
 
 from flint import ctx
@@ -17,8 +18,9 @@ from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay
 from gpverify.syntax.terms import Compare, Condition
 
-_BITS = 320
+_BITS, _SCREENED = 320, 2
 _SPARE_ATTEMPTS, _SMALLER_ATTEMPTS, _GENERIC_FAILURES = 120, 12, 5
+_WASTED, _PATIENCE = 12_000, 12  # operations on unusable points, for each of the first usable ones
 _NO_POINT = "no matrices that satisfy the hypotheses were found"
 
 
@@ -28,6 +30,8 @@ def check_on_matrices(goal: Goal, effort: Effort, shrinks: bool = True) -> Evide
         return Evidence("undecided", reason="no such random or recursive family is built")
     agreed, reason = 0, _NO_POINT
     for attempt in range(_SPARE_ATTEMPTS + 3 * effort.points):
+        if plan.wasted > _WASTED * (1 + min(agreed, _PATIENCE)):
+            break
         try:
             witness = _tried(plan, f"{effort.seed} {attempt}", attempt % 3 != 1, attempt % 4 == 3)
         except NoValue as why:
@@ -50,7 +54,10 @@ def generic_failure(goal: Goal, seed: int) -> Witness | None:
     plan = Plan(goal)
     for equal_sizes in (False, True):
         failures: list[Witness] = []
+        plan.wasted = 0
         for attempt in range(_SPARE_ATTEMPTS // 2):
+            if plan.wasted > _WASTED * (1 + len(failures)):
+                break
             try:
                 witness = _tried(plan, f"generic {seed} {attempt}", True, equal_sizes)
             except NoValue:
@@ -80,7 +87,11 @@ def _tried(
     """The witness at one point, if the goal fails there."""
     point = Point(plan, Random(seed), generic, small)
     with ctx.workprec(calculus.BITS if plan.has_calculus else _BITS):
-        at = point.build(equal_sizes)
+        try:
+            at = point.build(equal_sizes)
+        except NoValue:
+            plan.wasted += point.spent
+            raise
         known = len(point.values)
         found = _replayed(plan.goal.conclusion, at)
         if len(point.values) > known and not found.holds and point.unmet(Evaluator(point)):
@@ -140,3 +151,30 @@ def values_at(goal: Goal, texts: Mapping[str, str]) -> Replay:
             except (NoValue, GpverifyError):
                 continue
     return Replay(found.lhs, found.rhs, found.holds, found.undefined, tuple(unmet))
+
+
+class Screen:
+    """A few generic points of a goal, at which many other conclusions can be tried quickly."""
+
+    def __init__(self, goal: Goal, seed: int) -> None:
+        plan = Plan(goal)
+        self._bits = calculus.BITS if plan.has_calculus else _BITS
+        self._points: list[Evaluator] = []
+        for attempt in range(_SPARE_ATTEMPTS // 3 if plan.is_supported else 0):
+            point = Point(plan, Random(f"screen {seed} {attempt}"), generic=True, small=False)
+            with suppress(NoValue), ctx.workprec(self._bits):
+                self._points.append(point.build(equal_sizes=attempt % 8 == 7))
+            plan.wasted += point.spent
+            if len(self._points) == _SCREENED or plan.wasted > _WASTED:
+                break
+
+    def passes(self, conclusion: Condition) -> bool:
+        try:
+            with ctx.workprec(self._bits):
+                for at in self._points:
+                    at.world.operations = 0
+                    if not at.holds(conclusion):
+                        return False
+        except NoValue:
+            return False
+        return bool(self._points)

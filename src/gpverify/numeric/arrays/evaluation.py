@@ -40,7 +40,7 @@ class World:
         self.weights: list[fmpq] = [UNIT]
         self.random: frozenset[str] = frozenset()
         self.is_estimated = False  # some error was estimated, not bounded
-        self.operations = 0
+        self.operations = self.spent = 0  # on the formula in hand, and on all
 
     def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
         raise NotImplementedError
@@ -70,6 +70,7 @@ class Evaluator:
             return self._parent.value(term)
         if (found := self._known.get(term)) is None:
             self.world.operations += 1
+            self.world.spent += 1
             if self.world.operations > _MOST_OPERATIONS:
                 raise CannotEvaluate("it takes too many operations on matrices")
             try:

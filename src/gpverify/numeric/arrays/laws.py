@@ -1,4 +1,4 @@
-"""Joint laws of random vectors with finitely many outcomes, and with the moments that are stated."""
+"""Joint laws of random vectors with finitely many outcomes, and with the stated moments."""
 
 from itertools import product
 from math import isqrt, prod

@@ -1,7 +1,7 @@
 """Arithmetic on matrices that are exact where possible, and otherwise made of Arb balls."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
@@ -24,7 +24,7 @@ def of(rows: int, columns: int, entries: Sequence[Real | int]) -> Matrix:
     if rows * columns > MOST_ENTRIES:
         raise CannotEvaluate(f"a matrix has more than {MOST_ENTRIES:,} entries")
     if all(isinstance(x, fmpq | int) for x in entries):
-        return fmpq_mat(rows, columns, list(entries))
+        return fmpq_mat(rows, columns, cast(list[fmpq], list(entries)))
     return arb_mat(rows, columns, [arb(x) if isinstance(x, int) else ball(x) for x in entries])
 
 
@@ -143,7 +143,7 @@ def definiteness(a: Matrix) -> int:
 
 
 def root(a: Matrix) -> Matrix:
-    """The positive definite root, by the iteration of Denman and Beavers. Its error is estimated."""
+    """The positive definite root, by Denman and Beavers' iteration. Its error is estimated."""
     if (kind := definiteness(a)) < 0:
         raise Undefined("only a positive semidefinite matrix has a root")
     if not kind:

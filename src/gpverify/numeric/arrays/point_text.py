@@ -42,10 +42,10 @@ def written(point: Point) -> dict[str, str]:
         point.values, key=lambda key: (key[0] not in point.plan.sizes, is_array(key), key)
     )
     found = {label(key): text(point.values[key], is_array(key), exactly=True) for key in keys}
-    for name, values in point.columns.items():
-        found[name] = " or ".join(text(value, exactly=True) for value in values)
-    if point.columns:
-        found["the probabilities of these outcomes"] = " : ".join(map(str, point.weights))
+    for weights, columns in point.laws:
+        for name, values in columns.items():
+            found[name] = " or ".join(text(value, exactly=True) for value in values)
+        found[f"the chances for {' and '.join(columns)}"] = " : ".join(map(str, weights))
     return found
 
 

@@ -15,12 +15,19 @@ from gpverify.numeric.arrays.drawing import Drawer, Traits, traits_of
 from gpverify.numeric.arrays.evaluation import Evaluator, Key, World
 from gpverify.numeric.arrays.matrices import Matrix
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols, has_arrays, letters_of, transposed
+from gpverify.syntax.arrays.nodes import (
+    ArrayOp,
+    array_symbols,
+    distinct_parts,
+    has_arrays,
+    letters_of,
+    transposed,
+)
 from gpverify.syntax.queries import quantified_conjuncts
 
 _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,), (7,))]
 _SPECIAL = [fmpq(*x) for x in ((1,), (-1,), (0,), (-2,), (-1, 2), (-3,), (10,), (1, 10))]
-_ROUNDS, _MOST_UNKNOWNS = 3, 36
+_ROUNDS, _MOST_UNKNOWNS, _MOST_OPERATIONS = 3, 36, 6000
 Hypothesis = tuple[tuple[t.ForAll, ...], t.Condition]
 
 
@@ -39,6 +46,7 @@ class Plan:
         }
         self.parts = [p for p in parts if not isinstance(p[1], t.IsRandom | t.Independent)]
         self.parts.sort(key=lambda p: (has_arrays(p[1]), isinstance(p[1], t.Defined)))
+        self.wasted = 0  # operations on points that did not meet the hypotheses
         self.arrays = list(array_symbols(*nodes))
         self.sizes = sorted({name for size in dimensions(*nodes) for name in size.free})
         self.numbers = [
@@ -48,7 +56,7 @@ class Plan:
             if isinstance(x, t.Number) and not has_arrays(part)
             for step in (1, 0, -1)
         ]
-        kinds = {getattr(x, "op", type(x)) for x in _distinct_parts(*nodes)}
+        kinds = {getattr(x, "op", type(x)) for x in distinct_parts(*nodes)}
         self.has_calculus = not kinds.isdisjoint(["gradient", "integral", t.Derivative])
         is_costly = self.has_calculus or self.random or "kronecker" in kinds
         self.longest = 3 if is_costly else 5
@@ -59,15 +67,6 @@ class Plan:
             for _, part in parts
             if isinstance(part, t.IsRandom)
         )
-
-
-def _distinct_parts(*nodes: t.Node) -> set[t.Node]:
-    found, pending = set[t.Node](), list(nodes)
-    while pending:
-        if (node := pending.pop()) not in found:
-            found.add(node)
-            pending += node.children
-    return found
 
 
 def _is_endless(quantifier: t.ForAll) -> bool:
@@ -90,6 +89,7 @@ class Point(World):
         self._drawer = Drawer(random, 2 if small else 5, generic)
         self.values: dict[Key, Matrix] = {}
         self.columns: dict[str, list[Matrix]] = {}  # of the random letters, by outcome
+        self.laws: list[laws.Law] = []  # which are independent of each other
         self._small, self._trying = small, False
 
     def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
@@ -207,10 +207,12 @@ class Point(World):
             shift = self._drawer.plain(*m.size(values[0]))
             if (mean := stated.get(("E", x))) is not None:
                 shift = -Evaluator(self).gap(t.Moment("E", (x,), (), t.TRUE), mean)
-            self.columns[x.name] = [m.add(value, shift) for value in values]
+            for columns in (self.columns, *[own for _, own in parts if x.name in own]):
+                columns[x.name] = [m.add(value, shift) for value in columns[x.name]]
+        self.laws = parts
 
     def _solve(self, hypothesis: Hypothesis) -> bool:
-        """Meet an equation through one letter: a side that is a name, or one that it is linear in."""
+        """Meet an equation through a side that is a name, or a letter that it is linear in."""
         quantifiers, equation = hypothesis
         if not (isinstance(equation, t.Compare) and equation.op == "=") or quantifiers:
             return False
@@ -244,7 +246,7 @@ class Point(World):
         equations = [e for e in self._equations() if key[0] in letters_of(e[0]) | letters_of(e[1])]
         before = self.values[key]
         rows, columns = m.size(before)
-        if (count := rows * columns) > _MOST_UNKNOWNS:
+        if (count := rows * columns) > _MOST_UNKNOWNS or self.spent > _MOST_OPERATIONS:
             return False
 
         def residue(value: Matrix) -> list[fmpq]:

@@ -146,6 +146,17 @@ def has_arrays(node: Node) -> bool:
     return isinstance(node, ArraySymbol | ArrayOp) or any(map(has_arrays, node.children))
 
 
+def distinct_parts(*nodes: Node) -> list[Node]:
+    """The nodes and all below them, each once. With definitions put in, most parts recur."""
+    found: dict[Node, None] = {}
+    pending = list(reversed(nodes))
+    while pending:
+        if (node := pending.pop()) not in found:
+            found[node] = None
+            pending += reversed(node.children)
+    return list(found)
+
+
 def array_symbols(*nodes: Node) -> Iterator[ArraySymbol]:
     """Each array that is named in the nodes, a bound one too."""
     return iter({x: None for node in nodes for x in _array_symbols(node)})

@@ -3,10 +3,11 @@
 from functools import partial
 
 from gpverify.claims.statements import Goal
+from gpverify.kernel.arrays.entries import is_small
 from gpverify.kernel.arrays.reduction import by_arrays
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.theorem import Theorem
-from gpverify.syntax.arrays.nodes import ArrayOp
+from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import Compare, Number
 from gpverify.tactics.arrays.completion import Completion
@@ -19,7 +20,7 @@ _ENTRYWISE = ("entry", "unit", "diag", "hadamard")
 def prove_with_arrays(goal: Goal) -> Theorem | Unproved:
     ops = {x.op for x in goal.conclusion.walk() if isinstance(x, ArrayOp)}
     attempts = [(*effort, False) for effort in _EFFORTS]
-    if not ops.isdisjoint(_ENTRYWISE):
+    if not ops.isdisjoint(_ENTRYWISE) or any(map(is_small, array_symbols(goal.conclusion))):
         attempts.insert(1, (*_EFFORTS[0], True))
     failed: dict[object, str] = {}
     reason = ""

@@ -1,0 +1,1 @@
+"""Repairs of a failing step about vectors and matrices."""

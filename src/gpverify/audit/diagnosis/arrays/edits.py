@@ -1,0 +1,108 @@
+"""The small changes to a formula of arrays that undo a usual slip."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gpverify.claims.claims import Slip
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
+from gpverify.syntax.substitution import multiply_all
+from gpverify.syntax.terms import ONE, Term
+
+
+@dataclass(frozen=True)
+class Edit:
+    slip: Slip
+    message: str
+    side: Term  # the whole side, changed
+
+
+def edits(side: Term, letters: Sequence[Term], sizes: Sequence[Term]) -> list[Edit]:
+    """`letters` are the arrays that may have been left out, and `sizes` the dimensions."""
+    found = [
+        Edit(slip, message, whole(new))
+        for part, whole, is_summand in _places(side, lambda new: new, True)
+        for slip, message, new in _changes(part, is_summand, letters, sizes)
+    ]
+    return sorted(found, key=lambda edit: ("sign", "number", "symbol").index(edit.slip))
+
+
+def _places(
+    term: Term, whole: Callable[[Term], Term], is_summand: bool
+) -> Iterator[tuple[Term, Callable[[Term], Term], bool]]:
+    """Each part as it is written, with the way to put another in its place."""
+    yield term, whole, is_summand
+    if not isinstance(term, t.Apply | ArrayOp | t.Sum | t.Moment):
+        return
+    is_sum = isinstance(term, t.Apply) and term.op == "add"
+    fixed = {"identity", "ones", "zeros", "unit", "gradient", "integral"}
+    for k, child in enumerate(term.children if getattr(term, "op", "") not in fixed else ()):
+        is_index = (isinstance(term, t.Sum) and k != 1) or (
+            getattr(term, "op", "") == "entry" and k
+        )
+        if (
+            isinstance(child, Term)
+            and not is_index
+            and not (getattr(term, "op", "") == "blocks" and not k)
+        ):
+
+            def inner(new: Term, k: int = k) -> Term:
+                return whole(term.with_children([*term.children[:k], new, *term.children[k + 1 :]]))
+
+            yield from _places(child, inner, is_sum or getattr(term, "op", "") in ("exp", "blocks"))
+
+
+def _changes(
+    part: Term, is_summand: bool, letters: Sequence[Term], sizes: Sequence[Term]
+) -> Iterator[tuple[Slip, str, Term]]:
+    is_name = isinstance(part, t.ArraySymbol | t.Named) and bool(part.sort.shape)
+    rows, columns = shape(part)
+    if is_summand and part != t.ZERO:
+        is_negated = isinstance(part, t.Apply) and part.op == "neg"
+        yield "sign", f"change the sign of {part}", part.children[0] if is_negated else -part  # type: ignore[misc]
+        if not (isinstance(part, t.Apply) and part.op == "add"):
+            for size in (t.as_term(2), *sizes):
+                slip: Slip = "number" if isinstance(size, t.Number) else "symbol"
+                yield slip, f"multiply {part} by {size}", size * part
+                yield slip, f"divide {part} by {size}", part / size
+    if isinstance(part, ArrayOp) and part.op in ("transpose", "inverse"):
+        yield "symbol", f"write {part.args[0]} for {part}", part.args[0]
+    elif is_name and (rows == columns or ONE in (rows, columns) or letters):
+        yield (
+            "symbol",
+            f"a transpose is missing: write {transposed(part)} for {part}",
+            transposed(part),
+        )
+    if is_name and rows == columns:
+        yield (
+            "symbol",
+            f"an inverse is missing: write {op('inverse', part)} for {part}",
+            op("inverse", part),
+        )
+    if (isinstance(part, ArrayOp) and part.op == "identity") or part in sizes:
+        for size in sizes:
+            new = op("identity", size) if isinstance(part, ArrayOp) else size
+            if new != part:
+                yield "symbol", f"write {new} for {part}", new
+    if isinstance(part, ArrayOp) and part.op == "kronecker":
+        yield "symbol", f"swap the two sides of {part}", op("kronecker", *part.args[::-1])
+    if isinstance(part, t.Apply) and part.op == "mul" and has_arrays(part):
+        yield from _of_product(part, letters)
+    if isinstance(part, t.Apply) and part.op == "div" and not part.sort.shape and has_arrays(part):
+        yield "symbol", f"turn {part} upside down", part.args[1] / part.args[0]
+
+
+def _of_product(part: t.Apply, letters: Sequence[Term]) -> Iterator[tuple[Slip, str, Term]]:
+    factors = list(part.args)
+    places = [k for k, x in enumerate(factors) if x.sort.shape]
+    for a, b in [*itertools.pairwise(places), *zip(places, places[2:], strict=False)]:
+        swapped = factors.copy()
+        swapped[a], swapped[b] = factors[b], factors[a]
+        if swapped != factors:
+            yield "symbol", f"write {multiply_all(swapped)} for {part}", multiply_all(swapped)
+    for k in [*places, *[k + 1 for k in places[-1:]]]:
+        size = shape(factors[k])[0] if k in places else shape(factors[k - 1])[1]
+        for letter in (x for x in letters if shape(x) == (size, size)):
+            longer = multiply_all([*factors[:k], letter, *factors[k:]])
+            yield "symbol", f"a factor {letter} is missing: write {longer} for {part}", longer

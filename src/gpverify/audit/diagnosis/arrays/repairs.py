@@ -1,0 +1,106 @@
+"""Checked repairs of a step about arrays: an edit, or a condition under which it holds."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import combinations, islice
+
+from gpverify.audit.diagnosis.arrays.edits import edits
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.results import Repair
+from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import dimensions, with_dimensions
+from gpverify.claims.claims import Reading, Slip
+from gpverify.claims.statements import Relation
+from gpverify.numeric.arrays.check import Screen
+from gpverify.syntax.arrays.nodes import array_symbols, definite, op, transposed
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import ONE, Condition, Defined, Term
+
+_MOST_EDITS, _MOST_JUDGED, _MOST_CONDITIONS = 600, 3, 12
+_SMALL = 7  # nodes in a side that may well state a property, as `AB` and `Av` do
+ANY: tuple[Slip, ...] = ("sign", "number", "symbol")
+
+
+def repairs(reading: Reading, precision: Precision) -> tuple[Repair, ...]:
+    found = [*islice(mending_edits(reading, ANY, precision), 1)]
+    return (*found, *islice(_conditions(reading, precision), 1))
+
+
+def mending_edits(
+    reading: Reading, slips: Collection[Slip], precision: Precision, telling: bool = False
+) -> Iterator[Repair]:
+    """With `telling`, only those that nothing but a slip is likely to need."""
+    statement = reading.statement
+    if not isinstance(statement, Relation) or statement.op != "=":
+        return
+    sides = statement.lhs, statement.rhs
+    defined = tuple(Defined(side) for side in sides if reading.guessed)
+    screen = Screen(
+        with_dimensions(replace(statement, hypotheses=(*statement.hypotheses, *defined)).goal()),
+        precision.seed,
+    )
+    letters = list(array_symbols(*map(unfold, sides)))
+    sizes = dimensions(*sides)
+    judged = 0
+    for place in (1, 0):
+        other = sides[1 - place]
+        for edit in edits(sides[place], letters, sizes)[:_MOST_EDITS]:
+            if edit.slip not in slips or (telling and _is_idle(edit.side, other)):
+                continue
+            lhs, rhs = (other, edit.side) if place else (edit.side, other)
+            if judged < _MOST_JUDGED and screen.passes(unfold(lhs.eq(rhs))):
+                judged += 1
+                mended = replace(reading, statement=replace(statement, lhs=lhs, rhs=rhs))
+                verdict = judge(Task(mended, in_brief=True), precision).verdict
+                if verdict in ("proved", "tested"):
+                    yield Repair(
+                        f"on the {('left', 'right')[place]}, {edit.message}", verdict, edit=True
+                    )
+
+
+def _is_idle(changed: Term, other: Term) -> bool:
+    """Whether the edit only makes two short sides alike, as a swap does for `AB = BA`."""
+    return _size(other) + _size(changed) <= _SMALL or (changed == other and _size(other) <= _SMALL)
+
+
+def _size(term: object) -> int:
+    parts = term.args if hasattr(term, "op") and hasattr(term, "args") else ()
+    return 1 + sum(map(_size, parts))
+
+
+def _conditions(reading: Reading, precision: Precision) -> Iterator[Repair]:
+    statement = reading.statement
+    assert isinstance(statement, Relation)
+    for said, conditions in islice(_candidates(statement), _MOST_CONDITIONS):
+        if not set(conditions) <= set(statement.hypotheses):
+            narrowed = replace(statement, hypotheses=(*statement.hypotheses, *conditions))
+            verdict = judge(
+                Task(replace(reading, statement=narrowed), in_brief=True), precision
+            ).verdict
+            if verdict in ("proved", "tested"):
+                yield Repair(f"holds if {said}", verdict)
+
+
+def _candidates(statement: Relation) -> Iterator[tuple[str, list[Condition]]]:
+    matrices = [
+        x for x in array_symbols(statement.goal().conclusion) if x.columns != ONE and not x.indices
+    ]
+    squares = [x for x in matrices if x.rows == x.columns]
+    known = {
+        x
+        for x in squares
+        for strictly in (True, False)
+        if definite(x, strictly) in statement.hypotheses
+    }
+    for x in (x for x in squares if x not in known):
+        yield f"{x} is symmetric", [x.eq(transposed(x))]
+    for x in matrices:
+        if x in known:
+            yield f"{x} is positive definite", [definite(x)]
+        else:
+            said = f"{x} is invertible" if x in squares else f"{x} has full column rank"
+            yield said, [op("rank", x).eq(x.columns)]
+    for a, b in combinations(squares, 2):
+        if a.rows == b.rows and not {a, b} <= known:
+            yield f"{a} and {b} commute", [(a * b).eq(b * a)]

@@ -1,0 +1,45 @@
+"""The proof and the numeric evidence for a statement about vectors and matrices."""
+
+from dataclasses import replace
+
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import random_names, with_dimensions
+from gpverify.claims.statements import Goal
+from gpverify.kernel.theorem import Theorem
+from gpverify.numeric.arrays.check import check_on_matrices, generic_failure
+from gpverify.numeric.arrays.points import Plan
+from gpverify.numeric.evidence import Effort, Evidence
+from gpverify.syntax.terms import Compare
+from gpverify.tactics.arrays.prove import prove_with_arrays
+from gpverify.tactics.prove import Unproved
+
+_PROVED_POINTS, _TESTED_POINTS, _TESTED_WITH_CALCULUS = 10, 100, 25
+
+
+def weigh(
+    goal: Goal, task: Task, precision: Precision
+) -> tuple[Evidence, Theorem | Unproved, bool]:
+    """The evidence, the proof, and whether a failure was seen at every generic point."""
+    goal, shrinks = with_dimensions(goal), not task.in_brief
+    evidence = check_on_matrices(goal, Effort(points=_PROVED_POINTS, seed=precision.seed), shrinks)
+    proof: Theorem | Unproved = Unproved("it fails")
+    if task.numeric_only:
+        proof = Unproved("it is a numeric check, not a proof")
+    elif evidence.outcome == "undecided" and not evidence.points:
+        proof = Unproved("no proof was sought, since it could not be confirmed")
+    elif not evidence.witness:
+        proof = prove_with_arrays(goal)
+    if isinstance(proof, Unproved) and evidence.outcome == "agreed":
+        wanted = _TESTED_WITH_CALCULUS if Plan(goal).has_calculus else _TESTED_POINTS
+        effort = Effort(points=max(wanted, precision.examples), seed=precision.seed)
+        evidence = check_on_matrices(goal, effort, shrinks)
+        is_equation = isinstance(goal.conclusion, Compare) and goal.conclusion.op == "="
+        if evidence.outcome == "agreed" and (random_names(goal) or not is_equation):
+            # Small laws are special, and an inequality may fail only on rare or large matrices.
+            reason = f"it holds at {evidence.points} points, which cannot stand for all here"
+            evidence = replace(evidence, outcome="undecided", reason=reason)
+    is_weighed = evidence.witness and task.reading.guessed and shrinks
+    if is_weighed and (witness := generic_failure(goal, precision.seed)):
+        return replace(evidence, witness=witness), proof, True
+    return evidence, proof, False

@@ -1,0 +1,218 @@
+"""What the words of a section say of its vectors and matrices."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gpverify.claims.chance import moment
+from gpverify.reading.arrays.notation.forms import Form, form, key, undecorated
+from gpverify.reading.arrays.shapes import Kind
+from gpverify.reading.latex.lexing.tokens import Span, has, split
+from gpverify.reading.page.outline import Block
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import Shape, definite, op
+from gpverify.syntax.terms import ONE, ZERO, Condition, Term
+
+# In the text of a section, `@7` stands for a formula that is a list of names, `#7` for one such as
+# `n × p`, and `$7` for any other.
+_NAMES = re.compile(r"@\d+\b(?:(?:,| and|, and) @\d+\b(?! (?:is|denotes|has|an?|the)\b))*(?!-dim)")
+_STOPS = (
+    "of|and|with|where|is|are|be|by|to|for|in|on|that|as|from|if|let|then|or|than|over|between|"
+    "given|has|have|when|since|which|such|so|at|into|onto|times|using|but|whose|each|its|their"
+)
+_WORD = rf"(?!(?:{_STOPS})\b)(?:[a-z][a-z-]*|#\d+|@\d+-dimensional)"
+_BEFORE = re.compile(rf"(?:(?<![\w-]){_WORD},? ){{1,7}}$")
+_WITHIN = (  # what may stand among the words after a name
+    r"and|but|or|is|has|(?:of|with)(?= (?:full|size|dim|length|order|ortho|unit|rank|lin))"
+    r"|(?<=length )@\d+|(?<=dimension )@\d+"
+)
+_AFTER = re.compile(
+    r"(?: (?:is|are|be|being|denotes?|denoting|represents?|has|have|as)\b|,? (?=an? ))"
+    rf" ?((?:(?:{_WORD}|{_WITHIN})\b,? ?){{1,12}})"
+)
+_MOMENT = re.compile(
+    r"\b(?:(mean|expectation|expected value)(?: vector)?"
+    r"|(?:variance-)?(covariance|variance)(?: matrix)?) (?:of |is )?(?:[@$](\d+)|(zero))"
+    r"|\b(zero[- ]mean|mean[- ]zero)|\b(independent of|uncorrelated with) @(\d+)"
+)
+_SPREAD = r"(?:covariance|precision|correlation)(?: matri\w+| structure)?,?(?: [#@]\d+)?$"
+_CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
+_NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"
+# Words for a property of matrices that a step may rest on.
+PROPERTY = re.compile(
+    r"\b(?:symmetr|orthogonal|orthonormal|idempoten|project(?:ion|or)|diagonal|commut|eigen"
+    r"|singular val|triangular|unitary|rotation|normal equation|cent(?:re|er)(?:e?d|ing)"
+    r"|standardi[sz]ed|normali[sz]ed|unit (?:vector|length|norm)|one-hot|stochastic matri"
+    r"|permutation|pseudo|generali[sz]ed inverse|decomposition|perpendicular|sums? to|whiten"
+    r"|uncorrelated|independen|identity matri)\w*"
+)
+Read = Callable[[Span], Term | None]
+
+
+@dataclass(frozen=True)
+class Description:
+    """One thing that is said of a name. With `is_case` it reaches only the next display."""
+
+    name: Term
+    block: Block
+    kind: Kind | None = None
+    shape: Shape | None = None
+    condition: Condition | None = None
+    quality: str = ""  # "square", "full rank", "asymmetric", "constant" or "random"
+    words: str = ""
+    is_case: bool = False
+
+
+class Descriptions:
+    def __init__(self, blocks: Sequence[Block], read: Read) -> None:
+        self._blocks, self._read = blocks, read
+        self._names = [self._listed(block) for block in blocks]
+        parts = []
+        for k, block in enumerate(blocks):
+            mark = "@" if self._names[k] else "#" if self._sizes(k) else "$"
+            parts += [block.before.rpartition("$")[2], f"{mark}{k}"]
+        self.text = re.sub(r"\s+", " ", "".join(parts) + (blocks[-1].after if blocks else ""))
+        self.found = [*self._of_names(), *self._of_moments()]
+
+    def _listed(self, block: Block) -> list[Term]:
+        """The names that an inline formula lists, or that it starts with, as `P = V⁻¹` does."""
+        if block.formula.display or not block.chains:
+            return []
+        first = block.chains[0].members[0]
+        if has(first.tokens, "×") or len(first.tokens) > 40:
+            return []
+        items = [first.part(item) for item in split(first.tokens, ",") if item]
+        terms = [self._read(item) for item in items]
+        found: list[Term] = [term for term in terms if isinstance(term, t.Symbol | t.Indexed)]
+        return found if len(found) == len(terms) else []
+
+    def _sizes(self, k: int) -> Shape | None:
+        members = self._blocks[k].members
+        if len(members) != 1 or not members[0].tokens:
+            return None
+        tokens = members[0].tokens
+        tokens = tokens[0].items if len(tokens) == 1 and tokens[0].opener == "(" else tokens
+        sizes = [
+            self._read(members[0].part(part)) for part in split(tokens, "×") if has(tokens, "×")
+        ]
+        return (sizes[0], sizes[1]) if len(sizes) == 2 and sizes[0] and sizes[1] else None
+
+    def _sentence(self, end: int) -> str:
+        return re.split(r"[.;] ", self.text[max(0, end - 300) : end])[-1]
+
+    def _of_names(self) -> Iterator[Description]:
+        for run in _NAMES.finditer(self.text):
+            sentence = self._sentence(run.start())
+            before, after = _BEFORE.search(sentence), _AFTER.match(self.text, run.end())
+            phrases = [found[found.lastindex or 0] for found in (before, after) if found]
+            if after and (
+                more := re.match(
+                    r" ?(?:of|with) (?:size|shape|dimensions?) #\d+", self.text[after.end() :]
+                )
+            ):
+                phrases[-1] += more[0]
+            is_case = bool(_CONDITIONAL.search(sentence))
+            for k in map(int, re.findall(r"\d+", run[0])):
+                for name in self._names[k]:
+                    for phrase in phrases:
+                        yield from self._described(
+                            Description(
+                                name, self._blocks[k], words=phrase.strip(), is_case=is_case
+                            )
+                        )
+
+    def _described(self, about: Description) -> Iterator[Description]:
+        name, phrase = about.name, about.words
+        is_vector = bool(re.search(r"\bvectors?\b(?! space)", phrase))
+        is_matrix = bool(re.search(r"\bmatri(?:x|ces)\b", phrase)) and not is_vector
+        if sizes := re.search(r"#(\d+)", phrase):
+            yield replace(about, shape=self._sizes(int(sizes[1])))
+        elif is_vector and (length := re.search(r"@(\d+)-dim|(?:length|dimension) @(\d+)", phrase)):
+            size = self._names[int(length[1] or length[2])][0]
+            yield replace(about, shape=(ONE, size) if "row " in phrase else (size, ONE))
+        if is_vector or is_matrix:
+            yield replace(
+                about, kind="matrix" if is_matrix else "row" if "row vec" in phrase else "vector"
+            )
+        elif re.search(r"\bscalars?,?$", phrase):
+            yield replace(about, kind="scalar")
+
+        def says(words: str) -> bool:
+            return bool(re.search(rf"(?<![\w-])(?:{words})", phrase)) and not re.search(
+                f"{_NEGATED}(?:{words})", phrase
+            )
+
+        turned, unit = op("transpose", name), form(Form.IDENTITY)
+        is_spread = says(f"(?:variance-)?{_SPREAD}")
+        for is_said, condition in (
+            (
+                says("positive[ -]definite|spd") or (is_spread and "cross" not in phrase),
+                definite(name),
+            ),
+            (
+                says("(?:positive )?semi-?definite|positive[ -]semi|psd|non-?negative[ -]definite"),
+                definite(name, False),
+            ),
+            (says("symmetric|diagonal matri|orthogonal projection"), name.eq(turned)),
+            (says("invertible|non-?singular|regular matri"), op("det", name).ne(0)),
+            (says("idempotent|projection matri|orthogonal projection"), (name * name).eq(name)),
+            (
+                says("(?:orthogonal|orthonormal|rotation) matri|orthonormal columns|orthogonal,?$"),
+                (turned * name).eq(unit),
+            ),
+            (says("(?:orthogonal|rotation) matri|orthogonal,?$"), (name * turned).eq(unit)),
+            (says("unit vector|unit length|unit norm"), (turned * name).eq(ONE)),
+        ):
+            if is_said:
+                yield replace(about, condition=condition)
+        for quality, is_said in (
+            ("square", says("square matri|square(?:,| but| and|$)")),
+            ("full rank", says("full[ -](?:column )?rank|linearly independent columns")),
+            ("asymmetric", bool(re.search(f"{_NEGATED}symmetric|asymmetric", phrase))),
+            ("constant", says("constant|fixed|deterministic|non-?random|non-?stochastic")),
+            ("random", says("random|noise")),
+        ):
+            if is_said:
+                yield replace(about, quality=quality)
+
+    def _of_moments(self) -> Iterator[Description]:
+        """As in "z has mean μ and covariance Σ". The subject is the name before these words."""
+        values: set[int] = set()
+        last: tuple[int, Term] | None = None
+        for said in _MOMENT.finditer(self.text):
+            sentence = self._sentence(said.start())
+            place = said[3] or said[7]
+            values |= {int(place)} if place else set()
+            named = [int(k) for k in re.findall(r"@(\d+)", sentence) if int(k) not in values]
+            value = self._read(self._blocks[int(place)].members[0]) if place else ZERO
+            if value is None or not re.search(
+                r"\b(?:has|have|having|with|is|and) (?:[a-z-]+ ){0,2}$", sentence
+            ):
+                continue
+            subjects = self._names[named[-1]] if named else []
+            start = said.start() - len(sentence)
+            if (
+                not named
+                and said[1]
+                and isinstance(value, t.Symbol)
+                and undecorated(value.name) != value.name
+            ):
+                last = start, t.Symbol(undecorated(value.name))  # "the state has mean x̂"
+            subjects = subjects or ([last[1]] if last and last[0] == start else [])
+            block = self._blocks[named[-1] if named else int(place or 0)]
+            for x in (
+                subjects if not re.search(rf"{_NEGATED}$|\bconditional|\bgiven\b", sentence) else ()
+            ):
+                if said[6]:
+                    is_independent = said[6].startswith("indep")
+                    condition: Condition = (
+                        t.Independent((x,), (value,))
+                        if is_independent
+                        else moment("Cov", x, value).eq(0)
+                    )
+                else:
+                    condition = moment("Var" if said[2] else "E", x).eq(value)
+                if key(x):
+                    yield Description(
+                        x, block, condition=condition, words=said[0].rstrip("@$0123456789 ")
+                    )

@@ -1,0 +1,123 @@
+"""What marks a formula as being about arrays, and its tokens as the matrix grammar takes them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gpverify.reading.arrays.notation.forms import is_bold
+from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, plain
+
+GRIDS = v.MATRIX_ENVIRONMENTS | {"array"}
+DEFINITE = {r"\succ": True, "≻": True, r"\succeq": False, r"\succcurlyeq": False, "⪰": False}
+_SIGNS = frozenset(["‖", "⊗", "⊤", "∇", r"\odot", "⊙", *DEFINITE])
+_WORDS = v.MATRIX_WORDS - {"dim", "adj"}
+_NOTATION = re.compile(
+    r"ℝ\^|\^\{?-?T(?!\w*\})|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]"
+)
+_LETTER = re.compile(r".[\u0300-\u036f\u20d7]*")
+_SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a page writes. `marks` are its signs for a transpose besides ⊤ and T, as in `X'X`."""
+
+    marks: frozenset[str] = frozenset()
+    letters: frozenset[str] = frozenset()  # that stand alone somewhere, so that `ABC` is a product
+    acronyms: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
+    arrays: frozenset[str] = frozenset()
+    has_sigmoid: bool = False
+
+
+def has_notation(member: Span, habits: Habits = Habits()) -> bool:
+    """Whether something other than its letters shows that a formula is about arrays."""
+    for token in descend(member.tokens):
+        if token.sign in _SIGNS or token.name in _WORDS or (token.name and is_bold(token.name)):
+            return True
+        if token.kind == "environment" and token.text in GRIDS:
+            return True
+    is_marked = any(mark in member.key for mark in habits.marks)
+    return is_marked or bool(_NOTATION.search(member.key))
+
+
+def transposing_marks(members: Iterable[Span]) -> frozenset[str]:
+    """`'` on a page that has `X'X` or `(y - Xb)'(y - Xb)`, and `^t` likewise."""
+    found = set()
+    for member in (m for m in members if "'" in m.key or "^t" in m.key):
+        for level in (member.tokens, *[x.items for x in descend(member.tokens) if x.items]):
+            for k, first in enumerate(level):
+                for mark in ("'", "^t"):
+                    between, after = level[k + 1 : k + 1 + len(mark)], level[k + 1 + len(mark) :]
+                    if after and plain(between) == mark and _is_product(first, after[0]):
+                        found.add(mark)
+    return frozenset(found)
+
+
+def _is_product(first: Token, second: Token) -> bool:
+    if first.name and second.name:
+        is_same = first.name == second.name and first.name.isupper()
+        return is_same or (is_bold(first.name) and is_bold(second.name))
+    return first.opener == "(" and has(first.items, "-") and plain([first]) == plain([second])
+
+
+def respelt(tokens: Tokens, habits: Habits) -> list[Token]:
+    """With one token for each letter, for `tr`, and for what stands between two ‖."""
+    found = [part for token in tokens for part in _letters(token, habits)]
+    for word in _SPELT if any(a.name and b.name for a, b in pairwise(found)) else ():
+        for k in reversed(range(len(found) - len(word))):
+            run, after = found[k : k + len(word)], found[k + len(word) :]
+            if [x.name for x in run] == [*word] and after and after[0].opener in ("(", "[", r"\{"):
+                found[k : k + len(word)] = [run[0]._replace(text=word, end=run[-1].end)]
+    return _with_norms(found) if has(found, "|‖") else found
+
+
+def _letters(token: Token, habits: Habits) -> Iterator[Token]:
+    name = token.name
+    letters, word = _LETTER.findall(name), unicodedata.normalize("NFKC", name)
+    if token.opener == "|" and [item.opener for item in token.items] == ["|"]:
+        yield token.items[0]._replace(text="‖", close="‖")
+    elif len(letters) > 1 and is_bold(name) and word in v.WORDS:
+        yield token._replace(text=word, upright=True)
+    elif len(letters) > 1 and (
+        is_bold(name)
+        or (
+            name.isupper()
+            and not token.upright
+            and habits.letters >= {*letters}
+            and name not in habits.acronyms
+        )
+    ):
+        yield from (
+            token._replace(text=letter, apart=token.apart and not k)
+            for k, letter in enumerate(letters)
+        )
+    else:
+        yield token
+
+
+def _with_norms(tokens: list[Token]) -> list[Token]:
+    """In `|A||B|` the two bars in the middle are no norm, since the first closes one."""
+    found: list[Token] = []
+    opened: int | None = None
+    in_bars, k = False, 0
+    while k < len(tokens):
+        token = tokens[k]
+        is_double = not in_bars and plain(tokens[k : k + 2]) == "||" and token.sign == "|"
+        k += 1 + is_double
+        if not (is_double or token.sign == "‖"):
+            in_bars ^= token.sign == "|"
+            found.append(token)
+        elif opened is None:
+            opened = len(found)
+            found.append(token._replace(text="‖"))
+        else:
+            inside = tuple(found[opened + 1 :])
+            found[opened:] = [
+                found[opened]._replace(kind="group", items=inside, close="‖", end=token.end)
+            ]
+            opened = None
+    return found

@@ -1,0 +1,429 @@
+"""Gives each letter of a formula its shape. Dimensions that nobody stated are the most general."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal, TypeAlias, cast
+
+from gpverify.claims.causes import Cause
+from gpverify.library.arrays import ARRAY_LAWS
+from gpverify.reading.arrays.notation.forms import INDICES, Form, is_call, key
+from gpverify.reading.latex.grammar.definitions import label_of
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import (
+    ArrayOp,
+    Shape,
+    block_rows,
+    blocks,
+    distinct_parts,
+    op,
+    shape,
+    transposed,
+)
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.substitution import add_all, multiply_all, unfold
+from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Condition, Node, Opaque, Symbol, Term
+from gpverify.syntax.traversal import N
+
+Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
+Layout: TypeAlias = Literal["gradient", "Jacobian"]
+_FREE = "?"
+
+
+class Misfit(Exception):
+    """Shapes do not fit in `part`. `sizes` are the two dimensions, if both are stated."""
+
+    def __init__(self, reason: str, part: Node, sizes: Shape | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.part, self.sizes = reason, part, sizes
+
+
+@dataclass(frozen=True)
+class Letters:
+    """`entries` maps a family such as `x□` to the array of whose entries it is."""
+
+    kinds: Mapping[str, Kind]
+    shapes: Mapping[str, Shape]
+    entries: Mapping[str, str]
+    turned: frozenset[Layout] = frozenset()  # these derivatives have their less usual layout
+
+
+class Shaper:
+    """With `lenient`, stated dimensions that differ are left so, and the term is undefined."""
+
+    def __init__(self, letters: Letters, lenient: bool = False) -> None:
+        self._letters, self._lenient = letters, lenient
+        self.bound: dict[str, Term] = {}  # what each free dimension has been found to be
+        self.required: list[Condition] = []  # what the notation presupposes
+        self.layouts: set[Layout] = set()
+        self.doubt = ""
+        self._shapes: dict[str, Shape] = {}
+        self._ranges: dict[str, Term] = {}
+        self._serial = count(1)
+        self._done: dict[Term, Term] = {}
+
+    def _free(self) -> Term:
+        return Symbol(f"{_FREE}{next(self._serial)}")
+
+    def resolved(self, node: N, names: Mapping[str, Term] | None = None) -> N:
+        """With what is known of the free dimensions put in, and these `names` for the others."""
+        values, done = {**(names or {}), **self.bound}, dict[Node, Node]()
+
+        def within(part: Node) -> Node:
+            if part.free.isdisjoint(values):
+                return part
+            if part not in done:
+                is_size = isinstance(part, Symbol)
+                done[part] = (
+                    within(values[str(part)])
+                    if is_size
+                    else part.with_children(map(within, part.children))
+                )
+            return done[part]
+
+        return cast(N, within(node))
+
+    def unbound(self, *nodes: Node) -> list[str]:
+        sizes = (self.resolved(Symbol(n)) for x in nodes for n in x.free if n[0] == _FREE)
+        names = {name for size in sizes for name in size.free if name[0] == _FREE}
+        return sorted(names, key=lambda name: int(name[1:]))
+
+    def _unify(self, one: Term, other: Term, part: Node) -> None:
+        one, other = self.resolved(one), self.resolved(other)
+        if one == other or _summands(one) == _summands(other):
+            return
+        for a, b in ((one, other), (other, one)):
+            if isinstance(a, Symbol) and a.name[0] == _FREE and b != ONE and a.name not in b.free:
+                self.bound[a.name] = b
+                return
+        is_stated = not self.unbound(one, other)
+        is_alike = isinstance(one, t.Apply) and isinstance(other, t.Apply) and one.op == other.op
+        if not is_stated and is_alike and len(one.children) == len(other.children):
+            for a, b in zip(one.children, other.children, strict=True):
+                self._unify(t.as_term(a), t.as_term(b), part)
+            return
+        if not self._lenient:
+            raise Misfit("the shapes do not fit", part, (one, other) if is_stated else None)
+
+    def _alike(self, one: Term, other: Term, part: Node) -> None:
+        for a, b in zip(shape(one), shape(other), strict=True):
+            self._unify(a, b, part)
+
+    def _square(self, term: Term, part: Node) -> Term:
+        self._unify(*shape(term), part)
+        return term
+
+    def _part(self, node: Node) -> Node:
+        assert isinstance(node, Term | Condition)
+        return self.term(node) if isinstance(node, Term) else self.condition(node)
+
+    def condition(self, node: Condition) -> Condition:
+        if not isinstance(node, t.Compare):
+            return node.with_children([self._part(x) for x in node.children])
+        lhs, rhs = self.sides(node.lhs, node.rhs)
+        if node.op not in ("=", "!=") and (lhs.sort.shape or rhs.sort.shape):
+            raise Refusal("an inequality between arrays is not read", 0, Cause.MATRICES)
+        return t.Compare(lhs, node.op, rhs)
+
+    def sides(self, left: Term, right: Term) -> tuple[Term, Term]:
+        lhs, rhs = (ZERO if _is_zero(side) else self.term(side) for side in (left, right))
+        if ZERO not in (lhs, rhs):
+            self._alike(lhs, rhs, left.eq(right))
+        return lhs, rhs
+
+    def _number(self, node: Term, part: Node) -> Term:
+        if (found := self.term(node)).sort.shape and not self._lenient:
+            raise Misfit(
+                "an array stands where a number should", node if node is not part else part
+            )
+        return found
+
+    def _like(self, node: Term, size: Shape) -> Term:
+        """A term in a place of known shape, which a bare 0 takes."""
+        if not _is_zero(node):
+            return self.term(node)
+        return ZERO if size == (ONE, ONE) else op("zeros", *size)
+
+    def term(self, node: Term) -> Term:
+        if node not in self._done or not node.free.isdisjoint(self._ranges):
+            self._done[node] = self._term(node)
+        return self._done[node]
+
+    def _term(self, node: Term) -> Term:
+        match node:
+            case t.Number():
+                return node
+            case Symbol() | t.Indexed():
+                return self._letter(node)
+            case t.Named(_, args, body):
+                return replace(node, args=tuple(map(self.term, args)), body=self.term(body))
+            case t.Apply():
+                return self._applied(node)
+            case ArrayOp():
+                return self._operation(node)
+            case Opaque() if is_call(node):
+                return self._unknown(node)
+            case Opaque():
+                return self._form(node)
+            case t.Moment(kind, args):
+                vectors = tuple(map(self.term, args))
+                if kind != "E" and any(shape(part)[1] != ONE for part in vectors):
+                    raise Misfit("only a column has a covariance matrix", node)
+                return replace(node, args=vectors)
+            case t.Iterated():
+                return replace(node, body=self._summand(node), where=self.condition(node.where))
+        if isinstance(node, t.Binder) and any(
+            self.term(x).sort.shape for x in node.walk() if key(x) and isinstance(x, Term)
+        ):
+            raise Refusal(f"{node} is not read beside arrays", 0, Cause.MATRICES)
+        parts = [
+            self._number(x, node) if isinstance(x, Term) else self._part(x) for x in node.children
+        ]
+        return node.with_children(parts)
+
+    def _summand(self, node: t.Iterated) -> Term:
+        outer = self._ranges
+        self._ranges = {**outer, node.var.name: node.upper if node.lower == ONE else t.OO}
+        try:
+            body = self.term(node.body)
+        finally:
+            self._ranges = outer
+        if node.var.name in t.And(tuple(map(t.Defined, shape(body)))).free:
+            raise Refusal("the shape of a summand depends on its index", 0, Cause.MATRICES)
+        if isinstance(node, t.Product) and body.sort.shape:
+            raise Refusal("the order of a product of matrices is not known", 0, Cause.MATRICES)
+        return body
+
+    def _array(self, name: str, indices: tuple[Term, ...]) -> Term | None:
+        if name not in self._shapes:
+            kind = "scalar" if name in self._ranges else self._letters.kinds.get(name, "scalar")
+            rows = self._free() if kind in ("vector", "matrix") else ONE
+            columns = self._free() if kind in ("row", "matrix") else ONE
+            self._shapes[name] = self._letters.shapes.get(name, (rows, columns))
+        size = self._shapes[name]
+        return None if size == (ONE, ONE) else ArraySymbol(name.removesuffix(SLOT), *size, indices)
+
+    def _letter(self, node: Symbol | t.Indexed) -> Term:
+        name = key(node) or ""
+        if name in self._ranges:
+            return node
+        if isinstance(node, t.Indexed) and (whole := self._letters.entries.get(name)):
+            array = self._array(whole, ())
+            if array is not None and len(node.indices) == 1 + (ONE not in shape(array)):
+                return t.Named(label_of(node), node.indices, self._entry(array, node.indices, node))
+        return self._array(name, node.indices if isinstance(node, t.Indexed) else ()) or node
+
+    def _entry(self, array: Term, places: Sequence[Term], part: Node) -> Term:
+        rows, columns = shape(array)
+        if len(places) != (rows != ONE) + (columns != ONE):
+            raise Misfit("this subscript does not name an entry", part)
+        both = (
+            (ONE, places[0]) if rows == ONE else (places[0], places[-1] if columns != ONE else ONE)
+        )
+        for place, size in zip(both, (rows, columns), strict=True):
+            if isinstance(place, Symbol) and self._ranges.get(place.name, t.OO) != t.OO:
+                if self.unbound(size):
+                    self._unify(size, self._ranges[place.name], part)
+            elif place != ONE and place.free.isdisjoint(self._ranges):
+                self.required += (
+                    [t.IsInteger(place), place >= 1, place <= size]
+                    if place.free
+                    else [place <= size]
+                )
+        return op("entry", array, *both)
+
+    def _unknown(self, node: Opaque) -> Term:
+        """A call with no definition is one more letter, or a family if an index is in it."""
+        name = key(node) or ""
+        indices = tuple(map(Symbol, sorted(node.free & (INDICES | self._ranges.keys()))))
+        if self._array(name, indices) is None:
+            return t.Indexed(name, indices) if indices else Symbol(name)
+        return ArraySymbol(name, *self._shapes[name], indices)
+
+    def _applied(self, node: t.Apply) -> Term:
+        match node.op, node.args:
+            case "add", parts:
+                typed = [self.term(part) for part in parts if not _is_zero(part)] or [ZERO]
+                for other in typed[1:]:
+                    self._alike(typed[0], other, node)
+                return add_all(self._like(part, shape(typed[0])) for part in parts)
+            case "neg", (part,):
+                return -self.term(part)
+            case "mul", parts:
+                return self._product(parts, node)
+            case "div", (top, bottom):
+                return self.term(top) / self._number(bottom, node)
+            case "abs", (part,) if (matrix := self.term(part)).sort.shape:
+                return op("det", self._square(matrix, node))
+            case "pow", (base, exponent) if (matrix := self.term(base)).sort.shape:
+                self._square(matrix, node)
+                return (
+                    op("inverse", matrix)
+                    if exponent == -ONE
+                    else matrix ** self._number(exponent, node)
+                )
+        return node.with_children([self._number(part, node) for part in node.args])
+
+    def _product(self, parts: Sequence[Term], node: Term) -> Term:
+        """In `A xᵀy`, the last two factors are a number of their own."""
+        stack: list[list[Term]] = [[]]
+        for part in parts:
+            is_dotted = isinstance(part, Opaque) and part.name == Form.DOT
+            factor, run = self.term(part), multiply_all(stack[-1])
+            if factor.sort.shape and run.sort.shape:
+                width, height = shape(run)[1], shape(factor)[0]
+                if is_dotted and width == shape(factor)[1] == ONE:
+                    stack[-1], width = [transposed(run)], shape(run)[0]
+                if height == ONE != width and not self._lenient:
+                    stack.append([])
+                else:
+                    self._unify(width, height, node)
+            stack[-1].append(factor)
+            if len(stack) > 1 and not (inner := multiply_all(stack[-1])).sort.shape:
+                stack.pop()
+                stack[-1].append(inner)
+        if len(stack) > 1:
+            sizes = shape(multiply_all(stack[0]))[1], ONE
+            raise Misfit("the shapes do not fit", node, None if self.unbound(*sizes) else sizes)
+        return multiply_all(stack[0])
+
+    def _operation(self, node: ArrayOp) -> Term:
+        args = [*map(self.term, node.args)]
+        match node.op:
+            case "transpose":
+                return op("transpose", args[0]) if args[0].sort.shape else args[0]
+            case "trace" | "det" | "inverse" | "definiteness":
+                self._square(args[0], node)
+            case "hadamard":
+                self._alike(args[0], args[1], node)
+            case "norm1" if shape(args[0])[1] != ONE:
+                raise Misfit("this norm is read only of a vector", node)
+        return op(node.op, *args)
+
+    def _form(self, node: Opaque) -> Term:
+        args = node.args
+        match node.name:
+            case Form.IDENTITY:
+                return op("identity", args[0] if args else self._free())
+            case Form.ONES | Form.ZEROS:
+                sizes = (*args, ONE)[:2] if args else (self._free(), ONE)
+                return op("ones" if node.name == Form.ONES else "zeros", *sizes)
+            case Form.DOT:
+                return self.term(args[0])
+            case Form.NORM | Form.FROBENIUS:
+                inside = self.term(args[0])
+                if node.name == Form.NORM and ONE not in shape(inside):
+                    raise Misfit("the norm of a matrix is read only with the subscript F", node)
+                return op("norm", inside)
+            case Form.DIAG:
+                inside = self.term(args[0])
+                if ONE not in shape(inside):
+                    self.doubt = "diag of a matrix may be a vector or a matrix"
+                    return op("diagonal", self._square(inside, node))
+                return op("diag", inside if shape(inside)[1] == ONE else transposed(inside))
+            case Form.INNER:
+                one, other = map(self.term, args)
+                self._alike(one, other, node)
+                inner = multiply_all([transposed(one), other])
+                return op("trace", inner) if inner.sort.shape else inner
+            case Form.ENTRY:
+                return self._entry(self.term(args[0]), args[1:], node)
+            case Form.GRID:
+                return self._grid(block_rows(args), node)
+            case Form.COLUMN | Form.ROW:
+                return self._tabulated(node)
+            case Form.LAW:
+                return self._density(node)
+        return self._calculus(node)
+
+    def _grid(self, rows: Iterable[Sequence[Term]], node: Term) -> Term:
+        cells = {(i, j): x for i, row in enumerate(rows) for j, x in enumerate(row)}
+        typed = {place: self.term(x) for place, x in cells.items() if not _is_zero(x)}
+        heights, widths = dict[int, Term](), dict[int, Term]()
+        for (i, j), part in typed.items():
+            self._unify(heights.setdefault(i, shape(part)[0]), shape(part)[0], node)
+            self._unify(widths.setdefault(j, shape(part)[1]), shape(part)[1], node)
+        grid: dict[int, list[Term]] = {}
+        for (i, j), x in cells.items():
+            for sizes, place in ((heights, i), (widths, j)):
+                if place not in sizes:
+                    sizes[place] = ONE if {*sizes.values()} <= {ONE} else self._free()
+            grid.setdefault(i, []).append(self._like(x, (heights[i], widths[j])))
+        return blocks([*grid.values()])
+
+    def _tabulated(self, node: Opaque) -> Term:
+        """Cells with dots between them, as a sum of unit vectors."""
+        (total,) = node.args
+        assert isinstance(total, t.Sum)
+        cell, is_row = self._summand(total), node.name == Form.ROW
+        if shape(cell)[is_row] != ONE:
+            raise Misfit(
+                "the cells of an array with dots must be numbers, or whole rows or columns", node
+            )
+        place, length = (x if total.lower == ONE else x + 1 for x in (total.var, total.upper))
+        unit = op("unit", place, length)
+        return replace(
+            total, body=multiply_all([cell, transposed(unit)] if is_row else [unit, cell])
+        )
+
+    def _density(self, node: Opaque) -> Term:
+        name, *written = node.args
+        law, args = ARRAY_LAWS[key(name) or ""], list[Term]()
+        sizes: dict[str, Term] = {"1": ONE}
+        for part, letters in zip(written, law.shapes, strict=True):
+            wanted = [sizes.get(letter, ONE) for letter in letters or "11"]
+            args.append(found := self._like(part, (wanted[0], wanted[1])))
+            for letter, size in zip(letters or "11", shape(found), strict=True):
+                self._unify(sizes.setdefault(letter, size), size, node)
+        self.required += [t.And(tuple(law.conditions(*args)))]
+        return law.density(*args)
+
+    def _calculus(self, node: Opaque) -> Term:
+        if len(node.args) < 2:
+            raise Refusal("the variable of this ∇ is not known", 0, Cause.MISSING)
+        written, by, *rest = node.args
+        body, variable = self.term(written), self.term(by)
+        parts = distinct_parts(unfold(written))
+        for part in parts:
+            if is_call(part) and by in part.walk():
+                raise Refusal(f"{key(part)} has no definition", 0, Cause.MISSING)
+        if node.name == Form.INTEGRAL:
+            if not isinstance(variable, ArraySymbol) or variable.columns != ONE:
+                raise Refusal(f"the integral over {by} has no bounds", 0, Cause.UNBOUNDED)
+            for length in rest:
+                self._unify(variable.rows, length, node)
+            return op("integral", self._number(written, node), variable)
+        if not any(key(part) == key(by) for part in parts) and any(map(key, parts)):
+            self.doubt = f"the terms of a derivative may depend on {by} in a way that is not said"
+            if key(written) or len([*filter(key, parts)]) == 1:
+                raise Refusal(f"it is not said how {written} depends on {by}", 0, Cause.MISSING)
+        at = self._like(rest[0], shape(variable))
+        self._alike(variable, at, node)
+        if isinstance(variable, Symbol):
+            return t.Derivative(variable, body, at)
+        if not isinstance(variable, ArraySymbol):
+            raise Refusal(f"a derivative by {by} is not read beside arrays", 0, Cause.MATRICES)
+        if shape(body)[0] == ONE:
+            body = transposed(body)
+        if body.sort.shape and not shape(body)[1] == variable.columns == ONE:
+            raise Misfit("this derivative has more than two indices", node)
+        found = op("gradient", body, variable, at)
+        is_hessian = isinstance(written, Opaque) and written.name == Form.NABLA
+        if node.name == Form.NABLA and (is_hessian or not body.sort.shape):
+            return found
+        layout: Layout = "Jacobian" if body.sort.shape else "gradient"
+        self.layouts.add(layout)
+        return (
+            transposed(found)
+            if (layout == "Jacobian") != (layout in self._letters.turned)
+            else found
+        )
+
+
+def _is_zero(node: Term) -> bool:
+    return node == ZERO or node == Opaque(Form.ZEROS, ())
+
+
+def _summands(size: Term) -> list[str]:
+    return sorted(map(str, size.args if isinstance(size, t.Apply) and size.op == "add" else [size]))

@@ -1,0 +1,1 @@
+"""The role, the readings and the excuse of a relation about arrays."""

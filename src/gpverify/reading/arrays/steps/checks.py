@@ -1,0 +1,536 @@
+"""Gives a relation about arrays its role and its check."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, cast
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Assumed, Premise, Unread
+from gpverify.reading.arrays.notation.forms import (
+    Form,
+    form,
+    is_call,
+    key,
+    keys,
+    leaves,
+    substituted,
+    undecorated,
+)
+from gpverify.reading.arrays.notation.spelling import has_notation
+from gpverify.reading.arrays.page import Arrays
+from gpverify.reading.arrays.premises import EQUALS, Fact, Premises, defined_name, is_slope, law_of
+from gpverify.reading.arrays.shapes import Misfit
+from gpverify.reading.arrays.steps import models
+from gpverify.reading.arrays.steps.claims import SMALL_SLIPS, claim, unchecked
+from gpverify.reading.arrays.steps.setting import Setting
+from gpverify.reading.arrays.steps.statements import Asked, Way, build
+from gpverify.reading.evidence.histories import Quantities, Statement
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import Parsed, Variant
+from gpverify.reading.page import english
+from gpverify.reading.page.outline import Block
+from gpverify.reading.roles.classify import INEQUALITIES
+from gpverify.reading.roles.links import Link, Links
+from gpverify.reading.roles.rules import Rule
+from gpverify.reading.steps import constants
+from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.implied import Implied
+from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.terms import ZERO, Comparison, Moment, Named, Symbol
+
+_LIKELY = 3  # of the ways to parse two sides
+Found = tuple[Rule, Check | None]  # with no check, the role says all
+
+
+class ArrayChecks:
+    """Show it every link of a page in order, with the check that the link got as plain algebra."""
+
+    def __init__(
+        self, blocks: Sequence[Block], links: Links, quantities: Quantities, arrays: Arrays
+    ) -> None:
+        self._survey, self._directed, self._quantities = arrays.survey, arrays.directed, quantities
+        self._links, self._premises = links, Premises(blocks, links, arrays.survey)
+        self._was_row = False  # of that head
+        self._previous: dict[int, Link] = {}  # the last head that was shown, by section
+
+    def _setting(self, link: Link, reader: RelationReader) -> Setting:
+        relation = WrittenRelation(link.block, link.chain, link.left, "=", link.right)
+        return Setting(link, relation, self._survey, self._premises, self._directed, reader)
+
+    def _is_ours(self, link: Link, check: Check) -> bool:
+        section = self._survey.sections.get(link.block.section)
+        if not (section or self._directed.tied):
+            return False
+        names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
+        names |= {letter for name in names if name.isupper() for letter in name}
+        if not names.isdisjoint(self._directed.tied):
+            return True
+        if check.readings and not check.unchecked and not check.excuse:
+            return False
+        why = check.unchecked or check.excuse
+        if (
+            check.readings
+            and not check.unchecked
+            and not any(has_notation(side) for side in (link.left, link.right))
+        ):
+            return False
+        return bool(
+            (isinstance(why, Unread) and why.cause == Cause.MATRICES)
+            or (section and not names.isdisjoint(section.arrays))
+            or any(
+                has_notation(side, section.habits) for side in (link.left, link.right) if section
+            )
+        )
+
+    def reviewed(
+        self, link: Link, rule: Rule, check: Check, reader: RelationReader, directive: str = ""
+    ) -> Found | None:
+        """The role and the check, if the link is about arrays and more can be said of it."""
+        if not self._is_ours(link, check):
+            return None
+        setting, sign = self._setting(link, reader), link.sign.op
+        try:
+            found = (
+                self._of_law(setting)
+                if sign == "~"
+                else self._of_relation(setting, rule, check, directive)
+            )
+        except RecursionError:
+            found = (
+                Rule.IDENTITY,
+                unchecked(Unread(Cause.TOO_LARGE, "its definitions nest too deeply")),
+            )
+        if link.is_head:
+            self._previous[link.block.section] = link
+            self._was_row = bool(found and found[0] == Rule.ROW)
+        # Another reader, such as that of abstract densities, may have made more of it.
+        is_lost = (
+            found
+            and found[1]
+            and isinstance(found[1].unchecked, Unread)
+            and found[1].unchecked.cause != Cause.ILL_FORMED
+        )
+        is_directed = any(
+            head.name in self._directed.tied
+            for side in (link.left, link.right)
+            for head, _ in heads(side.tokens)
+        )
+        return (
+            None
+            if is_lost and not is_directed and not isinstance(check.unchecked, Unread)
+            else found
+        )
+
+    def _of_relation(
+        self, setting: Setting, rule: Rule, check: Check, directive: str
+    ) -> Found | None:
+        link = setting.link
+        if link.sign.op not in (*EQUALS, "∝", *INEQUALITIES):
+            return None
+        left, right = setting.parse(link.left), setting.parse(link.right)
+        if directive == "suppose":
+            if left.variants and right.variants and link.sign.op == "=":
+                text = f"{link.left.text} = {link.right.text}"
+                self._premises.add(
+                    Fact(
+                        left.variants[0].term.eq(right.variants[0].term),
+                        link.block,
+                        text,
+                        "given",
+                        link.chain,
+                    )
+                )
+            return None
+        if directive == "claim":
+            return Rule.CLAIM_DIRECTIVE, self._claim(setting, left, right, is_sure=True)
+        if link.block.formula.display and self._is_declared(setting, left, right):
+            return Rule.DECLARED, self._claim(setting, left, right)
+        role = self._premises.role(link)
+        if role == "given":
+            return Rule.IMPOSED, None
+        may_have_meaning = link.is_head and link.sign.op in ("=", "∝") and not link.is_imposed
+        if may_have_meaning and (found := self._with_meaning(setting, left, right)):
+            return found
+        if role == "definition":
+            return self._definition(setting, left, right, rule)
+        if self._is_stationary(setting, left, right):
+            return Rule.STATIONARY, None
+        if (isinstance(check.unchecked, Assumed) and rule != Rule.CONDITION) or (
+            rule == Rule.CONDITION and link.index == 0 and len(link.left.tokens) < 4
+        ):
+            return None
+        if link.is_last and link.sign.op == "=" and self._names_result(setting, right):
+            return Rule.NAMED_RESULT, None
+        return Rule.IDENTITY, self._claim(setting, left, right)
+
+    def _is_declared(self, setting: Setting, left: Parsed, right: Parsed) -> bool:
+        scope = setting.scalars.formulas.scope
+        if not (left.variants and right.variants and (self._directed.names or scope.declared)):
+            return False
+        known = {*self._directed.shapes, *self._directed.definitions, *scope.declared, *"ijkl"}
+        known |= {name for size in self._directed.shapes.values() for x in size for name in x.free}
+        written = keys(left.variants[0].term) | keys(right.variants[0].term)
+        return all(
+            n in known or n.rstrip("□") in known or n.partition("(")[0] + "()" in known
+            for n in written
+        )
+
+    def _claim(
+        self, setting: Setting, left: Parsed, right: Parsed, is_sure: bool = False, **more: Any
+    ) -> Check:
+        refusal = next((side.refusal for side in (left, right) if not side.variants), None)
+        if refusal:
+            return unchecked(refusal.unread())
+        link, doubt = (
+            setting.link,
+            next((x.refusal.unread() for x in (left, right) if x.refusal), None),
+        )
+        op = cast(Comparison, link.sign.op) if link.sign.op in INEQUALITIES else "="
+        choices = sorted(product(range(len(left.variants)), range(len(right.variants))), key=sum)
+        if len(choices) > 2 * _LIKELY:
+            doubt = doubt or Unread(
+                Cause.AMBIGUOUS, "it has too many readings: add brackets", lapses_for=SMALL_SLIPS
+            )
+        asked = [
+            self._up_to_constant(
+                setting, replace(Asked(left.variants[a], op, right.variants[b], (a, b)), **more)
+            )
+            for a, b in choices[: 2 * _LIKELY]
+        ]
+        if asked[0].up_to == "summand" and doubt and "const" in doubt.reason:
+            doubt = None
+        if asked[0].up_to and not asked[0].varying:
+            why = "the variable is not named: begin with a call, as in p(x) ∝"
+            return unchecked(Unread(Cause.AMBIGUOUS, why))
+        return claim(setting, asked, doubt, is_sure)
+
+    def _up_to_constant(self, setting: Setting, asked: Asked) -> Asked:
+        """`∝` and `+ const` are meant in the variables of the call that starts the chain."""
+        link, left, right = setting.link, asked.left.term, asked.right.term
+        bare = constants.stripped(left, right)
+        gone = (keys(left) | keys(right)) - keys(bare[0]) - keys(bare[1]) if bare else frozenset()
+        if (
+            bare
+            and all(
+                len(name) > 2
+                or (
+                    setting.section.vote(name).basis == 0
+                    and not setting.definitions(name)
+                    and not left.sort.shape
+                )
+                for name in gone
+            )
+            and (
+                any(len(name) > 2 for name in gone)
+                or "log" in link.chain.members[0].key
+                or "ln" in link.chain.members[0].key
+            )
+        ):
+            asked = replace(
+                asked,
+                left=replace(asked.left, term=bare[0]),
+                right=replace(asked.right, term=bare[1]),
+                up_to="summand",
+            )
+        if link.sign.op == "∝" and not asked.up_to:
+            asked = replace(asked, up_to="factor")
+        if not asked.up_to or asked.varying:
+            return asked
+        head = setting.likeliest(self._head_of(link).left)
+        calls = [
+            found
+            for x in (leaves(head) if head is not None else ())
+            if (found := models.arguments(x))
+        ]
+        present = keys(left) | keys(right)
+        varying = [name for x in calls[0][0] if (name := key(x)) in present] if calls else []
+        return replace(asked, varying=tuple(filter(None, varying)))
+
+    def _head_of(self, link: Link) -> Link:
+        first = self._links.of(link.chain)[0]
+        return first if first.is_head else self._previous.get(link.block.section, first)
+
+    def _with_meaning(self, setting: Setting, left: Parsed, right: Parsed) -> Found | None:
+        """A left side that has had a value, or that the page's laws give one."""
+        link = setting.link
+        term = left.variants[0].term if left.variants else None
+        name = None if term is None else defined_name(term)
+        earlier = self._quantities.earlier(link.chain)
+        if earlier and (name or term is None or is_slope(term) or any(map(is_call, leaves(term)))):
+            if link.is_announced and name and not link.is_consequence:
+                return None
+            if link.right.key == earlier[0].value.key and name:
+                return Rule.REPEATED, None
+            if any(setting.likeliest(one.value) is not None for one in earlier):
+                return Rule.RETURNING, self.compared(link, earlier, setting.scalars)
+        if term is None or not right.variants:
+            return None
+        value = right.variants[0].term
+        if found := models.by_bayes(setting, term):
+            is_law = getattr(value, "name", "") == Form.LAW
+            if link.sign.op == "∝" or is_law or constants.stripped(term, value):
+                up_to = "factor" if is_call(term) else "summand"
+                meant = Parsed((Variant(found[0]),))
+                check = self._claim(
+                    setting,
+                    meant,
+                    right,
+                    up_to=up_to,
+                    varying=(found[1],),
+                    kept=found[2],
+                    note="by Bayes' theorem",
+                )
+                return Rule.DERIVED_LAW, replace(check, is_as_written=False)
+        if (density := models.named_density(setting, term)) and not link.is_announced:
+            meant = Parsed((Variant(Named(name_to_latex(key(term) or ""), (), density[0])),))
+            check = self._claim(
+                setting, meant, right, kept=frozenset([density[1]]), note="the density of its law"
+            )
+            return Rule.NAMED_DENSITY, replace(check, is_as_written=False)
+        return self._row(setting, left, right) or (
+            self._solved(setting, name, right) if name and isinstance(term, Symbol) else None
+        )
+
+    def _solved(self, setting: Setting, name: str, right: Parsed) -> Found | None:
+        link, value = setting.link, right.variants[0]
+        if (
+            (link.is_announced and not link.is_consequence)
+            or link.block.is_result
+            or name in keys(value.term)
+        ):
+            return None
+        if setting.values(name, False) and setting.definitions(name)[0].block is None:
+            return None
+        is_derived = link.is_consequence or "posterior" in link.block.sentence
+        asked = models.estimate(setting, name, value) or (
+            is_derived and models.posterior_moment(setting, name, value)
+        )
+        if (
+            asked
+            and not (
+                check := claim(setting, [asked], right.refusal.unread() if right.refusal else None)
+            ).unchecked
+        ):
+            return Rule.ESTIMATE, replace(check, is_as_written=False)
+        inverts = any(
+            name in keys(found)
+            for k in keys(value.term)
+            for d, found in setting.values(k, False)[:1]
+            if d.block and d.block.order < link.block.order
+        )
+        if inverts:
+            return Rule.INVERTED, self._claim(
+                setting, Parsed((Variant(Symbol(name)),)), right, kept=frozenset([name])
+            )
+        return None
+
+    def _row(self, setting: Setting, left: Parsed, right: Parsed) -> Found | None:
+        """An equation that has no letter but those of the equation just before it."""
+        link, before = setting.link, self._previous.get(setting.link.block.section)
+        own = keys(left.variants[0].term) | keys(right.variants[0].term)
+        if (
+            not before
+            or link.sign.op != "="
+            or link.block.display - before.block.display > 1
+            or link.is_parallel
+            or link.block.is_result
+        ):
+            return None
+        if link.is_announced and not link.is_consequence:
+            return None
+        members = [x for m in before.chain.members if (x := setting.likeliest(m)) is not None]
+        if len(members) < 2 or any(sign.op != "=" for sign in before.chain.signs):
+            return None
+        one, other = (
+            (members[-2], members[-1])
+            if is_slope(members[0]) and len(members) > 2
+            else (members[0], members[-1])
+        )
+        held = keys(one) | keys(other)
+        renamed = {undecorated(n): Symbol(n) for n in own - held if undecorated(n) in held - own}
+        is_definition = self._premises.role(before) == "definition" and not self._was_row
+        is_identity = keys(one) == keys(other) or keys(left.variants[0].term) == keys(
+            right.variants[0].term
+        )
+        if (
+            is_slope(one)
+            or is_identity
+            or is_definition
+            or len(own) < 2
+            or not {undecorated(n) if undecorated(n) in renamed else n for n in own} <= held
+        ):
+            return None
+        try:
+            row = substituted(one, renamed).eq(substituted(other, renamed))
+        except ValueError:
+            return None
+        text = f"{before.chain.members[0].text} = {before.chain.members[-1].text}"
+        fact = Fact(row, before.block, text, "row", before.chain)
+        unknown = frozenset(k for k in keys(left.variants[0].term) if key(left.variants[0].term))
+        check = self._claim(setting, left, right, given=(fact,), kept=unknown)
+        return None if check.unchecked else (Rule.ROW, replace(check, is_as_written=False))
+
+    def compared(self, link: Link, earlier: Sequence[Statement], reader: RelationReader) -> Check:
+        """Compare the right side with earlier values of the same quantity. Any of them may do."""
+        setting, checks = self._setting(link, reader), []
+        head = setting.likeliest(link.chain.members[0])
+        own = frozenset(keys(head)) if head is not None and key(head) else frozenset()
+        for one in earlier:
+            more: dict[str, Any] = {"up_to": "factor"} if one.is_proportion else {}
+            note = f"{link.chain.members[0].key} as on line {one.line}"
+            check = self._claim(
+                setting,
+                setting.parse(one.value),
+                setting.parse(link.right),
+                kept=own,
+                note=note,
+                **more,
+            )
+            premise = Premise(
+                one.location, " ".join(f"{link.chain.members[0].text} = {one.value.text}".split())
+            )
+            checks.append(
+                replace(
+                    check,
+                    readings=tuple(
+                        replace(r, premises=(premise, *r.premises)) for r in check.readings
+                    ),
+                )
+            )
+        usable = [check for check in checks if not check.unchecked]
+        if not usable:
+            return checks[0]
+        excuse = checks[0].excuse or cast(Unread | None, checks[0].unchecked)
+        words = link.block.before
+        is_continued = (
+            link.is_consequence or link.block.part == "proof" or english.REWRITING.search(words)
+        )
+        if not is_continued or english.opens_case(words):
+            excuse = Unread(
+                Cause.RELATED_IN_WORDS,
+                f"{link.chain.members[0].key} may have been given another meaning",
+                ("claim",),
+                "maybe-redefined",
+            )
+        readings = tuple(dict.fromkeys(r for check in usable for r in check.readings))
+        return Check(Readings(), readings, excuse, is_as_written=False)
+
+    def implied(self, step: Implied, reader: RelationReader) -> Implied:
+        """The step from a proof's last value to its theorem's, if that is about arrays."""
+        link, why = step.link, step.check.unchecked
+        if (
+            step.rule == Rule.CONCLUSION
+            and isinstance(why, Unread)
+            and link.block.section in self._survey.sections
+        ) and (why.cause == Cause.MATRICES or self._is_ours(link, step.check)):
+            return replace(
+                step, check=self.compared(link, self._quantities.theorem(link.chain), reader)
+            )
+        return step
+
+    def _of_law(self, setting: Setting) -> Found | None:
+        """`w | t ~ N(m, S)`, after the laws of w and of t."""
+        found = law_of(setting.link, setting.likeliest)
+        if (
+            not found
+            or found[0] is None
+            or (kernel := models.posterior(setting, found[0], found[1])) is None
+        ):
+            return None
+        variable, (_, given, name, parameters) = found[0], found
+        left = Parsed((Variant(Named(name_to_latex(f"p({setting.link.left.key})"), (), kernel)),))
+        right = Parsed((Variant(form(Form.LAW, Symbol(name), variable, *parameters)),))
+        data = frozenset(k for x in given if (k := key(x)) and models.law_of(setting, k))
+        check = self._claim(
+            setting,
+            left,
+            right,
+            up_to="factor",
+            varying=(key(variable),),
+            kept=data,
+            note="by Bayes' theorem",
+        )
+        return Rule.DERIVED_LAW, replace(check, is_as_written=False)
+
+    def _definition(
+        self, setting: Setting, left: Parsed, right: Parsed, rule: Rule
+    ) -> Found | None:
+        """A first value. It is refuted if its shapes, as stated, do not fit."""
+        link = setting.link
+        if rule == Rule.DERIVED_LAW:
+            return None
+        if not right.variants:
+            refusal = right.refusal
+            assert refusal
+            is_plain = refusal.cause == Cause.MATRICES and link.is_announced
+            return (
+                (Rule.FIRST_VALUE, None)
+                if is_plain
+                else (rule, unchecked(refusal.unread()))
+                if rule.role == "claim"
+                else None
+            )
+        value = right.variants[0]
+        named = Variant(Named(name_to_latex(link.left.key), (), value.term))
+        asked = Asked(
+            named,
+            "=",
+            value,
+            kept=frozenset(keys(left.variants[0].term)) if left.variants else frozenset(),
+        )
+        try:
+            build(setting, asked, Way(frozenset()))
+        except Misfit:
+            check = claim(setting, [asked])
+            if (check.readings and not check.excuse and len(right.variants) == 1) or getattr(
+                check.unchecked, "cause", None
+            ) == Cause.ILL_FORMED:
+                return Rule.FIRST_VALUE, check
+        except Refusal:
+            pass
+        explains = link.chain.link in ("where", "with", ":") or link.sign.op != "="
+        if link.block.is_result and not explains and not link.is_imposed:
+            return Rule.CONCLUSION, None
+        is_rule = (
+            left.variants
+            and is_call(left.variants[0].term)
+            and any(map(is_call, leaves(value.term)))
+            and link.left.tokens[0].name in ("p", "P", "q")
+        )
+        if is_rule:
+            return None
+        is_worked_out = link.is_consequence and not (
+            link.is_announced or explains or isinstance(value.term, Moment)
+        )
+        return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE, None
+
+    def _is_stationary(self, setting: Setting, left: Parsed, right: Parsed) -> bool:
+        link = setting.link
+        sides = [side.variants[0].term for side in (left, right) if side.variants]
+        is_zero = [side == ZERO or getattr(side, "name", "") == Form.ZEROS for side in sides]
+        if link.sign.op != "=" or not any(is_zero):
+            return False
+        if link.sign.note.strip() == "!":
+            return True
+        words = link.words or link.block.sentence
+        is_of_slope = any(is_slope(setting.likeliest(m)) for m in link.chain.members)
+        return bool(
+            english.ZERO_SLOPE.search(words)
+            and not link.after_arrow
+            and link.is_head
+            and link.block.position(link.chain) == 0
+        ) or (is_of_slope and bool(english.VANISHING.search(words)))
+
+    def _names_result(self, setting: Setting, right: Parsed) -> bool:
+        """Whether the right side is a name that stands nowhere before."""
+        link = setting.link
+        name = key(right.variants[0].term) if right.variants else None
+        if not name or "(" in name or setting.definitions(name) or setting.facts([name]):
+            return False
+        return self._survey.first_use(link.block, name) and not any(
+            re.search(re.escape(name), m.key) for m in link.chain.members[:-1]
+        )

@@ -1,0 +1,413 @@
+"""The readings of a claim about arrays, and what may excuse its failure on a page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Reading, Slip, Unread
+from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.descriptions import PROPERTY
+from gpverify.reading.arrays.kinds import Basis
+from gpverify.reading.arrays.notation.forms import (
+    Form,
+    is_bold,
+    is_capital,
+    keys,
+    letter_of,
+    undecorated,
+)
+from gpverify.reading.arrays.shapes import Kind, Misfit
+from gpverify.reading.arrays.steps.setting import Setting
+from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page import english
+from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.readings import Readings
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols, distinct_parts, op, transposed
+from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import ONE, ZERO, Condition
+
+_MOST_READINGS = 12
+_USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
+SMALL_SLIPS: tuple[Slip, ...] = ("sign", "number")
+ANY_SLIP: tuple[Slip, ...] = (*SMALL_SLIPS, "symbol")
+
+
+def unchecked(why: Unread) -> Check:
+    return Check(Readings(), unchecked=why)
+
+
+def claim(
+    setting: Setting, asked: Sequence[Asked], doubt: Unread | None = None, is_sure: bool = False
+) -> Check:
+    """`asked` are the ways to parse it. `is_sure` says that a directive calls it a claim."""
+    main: list[Built] = []
+    fault: Misfit | Refusal | None = None
+    for one in asked:
+        for way in _ways(setting, one):
+            try:
+                main.append(built := build(setting, one, way))
+                turnable = built.layouts
+            except (Misfit, Refusal) as error:
+                fault, turnable = (
+                    fault or error,
+                    frozenset(["gradient", "Jacobian"] if _has_partial(one) else []),
+                )
+            for layout in sorted(turnable):
+                with suppress(Misfit, Refusal):
+                    main.append(build(setting, one, replace(way, turned=frozenset([layout]))))
+    helping: list[Reading] = []
+    if not (main and main[0].is_declared):
+        for way in (
+            Way(distant=True),
+            Way(rows=True),
+            Way(only=frozenset(), rows=True),
+            Way(distant=True, rows=True),
+        ):
+            with suppress(Misfit, Refusal):
+                if _may_help(setting, asked[0], way, main):
+                    helping += build(setting, asked[0], way).readings
+    if not main:
+        assert fault
+        failed = _misfit(setting, asked[0], fault)
+        if helping and isinstance(failed.unchecked, Unread):
+            return Check(Readings(), tuple(helping), failed.unchecked)
+        return failed
+    full = max(main, key=lambda built: len(built.used))
+    # With fewer definitions it can pass, but a witness must respect them all.
+    own = _distinct(
+        [replace(r, helps_only=len(b.used) < len(full.used)) for b in main for r in _guarded(b)]
+    )
+    if len(own) > _MOST_READINGS:
+        doubt = doubt or Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
+    if full.doubt or (
+        fault
+        and isinstance(fault, Misfit)
+        and not full.used
+        and len(asked) == 1
+        and not full.layouts
+    ):
+        doubt = doubt or Unread(
+            Cause.AMBIGUOUS, full.doubt or "its letters do not fit their definitions"
+        )
+    if full.is_declared or is_sure:
+        return Check(Readings(), tuple(own[:_MOST_READINGS]), doubt)
+    left, right = full.sides
+    if (
+        not helping
+        and not asked[0].given
+        and (
+            (len(left - right) > 1 and right - left)
+            or (len(right - left) > 1 and left - right)
+            or any("(" in name for name in left ^ right)
+        )
+    ):
+        # With letters of its own on each side, a check is sure to fail.
+        why = doubt or _excuse(setting, asked[0], full)
+        return Check(Readings(), tuple(own[:1]), unchecked=why and replace(why, suspect=False))
+    extra = [*[replace(r, helps_only=True) for r in helping], *_usual(setting, asked[0], full)]
+    readings = _distinct([*own[:_MOST_READINGS], *extra])
+    return Check(
+        Readings(),
+        tuple(readings),
+        doubt or in_words(setting.link) or _excuse(setting, asked[0], full),
+    )
+
+
+def _has_partial(asked: Asked) -> bool:
+    parts = distinct_parts(asked.left.term, asked.right.term)
+    return any(isinstance(x, t.Opaque) and x.name == Form.PARTIAL for x in parts)
+
+
+def _distinct(readings: Sequence[Reading]) -> list[Reading]:
+    first: dict[object, Reading] = {}
+    for reading in readings:
+        kept = first.setdefault(reading.statement, reading)
+        if kept.helps_only and not (reading.helps_only or reading.proviso):
+            first[reading.statement] = reading
+    return list(first.values())
+
+
+def _ways(setting: Setting, asked: Asked) -> list[Way]:
+    """With the fewest definitions that give both sides the same letters, and then with all."""
+    left, right = keys(asked.left.term), keys(asked.right.term)
+    only: set[str] = set()
+    for _ in range(8):
+        due = [
+            (n, v[0][1])
+            for n in sorted(left ^ right)
+            if n not in only and (v := setting.values(n, False))
+        ]
+        if not due:
+            break
+        name, value = min(due, key=lambda pair: len(keys(pair[1]) - left - right))
+        only.add(name)
+        left, right = (
+            side - {name} | keys(value) if name in side else side for side in (left, right)
+        )
+    is_defined = any(
+        setting.values(name, False) for name in left | right | {f"{n}()" for n in left | right}
+    )
+    return [
+        Way(frozenset(only)),
+        *([Way()] if is_defined else []),
+        *([Way(frozenset())] if only else []),
+    ]
+
+
+def _may_help(setting: Setting, asked: Asked, way: Way, main: Sequence[Built]) -> bool:
+    """Whether the page has anything of the kind that this way adds."""
+    names = {*keys(asked.left.term), *keys(asked.right.term)}
+    names.update(name for built in main for side in built.sides for name in side)
+    is_far = not main or any(
+        d.noise or not d.is_local_to(setting.link)
+        for name in names
+        for d in setting.definitions(name)[:1]
+    )
+    has_rows = any(fact.basis == "row" and fact not in asked.given for fact in setting.facts(names))
+    return (is_far or not way.distant) and (has_rows or not way.rows)
+
+
+def _guarded(built: Built) -> Iterator[Reading]:
+    """A letter that looks like a vector, but fits only as a number, lets no step pass."""
+    demoted = [
+        n
+        for n, kind in built.changed.items()
+        if kind == "scalar" and built.votes[n].basis == Basis.POSITION and not is_capital(n)
+    ]
+    why = Unread(
+        Cause.UNSTATED_CONDITION, f"it holds if {', '.join(demoted)} is a number", ("claim",)
+    )
+    for reading in built.readings:
+        yield replace(reading, proviso=why) if demoted else reading
+
+
+def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
+    """Shapes that do not fit refute a step if they are stated, and else leave it open."""
+    if isinstance(fault, Refusal):
+        return unchecked(fault.unread())
+    known = setting.votes(asked.left.term, asked.right.term, fault.part)
+    arrays = [name for name in keys(fault.part) if known[name].kind != "scalar"]
+    written = keys(asked.left.term) | keys(asked.right.term)
+    reason = f"{fault.reason}, among {', '.join(sorted(arrays))[:60]}"
+    if fault.sizes and all(known[name].basis == Basis.SHAPE for name in arrays):
+        sizes = fault.sizes[0].free | fault.sizes[1].free
+        is_directed = all(name in setting.directed.shapes for name in arrays)
+        is_tied = any(setting.definitions(n) or setting.facts([n]) for n in sizes) or len(sizes) > 2
+        is_broadcast = (
+            ONE in fault.sizes and isinstance(fault.part, t.Apply) and fault.part.op == "add"
+        )
+        if is_directed or not (
+            is_tied or is_broadcast or in_words(setting.link) or not {*arrays} <= written
+        ):
+            with suppress(Misfit, Refusal):
+                return Check(
+                    Readings(),
+                    build(
+                        setting, asked, Way(None if is_directed else frozenset(), lenient=True)
+                    ).readings[:1],
+                )
+    is_sure = all(map(is_bold, arrays)) and len({known[name].kind for name in arrays}) > 1
+    is_product = isinstance(fault.part, t.Apply) and fault.part.op == "mul" and len(arrays) > 1
+    if is_sure and is_product and keys(fault.part) <= written and "(" not in "".join(arrays):
+        return unchecked(
+            Unread(Cause.ILL_FORMED, f"{reason}: a transpose may be missing", ("trust ...",))
+        )
+    return unchecked(Unread(Cause.MATRICES, reason, (r"assume A \in \mathbb{R}^{m \times n}",)))
+
+
+def nearby_words(setting: Setting) -> str:
+    return setting.survey.words_near(setting.link.block)
+
+
+def _usual(setting: Setting, asked: Asked, full: Built) -> Iterator[Reading]:
+    """The step under usual conditions that are not stated. If it holds so, it stays open."""
+    reading, words = full.readings[0], nearby_words(setting)
+    statement = reading.statement
+    assert isinstance(statement, Relation)
+    sides = unfold(statement.lhs - statement.rhs)
+    arrays = [
+        x for x in array_symbols(sides) if not x.indices and x.name not in setting.directed.shapes
+    ]
+    turned = {
+        x.args[0] for x in distinct_parts(sides) if isinstance(x, ArrayOp) and x.op == "transpose"
+    }
+    settled = set(
+        array_symbols(
+            *[c for c in statement.hypotheses if isinstance(c, t.Compare) and "rank" not in str(c)]
+        )
+    )
+    symmetric = [
+        x
+        for x in arrays
+        if x.rows == x.columns
+        and x not in settled
+        and "asymmetric" not in setting.qualities(x.name)
+        and (x not in turned or letter_of(x.name) in _USUALLY_SYMMETRIC or "symmetr" in words)
+    ]
+    orthonormal = [
+        x
+        for x in arrays
+        if x in turned
+        and x not in settled
+        and x.columns != ONE
+        and (letter_of(x.name) in _USUALLY_ORTHONORMAL or "orthog" in words or "orthon" in words)
+    ]
+    random = [
+        c.subject
+        for c in statement.hypotheses
+        if isinstance(c, t.IsRandom) and c.subject.sort.shape
+    ]
+    stated = {x for c in statement.hypotheses if isinstance(c, t.Compare) for x in c.children}
+    apart = [t.Independent((x,), tuple(random[k:])) for k, x in enumerate(random[:-1], 1)]
+    centred = [
+        mean.eq(ZERO) for x in random if (mean := t.Moment("E", (x,), (), t.TRUE)) not in stated
+    ]
+    options: list[tuple[str, list[Condition]]] = [
+        (f"{_listed(symmetric)} symmetric", [x.eq(transposed(x)) for x in symmetric]),
+        (
+            f"{_listed(orthonormal)} orthonormal",
+            [(transposed(x) * x).eq(op("identity", x.columns)) for x in orthonormal],
+        ),
+        (f"{_listed(random)} independent", [*apart]),
+        (
+            "the means that are not stated are 0" + ", and the vectors independent" * bool(apart),
+            [*centred, *apart] if centred else [],
+        ),
+    ]
+    for said, conditions in (option for option in options if option[1]):
+        directives = tuple(f"assume {to_latex(c)}" for c in conditions)
+        why = Unread(Cause.UNSTATED_CONDITION, f"it holds if {said}", directives, "usual-condition")
+        yield replace(
+            reading,
+            statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
+            proviso=why,
+        )
+    capitals = [
+        n
+        for n in sorted(full.sides[0] | full.sides[1])
+        if n in full.votes and full.votes[n].kind == "matrix" and n not in full.changed
+    ]
+    kinds: list[tuple[Kind, list[str]]] = [
+        ("scalar", [n for n in capitals if full.votes[n].basis <= Basis.POSITION]),
+        (
+            "vector",
+            [n for n in capitals if full.votes[n].basis < Basis.WORDS and letter_of(n) in "XYZUVW"],
+        ),
+    ]
+    for kind, names in (pair for pair in kinds if pair[1]):
+        with suppress(Misfit, Refusal):
+            other = build(setting, asked, Way(kinds=dict.fromkeys(names, kind))).readings[0]
+            shown = ", ".join(name.replace(SLOT, "_i") for name in names)
+            space = r"\mathbb{R}" + "^n" * (kind == "vector")
+            directive = rf"assume {name_to_latex(names[0].replace(SLOT, '_i'))} \in {space}"
+            yield replace(
+                other,
+                proviso=Unread(
+                    Cause.UNSTATED_CONDITION,
+                    f"it holds if each of {shown} is a {kind}",
+                    (directive,),
+                    "usual-condition",
+                ),
+            )
+
+
+def _listed(arrays: Sequence[t.Term]) -> str:
+    return f"{', '.join(map(str, arrays))} {'is' if len(arrays) == 1 else 'are'}"
+
+
+def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
+    """Why the letters may be related in a way that the reading does not know of."""
+    link, (left, right) = setting.link, full.sides
+    letters = sorted(left | right)
+
+    def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
+        return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
+
+    if link.chain.conditions and not all(
+        re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
+    ):
+        return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
+    for name in letters:
+        shown = name.replace(SLOT, "_i")
+        if "(" in name:
+            return weak(Cause.MISSING, f"{name} has no definition", "hidden-property")
+        is_defined = any(not d.noise for d in setting.definitions(name))
+        if is_defined and name not in asked.kept and name not in asked.varying:
+            return weak(
+                Cause.DISTANT_PREMISE,
+                f"a definition of {shown} could not be used",
+                "hidden-property",
+            )
+        facts = [f for f in setting.facts([name]) if f.basis == "row" and f not in asked.given]
+        is_tied = any(len(keys(f.condition) - {*letters}) <= 1 for f in facts)
+        is_array = name in full.votes and full.votes[name].kind != "scalar"
+        if is_tied or (is_array and setting.premises.unread.near(shown, link.block)):
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"another relation may say more of {shown}",
+                "hidden-property",
+            )
+        is_explained = (
+            name in asked.kept
+            or asked.given
+            or any(f.basis == "given" for f in setting.facts([name]))
+        )
+        if undecorated(name) != name and not is_explained:
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"{shown} may solve an equation that is not stated",
+                "hidden-property",
+            )
+    words = re.sub(r"\bnot (?:\w+ )?\w+", "", nearby_words(setting))
+    understood = " ".join(
+        d.words
+        for d in setting.section.descriptions
+        if d.condition is not None and not any(setting.definitions(k) for k in keys(d.name))
+    )
+    has_moments = any(
+        isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
+    )
+    for word in PROPERTY.findall(words):
+        if word not in understood and (has_moments or not word.startswith(("indep", "uncorr"))):
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"the word “{word}” may say more of its letters",
+                "hidden-property",
+            )
+    if one_sided := sorted(left ^ right) if not asked.given else []:
+        shown = ", ".join(name.replace(SLOT, "_i") for name in one_sided[:4])
+        return weak(
+            Cause.RELATED_IN_WORDS,
+            f"{shown} stands on one side only, and may be tied to the other in words",
+            "one-sided",
+            ANY_SLIP,
+        )
+    if (
+        len(letters) < 2
+        or has_moments
+        or asked.given
+        or asked.note
+        or english.EQUATION.search(link.words)
+    ):
+        return weak(
+            Cause.IDENTITY_OR_EQUATION,
+            "it may state a property of its letters, and not an identity",
+            "property-or-identity",
+            ANY_SLIP,
+        )
+    if len(link.chain.signs) == 1 and link.is_head:
+        why = weak(
+            Cause.IDENTITY_OR_EQUATION,
+            "it may state a property of its letters, and not an identity",
+            "property-or-identity",
+            ANY_SLIP,
+        )
+        return replace(why, suspect=link.block.formula.display)
+    return None

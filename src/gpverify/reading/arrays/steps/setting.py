@@ -1,0 +1,118 @@
+"""What is known of the arrays at one relation of a page."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gpverify.reading.arrays.directed import Directed
+from gpverify.reading.arrays.kinds import Basis, Vote, votes
+from gpverify.reading.arrays.notation import grammar
+from gpverify.reading.arrays.notation.forms import key
+from gpverify.reading.arrays.premises import Definition, Fact, Premises
+from gpverify.reading.arrays.survey import Section, Survey, kind_of
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.readings import Parsed
+from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.readings import RelationReader, WrittenRelation
+from gpverify.syntax.arrays.nodes import Shape, distinct_parts
+from gpverify.syntax.terms import Node, Term
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`scalars` knows the domains of the numbers."""
+
+    link: Link
+    relation: WrittenRelation
+    survey: Survey
+    premises: Premises
+    directed: Directed
+    scalars: RelationReader
+
+    @cached_property
+    def section(self) -> Section:
+        return self.survey.section_at(self.link.block)
+
+    def parse(self, member: Span, section: Section | None = None) -> Parsed:
+        section, scope = section or self.section, self.scalars.formulas.scope
+        if self.directed.names:
+            return grammar.read(member, scope, self.directed.habits(section.habits))
+        return self.survey.parse(member, section, scope)
+
+    def likeliest(self, member: Span, section: Section | None = None) -> Term | None:
+        variants = self.parse(member, section).variants if member.tokens else ()
+        return variants[0].term if variants else None
+
+    def definitions(self, name: str) -> list[Definition]:
+        """The definitions of a name but for the chain's own: the local ones, the latest first."""
+        if name in self.directed.definitions:
+            return [self.directed.definitions[name]]
+        link = self.link
+        near = [
+            d for d in self.premises.definitions.near(name, link.block) if d.chain is not link.chain
+        ]
+        near = [d for d in near if not d.is_case or d.is_local_to(link)]
+        return sorted(near, key=lambda d: (not d.is_local_to(link), self._is_ahead(d)))
+
+    def _is_ahead(self, definition: Definition) -> bool:
+        block, chain = self.link.block, definition.chain
+        if definition.block is block and chain:
+            return block.position(chain) > block.position(self.link.chain)
+        return bool(definition.block and definition.block.order > block.order)
+
+    def values(self, name: str, distant: bool) -> list[tuple[Definition, Term]]:
+        if (name, distant) not in self._values:
+            self._values[name, distant] = self._read_values(name, distant)
+        return self._values[name, distant]
+
+    @cached_property
+    def _values(self) -> dict[tuple[str, bool], list[tuple[Definition, Term]]]:
+        return {}
+
+    def _read_values(self, name: str, distant: bool) -> list[tuple[Definition, Term]]:
+        found = []
+        for definition in self.definitions(name):
+            if not (distant or definition.is_local_to(self.link)):
+                break
+            section = self.survey.section_at(definition.block) if definition.block else None
+            value = self.likeliest(definition.value, section) if definition.value else None
+            if value is not None:
+                found.append((definition, value))
+            elif not (distant or name.endswith("()")):
+                break
+        return found
+
+    def facts(self, names: Iterable[str]) -> list[Fact]:
+        near = (
+            f for name in sorted(names) for f in self.premises.facts.near(name, self.link.block)
+        )
+        return [*self.directed.facts, *[f for f in dict.fromkeys(near) if f.reaches(self.link)]]
+
+    def qualities(self, name: str) -> list[str]:
+        return self.premises.qualities.near(name, self.link.block)
+
+    def shapes(self, with_inherited: bool) -> dict[str, Shape]:
+        inherited = self.section.inherited if with_inherited else {}
+        return inherited | self.section.shapes | self.directed.shapes
+
+    def votes(self, *nodes: Node) -> dict[str, Vote]:
+        """The kind of each letter. The formulas may come from further away than the section."""
+        scope, found = self.scalars.formulas.scope, dict[str, Vote]()
+        names = {name for part in distinct_parts(*nodes) if (name := key(part))}
+        for name in sorted(names):
+            found[name] = self.section.vote(name)
+            if name in self.directed.shapes:
+                found[name] = Vote(Basis.SHAPE, kind_of(self.directed.shapes[name]))
+            elif name in scope.declared:
+                found[name] = Vote(Basis.SHAPE, "scalar")
+        for node in nodes:
+            for name, vote in votes(
+                node,
+                lambda k: (
+                    k in found and found[k].kind != "scalar" and found[k].basis > Basis.DEFAULT
+                ),
+            ):
+                is_doubtful = self.section.has_bold and vote.basis == Basis.POSITION
+                if name in found and vote.basis > found[name].basis and not is_doubtful:
+                    found[name] = vote
+        return found

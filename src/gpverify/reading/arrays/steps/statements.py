@@ -1,0 +1,280 @@
+"""One statement that a relation about arrays may mean, with its shapes and hypotheses."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, islice, permutations
+from typing import Literal
+
+from gpverify.claims.arrays import dimensions
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Convention, Reading
+from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.expansion import Expansion, variables
+from gpverify.reading.arrays.kinds import Basis, Vote, fitted
+from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
+from gpverify.reading.arrays.premises import Definition, Fact
+from gpverify.reading.arrays.shapes import Kind, Layout, Letters, Misfit, Shaper
+from gpverify.reading.arrays.steps import hypotheses as h
+from gpverify.reading.arrays.steps.setting import Setting
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import Variant
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import array_symbols, distinct_parts, letters_of, put, unused
+from gpverify.syntax.names import SLOT
+from gpverify.syntax.substitution import fresh, substitute, unfold
+from gpverify.syntax.terms import Comparison, Condition, Named, Symbol, Term
+from gpverify.syntax.traversal import rebuild
+
+_COUNT = re.compile(r"[dkmnpqDKMNP](?:_\w)?")
+_MOST_BINDINGS = 4
+_LAYOUTS: dict[Layout, tuple[str, str]] = {
+    "gradient": (
+        "a derivative shaped like its variable",
+        "a derivative shaped like its variable's transpose",
+    ),
+    "Jacobian": (
+        "a Jacobian with a row for each output",
+        "a Jacobian with a column for each output",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Asked:
+    """With `up_to`, the sides may differ by a summand or a factor that is free of the `varying`."""
+
+    left: Variant
+    op: Comparison
+    right: Variant
+    choices: tuple[int, int] = (0, 0)
+    given: tuple[Fact, ...] = ()
+    up_to: Literal["", "summand", "factor"] = ""
+    varying: tuple[str, ...] = ()
+    kept: frozenset[str] = frozenset()  # names whose definitions are not put in
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Way:
+    """How much of the page a reading uses."""
+
+    only: frozenset[str] | None = None  # the names whose definitions are put in; None for all
+    distant: bool = False
+    rows: bool = False
+    turned: frozenset[Layout] = frozenset()
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    lenient: bool = False
+
+
+@dataclass(frozen=True)
+class Built:
+    """There are several `readings` where a letter such as `n` may be one dimension or another."""
+
+    readings: tuple[Reading, ...]
+    sides: tuple[frozenset[str], frozenset[str]]  # the letters of each, but for dimensions
+    used: tuple[Definition, ...]
+    votes: Mapping[str, Vote]
+    changed: Mapping[str, Kind]
+    layouts: frozenset[Layout]
+    is_declared: bool
+    doubt: str
+
+
+def build(setting: Setting, asked: Asked, way: Way) -> Built:
+    """Raises a `Misfit` or a `Refusal`."""
+    written = asked.left.term, asked.right.term
+    kept = {*asked.kept, *asked.varying, *variables(*written)}
+    only = way.only if way.only is None else way.only | setting.directed.definitions.keys()
+    expansion = Expansion(partial(_usable, setting, written, way.distant), only, kept)
+    left, right = map(expansion.of, written)
+    used = tuple(expansion.used)
+    facts = h.bearing(setting, asked.given, (left, right), expansion, way.rows)
+    left, right, facts, fixed = _unconditional(left, right, facts)
+    known = setting.votes(left, right, *[condition for _, condition in facts])
+    known |= {name: Vote(Basis.SHAPE, kind) for name, kind in way.kinds.items()}
+    entries = _entries(known, left, right)
+    is_given = [fact in asked.given for fact, _ in facts]
+
+    def attempt(kinds: Mapping[str, Kind], with_inherited: bool) -> tuple[Shaper, Term, Term]:
+        stated = setting.shapes(with_inherited)
+        shapes = {
+            n: stated[n]
+            for n in stated.keys() & kinds.keys()
+            if kinds[n] == known[n].kind and n not in way.kinds
+        }
+        shaper = Shaper(Letters(kinds, shapes, entries, way.turned), way.lenient)
+        lhs, rhs = shaper.sides(left, right)
+        if (asked.op not in ("=", "!=") and (lhs.sort.shape or rhs.sort.shape)) or (
+            asked.up_to and lhs.sort.shape
+        ):
+            raise Misfit("only numbers are compared in this way", left.eq(right))
+        for (_, condition), is_needed in zip(facts, is_given, strict=True):
+            if is_needed:
+                shaper.condition(condition)
+        return shaper, lhs, rhs
+
+    try:
+        (shaper, lhs, rhs), changed = fitted(known, lambda kinds: attempt(kinds, True))
+    except Misfit:
+        if setting.section.inherited.keys().isdisjoint(known):
+            raise
+        (shaper, lhs, rhs), changed = fitted(known, lambda kinds: attempt(kinds, False))
+    conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
+    sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
+    tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])
+    loose = [n for n in sorted(lhs.free | rhs.free) if _COUNT.fullmatch(n) and n not in tied]
+    loose = [
+        name
+        for name in loose
+        if name not in setting.scalars.formulas.scope.declared and name not in _counted(lhs, rhs)
+    ]
+    free = shaper.unbound(lhs, rhs, *conditions)
+    options = [
+        dict(zip(chosen, map(Symbol, loose), strict=False))
+        for chosen in islice(permutations(free, min(len(free), len(loose))), _MOST_BINDINGS + 1)
+    ]
+    if len(options) > _MOST_BINDINGS or len(loose) > len(free) > 0:
+        doubt = doubt or f"it is not said which dimension {loose[0]} is"
+    readings, is_declared = [], False
+    for option in [*options[:_MOST_BINDINGS], *([{}] if options[0] else [])]:
+        whole = t.And((lhs.eq(rhs), *conditions))
+        whole = shaper.resolved(whole, _spare_letters(free, whole, setting) | option)
+        reading, is_declared = _reading(setting, asked, whole, way)
+        if any(
+            isinstance(c, t.IsRandom) and letters_of(c) & fixed
+            for c in reading.statement.hypotheses
+        ):
+            raise Refusal("a moment is conditional on a random array", 0, Cause.EXPECTATIONS)
+        premises = filter(None, [*[x.premise for x in used], *[x.premise for x in held]])
+        conventions = [
+            Convention(f"the {x} layout", _LAYOUTS[x][x in way.turned], int(x in way.turned))
+            for x in sorted(shaper.layouts)
+        ]
+        readings.append(
+            replace(
+                reading,
+                premises=tuple(dict.fromkeys(premises)),
+                conventions=(*reading.conventions, *conventions),
+            )
+        )
+    left_out = sizes | {*loose} if free else sizes
+    sides = [
+        frozenset(entries.get(k, k) for k in keys(side)) - left_out - INDICES
+        for side in (left, right)
+    ]
+    is_declared = is_declared and not any(d.block for d in used)
+    layouts, doubt = frozenset(shaper.layouts), shaper.doubt or doubt
+    return Built(
+        tuple(readings), (sides[0], sides[1]), used, known, changed, layouts, is_declared, doubt
+    )
+
+
+def _usable(
+    setting: Setting, sides: Sequence[Term], distant: bool, name: str
+) -> list[tuple[Definition, Term]]:
+    """A model's `y = Xβ + ε` is put in only beside ε or a moment. A loss takes y as given."""
+    found = setting.values(name, distant)
+    if not (found and (noise := found[0][0].noise)):
+        return found
+    parts = distinct_parts(*sides)
+    is_wanted = any(isinstance(x, t.Moment) or key(x) == noise for x in parts)
+    return found if is_wanted or (distant and not variables(*sides)) else []
+
+
+def _unconditional(
+    left: Term, right: Term, facts: list[tuple[Fact, Condition]]
+) -> tuple[Term, Term, list[tuple[Fact, Condition]], frozenset[str]]:
+    """Where every moment is given X, as in `Var(β̂ | X)`, that only says that X is held fixed."""
+    given = {x.given for x in distinct_parts(*(left, right)) if isinstance(x, t.Moment)}
+    if not any(given):
+        return left, right, facts, frozenset()
+    fixed = frozenset[str]().union(*[keys(x) for parts in given for x in parts])
+    if len(given) > 1 or not all(map(is_capital, fixed)):
+        raise Refusal("conditional moments of arrays are not read", 0, Cause.EXPECTATIONS)
+
+    def plain(node: t.Node) -> t.Node:
+        return (
+            replace(node, given=()) if isinstance(node, t.Moment) and node.given in given else node
+        )
+
+    return (
+        rebuild(left, plain),
+        rebuild(right, plain),
+        [(f, rebuild(c, plain)) for f, c in facts],
+        fixed,
+    )
+
+
+def _counted(*terms: Term) -> frozenset[str]:
+    """The letters in the bounds of sums, which count members and need be no dimension."""
+    sums = (x for x in distinct_parts(*terms) if isinstance(x, t.Iterated))
+    return frozenset[str]().union(*[x.upper.free for x in sums])
+
+
+def _entries(known: dict[str, Vote], *sides: Term) -> dict[str, str]:
+    """Beside the vector x or 𝐱, the numbers x_i are its entries. Beside A, so are A_ij and a_ij."""
+    found = {}
+    members = {
+        x.name + SLOT: len(x.indices) for x in distinct_parts(*sides) if isinstance(x, t.Indexed)
+    }
+    for family, arity in members.items():
+        vote, stem = known.get(family), family.removesuffix(SLOT)
+        for name, whole in (
+            known.items() if vote and (vote.kind == "scalar" or vote.basis <= Basis.NUMBER) else ()
+        ):
+            plain = unicodedata.normalize("NFKD", name)
+            is_matrix = whole.kind == "matrix" and arity == 2 and plain.lower() == stem.lower()
+            if is_matrix or (whole.kind in ("vector", "row") and arity == 1 and plain == stem):
+                found[family] = name
+    known |= dict.fromkeys(found, Vote(Basis.SHAPE, "scalar"))
+    return found
+
+
+def _spare_letters(free: Sequence[str], whole: t.Node, setting: Setting) -> dict[str, Term]:
+    """A letter that the page does not use, for each dimension that nobody named."""
+    taken = setting.section.habits.letters | letters_of(whole)
+    spare = (x for k in count() for x in ("nmpkdqrs" if not k else [f"n_{k}"]) if x not in taken)
+    return {name: Symbol(next(spare)) for name in free}
+
+
+def _reading(setting: Setting, asked: Asked, whole: t.And, way: Way) -> tuple[Reading, bool]:
+    """The reading, and whether directives declare all of its letters."""
+    equation, *conditions = whole.parts
+    assert isinstance(equation, t.Compare)
+    lhs, rhs = equation.lhs, equation.rhs
+    requires = (*asked.left.requires, *asked.right.requires)
+    hypotheses, guessed, is_declared = h.completed(setting, (lhs, rhs), conditions, requires)
+    notes = [asked.note, asked.left.note, asked.right.note]
+    if asked.up_to:
+        rhs, hypotheses = _with_constant(asked, lhs, rhs, hypotheses)
+        notes.append(f"up to a {asked.up_to} that is free of {', '.join(asked.varying)}")
+    reading = Reading(
+        Relation(lhs, asked.op, rhs, hypotheses),
+        "; ".join(dict.fromkeys(filter(None, notes))),
+        asked.choices,
+        () if way.lenient else guessed,
+        tuple(dict.fromkeys((*asked.left.conventions, *asked.right.conventions))),
+    )
+    return reading, is_declared
+
+
+def _with_constant(
+    asked: Asked, lhs: Term, rhs: Term, hypotheses: Sequence[Condition]
+) -> tuple[Term, tuple[Condition, ...]]:
+    """The right side with its constant, which is what the sides differ by at another point."""
+    gap = lhs - rhs if asked.up_to == "summand" else lhs / rhs
+    whole = first = unfold(t.And((t.Defined(gap), *hypotheses)))
+    for name in asked.varying:
+        array = next((x for x in array_symbols(whole) if x.name == name and not x.indices), None)
+        if array:
+            whole = put(whole, array, unused(array, whole))
+        elif name in whole.free:
+            whole = substitute(whole, {name: fresh(name, whole.free)})
+    if whole.children[0] == first.children[0]:
+        raise Refusal(f"neither side depends on {', '.join(asked.varying)}", 0, Cause.AMBIGUOUS)
+    constant = Named(r"\mathrm{const}", (), t.as_term(whole.children[0].children[0]))
+    copies = [x for x in whole.children[1:] if isinstance(x, Condition) and x not in first.children]
+    return rhs + constant if asked.up_to == "summand" else constant * rhs, (*hypotheses, *copies)
