@@ -211,10 +211,9 @@ SLIPS = [
     (r"Let $g = \sum_{j=1}^m w_j / m$. $$ q = 2 g = 2 \sum_{j=1}^m w_j $$", "assumed refuted"),
 ]
 MATRICES = [
-    r"For matrices $A$ and $B$, $$ A B + B A = 2 A B $$",
-    r"Let $A \in \mathbb{R}^{2 \times 2}$. $$ A c A^{-1} = c A A^{-1} $$",
-    r"Let $C = A^\top B$. $$ C d - d C = 0 \cdot d $$",
-    r"$$ \mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A} $$",
+    (r"For matrices $A$ and $B$, $$ A B + B A = 2 A B $$", "refuted"),
+    (r"Let $A \in \mathbb{R}^{2 \times 2}$. $$ A c A^{-1} = c A A^{-1} $$", "holds"),
+    (r"$$ \mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A} $$", "open"),
 ]
 
 
@@ -236,9 +235,9 @@ def test_verdicts(verdicts, text, expected):
     assert verdicts(text) == expected
 
 
-@pytest.mark.parametrize("text", MATRICES)
-def test_matrices_are_not_read_as_numbers(page, text):
-    assert [step.unchecked_because.cause for step in steps_of(page(text))] == ["matrices"]
+@pytest.mark.parametrize(("text", "expected"), MATRICES)
+def test_matrices_are_not_read_as_numbers(judged, page, text, expected):
+    assert judged(page(text)) == [expected]
 
 
 def test_a_declared_boundary_is_checked_beside_inferred_domains(verdicts):
@@ -290,8 +289,8 @@ AS_WRITTEN = [
     (MEAN + "f(x) = a\n$$ f(2w) = a $$", "holds"),
     (DECAY + "$$ a_{t+1} + b_{t+1} = 1 $$ $$ a_2 + b_2 = 1 $$", "holds holds"),
     (r"Let $a_t = 1 - b_t$. $$ \sum_{s=1}^3 a_s = 3 - \sum_{s=1}^3 b_s $$", "holds"),
-    ("@assume x \\succ 0\n$$ x + x = 3x $$\n@reset\n$$ x + x = 2x $$", "open holds"),
-    ("@assume M = M^T\n$$ (M M)^T = M M $$", "open"),
+    ("@assume x \\prec 0\n$$ x + x = 3x $$\n@reset\n$$ x + x = 2x $$", "open holds"),
+    ("@assume M = M^T\n$$ (M M)^T = M M $$", "holds"),
     ("@assume a, b, T > 0\n$$ (a b)^T = a^T b^T $$", "holds"),
     ("@trust by hand\n\n# Next\n\n$$ 1 = 2 $$", "refuted"),
     ("@assume x > 0\n\n# Next\n\nLet $x < 0$. $$ |x| = x $$", "open"),

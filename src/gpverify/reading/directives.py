@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Claim, Step, Unread
@@ -17,12 +18,15 @@ from gpverify.reading.source.pieces import Directive
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import TRUE
 
+if TYPE_CHECKING:
+    from gpverify.reading.arrays.page import Arrays
+
 
 class Directives:
     """The directives between two resets. Give it the page's items in order."""
 
-    def __init__(self, scope: Scope, domains: Domains) -> None:
-        self._scope, self._domains = scope, domains
+    def __init__(self, scope: Scope, domains: Domains, arrays: "Arrays | None") -> None:
+        self._scope, self._domains, self._arrays = scope, domains, arrays
         self._run: list[tuple[Directive, int]] = []
         self._assumed_after: dict[str, int] = {}  # by name: the block before its last `assume`
         self._unread: Unread | None = None
@@ -36,7 +40,10 @@ class Directives:
         run, self._run, scope = self._run, [], self._scope
         if not run:
             return
-        faults = self._faults([directive for directive, _ in run])
+        on_arrays = list(self._arrays.obey([x for x, _ in run])) if self._arrays else []
+        run = [entry for entry in run if all(entry[0] is not taken for taken, _ in on_arrays)]
+        faults = [(directive, why) for directive, why in on_arrays if why]
+        faults += self._faults([directive for directive, _ in run])
         stated = [
             (condition, directive, after)
             for directive, after in run
@@ -61,7 +68,6 @@ class Directives:
                 (scope.assume if directive.verb == "assume" else scope.define)(directive.argument)
             except Refusal as refusal:
                 faults.append((directive, refusal))
-        scope.matrices = {name for name in scope.matrices if not scope.is_value(name)}
         by_formula = {directive.argument.strip(): directive for directive in run}
         return faults + [(by_formula.get(t.strip(), run[0]), why) for t, why in scope.validate()]
 

@@ -10,7 +10,7 @@ from gpverify.claims.pages import Slot
 from gpverify.errors import Location, Problem
 from gpverify.reading.directives import Directives
 from gpverify.reading.evidence.constants import borrowed_constants
-from gpverify.reading.evidence.matrices import mark_arrays
+from gpverify.reading.evidence.matrices import may_have_arrays
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page import appearance
 from gpverify.reading.page.outline import Block, Item, outline
@@ -79,8 +79,13 @@ def read_items(
 def _read(items: Sequence[Item], slot: SlotFinder) -> Iterator[Claim | Problem | Location]:
     blocks = [item for item in items if isinstance(item, Block)]
     scope = _surveyed(blocks)
-    reader = Reader(blocks, scope)
-    directives = Directives(scope, reader.domains)
+    arrays = None
+    if may_have_arrays(blocks, (x.argument for x in items if isinstance(x, Directive))):
+        from gpverify.reading.arrays.page import Arrays
+
+        arrays = Arrays(blocks, scope)
+    reader = Reader(blocks, scope, arrays)
+    directives = Directives(scope, reader.domains, arrays)
     pending: Directive | None = None
     order = -1
     for item in items:
@@ -137,5 +142,4 @@ def _surveyed(blocks: Sequence[Block]) -> Scope:
     for block in blocks:
         scope.observe(block.formula.tex)
     scope.variables |= borrowed_constants(blocks)
-    mark_arrays(blocks, scope)
     return scope

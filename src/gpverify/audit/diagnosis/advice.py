@@ -8,6 +8,7 @@ from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.results import Judgement
 from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.evidence import Effort
@@ -16,6 +17,11 @@ from gpverify.numeric.plot import plot
 
 def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judgement:
     statement, witness = claimed(reading), judgement.witness
+    if is_about_arrays(statement):
+        from gpverify.audit.diagnosis.arrays.repairs import repairs as of_arrays
+
+        is_refuted = judgement.verdict == "refuted" and isinstance(statement, Relation)
+        return replace(judgement, repairs=of_arrays(reading, precision) if is_refuted else ())
     if not (isinstance(statement, Relation) and witness):
         return judgement
     if is_abstract(statement):

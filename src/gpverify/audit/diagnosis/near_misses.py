@@ -15,6 +15,7 @@ from gpverify.audit.judging.tasks import Task, claimed
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
@@ -35,6 +36,11 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
     """An open judgement, with the repair if one of these slips accounts for the failure."""
     statement = claimed(reading)
     found: tuple[Repair, ...] = ()
+    if is_about_arrays(statement):
+        from gpverify.audit.diagnosis.arrays.repairs import mending_edits
+
+        found = tuple(islice(mending_edits(reading, slips, precision, telling=True), 1))
+        return Judgement(verdict="open", reason="", repairs=found)
     is_scalar = not is_about_chance(statement)
     if isinstance(statement, Relation) and not is_scalar:
         found = abstract.near_misses(statement, slips, precision)

@@ -6,10 +6,12 @@ from dataclasses import replace
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import as_written, judge
 from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import is_about_arrays, with_dimensions
 from gpverify.claims.chance import declared_random
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import FormulaStatement, Goal, is_abstract
 from gpverify.errors import GpverifyError
+from gpverify.numeric.arrays import check as on_matrices
 from gpverify.numeric.replay import parse_assignments, values_at
 from gpverify.numeric.sampling.point_text import member_named
 from gpverify.syntax.names import latex_to_text
@@ -25,8 +27,11 @@ def both_sides(
     try:
         goal = statement.goal()
         point = {_meant(name, goal): value for name, value in parse_assignments(at).items()}
-        replay = values_at(goal, point, precision.digits)
-        replay = as_written(replay, statement, point, precision)
+        if is_about_arrays(statement):
+            replay = on_matrices.values_at(with_dimensions(goal), point)
+        else:
+            replay = values_at(goal, point, precision.digits)
+            replay = as_written(replay, statement, point, precision)
     except GpverifyError as error:
         return error
     outcome = {True: "holds", False: "fails", None: "cannot be decided"}[replay.holds]
@@ -51,7 +56,7 @@ def needed_hypotheses(statement: FormulaStatement, precision: Precision) -> list
     stated = [quantified(*part) for part in quantified_conjuncts(*statement.hypotheses)]
     lines = []
     for position, hypothesis in enumerate(stated):
-        if isinstance(hypothesis, Defined) or declared_random([hypothesis]):
+        if _is_declaration(hypothesis) or declared_random([hypothesis]):
             continue
         for weaker in _relaxations(hypothesis):
             relaxed = (*stated[:position], weaker, *stated[position + 1 :])
@@ -64,6 +69,10 @@ def needed_hypotheses(statement: FormulaStatement, precision: Precision) -> list
         else:
             lines.append(f"{hypothesis} {_UNNEEDED[result.verdict]}")
     return lines
+
+
+def _is_declaration(hypothesis: Condition) -> bool:
+    return all(isinstance(part, Defined) for _, part in quantified_conjuncts(hypothesis))
 
 
 _UNNEEDED = {

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from gpverify.audit.judging.tasks import Task, claimed
 from gpverify.audit.results import Citation, Inference, Judgement, Math
 from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading
 from gpverify.claims.measure_statements import Property
@@ -58,6 +59,10 @@ def judge(task: Task, precision: Precision) -> Judgement:
     statement = claimed(task.reading)
     if isinstance(statement, Structural):
         return _judge_structure(statement, task)
+    if is_about_arrays(statement):
+        from gpverify.audit.judging.arrays import weigh
+
+        return _judge_weighed(*weigh(statement.goal(), task, precision), task, "point")
     if any(map(names_a_law, (*statement.hypotheses, *statement.formulas()))):
         return _judge_under_laws(statement, task, precision)
     goal = statement.goal()

@@ -1,7 +1,7 @@
 """The algebra of one proof: its letters, the relations between them, and traces as numbers."""
 
-import itertools
 from collections.abc import Callable, Hashable
+from itertools import pairwise
 
 from gpverify.kernel.arrays.scalars import NIL, UNIT, Coefficient, Scalars, blanked
 from gpverify.kernel.arrays.words import (
@@ -236,7 +236,7 @@ class Algebra:
 
     def _merged(self, word: Word) -> Poly | None:
         """The word with the first two neighbours joined for which ⊗ or vec has a rule."""
-        for k, (a, b) in enumerate(itertools.pairwise(word)):
+        for k, (a, b) in enumerate(pairwise(word)):
             if a.kind in ("kronecker", "vec") and (pair := self._pair(a, b)):
                 return product(word[:k], pair.rows) * pair * product(word[k + 2 :], pair.columns)
         return None

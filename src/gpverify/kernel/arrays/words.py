@@ -1,8 +1,8 @@
 """Polynomials in matrices, whose factors keep their order, and those that are known to be 0."""
 
-import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, Protocol, TypeAlias
 
 from gpverify.kernel.arrays.scalars import NIL, UNIT, Coefficient
@@ -93,7 +93,7 @@ def identity(size: Term) -> Poly:
 
 def product(word: Word, size: Term | None = None) -> Poly:
     """One word. If it may be empty, `size` is its number of rows."""
-    if any(a.columns != b.rows for a, b in itertools.pairwise(word)):
+    if any(a.columns != b.rows for a, b in pairwise(word)):
         raise Rejected("the shapes of two factors may not fit")
     if not word:
         assert size is not None

@@ -1,9 +1,9 @@
 """Which letters are numbers, vectors and matrices, from their type and from how they are used."""
 
-import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from gpverify.library.arrays import ARRAY_LAWS
@@ -74,8 +74,9 @@ def votes(term: Node, is_array: Callable[[str], bool]) -> Iterator[tuple[str, Vo
             case t.Apply("log" | "exp" | "sqrt" | "gamma", (inside,)):
                 numbers = _plain_parts(inside)
             case t.Apply("mul", parts):
-                for before, part in itertools.pairwise(parts):
-                    letter = key(part)
+                for place, (before, part) in enumerate(pairwise(parts), 2):
+                    is_last = all(isinstance(x, ArrayOp) for x in parts[place : place + 1])
+                    letter = key(part) if is_last or is_capital(key(part) or "x") else None
                     if (
                         letter
                         and _awaits_array(before, is_array)

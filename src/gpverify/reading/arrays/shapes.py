@@ -100,8 +100,8 @@ class Shaper:
         is_stated = not self.unbound(one, other)
         is_alike = isinstance(one, t.Apply) and isinstance(other, t.Apply) and one.op == other.op
         if not is_stated and is_alike and len(one.children) == len(other.children):
-            for a, b in zip(one.children, other.children, strict=True):
-                self._unify(t.as_term(a), t.as_term(b), part)
+            for x, y in zip(one.children, other.children, strict=True):
+                self._unify(t.as_term(x), t.as_term(y), part)
             return
         if not self._lenient:
             raise Misfit("the shapes do not fit", part, (one, other) if is_stated else None)

@@ -9,12 +9,17 @@ from gpverify.reading.arrays.descriptions import Description, Descriptions, Read
 from gpverify.reading.arrays.kinds import Basis, Vote, array_kind, by_default, fitted, votes
 from gpverify.reading.arrays.notation import grammar
 from gpverify.reading.arrays.notation.forms import is_bold, is_capital, key, keys
-from gpverify.reading.arrays.notation.spelling import Habits, has_notation, transposing_marks
+from gpverify.reading.arrays.notation.spelling import (
+    Habits,
+    has_notation,
+    may_be_array,
+    transposing_marks,
+)
 from gpverify.reading.arrays.shapes import Kind, Letters, Misfit, Shaper
 from gpverify.reading.evidence.matrices import calls_an_array, declared_arrays, matrices_by_use
 from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Token, split, unbraced
+from gpverify.reading.latex.lexing.tokens import Span, Token, plain, split, unbraced
 from gpverify.reading.latex.readings import Parsed
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.symbols.table import unsquared
@@ -61,7 +66,7 @@ class Survey:
         self._scope, self._parsed = scope, dict[tuple[str, int], Parsed]()
         self.sections: dict[int, Section] = {}
         members = [member for block in blocks for member in block.members]
-        self._habits = Habits(marks=transposing_marks(members))
+        self._habits = Habits(transposing_marks(members), has_number_t="T" in scope.usage.values)
         self._members, self._blocks, self._is_ready = members, blocks, False
         self._before: dict[int, dict[int, str]] = {}  # the words before each display of a section
         self._first: dict[tuple[int, str], Block] = {}
@@ -143,6 +148,8 @@ class Survey:
             for head, _ in own:
                 self._first.setdefault((block.section, head.name), block)
         named |= {h.name for h, after in found if is_transpose(h.power) and after.name != h.base}
+        if noted:  # in `w^T X`, the T is no number, whatever else the page calls T
+            named |= {h.name for h, after in found if plain(h.power) == "T" and may_be_array(after)}
         written = {head.name for head, _ in found}
         if (
             named

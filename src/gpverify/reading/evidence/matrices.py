@@ -1,17 +1,18 @@
-"""Which names of a page are matrices or vectors. Read as numbers, they would commute."""
+"""The first signs that names of a page are matrices or vectors."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.readings import parse
-from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.english import calls_array
-from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
-from gpverify.syntax.terms import Symbol
 
+_WORDS = re.compile("matri|vector")
+_SIGNS = re.compile(
+    r"[‖⊗⊤∇≻⪰\u20d7𝐀-𝐳𝚨-𝛡𝟎𝟏]|\|\||\^\{?-?T|[A-Z](?:'|\^t)[A-Z]|\)'\(|[I1]_[dmnpqvkDN]|ℝ\^"
+    r"|matrix|array|succ|odot|[tT]r|det|diag|vec|rank"
+)
+_COMMANDS = re.compile(r"\^|succ|[≻⪰‖ᵀ]|det|rank|[tT]r|matrix|\\\||Vert|I_|1_")
 _SPACE = re.compile(r"[ℝℂR]\^")
 _LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
 # Among matrices, a capital with a determinant or an inverse is one too.
@@ -21,34 +22,24 @@ ON_SIMPLEX = re.compile(r"(?:Dir(?:ichlet)?|Mult(?:i|inom|inomial)?|Cat(?:egoric
 _MULTIVARIATE = re.compile(rf"(?:MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|[N𝒩]_\w)\(|{ON_SIMPLEX.pattern}")
 
 
-def mark_arrays(blocks: Sequence[Block], scope: Scope) -> None:
-    """Add the page's matrices and vectors to those that the scope has seen transposed."""
-    plain = Formulas(scope.copy())
-    for block in blocks:
-        for subject in _declared_arrays(block):
-            scope.matrices.update(_symbols(subject, plain))
-    has_arrays = scope.matrices or scope.usage.transposed or any(map(_mentions_arrays, blocks))
-    for block in blocks if has_arrays else ():
-        for chain in block.chains:
-            found = [match for member in chain.members for match in _CAPITAL.findall(member.key)]
-            scope.matrices.update(filter(None, (name for match in found for name in match)))
-            if chain.signs and chain.signs[0].op in ("=", ":=", "~"):
-                named = _symbols(chain.members[0], plain)
-                if named and _is_array_valued(chain.members[1], named[0], scope):
-                    scope.matrices.update(named)
+def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
+    """A quick test, which spares most pages the reader of arrays."""
+    keys = (member.key for block in blocks for member in block.members)
+    is_said = any(_WORDS.search(block.before) or _WORDS.search(block.after) for block in blocks)
+    is_named = is_said or any(next(declared_arrays(block), None) for block in blocks)
+    return is_named or any(map(_SIGNS.search, keys)) or any(map(_COMMANDS.search, directives))
 
 
-def _mentions_arrays(block: Block) -> bool:
-    return "matri" in block.before or any(re.search(r"\bI_\w", m.key) for m in block.members)
+def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
+    keys = (member.key for block in blocks for member in block.members)
+    return {name for key in keys for match in _CAPITAL.findall(key) for name in match if name}
 
 
-def _symbols(listing: Span, formulas: Formulas) -> list[str]:
-    return [term.name for term in formulas.listed(listing) if isinstance(term, Symbol)]
+def calls_an_array(block: Block) -> bool:
+    return not block.formula.display and calls_array(block.before, block.after)
 
 
-def _declared_arrays(block: Block) -> Iterator[Span]:
-    if not block.formula.display and block.chains and calls_array(block.before, block.after):
-        yield block.chains[0].members[0]
+def declared_arrays(block: Block) -> Iterator[Span]:
     for chain in block.chains:
         for left, sign, right in zip(chain.members, chain.signs, chain.members[1:], strict=False):
             if (
@@ -57,13 +48,3 @@ def _declared_arrays(block: Block) -> Iterator[Span]:
                 or (sign.op == "~" and _MULTIVARIATE.match(right.key))
             ):
                 yield left
-
-
-def _is_array_valued(value: Span, name: str, scope: Scope) -> bool:
-    """Whether what is set equal to this formula of matrices is one too, rather than a number."""
-    refusal = parse(value, scope).refusal
-    if refusal is None or refusal.cause != Cause.MATRICES:
-        return False
-    is_linear = not re.search(r"[|‖]|\^[T⊤]|tr|det|rank", value.key)
-    is_capital = name[0].isupper() and not name[1:2].isalpha()
-    return is_capital or any(t.kind == "environment" for t in value.tokens) or is_linear

@@ -73,10 +73,11 @@ def parse(
     scope: Scope,
     abstract: bool = False,
     read: Callable[[Parser, Tokens], Term] | None = None,
+    grammar: Callable[[Scope, dict[Hashable, int], bool], Parser] = PrecedenceParser,
 ) -> Parsed:
     """With `abstract`, an undefined call such as `p(y|m)` is an unknown, beside a refusal.
 
-    `read` is another grammar than that of a term.
+    `read` reads something other than a term, and `grammar` makes the parser of terms.
     """
     variants: dict[Term, Variant] = {}
     doubt: Refusal | None = None
@@ -87,7 +88,7 @@ def parse(
         if not pending or len(variants) == MAX_READINGS:
             break
         chosen = pending.popleft()
-        parser = PrecedenceParser(scope, chosen, abstract)
+        parser = grammar(scope, chosen, abstract)
         try:
             formula = span(tex)
             tokens = _content(formula)

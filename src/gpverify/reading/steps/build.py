@@ -30,6 +30,8 @@ from gpverify.reading.steps.laws.cues import may_name_laws
 from gpverify.reading.steps.readings import Readings, RelationReader
 
 if TYPE_CHECKING:
+    from gpverify.reading.arrays.page import Arrays
+    from gpverify.reading.arrays.steps.checks import ArrayChecks
     from gpverify.reading.steps.laws.checks import LawChecks
 
 _LAYOUT = re.compile(r"(?P<layout>\\\\|&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)")
@@ -60,8 +62,8 @@ _UNCHECKABLE = {
 class Reader:
     """Ask it for the claims of a page's blocks in order."""
 
-    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, blocks: Sequence[Block], scope: Scope, arrays: "Arrays | None") -> None:
+        self._scope, self._arrays = scope, arrays
         survey = Formulas(scope.copy())
         self._equations, self.domains = Equations(blocks, survey), Domains(blocks, survey)
         self._excuses = Excuses(blocks, self._equations, self.domains)
@@ -83,9 +85,19 @@ class Reader:
 
         return LawChecks(self._blocks, self._equations, self.domains)
 
+    @cached_property
+    def _array_checks(self) -> "ArrayChecks | None":
+        if self._arrays is None:
+            return None
+        from gpverify.reading.arrays.steps.checks import ArrayChecks
+
+        return ArrayChecks(self._blocks, self._classifier.links, self._quantities, self._arrays)
+
     def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
         """`directive` is a `trust`, `suppose` or `claim` that stands before the block."""
         self._scope.observe(block.formula.tex)
+        if self._arrays:
+            self._arrays.enter(block)
         self._scope.supports = self.domains.supports(block)
         self._scope.said = self._conventions.said(block)
         checks = self._checks_with(Formulas(self._scope), self._equations)
@@ -101,7 +113,10 @@ class Reader:
                         whole, checks.reader.inferred(checks.relation(whole))
                     )
             if head and not directive:
-                steps += map(_implied_step, list(self._implied.of(links, steps, head, checks)))
+                implied = list(self._implied.of(links, steps, head, checks))
+                if self._array_checks:
+                    implied = [self._array_checks.implied(x, checks.reader) for x in implied]
+                steps += map(_implied_step, implied)
             if not block.formula.display:
                 steps = self._checkable(steps)
             if steps:
@@ -132,11 +147,8 @@ class Reader:
         table = self._classifier.table(link)
         is_compared = op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning
         if rule.role != "claim":
-            why = Assumed(
-                _KINDS[rule.role], rule.reason.format(left=link.left.key, right=link.right.key)
-            )
             read = reader.inferred(relation) if rule.role == "supposition" else Readings()
-            check = Check(read, unchecked=why)
+            check = Check(read, unchecked=self._why_unchecked(link, rule))
         elif rule.is_uncheckable or not is_compared:
             check = Check(Readings(), unchecked=self._why_unchecked(link, rule))
         else:
@@ -147,6 +159,12 @@ class Reader:
         if self._names_laws or self._scope.drawn:
             rule, check = self._laws.reviewed(link, rule, check, self._scope)
             step = replace(step, rules=(rule.label,))
+        verb = directive.verb if directive else ""
+        if on_arrays := self._array_checks and self._array_checks.reviewed(
+            link, rule, check, reader, verb
+        ):
+            rule, step = on_arrays[0], replace(step, rules=(on_arrays[0].label,))
+            check = on_arrays[1] or Check(Readings(), unchecked=self._why_unchecked(link, rule))
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)
@@ -155,6 +173,9 @@ class Reader:
         ), found
 
     def _why_unchecked(self, link: Link, rule: Rule) -> Assumed | Unread:
+        if rule.role != "claim":
+            reason = rule.reason.format(left=link.left.key, right=link.right.key)
+            return Assumed(_KINDS[rule.role], reason)
         if rule == Rule.CONCLUSION and (line := self._quantities.proved_on(link.chain)):
             return Assumed(
                 "theorem", f"the statement that is compared with its proof on line {line}"

@@ -1,8 +1,8 @@
 """The small changes to a formula of arrays that undo a usual slip."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gpverify.claims.claims import Slip
 from gpverify.syntax import terms as t
@@ -96,7 +96,7 @@ def _changes(
 def _of_product(part: t.Apply, letters: Sequence[Term]) -> Iterator[tuple[Slip, str, Term]]:
     factors = list(part.args)
     places = [k for k, x in enumerate(factors) if x.sort.shape]
-    for a, b in [*itertools.pairwise(places), *zip(places, places[2:], strict=False)]:
+    for a, b in [*pairwise(places), *zip(places, places[2:], strict=False)]:
         swapped = factors.copy()
         swapped[a], swapped[b] = factors[b], factors[a]
         if swapped != factors:

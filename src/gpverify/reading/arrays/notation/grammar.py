@@ -8,7 +8,15 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS
 from gpverify.reading.arrays.notation import calculus, grids
-from gpverify.reading.arrays.notation.forms import INDICES, Form, call, form, is_bold, is_capital
+from gpverify.reading.arrays.notation.forms import (
+    INDICES,
+    Form,
+    call,
+    form,
+    is_bold,
+    is_capital,
+    keys,
+)
 from gpverify.reading.arrays.notation.spelling import GRIDS, Habits, respelt
 from gpverify.reading.latex.grammar import calls, conditions, functions
 from gpverify.reading.latex.grammar.chance import KINDS
@@ -34,7 +42,7 @@ from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.syntax.arrays.nodes import Operation, op
 from gpverify.syntax.names import family_key
 from gpverify.syntax.operators import exp
-from gpverify.syntax.terms import EULER, ONE, PI, Indexed, Moment, Named, Symbol, Term
+from gpverify.syntax.terms import EULER, ONE, PI, Indexed, Moment, Named, Opaque, Symbol, Term
 
 _OPERATIONS: dict[str, Operation] = {
     **dict.fromkeys(["tr", "Tr", "trace", "Trace"], "trace"),
@@ -127,11 +135,18 @@ class ArrayParser(PrecedenceParser):
             *["'"] * ("'" in self._habits.marks),
         )
         if exponent and exponent[-1].text in marks and base != EULER and "T" not in self.bound:
-            rest = plain(exponent[:-1])
+            rest, is_t = plain(exponent[:-1]), exponent[-1].name == "T" and not exponent[-1].upright
+            if is_t and self._is_number_t(base):
+                return base ** self.whole(exponent)
             if rest in ("", "-", "-1", "-1/2", "1/2"):
                 inside = base**-ONE if rest == "-" else self.power(base, exponent[:-1])
                 return op("transpose", inside)
         return base ** self.whole(exponent) if exponent else base
+
+    def _is_number_t(self, base: Term) -> bool:
+        is_array = any(is_bold(x) or is_capital(x) or x in self._habits.arrays for x in keys(base))
+        is_used = self._habits.has_number_t or "T" in self.table.declared
+        return is_used and not (is_array or isinstance(base, Opaque))
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token, after = cursor.peek(), cursor.peek(1)

@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gpverify.reading.arrays.notation.forms import is_bold
+from gpverify.reading.arrays.notation.forms import is_bold, is_capital
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, plain
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, plain, unbraced
 
 GRIDS = v.MATRIX_ENVIRONMENTS | {"array"}
 DEFINITE = {r"\succ": True, "≻": True, r"\succeq": False, r"\succcurlyeq": False, "⪰": False}
 _SIGNS = frozenset(["‖", "⊗", "⊤", "∇", r"\odot", "⊙", *DEFINITE])
 _WORDS = v.MATRIX_WORDS - {"dim", "adj"}
-_NOTATION = re.compile(
-    r"ℝ\^|\^\{?-?T(?!\w*\})|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]"
-)
+_NOTATION = re.compile(r"ℝ\^|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]")
 _LETTER = re.compile(r".[\u0300-\u036f\u20d7]*")
 _SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr")
 
@@ -30,6 +28,7 @@ class Habits:
     acronyms: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     arrays: frozenset[str] = frozenset()
+    has_number_t: bool = False  # so that `γ^T` is a power
     has_sigmoid: bool = False
 
 
@@ -41,7 +40,27 @@ def has_notation(member: Span, habits: Habits = Habits()) -> bool:
         if token.kind == "environment" and token.text in GRIDS:
             return True
     is_marked = any(mark in member.key for mark in habits.marks)
-    return is_marked or bool(_NOTATION.search(member.key))
+    if is_marked or _NOTATION.search(member.key):
+        return True
+    return "T" in member.key and any(
+        not habits.has_number_t or power[-1].upright or may_be_array(base)
+        for base, power in _raised(member.tokens)
+        if plain(power) in ("T", "-T") and base.name != "e"
+    )
+
+
+def may_be_array(base: Token) -> bool:
+    return any(is_bold(x.name) or is_capital(x.name) for x in descend([base]) if x.name)
+
+
+def _raised(tokens: Tokens) -> Iterator[tuple[Token, Tokens]]:
+    """Each name or bracket that has a superscript, with that."""
+    for k, token in enumerate(tokens):
+        yield from _raised(token.items)
+        if token.sign == "^" and 0 < k < len(tokens) - 1:
+            base = tokens[k - 3] if k > 2 and tokens[k - 2].sign == "_" else tokens[k - 1]
+            if base.kind != "sign":
+                yield base, unbraced(tokens[k + 1])
 
 
 def transposing_marks(members: Iterable[Span]) -> frozenset[str]:

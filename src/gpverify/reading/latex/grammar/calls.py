@@ -53,7 +53,7 @@ def named(p: Parser, cursor: Cursor) -> Term:
         definition = p.table.value_of(product)
         body = definition and expand(p, definition, [], head.token)
         return Named(name_to_latex(product), (), body) if body else Symbol(product)
-    if cursor.peek().opener in ("(", "[") and (called := _call(p, cursor, head)):
+    if cursor.peek().opener in ("(", "[") and (called := read_call(p, cursor, head)):
         return called
     functions.refuse_operator(p, head, None)
     if head.token.operator and cursor.peek().kind != "sign" and not _is_value(p, head.name):
@@ -224,7 +224,7 @@ def _later_term(p: Parser, head: Head) -> Term | None:
     return None
 
 
-def _call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
+def read_call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     """The call that a name and the brackets after it are. None if they are a product."""
     group = cursor.peek()
     parts, separators = arguments(group)

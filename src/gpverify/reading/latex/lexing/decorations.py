@@ -1,6 +1,7 @@
 """Fonts, accents and frames, applied to the tokens of their argument."""
 
 import re
+from collections.abc import Sequence
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing import words
@@ -74,4 +75,17 @@ def _in_font(font: str, command: Token, items: list[Token]) -> list[Token]:
     scripts = {item.sign for item in items[1::2]}
     if items[0].kind == "name" and scripts <= {"_", "^"} and len(items) % 2:
         return [*_in_font(font, command, items[:1]), *items[1:]]
-    return []
+    return _bold_letters(items) if font == "mathbf" and not has(items, v.RELATIONS) else []
+
+
+def _bold_letters(items: Sequence[Token]) -> list[Token]:
+    """A whole formula in bold, as in `\\mathbf{X^T X}`. Its scripts and words stay as they are."""
+    found: list[Token] = []
+    for item in items:
+        if (found and found[-1].sign in ("_", "^")) or item.name in v.WORDS:
+            found.append(item)
+        elif item.name:
+            found.append(item._replace(text="".join(styled(char, "mathbf") for char in item.text)))
+        else:
+            found.append(item._replace(items=tuple(_bold_letters(item.items))))
+    return found
