@@ -2,24 +2,28 @@
 
 from gpverify import (
     Γ,
+    Gamma,
+    Poisson,
     calc,
     claim,
     continuous,
     counterexample,
     define,
     derivative,
+    drawn,
+    expectation,
     factorial,
     for_all,
     induction,
     integer,
     natural,
     nonnegative,
-    oo,
     positive,
     product,
+    random_variable,
     real,
     substitute,
-    summation,
+    variance,
 )
 
 from .densities import gamma_kernel, gamma_norm
@@ -73,18 +77,18 @@ claim(
 
 # The shape of the posterior
 
-mean, variance = over_λ(λ * posterior), over_λ((λ - A / B) ** 2 * posterior)
+Λ = random_variable("Λ")  # the rate, under its posterior law
 
 moments = (
     claim(
         "post-moments",
-        mean.eq(A / B),
-        given=admissible,
+        expectation(Λ).eq(A / B),
+        given=drawn(Λ, Gamma(A, rate=B)),
         uses=[posterior_density, gamma_kernel],
         title="The posterior's mean, variance and moments",
     )
-    .also(variance.eq(A / B**2))
-    .also(over_λ(λ**r * posterior).eq(Γ(A + r) / (Γ(A) * B**r)), given=r > -A)
+    .also(variance(Λ).eq(A / B**2))
+    .also(expectation(Λ**r).eq(Γ(A + r) / (Γ(A) * B**r)), given=r > -A)
 )
 
 slope, mode = derivative(λ)(posterior), (A - 1) / B
@@ -137,9 +141,11 @@ prior_iff.also(posterior.eq(prior), given=[S.eq(0), E.eq(0)], by=prior_recovered
 
 # Given λ the counts y_i and y_j are independent, and these are their means.
 first, second = e[i] * λ, e[j] * λ
+Y = random_variable("Y")
 given_λ = claim(
     "poisson-mean",
-    summation(k, 0, oo)(k * P(k, first)).eq(first),
+    expectation(Y).eq(first),
+    given=drawn(Y, Poisson(first)),
     title="Given λ, a count has mean e_i λ",
 )
 covariance = over_λ(first * second * prior) - over_λ(first * prior) * over_λ(second * prior)

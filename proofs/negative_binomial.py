@@ -2,18 +2,24 @@
 
 from gpverify import (
     Γ,
+    NegativeBinomial,
     binomial,
+    calc,
     claim,
     define,
     distributions,
+    drawn,
     exp,
+    expectation,
     factorial,
     indicator,
     limit,
     oo,
     positive,
+    random_variable,
     real,
     summation,
+    variance,
 )
 
 from .densities import E, nb_norm
@@ -22,7 +28,6 @@ from .notation import NB, P, a, b, k, prior, λ
 
 z, λ0 = real("z"), positive("λ_0")
 mass, p = NB(k, a, b, E), b / (b + E)
-sum_k = summation(k, 0, oo)
 
 claim(
     "nb-recurrence",
@@ -34,22 +39,22 @@ claim(
 
 pgf = claim(
     "nb-pgf",
-    sum_k(z**k * mass).eq((b / (b + E - E * z)) ** a),
+    summation(k, 0, oo)(z**k * mass).eq((b / (b + E - E * z)) ** a),
     given=abs(z) * E < b + E,
     uses=nb_norm,
     title="The probability generating function",
 )
 
-u = define("u", a * E / b)
-mean = claim("nb-mean", sum_k(k * mass).eq(u), uses=pgf, title="The count has mean aE/b")
+K, u = random_variable("K"), define("u", a * E / b)
+count = drawn(K, NegativeBinomial(a, success=p))
+
+mean = claim(
+    "nb-mean", expectation(K).eq(u), given=count, uses=[is_nb, pgf], title="The count has mean aE/b"
+)
 
 (
-    claim(
-        "nb-var",
-        sum_k((k - u) ** 2 * mass).eq(u + u**2 / a),
-        uses=[pgf, mean],
-        title="The count is overdispersed, unless E = 0",
-    )
+    calc("nb-var", variance(K), uses=[pgf, mean], title="The count is overdispersed, unless E = 0")
+    .eq(u + u**2 / a, given=count)
     .also(u + u**2 / a > u, given=E > 0)
     .also((u + u**2 / a).eq(u), given=E.eq(0))
 )
