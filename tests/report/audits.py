@@ -167,7 +167,8 @@ def saying(words):
         name=words, title=words, path=words, line=1, verdict="refuted", steps=(0,), notes=(words,)
     )
     formulas = tuple(ShownFormula(words, where, display) for display in (True, False))
-    sheets = tuple(Sheet(where, markup, (words,) * 3, formulas) for markup in ("markdown", "latex"))
+    texts = f"# A [link](there)\n\n{words}", words, words
+    sheets = tuple(Sheet(where, markup, texts, formulas) for markup in ("markdown", "latex"))
     rest = replace(claim, steps=tuple(range(1, len(steps))), uses=(0,), assumes=(words,))
     return Audit(
         exit_code=2,

@@ -22,13 +22,13 @@ def test_every_link_has_exactly_one_target(audit):
     ids = re.findall(r' id="([^"]*)"', html)
     assert len(ids) == len(set(ids))
     assert set(re.findall(r' href="([^"]*)"', html)) <= {f"#{id}" for id in ids}
-    assert html.count('<details class="step') == len(audit.steps)
-    assert "<script" not in html
+    assert len(re.findall('<details class="(?:item )?step', html)) == len(audit.steps)
+    assert html.count("<script") == 1
 
 
 def test_a_book_starts_folded_but_for_its_refuted_pages():
     html = write.render(book(), ".html")
-    assert html.count('class="card file" open') == 4
+    assert len(re.findall('class="group card file[^>]* open>', html)) == 4
     assert html.index('id="refuted"') < html.index('id="open"') < html.index('id="derivations"')
     assert len(html) < 1000 * 4000
 
@@ -94,7 +94,9 @@ def test_implied_edges_lone_claims_and_cycles_are_left_out():
 
 def test_a_counterexample_is_not_shown_as_a_proved_formula(capsys):
     audit = audit_of(replace(SMALL.steps[1], kind="counterexample", verdict="proved"))
-    [summary] = re.findall(r'class="step proved">.*?</summary>', write.render(audit, ".html"), re.S)
+    [summary] = re.findall(
+        r'class="item step proved .*?>.*?</summary>', write.render(audit, ".html"), re.S
+    )
     assert "not always true" in summary
     terminal.print_audit(audit, verbose=True)
     assert "It is not always true that Γ(a)/b^a = Γ(a) b^a" in capsys.readouterr().out

@@ -18,7 +18,7 @@ class Suggestion:
     steps: list[StepResult]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mistake:
     """One finding. `step` shows it best, and its `consequences` fail for the same reason."""
 

@@ -136,8 +136,9 @@ class _Editor:
             yield from self.shifts()
         if whole.is_bound:
             bounds: list[str | Excerpt] = [r"\infty", r"-\infty", "0", "1", *self.symbols]
+            likeliest = bounds[whole.mark == "_"] if len(self.of(whole).tex) > 3 else None
             for bound in bounds:
-                yield self.edit(self.of(whole), 2.2, bound)
+                yield self.edit(self.of(whole), 0.9 if bound == likeliest else 2.2, bound)
 
     def signs(self, position: int) -> Iterator[Edit]:
         sign, first = self.summand.sign, self.summand.factors[0]
@@ -214,7 +215,8 @@ class _Editor:
             base = self.at(factor.start, mark.start)
             is_square = self.of(exponent).tex.strip("{}") == "2"
             yield self.edit(self.at(factor.start, exponent.end), 1.3 if is_square else 2.4, base)
-            if first.opener in ("(", "[") and first.items and not factor.script("_"):
+            is_flat = first.items and not any(item.sign.startswith("\\") for item in first.items)
+            if first.opener in ("(", "[") and is_flat and not factor.script("_"):
                 end, raised = first.items[-1].end, self.at(mark.start, exponent.end)
                 parts = self.at(first.start, end), raised, self.at(end, first.end)
                 yield self.edit(self.at(factor.start, exponent.end), 1.9, *parts)

@@ -17,8 +17,8 @@ from gpverify.reading.revising.edits import Edit, Excerpt
 from gpverify.reading.source.pieces import Directive, Formula, Piece
 from gpverify.syntax.terms import Term
 
-_BEFORE, _AFTER = 12_000, 5_000  # characters of math that are read again around a step
-_STRIDE = 4_000  # steps this near to each other share a draft
+_BEFORE, _AFTER = 8_000, 3_000  # characters of math that are read again around a step
+_STRIDE = 3_000  # steps this near to each other share a draft
 
 
 def _keyed(steps: Sequence[Step]) -> dict[StepKey, Step]:

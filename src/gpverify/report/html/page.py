@@ -1,22 +1,29 @@
-"""The HTML report: one file that needs no network and no script."""
+"""The HTML report: one file that needs no network, and works without its script."""
 
 import re
+from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gpverify.audit.results import VERDICTS, Audit, ClaimResult, Kind, StepResult, Verdict
+from gpverify.audit.results import VERDICTS, Audit, ClaimResult, Kind, Math, StepResult, Verdict
 from gpverify.errors import Location
 from gpverify.report import phrases, summaries
+from gpverify.report.html import displays, documents, mathml, plot
 from gpverify.report.html import layout as graph
-from gpverify.report.html import mathml, plot
 
-LARGE = 1_000  # steps; above this, files start folded and only decided steps are typeset
+LARGE = 1_000  # steps; above this, files start folded and the details of steps are plain text
+_TEMPLATES = Path(__file__).with_name("templates")
+_DECLARED = r"[^ ]+ (?:∈ ℤ|[>≥] 0|≥ 1|random)"
+_DECLARATION = re.compile(rf"{_DECLARED}(?: and {_DECLARED})*(?: for all \w+)?|wherever .*")
 PROMISES: dict[Verdict, str] = {
     "refuted": "fails at an exact point",
     "open": "not decided",
@@ -43,22 +50,38 @@ class Chain:
     own: Verdict
 
 
+@dataclass(frozen=True)
+class Shown:
+    """A file in the report: its page if it is a document, and the chains that are on no page."""
+
+    file: summaries.Coverage
+    anchor: str
+    page: documents.Page | None
+    chains: list[Chain]
+
+    @cached_property
+    def steps(self) -> list[StepResult]:
+        listed = [step for chain in self.chains for step in chain.steps]
+        return [*(self.page.steps if self.page else ()), *listed]
+
+
 def render(audit: Audit) -> str:
     audit = replace(audit, steps=tuple(map(copy, audit.steps)))  # each is found by its identity
     step_ids = _anchors("step", (s.name or s.claim or str(s.location) for s in audit.steps))
     anchor_of = {id(step): anchor for step, anchor in zip(audit.steps, step_ids, strict=True)}
-    chains = _chains(audit)
+    chains, mistakes = _chains(audit), summaries.mistakes(audit)
     files = summaries.coverage(audit)
-    by_file = defaultdict(list)
-    for chain in chains:
-        by_file[chain.claim.path].append(chain)
+    shown, file_anchors = _files(files, documents.pages(audit, mistakes), chains)
+    home = {id(step): one.anchor for one in shown for step in one.steps}
+    mistake_of = {id(step): mistake for mistake in mistakes for step in mistake.steps}
     labels = [phrases.clip(phrases.claim_label(claim), 28) for claim in audit.claims]
     named = {step.name: anchor_of[id(step)] for step in audit.steps if step.name}
     named |= {chain.claim.name: chain.anchor for chain in chains if chain.claim.name}
-    paths = [file.path for file in files]
+    folder = _common_folder([file.path for file in files])
+    script = (_TEMPLATES / "report.js").read_text("utf-8")
 
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -67,14 +90,23 @@ def render(audit: Audit) -> str:
     )
     environment.filters |= {
         "anchor": lambda step: anchor_of[id(step)],
+        "home": lambda step: home[id(step)],
+        "mistake": lambda step: mistake_of.get(id(step)),
+        "sentence": lambda words: f"{words[:1].upper()}{words[1:]}.",
+        "having": _having,
+        "runs": _runs,
+        "short": lambda place: str(place).removeprefix(folder),
+        "telling_first": _telling_first(audit),
         "typeset": mathml.typeset,
         "typeset_source": mathml.typeset_source,
         "chart": plot.chart,
         "number": "{:,}".format,
     }
+    environment.tests["mistaken"] = lambda step: id(step) in mistake_of
     environment.globals |= {
         "phrases": phrases,
         "summaries": summaries,
+        "displays": displays,
         "graph": graph,
         "promises": PROMISES,
         "kinds": defaultdict(lambda: "resting on an assumed step", KINDS),
@@ -85,12 +117,63 @@ def render(audit: Audit) -> str:
     return environment.get_template("report.html").render(
         audit=audit,
         files=files,
-        file_anchors=dict(zip(paths, _anchors("file", paths), strict=True)),
+        shown=shown,
+        folder=folder,
+        mistakes=mistakes,
+        file_anchors=file_anchors,
         neediest=sorted(files, key=summaries.neediest_first),
-        by_file=by_file,
         facts=Counter(fact for step in audit.steps for fact in step.facts),
         labels=labels,
         drawing=graph.draw([claim.uses for claim in audit.claims], labels),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _files(
+    files: Sequence[summaries.Coverage],
+    pages: Mapping[str, documents.Page],
+    chains: Sequence[Chain],
+) -> tuple[list[Shown], dict[str, str]]:
+    """The files to show, and the anchor of each path. An included file is on its host's page."""
+    paths = [file.path for file in files]
+    anchors = dict(zip(paths, _anchors("file", paths), strict=True))
+    placed = {id(step) for page in pages.values() for step in page.steps}
+    rest = defaultdict(list)
+    for chain in chains:
+        if steps := [step for step in chain.steps if id(step) not in placed]:
+            rest[chain.claim.path].append(replace(chain, steps=steps))
+    hosts = {path: page.file.path for page in pages.values() for path in page.file.includes}
+    hosts = {path: host for path, host in hosts.items() if path not in pages and not rest[path]}
+    shown = [
+        Shown(file, anchors[file.path], pages.get(file.path), rest[file.path])
+        for file in files
+        if file.path not in hosts
+    ]
+    return shown, {path: anchors[hosts.get(path, path)] for path in paths}
+
+
+def _common_folder(paths: Sequence[str]) -> str:
+    folders = zip(*[path.split("/")[:-1] for path in paths], strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda n: len(set(n)) == 1, folders))
+
+
+def _having(steps: Iterable[StepResult]) -> str:
+    """The classes by which filters find an element that shows these steps."""
+    found = {step.verdict for step in steps}
+    return " ".join(f"has-{verdict}" for verdict in VERDICTS if verdict in found)
+
+
+def _runs(steps: Iterable[StepResult]) -> list[tuple[Verdict, int]]:
+    """The verdicts in the order of the page, each with how often it comes in a row."""
+    return [(verdict, len(list(run))) for verdict, run in groupby(s.verdict for s in steps)]
+
+
+def _telling_first(audit: Audit) -> Callable[[Iterable[Math]], list[Math]]:
+    """Sorts hypotheses: those that only declare a symbol last, and else the rarest first."""
+    uses = Counter(condition.text for step in audit.steps for condition in step.domain)
+    return lambda domain: sorted(
+        domain, key=lambda one: (bool(_DECLARATION.fullmatch(one.text)), uses[one.text])
     )
 
 

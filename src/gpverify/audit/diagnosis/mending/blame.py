@@ -17,6 +17,7 @@ from gpverify.claims.claims import Source
 from gpverify.claims.pages import Change, Spot, step_keys
 
 _MOST_SEARCHES = 60  # in one document
+_SECONDS = 15.0  # for one search, if its budgets do not end it first
 
 
 def looks_wrong(judgement: Judgement) -> bool:
@@ -39,18 +40,18 @@ class Mender:
         known = {id: judged[id].judgement for id in self._keys if id in judged}
         failing = [id for id, judgement in known.items() if looks_wrong(judgement)]
         passing = {id for id, judgement in known.items() if judgement.verdict in PASSING}
-        groups = failing, passing, known.keys() - passing - set(failing)
+        refuted = [id for id in failing if known[id].verdict == "refuted"]
+        groups = refuted, failing, passing, known.keys() - passing - set(failing)
         keys = [frozenset(self._keys[id] for id in group) for group in groups]
         page = CheckedPage(
             self._file, self._source.consulted, settings.assume, settings.define, *keys
         )
+        seconds = min(settings.timeout, _SECONDS)
         ids = {key: id for id, key in self._keys.items()}
         for id in failing[:_MOST_SEARCHES]:
             if id in self._found:
                 continue
-            found = worker.call(
-                settings.timeout, calls.mend, page, self._keys[id], settings.precision
-            )
+            found = worker.call(seconds, calls.mend, page, self._keys[id], settings.precision)
             if isinstance(found, Aborted):
                 self.interrupted.add(id)
                 found = None

@@ -16,11 +16,14 @@ from gpverify.audit.results import PASSING
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
+from gpverify.numeric.sampling.domain import is_costly
 from gpverify.reading.latex.readings import Request
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Compare, Named, Node, Term
 from gpverify.syntax.traversal import replace_parts
 
+_SLOW = 4  # judgements that one with an integral or a named law counts for
 _ALIKE = 0.6  # of two texts, from 0 to 1
 
 
@@ -87,7 +90,8 @@ class Glance:
         self._seen.add(new)
         if self._screen and hypotheses == old.hypotheses:
             return not self._screen.exhausted and _passes(self._screen, new)
-        self._judgements -= 1
+        is_slow = any(map(names_a_law, hypotheses)) or any(map(is_costly, (lhs, rhs)))
+        self._judgements -= _SLOW if is_slow else 1
         if self._judgements < 0:
             return False
         task = Task(replace(self.reading, statement=new), in_brief=True)

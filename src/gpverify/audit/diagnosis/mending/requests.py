@@ -17,6 +17,7 @@ class CheckedPage:
     consulted: tuple[Consulted, ...]
     assume: tuple[str, ...]
     define: tuple[str, ...]
+    refuted: frozenset[StepKey]
     failing: frozenset[StepKey]
     passing: frozenset[StepKey]
     others: frozenset[StepKey]

@@ -31,13 +31,16 @@ from gpverify.syntax.terms import Named, Term
 
 Passing = Literal["proved", "tested"]
 
-_CHARACTERS = 150_000  # that are parsed for one failing step
+_CHARACTERS = 70_000  # that are parsed for one failing step
 _CALL_CHARACTERS = 40  # what a call of the parser costs beside its text
-_JUDGEMENTS = 80  # of edits to one reading that floating point cannot screen
+_JUDGEMENTS = 48  # of edits that floating point cannot screen
 _DRAFTS = 6  # that are read and judged for one failing step
 _DRAFTS_OF_A_TIER = 4
 _MOST_CHANGED = 40  # steps that one edit may touch
 _PLACE_COSTS = {"right": 0, "left": 0.25, "given": 0.35}
+_SHARED_COST = 0.2  # what another member has too is seldom the slip
+_TELLING = 4  # characters that two members may share by chance
+_DOUBTED_COST = 1.6  # a suspect step may be misread, so only a plain slip is looked for in it
 _LIKELIEST = 1.1  # the cost of a sign, or of a number that is off by one
 _DEFINITION_COST = 0.3
 _SECONDS_A_PIECE = 0.002
@@ -109,7 +112,7 @@ class _Search:
             sign = Excerpt(block.formula, offset, offset + 1)
             return [_Candidate(edit, edit.cost, ()) for edit in candidates.relation_edits(sign)]
         uses: dict[Excerpt, dict[Glance, list[tuple[Part, Origin]]]] = {}
-        for glance in (Glance(reading, self.precision, _JUDGEMENTS) for reading in readings):
+        for glance in (Glance(r, self.precision, _JUDGEMENTS // len(readings)) for r in readings):
             for part in glance.parts(self.draft.requests(self.step)):
                 for origin in self._origins(part, block, offset):
                     uses.setdefault(origin.member, {}).setdefault(glance, []).append((part, origin))
@@ -121,7 +124,14 @@ class _Search:
                 edits += candidates.result_edits(member, value)
             extra = _DEFINITION_COST if origin.definition else _PLACE_COSTS[part.place]
             own = tuple((glance, tuple(pairs)) for glance, pairs in by_glance.items())
-            found += [_Candidate(edit, edit.cost + extra, own) for edit in edits]
+            tex = member.formula.tex
+            texts = [tex[: member.start], tex[member.end :], *[m.tex for m in uses if m != member]]
+            others = _squeezed("|".join(texts))
+            found += [
+                _Candidate(edit, edit.cost + extra + _SHARED_COST * _strangeness(edit, others), own)
+                for edit in edits
+                if edit.cost <= _DOUBTED_COST or self.key in self.page.refuted
+            ]
         return sorted(found, key=lambda candidate: candidate.cost)
 
     def _origins(self, part: Part, block: Block, offset: int) -> Iterator[Origin]:
@@ -191,6 +201,20 @@ class _Search:
                 if (verdict := judge(task, self.precision).verdict) in ("proved", "tested"):
                     return "proved" if verdict == "proved" else "tested"
         return None
+
+
+def _squeezed(tex: str) -> str:
+    return "".join(tex.split())
+
+
+def _strangeness(edit: Edit, others: str) -> int:
+    """1 if other members have the text that it changes, and -1 if they have only what it makes."""
+    near = next((wider for wider in edit.around if len(wider.tex) > _TELLING), None)
+    if near is None or not near.start <= edit.old.start <= edit.old.end <= near.end:
+        return 0
+    if _squeezed(near.tex) in others:
+        return 1
+    return -(_squeezed(edit.applied_to(near)) in others)
 
 
 def _bare(reading: Reading) -> Reading:
