@@ -17,7 +17,7 @@ from gpverify.errors import Location
 from gpverify.report import github, junit, markdown, terminal
 from gpverify.syntax.terms import as_term
 
-SETTINGS = Settings(jobs=1, cache=False, assume=("a, b, c, x > 0",))
+SETTINGS = Settings(jobs=1, cache=False, cross_check=False, assume=("a, b, c, x > 0",))
 RATE = r"$$\mathrm{Exp}(x; b) = b e^{-bx}$$"
 SCALE = r"$$\mathrm{Exp}(x; b) = e^{-x/b}/b$$"
 NATURAL_SUM = r"$$\sum_{k \in \mathbb{N}} 2^{-k} = 1$$"

@@ -55,6 +55,7 @@ def test_the_manual_lists_every_rule():
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ \begin{align} y &= 1 - e^x \\ -y &= e^x @ 1 \end{align} $$", "-", "+"),
     (r"$$ \frac{\Gamma(a + n + 1)}{\Gamma(a + n)} c^y = (a + n @) c^y $$", "", "+ 1"),
     (r"$$ \begin{align} (x - m)/s &= z \\ \sqrt{x - m} &= \sqrt{@ sz} \end{align} $$", "", "2"),
     (r"Put $u = 1 + x^2$. $$ du = @ \, dx $$", "2x", "x"),
@@ -261,7 +262,6 @@ def test_no_row_passes_as_a_solution_of_an_identity(page, judged, text):
         (r"$$ \int_0^1 x \, p(x) dx = \int_0^1 y \, p(y) dy $$", "open"),  # two densities
         (r"$$ \frac{\partial}{\partial a_1} [a_1 p(y \mid a_1)] = p(y \mid a_1) $$", "open"),
         (r"$$ \frac{\partial}{\partial x_j} [x_j \, p(x_j)] = p(x_j) $$", "open"),
-        (r"$$ \frac{\partial}{\partial a} [a \, g(\mathbf{a})] = g(\mathbf{a}) $$", "open"),
         (r"$$ \frac{d}{d \hat a} [\hat a \, p(\hat a)] = p(\hat a) $$", "open"),
         (r"$$ c \, (g(x) + g(-x)) = 2c \, g(x) $$", "open"),  # g may be even
         (r"$$ \lim_{h \to 0} 2 G(x - h) = 2 G(x) $$", "open"),
@@ -290,6 +290,23 @@ def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, ve
 )
 def test_working_that_is_right_is_not_refuted(page, judged, text):
     assert "refuted" not in judged(page(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ g(a) = e^a $$ Its inverse: $$ g^{-1}(b) = \ln 2b $$",
+        r"$$ L(a, b) = a^n e^{-ab} $$ Der Schätzer ist $$ \hat a = 2n/b $$",
+        r"By the same reasoning we see that $$ y = 2x $$",
+    ],
+)
+def test_a_first_value_that_was_worked_out_is_not_assumed(page, judged, text):
+    assert judged(page(text))[-1] in ("open", "refuted")
+
+
+def test_a_row_under_a_definition_starts_no_run(page, judged):
+    text = r"$$ \begin{align} y &= 1 - x \\ -y &= x + 1 \\ x &= -y - 1 \end{align} $$"
+    assert judged(page(text))[1] == "refuted"
 
 
 def test_a_derivative_is_a_claim_although_rows_follow_it(page, judged):

@@ -81,6 +81,8 @@ class StepJudge:
         tried = self._in_full(worker, id, failed[:1] if is_excused else failed)
         judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
         is_open = judged.judgement.verdict == "open" and not is_excused
+        if is_open and judged.reading and first.reading:  # a case's values may not be meant here
+            is_open = set(first.reading.premises) <= set(judged.reading.premises)
         # Neither another reading nor a narrower domain is meant, if one edit makes an identity.
         if is_open and first.reading and self._is_near_miss(worker, id, first, SIGN_OR_NUMBER):
             judged = _as_refuted(self._judge(worker, id, first.reading))

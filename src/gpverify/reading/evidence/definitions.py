@@ -65,6 +65,9 @@ class PageDefinition:
         labels = self.block.labels if self.chain else ()
         return bool(labels) and any(r in labels for s in chain.signs for r in s.references)
 
+    def follows(self, block: Block, chain: Chain) -> bool:
+        return self.block.order > block.order or bool(self._rows_after(block, chain))
+
     def _rows_after(self, block: Block, chain: Chain) -> Sequence[Chain]:
         """The chains of a formula that follow `chain`, up to the one that holds the definition."""
         if self.block is not block or self.chain is None or not block.holds(chain):
@@ -144,7 +147,7 @@ class Equations:
         found = [
             d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))
         ]
-        found = [d for d in found if d.block.order <= block.order or not self._inverts(d)]
+        found = [d for d in found if not (d.follows(block, chain) and self._inverts(d))]
         found.sort(key=lambda definition: not definition.is_cited_in(chain))
         named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
         found = found or [d for d in named if d.is_local_to(block, chain)][:1]
@@ -166,7 +169,8 @@ class Equations:
         """Whether it solves earlier definitions for one of their symbols, and so may be wrong."""
         block = definition.block
         earlier = [d for name in definition.uses for d in self._symbols.near(name, block)]
-        return any(definition.name in d.uses and d.block.order < block.order for d in earlier)
+        using = [d for d in earlier if d.chain and definition.name in d.uses]
+        return any(d.chain and definition.follows(d.block, d.chain) for d in using)
 
     def called(
         self, members: Sequence[Span], block: Block, chain: Chain, distant: bool

@@ -119,7 +119,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "consequence": re.compile(
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
-        r"|obtain\w*|gets?|find|shows?|results? in)\b"
+        r"|obtain\w*|gets?|find|shows?|results? in"
+        r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
 }

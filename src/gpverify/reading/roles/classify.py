@@ -159,6 +159,7 @@ class Classifier:
         if english.ZERO_SLOPE.search(link.words) and is_plain and self._last not in _GIVENS:
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
+        is_value = is_value or runs.rearranges_definition(link, read)
         if read.readings and not is_value and runs.starts_run(link, read, self.links, formulas):
             return Classified(Rule.FIRST_ROW)
         if link.sign.op in INEQUALITIES:
@@ -320,7 +321,7 @@ class Classifier:
         table = self.table(link)
         if customs.is_about_law(link, table) or (variables and table.is_posterior(variables)):
             return Rule.DERIVED_LAW
-        is_worked_out = link.is_consequence or customs.is_worked_out(link)
+        is_worked_out = link.is_consequence or customs.is_worked_out(link, table)
         return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE
 
 

@@ -24,6 +24,7 @@ _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
 _SLOPE = re.compile(r"[^(]+['′]\(")
 _NEAR = 4  # chains between a kernel and the law that is read off it
+_PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
 _HAT = "\u0302"
 
 
@@ -61,8 +62,15 @@ def is_estimate(side: Span) -> bool:
     return any(_HAT in name for name in letters(side))
 
 
-def is_worked_out(link: Link) -> bool:
-    """Whether a first value is a derivative, or a closed form that the words call a mean."""
+def is_worked_out(link: Link, table: SectionTable) -> bool:
+    """Whether a first value is a derivative, an inverse, a mean in closed form or an optimum."""
+    letter = link.left.tokens[0].name
+    if letter in table.functions and link.left.key.startswith(f"{letter}^{{-1}}("):
+        return True
+    is_optimised = table.slopes or table.latest((*LIKELIHOODS, *LOG_LIKELIHOODS))
+    is_parameter = _HAT in letter and letter[0] not in _PREDICTED and "(" not in link.left.key
+    if is_optimised and is_parameter and link.block.formula.display and "arg" not in link.right.key:
+        return True
     is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))

@@ -43,6 +43,13 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
     return False
 
 
+def rearranges_definition(link: Link, read: Readings) -> bool:
+    """Whether it has just the names of the row above, as `-y = x - 1` has under `y = 1 - x`."""
+    above = link.block.chains[: link.block.position(link.chain)][-1:]
+    own = names(*read.written)
+    return any(d.chain in above and own == d.uses | {d.name} for d in read.used if d.uses)
+
+
 def _isolated(left: Term | None, right: Term | None) -> str | None:
     """The unknown that a relation such as `p̂ = k/n` solves for."""
     name = subject(left)
