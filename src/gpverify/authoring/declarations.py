@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from gpverify.authoring.recording import note_declaration
 from gpverify.errors import GpverifyError
+from gpverify.syntax.arrays.nodes import array_symbols
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import (
     OO,
@@ -93,6 +94,7 @@ def membership(term: Term, domain: Domain) -> tuple[Condition, ...]:
 def declared_hypotheses(nodes: Iterable[Node]) -> tuple[Condition, ...]:
     """The declared domains of the free symbols and the families, in order of appearance."""
     domains: dict[tuple[str, int], Domain] = {}
+    nodes = tuple(nodes)
     for node in nodes:
         for use in _variables(node, frozenset()):
             rank = len(use.indices) if isinstance(use, Indexed) else 0
@@ -108,11 +110,8 @@ def declared_hypotheses(nodes: Iterable[Node]) -> tuple[Condition, ...]:
                     f"{use.name} is declared both {earlier} and {use.domain} in this step: "
                     "use one declaration, or two names"
                 )
-    return tuple(
-        hypothesis
-        for (name, rank), domain in domains.items()
-        for hypothesis in _hypotheses(name, rank, domain)
-    )
+    found = [h for (name, rank), domain in domains.items() for h in _hypotheses(name, rank, domain)]
+    return (*found, *[IsRandom(x) for x in array_symbols(*nodes) if x.domain == "random"])
 
 
 def _hypotheses(name: str, rank: int, domain: Domain) -> tuple[Condition, ...]:

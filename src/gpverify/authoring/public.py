@@ -1,5 +1,7 @@
 """The names that a proof file gets from `gpverify`."""
 
+from gpverify.authoring import arrays
+from gpverify.authoring.arrays import matrix, vector
 from gpverify.authoring.chance import (
     correlation,
     covariance,
@@ -80,6 +82,7 @@ __all__ = [
     "NegativeBinomial",
     "Normal",
     "Poisson",
+    "arrays",
     "beta",
     "binomial",
     "borel",
@@ -120,6 +123,7 @@ __all__ = [
     "is_integer",
     "limit",
     "log",
+    "matrix",
     "model",
     "mutual_information",
     "natural",
@@ -144,4 +148,5 @@ __all__ = [
     "total",
     "trusted",
     "variance",
+    "vector",
 ]

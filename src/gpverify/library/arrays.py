@@ -11,10 +11,13 @@ from gpverify.syntax.terms import (
     ONE,
     PI,
     TRUE,
+    ZERO,
+    And,
     Condition,
     ForAll,
     IsInteger,
     Named,
+    Piecewise,
     Product,
     Sum,
     Symbol,
@@ -37,19 +40,37 @@ CAUCHY_SCHWARZ = Principle(
 )
 
 
+def _always(*_: Term) -> list[Condition]:
+    return []
+
+
 @dataclass(frozen=True)
 class ArrayLaw:
-    """A density at a point. `shapes` gives the rows and columns of the point and each parameter,
-    as letters, and is empty for a number. `formula` has the density where its `conditions` hold."""
+    """A density. Each function takes the point and then the parameters.
+
+    `shapes` gives the rows and columns of each of those, as letters, and is empty for a number.
+    `formula` is the density on the `support`, for parameters that meet the `conditions`.
+    """
 
     label: str
     shapes: tuple[str, ...]
     formula: Callable[..., Term]
     conditions: Callable[..., list[Condition]]
+    support: Callable[..., list[Condition]] = _always
+
+    def on_support(self, *args: Term) -> Term:
+        return self._named(args, self.formula(*args))
 
     def density(self, *args: Term) -> Term:
+        """0 outside the support. A law with all of space as its support is just its formula."""
+        if not (support := self.support(*args)):
+            return self.on_support(*args)
+        inside = Piecewise((self.formula(*args), ZERO), (And(tuple(support)), TRUE))
+        return self._named(args, Piecewise((inside,), (And(tuple(self.conditions(*args))),)))
+
+    def _named(self, args: tuple[Term, ...], body: Term) -> Term:
         parameters = ", ".join(f"#{n}" for n in range(2, len(args) + 1))
-        return Named(f"{self.label}(#1; {parameters})", args, self.formula(*args), True)
+        return Named(f"{self.label}(#1; {parameters})", args, body, True)
 
 
 def _det(matrix: Term) -> Term:
@@ -129,7 +150,11 @@ def _on_simplex(x: Term) -> list[Condition]:
 
 
 def _wishart_conditions(x: Term, scale: Term, degrees: Term) -> list[Condition]:
-    return [definite(x), definite(scale), degrees > shape(x)[0] - 1]
+    return [definite(scale), degrees > shape(x)[0] - 1]
+
+
+def _is_definite(x: Term, *_: Term) -> list[Condition]:
+    return [definite(x)]
 
 
 NORMAL = ArrayLaw(r"\mathcal{N}", ("n1", "n1", "nn"), _normal, lambda x, m, s: [definite(s)])
@@ -140,19 +165,23 @@ MATRIX_NORMAL = ArrayLaw(
     _matrix_normal,
     lambda x, m, u, v: [definite(u), definite(v)],
 )
-WISHART = ArrayLaw(r"\mathcal{W}", ("nn", "nn", ""), _wishart, _wishart_conditions)
-INVERSE_WISHART = ArrayLaw(r"\mathrm{IW}", ("nn", "nn", ""), _inverse_wishart, _wishart_conditions)
+WISHART = ArrayLaw(r"\mathcal{W}", ("nn", "nn", ""), _wishart, _wishart_conditions, _is_definite)
+INVERSE_WISHART = ArrayLaw(
+    r"\mathrm{IW}", ("nn", "nn", ""), _inverse_wishart, _wishart_conditions, _is_definite
+)
 DIRICHLET = ArrayLaw(
     r"\mathrm{Dir}",
     ("n1", "n1"),
     _dirichlet,
-    lambda x, a: [*_on_simplex(x), _each(a, lambda entry: entry > 0)],
+    lambda x, a: [_each(a, lambda entry: entry > 0)],
+    lambda x, a: _on_simplex(x),
 )
 MULTINOMIAL = ArrayLaw(
     r"\mathrm{Mult}",
     ("n1", "", "n1"),
     _multinomial,
-    lambda x, n, p: [_each(x, lambda k: IsInteger(k) & (k >= 0)), *_on_simplex(p), n.eq(_total(x))],
+    lambda x, n, p: [IsInteger(n), n >= 0, *_on_simplex(p)],
+    lambda x, n, p: [_each(x, lambda k: IsInteger(k) & (k >= 0)), n.eq(_total(x))],
 )
 # By the letters of the name, in any font.
 ARRAY_LAWS = {

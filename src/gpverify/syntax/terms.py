@@ -310,6 +310,7 @@ class ArraySymbol(Term):
     rows: Term
     columns: Term
     indices: tuple[Term, ...] = ()
+    domain: Domain | None = field(default=None, compare=False)
 
     @cached_property
     def sort(self) -> Sort[Term]:

@@ -29,6 +29,7 @@ from gpverify.syntax.traversal import N
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
 Layout: TypeAlias = Literal["gradient", "Jacobian"]
 _FREE = "?"
+_UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
 
 
 class Misfit(Exception):
@@ -47,6 +48,7 @@ class Letters:
     shapes: Mapping[str, Shape]
     entries: Mapping[str, str]
     turned: frozenset[Layout] = frozenset()  # these derivatives have their less usual layout
+    is_declared: bool = False  # directives give every domain, and the notation narrows none
 
 
 class Shaper:
@@ -237,9 +239,10 @@ class Shaper:
         """A call with no definition is one more letter, or a family if an index is in it."""
         name = key(node) or ""
         indices = tuple(map(Symbol, sorted(node.free & (INDICES | self._ranges.keys()))))
+        shown = name.translate(_UNSCRIPTED) if indices else name
         if self._array(name, indices) is None:
-            return t.Indexed(name, indices) if indices else Symbol(name)
-        return ArraySymbol(name, *self._shapes[name], indices)
+            return t.Indexed(shown, indices) if indices else Symbol(shown)
+        return ArraySymbol(shown, *self._shapes[name], indices)
 
     def _applied(self, node: t.Apply) -> Term:
         match node.op, node.args:
@@ -376,8 +379,10 @@ class Shaper:
             args.append(found := self._like(part, (wanted[0], wanted[1])))
             for letter, size in zip(letters or "11", shape(found), strict=True):
                 self._unify(sizes.setdefault(letter, size), size, node)
-        self.required += [t.And(tuple(law.conditions(*args)))]
-        return law.density(*args)
+        if self._letters.is_declared:
+            return law.density(*args)
+        self.required += [*law.conditions(*args), *law.support(*args)]
+        return law.on_support(*args)
 
     def _calculus(self, node: Opaque) -> Term:
         if len(node.args) < 2:

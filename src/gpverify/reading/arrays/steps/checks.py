@@ -147,7 +147,8 @@ class ArrayChecks:
             return None
         if directive == "claim":
             return Rule.CLAIM_DIRECTIVE, self._claim(setting, left, right, is_sure=True)
-        if link.block.formula.display and self._is_declared(setting, left, right):
+        sides = [side.variants[0].term for side in (left, right) if side.variants]
+        if link.block.formula.display and len(sides) == 2 and setting.declares(*sides):
             return Rule.DECLARED, self._claim(setting, left, right)
         role = self._premises.role(link)
         if role == "given":
@@ -166,18 +167,6 @@ class ArrayChecks:
         if link.is_last and link.sign.op == "=" and self._names_result(setting, right):
             return Rule.NAMED_RESULT, None
         return Rule.IDENTITY, self._claim(setting, left, right)
-
-    def _is_declared(self, setting: Setting, left: Parsed, right: Parsed) -> bool:
-        scope = setting.scalars.formulas.scope
-        if not (left.variants and right.variants and (self._directed.names or scope.declared)):
-            return False
-        known = {*self._directed.shapes, *self._directed.definitions, *scope.declared, *"ijkl"}
-        known |= {name for size in self._directed.shapes.values() for x in size for name in x.free}
-        written = keys(left.variants[0].term) | keys(right.variants[0].term)
-        return all(
-            n in known or n.rstrip("□") in known or n.partition("(")[0] + "()" in known
-            for n in written
-        )
 
     def _claim(
         self, setting: Setting, left: Parsed, right: Parsed, is_sure: bool = False, **more: Any

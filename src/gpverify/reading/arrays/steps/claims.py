@@ -93,9 +93,8 @@ def claim(
         and len(asked) == 1
         and not full.layouts
     ):
-        doubt = doubt or Unread(
-            Cause.AMBIGUOUS, full.doubt or "its letters do not fit their definitions"
-        )
+        reason = full.doubt or "its letters do not fit their definitions"
+        doubt = doubt or Unread(Cause.AMBIGUOUS, reason, lapses_for=("sign",))
     if full.is_declared or is_sure:
         return Check(Readings(), tuple(own[:_MOST_READINGS]), doubt)
     left, right = full.sides
@@ -200,6 +199,8 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
         sizes = fault.sizes[0].free | fault.sizes[1].free
         is_directed = all(name in setting.directed.shapes for name in arrays)
         is_tied = any(setting.definitions(n) or setting.facts([n]) for n in sizes) or len(sizes) > 2
+        is_tied |= any(getattr(x, "name", "") == Form.GRID for x in fault.part.walk())
+        is_tied |= any(isinstance(x, t.Number) and x != ONE for x in fault.sizes)
         is_broadcast = (
             ONE in fault.sizes and isinstance(fault.part, t.Apply) and fault.part.op == "add"
         )

@@ -242,7 +242,7 @@ def completed(
         x.name for x in arrays if x.name + SLOT * bool(x.indices) not in setting.directed.shapes
     }
     is_declared = not (guessed or unknown)
-    guessed |= {name for name in domain.guessed if name not in sizes | INDICES}
+    guessed |= {name.removesuffix(SLOT) for name in unknown}
     random = (
         []
         if is_declared and any(isinstance(c, t.IsRandom) for c in conditions)

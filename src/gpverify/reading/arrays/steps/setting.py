@@ -7,7 +7,7 @@ from functools import cached_property
 from gpverify.reading.arrays.directed import Directed
 from gpverify.reading.arrays.kinds import Basis, Vote, votes
 from gpverify.reading.arrays.notation import grammar
-from gpverify.reading.arrays.notation.forms import key
+from gpverify.reading.arrays.notation.forms import INDICES, key, keys
 from gpverify.reading.arrays.premises import Definition, Fact, Premises
 from gpverify.reading.arrays.survey import Section, Survey, kind_of
 from gpverify.reading.latex.lexing.tokens import Span
@@ -15,6 +15,7 @@ from gpverify.reading.latex.readings import Parsed
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.arrays.nodes import Shape, distinct_parts
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import Node, Term
 
 
@@ -87,6 +88,22 @@ class Setting:
             f for name in sorted(names) for f in self.premises.facts.near(name, self.link.block)
         )
         return [*self.directed.facts, *[f for f in dict.fromkeys(near) if f.reaches(self.link)]]
+
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        """The names that directives declare or define, dimensions included."""
+        directed, scope = self.directed, self.scalars.formulas.scope
+        sizes = {name for size in directed.shapes.values() for x in size for name in x.free}
+        return frozenset([*directed.shapes, *directed.definitions, *scope.declared, *sizes])
+
+    def declares(self, *sides: Term) -> bool:
+        """Whether directives cover every letter. The entries of a declared array are covered."""
+        known = self.declared | INDICES
+        return bool(self.declared) and all(
+            name in known or name.rstrip(SLOT) in known or name.partition("(")[0] + "()" in known
+            for side in sides
+            for name in keys(side)
+        )
 
     def qualities(self, name: str) -> list[str]:
         return self.premises.qualities.near(name, self.link.block)

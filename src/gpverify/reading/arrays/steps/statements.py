@@ -105,7 +105,9 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
             for n in stated.keys() & kinds.keys()
             if kinds[n] == known[n].kind and n not in way.kinds
         }
-        shaper = Shaper(Letters(kinds, shapes, entries, way.turned), way.lenient)
+        shaper = Shaper(
+            Letters(kinds, shapes, entries, way.turned, setting.declares(*written)), way.lenient
+        )
         lhs, rhs = shaper.sides(left, right)
         if (asked.op not in ("=", "!=") and (lhs.sort.shape or rhs.sort.shape)) or (
             asked.up_to and lhs.sort.shape
@@ -122,6 +124,8 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
         if setting.section.inherited.keys().isdisjoint(known):
             raise
         (shaper, lhs, rhs), changed = fitted(known, lambda kinds: attempt(kinds, False))
+    if setting.declares(*written):
+        shaper.required = [c for c in shaper.required if not c.free <= setting.declared]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
     sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
     tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])
@@ -131,6 +135,11 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
         for name in loose
         if name not in setting.scalars.formulas.scope.declared and name not in _counted(lhs, rhs)
     ]
+    raised = [
+        x.args[1] for x in distinct_parts(lhs, rhs) if isinstance(x, t.Apply) and x.op == "pow"
+    ]
+    telling = (lhs.free ^ rhs.free).union(sizes, *[exponent.free for exponent in raised])
+    loose = [name for name in loose if name in telling]
     free = shaper.unbound(lhs, rhs, *conditions)
     options = [
         dict(zip(chosen, map(Symbol, loose), strict=False))
