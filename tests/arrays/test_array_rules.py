@@ -29,9 +29,17 @@ RULES = [
     (r"\frac{c}{c} A = A", SQUARES + r"; c \in \mathbb{R}", "c > 0"),
     (r"\ln(c) A - \ln(c) A = 0", SQUARES + r"; c \in \mathbb{R}", "c > 0"),
     ("(X^T X)^{-1} X^T X = I", "X: n p", r"\operatorname{rank}(X) = p"),
-    ("(X X^T)^{-1} X X^T = I", r"X: n p; \operatorname{rank}(X) = p", r"\operatorname{rank}(X) = n"),
+    (
+        "(X X^T)^{-1} X X^T = I",
+        r"X: n p; \operatorname{rank}(X) = p",
+        r"\operatorname{rank}(X) = n",
+    ),
     (r"(X^T X + c I)^{-1} (X^T X + c I) = I", r"X: n p; c \geq 0", "c > 0"),
-    ("(X^T A X)^{-1} X^T A X = I", r"X: n p; A: n n; \operatorname{rank}(X) = p; \det A \neq 0", r"A \succ 0"),
+    (
+        "(X^T A X)^{-1} X^T A X = I",
+        r"X: n p; A: n n; \operatorname{rank}(X) = p; \det A \neq 0",
+        r"A \succ 0",
+    ),
     ("A^T = A", SQUARES, r"A \succeq 0"),
     ("x^T A y = y^T A x", VECTORS, "A = A^T"),
     ("(A^{-1})^T = A^{-1}", SQUARES + r"; \det A \neq 0", "A = A^T"),
@@ -55,28 +63,58 @@ RULES = [
     (r"\det(X^T X) = \det(X X^T)", "X: n p; X^T X = I_p", "X X^T = I_n"),
     (r"\det(c I_n + X X^T) = \det(c I_p + X^T X)", "X: n p; c > 0", "c = 1"),
     (r"\det(A + B) = \det A \det(I + A^{-1} B)", SQUARES, r"\det A \neq 0"),
-    (r"(A + x y^T)^{-1} = A^{-1} - \frac{A^{-1} x y^T A^{-1}}{1 + y^T A^{-1} x}", VECTORS + r"; \det A \neq 0", "y^T A^{-1} x > 0"),
-    (r"\det \begin{bmatrix} A & B \\ B^T & I \end{bmatrix} = \det A \det(I - B^T A^{-1} B)", SQUARES, r"A \succ 0"),
-    (r"\begin{bmatrix} A & 0 \\ 0 & B \end{bmatrix}^{-1} = \begin{bmatrix} A^{-1} & 0 \\ 0 & B^{-1} \end{bmatrix}", SQUARES + r"; A \succ 0", r"B \succ 0"),
-    (r"\begin{bmatrix} a & 1 \\ 1 & a \end{bmatrix}^{-1} \begin{bmatrix} a & 1 \\ 1 & a \end{bmatrix} = I", "a > 0", "a > 1"),
+    (
+        r"(A + x y^T)^{-1} = A^{-1} - \frac{A^{-1} x y^T A^{-1}}{1 + y^T A^{-1} x}",
+        VECTORS + r"; \det A \neq 0",
+        "y^T A^{-1} x > 0",
+    ),
+    (
+        r"\det \begin{bmatrix} A & B \\ B^T & I \end{bmatrix} = \det A \det(I - B^T A^{-1} B)",
+        SQUARES,
+        r"A \succ 0",
+    ),
+    (
+        r"\begin{bmatrix} A & 0 \\ 0 & B \end{bmatrix}^{-1}"
+        r" = \begin{bmatrix} A^{-1} & 0 \\ 0 & B^{-1} \end{bmatrix}",
+        SQUARES + r"; A \succ 0",
+        r"B \succ 0",
+    ),
+    (
+        r"\begin{bmatrix} a & 1 \\ 1 & a \end{bmatrix}^{-1}"
+        r" \begin{bmatrix} a & 1 \\ 1 & a \end{bmatrix} = I",
+        "a > 0",
+        "a > 1",
+    ),
     (r"(A \otimes B)^{-1} (A \otimes B) = I_n \otimes I_n", SQUARES + r"; A \succ 0", r"B \succ 0"),
     (r"(A \otimes B)^T = A \otimes B", SQUARES + "; A = A^T", "B = B^T"),
     (r"A \odot B = A^T \odot B", SQUARES, "A = A^T"),
     (r"[A x]_k = [A x]_k", VECTORS + r"; k \in \mathbb{N}_+", r"k \leq n"),
     (r"\sum_{i=1}^m A = m A", SQUARES + r"; m \in \mathbb{Z}", r"m \geq 0"),
-    (r"\sum_{i=1}^m S_i S_i^{-1} = m I", r"S_i: n n; m \in \mathbb{N}_+; S_1 \succ 0", r"S_i \succ 0"),
+    (
+        r"\sum_{i=1}^m S_i S_i^{-1} = m I",
+        r"S_i: n n; m \in \mathbb{N}_+; S_1 \succ 0",
+        r"S_i \succ 0",
+    ),
     (r"\nabla_x \, x^T A x = 2 A x", VECTORS, "A = A^T"),
     (r"\nabla_x \|x\| = x / \|x\|", VECTORS, "x^T x > 0"),
     (r"\nabla_x \ln(y^T x) = y / (y^T x)", VECTORS + r"; y^T x \neq 0", "y^T x > 0"),
     (r"\nabla_x^2 \ln(y^T x) = -y y^T / (y^T x)^2", VECTORS + r"; y^T x \neq 0", "y^T x > 0"),
     (r"\nabla_A \ln \det A = A^{-T}", SQUARES + r"; \det A \neq 0", r"\det A > 0"),
     (r"\nabla_A \operatorname{tr}(A B) = B", SQUARES + "; A = A^T", "B = B^T"),
-    (r"\int_{\mathbb{R}^n} \exp(-z^T A z / 2) dz = (2\pi)^{n/2} / \sqrt{\det A}", SQUARES + r"; \det A > 0; A = A^T", r"A \succ 0"),
-    (r"\operatorname{Cov}(x + y) = \operatorname{Cov}(x) + \operatorname{Cov}(y)", RANDOM, r"x \perp y"),
+    (
+        r"\int_{\mathbb{R}^n} \exp(-z^T A z / 2) dz = (2\pi)^{n/2} / \sqrt{\det A}",
+        SQUARES + r"; \det A > 0; A = A^T",
+        r"A \succ 0",
+    ),
+    (
+        r"\operatorname{Cov}(x + y) = \operatorname{Cov}(x) + \operatorname{Cov}(y)",
+        RANDOM,
+        r"x \perp y",
+    ),
     (r"E[x x^T] = \operatorname{Cov}(x)", RANDOM, "E[x] = 0"),
     (r"E[x^T A y] = E[x]^T A E[y]", RANDOM, r"x \perp y"),
     (r"\operatorname{Cov}(x, y) = \operatorname{Cov}(y, x)", RANDOM, r"x \perp y"),
-]  # fmt: skip
+]
 
 # False whatever is assumed, and close to something that a rule does.
 FALSE = [
@@ -97,10 +135,19 @@ FALSE = [
     (r"\operatorname{vec}(A B) = (B \otimes A) \operatorname{vec}(I_n)", SQUARES),
     (r"\operatorname{vec}(A) = \operatorname{vec}(A^T)", SQUARES),
     (r"\operatorname{diag}(x) A = A \operatorname{diag}(x)", VECTORS),
-    (r"\sum_{i=1}^m z_i z_i^T = (\sum_{i=1}^m z_i)(\sum_{i=1}^m z_i)^T", r"z_i: n; m \in \mathbb{N}_+"),
-    (r"\sum_{i=1}^m \sum_{j=1}^m z_i^T z_j = m \sum_{i=1}^m z_i^T z_i", r"z_i: n; m \in \mathbb{N}_+"),
+    (
+        r"\sum_{i=1}^m z_i z_i^T = (\sum_{i=1}^m z_i)(\sum_{i=1}^m z_i)^T",
+        r"z_i: n; m \in \mathbb{N}_+",
+    ),
+    (
+        r"\sum_{i=1}^m \sum_{j=1}^m z_i^T z_j = m \sum_{i=1}^m z_i^T z_i",
+        r"z_i: n; m \in \mathbb{N}_+",
+    ),
     (r"\sum_{i=1}^m z_i = \sum_{i=1}^k z_i", r"z_i: n; m, k \in \mathbb{N}_+"),
-    (r"\sum_{i=1}^m \operatorname{tr}((A + i I)^2) = m \operatorname{tr}((A + I)^2)", SQUARES + r"; m \in \mathbb{N}_+"),
+    (
+        r"\sum_{i=1}^m \operatorname{tr}((A + i I)^2) = m \operatorname{tr}((A + I)^2)",
+        SQUARES + r"; m \in \mathbb{N}_+",
+    ),
     (r"\sum_{i=1}^m \det(A + i I) = m \det(A + I)", SQUARES + r"; m \in \mathbb{N}_+"),
     (r"\nabla_x (x^T y) = 0", VECTORS + "; x^T y = 0"),
     (r"\nabla_x |y^T x| = 0", VECTORS + "; y^T x = 0"),
@@ -114,7 +161,7 @@ FALSE = [
     (r"E[x_1 y] = x_1 E[y]", RANDOM.replace("A: n n", r"x_1 \text{ random}; x_1: 1")),
     (rf"\int_{{\mathbb{{R}}^n}} (z^T z)^2 {N}(z; 0, I_n) dz = 0", r"n \in \mathbb{N}_+"),
     (rf"\int_{{\mathbb{{R}}^n}} x^T x {N}(x; 0, I_n) dx = 1", "x: n; x^T x = 1"),
-]  # fmt: skip
+]
 
 
 def is_proved(formula, assume):

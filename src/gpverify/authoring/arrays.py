@@ -128,7 +128,7 @@ def _variable(by: object) -> ArraySymbol:
 
 
 def gradient(by: ArraySymbol, at: Term | None = None) -> Callable[[TermLike], Term]:
-    """`gradient(w)(f)` has the shape of w. The entries of w vary freely, even if it is symmetric."""
+    """`gradient(w)(f)` has the shape of w. Its entries vary freely, even if it is symmetric."""
     return lambda body: op(
         "gradient", as_term(body), _variable(by), as_term(by if at is None else at)
     )

@@ -313,7 +313,8 @@ class Premises:
             for x in given
             for other in self.laws.near(key(x) or "", block)
         )
-        if is_posterior or english.DERIVED_LAW.search(block.sentence):
+        is_derived = any(d.block is not block for d in self.definitions.near(name, block))
+        if is_posterior or is_derived or english.DERIVED_LAW.search(block.sentence):
             return
         is_plain = not any(
             key(other.variable) == k for k in held for other in self.laws.near(k, block)

@@ -287,6 +287,8 @@ class ArrayParser(PrecedenceParser):
         """In `x^{(i)T}`, the bracket belongs to the name."""
         head = read_head(cursor, merge_prefix=not self.table.is_value("Δ"))
         power = head.power
+        if len(power) == 2 and plain(power).isdigit() and is_capital(head.name):  # the block Σ^{12}
+            return replace(head, label=power, power=())
         if power and power[0].opener == "(" and head.base != "e":
             is_time = (
                 len(power) == 1 and has(power[0].items, "+-") and plain(power[0].items[-1:]) == "1"

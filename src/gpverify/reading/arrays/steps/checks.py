@@ -12,6 +12,7 @@ from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
     is_call,
+    is_capital,
     key,
     keys,
     leaves,
@@ -99,6 +100,8 @@ class ArrayChecks:
                 if sign == "~"
                 else self._of_relation(setting, rule, check, directive)
             )
+        except Refusal as refusal:
+            found = Rule.IDENTITY, unchecked(refusal.unread())
         except RecursionError:
             found = (
                 Rule.IDENTITY,
@@ -422,15 +425,25 @@ class ArrayChecks:
         return step
 
     def _of_law(self, setting: Setting) -> Found | None:
-        """`w | t ~ N(m, S)`, after the laws of w and of t."""
-        found = law_of(setting.link, setting.likeliest)
-        if (
-            not found
-            or found[0] is None
-            or (kernel := models.posterior(setting, found[0], found[1])) is None
-        ):
+        """`w | t ~ N(m, S)` after the laws of w and of t, or `Ax + b ~ N(m, S)` after that of x."""
+        variable, given, name, parameters = law_of(setting.link, setting.likeliest) or (
+            None,
+            [],
+            "",
+            (),
+        )
+        if variable is None:
             return None
-        variable, (_, given, name, parameters) = found[0], found
+        if (kernel := models.posterior(setting, variable, given)) is None:
+            is_free = (
+                all(is_capital(k) for x in given for k in keys(x)) and not setting.link.is_imposed
+            )
+            asked = models.affine_law(setting, variable, name, parameters) if is_free else None
+            return (
+                (Rule.DERIVED_LAW, replace(claim(setting, [asked]), is_as_written=False))
+                if asked
+                else None
+            )
         left = Parsed((Variant(Named(name_to_latex(f"p({setting.link.left.key})"), (), kernel)),))
         right = Parsed((Variant(form(Form.LAW, Symbol(name), variable, *parameters)),))
         data = frozenset(k for x in given if (k := key(x)) and models.law_of(setting, k))

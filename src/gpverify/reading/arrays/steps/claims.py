@@ -23,6 +23,7 @@ from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page import english
+from gpverify.reading.page.formulas import BAR
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.readings import Readings
@@ -327,6 +328,7 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     """Why the letters may be related in a way that the reading does not know of."""
     link, (left, right) = setting.link, full.sides
     letters = sorted(left | right)
+    written = keys(asked.left.term) | keys(asked.right.term)
 
     def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
@@ -347,7 +349,7 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 "hidden-property",
             )
         facts = [f for f in setting.facts([name]) if f.basis == "row" and f not in asked.given]
-        is_tied = any(len(keys(f.condition) - {*letters}) <= 1 for f in facts)
+        is_tied = any(len(keys(f.condition) - full.votes.keys() - written) <= 1 for f in facts)
         is_array = name in full.votes and full.votes[name].kind != "scalar"
         if is_tied or (is_array and setting.premises.unread.near(shown, link.block)):
             return weak(
@@ -360,10 +362,10 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             or asked.given
             or any(f.basis == "given" for f in setting.facts([name]))
         )
-        if undecorated(name) != name and not is_explained:
+        if (undecorated(name) != name or BAR in name) and not is_explained:
             return weak(
                 Cause.RELATED_IN_WORDS,
-                f"{shown} may solve an equation that is not stated",
+                f"{shown} may have a meaning that is not stated",
                 "hidden-property",
             )
     words = re.sub(r"\bnot (?:\w+ )?\w+", "", nearby_words(setting))

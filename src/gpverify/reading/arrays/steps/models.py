@@ -1,9 +1,12 @@
 """What a page's laws and objectives mean: posteriors by Bayes' theorem, and stationary points."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
+from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
+from gpverify.reading.arrays.expansion import Expansion
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -19,7 +22,8 @@ from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked
 from gpverify.reading.latex.readings import Variant
 from gpverify.reading.page import english
-from gpverify.syntax.arrays.nodes import op
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, op
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import signed_summands
@@ -106,6 +110,43 @@ def by_bayes(setting: Setting, left: Term) -> tuple[Term, str, frozenset[str]] |
                 data,
             )
     return None
+
+
+def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Term]) -> Asked | None:
+    """That an affine function of one normal vector has this mean and this covariance."""
+    expansion = Expansion(lambda k: setting.values(k, False), None, ())
+    whole = expansion.of(left)
+    laws = [law for k in sorted(keys(whole)) if (law := law_of(setting, k))]
+    if ARRAY_LAWS[name] is not NORMAL or len(laws) != 1 or ARRAY_LAWS[laws[0].name] is not NORMAL:
+        return None
+    if whole == laws[0].variable or _degree(whole, laws[0].variable) != 1:
+        return None
+    mean, (stated, covariance) = moment("E", left), parameters
+    if stated in (ZERO, form(Form.ZEROS)):
+        stated = Named("0", (), ZERO * mean)
+    two = t.as_term(2)
+    sides = (
+        form(Form.GRID, two, mean, moment("Var", left)),
+        form(Form.GRID, two, stated, covariance),
+    )
+    note = "its mean and covariance, which fix the law of an affine function of a normal vector"
+    return Asked(Variant(sides[0]), "=", Variant(sides[1]), note=note)
+
+
+def _degree(term: t.Node, variable: Term) -> int:
+    """2 stands for any that is higher, and for none."""
+    match term:
+        case _ if term == variable or keys(variable).isdisjoint(keys(term)):
+            return int(term == variable)
+        case t.Apply("add" | "neg", parts) | ArrayOp("transpose", parts) | Opaque(Form.DOT, parts):
+            return max(_degree(part, variable) for part in parts)
+        case t.Apply("mul", parts):
+            return sum(_degree(part, variable) for part in parts)
+        case t.Apply("div", (top, bottom)):
+            return _degree(top, variable) + 2 * _degree(bottom, variable)
+        case Named():
+            return _degree(term.body, variable)
+    return 2
 
 
 def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:
