@@ -10,11 +10,12 @@ from gpverify.reading.documents import read_items
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.readings import Request, parse, recording
+from gpverify.reading.latex.readings import Parsed, Request, parse, recording
 from gpverify.reading.latex.symbols.table import Definition
 from gpverify.reading.page.outline import Block, outline
 from gpverify.reading.revising.edits import Edit, Excerpt
 from gpverify.reading.source.pieces import Directive, Formula, Piece
+from gpverify.reading.steps.infinite import with_limits
 from gpverify.syntax.terms import Term
 
 _BEFORE, _AFTER = 8_000, 3_000  # characters of math that are read again around a step
@@ -64,8 +65,13 @@ class Origin:
                 new if known is definition else known for known in scope.definitions[name]
             )
         tex = request.tex if definition else edited
-        variants = parse(tex, scope, request.abstract, request.read).variants
-        return variants[min(self.variant, len(variants) - 1)].term if variants else None
+        terms = terms_of(parse(tex, scope, request.abstract, request.read))
+        return terms[min(self.variant, len(terms) - 1)] if terms else None
+
+
+def terms_of(parsed: Parsed) -> list[Term]:
+    """The readings of a member, as they stand in a statement."""
+    return [with_limits(variant.term) for variant in parsed.variants]
 
 
 def cut(pieces: Sequence[Piece], start: int, end: int) -> list[Piece]:

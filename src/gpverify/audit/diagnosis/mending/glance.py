@@ -18,6 +18,7 @@ from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.reading.latex.readings import Request
+from gpverify.reading.revising.drafts import terms_of
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Compare, Named, Node, Term
@@ -49,13 +50,16 @@ class Glance:
 
     def parts(self, requests: Sequence[Request]) -> Iterator[Part]:
         statement = self.statement
-        read = [(v.term, r, n) for r in requests for n, v in enumerate(r.parsed.variants)]
+        read = [(term, r, n) for r in requests for n, term in enumerate(terms_of(r.parsed))]
+        taken = {r.tex.text for term, r, _ in read if term in (statement.lhs, statement.rhs)}
         given = [h for h in statement.hypotheses if isinstance(h, Compare) and h.op == "="]
         sides = [(statement.rhs, "right"), (statement.lhs, "left")]
         for side, place in (*sides, *[(s, "given") for h in given for s in (h.rhs, h.lhs)]):
             found = next((one for one in read if one[0] == side), None)
-            found = found or (None if place == "given" else _most_alike(side, read))
+            if not found and place != "given":
+                found = _most_alike(side, [one for one in read if one[1].tex.text not in taken])
             if found:
+                taken.add(found[1].tex.text)
                 yield Part(side, found[1], found[2], place)
 
     def value_beside(self, part: Part) -> float | None:
