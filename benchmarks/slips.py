@@ -75,7 +75,7 @@ def planted(text, step, rng, letters=False):
     return text[: sign.end()] + wrong + text[end:], line
 
 
-def repaired(text, change):
+def applied(text, change):
     start = _offset(text, change["location"]["line"], change["column"])
     end = _offset(text, change["end_line"], change["end_column"])
     return text[:start] + change["new"] + text[end:]
@@ -122,7 +122,7 @@ def play(check, project, before, passing, rng, args):
             slip.outcome, slip.shown = outcome(slip.step, report)
             slip.finding = first_finding(slip.step["path"], report, before)
             if slip.change and project / slip.change["location"]["path"] == file:
-                file.write_text(repaired(file.read_text("utf-8"), slip.change), "utf-8")
+                file.write_text(applied(file.read_text("utf-8"), slip.change), "utf-8")
         mended = [slip for slip in slips.values() if slip.change]
         report = check() if mended else None
         for slip in mended:

@@ -1,4 +1,4 @@
-"""Findings name the line of a mistake, and their edits and directives work when they are applied."""
+"""Findings name the line of a mistake, and their edits and directives work when applied."""
 
 import json
 from pathlib import Path
@@ -43,8 +43,8 @@ $$ f(2) = 9 $$
 """
 CHAIN = r"""$$
 \begin{aligned}
-(a + b)^2 - b^2 &= a^2 + 2ab + b^2 + b^2 \\
-  &= a^2 + 2ab
+(a + b)^2 + b^2 &= a^2 + 2ab + 3b^2 \\
+  &= a^2 + 2b(a + b)
 \end{aligned}
 $$
 """
@@ -56,7 +56,8 @@ def test_a_mistake_in_a_premise_is_reported_once_at_its_line(capsys):
     assert (mistake.location.line, [step.line for step in mistake.steps]) == (2, [4, 6])
     assert applied(PREMISE, mistake.change) == PREMISE.replace("- 2x", "+ 2x")
     assert concise.lines(audit).splitlines()[0] == (
-        "page.md:2:11: refuted: x^2 - 2x + 1 should be x^2 + 2x + 1; it makes line 4 and line 6 fail"
+        "page.md:2:11: refuted: x^2 - 2x + 1 should be x^2 + 2x + 1; "
+        "it makes line 4 and line 6 fail"
     )
     [command, _] = github.annotations(audit).splitlines()
     assert command.startswith("::error file=page.md,line=2,col=11,endColumn=22,")
@@ -70,14 +71,14 @@ def test_a_mistake_in_a_premise_is_reported_once_at_its_line(capsys):
 def test_a_slip_that_the_next_step_undoes_is_named():
     [mistake] = summaries.mistakes(checked(CHAIN))
     assert [step.line for step in mistake.steps] == [3, 4]
-    assert applied(CHAIN, mistake.change) == CHAIN.replace("b^2 + b^2", "b^2 - b^2")
+    assert applied(CHAIN, mistake.change) == CHAIN.replace("3b^2", "2b^2")
 
 
 SLIPS = {
     "number": (r"(x + 3)^2 = x^2 + 6x + «8|9»"),
     "digits": (r"\frac{1}{7} \approx «0.182|0.143»"),
     "term": (r"(x - y)(x + y) = x^2 - y^2« + 1|»"),
-    "letter": (r"\frac{a_1 + a_2}{a_1} = 1 + \frac{a_2}{«a_2|a_1»}"),
+    "letter": (r"\frac{(a + b)^2}{a} = a + 2b + \frac{b^2}{«b|a»}"),
     "bracket": (r"e^{-bt} e^{-nt} = e^{-(b + n« t)|) t»}"),
     "bare script": (r"u \cdot u^k = u^«k|{k+1}»"),
     "factor": (r"\frac{d}{dx} (x^2 + 1)^2 = 4 «|x »(x^2 + 1)"),
@@ -105,18 +106,20 @@ def test_the_edit_gives_the_right_formula_back(formula):
 
 def test_an_edit_is_in_the_authors_macros_and_never_in_their_bodies():
     preamble = "\\newcommand{\\rate}{\\lambda_0}\\newcommand{\\half}{\\frac{1}{3}}\n"
-    text = preamble + r"Hence \[ (\rate + c)^2 = \rate^2 + 2 c \rate + \rate^2 \]"
+    text = preamble + r"Hence \[ (\rate + c)^2 = \rate^2 + 2 c c + c^2 \]"
     [mistake] = summaries.mistakes(checked(text, "page.tex"))
-    assert applied(text, mistake.change).endswith(r"2 c \rate + c^2 \]")
+    assert applied(text, mistake.change).endswith(r"2 \rate c + c^2 \]")
     [mistake] = summaries.mistakes(checked(preamble + r"Hence \[ x/2 = \half x \]", "page.tex"))
     assert not mistake.change or mistake.change.location.line == 2
 
 
 def test_an_edit_that_breaks_a_step_is_not_offered_as_a_repair():
-    text = "Let\n$$ g = e^{x} \\sin x $$\nThen\n$$ g + 1 - 1 = e^{x} \\sin x $$\n"
-    text += "and\n$$ 2g = 3 e^{x} \\sin x = e^{x} \\sin x + 2 e^{x} \\sin x $$\n"
+    text = (
+        "Let\n$$ g(x) = \\sin(x) $$\nThen\n$$ g(2t) = 3 \\sin(t) \\cos(t)\n= 3 \\cos(t) \\sin(t) $$"
+    )
     [mistake] = summaries.mistakes(checked(text))
-    assert mistake.change is None or applied(text, mistake.change).count("3g") == 1
+    assert mistake.change is None
+    assert "but line 5 then fails" in mistake.repair.message
 
 
 def test_a_slip_that_is_carried_on_says_where_to():
@@ -133,7 +136,7 @@ def test_a_refuted_proportion_shows_two_ratios():
     assert f"{first}, but {second}" in github.annotations(checked(Path("page.md").read_text()))
 
 
-UNREAD = r"A \cup B \subset C"
+UNREAD = r"1 + \strange{x} = 2 \strange{y}"
 PLACES = {
     "page.md": f"Hence\n$$ {UNREAD} $$\n",
     "quoted.md": f"> Hence\n>\n> $$\n> {UNREAD}\n> $$\n",
@@ -142,6 +145,7 @@ PLACES = {
     "page.tex": f"Hence\n\\begin{{equation}}\n{UNREAD}\n\\end{{equation}}\n",
     "beside.tex": f"Hence \\[ 1 + 1 = 2 \\] and \\[ {UNREAD} \\]\n",
     "page.rst": f"Hence\n\n.. note::\n\n   .. math::\n\n      {UNREAD}\n",
+    "imposed.md": "Hence\n$$ \\frac{a_1 + a_2}{a_1} = 1 + \\frac{a_2}{a_2} $$\n",
     "part.md": "Hence\n$$ \\sqrt{x^2} + 1 = x + 1 $$\n",
 }
 
@@ -149,7 +153,7 @@ PLACES = {
 @pytest.mark.parametrize(("name", "text"), PLACES.items(), ids=PLACES)
 def test_a_directive_works_when_pasted_as_shown(name, text):
     before = checked(text, name)
-    [step] = summaries.undecided(before)
+    [step] = summaries.having(before, "open")
     assert step.advice
     after = checked(applied(text, step.insertion), name)
     assert (after.errors, after.counts["open"], len(after.steps)) == ((), 0, len(before.steps))

@@ -55,7 +55,9 @@ def with_remedy(step: StepResult, slot: Slot | None, place: str) -> StepResult:
     ]
     blanks = [d for d in usable if d.endswith(_HOLE) and not d.startswith("trust")]
     ready = [] if blanks else [d for d in usable if not d.endswith(_HOLE)]
-    advice = _advice(step, blanks, bool(ready))
+    advice = _advice(step, blanks, ready)
+    if "claim" in ready:  # the two exclude each other, and `claim` alone settles nothing
+        ready = ["suppose"] if "suppose" in ready else []
     if slot is None:
         return replace(step, advice=advice.replace("`assume`", "a hypothesis"))
     may_trust = slot.is_for_display and not step.suspect and step.cause not in _NEVER_TRUSTED
@@ -68,8 +70,13 @@ def with_remedy(step: StepResult, slot: Slot | None, place: str) -> StepResult:
     return replace(step, advice=advice, insertion=insertion)
 
 
-def _advice(step: StepResult, blanks: list[str], is_ready: bool) -> str:
-    if is_ready:
+def _advice(step: StepResult, blanks: list[str], ready: list[str]) -> str:
+    if "claim" in ready:
+        claimed = "if it is meant to hold as it stands, mend it, or mark it `claim` to be told how"
+        return claimed + "; if it is imposed, mark it as supposed" * ("suppose" in ready)
+    if ready == ["suppose"]:
+        return "derive it, or mark it as supposed if it is a definition or is imposed"
+    if ready:
         return "add the directive, if it says what you mean"
     if step.suspect and step.cause != Cause.ILL_FORMED:
         return "check it by hand: if it is right, state with `assume` or `define` what it relies on"

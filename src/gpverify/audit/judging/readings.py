@@ -262,7 +262,7 @@ def _excused(judged: Judged, excuse: Unread) -> Judged:
         else _unchecked_judgement(excuse),
         reason=f"{excuse.reason} (as read, it {found})",
         cause=excuse.cause,
-        directives=excuse.directives,
+        directives=judgement.directives or excuse.directives,  # a condition that was checked
     )
     return replace(judged, judgement=opened)
 

@@ -7,6 +7,8 @@ from gpverify.claims.claims import Claim, Step
 from gpverify.claims.pages import StepKey, step_keys
 from gpverify.errors import Location
 from gpverify.reading.documents import read_items
+from gpverify.reading.evidence.restrictions import follows
+from gpverify.reading.latex.grammar.provisos import settled
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
@@ -16,7 +18,7 @@ from gpverify.reading.page.outline import Block, outline
 from gpverify.reading.revising.edits import Edit, Excerpt
 from gpverify.reading.source.pieces import Directive, Formula, Piece
 from gpverify.reading.steps.infinite import with_limits
-from gpverify.syntax.terms import Term
+from gpverify.syntax.terms import Condition, Term
 
 _BEFORE, _AFTER = 8_000, 3_000  # characters of math that are read again around a step
 _STRIDE = 3_000  # steps this near to each other share a draft
@@ -67,6 +69,11 @@ class Origin:
         tex = request.tex if definition else edited
         terms = terms_of(parse(tex, scope, request.abstract, request.read))
         return terms[min(self.variant, len(terms) - 1)] if terms else None
+
+
+def under(term: Term, hypotheses: Sequence[Condition]) -> Term:
+    """The term without the cases that the hypotheses rule out."""
+    return settled(term, hypotheses, follows)
 
 
 def terms_of(parsed: Parsed) -> list[Term]:

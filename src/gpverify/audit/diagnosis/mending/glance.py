@@ -18,7 +18,7 @@ from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.reading.latex.readings import Request
-from gpverify.reading.revising.drafts import terms_of
+from gpverify.reading.revising.drafts import terms_of, under
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Compare, Named, Node, Term
@@ -36,6 +36,7 @@ class Part:
     request: Request
     variant: int
     place: str  # "left", "right" or "given"
+    is_as_read: bool
 
 
 class Glance:
@@ -55,12 +56,18 @@ class Glance:
         given = [h for h in statement.hypotheses if isinstance(h, Compare) and h.op == "="]
         sides = [(statement.rhs, "right"), (statement.lhs, "left")]
         for side, place in (*sides, *[(s, "given") for h in given for s in (h.rhs, h.lhs)]):
-            found = next((one for one in read if one[0] == side), None)
+            found = exact = next((one for one in read if one[0] == side), None)
             if not found and place != "given":
-                found = _most_alike(side, [one for one in read if one[1].tex.text not in taken])
+                own, hypotheses = names(side), statement.hypotheses
+                others = [
+                    (under(term, hypotheses), request, n)
+                    for term, request, n in read
+                    if request.tex.text not in taken and names(term) == own
+                ]
+                found = _most_alike(side, others)
             if found:
                 taken.add(found[1].tex.text)
-                yield Part(side, found[1], found[2], place)
+                yield Part(side, found[1], found[2], place, is_as_read=bool(exact))
 
     def value_beside(self, part: Part) -> float | None:
         """The value of the other side, if that is a constant."""
@@ -77,7 +84,8 @@ class Glance:
         """
         old = self.statement
         lhs, rhs, hypotheses = old.lhs, old.rhs, old.hypotheses
-        for part, term in changes:
+        for part, edited in changes:
+            term = edited if part.is_as_read else under(edited, hypotheses)
             if (
                 idle_parts(term) > idle_parts(part.term) + may_cancel
                 or not names(term) <= self._names
@@ -133,11 +141,6 @@ def _most_alike(
     side: Term, read: Sequence[tuple[Term, Request, int]]
 ) -> tuple[Term, Request, int] | None:
     """For a side that was simplified under its hypotheses after it was read."""
-    own, text = names(side), str(side)
-    scored = [
-        (SequenceMatcher(None, text, str(one[0])).ratio(), one)
-        for one in read
-        if names(one[0]) == own
-    ]
+    scored = [(SequenceMatcher(None, str(side), str(one[0])).ratio(), one) for one in read]
     likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return best if likeness >= _ALIKE else None
