@@ -55,6 +55,7 @@ def test_the_manual_lists_every_rule():
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ \int_{-\infty}^c \textsf{normal}(w \mid 0, 1) \, dw = \Phi(@) $$", "c", "-c"),
     (r"$$ \begin{align} y &= 1 - e^x \\ -y &= e^x @ 1 \end{align} $$", "-", "+"),
     (r"$$ \frac{\Gamma(a + n + 1)}{\Gamma(a + n)} c^y = (a + n @) c^y $$", "", "+ 1"),
     (r"$$ \begin{align} (x - m)/s &= z \\ \sqrt{x - m} &= \sqrt{@ sz} \end{align} $$", "", "2"),
@@ -283,6 +284,9 @@ def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, ve
         r"$$ \int_0^\infty \frac{2x}{1+x^2} dx = 2 \int_0^\infty \frac{x}{1+x^2} dx $$",
         r"$$ g(x) = x^2 - 4x $$ $$ g'(x) = 2x - 4 \implies x = 2 $$",
         r"$$ a + b = 1 ^ $$",
+        "# A common mistake\n\n$$ (a + b)^2 = a^2 + b^2 $$",
+        r"Half the class writes $$ (a + b)^2 = a^2 + b^2 $$",
+        r"$$ (a + b)^2 = a^2 + b^2 $$ It looks fine. They should have expanded it.",
         r"Then $$ du = 2x \, dx $$",
         r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 8 \to 0 = \frac3a - 8 $$",
         r"$$ \begin{align} 2a &= x - b \\ &= x - a/2 \\ 4a &= 2x - a \\ a &= 2x/5 \end{align} $$",

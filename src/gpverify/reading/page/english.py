@@ -106,9 +106,16 @@ DENIED_AFTER = re.compile(
 QUIZ = re.compile(
     r"\bwhich (?:of|one|is)\b[^.]*\?|true or false|(?:find|spot) the (?:error|mistake)"
 )
+ABOUT_MISTAKES = re.compile(r"mistake|fallac|pitfall|misconception|common errors?|\bwrong\b")
+CORRECTED_AFTER = re.compile(r"\bshould have\b|\bthe (?:mistake|flaw|fallacy|error (?:is|lies))\b")
+NEGATION = re.compile(r"\b(?:not|never|cannot)\b(?! only)|n't\b")
 DENIAL = re.compile(
-    r"\b(?:not|never|cannot|wrong\w*|false\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+"
-    r"|tempt\w+|naive\w*|contradict\w+|absurd|impossible|would|whether|instead)\b(?! only)|n't\b"
+    r"\b(?:wrong\w*|false\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|tempt\w+|naive\w*"
+    r"|contradict\w+|absurd|impossible|would|whether|instead)\b"
+    r"|(?:\bnot|never|cannot|n't)\b(?! only)(?:[^,;]{0,40}\b(?:true|case|say|writ|conclud|mean"
+    r"|follow|impl|hold|equal|ha[sv]|expect|assum|claim|get|that|same|valid|correct|right|general)"
+    r"|\W*$)"
+    r"|\b(?:students?|people|beginners?|room|class) (?:\w+ ){0,2}(?:writ|wrote|think|believ)"
 )
 _CUES: dict[Cue, re.Pattern[str]] = {
     "definition": re.compile(

@@ -65,6 +65,7 @@ class Block:
     part: Part
     before: str  # since the last display
     after: str  # up to the next display
+    heading: str = ""  # the last one above it
 
     @cached_property
     def sentence(self) -> str:
@@ -127,11 +128,12 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
     merged = _merged([p for p in pieces if not isinstance(p, Boundary) or _scope_of(p)])
     displays = section = 0
     part: Part = "text"
-    before, has_ended = "", False
+    before, heading, has_ended = "", "", False
     shown: tuple[int, tuple[Chain, ...]] = 0, ()  # the section and the chains of the last display
     for order, piece in enumerate(merged):
         if isinstance(piece, Heading):
-            is_proof = piece.text.lower().startswith("proof")
+            heading = piece.text.lower()
+            is_proof = heading.startswith("proof")
             section += not is_proof
             is_theorem = re.match(rf"({_RESULT})\b", piece.text, re.IGNORECASE)
             part, before = "proof" if is_proof else "theorem" if is_theorem else "text", ""
@@ -163,7 +165,9 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                 shown = section, chains
             elif _POSTERIOR_IS.search(before[-80:]) and _is_call(chains):
                 chains = (_as_posterior(chains[0]),)
-            found.append(Block(piece, chains, order, displays, section, part, before, after))
+            found.append(
+                Block(piece, chains, order, displays, section, part, before, after, heading)
+            )
             displays += piece.display
             before = "" if piece.display else before + "$"
         else:

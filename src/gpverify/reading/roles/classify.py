@@ -310,6 +310,9 @@ class Classifier:
             return (
                 Rule.FIRST_VALUE if is_plain else Rule.IMPOSED if link.is_imposed else Rule.IDENTITY
             )
+        is_moment = is_plain and left and left.cause == Cause.EXPECTATIONS and not is_result
+        if is_moment and right.readings and customs.spells_out_moment(link, self.table(link)):
+            return Rule.FIRST_VALUE
         if not is_plain or (left and left.cause in _ARRAYS_OR_MOMENTS):
             return Rule.IDENTITY
         variables = _density_of(link.left)

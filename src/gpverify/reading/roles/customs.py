@@ -3,7 +3,7 @@
 import re
 
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.roles.links import Link
@@ -74,6 +74,13 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
     is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))
+
+
+def spells_out_moment(link: Link, table: SectionTable) -> bool:
+    """Whether a calculation starts from `E[X] = ∑ …`, which is all that the page says of X."""
+    is_start = not link.is_last and link.right.key.startswith(("∑", "∫"))
+    is_start = is_start and not has(link.left.tokens[-1].items, "∑+-")
+    return is_start and (letters(link.left) - {"E", "𝔼"}).isdisjoint(table.written)
 
 
 def is_about_law(link: Link, table: SectionTable) -> bool:

@@ -108,6 +108,8 @@ class Checks:
             is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
             if rule == Rule.INVERTED and is_one_sided and context_excuses.inverts(link, check.read):
                 check = replace(check, excuse=None)
+            if rule == Rule.SELF_REFERENCE and link.after_arrow and is_one_sided:
+                check = replace(check, excuse=None)  # a solution is no update
             if check.read.readings:
                 check = check.excused(
                     context_excuses.of_values(link, check.read, table.valued),

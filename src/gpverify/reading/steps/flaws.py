@@ -19,6 +19,7 @@ _CALL = re.compile(r"(?![EPV])[^\W\d](?:_\w)?['′]*\(([a-zθ])(?:[;|].*)?\)")
 _OPEN_INTERVAL = re.compile(
     r"\][^][()]*[,;][^][()]*[][]|\[[^][()]*[,;][^][()]*\[|\]\s*[_^][^=]{1,30}[_^]"
 )
+_TAIL = re.compile(r"(?:Pr?|ℙ)[(\[][^|]*[<>≤≥][^|]*$")
 _INDICES = frozenset("ijk")
 _ONE_INDEX = re.compile(r"(\w)(?:[=∈].*)?")
 # Notation that binds a letter in its own way, as `E[x]` and `[x^2]_0^1` do.
@@ -117,7 +118,8 @@ def _stray_letter(link: Link) -> Unread | None:
     if not (left.is_clear and right.is_clear):
         return None
     stated = letters(*link.chain.conditions) | set(link.chain.universal)
-    known = stated | left.free | first.free
+    is_tail = _TAIL.match(link.chain.members[0].key)  # the w of `P(w < c)` is not free
+    known = stated | left.free | (set() if is_tail else first.free)
     if not _BINDS_TOO.search(link.right.key):
         for name in sorted(left.bound & right.free - known):
             return Excuse.ESCAPED_VARIABLE.given("trust ...", suspect=True, names=name)

@@ -254,7 +254,9 @@ def _regularised(x: Term, a: Term, b: Term) -> Term:
 
 def law_name(head: Head) -> str:
     """The key of a distribution in the library's conventions."""
-    return head.letters + ("²" if plain(head.power) == "2" else "")
+    is_word = head.token.upright and len(head.letters) > 3 and head.letters.islower()
+    name = head.letters.capitalize() if is_word else head.letters  # `normal`, as Stan writes it
+    return name + ("²" if plain(head.power) == "2" else "")
 
 
 def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:

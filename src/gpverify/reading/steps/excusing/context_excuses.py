@@ -102,6 +102,9 @@ def in_words(link: Link) -> Unread | None:
         link.block.before[-200:]
     ):
         return Excuse.DENIED.given()
+    block = link.block
+    if english.ABOUT_MISTAKES.search(block.heading) or english.CORRECTED_AFTER.search(block.after):
+        return Excuse.DENIED.given()
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
     for pattern, excuse in (
         (english.DENIAL, Excuse.DENIED),
@@ -111,4 +114,5 @@ def in_words(link: Link) -> Unread | None:
         is_moot = link.sign.op == "≈" and excuse == Excuse.APPROXIMATED
         if pattern.search(words) and not is_moot:
             return excuse.given()
-    return None
+    # A "not" that is about something else, as in "though they are not independent".
+    return Excuse.DENIED.given(suspect=True) if english.NEGATION.search(words) else None
