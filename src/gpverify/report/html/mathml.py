@@ -69,7 +69,7 @@ _BREAKS = frozenset("+−·⋅×=<>≤≥≠∧∨⟹⇒")
 @lru_cache(maxsize=4096)
 def typeset(formula: Math) -> Markup:
     """The formula in pieces that a browser may wrap between, or as text if it does not convert."""
-    if not formula.latex:  # a statement in words
+    if formula.latex in ("", rf"\text{{{formula.text}}}"):  # words, which may wrap anywhere
         return Markup('<span class="words">{}</span>').format(printable(formula.text))
     converted = _converted(MARKER.sub("?", formula.latex), display=True)
     if converted is None or 'class="unknown"' in converted:

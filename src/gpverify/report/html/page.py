@@ -92,7 +92,7 @@ def render(audit: Audit) -> str:
         "anchor": lambda step: anchor_of[id(step)],
         "home": lambda step: home[id(step)],
         "mistake": lambda step: mistake_of.get(id(step)),
-        "sentence": lambda words: f"{words[:1].upper()}{words[1:]}.",
+        "sentence": _sentence,
         "having": _having,
         "runs": _runs,
         "short": lambda place: str(place).removeprefix(folder),
@@ -156,6 +156,12 @@ def _files(
 def _common_folder(paths: Sequence[str]) -> str:
     folders = zip(*[path.split("/")[:-1] for path in paths], strict=False)
     return "".join(f"{names[0]}/" for names in takewhile(lambda n: len(set(n)) == 1, folders))
+
+
+def _sentence(words: str) -> Markup:
+    """Advice, with what it has between backticks as code."""
+    parts = enumerate(phrases.printable(f"{words[:1].upper()}{words[1:]}.").split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)
 
 
 def _having(steps: Iterable[StepResult]) -> str:
