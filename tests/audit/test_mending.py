@@ -84,6 +84,8 @@ SLIPS = {
     "factor": (r"\frac{d}{dx} (x^2 + 1)^2 = 4 «|x »(x^2 + 1)"),
     "inverted": (r"\frac{1/a}{1/b} + 1 = 1 + \frac«{a}{b}|{b}{a}»"),
     "proportion": (r"g(t) = 3 t^2 e^{-t} t \propto t^«2|3» e^{-t}"),
+    "law": r"\lambda \sim \mathrm{Gam}(a, b), \quad \mathrm{Var}(\lambda) = a/b^«3|2»",
+    "transposed": r"(AB)^\top = «A^\top B^\top|B^\top A^\top»",
     "relation": (r"\pi «<|>» 3"),
     "moments": (
         r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) «-|+» 2\mathrm{Cov}(X, Y)"
@@ -129,11 +131,21 @@ def test_a_slip_that_is_carried_on_says_where_to():
     assert (mistake.change.new, mistake.repair.carried_to.line) == ("\\sin(2x)/2", 3)
 
 
-def test_a_refuted_proportion_shows_two_ratios():
-    [mistake] = summaries.mistakes(checked(r"For $t > 0$, $$ g(t) = t^2 \propto t^3 $$"))
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $t > 0$, $$ g(t) = t^2 \propto t^3 $$",
+        r"Let $t \sim \mathrm{Exp}(1)$. Hence $$ p(t) \propto t e^{-t} $$",
+        r"<!-- gpverify: assume t, z \text{ random} --> "
+        r"Hence $$ p(t \mid z) \propto p(z \mid t) $$",
+    ],
+    ids=["formula", "law", "density"],
+)
+def test_a_refuted_proportion_shows_two_ratios(text):
+    [mistake] = summaries.mistakes(audit := checked(text))
     first, second = mistake.step.witness.ratios
-    assert first.partition(" at t = ")[0] != second.partition(" at t = ")[0]
-    assert f"{first}, but {second}" in github.annotations(checked(Path("page.md").read_text()))
+    assert first.partition(" at ")[0] != second.partition(" at ")[0]
+    assert f"{first}, but {second}" in github.annotations(audit)
 
 
 UNREAD = r"1 + \strange{x} = 2 \strange{y}"
@@ -158,6 +170,12 @@ def test_a_directive_works_when_pasted_as_shown(name, text):
     after = checked(applied(text, step.insertion), name)
     assert (after.errors, after.counts["open"], len(after.steps)) == ((), 0, len(before.steps))
     assert after.counts["proved"] == before.counts["proved"] + (name == "part.md")
+
+
+def test_no_directive_is_offered_that_would_hide_a_mistake():
+    [step] = summaries.undecided(checked(r"Hence $$ 2 + 2 = 5 = 2 \strange{y} $$"))
+    assert step.advice
+    assert step.insertion is None
 
 
 def test_a_notebook_has_its_edits_within_the_cell():

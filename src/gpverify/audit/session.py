@@ -1,5 +1,6 @@
 """Loading files and checking their claims, with the workers and the cache that this takes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from gpverify.audit.running.workers import Aborted, Pool, Worker
 from gpverify.audit.settings import Settings
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Source
+from gpverify.claims.pages import Slot
 from gpverify.errors import Location, Problem
 
 Progress = Callable[[int, int], None]
@@ -95,6 +97,9 @@ class Session:
         self.judged: dict[StepId, Judged] = {}
         self._results: dict[StepId, StepResult] = {}
         self._menders: dict[int, Mender] = {}  # of the document of each claim
+        self._at_slot: dict[Slot | None, list[StepId]] = defaultdict(list)  # those of a formula
+        for position, claim in enumerate(self.graph.claims):
+            self._at_slot[claim.slot] += self.graph.steps_of(position) if claim.slot else ()
 
     def _load(self, worker: Worker, file: Path) -> Source:
         settings = self.settings
@@ -159,7 +164,8 @@ class Session:
     def _advised(self, id: StepId) -> StepResult:
         mender, slot = self._menders.get(id[0]), self.graph.claims[id[0]].slot
         result = mender.applied(id, self._results[id]) if mender else self._results[id]
-        return with_remedy(result, slot, shown(slot.spot.location.path) if slot else "")
+        beside = [self.judged[s].judgement for s in self._at_slot[slot] if s in self.judged]
+        return with_remedy(result, slot, beside)
 
     def cross_checked(self, outcomes: Mapping[int, Outcome]) -> dict[int, Outcome]:
         """The outcomes of checked claims, by position, with the findings of the cross-check."""

@@ -24,6 +24,9 @@ def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judg
         return replace(judgement, repairs=of_arrays(reading, precision) if is_refuted else ())
     if not (isinstance(statement, Relation) and witness):
         return judgement
+    if judgement.verdict == "refuted":
+        judgement = with_ratios(statement, judgement, precision)
+        witness = judgement.witness or witness
     if is_abstract(statement):
         is_refuted = judgement.verdict == "refuted"
         return replace(
@@ -33,7 +36,6 @@ def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judg
     if judgement.verdict == "refuted":
         return replace(
             judgement,
-            witness=with_ratios(statement, witness, precision.digits),
             repairs=diagnose(statement, witness, effort),
             plot=plot(statement.goal(), witness),
         )

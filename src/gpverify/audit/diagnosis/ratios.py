@@ -1,37 +1,39 @@
-"""Why two sides are not proportional: their ratios at the two points of a witness."""
+"""Why two sides are not proportional: their ratios at two points."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 
-from gpverify.claims.statements import Goal, Relation
-from gpverify.errors import GpverifyError
-from gpverify.numeric.evidence import Witness
-from gpverify.numeric.replay import read_point, values_at
-from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE
+from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.verdicts import as_written, failure, judge
+from gpverify.audit.results import Judgement
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import Symbol, Term
 
 
-def with_ratios(statement: Relation, witness: Witness, digits: int) -> Witness:
-    """The witness of a `∝` has a second value, such as `λ′`, for each of its variables."""
-    if statement.op != "∝" or witness.undefined:
-        return witness
-    ratio = Goal((), unfold((statement.lhs / statement.rhs).eq(ONE)))
+def with_ratios(statement: Relation, judgement: Judgement, precision: Precision) -> Judgement:
+    """The judgement, with a witness against the claim that the two ratios are equal."""
+    if statement.op != "∝" or not judgement.witness or judgement.witness.undefined:
+        return judgement
     copies = statement.second_values()
-    first = {name: x for name, x in witness.values.items() if name not in copies.values()}
-    second = first | {name: witness.values[c] for name, c in copies.items() if c in witness.values}
-    ratios = []
-    with suppress(GpverifyError):
-        for point in (first, second):
-            known = {name: x for name, x in point.items() if _is_in(ratio, name)}
-            at = ", ".join(f"{name} = {point[name]}" for name in copies if name in point)
-            ratios.append(f"{values_at(ratio, known, digits).lhs} at {at}")
-        return replace(witness, ratios=tuple(ratios))
-    return witness
+    other: dict[str, Term] = {name: Symbol(copy) for name, copy in copies.items()}
+    ratio = statement.lhs / statement.rhs
+    equal = Relation(ratio, "=", substitute(ratio, other), statement.goal().hypotheses)
+    found = judge(Task(Reading(equal)), precision).witness
+    if not found or found.undefined or found.lhs == found.rhs:
+        return judgement
 
+    def at(names: Iterable[str]) -> str:
+        """A table has the first value of a variable in its outcome."""
+        pairs = zip(copies, names, strict=True)
+        values = [f"{name} = {found.values[key]}" for name, key in pairs if key in found.values]
+        return ", ".join(values) or "the outcome"
 
-def _is_in(goal: Goal, name: str) -> bool:
-    try:
-        read_point(goal, {name: "1"})
-    except GpverifyError:
-        return False
-    return True
+    ratios = f"{found.lhs} at {at(copies)}", f"{found.rhs} at {at(copies.values())}"
+    witness = replace(found, lhs="", rhs="", ratios=ratios)
+    if judgement.witness.lhs:
+        witness = as_written(witness, statement, found.values, precision)
+    reason = judgement.reason.replace(failure(judgement.witness), failure(found))
+    return replace(judgement, reason=reason, witness=witness)

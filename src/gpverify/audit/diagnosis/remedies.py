@@ -1,12 +1,17 @@
 """What to do about an open step: in words, and as a directive that is ready to paste."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from gpverify.audit.results import StepResult
+from gpverify.audit.results import PASSING, Judgement, StepResult
+from gpverify.audit.running.discovery import shown
 from gpverify.claims.causes import Cause
 from gpverify.claims.pages import Change, Slot
 
-_HOLE = "..."
+# What only the author can complete or confirm: a missing formula, or the sort of a letter.
+_GUESS = re.compile(r"\.\.\.$|^assume .*(?:\\text\{ \w+\}|\\mathbb\{R\}\^)")
+_TRUST = "trust checked by hand"
 _FOR_A_DISPLAY = ("trust", "suppose", "claim")
 _BY_HAND = "check it by hand, and mark it as trusted"
 _SIMPLER = "split it into smaller steps, or state the domain with `assume`"
@@ -42,45 +47,46 @@ _ADVICE: dict[str, str] = {
 _NEVER_TRUSTED = (Cause.UNREAD_DIRECTIVE, Cause.CONTRADICTORY, Cause.CONFLICT, Cause.ILL_FORMED)
 
 
-def with_remedy(step: StepResult, slot: Slot | None, place: str) -> StepResult:
-    """`slot` is None outside documents. `place` is its file's path as results give it."""
+def with_remedy(step: StepResult, slot: Slot | None, beside: Sequence[Judgement]) -> StepResult:
+    """`slot` is None outside documents. `beside` are the judgements of the step's whole formula."""
     if step.verdict != "open":
         return step
     if step.blamed:
         return replace(step, advice="make the repair, if it is what you meant")
-    usable = [
-        directive
-        for directive in step.directives
-        if slot and (slot.is_for_display or not directive.startswith(_FOR_A_DISPLAY))
-    ]
-    blanks = [d for d in usable if d.endswith(_HOLE) and not d.startswith("trust")]
-    ready = [] if blanks else [d for d in usable if not d.endswith(_HOLE)]
-    advice = _advice(step, blanks, ready)
-    if "claim" in ready:  # the two exclude each other, and `claim` alone settles nothing
-        ready = ["suppose"] if "suppose" in ready else []
     if slot is None:
-        return replace(step, advice=advice.replace("`assume`", "a hypothesis"))
-    may_trust = slot.is_for_display and not step.suspect and step.cause not in _NEVER_TRUSTED
-    if not ready and may_trust:
-        ready = ["trust checked by hand"]
+        return replace(step, advice=_advice(step, ()).replace("`assume`", "a hypothesis"))
+    # `trust` and `suppose` cover a whole display, and must hide no mistake in it.
+    wrong = sum(other.verdict == "refuted" or other.suspect for other in beside)
+    may_cover = slot.is_for_display and wrong <= step.suspect
+    usable = [d for d in step.directives if may_cover or not d.startswith(_FOR_A_DISPLAY)]
+    usable = [directive for directive in usable if not directive.startswith("trust")]
+    advice = _advice(step, usable)
+    # `claim` excludes `suppose`, and alone it settles nothing.
+    ready = [] if any(map(_GUESS.search, usable)) else [d for d in usable if d != "claim"]
+    if not ready and may_cover and not step.suspect and step.cause not in _NEVER_TRUSTED:
+        ready = [_TRUST]
         advice += "" if _BY_HAND in advice else f"; or else {_BY_HAND}"
+    if {_TRUST, "suppose"} & set(ready) and any(other.verdict in PASSING for other in beside):
+        advice += " (that covers its whole display, so give it a display of its own first)"
     text = "".join(slot.opening + " ".join(one.split()) + slot.closing for one in ready)
-    location, column = replace(slot.spot.location, path=place), slot.spot.column
-    insertion = Change(location, column, location.line, column, "", text) if text else None
-    return replace(step, advice=advice, insertion=insertion)
+    place, column = slot.spot.location, slot.spot.column
+    insertion = Change(replace(place, path=shown(place.path)), column, place.line, column, "", text)
+    return replace(step, advice=advice, insertion=insertion if text else None)
 
 
-def _advice(step: StepResult, blanks: list[str], ready: list[str]) -> str:
-    if "claim" in ready:
+def _advice(step: StepResult, directives: Sequence[str]) -> str:
+    listed = ", ".join(f"`{directive}`" for directive in directives)
+    if "claim" in directives:
         claimed = "if it is meant to hold as it stands, mend it, or mark it `claim` to be told how"
-        return claimed + "; if it is imposed, mark it as supposed" * ("suppose" in ready)
-    if ready == ["suppose"]:
+        return claimed + "; if it is imposed, mark it as supposed" * ("suppose" in directives)
+    if list(directives) == ["suppose"]:
         return "derive it, or mark it as supposed if it is a definition or is imposed"
-    if ready:
+    if any(directive.endswith("...") for directive in directives):
+        return f"give the formula, in the text or in a directive {listed}"
+    if any(map(_GUESS.search, directives)):
+        return f"say what its letters are, in the text or in a directive such as {listed}"
+    if directives:
         return "add the directive, if it says what you mean"
     if step.suspect and step.cause != Cause.ILL_FORMED:
         return "check it by hand: if it is right, state with `assume` or `define` what it relies on"
-    if blanks:
-        listed = ", ".join(f"`{blank}`" for blank in blanks)
-        return f"give the formula, in the text or in a directive {listed}"
     return _ADVICE.get(step.cause or "", _BY_HAND)

@@ -15,6 +15,8 @@ _ONE_LEXEME = re.compile(r"\\[A-Za-z]+|.")
 _RELATION = re.compile(r"\\[lg]e(?:q(?:slant)?)?(?![A-Za-z])|\\[lg]t(?![A-Za-z])|[<>≤≥]")
 _REVERSED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", r"\l": r"\g", r"\g": r"\l"}
 _WEAKENED = {"<": r"\leq", ">": r"\geq", r"\lt": r"\leq", r"\gt": r"\geq"}
+_TRANSPOSED = re.compile(r"\^(?:\\top\b|T|\{\\top\}|\{T\}|\{?\\math(?:rm|sf)\{T\}\}?)")
+_MATRICES = re.compile(rf"{_TRANSPOSED.pattern}|\^\{{-1\}}|\\mathbf|(?<![A-Za-z\\])[A-Z] ?[A-Z]")
 _MOST_SYMBOLS = 10
 
 
@@ -91,6 +93,10 @@ class _Editor:
         self.member, self.whole, self.symbols = member, whole, symbols
         self.tex = member.formula.tex
         self.summand = whole.summands[0]
+
+    @property
+    def may_be_matrices(self) -> bool:
+        return bool(_MATRICES.search(self.member.tex))
 
     def at(self, start: int, end: int) -> Excerpt:
         return Excerpt(self.member.formula, start, end)
@@ -205,8 +211,10 @@ class _Editor:
     def shifts(self) -> Iterator[Edit]:
         last = self.whole.summands[-1].factors
         if not (len(last) == 1 and last[0].is_numeral):
+            # An exponent is off by one more often than anything else is.
+            cost = 1.35 if self.whole.mark == "^" and not self.whole.is_bound else 2.4
             for shift in (" - 1", " + 1") if re.search(" [-+] ", self.member.tex) else ("-1", "+1"):
-                yield self.edit(self.of(last[-1]), 2.4, self.of(last[-1]), shift)
+                yield self.edit(self.of(last[-1]), cost, self.of(last[-1]), shift)
 
     def powers(self, factor: Factor) -> Iterator[Edit]:
         first, own = factor.head[0], self.of(factor)
@@ -222,6 +230,8 @@ class _Editor:
                 yield self.edit(self.at(factor.start, exponent.end), 1.9, *parts)
         elif factor.is_symbol or first.opener in ("(", "["):
             yield self.edit(own, 2.3, own, "^2")
+            if transposed := _TRANSPOSED.search(self.tex):
+                yield self.edit(own, 1.7, own, transposed[0])
         if first.sign == r"\sqrt" and len(factor.head) == 2 and factor.head[1].items:
             items = factor.head[1].items
             inside = self.at(items[0].start, items[-1].end)
@@ -246,6 +256,11 @@ class _Editor:
                 between = self.tex[this.end : following.start]
                 if not re.search(r"/|\\(?:sum|prod|int)", between):
                     yield self.edit(self.at(this.start, following.end), cost, self.of(following))
+        for this, following in pairwise(operands) if self.may_be_matrices else ():
+            if not this.is_numeral:
+                gap, both = self.at(this.end, following.start), self.at(this.start, following.end)
+                parts_swapped = self.of(following), *[gap] * bool(gap.tex), self.of(this)
+                yield self.edit(both, 1.5, *parts_swapped)
         if len(operands) > 1:
             kept = self.of(operands[-2])
             yield self.edit(self.at(kept.start, operands[-1].end), 2.7, kept)

@@ -8,6 +8,7 @@ from gpverify.claims.pages import StepKey, step_keys
 from gpverify.errors import Location
 from gpverify.reading.documents import read_items
 from gpverify.reading.evidence.restrictions import follows
+from gpverify.reading.latex.chains import Sign
 from gpverify.reading.latex.grammar.provisos import settled
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -21,6 +22,7 @@ from gpverify.reading.steps.infinite import with_limits
 from gpverify.syntax.terms import Condition, Term
 
 _BEFORE, _AFTER = 8_000, 3_000  # characters of math that are read again around a step
+_SHORTLY_BEFORE = 800
 _STRIDE = 3_000  # steps this near to each other share a draft
 
 
@@ -88,6 +90,15 @@ def cut(pieces: Sequence[Piece], start: int, end: int) -> list[Piece]:
     return [*earlier, *pieces[start:end]]
 
 
+@dataclass(frozen=True)
+class WrittenSign:
+    """A step's sign in its formula, and the members beside it, the right one first."""
+
+    block: Block
+    sign: Sign
+    members: list[Excerpt]
+
+
 class Draft:
     """`watched` are the lines of the steps whose origins may be asked for."""
 
@@ -122,14 +133,15 @@ class Draft:
         """Each member that was read for the step's formula."""
         return self._requests.get(step.location, [])
 
-    def sign_of(self, step: Step) -> tuple[Block, int] | None:
-        """The step's formula, and the offset of its sign in it."""
+    def sign_of(self, step: Step) -> WrittenSign | None:
         extent = step.extent
         for block in self._blocks if extent else ():
-            for sign in (sign for chain in block.chains for sign in chain.signs):
+            for chain, at, sign in ((c, *s) for c in block.chains for s in enumerate(c.signs)):
                 spot = block.formula.spot(sign.offset)
                 if extent and spot.location == step.location and spot.column >= extent.column:
-                    return block, sign.offset
+                    sides = chain.members[at + 1], chain.members[at]
+                    members = [Excerpt(block.formula, side.start, side.end) for side in sides]
+                    return WrittenSign(block, sign, [m for m in members if m.tex.strip()])
         return None
 
     def excerpt(self, text: Span, block: Block, offset: int) -> Excerpt | None:
@@ -146,6 +158,20 @@ class Draft:
             return None
         _, other, start = min(found, key=lambda place: place[0])
         return Excerpt(other.formula, start, start + len(text.text))
+
+    def narrowed(self, formula: Formula) -> "Draft":
+        """Only this formula and what comes shortly before it, which is quick to read."""
+        end = next(n for n, piece in enumerate(self._pieces) if piece is formula)
+        start, left = end, _SHORTLY_BEFORE
+        while start and left > 0:
+            start -= 1
+            left -= len(piece.tex) if isinstance(piece := self._pieces[start], Formula) else 0
+        return Draft(cut(self._pieces, start, end + 2), self._options, ())
+
+    @property
+    def size(self) -> int:
+        """In characters of math."""
+        return sum(len(block.formula.tex) for block in self._blocks)
 
     def steps_after(self, edit: Edit) -> dict[StepKey, Step]:
         pieces = [edit.formula() if piece is edit.old.formula else piece for piece in self._pieces]

@@ -14,6 +14,7 @@ from gpverify.audit.judging.tasks import Task, claimed
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import PASSING
 from gpverify.audit.settings import Precision
+from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.sampling.domain import is_costly
@@ -24,7 +25,7 @@ from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Compare, Named, Node, Term
 from gpverify.syntax.traversal import replace_parts
 
-_SLOW = 4  # judgements that one with an integral or a named law counts for
+SLOW = 3  # judgements that one with an integral or a named law counts for
 _ALIKE = 0.6  # of two texts, from 0 to 1
 
 
@@ -103,7 +104,7 @@ class Glance:
         if self._screen and hypotheses == old.hypotheses:
             return not self._screen.exhausted and _passes(self._screen, new)
         is_slow = any(map(names_a_law, hypotheses)) or any(map(is_costly, (lhs, rhs)))
-        self._judgements -= _SLOW if is_slow else 1
+        self._judgements -= SLOW if is_slow else 1
         if self._judgements < 0:
             return False
         task = Task(replace(self.reading, statement=new), in_brief=True)
@@ -113,7 +114,7 @@ class Glance:
     def _screen(self) -> Screen | None:
         """If a slip leaves one side without a value, the points are those of the other."""
         whole = self.statement
-        if is_abstract(whole) or any(side.sort != whole.lhs.sort for side in whole.formulas()):
+        if is_abstract(whole) or is_about_arrays(whole):
             return None
         for lhs, rhs in ((whole.lhs, whole.rhs), (whole.lhs, whole.lhs), (whole.rhs, whole.rhs)):
             statement = claimed(replace(self.reading, statement=with_sides(whole, lhs, rhs)))

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import Literal
 
-from gpverify.audit.diagnosis.mending.glance import Glance, Part
+from gpverify.audit.diagnosis.mending.glance import SLOW, Glance, Part
 from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
@@ -21,12 +21,14 @@ from gpverify.claims.pages import StepKey
 from gpverify.claims.statements import Relation
 from gpverify.errors import Location
 from gpverify.reading.documents import as_directives
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.page.outline import Block
 from gpverify.reading.revising import candidates
-from gpverify.reading.revising.drafts import Draft, Origin, cut, window
+from gpverify.reading.revising.drafts import Draft, Origin, WrittenSign, cut, window
 from gpverify.reading.revising.edits import Edit, Excerpt
 from gpverify.reading.source.formats import scan
 from gpverify.reading.source.pieces import Piece
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.terms import Named, Term
 
 Passing = Literal["proved", "tested"]
@@ -62,7 +64,7 @@ def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
         return None
     search = _Search(page, draft, key, precision, is_whole=end - start == len(pieces))
     found: list[Mend] = []
-    for _, tier in groupby(search.candidates(*sign), lambda candidate: int(candidate.cost - 0.85)):
+    for _, tier in groupby(search.candidates(sign), lambda candidate: int(candidate.cost - 0.85)):
         found += search.mends(list(tier))
         if any(not one.breaks and search.related <= one.mended.keys() for one in found):
             break
@@ -95,6 +97,9 @@ class _Search:
         self.step, self.is_whole = draft.steps[key], is_whole
         self.related = {key, *self._related()}
         self._characters, self._drafts = _CHARACTERS, _DRAFTS
+        hypotheses = (h for reading in self.step.readings for h in reading.statement.hypotheses)
+        self._rereadings = _JUDGEMENTS // (SLOW if any(map(names_a_law, hypotheses)) else 1)
+        self._near: Draft | None = None
 
     def _related(self) -> Iterator[StepKey]:
         """Later failures that may have its cause: the next step, or one on the same premise."""
@@ -106,9 +111,16 @@ class _Search:
                 if not position or self.key[0] in used or own & used:
                     yield other
 
-    def candidates(self, block: Block, offset: int) -> list[_Candidate]:
-        readings = _telling(self.step.readings)
-        if not readings:  # many edits make an inequality true, so only its sign is doubted
+    def candidates(self, written: WrittenSign) -> list[_Candidate]:
+        block, offset, readings = written.block, written.sign.offset, _telling(self.step.readings)
+        if written.sign.op in (
+            "<",
+            ">",
+            "≤",
+            "≥",
+            "<=",
+            ">=",
+        ):  # many edits make an inequality true, so only its sign is doubted
             sign = Excerpt(block.formula, offset, offset + 1)
             return [_Candidate(edit, edit.cost, ()) for edit in candidates.relation_edits(sign)]
         uses: dict[Excerpt, dict[Glance, list[tuple[Part, Origin]]]] = {}
@@ -116,13 +128,17 @@ class _Search:
             for part in glance.parts(self.draft.requests(self.step)):
                 for origin in self._origins(part, block, offset):
                     uses.setdefault(origin.member, {}).setdefault(glance, []).append((part, origin))
+        # Matrices and laws have grammars of their own, so their members may be no origin.
+        unseen = [m for m in written.members if m not in uses and not _is_name(m)]
+        uses |= {member: {} for member in unseen}
         symbols, found = candidates.symbols_in(uses), []
         for member, by_glance in uses.items():
-            glance, [(part, origin), *_] = next(iter(by_glance.items()))
             edits = candidates.member_edits(member, symbols)
-            if not origin.definition and (value := glance.value_beside(part)) is not None:
-                edits += candidates.result_edits(member, value)
-            extra = _DEFINITION_COST if origin.definition else _PLACE_COSTS[part.place]
+            extra = _PLACE_COSTS["right" if member.start > offset else "left"]
+            for glance, [(part, origin), *_] in islice(by_glance.items(), 1):
+                if not origin.definition and (value := glance.value_beside(part)) is not None:
+                    edits += candidates.result_edits(member, value)
+                extra = _DEFINITION_COST if origin.definition else _PLACE_COSTS[part.place]
             own = tuple((glance, tuple(pairs)) for glance, pairs in by_glance.items())
             tex = member.formula.tex
             texts = [tex[: member.start], tex[member.end :], *[m.tex for m in uses if m != member]]
@@ -155,6 +171,8 @@ class _Search:
     def _passes_a_glance(self, candidate: _Candidate) -> bool:
         if self._characters < 0 or not candidate.edit.change():
             return False
+        if not candidate.uses:
+            return self._passes_nearby(candidate.edit)
         may_cancel = candidate.edit.cost <= _LIKELIEST
         for glance, pairs in candidate.uses:
             changes: list[tuple[Part, Term]] = []
@@ -165,7 +183,16 @@ class _Search:
                     changes.append((part, term))
             if len(changes) == len(pairs) and glance.may_hold(changes, may_cancel):
                 return True
-        return not candidate.uses
+        return False
+
+    def _passes_nearby(self, edit: Edit) -> bool:
+        """Whether the step passes when little more than its edited formula is read again."""
+        near = self._near = self._near or self.draft.narrowed(edit.old.formula)
+        self._rereadings -= 1
+        if self._rereadings < 0 or not (step := near.steps.get(self.key)) or step.unchecked_because:
+            return False
+        self._characters -= near.size
+        return bool(self._verdict(near.steps_after(edit).get(self.key)))
 
     def _tried(self, edit: Edit) -> Mend | None:
         self._drafts -= 1
@@ -201,6 +228,11 @@ class _Search:
                 if (verdict := judge(task, self.precision).verdict) in ("proved", "tested"):
                     return "proved" if verdict == "proved" else "tested"
         return None
+
+
+def _is_name(member: Excerpt) -> bool:
+    """Whether it only names a quantity, as `p(x | y)` does."""
+    return definable(member.tex)
 
 
 def _squeezed(tex: str) -> str:
