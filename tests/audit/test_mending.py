@@ -136,10 +136,12 @@ def test_a_slip_that_is_carried_on_says_where_to():
     [
         r"For $t > 0$, $$ g(t) = t^2 \propto t^3 $$",
         r"Let $t \sim \mathrm{Exp}(1)$. Hence $$ p(t) \propto t e^{-t} $$",
+        r"Let $t \sim \mathrm{Exp}(1)$ and $k \mid t \sim \mathrm{Poi}(t)$. Hence "
+        r"$$ p(t \mid k) \propto t^k e^{-t} $$",
         r"<!-- gpverify: assume t, z \text{ random} --> "
         r"Hence $$ p(t \mid z) \propto p(z \mid t) $$",
     ],
-    ids=["formula", "law", "density"],
+    ids=["formula", "law", "posterior", "density"],
 )
 def test_a_refuted_proportion_shows_two_ratios(text):
     [mistake] = summaries.mistakes(audit := checked(text))

@@ -9,6 +9,7 @@ from gpverify.audit.results import Judgement
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Symbol, Term
 
@@ -20,7 +21,13 @@ def with_ratios(statement: Relation, judgement: Judgement, precision: Precision)
     copies = statement.second_values()
     other: dict[str, Term] = {name: Symbol(copy) for name, copy in copies.items()}
     ratio = statement.lhs / statement.rhs
-    equal = Relation(ratio, "=", substitute(ratio, other), statement.goal().hypotheses)
+    # A copy is another value of a variable, and has no law of its own.
+    hypotheses = [
+        h
+        for h in statement.goal().hypotheses
+        if not (names_a_law(h) and h.free & {*copies.values()})
+    ]
+    equal = Relation(ratio, "=", substitute(ratio, other), tuple(hypotheses))
     found = judge(Task(Reading(equal)), precision).witness
     if not found or found.undefined or found.lhs == found.rhs:
         return judgement
