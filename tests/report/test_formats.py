@@ -43,7 +43,7 @@ def test_a_suspect_step_is_shown_with_its_evidence_straight_after_the_refuted(su
     audit = audit_of(replace(OPEN, reason="is far", cause="is far"), suspect, REFUTED)
     text = annotations(audit) if suffix == "github" else write.render(audit, suffix)
     assert "suspect" in text
-    assert "line 3: q = 1 - p" in text
+    assert "line 3: q = 1 - p" in re.sub("</?(span|code).*?>", "", text)
     assert suffix == ".xml" or text.index(REFUTED.reason) < text.index("odd") < text.index("is far")
 
 

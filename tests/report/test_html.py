@@ -4,12 +4,15 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
+from markupsafe import Markup
 from report.audits import SMALL, audit_of, book, saying
 
 from gpverify.audit.results import Math
+from gpverify.claims.pages import Sheet, ShownFormula
+from gpverify.errors import Location
 from gpverify.numeric.evidence import Plot
 from gpverify.report import terminal, write
-from gpverify.report.html import layout
+from gpverify.report.html import layout, prose
 from gpverify.report.html import plot as chart
 from gpverify.report.html.mathml import typeset, typeset_source
 
@@ -31,6 +34,24 @@ def test_a_book_starts_folded_but_for_its_refuted_pages():
     assert len(re.findall('class="group card file[^>]* open>', html)) == 4
     assert html.index('id="refuted"') < html.index('id="open"') < html.index('id="derivations"')
     assert len(html) < 1000 * 4000
+
+
+@pytest.mark.parametrize(
+    ("markup", "before", "after", "shown"),
+    [
+        ("markdown", "<!--\n::: note\n::: -->\n\nSo", "holds", "So"),
+        ("markdown", "```{note}\n:class: tip\nSo", "\n```", "So"),
+        ("markdown", "<div>\n```\nSo", "\n```\n</div>", "So"),
+        ("markdown", "---\ntitle: a\n---\n| So |\n|---|\n| ", "|", "So"),
+        ("latex", r"\usepackage{a}\begin{document}\emph{Caf\'e}\label{b}~50\%", "", "Café 50%"),
+    ],
+)
+def test_a_formula_keeps_its_place_among_words_without_markup(markup, before, after, shown):
+    place = Location("a", 1)
+    sheet = Sheet(place, markup, (before, after), (ShownFormula("x", place, False),))
+    [block] = prose.blocks(sheet)
+    words = block.parts[: block.parts.index(0)]
+    assert Markup().join(words).striptags() == shown
 
 
 def test_typesetting_follows_the_conventions_of_print():

@@ -55,6 +55,8 @@ _RESPELT = {
         r"\\\\\s*(?=\\end\b)": " ",
         r"\\(?:mathbbm|mathds|Bbb)(?![A-Za-z])": r"\\mathbb",
         r"\\operatorname\*?\s*\{arg(?:\\[,;!]|\s|~)*(max|min)\}": r"\\arg\\\1",
+        r"\\arg(?![A-Za-z])": r"\\operatorname{arg}",
+        r"(?<!\\)\\\n": r"\\ ",
         r"\\(?:pmb|symbf)(?![A-Za-z])": r"\\boldsymbol",
         r"\\(?:textnormal|textup|textsc|emph|(?:short)?intertext)(?![A-Za-z])": r"\\text",
         r"\\(?:eq|[cC])?ref\{([^{}]*)\}": r"\\text{(\1)}",

@@ -17,7 +17,9 @@ from gpverify.report.phrases import clip, printable
 _PLACE = re.compile("\ue000([0-9]{1,9})\ue001")  # stands for the formula with this number
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#-])[^\ue000]*?\n(?:---|\.\.\.)[ \t]*$", re.M)
 _MACHINERY = re.compile(
-    r"^[ \t>]*(?::::+|///+)[^\n\ue000]*$|^[ \t]*%+ *gpverify\b.*$|^\([\w:.-]+\)=$|^:\w+:`[^`\n]*`$"
+    r"<!--(?:(?!<!--)[^\ue000])*?-->"
+    r"|^[ \t>]*(?::::+|///+)(?:(?!<!--)[^\n\ue000])*$"
+    r"|^[ \t]*%+ *gpverify\b.*$|^\([\w:.-]+\)=$|^:\w+:`[^`\n]*`$"
     r"|\{[#.][A-Za-z][^{}\n\ue000]{0,200}\}|\{-\}|\{%[^%\ue000]{0,200}%\}|\{\{<[^>\ue000]{0,200}>\}\}"
     r"|\\label\{[^{}\n]{0,200}\}|\$\$\s*\$\$",
     re.MULTILINE,
@@ -90,8 +92,11 @@ class _Walker:
     def _code(self, token: Token, depth: int) -> Iterator[Block | Markup]:
         """What holds a formula is a box or a list item of some dialect, and no code."""
         if _PLACE.search(token.content):
-            text = dedent(token.content) if depth < _MOST_NESTED else ""
-            yield from self.walk(re.sub(r"(?m)^:[\w-]+:.*$", "", text), depth + 1)
+            text = re.sub(r"(?m)^:[\w-]+:.*$", "", dedent(token.content))
+            if depth < _MOST_NESTED:
+                yield from self.walk(text, depth + 1)
+            else:
+                yield from self._paragraphs("paragraph", list(self._runs(text, ())))
         elif lines := token.content.expandtabs(4).strip("\n").splitlines():
             shown = lines[:_CODE_LINES] + ["…"] * (len(lines) > _CODE_LINES)
             yield Block("code", [Markup("\n").join(printable(clip(line, 200)) for line in shown)])
