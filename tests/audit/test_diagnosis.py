@@ -128,3 +128,9 @@ def test_a_repair_that_only_the_screen_accepts_is_withheld():
 def test_the_condition_under_which_a_guessed_domain_holds(lhs, rhs, expected):
     repair = holding_condition(Relation(lhs, "=", rhs, (Defined(lhs), Defined(rhs))), Effort())
     assert (repair and repair.message) == expected
+
+
+def test_no_repair_writes_what_an_author_would_not():
+    found = messages(a + b / n + t / n, "=", a + (b + t) / sqrt(n))
+    assert found
+    assert not any("n·n" in message or "√(n^2)" in message for message in found)

@@ -30,7 +30,7 @@ NOTES = """\
 <!-- gpverify: assume a > 0 -->
 $$ (a + 1)^2 = a^2 + 2a + 1 $$
 
-$$ \\mathrm{tr}(A B) = \\mathrm{tr}(B A) $$
+$$ 1 + \\strange{a} = 2 \\strange{b} $$
 """
 RAISES = "raise RuntimeError('it ran')\n"
 
