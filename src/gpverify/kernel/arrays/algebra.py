@@ -229,6 +229,13 @@ class Algebra:
         total = Poly(self.dimension(poly.rows * poly.columns), ONE, {})
         for word, value in self.settled(poly).terms.items():
             inside = product(word, poly.rows)
+            if cut := next(
+                (k for k, x in enumerate(word) if x.rows == ONE), None
+            ):  # vec(uvᵀ) = v ⊗ u
+                total += self.kronecker(product(flipped(word[cut:])), product(word[:cut])).scaled(
+                    value
+                )
+                continue
             total += product((self.letter(op("vec", self.term(inside)), "vec", (inside,)),)).scaled(
                 value
             )

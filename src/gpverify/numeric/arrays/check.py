@@ -13,7 +13,7 @@ from gpverify.numeric.arrays import calculus, point_text
 from gpverify.numeric.arrays import matrices as m
 from gpverify.numeric.arrays.evaluation import AGREED_DIGITS, Evaluator, Key, World
 from gpverify.numeric.arrays.matrices import Matrix
-from gpverify.numeric.arrays.points import Plan, Point
+from gpverify.numeric.arrays.points import LARGE, SMALL, USUAL, Plan, Point
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay
 from gpverify.syntax.terms import Compare, Condition
@@ -59,7 +59,7 @@ def generic_failure(goal: Goal, seed: int) -> Witness | None:
             if plan.wasted > _WASTED * (1 + len(failures)):
                 break
             try:
-                witness = _tried(plan, f"generic {seed} {attempt}", True, equal_sizes)
+                witness = _tried(plan, f"generic {seed} {attempt}", True, equal_sizes, LARGE)
             except NoValue:
                 continue
             if witness is None:
@@ -75,17 +75,19 @@ def _smaller(plan: Plan, seed: int, generic: bool = False) -> Iterator[Witness]:
     for attempt in range(_SMALLER_ATTEMPTS):
         try:
             is_generic = generic or attempt % 3 > 0
-            if found := _tried(plan, f"small {seed} {attempt}", is_generic, attempt % 2 == 1, True):
+            if found := _tried(
+                plan, f"small {seed} {attempt}", is_generic, attempt % 2 == 1, SMALL
+            ):
                 yield found
         except NoValue:
             continue
 
 
 def _tried(
-    plan: Plan, seed: str, generic: bool, equal_sizes: bool, small: bool = False
+    plan: Plan, seed: str, generic: bool, equal_sizes: bool, largest: int = USUAL
 ) -> Witness | None:
     """The witness at one point, if the goal fails there."""
-    point = Point(plan, Random(seed), generic, small)
+    point = Point(plan, Random(seed), generic, largest)
     with ctx.workprec(calculus.BITS if plan.has_calculus else _BITS):
         try:
             at = point.build(equal_sizes)
@@ -161,7 +163,7 @@ class Screen:
         self._bits = calculus.BITS if plan.has_calculus else _BITS
         self._points: list[Evaluator] = []
         for attempt in range(_SPARE_ATTEMPTS // 3 if plan.is_supported else 0):
-            point = Point(plan, Random(f"screen {seed} {attempt}"), generic=True, small=False)
+            point = Point(plan, Random(f"screen {seed} {attempt}"), True, USUAL)
             with suppress(NoValue), ctx.workprec(self._bits):
                 self._points.append(point.build(equal_sizes=attempt % 8 == 7))
             plan.wasted += point.spent

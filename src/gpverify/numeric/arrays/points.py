@@ -27,6 +27,7 @@ from gpverify.syntax.queries import quantified_conjuncts
 
 _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,), (7,))]
 _SPECIAL = [fmpq(*x) for x in ((1,), (-1,), (0,), (-2,), (-1, 2), (-3,), (10,), (1, 10))]
+SMALL, USUAL, LARGE = 2, 5, 60  # bounds on the entries that are drawn
 _ROUNDS, _MOST_UNKNOWNS, _MOST_OPERATIONS = 3, 36, 6000
 Hypothesis = tuple[tuple[t.ForAll, ...], t.Condition]
 
@@ -83,14 +84,14 @@ def _is_memberwise(hypothesis: Hypothesis) -> bool:
 class Point(World):
     """`generic` points have no special values, and dimensions that differ where they can."""
 
-    def __init__(self, plan: Plan, random: Random, generic: bool, small: bool) -> None:
+    def __init__(self, plan: Plan, random: Random, generic: bool, largest: int) -> None:
         super().__init__()
         self.plan, self.random = plan, plan.random
-        self._drawer = Drawer(random, 2 if small else 5, generic)
+        self._drawer = Drawer(random, largest, generic)
         self.values: dict[Key, Matrix] = {}
         self.columns: dict[str, list[Matrix]] = {}  # of the random letters, by outcome
         self.laws: list[laws.Law] = []  # which are independent of each other
-        self._small, self._trying = small, False
+        self._small, self._trying = largest == SMALL, False
 
     def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
         if key[0] in self.columns:

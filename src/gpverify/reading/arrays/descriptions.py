@@ -36,6 +36,10 @@ _MOMENT = re.compile(
     r"|\b(zero[- ]mean|mean[- ]zero)|\b(independent of|uncorrelated with) @(\d+)"
 )
 _SPREAD = r"(?:covariance|precision|correlation)(?: matri\w+| structure)?,?(?: [#@]\d+)?$"
+_TIED = (  # what such a letter is depends on other letters
+    "sample|average|centroid|residual|solution|estimat|minimi[sz]er|maximi[sz]er|fitted|inverse"
+    "|root|factor\\b|gain|gradient|hessian|jacobian|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
+)
 _CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
 _NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"
 # Words for a property of matrices that a step may rest on.
@@ -58,7 +62,7 @@ class Description:
     kind: Kind | None = None
     shape: Shape | None = None
     condition: Condition | None = None
-    quality: str = ""  # "square", "full rank", "asymmetric", "constant" or "random"
+    quality: str = ""  # "square", "full rank", "asymmetric", "constant", "random" or "tied"
     words: str = ""
     is_case: bool = False
 
@@ -171,6 +175,7 @@ class Descriptions:
             ("asymmetric", bool(re.search(f"{_NEGATED}symmetric|asymmetric", phrase))),
             ("constant", says("constant|fixed|deterministic|non-?random|non-?stochastic")),
             ("random", says("random|noise")),
+            ("tied", says(_TIED)),
         ):
             if is_said:
                 yield replace(about, quality=quality)

@@ -152,7 +152,15 @@ class Expansion:
         if any(arg != Symbol(name) and name not in value.free for name, arg in given.items()):
             return None  # as in f(y) after f(x) = …, where x stands only in x_i
         body = self._body(f"{function_of(node)}()", definition, value, given)  # type: ignore[arg-type]
-        return None if body is None else Named(name_to_latex(key(node) or ""), (), body)
+        if body is None:
+            return None
+        if (
+            len(node.args) == len(given) == 1
+            and function_of(node) not in DENSITIES
+            and given.keys() <= value.free
+        ):
+            return Named(f"{name_to_latex(function_of(node))}(#1)", tuple(given.values()), body)  # type: ignore[arg-type]
+        return Named(name_to_latex(key(node) or ""), (), body)
 
     def _derivative(self, node: Opaque) -> Term:
         """`∇J`, `∇J(ŵ)` and `∂J(ŵ)/∂w` take their variable or their point from J's definition."""

@@ -15,6 +15,7 @@ from gpverify.reading.arrays.notation.forms import (
     form,
     function_of,
     is_call,
+    is_capital,
     key,
     keys,
     letter_of,
@@ -82,6 +83,7 @@ class Definition:
     text: str
     is_case: bool = False
     noise: str = ""  # the ε of a model such as `y = Xβ + ε`, whose y is otherwise taken as data
+    is_derived: bool = False  # it is presented as following from what stands before it
 
     @property
     def premise(self) -> Premise | None:
@@ -92,6 +94,8 @@ class Definition:
         block = self.block
         if block is None or block is link.block:
             return True
+        if block.is_result and link.block.part == "proof":
+            return False
         is_earlier = block.section == link.block.section and block.order < link.block.order
         return link.block.is_beside(block) or (is_earlier and not self.is_case)
 
@@ -238,6 +242,14 @@ class Premises:
         if is_slope(left) and values:
             self.slopes.add(str(block.section), block, links[count - 1])
         name = None if left is None else defined_name(left)
+        if name and isinstance(left, t.Apply):  # `H² = …` and `S⁻¹ = …` are claims about H and S
+            is_square = is_capital(name) and left.args[1] != -ONE
+            known = [
+                d
+                for d in self.definitions.near(name, block)
+                if d.block and d.block.section == block.section
+            ]
+            name = None if is_square or any(d.left != left for d in known) else name
         if name and left is not None:
             usable = [(m, x) for m, x in values if keys(left).isdisjoint(keys(x))]
             if not values and "matrix" in members[-1].key:  # it only shows its entries
@@ -255,7 +267,18 @@ class Premises:
                 shown = plain(listed) if has(link.left.tokens, ",") else link.left.text
                 text = f"{shown} = {(value or members[-1]).text}"
                 self.definitions.add(
-                    name, block, Definition(left, value, block, chain, text, is_case, noise)
+                    name,
+                    block,
+                    Definition(
+                        left,
+                        value,
+                        block,
+                        chain,
+                        text,
+                        is_case,
+                        noise,
+                        link.is_consequence and not link.is_announced,
+                    ),
                 )
                 self._roles[id(chain)] = "definition"
                 return

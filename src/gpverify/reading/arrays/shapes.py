@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 from typing import Literal, TypeAlias, cast
 
@@ -63,6 +64,7 @@ class Shaper:
         self._shapes: dict[str, Shape] = {}
         self._ranges: dict[str, Term] = {}
         self._serial = count(1)
+        self._definitions: dict[Term, Term] = {}
         self._done: dict[Term, Term] = {}
 
     def _free(self) -> Term:
@@ -128,8 +130,22 @@ class Shaper:
             raise Refusal("an inequality between arrays is not read", 0, Cause.MATRICES)
         return t.Compare(lhs, node.op, rhs)
 
+    def _sized(self, node: N) -> N:
+        """With a dimension of its own for each bare `I` and `1`. A definition keeps its ones."""
+        if not _has_bare_constant(node):
+            return node
+        if isinstance(node, Opaque) and not node.args:
+            return replace(node, args=(self._free(),))
+        if not isinstance(node, t.Named):
+            return node.with_children([*map(self._sized, node.children)])
+        if node not in self._definitions:
+            self._definitions[node] = replace(node, body=self._sized(node.body))
+        return cast(N, self._definitions[node])
+
     def sides(self, left: Term, right: Term) -> tuple[Term, Term]:
-        lhs, rhs = (ZERO if _is_zero(side) else self.term(side) for side in (left, right))
+        lhs, rhs = (
+            ZERO if _is_zero(side) else self.term(self._sized(side)) for side in (left, right)
+        )
         if ZERO not in (lhs, rhs):
             self._alike(lhs, rhs, left.eq(right))
         return lhs, rhs
@@ -317,7 +333,8 @@ class Shaper:
             case Form.NORM | Form.FROBENIUS:
                 inside = self.term(args[0])
                 if node.name == Form.NORM and ONE not in shape(inside):
-                    raise Misfit("the norm of a matrix is read only with the subscript F", node)
+                    reason = "the norm of a matrix is read only with the subscript F"
+                    raise Refusal(reason, 0, Cause.MATRICES)
                 return op("norm", inside)
             case Form.DIAG:
                 inside = self.term(args[0])
@@ -424,6 +441,13 @@ class Shaper:
             if (layout == "Jacobian") != (layout in self._letters.turned)
             else found
         )
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_bare_constant(node: Node) -> bool:
+    if isinstance(node, Opaque) and node.name in (Form.IDENTITY, Form.ONES):
+        return not node.args
+    return any(map(_has_bare_constant, node.children))
 
 
 def _is_zero(node: Term) -> bool:

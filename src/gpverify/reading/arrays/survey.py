@@ -27,7 +27,7 @@ from gpverify.reading.latex.symbols.usage import is_transpose
 from gpverify.reading.page.outline import Block
 from gpverify.syntax.arrays.nodes import Shape, shape
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.terms import ONE, Term
+from gpverify.syntax.terms import ONE, ZERO, Term
 
 _DISPLAYS_RECALLED = 8
 _SIGMOID = re.compile("sigmoid|logistic")
@@ -252,7 +252,7 @@ class Survey:
         ):
             try:
                 value, changed = fitted(
-                    known, lambda kinds: Shaper(Letters(kinds, {}, {})).term(right)
+                    known, lambda kinds: Shaper(Letters(kinds, {}, {})).sides(right, ZERO)[0]
                 )
             except (Misfit, Refusal):
                 return

@@ -52,7 +52,20 @@ class Completion:
             zero = combination([(UNIT, (), zero, ()), *[(-c, u, z, w) for c, u, z, w in steps]])
         terms = zero.poly.terms
         lead = max(terms, key=order, default=())
-        if not lead or len(terms) > _MOST_TERMS or (over := self._reciprocal(terms[lead])) is None:
+        if not lead or len(terms) > _MOST_TERMS:
+            return
+        # In w = λ A⁻¹ b, where λ may be 0, the rule replaces the letter that stands alone.
+        letters = [letter for word in terms for letter in word]
+        alone = [
+            word
+            for word in terms
+            if len(word) == 1 == letters.count(word[0]) + letters.count(word[0].flipped)
+        ]
+        usable = (
+            (word, over) for word in (lead, *alone) if (over := self._reciprocal(terms[word]))
+        )
+        lead, over = next(usable, ((), None))
+        if not lead:
             return
         for other in [word for word in self._rules if any(_places(word, lead))]:
             self._queue(0, [(UNIT, (), self._rules.pop(other), ())])

@@ -85,6 +85,10 @@ def _changes(
             new = op("identity", size) if isinstance(part, ArrayOp) else size
             if new != part:
                 yield "symbol", f"write {new} for {part}", new
+    if isinstance(part, t.Apply) and part.op == "pow" and part.args[1] == t.as_term(2):
+        yield "number", f"write {part.args[0]} for {part}", part.args[0]
+    elif isinstance(part, t.Symbol) and part not in sizes:
+        yield "number", f"write {part**2} for {part}", part**2
     if isinstance(part, ArrayOp) and part.op == "kronecker":
         yield "symbol", f"swap the two sides of {part}", op("kronecker", *part.args[::-1])
     if isinstance(part, t.Apply) and part.op == "mul" and has_arrays(part):

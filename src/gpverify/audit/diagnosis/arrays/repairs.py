@@ -15,7 +15,16 @@ from gpverify.claims.statements import Relation
 from gpverify.numeric.arrays.check import Screen
 from gpverify.syntax.arrays.nodes import array_symbols, definite, op, transposed
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, Condition, Defined, Term
+from gpverify.syntax.terms import (
+    ONE,
+    ArraySymbol,
+    Condition,
+    Defined,
+    Derivative,
+    Named,
+    Node,
+    Term,
+)
 
 _MOST_EDITS, _MOST_JUDGED, _MOST_CONDITIONS = 600, 3, 12
 _SMALL = 7  # nodes in a side that may well state a property, as `AB` and `Av` do
@@ -64,9 +73,12 @@ def _is_idle(changed: Term, other: Term) -> bool:
     return _size(other) + _size(changed) <= _SMALL or (changed == other and _size(other) <= _SMALL)
 
 
-def _size(term: object) -> int:
-    parts = term.args if hasattr(term, "op") and hasattr(term, "args") else ()
-    return 1 + sum(map(_size, parts))
+def _size(term: Node) -> int:
+    """As it is written, but for a derivative, which is never a mere property of its letters."""
+    if isinstance(term, Named | ArraySymbol):
+        return 1
+    is_slope = isinstance(term, Derivative) or getattr(term, "op", "") == "gradient"
+    return 1 + _SMALL * is_slope + sum(map(_size, term.children))
 
 
 def _conditions(reading: Reading, precision: Precision) -> Iterator[Repair]:

@@ -161,6 +161,9 @@ class ArrayChecks:
             return found
         if role == "definition":
             return self._definition(setting, left, right, rule)
+        is_alone = link.is_head and link.is_before_arrow and link.sign.op == "="
+        if is_alone and len(sides) == 2 and _is_equation(setting, *sides):
+            return Rule.FIRST_ROW, None
         if self._is_stationary(setting, left, right):
             return Rule.STATIONARY, None
         if (isinstance(check.unchecked, Assumed) and rule != Rule.CONDITION) or (
@@ -253,7 +256,8 @@ class ArrayChecks:
         name = None if term is None else defined_name(term)
         earlier = self._quantities.earlier(link.chain)
         if earlier and (name or term is None or is_slope(term) or any(map(is_call, leaves(term)))):
-            if link.is_announced and name and not link.is_consequence:
+            is_new = link.is_announced and not (link.is_consequence or "substitut" in link.words)
+            if is_new and name:
                 return None
             if link.right.key == earlier[0].value.key and name:
                 return Rule.REPEATED, None
@@ -275,6 +279,7 @@ class ArrayChecks:
                     varying=(found[1],),
                     kept=found[2],
                     note="by Bayes' theorem",
+                    is_derived=True,
                 )
                 return Rule.DERIVED_LAW, replace(check, is_as_written=False)
         if (density := models.named_density(setting, term)) and not link.is_announced:
@@ -380,6 +385,7 @@ class ArrayChecks:
                 setting.parse(link.right),
                 kept=own,
                 note=note,
+                is_derived=True,
                 **more,
             )
             premise = Premise(
@@ -455,6 +461,7 @@ class ArrayChecks:
             varying=(key(variable),),
             kept=data,
             note="by Bayes' theorem",
+            is_derived=True,
         )
         return Rule.DERIVED_LAW, replace(check, is_as_written=False)
 
@@ -536,3 +543,10 @@ class ArrayChecks:
         return self._survey.first_use(link.block, name) and not any(
             re.search(re.escape(name), m.key) for m in link.chain.members[:-1]
         )
+
+
+def _is_equation(setting: Setting, left: Term, right: Term) -> bool:
+    """Whether each side has an unknown of its own, so that it cannot be an identity."""
+    own = keys(left) - keys(right), keys(right) - keys(left)
+    is_plain = not any("(" in name or setting.definitions(name) for name in own[0] | own[1])
+    return is_plain and not is_slope(left) and all(own)

@@ -14,15 +14,16 @@ from gpverify.reading.arrays.notation.forms import (
     Form,
     is_bold,
     is_capital,
+    key,
     keys,
     letter_of,
     undecorated,
 )
+from gpverify.reading.arrays.premises import is_slope
 from gpverify.reading.arrays.shapes import Kind, Misfit
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
@@ -36,6 +37,7 @@ from gpverify.syntax.terms import ONE, ZERO, Condition
 
 _MOST_READINGS = 12
 _USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
+_OPTIMUM = re.compile(r"\b(?:optim|minimi[sz]|maximi[sz]|solution|stationary|converge)")
 SMALL_SLIPS: tuple[Slip, ...] = ("sign", "number")
 ANY_SLIP: tuple[Slip, ...] = (*SMALL_SLIPS, "symbol")
 
@@ -80,10 +82,10 @@ def claim(
         if helping and isinstance(failed.unchecked, Unread):
             return Check(Readings(), tuple(helping), failed.unchecked)
         return failed
-    full = max(main, key=lambda built: len(built.used))
+    full = max(main, key=_depth)
     # With fewer definitions it can pass, but a witness must respect them all.
     own = _distinct(
-        [replace(r, helps_only=len(b.used) < len(full.used)) for b in main for r in _guarded(b)]
+        [replace(r, helps_only=_depth(b) < _depth(full)) for b in main for r in _guarded(b)]
     )
     if len(own) > _MOST_READINGS:
         doubt = doubt or Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
@@ -118,6 +120,12 @@ def claim(
         tuple(readings),
         doubt or in_words(setting.link) or _excuse(setting, asked[0], full),
     )
+
+
+def _depth(built: Built) -> tuple[int, int]:
+    """How far its definitions have been put in."""
+    defined = frozenset[str]().union(*[keys(d.left) for d in built.used])
+    return len(built.used), -sum(len(side & defined) for side in built.sides)
 
 
 def _has_partial(asked: Asked) -> bool:
@@ -202,9 +210,10 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
         is_tied = any(setting.definitions(n) or setting.facts([n]) for n in sizes) or len(sizes) > 2
         is_tied |= any(getattr(x, "name", "") == Form.GRID for x in fault.part.walk())
         is_tied |= any(isinstance(x, t.Number) and x != ONE for x in fault.sizes)
-        is_broadcast = (
-            ONE in fault.sizes and isinstance(fault.part, t.Apply) and fault.part.op == "add"
-        )
+        summands = [
+            key(x) or "" for x in fault.part.children if getattr(fault.part, "op", "") == "add"
+        ]
+        is_broadcast = any(name in known and known[name].kind != "matrix" for name in summands)
         if is_directed or not (
             is_tied or is_broadcast or in_words(setting.link) or not {*arrays} <= written
         ):
@@ -333,6 +342,10 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
 
+    parts = distinct_parts(asked.left.term, asked.right.term)
+    statement = full.readings[0].statement
+    if any(getattr(x, "places", None) for x in distinct_parts(*statement.formulas())):
+        return weak(Cause.APPROXIMATION, "its numbers may be rounded", "rounded", ())
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
@@ -378,7 +391,8 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
     )
     for word in PROPERTY.findall(words):
-        if word not in understood and (has_moments or not word.startswith(("indep", "uncorr"))):
+        is_understood = word in understood and not word.startswith(("diag", "proj", "rota"))
+        if not is_understood and (has_moments or not word.startswith(("indep", "uncorr"))):
             return weak(
                 Cause.RELATED_IN_WORDS,
                 f"the word “{word}” may say more of its letters",
@@ -392,25 +406,18 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             "one-sided",
             ANY_SLIP,
         )
-    if (
-        len(letters) < 2
-        or has_moments
-        or asked.given
-        or asked.note
-        or english.EQUATION.search(link.words)
-    ):
-        return weak(
-            Cause.IDENTITY_OR_EQUATION,
-            "it may state a property of its letters, and not an identity",
-            "property-or-identity",
-            ANY_SLIP,
-        )
-    if len(link.chain.signs) == 1 and link.is_head:
-        why = weak(
-            Cause.IDENTITY_OR_EQUATION,
-            "it may state a property of its letters, and not an identity",
-            "property-or-identity",
-            ANY_SLIP,
-        )
-        return replace(why, suspect=link.block.formula.display)
-    return None
+    if is_slope(asked.left.term):
+        return None
+    if _OPTIMUM.search(link.block.sentence):
+        reason = "it may hold only at the optimum that the words speak of"
+        return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
+    # A weight may sum to 1 and a vector be a mean, or a residual, without a formula to say so.
+    is_summed = any(isinstance(x, t.Sum) for x in parts)
+    is_described = any("tied" in setting.qualities(name) for name in letters)
+    if asked.is_derived and not (is_summed or is_described):
+        return None
+    reason = "it may state a property of its letters, and not an identity"
+    why = weak(Cause.IDENTITY_OR_EQUATION, reason, "property-or-identity", ANY_SLIP)
+    is_alone = len(link.chain.signs) == 1 and link.is_head
+    is_rich = is_summed or is_described or has_moments or asked.note or asked.given
+    return why if is_alone or is_rich or len(letters) < 2 else None

@@ -130,7 +130,7 @@ def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Ter
         form(Form.GRID, two, stated, covariance),
     )
     note = "its mean and covariance, which fix the law of an affine function of a normal vector"
-    return Asked(Variant(sides[0]), "=", Variant(sides[1]), note=note)
+    return Asked(Variant(sides[0]), "=", Variant(sides[1]), note=note, is_derived=True)
 
 
 def _degree(term: t.Node, variable: Term) -> int:

@@ -53,6 +53,7 @@ class Setting:
             d for d in self.premises.definitions.near(name, link.block) if d.chain is not link.chain
         ]
         near = [d for d in near if not d.is_case or d.is_local_to(link)]
+        near = [d for d in near if not (d.is_derived and self._is_ahead(d))]
         return sorted(near, key=lambda d: (not d.is_local_to(link), self._is_ahead(d)))
 
     def _is_ahead(self, definition: Definition) -> bool:

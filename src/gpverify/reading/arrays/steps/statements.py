@@ -55,6 +55,7 @@ class Asked:
     varying: tuple[str, ...] = ()
     kept: frozenset[str] = frozenset()  # names whose definitions are not put in
     note: str = ""
+    is_derived: bool = False  # its left side is what the page has shown the written one to be
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,13 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
         frozenset(entries.get(k, k) for k in keys(side)) - left_out - INDICES
         for side in (left, right)
     ]
+    stated = [
+        c
+        for f, c in facts
+        if f in held and f.basis == "given" and any(isinstance(x, t.Moment) for x in c.children)
+    ]
+    explained = frozenset[str]().union(*map(keys, stated)) & (sides[0] | sides[1])
+    sides = [side | explained for side in sides]
     is_declared = is_declared and not any(d.block for d in used)
     layouts, doubt = frozenset(shaper.layouts), shaper.doubt or doubt
     return Built(
