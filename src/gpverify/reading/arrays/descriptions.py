@@ -38,7 +38,8 @@ _MOMENT = re.compile(
 _SPREAD = r"(?:covariance|precision|correlation)(?: matri\w+| structure)?,?(?: [#@]\d+)?$"
 _TIED = (  # what such a letter is depends on other letters
     "sample|average|centroid|residual|solution|estimat|minimi[sz]er|maximi[sz]er|fitted|inverse"
-    "|root|factor\\b|gain|gradient|hessian|jacobian|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
+    "|root|factor\\b|gain|gradient|hessian|jacobian"
+    "|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
 )
 _CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
 _NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"

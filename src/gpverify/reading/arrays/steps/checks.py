@@ -41,7 +41,7 @@ from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.implied import Implied
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import name_to_latex
-from gpverify.syntax.terms import ZERO, Comparison, Moment, Named, Symbol
+from gpverify.syntax.terms import ZERO, Comparison, Moment, Named, Symbol, Term
 
 _LIKELY = 3  # of the ways to parse two sides
 Found = tuple[Rule, Check | None]  # with no check, the role says all
