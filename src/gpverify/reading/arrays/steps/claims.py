@@ -98,6 +98,10 @@ def claim(
     ):
         reason = full.doubt or "its letters do not fit their definitions"
         doubt = doubt or Unread(Cause.AMBIGUOUS, reason, lapses_for=("sign",))
+    formulas = full.readings[0].statement.formulas()
+    if any(isinstance(x, t.Number) and x.places for x in distinct_parts(*formulas)):
+        reason = "its numbers may be rounded"
+        doubt = doubt or Unread(Cause.APPROXIMATION, reason, ("claim",), "rounded")
     if full.is_declared or is_sure:
         return Check(Readings(), tuple(own[:_MOST_READINGS]), doubt)
     left, right = full.sides
@@ -343,9 +347,6 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
 
     parts = distinct_parts(asked.left.term, asked.right.term)
-    statement = full.readings[0].statement
-    if any(getattr(x, "places", None) for x in distinct_parts(*statement.formulas())):
-        return weak(Cause.APPROXIMATION, "its numbers may be rounded", "rounded", ())
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
