@@ -21,7 +21,7 @@ mutants: .venv/.dev
 
 # The long run of generated steps. `make test` runs a short one.
 fuzz: .venv/.dev
-	$(BIN)/pytest tests/test_generated.py --full -s -n auto
+	$(BIN)/pytest tests/test_generated.py tests/arrays/test_generated_arrays.py --full -s -n auto
 
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/compare.py
