@@ -124,6 +124,21 @@ def test_an_edit_that_breaks_a_step_is_not_offered_as_a_repair():
     assert "but line 5 then fails" in mistake.repair.message
 
 
+def test_a_wrong_letter_is_found_on_a_page_that_has_matrices():
+    text = "Let $X$ be an $n \\times p$ matrix. \n<!-- gpverify: claim -->\n"
+    text += "$$ (n - p)(n + p) = n^2 + np - np - «n|p»^2 $$"
+    [mistake] = summaries.mistakes(checked(variant(text, 0)))
+    assert applied(variant(text, 0), mistake.change) == variant(text, 1)
+
+
+def test_a_step_is_not_made_to_agree_with_an_earlier_mistake():
+    text = "Let\n$$ g(x) = e^x e^x\n= e^{2x} \\sin(x)^2 \\cos(3) $$\nThen\n"
+    text += "$$ g(t) = e^{2t} \\sin(t)^2 \\cos(4) $$"
+    edits = [mistake.change for mistake in summaries.mistakes(checked(text))]
+    assert edits
+    assert all(edit is None or edit.location.line < 5 for edit in edits)
+
+
 def test_a_slip_that_is_carried_on_says_where_to():
     [mistake] = summaries.mistakes(
         checked("Hence\n$$ \\sin(x) \\cos(x) = \\sin(3x)/2 \n= \\frac{1}{2} \\sin(3x) $$")

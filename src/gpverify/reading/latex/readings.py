@@ -111,7 +111,7 @@ def parse(
         message = "the formula has too many readings: add brackets"
         doubt = doubt or Refusal(message, span(tex).start, Cause.AMBIGUOUS)
     parsed = Parsed(tuple(variants.values()), doubt)
-    if variants and (record := _RECORD.get()) is not None:
+    if variants and grammar is PrecedenceParser and (record := _RECORD.get()) is not None:
         record.append(Request(span(tex), scope, abstract, read, parsed))
     return parsed
 

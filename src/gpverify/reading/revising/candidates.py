@@ -288,7 +288,7 @@ class _Editor:
             for cut in range(1, len(own.factors)):
                 if own.factors[cut - 1].is_operand:
                     inside = self.at(before.start, own.factors[cut - 1].end)
-                    yield self.edit(inside, 2, "(", inside, ")")
+                    yield self.edit(inside, 1.5, "(", inside, ")")
             for factor in before.factors[1:] if not before.sign else before.factors:
                 if factor.is_operand:
                     inside = self.at(factor.start, own.end)
@@ -309,7 +309,7 @@ class _Editor:
                     kept = self.at(group.start, start).tex.rstrip()
                     parts = self.at(group.start, group.start + len(kept)), self.closer(group)
                     moved = self.at(start, inside.end)
-                    yield self.edit(self.of(group), 1.9, *parts, " ", moved)
+                    yield self.edit(self.of(group), 1.25, *parts, " ", moved)
             if at + 1 < len(own.factors) and signs and not factor.scripts:
                 moved = self.at(group.end, own.factors[at + 1].end)
                 parts_moved = self.at(group.start, inside.end), moved, self.closer(group)

@@ -14,6 +14,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Request, parse, recording
+from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.symbols.table import Definition
 from gpverify.reading.page.outline import Block, outline
 from gpverify.reading.revising.edits import Edit, Excerpt
@@ -129,9 +130,20 @@ class Draft:
             for place in places:
                 self._requests.setdefault(place, []).extend(kept)
 
-    def requests(self, step: Step) -> list[Request]:
-        """Each member that was read for the step's formula."""
-        return self._requests.get(step.location, [])
+    def requests(self, step: Step, members: Sequence[Excerpt]) -> list[Request]:
+        """Each member that was read for the step's formula.
+
+        One that another grammar read, as on a page with matrices, is read as plain algebra.
+        """
+        found = self._requests.get(step.location, [])
+        with recording() as plain:
+            for tex in {
+                one.tex: None for one in members if all(r.tex.text != one.tex for r in found)
+            }:
+                scope = Scope()
+                scope.observe(tex)
+                parse(tex, scope)
+        return [*found, *plain]
 
     def sign_of(self, step: Step) -> WrittenSign | None:
         extent = step.extent

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import Literal
 
+from gpverify.audit.diagnosis.edits import idle_parts
 from gpverify.audit.diagnosis.mending.glance import SLOW, Glance, Part
 from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
 from gpverify.audit.judging.tasks import Task
@@ -33,7 +34,7 @@ from gpverify.syntax.terms import Named, Term
 
 Passing = Literal["proved", "tested"]
 
-_CHARACTERS = 70_000  # that are parsed for one failing step
+_CHARACTERS = 130_000  # that are parsed for one failing step
 _CALL_CHARACTERS = 40  # what a call of the parser costs beside its text
 _JUDGEMENTS = 48  # of edits that floating point cannot screen
 _DRAFTS = 6  # that are read and judged for one failing step
@@ -125,13 +126,16 @@ class _Search:
             return [_Candidate(edit, edit.cost, ()) for edit in candidates.relation_edits(sign)]
         uses: dict[Excerpt, dict[Glance, list[tuple[Part, Origin]]]] = {}
         for glance in (Glance(r, self.precision, _JUDGEMENTS // len(readings)) for r in readings):
-            for part in glance.parts(self.draft.requests(self.step)):
+            for part in glance.parts(self.draft.requests(self.step, written.members)):
                 for origin in self._origins(part, block, offset):
                     uses.setdefault(origin.member, {}).setdefault(glance, []).append((part, origin))
         # Matrices and laws have grammars of their own, so their members may be no origin.
         unseen = [m for m in written.members if m not in uses and not _is_name(m)]
         uses |= {member: {} for member in unseen}
         symbols, found = candidates.symbols_in(uses), []
+        if doubtful := {m for m in uses if m.formula is not block.formula and self._fails(m)}:
+            # An edit of this step would only make it agree with that mistake.
+            uses = {member: uses[member] for member in uses if member in doubtful}
         for member, by_glance in uses.items():
             edits = candidates.member_edits(member, symbols)
             extra = _PLACE_COSTS["right" if member.start > offset else "left"]
@@ -149,6 +153,11 @@ class _Search:
                 if edit.cost <= _DOUBTED_COST or self.key in self.page.refuted
             ]
         return sorted(found, key=lambda candidate: candidate.cost)
+
+    def _fails(self, member: Excerpt) -> bool:
+        """Whether an earlier step fails on the line where this member starts."""
+        place = member.formula.locate(member.start)
+        return place.line < self.key[0].line and any(at == place for at, _ in self.page.refuted)
 
     def _origins(self, part: Part, block: Block, offset: int) -> Iterator[Origin]:
         request = part.request
@@ -192,7 +201,9 @@ class _Search:
         if self._rereadings < 0 or not (step := near.steps.get(self.key)) or step.unchecked_because:
             return False
         self._characters -= near.size
-        return bool(self._verdict(near.steps_after(edit).get(self.key)))
+        edited = near.steps_after(edit).get(self.key)
+        is_idle = edited and _idle(edited) > _idle(step) + (edit.cost <= _LIKELIEST)
+        return not is_idle and bool(self._verdict(edited))
 
     def _tried(self, edit: Edit) -> Mend | None:
         self._drafts -= 1
@@ -228,6 +239,11 @@ class _Search:
                 if (verdict := judge(task, self.precision).verdict) in ("proved", "tested"):
                     return "proved" if verdict == "proved" else "tested"
         return None
+
+
+def _idle(step: Step) -> int:
+    sides = (side for reading in step.readings[:1] for side in reading.statement.formulas())
+    return sum(idle_parts(side) for side in sides if isinstance(side, Term))
 
 
 def _is_name(member: Excerpt) -> bool:
