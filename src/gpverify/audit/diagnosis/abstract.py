@@ -133,9 +133,11 @@ def _exchanged(term: t.Term, known: list[Density]) -> Iterator[t.Term]:
                 yield Density(law, given, given_values, variables, values, parameters)
             pool = dict.fromkeys(pair for density in known for pair in density.arguments)
             for old in term.arguments:
-                for new in (pair for pair in pool if pair[0] not in variables + given):
-                    swap = dict(zip(old, new, strict=True))
-                    yield term.with_children(swap.get(x, x) for x in term.children)  # type: ignore[call-overload]
+                for new in (x for x in pool if x[0] == old[0] or x[0] not in variables + given):
+                    pairs = [new if pair == old else pair for pair in term.arguments]
+                    listed, at = zip(*pairs, strict=True)
+                    cut = len(variables)
+                    yield Density(law, listed[:cut], at[:cut], listed[cut:], at[cut:], parameters)
         case Information("H" | "h", left, _, given) if given:
             yield replace(term, left=given, given=left)
         case t.Moment("P", (t.Indicator(event),), (), known_event) if known_event != t.TRUE:

@@ -17,8 +17,9 @@ from gpverify.reading.page.outline import Block
 # In a sentence, `§3§` stands for the formula of the block whose order is 3.
 _FORMULA = re.compile(r"§(\d+)§")
 _SUBJECT = re.compile(
-    r"(?:(?P<before>\w+) )??(?:(?P<quality>iid|independent|uncorrelated) )?"
-    r"(?P<noun>random variables? )?(?P<names>§\d+§(?:(?:, and |, | and )§\d+§)*)"
+    r"(?:(?P<before>\w+) )??(?:(?P<quality>iid|independent|uncorrelated) (?:[a-z]+s )??)?"
+    r"(?P<noun>random variables? )?"
+    r"(?P<names>§\d+§(?:(?:, and |, | and )(?:the [a-z]+ )?§\d+§)*)"
 )
 _PREPOSITION = re.compile(
     r"\b(?:of|to|by|on|from|in|with|between|than|plus|minus|times"
@@ -37,7 +38,7 @@ _PROPERTY = re.compile(
     r"|(?P<each>means|variances|standard deviations) "
     r"(?P<values>§\d+§(?:(?:, and |, | and )§\d+§)*)"
     rf"|correlation(?: coefficient)? (?P<Corr>{_VALUE})|covariance (?P<Cov>{_VALUE})"
-    r"|uncorrelated with (?P<unrelated>§\d+§)"
+    r"|(?P<unbiased>unbiased)|uncorrelated with (?P<unrelated>§\d+§(?: and §\d+§)?)"
     r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
     r"|(?:independent )?of (?:the \w+ )?(?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
     rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
@@ -55,6 +56,7 @@ _DENIAL = re.compile(
 _RETRACTION = re.compile(r"\bdependent|in general|no longer|(?:not|n't)(?: \w+)? independent")
 _QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|approximately)\b")
 _GIVEN = re.compile(r" ?(?:given|conditional(?:ly)? on) (§\d+§),")
+_PRONOUN = re.compile(r"^ ?(?:both|they|each)(?= (?:are|is|have|has)\b)")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
 _ABOUT_A_LAW = re.compile(
     r"mean|varian|expect|independ|correlat|cent(?:er|r)|standard|bias|distribut|probabilit"
@@ -90,6 +92,7 @@ class Sentence:
     text: str
     blocks: list[Block]
     descriptions: list[Description] = field(default_factory=list)
+    subjects: str = ""  # the last that were described, as they are written
     rest: str = ""  # what was not understood
 
     @property
@@ -166,8 +169,10 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
         follows_display = block.formula.display
     stream += " " * follows_display + blocks[-1].after.replace("§", "")
     by_order = {block.order: block for block in blocks}
+    last = ""  # the subjects of the sentence before, for which "both" or "they" stands
     for text in _SENTENCE_END.split(re.sub(" +", " ", _IID.sub("iid", stream))):
         own = [by_order[int(order)] for order in _FORMULA.findall(text)]
+        text = _PRONOUN.sub(last, text) if last else text
         sentence = Sentence(text, own, rest=text)
         known = _GIVEN.match(text)
         if own and not (
@@ -178,6 +183,7 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
             given = _value(known[1], by_order)
             moments = [d for d in sentence.descriptions if d.kind in ("E", "Var", "SD") and given]
             sentence.descriptions, sentence.rest = [replace(d, given=given) for d in moments], text
+        last = sentence.subjects if len({d.subjects for d in sentence.descriptions}) == 1 else ""
         yield sentence
 
 
@@ -204,10 +210,16 @@ def _describe(sentence: Sentence, blocks: dict[int, Block], at: int) -> None:
                 sentence.descriptions += [Description((x,), *one, named[0]) for x, one in each]
                 sentence.rest += "" if each else said[0]
             else:
-                usual = [(said.lastgroup, said[said.lastgroup])]
+                values = (
+                    said[said.lastgroup].split(" and ")
+                    if said["unrelated"]
+                    else [said[said.lastgroup]]
+                )
+                usual = [(said.lastgroup, value) for value in values]
                 poisson = [(kind, said["poisson"]) for kind in ("E", "Var") if said["poisson"]]
                 found += poisson or _PHRASES.get(said.lastgroup, usual)
             at = said.end()
+        sentence.subjects = subject["names"] if found else sentence.subjects
         for kind, value in found:
             given = _value(value, blocks) if kind in _VALUED else None
             sentence.descriptions.append(Description(subjects, kind, given, named[0]))

@@ -303,7 +303,8 @@ def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) 
     )
     if isinstance(left, Named):  # as a generating function is
         return isinstance(unfold(left), Moment) and is_shared and any(moments_in(right))
-    return isinstance(left, Moment) and left.kind != "P" and any(moments_in(right))
+    is_related = is_shared or getattr(left, "kind", "") != "P"
+    return isinstance(left, Moment) and is_related and any(moments_in(right))
 
 
 def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:

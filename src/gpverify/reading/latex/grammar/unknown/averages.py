@@ -178,7 +178,9 @@ def _of_laws(p: Parser, group: Token) -> Term | None:
         return None
     if (pair := _pair(p, [sides[0], sides[-1]])) is None:
         return None
-    return -_average(pair[0], functions.logarithm(p, "log", pair[1]), group)
+    whole = -_average(pair[0], functions.logarithm(p, "log", pair[1]), group)
+    shown = tuple(totals.bound(_own(pair[0]), side, group) for side in pair[: len(sides)])
+    return Named(r"\mathrm{H}[#1]" if len(sides) == 1 else r"\mathrm{H}[#1, #2]", shown, whole)
 
 
 def _quantities(p: Parser, tokens: Tokens, is_marked: bool) -> tuple[Term, ...]:

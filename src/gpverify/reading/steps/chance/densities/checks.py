@@ -12,7 +12,7 @@ from itertools import product
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance, moments_in
-from gpverify.claims.claims import Assumed, Premise, Reading, Slip, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Reading, Slip, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.random_variables import RandomVariables
 from gpverify.reading.latex.lexing.lexer import span
@@ -37,7 +37,7 @@ from gpverify.reading.steps.chance.densities.statements import (
 from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import SIGN_OR_NUMBER, together
+from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.excusing.excuses import ABSORBED_CONSTANT
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax import terms as t
@@ -55,7 +55,7 @@ _OF_CHANCE = re.compile(
     r"probabilit|densit|distribut|likelihood|prior|posterior|entropy|random|bayes|marginal"
     r"|information|divergence|elbo|markov|jensen|expect|variational"
 )
-_CONDITIONAL = re.compile(r"[pqP]\([^()]*(?:\||\\mid)")
+_CONDITIONAL = re.compile(r"[pqP]\([^()]*(?:\||\\mid)|\\sim\b|\\mathbb\{E\}")
 _MODELLING = re.compile(
     r"factori[sz]|model|assum|suppos|independen|markov|\bi\.?i\.?d|generative|network|graph"
     r"|depends? only|not depend|\blet\b|mean.field|likelihood (?:function )?is|joint[\w ]* is"
@@ -146,7 +146,8 @@ class DensityChecks:
                 return check  # P(X = x) is f_X(x) only for a discrete X
         if op == ":=" or not _is_worth_checking(found[0].terms, check):
             return check
-        if isinstance(why, Assumed) and (link.is_imposed or shapes.loose_names(found[0].terms)):
+        is_chosen = link.is_imposed and isinstance(left, Density)
+        if isinstance(why, Assumed) and (is_chosen or shapes.loose_names(found[0].terms)):
             return check
         is_open = isinstance(why, Assumed) or check.unchecked or has_unknown_call(check)
         made = self._check(link, relation, found, section, reader, scope)
@@ -215,7 +216,7 @@ class DensityChecks:
         whole, factors = model.general(left.eq(right)).children
         assert isinstance(whole, Density)
         assert isinstance(factors, t.Term)
-        words = f"{link.block.sentence} {link.chain.remark}"
+        words = f"{link.block.sentence} {link.chain.remark} {link.block.after[:9]}"
         own = set(map(key, variables_of(whole)))
         is_new = not any(own <= set(map(key, variables_of(c))) for c, _ in section.factorisations)
         is_said = _MODELLING.search(words) and not _GENERAL.search(words)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from gpverify.reading.steps.chance.densities.notation import (
     densities_in,
+    has_total,
     key,
     letter_of,
     variables_of,
@@ -46,7 +47,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition], is_b
         and not loose_names(sides)
         and _ends(sides[0]) ^ _ends(sides[1]) <= names(*variables_of(*sides, *stated))
         and not any(map(_is_special, _parts(sides)))
-        and not _has_alike(sides, stated)
+        and (_is_odds(sides) or not _has_alike(sides, stated))
         and len({(d.law, d.parameters) for d in densities_in(*sides)}) <= len(laws[0] | laws[1])
         and all(len(law) == 1 for law in laws[0] | laws[1])
         and (laws[0] == laws[1] or not any(_has_bare_value(side) for side in sides))
@@ -116,6 +117,16 @@ def _has_bare_value(node: t.Node) -> bool:
         return False
     parts = [node.body] if isinstance(node, Total | t.Derivative | t.Iterated) else node.children
     return isinstance(node, t.RandomSymbol | t.Symbol) or any(map(_has_bare_value, parts))
+
+
+def _is_odds(sides: Sequence[t.Term]) -> bool:
+    """Whether it only multiplies densities, with the priors of hypotheses such as H_0 and H_1."""
+    numbered = {x for x in variables_of(*sides) if key(x)[-1].isdigit()}
+    priors = {d.variables[0] for d in densities_in(*sides) if len(d.arguments) == 1}
+    plain = [letter_of(x) for x in variables_of(*sides) if x not in numbered]
+    is_product = all(getattr(x, "op", "mul") in ("mul", "div") for x in _parts(sides))
+    is_apart = len(set(plain)) == len(plain) and set(plain).isdisjoint(map(letter_of, numbered))
+    return is_product and is_apart and numbered <= priors and not has_total(*sides)
 
 
 def _has_alike(sides: Sequence[t.Term], stated: Sequence[t.Condition]) -> bool:
