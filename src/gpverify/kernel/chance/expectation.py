@@ -68,12 +68,12 @@ class Expectations:
         self._law = law
         self.used: dict[Principle, None] = {LINEARITY: None}
         self.spans: dict[str, t.Sum] = {}  # the range of each index that was given a new name
-        self._serial, self._work = count(1), 0
+        self._indices, self._work = count(1), 0
         self._active: set[tuple[Atoms, Sources]] = set()
 
     def new_index(self) -> t.Symbol:
         """A name that no formula can hold. Later ones sort later."""
-        return t.Symbol(f"ι·{next(self._serial):04}")
+        return t.Symbol(f"ι·{next(self._indices):04}")
 
     def reduced(self, node: t.Node) -> t.Node:
         """The same value or truth, with only `E[a product of atoms | variables]` for moments."""

@@ -118,7 +118,7 @@ class Totals:
             case "neg", (arg,):
                 return _product(_factor(-t.ONE), self.form(arg))
             case "div", (top, bottom):
-                return _product(self.form(top), self._reciprocal(self.form(bottom)))
+                return _product(self.form(top), self._one_over(self.form(bottom)))
             case "pow", (base, t.Number(k)) if k in range(1, _MOST_POWER + 1):
                 return _product(*[self.form(base)] * int(k))
             case "log", (arg,):
@@ -127,7 +127,7 @@ class Totals:
                 return _product(_factor(1 / log(base)), self._logarithm(self.form(arg)))
         return _factor(t.Apply(op, tuple(map(self.reduced, args))))
 
-    def _reciprocal(self, form: Form) -> Form:
+    def _one_over(self, form: Form) -> Form:
         if len(form) != 1:
             return _factor(1 / written_out(form))
         return [Summand(raised(form[0].powers, -1), tuple(1 / x for x in form[0].factors))]
