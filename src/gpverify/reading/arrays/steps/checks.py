@@ -44,6 +44,7 @@ from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.terms import ZERO, Comparison, Moment, Named, Symbol, Term
 
 _LIKELY = 3  # of the ways to parse two sides
+_LIKELIHOOD_ALONE = re.compile(r"(?is)(?!.*(?:prior|posterior|bayes)).*likelihood")
 Found = tuple[Rule, Check | None]  # with no check, the role says all
 
 
@@ -242,7 +243,10 @@ class ArrayChecks:
             if (found := models.arguments(x))
         ]
         present = keys(left) | keys(right)
-        varying = [name for x in calls[0][0] if (name := key(x)) in present] if calls else []
+        variables, parameters = calls[0] if calls else ((), ())
+        if parameters and _LIKELIHOOD_ALONE.match(link.block.sentence):
+            variables = parameters
+        varying = [name for x in variables if (name := key(x)) in present]
         return replace(asked, varying=tuple(filter(None, varying)))
 
     def _head_of(self, link: Link) -> Link:

@@ -119,11 +119,10 @@ def claim(
         return Check(Readings(), tuple(own[:1]), unchecked=why and replace(why, suspect=False))
     extra = [*[replace(r, helps_only=True) for r in helping], *_usual(setting, asked[0], full)]
     readings = _distinct([*own[:_MOST_READINGS], *extra])
-    return Check(
-        Readings(),
-        tuple(readings),
-        doubt or in_words(setting.link) or _excuse(setting, asked[0], full),
-    )
+    said, excuse = in_words(setting.link), _excuse(setting, asked[0], full)
+    if said and excuse:
+        said = replace(said, suspect=False)
+    return Check(Readings(), tuple(readings), doubt or said or excuse)
 
 
 def _depth(built: Built) -> tuple[int, int]:
