@@ -82,6 +82,16 @@ CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
         ("lower, upper", laws.Uniform),
         ("lowest integer, highest integer", laws.DiscreteUniform),
     ),
+    **_entry(
+        "Hypergeometric HyperGeom Hypergeom HGeom",
+        ("total, marked, draws", lambda t, m, n: laws.Hypergeometric(total=t, marked=m, draws=n)),
+        (
+            "marked, unmarked, draws",
+            lambda m, u, n: laws.Hypergeometric(total=m + u, marked=m, draws=n),
+        ),
+        ("draws, marked, total", lambda n, m, t: laws.Hypergeometric(total=t, marked=m, draws=n)),
+        ("draws, total, marked", lambda n, t, m: laws.Hypergeometric(total=t, marked=m, draws=n)),
+    ),
     **_entry("DiscreteUniform DU", ("lower, upper", laws.DiscreteUniform)),
     **_entry(
         "Exponential Exp Expo Expon",

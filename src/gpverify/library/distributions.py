@@ -184,6 +184,17 @@ def BetaBinomial(trials: TermLike, first: TermLike, second: TermLike) -> Distrib
     return _law("BetBin", {"n": n, "a": a, "b": b}, conditions, (ZERO, n), mass, True)
 
 
+def Hypergeometric(*, total: TermLike, marked: TermLike, draws: TermLike) -> Distribution:
+    """The marked items among those drawn without replacement."""
+    size, good, n = as_term(total), as_term(marked), as_term(draws)
+
+    def mass(k: Term) -> Term:
+        return binomial(good, k) * binomial(size - good, n - k) / binomial(size, n)
+
+    conditions = [IsInteger(size), *_natural(good), *_natural(n), good <= size, n <= size]
+    return _law("HyperGeom", {"N": size, "K": good, "n": n}, conditions, (ZERO, n), mass, True)
+
+
 def Geometric(success: TermLike, *, start: int = 0) -> Distribution:
     """The failures before the first success, or with `start=1` the trials up to it."""
     p = as_term(success)

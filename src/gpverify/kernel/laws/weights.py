@@ -56,7 +56,8 @@ class Weights:
         """
         if at.keys() & given.keys():
             raise Rejected("a variable stands on both sides of the bar")
-        top, bottom = Counter(self._factors(atoms, at | given)), Counter(self._factors((), given))
+        top = Counter(self._factors(atoms, at | given))
+        bottom = Counter(self._factors((), given) if any(map(self._has_law, given)) else ())
         if not all(map(self._has_law, at)):
             raise Rejected("no law is named for a variable of the density")
         return list((top - bottom).elements()), list((bottom - top).elements())

@@ -230,9 +230,13 @@ def _helping(readings: Sequence[Reading]) -> list[Reading]:
 def _reads(place: Place, view: View, claimed: Claimed) -> list[Read]:
     """The relation under the definitions at hand, and then under more distant ones and values."""
     found: list[Read] = []
+    used = None
     for distant in (False, True):
         with suppress(Refusal):
-            found.append(LawReader(place, view, claimed, distant).read())
+            reader = LawReader(place, view, claimed, distant)
+            if reader.definitions != used:
+                used = reader.definitions
+                found.append(reader.read())
     if claimed.op != "∝":  # with a name that no law holds, any other relation is sure to fail
         found = [read for read in found if not read.unmatched.foreign]
     found = [read for read in found if not read.unmatched.foreign] or found

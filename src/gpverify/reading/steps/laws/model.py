@@ -1,7 +1,8 @@
 """The laws that a page has named so far, as written, and how sure it is that they still hold."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,12 +12,13 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import given_keys
 from gpverify.reading.latex.grammar.laws.statements import BARS
-from gpverify.reading.latex.lexing.cursor import Head, heads, only_head
+from gpverify.reading.latex.lexing.cursor import Head, heads, only_head, pieces
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, has, plain, split
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.syntax.chance.laws import Independence
+from gpverify.syntax.names import with_script
 
 _INDEPENDENT = re.compile(r"\bindependen|\bindep\b")
 _IID = re.compile(r"\bi\.? ?i\.? ?d\b|random sample|amostra aleat")
@@ -33,6 +35,8 @@ _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)[.?!] ")
 _VALUED = re.compile(r"(?:P|Pr|ℙ)[(\[](\w)=([a-z])[|)\]]")
 _FACTORISATION = re.compile(r"∏.{1,12}?[pf]\(")
 _CASE = re.compile(r"\b(?:under|null|alternative|hypothes[ie]s|otherwise|whereas|while)\b")
+_INDICES = frozenset("ijklt")
+_RECALLED, _AHEAD = 80, 8  # formulas before and after a step that are looked at
 _FAR = 14  # displays, after which a law outside a proof may have been forgotten
 
 
@@ -75,9 +79,12 @@ class Stated:
 
 
 def _name(head: Head) -> str:
-    """`y` for `y_i`, but `X_1` for `X_1`."""
-    is_member = any(token.name in "ijklt" for token in descend(head.below) if token.name)
-    return head.base if is_member else head.name
+    """`y` for `y_i` and `y_1` for `y_{1i}`, but `X_1` for `X_1`."""
+    fixed = [
+        plain(x) for x in pieces(head.below) if _INDICES.isdisjoint(t.name for t in descend(x))
+    ]
+    is_member = len(fixed) < len(pieces(head.below))
+    return with_script(head.base, "_", "".join(fixed)) if is_member else head.name
 
 
 @dataclass
@@ -122,12 +129,13 @@ class PageModel:
     def parents(self, stated: Stated) -> list[Stated]:
         return [law for law in self.laws if law is not stated and law.names & stated.uses]
 
-    def between(self, first: Block, last: Block) -> Iterator[Block]:
-        start = next(n for n, block in enumerate(self.blocks) if block is first)
-        for block in self.blocks[start:]:
-            yield block
-            if block is last:
-                return
+    def _place(self, block: Block) -> int:
+        return bisect_left(self.blocks, block.order, key=lambda one: one.order)
+
+    def between(self, first: Block, last: Block) -> Sequence[Block]:
+        """The blocks from one to another, or only the last few, so that a long page stays fast."""
+        end = self._place(last) + 1
+        return self.blocks[max(self._place(first), end - _RECALLED) : end]
 
     def words(self, first: Block, last: Block) -> str:
         """The prose from the sentence of one formula to that of another."""
@@ -135,16 +143,28 @@ class PageModel:
         return " ".join([first.sentence, *shown, _SENTENCE_END.split(last.after)[0]])
 
     def section(self, at: Block) -> list[Block]:
-        return [b for b in self.blocks if b.section == at.section and b.order <= at.order]
+        return [b for b in self.between(self.blocks[0], at) if b.section == at.section]
+
+    def _following(self, at: Block) -> Sequence[Block]:
+        return self.blocks[self._place(at) + 1 : self._place(at) + 1 + _AHEAD]
 
     def aliases(self, at: Block) -> dict[str, str]:
         """The letters for values, such as the k of a `P(N = k)` in this section."""
-        members = [m for block in self.blocks if block.section == at.section for m in block.members]
+        near = [*self.section(at), *self._following(at)]
+        members = [m for block in near if block.section == at.section for m in block.members]
         return {x: name for member in members for name, x in _VALUED.findall(member.key)}
 
     def independence(self, stated: Stated, at: Block) -> Independence:
         """A hierarchy is written one draw at a time. Elsewhere, independence must be stated."""
-        blocks = self.section(at) if stated.block.section == at.section else [stated.block]
+        own = self.section(stated.block)
+        blocks = [
+            *own,
+            *[
+                b
+                for b in self.section(at)
+                if b.order > stated.block.order and b.section == stated.block.section
+            ],
+        ]
         naming = [_sentence(b) + b.formula.tex for b in blocks if _mentions(b, stated)]
         said = [sentence for sentence in naming if not _DEPENDENT.search(sentence)]
         if len(said) == len(naming) and any(map(_INDEPENDENT.search, said)):
@@ -192,15 +212,19 @@ class PageModel:
         """Whether a variable may have come to mean something else since its law was stated."""
         if stated.block.section != at.section:
             return True
-        if at.display - stated.block.display > _FAR and at.part != "proof":
+        is_far = at.display - stated.block.display > _FAR and at.part != "proof"
+        if is_far or self._place(at) - self._place(stated.block) >= _RECALLED:
             return True
-        later = [b for b in self.blocks if b.order > at.order and b.display <= at.display + 1]
-        for block in [b for b in later if b.explains(at) or b.is_in_sentence_of(at)]:
+        for block in [b for b in self._following(at) if b.explains(at) or b.is_in_sentence_of(at)]:
             laws = [chain for chain in block.chains if any(s.op == "~" for s in chain.signs)]
             if any(_gives_law(chain.members[0], stated) for chain in laws):
                 return True
-        for block in list(self.between(stated.block, at))[1:]:
-            if block.formula.display or stated.block.is_in_sentence_of(block):
+        for block in self.between(stated.block, at):
+            if (
+                block is stated.block
+                or block.formula.display
+                or stated.block.is_in_sentence_of(block)
+            ):
                 continue
             is_named = any(not c.signs and _gives_law(c.members[0], stated) for c in block.chains)
             if is_named and _INTRODUCED.search(block.before) and _DESCRIBED.match(block.after):

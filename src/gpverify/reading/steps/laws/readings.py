@@ -69,6 +69,10 @@ class LawReader:
         self._viewed = Viewed(place, view, written, distant)
         self._keys, self._doubt = self._viewed.keys, self._viewed.doubt
 
+    @property
+    def definitions(self) -> list[str]:
+        return list(map(str, self._viewed.used))
+
     def read(self) -> Read:
         found = self._read()
         # In `f(x | θ) = θe^{-θx}` the x is one observation, and no sample.
@@ -232,7 +236,7 @@ class LawReader:
                 found.sides[0], op, found.sides[1], hypotheses, variables * (op == "∝")
             )
         meant = f"∝ in {', '.join(v.name for v in variables)}" if op == "∝" else ""
-        defined = f"with {', '.join(map(str, self._viewed.used))}" if self._viewed.used else ""
+        defined = f"with {', '.join(self.definitions)}" if self.definitions else ""
         note = "; ".join(filter(None, [meant, left.note, right.note, defined]))
         guessed = [x for x in found.guessed if self._keys.isdisjoint([x, x + SLOT, x + SQUARED])]
         return Reading(statement, note, guessed=tuple(guessed))
