@@ -63,10 +63,23 @@ CLAIMS = [
     ),
     (r"Let $X \sim N(\mu = 1, \sigma = 2)$. ", "SD(X) = 2", ("2", r"\sqrt{2}")),
     ("", r"KL(Poi(a) \| Poi(b)) = a \ln(a/b) + b - a", ("b - a", "a - b")),
+    (r"Let $X \sim N(0, 1)$. ", r"P(|X| < 1) = 68\%", ("68", "86")),
+    (r"Let $X \sim Bern(1/2)$. ", "H(X) = 1", ("1", "2")),
+    (WAIT + "Put $Y = 2T + 1$. ", r"F_Y(y) = 1 - e^{-\lambda (y - 1)/2}", ("y - 1", "y + 1")),
     ("", "Gamma(a + a, b) = Gamma(2a, b)", ("2a", "a")),
 ]
 # Each fails under the laws as they were read, and may be right all the same.
 NOT_REFUTED = [
+    r"Let $X \sim Poi(a)$. The truncated law has $$ P(X = k) = \frac{a^k}{(e^a - 1) k!} $$",
+    r"Let $X \sim Poi(2)$ be the calls in an hour. In three hours, $$ P(X = 0) = e^{-6} $$",
+    r"Let $X \sim Bin(20, 0.1)$. Therefore $$ P(X = 0) \approx 0.135 $$",
+    r"Let $X \sim U(0, 1)$. Set $$ X = 2X $$ So $$ E[X] = 1 $$",
+    r"Let $X \sim U(0, 100/3)$. So $$ E[X] = 17 $$",
+    r"Let $X_1, \dots, X_n$ be iid $Bern(p)$. Then $$ \bar X \sim N(p, p(1 - p)/n) $$",
+    COIN + r"$$ p(\theta | y) = p(y | \theta) p(\theta) $$ up to a constant.",
+    COIN + r"$$ p(y | \theta) = \theta^y (1 - \theta)^{n - y} $$",
+    r"Let $\lambda \sim Gamma(2, 1)$ and $y | \lambda \sim Poi(\lambda)$. With $y = 3$, "
+    r"$$ \lambda | y \sim Gamma(5, 2) $$ Next, $y = 1$, so $$ \lambda | y \sim Gamma(6, 3) $$",
     TWO + r". $$ X + Y \sim Poi(a + 2b) $$",
     BELL + r"Now let $X$ be the number of heads. $$ E[X] = 2\mu $$",
     BELL + "\n\n# Next\n\n" + r"$$ E[X] = 2\mu $$",
@@ -87,6 +100,7 @@ NOT_REFUTED = [
 ]
 # Each would hold under a law that the page does not give.
 NOT_PASSED = [
+    r"Let $e \sim N(0, 1)$, and let $x$ be random. $$ E[x^2 e^2] = x^2 $$",
     TWO + r". $$ X + Y \sim Poi(a + b) $$",
     TWO + r", which are not independent. $$ E[XY] = ab $$",
     r"Let $X \sim Poi(2)$. Now let $X \sim Poi(3)$. $$ E[X^2] = 6 $$",

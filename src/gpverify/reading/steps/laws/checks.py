@@ -25,7 +25,13 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.laws.customs import as_posterior, likelihoods, with_futures, written
-from gpverify.reading.steps.laws.excuses import LIMITING, because, excuse_for, with_rounding
+from gpverify.reading.steps.laws.excuses import (
+    LIMITING,
+    altered_in_words,
+    because,
+    excuse_for,
+    with_rounding,
+)
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
 from gpverify.reading.steps.laws.stating import (
@@ -75,6 +81,8 @@ class LawChecks:
             found = self._of_law(place, stated, rule, None if is_settled else check)
         else:
             found = None if is_settled else self._of_relation(place, check)
+        if found is None and rule == Rule.NAMED_DENSITY:
+            return rule, check.excused(altered_in_words(link, self._model.laws))
         if found is None:
             return rule, check
         return Rule.DERIVED_LAW if check.unchecked else rule, found

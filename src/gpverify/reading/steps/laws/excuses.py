@@ -3,24 +3,27 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Unread
-from gpverify.claims.statements import Relation, last_place
+from gpverify.claims.statements import Relation, Statement, last_place
 from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.numeric.laws.polynomials import rational
 from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
+from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
-from gpverify.reading.steps.laws.model import Place
+from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.reading.steps.laws.readings import Read
 from gpverify.reading.steps.laws.rewriting import formulas_of
+from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Number
+from gpverify.syntax.queries import names, quantified_conjuncts
+from gpverify.syntax.terms import Apply, Number, Term
 
 LIMITING = re.compile(r"approx|asymptot|central limit|\bclt\b|converge|\blarge\b|roughly|\babout\b")
 # Words that may give a parameter or the data a value.
@@ -35,6 +38,13 @@ _LAW = re.compile(
     r"(?:poisson|gamma|binomial|exponential(?! fun)|normal\b|gaussian|beta\b|bernoulli|"
     r"geometric|chi)"
 )
+_ALTERING = re.compile(
+    r"truncat|inflat|censor|modif|\b(?:only|limit\w*|small|instead|version|halved|doubled|twice"
+    r"|under|weights?|tilted|shifted|scaled|away|other|another)\b"
+)
+_QUALIFYING = re.compile(r"[ ,]*(?:when|if|after|up to|under|provided|assuming|in the case|approx)")
+_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_NUMBER = re.compile(rf"\d+(?:\.\d+)?|\b(?:{'|'.join(_NUMBERS[2:])})\b")
 _BAYESIAN = re.compile(r"prior|posterior|marginal|predictive|evidence")
 
 
@@ -61,7 +71,7 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
         return _firm(Excuse.APPROXIMATED.given())
     if not read.laws:
         return None  # directives give the model
-    if excuse := in_words(link):
+    if excuse := in_words(link) or altered_in_words(link, read.laws):
         return _firm(excuse)
     if read.unmatched.loose:
         reason = f"it may be meant of some {_listed(read.unmatched.loose)} only"
@@ -71,6 +81,11 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
     if link.sign.op in INEQUALITIES or link.chain.remark or link.is_before_arrow:
         return because(Cause.IDENTITY_OR_EQUATION, "it may be a condition, or hold under one")
     statement = read.readings[0].statement
+    if _may_be_limit(statement):
+        return _firm(Excuse.APPROXIMATED.given())
+    is_data = any(not used.uses and used.chain for used in read.used)
+    if link.sign.op == "~" and is_data and any(x.given for x in model.derived):
+        return because(Cause.RELATED_IN_WORDS, "it may update an earlier posterior")
     results = [x for side in formulas_of(statement) for x in side.walk() if isinstance(x, Number)]
     stated = {x for hypothesis in statement.hypotheses for x in hypothesis.walk()}
     numbers = [number for number in results if number not in stated]
@@ -83,6 +98,26 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
         reason = f"the page may give {_listed(read.unmatched.lost)} a value in words"
         return because(Cause.RELATED_IN_WORDS, reason)
     return None
+
+
+def altered_in_words(link: Link, laws: Sequence[Stated]) -> Unread | None:
+    """Words such as "truncated" or "in three hours" may turn to another law, and name none."""
+    is_same_sentence = any(law.block.is_in_sentence_of(link.block) for law in laws)
+    words = link.block.sentence.rpartition("$")[2] if is_same_sentence else link.block.sentence
+    formulas = " ".join([link.block.formula.tex, *[law.law.text for law in laws]])
+    numbers = [str(_NUMBERS.index(x)) if x in _NUMBERS else x for x in _NUMBER.findall(words)]
+    is_new = not set(numbers) <= set(_NUMBER.findall(formulas))
+    if is_new or _ALTERING.search(words) or _QUALIFYING.match(link.block.after):
+        return because(Cause.RELATED_IN_WORDS, "the words around it may alter the law")
+    return None
+
+
+def _may_be_limit(statement: Statement) -> bool:
+    """A normal law for what is built of other laws is mostly meant for large samples."""
+    claim, *_ = statement.formulas()
+    stated = [x for _, x in quantified_conjuncts(*statement.hypotheses) if isinstance(x, HasLaw)]
+    is_normal = isinstance(claim, HasLaw) and claim.label.startswith(r"\mathrm{N}")
+    return is_normal and any("N}(" not in law.label for law in stated)
 
 
 def _is_near(definition: PageDefinition, at: Block) -> bool:
@@ -119,12 +154,26 @@ def _listed(keys: Iterable[str]) -> str:
 
 
 def with_rounding(reading: Reading, is_approximate: bool) -> list[Reading]:
-    """A decimal result may be truncated. One that is further off may come from a table."""
+    """A decimal result may be truncated. One further off may come from a table or another law."""
     statement = reading.statement
-    if not (isinstance(statement, Relation) and (unit := statement.rounded)):
+    if not (isinstance(statement, Relation) and statement.op == "="):
+        return [reading]
+    results = [(rational(x), _unit(x)) for x in (statement.rhs, statement.lhs)]
+    shown, unit = next(((x, unit) for x, unit in results if x is not None and unit), (Fraction(), None))
+    if unit is None:
         return [] if is_approximate else [reading]
-    shown = rational(statement.rhs if last_place(statement.rhs) else statement.lhs) or unit
-    loose = replace(statement, tolerance=max(2 * unit, abs(shown) / 25))
+    slack = max(2 * unit, abs(shown) / (4 if is_approximate else 25))
+    loose = replace(statement, tolerance=unit / 2 if unit == 1 and not is_approximate else slack)
+    near = statement if unit == 1 else replace(statement, tolerance=unit)
     proviso = reading.proviso or _firm(Excuse.ROUNDED.given())
-    truncated = replace(reading, statement=replace(statement, tolerance=unit))
-    return [truncated, replace(reading, statement=loose, proviso=proviso)]
+    return [replace(reading, statement=near), replace(reading, statement=loose, proviso=proviso)]
+
+
+def _unit(side: Term) -> Fraction | None:
+    """The worth of the last digit of a result such as 0.25, 68% or 17."""
+    match side:
+        case Apply("div", (Number(_, None), Number(100))):
+            return Fraction(1, 100)
+        case Number(value, None) if value > 2:
+            return Fraction(1)
+    return last_place(side)

@@ -15,6 +15,7 @@ from gpverify.reading.latex.grammar.laws.statements import BARS
 from gpverify.reading.latex.lexing.cursor import Head, heads, only_head, pieces
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, has, plain, split
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.syntax.chance.laws import Independence
@@ -37,6 +38,7 @@ _FACTORISATION = re.compile(r"∏.{1,12}?[pf]\(")
 _CASE = re.compile(r"\b(?:under|null|alternative|hypothes[ie]s|otherwise|whereas|while)\b")
 _INDICES = frozenset("ijklt")
 _RECALLED, _AHEAD = 80, 8  # formulas before and after a step that are looked at
+_RANDOM = re.compile(r" (?:(?:is|are|be|an?|also|another|independent) )*random\b")
 _FAR = 14  # displays, after which a law outside a proof may have been forgotten
 
 
@@ -148,6 +150,11 @@ class PageModel:
     def _following(self, at: Block) -> Sequence[Block]:
         return self.blocks[self._place(at) + 1 : self._place(at) + 1 + _AHEAD]
 
+    def called_random(self, at: Block) -> set[str]:
+        """The letters that the words call random, with or without a law."""
+        blocks = [b for b in self.section(at) if not b.formula.display and _RANDOM.match(b.after)]
+        return letters(*[c.members[0] for block in blocks for c in block.chains if not c.signs])
+
     def aliases(self, at: Block) -> dict[str, str]:
         """The letters for values, such as the k of a `P(N = k)` in this section."""
         near = [*self.section(at), *self._following(at)]
@@ -220,6 +227,11 @@ class PageModel:
             if any(_gives_law(chain.members[0], stated) for chain in laws):
                 return True
         for block in self.between(stated.block, at):
+            updates = [
+                c.members for c in block.chains if c.signs and c.members[0].key in stated.names
+            ]
+            if any(own.key in letters(value) for own, value, *_ in updates):  # as in X = 2X
+                return True
             if (
                 block is stated.block
                 or block.formula.display

@@ -28,7 +28,7 @@ from gpverify.reading.steps.laws.view import View, Viewed
 from gpverify.reading.steps.premises import Premises, Setting
 from gpverify.reading.steps.readings import premise_of, switches
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance.densities import Members
+from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.chance.laws import HasLaw, Independence, names_a_law
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names, signed_factors, signed_summands
@@ -186,6 +186,17 @@ class LawReader:
                 reading = replace(reading, conventions=conventions, premises=tuple(premises))
                 is_lenient = variables and self._claimed.op == "="
                 yield from _up_to_constant(reading, variables) if is_lenient else [reading]
+                yield from () if variables else self._as_kernel(reading)
+
+    def _as_kernel(self, reading: Reading) -> list[Reading]:
+        """`p(y | θ) = θ^y (1 - θ)^{n - y}` keeps no constant, and may be meant up to one."""
+        match reading.statement:
+            case Relation(Density(variables=own, given_values=[Symbol() as given]), "=", kernel):
+                factors = [factor for factor, _ in signed_factors(unfold(kernel))]
+                if all(map(self._is_data, own)) and all(given.name in x.free for x in factors):
+                    lenient = constants.up_to_constant(reading, (given,), additive=False)
+                    return [replace(lenient, proviso=ABSORBED_CONSTANT)]
+        return []
 
     def _stated(self, law: Stated, meaning: Term) -> Iterator[HasLaw]:
         assert isinstance(meaning, t.Named)
@@ -251,6 +262,7 @@ class LawReader:
         usual = [for_all(c) for law in laws for c in interior(distribution(law).conditions)]
         usual += rewriting.likely_ranges([left.term, right.term], laws)
         others = [x for law in laws for x in law.parameters]
+        others += map(Symbol, sorted(t.And(tuple(usual)).free))
         for part in (part for side in (left, right) for part in unfold(side.term).walk()):
             if isinstance(part, Members):
                 member = Indexed(part.name, (Symbol("i"),))

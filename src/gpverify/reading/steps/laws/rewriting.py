@@ -15,7 +15,7 @@ from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import family_key
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import names, signed_summands
-from gpverify.syntax.substitution import unfold
+from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import Condition, Indexed, Moment, Symbol, Term
 from gpverify.syntax.traversal import replace_parts
 
@@ -122,33 +122,39 @@ def unmatched(sides: Sequence[Term], laws: Sequence[Condition], keys: frozenset[
 
 
 def likely_ranges(sides: Sequence[Term], laws: Sequence[HasLaw]) -> Iterator[Condition]:
-    """The `k` of `P(N = k)` and the `t` of `P(T > t)` are taken to be values that can occur."""
+    """The `k` of `P(N = k)`, the `t` of `P(T > t)` and the `y` of `f_Y(y)` can occur."""
     by_key = {key_of(law.subject): law for law in laws if isinstance(law.subject, Variable)}
     constants = names(*[x for law in laws for x in law.parameters])
-    pairs: list[tuple[Term, Term]] = []
-    for part in (
-        part for side in sides for whole in _quantities(unfold(side)) for part in whole.walk()
-    ):
-        if isinstance(part, Density):
-            pairs += part.arguments
-        elif isinstance(part, t.Compare):
-            pairs += [(part.lhs, part.rhs), (part.rhs, part.lhs)]
     free = frozenset[str]().union(*[side.free for side in sides])
-    for variable, value in pairs:
-        law = by_key.get(key_of(variable)) if isinstance(variable, Variable) else None
-        for summand, is_subtracted in signed_summands(value):
-            is_own = (
-                isinstance(summand, Symbol) and summand.name in free - constants - by_key.keys()
-            )
-            if law is not None and is_own and not is_subtracted:
-                ends = distribution(law).support(summand)
-                yield from (
-                    c
-                    for c in ends
-                    if names(c) <= free | constants
-                    and not c.family_names
-                    and names(c).isdisjoint(by_key.keys() - _observed(*sides))
-                )
+    known = (free | constants) - (by_key.keys() - _observed(*sides))
+    for quantity, value in _bounded(sides):
+        added = [x for x, is_subtracted in signed_summands(value) if not is_subtracted]
+        points = [
+            x for x in added if isinstance(x, Symbol) and x.name in free - constants - by_key.keys()
+        ]
+        held = names(quantity) & by_key.keys()
+        if isinstance(quantity, Variable) and key_of(quantity) in by_key:
+            law = distribution(by_key[key_of(quantity)])
+            yield from (c for x in points for c in law.support(x) if names(c) <= known)
+        elif points == [value] and len(held) == 1 and held <= quantity.free:
+            source = fresh(min(held).lower(), known | by_key.keys())
+            yield value.eq(substitute(quantity, {min(held): source}))
+            yield from distribution(by_key[min(held)]).support(source)
+    for part in (part for side in sides for part in unfold(side).walk()):
+        match part:
+            case t.And(
+                (t.Compare(Symbol() as a, "<" | "<=", x), t.Compare(y, "<" | "<=", Symbol() as b))
+            ):
+                yield from [a < b] if x == y and names(a, b) <= free - by_key.keys() else ()
+
+
+def _bounded(sides: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """Each quantity with the value that it is given or compared with."""
+    for part in (x for side in sides for whole in _quantities(unfold(side)) for x in whole.walk()):
+        if isinstance(part, Density):
+            yield from part.arguments
+        elif isinstance(part, t.Compare):
+            yield from [(part.lhs, part.rhs), (part.rhs, part.lhs)]
 
 
 def proportional_in(head: t.Node, is_data: Callable[[Term], bool]) -> list[tuple[Symbol, ...]]:

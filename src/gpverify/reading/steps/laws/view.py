@@ -85,7 +85,11 @@ class Viewed:
         letters = {key.removesuffix(SLOT).removesuffix(SQUARED) for key in self.keys}
         constants = set[str]().union(*[law.uses for law in self._view.laws]) - letters
         constants |= self.scope.drawn.constants if self.scope.drawn else set()
-        obscure = model.obscure.union(*[law.names for law in model.laws]) - letters - constants
+        obscure = (
+            model.obscure.union(model.called_random(block), *[law.names for law in model.laws])
+            - letters
+            - constants
+        )
         return Drawn(
             self.keys,
             frozenset([*constants, *map(family_key, constants)]),
@@ -123,6 +127,10 @@ class Viewed:
         if name in self.drawn.constants and definition.uses & self.keys and not view.is_derived:
             self.doubt = Refusal(f"{definition} ties a parameter to the data", 0, Cause.CIRCULAR)
             return False
+        block = self._place.link.block
+        is_later = definition.block.order > block.order and not definition.block.explains(block)
+        if is_later and name in self.drawn.constants and not view.is_derived:
+            return False  # it may be solved for from this very step
         reached = set(definition.uses)
         for used in self.used * len(self.used):
             reached |= used.uses if used.name in reached else set()

@@ -8,7 +8,6 @@ from typing import TypeVar
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import key_of, moment, probability
 from gpverify.reading.latex.grammar import chance, conditions
-from gpverify.reading.latex.grammar.conventions import base_of
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -74,7 +73,9 @@ def _call(p: Parser, head: Head, group: Token, cursor: Cursor) -> Term | None:
         found = _moment(p, kind, group, cursor, owner)
     elif name in "Hh" and is_plain and (x := _owner(p, group.items)):
         _given(p, (), group)
-        base = base_of(p, "log")
+        bases = list(dict.fromkeys([*p.table.said.bases, *[2] * (not p.table.said.is_base_stated)]))
+        units = [f"entropy to base {base or 'e'}" for base in bases]
+        base = bases[p.follow("entropy", units, p.table.said.is_base_stated)]
         found = Information("H", (x,), base=t.as_term(base) if base else EULER)
     return found and p.power(found, head.power)
 
