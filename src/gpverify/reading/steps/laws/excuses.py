@@ -159,7 +159,9 @@ def with_rounding(reading: Reading, is_approximate: bool) -> list[Reading]:
     if not (isinstance(statement, Relation) and statement.op == "="):
         return [reading]
     results = [(rational(x), _unit(x)) for x in (statement.rhs, statement.lhs)]
-    shown, unit = next(((x, unit) for x, unit in results if x is not None and unit), (Fraction(), None))
+    shown, unit = next(
+        ((x, unit) for x, unit in results if x is not None and unit), (Fraction(), None)
+    )
     if unit is None:
         return [] if is_approximate else [reading]
     slack = max(2 * unit, abs(shown) / (4 if is_approximate else 25))

@@ -153,7 +153,8 @@ class PageModel:
     def called_random(self, at: Block) -> set[str]:
         """The letters that the words call random, with or without a law."""
         blocks = [b for b in self.section(at) if not b.formula.display and _RANDOM.match(b.after)]
-        return letters(*[c.members[0] for block in blocks for c in block.chains if not c.signs])
+        listed = [c.members[0] for block in blocks for c in block.chains if not c.signs]
+        return {_name(head) for member in listed for head in statements.listed(member.tokens)}
 
     def aliases(self, at: Block) -> dict[str, str]:
         """The letters for values, such as the k of a `P(N = k)` in this section."""

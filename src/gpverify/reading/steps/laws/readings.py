@@ -31,7 +31,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.chance.laws import HasLaw, Independence, names_a_law
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.queries import names, signed_factors, signed_summands
+from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import Condition, Indexed, Symbol, Term
 
@@ -192,8 +192,8 @@ class LawReader:
         """`p(y | θ) = θ^y (1 - θ)^{n - y}` keeps no constant, and may be meant up to one."""
         match reading.statement:
             case Relation(Density(variables=own, given_values=[Symbol() as given]), "=", kernel):
-                factors = [factor for factor, _ in signed_factors(unfold(kernel))]
-                if all(map(self._is_data, own)) and all(given.name in x.free for x in factors):
+                is_bare = rewriting.keeps_no_constant(unfold(kernel), given.free, additive=False)
+                if is_bare and all(map(self._is_data, own)):
                     lenient = constants.up_to_constant(reading, (given,), additive=False)
                     return [replace(lenient, proviso=ABSORBED_CONSTANT)]
         return []
@@ -290,9 +290,7 @@ def _up_to_constant(reading: Reading, variables: tuple[Symbol, ...]) -> list[Rea
     is_said = bool(constants.stripped(left, right))
     is_log = is_said or (isinstance(left, t.Apply) and left.op == "log")
     lenient = constants.up_to_constant(reading, variables, additive=is_log)
-    parts = signed_summands(right) if is_log else signed_factors(right)
-    varying = names(*variables)
-    if is_said or all(part.free & varying or part == t.ONE for part, _ in parts):
+    if is_said or rewriting.keeps_no_constant(right, names(*variables), additive=is_log):
         return [lenient]
     return [reading, replace(lenient, proviso=ABSORBED_CONSTANT)]
 

@@ -14,7 +14,7 @@ from gpverify.syntax.chance.densities import Density, Information, Members
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import family_key
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.queries import names, signed_summands
+from gpverify.syntax.queries import names, signed_factors, signed_summands
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import Condition, Indexed, Moment, Symbol, Term
 from gpverify.syntax.traversal import replace_parts
@@ -155,6 +155,17 @@ def _bounded(sides: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
             yield from part.arguments
         elif isinstance(part, t.Compare):
             yield from [(part.lhs, part.rhs), (part.rhs, part.lhs)]
+
+
+def keeps_no_constant(term: Term, varying: frozenset[str], additive: bool) -> bool:
+    """Whether each summand, or each factor, holds a varying name, inside `∑` or `∏` too."""
+    for part, _ in signed_summands(term) if additive else signed_factors(term):
+        if isinstance(part, t.Sum if additive else t.Product):
+            if not keeps_no_constant(part.body, varying, additive):
+                return False
+        elif part.free.isdisjoint(varying) and part != t.ONE:
+            return False
+    return True
 
 
 def proportional_in(head: t.Node, is_data: Callable[[Term], bool]) -> list[tuple[Symbol, ...]]:
