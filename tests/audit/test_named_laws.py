@@ -72,6 +72,7 @@ CONDITIONAL = [
     ),
 ]
 FALSE = [
+    (r"N \sim Poi(2); X_i \overset{iid}{\sim} Poi(1)", r"E[\sum_{i=1}^N X_i] = 1"),
     (r"X \sim N(0, 1); Y = X^2; y > 0", r"f_Y(y) = \frac{e^{-y/2}}{2 \sqrt{2 \pi y}}"),
     (r"X \sim N(0, 1)", r"|X| \sim N(0, 1)"),
     (r"X \sim N(0, 1)", r"X \sim Poi(1)"),
@@ -97,6 +98,7 @@ FALSE = [
 ]
 # The kernel must not prove these, whatever the numerics make of them.
 UNDECIDED = {
+    r"N \sim Poi(2); X_i \overset{iid}{\sim} Poi(1)",
     r"X \sim Geom(1/2)",
     r"t > 0; X \sim Poi(t)",
     r"\theta > 0; X \mid \theta \sim Poi(\theta)",

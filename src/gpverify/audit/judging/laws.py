@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.settings import Precision
-from gpverify.claims.statements import FormulaStatement, Structural
+from gpverify.claims.statements import FormulaStatement, Goal, Structural
 from gpverify.kernel.binders import is_finite
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.laws.reduction import by_named_laws, reductions, require_well_formed
@@ -19,7 +19,8 @@ from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
-from gpverify.syntax.terms import Integral, Iterated, Node, Term
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import Compare, Integral, Iterated, Node, Symbol, Term
 from gpverify.tactics.prove import Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
@@ -109,9 +110,19 @@ def _without_independence(
 
 def _fails_throughout(trial: Trial, effort: Effort) -> bool:
     if _depth(trial) < 2:
-        return fails_almost_everywhere(trial.goal, effort)
+        return fails_almost_everywhere(_solved(trial.goal), effort)
     rough = check_roughly(trial.goal, 1)  # its first point is a generic one
     return bool(rough.witness and not rough.witness.undefined)
+
+
+def _solved(goal: Goal) -> Goal:
+    """The goal with `2x + 1` for y, after a hypothesis `y = 2x + 1` that no generic point meets."""
+    for known in goal.hypotheses:
+        match known:
+            case Compare(Symbol(name), "=", value) if name not in value.free:
+                rest = [substitute(h, {name: value}) for h in goal.hypotheses if h != known]
+                return Goal(tuple(rest), substitute(goal.conclusion, {name: value}))
+    return goal
 
 
 def _depth(trial: Trial) -> int:

@@ -6,6 +6,7 @@ from itertools import combinations
 from math import factorial, prod
 
 from gpverify.claims.chance import involves_chance, moment, random_symbols
+from gpverify.kernel.binders import is_finite
 from gpverify.kernel.chance.expectation import Expectations, definition
 from gpverify.kernel.chance.joint_law import JointLaw, with_plain_indices
 from gpverify.kernel.chance.polynomials import (
@@ -34,6 +35,12 @@ _MOST_INDICES = 4
 
 class _Expansion(Expectations):
     """Multiplies out a term whose moments are integrals already."""
+
+    def expanded(self, term: Term) -> Polynomial:
+        if isinstance(term, t.Sum) and term.sort.random:
+            is_fixed = is_finite(term) and not any(random_symbols(term.lower, term.upper))
+            return super().expanded(term) if is_fixed else self._atom(term)
+        return super().expanded(term)
 
     def _atom(self, term: Term) -> Polynomial:
         return [Summand(atoms=(term,))]
