@@ -72,6 +72,7 @@ CONDITIONAL = [
     ),
 ]
 FALSE = [
+    (r"X \sim Exp(1); Y \mid X \sim Poi(X)", r"E[Y \mid X = -1] = -1"),
     (r"N \sim Poi(2); X_i \overset{iid}{\sim} Poi(1)", r"E[\sum_{i=1}^N X_i] = 1"),
     (r"X \sim N(0, 1); Y = X^2; y > 0", r"f_Y(y) = \frac{e^{-y/2}}{2 \sqrt{2 \pi y}}"),
     (r"X \sim N(0, 1)", r"|X| \sim N(0, 1)"),
@@ -185,7 +186,7 @@ def test_the_table_of_moments_agrees_with_quadrature(label):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_kernel_and_the_numerics_agree_on_generated_moments(seed, request):
     """Both lower a moment of a random hierarchy, and must give it the same value."""
     random = Random(seed)

@@ -65,7 +65,8 @@ CLAIMS = [
     ("", r"KL(Poi(a) \| Poi(b)) = a \ln(a/b) + b - a", ("b - a", "a - b")),
     (r"Let $X \sim N(0, 1)$. ", r"P(|X| < 1) = 68\%", ("68", "86")),
     (r"Let $X \sim Bern(1/2)$. ", "H(X) = 1", ("1", "2")),
-    (WAIT + "Put $Y = 2T + 1$. ", r"F_Y(y) = 1 - e^{-\lambda (y - 1)/2}", ("y - 1", "y + 1")),
+    (WAIT + "Put $Y = 2T + 1$. ", r"F_Y(y) = 1 - e^{-\lambda (y - 1)/2}", ("1 - ", "2 - ")),
+    (r"Let $X \sim Bin(n, p)$. ", "Var(X) = npq", ("npq", "nq")),
     ("", "Gamma(a + a, b) = Gamma(2a, b)", ("2a", "a")),
 ]
 # Each fails under the laws as they were read, and may be right all the same.

@@ -189,6 +189,13 @@ class Averager:
         tied, seen = self._tied(set(random_symbols(quantity)), known)
         if tied:
             quantity = self._weight(quantity, tied, seen) / self._evidence(tied, seen, known)
+        fixed = {x for x, value in known.items() if x != value}  # these may be out of range
+        needed = [c for x in hidden for c in self._model.factor(x).law.conditions]
+        needed = [
+            c for c in needed if (own := {*random_symbols(c)}) & fixed and own <= known.keys()
+        ]
+        if needed:
+            quantity = t.Piecewise((quantity,), (t.And(tuple(needed)),))
         return with_values(quantity, known)
 
     def _density(self, at: Observed, known: Observed) -> Term:

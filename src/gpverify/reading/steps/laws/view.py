@@ -22,6 +22,7 @@ from gpverify.reading.steps.readings import MAX_DEFINITIONS
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
 from gpverify.syntax.terms import Indexed, Symbol
 
+_SUCCESS = re.compile(r"(?i:^(?:b[ei]|geo|nb|neg)).*[(,]p\)$")
 _TOTAL = re.compile(r"\b(?:total(?:l?ing)?|sum(?:ming to)?)(?: count| of| is)? $")
 
 
@@ -115,6 +116,8 @@ class Viewed:
                     scope.define_as(definition.left, definition.right, stated=False)
                     self.used.append(definition)
                     pending += sorted(definition.uses)
+            elif name == "q" and not choices and self._is_failure(name):
+                self._by_custom(name, "1 - p")
             elif not choices:
                 self._define_statistic(name)
 
@@ -150,9 +153,17 @@ class Viewed:
             n = plain(size[1])
             total = rf"\sum_{{i=1}}^{{{n}}} {name_to_latex(letter)}_i"
             value = rf"\frac{{1}}{{{n}}} {total}" if name.endswith(BAR) else total
-            left, right = span(name_to_latex(name)), span(value)
-            self.scope.define_as(left, right, stated=False)
-            self.used.append(PageDefinition(name, left, right, frozenset(), block, None))
+            self._by_custom(name, value)
+
+    def _is_failure(self, name: str) -> bool:
+        """Whether p is the chance of a success in some law, and this name is in none."""
+        has_success = any(_SUCCESS.search(law.law.key) for law in self._view.laws)
+        return has_success and name not in self.keys | self.drawn.constants
+
+    def _by_custom(self, name: str, value: str) -> None:
+        left, right, block = span(name_to_latex(name)), span(value), self._place.link.block
+        self.scope.define_as(left, right, stated=False)
+        self.used.append(PageDefinition(name, left, right, frozenset(), block, None))
 
 
 def _names(formulas: list[Tokens]) -> set[str]:
