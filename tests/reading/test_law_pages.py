@@ -71,6 +71,11 @@ CLAIMS = [
 ]
 # Each fails under the laws as they were read, and may be right all the same.
 NOT_REFUTED = [
+    r"Let $X \sim U(1, 6)$ be the roll of a die. $$ Var(X) = \frac{35}{12} $$",
+    r"Let $X \sim Beta(1, 1)$. After three heads, $$ E[X] = 4/5 $$",
+    r"Let $X \sim Poi(a)$. Only positive counts are kept, so $$ E[X] = a / (1 - e^{-a}) $$",
+    r"Let $y \sim Poi(t)$ and $t \sim Gamma(a, b)$. We count on two days, with total $y$. "
+    r"$$ t \mid y \sim Gamma(a + y, b + 2) $$",
     r"Let $X \sim Poi(a)$. The truncated law has $$ P(X = k) = \frac{a^k}{(e^a - 1) k!} $$",
     r"Let $X \sim Poi(2)$ be the calls in an hour. In three hours, $$ P(X = 0) = e^{-6} $$",
     r"Let $X \sim Bin(20, 0.1)$. Therefore $$ P(X = 0) \approx 0.135 $$",

@@ -45,6 +45,8 @@ _ALTERING = re.compile(
 _QUALIFYING = re.compile(r"[ ,]*(?:when|if|after|up to|under|provided|assuming|in the case|approx)")
 _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMBER = re.compile(rf"\d+(?:\.\d+)?|\b(?:{'|'.join(_NUMBERS[2:])})\b")
+_DISCRETE = re.compile(r"\b(?:die|dice|discrete|integers?)\b")
+_POOLED = re.compile(rf"\b(?:{'|'.join(_NUMBERS[2:])}|several)\b[^.]*\b(?:total|sum) \$")
 _BAYESIAN = re.compile(r"prior|posterior|marginal|predictive|evidence")
 
 
@@ -92,6 +94,9 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
     if any(x.places for x in numbers) and not getattr(statement, "rounded", None):
         return _firm(Excuse.ROUNDED.given())
     words = model.words(read.laws[0].block, link.block)
+    is_uniform = any(re.match(r"\W*(?:[a-z]+\W+)?U", law.law.text) for law in read.laws)
+    if (is_uniform and _DISCRETE.search(words)) or _POOLED.search(words):
+        return because(Cause.RELATED_IN_WORDS, "the words may give the variable another law")
     is_worked = any(x.value > 2 for x in numbers) or not names(*formulas_of(statement))
     may_have_prior = _BAYESIAN.search(words) and not any(map(model.parents, model.laws))
     if read.unmatched.lost and (is_worked or may_have_prior or _VALUES.search(words)):
