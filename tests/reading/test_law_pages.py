@@ -242,3 +242,10 @@ def test_a_slip_in_any_claim_of_the_example_is_refuted(tmp_path, judged, number)
     assert text.count(right) == 1
     (tmp_path / "page.md").write_text(text.replace(right, wrong), encoding="utf-8")
     assert judged(claims_of(read(tmp_path / "page.md"))[number]) == ["refuted"]
+
+
+def test_an_entropy_may_take_the_base_of_the_logarithm_beside_it(tmp_path, judged):
+    path = tmp_path / "page.md"
+    text = r"Let $X \sim U(a, b)$. Then $$ \mathrm{h}(X) = -\int p(x) \log_b p(x) \, dx $$"
+    path.write_text(text, encoding="utf-8")
+    assert "refuted" not in judged(read(path))

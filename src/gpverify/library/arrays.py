@@ -120,8 +120,14 @@ def _inverse_wishart(x: Term, scale: Term, degrees: Term) -> Term:
     return _wishart(inverse, op("inverse", scale), degrees) * _det(inverse) ** (shape(x)[0] + 1)
 
 
+def _column(vector: Term) -> Term:
+    """Counts and shares are often written as a row."""
+    rows, columns = shape(vector)
+    return transposed(vector) if rows == ONE != columns else vector
+
+
 def _over_entries(kind: type[Sum | Product], body: Callable[..., Term], *vectors: Term) -> Term:
-    j = _index(*vectors)
+    j, vectors = _index(*vectors), tuple(map(_column, vectors))
     entries = [op("entry", vector, j, ONE) for vector in vectors]
     return kind(j, body(*entries), TRUE, ONE, shape(vectors[0])[0])
 
@@ -131,7 +137,7 @@ def _total(vector: Term) -> Term:
 
 
 def _each(vector: Term, holds: Callable[[Term], Condition]) -> Condition:
-    j = _index(vector)
+    j, vector = _index(vector), _column(vector)
     return ForAll(j, holds(op("entry", vector, j, ONE)), ONE, shape(vector)[0])
 
 

@@ -20,6 +20,7 @@ from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.reading.steps.laws.readings import Read
 from gpverify.reading.steps.laws.rewriting import formulas_of
+from gpverify.syntax.chance.densities import Information
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names, quantified_conjuncts
@@ -83,6 +84,10 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
     if link.sign.op in INEQUALITIES or link.chain.remark or link.is_before_arrow:
         return because(Cause.IDENTITY_OR_EQUATION, "it may be a condition, or hold under one")
     statement = read.readings[0].statement
+    parts = [part for side in statement.formulas() for part in side.walk()]
+    has_base = any(isinstance(part, Apply) and part.op == "logb" for part in parts)
+    if has_base and any(isinstance(part, Information) for part in parts):
+        return because(Cause.AMBIGUOUS, "the entropy may be meant to the base of that logarithm")
     if _may_be_limit(statement):
         return _firm(Excuse.APPROXIMATED.given())
     is_data = any(not used.uses and used.chain for used in read.used)
