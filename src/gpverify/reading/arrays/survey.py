@@ -16,7 +16,12 @@ from gpverify.reading.arrays.notation.spelling import (
     transposing_marks,
 )
 from gpverify.reading.arrays.shapes import Kind, Letters, Misfit, Shaper
-from gpverify.reading.evidence.matrices import calls_an_array, declared_arrays, matrices_by_use
+from gpverify.reading.evidence.matrices import (
+    calls_an_array,
+    declared_arrays,
+    matrices_by_use,
+    unnamed_matrices,
+)
 from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, plain, split, unbraced
@@ -132,6 +137,7 @@ class Survey:
             for x in declared_arrays(block)
             for head, _ in heads(x.tokens)
         }
+        named |= unnamed_matrices(blocks)
         is_said = any(map(calls_an_array, blocks))
         capitals = {name for name in self._earlier if is_capital(name)}
         if not (
@@ -157,7 +163,7 @@ class Survey:
             or any("I_" in m.key for m in noted)
         ):
             named |= matrices_by_use(blocks)
-        named |= capitals & written
+        named |= capitals & written.union(*filter(capitals.issuperset, written))
         section = Section(
             replace(self._page_habits(), arrays=frozenset(named | {*filter(is_bold, written)}))
         )
@@ -289,11 +295,14 @@ def _lists_names(group: Token) -> bool:
 def _are_multiplied(member: Span, capitals: set[str]) -> bool:
     """Whether a matrix of an earlier section is used as no number would be, as in `AB` or `|A|`."""
     return any(
-        head.name in capitals
-        and (
-            after.name in capitals
-            or f"|{head.name}|" in member.key
-            or f"{head.name}^{{-1}}" in member.key
+        (len(head.name) > 1 and capitals.issuperset(head.name))
+        or (
+            head.name in capitals
+            and (
+                after.name in capitals
+                or f"|{head.name}|" in member.key
+                or f"{head.name}^{{-1}}" in member.key
+            )
         )
         for head, after in heads(member.tokens)
     )

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from gpverify.reading.latex.chains import Chain
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page.english import calls_array
 from gpverify.reading.page.outline import Block
 
-_WORDS = re.compile("matri|vector")
+_OF_MATRICES = re.compile(
+    r"(?<!jacobian )\bmatri(?:x|ces)\b|\blinear (?:operator|map)|positive[ -](?:semi-?)?definite"
+    r"|\bnon-?singular|\$ and invertible|\$(?: dimensions|-dimensional)\b[^.]*covariance"
+)
+_WORDS = re.compile(f"matri|vector|{_OF_MATRICES.pattern}")
 _SIGNS = re.compile(
     r"[‖⊗⊤∇≻⪰\u20d7𝐀-𝐳𝚨-𝛡𝟎𝟏]|\|\||\^\{?-?T|[A-Z](?:'|\^t)[A-Z]|\)'\(|[I1]_[dmnpqvkDN]|ℝ\^"
     r"|matrix|array|succ|odot|[tT]r|det|diag|vec|rank"
@@ -18,6 +24,11 @@ _LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
 # Among matrices, a capital with a determinant or an inverse is one too.
 _NAME = r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_\w)?"
 _CAPITAL = re.compile(rf"\|({_NAME})\||({_NAME})\^\{{-1\}}(?!\()")
+_LETTER = re.compile(r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_.+)?")
+_COEFFICIENT = re.compile("[ctαβλ]")
+_SIZE = re.compile(r"([A-Z])×|×([A-Z])|[∑∏ℝ][^^]*\^\{?([A-Z])")
+_DIVIDED = re.compile(r"\\frac(?!\{?\d+\}?\{?[\da-z])|/(?![\da-z])|[∑∏∫]")  # but 1/n may scale
+_MULTIPLIED = re.compile(r"[A-ZΘΛΞΣΦΨΩ](?:\^\{-1\}|\)\()?[A-ZΘΛΞΣΦΨΩ](?!\()")
 ON_SIMPLEX = re.compile(r"(?:Dir(?:ichlet)?|Mult(?:i|inom|inomial)?|Cat(?:egorical)?)\(")
 _MULTIVARIATE = re.compile(rf"(?:MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|[N𝒩]_\w)\(|{ON_SIMPLEX.pattern}")
 
@@ -25,7 +36,7 @@ _MULTIVARIATE = re.compile(rf"(?:MN|ℳ𝒩|𝒲|W|Wishart|MVN|NW|[N𝒩]_\w)\(|
 def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
     """A quick test, which spares most pages the reader of arrays."""
     keys = (member.key for block in blocks for member in block.members)
-    is_said = any(_WORDS.search(block.before) or _WORDS.search(block.after) for block in blocks)
+    is_said = any(_WORDS.search(words) for block in blocks for words in _words(block))
     is_named = is_said or any(next(declared_arrays(block), None) for block in blocks)
     return is_named or any(map(_SIGNS.search, keys)) or any(map(_COMMANDS.search, directives))
 
@@ -33,6 +44,43 @@ def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
 def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
     keys = (member.key for block in blocks for member in block.members)
     return {name for key in keys for match in _CAPITAL.findall(key) for name in match if name}
+
+
+def unnamed_matrices(blocks: Sequence[Block]) -> set[str]:
+    """The capitals that a relation combines, in a section that speaks of matrices.
+
+    As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved.
+    """
+    if not any(_OF_MATRICES.search(words) for block in blocks for words in _words(block)):
+        return set()
+    keys = (member.key for block in blocks for member in block.members)
+    sizes = {name for key in keys for match in _SIZE.findall(key) for name in match}
+    found: set[str] = set()
+    for chain in (chain for block in blocks for chain in block.chains if chain.signs):
+        written = [pair for member in chain.members for pair in heads(member.tokens)]
+        own = {head.name for head, _ in written if not _COEFFICIENT.fullmatch(head.name)}
+        # `ABA` beside `B` is a product, and no acronym.
+        words = {name for name in own if re.fullmatch("[A-Z]{2,}", name) and own & set(name)}
+        own = (own - words).union(*words)
+        capitals = set(filter(_LETTER.fullmatch, own))
+        key = "=".join(member.key for member in chain.members)
+        is_call = any(after.opener in ("(", "[") and h.base in "EFHPV" for h, after in written)
+        is_plain = not (is_call or _DIVIDED.search(key)) and capitals.isdisjoint(sizes)
+        is_product = own == capitals or _MULTIPLIED.search(key)
+        if len(capitals) > 1 and is_plain and is_product and _is_rearranged(chain, capitals):
+            found |= capitals
+    return found
+
+
+def _is_rearranged(chain: Chain, capitals: set[str]) -> bool:
+    """Whether one of the capitals stands on both sides of an equation, unlike in `X = ZW`."""
+    return chain.signs[0].op == "=" and any(
+        all(name[0] in member.key for member in chain.members[:2]) for name in capitals
+    )
+
+
+def _words(block: Block) -> tuple[str, str, str]:
+    return block.heading, block.before, block.after
 
 
 def calls_an_array(block: Block) -> bool:

@@ -32,7 +32,9 @@ _FILLER = (
 )
 _VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
 _PROPERTY = re.compile(
-    _FILLER + r"(?:(?P<iid>iid|random sample)|(?P<random>random variables?)|(?P<noise>white noise)"
+    _FILLER + r"(?:(?P<iid>iid|random sample)"
+    r"|(?P<random>random variables?|(?:drawn|chosen) at random|random(?= too\b|[.,]|$))"
+    r"|(?P<noise>white noise)"
     rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
     r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
     r"|(?P<each>means|variances|standard deviations) "
@@ -51,10 +53,19 @@ _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)[.?!] ")
 _PASSING = re.compile(r"\b(?:if|when(?:ever)?|provided|case|for independent)\b")
 _DENIAL = re.compile(
     r"\b(?:not|nothing|no longer|without|unless|otherwise|whether"
-    r"|dependent|correlated|general)\b|n't"
+    r"|dependent|correlated|general"
+    r"|tempt\w+|wrongly|mistake\w*|naive\w*|neither|believe\w*)\b|n't|^ ?(?:are|is) §"
 )
-_RETRACTION = re.compile(r"\bdependent|in general|no longer|(?:not|n't)(?: \w+)? independent")
-_QUALIFIED = re.compile(r"\b(?:pairwise|given|conditional\w*|approximately)\b")
+# Words that turn to another law, of which nothing that was said need hold.
+_OTHER_LAW = (
+    r"\bdependent|in general|\bunder the (?:alternative|posterior)|\baveraging over the prior"
+    r"|\bbe a function of §"
+)
+_RETRACTION = re.compile(rf"{_OTHER_LAW}|no longer|(?:not|n't)(?: \w+)? independent")
+_QUALIFIED = re.compile(
+    r"\b(?:pairwise|given|conditional\w*|conditioning|approximately|asymptotically)\b"
+    r"|\bindependent,? (?:once|after|within|for (?:each|every|fixed)|in the limit)\b"
+)
 _GIVEN = re.compile(r" ?(?:given|conditional(?:ly)? on) (§\d+§),")
 _PRONOUN = re.compile(r"^ ?(?:both|they|each)(?= (?:are|is|have|has)\b)")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
@@ -144,7 +155,7 @@ class RandomVariables:
                 continue
             named = set[str]().union(*[one.letters for one in sentence.descriptions])
             is_denied = _DENIAL.search(sentence.text) and _ABOUT_A_LAW.search(sentence.text)
-            is_denied = is_denied or re.search(r"\bdependent|in general", sentence.text)
+            is_denied = is_denied or re.search(_OTHER_LAW, sentence.text)
             dropped = [
                 d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)
             ]

@@ -82,6 +82,13 @@ EQUATION = re.compile(
     r"\b(?:satisf\w+|solv\w+|equations?|conditions?|system|must|need|want|where|at|with|take|put"
     r"|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
 )
+# Words that ask where two quantities agree, so that the relation may well be no identity.
+SEEKING = re.compile(
+    r"\bfor (?:which|what)\b|\bfind (?:all|every|the (?:values?|points?))\b"
+    r"|\bset of (?:all )?points"
+    r"|\b(?:cross(?:es)?(?![ -](?:term|entrop|prod|mult|valid|cov))|intersects?|ties?|indifferent"
+    r"|fixed points?|break.even|decision boundary|equilibrium|splits?\b.{0,30}evenly)\b"
+)
 FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
@@ -96,7 +103,13 @@ ZERO_SLOPE = re.compile(
 )
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
-OTHER_ESTIMATE = re.compile(r"biased|bayes|adjusted|corrected|shrink|alternativ|instead|prefer")
+OPTIMUM_AT = re.compile(
+    r"\b(?:m(?:in|ax)imi[sz]ed|m(?:in|ax)imum)(?: is| occurs| is attained)? (?:at|by)\W*$"
+    r"|\bm(?:in|ax)imi[sz]er is\W*$"
+)
+OTHER_ESTIMATE = re.compile(
+    r"bias|bayes|posteriori|adjust|correct(?:ed|ing)|shrink|alternativ|instead|prefer"
+)
 _UNSCALED = r"^(?!.*(?:negativ|minus|averag|\bmean\b|\bper\b|normali[sz]|scaled|penali|profile))"
 LOGARITHM = re.compile(_UNSCALED + r".*\blog")
 LIKELIHOOD = re.compile(_UNSCALED + ".*likelihood")
@@ -142,6 +155,7 @@ DENSITY = re.compile(r"\b(?:density|mass function|pdf|pmf)\b(?![^.]*\b(?:of|give
 CONTINUOUS = re.compile(r"\b(?:density|pdf|p\.d\.f)\b")
 NOT_NORMALISED = re.compile(
     r"proportional|unnormal|improper|kernel|up to|joint|not|constant|cumulative|\bc\.?d\.?f"
+    r"|jeffreys|derivative"
     r"|distribution function|generating|characteristic|quantile|survival|hazard|\blog\b(?!.normal)"
 )
 _MASS = re.compile(
@@ -165,6 +179,8 @@ CONDITION_IN_WORDS = re.compile(
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
     r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
     r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b|\bin (?:binary|base)\b"
+    r"|\b(?:agree|coincide|idempotent|modulo|characteristic (?:two|\d)"
+    r"|lies? on|plus or minus one|(?:is a|are) signs?|never both)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(
@@ -176,7 +192,7 @@ SUMMARY = re.compile(
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 APPROXIMATING = re.compile(
     r"approx|asymptot|\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb)"
-    r"|up to|\blarge\b|leading order"
+    r"|up to|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order|lineari[sz]"
 )
 
 

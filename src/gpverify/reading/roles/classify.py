@@ -79,6 +79,8 @@ class Classifier:
         ):
             return Classified(Rule.DECLARED)
         read = reader.inferred(relation)
+        if link.is_head and link.is_imposed and _works_out_slope(link, read):
+            return Classified(Rule.IDENTITY)
         if not link.is_head:
             return Classified(self._later(link, read, formulas))
         if link.chain.link == "or" and self._row and read.readings:
@@ -326,6 +328,14 @@ class Classifier:
             return Rule.DERIVED_LAW
         is_worked_out = link.is_consequence or customs.is_worked_out(link, table)
         return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE
+
+
+def _works_out_slope(link: Link, read: Readings) -> bool:
+    """In "set g'(x) = 2x - 4 = 0" only the last sign is imposed, if g has a formula."""
+    is_set = not link.is_last and link.chain.members[-1].key == "0"
+    return (
+        is_set and slopes.is_slope(link.left) and bool(read.readings) and not read.one_sided_names
+    )
 
 
 def _is_in_system(link: Link, read: Readings) -> bool:

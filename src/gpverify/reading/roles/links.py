@@ -88,10 +88,12 @@ class Links:
         last: Sequence[Chain] = ()  # and all of its chains
         for block in blocks:
             words, before = block.sentence, None
+            if is_second := bool(self._heads) and _is_imposed_too(block, self._heads[-1]):
+                words = self._heads[-1].words
             ends = list(twins(last)) if len(block.chains) == 2 else []
             last = block.chains if block.formula.display else last
             for chain in (chain for chain in block.chains if chain.signs):
-                parallel = before is not None and _is_parallel(block, before, chain)
+                parallel = _is_parallel(block, before, chain) if before else is_second
                 words = words if parallel or before is None else ""
                 words += f" {chain.link}" * (chain.link not in ("", "and", *ARROWS))
                 members = list(chain.members)
@@ -111,6 +113,12 @@ class Links:
         """The first links of the next few chains in the same section."""
         heads = self._heads[link.number + 1 : link.number + 1 + _HEADS_AHEAD]
         return [head for head in heads if head.block.section == link.block.section]
+
+
+def _is_imposed_too(block: Block, last: Link) -> bool:
+    """Whether it is the second display in "Suppose that $$…$$ and $$…$$"."""
+    is_next = last.block.formula.display and last.block.display == block.display - 1
+    return is_next and block.before.strip(" ,.") == "and" and last.is_imposed
 
 
 def _is_parallel(block: Block, before: Chain, chain: Chain) -> bool:

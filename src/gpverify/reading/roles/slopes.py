@@ -41,13 +41,23 @@ def candidates(link: Link, table: SectionTable) -> Iterator[tuple[Link, Span]]:
 def at_estimate(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Link, Span] | None:
     """The derivative that is 0 at an estimate such as `θ̂`, if ℓ(θ) or L(θ) has a formula."""
     name, objective = subject(formulas.likeliest(link.left)) or "", _objective(table)
-    if not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
+    if optimised := _optimised(link, table):
+        objective = optimised
+    elif not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
         return None
     if undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words):
         return None
     if _variables(objective.left) != [undecorated(name)]:
         return None
     return objective, _by(objective, undecorated(name))
+
+
+def _optimised(link: Link, table: SectionTable) -> Link | None:
+    """The function just before "its minimum is at", if the relation gives a formula for that."""
+    if not (english.OPTIMUM_AT.search(link.words) and link.right.names):
+        return None
+    before = (one for one in table.functions.values() if one.number == link.number - 1)
+    return next((one for one in before if one.left.tokens[-1].opener == "("), None)
 
 
 def _objective(table: SectionTable) -> Link | None:

@@ -35,6 +35,9 @@ _NOT_NUMBERS = Unread(Cause.APPROXIMATION, "≈ does not say how close its sides
 _DIFFERENTIALS = Unread(
     Cause.MISSING, "it may relate two differentials: define one variable in terms of the other"
 )
+_SEVERAL_DIFFERENTIALS = Unread(
+    Cause.AMBIGUOUS, "it may relate the differentials of several variables", ("trust ...",)
+)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
 
@@ -72,6 +75,9 @@ class Checks:
         relation = WrittenRelation(link.block, link.chain, link.left, op, link.right)
         if link.sign.op == "=" and (pair := differentials.variables(link.left, link.right)):
             return self._between_differentials(relation, *pair)
+        if differentials.are_several(link.left, link.right):
+            is_number = self.reader.formulas.scope.is_value("d")
+            relation = relation if is_number else replace(relation, doubt=_SEVERAL_DIFFERENTIALS)
         return self._proportion(relation) if link.sign.op == "∝" else relation
 
     def _between_differentials(self, relation: WrittenRelation, *pair: str) -> WrittenRelation:
@@ -117,6 +123,8 @@ class Checks:
                 )
             if check.excuse and _is_declared_reason(link, check):
                 check = replace(check, excuse=replace(check.excuse, suspect=True))
+        if not check.unchecked and (unreal := self._excuses.of_complex(link)):
+            return replace(check, unchecked=unreal)
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check
@@ -240,6 +248,11 @@ class Checks:
         earlier = [e for e in table.equations if e.link.chain is not link.chain]
         read, others = rows.solved_for(plain, row), rows.companions(row, earlier)
         found = [*rows.consequences(self.reader, relation, read, [row])]
+        # `x² = 9 ⇔ x = 3` loses a root, so x is not taken as positive or as defined by its square.
+        is_exact = (
+            link.chain.link == "⇔" and len(row.names) == 1 and names(*read.written) == row.names
+        )
+        found = found[:1] if is_exact else found
         picking = rows.solutions(self.reader, relation, read, row, table.start_of(row))
         is_root = link.sign.op == row.link.sign.op == "=" and link.chain.link != "⇔"
         narrower = None if is_root else Excuse.NARROWER.given("trust ...", line=row.link.line)
@@ -249,7 +262,7 @@ class Checks:
         unused = _unusable([row, *others, Equation(link, read, given=False)])
         if not found:
             return replace(self._claim(link, relation, table), excuse=unused)
-        if not read.one_sided_names:
+        if not (read.one_sided_names or (is_exact and plain.used)):
             found += plain.readings
         far, start = self.reader.inferred(relation, distant=True), table.start_of(row)
         are_earlier = all(d.block.order < start and not d.is_case for d in far.used)

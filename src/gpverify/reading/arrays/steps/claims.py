@@ -397,6 +397,8 @@ def _excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 Cause.RELATED_IN_WORDS,
                 f"the word “{word}” may say more of its letters",
                 "hidden-property",
+                # Where uᵀv = 0, its sign and its factor make no difference.
+                () if word.startswith(("perpend", "orthogonal", "uncorr")) else SMALL_SLIPS,
             )
     if one_sided := sorted(left ^ right) if not asked.given else []:
         shown = ", ".join(name.replace(SLOT, "_i") for name in one_sided[:4])

@@ -1,5 +1,6 @@
 """A relation between two differentials, as `du = 2x \\, dx` is in a change of variable."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -15,6 +16,16 @@ def variables(left: Span, right: Span) -> tuple[str, str] | None:
     found = [[letter.name for _, letter in _differentials(side.tokens)] for side in (left, right)]
     is_plain = all(len(own) == 1 for own in found) and found[0] != found[1]
     return (found[0][0], found[1][0]) if is_plain else None
+
+
+def are_several(left: Span, right: Span) -> bool:
+    """Whether both sides have differentials and one has several, as in `dz = y dx + x dy`."""
+    if "d" not in left.names & right.names or re.search("[∫∬∮]", left.key + right.key):
+        return False
+    if any(re.search(r"\\frac\{?d|/d", side.key) for side in (left, right)):
+        return False
+    found = [{letter.name for _, letter in _differentials(side.tokens)} for side in (left, right)]
+    return all(found) and found[0] != found[1] and max(map(len, found)) > 1
 
 
 def as_derivative(side: Span, by: str) -> Span:

@@ -55,6 +55,8 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
     unknowns = names(*read.written)
     if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:
         return None
+    if english.SEEKING.search(link.words):
+        return Excuse.MAYBE_EQUATION.given("claim", "suppose")
     doubt = Excuse.MAYBE_EQUATION.given("claim", "suppose", suspect=True)
     if link.sign.op in INEQUALITIES:
         is_meant = link.is_consequence and not read.one_sided_names
