@@ -19,9 +19,10 @@ lint: .venv/.dev
 mutants: .venv/.dev
 	$(BIN)/pytest tests/test_mutants.py --full -s
 
-# The long run of generated steps. `make test` runs a short one.
+# The long run of generated steps, and all repairs and cross-checks. `make test` runs samples.
 fuzz: .venv/.dev
 	$(BIN)/pytest tests/test_generated.py tests/arrays/test_generated_arrays.py --full -s -n auto
+	$(BIN)/pytest tests/test_cases.py tests/authoring/test_bundled.py --full
 
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/compare.py

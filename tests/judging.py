@@ -1,10 +1,12 @@
 """The judgements of a page's steps, made in this process."""
 
+from gpverify.audit.judging import verdicts
 from gpverify.audit.judging.dependencies import Graph
 from gpverify.audit.judging.readings import StepJudge
+from gpverify.audit.judging.tasks import Task
 from gpverify.audit.running import calls
 from gpverify.audit.running.cache import Cache
-from gpverify.audit.settings import Settings
+from gpverify.audit.settings import Precision, Settings
 from gpverify.reading.documents import read
 
 
@@ -31,3 +33,11 @@ def last_step(folder, text):
     page = folder / "page.md"
     page.write_text(text.replace("$$ ", "\n$$ ") + "\n", encoding="utf-8")
     return judgements(page, slice(-1, None))[0]
+
+
+def verdict(step):
+    """Of the likeliest reading alone."""
+    if step.unchecked_because:
+        return "open"
+    found = verdicts.judge(Task(step.readings[0]), Precision()).verdict
+    return "open" if found == "refuted" and step.excuse_if_false else found

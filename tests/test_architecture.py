@@ -2,6 +2,7 @@ import ast
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -36,18 +37,28 @@ FILES = {
 
 
 @cache
-def tree(module):
-    return ast.parse(FILES[module].read_bytes())
+def contents(module):
+    """A module's import statements, strings and names. Whole trees would slow the collector."""
+    statements, strings, names = [], set(), set()
+    for node in ast.walk(ast.parse(FILES[module].read_bytes())):
+        match node:
+            case ast.Name(name) | ast.Attribute(attr=name):
+                names.add(name)
+            case ast.Constant(str(text)):
+                strings.add(text)
+            case ast.Import() | ast.ImportFrom():
+                statements.append(node)
+    return SimpleNamespace(imports=statements, strings=strings, names=names)
 
 
 @cache
 def imports(module):
     """All that a module imports, inside functions and for type checkers too."""
     found = set()
-    for node in ast.walk(tree(module)):
+    for node in contents(module).imports:
         if isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
+        else:
             assert not node.level, f"{module} has a relative import"
             named = [f"{node.module}.{alias.name}" for alias in node.names]
             found |= {name if name in FILES else node.module for name in named}
@@ -96,25 +107,21 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_no_module_of_ours_is_reached_through_a_string():
     named = [
-        (module, node.value)
+        (module, text)
         for module in FILES
-        for node in ast.walk(tree(module))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        if node.value.partition(":")[0] in FILES
-        and FILES[node.value.partition(":")[0]].stem != "__init__"
+        for text in contents(module).strings
+        if (file := FILES.get(text.partition(":")[0])) and file.stem != "__init__"
     ]
     dynamic = [
         module
         for module in FILES
         if not within(module, "gpverify.authoring")  # which imports users' proof files
-        for node in ast.walk(tree(module))
-        if getattr(node, "id", getattr(node, "attr", ""))
-        in ("import_module", "__import__", "resolve_name")
+        if contents(module).names & {"import_module", "__import__", "resolve_name"}
     ]
     assert (named, dynamic) == ([], [])
 
 
 @pytest.mark.parametrize("package", [m for m, file in FILES.items() if file.stem == "__init__"])
 def test_a_package_is_small_and_says_what_belongs_in_it(package):
-    assert ast.get_docstring(tree(package))
+    assert ast.get_docstring(ast.parse(FILES[package].read_bytes()))
     assert len(list(FILES[package].parent.glob("[!_]*.py"))) <= MOST_MODULES

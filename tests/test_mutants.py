@@ -17,7 +17,7 @@ from gpverify.crosscheck.at_points import at_drawn_points
 from gpverify.crosscheck.identities import as_identity
 
 KINDS = ("sign", "off-by-one", "dropped factor", "swapped symbols")
-SAMPLE, CROSS_CHECKED = 60, 20
+SAMPLE, CROSS_CHECKED = 36, 20
 
 
 def mutants():
@@ -48,10 +48,8 @@ def verdict(worker, mutant):
     )
 
 
-def test_every_mutant_that_changes_the_value_is_refuted(request):
-    chosen = list(mutants())
-    if not request.config.getoption("--full"):
-        chosen = random.Random(0).sample(chosen, SAMPLE)
+def test_every_mutant_that_changes_the_value_is_refuted(sample):
+    chosen = sample(mutants(), SAMPLE)
     with closing(Pool(Settings().jobs)) as pool:
         verdicts = list(pool.map(verdict, [mutant for _, mutant in chosen]))
     counts = Counter(verdicts)

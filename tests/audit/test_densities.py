@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from cases import load
+from judging import verdict
 
 from gpverify.audit.diagnosis.abstract import repairs
 from gpverify.audit.judging.tasks import Task
@@ -24,7 +25,6 @@ from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.density_check import Check
 from gpverify.numeric.chance.smooth_check import check_on_functions
 from gpverify.numeric.evidence import Effort
-from gpverify.reading.documents import read
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total, has_densities
 from gpverify.syntax.operators import exp, log
@@ -79,27 +79,6 @@ NEVER_PASSES = [
     (r"x_i \text{ random}; i, j \in \mathbb{N}", r"\sum_{x_i} p(x_i) p(x_j) = p(x_j)"),
     (SMOOTH, r"\frac{d}{da} |f(a)| = f'(a)"),
 ]
-
-
-@pytest.fixture
-def step_of(tmp_path):
-    def step_of(assumed, formula, defined=()):
-        lines = [f"<!-- gpverify: assume {part.strip()} -->" for part in assumed.split(";")]
-        lines += [f"<!-- gpverify: define {part} -->" for part in defined]
-        page = tmp_path / "page.md"
-        page.write_text("\n".join([*lines, "", f"$$ {formula} $$\n"]), encoding="utf-8")
-        source = read(page)
-        assert not source.problems
-        return source.claims[0].steps[0]
-
-    return step_of
-
-
-def verdict(step):
-    if step.unchecked_because:
-        return "open"
-    found = judge(Task(step.readings[0]), Precision()).verdict
-    return "open" if found == "refuted" and step.excuse_if_false else found
 
 
 def is_derived(step):

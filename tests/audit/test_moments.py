@@ -4,6 +4,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from judging import verdict
 
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
@@ -18,7 +19,6 @@ from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.evidence import Effort
-from gpverify.reading.documents import read
 from gpverify.syntax.terms import Independent, IsRandom, RandomSymbol, as_term
 from gpverify.tactics.prove import prove
 
@@ -97,26 +97,6 @@ NEVER_PASSES = [
     (FAMILY + r"; X_i \text{ uncorrelated}", "E[X_1^2 X_2] = E[X_1^2] E[X_2]"),
     (r"X \text{ random}; Y > 0", "Var(2Y) = 2 Var(Y)"),
 ]
-
-
-@pytest.fixture
-def step_of(tmp_path):
-    def step_of(assumed, formula):
-        lines = [f"<!-- gpverify: assume {part.strip()} -->" for part in assumed.split(";")]
-        page = tmp_path / "page.md"
-        page.write_text("\n".join([*lines, "", f"$$ {formula} $$\n"]), encoding="utf-8")
-        source = read(page)
-        assert not source.problems
-        return source.claims[0].steps[0]
-
-    return step_of
-
-
-def verdict(step):
-    if step.unchecked_because:
-        return "open"
-    found = judge(Task(step.readings[0]), Precision()).verdict
-    return "open" if found == "refuted" and step.excuse_if_false else found
 
 
 def is_derived(goal):

@@ -10,11 +10,10 @@ from gpverify.tactics.prove import prove
 
 
 def test_most_hard_closed_forms_are_proved():
-    goals = {case.id: case.relation().goal() for case in load("closed-forms")}
-    unproved = {
-        id for id, goal in goals.items() if not isinstance(prove(goal, guess=True), Theorem)
-    }
-    assert unproved <= {"form-01", "form-08"}
+    # The search fails on the other two, and only after it has spent its whole budget.
+    cases = [case for case in load("closed-forms") if case.id not in ("form-01", "form-08")]
+    proofs = {case.id: prove(case.relation().goal(), guess=True) for case in cases}
+    assert [id for id, proof in proofs.items() if not isinstance(proof, Theorem)] == []
 
 
 @pytest.mark.parametrize(
