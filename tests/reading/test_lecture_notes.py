@@ -28,6 +28,7 @@ RIGHT = [
     r"The vectors $u$ and $v$ are perpendicular, so $$ \|u+v\|^2 = \|u - v\|^2 $$",
 ]
 PASSING = [
+    r"$$ \begin{align} b &= 2m + 1 \\ b &= 3b - 4m - 2 \\ b &= 2m + 1 \end{align} $$",
     r"Let $x > 0$. $$ x^2 = 9 \iff x = 3 $$",
     r"We have $$ 2x + 1 = 7 \iff x = 3 $$",
     r"Suppose that $$ x + y = 10 $$ and $$ x - y = 2 $$ Adding, $$ 2x = 12 $$ so $$ x = 6 $$",
@@ -116,6 +117,11 @@ def test_a_relation_that_the_words_make_true_is_open(verdicts, text):
 @pytest.mark.parametrize("text", PASSING)
 def test_right_working_passes(verdicts, text):
     assert verdicts(text) - {"assumed"} == {"holds"}
+
+
+def test_a_row_is_not_proved_by_its_own_solution(verdicts):
+    text = r"$$ \begin{align} b &= 2m + 1 \\ b &= 3b - 4m \\ b &= 2m \end{align} $$"
+    assert "holds" not in verdicts(text)
 
 
 @pytest.mark.parametrize("text", WRONG)

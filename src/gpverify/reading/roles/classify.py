@@ -234,7 +234,10 @@ class Classifier:
         if is_square and plain.readings and not names(plain.written[1]):
             return Classified(Rule.FIRST_ROW)
         if name and plain.readings and name not in plain.one_sided_names:
-            if link.is_imposed or runs.starts_run(link, plain, self.links, formulas):
+            # Under `b = 2m + 1` in its display, `b = 3b - 4m` has to follow from that row.
+            goes_on = any(e.block is link.block for e in self._quantities.earlier(link.chain))
+            is_first = not goes_on and runs.starts_run(link, plain, self.links, formulas)
+            if link.is_imposed or is_first:
                 return Classified(Rule.IMPOSED if link.is_imposed else Rule.FIRST_ROW)
             if not any(isinstance(part, Indexed) for part in plain.written[0].walk()):
                 return Classified(Rule.SELF_REFERENCE)

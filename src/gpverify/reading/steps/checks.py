@@ -111,6 +111,9 @@ class Checks:
             check = replace(check, is_as_written=False)
         else:
             check = self._claim(link, relation, table)
+            if rule == Rule.SELF_REFERENCE and _is_given_again(link):
+                own = tuple(reading for reading in check.readings if not reading.helps_only)
+                check = replace(check, readings=own)
             is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
             if rule == Rule.INVERTED and is_one_sided and context_excuses.inverts(link, check.read):
                 check = replace(check, excuse=None)
@@ -310,6 +313,12 @@ class Checks:
         left, right = map(self.reader.formulas.likeliest, (relation.left, relation.right))
         choices, is_sure = variables(relation.chain.members[0], left, right)
         return replace(relation, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)
+
+
+def _is_given_again(link: Link) -> bool:
+    """Whether a later row has the same left side. Such a row cannot vouch for this one."""
+    later = link.block.chains[link.block.position(link.chain) + 1 :]
+    return any(chain.members[0].key == link.left.key for chain in later)
 
 
 def _is_declared_reason(link: Link, check: Check) -> bool:
