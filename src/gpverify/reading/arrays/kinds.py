@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from gpverify.library.arrays import ARRAY_LAWS
 from gpverify.reading.arrays.notation.forms import Form, is_bold, is_capital, key, leaves, letter_of
-from gpverify.reading.arrays.shapes import Kind, Misfit
+from gpverify.reading.arrays.shapes import Kind
+from gpverify.reading.arrays.sizes import Misfit
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, distinct_parts
 from gpverify.syntax.terms import ONE, Node, Opaque, Term

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
 from typing import Literal, TypeAlias, cast
 
 from gpverify.claims.causes import Cause
 from gpverify.library.arrays import ARRAY_LAWS
 from gpverify.reading.arrays.notation.forms import INDICES, Form, is_call, key
+from gpverify.reading.arrays.sizes import Misfit, Sizes
 from gpverify.reading.latex.grammar.definitions import label_of
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.syntax import terms as t
@@ -29,16 +29,7 @@ from gpverify.syntax.traversal import N
 
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
 Layout: TypeAlias = Literal["gradient", "Jacobian"]
-_FREE = "?"
 _UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
-
-
-class Misfit(Exception):
-    """Shapes do not fit in `part`. `sizes` are the two dimensions, if both are stated."""
-
-    def __init__(self, reason: str, part: Node, sizes: Shape | None = None) -> None:
-        super().__init__(reason)
-        self.reason, self.part, self.sizes = reason, part, sizes
 
 
 @dataclass(frozen=True)
@@ -52,71 +43,19 @@ class Letters:
     is_declared: bool = False  # directives give every domain, and the notation narrows none
 
 
-class Shaper:
-    """With `lenient`, stated dimensions that differ are left so, and the term is undefined."""
+class Shaper(Sizes):
+    """Rebuilds terms with shapes, and notes what their notation presupposes."""
 
     def __init__(self, letters: Letters, lenient: bool = False) -> None:
-        self._letters, self._lenient = letters, lenient
-        self.bound: dict[str, Term] = {}  # what each free dimension has been found to be
+        super().__init__(lenient)
+        self._letters = letters
         self.required: list[Condition] = []  # what the notation presupposes
         self.layouts: set[Layout] = set()
         self.doubt = ""
         self._shapes: dict[str, Shape] = {}
         self._ranges: dict[str, Term] = {}
-        self._serial = count(1)
         self._definitions: dict[Term, Term] = {}
         self._done: dict[Term, Term] = {}
-
-    def _free(self) -> Term:
-        return Symbol(f"{_FREE}{next(self._serial)}")
-
-    def resolved(self, node: N, names: Mapping[str, Term] | None = None) -> N:
-        """With what is known of the free dimensions put in, and these `names` for the others."""
-        values, done = {**(names or {}), **self.bound}, dict[Node, Node]()
-
-        def within(part: Node) -> Node:
-            if part.free.isdisjoint(values):
-                return part
-            if part not in done:
-                is_size = isinstance(part, Symbol)
-                done[part] = (
-                    within(values[str(part)])
-                    if is_size
-                    else part.with_children(map(within, part.children))
-                )
-            return done[part]
-
-        return cast(N, within(node))
-
-    def unbound(self, *nodes: Node) -> list[str]:
-        sizes = (self.resolved(Symbol(n)) for x in nodes for n in x.free if n[0] == _FREE)
-        names = {name for size in sizes for name in size.free if name[0] == _FREE}
-        return sorted(names, key=lambda name: int(name[1:]))
-
-    def _unify(self, one: Term, other: Term, part: Node) -> None:
-        one, other = self.resolved(one), self.resolved(other)
-        if one == other or _summands(one) == _summands(other):
-            return
-        for a, b in ((one, other), (other, one)):
-            if isinstance(a, Symbol) and a.name[0] == _FREE and b != ONE and a.name not in b.free:
-                self.bound[a.name] = b
-                return
-        is_stated = not self.unbound(one, other)
-        is_alike = isinstance(one, t.Apply) and isinstance(other, t.Apply) and one.op == other.op
-        if not is_stated and is_alike and len(one.children) == len(other.children):
-            for x, y in zip(one.children, other.children, strict=True):
-                self._unify(t.as_term(x), t.as_term(y), part)
-            return
-        if not self._lenient:
-            raise Misfit("the shapes do not fit", part, (one, other) if is_stated else None)
-
-    def _alike(self, one: Term, other: Term, part: Node) -> None:
-        for a, b in zip(shape(one), shape(other), strict=True):
-            self._unify(a, b, part)
-
-    def _square(self, term: Term, part: Node) -> Term:
-        self._unify(*shape(term), part)
-        return term
 
     def _part(self, node: Node) -> Node:
         assert isinstance(node, Term | Condition)
@@ -452,7 +391,3 @@ def _has_bare_constant(node: Node) -> bool:
 
 def _is_zero(node: Term) -> bool:
     return node == ZERO or node == Opaque(Form.ZEROS, ())
-
-
-def _summands(size: Term) -> list[str]:
-    return sorted(map(str, size.args if isinstance(size, t.Apply) and size.op == "add" else [size]))

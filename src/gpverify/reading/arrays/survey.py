@@ -15,7 +15,8 @@ from gpverify.reading.arrays.notation.spelling import (
     may_be_array,
     transposing_marks,
 )
-from gpverify.reading.arrays.shapes import Kind, Letters, Misfit, Shaper
+from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
+from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.evidence.matrices import (
     calls_an_array,
     declared_arrays,

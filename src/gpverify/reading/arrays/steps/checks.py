@@ -1,13 +1,10 @@
 """Gives a relation about arrays its role and its check."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
-from typing import Any, cast
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Assumed, Premise, Unread
+from gpverify.claims.claims import Assumed, Unread
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -22,16 +19,15 @@ from gpverify.reading.arrays.notation.forms import (
 from gpverify.reading.arrays.notation.spelling import has_notation
 from gpverify.reading.arrays.page import Arrays
 from gpverify.reading.arrays.premises import EQUALS, Fact, Premises, defined_name, is_slope, law_of
-from gpverify.reading.arrays.shapes import Misfit
-from gpverify.reading.arrays.steps import models
-from gpverify.reading.arrays.steps.claims import SMALL_SLIPS, claim, unchecked
+from gpverify.reading.arrays.steps import models, roles
+from gpverify.reading.arrays.steps.claims import claim, unchecked
+from gpverify.reading.arrays.steps.roles import Found
 from gpverify.reading.arrays.steps.setting import Setting
-from gpverify.reading.arrays.steps.statements import Asked, Way, build
+from gpverify.reading.arrays.steps.sides import Sides
 from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Parsed, Variant
-from gpverify.reading.page import english
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link, Links
@@ -39,13 +35,9 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps import constants
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.implied import Implied
-from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
+from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.names import name_to_latex
-from gpverify.syntax.terms import ZERO, Comparison, Moment, Named, Symbol, Term
-
-_LIKELY = 3  # of the ways to parse two sides
-_LIKELIHOOD_ALONE = re.compile(r"(?is)(?!.*(?:prior|posterior|bayes)).*likelihood")
-Found = tuple[Rule, Check | None]  # with no check, the role says all
+from gpverify.syntax.terms import Named, Symbol
 
 
 class ArrayChecks:
@@ -55,9 +47,10 @@ class ArrayChecks:
         self, blocks: Sequence[Block], links: Links, quantities: Quantities, arrays: Arrays
     ) -> None:
         self._survey, self._directed, self._quantities = arrays.survey, arrays.directed, quantities
-        self._links, self._premises = links, Premises(blocks, links, arrays.survey)
+        self._premises = Premises(blocks, links, arrays.survey)
         self._was_row = False  # of that head
         self._previous: dict[int, Link] = {}  # the last head that was shown, by section
+        self._sides = Sides(links, self._previous)
 
     def _setting(self, link: Link, reader: RelationReader) -> Setting:
         relation = WrittenRelation(link.block, link.chain, link.left, "=", link.right)
@@ -150,10 +143,10 @@ class ArrayChecks:
                 )
             return None
         if directive == "claim":
-            return Rule.CLAIM_DIRECTIVE, self._claim(setting, left, right, is_sure=True)
+            return Rule.CLAIM_DIRECTIVE, self._sides.check(setting, left, right, is_sure=True)
         sides = [side.variants[0].term for side in (left, right) if side.variants]
         if link.block.formula.display and len(sides) == 2 and setting.declares(*sides):
-            return Rule.DECLARED, self._claim(setting, left, right)
+            return Rule.DECLARED, self._sides.check(setting, left, right)
         role = self._premises.role(link)
         if role == "given":
             return Rule.IMPOSED, None
@@ -161,97 +154,19 @@ class ArrayChecks:
         if may_have_meaning and (found := self._with_meaning(setting, left, right)):
             return found
         if role == "definition":
-            return self._definition(setting, left, right, rule)
+            return roles.as_definition(setting, left, right, rule)
         is_alone = link.is_head and link.is_before_arrow and link.sign.op == "="
-        if is_alone and len(sides) == 2 and _is_equation(setting, *sides):
+        if is_alone and len(sides) == 2 and roles.is_equation(setting, *sides):
             return Rule.FIRST_ROW, None
-        if self._is_stationary(setting, left, right):
+        if roles.is_stationary(setting, left, right):
             return Rule.STATIONARY, None
         if (isinstance(check.unchecked, Assumed) and rule != Rule.CONDITION) or (
             rule == Rule.CONDITION and link.index == 0 and len(link.left.tokens) < 4
         ):
             return None
-        if link.is_last and link.sign.op == "=" and self._names_result(setting, right):
+        if link.is_last and link.sign.op == "=" and roles.names_result(setting, right):
             return Rule.NAMED_RESULT, None
-        return Rule.IDENTITY, self._claim(setting, left, right)
-
-    def _claim(
-        self, setting: Setting, left: Parsed, right: Parsed, is_sure: bool = False, **more: Any
-    ) -> Check:
-        refusal = next((side.refusal for side in (left, right) if not side.variants), None)
-        if refusal:
-            return unchecked(refusal.unread())
-        link, doubt = (
-            setting.link,
-            next((x.refusal.unread() for x in (left, right) if x.refusal), None),
-        )
-        op = cast(Comparison, link.sign.op) if link.sign.op in INEQUALITIES else "="
-        choices = sorted(product(range(len(left.variants)), range(len(right.variants))), key=sum)
-        if len(choices) > 2 * _LIKELY:
-            doubt = doubt or Unread(
-                Cause.AMBIGUOUS, "it has too many readings: add brackets", lapses_for=SMALL_SLIPS
-            )
-        asked = [
-            self._up_to_constant(
-                setting, replace(Asked(left.variants[a], op, right.variants[b], (a, b)), **more)
-            )
-            for a, b in choices[: 2 * _LIKELY]
-        ]
-        if asked[0].up_to == "summand" and doubt and "const" in doubt.reason:
-            doubt = None
-        if asked[0].up_to and not asked[0].varying:
-            why = "the variable is not named: begin with a call, as in p(x) ∝"
-            return unchecked(Unread(Cause.AMBIGUOUS, why))
-        return claim(setting, asked, doubt, is_sure)
-
-    def _up_to_constant(self, setting: Setting, asked: Asked) -> Asked:
-        """`∝` and `+ const` are meant in the variables of the call that starts the chain."""
-        link, left, right = setting.link, asked.left.term, asked.right.term
-        bare = constants.stripped(left, right)
-        gone = (keys(left) | keys(right)) - keys(bare[0]) - keys(bare[1]) if bare else frozenset()
-        if (
-            bare
-            and all(
-                len(name) > 2
-                or (
-                    setting.section.vote(name).basis == 0
-                    and not setting.definitions(name)
-                    and not left.sort.shape
-                )
-                for name in gone
-            )
-            and (
-                any(len(name) > 2 for name in gone)
-                or "log" in link.chain.members[0].key
-                or "ln" in link.chain.members[0].key
-            )
-        ):
-            asked = replace(
-                asked,
-                left=replace(asked.left, term=bare[0]),
-                right=replace(asked.right, term=bare[1]),
-                up_to="summand",
-            )
-        if link.sign.op == "∝" and not asked.up_to:
-            asked = replace(asked, up_to="factor")
-        if not asked.up_to or asked.varying:
-            return asked
-        head = setting.likeliest(self._head_of(link).left)
-        calls = [
-            found
-            for x in (leaves(head) if head is not None else ())
-            if (found := models.arguments(x))
-        ]
-        present = keys(left) | keys(right)
-        variables, parameters = calls[0] if calls else ((), ())
-        if parameters and _LIKELIHOOD_ALONE.match(link.block.sentence):
-            variables = parameters
-        varying = [name for x in variables if (name := key(x)) in present]
-        return replace(asked, varying=tuple(filter(None, varying)))
-
-    def _head_of(self, link: Link) -> Link:
-        first = self._links.of(link.chain)[0]
-        return first if first.is_head else self._previous.get(link.block.section, first)
+        return Rule.IDENTITY, self._sides.check(setting, left, right)
 
     def _with_meaning(self, setting: Setting, left: Parsed, right: Parsed) -> Found | None:
         """A left side that has had a value, or that the page's laws give one."""
@@ -275,7 +190,7 @@ class ArrayChecks:
             if link.sign.op == "∝" or is_law or constants.stripped(term, value):
                 up_to = "factor" if is_call(term) else "summand"
                 meant = Parsed((Variant(found[0]),))
-                check = self._claim(
+                check = self._sides.check(
                     setting,
                     meant,
                     right,
@@ -288,7 +203,7 @@ class ArrayChecks:
                 return Rule.DERIVED_LAW, replace(check, is_as_written=False)
         if (density := models.named_density(setting, term)) and not link.is_announced:
             meant = Parsed((Variant(Named(name_to_latex(key(term) or ""), (), density[0])),))
-            check = self._claim(
+            check = self._sides.check(
                 setting, meant, right, kept=frozenset([density[1]]), note="the density of its law"
             )
             return Rule.NAMED_DENSITY, replace(check, is_as_written=False)
@@ -324,7 +239,7 @@ class ArrayChecks:
             if d.block and d.block.order < link.block.order
         )
         if inverts:
-            return Rule.INVERTED, self._claim(
+            return Rule.INVERTED, self._sides.check(
                 setting, Parsed((Variant(Symbol(name)),)), right, kept=frozenset([name])
             )
         return None
@@ -372,54 +287,11 @@ class ArrayChecks:
         text = f"{before.chain.members[0].text} = {before.chain.members[-1].text}"
         fact = Fact(row, before.block, text, "row", before.chain)
         unknown = frozenset(k for k in keys(left.variants[0].term) if key(left.variants[0].term))
-        check = self._claim(setting, left, right, given=(fact,), kept=unknown)
+        check = self._sides.check(setting, left, right, given=(fact,), kept=unknown)
         return None if check.unchecked else (Rule.ROW, replace(check, is_as_written=False))
 
     def compared(self, link: Link, earlier: Sequence[Statement], reader: RelationReader) -> Check:
-        """Compare the right side with earlier values of the same quantity. Any of them may do."""
-        setting, checks = self._setting(link, reader), []
-        head = setting.likeliest(link.chain.members[0])
-        own = frozenset(keys(head)) if head is not None and key(head) else frozenset()
-        for one in earlier:
-            more: dict[str, Any] = {"up_to": "factor"} if one.is_proportion else {}
-            note = f"{link.chain.members[0].key} as on line {one.line}"
-            check = self._claim(
-                setting,
-                setting.parse(one.value),
-                setting.parse(link.right),
-                kept=own,
-                note=note,
-                is_derived=True,
-                **more,
-            )
-            premise = Premise(
-                one.location, " ".join(f"{link.chain.members[0].text} = {one.value.text}".split())
-            )
-            checks.append(
-                replace(
-                    check,
-                    readings=tuple(
-                        replace(r, premises=(premise, *r.premises)) for r in check.readings
-                    ),
-                )
-            )
-        usable = [check for check in checks if not check.unchecked]
-        if not usable:
-            return checks[0]
-        excuse = checks[0].excuse or cast(Unread | None, checks[0].unchecked)
-        words = link.block.before
-        is_continued = (
-            link.is_consequence or link.block.part == "proof" or english.REWRITING.search(words)
-        )
-        if not is_continued or english.opens_case(words):
-            excuse = Unread(
-                Cause.RELATED_IN_WORDS,
-                f"{link.chain.members[0].key} may have been given another meaning",
-                ("claim",),
-                "maybe-redefined",
-            )
-        readings = tuple(dict.fromkeys(r for check in usable for r in check.readings))
-        return Check(Readings(), readings, excuse, is_as_written=False)
+        return self._sides.compared(self._setting(link, reader), earlier)
 
     def implied(self, step: Implied, reader: RelationReader) -> Implied:
         """The step from a proof's last value to its theorem's, if that is about arrays."""
@@ -457,7 +329,7 @@ class ArrayChecks:
         left = Parsed((Variant(Named(name_to_latex(f"p({setting.link.left.key})"), (), kernel)),))
         right = Parsed((Variant(form(Form.LAW, Symbol(name), variable, *parameters)),))
         data = frozenset(k for x in given if (k := key(x)) and models.law_of(setting, k))
-        check = self._claim(
+        check = self._sides.check(
             setting,
             left,
             right,
@@ -468,89 +340,3 @@ class ArrayChecks:
             is_derived=True,
         )
         return Rule.DERIVED_LAW, replace(check, is_as_written=False)
-
-    def _definition(
-        self, setting: Setting, left: Parsed, right: Parsed, rule: Rule
-    ) -> Found | None:
-        """A first value. It is refuted if its shapes, as stated, do not fit."""
-        link = setting.link
-        if rule == Rule.DERIVED_LAW:
-            return None
-        if not right.variants:
-            refusal = right.refusal
-            assert refusal
-            is_plain = refusal.cause == Cause.MATRICES and link.is_announced
-            return (
-                (Rule.FIRST_VALUE, None)
-                if is_plain
-                else (rule, unchecked(refusal.unread()))
-                if rule.role == "claim"
-                else None
-            )
-        value = right.variants[0]
-        named = Variant(Named(name_to_latex(link.left.key), (), value.term))
-        asked = Asked(
-            named,
-            "=",
-            value,
-            kept=frozenset(keys(left.variants[0].term)) if left.variants else frozenset(),
-        )
-        try:
-            build(setting, asked, Way(frozenset()))
-        except Misfit:
-            check = claim(setting, [asked])
-            if (check.readings and not check.excuse and len(right.variants) == 1) or getattr(
-                check.unchecked, "cause", None
-            ) == Cause.ILL_FORMED:
-                return Rule.FIRST_VALUE, check
-        except Refusal:
-            pass
-        explains = link.chain.link in ("where", "with", ":") or link.sign.op != "="
-        if link.block.is_result and not explains and not link.is_imposed:
-            return Rule.CONCLUSION, None
-        is_rule = (
-            left.variants
-            and is_call(left.variants[0].term)
-            and any(map(is_call, leaves(value.term)))
-            and link.left.tokens[0].name in ("p", "P", "q")
-        )
-        if is_rule:
-            return None
-        is_worked_out = link.is_consequence and not (
-            link.is_announced or explains or isinstance(value.term, Moment)
-        )
-        return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE, None
-
-    def _is_stationary(self, setting: Setting, left: Parsed, right: Parsed) -> bool:
-        link = setting.link
-        sides = [side.variants[0].term for side in (left, right) if side.variants]
-        is_zero = [side == ZERO or getattr(side, "name", "") == Form.ZEROS for side in sides]
-        if link.sign.op != "=" or not any(is_zero):
-            return False
-        if link.sign.note.strip() == "!":
-            return True
-        words = link.words or link.block.sentence
-        is_of_slope = any(is_slope(setting.likeliest(m)) for m in link.chain.members)
-        return bool(
-            english.ZERO_SLOPE.search(words)
-            and not link.after_arrow
-            and link.is_head
-            and link.block.position(link.chain) == 0
-        ) or (is_of_slope and bool(english.VANISHING.search(words)))
-
-    def _names_result(self, setting: Setting, right: Parsed) -> bool:
-        """Whether the right side is a name that stands nowhere before."""
-        link = setting.link
-        name = key(right.variants[0].term) if right.variants else None
-        if not name or "(" in name or setting.definitions(name) or setting.facts([name]):
-            return False
-        return self._survey.first_use(link.block, name) and not any(
-            re.search(re.escape(name), m.key) for m in link.chain.members[:-1]
-        )
-
-
-def _is_equation(setting: Setting, left: Term, right: Term) -> bool:
-    """Whether each side has an unknown of its own, so that it cannot be an identity."""
-    own = keys(left) - keys(right), keys(right) - keys(left)
-    is_plain = not any("(" in name or setting.definitions(name) for name in own[0] | own[1])
-    return is_plain and not is_slope(left) and all(own)

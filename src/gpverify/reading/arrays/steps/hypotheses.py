@@ -10,7 +10,8 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.arrays.expansion import Expansion
 from gpverify.reading.arrays.notation.forms import INDICES, keys, letter_of
 from gpverify.reading.arrays.premises import Fact
-from gpverify.reading.arrays.shapes import Misfit, Shaper
+from gpverify.reading.arrays.shapes import Shaper
+from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.steps.premises import undeclared

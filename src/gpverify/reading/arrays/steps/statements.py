@@ -16,7 +16,8 @@ from gpverify.reading.arrays.expansion import Expansion, variables
 from gpverify.reading.arrays.kinds import Basis, Vote, fitted
 from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
 from gpverify.reading.arrays.premises import Definition, Fact
-from gpverify.reading.arrays.shapes import Kind, Layout, Letters, Misfit, Shaper
+from gpverify.reading.arrays.shapes import Kind, Layout, Letters, Shaper
+from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps import hypotheses as h
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.latex.lexing.refusal import Refusal

@@ -1,0 +1,224 @@
+"""Why a claim about arrays that fails as read may still be right on its page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Reading, Slip, Unread
+from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.descriptions import PROPERTY
+from gpverify.reading.arrays.kinds import Basis
+from gpverify.reading.arrays.notation.forms import (
+    keys,
+    letter_of,
+    undecorated,
+)
+from gpverify.reading.arrays.premises import is_slope
+from gpverify.reading.arrays.shapes import Kind
+from gpverify.reading.arrays.sizes import Misfit
+from gpverify.reading.arrays.steps.setting import Setting
+from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page.formulas import BAR
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols, distinct_parts, op, transposed
+from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import ONE, ZERO, Condition
+
+_USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
+_OPTIMUM = re.compile(r"\b(?:optim|minimi[sz]|maximi[sz]|solution|stationary|converge)")
+SMALL_SLIPS: tuple[Slip, ...] = ("sign", "number")
+ANY_SLIP: tuple[Slip, ...] = (*SMALL_SLIPS, "symbol")
+
+
+def nearby_words(setting: Setting) -> str:
+    return setting.survey.words_near(setting.link.block)
+
+
+def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Reading]:
+    """The step under usual conditions that are not stated. If it holds so, it stays open."""
+    reading, words = full.readings[0], nearby_words(setting)
+    statement = reading.statement
+    assert isinstance(statement, Relation)
+    sides = unfold(statement.lhs - statement.rhs)
+    arrays = [
+        x for x in array_symbols(sides) if not x.indices and x.name not in setting.directed.shapes
+    ]
+    turned = {
+        x.args[0] for x in distinct_parts(sides) if isinstance(x, ArrayOp) and x.op == "transpose"
+    }
+    settled = set(
+        array_symbols(
+            *[c for c in statement.hypotheses if isinstance(c, t.Compare) and "rank" not in str(c)]
+        )
+    )
+    symmetric = [
+        x
+        for x in arrays
+        if x.rows == x.columns
+        and x not in settled
+        and "asymmetric" not in setting.qualities(x.name)
+        and (x not in turned or letter_of(x.name) in _USUALLY_SYMMETRIC or "symmetr" in words)
+    ]
+    orthonormal = [
+        x
+        for x in arrays
+        if x in turned
+        and x not in settled
+        and x.columns != ONE
+        and (letter_of(x.name) in _USUALLY_ORTHONORMAL or "orthog" in words or "orthon" in words)
+    ]
+    random = [
+        c.subject
+        for c in statement.hypotheses
+        if isinstance(c, t.IsRandom) and c.subject.sort.shape
+    ]
+    stated = {x for c in statement.hypotheses if isinstance(c, t.Compare) for x in c.children}
+    apart = [t.Independent((x,), tuple(random[k:])) for k, x in enumerate(random[:-1], 1)]
+    centred = [
+        mean.eq(ZERO) for x in random if (mean := t.Moment("E", (x,), (), t.TRUE)) not in stated
+    ]
+    options: list[tuple[str, list[Condition]]] = [
+        (f"{_listed(symmetric)} symmetric", [x.eq(transposed(x)) for x in symmetric]),
+        (
+            f"{_listed(orthonormal)} orthonormal",
+            [(transposed(x) * x).eq(op("identity", x.columns)) for x in orthonormal],
+        ),
+        (f"{_listed(random)} independent", [*apart]),
+        (
+            "the means that are not stated are 0" + ", and the vectors independent" * bool(apart),
+            [*centred, *apart] if centred else [],
+        ),
+    ]
+    for said, conditions in (option for option in options if option[1]):
+        directives = tuple(f"assume {to_latex(c)}" for c in conditions)
+        why = Unread(Cause.UNSTATED_CONDITION, f"it holds if {said}", directives, "usual-condition")
+        yield replace(
+            reading,
+            statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
+            proviso=why,
+        )
+    capitals = [
+        n
+        for n in sorted(full.sides[0] | full.sides[1])
+        if n in full.votes and full.votes[n].kind == "matrix" and n not in full.changed
+    ]
+    kinds: list[tuple[Kind, list[str]]] = [
+        ("scalar", [n for n in capitals if full.votes[n].basis <= Basis.POSITION]),
+        (
+            "vector",
+            [n for n in capitals if full.votes[n].basis < Basis.WORDS and letter_of(n) in "XYZUVW"],
+        ),
+    ]
+    for kind, names in (pair for pair in kinds if pair[1]):
+        with suppress(Misfit, Refusal):
+            other = build(setting, asked, Way(kinds=dict.fromkeys(names, kind))).readings[0]
+            shown = ", ".join(name.replace(SLOT, "_i") for name in names)
+            space = r"\mathbb{R}" + "^n" * (kind == "vector")
+            directive = rf"assume {name_to_latex(names[0].replace(SLOT, '_i'))} \in {space}"
+            yield replace(
+                other,
+                proviso=Unread(
+                    Cause.UNSTATED_CONDITION,
+                    f"it holds if each of {shown} is a {kind}",
+                    (directive,),
+                    "usual-condition",
+                ),
+            )
+
+
+def _listed(arrays: Sequence[t.Term]) -> str:
+    return f"{', '.join(map(str, arrays))} {'is' if len(arrays) == 1 else 'are'}"
+
+
+def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
+    """Why the letters may be related in a way that the reading does not know of."""
+    link, (left, right) = setting.link, full.sides
+    letters = sorted(left | right)
+    written = keys(asked.left.term) | keys(asked.right.term)
+
+    def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
+        return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
+
+    parts = distinct_parts(asked.left.term, asked.right.term)
+    if link.chain.conditions and not all(
+        re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
+    ):
+        return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
+    for name in letters:
+        shown = name.replace(SLOT, "_i")
+        if "(" in name:
+            return weak(Cause.MISSING, f"{name} has no definition", "hidden-property")
+        is_defined = any(not d.noise for d in setting.definitions(name))
+        if is_defined and name not in asked.kept and name not in asked.varying:
+            return weak(
+                Cause.DISTANT_PREMISE,
+                f"a definition of {shown} could not be used",
+                "hidden-property",
+            )
+        facts = [f for f in setting.facts([name]) if f.basis == "row" and f not in asked.given]
+        is_tied = any(len(keys(f.condition) - full.votes.keys() - written) <= 1 for f in facts)
+        is_array = name in full.votes and full.votes[name].kind != "scalar"
+        if is_tied or (is_array and setting.premises.unread.near(shown, link.block)):
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"another relation may say more of {shown}",
+                "hidden-property",
+            )
+        is_explained = (
+            name in asked.kept
+            or asked.given
+            or any(f.basis == "given" for f in setting.facts([name]))
+        )
+        if (undecorated(name) != name or BAR in name) and not is_explained:
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"{shown} may have a meaning that is not stated",
+                "hidden-property",
+            )
+    words = re.sub(r"\bnot (?:\w+ )?\w+", "", nearby_words(setting))
+    understood = " ".join(
+        d.words
+        for d in setting.section.descriptions
+        if d.condition is not None and not any(setting.definitions(k) for k in keys(d.name))
+    )
+    has_moments = any(
+        isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
+    )
+    for word in PROPERTY.findall(words):
+        is_understood = word in understood and not word.startswith(("diag", "proj", "rota"))
+        if not is_understood and (has_moments or not word.startswith(("indep", "uncorr"))):
+            return weak(
+                Cause.RELATED_IN_WORDS,
+                f"the word “{word}” may say more of its letters",
+                "hidden-property",
+                # Where uᵀv = 0, its sign and its factor make no difference.
+                () if word.startswith(("perpend", "orthogonal", "uncorr")) else SMALL_SLIPS,
+            )
+    if one_sided := sorted(left ^ right) if not asked.given else []:
+        shown = ", ".join(name.replace(SLOT, "_i") for name in one_sided[:4])
+        return weak(
+            Cause.RELATED_IN_WORDS,
+            f"{shown} stands on one side only, and may be tied to the other in words",
+            "one-sided",
+            ANY_SLIP,
+        )
+    if is_slope(asked.left.term):
+        return None
+    if _OPTIMUM.search(link.block.sentence):
+        reason = "it may hold only at the optimum that the words speak of"
+        return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
+    # A weight may sum to 1 and a vector be a mean, or a residual, without a formula to say so.
+    is_summed = any(isinstance(x, t.Sum) for x in parts)
+    is_described = any("tied" in setting.qualities(name) for name in letters)
+    if asked.is_derived and not (is_summed or is_described):
+        return None
+    reason = "it may state a property of its letters, and not an identity"
+    why = weak(Cause.IDENTITY_OR_EQUATION, reason, "property-or-identity", ANY_SLIP)
+    is_alone = len(link.chain.signs) == 1 and link.is_head
+    is_rich = is_summed or is_described or has_moments or asked.note or asked.given
+    return why if is_alone or is_rich or len(letters) < 2 else None
