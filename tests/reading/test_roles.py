@@ -287,6 +287,9 @@ def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, ve
         "# A common mistake\n\n$$ (a + b)^2 = a^2 + b^2 $$",
         r"Half the class writes $$ (a + b)^2 = a^2 + b^2 $$",
         r"$$ (a + b)^2 = a^2 + b^2 $$ It looks fine. They should have expanded it.",
+        r"$$ \begin{align} L(a) &= e^{a - a^2} \\ \Rightarrow \ell(a) &= a - a^2 \\"
+        r" \Rightarrow \frac{d}{da} \ell(a) &= 1 - 2a \end{align} $$ So we get $\hat a = 1/2$.",
+        r"$$ m_i = \sum_j b_j z_{ij} $$ With vectors $b$ and $z_i$, write $$ m_i = b^T z_i $$",
         r"Then $$ du = 2x \, dx $$",
         r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 8 \to 0 = \frac3a - 8 $$",
         r"$$ \begin{align} 2a &= x - b \\ &= x - a/2 \\ 4a &= 2x - a \\ a &= 2x/5 \end{align} $$",
@@ -301,6 +304,9 @@ def test_working_that_is_right_is_not_refuted(page, judged, text):
     [
         r"$$ g(a) = e^a $$ Its inverse: $$ g^{-1}(b) = \ln 2b $$",
         r"$$ L(a, b) = a^n e^{-ab} $$ Der Schätzer ist $$ \hat a = 2n/b $$",
+        r"Let $X \sim Poi(2)$ and $Y \sim Poi(3)$. Their sum has the law $$ S \sim Poi(6) $$",
+        r"For any two matrices, $$ ABA^{-1} = B $$",
+        r"With a prior on $a$, $$ E[a X] = a E[X] $$",
         r"By the same reasoning we see that $$ y = 2x $$",
     ],
 )

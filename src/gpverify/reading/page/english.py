@@ -93,6 +93,7 @@ FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
 IF_AFTER = re.compile(r",? ?(?:if|when) \$")
+HAS_PRIOR = re.compile(r"\b(?:prior|hierarchical)\b")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
 VANISHING = re.compile(
     r"\b(?:(?:set\w*|equat(?:e|es|ing)|put\w*) .{0,60}(?:zero|0|\$)|vanish\w*|stationary|critical"
@@ -184,7 +185,8 @@ CONDITION_IN_WORDS = re.compile(
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(
-    r"\b(?:posterior|(?:marginal|conditional|sampling) dis\w+|full cond)(?!.*prior)"
+    r"\b(?:posterior|(?:marginal|conditional|sampling) dis\w+|full cond"
+    r"|their (?:sum|total|mean|average|difference|product|ratio|m[ai][xn]imum))(?!.*prior)"
 )
 SUMMARY = re.compile(
     r"\b(?:(?<!sample )(?:mean|variance|standard deviation)|expected value|cumulative)\b"

@@ -19,6 +19,7 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.slopes import is_slope
 from gpverify.reading.roles.table import Equation, SectionTable
 from gpverify.reading.steps import constants, rows
+from gpverify.reading.steps.differences import looks_like_identity
 from gpverify.reading.steps.excusing import context_excuses, excuses
 from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.excusing.excuses import Excuses
@@ -232,13 +233,14 @@ class Checks:
 
     def _vanishing(self, link: Link, row: Equation) -> Equation | None:
         """In `g'(x) = 2x - 4 ⇒ x = 2`, the derivative has been set to zero without a word."""
-        if row.given or row.is_row or not is_slope(row.link.left) or is_slope(link.left):
+        if row.given or not is_slope(row.link.left) or is_slope(link.left):
             return None
         value = row.link.chain.members[-1]
         read = self.reader.inferred(
             replace(self.relation(link), left=value, op="=", right=span("0"))
         )
-        return Equation(row.link, read, given=True) if read.readings and value.key != "0" else None
+        is_formula = read.readings and names(read.written[0])
+        return Equation(row.link, read, given=True) if is_formula else None
 
     def row(self, link: Link, row: Equation, table: SectionTable, is_guess: bool = True) -> Check:
         """A row passes if it follows from the row before, or picks some of its solutions."""
@@ -273,6 +275,8 @@ class Checks:
             found += [replace(reading, helps_only=True) for reading in far.readings]
         bare = self.reader.inferred(relation, definitions=False)
         excuse = self._excuses.of_row(link, read, bare, row, others, is_guess)
+        if read.one_sided_names and looks_like_identity(*row.read.written):  # it fixes nothing
+            excuse = together(excuse, Excuse.OTHER_CASE.given("suppose", line=row.link.line))
         distinct = {reading.statement: reading for reading in reversed(found)}
         readings = tuple(r for r in found if distinct[r.statement] is r)
         return Check(read, readings, together(unused, excuse), is_as_written=False)

@@ -71,6 +71,9 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
     )
     if is_rule:
         return None
+    word = link.left.tokens[0].name
+    if word[1:] and word.isupper() and link.right.names <= set(word) and link.right.names:
+        return Rule.RESULT, None  # `ABA⁻¹ = B` has a product on its left, and no name
     is_worked_out = link.is_consequence and not (
         link.is_announced or explains or isinstance(value.term, Moment)
     )

@@ -19,6 +19,7 @@ from gpverify.reading.latex.grammar.chance import index_of
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
+from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -41,6 +42,7 @@ from gpverify.reading.steps.chance.hypotheses import (
 from gpverify.reading.steps.chance.known import Setting
 from gpverify.reading.steps.chance.letters import (
     for_every_index,
+    outside_moments,
     sorted_letters,
 )
 from gpverify.reading.steps.chance.model import Fact, described
@@ -260,6 +262,14 @@ class ChanceChecks:
     def _check(
         self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
     ) -> Check | None:
+        inside = names(*[arg for moment in moments_in(*read.written) for arg in moment.args])
+        pulled_out = inside & outside_moments(*read.written)
+        if (
+            pulled_out
+            and english.HAS_PRIOR.search(link.block.sentence)
+            and not self._words.at(link.block).descriptions
+        ):
+            return None  # the θ of `E[θX] = θE[X]` is then no constant
         history = self._histories[link.block.section]
         facts = [fact for fact in facts if fact.chain is not link.chain]
         models = [

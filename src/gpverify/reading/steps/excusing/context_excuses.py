@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gpverify.claims.claims import Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -117,4 +117,5 @@ def in_words(link: Link) -> Unread | None:
         if pattern.search(words) and not is_moot:
             return excuse.given()
     # A "not" that is about something else, as in "though they are not independent".
-    return Excuse.DENIED.given(suspect=True) if english.NEGATION.search(words) else None
+    weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER)
+    return weak if english.NEGATION.search(words) else None
