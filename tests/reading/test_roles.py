@@ -55,6 +55,7 @@ def test_the_manual_lists_every_rule():
 
 # Each page holds with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ y = (x + 1)^2 $$ Let's expand it: $$ y = x^2 @ 2x + 1 $$", "+", "-"),
     (r"$$ \int_{-\infty}^c \textsf{normal}(w \mid 0, 1) \, dw = \Phi(@) $$", "c", "-c"),
     (r"$$ \begin{align} y &= 1 - e^x \\ -y &= e^x @ 1 \end{align} $$", "-", "+"),
     (r"$$ \frac{\Gamma(a + n + 1)}{\Gamma(a + n)} c^y = (a + n @) c^y $$", "", "+ 1"),
@@ -289,7 +290,8 @@ def test_unknown_symbols_do_not_excuse_a_sign_or_a_number(page, judged, text, ve
         r"$$ (a + b)^2 = a^2 + b^2 $$ It looks fine. They should have expanded it.",
         r"$$ \begin{align} L(a) &= e^{a - a^2} \\ \Rightarrow \ell(a) &= a - a^2 \\"
         r" \Rightarrow \frac{d}{da} \ell(a) &= 1 - 2a \end{align} $$ So we get $\hat a = 1/2$.",
-        r"$$ m_i = \sum_j b_j z_{ij} $$ With vectors $b$ and $z_i$, write $$ m_i = b^T z_i $$",
+        r"Take $z_1, \dots, z_n$, where $z_i \in \mathbb{R}^d$ and $b \in \mathbb{R}^d$."
+        r" $$ m_i = \sum_j b_j z_{ij} $$ That is, $$ m_i = b^T z_i $$",
         r"Then $$ du = 2x \, dx $$",
         r"$$ g(a) = 3 \ln a - 8a $$ $$ \frac{dg}{da} = \frac3a - 8 \to 0 = \frac3a - 8 $$",
         r"$$ \begin{align} 2a &= x - b \\ &= x - a/2 \\ 4a &= 2x - a \\ a &= 2x/5 \end{align} $$",

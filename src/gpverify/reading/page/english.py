@@ -133,7 +133,7 @@ DENIAL = re.compile(
 )
 _CUES: dict[Cue, re.Pattern[str]] = {
     "definition": re.compile(
-        r"\b(?:(?<!by )(?<!by the )(?<!from the )defin\w+|denot\w+|let|letting"
+        r"\b(?:(?<!by )(?<!by the )(?<!from the )defin\w+|denot\w+|let(?![^ ]s| us)|letting"
         r"|models?|assum\w+|suppos\w+|consider|where|set|setting"
         r"|put|putting|choose|choosing|introduc\w+|call|substituting|writing|abbreviat\w+)\b"
     ),

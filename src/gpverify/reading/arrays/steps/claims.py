@@ -203,6 +203,10 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
         is_tied = any(setting.definitions(n) or setting.facts([n]) for n in sizes) or len(sizes) > 2
         is_tied |= any(getattr(x, "name", "") == Form.GRID for x in fault.part.walk())
         is_tied |= any(isinstance(x, t.Number) and x != ONE for x in fault.sizes)
+        # The end of `∑_j` is taken from elsewhere on the page, and may be another size.
+        is_tied |= any(
+            isinstance(x, t.Sum) for s in (asked.left, asked.right) for x in s.term.walk()
+        )
         summands = [
             key(x) or "" for x in fault.part.children if getattr(fault.part, "op", "") == "add"
         ]

@@ -144,11 +144,6 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
 
-    nodes = [x for r in full.readings[:1] for side in r.statement.formulas() for x in side.walk()]
-    ends = {name for x in nodes if isinstance(x, t.Sum) for name in x.upper.free}
-    ends -= {name for x in nodes if isinstance(x, t.ArraySymbol) for name in x.free}
-    if not ends <= link.left.names | link.right.names and "∑" not in link.right.key:
-        return weak(Cause.UNBOUNDED, "the end of its sum may be another size", "hidden-property")
     parts = distinct_parts(asked.left.term, asked.right.term)
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
