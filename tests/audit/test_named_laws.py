@@ -1,6 +1,7 @@
 """Named laws under directives: the kernel's side conditions, and the numerics beside it."""
 
 from dataclasses import replace
+from fractions import Fraction
 from random import Random
 
 import pytest
@@ -21,6 +22,7 @@ from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.library.joint_laws import distribution
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
+from gpverify.numeric.laws.generating import of_law
 from gpverify.numeric.laws.polynomials import POWER_MEANS, power_mean
 from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import trials
@@ -184,6 +186,17 @@ def test_the_table_of_moments_agrees_with_quadrature(label):
         check(goal(law.conditions, total.eq(tabled)), Effort(30, 4, aimed=False)).outcome
         == "agreed"
     )
+
+
+@pytest.mark.parametrize("label", [label for label in POWER_MEANS if "Bet" not in label])
+def test_the_generating_functions_agree_with_the_table_of_moments(label):
+    law = LAWS[label]
+    at = as_term(Fraction(1, 10**12))
+    series = 1 + at * power_mean(law, 1) + at**2 * power_mean(law, 2) / 2
+    close = abs(gp.exp(of_law(law, at)[0]) - series) < at**2 / 10**4
+    moderate = [(x > Fraction(1, 9)) & (x < 9) for x in law.parameters]
+    found = check(goal((*law.conditions, *moderate), close), Effort(30, 3, aimed=False))
+    assert found.outcome == "agreed"
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -106,6 +106,9 @@ NOT_REFUTED = [
 ]
 # Each would hold under a law that the page does not give.
 NOT_PASSED = [
+    # It has three values, and the first five moments of that law.
+    r"Let $X \sim Bern(1/2 + \sqrt{3}/6)$ and $Y \sim Bern(1/2 - \sqrt{3}/6)$ be independent. "
+    r"Then $$ \sqrt{3}(X + Y - 1) \sim N(0, 1) $$",
     r"Let $e \sim N(0, 1)$, and let $x$ be random. $$ E[x^2 e^2] = x^2 $$",
     TWO + r". $$ X + Y \sim Poi(a + b) $$",
     TWO + r", which are not independent. $$ E[XY] = ab $$",

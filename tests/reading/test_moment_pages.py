@@ -9,9 +9,13 @@ PAIR = "Let $X$ and $Y$ be independent random variables. "
 SAMPLE = r"Let $X_1, \dots, X_n$ be i.i.d. with mean $\mu$ and variance $\sigma^2$. "
 ADDS = "$$ Var(X + Y) = Var(X) + Var(Y) $$"
 TOTAL = r"\sum_{i=1}^n X_i"
+SCALES = "$$ E[nX] = n E[X] $$"
 DECLARED = "<!-- gpverify: assume X, Y \\text{ random} -->\n\n"
 
 PROVED = [
+    "Let $N$ be a constant. $$ E[NX] = N E[X] $$",
+    "Let $X$ be a random variable and $n$ a number. " + SCALES,
+    "With the random slope $b$, $$ E[bX + Y] = E[bX] + E[Y] $$",
     DECLARED + PAIR + ADDS,
     "$$ Var(aX + b) = a^2 Var(X) $$",
     r"$$ E[(X - \mu)^2] = E[X^2] - 2\mu E[X] + \mu^2 $$",
@@ -44,6 +48,18 @@ HOLDS_IF = [
     ("$X$ and $Y$ are not independent. " + ADDS, "X and Y are independent"),
     ("$X$ and $Y$ are independent given $Z$. " + ADDS, "X and Y are independent"),
     ("$$ Var(X) = E[X^2] $$", "E[X] = 0"),
+    ("$$ E[NX] = N E[X] $$", "N is constant"),
+    (r"$$ E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i] $$", "N is constant"),
+    (r"$$ E[\hat\theta X] = \hat\theta E[X] $$", "θ̂ is constant"),
+    ("$$ E[xy] = x E[y] $$", "x is constant"),
+    ("Let $n$ be the random number of claims. " + SCALES, "n is constant"),
+    ("We draw $n$ at random. " + SCALES, "n is constant"),
+    ("Let $n \\sim Poi(3)$.\n\n# Next\n\n" + SCALES, "n is constant"),
+    ("Let $n = X^2$. " + SCALES, "n is constant"),
+    (SCALES + " Also $Var(n) = 3$.", "n is constant"),
+    ("Here $E[Y | n] > 0$. " + SCALES, "n is constant"),
+    ("With the random intercept $b$, $$ Var(aX + b) = a^2 Var(X) $$", "b is constant"),
+    (r"Let $X \sim N(1, 1)$. Here $P(t > 1) = 0.5$. $$ E[tX] = t $$", "t is constant"),
     (r"$$ E[(X - \mu)^2] = E[X^2] - \mu^2 $$", "E[X] = μ"),
 ]
 # Each is true for a reason that is not read, or is false: it must be neither passed nor refuted.

@@ -59,14 +59,10 @@ def _weighed(
         wanted = sizes(statement)
     except (Rejected, Undetermined) as why:
         return Weighed(Evidence("undecided", reason=str(why)), Unproved("the model is unclear"))
-    groups, reason = [], "no small sample size satisfies the hypotheses"
-    for size in wanted:
-        try:
-            groups.append(_shallow(trials(statement, size)))
-        except MayDepend as why:
-            return _without_independence(statement, wanted, str(why), precision)
-        except Undetermined as why:
-            reason = str(why)
+    try:
+        groups, reason = _groups(statement, wanted)
+    except MayDepend as why:
+        return _without_independence(statement, wanted, str(why), precision)
     evidence = (
         _tried(groups, _PROVED_POINTS, precision)
         if groups
@@ -77,6 +73,8 @@ def _weighed(
     is_certain = is_certain and (evidence.outcome == "failed" or not is_narrowed)
     proof = Unproved("it fails") if is_certain else _prove(statement, task, bool(witness))
     if isinstance(proof, Unproved) and groups and not evidence.witness:
+        if any(trial.is_partial for group in groups for trial in group):
+            groups, reason = _groups(statement, wanted, in_full=True)
         evidence = _tried(groups, _TESTED_POINTS, precision)
         if evidence.outcome == "agreed" and len(groups) < min(_LEAST_SIZES, len(wanted)):
             evidence = replace(evidence, outcome="undecided", reason=reason)
@@ -93,6 +91,21 @@ def _weighed(
         any(_fails_throughout(trial, effort) for trial in group) for group in groups[-2:]
     )
     return Weighed(evidence, proof, everywhere and (len(groups) > 1 or len(wanted) == 1))
+
+
+def _groups(
+    statement: FormulaStatement, wanted: list[dict[str, Term]], in_full: bool = False
+) -> tuple[list[list[Trial]], str]:
+    """The trials at each size that has any, and why another size has none."""
+    groups, reason = [], "no small sample size satisfies the hypotheses"
+    for size in wanted:
+        try:
+            groups.append(_shallow(trials(statement, size, in_full)))
+        except MayDepend:
+            raise
+        except Undetermined as why:
+            reason = str(why)
+    return groups, reason
 
 
 def _without_independence(

@@ -1,6 +1,7 @@
 """The statements about numbers by which one under named laws is tried."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import TypeVar
@@ -14,12 +15,13 @@ from gpverify.library.joint_laws import (
     distribution,
     with_values,
 )
+from gpverify.numeric.laws import generating
 from gpverify.numeric.laws.averaging import Averager, counts_members, written_out
 from gpverify.numeric.laws.polynomials import POWER_MEANS, expanded, power_mean, rational
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.chance.laws import HasLaw
-from gpverify.syntax.operators import sqrt
+from gpverify.syntax.operators import exp, sqrt
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import TRUE, Condition, RandomSymbol, Term, as_term
 
@@ -34,6 +36,7 @@ class Trial:
     """A goal that the statement implies. `fixed` and `about` say how it came from that.
 
     It is `sure` if a failure is one of the statement, and `sure_of_faults` if so is a divergence.
+    One that `is_partial` compares only a moment of two laws, and so cannot pass them by itself.
     """
 
     statement: FormulaStatement
@@ -41,6 +44,7 @@ class Trial:
     about: str = ""
     sure: bool = True
     sure_of_faults: bool = True
+    is_partial: bool = False
 
     @property
     def goal(self) -> Goal:
@@ -81,9 +85,11 @@ def _may_hold(condition: Condition) -> bool:
     return True
 
 
-def trials(statement: FormulaStatement, size: Mapping[str, Term]) -> list[Trial]:
-    """Where the joint law is not determined, `MayDepend` is raised."""
-    return list(_Trials(statement, size).made())
+def trials(
+    statement: FormulaStatement, size: Mapping[str, Term], in_full: bool = False
+) -> list[Trial]:
+    """None is partial `in_full`. Where the joint law is not determined, `MayDepend` is raised."""
+    return list(_Trials(statement, size).made(in_full))
 
 
 def possible_laws(statement: FormulaStatement, size: Mapping[str, Term]) -> Iterator[Trial]:
@@ -127,7 +133,7 @@ class _Trials:
         typed = self.model.typed(substitute(unfold(node), self._size))
         return with_values(written_out(typed), self._coupling)
 
-    def made(self) -> Iterator[Trial]:
+    def made(self, in_full: bool = False) -> Iterator[Trial]:
         statement, value = self._statement, self._averager.value
         if isinstance(statement, Relation):
             if statement.infinite and statement.op not in ("<", ">"):
@@ -138,11 +144,11 @@ class _Trials:
             unit = statement.rounded
             yield self._trial(replace(statement, lhs=lhs, rhs=rhs, tolerance=unit and unit / 2))
         elif isinstance(claim := self._prepared(statement.conclusion), HasLaw):
-            yield from self._of_law(claim)
+            yield from self._of_law(claim, in_full)
         else:
             yield self._trial(Proposition(value(claim)))
 
-    def _of_law(self, claim: HasLaw) -> Iterator[Trial]:
+    def _of_law(self, claim: HasLaw, in_full: bool) -> Iterator[Trial]:
         value, subject = self._averager.value, claim.subject
         law = distribution(replace(claim, parameters=tuple(map(value, claim.parameters))))
         known, rest = self.model.observed(claim.given, claim.event)
@@ -164,6 +170,19 @@ class _Trials:
             ours = Density("p", (subject,), (point,), tuple(known), tuple(known.values()))
             return compared(ours, law.formula(point), *law.support(point))
 
+        def by_generating() -> Trial | None:
+            if rest != TRUE or not {*hidden}.isdisjoint(self.model.lineage(known)):
+                return None
+            self.model.require_product(self.model.lineage([*variables, *known]), ())
+            at = fresh("t", taken)
+            with suppress(Undetermined):
+                drawn = [(x, self.model.factor(x).law) for x in hidden]
+                ours = generating.of_exponent(at * subject, drawn)
+                theirs, finite = generating.of_law(law, at)
+                found = compared(with_values(ours, known), theirs, at.ne(0), *finite)
+                return replace(found, about=f"ln {mean(exp(at * subject))}", sure_of_faults=False)
+            return None
+
         is_alike = (
             self.model.has_law(subject) and self.model.factor(subject).law.discrete == law.discrete
         )
@@ -176,9 +195,12 @@ class _Trials:
             yield by_density()
             if is_tabled and law.discrete and not known:  # two masses often agree at some values
                 yield compared(mean(subject), power_mean(law, 1))
-        elif is_tabled:
+        elif is_tabled and not in_full:
             for k in _POWERS:
-                yield compared(mean(subject**k if k > 1 else subject), power_mean(law, k))
+                one = compared(mean(subject**k if k > 1 else subject), power_mean(law, k))
+                yield replace(one, is_partial=True)
+        elif is_tabled and (whole := by_generating()):
+            yield whole
         elif (
             len(hidden) == 1
             and rest == TRUE

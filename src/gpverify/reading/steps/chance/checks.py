@@ -25,6 +25,7 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance import events, notation
+from gpverify.reading.steps.chance.constants import Constants
 from gpverify.reading.steps.chance.definitions import Definition, customary, expanded
 from gpverify.reading.steps.chance.densities.checks import DensityChecks
 from gpverify.reading.steps.chance.history import History, bases, is_plain
@@ -73,7 +74,7 @@ class ChanceChecks:
 
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
         self._equations, self._domains = equations, domains
-        self._words = RandomVariables(blocks)
+        self._words, self._constants = RandomVariables(blocks), Constants(blocks)
         self._densities = DensityChecks(blocks, self._words)
         self._smooth = SmoothChecks(equations, domains)
         self._histories: defaultdict[int, History] = defaultdict(History)
@@ -87,6 +88,12 @@ class ChanceChecks:
                 self._modelled |= first if first.isdisjoint(notation.OPERATORS) else set()
 
     def reviewed(
+        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
+    ) -> Check:
+        found = self._reviewed(link, relation, check, formulas)
+        return found if found is check else self._constants.guarded(link, found, formulas.scope)
+
+    def _reviewed(
         self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
     ) -> Check:
         is_declared = any(is_abstract(reading.statement) for reading in check.readings[:1])

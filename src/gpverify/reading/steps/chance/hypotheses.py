@@ -15,6 +15,7 @@ from gpverify.reading.steps.chance.history import History, bases, is_plain
 from gpverify.reading.steps.chance.letters import (
     Letters,
     generic,
+    outside_moments,
     sorted_letters,
 )
 from gpverify.reading.steps.chance.model import Fact, by_custom, usual_conditions
@@ -138,7 +139,9 @@ def under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
         [*own, *found.hypotheses(), *stated, *usual, *events.presupposed(sides_of(reading))]
     )
     hypotheses |= dict.fromkeys(_counts(sides_of(reading), found))
-    constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in found.guessed - names(*usual)))
+    inside = names(*[arg for moment in moments_in(*sides_of(reading)) for arg in moment.args])
+    taken = found.guessed | (inside & outside_moments(*sides_of(reading))) - found.every
+    constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in taken - names(*usual, *stated)))
     notes = [reading.note, f"with {constants} constant" if constants else ""]
     notes += [f"with {condition}, by custom" for condition in usual]
     return replace(

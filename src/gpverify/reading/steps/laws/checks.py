@@ -23,6 +23,7 @@ from gpverify.reading.page.outline import POSTERIOR, Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
+from gpverify.reading.steps.chance.constants import Constants
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.laws.customs import as_posterior, likelihoods, with_futures, written
 from gpverify.reading.steps.laws.excuses import (
@@ -61,7 +62,7 @@ class LawChecks:
 
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
         self._model, self._equations, self._domains = PageModel(blocks), equations, domains
-        self._worded = list(laws_in_words(blocks))
+        self._worded, self._constants = list(laws_in_words(blocks)), Constants(blocks)
 
     def reviewed(self, link: Link, rule: Rule, check: Check, scope: Scope) -> tuple[Rule, Check]:
         while self._worded and self._worded[0].block.order < link.block.order:
@@ -85,6 +86,7 @@ class LawChecks:
             return rule, check.excused(altered_in_words(link, self._model.laws))
         if found is None:
             return rule, check
+        found = self._constants.guarded(link, found, scope)
         return Rule.DERIVED_LAW if check.unchecked else rule, found
 
     def _is_parameter(self, link: Link) -> bool:
