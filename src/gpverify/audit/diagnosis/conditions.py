@@ -9,7 +9,8 @@ from gpverify.audit.diagnosis.screen import Proposal
 from gpverify.audit.diagnosis.slips import places, size
 from gpverify.claims.statements import Relation
 from gpverify.numeric.check import judged, samples_of
-from gpverify.numeric.decide import SCOUT_DIGITS, decide
+from gpverify.numeric.decide import SCOUT_DIGITS, decide, evaluate
+from gpverify.numeric.evaluation.compiler import SIGNS
 from gpverify.numeric.evidence import Witness
 from gpverify.numeric.replay import read_point
 from gpverify.numeric.sampling.domain import Domain, separate
@@ -36,7 +37,7 @@ from gpverify.syntax.terms import (
     as_term,
 )
 
-_SURVEY_BUDGET = 250_000  # in the evaluator's operations
+_SURVEY_BUDGET, _CONDITION_BUDGET = 250_000, 20_000  # in the evaluator's operations
 _MOST_POINTS, _MOST_TERMS = 120, 40
 _OPERATORS: tuple[Comparison, ...] = (">", ">=", "<", "<=", "!=")
 _STRICT: dict[Comparison, Comparison] = {">=": ">", "<=": "<"}
@@ -53,6 +54,7 @@ class FailureMap:
         self.failing = list(
             samples_of(domain, [PointRequest(read_point(goal, witness.values))] if witness else [])
         )
+        self._signs: dict[tuple[Term, Term, Sample], int | None] = {}
         self._telling: list[Sample] = []  # the holding points at which the sides are not merely 0
         requests = chain(
             boundary_requests(domain), root_requests(domain, conclusion), further_requests(domain)
@@ -60,24 +62,24 @@ class FailureMap:
         mixed = chain.from_iterable(
             zip_longest(samples_of(domain, requests), generic_samples(domain, conclusion))
         )
-        precision = _SURVEY_BUDGET
+        budget = _SURVEY_BUDGET
         for sample in islice(filter(None, mixed), _MOST_POINTS):
             truth = judged(sample, conclusion, SCOUT_DIGITS, _SURVEY_BUDGET // 2)
             if truth and truth.holds is not None:
                 (self.holding if truth.holds else self.failing).append(sample)
                 if truth.holds and (not truth.zero or ZERO in (statement.lhs, statement.rhs)):
                     self._telling.append(sample)
-            if (precision := precision - (truth.cost if truth else 0)) < 0:
+            if (budget := budget - (truth.cost if truth else 0)) < 0:
                 break
 
     def excludes_failures(self, condition: Condition) -> bool:
-        return not any(_is_true(condition, sample) for sample in self.failing)
+        return not any(self._is_true(condition, sample) for sample in self.failing)
 
     def keeps_all(self, condition: Condition) -> bool:
-        return all(_is_true(condition, sample) for sample in self.holding)
+        return all(self._is_true(condition, sample) for sample in self.holding)
 
     def kept(self, condition: Condition) -> list[Sample]:
-        return [sample for sample in self.holding if _is_true(condition, sample)]
+        return [sample for sample in self.holding if self._is_true(condition, sample)]
 
     def is_roomy(self, parts: list[Condition], kept: list[Sample]) -> bool:
         """Whether the condition leaves each symbol room to vary, and the step something to say."""
@@ -89,11 +91,23 @@ class FailureMap:
         strict = [
             replace(p, op=_STRICT.get(p.op, p.op)) if isinstance(p, Compare) else p for p in parts
         ]
-        return any(_is_true(And(tuple(strict)), sample) for sample in self._telling)
+        return any(self._is_true(And(tuple(strict)), sample) for sample in self._telling)
+
+    def _is_true(self, condition: Condition, sample: Sample) -> bool:
+        """The comparisons of two terms share one look at their difference."""
+        if isinstance(condition, And):
+            return all(self._is_true(part, sample) for part in condition.parts)
+        if isinstance(condition, Compare):
+            if (key := (condition.lhs, condition.rhs, sample)) not in self._signs:
+                self._signs[key] = _certain_sign(*key)
+            if (sign := self._signs[key]) is not None:
+                return sign in SIGNS[condition.op]
+        return bool(decide(unfold(condition), sample.point, SCOUT_DIGITS, _CONDITION_BUDGET).holds)
 
 
-def _is_true(condition: Condition, sample: Sample) -> bool:
-    return bool(decide(unfold(condition), sample.point, SCOUT_DIGITS, 20_000).holds)
+def _certain_sign(lhs: Term, rhs: Term, sample: Sample) -> int | None:
+    gap = evaluate(unfold(lhs - rhs), sample.point, SCOUT_DIGITS, _CONDITION_BUDGET)
+    return gap.sign if gap.certified else None
 
 
 def condition_proposals(statement: Relation, witness: Witness | None) -> Iterator[Proposal]:

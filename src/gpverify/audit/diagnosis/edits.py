@@ -1,6 +1,7 @@
 """Small edits to one side that may mend a false identity."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from gpverify.audit.diagnosis.factors import factor_proposals, lost_factor_proposals
@@ -10,10 +11,11 @@ from gpverify.audit.diagnosis.slips import (
     Kind,
     Place,
     Variation,
+    Variations,
     atoms,
     places,
     size,
-    variations,
+    written_terms,
 )
 from gpverify.audit.diagnosis.wording import describe
 from gpverify.claims.statements import Relation
@@ -32,25 +34,44 @@ from gpverify.syntax.terms import (
 
 _LIKELY = KINDS.index("constant")
 _MOST_VARIATIONS, _MOST_ATOMS = 6000, 12
+_Edit = tuple[bool, Variation]  # and whether it is on the right
 
 
 def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
     """Those that pass the screen. The likely and cheap ones are tried first."""
-    costly: list[tuple[bool, Variation]] = []
+    for found in _search(statement, screen, with_factors=True):
+        if isinstance(found, Proposal):
+            yield found
+            continue
+        on_right, edit = found
+        sides = (statement.lhs, edit.term) if on_right else (edit.term, statement.rhs)
+        message = f"on the {'right' if on_right else 'left'}, {describe(edit)}"
+        yield Proposal(message, with_sides(statement, *sides))
 
-    def screened(edits: Iterable[tuple[bool, Variation]]) -> Iterator[Proposal]:
+
+def edited_sides(statement: Relation, screen: Screen) -> Iterator[tuple[Term, Term]]:
+    """A side before and after each edit that passes the screen."""
+    for found in _search(statement, screen, with_factors=False):
+        if not isinstance(found, Proposal):
+            yield statement.rhs if found[0] else statement.lhs, found[1].term
+
+
+def _search(statement: Relation, screen: Screen, with_factors: bool) -> Iterator[_Edit | Proposal]:
+    costly: list[_Edit] = []
+    sides = statement.lhs, statement.rhs
+    varied = [Variations(side, _vocabulary(other)) for side, other in (sides, sides[::-1])]
+
+    def screened(edits: Iterable[_Edit]) -> Iterator[_Edit]:
         for on_right, edit in edits:
             if screen.exhausted:
                 return
-            lhs, rhs = (statement.lhs, edit.term) if on_right else (edit.term, statement.rhs)
-            if screen.passes(lhs, rhs) and not _is_trivial(edit, lhs == rhs):
-                side = "right" if on_right else "left"
-                yield Proposal(f"on the {side}, {describe(edit)}", with_sides(statement, lhs, rhs))
+            other = sides[not on_right]
+            if screen.passes_after(edit, other) and not _is_trivial(edit, edit.term == other):
+                yield on_right, edit
 
-    def cheap(kinds: Sequence[Kind], *sides: bool) -> Iterator[tuple[bool, Variation]]:
-        for kind, on_right in product(kinds, sides):
-            side, other = (statement.lhs, statement.rhs)[:: -1 if on_right else 1]
-            for edit in variations(side, _vocabulary(other), (kind,)):
+    def cheap(kinds: Sequence[Kind], *places: bool) -> Iterator[_Edit]:
+        for kind, on_right in product(kinds, places):
+            for edit in varied[on_right].of(kind):
                 if not edit.place.binders and not _rewrites_binder(edit):
                     yield on_right, edit
                 elif len(costly) < _MOST_VARIATIONS:
@@ -58,13 +79,13 @@ def edit_proposals(statement: Relation, screen: Screen) -> Iterator[Proposal]:
 
     if statement.op == "=":
         yield from screened(cheap(KINDS[:_LIKELY], True, False))
-        yield from factor_proposals(statement, screen)
+        yield from factor_proposals(statement, screen) if with_factors else ()
         yield from screened(cheap(KINDS[_LIKELY:], True, False))
     else:  # any edit that makes a factor on the left constant would pass, so those come last
         yield from screened(cheap(KINDS, True))
-        yield from lost_factor_proposals(statement, screen)
+        yield from lost_factor_proposals(statement, screen) if with_factors else ()
         yield from screened(cheap(KINDS, False))
-    written = [{place.term for place in places(side)} for side in (statement.rhs, statement.lhs)]
+    written = [{place.term for place in places(side)} for side in sides[::-1]]
     # What both sides share is seldom the slip.
     costly.sort(key=lambda pair: _context(pair[1].place) in written[pair[0]])
     yield from screened(costly)
@@ -77,11 +98,14 @@ def _context(place: Place) -> Node:
 def _rewrites_binder(edit: Variation) -> bool:
     if edit.kind in ("sign", "off-by-one", "constant", "added factor"):
         return False
-    return not set(_binders(edit.new)) <= set(_binders(edit.old))
+    return not _binders(edit.new) <= _binders(edit.old)
 
 
-def _binders(term: Term) -> list[Node]:
-    return [part for part in term.walk() if isinstance(part, Binder)]
+@lru_cache(maxsize=1 << 10)
+def _binders(node: Node) -> frozenset[Node]:
+    return frozenset([node] if isinstance(node, Binder) else []).union(
+        *map(_binders, node.children)
+    )
 
 
 def _vocabulary(side: Term) -> list[Term]:
@@ -106,11 +130,12 @@ def _is_trivial(edit: Variation, identical: bool) -> bool:
     return idle_parts(edit.term) > idle_parts(old)
 
 
+@lru_cache(maxsize=64)
 def idle_parts(term: Term) -> int:
     """How often a term does what no author writes, as in `x - x`, `0·x`, `n·n` and `√(n²)`."""
     count = 0
-    for place in places(term):
-        match place.term:
+    for part in written_terms(term):
+        match part:
             case Apply("add", args):
                 count += any(-arg in args for arg in args)
             case Apply("mul", args):

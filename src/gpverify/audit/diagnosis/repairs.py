@@ -11,14 +11,12 @@ from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
 from gpverify.audit.judging.verdicts import establish
 from gpverify.audit.results import Repair
 from gpverify.claims.statements import Relation
-from gpverify.numeric.check import check
 from gpverify.numeric.decide import Point, evaluate
 from gpverify.numeric.evidence import Effort, Witness
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Comparison, Number
 
 _MOST_CHECKS = 3  # of each kind of repair
-_GLANCE_POINTS = 5
 _OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
     "<": (("<=", "≤"), (">", ">"), (">=", "≥")),
     ">": ((">=", "≥"), ("<", "<"), ("<=", "≤")),
@@ -74,10 +72,7 @@ def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | Non
         statement = proposal.statement
         if statement not in tried:
             tried.add(statement)
-            # A search for a proof is slowest where there is none, so look for a witness first.
-            glance = replace(effort, points=_GLANCE_POINTS, aimed=False)
-            survives = check(statement.goal(), glance).outcome == "agreed"
-            if survives and (verdict := establish(statement, effort)):
+            if verdict := establish(statement, effort):
                 return Repair(proposal.message, verdict, condition=proposal.condition)
         if len(tried) == _MOST_CHECKS:
             break

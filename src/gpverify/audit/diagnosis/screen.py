@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from gpverify.audit.diagnosis.slips import Variation
 from gpverify.claims.statements import Relation
 from gpverify.numeric.decide import SCOUT_DIGITS, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate
@@ -15,6 +16,7 @@ from gpverify.syntax.terms import And, Apply, Condition, Defined, Term
 
 _BUDGET = 400_000  # in the evaluator's operations
 _CALL_COST, _NODE_COST = 150, 15
+_TOLERANCE = 1e-10
 _FLOAT_OPERATIONS: dict[str, Callable[..., float]] = {
     "add": lambda *terms: math.fsum(terms),
     "mul": lambda *factors: math.prod(factors),
@@ -50,12 +52,19 @@ def close(x: float, y: float) -> bool:
     return math.isfinite(x) and math.isclose(x, y, rel_tol=1e-9)
 
 
+def _applied(op: str, values: list[float]) -> float:
+    try:
+        return _FLOAT_OPERATIONS[op](*values)
+    except (ArithmeticError, ValueError):
+        return math.nan
+
+
 class Values:
     """The values of terms at one point. An edited term costs only the nodes that changed."""
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.precision = _BUDGET
+        self.budget = _BUDGET
         self._known: dict[Term, float] = {}
 
     def __call__(self, term: Term) -> float:
@@ -65,18 +74,34 @@ class Values:
         return value
 
     def _compute(self, term: Term) -> float:
-        self.precision -= _NODE_COST
+        self.budget -= _NODE_COST
         if isinstance(term, Apply) and term.op in _FLOAT_OPERATIONS:
-            try:
-                return _FLOAT_OPERATIONS[term.op](*map(self, term.args))
-            except (ArithmeticError, ValueError):
-                return math.nan
+            return _applied(term.op, [*map(self, term.args)])
         value = evaluate(unfold(term), self.sample.point, SCOUT_DIGITS, _BUDGET // 4)
-        self.precision -= _CALL_COST + value.cost
+        self.budget -= _CALL_COST + value.cost
         return float(value)
 
+    def may_agree(self, edit: Variation, other: Term) -> bool:
+        """False if the edited term plainly has another value. It is not built to find that out."""
+        path = [(n, at) for n, at in edit.place.path if isinstance(n, Apply)]
+        path = [(n, at) for n, at in path if n.op in _FLOAT_OPERATIONS]
+        if not path or len(path) < len(edit.place.path):
+            return True
+        value = self(edit.new)
+        for node, position in reversed(path):
+            values = [*map(self, node.args)]
+            values[position] = value
+            value = _applied(node.op, values)
+        self.budget -= _NODE_COST * len(path)
+        size = sum(map(abs, values)) if node.op == "add" else abs(value)
+        return abs(value - self(other)) <= _TOLERANCE * (size + self._size(other))
+
     def agree(self, lhs: Term, rhs: Term) -> bool:
-        return abs(self(lhs) - self(rhs)) <= 1e-10 * (self._size(lhs) + self._size(rhs)) < math.inf
+        return (
+            abs(self(lhs) - self(rhs))
+            <= _TOLERANCE * (self._size(lhs) + self._size(rhs))
+            < math.inf
+        )
 
     def _size(self, term: Term) -> float:
         """The magnitude against which rounding errors in the term are to be measured."""
@@ -109,7 +134,7 @@ class Screen:
 
     @property
     def exhausted(self) -> bool:
-        return self.points[0].precision < 0
+        return self.points[0].budget < 0
 
     def passes(self, lhs: Term, rhs: Term) -> bool:
         first, *rest = self.points
@@ -121,6 +146,11 @@ class Screen:
                 first(lhs) and close(first(lhs) * at(rhs), at(lhs) * first(rhs)) for at in rest
             )
         return all(at.agree(lhs, rhs) for at in self.points)
+
+    def passes_after(self, edit: Variation, other: Term) -> bool:
+        """Whether an edited side passes beside the other side."""
+        is_possible = self._proportional or self.points[0].may_agree(edit, other)
+        return is_possible and self.passes(edit.term, other)
 
     def holds_somewhere(self, lhs: Term, rhs: Term) -> bool:
         return any(at.agree(lhs, rhs) for at in self.points)

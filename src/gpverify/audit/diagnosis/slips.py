@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from itertools import combinations
+from functools import cached_property, lru_cache
+from itertools import chain, combinations
 from typing import Literal, cast, get_args
 
 from gpverify.syntax.operators import exp, log, sqrt
@@ -41,6 +41,7 @@ Kind = Literal[
     "function",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # the likeliest slips first
+_INFINITE = frozenset([OO, -OO])
 
 
 @dataclass(frozen=True)
@@ -97,45 +98,61 @@ def places(node: Node, path: tuple[tuple[Node, int], ...] = ()) -> Iterator[Plac
     """Each subterm that the author wrote. What a name stands for is not entered."""
     if isinstance(node, Term):
         yield Place(node, path)
-    if not isinstance(node, Named) and node not in (OO, -OO):
-        for position, child in enumerate(node.children):
-            if position or not isinstance(node, Binder):
-                yield from places(child, (*path, (node, position)))
+    for position, child in _written_children(node):
+        yield from places(child, (*path, (node, position)))
+
+
+def _written_children(node: Node) -> list[tuple[int, Node]]:
+    if isinstance(node, Named) or node in _INFINITE:
+        return []
+    return list(enumerate(node.children))[isinstance(node, Binder) :]
+
+
+@lru_cache(maxsize=1 << 10)
+def written_terms(node: Node) -> tuple[Term, ...]:
+    """The term of each of its `places`."""
+    below = (term for _, child in _written_children(node) for term in written_terms(child))
+    return (node, *below) if isinstance(node, Term) else tuple(below)
 
 
 def size(term: Term) -> int:
-    return sum(1 for _ in places(term))
+    return len(written_terms(term))
 
 
 def atoms(node: Node) -> list[Term]:
     """The symbols, family members and defined names that are written in a node."""
-    written = (place.term for place in places(node))
-    return list(dict.fromkeys(term for term in written if _is_atom(term)))
+    return list(dict.fromkeys(filter(_is_atom, written_terms(node))))
 
 
 def _is_atom(term: Term) -> bool:
-    return isinstance(term, Symbol | Indexed | Named)
+    return isinstance(term, (Symbol, Indexed, Named))
+
+
+class Variations:
+    """The edits of a term. They may bring in its own symbols and names, and those of `symbols`."""
+
+    def __init__(self, term: Term, symbols: Sequence[Term] = ()) -> None:
+        pool = list(dict.fromkeys([*atoms(term), *symbols]))
+        free = term.free.union(*[symbol.free for symbol in symbols if isinstance(symbol, Symbol)])
+        self._located: list[tuple[Place, list[Term]]] = []
+        for place in places(term):
+            visible = free | {binder.var.name for binder in place.binders}
+            self._located.append((place, [atom for atom in pool if atom.free <= visible]))
+
+    def of(self, kind: Kind) -> Iterator[Variation]:
+        """Some may leave the value as it is."""
+        for place, usable in self._located:
+            if kind == "bound" or place.term not in _INFINITE:
+                for new in dict.fromkeys(_EDITS[kind](place, usable)):
+                    if new != place.term:
+                        yield Variation(kind, place, new)
 
 
 def variations(
     term: Term, symbols: Sequence[Term] = (), kinds: Sequence[Kind] = KINDS
 ) -> Iterator[Variation]:
-    """Each edit of the given kinds, kind by kind. Some may leave the value as it is.
-
-    An edit may bring in the term's own symbols and names, and those of `symbols`.
-    """
-    pool = list(dict.fromkeys([*atoms(term), *symbols]))
-    free = term.free.union(*[symbol.free for symbol in symbols if isinstance(symbol, Symbol)])
-    located = []
-    for place in places(term):
-        visible = free | {binder.var.name for binder in place.binders}
-        located.append((place, [atom for atom in pool if atom.free <= visible]))
-    for kind in kinds:
-        for place, usable in located:
-            if kind == "bound" or place.term not in (OO, -OO):
-                for new in dict.fromkeys(_EDITS[kind](place, usable)):
-                    if new != place.term:
-                        yield Variation(kind, place, new)
+    """Each edit of the given kinds, kind by kind."""
+    return chain.from_iterable(map(Variations(term, symbols).of, kinds))
 
 
 def _negated(term: Term) -> Term:
@@ -174,7 +191,7 @@ def _repeated(place: Place) -> list[Term]:
     """The atoms that a whole side holds more than once, and that no binder in it binds."""
     if place.path:
         return []
-    written = [inner.term for inner in places(place.term) if _is_atom(inner.term)]
+    written = list(filter(_is_atom, written_terms(place.term)))
     bound = {part.var for part in place.term.walk() if isinstance(part, Binder)}
     return [
         atom for atom in dict.fromkeys(written) if written.count(atom) > 1 and atom not in bound

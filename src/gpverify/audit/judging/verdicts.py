@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.results import Citation, Inference, Judgement, Math
+from gpverify.audit.results import PASSING, Citation, Inference, Judgement, Math
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.causes import Cause
@@ -38,6 +38,7 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
+_SCREENED_POINTS = 5
 _PROOF_LINES = 200
 
 _CONFLICT = Judgement(
@@ -51,8 +52,26 @@ Values = TypeVar("Values", Witness, Replay)
 
 def establish(statement: FormulaStatement, effort: Effort) -> Literal["proved", "tested"] | None:
     """The verdict of a statement if it passes."""
-    verdict = judge(Task(Reading(statement)), Precision(effort.digits, seed=effort.seed)).verdict
+    task = Task(Reading(statement), in_brief=True)
+    verdict = judge(task, Precision(effort.digits, seed=effort.seed)).verdict
     return verdict if verdict in ("proved", "tested") else None
+
+
+def seems_to_pass(reading: Reading, precision: Precision) -> bool:
+    """Whether a few points agree with it, where that is quicker to tell. This only screens."""
+    statement = claimed(reading)
+    if isinstance(statement, Structural) or is_about_arrays(statement) or _has_law(statement):
+        return judge(Task(reading, in_brief=True), precision).verdict in PASSING
+    if is_abstract(statement):
+        from gpverify.audit.judging.chance import seems_to_hold
+
+        return seems_to_hold(statement.goal(), precision)
+    effort = Effort(precision.digits, _SCREENED_POINTS, precision.seed, aimed=False, shrinks=False)
+    return check(statement.goal(), effort).outcome == "agreed"
+
+
+def _has_law(statement: FormulaStatement) -> bool:
+    return any(map(names_a_law, (*statement.hypotheses, *statement.formulas())))
 
 
 def judge(task: Task, precision: Precision) -> Judgement:
@@ -63,7 +82,7 @@ def judge(task: Task, precision: Precision) -> Judgement:
         from gpverify.audit.judging.arrays import weigh
 
         return _judge_weighed(*weigh(statement.goal(), task, precision), task, "point")
-    if any(map(names_a_law, (*statement.hypotheses, *statement.formulas()))):
+    if _has_law(statement):
         return _judge_under_laws(statement, task, precision)
     goal = statement.goal()
     if is_abstract(statement):

@@ -4,11 +4,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
 from gpverify.claims.claims import Slip
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
 from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import ONE, Term
+
+_SIZED, _CALCULUS = {"identity", "ones", "zeros", "unit"}, {"gradient", "integral"}
+_MISPRINTS: tuple[Kind, ...] = (
+    "sign",
+    "off-by-one",
+    "constant",
+    "dropped term",
+    "dropped factor",
+    "bracket",
+    "power",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,27 @@ def edits(side: Term, letters: Sequence[Term], sizes: Sequence[Term]) -> list[Ed
     return sorted(found, key=lambda edit: ("sign", "number", "symbol").index(edit.slip))
 
 
+def misprints(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Term]:
+    """The side with one sign, number, term, factor or letter changed, as in any formula."""
+    yield from (edit.term for edit in variations(side, (), _MISPRINTS) if _is_value(edit.place))
+    numbers = [x for x in dict.fromkeys(atoms(side) + atoms(other)) if not x.sort.shape]
+    for place in filter(_is_value, places(side)):
+        pool = letters if place.term in letters else numbers if place.term in numbers else ()
+        alike = (x for x in pool if x != place.term and x.sort.shape == place.term.sort.shape)
+        yield from map(place.replaced, alike)
+
+
+def _is_value(place: Place) -> bool:
+    """Whether it is no dimension, no count of blocks and no variable of a derivative."""
+    for node, position in place.path:
+        name = getattr(node, "op", "")
+        if isinstance(node, t.ArraySymbol) or name in _SIZED or (name == "blocks" and not position):
+            return False
+        if name in _CALCULUS and position:
+            return False
+    return True
+
+
 def _places(
     term: Term, whole: Callable[[Term], Term], is_summand: bool
 ) -> Iterator[tuple[Term, Callable[[Term], Term], bool]]:
@@ -36,7 +69,7 @@ def _places(
     if not isinstance(term, t.Apply | ArrayOp | t.Sum | t.Moment):
         return
     is_sum = isinstance(term, t.Apply) and term.op == "add"
-    fixed = {"identity", "ones", "zeros", "unit", "gradient", "integral"}
+    fixed = _SIZED | _CALCULUS
     for k, child in enumerate(term.children if getattr(term, "op", "") not in fixed else ()):
         is_index = (isinstance(term, t.Sum) and k != 1) or (
             getattr(term, "op", "") == "entry" and k
@@ -99,14 +132,14 @@ def _changes(
 
 def _of_product(part: t.Apply, letters: Sequence[Term]) -> Iterator[tuple[Slip, str, Term]]:
     factors = list(part.args)
-    places = [k for k, x in enumerate(factors) if x.sort.shape]
-    for a, b in [*pairwise(places), *zip(places, places[2:], strict=False)]:
+    arrays = [k for k, x in enumerate(factors) if x.sort.shape]
+    for a, b in [*pairwise(arrays), *zip(arrays, arrays[2:], strict=False)]:
         swapped = factors.copy()
         swapped[a], swapped[b] = factors[b], factors[a]
         if swapped != factors:
             yield "symbol", f"write {multiply_all(swapped)} for {part}", multiply_all(swapped)
-    for k in [*places, *[k + 1 for k in places[-1:]]]:
-        size = shape(factors[k])[0] if k in places else shape(factors[k - 1])[1]
+    for k in [*arrays, *[k + 1 for k in arrays[-1:]]]:
+        size = shape(factors[k])[0] if k in arrays else shape(factors[k - 1])[1]
         for letter in (x for x in letters if shape(x) == (size, size)):
             longer = multiply_all([*factors[:k], letter, *factors[k:]])
             yield "symbol", f"a factor {letter} is missing: write {longer} for {part}", longer

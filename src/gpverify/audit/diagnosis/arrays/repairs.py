@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
-from gpverify.audit.diagnosis.arrays.edits import edits
+from gpverify.audit.diagnosis.arrays.edits import edits, misprints
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Repair
@@ -44,11 +44,7 @@ def mending_edits(
     if not isinstance(statement, Relation) or statement.op != "=":
         return
     sides = statement.lhs, statement.rhs
-    defined = tuple(Defined(side) for side in sides if reading.guessed)
-    screen = Screen(
-        with_dimensions(replace(statement, hypotheses=(*statement.hypotheses, *defined)).goal()),
-        precision.seed,
-    )
+    screen = _screen(statement, bool(reading.guessed), precision.seed)
     letters = list(array_symbols(*map(unfold, sides)))
     sizes = dimensions(*sides)
     judged = 0
@@ -66,6 +62,26 @@ def mending_edits(
                     yield Repair(
                         f"on the {('left', 'right')[place]}, {edit.message}", verdict, edit=True
                     )
+
+
+def edited_sides(reading: Reading, precision: Precision) -> Iterator[tuple[Term, Term]]:
+    """A side of an equation before and after each edit that passes the screen."""
+    statement = reading.statement
+    assert isinstance(statement, Relation)
+    sides = statement.lhs, statement.rhs
+    screen = _screen(statement, bool(reading.guessed), precision.seed)
+    letters = list(array_symbols(*map(unfold, sides)))
+    for side, other in (sides[::-1], sides):
+        usual = (edit.side for edit in edits(side, letters, dimensions(*sides)))
+        for new in islice(chain(usual, misprints(side, other, letters)), _MOST_EDITS):
+            if screen.passes(unfold(new.eq(other))):
+                yield side, new
+
+
+def _screen(statement: Relation, is_guessed: bool, seed: int) -> Screen:
+    defined = [Defined(side) for side in (statement.lhs, statement.rhs) if is_guessed]
+    goal = replace(statement, hypotheses=(*statement.hypotheses, *defined)).goal()
+    return Screen(with_dimensions(goal), seed)
 
 
 def _is_idle(changed: Term, other: Term) -> bool:

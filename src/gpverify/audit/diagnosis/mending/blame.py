@@ -41,7 +41,8 @@ class Mender:
         failing = [id for id, judgement in known.items() if looks_wrong(judgement)]
         passing = {id for id, judgement in known.items() if judgement.verdict in PASSING}
         refuted = [id for id in failing if known[id].verdict == "refuted"]
-        groups = refuted, failing, passing, known.keys() - passing - set(failing)
+        editable = [id for id in failing if any(repair.edit for repair in known[id].repairs)]
+        groups = refuted, failing, passing, known.keys() - passing - set(failing), editable
         keys = [frozenset(self._keys[id] for id in group) for group in groups]
         page = CheckedPage(
             self._file, self._source.consulted, settings.assume, settings.define, *keys

@@ -7,12 +7,11 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from math import isfinite
 
-from gpverify.audit.diagnosis.edits import idle_parts
+from gpverify.audit.diagnosis.edits import edited_sides, idle_parts
 from gpverify.audit.diagnosis.screen import Screen, with_sides
 from gpverify.audit.diagnosis.slips import size
-from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.judging.verdicts import judge
-from gpverify.audit.results import PASSING
+from gpverify.audit.judging.tasks import claimed
+from gpverify.audit.judging.verdicts import seems_to_pass
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
@@ -85,13 +84,12 @@ class Glance:
         """
         old = self.statement
         lhs, rhs, hypotheses = old.lhs, old.rhs, old.hypotheses
+        terms: list[tuple[Term, Term]] = []
         for part, edited in changes:
             term = edited if part.is_as_read else under(edited, hypotheses)
-            if (
-                idle_parts(term) > idle_parts(part.term) + may_cancel
-                or not names(term) <= self._names
-            ):
+            if not names(term) <= self._names:
                 return False
+            terms.append((term, part.term))
             lhs = term if part.place == "left" else lhs
             rhs = term if part.place == "right" else rhs
             if part.place == "given":
@@ -100,18 +98,51 @@ class Glance:
         new = with_sides(replace(old, hypotheses=hypotheses), lhs, rhs)
         if new in self._seen or (lhs == rhs and _is_bare(lhs) and lhs.free):
             return False
+        screen = self._screen if hypotheses == old.hypotheses else None
+        if screen and (screen.exhausted or not _passes(screen, new)):
+            return False
+        if any(idle_parts(now) > idle_parts(before) + may_cancel for now, before in terms):
+            return False
         self._seen.add(new)
-        if self._screen and hypotheses == old.hypotheses:
-            return not self._screen.exhausted and _passes(self._screen, new)
-        is_slow = any(map(names_a_law, hypotheses)) or any(map(is_costly, (lhs, rhs)))
+        return bool(screen) or self._is_judged_to_hold(new)
+
+    def _is_judged_to_hold(self, statement: Relation) -> bool:
+        has_law = any(map(names_a_law, statement.hypotheses))
+        is_slow = has_law or any(map(is_costly, statement.formulas()))
         self._judgements -= SLOW if is_slow else 1
         if self._judgements < 0:
             return False
-        task = Task(replace(self.reading, statement=new), in_brief=True)
-        return judge(task, self._precision).verdict in PASSING
+        return seems_to_pass(replace(self.reading, statement=statement), self._precision)
+
+    @cached_property
+    def has_calls(self) -> bool:
+        """Whether a side applies a name, whose arguments no edit of its term enters."""
+        parts = (part for side in self.statement.formulas() for part in side.walk())
+        return any(isinstance(part, Named) and part.args for part in parts)
+
+    @cached_property
+    def can_suggest(self) -> bool:
+        if is_about_arrays(self.statement):
+            return self.statement.op == "="
+        return bool(self._screen) and not (self.has_calls or self.statement.rounded)
+
+    def suggestions(self, has_edit: bool) -> Iterator[tuple[Term, Term]]:
+        """A side before and after each edit of its term that makes the statement look true.
+
+        Of a statement about numbers, the diagnosis has told already whether it `has_edit`.
+        """
+        if self.can_suggest and is_about_arrays(self.statement):
+            from gpverify.audit.diagnosis.arrays import repairs
+
+            yield from repairs.edited_sides(self.reading, self._precision)
+        elif self.can_suggest and has_edit and (screen := self._new_screen()):
+            yield from edited_sides(self.statement, screen)
 
     @cached_property
     def _screen(self) -> Screen | None:
+        return self._new_screen()
+
+    def _new_screen(self) -> Screen | None:
         """If a slip leaves one side without a value, the points are those of the other."""
         whole = self.statement
         if is_abstract(whole) or is_about_arrays(whole):

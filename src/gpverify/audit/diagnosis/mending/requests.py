@@ -11,7 +11,10 @@ from gpverify.errors import Location
 
 @dataclass(frozen=True)
 class CheckedPage:
-    """A document, and what is known of its steps. `failing` are refuted or suspect."""
+    """A document, and what is known of its steps. `failing` are refuted or suspect.
+
+    The diagnosis of each of the `editable` has found an edit of its terms.
+    """
 
     file: Path
     consulted: tuple[Consulted, ...]
@@ -21,6 +24,7 @@ class CheckedPage:
     failing: frozenset[StepKey]
     passing: frozenset[StepKey]
     others: frozenset[StepKey]
+    editable: frozenset[StepKey]
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,25 @@
 """The search for the edit that mends a failing step, most other steps, and breaks none.
 
 Edits are tried in the step's members and in the definitions that they use, the likeliest first.
-One that passes a glance is made in a draft of the page, whose changed steps are judged again.
+Parsing an edit is dear, so past the plain ones only those are tried that look like an edit which
+mends the step's terms. One that passes a glance is made in a draft of the page, whose changed
+steps are judged again.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
 from itertools import groupby, islice
 from typing import Literal
 
 from gpverify.audit.diagnosis.edits import idle_parts
+from gpverify.audit.diagnosis.mending import likeness
 from gpverify.audit.diagnosis.mending.glance import SLOW, Glance, Part
 from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
 from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.judging.verdicts import judge, seems_to_pass
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Step
@@ -45,15 +50,21 @@ _SHARED_COST = 0.2  # what another member has too is seldom the slip
 _TELLING = 4  # characters that two members may share by chance
 _DOUBTED_COST = 1.6  # a suspect step may be misread, so only a plain slip is looked for in it
 _LIKELIEST = 1.1  # the cost of a sign, or of a number that is off by one
+_PLAIN_COST = 1.4  # of the edits that are parsed although nothing suggests them
 _DEFINITION_COST = 0.3
+_SUGGESTIONS, _MOST_ALIKE = 3, 4  # edits of the terms, and edits of the text for each
+_NUMERAL = re.compile(r"[\d.]{2,}")  # whose digits no edit of a term knows
+_INEQUALITIES = ("<", ">", "≤", "≥", "<=", ">=")
 _SECONDS_A_PIECE = 0.002
 
 
 @dataclass(frozen=True)
 class _Candidate:
     edit: Edit
+    member: Excerpt
     cost: float
     uses: tuple[tuple[Glance, tuple[tuple[Part, Origin], ...]], ...]  # of the edited text
+    needs_suggesting: bool = False
 
 
 def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
@@ -65,8 +76,8 @@ def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
         return None
     search = _Search(page, draft, key, precision, is_whole=end - start == len(pieces))
     found: list[Mend] = []
-    for _, tier in groupby(search.candidates(sign), lambda candidate: int(candidate.cost - 0.85)):
-        found += search.mends(list(tier))
+    for tier in search.tiers(sign):
+        found += search.mends(tier)
         if any(not one.breaks and search.related <= one.mended.keys() for one in found):
             break
     sound = [one for one in found if not one.breaks]
@@ -101,6 +112,8 @@ class _Search:
         hypotheses = (h for reading in self.step.readings for h in reading.statement.hypotheses)
         self._rereadings = _JUDGEMENTS // (SLOW if any(map(names_a_law, hypotheses)) else 1)
         self._near: Draft | None = None
+        readings = _telling(self.step.readings)
+        self._glances = [Glance(r, precision, _JUDGEMENTS // len(readings)) for r in readings]
 
     def _related(self) -> Iterator[StepKey]:
         """Later failures that may have its cause: the next step, or one on the same premise."""
@@ -112,20 +125,44 @@ class _Search:
                 if not position or self.key[0] in used or own & used:
                     yield other
 
-    def candidates(self, written: WrittenSign) -> list[_Candidate]:
-        block, offset, readings = written.block, written.sign.offset, _telling(self.step.readings)
-        if written.sign.op in (
-            "<",
-            ">",
-            "≤",
-            "≥",
-            "<=",
-            ">=",
-        ):  # many edits make an inequality true, so only its sign is doubted
+    def tiers(self, written: WrittenSign) -> Iterator[list[_Candidate]]:
+        """The likeliest edits, then those that are suggested, and then the rest."""
+        candidates = self._candidates(written)
+        own = [c for c in candidates if not c.needs_suggesting]
+        yield [c for c in own if _tier(c) <= 0]
+        yield from self._suggested([c for c in candidates if c.needs_suggesting], written)
+        yield from (list(tier) for rank, tier in groupby(own, _tier) if rank > 0)
+
+    def _suggested(
+        self, candidates: Sequence[_Candidate], written: WrittenSign
+    ) -> Iterator[list[_Candidate]]:
+        """For each edit that mends the terms, the edits of the text that are most like it."""
+        has_edit, left = self.key in self.page.editable, dict(enumerate(candidates))
+        found = ((g, *pair) for g in self._glances for pair in g.suggestions(has_edit))
+        differences: list[likeness.Difference] = []
+        for glance, old, new in islice(found, _SUGGESTIONS if candidates else 0):
+            differences = differences or [likeness.of_edit(c.edit, c.member) for c in candidates]
+            wanted = likeness.of_terms(old, new)
+            on_right = old == glance.statement.rhs
+            scores = {
+                at: likeness.likeness(wanted, differences[at])
+                / (1 if (c.member.start > written.sign.offset) == on_right else 2)
+                for at, c in left.items()
+            }
+            best = nlargest(_MOST_ALIKE, filter(scores.get, scores), scores.__getitem__)
+            yield [left.pop(at) for at in best]
+
+    def _candidates(self, written: WrittenSign) -> list[_Candidate]:
+        block, offset = written.block, written.sign.offset
+        if (
+            written.sign.op in _INEQUALITIES
+        ):  # many edits make one true, so only its sign is doubted
             sign = Excerpt(block.formula, offset, offset + 1)
-            return [_Candidate(edit, edit.cost, ()) for edit in candidates.relation_edits(sign)]
+            return [
+                _Candidate(edit, sign, edit.cost, ()) for edit in candidates.relation_edits(sign)
+            ]
         uses: dict[Excerpt, dict[Glance, list[tuple[Part, Origin]]]] = {}
-        for glance in (Glance(r, self.precision, _JUDGEMENTS // len(readings)) for r in readings):
+        for glance in self._glances:
             for part in glance.parts(self.draft.requests(self.step, written.members)):
                 for origin in self._origins(part, block, offset):
                     uses.setdefault(origin.member, {}).setdefault(glance, []).append((part, origin))
@@ -147,12 +184,21 @@ class _Search:
             tex = member.formula.tex
             texts = [tex[: member.start], tex[member.end :], *[m.tex for m in uses if m != member]]
             others = _squeezed("|".join(texts))
-            found += [
-                _Candidate(edit, edit.cost + extra + _SHARED_COST * _strangeness(edit, others), own)
-                for edit in edits
-                if edit.cost <= _DOUBTED_COST or self.key in self.page.refuted
-            ]
+            is_side = self._is_side(by_glance)
+            plain = _PLAIN_COST if own else _LIKELIEST * any(g.has_calls for g in self._glances)
+            for edit in edits:
+                if edit.cost <= _DOUBTED_COST or self.key in self.page.refuted:
+                    cost = edit.cost + extra + _SHARED_COST * _strangeness(edit, others)
+                    is_plain = edit.cost <= plain or _NUMERAL.fullmatch(edit.old.tex)
+                    found.append(_Candidate(edit, member, cost, own, is_side and not is_plain))
         return sorted(found, key=lambda candidate: candidate.cost)
+
+    def _is_side(self, uses: Mapping[Glance, Sequence[tuple[Part, Origin]]]) -> bool:
+        """Whether a member is used only as a side whose term can suggest its edits."""
+        pairs = [pair for own in uses.values() for pair in own]
+        is_given = any(part.place == "given" or origin.definition for part, origin in pairs)
+        glances = list(uses) or self._glances
+        return bool(glances) and not is_given and all(glance.can_suggest for glance in glances)
 
     def _fails(self, member: Excerpt) -> bool:
         """Whether an earlier step fails on the line where this member starts."""
@@ -203,7 +249,7 @@ class _Search:
         self._characters -= near.size
         edited = near.steps_after(edit).get(self.key)
         is_idle = edited and _idle(edited) > _idle(step) + (edit.cost <= _LIKELIEST)
-        return not is_idle and bool(self._verdict(edited))
+        return not is_idle and any(seems_to_pass(r, self.precision) for r in _usable(edited))
 
     def _tried(self, edit: Edit) -> Mend | None:
         self._drafts -= 1
@@ -233,12 +279,20 @@ class _Search:
         return (is_sure and key in self.page.passing) or bool(self._verdict(self.draft.steps[key]))
 
     def _verdict(self, step: Step | None) -> Passing | None:
-        for reading in step.readings if step and not step.unchecked_because else ():
-            if not reading.proviso:
-                task = Task(_bare(reading), in_brief=True)
-                if (verdict := judge(task, self.precision).verdict) in ("proved", "tested"):
-                    return "proved" if verdict == "proved" else "tested"
+        for reading in _usable(step):
+            verdict = judge(Task(reading, in_brief=True), self.precision).verdict
+            if verdict in ("proved", "tested"):
+                return "proved" if verdict == "proved" else "tested"
         return None
+
+
+def _usable(step: Step | None) -> list[Reading]:
+    readings = step.readings if step and not step.unchecked_because else ()
+    return [_bare(reading) for reading in readings if not reading.proviso]
+
+
+def _tier(candidate: _Candidate) -> int:
+    return int(candidate.cost - 0.85)
 
 
 def _idle(step: Step) -> int:
