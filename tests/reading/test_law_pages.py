@@ -149,6 +149,18 @@ def test_no_law_is_made_up(last, page):
     assert last(page) != "holds"
 
 
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("The only parameter gives", "refuted"),
+        ("By equation (3),", "refuted"),
+        ("Doubled,", "open"),
+    ],
+)
+def test_words_excuse_a_slip_only_if_they_can_account_for_it(last, words, verdict):
+    assert last(rf"Let $X \sim Poi(a)$. {words} $$ E[X] = 2a $$") == verdict
+
+
 def test_a_wrong_posterior_is_refuted_once(tmp_path, judged):
     page = COIN + r"Then $$ \theta | y \sim Beta(a + y, b + n) $$ So $$ E[\theta | y] = "
     (tmp_path / "page.md").write_text(page + r"\frac{a + y}{a + y + b + n} $$", encoding="utf-8")

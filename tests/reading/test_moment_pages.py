@@ -32,6 +32,18 @@ PROVED = [
     r"$$ Var(X) = E[X^2] - \mu_X^2 $$",
     "Let $e_t$ be white noise with variance $v$. $$ Cov(e_t + a e_{t-1}, e_{t-1}) = a v $$",
 ]
+MASSES = r"$$ \begin{array}{c|cc} x & 0 & 4 \\ \hline f(x) & 3/4 & 1/4 \end{array} $$ So "
+# Each has a slip that no condition and nothing unread accounts for.
+SLIPS = [
+    (r"If these are events, $$ P(A \cup B) = P(A) + P(B) SLIP P(A \cap B) $$", "-", "+"),
+    (r"When we condition, $$ P(A | B) = P(B | A) P(SLIP) / P(B) $$", "A", "A^c"),
+    ("We do not know the law, but $$ Var(Y) = E[Var(Y | X)] SLIP Var(E[Y | X]) $$", "+", "-"),
+    (r"$$ E[(X - a)^2] = E[X^2] - SLIP a E[X] + a^2 $$", "2", ""),
+    (r"By Cauchy-Schwarz, $$ Cov(X, Y)^2 SLIP Var(X) Var(Y) $$", r"\le", r"\ge"),
+    (r"Let $d > 0$. $$ P(X \le -d) \le P(|X| SLIP d) $$", r"\ge", r"\le"),
+    (MASSES + "$$ Var(X) = SLIP $$", "3", "4"),
+    ("Let $P(X = 1) = 0.5$ and $P(X = 3) = 0.5$. So $$ E[X^2] = SLIP $$", "5", "4"),
+]
 REFUTED = [
     DECLARED + ADDS,
     DECLARED + PAIR + "$$ Var(X - Y) = Var(X) - Var(Y) $$",
@@ -64,6 +76,9 @@ HOLDS_IF = [
 ]
 # Each is true for a reason that is not read, or is false: it must be neither passed nor refuted.
 OPEN = [
+    "Let $P(X = 1) = 0.5$ and $P(X = 3) = 0.25$. So $$ E[X] = 2.25 $$",
+    "$X$ and $Y$ are copies. $$ Cov(X, Y) = E[XY] - E[X] E[X] $$",
+    r"Equality holds, so $$ E[X^2] \le E[X]^2 $$",
     DECLARED + r"With $m$ the mean, $$ E[X] + m = 2m $$",
     "$X$ is an indicator. $$ E[X^2] = E[X] $$",
     "Let $X \\sim \\mathrm{Poi}(a)$.\n\n# Later\n\n$$ Var(X) = E[X] $$",
@@ -115,6 +130,18 @@ def test_a_usual_condition_that_is_not_in_force_leaves_the_step_open(last, text,
 @pytest.mark.parametrize("text", OPEN)
 def test_a_step_stays_open_when_the_page_may_say_more(last, text):
     assert last(text).judgement.verdict == "open"
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), SLIPS)
+def test_an_excuse_lapses_where_one_edit_makes_a_theorem(last, text, right, wrong):
+    assert last(text.replace("SLIP", right)).judgement.verdict == "proved"
+    assert last(text.replace("SLIP", wrong)).judgement.verdict == "refuted"
+
+
+def test_a_row_that_needs_an_independence_of_which_nothing_is_said_is_suspect(last):
+    row = "$$ Cov(X, Y) = E[XY] - E[X] E[Y] = E[XY] - E[XY] $$"
+    assert last(row).judgement.suspect
+    assert not last("The errors were met before. " + row).judgement.suspect
 
 
 def test_a_pass_names_its_premises_and_its_constants(last):

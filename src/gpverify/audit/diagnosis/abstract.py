@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Literal
 
 from gpverify.audit.diagnosis.screen import with_sides
 from gpverify.audit.diagnosis.slips import Kind, Place, Variation, places, size, variations
@@ -12,25 +13,31 @@ from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
-from gpverify.claims.chance import involves_chance
+from gpverify.claims.chance import declared_random, involves_chance
 from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.statements import Relation
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total
+from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.queries import names, operands
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.traversal import replace_parts
 
 _KINDS: tuple[Kind, ...] = ("sign", "inverted", "constant", "power", "dropped factor", "off-by-one")
 _TELLING: dict[Slip, tuple[Kind, ...]] = {
     "sign": ("sign",),
     "number": ("constant", "power", "dropped term"),
+    "symbol": ("dropped factor", "added factor", "swapped symbols"),
 }
+_REVERSED: dict[str, t.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MOST_SCREENED, _MOST_JUDGED = 80, 3
 _SMALL = 4  # nodes in a side that may be a value or a condition, and no rearrangement
 
 
 def repairs(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
     """The first edit that gives a step which passes, if one does."""
+    if statement.op in _REVERSED and (found := _reversed(statement, precision)):
+        return found
     sides = _sides(statement)
     swaps = [(name, edit) for name, side in sides for edit in _exchanges(side, statement)]
     edits = (
@@ -48,20 +55,53 @@ def near_misses(
     statement: Relation, slips: Collection[Slip], precision: Precision
 ) -> tuple[Repair, ...]:
     """The repair, if one sign, factor or power outside the moments, or one swap, mends the step."""
-    if statement.op != "=" or min(size(statement.lhs), size(statement.rhs)) < 2:
+    if statement.op in _REVERSED:
+        return _reversed(statement, precision) if "sign" in slips else ()
+    if statement.op != "=" or min(size(unfold(side)) for _, side in _sides(statement)) < 2:
         return ()
     if statement.lhs in statement.rhs.walk() and size(statement.lhs) <= _SMALL:
         return ()  # an equation for that side, as p = p² is
-    kinds = [kind for slip in slips for kind in _TELLING.get(slip, ())]
+    kinds = [kind for slip in slips for kind in _TELLING[slip]]
+    random = declared_random(statement.hypotheses)
     edits = (
         (name, edit)
+        for kind in kinds
         for name, side in _sides(statement)
-        for edit in variations(side, (), kinds)
-        if (size(side) > _SMALL or edit.place.path) and edit.term not in statement.formulas()
-        if _is_telling(edit) and _is_open_to_edits(edit.place) and not edit.place.is_bound
+        for edit in variations(side, (), [kind])
+        if (size(unfold(side)) > _SMALL or edit.place.path)
+        and edit.term not in statement.formulas()
+        if _is_telling(edit, random) and _is_open_to_edits(edit.place) and not edit.place.is_bound
     )
     swaps = [(name, x) for name, side in _sides(statement) for x in _exchanges(side, statement)]
     return _first(statement, chain(swaps if "symbol" in slips else [], edits), precision)
+
+
+def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
+    """The repair, if an inequality is a theorem once it, or one in its events, is turned round."""
+    turned = replace(statement, op=_REVERSED[statement.op])
+    if verdict := _seems_to_hold(turned, precision) and _passing(turned, precision):
+        return (Repair("the inequality should be the other way round", verdict, edit=True),)
+    edits = (
+        (name, Variation("sign", place, t.Indicator(replace(event, op=_REVERSED[event.op]))))
+        for name, side in _sides(statement)
+        for place in places(side)
+        if isinstance(place.term, t.Indicator)
+        if isinstance(event := place.term.condition, t.Compare) and event.op in _REVERSED
+    )
+    return _first(statement, edits, precision)
+
+
+def _seems_to_hold(relation: Relation, precision: Precision) -> bool:
+    if any(map(names_a_law, relation.hypotheses)):
+        from gpverify.audit.judging import laws
+
+        return laws.seems_to_hold(relation, precision)
+    return seems_to_hold(relation.goal(), precision)
+
+
+def _passing(relation: Relation, precision: Precision) -> Literal["proved", "tested"] | None:
+    verdict = judge(Task(Reading(relation), in_brief=True), precision).verdict
+    return verdict if verdict in ("proved", "tested") else None
 
 
 def _sides(statement: Relation) -> list[tuple[str, t.Term]]:
@@ -77,10 +117,9 @@ def _first(
 
     edits = (x for x in edits if not _adds_second_number(x[1]))
     tried = ((name, edit, mended(name, edit)) for name, edit in islice(edits, _MOST_SCREENED))
-    likely = (x for x in tried if x[2].lhs != x[2].rhs and seems_to_hold(x[2].goal(), precision))
+    likely = (x for x in tried if x[2].lhs != x[2].rhs and _seems_to_hold(x[2], precision))
     for name, edit, relation in islice(likely, _MOST_JUDGED):
-        verdict = judge(Task(Reading(relation), in_brief=True), precision).verdict
-        if verdict in ("proved", "tested"):
+        if verdict := _passing(relation, precision):
             return (Repair(f"on the {name}, {describe(edit)}", verdict, edit=True),)
     return ()
 
@@ -91,11 +130,16 @@ def _adds_second_number(edit: Variation) -> bool:
     return edit.kind == "constant" and sum(isinstance(x, t.Number) for x in factors) > 1
 
 
-def _is_telling(edit: Variation) -> bool:
+def _is_telling(edit: Variation, random: Collection[str]) -> bool:
     """Inside a moment only a sign between terms tells: X² is X for a coin."""
     if edit.kind == "dropped term":
         gone = [x for x in edit.old.children if x not in (edit.new, *edit.new.children)]
         return bool(gone) and not any(map(names, gone)) and not involves_chance(gone[0])
+    if edit.kind == "added factor":  # of a constant, which may have been lost from an exponent
+        added = names(*set(edit.new.children) - {edit.old, *edit.old.children})
+        return bool(added) and added.isdisjoint(random)
+    if edit.kind == "swapped symbols" and involves_chance(edit.old):
+        return False
     is_between = edit.kind == "sign" and isinstance(edit.old, t.Apply) and edit.old.op == "add"
     return is_between or _is_outside_moments(edit.place)
 
@@ -119,9 +163,17 @@ def _is_open_to_edits(place: Place) -> bool:
 
 def _exchanges(side: t.Term, statement: Relation) -> Iterator[Variation]:
     """A density or probability the other way round, or with one variable for another."""
-    known = [x for part in statement.formulas() for x in part.walk() if isinstance(x, Density)]
+    parts = [x for part in statement.formulas() for x in part.walk()]
+    known, random = (
+        [x for x in parts if isinstance(x, Density)],
+        declared_random(statement.hypotheses),
+    )
+    letters = [x for x in dict.fromkeys(parts) if isinstance(x, t.Symbol) and x.name in random]
     for place in places(side):
-        for new in dict.fromkeys(_exchanged(place.term, known)):
+        others: list[t.Term] = []
+        if place.term in letters and any(isinstance(x, t.Moment) for x, _ in place.path):
+            others += [x for x in letters if random[x.name] == random[str(place.term)]]
+        for new in dict.fromkeys([*_exchanged(place.term, known), *others]):
             if new != place.term:
                 yield Variation("swapped symbols", place, new)
 
@@ -140,7 +192,16 @@ def _exchanged(term: t.Term, known: list[Density]) -> Iterator[t.Term]:
                     yield Density(law, listed[:cut], at[:cut], listed[cut:], at[cut:], parameters)
         case Information("H" | "h", left, _, given) if given:
             yield replace(term, left=given, given=left)
-        case t.Moment("P", (t.Indicator(event),), (), known_event) if known_event != t.TRUE:
-            yield replace(term, args=(t.Indicator(known_event),), event=event)
+        case t.Moment("P", (t.Indicator(event),), (), known_event):
+            if known_event != t.TRUE:
+                yield replace(term, args=(t.Indicator(known_event),), event=event)
+                yield replace(term, event=_complement(known_event))
+            yield replace(term, args=(t.Indicator(_complement(event)),))
         case t.Named(label, (Density() as one, Density() as other)) if "KL" in label:
             yield replace_parts(term, {one: other, other: one}.get)  # type: ignore[arg-type]
+
+
+def _complement(event: t.Condition) -> t.Condition:
+    if isinstance(event, t.Compare) and event.op in _REVERSED:
+        return replace(event, op=_REVERSED[event.op])
+    return event.part if isinstance(event, t.Not) else ~event

@@ -16,6 +16,7 @@ from gpverify.kernel.laws.reduction import by_named_laws, reductions, require_we
 from gpverify.kernel.theorem import Theorem
 from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.check import check, fails_almost_everywhere
+from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
@@ -25,6 +26,7 @@ from gpverify.tactics.prove import Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
 _PROVED_POINTS, _TESTED_POINTS = (10, 10, 3), (100, 25, 6)
+_SCREENED_POINTS = 3
 _LEAST_SIZES = 3  # at which an unproved step about a sample must agree
 
 
@@ -49,6 +51,16 @@ def weigh(narrowed: FormulaStatement, task: Task, precision: Precision) -> Weigh
     if found.evidence.outcome == "undecided":
         return found._replace(evidence=replace(found.evidence, witness=None))
     return found
+
+
+def seems_to_hold(statement: FormulaStatement, precision: Precision) -> bool:
+    """Whether a few points agree with it at one size. This only screens candidates."""
+    effort = Effort(SCOUT_DIGITS, _SCREENED_POINTS, precision.seed, aimed=False, shrinks=False)
+    try:
+        made = [trial for size in sizes(statement)[:3][-1:] for trial in trials(statement, size)]
+    except Undetermined:
+        return False
+    return all(_depth(x) < 2 and check(x.goal, effort).outcome == "agreed" for x in made)
 
 
 def _weighed(

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 
 from gpverify.reading.latex.grammar.chance import listed_names
@@ -80,7 +81,16 @@ _NAMED_LAW = re.compile(
     r"|vector|matri[xc]|complex"
 )
 _SPECIAL_CASE = re.compile(r"correlat|same|constant|bias|orthogonal|standardi|\b(?:if|when|case)\b")
-_HEAVY_TAILS = re.compile(r"cauchy|pareto|heavy.tail|infinite (?:mean|variance)|not exist")
+_ALIKE = re.compile(
+    r"\bsame|identical|iid|cop(?:y|ies)|symmetr|exchang|stationar|equal(?:ly| [mvp])|common|median"
+    r"|uniform|fair|half|normal|gauss|unbiased"
+)
+_RELATING = re.compile(
+    r"independ|correlat|orthogonal|i\.? ?i\.? ?d|sample|noise|error|markov|trial"
+)
+_HEAVY_TAILS = re.compile(
+    r"cauchy(?!\W*(?:schwar|bun|seq|prod))|pareto|heavy.tail|infinite (?:mean|variance)|not exist"
+)
 
 
 @dataclass(frozen=True)
@@ -120,6 +130,7 @@ class Words:
     obscure: frozenset[str]
     names_a_law: bool
     has_heavy_tails: bool
+    may_be_alike: bool  # two variables may have one law, or two events one probability
     in_force: tuple[Sentence, ...]  # those so far that neither deny nor suppose in passing
 
     @property
@@ -135,6 +146,13 @@ class RandomVariables:
         for section, own in groupby(blocks, lambda block: block.section):
             self._sections[section] += own
         self._sentences: dict[int, list[Sentence]] = {}
+
+    @cached_property
+    def may_relate(self) -> bool:
+        """Whether anything on the page hints that some variables are independent."""
+        blocks = [block for own in self._sections.values() for block in own]
+        texts = (f"{b.heading} {b.before} {b.after} {b.formula.tex}" for b in blocks)
+        return any(_RELATING.search(text) or re.search(r"\\(?:perp|sim)\b", text) for text in texts)
 
     def at(self, block: Block) -> Words:
         if block.section not in self._sentences:
@@ -168,7 +186,8 @@ class RandomVariables:
         in_force = [s for s in sentences[: own + 1] if s is sentences[own] or not s.is_passing]
         denials = [n for n, s in enumerate(in_force) if _RETRACTION.search(s.text)]
         in_force = [s for s in in_force[max(denials, default=0) :] if not _DENIAL.search(s.text)]
-        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy, tuple(in_force))
+        is_alike = bool(_ALIKE.search(text))
+        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy, is_alike, tuple(in_force))
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.chance import moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Unread
+from gpverify.claims.chance import declared_random, moments_in
+from gpverify.claims.claims import Assumed, Premise, Unread
 from gpverify.claims.statements import is_about_chance, is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
@@ -40,7 +40,7 @@ from gpverify.reading.steps.chance.hypotheses import (
     under_directives,
     without_idle_values,
 )
-from gpverify.reading.steps.chance.known import Setting
+from gpverify.reading.steps.chance.known import Setting, in_general
 from gpverify.reading.steps.chance.letters import (
     for_every_index,
     outside_moments,
@@ -48,9 +48,10 @@ from gpverify.reading.steps.chance.letters import (
 )
 from gpverify.reading.steps.chance.model import Fact, described
 from gpverify.reading.steps.chance.notation import has_unknown_call
+from gpverify.reading.steps.chance.shapes import is_a_rule
 from gpverify.reading.steps.chance.smooth import SmoothChecks
+from gpverify.reading.steps.chance.worked.finite import is_table
 from gpverify.reading.steps.checks import Check
-from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.names import SLOT, name_to_latex
@@ -80,6 +81,7 @@ class ChanceChecks:
         self._histories: defaultdict[int, History] = defaultdict(History)
         self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
         self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
+        self._tables = [b for b in reversed(blocks) if b.members and is_table(b.members[0])]
         for block in blocks:
             for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
                 self._uses[name].append(block)
@@ -128,6 +130,9 @@ class ChanceChecks:
         if not any(moments_in(*read.written)):
             self._note(link, check, formulas)
             return check
+        while self._tables and self._tables[-1].order < link.block.order:
+            table = self._tables.pop()
+            self._histories[table.section].data.note_table(table, formulas)
         if worked := history.data.reviewed(link, read, check, reader.formulas):
             return worked
         if link.sign.op == "≈":
@@ -148,7 +153,8 @@ class ChanceChecks:
             extra = [r for r in general if not r.proviso and r.statement not in own]
             found = replace(found, readings=(*found.readings, *extra))
         if found is None or found.excuse:
-            history.obscure |= written - notation.OPERATORS
+            if found is None or link.is_imposed or not _is_a_rule(found):
+                history.obscure |= written - notation.OPERATORS
             self._take_as_premise(link, read, facts)
         return found or check
 
@@ -266,6 +272,10 @@ class ChanceChecks:
         if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
             history.give(_fact(link, moment, value))
 
+    def _is_unprepared(self, link: Link) -> bool:
+        """Whether it is a row of a derivation, on a page that says nothing of independence."""
+        return not (link.is_head or self._words.may_relate)
+
     def _check(
         self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
     ) -> Check | None:
@@ -290,7 +300,12 @@ class ChanceChecks:
         fullest = next((n for n, m in enumerate(models) if sides_of(m[0]) == _unfolded(read)), None)
         found, bearing = models[fullest or 0][1]
         base = readings[fullest or 0]
-        readings += [] if read.unread else provisos(base, found)
+        # What fails with every definition put in fails with fewer.
+        readings = [
+            replace(r, helps_only=True) if n < (fullest or 0) and r.choices == base.choices else r
+            for n, r in enumerate(readings)
+        ]
+        readings += [] if read.unread else provisos(base, found, self._is_unprepared(link))
         if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
             general = under(models[0][0], models[0][1][0], ())
             readings.insert(0, replace(general, helps_only=True))
@@ -298,15 +313,18 @@ class ChanceChecks:
             readings.append(replace(under(models[fullest or 0][0], found, fewer), helps_only=True))
         if events.is_probability_rule(sides := _unfolded(read)):
             readings += [provided(base, found, *usual) for usual in events.unstated(sides)]
-            halves = [provided(base, found, *usual) for usual in events.even_odds(sides)]
+            is_short = len(link.chain.signs) == 1 and len(list(moments_in(*sides))) < 4
+            may_be_even = is_short or words.may_be_alike
+            halves = [provided(base, found, *x) for x in events.even_odds(sides) if may_be_even]
             readings += [replace(reading, helps_only=True) for reading in halves]
             readings = [replace(reading, guessed=()) for reading in readings]
-        excuse = together(read.unread, in_words(link))
+        excuse = together(read.unread, in_general(link, bool(bearing)))
         setting = Setting(link, sides, found, bearing, facts, history, words)
         is_whole = fullest is not None and len(models) == len(read.readings)
         if not (is_whole and setting.is_all_known(obscure, self._modelled)):
-            lapses_for = SIGN_OR_NUMBER if is_whole and setting.is_meant_in_general() else ()
-            excuse = together(excuse, replace(may_say_more(found), lapses_for=lapses_for))
+            lapses_for, suspect_for = setting.slips(obscure) if is_whole else ((), ())
+            more = replace(may_say_more(found), lapses_for=lapses_for, suspect_for=suspect_for)
+            excuse = together(excuse, more)
         return Check(Readings(), tuple(readings), excuse)
 
 
@@ -322,6 +340,13 @@ def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) 
         return isinstance(unfold(left), Moment) and is_shared and any(moments_in(right))
     is_related = is_shared or getattr(left, "kind", "") != "P"
     return isinstance(left, Moment) and is_related and any(moments_in(right))
+
+
+def _is_a_rule(check: Check) -> bool:
+    """Whether it has the shape of a general rule, and so says nothing new of its letters."""
+    reading = check.readings[0]
+    random = frozenset(declared_random(reading.statement.hypotheses))
+    return is_a_rule(sides_of(reading), random)
 
 
 def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:

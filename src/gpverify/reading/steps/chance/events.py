@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 from gpverify.claims.chance import moments_in, occurs, probability
 from gpverify.reading.steps.chance.history import bases
 from gpverify.reading.steps.chance.letters import outside_moments
-from gpverify.reading.steps.chance.worked import is_of_events
+from gpverify.reading.steps.chance.worked.data import is_of_events
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import names, operands
 
@@ -97,10 +97,13 @@ def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]
     if pairs and is_added and not any(frozenset(pair) in kept for pair in pairs):
         listed = " and ".join(str(c.lhs) for c in events)
         yield f"{listed} are disjoint", [probability(a & b).eq(0) for a, b in pairs]
-    for a, b in pairs if len(events) == 2 else ():
+    written = [{*m.args[0].children, m.event} for m in moments_in(sides[1])]
+    written += [set(x.parts) for x in sides[1].walk() if isinstance(x, t.And)]
+    for a, b in pairs if len(events) == 2 and {~events[0], ~events[1]} not in written else ():
         yield f"{a.lhs} or {b.lhs} must occur", [probability(b, event=~a).eq(1)]
     for a, b in permutations(events, 2) if len(events) == 2 else ():
-        yield f"{a.lhs} implies {b.lhs}", [probability(b, event=a).eq(1)]
+        if {a, ~b} not in written:
+            yield f"{a.lhs} implies {b.lhs}", [probability(b, event=a).eq(1)]
     for a, b in pairs:
         priors = probability(a), probability(b)
         if len(bases(names(a, b))) == 1 and set(priors).isdisjoint(moments_in(*sides)):

@@ -6,7 +6,7 @@ from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Unread
+from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import subject
@@ -160,10 +160,17 @@ def _counts(sides: Sequence[Term], found: Letters) -> list[Condition]:
     return [condition for end in random for condition in (IsInteger(end), end >= 0)]
 
 
-def provisos(reading: Reading, found: Letters) -> list[Reading]:
+def provisos(reading: Reading, found: Letters, is_unprepared: bool) -> list[Reading]:
+    """A step that `is_unprepared` for independence is suspect if it needs any."""
     is_equation = cast(Relation, reading.statement).op == "="
     usual = usual_conditions(found, reading.statement.hypotheses, sides_of(reading), is_equation)
-    return [provided(reading, found, words, conditions) for words, conditions in usual]
+    made = []
+    for words, conditions in usual:
+        one = provided(reading, found, words, conditions)
+        if one.proviso and is_unprepared and any(isinstance(x, Independent) for x in conditions):
+            one = replace(one, proviso=replace(one.proviso, rule="unprepared", suspect=True))
+        made.append(one)
+    return made
 
 
 def provided(
@@ -189,4 +196,4 @@ def may_say_more(found: Letters) -> Unread:
     listed = ", ".join(sorted(name.replace(SLOT, "_i") for name in found.every))
     reason = f"the page may say more of {listed} than was read"
     cause = Cause.ABSTRACT if found.events else Cause.EXPECTATIONS
-    return Unread(cause, reason, _declarations(found), lapses_for=SIGN_OR_NUMBER)
+    return Unread(cause, reason, _declarations(found))

@@ -1,9 +1,11 @@
 """Whether the premises of a step about moments are all that its page says of its letters."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gpverify.claims.chance import moments_in
+from gpverify.claims.claims import SIGN_OR_NUMBER, Slip, Unread
 from gpverify.reading.evidence.random_variables import Words
 from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
@@ -12,8 +14,23 @@ from gpverify.reading.steps.chance.history import History, bases, has_loose_cons
 from gpverify.reading.steps.chance.letters import Letters, outside_moments
 from gpverify.reading.steps.chance.model import Fact
 from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
+from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Moment, Number, Term
+
+SLIPS: tuple[Slip, ...] = (*SIGN_OR_NUMBER, "symbol")
+_FULFILLED = re.compile(r"\bequality|degenerat|constant|almost sure|convers|other hand")
+
+
+def in_general(link: Link, has_premises: bool) -> Unread | None:
+    """The excuse of the words. No condition puts a slip into a rule that holds of every law.
+
+    It may well overturn a premise.
+    """
+    excuse = in_words(link)
+    if not (excuse and "number" in excuse.suspect_for):
+        return excuse
+    return replace(excuse, lapses_for=() if has_premises else SLIPS, suspect_for=SLIPS)
 
 
 @dataclass(frozen=True)
@@ -87,14 +104,37 @@ class Setting:
             or history.data.bears_on(self.sides)
         )
 
-    def is_meant_in_general(self) -> bool:
-        """Whether it rewrites moments in symbols, so that an identity one edit away was meant.
+    def slips(self, obscure: set[str]) -> tuple[tuple[Slip, ...], tuple[Slip, ...]]:
+        """Those that nothing unread can account for, and those that it is unlikely to.
+
+        One variable may stand for another with the same law, or with a law that was not read.
+        """
+        if not self._is_meant_in_general():
+            return (), ()
+        letters = {name[0] for name in self.found.every}
+        if self.words.may_be_alike or len(letters) < len(self.found.every):
+            return SIGN_OR_NUMBER, ()
+        unread = self.history.entangled(obscure | self.history.defined.keys())
+        is_plain = self.found.events or unread.isdisjoint(bases(self.found.every))
+        return (SLIPS, ()) if is_plain else (SIGN_OR_NUMBER, ("symbol",))
+
+    def _is_meant_in_general(self) -> bool:
+        """Whether it rewrites moments in symbols, so that a theorem one edit away was meant.
 
         `E[X] = 1 + E[X]/2` is solved for its moment, and numbers may come from unread data.
         """
         link, (left, right) = self.link, self.sides
         is_recurring = isinstance(left, Moment) and is_plain(left) and left in right.walk()
-        has_data = any(number.value not in (0, 1, 2) for number in self._numbers())
+        has_data = any(number.value not in (0, 1, 2) or number.places for number in self._numbers())
         is_stated = link.is_head and english.EQUATION.search(link.words)
-        is_special = is_recurring or has_data or is_stated or self._is_equation_to_solve
-        return self._is_plain_identity and not is_special
+        is_squeezed = link.sign.op != "=" and _FULFILLED.search(link.block.sentence)
+        return not (
+            is_recurring
+            or has_data
+            or is_stated
+            or is_squeezed
+            or self._is_equation_to_solve
+            or link.chain.conditions
+            or link.chain.remark
+            or any(number.places for number in self._numbers(*self.sides))
+        )

@@ -118,17 +118,12 @@ def usual_conditions(
     is_averaged = is_equation and any(node.kind != "P" for node in moments_in(*sides))
     random = [generic(key) for key in sorted(letters.random) if is_averaged]
     with_mean = names(*[m for m in moments_in(*stated) if m.kind == "E"])
+    # Nobody keeps a mean, a covariance or a spread between groups that they take to be 0.
+    with_mean |= names(*[m.args[0] for m in moments_in(sides[1]) if _is_plain_mean(m)])
     centred: list[Condition] = [moment("E", x).eq(0) for x in random if key_of(x) not in with_mean]
     customary = by_custom(letters, names(*sides) - names(*stated))
-    # Nobody keeps a covariance that they take to be 0.
-    kept = [
-        m for m in moments_in(sides[1]) if m.kind in ("Cov", "Corr") and names(m) >= letters.every
-    ]
-    structures = (
-        []
-        if kept and len(letters.every) == 2 and all(isinstance(x, Symbol) for x in kept[0].args)
-        else structures
-    )
+    if len(letters.every) == 2 and any(map(_vanishes_apart, moments_in(sides[1]))):
+        structures = []
     is_correlated = any(
         isinstance(c, Compare) and getattr(c.lhs, "kind", "") in ("Cov", "Corr") and c.rhs != ZERO
         for c in stated
@@ -141,6 +136,17 @@ def usual_conditions(
         options |= {f"{words}, and {text}": said + more for text, more in structures[-1:]}
     for words, conditions in options.items():
         yield words, [for_every_index(condition) for condition in conditions]
+
+
+def _is_plain_mean(node: Moment) -> bool:
+    return node.kind == "E" and isinstance(node.args[0], Symbol)
+
+
+def _vanishes_apart(node: Moment) -> bool:
+    """Whether it is `Cov(X, Y)` or `Var(E[Y | X])`, which are 0 for independent variables."""
+    if node.kind == "Var":
+        return isinstance(node.args[0], Moment) and bool(node.args[0].given)
+    return len(names(*node.args)) == 2 == len([x for x in node.args if isinstance(x, Symbol)])
 
 
 def _structures(

@@ -37,7 +37,9 @@ from gpverify.syntax.terms import OO
 _LETTERS = frozenset("fghFGHSLℓlΛλuvwφϕψRMKCUVQ")
 _CALCULUS = re.compile(r"['∂∫]|\\frac\{?d|\^\{-1\}\(")
 _OF_A_LAW = re.compile(r"densit|distribution|cdf|pdf|hazard|surviv")
-_SPECIAL = re.compile(r"vanish|boundar|periodic|even|odd|symmetr|linear|constant|zero|equation|ode")
+_SPECIAL = re.compile(
+    r"vanish|boundar|periodic|even|odd|symmetr|linear|constant|zero|equation|ode|involut"
+)
 
 
 @dataclass
@@ -87,9 +89,10 @@ class SmoothChecks:
         if not _is_refutable(link, sides, section):
             listed = ", ".join(sorted(_functions(*sides)))
             reason = f"the page may say more of {listed} than was read"
-            excuse = together(
-                excuse, Unread(Cause.MISSING, reason, (rf"assume {listed} \text{{ smooth}}",))
-            )
+            more = Unread(Cause.MISSING, reason, (rf"assume {listed} \text{{ smooth}}",))
+            is_derived = not (link.is_head or _SPECIAL.search(link.block.sentence))
+            # In mid-derivation, `G⁻¹(G⁻¹(u)) = u` hardly says that G is its own inverse.
+            excuse = together(excuse, replace(more, suspect=is_derived and _inverts_twice(*sides)))
             section.tied |= called
         if isinstance(why, Assumed) and (link.is_announced or isinstance(sides[0], t.Opaque)):
             return check
@@ -196,6 +199,13 @@ def _can_hold(left: t.Term, right: t.Term) -> bool:
     is_undone = any(x.name.endswith(INVERSE) and any(x in y.args for y in calls) for x in calls)
     is_one = len(_functions(left, right)) == 1
     return _functions(left) == _functions(right) or (is_undone and is_one)
+
+
+def _inverts_twice(left: t.Term, right: t.Term) -> bool:
+    match left:
+        case t.Opaque(name, (t.Opaque(inner, (point,)),)):
+            return name == inner and point == right
+    return False
 
 
 def _is_refutable(link: Link, sides: Sequence[t.Term], section: _Section) -> bool:

@@ -194,7 +194,7 @@ class LawChecks:
         earlier = [] if check.unchecked else list(check.readings)
         if not own:
             return None
-        if earlier and excuse:  # its own excuse may yield to a slip, which this one does not
+        if earlier and excuse and not excuse.lapses_for:  # its own excuse may yield to a slip
             kept = check.excuse or (None if is_distant else excuse)
             return replace(check, readings=(*earlier, *_helping(own + others)), excuse=kept)
         return Check(check.read, (*_helping(earlier), *own, *_helping(others)), excuse, None, False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Unread
 from gpverify.claims.statements import Relation, Statement, last_place
 from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.numeric.laws.polynomials import rational
@@ -16,7 +16,7 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.excusing.context_excuses import in_words
-from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.reading.steps.laws.readings import Read
 from gpverify.reading.steps.laws.rewriting import formulas_of
@@ -40,8 +40,13 @@ _LAW = re.compile(
     r"geometric|chi)"
 )
 _ALTERING = re.compile(
-    r"truncat|inflat|censor|modif|\b(?:only|limit\w*|small|instead|version|halved|doubled|twice"
-    r"|under|weights?|tilted|shifted|scaled|away|other|another)\b"
+    r"truncat|inflat|censor|modif|\b(?:limit\w*|small|version|halved|doubl\w+|tripl\w+|twice|half"
+    r"|tilted|shifted|away|negat\w+|minus|plus|add\w*|extra|again|more|remain\w+|already)\b"
+)
+_TURNING = re.compile(r"\b(?:only|instead|under|weights?|scaled|other|another)\b")
+_REFERENCE = re.compile(
+    r"\b(?:section|chapter|equation|eq|figure|table|example|exercise|theorem|lemma|step|part)s?\.?"
+    r" \(?\d[\d.]*"
 )
 _QUALIFYING = re.compile(r"[ ,]*(?:when|if|after|up to|under|provided|assuming|in the case|approx)")
 _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -70,12 +75,30 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
             Cause.RELATED_IN_WORDS, f"no law says what {_listed(read.unmatched.foreign)} is"
         )
     around = link.block.sentence + link.block.after.partition(". ")[0]
-    if is_marked or (link.sign.op == "~" and LIMITING.search(around)):
+    is_exact = "exact" in around
+    if is_marked or (link.sign.op == "~" and LIMITING.search(around) and not is_exact):
         return _firm(Excuse.APPROXIMATED.given())
     if not read.laws:
         return None  # directives give the model
-    if excuse := in_words(link) or altered_in_words(link, read.laws):
-        return _firm(excuse)
+    said, other = in_words(link), _of_symbols(read, place)
+    said = None if said and is_exact and said.cause == Cause.APPROXIMATION else said
+    if (
+        said and "number" in said.suspect_for
+    ):  # a condition, or a "not" that is about something else
+        said = replace(said, lapses_for=() if _is_altered(link, read.laws) else SIGN_OR_NUMBER)
+    altered = altered_in_words(link, read.laws)
+    excuse = together(said, altered)
+    if not excuse or other:
+        return together(excuse, other)
+    if link.sign.op == "~" and excuse.lapses_for and not read.unmatched.lost:
+        return said and replace(said, suspect=True)  # no words account for a law with every symbol
+    # Any number is one edit from some other.
+    return excuse if names(*formulas_of(read.readings[0].statement)) else _firm(excuse)
+
+
+def _of_symbols(read: Read, place: Place) -> Unread | None:
+    """Why the letters and the numbers of a relation may mean something else than was read."""
+    link, model = place.link, place.model
     if read.unmatched.loose:
         reason = f"it may be meant of some {_listed(read.unmatched.loose)} only"
         return because(Cause.IDENTITY_OR_EQUATION, reason)
@@ -111,15 +134,29 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
 
 
 def altered_in_words(link: Link, laws: Sequence[Stated]) -> Unread | None:
-    """Words such as "truncated" or "in three hours" may turn to another law, and name none."""
+    """Words such as "truncated" or "in three hours" may turn to another law, and name none.
+
+    Those such as "only" and "under" account for no slip of one sign or number.
+    """
+    excuse = because(Cause.RELATED_IN_WORDS, "the words around it may alter the law")
+    if _is_altered(link, laws):
+        return excuse
+    may_turn = _TURNING.search(_lead(link, laws)) or _QUALIFYING.match(link.block.after)
+    return replace(excuse, lapses_for=SIGN_OR_NUMBER, suspect_for=("symbol",)) if may_turn else None
+
+
+def _lead(link: Link, laws: Sequence[Stated]) -> str:
     is_same_sentence = any(law.block.is_in_sentence_of(link.block) for law in laws)
-    words = link.block.sentence.rpartition("$")[2] if is_same_sentence else link.block.sentence
+    return link.block.sentence.rpartition("$")[2] if is_same_sentence else link.block.sentence
+
+
+def _is_altered(link: Link, laws: Sequence[Stated]) -> bool:
+    words = _REFERENCE.sub("", _lead(link, laws))
+    words += link.block.after.partition(". ")[0] if _QUALIFYING.match(link.block.after) else ""
     formulas = " ".join([link.block.formula.tex, *[law.law.text for law in laws]])
     numbers = [str(_NUMBERS.index(x)) if x in _NUMBERS else x for x in _NUMBER.findall(words)]
     is_new = not set(numbers) <= set(_NUMBER.findall(formulas))
-    if is_new or _ALTERING.search(words) or _QUALIFYING.match(link.block.after):
-        return because(Cause.RELATED_IN_WORDS, "the words around it may alter the law")
-    return None
+    return is_new or bool(_ALTERING.search(words))
 
 
 def _may_be_limit(statement: Statement) -> bool:
@@ -155,7 +192,6 @@ def _may_mean_another(read: Read, place: Place) -> bool:
 
 
 def _firm(excuse: Unread) -> Unread:
-    """No near miss is looked for under laws, so the excuse does not yield to one."""
     return replace(excuse, lapses_for=(), suspect_for=())
 
 

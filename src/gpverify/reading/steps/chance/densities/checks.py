@@ -12,7 +12,7 @@ from itertools import product
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance, moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Reading, Slip, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.random_variables import RandomVariables
 from gpverify.reading.latex.lexing.lexer import span
@@ -34,6 +34,7 @@ from gpverify.reading.steps.chance.densities.statements import (
     reading_of,
     under,
 )
+from gpverify.reading.steps.chance.known import SLIPS, in_general
 from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
@@ -65,14 +66,13 @@ _GENERAL = re.compile(
     r"|show|prove|deriv|follows|\bf(?:ou|i)nd"
 )
 _SPECIAL = re.compile(
-    r"\b(?:if|iff|when(?:ever)?|boundary|choos|choice|set(?:ting)?\b|optim|condition\b|requir"
-    r"|balance|determinis|function of|symmetr|station|equality|tight|maximi|minimi"
-    r"|unnormali|uniform|flat|constant|estimat)"
+    r"\b(?:boundary|condition\b|requir|balance|determinis|function of|symmetr|station|equality"
+    r"|tight|unnormali|uniform|flat|constant)"
 )
+_CHOOSING = re.compile(r"\b(?:if|iff|when|choos|choice|set(?:ting)?\b|optim|maximi|minimi|estimat)")
 _BINARY = re.compile(r"binary|two.class|bernoulli|two (?:classes|values|states)")
 _DISCRETE = re.compile(r"discrete|mass|pmf")
 _BOUNDING = re.compile(r"jensen|inequality|bound|non-?negativ")
-_SLIPS: tuple[Slip, ...] = ("sign", "number", "symbol")
 _MOST_READINGS = 6
 _MANY_READINGS = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
@@ -313,13 +313,14 @@ class DensityChecks:
         first = reading_of(found[0], link.sign.op, head, domain)
         assert first
         independent = model.all_independent(terms)
-        excuse = in_words(link)
+        excuse = in_general(link, bool(facts))
         is_rule = independent is not None and _is_refutable(link, terms, stated, section)
         # An entropy is 0 where one variable is a function of another, which tables do not allow.
-        if not is_rule or any(Information in map(type, side.walk()) for side in terms):
+        is_chosen = _CHOOSING.search(_around(link))
+        if not is_rule or is_chosen or any(Information in map(type, side.walk()) for side in terms):
             shown = ", ".join(map(str, variables_of(*terms)))
             reason = f"the page may say more of {shown} than was read"
-            slips = _SLIPS if is_rule else () if _is_stated(link) else SIGN_OR_NUMBER
+            slips = SLIPS if is_rule else () if _is_stated(link) else SIGN_OR_NUMBER
             more = Unread(Cause.ABSTRACT, reason, (declaration(terms),))
             excuse = together(excuse, replace(more, lapses_for=slips))
         # What fails with all variables independent fails with any of the guesses too.
@@ -396,10 +397,14 @@ def _is_stated(link: Link) -> bool:
     return link.is_imposed or is_solved or bool(link.chain.conditions or link.chain.remark)
 
 
+def _around(link: Link) -> str:
+    return f"{link.block.sentence} {link.block.after.partition('. ')[0][:80]}"
+
+
 def _is_refutable(
     link: Link, sides: Sequence[t.Term], stated: Sequence[t.Condition], section: _Section
 ) -> bool:
-    words = f"{link.block.sentence} {link.block.after.partition('. ')[0][:80]}"
+    words = _around(link)
     laws = {density.law for density in densities_in(*sides)}
     is_bound = link.sign.op in INEQUALITIES
     is_derived = not link.is_head or link.is_consequence or bool(_BOUNDING.search(words))

@@ -14,6 +14,7 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.chance.worked import finite
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.numbers import with_rounding
@@ -21,7 +22,7 @@ from gpverify.reading.steps.readings import Readings
 from gpverify.syntax import terms as t
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
-from gpverify.syntax.substitution import unfold
+from gpverify.syntax.substitution import add_all, unfold
 from gpverify.syntax.traversal import replace_parts
 
 Row = list[Fraction]  # a coefficient for each way in which the events can occur or not
@@ -87,9 +88,25 @@ class Data:
             self._note(Datum(left, last, premise, link.block, is_given))
         if not found:
             return None
-        if any(moments_in(left)) and any(moments_in(read.written[1])):
+        both = [list(moments_in(side)) for side in read.written]
+        if all(both) and not self._whole_law([*both[0], *both[1]]):
             return None  # a rule, which is checked for every law
         return Check(Readings(), tuple(found), read.unread or in_words(link) or doubt)
+
+    def note_table(self, block: Block, formulas: Formulas) -> None:
+        for node, mass in finite.masses(block.members[0], formulas):
+            premise = Premise(block.formula.location, str(node.eq(mass)))
+            self._note(Datum(node, mass, premise, block, is_given=True))
+
+    def _whole_law(self, wanted: Sequence[t.Moment]) -> list[Datum]:
+        """The probabilities of all values of these moments' one variable, if they are known."""
+        points = {d: point for d in self._data if (point := finite.point_of(d.probability))}
+        own = [datum for datum, (name, _) in points.items() if {name} == names(*wanted)]
+        if len(own) < 2 or any(node.given for node in wanted):
+            return []
+        values = {_exact(points[datum][1]) for datum in own} - {None}
+        total = _exact(add_all(datum.value for datum in own))
+        return own if total == 1 and len(values) == len(own) else []
 
     def bears_on(self, sides: Sequence[t.Term]) -> bool:
         return bool(self._bearing(list(moments_in(*sides))))
@@ -107,13 +124,19 @@ class Data:
         assert isinstance(statement, Relation)
         sides = [unfold(statement.lhs), unfold(statement.rhs)]
         wanted = list(dict.fromkeys(moments_in(*sides)))
-        data = self._bearing(wanted)
-        if not data or not all(map(is_of_events, wanted)):
+        data = (whole := self._whole_law(wanted)) or self._bearing(wanted)
+        if not whole and not (data and all(map(is_of_events, wanted))):
             return [], None
         stated = {node: own for node in wanted if (own := _stated(node, data))}
         values = {node: value for node, (value, _) in stated.items()}
-        used = [datum for _, datum in stated.values()]
-        if len(stated) < len(wanted):
+        used, is_derived = [datum for _, datum in stated.values()], len(stated) < len(wanted)
+        if is_derived and whole:
+            law = {
+                x[1]: datum.value for datum in whole if (x := finite.point_of(datum.probability))
+            }
+            (name,), used = names(*wanted), whole
+            values = {node: finite.worked_out(node, name, law) for node in wanted}
+        elif is_derived:
             values, used = _derived(wanted, data)
         shown = {node: t.Named(to_latex(node), (), value) for node, value in values.items()}
         left, right = (replace_parts(side, shown.get) for side in sides)  # type: ignore[arg-type]
@@ -124,7 +147,7 @@ class Data:
             reading, statement=Relation(left, "=", right), guessed=(), premises=premises
         )
         found = list(with_rounding(plain, link))
-        if len(stated) < len(wanted):  # then the kernel derives the values again
+        if is_derived and not whole:  # then the kernel derives the values again
             found = [_from_data(one, statement, used) for one in found]
         return found, self._doubt(link, sides[0], data)
 
@@ -199,12 +222,16 @@ def _stated(node: t.Moment, data: Sequence[Datum]) -> tuple[t.Term, Datum] | Non
     return None
 
 
+def _exact(number: t.Term) -> Fraction | None:
+    from gpverify.numeric.decide import Point, evaluate
+
+    return evaluate(unfold(number), Point({}), 15).exact
+
+
 def _derived(
     wanted: Sequence[t.Moment], data: Sequence[Datum]
 ) -> tuple[dict[t.Moment, t.Term], list[Datum]]:
     """The values that the data fix. `P(A | B) = v` is linear: `P(A ∩ B) - v P(B) = 0`."""
-    from gpverify.numeric.decide import Point, evaluate
-
     events = list(dict.fromkeys(_events(*wanted, *[datum.probability for datum in data])))
     is_named = all(isinstance(x, t.Compare) and x == occurs(x.lhs) for x in events)
     if len(events) > _MOST_EVENTS or not is_named:
@@ -224,7 +251,7 @@ def _derived(
 
     used = []
     for datum in data:
-        value = evaluate(unfold(datum.value), Point({}), 15).exact
+        value = _exact(datum.value)
         if value is not None and fixed(datum.probability) is None:
             both, known = _rows(datum.probability, events)
             row = reduced([x - value * k for x, k in zip(both, known, strict=True)])

@@ -1,0 +1,1 @@
+"""Calculations from the probabilities that a page gives as numbers."""
