@@ -36,7 +36,7 @@ MASSES = r"$$ \begin{array}{c|cc} x & 0 & 4 \\ \hline f(x) & 3/4 & 1/4 \end{arra
 # Each has a slip that no condition and nothing unread accounts for.
 SLIPS = [
     (r"If these are events, $$ P(A \cup B) = P(A) + P(B) SLIP P(A \cap B) $$", "-", "+"),
-    (r"When we condition, $$ P(A | B) = P(B | A) P(SLIP) / P(B) $$", "A", "A^c"),
+    (r"When the divisor is positive, $$ P(A | B) = P(B | A) P(SLIP) / P(B) $$", "A", "A^c"),
     ("We do not know the law, but $$ Var(Y) = E[Var(Y | X)] SLIP Var(E[Y | X]) $$", "+", "-"),
     (r"$$ E[(X - a)^2] = E[X^2] - SLIP a E[X] + a^2 $$", "2", ""),
     (r"By Cauchy-Schwarz, $$ Cov(X, Y)^2 SLIP Var(X) Var(Y) $$", r"\le", r"\ge"),

@@ -1,1 +1,1 @@
-"""Steps about moments and events on a page that declares nothing: its words give the model."""
+"""Steps about moments, events, densities and functions of which a page gives no formula."""

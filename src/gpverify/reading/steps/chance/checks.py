@@ -1,395 +1,92 @@
-"""The check of a relation between moments or probabilities, under what its section says.
+"""Hands each relation to the readers of moments, densities and unknown functions.
 
-It passes if it holds for every joint law that fits those premises. It is refuted only if nothing
-else is said of its letters, and it fails under the usual unstated conditions too.
+Each is loaded only for a page that has its notation.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from gpverify.claims.causes import Cause
-from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import Assumed, Premise, Unread
-from gpverify.claims.statements import is_about_chance, is_abstract
+from gpverify.claims.statements import is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
-from gpverify.reading.evidence.random_variables import RandomVariables, Words
-from gpverify.reading.latex.grammar.chance import index_of
-from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.scope import definable
-from gpverify.reading.page import english
-from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
+from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
-from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.chance import events, notation
-from gpverify.reading.steps.chance.constants import Constants
-from gpverify.reading.steps.chance.definitions import Definition, customary, expanded
-from gpverify.reading.steps.chance.densities.checks import DensityChecks
-from gpverify.reading.steps.chance.history import History, bases, is_plain
-from gpverify.reading.steps.chance.hypotheses import (
-    is_worth_checking,
-    may_say_more,
-    model_of,
-    provided,
-    provisos,
-    sides_of,
-    under,
-    under_directives,
-    without_idle_values,
-)
-from gpverify.reading.steps.chance.known import Setting, in_general
-from gpverify.reading.steps.chance.letters import (
-    for_every_index,
-    outside_moments,
-    sorted_letters,
-)
-from gpverify.reading.steps.chance.model import Fact, described
-from gpverify.reading.steps.chance.notation import has_unknown_call
-from gpverify.reading.steps.chance.shapes import is_a_rule
-from gpverify.reading.steps.chance.smooth import SmoothChecks
-from gpverify.reading.steps.chance.worked.finite import is_table
+from gpverify.reading.steps.chance import cues
 from gpverify.reading.steps.checks import Check
-from gpverify.reading.steps.excusing.excuse_rules import together
-from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
-from gpverify.syntax.names import SLOT, name_to_latex
-from gpverify.syntax.queries import names
-from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import (
-    Moment,
-    Named,
-    Symbol,
-    Term,
-    UnknownCall,
-)
+from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 
-_UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT, Cause.MISSING, Cause.NOT_DERIVED, Cause.DERIVED_LAW)
-_LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
-_MOST_READINGS = 6
+if TYPE_CHECKING:
+    from gpverify.reading.evidence.random_variables import RandomVariables
+    from gpverify.reading.steps.chance.constants import Constants
+    from gpverify.reading.steps.chance.densities.checks import DensityChecks
+    from gpverify.reading.steps.chance.moments.checks import MomentChecks
+    from gpverify.reading.steps.chance.smooth import SmoothChecks
 
 
 class ChanceChecks:
     """Show it every link of a page in order, with the check that the link got as plain algebra."""
 
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
-        self._equations, self._domains = equations, domains
-        self._words, self._constants = RandomVariables(blocks), Constants(blocks)
-        self._densities = DensityChecks(blocks, self._words)
-        self._smooth = SmoothChecks(equations, domains)
-        self._histories: defaultdict[int, History] = defaultdict(History)
-        self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
-        self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
-        self._tables = [b for b in reversed(blocks) if b.members and is_table(b.members[0])]
-        for block in blocks:
-            for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
-                self._uses[name].append(block)
-            for chain in (chain for chain in block.chains if chain.signs):
-                first = letters(chain.members[0])
-                self._modelled |= first if first.isdisjoint(notation.OPERATORS) else set()
+        self._blocks, self._equations, self._domains = blocks, equations, domains
+        members = [m for b in blocks for chain in b.chains if chain.signs for m in chain.members]
+        self._has_moments = cues.may_have_moments(*members)
+        self._has_densities = any(map(cues.DENSITY.search, (member.key for member in members)))
+        self._has_calls = any(map(cues.CALL.search, (member.key for member in members)))
+
+    @cached_property
+    def _words(self) -> "RandomVariables":
+        from gpverify.reading.evidence.random_variables import RandomVariables
+
+        return RandomVariables(self._blocks)
+
+    @cached_property
+    def _constants(self) -> "Constants":
+        from gpverify.reading.steps.chance.constants import Constants
+
+        return Constants(self._blocks)
+
+    @cached_property
+    def _moments(self) -> "MomentChecks":
+        from gpverify.reading.steps.chance.moments.checks import MomentChecks
+
+        return MomentChecks(self._blocks, self._words, self._equations, self._domains)
+
+    @cached_property
+    def _densities(self) -> "DensityChecks":
+        from gpverify.reading.steps.chance.densities.checks import DensityChecks
+
+        return DensityChecks(self._blocks, self._words)
+
+    @cached_property
+    def _smooth(self) -> "SmoothChecks":
+        from gpverify.reading.steps.chance.smooth import SmoothChecks
+
+        return SmoothChecks(self._equations, self._domains)
 
     def reviewed(
         self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
     ) -> Check:
-        found = self._reviewed(link, relation, check, formulas)
-        return found if found is check else self._constants.guarded(link, found, formulas.scope)
-
-    def _reviewed(
-        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
-    ) -> Check:
+        found, scope = check, formulas.scope
         is_declared = any(is_abstract(reading.statement) for reading in check.readings[:1])
-        before, check = check, self._of_moments(link, relation, check, formulas)
-        if is_declared and not check.excuse:
-            return check
-        reader = RelationReader(formulas, self._equations, self._domains)
-        check = self._densities.reviewed(link, relation, check, reader)
-        if check is not before:
-            return check
-        return self._smooth.reviewed(link, relation, check, formulas.scope)
-
-    def _of_moments(
-        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
-    ) -> Check:
-        history, written = self._histories[link.block.section], letters(link.left, link.right)
-        if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
-            facts, _ = self._facts(self._words.at(link.block), history, formulas)
-            return under_directives(check, facts, written & history.laws, formulas.scope)
-        if link.is_head and (defining := self._as_definition(link, check, formulas)):
-            return defining
-        named = [*customary(link.left, link.right), *history.names.values()]
-        (left, used), (right, more) = (expanded(side, named) for side in (link.left, link.right))
-        has_moments = used or more or notation.may_have_moments(link)
-        if link.sign.op not in ("=", "≈", *INEQUALITIES) or not has_moments:
-            self._note(link, check, formulas)
-            return check
-        words = self._words.at(link.block)
-        reader = self._reader(link, formulas, words)
-        relation = replace(relation, left=left, right=right) if used or more else relation
-        read = _resting_on(reader.inferred(relation), [*used, *more])
-        if not any(moments_in(*read.written)):
-            self._note(link, check, formulas)
-            return check
-        while self._tables and self._tables[-1].order < link.block.order:
-            table = self._tables.pop()
-            self._histories[table.section].data.note_table(table, formulas)
-        if worked := history.data.reviewed(link, read, check, reader.formulas):
-            return worked
-        if link.sign.op == "≈":
-            return check
-        is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
-        is_open = is_open or (has_unknown_call(check) and not isinstance(check.unchecked, Assumed))
-        facts, obscure = self._facts(words, history, reader.formulas)
-        if reader.formulas.scope.unknowns.subscript:  # its law is not the one of the premises
-            return (is_open and self._check(link, read, [], obscure, words)) or check
-        is_open = is_open or _is_identity_taken_for_definition(link, check, read)
-        if given := self._as_given(link, read, facts):
-            return replace(check, unchecked=given) if is_open else check
-        found = self._check(link, read, facts, obscure, words) if is_open else None
-        if found and read.used:  # what holds of any T needs no definition of T
-            plain = self._check(link, reader.inferred(relation, False), facts, obscure, words)
-            general = [replace(r, helps_only=True) for r in (plain.readings if plain else ())]
-            own = {reading.statement for reading in found.readings}
-            extra = [r for r in general if not r.proviso and r.statement not in own]
-            found = replace(found, readings=(*found.readings, *extra))
-        if found is None or found.excuse:
-            if found is None or link.is_imposed or not _is_a_rule(found):
-                history.obscure |= written - notation.OPERATORS
-            self._take_as_premise(link, read, facts)
-        return found or check
-
-    def _as_definition(self, link: Link, check: Check, formulas: Formulas) -> Check | None:
-        """The role of `ρ = Cov(X, Y)/(σ_X σ_Y)`, which gives a name to a formula in moments."""
-        history, why = self._histories[link.block.section], check.unchecked
-        is_claimed = (link.is_consequence or link.block.is_result) and not link.is_announced
-        if not (why and link.sign.op in ("=", ":=") and definable(link.left)) or is_claimed:
-            return None
-        is_new = link.left.key not in history.heads and link.left.key not in link.right.key
-        history.heads.add(link.left.key)
-        if (
-            not is_new
-            or letters(link.right).isdisjoint(notation.OPERATORS)
-            or link.chain.conditions
-        ):
-            return None
-        scope = self._reader(link, formulas, self._words.at(link.block)).formulas
-        value, name = scope.likeliest(link.right), scope.parse(link.left, abstract=True).variants
-        if value is None or not any(moments_in(value)) or any(customary(link.left)):
-            return None
-        if link.left.tokens[0].name in notation.OPERATORS | _LAW_LETTERS or not name:
-            return None
-        if isinstance(value, Moment) and not isinstance(name[0].term, UnknownCall):
-            return None  # `μ = E[X]` is a premise about X
-        if not (isinstance(name[0].term, Symbol) and _is_unused(link, self._uses)):
-            return None
-        premise = Premise(link.block.locate(link.chain), f"{link.left.text} = {link.right.text}")
-        history.names[link.left.key] = Definition(link.left, link.right, premise)
-        return Check(
-            check.read, unchecked=Assumed("definition", f"it gives {link.left.key} a value")
-        )
+        if self._has_moments or scope.random:
+            found = self._moments.reviewed(link, relation, found, formulas)
+        if not is_declared or found.excuse:
+            if self._has_densities:
+                reader = RelationReader(formulas, self._equations, self._domains)
+                found = self._densities.reviewed(link, relation, found, reader)
+            if found is check and self._has_calls:
+                return self._smooth.reviewed(link, relation, check, scope)
+        return check if found is check else self._constants.guarded(link, found, scope)
 
     def compared(self, link: Link, stated: Span, check: Check, formulas: Formulas) -> Check:
         """The check of a proof's last value against the `stated` one, if that was not read."""
-        if not (check.unchecked or has_unknown_call(check)):
+        if not (check.unchecked or cues.has_unknown_call(check)):
             return check
         link = replace(link, left=stated, words="hence")
         relation = WrittenRelation(link.block, link.chain, stated, "=", link.right)
         found = self.reviewed(link, relation, check, formulas)
         return replace(found, is_as_written=False) if found.readings else check
-
-    def _reader(self, link: Link, formulas: Formulas, words: Words) -> RelationReader:
-        """A reader of moments, for which X̄ is the mean of a sample `X_1, …, X_n` of the words."""
-        scope = formulas.scope.copy()
-        scope.guesses_random = True
-        scope.unknowns = notation.unknowns_of(link, scope.unknowns)
-        for head in (head for one in words.descriptions for head in one.subjects):
-            if index_of(head):  # `e_t` is a family, so that `e_{t-1}` is one of its members
-                scope.observe(f"{name_to_latex(head.base)}_i")
-        for letter, size in words.samples.items():
-            mean, member = name_to_latex(letter + BAR), name_to_latex(letter) + "_i"
-            choices = self._equations.choices(letter + BAR, link.block, link.chain, distant=True)
-            if not (choices or scope.is_value(letter + BAR)):
-                total = rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{{{size}}} {member}"
-                scope.define_as(mean, total, stated=False)
-        return RelationReader(Formulas(scope), self._equations, self._domains)
-
-    def _note(self, link: Link, check: Check, formulas: Formulas) -> None:
-        """Remember a relation that has no moment, or one that cannot be read."""
-        history, written = self._histories[link.block.section], letters(link.left, link.right)
-        why, name = check.unchecked, subject(formulas.likeliest(link.left))
-        if link.sign.op == "~":
-            history.laws |= letters(link.left.part(link.left.tokens[:1]))
-        if link.sign.op in INEQUALITIES:
-            history.bounded |= written
-        elif name and link.is_head and isinstance(why, Assumed) and why.kind == "definition":
-            history.defined.setdefault(min(bases([name])), set()).update(letters(link.right))
-        elif why or check.excuse:
-            history.obscure |= written
-
-    def _facts(
-        self, words: Words, history: History, formulas: Formulas
-    ) -> tuple[list[Fact], set[str]]:
-        """The premises at a place, and the letters of which they may not say everything."""
-        facts, obscure = list(history.facts), history.obscure | history.laws | words.obscure
-        for description in words.descriptions:
-            own, is_whole = described(description, formulas)
-            facts += own
-            obscure |= set() if is_whole else description.letters
-        return facts, obscure
-
-    def _as_given(self, link: Link, read: Readings, facts: list[Fact]) -> Assumed | None:
-        """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose Var(X) = 4"."""
-        if link.sign.op != "=" or not link.is_head or link.block.is_result:
-            return None
-        left, right = read.written
-        moment, value = (left, right) if isinstance(left, Moment) else (right, left)
-        if not isinstance(moment, Moment) or any(moments_in(value)):
-            return None
-        history, name = self._histories[link.block.section], subject(value)
-        known = names(*[fact.condition for fact in facts])
-        is_free = is_plain(unfold(moment)) and not _has_meaning(moment, facts, history)
-        earlier = [block for block in self._uses[name or ""] if block.order < link.block.order]
-        if value is left:
-            earlier = [block for block in earlier if block.section == link.block.section]
-        is_new = bool(name) and name not in known | names(moment) | history.defined.keys()
-        is_new = is_new and (link.is_announced or not (earlier or link.is_consequence))
-        is_new = is_new and (is_free or value is left) and not str(name).endswith(SLOT)
-        if is_free and (is_new or link.is_imposed):
-            history.give(_fact(link, moment, value))
-        if is_new:
-            return Assumed("definition", f"it gives {value} a value")
-        if is_free and link.is_imposed:
-            return Assumed("equation", "the words before it impose it")
-        return None
-
-    def _take_as_premise(self, link: Link, read: Readings, facts: list[Fact]) -> None:
-        """Later steps may build on the value of a plain moment, as on any earlier row."""
-        history, (moment, value) = self._histories[link.block.section], read.written
-        is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
-        # A theorem's conclusion is no premise of its own proof.
-        is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
-        is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
-        if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
-            history.give(_fact(link, moment, value))
-
-    def _is_unprepared(self, link: Link) -> bool:
-        """Whether it is a row of a derivation, on a page that says nothing of independence."""
-        return not (link.is_head or self._words.may_relate)
-
-    def _check(
-        self, link: Link, read: Readings, facts: list[Fact], obscure: set[str], words: Words
-    ) -> Check | None:
-        inside = names(*[arg for moment in moments_in(*read.written) for arg in moment.args])
-        pulled_out = inside & outside_moments(*read.written)
-        if (
-            pulled_out
-            and english.HAS_PRIOR.search(link.block.sentence)
-            and not self._words.at(link.block).descriptions
-        ):
-            return None  # the θ of `E[θX] = θE[X]` is then no constant
-        history = self._histories[link.block.section]
-        facts = [fact for fact in facts if fact.chain is not link.chain]
-        models = [
-            (reading, model)
-            for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
-            if (model := model_of(reading, facts, history))
-        ]
-        if not models or words.has_heavy_tails or not any(is_worth_checking(*m) for m in models):
-            return None
-        readings = [under(reading, *model) for reading, model in models]
-        fullest = next((n for n, m in enumerate(models) if sides_of(m[0]) == _unfolded(read)), None)
-        found, bearing = models[fullest or 0][1]
-        base = readings[fullest or 0]
-        # What fails with every definition put in fails with fewer.
-        readings = [
-            replace(r, helps_only=True) if n < (fullest or 0) and r.choices == base.choices else r
-            for n, r in enumerate(readings)
-        ]
-        readings += [] if read.unread else provisos(base, found, self._is_unprepared(link))
-        if bearing:  # a step that needs no premise should not rest on one, or be spoilt by one
-            general = under(models[0][0], models[0][1][0], ())
-            readings.insert(0, replace(general, helps_only=True))
-        if [] != (fewer := without_idle_values(bearing, sides_of(base))) != bearing:
-            readings.append(replace(under(models[fullest or 0][0], found, fewer), helps_only=True))
-        if events.is_probability_rule(sides := _unfolded(read)):
-            readings += [provided(base, found, *usual) for usual in events.unstated(sides)]
-            is_short = len(link.chain.signs) == 1 and len(list(moments_in(*sides))) < 4
-            may_be_even = is_short or words.may_be_alike
-            halves = [provided(base, found, *x) for x in events.even_odds(sides) if may_be_even]
-            readings += [replace(reading, helps_only=True) for reading in halves]
-            readings = [replace(reading, guessed=()) for reading in readings]
-        excuse = together(read.unread, in_general(link, bool(bearing)))
-        setting = Setting(link, sides, found, bearing, facts, history, words)
-        is_whole = fullest is not None and len(models) == len(read.readings)
-        if not (is_whole and setting.is_all_known(obscure, self._modelled)):
-            lapses_for, suspect_for = setting.slips(obscure) if is_whole else ((), ())
-            more = replace(may_say_more(found), lapses_for=lapses_for, suspect_for=suspect_for)
-            excuse = together(excuse, more)
-        return Check(Readings(), tuple(readings), excuse)
-
-
-def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:
-    """`E[XY] = E[X]E[Y]` defines nothing, since its left side has a meaning already."""
-    why, (left, right) = check.unchecked, read.written
-    if not (isinstance(why, Assumed) and why.kind == "definition") or "defin" in link.words:
-        return False
-    is_shared = not names(unfold(left)).isdisjoint(
-        x for x in names(unfold(right)) if x[0].isupper()
-    )
-    if isinstance(left, Named):  # as a generating function is
-        return isinstance(unfold(left), Moment) and is_shared and any(moments_in(right))
-    is_related = is_shared or getattr(left, "kind", "") != "P"
-    return isinstance(left, Moment) and is_related and any(moments_in(right))
-
-
-def _is_a_rule(check: Check) -> bool:
-    """Whether it has the shape of a general rule, and so says nothing new of its letters."""
-    reading = check.readings[0]
-    random = frozenset(declared_random(reading.statement.hypotheses))
-    return is_a_rule(sides_of(reading), random)
-
-
-def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:
-    """Whether no earlier formula of the section has the name on the left, or words announce it."""
-    name, block = next(heads(link.left.tokens))[0].name, link.block
-    earlier = [
-        b for b in uses.get(name, ()) if b.section == block.section and b.order < block.order
-    ]
-    return link.is_announced or not any(chain.signs for b in earlier for chain in b.chains)
-
-
-def _resting_on(read: Readings, used: Sequence[Definition]) -> Readings:
-    premises = tuple(dict.fromkeys(one.premise for one in used if one.premise))
-    notes = [f"with {one.left.key} in its usual sense" for one in used if not one.premise]
-    readings = [
-        replace(
-            r,
-            premises=(*r.premises, *premises),
-            note="; ".join(filter(None, dict.fromkeys([r.note, *notes]))),
-        )
-        for r in read.readings
-    ]
-    return replace(read, readings=tuple(readings))
-
-
-def _unfolded(read: Readings) -> tuple[Term, ...]:
-    return tuple(map(unfold, read.sides))
-
-
-def _fact(link: Link, moment: Moment, value: Term) -> Fact:
-    condition = unfold(moment.eq(value))
-    found = sorted_letters([unfold(moment)], (), names(value) - names(*moment.given))
-    premise = Premise(link.block.locate(link.chain), str(condition))
-    return Fact(
-        for_every_index(condition), found.every if found else names(moment), premise, link.chain
-    )
-
-
-def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
-    """Whether the page has said enough of its variables that a value for it is a claim."""
-    held = names(unfold(moment))
-    is_built = any(isinstance(part, Named) for part in moment.walk())
-    valued = [f.valued for f in facts if f.valued and f.random & held]
-    is_second = any(v.kind == moment.kind and names(*v.args) == held for v in valued)
-    is_implied = {"E", "Var"} <= {v.kind for v in valued} and moment.kind == "E"
-    return is_built or is_second or is_implied or not bases(held).isdisjoint(history.defined)

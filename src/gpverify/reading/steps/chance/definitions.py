@@ -67,6 +67,7 @@ def named_in_words(block: Block, shown: Block | None) -> Definition | None:
 
 def customary(*members: Span) -> Iterator[Definition]:
     """What `Bias(θ̂)` and `MSE(θ̂)` mean, for each estimate that these members apply them to."""
+    members = tuple(member for member in members if not member.names.isdisjoint(_CUSTOMS))
     for head, group in (found for member in members for found in heads(member.tokens)):
         estimate = only_head(split(group.items, ",;")[0]) if head.name in _CUSTOMS else None
         if estimate and ACCENTS["hat"] in estimate.base and not head.power:

@@ -23,7 +23,7 @@ from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.chance.notation import has_unknown_call
+from gpverify.reading.steps.chance.cues import has_unknown_call
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together

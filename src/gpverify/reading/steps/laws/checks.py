@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Reading
-from gpverify.claims.statements import Structural, is_about_chance
+from gpverify.claims.statements import Statement, Structural, is_about_chance
 from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.laws.trials import sizes, trials
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, OPERATORS, given_keys
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import descend
+from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import POSTERIOR, Block
@@ -114,9 +116,8 @@ class LawChecks:
         for likelihood in likelihoods(place):
             if found := self._decided(place, likelihood, self._views(place)[-1:], check):
                 return found
-        tokens = descend([*link.left.tokens, *link.right.tokens])
         if op in ("=", "≈", "∝", *INEQUALITIES) and any(
-            token.name in OPERATORS or token.opener == "⟨" for token in tokens
+            map(_has_quantity, (link.left, link.right))
         ):
             claimed = Claimed(link.left, cast(Comparison, op.replace("≈", "=")), link.right)
             return self._decided(place, claimed, self._views(place), check)
@@ -222,6 +223,16 @@ class LawChecks:
                     yield from (replace(_apart(r), proviso=proviso) for r in one.readings[:2])
 
 
+def _has_quantity(member: Span) -> bool:
+    return "⟨" in member.key or (
+        not member.names.isdisjoint(OPERATORS)
+        and any(
+            head.base in (*OPERATORS, "D") and after.opener in ("(", "[", r"\{")
+            for head, after in heads(member.tokens)
+        )
+    )
+
+
 def _can_refute(check: Check) -> bool:
     is_firm = not check.excuse or check.excuse.only_if_undefined
     if not check.readings or check.unchecked:
@@ -251,7 +262,7 @@ def _reads(place: Place, view: View, claimed: Claimed) -> list[Read]:
         found = [read for read in found if not read.unmatched.foreign]
     found = [read for read in found if not read.unmatched.foreign] or found
     try:
-        bearing = _bearing(_apart(found[-1].readings[0])) if found else frozenset()
+        bearing = _bearing(_apart(found[-1].readings[0]).statement) if found else frozenset()
     except Undetermined:
         return []
     return [
@@ -260,9 +271,9 @@ def _reads(place: Place, view: View, claimed: Claimed) -> list[Read]:
     ]
 
 
-def _bearing(reading: Reading) -> frozenset[str]:
+@lru_cache(maxsize=64)
+def _bearing(statement: Statement) -> frozenset[str]:
     """The names on which its values depend. Raises `Undetermined` if the laws give none."""
-    statement = reading.statement
     assert not isinstance(statement, Structural)
     if not (wanted := sizes(statement)):
         raise Undetermined("no size fits")
@@ -272,7 +283,7 @@ def _bearing(reading: Reading) -> frozenset[str]:
 
 def _may_depend(reading: Reading) -> bool:
     try:
-        _bearing(reading)
+        _bearing(reading.statement)
     except Undetermined as why:
         return isinstance(why, MayDepend)
     return False

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import key_of
@@ -13,7 +14,7 @@ from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Tokens, descend, plain, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, plain, split
 from gpverify.reading.latex.symbols.table import SQUARED, Drawn
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
@@ -54,7 +55,8 @@ class Viewed:
         self.declared = self.scope.drawn.keys if self.scope.drawn else frozenset[str]()
         variables = [x for law in view.laws for x in (*self.subjects[law], *self.parents[law])]
         self.keys = self.declared.union(map(key_of, variables))
-        names = _names([*written, *[law.law.tokens for law in view.laws]])
+        formulas = [*written, *[law.law.tokens for law in view.laws]]
+        names = set[str]().union(*[_names(tuple(tokens)) for tokens in formulas])
         self.scope.random |= dict.fromkeys(self.keys - self.scope.random.keys(), "random")
         self.scope.drawn = self.drawn = self._drawn(names)
         self._define(sorted(names))
@@ -166,9 +168,10 @@ class Viewed:
         self.used.append(PageDefinition(name, left, right, frozenset(), block, None))
 
 
-def _names(formulas: list[Tokens]) -> set[str]:
-    """The symbols and families that may stand in these formulas, read or not."""
-    found = {token.name for tokens in formulas for token in descend(tokens)} - {""}
-    for head, _ in (pair for tokens in formulas for pair in heads(tokens)):
+@lru_cache(maxsize=256)
+def _names(tokens: tuple[Token, ...]) -> set[str]:
+    """The symbols and families that may stand in a formula, read or not."""
+    found = {token.name for token in descend(tokens)} - {""}
+    for head, _ in heads(tokens):
         found |= {head.name, *[family_key(head.base)] * bool(head.below)}
     return found

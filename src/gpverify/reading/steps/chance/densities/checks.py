@@ -24,6 +24,7 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps import constants
+from gpverify.reading.steps.chance.cues import OPERATORS, has_unknown_call
 from gpverify.reading.steps.chance.definitions import Definition, expanded, named_in_words
 from gpverify.reading.steps.chance.densities import model, notation, shapes
 from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
@@ -34,8 +35,7 @@ from gpverify.reading.steps.chance.densities.statements import (
     reading_of,
     under,
 )
-from gpverify.reading.steps.chance.known import SLIPS, in_general
-from gpverify.reading.steps.chance.notation import OPERATORS, has_unknown_call
+from gpverify.reading.steps.chance.excuses import SLIPS, in_general
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together

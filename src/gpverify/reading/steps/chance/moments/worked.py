@@ -14,7 +14,7 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.chance.worked import finite
+from gpverify.reading.steps.chance.moments import finite
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.numbers import with_rounding

@@ -10,15 +10,15 @@ from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import subject
-from gpverify.reading.steps.chance import events
-from gpverify.reading.steps.chance.history import History, bases, is_plain
 from gpverify.reading.steps.chance.letters import (
     Letters,
     generic,
     outside_moments,
     sorted_letters,
 )
-from gpverify.reading.steps.chance.model import Fact, by_custom, usual_conditions
+from gpverify.reading.steps.chance.moments import events
+from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
+from gpverify.reading.steps.chance.moments.model import Fact, by_custom, usual_conditions
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.syntax.names import SLOT

@@ -5,8 +5,8 @@ from itertools import combinations
 from math import inf
 
 from gpverify.claims.chance import declared_random, moments_in
-from gpverify.reading.steps.chance.history import is_plain
-from gpverify.reading.steps.chance.model import Fact
+from gpverify.reading.steps.chance.moments.history import is_plain
+from gpverify.reading.steps.chance.moments.model import Fact
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names, quantified_conjuncts, signed_summands
 from gpverify.syntax.terms import Apply, Independent, Indexed, Moment, Number, Sum, Symbol, Term

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from gpverify.claims.chance import Variable, moments_in
 from gpverify.reading.steps.chance.definitions import Definition
-from gpverify.reading.steps.chance.model import Fact
-from gpverify.reading.steps.chance.worked.data import Data
+from gpverify.reading.steps.chance.moments.model import Fact
+from gpverify.reading.steps.chance.moments.worked import Data
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Iterated, Moment, Term

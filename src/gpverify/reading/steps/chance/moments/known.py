@@ -2,35 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from gpverify.claims.chance import moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Slip, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Slip
 from gpverify.reading.evidence.random_variables import Words
 from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.chance import events
-from gpverify.reading.steps.chance.history import History, bases, has_loose_constant, is_plain
+from gpverify.reading.steps.chance.excuses import SLIPS
 from gpverify.reading.steps.chance.letters import Letters, outside_moments
-from gpverify.reading.steps.chance.model import Fact
-from gpverify.reading.steps.chance.shapes import is_a_rule, is_determined
-from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.chance.moments import events
+from gpverify.reading.steps.chance.moments.history import (
+    History,
+    bases,
+    has_loose_constant,
+    is_plain,
+)
+from gpverify.reading.steps.chance.moments.model import Fact
+from gpverify.reading.steps.chance.moments.shapes import is_a_rule, is_determined
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Moment, Number, Term
 
-SLIPS: tuple[Slip, ...] = (*SIGN_OR_NUMBER, "symbol")
 _FULFILLED = re.compile(r"\bequality|degenerat|constant|almost sure|convers|other hand")
-
-
-def in_general(link: Link, has_premises: bool) -> Unread | None:
-    """The excuse of the words. No condition puts a slip into a rule that holds of every law.
-
-    It may well overturn a premise.
-    """
-    excuse = in_words(link)
-    if not (excuse and "number" in excuse.suspect_for):
-        return excuse
-    return replace(excuse, lapses_for=() if has_premises else SLIPS, suspect_for=SLIPS)
 
 
 @dataclass(frozen=True)

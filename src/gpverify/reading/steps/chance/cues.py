@@ -1,11 +1,11 @@
-"""What the writing of a step shows about its moments and probabilities, before it is parsed."""
+"""What the writing of a step shows about its moments and calls, before it is parsed."""
 
 import re
 from dataclasses import replace
 
 from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.lexing.cursor import heads
-from gpverify.reading.latex.lexing.tokens import plain
+from gpverify.reading.latex.lexing.tokens import Span, plain
 from gpverify.reading.latex.symbols.table import Unknowns
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
@@ -13,14 +13,18 @@ from gpverify.reading.steps.checks import Check
 from gpverify.syntax.terms import Opaque, UnknownCall
 
 OPERATORS = frozenset([*KINDS, "V"])
-_OTHER_MOMENT = re.compile(r"⟨|[FMG]_\{?[^(]*[S-Z]|σ\([S-Z]\)")
+_OTHER_MOMENT = re.compile(r"⟨|[Bb]ias|MSE|Skew|[FMG]_\{?[^(]*[S-Z]|σ\([S-Z]\)")
 _SMALL_P = re.compile(r"(?<![a-z])p[(\[][^()]*(?:[∪∩∖Ω∅¬≤≥]|[^{]<|>|\^c|[A-Z]\u0304)")
 
 
-def may_have_moments(link: Link) -> bool:
-    keys = link.left.key + " " + link.right.key
-    has_operator = not letters(link.left, link.right).isdisjoint(OPERATORS)
-    return has_operator or bool(_OTHER_MOMENT.search(keys) or _SMALL_P.search(keys))
+DENSITY = re.compile(r"[pqfπPQℙHhIℍℋ𝕀].*[(\[]|KL|‖|\|\||(?:[E𝔼⟩𝕍]|Var)_")
+CALL = re.compile(r"[fghFGHSLℓlΛλuvwφϕψRMKCUVQ].*\(")
+
+
+def may_have_moments(*members: Span) -> bool:
+    return not letters(*members).isdisjoint(OPERATORS) or any(
+        _OTHER_MOMENT.search(member.key) or _SMALL_P.search(member.key) for member in members
+    )
 
 
 def unknowns_of(link: Link, usual: Unknowns) -> Unknowns:

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from gpverify.claims.chance import moments_in, occurs, probability
-from gpverify.reading.steps.chance.history import bases
 from gpverify.reading.steps.chance.letters import outside_moments
-from gpverify.reading.steps.chance.worked.data import is_of_events
+from gpverify.reading.steps.chance.moments.history import bases
+from gpverify.reading.steps.chance.moments.worked import is_of_events
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import names, operands
 

@@ -1,0 +1,1 @@
+"""Steps about moments and events, on a page whose words give the model."""

@@ -1,1 +1,0 @@
-"""Calculations from the probabilities that a page gives as numbers."""
