@@ -196,7 +196,7 @@ def test_an_unknown_kind_of_property_is_not_taken_for_continuity():
 def test_a_proof_counts_only_if_its_lemmas_are_the_ones_given(monkeypatch):
     claim = Relation(f("x + 1"), ">", x)
     forged = logic.lemma(Context(), "l", claim.goal(), {})
-    monkeypatch.setattr(verdicts, "prove", lambda *_: forged)
+    monkeypatch.setattr(verdicts, "prove", lambda *_, **__: forged)
     for lemma, verdict in (claim, "proved"), (Relation(x, "=", x), "tested"):
         task = Task(Reading(claim), lemmas=(("l", lemma),))
         assert verdicts.judge(task, Precision()).verdict == verdict

@@ -4,7 +4,7 @@ import pytest
 
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import transposed
-from gpverify.syntax.sorts import Sort
+from gpverify.syntax.nodes import Sort
 from gpverify.syntax.variants import AnyCondition, AnyTerm, unhandled
 
 n, x, X = t.Symbol("n"), t.Symbol("x"), t.RandomSymbol("X")

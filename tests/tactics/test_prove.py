@@ -37,7 +37,7 @@ def test_labelled_cases(case):
 
 
 def test_the_reason_names_the_missing_condition_and_the_term_that_needs_it():
-    outcome = prove(sequent("b > 0, E >= 0 ⊢ b/E*E == b"))
+    outcome = prove(sequent("b > 0, E >= 0 ⊢ b/E*E == b"), aims=True)
     assert outcome.reason == "could not show E ≠ 0, which b/E needs"
     assert outcome.candidates[0]["E"] == 0
 
@@ -47,7 +47,7 @@ def test_the_reason_shows_what_algebra_leaves():
 
 
 def test_a_candidate_hits_a_lone_root():
-    outcome = prove(sequent("p > 0, p < 1 ⊢ 1/(11*p - 4) != 0"))
+    outcome = prove(sequent("p > 0, p < 1 ⊢ 1/(11*p - 4) != 0"), aims=True)
     assert {"p": Fraction(4, 11)} in outcome.candidates
 
 

@@ -1,15 +1,19 @@
 """The two ways in which a rule fails to give a theorem."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeAlias
 
 SymbolValues: TypeAlias = dict[str, Fraction]
+Candidate: TypeAlias = Callable[
+    [], SymbolValues
+]  # sought only on demand, and empty if none is found
 
 
 class Rejected(Exception):
     """A rule does not apply. `candidates` are points at which a side condition may fail."""
 
-    def __init__(self, reason: str, candidates: tuple[SymbolValues, ...] = ()) -> None:
+    def __init__(self, reason: str, candidates: tuple[Candidate, ...] = ()) -> None:
         super().__init__(reason)
         self.reason = reason
         self.candidates = candidates

@@ -102,7 +102,7 @@ class _Search:
     @property
     def stopped(self) -> bool:
         hopeless = self.tally.undecided > 8 + 2 * self.tally.points or self.wasted > _WASTE_BUDGET
-        return self.failure is not None or hopeless
+        return self.failure is not None or hopeless or self.domain.is_barren
 
     @property
     def enough(self) -> bool:
@@ -234,6 +234,8 @@ class _Search:
             return f"only {tally.points} of {wanted} points agreed: {cause}"
         if not self.effort.aimed:
             return ""
+        if self.domain.is_barren:
+            return "too few of the points that were tried satisfy the hypotheses"
         if 2 * tally.undecided > max(tally.points, 16):  # a whole region may hide among them
             return f"{tally.undecided} points could not be decided: {tally.reason}"
         if zero := unavoidable_zero(self.domain, self.conclusion, self.holding):
@@ -283,4 +285,5 @@ def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
         if truth.holds or undecided > 8 + failed:
             return False
     whole = map(truth_at, whole_samples(domain))
-    return failed > 2 * undecided and not all(truth and truth.holds for truth in whole)
+    is_sure = failed > 2 * undecided and not all(truth and truth.holds for truth in whole)
+    return is_sure and not domain.is_barren

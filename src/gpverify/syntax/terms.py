@@ -6,16 +6,14 @@ A comparison or an integer test is false where one of its terms is undefined.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property
 from numbers import Rational
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Protocol, Self, TypeAlias
+from typing import Literal, NoReturn, TypeAlias
 
 from gpverify.errors import GpverifyError
-from gpverify.syntax.sorts import Sort
+from gpverify.syntax.nodes import Node as Node
+from gpverify.syntax.nodes import Sort, remembered
 
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 Domain: TypeAlias = Literal[
@@ -23,115 +21,6 @@ Domain: TypeAlias = Literal[
 ]
 MomentKind: TypeAlias = Literal["E", "Var", "Cov", "Corr", "SD", "P"]
 Randomness: TypeAlias = Literal["random", "event", "uncorrelated", "independent", "iid"]
-
-
-@cache
-def _field_names(cls: type) -> tuple[str, ...]:
-    return tuple(f.name for f in fields(cls))
-
-
-@cache
-def _key_getter(cls: type) -> Callable[[object], tuple[object, ...]]:
-    """Gives the class's name, and then the fields that are compared."""
-    return attrgetter("__class__.__name__", *[f.name for f in fields(cls) if f.compare])
-
-
-class Printer(Protocol):
-    """How nodes show themselves. The package sets it, since printing is built on the nodes."""
-
-    def to_text(self, node: Node) -> str: ...
-    def to_latex(self, node: Node) -> str: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    """A term or a condition. `==` compares structure."""
-
-    printer: ClassVar[Printer]
-
-    if TYPE_CHECKING:
-        _key: ClassVar[tuple[object, ...]]
-        _hash: ClassVar[int]
-
-    def __post_init__(self) -> None:
-        # Nearly every node is hashed, and doing so now needs no recursion.
-        cls: type = type(self)
-        key = vars(self)["_key"] = _key_getter(cls)(self)
-        vars(self)["_hash"] = hash(key)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self._key == other._key
-        )
-
-    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        # Cached hashes must not travel to a process with another hash seed.
-        return type(self), tuple(self._values())
-
-    def _values(self) -> list[Any]:
-        cls: type = type(self)
-        return [getattr(self, name) for name in _field_names(cls)]
-
-    @cached_property
-    def children(self) -> tuple[Node, ...]:
-        """The direct parts in field order, a binder's variable included."""
-        parts: list[Node] = []
-        for value in self._key:
-            if isinstance(value, Node):
-                parts.append(value)
-            elif isinstance(value, tuple):
-                parts.extend(value)
-        return tuple(parts)
-
-    def with_children(self, children: Iterable[Node]) -> Self:
-        """The same node over other parts, given in the order of `children`."""
-        new = tuple(children)
-        if all(a is b for a, b in zip(new, self.children, strict=True)):
-            return self
-        parts = iter(new)
-        values = self._values()
-        for position, value in enumerate(values):
-            if isinstance(value, Node):
-                values[position] = next(parts)
-            elif isinstance(value, tuple):
-                values[position] = tuple([next(parts) for _ in value])
-        return type(self)(*values)
-
-    @cached_property
-    def free(self) -> frozenset[str]:
-        """The names of the free symbols. Families are not included."""
-        return frozenset().union(*[child.free for child in self.children])
-
-    @cached_property
-    def family_names(self) -> frozenset[str]:
-        own = [self.name] if isinstance(self, Indexed) else []
-        return frozenset(own).union(*[child.family_names for child in self.children])
-
-    @cached_property
-    def sort(self) -> Sort[Term]:
-        """What kind of value it has. Unless its class says otherwise, it is random if a part is."""
-        random = any(child.sort.random for child in self.children)
-        return Sort(self._shape(), random, isinstance(self, Condition))
-
-    def _shape(self) -> tuple[Term, ...]:
-        return ()
-
-    def walk(self) -> Iterator[Node]:
-        """This node and all below it, parents first and left to right."""
-        pending: list[Node] = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.children))
-
-    def __str__(self) -> str:
-        return self.printer.to_text(self)
-
-    def _repr_latex_(self) -> str:
-        return f"${self.printer.to_latex(self)}$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,6 +94,8 @@ TermLike: TypeAlias = Term | int | Fraction
 class Condition(Node):
     """A formula with a truth value."""
 
+    _is_truth = True
+
     def __and__(self, other: Condition) -> Condition:
         return And((self, as_condition(other)))
 
@@ -236,7 +127,7 @@ class Symbol(Term):
     name: str
     domain: Domain | None = field(default=None, compare=False)
 
-    @cached_property
+    @remembered
     def free(self) -> frozenset[str]:
         return frozenset([self.name])
 
@@ -265,6 +156,10 @@ class Indexed(Term):
     indices: tuple[Term, ...]
     domain: Domain | None = field(default=None, compare=False)
 
+    @remembered
+    def family_names(self) -> frozenset[str]:
+        return frozenset([self.name]).union(*[index.family_names for index in self.indices])
+
 
 @dataclass(frozen=True, eq=False)
 class RandomSymbol(Term):
@@ -273,7 +168,7 @@ class RandomSymbol(Term):
     name: str
     indices: tuple[Term, ...] = ()
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(random=True)
 
@@ -290,7 +185,7 @@ class Moment(Term):
     given: tuple[Term, ...]
     event: Condition
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(self._shape(), any(part.sort.random for part in self.given))
 
@@ -312,7 +207,7 @@ class ArraySymbol(Term):
     indices: tuple[Term, ...] = ()
     domain: Domain | None = field(default=None, compare=False)
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(() if self.rows == self.columns == ONE else (self.rows, self.columns))
 
@@ -356,11 +251,11 @@ class Named(Term):
     body: Term
     is_density: bool = field(default=False, compare=False)
 
-    @cached_property
+    @remembered
     def free(self) -> frozenset[str]:
         return self.body.free
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return self.body.sort
 
@@ -397,7 +292,7 @@ class Binder(Node):
     def outer(self) -> tuple[Node, ...]:
         return self.children[1 + len(self.scoped) :]
 
-    @cached_property
+    @remembered
     def free(self) -> frozenset[str]:
         inside = frozenset[str]().union(*[part.free for part in self.scoped]) - {self.var.name}
         return inside.union(*[part.free for part in self.outer])

@@ -11,8 +11,8 @@ from types import MappingProxyType
 from gpverify.claims.claims import Hints
 from gpverify.claims.statements import Goal
 from gpverify.kernel import logic
-from gpverify.kernel.errors import Exhausted, Rejected, SymbolValues
-from gpverify.kernel.theorem import Context, ProofSession, Theorem
+from gpverify.kernel.errors import Candidate, Exhausted, Rejected, SymbolValues
+from gpverify.kernel.theorem import MAX_OPERATIONS, Context, ProofSession, Theorem
 from gpverify.syntax.terms import (
     FALSE,
     Condition,
@@ -38,10 +38,12 @@ def prove(
     hints: Hints = Hints(),
     lemmas: Mapping[str, Goal] = MappingProxyType({}),
     guess: bool = False,
+    aims: bool = False,
 ) -> Theorem | Unproved:
     """A theorem with the goal's conclusion. `lemmas` are taken as given, if they are needed.
 
     With `guess`, SymPy is asked about the integrals and series that the search could not do.
+    With `aims`, a failure comes with its candidates.
     """
     given = [Lemma(g, partial(_as_given, name, g)) for name, g in lemmas.items()]
     analysed: dict[Term, Theorem | None] = {}
@@ -51,9 +53,9 @@ def prove(
         analysed[node] = _analyse(context, node)
         return analysed[node]
 
-    outcome = _attempt(goal, hints, [], analyse)
+    outcome = _attempt(goal, hints, [], analyse, aims)
     if given and isinstance(outcome, Unproved):
-        outcome = _attempt(goal, hints, given, _analyse)
+        outcome = _attempt(goal, hints, given, _analyse, aims)
     if guess and analysed and isinstance(outcome, Unproved):
         from gpverify.tactics.calculus.guessing import analyse_or_guess, has_guess, is_open
 
@@ -85,7 +87,7 @@ def context_of(hypotheses: Iterable[Condition], analyse: Analysis | None = None)
 
 
 def _attempt(
-    goal: Goal, hints: Hints, lemmas: list[Lemma], analyse: Analysis
+    goal: Goal, hints: Hints, lemmas: list[Lemma], analyse: Analysis, aims: bool = False
 ) -> Theorem | Unproved:
     context = context_of(goal.hypotheses, analyse)
     try:
@@ -96,13 +98,22 @@ def _attempt(
                 lemmas = [*lemmas, Lemma(hint, partial(_as_proved, theorem))]
         return Search(tuple(lemmas)).start(context, goal.conclusion, hints)
     except Rejected as rejection:
-        return Unproved(rejection.reason, rejection.candidates)
+        return Unproved(rejection.reason, _found(context, rejection.candidates) if aims else ())
     except (Exhausted, RecursionError):
         return Unproved(
             "the search for a proof reached its limit: split the step into smaller ones"
         )
     finally:
         context.session.release()
+
+
+def _found(context: Context, candidates: Iterable[Candidate]) -> tuple[SymbolValues, ...]:
+    points: dict[object, SymbolValues] = {}
+    context.session.budget = MAX_OPERATIONS
+    for candidate in candidates:
+        with suppress(Rejected, Exhausted, RecursionError):
+            points.setdefault(tuple((point := candidate()).items()), point)
+    return tuple(filter(None, points.values()))
 
 
 def _as_given(name: str, goal: Goal, context: Context, values: Mapping[str, Term]) -> Theorem:

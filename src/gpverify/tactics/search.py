@@ -57,8 +57,8 @@ def first(attempts: Iterable[Attempt]) -> Theorem:
             return attempt()
         except Rejected as rejection:
             failures.append(rejection)
-    points = {tuple(point.items()): point for failure in failures for point in failure.candidates}
-    raise Rejected(failures[0].reason, tuple(points.values()))
+    points = dict.fromkeys(point for failure in failures for point in failure.candidates)
+    raise Rejected(failures[0].reason, tuple(points))
 
 
 def assuming(

@@ -89,7 +89,7 @@ def _of_functions(
 ) -> tuple[Evidence, Theorem | Unproved, bool]:
     from gpverify.numeric.chance import smooth_check
 
-    effort = Effort(precision.digits, _PROVED_TABLES, precision.seed, aimed=False)
+    effort = Effort(precision.digits, _PROVED_TABLES, precision.seed, False, not task.in_brief)
     evidence, tried = smooth_check.check_on_functions(goal, effort)
     proof = (
         Unproved("it fails")
@@ -102,7 +102,7 @@ def _of_functions(
         if evidence.outcome == "agreed" and not smooth_check.can_be_tested(goal):
             reason = "it holds for a few functions, which cannot stand for all of them here"
             evidence = replace(evidence, outcome="undecided", reason=reason)
-    is_guessed = bool(evidence.witness and task.reading.guessed)
+    is_guessed = bool(evidence.witness and task.reading.guessed) and not task.in_brief
     return evidence, proof, is_guessed and fails_almost_everywhere(tried, effort)
 
 
@@ -152,16 +152,16 @@ def _unfair(evidence: Evidence) -> Evidence:
 def _of_moments(
     goal: Goal, task: Task, precision: Precision
 ) -> tuple[Evidence, Theorem | Unproved, bool]:
-    guessed = bool(task.reading.guessed)
-    evidence, _ = check_on_tables(goal, Effort(points=_PROVED_TABLES, seed=precision.seed))
+    guessed = bool(task.reading.guessed) and not task.in_brief
+    effort = Effort(points=_PROVED_TABLES, seed=precision.seed, shrinks=not task.in_brief)
+    evidence, _ = check_on_tables(goal, effort)
     proof = (
         Unproved("it fails") if evidence.witness else _attempted(task, lambda: _prove(goal, task))
     )
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         is_testable = _can_be_tested(goal)
         wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
-        effort = Effort(points=wanted, seed=precision.seed)
-        evidence, _ = check_on_tables(goal, effort)
+        evidence, _ = check_on_tables(goal, replace(effort, points=wanted))
         if evidence.outcome == "agreed" and not is_testable:
             evidence = _unfair(evidence)
     if evidence.witness and guessed:

@@ -220,7 +220,7 @@ def _prove(goal: Goal, task: Task, guess: bool = False) -> Theorem | Unproved:
         return Unproved("it is a numeric check, not a proof")
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
     try:
-        proof = prove(goal, task.hints, lemmas, guess)
+        proof = prove(goal, task.hints, lemmas, guess, aims=True)
     except RecursionError:
         return Unproved("it is too deeply nested for the kernel")
     return _accepted(proof, goal, task)

@@ -176,7 +176,7 @@ def _needed(context: Context, term: Term, condition: Condition) -> None:
         require(context, condition)
     except Rejected as rejection:
         wanted = "that some case applies" if isinstance(term, Piecewise) else condition
-        points = rejection.candidates or countermodel(context, condition)
+        points = rejection.candidates + countermodel(context, condition)
         raise Rejected(f"could not show {wanted}, which {term} needs", points) from None
 
 

@@ -1,6 +1,6 @@
 """Side conditions: by signs if that is enough, and otherwise by z3."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -18,7 +18,7 @@ from gpverify.kernel.binders import (
     over_new_variable,
     symbols,
 )
-from gpverify.kernel.errors import SymbolValues
+from gpverify.kernel.errors import Candidate, SymbolValues
 from gpverify.kernel.functions.record import implies, same_sign
 from gpverify.kernel.functions.sign_sets import SIGNS
 from gpverify.kernel.functions.table import FUNCTIONS
@@ -75,7 +75,6 @@ from gpverify.syntax.terms import (
 
 B = TypeVar("B", bound=Binder)
 Member: TypeAlias = Indexed | Opaque
-Model: TypeAlias = Callable[[], SymbolValues]  # read only on demand, which is slow
 RESOURCES = {False: 30_000, True: 300_000}  # z3's count of operations, by `sharp`
 MAX_RELATED = 6  # calls of one function that are compared with each other
 LONG = 40  # parts of an equation that is left to algebra
@@ -115,18 +114,17 @@ def enter(context: Context, node: B, name: str | None = None) -> tuple[Context, 
     return context.assume(forward | backward if is_finite(node) else backward), node
 
 
-def countermodel(context: Context, condition: Condition) -> tuple[SymbolValues, ...]:
+def countermodel(context: Context, condition: Condition) -> tuple[Candidate]:
     """A point at which the solver thinks that the condition fails, if it has one."""
-    model = _solve(context, condition, False)
-    return (point,) if model and (point := model()) else ()
+    return (lambda: (_solve(context, condition, False) or dict)(),)
 
 
-def _solve(context: Context, condition: Condition, sharp: bool) -> Model | None:
+def _solve(context: Context, condition: Condition, sharp: bool) -> Candidate | None:
     """None if the condition follows, by z3. Otherwise a model, which may be empty."""
     reached = None if condition == FALSE else symbols(condition)
     context = context._once(("relevant", reached), partial(_relevant, context, reached))
 
-    def compute() -> Model | None:
+    def compute() -> Candidate | None:
         lines = [*map(defined, compared_terms(condition)), *_as_text(context, [Not(condition)])]
         for fact in context.facts:
             long = isinstance(fact, Compare) and fact.op == "=" and len(open_parts(fact)) > LONG
@@ -339,7 +337,7 @@ def _bounds_by_count(context: Context, node: Sum) -> Iterator[Condition]:
                     yield Compare(node, op, (node.upper - node.lower + 1) * bound)
 
 
-def _check(context: Context, problem: Text, sharp: bool) -> Model | None:
+def _check(context: Context, problem: Text, sharp: bool) -> Candidate | None:
     import z3
 
     shared = context.session._shared

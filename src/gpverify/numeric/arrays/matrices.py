@@ -18,18 +18,19 @@ from gpverify.numeric.arithmetic.reals import (
 Matrix: TypeAlias = Any  # an `fmpq_mat` or an `arb_mat`; a scalar is one of size 1 × 1
 MOST_ENTRIES = 2500
 _ROOT_STEPS = 60
+_EXACT = frozenset([fmpq, int, bool])
 
 
 def of(rows: int, columns: int, entries: Sequence[Real | int]) -> Matrix:
     if rows * columns > MOST_ENTRIES:
         raise CannotEvaluate(f"a matrix has more than {MOST_ENTRIES:,} entries")
-    if all(isinstance(x, fmpq | int) for x in entries):
+    if _EXACT.issuperset(map(type, entries)):
         return fmpq_mat(rows, columns, cast(list[fmpq], list(entries)))
     return arb_mat(rows, columns, [arb(x) if isinstance(x, int) else ball(x) for x in entries])
 
 
 def scalar(x: Real | int) -> Matrix:
-    return of(1, 1, [x])
+    return fmpq_mat(1, 1, [x]) if isinstance(x, (fmpq, int)) else arb_mat(1, 1, [ball(x)])
 
 
 def size(a: Matrix) -> tuple[int, int]:

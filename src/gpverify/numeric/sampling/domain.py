@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from typing import cast
 
@@ -47,7 +48,10 @@ from gpverify.syntax.terms import (
     as_term,
 )
 
+_WASTE = 1_500_000  # in the evaluator's operations
 
+
+@lru_cache(maxsize=1 << 12)
 def is_costly(node: Node) -> bool:
     """Whether it holds an integral, a series or a limit."""
     return any(
@@ -221,6 +225,16 @@ class Domain:
         self.written = symbols
         self.symbols = sorted(symbols, key=self._rank)
         self.lengths = [s for s in self.symbols if s.name in self.most_terms]
+        self._credit = _WASTE
+
+    def count(self, is_found: bool, work: int) -> None:
+        """Note a point that was built. Each that meets the hypotheses pays for more that do not."""
+        self._credit += _WASTE if is_found else -work
+
+    @property
+    def is_barren(self) -> bool:
+        """Whether so much was spent on points that the hypotheses refuse that no more are built."""
+        return self._credit < 0
 
     def _sort_out(self, hypotheses: Sequence[Condition]) -> None:
         """Make each hypothesis a rule about families, a bound on a symbol or a constraint."""

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, decide
+from gpverify.numeric.evaluation.compiler import size
 from gpverify.numeric.sampling.domain import Domain, FamilyRule
 from gpverify.numeric.sampling.draws import Draw, Style, fixed_draw, pick
 from gpverify.numeric.sampling.narrowing import approximate, entangled, narrow
@@ -30,6 +31,7 @@ MAX_MEMBERS = 5000
 _HYPOTHESIS_BUDGET = 500_000
 _EQUATION_DIGITS = 60
 _MODERATE = 10
+_NARROWING_COST, _DECIDING_COST = 10, 100  # of a node, and of a call
 
 
 class Sample:
@@ -41,6 +43,7 @@ class Sample:
         self.refused = False  # whether some unknown was left without a value
         self.doubtful = False  # whether a hypothesis could not be decided
         self.inexact = False  # whether a hypothesis was only seen to agree
+        self._work = 0  # of building it, in the evaluator's operations
         self._choose = choose
         self._known_bounds: dict[Unknown, Region] = {}
         self._first = [unknown for unknown in first if isinstance(unknown, Symbol)]
@@ -69,6 +72,8 @@ class Sample:
                     conditions += rule.instances([indices_of(unknown)], values)
         region = domain.region(unknown, values)
         for condition in conditions:
+            repeats = len(values) if families(condition) else 1
+            self._work += _NARROWING_COST * (size(condition) * repeats + _NARROWING_COST)
             region &= narrow(condition, unknown, values, self._bounds)
         return region
 
@@ -99,6 +104,7 @@ class Sample:
 
     def _meets(self, condition: Condition) -> bool:
         truth = decide(condition, self.point, SCOUT_DIGITS, _HYPOTHESIS_BUDGET)
+        self._work += _DECIDING_COST + truth.cost
         if truth.holds and not truth.certain:
             # An equation between inexact values is believed only far beyond chance agreement.
             self.inexact = True
@@ -108,6 +114,14 @@ class Sample:
 
     def settle(self) -> bool:
         """Give each symbol a value. True if the hypotheses are sure to hold so far."""
+        if self.domain.is_barren:
+            self.doubtful = True
+            return False
+        is_found = self._settle()
+        self.domain.count(is_found, self._work)
+        return is_found
+
+    def _settle(self) -> bool:
         for symbol in self._first + self.domain.symbols:
             if symbol in self.domain.definitions and symbol not in self._first:
                 self._read_definition(symbol)
@@ -258,9 +272,9 @@ class Enumeration:
 
     def _choose(self, _: Unknown, region: Region) -> Exact | None:
         if self._depth == len(self._path):
-            size = region.size
-            width = size if size is not None and size <= 4 * self._width else self._width
-            self.whole_so_far &= width == size
+            count = region.size
+            width = count if count is not None and count <= 4 * self._width else self._width
+            self.whole_so_far &= width == count
             if not region.countable:
                 self.uncountable = True
                 return None

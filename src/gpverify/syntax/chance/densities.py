@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
-from gpverify.syntax.sorts import Sort
+from gpverify.syntax.nodes import Sort
 from gpverify.syntax.terms import EULER, Moment, Node, RandomSymbol, Term
 
 

@@ -1,4 +1,4 @@
-"""Factoring and exact division in ℚ[x…], by SymPy."""
+"""Factoring and exact division in ℚ[x…], by FLINT."""
 
 from fractions import Fraction
 from functools import lru_cache
@@ -18,8 +18,9 @@ def irreducible_factors(poly: Sparse) -> tuple[Sparse, ...] | None:
     if plainly_irreducible or too_large or max(map(max, columns)) > MAX_DEGREE:
         return None
     element = _element(poly)
-    content, factors = element.factor_list()
-    factors.append((element.ring(content), 1))
+    content, factors = element.factor()
+    factors.sort(key=lambda pair: (len(pair[0]), pair[1], _sparse(pair[0])))
+    factors.append((element.context().constant(content), 1))
     return tuple(_sparse(factor) for factor, multiplicity in factors for _ in range(multiplicity))
 
 
@@ -28,22 +29,16 @@ def quotient(dividend: Sparse, divisor: Sparse) -> Sparse | None:
     above, below = ([max(c) for c in zip(*dict(poly), strict=True)] for poly in (dividend, divisor))
     if any(not b <= a <= 4 * MAX_DEGREE for a, b in zip(above, below, strict=True)):
         return None
-    result, remainder = _element(dividend).div(_element(divisor))
+    result, remainder = divmod(_element(dividend), _element(divisor))
     return None if remainder else _sparse(result)
 
 
 def _element(poly: Sparse) -> Any:
-    ring = _ring(len(poly[0][0]))
-    return ring.from_dict({d: ring.domain(c.numerator, c.denominator) for d, c in poly})
+    from flint import fmpq, fmpq_mpoly_ctx
+
+    ring = fmpq_mpoly_ctx.get(("x", len(poly[0][0])), "lex")
+    return ring.from_dict({degrees: fmpq(c.numerator, c.denominator) for degrees, c in poly})
 
 
 def _sparse(element: Any) -> Sparse:
-    return tuple((d, Fraction(int(c.numerator), int(c.denominator))) for d, c in element.terms())
-
-
-@lru_cache(maxsize=32)
-def _ring(size: int) -> Any:
-    from sympy import QQ
-    from sympy.polys.rings import PolyRing
-
-    return PolyRing([f"x{k}" for k in range(size)], QQ)
+    return tuple((tuple(map(int, d)), Fraction(int(c.p), int(c.q))) for d, c in element.terms())

@@ -11,6 +11,7 @@ from gpverify.kernel.side_conditions.solver import shared_context
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import (
+    FALSE,
     ZERO,
     And,
     Compare,
@@ -25,12 +26,24 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
+from gpverify.tactics.advice.examples import examples
 
 MAX_INDICES = 6  # at which one quantified statement is applied
+_EXAMPLE_COST = 2  # operations
 
 
 def is_hopeless(context: Context, condition: Condition) -> bool:
-    """Whether the solver would not show what signs did not, such as x > 0 from x ≥ 0 alone."""
+    """Whether the solver would not show what signs did not."""
+    if _is_plainly_open(context, condition):
+        return True
+    reached = None if condition == FALSE else symbols(condition)
+    found = context.memo(("examples", reached), lambda: examples(tuple(relevant(context, reached))))
+    context.spend(_EXAMPLE_COST)
+    return found.refute(condition)
+
+
+def _is_plainly_open(context: Context, condition: Condition) -> bool:
+    """Such as x > 0, from x ≥ 0 alone."""
     match condition:
         case Compare(lhs, op, rhs):
             if rhs == ZERO and _is_loose(context, lhs):
@@ -40,7 +53,7 @@ def is_hopeless(context: Context, condition: Condition) -> bool:
             loose = [p for p in open_parts(term) if isinstance(p, Term) and _is_loose(context, p)]
             return literal(term) is not None or not all(is_integer(context, x) for x in loose)
         case And(parts):
-            return any(not at_a_glance(context, p) and is_hopeless(context, p) for p in parts)
+            return any(not at_a_glance(context, p) and _is_plainly_open(context, p) for p in parts)
     return False
 
 
