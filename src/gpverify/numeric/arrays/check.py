@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 from flint import ctx
 
-from gpverify.claims.statements import Goal
+from gpverify.claims.arrays import with_dimensions
+from gpverify.claims.statements import Goal, Relation
 from gpverify.errors import GpverifyError
 from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue, Undefined
 from gpverify.numeric.arrays import calculus, point_text
@@ -16,7 +18,7 @@ from gpverify.numeric.arrays.matrices import Matrix
 from gpverify.numeric.arrays.points import LARGE, SMALL, USUAL, Plan, Point
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay
-from gpverify.syntax.terms import Compare, Condition
+from gpverify.syntax.terms import Compare, Condition, Defined
 
 _BITS, _SCREENED = 320, 2
 _SPARE_ATTEMPTS, _SMALLER_ATTEMPTS, _GENERIC_FAILURES = 120, 12, 5
@@ -156,10 +158,12 @@ def values_at(goal: Goal, texts: Mapping[str, str]) -> Replay:
 
 
 class Screen:
-    """A few generic points of a goal, at which many other conclusions can be tried quickly."""
+    """A few generic points of a relation, at which many conclusions can be tried quickly."""
 
-    def __init__(self, goal: Goal, seed: int) -> None:
-        plan = Plan(goal)
+    def __init__(self, relation: Relation, where_defined: bool, seed: int = 0) -> None:
+        defined = (Defined(side) for side in (relation.lhs, relation.rhs) if where_defined)
+        goal = replace(relation, hypotheses=(*relation.hypotheses, *defined)).goal()
+        plan = Plan(with_dimensions(goal))
         self._bits = calculus.BITS if plan.has_calculus else _BITS
         self._points: list[Evaluator] = []
         for attempt in range(_SPARE_ATTEMPTS // 3 if plan.is_supported else 0):

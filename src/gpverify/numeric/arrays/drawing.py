@@ -21,6 +21,8 @@ class Traits:
     orthonormal: bool = False  # its columns or its rows, whichever are fewer
     idempotent: bool = False
     singular: bool = False
+    positive: bool = False  # its entries
+    sums_to_one: bool = False
     rank: t.Term | None = None
 
 
@@ -40,7 +42,10 @@ def _note(traits: Traits, array: t.ArraySymbol, one: t.Term, op: str, other: t.T
     if one == ArrayOp("definiteness", (array,)):
         traits.definite |= op == ">"
         traits.semidefinite = True
+    elif _is_entry(one):
+        traits.positive |= op in (">", ">=") and other == t.ZERO
     elif op == "=":
+        traits.sums_to_one |= isinstance(one, t.Sum) and _is_entry(one.body) and other == t.ONE
         is_unit = other == t.ONE or (isinstance(other, ArrayOp) and other.op == "identity")
         is_length = ArrayOp("norm", (array,)) in (one, *one.children[:1])
         traits.symmetric |= one == array and other == turned
@@ -51,6 +56,10 @@ def _note(traits: Traits, array: t.ArraySymbol, one: t.Term, op: str, other: t.T
         traits.idempotent |= other == array and (factors == [array, array] or one == array**2)
         traits.singular |= one == ArrayOp("det", (array,)) and other == t.ZERO
         traits.rank = other if one == ArrayOp("rank", (array,)) else traits.rank
+
+
+def _is_entry(term: t.Term) -> bool:
+    return isinstance(term, ArrayOp) and term.op == "entry"
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,9 @@ class Drawer:
             rank = self.random.randrange(full) if is_low and not traits.definite else full
         if not 0 <= rank <= full:
             raise CannotEvaluate("no matrix has that rank")
+        if traits.positive and 1 in (rows, columns):
+            entries = self.random.choices(range(1, min(self.largest, 9) + 1), k=rows * columns)
+            return fmpq_mat(rows, columns, entries) / (sum(entries) if traits.sums_to_one else 1)
         if traits.orthonormal:
             return self._orthonormal(rows, columns)
         if rows != columns or not (traits.symmetric or traits.semidefinite or traits.idempotent):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.claims.chance import moment
-from gpverify.reading.arrays.notation.forms import Form, form, key, undecorated
+from gpverify.reading.arrays.notation.forms import Form, form, is_capital, key, undecorated
 from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page.outline import Block
@@ -30,10 +30,17 @@ _AFTER = re.compile(
     r"(?: (?:is|are|be|being|denotes?|denoting|represents?|has|have|as)\b|,? (?=an? ))"
     rf" ?((?:(?:{_WORD}|{_WITHIN})\b,? ?){{1,12}})"
 )
+_LOOSE_END = re.compile(r"(?:,? (?:and|but|or|is|has))*,? ?$")
 _MOMENT = re.compile(
     r"\b(?:(mean|expectation|expected value)(?: vector)?"
     r"|(?:variance-)?(covariance|variance)(?: matrix)?) (?:of |is )?(?:[@$](\d+)|(zero))"
     r"|\b(zero[- ]mean|mean[- ]zero)|\b(independent of|uncorrelated with) @(\d+)"
+)
+_EIGENVECTOR = re.compile(
+    r"@(?P<vector>\d+) (?:is|be) an? (?:unit |normali[sz]ed |right )?eigenvector of"
+    r" (?:(?:the|an?) (?:\w+ )?matrix )?@(?P<matrix>\d+),?"
+    r" (?:with|for|(?:corresponding|belonging) to|associated with)"
+    r" (?:the )?eigenvalue @(?P<value>\d+)"
 )
 _SPREAD = r"(?:covariance|precision|correlation)(?: matri\w+| structure)?,?(?: [#@]\d+)?$"
 _TIED = (  # what such a letter is depends on other letters
@@ -77,7 +84,7 @@ class Descriptions:
             mark = "@" if self._names[k] else "#" if self._sizes(k) else "$"
             parts += [block.before.rpartition("$")[2], f"{mark}{k}"]
         self.text = re.sub(r"\s+", " ", "".join(parts) + (blocks[-1].after if blocks else ""))
-        self.found = [*self._of_names(), *self._of_moments()]
+        self.found = [*self._of_names(), *self._of_moments(), *self._of_eigenvectors()]
 
     def _listed(self, block: Block) -> list[Term]:
         """The names that an inline formula lists, or that it starts with, as `P = V⁻¹` does."""
@@ -122,7 +129,10 @@ class Descriptions:
                     for phrase in phrases:
                         yield from self._described(
                             Description(
-                                name, self._blocks[k], words=phrase.strip(), is_case=is_case
+                                name,
+                                self._blocks[k],
+                                words=_LOOSE_END.sub("", phrase),
+                                is_case=is_case,
                             )
                         )
 
@@ -149,6 +159,10 @@ class Descriptions:
 
         turned, unit = op("transpose", name), form(Form.IDENTITY)
         is_spread = says(f"(?:variance-)?{_SPREAD}")
+        # Of vectors, "orthogonal" says how they stand to each other.
+        is_unitary = says("(?:orthogonal|rotation) matri") or (
+            says("orthogonal$") and is_capital(key(name) or "x")
+        )
         for is_said, condition in (
             (
                 says("positive[ -]definite|spd") or (is_spread and "cross" not in phrase),
@@ -158,15 +172,15 @@ class Descriptions:
                 says("(?:positive )?semi-?definite|positive[ -]semi|psd|non-?negative[ -]definite"),
                 definite(name, False),
             ),
-            (says("symmetric|diagonal matri|orthogonal projection"), name.eq(turned)),
+            (says("symmetric|diagonal(?: matri|$)|orthogonal projection"), name.eq(turned)),
             (says("invertible|non-?singular|regular matri"), op("det", name).ne(0)),
             (says("idempotent|projection matri|orthogonal projection"), (name * name).eq(name)),
+            (is_unitary or says("orthonormal (?:matri|columns)"), (turned * name).eq(unit)),
+            (is_unitary, (name * turned).eq(unit)),
             (
-                says("(?:orthogonal|orthonormal|rotation) matri|orthonormal columns|orthogonal,?$"),
-                (turned * name).eq(unit),
+                says("unit (?:eigen)?vector|normali[sz]ed eigenvector|unit length|unit norm"),
+                (turned * name).eq(ONE),
             ),
-            (says("(?:orthogonal|rotation) matri|orthogonal,?$"), (name * turned).eq(unit)),
-            (says("unit vector|unit length|unit norm"), (turned * name).eq(ONE)),
         ):
             if is_said:
                 yield replace(about, condition=condition)
@@ -180,6 +194,18 @@ class Descriptions:
         ):
             if is_said:
                 yield replace(about, quality=quality)
+
+    def _of_eigenvectors(self) -> Iterator[Description]:
+        for said in _EIGENVECTOR.finditer(self.text):
+            places = [int(said[part]) for part in ("vector", "matrix", "value")]
+            if all(len(self._names[k]) == 1 for k in places):
+                vector, matrix, value = (self._names[k][0] for k in places)
+                is_case = bool(_CONDITIONAL.search(self._sentence(said.start())))
+                about = Description(vector, self._blocks[places[-1]], is_case=is_case)
+                yield replace(about, kind="vector")
+                yield replace(about, name=matrix, kind="matrix")
+                equation = (matrix * vector).eq(value * vector)
+                yield replace(about, condition=equation, words="eigenvector, eigenvalue")
 
     def _of_moments(self) -> Iterator[Description]:
         """As in "z has mean μ and covariance Σ". The subject is the name before these words."""

@@ -183,11 +183,13 @@ class Expansion:
             args = inner.args if isinstance(inner, Opaque) else left.args
             if variable in left.args and (rest or len(args) == 1 or left.name.endswith((";", "|"))):
                 place = left.args.index(variable)
-                rest = [variable, args[place]]
+                rest = [variable, args[place] if rest[1:] in ([], [variable]) else rest[1]]
                 called = left.with_children([*args[:place], variable, *args[place + 1 :]])
                 operand = (
                     called if inner is operand else form(Form.NABLA, called, variable, variable)
                 )
+            elif bare and inner is operand:  # by one entry, or by a letter that is no argument
+                operand = left
         self._kept.update(k for x in rest[:1] if (k := key(x)))
         self._varied += 1
         try:

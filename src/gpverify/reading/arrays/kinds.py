@@ -3,19 +3,20 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from gpverify.library.arrays import ARRAY_LAWS
+from gpverify.library.arrays import ARRAY_LAWS, DIRICHLET, MULTINOMIAL
 from gpverify.reading.arrays.notation.forms import Form, is_bold, is_capital, key, leaves, letter_of
 from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp, distinct_parts
+from gpverify.syntax.arrays.nodes import ArrayOp
 from gpverify.syntax.terms import ONE, Node, Opaque, Term
 
 T = TypeVar("T")
-_USUAL_SCALARS = frozenset("σλτηρκnNπ")
+USUAL_SCALARS = frozenset("σλτηρκnNπ")
 _MOST_TRIES = 80
 _OTHERS: dict[Kind, tuple[Kind, ...]] = {
     "scalar": ("vector", "matrix"),
@@ -48,48 +49,52 @@ def by_default(name: str) -> Vote:
     """For a letter in a formula about arrays, of which nothing else is known."""
     if is_bold(name):
         return Vote(Basis.TYPE, array_kind(name))
-    is_matrix = is_capital(name) and letter_of(name) not in _USUAL_SCALARS and "(" not in name
+    is_matrix = is_capital(name) and letter_of(name) not in USUAL_SCALARS and "(" not in name
     return Vote(Basis.DEFAULT, "matrix" if is_matrix else "scalar")
 
 
 def votes(term: Node, is_array: Callable[[str], bool]) -> Iterator[tuple[str, Vote]]:
     """What the use of its letters shows. `is_array` tells those that are known to be arrays."""
-    for node in distinct_parts(term):
-        arrays: Iterable[Node] = ()
-        numbers: Iterable[Node] = ()
-        match node:
-            case ArrayOp("transpose" | "norm1") | Opaque(Form.NORM | Form.DIAG | Form.INNER):
-                arrays = node.children
-            case ArrayOp("trace" | "det" | "rank" | "kronecker") | Opaque(Form.FROBENIUS):
-                yield from ((k, Vote(Basis.USE, "matrix")) for x in node.children if (k := key(x)))
-            case Opaque(Form.IDENTITY | Form.ONES | Form.ZEROS, sizes):
-                numbers = [x for size in sizes for x in leaves(size)]
-            case Opaque(Form.LAW, (name, *args)):
-                for arg, letters in zip(args, ARRAY_LAWS[key(name) or ""].shapes, strict=True):
-                    numbers = [*numbers, *([] if letters else [arg])]
-            case t.Apply("div", (_, bottom)):
-                numbers = _plain_parts(bottom)
-            case t.Apply("pow", (base, exponent)):
-                is_small = (name := key(base)) is not None and not is_capital(name)  # type: ignore[assignment]
-                numbers = [*_plain_parts(exponent), *[base] * is_small]
-            case t.Apply("log" | "exp" | "sqrt" | "gamma", (inside,)):
-                numbers = _plain_parts(inside)
-            case t.Apply("mul", parts):
-                for place, (before, part) in enumerate(pairwise(parts), 2):
-                    is_last = all(isinstance(x, ArrayOp) for x in parts[place : place + 1])
-                    letter = key(part) if is_last or is_capital(key(part) or "x") else None
-                    if (
-                        letter
-                        and _awaits_array(before, is_array)
-                        and letter_of(letter) not in _USUAL_SCALARS
-                    ):
-                        yield letter, Vote(Basis.POSITION, array_kind(letter))
-            case t.Iterated():
-                numbers = [node.var, *leaves(node.lower), *leaves(node.upper)]
-        for array in arrays:
-            basis = Basis.USE if key(array) else Basis.POSITION
-            yield from ((k, Vote(basis, array_kind(k))) for k in _last_factors(array))
-        yield from ((k, Vote(Basis.NUMBER, "scalar")) for x in numbers if (k := key(x)))
+    for name, vote, before in _uses(term):
+        if before is None or _awaits_array(before, is_array):
+            yield name, vote
+
+
+@lru_cache(maxsize=1 << 13)
+def _uses(node: Node) -> tuple[tuple[str, Vote, Term | None], ...]:
+    """Each vote, with the factor that has to await an array for it to count, if there is one."""
+    found: list[tuple[str, Vote, Term | None]] = []
+    arrays: Iterable[Node] = ()
+    numbers: Iterable[Node] = ()
+    match node:
+        case ArrayOp("transpose" | "norm1") | Opaque(Form.NORM | Form.DIAG | Form.INNER):
+            arrays = node.children
+        case ArrayOp("trace" | "det" | "rank" | "kronecker") | Opaque(Form.FROBENIUS):
+            found += ((k, Vote(Basis.USE, "matrix"), None) for x in node.children if (k := key(x)))
+        case Opaque(Form.IDENTITY | Form.ONES | Form.ZEROS, sizes):
+            numbers = [x for size in sizes for x in leaves(size)]
+        case Opaque(Form.LAW, (name, *args)):
+            law = ARRAY_LAWS[key(name) or ""]
+            numbers = [x for x, letters in zip(args, law.shapes, strict=True) if not letters]
+            if law in (DIRICHLET, MULTINOMIAL):  # the others are laws of numbers as well
+                arrays = [x for x in args if x not in numbers]
+        case t.Apply("div", (_, inside)) | t.Apply(_, (inside,)) if node.op not in ("neg", "abs"):
+            numbers = _plain_parts(inside)
+        case t.Apply("pow", (base, exponent)):
+            numbers = [*_plain_parts(exponent), *[base] * (not is_capital(key(base) or "X"))]
+        case t.Apply("mul", parts):
+            for place, (before, part) in enumerate(pairwise(parts), 2):
+                is_last = all(isinstance(x, ArrayOp) for x in parts[place : place + 1])
+                letter = key(part) if is_last or is_capital(key(part) or "x") else None
+                if letter and letter_of(letter) not in USUAL_SCALARS:
+                    found.append((letter, Vote(Basis.POSITION, array_kind(letter)), before))
+        case t.Iterated():
+            numbers = [node.var, *leaves(node.lower), *leaves(node.upper)]
+    for array in arrays:
+        basis = Basis.USE if key(array) else Basis.POSITION
+        found += ((k, Vote(basis, array_kind(k)), None) for k in _last_factors(array))
+    found += ((k, Vote(Basis.NUMBER, "scalar"), None) for x in numbers if (k := key(x)))
+    return tuple(dict.fromkeys([*found, *[use for x in node.children for use in _uses(x)]]))
 
 
 def _awaits_array(factor: Term, is_array: Callable[[str], bool]) -> bool:
@@ -120,7 +125,7 @@ def _last_factors(array: Node) -> Iterator[str]:
                 yield from _last_factors(part)
         case t.Apply("mul", (*_, last)) | t.Apply("div", (last, _)):
             yield from _last_factors(last)
-        case _ if (name := key(array)) and letter_of(name) not in _USUAL_SCALARS:
+        case _ if (name := key(array)) and letter_of(name) not in USUAL_SCALARS:
             yield name
 
 

@@ -146,21 +146,27 @@ def definiteness(member: Span, read: Read) -> list[Condition]:
     ]
 
 
-def law_of(link: Link, read: Read) -> tuple[Term | None, list[Term], str, tuple[Term, ...]] | None:
-    """The variable, what it is given, and the name and parameters in `x | y ~ N(m, S)`."""
-    cursor = Cursor(link.right.tokens)
+def stated_law(member: Span, read: Read) -> tuple[str, tuple[Term, ...]] | None:
+    """The name and the parameters in `N(m, S)`."""
+    cursor = Cursor(member.tokens)
     try:
         head, group = cursor.head(), cursor.take()
     except Refusal:
         return None
-    law = ARRAY_LAWS.get(head.letters)
-    parameters = [read(link.right.part(part)) for part in arguments(group)[0] if part]
+    if not ((law := ARRAY_LAWS.get(head.letters)) and cursor.done):
+        return None
+    parameters = [read(member.part(part)) for part in arguments(group)[0] if part]
     found = tuple(x for x in parameters if x is not None)
-    if not law or not cursor.done or not len(parameters) == len(found) == len(law.shapes) - 1:
+    return (head.letters, found) if len(parameters) == len(found) == len(law.shapes) - 1 else None
+
+
+def law_of(link: Link, read: Read) -> tuple[Term | None, list[Term], str, tuple[Term, ...]] | None:
+    """The variable, what it is given, and the name and parameters in `x | y ~ N(m, S)`."""
+    if not (law := stated_law(link.right, read)):
         return None
     variable, *known = split(link.left.tokens, "|∣")
     given = [read(link.left.part(x)) for part in known for x in split(part, ",") if x]
-    return read(link.left.part(variable)), [x for x in given if x is not None], head.letters, found
+    return read(link.left.part(variable)), [x for x in given if x is not None], *law
 
 
 class Premises:
@@ -337,7 +343,8 @@ class Premises:
             for other in self.laws.near(key(x) or "", block)
         )
         is_derived = any(d.block is not block for d in self.definitions.near(name, block))
-        if is_posterior or is_derived or english.DERIVED_LAW.search(block.sentence):
+        is_derived |= block.is_result or bool(english.DERIVED_LAW.search(block.sentence))
+        if is_posterior or is_derived:
             return
         is_plain = not any(
             key(other.variable) == k for k in held for other in self.laws.near(k, block)

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, cast
 
 from gpverify.claims.causes import Cause
 from gpverify.library.arrays import ARRAY_LAWS
-from gpverify.reading.arrays.notation.forms import INDICES, Form, is_call, key
+from gpverify.reading.arrays.notation.forms import INDICES, Form, form, is_call, key, keys
 from gpverify.reading.arrays.sizes import Misfit, Sizes
 from gpverify.reading.latex.grammar.definitions import label_of
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -23,9 +23,9 @@ from gpverify.syntax.arrays.nodes import (
     transposed,
 )
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.substitution import add_all, multiply_all, unfold
+from gpverify.syntax.substitution import add_all, fresh, multiply_all, unfold
 from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Condition, Node, Opaque, Symbol, Term
-from gpverify.syntax.traversal import N
+from gpverify.syntax.traversal import N, replace_parts
 
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
 Layout: TypeAlias = Literal["gradient", "Jacobian"]
@@ -41,6 +41,7 @@ class Letters:
     entries: Mapping[str, str]
     turned: frozenset[Layout] = frozenset()  # these derivatives have their less usual layout
     is_declared: bool = False  # directives give every domain, and the notation narrows none
+    entrywise: bool = False  # a function of numbers applies to each entry of a vector
 
 
 class Shaper(Sizes):
@@ -52,6 +53,7 @@ class Shaper(Sizes):
         self.required: list[Condition] = []  # what the notation presupposes
         self.layouts: set[Layout] = set()
         self.doubt = ""
+        self.oblong = frozenset[str]()  # the matrices that the first left side leaves of any shape
         self._shapes: dict[str, Shape] = {}
         self._ranges: dict[str, Term] = {}
         self._definitions: dict[Term, Term] = {}
@@ -82,12 +84,17 @@ class Shaper(Sizes):
         return cast(N, self._definitions[node])
 
     def sides(self, left: Term, right: Term) -> tuple[Term, Term]:
-        lhs, rhs = (
-            ZERO if _is_zero(side) else self.term(self._sized(side)) for side in (left, right)
-        )
+        is_first, lhs = not self._shapes, self._side(left)
+        if is_first:
+            sizes = ((name, {*map(self.resolved, size)}) for name, size in self._shapes.items())
+            self.oblong = frozenset(name for name, size in sizes if len(size - {ONE}) == 2)
+        rhs = self._side(right)
         if ZERO not in (lhs, rhs):
             self._alike(lhs, rhs, left.eq(right))
         return lhs, rhs
+
+    def _side(self, side: Term) -> Term:
+        return ZERO if _is_zero(side) else self.term(self._sized(side))
 
     def _number(self, node: Term, part: Node) -> Term:
         if (found := self.term(node)).sort.shape and not self._lenient:
@@ -113,6 +120,8 @@ class Shaper(Sizes):
                 return node
             case Symbol() | t.Indexed():
                 return self._letter(node)
+            case t.Named(args=(inside,)) | t.Apply(args=(inside,)) if self._is_mapped(node, inside):
+                return self._mapped(node, inside)
             case t.Named(_, args, body):
                 return replace(node, args=tuple(map(self.term, args)), body=self.term(body))
             case t.Apply():
@@ -138,6 +147,25 @@ class Shaper(Sizes):
             self._number(x, node) if isinstance(x, Term) else self._part(x) for x in node.children
         ]
         return node.with_children(parts)
+
+    def _is_mapped(self, call: Term, inside: Term) -> bool:
+        """Whether a function such as exp or the sigmoid is called with a column."""
+        if not self._letters.entrywise or getattr(call, "op", "") in ("neg", "abs"):
+            return False
+        rows, columns = shape(self.term(inside))
+        if rows == ONE or columns != ONE:
+            return False
+        if isinstance(call, t.Named):  # its formula must be one for a number
+            number = replace_parts(call.body, {inside: ONE}.get)
+            return not keys(number) and all(
+                isinstance(x, t.Apply | t.Number) for x in number.walk()
+            )
+        return True
+
+    def _mapped(self, call: Term, inside: Term) -> Term:
+        index, length = fresh("j", call.free | self._ranges.keys()), shape(self.term(inside))[0]
+        cell = replace_parts(call, {inside: form(Form.ENTRY, inside, index)}.get)
+        return self._tabulated(form(Form.COLUMN, t.Sum(index, cell, t.TRUE, ONE, length)))
 
     def _summand(self, node: t.Iterated) -> Term:
         outer = self._ranges
@@ -355,7 +383,8 @@ class Shaper(Sizes):
             for length in rest:
                 self._unify(variable.rows, length, node)
             return op("integral", self._number(written, node), variable)
-        if not any(key(part) == key(by) for part in parts) and any(map(key, parts)):
+        whole = self._letters.entries.get(key(by) or "")
+        if not any(key(x) in (key(by), whole) for x in parts if key(x)) and any(map(key, parts)):
             self.doubt = f"the terms of a derivative may depend on {by} in a way that is not said"
             if key(written) or len([*filter(key, parts)]) == 1:
                 raise Refusal(f"it is not said how {written} depends on {by}", 0, Cause.MISSING)
@@ -363,6 +392,9 @@ class Shaper(Sizes):
         self._alike(variable, at, node)
         if isinstance(variable, Symbol):
             return t.Derivative(variable, body, at)
+        if whole and isinstance(variable, t.Named) and at == variable and not body.sort.shape:
+            array, *place = cast(ArrayOp, variable.body).args
+            return op("entry", op("gradient", body, array, array), *place)
         if not isinstance(variable, ArraySymbol):
             raise Refusal(f"a derivative by {by} is not read beside arrays", 0, Cause.MATRICES)
         if shape(body)[0] == ONE:

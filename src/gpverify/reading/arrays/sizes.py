@@ -36,6 +36,9 @@ class Sizes:
 
     def resolved(self, node: N, names: Mapping[str, Term] | None = None) -> N:
         """With what is known of the free dimensions put in, and these `names` for the others."""
+        if isinstance(node, t.Number | Symbol) and not names:
+            found = self.bound.get(node.name) if isinstance(node, Symbol) else None
+            return cast(N, node if found is None else self.resolved(found))
         values, done = {**(names or {}), **self.bound}, dict[Node, Node]()
 
         def within(part: Node) -> Node:
@@ -59,7 +62,7 @@ class Sizes:
 
     def _unify(self, one: Term, other: Term, part: Node) -> None:
         one, other = self.resolved(one), self.resolved(other)
-        if one == other or _summands(one) == _summands(other):
+        if one == other or (one.children and _summands(one) == _summands(other)):
             return
         for a, b in ((one, other), (other, one)):
             if isinstance(a, Symbol) and a.name[0] == _FREE and b != ONE and a.name not in b.free:

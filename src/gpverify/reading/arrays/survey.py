@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 
 from gpverify.reading.arrays.descriptions import Description, Descriptions, Read
@@ -104,6 +105,14 @@ class Survey:
         displays = self._before.get(block.section, {})
         earlier = [displays.get(block.display - k, "") for k in range(_DISPLAYS_RECALLED, 0, -1)]
         return " ".join([*earlier, block.before, block.after])
+
+    def mentions(self, words: re.Pattern[str]) -> bool:
+        """Whether the page has such words anywhere."""
+        return bool(words.search(self._prose))
+
+    @cached_property
+    def _prose(self) -> str:
+        return " ".join({block.display: block.before for block in self._blocks}.values())
 
     def first_use(self, block: Block, name: str) -> bool:
         return self._first.get((block.section, name), block) is block

@@ -1,7 +1,7 @@
 """The small changes to a formula of arrays that undo a usual slip."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
@@ -9,7 +9,8 @@ from gpverify.claims.claims import Slip
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
 from gpverify.syntax.substitution import multiply_all
-from gpverify.syntax.terms import ONE, Term
+from gpverify.syntax.terms import Term
+from gpverify.syntax.traversal import replace_parts
 
 _SIZED, _CALCULUS = {"identity", "ones", "zeros", "unit"}, {"gradient", "integral"}
 _MISPRINTS: tuple[Kind, ...] = (
@@ -30,12 +31,29 @@ class Edit:
     side: Term  # the whole side, changed
 
 
-def edits(side: Term, letters: Sequence[Term], sizes: Sequence[Term]) -> list[Edit]:
-    """`letters` are the arrays that may have been left out, and `sizes` the dimensions."""
+def edits(side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term]) -> list[Edit]:
+    """`letters` are the arrays that may have been left out, and `sizes` the dimensions.
+
+    A transpose or an inverse counts as a number, since no property of the letters is likely to
+    explain it. But a step in which nothing else changes may be meant to use one.
+    """
+    places = [*_places(side, lambda new: new, True)]
+    # In a stationarity condition, what the author wrote is the value that is put in.
+    for name in dict.fromkeys(x for x in side.walk() if isinstance(x, t.Named) and other == t.ZERO):
+
+        def defined(new: Term, name: t.Named = name) -> Term:
+            return replace_parts(side, {name: replace(name, body=new)}.get)
+
+        places += _places(name.body, defined, True)
     found = [
-        Edit(slip, message, whole(new))
-        for part, whole, is_summand in _places(side, lambda new: new, True)
-        for slip, message, new in _changes(part, is_summand, letters, sizes)
+        Edit("symbol" if is_turn and edited == other else slip, message, edited)
+        for part, whole, is_summand in places
+        for is_turn, changes in (
+            (False, _changes(part, is_summand, letters, sizes)),
+            (True, _turns(part)),
+        )
+        for slip, message, new in changes
+        for edited in [whole(new)]
     ]
     return sorted(found, key=lambda edit: ("sign", "number", "symbol").index(edit.slip))
 
@@ -89,8 +107,6 @@ def _places(
 def _changes(
     part: Term, is_summand: bool, letters: Sequence[Term], sizes: Sequence[Term]
 ) -> Iterator[tuple[Slip, str, Term]]:
-    is_name = isinstance(part, t.ArraySymbol | t.Named) and bool(part.sort.shape)
-    rows, columns = shape(part)
     if is_summand and part != t.ZERO:
         is_negated = isinstance(part, t.Apply) and part.op == "neg"
         yield "sign", f"change the sign of {part}", part.children[0] if is_negated else -part  # type: ignore[misc]
@@ -99,20 +115,6 @@ def _changes(
                 slip: Slip = "number" if isinstance(size, t.Number) else "symbol"
                 yield slip, f"multiply {part} by {size}", size * part
                 yield slip, f"divide {part} by {size}", part / size
-    if isinstance(part, ArrayOp) and part.op in ("transpose", "inverse"):
-        yield "symbol", f"write {part.args[0]} for {part}", part.args[0]
-    elif is_name and (rows == columns or ONE in (rows, columns) or letters):
-        yield (
-            "symbol",
-            f"a transpose is missing: write {transposed(part)} for {part}",
-            transposed(part),
-        )
-    if is_name and rows == columns:
-        yield (
-            "symbol",
-            f"an inverse is missing: write {op('inverse', part)} for {part}",
-            op("inverse", part),
-        )
     if (isinstance(part, ArrayOp) and part.op == "identity") or part in sizes:
         for size in sizes:
             new = op("identity", size) if isinstance(part, ArrayOp) else size
@@ -128,6 +130,17 @@ def _changes(
         yield from _of_product(part, letters)
     if isinstance(part, t.Apply) and part.op == "div" and not part.sort.shape and has_arrays(part):
         yield "symbol", f"turn {part} upside down", part.args[1] / part.args[0]
+
+
+def _turns(part: Term) -> Iterator[tuple[Slip, str, Term]]:
+    rows, columns = shape(part)
+    if isinstance(part, ArrayOp) and part.op in ("transpose", "inverse"):
+        yield "number", f"write {part.args[0]} for {part}", part.args[0]
+    elif part.sort.shape and getattr(part, "op", "add") in ("add", "mul"):
+        turned, inverse = transposed(part), op("inverse", part)
+        yield "number", f"a transpose is missing: write {turned} for {part}", turned
+        if rows == columns:
+            yield "number", f"an inverse is missing: write {inverse} for {part}", inverse
 
 
 def _of_product(part: t.Apply, letters: Sequence[Term]) -> Iterator[tuple[Slip, str, Term]]:

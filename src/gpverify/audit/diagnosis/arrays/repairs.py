@@ -9,17 +9,17 @@ from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
-from gpverify.claims.arrays import dimensions, with_dimensions
+from gpverify.claims.arrays import dimensions
 from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.statements import Relation
 from gpverify.numeric.arrays.check import Screen
-from gpverify.syntax.arrays.nodes import array_symbols, definite, op, transposed
+from gpverify.syntax.arrays.nodes import array_symbols, definite, distinct_parts, op, transposed
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ONE,
     ArraySymbol,
+    Compare,
     Condition,
-    Defined,
     Derivative,
     Named,
     Node,
@@ -44,14 +44,20 @@ def mending_edits(
     if not isinstance(statement, Relation) or statement.op != "=":
         return
     sides = statement.lhs, statement.rhs
-    screen = _screen(statement, bool(reading.guessed), precision.seed)
+    screen = Screen(statement, bool(reading.guessed), precision.seed)
+    # A step that takes a symmetric matrix for granted may have a slip as well.
+    if telling and reading.guessed and (symmetries := _unstated_symmetries(statement)):
+        narrowed = replace(statement, hypotheses=(*statement.hypotheses, *symmetries))
+        if not (other_screen := Screen(narrowed, True)).passes(narrowed.goal().conclusion):
+            statement, screen = narrowed, other_screen
     letters = list(array_symbols(*map(unfold, sides)))
     sizes = dimensions(*sides)
     judged = 0
     for place in (1, 0):
         other = sides[1 - place]
-        for edit in edits(sides[place], letters, sizes)[:_MOST_EDITS]:
-            if edit.slip not in slips or (telling and _is_idle(edit.side, other)):
+        found = (x for x in edits(sides[place], other, letters, sizes) if x.slip in slips)
+        for edit in islice(found, _MOST_EDITS):
+            if telling and _is_idle(edit.side, other):
                 continue
             lhs, rhs = (other, edit.side) if place else (edit.side, other)
             if judged < _MOST_JUDGED and screen.passes(unfold(lhs.eq(rhs))):
@@ -69,19 +75,28 @@ def edited_sides(reading: Reading, precision: Precision) -> Iterator[tuple[Term,
     statement = reading.statement
     assert isinstance(statement, Relation)
     sides = statement.lhs, statement.rhs
-    screen = _screen(statement, bool(reading.guessed), precision.seed)
+    screen = Screen(statement, bool(reading.guessed), precision.seed)
     letters = list(array_symbols(*map(unfold, sides)))
     for side, other in (sides[::-1], sides):
-        usual = (edit.side for edit in edits(side, letters, dimensions(*sides)))
+        usual = (edit.side for edit in edits(side, other, letters, dimensions(*sides)))
         for new in islice(chain(usual, misprints(side, other, letters)), _MOST_EDITS):
             if screen.passes(unfold(new.eq(other))):
                 yield side, new
 
 
-def _screen(statement: Relation, is_guessed: bool, seed: int) -> Screen:
-    defined = [Defined(side) for side in (statement.lhs, statement.rhs) if is_guessed]
-    goal = replace(statement, hypotheses=(*statement.hypotheses, *defined)).goal()
-    return Screen(with_dimensions(goal), seed)
+def _unstated_symmetries(statement: Relation) -> list[Condition]:
+    """For each square matrix that is never transposed, and of which nothing is known."""
+    goal = statement.goal()
+    parts, stated = (
+        distinct_parts(goal.conclusion),
+        [x for x in goal.hypotheses if isinstance(x, Compare)],
+    )
+    return [
+        x.eq(transposed(x))
+        for x in array_symbols(goal.conclusion)
+        if x.rows == x.columns and not x.indices and transposed(x) not in parts
+        if x not in array_symbols(*stated)
+    ]
 
 
 def _is_idle(changed: Term, other: Term) -> bool:

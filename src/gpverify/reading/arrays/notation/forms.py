@@ -56,6 +56,7 @@ def function_of(node: Opaque) -> str:
     return node.name.rpartition(" ")[0]
 
 
+@lru_cache(maxsize=1 << 10)
 def call_text(node: Opaque) -> str:
     joints = [*node.name.rpartition(" ")[2], ""]
     inside = "".join(f"{arg}{joint}" for arg, joint in zip(node.args, joints, strict=False))
@@ -108,6 +109,7 @@ def is_bold(name: str) -> bool:
     return font_of(name[0]) == "mathbf" or ACCENTS["vec"] in name.partition("(")[0]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_capital(name: str) -> bool:
     """Whether it is one capital, with or without marks and scripts, unlike `RSS`."""
     stem = re.split(rf"[_^′({SLOT}]", _MARKS.sub("", name))[0]

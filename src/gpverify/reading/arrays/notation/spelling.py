@@ -71,16 +71,22 @@ def transposing_marks(members: Iterable[Span]) -> frozenset[str]:
             for k, first in enumerate(level):
                 for mark in ("'", "^t"):
                     between, after = level[k + 1 : k + 1 + len(mark)], level[k + 1 + len(mark) :]
-                    if after and plain(between) == mark and _is_product(first, after[0]):
+                    if after and plain(between) == mark and _is_product(first, after):
                         found.add(mark)
     return frozenset(found)
 
 
-def _is_product(first: Token, second: Token) -> bool:
-    if first.name and second.name:
-        is_same = first.name == second.name and first.name.isupper()
-        return is_same or (is_bold(first.name) and is_bold(second.name))
-    return first.opener == "(" and has(first.items, "-") and plain([first]) == plain([second])
+def _is_product(first: Token, after: Tokens) -> bool:
+    """`X'X`, `𝐚'𝐛` and `(y - Xb)'(y - Xb)`, or such a form around one matrix, as `y'Wy` is."""
+    second = after[0]
+    if is_bold(first.name or "x") and is_bold(second.name or "x"):
+        return True
+    if first.name.isupper() and second.name.endswith(first.name):
+        return True
+    has_middle = second.name[:1].isupper()
+    rest = after[1 + 2 * (plain(after[1:2]) == "^") :] if has_middle else after
+    is_form = (first.opener == "(" and has(first.items, "-")) or bool(first.name and has_middle)
+    return is_form and plain(rest[:1]) == plain([first])
 
 
 def respelt(tokens: Tokens, habits: Habits) -> list[Token]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Unread
+from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -18,7 +19,15 @@ from gpverify.reading.arrays.notation.forms import (
 )
 from gpverify.reading.arrays.notation.spelling import has_notation
 from gpverify.reading.arrays.page import Arrays
-from gpverify.reading.arrays.premises import EQUALS, Fact, Premises, defined_name, is_slope, law_of
+from gpverify.reading.arrays.premises import (
+    EQUALS,
+    Fact,
+    Premises,
+    defined_name,
+    is_slope,
+    law_of,
+    stated_law,
+)
 from gpverify.reading.arrays.steps import models, roles
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.roles import Found
@@ -38,6 +47,22 @@ from gpverify.reading.steps.implied import Implied
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.terms import Named, Symbol
+
+
+def _is_lost(check: Check) -> bool:
+    """Whether it could not be read, and nothing is known to be wrong with it."""
+    return isinstance(check.unchecked, Unread) and check.unchecked.cause != Cause.ILL_FORMED
+
+
+def _of_two_laws(setting: Setting) -> Found | None:
+    """`N(Aμ, AIAᵀ) = N(Aμ, AAᵀ)`, also with `~` as its sign."""
+    link = setting.link
+    laws = [stated_law(side, setting.likeliest) for side in (link.left, link.right)]
+    normals = [law[1] for law in laws if law and ARRAY_LAWS[law[0]] is NORMAL]
+    if len(normals) < 2 or link.sign.op not in ("=", "~"):
+        return None
+    check = claim(setting, [models.same_normal(*normals)])
+    return Rule.IDENTITY, replace(check, is_as_written=False)
 
 
 class ArrayChecks:
@@ -76,8 +101,20 @@ class ArrayChecks:
         return bool(
             (isinstance(why, Unread) and why.cause == Cause.MATRICES)
             or (section and not names.isdisjoint(section.arrays))
+            or ("∂" in link.left.key and self._is_defined_with_arrays(link, names))
             or any(
                 has_notation(side, section.habits) for side in (link.left, link.right) if section
+            )
+        )
+
+    def _is_defined_with_arrays(self, link: Link, names: set[str]) -> bool:
+        """Whether one of these is a name or a function whose formula has matrix notation."""
+        return any(
+            definition.value and has_notation(definition.value)
+            for name in names
+            for definition in (
+                *self._premises.definitions.near(name, link.block),
+                *self._premises.definitions.near(f"{name}()", link.block),
             )
         )
 
@@ -89,7 +126,7 @@ class ArrayChecks:
             return None
         setting, sign = self._setting(link, reader), link.sign.op
         try:
-            found = (
+            found = _of_two_laws(setting) or (
                 self._of_law(setting)
                 if sign == "~"
                 else self._of_relation(setting, rule, check, directive)
@@ -105,12 +142,7 @@ class ArrayChecks:
             self._previous[link.block.section] = link
             self._was_row = bool(found and found[0] == Rule.ROW)
         # Another reader, such as that of abstract densities, may have made more of it.
-        is_lost = (
-            found
-            and found[1]
-            and isinstance(found[1].unchecked, Unread)
-            and found[1].unchecked.cause != Cause.ILL_FORMED
-        )
+        is_lost = found and found[1] and _is_lost(found[1])
         is_directed = any(
             head.name in self._directed.tied
             for side in (link.left, link.right)
@@ -225,12 +257,8 @@ class ArrayChecks:
         asked = models.estimate(setting, name, value) or (
             is_derived and models.posterior_moment(setting, name, value)
         )
-        if (
-            asked
-            and not (
-                check := claim(setting, [asked], right.refusal.unread() if right.refusal else None)
-            ).unchecked
-        ):
+        doubt = right.refusal.unread() if right.refusal else None
+        if asked and not _is_lost(check := claim(setting, [asked], doubt)):
             return Rule.ESTIMATE, replace(check, is_as_written=False)
         inverts = any(
             name in keys(found)
@@ -288,7 +316,7 @@ class ArrayChecks:
         fact = Fact(row, before.block, text, "row", before.chain)
         unknown = frozenset(k for k in keys(left.variants[0].term) if key(left.variants[0].term))
         check = self._sides.check(setting, left, right, given=(fact,), kept=unknown)
-        return None if check.unchecked else (Rule.ROW, replace(check, is_as_written=False))
+        return None if _is_lost(check) else (Rule.ROW, replace(check, is_as_written=False))
 
     def compared(self, link: Link, earlier: Sequence[Statement], reader: RelationReader) -> Check:
         return self._sides.compared(self._setting(link, reader), earlier)

@@ -6,21 +6,25 @@ from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Unread
-from gpverify.reading.arrays.kinds import Basis
+from gpverify.reading.arrays.kinds import USUAL_SCALARS, Basis
 from gpverify.reading.arrays.notation.forms import (
     Form,
     is_bold,
     is_capital,
     key,
     keys,
+    letter_of,
 )
+from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
-from gpverify.reading.arrays.steps.excuses import find_excuse, usual_readings
+from gpverify.reading.arrays.steps.excuses import find_excuse, unexplained_words, usual_readings
 from gpverify.reading.arrays.steps.setting import Setting
-from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.arrays.steps.statements import LAYOUTS, Asked, Built, Way, build
+from gpverify.reading.arrays.steps.transposes import misplaced_transpose
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import distinct_parts
@@ -45,13 +49,15 @@ def claim(
                 main.append(built := build(setting, one, way))
                 turnable = built.layouts
             except (Misfit, Refusal) as error:
-                fault, turnable = (
-                    fault or error,
-                    frozenset(["gradient", "Jacobian"] if _has_partial(one) else []),
-                )
+                may_turn = isinstance(error, Misfit) and _has_partial(one)
+                fault, turnable = fault or error, frozenset(LAYOUTS if may_turn else ())
             for layout in sorted(turnable):
                 with suppress(Misfit, Refusal):
                     main.append(build(setting, one, replace(way, turned=frozenset([layout]))))
+    is_strained = all(built.changed for built in main) and not setting.declares(*asked[0].terms)
+    flaw = misplaced_transpose(setting, asked[0]) if is_strained and not doubt else None
+    if flaw and main:
+        return unchecked(flaw)
     helping: list[Reading] = []
     if not (main and main[0].is_declared):
         for way in (
@@ -65,7 +71,13 @@ def claim(
                     helping += build(setting, asked[0], way).readings
     if not main:
         assert fault
+        if not flaw and _squares_a_vector(setting, asked[0]):
+            numbers = dict[str, Kind].fromkeys(setting.votes(*asked[0].terms), "scalar")
+            with suppress(Misfit, Refusal):
+                helping += build(setting, asked[0], Way(frozenset(), kinds=numbers)).readings
         failed = _misfit(setting, asked[0], fault)
+        if flaw and failed.unchecked:
+            return unchecked(flaw)
         if helping and isinstance(failed.unchecked, Unread):
             return Check(Readings(), tuple(helping), failed.unchecked)
         return failed
@@ -109,10 +121,22 @@ def claim(
         *usual_readings(setting, asked[0], full),
     ]
     readings = _distinct([*own[:_MOST_READINGS], *extra])
-    said, excuse = in_words(setting.link), find_excuse(setting, asked[0], full)
+    said, excuse = unexplained_words(setting), find_excuse(setting, asked[0], full)
     if said and excuse:
         said = replace(said, suspect=False)
-    return Check(Readings(), tuple(readings), doubt or said or excuse)
+    return Check(Readings(), tuple(readings), together(doubt, said) if doubt else said or excuse)
+
+
+def _squares_a_vector(setting: Setting, asked: Asked) -> bool:
+    """As the case of one dimension does, where it keeps the plain letters of the general case."""
+    known = setting.votes(*asked.terms)
+    return not any(map(is_bold, known)) and any(
+        known[name].kind == "vector" and known[name].basis < Basis.SHAPE
+        for x in distinct_parts(*asked.terms)
+        if isinstance(x, t.Apply) and x.op == "pow" and x.args[1] == t.as_term(2)
+        if all(isinstance(part, t.Apply | t.Symbol | t.Number) for part in x.walk())
+        for name in keys(x)
+    )
 
 
 def _depth(built: Built) -> tuple[int, int]:
@@ -122,7 +146,7 @@ def _depth(built: Built) -> tuple[int, int]:
 
 
 def _has_partial(asked: Asked) -> bool:
-    parts = distinct_parts(asked.left.term, asked.right.term)
+    parts = distinct_parts(*asked.terms)
     return any(isinstance(x, t.Opaque) and x.name == Form.PARTIAL for x in parts)
 
 
@@ -181,6 +205,7 @@ def _guarded(built: Built) -> Iterator[Reading]:
         n
         for n, kind in built.changed.items()
         if kind == "scalar" and built.votes[n].basis == Basis.POSITION and not is_capital(n)
+        if letter_of(n) not in USUAL_SCALARS
     ]
     why = Unread(
         Cause.UNSTATED_CONDITION, f"it holds if {', '.join(demoted)} is a number", ("claim",)
@@ -193,7 +218,7 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
     """Shapes that do not fit refute a step if they are stated, and else leave it open."""
     if isinstance(fault, Refusal):
         return unchecked(fault.unread())
-    known = setting.votes(asked.left.term, asked.right.term, fault.part)
+    known = setting.votes(*asked.terms, fault.part)
     arrays = [name for name in keys(fault.part) if known[name].kind != "scalar"]
     written = keys(asked.left.term) | keys(asked.right.term)
     reason = f"{fault.reason}, among {', '.join(sorted(arrays))[:60]}"

@@ -21,9 +21,19 @@ from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
 from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
+from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols, distinct_parts, op, transposed
+from gpverify.syntax.arrays.nodes import (
+    ArrayOp,
+    array_symbols,
+    definite,
+    distinct_parts,
+    op,
+    transposed,
+)
 from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import unfold
@@ -31,12 +41,34 @@ from gpverify.syntax.terms import ONE, ZERO, Condition
 
 _USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
 _OPTIMUM = re.compile(r"\b(?:optim|minimi[sz]|maximi[sz]|solution|stationary|converge)")
+_SYMMETRY = re.compile(r"symmetr|hermitian|projection|hat matri|idempoten|definite\b|diagonal")
+_ORTHONORMALITY = re.compile(r"orthonorm|orthogonal(?! to\b)|unitary|whiten|eigenvec")
 SMALL_SLIPS: tuple[Slip, ...] = ("sign", "number")
 ANY_SLIP: tuple[Slip, ...] = (*SMALL_SLIPS, "symbol")
 
 
 def nearby_words(setting: Setting) -> str:
     return setting.survey.words_near(setting.link.block)
+
+
+def _understood(setting: Setting) -> str:
+    """The words of the section that have become hypotheses."""
+    return " ".join(
+        d.words
+        for d in setting.section.descriptions
+        if d.condition is not None and not any(setting.definitions(k) for k in keys(d.name))
+    )
+
+
+def unexplained_words(setting: Setting) -> Unread | None:
+    """The excuse that the step's own sentence gives, unless its conditions are all in force."""
+    link, said = setting.link, in_words(setting.link)
+    if not said or said.rule != Excuse.CONDITION_IN_WORDS.given().rule:
+        return said
+    words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
+    for word in {*PROPERTY.findall(_understood(setting))}:
+        words = words.replace(word, "", words.count(word) == 1)
+    return said if english.CONDITION_IN_WORDS.search(words) else None
 
 
 def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Reading]:
@@ -56,21 +88,26 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
             *[c for c in statement.hypotheses if isinstance(c, t.Compare) and "rank" not in str(c)]
         )
     )
-    symmetric = [
+    squares = [
         x
         for x in arrays
         if x.rows == x.columns
-        and x not in settled
+        and not {x.eq(transposed(x)), definite(x), definite(x, False)} & {*statement.hypotheses}
         and "asymmetric" not in setting.qualities(x.name)
-        and (x not in turned or letter_of(x.name) in _USUALLY_SYMMETRIC or "symmetr" in words)
     ]
+    usual = [x for x in squares if x not in turned or letter_of(x.name) in _USUALLY_SYMMETRIC]
+    # That a matrix is symmetric is a poor excuse if only the step itself makes it square.
+    symmetric = [x for x in usual if x.name not in full.oblong]
+    if _SYMMETRY.search(words):
+        symmetric = [x for x in squares if x in usual or x.name not in full.oblong]
+    unlikely = squares if setting.survey.mentions(_SYMMETRY) else usual
     orthonormal = [
         x
         for x in arrays
         if x in turned
         and x not in settled
         and x.columns != ONE
-        and (letter_of(x.name) in _USUALLY_ORTHONORMAL or "orthog" in words or "orthon" in words)
+        and (letter_of(x.name) in _USUALLY_ORTHONORMAL or _ORTHONORMALITY.search(words))
     ]
     random = [
         c.subject
@@ -94,9 +131,15 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
             [*centred, *apart] if centred else [],
         ),
     ]
+    if unlikely != symmetric:
+        options.append((f"{_listed(unlikely)} symmetric", [x.eq(transposed(x)) for x in unlikely]))
     for said, conditions in (option for option in options if option[1]):
         directives = tuple(f"assume {to_latex(c)}" for c in conditions)
-        why = Unread(Cause.UNSTATED_CONDITION, f"it holds if {said}", directives, "usual-condition")
+        # A mean of 0 hides a slip in any term that it is in, so the judge has to look for one.
+        rule = "" if set(conditions) <= {*centred, *apart} else "usual-condition"
+        why = Unread(Cause.UNSTATED_CONDITION, f"it holds if {said}", directives, rule)
+        if said.endswith("symmetric") and conditions is not options[0][1]:
+            why = replace(why, reason=f"a transpose may be missing: {why.reason}", suspect=True)
         yield replace(
             reading,
             statement=replace(statement, hypotheses=(*statement.hypotheses, *conditions)),
@@ -144,7 +187,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
 
-    parts = distinct_parts(asked.left.term, asked.right.term)
+    parts = distinct_parts(*asked.terms)
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
@@ -181,25 +224,19 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 "hidden-property",
             )
     words = re.sub(r"\bnot (?:\w+ )?\w+", "", nearby_words(setting))
-    understood = " ".join(
-        d.words
-        for d in setting.section.descriptions
-        if d.condition is not None and not any(setting.definitions(k) for k in keys(d.name))
-    )
+    understood = _understood(setting)
     has_moments = any(
         isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
     )
     for word in PROPERTY.findall(words):
         is_understood = word in understood and not word.startswith(("diag", "proj", "rota"))
         if not is_understood and (has_moments or not word.startswith(("indep", "uncorr"))):
-            return weak(
-                Cause.RELATED_IN_WORDS,
-                f"the word “{word}” may say more of its letters",
-                "hidden-property",
-                # Where uᵀv = 0, its sign and its factor make no difference.
-                () if word.startswith(("perpend", "orthogonal", "uncorr")) else SMALL_SLIPS,
-            )
-    if one_sided := sorted(left ^ right) if not asked.given else []:
+            reason = f"the word “{word}” may say more of its letters"
+            why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
+            # Where uᵀv = 0 or XᵀX = I, its sign, factor or inverse makes no difference.
+            is_firm = word.startswith(("perpend", "ortho", "uncorr", "whiten"))
+            return replace(why, lapses_for=(), suspect_for=SMALL_SLIPS) if is_firm else why
+    if one_sided := sorted(right - left if asked.up_to else left ^ right) * (not asked.given):
         shown = ", ".join(name.replace(SLOT, "_i") for name in one_sided[:4])
         return weak(
             Cause.RELATED_IN_WORDS,

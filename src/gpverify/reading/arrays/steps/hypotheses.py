@@ -50,9 +50,12 @@ def bearing(
         for fact in setting.facts(present | named):
             if any(fact is other for other, _ in found) or (fact.basis == "row" and not rows):
                 continue
-            is_about_chance = any(
-                isinstance(x, Moment | t.Independent | t.IsRandom) for x in fact.condition.walk()
-            )
+            random = [
+                x
+                for x in fact.condition.walk()
+                if isinstance(x, Moment | t.Independent | t.IsRandom)
+            ]
+            is_about_chance = bool(random)
             own = keys(fact.condition)
             if (is_about_chance and not has_moments) or (
                 own & named
@@ -74,9 +77,12 @@ def bearing(
                 )
                 or not new
             )
+            if random and fact.block:  # a law of y says nothing of the x in its parameters
+                held = frozenset[str]().union(*[keys(expansion.of(x)) for x in random])
+                families = {k.removesuffix(SLOT) for k in held}
             if not (held | families).isdisjoint(present) and is_tied:
                 found.append((fact, condition))
-                present |= held if not fact.block or is_about_chance else frozenset()
+                present |= keys(condition) if not fact.block or is_about_chance else frozenset()
     expansion.used = used
     earlier = [pair for pair in found if pair[0].basis == "row" and pair[0] not in given]
     earlier.sort(key=lambda pair: -(pair[0].block.order if pair[0].block else 0))

@@ -121,16 +121,22 @@ def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Ter
         return None
     if whole == laws[0].variable or _degree(whole, laws[0].variable) != 1:
         return None
-    mean, (stated, covariance) = moment("E", left), parameters
-    if stated in (ZERO, form(Form.ZEROS)):
-        stated = Named("0", (), ZERO * mean)
-    two = t.as_term(2)
-    sides = (
-        form(Form.GRID, two, mean, moment("Var", left)),
-        form(Form.GRID, two, stated, covariance),
-    )
     note = "its mean and covariance, which fix the law of an affine function of a normal vector"
-    return Asked(Variant(sides[0]), "=", Variant(sides[1]), note=note, is_derived=True)
+    asked = same_normal((moment("E", left), moment("Var", left)), parameters)
+    return replace(asked, note=note, is_derived=True)
+
+
+def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
+    """That two pairs of a mean and a covariance are equal. A mean of 0 has the other's shape."""
+    means = [x for x in (one[0], other[0]) if x not in (ZERO, form(Form.ZEROS))]
+
+    def side(mean: Term, covariance: Term) -> Variant:
+        if not means:
+            return Variant(covariance)
+        mean = mean if mean in means else Named("0", (), ZERO * means[0])
+        return Variant(form(Form.GRID, t.as_term(2), mean, covariance))
+
+    return Asked(side(*one), "=", side(*other), note="the means and the covariances of two laws")
 
 
 def _degree(term: t.Node, variable: Term) -> int:

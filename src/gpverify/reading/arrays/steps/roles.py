@@ -1,7 +1,5 @@
 """Recognises the relations about arrays that are no claims: definitions, conditions and names."""
 
-import re
-
 from gpverify.claims.causes import Cause
 from gpverify.reading.arrays.notation.forms import (
     Form,
@@ -20,7 +18,7 @@ from gpverify.reading.latex.readings import Parsed, Variant
 from gpverify.reading.page import english
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
-from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.names import SLOT, name_to_latex
 from gpverify.syntax.terms import ZERO, Moment, Named, Term
 
 Found = tuple[Rule, Check | None]  # with no check, the role says all
@@ -105,7 +103,7 @@ def names_result(setting: Setting, right: Parsed) -> bool:
     if not name or "(" in name or setting.definitions(name) or setting.facts([name]):
         return False
     return setting.survey.first_use(link.block, name) and not any(
-        re.search(re.escape(name), m.key) for m in link.chain.members[:-1]
+        name.removesuffix(SLOT) in m.key for m in link.chain.members[:-1]
     )
 
 

@@ -1,8 +1,8 @@
 """What is known of the arrays at one relation of a page."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from gpverify.reading.arrays.directed import Directed
 from gpverify.reading.arrays.kinds import Basis, Vote, votes
@@ -62,14 +62,10 @@ class Setting:
             return block.position(chain) > block.position(self.link.chain)
         return bool(definition.block and definition.block.order > block.order)
 
-    def values(self, name: str, distant: bool) -> list[tuple[Definition, Term]]:
-        if (name, distant) not in self._values:
-            self._values[name, distant] = self._read_values(name, distant)
-        return self._values[name, distant]
-
     @cached_property
-    def _values(self) -> dict[tuple[str, bool], list[tuple[Definition, Term]]]:
-        return {}
+    def values(self) -> Callable[[str, bool], list[tuple[Definition, Term]]]:
+        """The definitions of a name that can be read, local or also distant, with their values."""
+        return cache(self._read_values)
 
     def _read_values(self, name: str, distant: bool) -> list[tuple[Definition, Term]]:
         found = []
@@ -85,10 +81,13 @@ class Setting:
         return found
 
     def facts(self, names: Iterable[str]) -> list[Fact]:
-        near = (
-            f for name in sorted(names) for f in self.premises.facts.near(name, self.link.block)
-        )
-        return [*self.directed.facts, *[f for f in dict.fromkeys(near) if f.reaches(self.link)]]
+        near = (fact for name in sorted(names) for fact in self._facts(name))
+        return [*self.directed.facts, *dict.fromkeys(near)]
+
+    @cached_property
+    def _facts(self) -> Callable[[str], list[Fact]]:
+        filed, link = self.premises.facts, self.link
+        return cache(lambda name: [f for f in filed.near(name, link.block) if f.reaches(link)])
 
     @cached_property
     def declared(self) -> frozenset[str]:

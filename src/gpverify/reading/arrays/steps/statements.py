@@ -1,8 +1,8 @@
 """One statement that a relation about arrays may mean, with its shapes and hypotheses."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice, permutations
@@ -12,6 +12,7 @@ from gpverify.claims.arrays import dimensions
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention, Reading
 from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.entries import entries_of_members, entry_families
 from gpverify.reading.arrays.expansion import Expansion, variables
 from gpverify.reading.arrays.kinds import Basis, Vote, fitted
 from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
@@ -24,14 +25,13 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Variant
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import array_symbols, distinct_parts, letters_of, put, unused
-from gpverify.syntax.names import SLOT
 from gpverify.syntax.substitution import fresh, substitute, unfold
 from gpverify.syntax.terms import Comparison, Condition, Named, Symbol, Term
 from gpverify.syntax.traversal import rebuild
 
 _COUNT = re.compile(r"[dkmnpqDKMNP](?:_\w)?")
 _MOST_BINDINGS = 4
-_LAYOUTS: dict[Layout, tuple[str, str]] = {
+LAYOUTS: dict[Layout, tuple[str, str]] = {
     "gradient": (
         "a derivative shaped like its variable",
         "a derivative shaped like its variable's transpose",
@@ -58,6 +58,10 @@ class Asked:
     note: str = ""
     is_derived: bool = False  # its left side is what the page has shown the written one to be
 
+    @property
+    def terms(self) -> tuple[Term, Term]:
+        return self.left.term, self.right.term
+
 
 @dataclass(frozen=True)
 class Way:
@@ -83,11 +87,12 @@ class Built:
     layouts: frozenset[Layout]
     is_declared: bool
     doubt: str
+    oblong: frozenset[str]  # the matrices that its left side does not make square
 
 
 def build(setting: Setting, asked: Asked, way: Way) -> Built:
     """Raises a `Misfit` or a `Refusal`."""
-    written = asked.left.term, asked.right.term
+    written = asked.terms
     kept = {*asked.kept, *asked.varying, *variables(*written)}
     only = way.only if way.only is None else way.only | setting.directed.definitions.keys()
     expansion = Expansion(partial(_usable, setting, written, way.distant), only, kept)
@@ -97,10 +102,13 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     left, right, facts, fixed = _unconditional(left, right, facts)
     known = setting.votes(left, right, *[condition for _, condition in facts])
     known |= {name: Vote(Basis.SHAPE, kind) for name, kind in way.kinds.items()}
-    entries = _entries(known, left, right)
+    left, right = entries_of_members(known, left, right)
+    entries = entry_families(known, left, right)
     is_given = [fact in asked.given for fact, _ in facts]
 
-    def attempt(kinds: Mapping[str, Kind], with_inherited: bool) -> tuple[Shaper, Term, Term]:
+    def attempt(
+        kinds: Mapping[str, Kind], with_inherited: bool, entrywise: bool = False
+    ) -> tuple[Shaper, Term, Term]:
         stated = setting.shapes(with_inherited)
         shapes = {
             n: stated[n]
@@ -108,7 +116,8 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
             if kinds[n] == known[n].kind and n not in way.kinds
         }
         shaper = Shaper(
-            Letters(kinds, shapes, entries, way.turned, setting.declares(*written)), way.lenient
+            Letters(kinds, shapes, entries, way.turned, setting.declares(*written), entrywise),
+            way.lenient,
         )
         lhs, rhs = shaper.sides(left, right)
         if (asked.op not in ("=", "!=") and (lhs.sort.shape or rhs.sort.shape)) or (
@@ -120,12 +129,18 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
                 shaper.condition(condition)
         return shaper, lhs, rhs
 
-    try:
-        (shaper, lhs, rhs), changed = fitted(known, lambda kinds: attempt(kinds, True))
-    except Misfit:
-        if setting.section.inherited.keys().isdisjoint(known):
-            raise
-        (shaper, lhs, rhs), changed = fitted(known, lambda kinds: attempt(kinds, False))
+    def fit() -> tuple[tuple[Shaper, Term, Term], dict[str, Kind]]:
+        try:
+            return fitted(known, lambda kinds: attempt(kinds, True))
+        except Misfit as first:
+            if not setting.section.inherited.keys().isdisjoint(known):
+                with suppress(Misfit):
+                    return fitted(known, lambda kinds: attempt(kinds, False))
+            with suppress(Misfit):
+                return attempt({name: vote.kind for name, vote in known.items()}, False, True), {}
+            raise first from None
+
+    (shaper, lhs, rhs), changed = fit()
     if setting.declares(*written):
         shaper.required = [c for c in shaper.required if not c.free <= setting.declared]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
@@ -161,7 +176,7 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
             raise Refusal("a moment is conditional on a random array", 0, Cause.EXPECTATIONS)
         premises = filter(None, [*[x.premise for x in used], *[x.premise for x in held]])
         conventions = [
-            Convention(f"the {x} layout", _LAYOUTS[x][x in way.turned], int(x in way.turned))
+            Convention(f"the {x} layout", LAYOUTS[x][x in way.turned], int(x in way.turned))
             for x in sorted(shaper.layouts)
         ]
         readings.append(
@@ -176,17 +191,23 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
         frozenset(entries.get(k, k) for k in keys(side)) - left_out - INDICES
         for side in (left, right)
     ]
-    stated = [
-        c
-        for f, c in facts
-        if f in held and f.basis == "given" and any(isinstance(x, t.Moment) for x in c.children)
-    ]
-    explained = frozenset[str]().union(*map(keys, stated)) & (sides[0] | sides[1])
+    # A letter whose moment is stated, or that an equation ties to the others, is not left over.
+    present = sides[0] | sides[1]
+    explained = present & frozenset[str]().union(
+        *[
+            keys(c)
+            for f, c in facts
+            if f in held and f.basis == "given"
+            if any(isinstance(x, t.Moment) for x in c.children)
+            or (getattr(c, "op", "") == "=" and len(keys(c)) > 1 and keys(c) <= present)
+        ]
+    )
     sides = [side | explained for side in sides]
     is_declared = is_declared and not any(d.block for d in used)
     layouts, doubt = frozenset(shaper.layouts), shaper.doubt or doubt
+    both = sides[0], sides[1]
     return Built(
-        tuple(readings), (sides[0], sides[1]), used, known, changed, layouts, is_declared, doubt
+        tuple(readings), both, used, known, changed, layouts, is_declared, doubt, shaper.oblong
     )
 
 
@@ -227,28 +248,12 @@ def _unconditional(
 
 
 def _counted(*terms: Term) -> frozenset[str]:
-    """The letters in the bounds of sums, which count members and need be no dimension."""
-    sums = (x for x in distinct_parts(*terms) if isinstance(x, t.Iterated))
-    return frozenset[str]().union(*[x.upper.free for x in sums])
-
-
-def _entries(known: dict[str, Vote], *sides: Term) -> dict[str, str]:
-    """Beside the vector x or 𝐱, the numbers x_i are its entries. Beside A, so are A_ij and a_ij."""
-    found = {}
-    members = {
-        x.name + SLOT: len(x.indices) for x in distinct_parts(*sides) if isinstance(x, t.Indexed)
-    }
-    for family, arity in members.items():
-        vote, stem = known.get(family), family.removesuffix(SLOT)
-        for name, whole in (
-            known.items() if vote and (vote.kind == "scalar" or vote.basis <= Basis.NUMBER) else ()
-        ):
-            plain = unicodedata.normalize("NFKD", name)
-            is_matrix = whole.kind == "matrix" and arity == 2 and plain.lower() == stem.lower()
-            if is_matrix or (whole.kind in ("vector", "row") and arity == 1 and plain == stem):
-                found[family] = name
-    known |= dict.fromkeys(found, Vote(Basis.SHAPE, "scalar"))
-    return found
+    """The letters that count members, trials or degrees of freedom, and need be no dimension."""
+    parts = distinct_parts(*terms)
+    ends = [x.upper for x in parts if isinstance(x, t.Iterated)]
+    laws = (x for x in parts if isinstance(x, Named) and x.is_density)
+    counts = [x for law in laws for x in law.args if isinstance(x, Symbol)]
+    return frozenset[str]().union(*[x.free for x in (*ends, *counts)])
 
 
 def _spare_letters(free: Sequence[str], whole: t.Node, setting: Setting) -> dict[str, Term]:

@@ -1,0 +1,83 @@
+"""Finds the one transpose, lost or stray, that keeps the shapes of a step from fitting."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
+from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.notation.forms import BINDERS, Form, key, keys
+from gpverify.reading.arrays.shapes import Letters, Shaper
+from gpverify.reading.arrays.sizes import Misfit
+from gpverify.reading.arrays.steps.setting import Setting
+from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, op
+from gpverify.syntax.terms import Opaque, Term
+
+_MOST_PLACES, _MOST_BUILT = 60, 4
+
+
+def misplaced_transpose(setting: Setting, asked: Asked) -> Unread | None:
+    """The flaw, if one transpose makes the letters fit as they are used, and the step hold."""
+    sides = asked.terms
+    kinds = {name: vote.kind for name, vote in setting.votes(*sides).items()}
+    letters = Letters(kinds, setting.shapes(False), {})
+
+    def is_misfit(left: Term, right: Term) -> bool:
+        try:
+            Shaper(letters).sides(left, right)
+        except (Misfit, Refusal) as fault:  # `∂L/∂W` is refused until L is put in
+            return isinstance(fault, Misfit)
+        return False
+
+    def is_array(part: Term) -> bool:
+        return any(kinds.get(name, "scalar") != "scalar" for name in keys(part))
+
+    fitting = (
+        (advice, replace(asked, **{name: replace(variant, term=new)}))
+        for name, variant in (("right", asked.right), ("left", asked.left))
+        for advice, new in islice(_turned(variant.term, is_array), _MOST_PLACES)
+        if not is_misfit(*((sides[0], new) if name == "right" else (new, sides[1])))
+    )
+    for advice, mended in islice(fitting, _MOST_BUILT if asked.op == "=" else 0):
+        with suppress(Misfit, Refusal):
+            readings = (build(setting, mended, Way(only)) for only in (frozenset[str](), None))
+            if any(not built.changed and _seems_to_hold(built) for built in readings):
+                reason = f"its shapes do not fit, and it holds {advice}"
+                return Unread(Cause.ILL_FORMED, reason, ("trust ...",))
+    return None
+
+
+def _seems_to_hold(built: Built) -> bool:
+    from gpverify.numeric.arrays.check import Screen
+
+    statement = built.readings[0].statement
+    assert isinstance(statement, Relation)
+    return Screen(statement, where_defined=True).passes(statement.goal().conclusion)
+
+
+def _turned(term: Term, is_array: Callable[[Term], bool]) -> Iterator[tuple[str, Term]]:
+    """The term with the transpose of one factor or summand put in or taken out."""
+    is_inside = isinstance(term, t.Apply | ArrayOp | t.Sum | t.Moment) or (
+        isinstance(term, Opaque) and term.name in (*BINDERS, Form.NORM, Form.GRID)
+    )
+    for k, part in enumerate(term.children if is_inside else ()):
+        if not (isinstance(part, Term) and is_array(part)):
+            continue
+        changes = [*_turned(part, is_array)]
+        if isinstance(part, ArrayOp) and part.op == "transpose":
+            changes.append((f"without the transpose of {part.args[0]}", part.args[0]))
+        elif getattr(term, "op", "") in ("mul", "add") and (key(part) or _is_bracket(part)):
+            changes.append((f"with the transpose of {part}", op("transpose", part)))
+        for advice, new in changes:
+            yield advice, term.with_children([*term.children[:k], new, *term.children[k + 1 :]])
+        if isinstance(term, Opaque) and term.name in BINDERS:
+            return  # the rest is its variable
+
+
+def _is_bracket(term: Term) -> bool:
+    return isinstance(term, t.Apply) and term.op in ("add", "mul")
