@@ -410,3 +410,16 @@ def test_a_display_may_include_its_macros_or_its_formula(saved, judged, right, v
 def test_inline_math_may_hold_text_with_math(pieces):
     found = pieces(Formula | Unreadable, r"So $a = b \text{ if $c \cap d = e$}$ and $f$.")
     assert [formula.tex for formula in found] == [r"a = b \text{ if $c \cap d = e$}", "f"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read_as"),
+    [
+        (r"x\_1 + \mu\_{ij} = x^\*", r"x_1 + \mu_{ij} = x^*"),
+        (r"n\_obs = 2", r"n\_obs = 2"),
+        (r"a\_b = x_1", r"a\_b = x_1"),
+    ],
+)
+def test_escapes_against_emphasis_are_undone(pieces, written, read_as):
+    (formula,) = pieces(Formula, f"$${written}$$")
+    assert formula.tex == read_as

@@ -14,7 +14,7 @@ from gpverify.syntax.terms import Compare
 from gpverify.tactics.arrays.prove import prove_with_arrays
 from gpverify.tactics.prove import Unproved
 
-_PROVED_POINTS, _TESTED_POINTS, _TESTED_WITH_CALCULUS = 10, 100, 25
+_PROVED_POINTS, _TESTED_POINTS, _COSTLY_POINTS = 10, 100, 25
 
 
 def weigh(
@@ -31,10 +31,12 @@ def weigh(
     elif not evidence.witness:
         proof = prove_with_arrays(goal)
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
-        wanted = _TESTED_WITH_CALCULUS if Plan(goal).has_calculus else _TESTED_POINTS
+        is_equation = isinstance(goal.conclusion, Compare) and goal.conclusion.op == "="
+        # An equation about random vectors is never tested, so its points only seek a witness.
+        is_costly = Plan(goal).has_calculus or (is_equation and random_names(goal))
+        wanted = _COSTLY_POINTS if is_costly else _TESTED_POINTS
         effort = Effort(points=max(wanted, precision.examples), seed=precision.seed)
         evidence = check_on_matrices(goal, effort, shrinks)
-        is_equation = isinstance(goal.conclusion, Compare) and goal.conclusion.op == "="
         if evidence.outcome == "agreed" and (random_names(goal) or not is_equation):
             # Small laws are special, and an inequality may fail only on rare or large matrices.
             reason = f"it holds at {evidence.points} points, which cannot stand for all here"

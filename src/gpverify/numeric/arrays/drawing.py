@@ -21,6 +21,7 @@ class Traits:
     orthonormal: bool = False  # its columns or its rows, whichever are fewer
     idempotent: bool = False
     singular: bool = False
+    diagonal: bool = False
     positive: bool = False  # its entries
     sums_to_one: bool = False
     rank: t.Term | None = None
@@ -48,6 +49,9 @@ def _note(traits: Traits, array: t.ArraySymbol, one: t.Term, op: str, other: t.T
         traits.sums_to_one |= isinstance(one, t.Sum) and _is_entry(one.body) and other == t.ONE
         is_unit = other == t.ONE or (isinstance(other, ArrayOp) and other.op == "identity")
         is_length = ArrayOp("norm", (array,)) in (one, *one.children[:1])
+        traits.diagonal |= one == array and other == ArrayOp(
+            "diag", (ArrayOp("diagonal", (array,)),)
+        )
         traits.symmetric |= one == array and other == turned
         traits.orthonormal |= is_unit and (
             is_length or factors in ([turned, array], [array, turned])
@@ -78,8 +82,11 @@ class Drawer:
         if not 0 <= rank <= full:
             raise CannotEvaluate("no matrix has that rank")
         if traits.positive and 1 in (rows, columns):
-            entries = self.random.choices(range(1, min(self.largest, 9) + 1), k=rows * columns)
-            return fmpq_mat(rows, columns, entries) / (sum(entries) if traits.sums_to_one else 1)
+            counts = self.random.choices(range(1, min(self.largest, 9) + 1), k=rows * columns)
+            return fmpq_mat(rows, columns, counts) / (sum(counts) if traits.sums_to_one else 1)
+        if traits.diagonal and rows == columns:
+            entries = [abs(x) if traits.semidefinite else x for x in self.plain(rank, 1).entries()]
+            return m.diagonal_matrix(self.random.sample([*entries, *[0] * (rows - rank)], rows))
         if traits.orthonormal:
             return self._orthonormal(rows, columns)
         if rows != columns or not (traits.symmetric or traits.semidefinite or traits.idempotent):

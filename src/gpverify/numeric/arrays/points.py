@@ -28,6 +28,7 @@ from gpverify.syntax.queries import quantified_conjuncts
 _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,), (7,))]
 _SPECIAL = [fmpq(*x) for x in ((1,), (-1,), (0,), (-2,), (-1, 2), (-3,), (10,), (1, 10))]
 SMALL, USUAL, LARGE = 2, 5, 60  # bounds on the entries that are drawn
+_LONGEST = 20  # of the dimensions that are drawn
 _ROUNDS, _MOST_UNKNOWNS, _MOST_OPERATIONS = 3, 36, 6000
 Hypothesis = tuple[tuple[t.ForAll, ...], t.Condition]
 
@@ -61,6 +62,10 @@ class Plan:
         self.has_calculus = not kinds.isdisjoint(["gradient", "integral", t.Derivative])
         is_costly = self.has_calculus or self.random or "kronecker" in kinds
         self.longest = 3 if is_costly else 5
+        # A bound on a rank or a dimension, as in `rank(A) ≤ 5`, fails only beyond it.
+        if not is_costly and not kinds.isdisjoint(["rank", "min", "max"]):
+            written = (x.value for x in distinct_parts(goal.conclusion) if isinstance(x, t.Number))
+            self.longest = max([5, *[int(x) + 1 for x in written if x < _LONGEST]])
         self.is_supported = all(map(_is_memberwise, self.parts)) and all(
             part.kind == "random"
             and isinstance(part.subject, t.ArraySymbol)

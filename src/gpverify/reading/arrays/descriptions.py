@@ -48,6 +48,11 @@ _TIED = (  # what such a letter is depends on other letters
     "|root|factor\\b|gain|gradient|hessian|jacobian"
     "|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
 )
+_SPECIAL = (  # kinds of array that no hypothesis states in full
+    "(?:upper-|lower-)?triangular|permutation|rotation|stochastic matri|transition|skew|anti-?sym"
+    "|toeplitz|circulant|nilpotent|one-hot|probability vec|cent(?:re|er)(?:e?d|ing)|block-diag"
+    "|projection|correlation matri|selection|reflection|involut|normal matri"
+)
 _CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
 _NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"
 # Words for a property of matrices that a step may rest on.
@@ -70,7 +75,7 @@ class Description:
     kind: Kind | None = None
     shape: Shape | None = None
     condition: Condition | None = None
-    quality: str = ""  # "square", "full rank", "asymmetric", "constant", "random" or "tied"
+    quality: str = ""  # one of those that `Descriptions._described` lists last
     words: str = ""
     is_case: bool = False
 
@@ -173,6 +178,7 @@ class Descriptions:
                 definite(name, False),
             ),
             (says("symmetric|diagonal(?: matri|$)|orthogonal projection"), name.eq(turned)),
+            (says("diagonal(?: matri|$)"), name.eq(form(Form.DIAG, op("diagonal", name)))),
             (says("invertible|non-?singular|regular matri"), op("det", name).ne(0)),
             (says("idempotent|projection matri|orthogonal projection"), (name * name).eq(name)),
             (is_unitary or says("orthonormal (?:matri|columns)"), (turned * name).eq(unit)),
@@ -191,6 +197,8 @@ class Descriptions:
             ("constant", says("constant|fixed|deterministic|non-?random|non-?stochastic")),
             ("random", says("random|noise")),
             ("tied", says(_TIED)),
+            ("special", says(_SPECIAL)),
+            ("complex", says("complex|hermitian")),
         ):
             if is_said:
                 yield replace(about, quality=quality)

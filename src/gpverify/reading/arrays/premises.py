@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gpverify.claims.chance import moment
@@ -14,6 +14,7 @@ from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
     function_of,
+    is_bold,
     is_call,
     is_capital,
     key,
@@ -33,11 +34,13 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link, Links
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import definite
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import ONE, Condition, Opaque, Symbol, Term
 
 EQUALS = ("=", ":=", "≡")
 DENSITIES = frozenset(["p", "P", "q", "π", "Pr"])
 _MEMBERS_READ, _FEW_LETTERS = 40, 5
+_INDEPENDENT = re.compile(r"(?<!not )\b(?:i\.? ?i\.? ?d|independent)")
 _NOISES = frozenset("εϵeEuηξN")
 
 
@@ -343,26 +346,39 @@ class Premises:
             for other in self.laws.near(key(x) or "", block)
         )
         is_derived = any(d.block is not block for d in self.definitions.near(name, block))
-        is_derived |= block.is_result or bool(english.DERIVED_LAW.search(block.sentence))
-        if is_posterior or is_derived:
+        if is_posterior or is_derived or english.DERIVED_LAW.search(block.sentence):
             return
         is_plain = not any(
             key(other.variable) == k for k in held for other in self.laws.near(k, block)
         )
         for about in sorted({name, *held}):
             self.laws.add(about, block, law)
+        if block.is_result:  # it is no premise of its own proof
+            return
         for parameter, size in zip(law.parameters, ARRAY_LAWS[law.name].shapes[1:], strict=True):
             if re.fullmatch(r"(.)\1", size):
                 self.add(
                     Fact(definite(parameter), block, f"the law of {law.variable}", "law", law.chain)
                 )
         if ARRAY_LAWS[law.name] is NORMAL and is_plain and not self.definitions.near(name, block):
-            mean, covariance = law.parameters
-            for said in (
-                moment("E", law.variable).eq(mean),
-                moment("Var", law.variable).eq(covariance),
-            ):
-                self.add(Fact(said, block, f"the law of {law.variable}", "given", law.chain))
+            for one in (law, *_stacked(law)):
+                mean, covariance = one.parameters
+                for said in (
+                    moment("E", one.variable).eq(mean),
+                    moment("Var", one.variable).eq(covariance),
+                ):
+                    self.add(Fact(said, block, f"the law of {law.variable}", "given", law.chain))
+
+
+def _stacked(law: Law) -> Iterator[Law]:
+    """The law of the vector ε, if its entries ε_i are independent and N(0, σ²)."""
+    entry, (mean, variance) = law.variable, law.parameters
+    words = f"{law.block.sentence} {' '.join(sign.note for sign in law.chain.signs)}"
+    is_number = not any(is_capital(x) or is_bold(x) or SLOT in x for x in keys(variance))
+    is_noise = mean == t.ZERO and is_number and _INDEPENDENT.search(words)
+    if is_noise and isinstance(entry, t.Indexed) and len(entry.indices) == 1:
+        spread = variance * form(Form.IDENTITY)
+        yield replace(law, variable=Symbol(entry.name), parameters=(mean, spread))
 
 
 def _noise(left: Term, value: Term) -> str:

@@ -156,7 +156,7 @@ class Shaper(Sizes):
         if rows == ONE or columns != ONE:
             return False
         if isinstance(call, t.Named):  # its formula must be one for a number
-            number = replace_parts(call.body, {inside: ONE}.get)
+            number = replace_parts(call.body, lambda x: ONE if x == inside else None)
             return not keys(number) and all(
                 isinstance(x, t.Apply | t.Number) for x in number.walk()
             )
@@ -164,7 +164,9 @@ class Shaper(Sizes):
 
     def _mapped(self, call: Term, inside: Term) -> Term:
         index, length = fresh("j", call.free | self._ranges.keys()), shape(self.term(inside))[0]
-        cell = replace_parts(call, {inside: form(Form.ENTRY, inside, index)}.get)
+        cell = replace_parts(
+            call, lambda x: form(Form.ENTRY, inside, index) if x == inside else None
+        )
         return self._tabulated(form(Form.COLUMN, t.Sum(index, cell, t.TRUE, ONE, length)))
 
     def _summand(self, node: t.Iterated) -> Term:
@@ -279,7 +281,7 @@ class Shaper(Sizes):
         match node.op:
             case "transpose":
                 return op("transpose", args[0]) if args[0].sort.shape else args[0]
-            case "trace" | "det" | "inverse" | "definiteness":
+            case "trace" | "det" | "inverse" | "definiteness" | "diagonal":
                 self._square(args[0], node)
             case "hadamard":
                 self._alike(args[0], args[1], node)

@@ -205,6 +205,10 @@ class Survey:
                 ):
                     for array, size in memberships(left, right, read) if sign.op == "∈" else ():
                         section.descriptions.append(Description(array, block, shape=size))
+                    is_complex = sign.op == "∈" and right.key.startswith("ℂ")
+                    for item in split(left.tokens, ",") if is_complex else ():
+                        if item and (z := read(left.part(item))) is not None:
+                            section.descriptions.append(Description(z, block, quality="complex"))
         for said in section.descriptions:
             name = key(said.name) or ""
             if said.shape and section.shapes.setdefault(name, said.shape) != said.shape:

@@ -35,6 +35,10 @@ _SPACER = "\uffff"
 _BEFORE_A_MACRO = re.compile(r"(?<=[^\\$]\$)(?=\\[A-Za-z])|(?<=\A\$)(?=\\[A-Za-z])")
 _SPACERS = re.compile(_SPACER)
 _MARKDOWN_ESCAPE = re.compile(r"\\([\\_*])")
+# Authors write `x\_1` and `x^\*` to keep Markdown from taking them for emphasis. In `n\_obs`, or
+# beside a plain subscript, the underscore is meant to be seen.
+_EMPHASIS_ESCAPE = re.compile(r"(?<!\\)\\([_*])")
+_LITERAL_UNDERSCORE = re.compile(r"(?<!\\)_|\\_[A-Za-z]{2}|(?<![\\A-Za-z])[A-Za-z]{2,}\\_|\\_\\_")
 
 
 def read_running_text(text: Mapped, document: Document, kramdown: bool = False) -> None:
@@ -118,7 +122,9 @@ class _RunningText:
         self.prose(mark.start())
         self.done, tex = end, tex.sub(_SPACERS)
         if mark[0].startswith("\\\\"):  # the author escapes what Markdown would take for its own
-            tex = _unescaped(tex)
+            tex = _unescaped(tex, _MARKDOWN_ESCAPE)
+        elif not _LITERAL_UNDERSCORE.search(tex.text):
+            tex = _unescaped(tex, _EMPHASIS_ESCAPE)
         if ";" in tex.text:
             for entity, character in _ENTITIES.items():
                 tex = tex.sub(entity, character)
@@ -168,7 +174,8 @@ class _RunningText:
         return not has_signs and not (body[0] == body[-1] == " " and not _WORD.search(body))
 
 
-def _unescaped(tex: Mapped) -> Mapped:
-    escapes = [escape.start() for escape in _MARKDOWN_ESCAPE.finditer(tex.text)]
+def _unescaped(tex: Mapped, pattern: re.Pattern[str]) -> Mapped:
+    if not (escapes := [escape.start() for escape in pattern.finditer(tex.text)]):
+        return tex
     kept = zip([0, *(at + 1 for at in escapes)], [*escapes, len(tex)], strict=True)
     return Mapped.join(tex[start:end] for start, end in kept)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
@@ -40,11 +41,7 @@ def edits(side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term
     places = [*_places(side, lambda new: new, True)]
     # In a stationarity condition, what the author wrote is the value that is put in.
     for name in dict.fromkeys(x for x in side.walk() if isinstance(x, t.Named) and other == t.ZERO):
-
-        def defined(new: Term, name: t.Named = name) -> Term:
-            return replace_parts(side, {name: replace(name, body=new)}.get)
-
-        places += _places(name.body, defined, True)
+        places += _places(name.body, partial(_redefined, side, name), True)
     found = [
         Edit("symbol" if is_turn and edited == other else slip, message, edited)
         for part, whole, is_summand in places
@@ -56,6 +53,10 @@ def edits(side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term
         for edited in [whole(new)]
     ]
     return sorted(found, key=lambda edit: ("sign", "number", "symbol").index(edit.slip))
+
+
+def _redefined(side: Term, name: t.Named, body: Term) -> Term:
+    return replace_parts(side, lambda x: replace(name, body=body) if x == name else None)
 
 
 def misprints(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Term]:

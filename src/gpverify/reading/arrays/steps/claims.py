@@ -31,6 +31,7 @@ from gpverify.syntax.arrays.nodes import distinct_parts
 from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
+_OF_REAL_ARRAYS = (Form.NORM, Form.FROBENIUS, Form.INNER, Form.DOT, "norm1", "abs", "sqrt", "rank")
 
 
 def unchecked(why: Unread) -> Check:
@@ -41,6 +42,9 @@ def claim(
     setting: Setting, asked: Sequence[Asked], doubt: Unread | None = None, is_sure: bool = False
 ) -> Check:
     """`asked` are the ways to parse it. `is_sure` says that a directive calls it a claim."""
+    if unreal := _misread_as_real(setting, asked[0]):
+        reason = f"the page calls {', '.join(unreal)} complex, and only real arrays are checked"
+        return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
     main: list[Built] = []
     fault: Misfit | Refusal | None = None
     for one in asked:
@@ -72,7 +76,7 @@ def claim(
     if not main:
         assert fault
         if not flaw and _squares_a_vector(setting, asked[0]):
-            numbers = dict[str, Kind].fromkeys(setting.votes(*asked[0].terms), "scalar")
+            numbers: dict[str, Kind] = dict.fromkeys(setting.votes(*asked[0].terms), "scalar")
             with suppress(Misfit, Refusal):
                 helping += build(setting, asked[0], Way(frozenset(), kinds=numbers)).readings
         failed = _misfit(setting, asked[0], fault)
@@ -125,6 +129,15 @@ def claim(
     if said and excuse:
         said = replace(said, suspect=False)
     return Check(Readings(), tuple(readings), together(doubt, said) if doubt else said or excuse)
+
+
+def _misread_as_real(setting: Setting, asked: Asked) -> list[str]:
+    """The complex letters of a step with a norm, an inner product or an order."""
+    names = {getattr(x, "op", getattr(x, "name", "")) for x in distinct_parts(*asked.terms)}
+    if asked.op == "=" and names.isdisjoint(_OF_REAL_ARRAYS):
+        return []
+    written = keys(asked.left.term) | keys(asked.right.term)
+    return [name for name in sorted(written) if "complex" in setting.qualities(name)]
 
 
 def _squares_a_vector(setting: Setting, asked: Asked) -> bool:

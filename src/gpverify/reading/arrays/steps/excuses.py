@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from gpverify.claims.arrays import degree, random_names
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Slip, Unread
-from gpverify.claims.statements import Relation
+from gpverify.claims.statements import Goal, Relation
 from gpverify.reading.arrays.descriptions import PROPERTY
 from gpverify.reading.arrays.kinds import Basis
 from gpverify.reading.arrays.notation.forms import (
@@ -178,6 +179,16 @@ def _listed(arrays: Sequence[t.Term]) -> str:
     return f"{', '.join(map(str, arrays))} {'is' if len(arrays) == 1 else 'are'}"
 
 
+def _needs_the_law(goal: Goal) -> bool:
+    """Whether it has a moment of an order above 2."""
+    random = random_names(goal)
+    moments = (x for x in distinct_parts(goal.conclusion) if isinstance(x, t.Moment))
+    return any(
+        sum(degree(arg, random) for arg in x.args) * (2 if x.kind == "Var" else 1) > 2
+        for x in moments
+    )
+
+
 def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     """Why the letters may be related in a way that the reading does not know of."""
     link, (left, right) = setting.link, full.sides
@@ -192,6 +203,10 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
         return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
+    statement = full.readings[0].statement
+    if isinstance(statement, Relation) and _needs_the_law(statement.goal()):
+        reason = "it may need more of a law than its mean and covariance"
+        return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
     for name in letters:
         shown = name.replace(SLOT, "_i")
         if "(" in name:
@@ -212,6 +227,9 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 f"another relation may say more of {shown}",
                 "hidden-property",
             )
+        if "special" in setting.qualities(name):
+            reason = f"the words say more of {shown} than could be used"
+            return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
         is_explained = (
             name in asked.kept
             or asked.given
@@ -229,8 +247,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
     )
     for word in PROPERTY.findall(words):
-        is_understood = word in understood and not word.startswith(("diag", "proj", "rota"))
-        if not is_understood and (has_moments or not word.startswith(("indep", "uncorr"))):
+        if word not in understood and (has_moments or not word.startswith(("indep", "uncorr"))):
             reason = f"the word “{word}” may say more of its letters"
             why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
             # Where uᵀv = 0 or XᵀX = I, its sign, factor or inverse makes no difference.

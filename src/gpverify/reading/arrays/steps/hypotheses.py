@@ -79,7 +79,7 @@ def bearing(
             )
             if random and fact.block:  # a law of y says nothing of the x in its parameters
                 held = frozenset[str]().union(*[keys(expansion.of(x)) for x in random])
-                families = {k.removesuffix(SLOT) for k in held}
+                families = set()
             if not (held | families).isdisjoint(present) and is_tied:
                 found.append((fact, condition))
                 present |= keys(condition) if not fact.block or is_about_chance else frozenset()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gpverify.claims.arrays import degree
 from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.expansion import Expansion
@@ -23,13 +24,13 @@ from gpverify.reading.arrays.steps.statements import Asked
 from gpverify.reading.latex.readings import Variant
 from gpverify.reading.page import english
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp, op
+from gpverify.syntax.arrays.nodes import op
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import ZERO, Named, Opaque, Symbol, Term
-from gpverify.syntax.traversal import replace_parts
+from gpverify.syntax.traversal import rebuild, replace_parts
 
 _POSTERIOR_MOMENT = re.compile(r"posterior\b.*\b(?:mean|covariance|variance|precision)")
 _ESTIMATING = re.compile(
@@ -115,11 +116,13 @@ def by_bayes(setting: Setting, left: Term) -> tuple[Term, str, frozenset[str]] |
 def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Term]) -> Asked | None:
     """That an affine function of one normal vector has this mean and this covariance."""
     expansion = Expansion(lambda k: setting.values(k, False), None, ())
-    whole = expansion.of(left)
+    whole = rebuild(
+        expansion.of(left), lambda x: x.children[0] if getattr(x, "name", "") == Form.DOT else x
+    )
     laws = [law for k in sorted(keys(whole)) if (law := law_of(setting, k))]
     if ARRAY_LAWS[name] is not NORMAL or len(laws) != 1 or ARRAY_LAWS[laws[0].name] is not NORMAL:
         return None
-    if whole == laws[0].variable or _degree(whole, laws[0].variable) != 1:
+    if whole == laws[0].variable or degree(whole, {getattr(laws[0].variable, "name", "")}) != 1:
         return None
     note = "its mean and covariance, which fix the law of an affine function of a normal vector"
     asked = same_normal((moment("E", left), moment("Var", left)), parameters)
@@ -137,22 +140,6 @@ def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
         return Variant(form(Form.GRID, t.as_term(2), mean, covariance))
 
     return Asked(side(*one), "=", side(*other), note="the means and the covariances of two laws")
-
-
-def _degree(term: t.Node, variable: Term) -> int:
-    """2 stands for any that is higher, and for none."""
-    match term:
-        case _ if term == variable or keys(variable).isdisjoint(keys(term)):
-            return int(term == variable)
-        case t.Apply("add" | "neg", parts) | ArrayOp("transpose", parts) | Opaque(Form.DOT, parts):
-            return max(_degree(part, variable) for part in parts)
-        case t.Apply("mul", parts):
-            return sum(_degree(part, variable) for part in parts)
-        case t.Apply("div", (top, bottom)):
-            return _degree(top, variable) + 2 * _degree(bottom, variable)
-        case Named():
-            return _degree(term.body, variable)
-    return 2
 
 
 def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:

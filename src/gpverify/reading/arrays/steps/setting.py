@@ -16,7 +16,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.arrays.nodes import Shape, distinct_parts
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.terms import Node, Term
+from gpverify.syntax.terms import Moment, Node, Term
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,22 @@ class Setting:
     @cached_property
     def _facts(self) -> Callable[[str], list[Fact]]:
         filed, link = self.premises.facts, self.link
-        return cache(lambda name: [f for f in filed.near(name, link.block) if f.reaches(link)])
+
+        @cache
+        def reaching(name: str) -> list[Fact]:
+            return [fact for fact in filed.near(name, link.block) if fact.reaches(link)]
+
+        def is_in_force(fact: Fact) -> bool:
+            """A moment has the nearest value. Two side by side, as of two laws, give it none."""
+            moment = fact.condition.children[0]
+            is_value = getattr(fact.condition, "op", "") == "=" and fact.basis == "given"
+            if not (is_value and isinstance(moment, Moment) and keys(moment)):
+                return True
+            stated = (x for x in reaching(min(keys(moment))) if x.basis == "given")
+            rivals = [x for x in stated if x.condition.children[0] == moment] or [fact]
+            return {x.condition for x in rivals if x.block is rivals[0].block} == {fact.condition}
+
+        return cache(lambda name: [*filter(is_in_force, reaching(name))])
 
     @cached_property
     def declared(self) -> frozenset[str]:

@@ -37,12 +37,13 @@ def misplaced_transpose(setting: Setting, asked: Asked) -> Unread | None:
     def is_array(part: Term) -> bool:
         return any(kinds.get(name, "scalar") != "scalar" for name in keys(part))
 
-    fitting = (
-        (advice, replace(asked, **{name: replace(variant, term=new)}))
-        for name, variant in (("right", asked.right), ("left", asked.left))
-        for advice, new in islice(_turned(variant.term, is_array), _MOST_PLACES)
-        if not is_misfit(*((sides[0], new) if name == "right" else (new, sides[1])))
-    )
+    def changes() -> Iterator[tuple[str, Asked]]:
+        for advice, new in islice(_turned(sides[1], is_array), _MOST_PLACES):
+            yield advice, replace(asked, right=replace(asked.right, term=new))
+        for advice, new in islice(_turned(sides[0], is_array), _MOST_PLACES):
+            yield advice, replace(asked, left=replace(asked.left, term=new))
+
+    fitting = (pair for pair in changes() if not is_misfit(*pair[1].terms))
     for advice, mended in islice(fitting, _MOST_BUILT if asked.op == "=" else 0):
         with suppress(Misfit, Refusal):
             readings = (build(setting, mended, Way(only)) for only in (frozenset[str](), None))
