@@ -1,6 +1,7 @@
 """The command line. Heavy modules are imported only once the arguments are known to be right."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -19,6 +20,7 @@ _EXIT_CODES = """exit codes:
   2  wrong usage, or a file could not be loaded
   3  a step is open, or nothing was checked"""
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_COLLECT_AFTER = 100_000  # new objects: most are results, which live to the end
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -97,6 +99,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         for_github = getattr(args, "format", None) == "github"  # whose runner reads UTF-8
         sys.stdout.reconfigure(encoding="utf-8" if for_github else None, errors="backslashreplace")
+    gc.set_threshold(_COLLECT_AFTER)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         code = _run(args)

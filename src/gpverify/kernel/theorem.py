@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import wraps
 from itertools import chain, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
@@ -12,6 +12,7 @@ from gpverify.claims.statements import Goal, Structural
 from gpverify.kernel.advice import Adviser
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.language import fits
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Term
 
@@ -67,6 +68,7 @@ class Theorem:
 
 Ground: TypeAlias = Theorem | Condition | Cited | Given
 Table: TypeAlias = dict[Hashable, tuple[Any, list[Ground]]]
+_UNDER_WAY: tuple[Any, list[Ground]] = None, []
 
 
 @dataclass
@@ -111,16 +113,16 @@ class Context:
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"the {name} of a context cannot be changed")
 
-    @cached_property
+    @remembered
     def _foreign(self) -> list[Condition]:
         """The hypotheses that the kernel does not understand."""
         return [h for h in self.hypotheses if not fits(Condition)(h)]
 
-    @cached_property
+    @remembered
     def free(self) -> frozenset[str]:
         return And(self.hypotheses).free
 
-    @cached_property
+    @remembered
     def facts(self) -> tuple[Condition, ...]:
         """The hypotheses with conjunctions taken apart."""
         return tuple(dict.fromkeys(conjuncts(*self.hypotheses)))
@@ -165,19 +167,22 @@ class Context:
 
     def _looked_up(self, table: Table, key: Hashable, compute: Callable[[], T]) -> T:
         grounds = self.session._grounds
-        if key not in table:
+        if (entry := table.get(key)) is None:
             start = len(grounds)
-            table[key] = Rejected("the argument is circular"), []
+            table[key] = _UNDER_WAY
             try:
-                table[key] = compute(), _distinct(grounds[start:])
+                entry = compute(), _distinct(grounds[start:]) if len(grounds) > start else []
             except Rejected as rejection:
-                table[key] = rejection, []
+                entry = rejection, []
+            table[key] = entry
             del grounds[start:]
-        result, noted = table[key]
+        elif entry is _UNDER_WAY:
+            raise Rejected("the argument is circular")
+        result, noted = entry
         if isinstance(result, Rejected):
             raise result.with_traceback(None)
         grounds.extend(noted)
-        return result  # type: ignore[no-any-return]
+        return result
 
 
 def rule(

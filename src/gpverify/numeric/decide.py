@@ -74,7 +74,7 @@ class Point:
     member: Callable[[str, tuple[int, ...]], Exact] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Value:
     """A number, or why there is none. `certified` is None where an error is only estimated."""
 
@@ -99,12 +99,15 @@ class Value:
 
     @property
     def ball(self) -> arb | None:
+        if self.number is None or type(self.number) is arb:
+            return self.number
         with ctx.workprec(max(ctx.prec, _READING_BITS)):
-            return None if self.number is None else ball(self.number)
+            return ball(self.number)
 
     @property
     def sign(self) -> int | None:
-        return None if (near := self.ball) is None else known_sign(near)
+        near = self.number if type(self.number) is fmpq else self.ball
+        return None if near is None else known_sign(near)
 
     @property
     def digits(self) -> int:
@@ -128,7 +131,7 @@ class Value:
             return str(ball(x).mid().str(max(1, min(digits, self.digits)), radius=False))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Truth:
     """`holds` is None if undecided. A truth that is not `certain` is agreement to `digits`.
 
@@ -160,14 +163,17 @@ def evaluate(
     for (value,) in evaluator.attempts(term):
         if value.kind != "unknown" and (value.number is None or evaluator.is_sharp(value)):
             break
-    return replace(value, cost=budget - evaluator.budget)
+    value.cost = budget - evaluator.budget
+    return value
 
 
 def decide(
     condition: Condition, point: Point, digits: int = 50, budget: int = OPERATIONS_PER_POINT
 ) -> Truth:
     evaluator = _Evaluator(point, digits, budget)
-    return replace(evaluator.truth(condition), cost=budget - evaluator.budget)
+    truth = evaluator.truth(condition)
+    truth.cost = budget - evaluator.budget
+    return truth
 
 
 def _analyse(term: BinderTerm, frame: Frame) -> Real:
@@ -176,6 +182,7 @@ def _analyse(term: BinderTerm, frame: Frame) -> Real:
     return value(term, frame)
 
 
+@lru_cache(maxsize=64)
 def _precision(digits: int) -> int:
     return ceil(digits * log2(10)) + GUARD_BITS
 
@@ -222,7 +229,7 @@ class _Evaluator:
             frame = self.frame(term, rise)
             frame.spend(size(term))
             number = compiled(term)(frame)
-            exact = isinstance(number, fmpq | Surd)
+            exact = isinstance(number, (fmpq, Surd))
             return Value(
                 "number", number, None if frame.estimated else "exact" if exact else "ball"
             )
@@ -345,6 +352,8 @@ class _Evaluator:
                 if truth.holds is None:
                     truth = Truth(None, lhs=lhs, rhs=rhs, reason=lhs.reason or rhs.reason)
                 continue
+            if type(lhs.number) is type(rhs.number) is fmpq and lhs.certified and rhs.certified:
+                return self.compare(lhs, rhs, condition)[0]
             with ctx.workprec(self.precision):
                 truth, final = self.compare(lhs, rhs, condition)
                 earlier, doubt = doubt, log_size(ball(lhs.real - rhs.real))

@@ -33,6 +33,9 @@ class Unproved:
     candidates: tuple[SymbolValues, ...] = ()
 
 
+NOT_SOUGHT = Unproved("no proof was sought, since it could not be confirmed")
+
+
 def prove(
     goal: Goal,
     hints: Hints = Hints(),

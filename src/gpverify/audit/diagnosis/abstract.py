@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Literal
 
 from gpverify.audit.diagnosis.screen import with_sides
+from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
 from gpverify.audit.diagnosis.slips import Kind, Place, Variation, places, size, variations
 from gpverify.audit.diagnosis.wording import describe
-from gpverify.audit.judging.chance import seems_to_hold
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.results import Repair
@@ -18,7 +18,6 @@ from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.statements import Relation
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total
-from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.queries import names, operands
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.traversal import replace_parts
@@ -92,11 +91,7 @@ def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
 
 
 def _seems_to_hold(relation: Relation, precision: Precision) -> bool:
-    if any(map(names_a_law, relation.hypotheses)):
-        from gpverify.audit.judging import laws
-
-        return laws.seems_to_hold(relation, precision)
-    return seems_to_hold(relation.goal(), precision)
+    return seems_to_pass(Reading(relation), precision, is_thorough=False)
 
 
 def _passing(relation: Relation, precision: Precision) -> Literal["proved", "tested"] | None:
@@ -117,7 +112,9 @@ def _first(
 
     edits = (x for x in edits if not _adds_second_number(x[1]))
     tried = ((name, edit, mended(name, edit)) for name, edit in islice(edits, _MOST_SCREENED))
-    likely = (x for x in tried if x[2].lhs != x[2].rhs and _seems_to_hold(x[2], precision))
+    sieve = Sieve(statement, precision)
+    possible = (x for x in tried if x[2].lhs != x[2].rhs and not sieve.rules_out(x[2]))
+    likely = (x for x in possible if _seems_to_hold(x[2], precision))
     for name, edit, relation in islice(likely, _MOST_JUDGED):
         if verdict := _passing(relation, precision):
             return (Repair(f"on the {name}, {describe(edit)}", verdict, edit=True),)

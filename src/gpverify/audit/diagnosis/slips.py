@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain, combinations
 from typing import Literal, cast, get_args
 
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.operators import exp, log, sqrt
 from gpverify.syntax.substitution import N, add_all, multiply_all
 from gpverify.syntax.terms import (
@@ -55,7 +56,7 @@ class Place:
     def parent(self) -> Node | None:
         return self.path[-1][0] if self.path else None
 
-    @cached_property
+    @remembered
     def binders(self) -> tuple[Binder, ...]:
         """Those in whose scope the subterm lies."""
         return tuple(n for n, at in self.path if isinstance(n, Binder) and at <= len(n.scoped))
@@ -89,7 +90,7 @@ class Variation:
     def old(self) -> Term:
         return self.place.term
 
-    @cached_property
+    @remembered
     def term(self) -> Term:
         return self.place.replaced(self.new)
 

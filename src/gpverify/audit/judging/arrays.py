@@ -12,7 +12,7 @@ from gpverify.numeric.arrays.points import Plan
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax.terms import Compare
 from gpverify.tactics.arrays.prove import prove_with_arrays
-from gpverify.tactics.prove import Unproved
+from gpverify.tactics.prove import NOT_SOUGHT, Unproved
 
 _PROVED_POINTS, _TESTED_POINTS, _COSTLY_POINTS = 10, 100, 25
 
@@ -27,7 +27,7 @@ def weigh(
     if task.numeric_only:
         proof = Unproved("it is a numeric check, not a proof")
     elif evidence.outcome == "undecided" and not evidence.points:
-        proof = Unproved("no proof was sought, since it could not be confirmed")
+        proof = NOT_SOUGHT
     elif not evidence.witness:
         proof = prove_with_arrays(goal)
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":

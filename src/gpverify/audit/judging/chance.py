@@ -1,6 +1,6 @@
 """The proof and the numeric evidence for a statement about every law or every smooth function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from gpverify.kernel.chance.reduction import by_densities, by_moments, reduction
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
 from gpverify.numeric.chance.check import check_on_tables
+from gpverify.numeric.chance.check import failing_tables as failing_moment_tables
+from gpverify.numeric.chance.tables import Table
 from gpverify.numeric.check import fails_almost_everywhere
 from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
@@ -20,7 +22,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Information, Total, has_densities
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.traversal import replace_parts
-from gpverify.tactics.prove import Unproved, prove
+from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
@@ -43,7 +45,7 @@ class Weighed(NamedTuple):
 def seems_to_hold(goal: Goal, precision: Precision) -> bool:
     """Whether a few tables or functions agree with it. This only screens candidates."""
     effort = Effort(SCOUT_DIGITS, _SCREENED_TABLES, precision.seed, aimed=False, shrinks=False)
-    goal = _typed(goal)
+    goal = typed(goal)
     if has_densities(goal.conclusion):
         from gpverify.numeric.chance.density_check import Check
 
@@ -55,7 +57,17 @@ def seems_to_hold(goal: Goal, precision: Precision) -> bool:
     return check_on_functions(goal, effort)[0].outcome == "agreed"
 
 
-def _typed(goal: Goal) -> Goal:
+def failing_tables(goal: Goal, precision: Precision) -> Iterator[Table]:
+    goal = typed(goal)
+    if has_densities(goal.conclusion):
+        from gpverify.numeric.chance.density_check import Check
+
+        return Check(goal).failing_tables(precision.seed)
+    return failing_moment_tables(goal, precision.seed)
+
+
+def typed(goal: Goal) -> Goal:
+    """The goal with its random letters marked as such."""
     keys = frozenset(declared_random(goal.hypotheses))
     hypotheses = tuple(with_random_symbols(part, keys) for part in goal.hypotheses)
     return Goal(hypotheses, with_random_symbols(goal.conclusion, keys))
@@ -65,7 +77,7 @@ def weigh(goal: Goal, task: Task, precision: Precision) -> Weighed:
     nodes = (*goal.hypotheses, goal.conclusion)
     if not any(map(involves_chance, nodes)):
         return Weighed(*_of_functions(goal, task, precision), "point", _SMOOTH_FUNCTIONS)
-    stated, goal = goal, _typed(goal)
+    stated, goal = goal, typed(goal)
     if not has_densities(goal.conclusion):
         return Weighed(*_of_moments(goal, task, precision), _TABLE, _REGULAR)
     if captured := _captured(stated.conclusion):
@@ -91,11 +103,7 @@ def _of_functions(
 
     effort = Effort(precision.digits, _PROVED_TABLES, precision.seed, False, not task.in_brief)
     evidence, tried = smooth_check.check_on_functions(goal, effort)
-    proof = (
-        Unproved("it fails")
-        if evidence.witness
-        else _attempted(task, lambda: prove(goal, task.hints))
-    )
+    proof = _attempted(task, evidence, lambda: prove(goal, task.hints))
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         effort = replace(effort, points=max(_TESTED_POINTS, precision.examples), aimed=True)
         evidence, tried = smooth_check.check_on_functions(goal, effort)
@@ -117,7 +125,7 @@ def _of_densities(
 
     check = Check(goal)
     evidence = check.run(Effort(points=_PROVED_TABLES, seed=precision.seed))
-    proof = Unproved("it fails") if evidence.witness else _attempted(task, by_reduction)
+    proof = _attempted(task, evidence, by_reduction)
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         evidence = check.run(
             Effort(points=max(_TESTED_GRIDS, precision.examples), seed=precision.seed)
@@ -155,9 +163,7 @@ def _of_moments(
     guessed = bool(task.reading.guessed) and not task.in_brief
     effort = Effort(points=_PROVED_TABLES, seed=precision.seed, shrinks=not task.in_brief)
     evidence, _ = check_on_tables(goal, effort)
-    proof = (
-        Unproved("it fails") if evidence.witness else _attempted(task, lambda: _prove(goal, task))
-    )
+    proof = _attempted(task, evidence, lambda: _prove(goal, task))
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         is_testable = _can_be_tested(goal)
         wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
@@ -197,7 +203,13 @@ def _prove(goal: Goal, task: Task) -> Theorem | Unproved:
     return by_moments(goal, proof, sharp) if isinstance(proof, Theorem) else proof
 
 
-def _attempted(task: Task, search: Callable[[], Theorem | Unproved]) -> Theorem | Unproved:
+def _attempted(
+    task: Task, evidence: Evidence, search: Callable[[], Theorem | Unproved]
+) -> Theorem | Unproved:
+    if evidence.witness:
+        return Unproved("it fails")
+    if evidence.outcome == "undecided" and task.in_brief:
+        return NOT_SOUGHT
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     try:

@@ -22,7 +22,7 @@ from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Compare, Integral, Iterated, Node, Symbol, Term
-from gpverify.tactics.prove import Unproved, prove
+from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
 _PROVED_POINTS, _TESTED_POINTS = (10, 10, 3), (100, 25, 6)
@@ -53,14 +53,16 @@ def weigh(narrowed: FormulaStatement, task: Task, precision: Precision) -> Weigh
     return found
 
 
-def seems_to_hold(statement: FormulaStatement, precision: Precision) -> bool:
-    """Whether a few points agree with it at one size. This only screens candidates."""
+def seems_to_hold(statement: FormulaStatement, precision: Precision) -> bool | None:
+    """Whether a few points agree with it at one size, or None if integrals nest in it."""
     effort = Effort(SCOUT_DIGITS, _SCREENED_POINTS, precision.seed, aimed=False, shrinks=False)
     try:
         made = [trial for size in sizes(statement)[:3][-1:] for trial in trials(statement, size)]
     except Undetermined:
         return False
-    return all(_depth(x) < 2 and check(x.goal, effort).outcome == "agreed" for x in made)
+    if any(_depth(trial) > 1 for trial in made):
+        return None
+    return all(check(trial.goal, effort).outcome == "agreed" for trial in made)
 
 
 def _weighed(
@@ -81,11 +83,19 @@ def _weighed(
         else Evidence("undecided", reason=reason)
     )
     witness = evidence.witness
-    is_certain = witness and (witness.certified or (witness.undefined and not is_narrowed))
+    is_certain = witness and (
+        witness.certified or task.in_brief or (witness.undefined and not is_narrowed)
+    )
     is_certain = is_certain and (evidence.outcome == "failed" or not is_narrowed)
-    proof = Unproved("it fails") if is_certain else _prove(statement, task, bool(witness))
-    if isinstance(proof, Unproved) and groups and not evidence.witness:
-        if any(trial.is_partial for group in groups for trial in group):
+    made = [trial for group in groups for trial in group]
+    is_partial = any(trial.is_partial for trial in made)
+    # The rough check of nested integrals would only try the same points again.
+    is_stuck = not (evidence.points or witness or is_partial) and all(_depth(x) > 1 for x in made)
+    proof: Theorem | Unproved = Unproved("it fails") if is_certain else NOT_SOUGHT
+    if not (is_certain or (is_stuck and task.in_brief)):
+        proof = _prove(statement, task, bool(witness))
+    if isinstance(proof, Unproved) and not (witness or is_stuck):
+        if is_partial:
             groups, reason = _groups(statement, wanted, in_full=True)
         evidence = _tried(groups, _TESTED_POINTS, precision)
         if evidence.outcome == "agreed" and len(groups) < min(_LEAST_SIZES, len(wanted)):

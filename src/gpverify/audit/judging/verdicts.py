@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.results import PASSING, Citation, Inference, Judgement, Math
+from gpverify.audit.results import Citation, Inference, Judgement, Math
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.causes import Cause
@@ -38,7 +38,6 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
-_SCREENED_POINTS = 5
 _PROOF_LINES = 200
 
 _CONFLICT = Judgement(
@@ -57,20 +56,7 @@ def establish(statement: FormulaStatement, effort: Effort) -> Literal["proved", 
     return verdict if verdict in ("proved", "tested") else None
 
 
-def seems_to_pass(reading: Reading, precision: Precision) -> bool:
-    """Whether a few points agree with it, where that is quicker to tell. This only screens."""
-    statement = claimed(reading)
-    if isinstance(statement, Structural) or is_about_arrays(statement) or _has_law(statement):
-        return judge(Task(reading, in_brief=True), precision).verdict in PASSING
-    if is_abstract(statement):
-        from gpverify.audit.judging.chance import seems_to_hold
-
-        return seems_to_hold(statement.goal(), precision)
-    effort = Effort(precision.digits, _SCREENED_POINTS, precision.seed, aimed=False, shrinks=False)
-    return check(statement.goal(), effort).outcome == "agreed"
-
-
-def _has_law(statement: FormulaStatement) -> bool:
+def has_law(statement: FormulaStatement) -> bool:
     return any(map(names_a_law, (*statement.hypotheses, *statement.formulas())))
 
 
@@ -82,14 +68,14 @@ def judge(task: Task, precision: Precision) -> Judgement:
         from gpverify.audit.judging.arrays import weigh
 
         return _judge_weighed(*weigh(statement.goal(), task, precision), task, "point")
-    if _has_law(statement):
+    if has_law(statement):
         return _judge_under_laws(statement, task, precision)
     goal = statement.goal()
     if is_abstract(statement):
         return _judge_abstract(goal, task, precision)
     evidence = check(goal, _effort(goal, task, precision, proved=True))
     # A witness that ball or exact arithmetic does not certify may meet a proof.
-    certain = evidence.witness and evidence.witness.certified
+    certain = evidence.witness and (evidence.witness.certified or task.in_brief)
     proof = Unproved("it fails") if certain else _prove(goal, task, evidence.outcome == "agreed")
     # A proof that leans on other claims is only as good as they are, so it is tested in full.
     proved = isinstance(proof, Theorem) and not proof.lemmas

@@ -15,7 +15,8 @@ from functools import cache
 from gpverify.claims.causes import Cause
 
 _RECURSION_LIMIT = 10_000
-_COLLECT_AFTER = 50_000, 10, 2  # terms are many and long-lived, so frequent collections find little
+_COLLECT_AFTER = 100_000, 10, 2  # terms are many and long-lived, so collections find little
+_MOST_OBJECTS = 2_000_000  # which take about 250 MB
 
 _deadline: list[float] = []  # of the call that is running, if one is
 
@@ -43,7 +44,11 @@ def serve() -> None:
             with _time_limit(seconds):
                 reply = _reply(function, args)
             sys.stdout.flush()
-            replies.write(reply)
+            del args, function
+            # What outlives a call sits in a cache, where the collector need not visit it again.
+            gc.collect()
+            gc.freeze()
+            replies.write(reply + pickle.dumps(sys.getallocatedblocks() > _MOST_OBJECTS))
             replies.flush()
     os._exit(0)
 

@@ -28,25 +28,20 @@ Arguments = TypeVarTuple("Arguments")
 
 _START = f"from {serve.__module__} import {serve.__name__} as run; run()"
 _OVERRAN = 1 if sys.platform == "win32" else -signal.SIGALRM
-_CALLS_A_PROCESS = 500  # a fresh start then gives back the memory of its caches
 
 
 class Worker:
-    """One process, started at its first call and again after it dies."""
+    """One process, started at its first call and again after it dies or grows too large."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
-        self._calls = 0
 
     def call(
         self, seconds: float, load: Callable[[], Callable[[*Arguments], R]], *args: *Arguments
     ) -> R | Aborted:
         """The result of the function that `load` gives in the worker. Loading is not timed."""
         request = pickle.dumps((seconds, load, args))
-        self._calls += 1
-        if self._calls % _CALLS_A_PROCESS == 0:
-            self._stop()
         process = self._process = self._process or self._start()
         assert process.stdin
         assert process.stdout
@@ -56,7 +51,10 @@ class Worker:
                 raise KeyboardInterrupt
             process.stdin.write(request)
             process.stdin.flush()
-            return cast("R | Aborted", pickle.load(process.stdout))
+            reply, is_full = pickle.load(process.stdout), pickle.load(process.stdout)
+            if is_full:  # a fresh start gives back the memory of its caches
+                self._stop()
+            return cast("R | Aborted", reply)
         except (EOFError, OSError, pickle.UnpicklingError):
             status = self._stop()
             if self._closed:

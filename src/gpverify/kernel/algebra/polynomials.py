@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TypeAlias
 
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.operators import exp
 from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import EULER, Apply, Node, Number, Symbol, Term
@@ -61,7 +62,7 @@ class Poly:
             total[powers] = total[powers] + coefficient if powers in total else coefficient
         self.summands = {powers: value for powers, value in total.items() if value}
 
-    @cached_property
+    @remembered
     def _hash(self) -> int:
         return hash(frozenset(self.summands.items()))
 
@@ -91,11 +92,11 @@ class Poly:
         """The constant summand."""
         return self.summands.get((), Fraction(0))
 
-    @cached_property
+    @remembered
     def number(self) -> Fraction | None:
         return None if any(self.summands) else self.offset
 
-    @cached_property
+    @remembered
     def ordered(self) -> list[tuple[Powers, Fraction]]:
         """The summands in an order that depends on nothing else, with the constant last."""
         return sorted(self, key=lambda s: (not s[0], [(b, structure(e.term)) for b, e in s[0]]))
@@ -104,11 +105,11 @@ class Poly:
     def lead(self) -> Fraction:
         return self.ordered[0][1] if self else Fraction(0)
 
-    @cached_property
+    @remembered
     def bases(self) -> tuple[Base, ...]:
         return tuple(sorted({base for powers, _ in self for base, _ in powers}))
 
-    @cached_property
+    @remembered
     def term(self) -> Term:
         return add_all(_summand_term(*summand) for summand in self.ordered)
 

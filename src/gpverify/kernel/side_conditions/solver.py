@@ -154,13 +154,18 @@ def _gaps(context: Context, condition: Condition) -> list[Text]:
     """Bring in the integrality of what is compared, so that `n > 0` gives `n ≥ 1`."""
 
     def compute() -> list[Text]:
-        tests = [n for fact in context.facts for n in fact.walk() if isinstance(n, IsInteger)]
-        whole = symbols(And(tuple(tests)))
+        whole = context._once("whole", lambda: _tested_for_integrality(And(context.facts)))
         compared = [part for part in open_parts(condition) if isinstance(part, Compare)]
         gaps = [c.lhs if c.rhs == ZERO else c.lhs - c.rhs for c in compared if symbols(c) <= whole]
         return [Text("true", truth(IsInteger(gap)).unknowns) for gap in gaps]
 
     return context._once(("gaps", condition), compute)
+
+
+@lru_cache(maxsize=1 << 12)
+def _tested_for_integrality(node: Node) -> frozenset[str]:
+    own = symbols(node) if isinstance(node, IsInteger) else frozenset()
+    return own.union(*map(_tested_for_integrality, node.children))
 
 
 def _with_axioms(context: Context, lines: list[Text], sharp: bool) -> Text:

@@ -1,6 +1,7 @@
 """The numeric check of a goal about random quantities: constants first, and then a table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from random import Random
 
 from flint import fmpq
@@ -47,19 +48,30 @@ def check_on_tables(goal: Goal, effort: Effort, generic: bool = False) -> tuple[
     return Evidence("agreed", agreed), 0
 
 
+def failing_tables(goal: Goal, seed: int) -> Iterator[Table]:
+    """Those among the first tables that meet the hypotheses, and on which the goal fails."""
+    for number in range(_HOPELESS):
+        attempt = _Attempt(goal, number, seed, generic=False)
+        with suppress(Unusable):
+            attempt.build()
+            if attempt.table.refutes(goal.conclusion):
+                yield attempt.table
+
+
 class _Attempt:
     def __init__(self, goal: Goal, number: int, seed: int, generic: bool) -> None:
         self._goal, self._random = goal, Random(f"{seed} {number}")
         self._is_small, self._generic = number < _SMALL_TABLES or number % 4 == 0, generic
         self._is_fair = number % 8 == 4 and not generic
         self._constants: dict[Key, fmpq] = {}
-        self._table = Table(self._constant)
+        self.table = Table(self._constant)
         self._parts = [
             p for p in quantified_conjuncts(*goal.hypotheses) if not involves_chance(p[1])
         ]
 
-    def run(self) -> Witness | None:
-        goal, table = self._goal, self._table
+    def build(self) -> Requirements:
+        """Make a table that meets the hypotheses."""
+        goal, table = self._goal, self.table
         try:
             wanted = Requirements(goal.hypotheses, goal.conclusion, table)
             self._meet(wanted, chance=False)
@@ -73,8 +85,13 @@ class _Attempt:
                 raise Unusable("the independence or the laws that are stated were not met")
         except NoValue as fault:
             raise Unusable(str(fault)) from None
+        table.known = {}
+        return wanted
+
+    def run(self) -> Witness | None:
+        wanted = self.build()
         try:
-            truths, undefined = table.truths(goal.conclusion, {}), None
+            truths, undefined = self.table.truths(self._goal.conclusion, {}), None
         except NoValue as fault:
             truths, undefined = [False], str(fault)
         return None if all(truths) else self._witness(wanted, truths, undefined)
@@ -124,12 +141,12 @@ class _Attempt:
         gap = equation.lhs - equation.rhs
         names = gap.free | {part.name for part in gap.walk() if isinstance(part, t.Indexed)}
         for key in [key for key in reversed(self._constants) if key[0] in names]:
-            start, before = self._constants[key], self._table.rational(gap, bound)
+            start, before = self._constants[key], self.table.rational(gap, bound)
             try:
                 self._constants[key] = start + 1
-                if slope := self._table.rational(gap, bound) - before:
+                if slope := self.table.rational(gap, bound) - before:
                     self._constants[key] = start - before / slope
-                    if not self._table.rational(gap, bound) and self._is_allowed(key):
+                    if not self.table.rational(gap, bound) and self._is_allowed(key):
                         return True
             except (Unusable, NoValue):
                 pass
@@ -142,22 +159,22 @@ class _Attempt:
         rows = list(self._rows(wanted))
         values |= {
             f"P({row})": str(p)
-            for row, p in sorted(zip(rows, self._table.weights, strict=True))
+            for row, p in sorted(zip(rows, self.table.weights, strict=True))
             if row
         }
         if len(truths) > 1:
             values["the outcome"] = f"({rows[outcome]})"
         sides = ["undefined" if undefined else ""] * 2
         if isinstance(conclusion, t.Compare) and not undefined:
-            columns = [self._table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
+            columns = [self.table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
             sides = [text_of(column[outcome % len(column)]) for column in columns]
         return Witness(
             values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact"
         )
 
     def _rows(self, wanted: Requirements) -> Iterator[str]:
-        columns = sorted(self._table.columns.items())
-        for outcome in range(len(self._table.weights)):
+        columns = sorted(self.table.columns.items())
+        for outcome in range(len(self.table.weights)):
             yield ", ".join(
                 label_of(key) + ("" if column[outcome] else "ᶜ")
                 if wanted.is_a(key, "event")

@@ -4,6 +4,7 @@ An integral over all values is a sum there, as it is for a density that is const
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import prod
@@ -27,6 +28,7 @@ from gpverify.numeric.chance.tables import (
     label_of,
     stretched,
     text_of,
+    untagged,
 )
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.syntax import terms as t
@@ -94,7 +96,11 @@ class Check:
                 reason = "the tables are too large"
                 break
             try:
-                witness = self._attempt(number, effort.seed)
+                attempt = self._sized(number, effort.seed)
+                try:
+                    witness = attempt.run()
+                finally:
+                    self._work += attempt.work
             except (Unusable, NoValue) as why:
                 reason = f"no table that satisfies the hypotheses was found: {why}"
                 if number - agreed > _SPARE_TABLES // 4 and not agreed:
@@ -107,7 +113,14 @@ class Check:
         few = f"only {agreed} of {effort.points} tables satisfied the hypotheses"
         return Evidence("undecided", agreed, reason=few if agreed else reason)
 
-    def _attempt(self, number: int, seed: int) -> Witness | None:
+    def failing_tables(self, seed: int) -> Iterator[Grid]:
+        """Those among the first tables on which the goal fails."""
+        for number in range(0 if self._moved or self._is_mixed else _SPARE_TABLES // 4):
+            with suppress(Unusable, NoValue):
+                if (attempt := self._sized(number, seed)).run():
+                    yield attempt.grid
+
+    def _sized(self, number: int, seed: int) -> "_Attempt":
         draws = _DRAWS if self.integers else 1
         for draw in range(draws):
             attempt = _Attempt(self, f"{seed} {number} {draw}", number)
@@ -115,11 +128,8 @@ class Check:
                 attempt.choose_sizes(is_choosy=draw < draws // 2 and number % 8 != 7)
             except (Unusable, NoValue) as why:
                 fault = why
-                continue
-            try:
-                return attempt.run()
-            finally:
-                self._work += attempt.work
+            else:
+                return attempt
         raise fault
 
 
@@ -130,15 +140,15 @@ class _Attempt:
         self._has_parity = number % 8 == 5
         self._constants: dict[Key, fmpq] = {}
         self._supports: dict[Key, list[fmpq]] = {}
-        self._grid = Grid(self._constant, functions=Functions(check.calls, 0, 0))
+        self.grid = Grid(self._constant, functions=Functions(check.calls, 0, 0))
         if number >= _SMALL_TABLES:
-            self._grid.functions = Functions(check.calls, number, 0)
+            self.grid.functions = Functions(check.calls, number, 0)
         self._separations: list[Separation] = []
         self._built: list[t.Condition] = []  # the hypotheses that the networks stand for
 
     @property
     def work(self) -> int:
-        return self._grid.work[0]
+        return self.grid.work[0]
 
     def _constant(self, key: Key) -> fmpq:
         """A constant's value, drawn when first needed. A variable's value is a possible one."""
@@ -161,7 +171,7 @@ class _Attempt:
 
     def choose_sizes(self, is_choosy: bool) -> None:
         """Draw the indices, and find the variables, which must be few if it `is_choosy`."""
-        goal, grid = self._goal, self._grid
+        goal, grid = self._goal, self.grid
         self._wanted = wanted = Requirements(goal.hypotheses, goal.conclusion, grid)
         for part, bound in wanted.instances:
             if not involves_chance(part) and part.free <= self._check.integers | bound.keys():
@@ -187,7 +197,7 @@ class _Attempt:
             self._separations.append(Separation("p", tuple(left), tuple(given), tuple(right)))
 
     def run(self) -> Witness | None:
-        grid, wanted = self._grid, self._wanted
+        grid, wanted = self.grid, self._wanted
         self._supports = {key: self._support(key) for key in sorted(wanted.variables)}
         if prod(map(len, self._supports.values())) > _MOST_OUTCOMES:
             raise Unusable("the table is too large")
@@ -201,6 +211,7 @@ class _Attempt:
             own = [one for one in self._separations if one.letter == letter]
             draws.networks[letter] = Network(keys, own, self._random, self._has_parity)
         grid.weights = [mass for mass in draws(("p", ())) if isinstance(mass, fmpq)]
+        grid.known = {}
         is_general = all(network.is_general for network in draws.networks.values())
         is_general = is_general and not (shared and len({k[0] for k in wanted.variables}) > 1)
         self._verify([x for x in wanted.instances if not (is_general and x[0] in self._built)])
@@ -212,7 +223,7 @@ class _Attempt:
         return self._witness(truths)
 
     def _verify(self, instances: list[tuple[t.Condition, Bound]]) -> None:
-        grid = self._grid
+        grid = self.grid
         for part, bound in instances:
             match part:  # `E[X] = μ` gives the constant its value
                 case t.Compare(known, "=", t.Symbol(name)) if (name, ()) not in self._constants:
@@ -231,7 +242,7 @@ class _Attempt:
                 case t.Compare(Density(_, variables, values), "=", t.Symbol()) if (
                     variables == values
                 ):
-                    found.update(self._grid.keys(variables, bound))
+                    found.update(self.grid.keys(variables, bound))
         return found
 
     def _support(self, key: Key) -> list[fmpq]:
@@ -239,7 +250,7 @@ class _Attempt:
         if self._wanted.is_a(key, "event"):
             return [fmpq(0), UNIT]
         written = [
-            self._grid.rational(value, {})
+            self.grid.rational(value, {})
             for x, value in self._pairs()
             if getattr(x, "name", "") == key[0] and not (value.free or value.family_names)
         ]
@@ -261,10 +272,10 @@ class _Attempt:
         return sorted(pool[: max(size, len(set(written)) + 1)])
 
     def _witness(self, truths: list[bool]) -> Witness:
-        grid, conclusion, outcome = self._grid, self._goal.conclusion, truths.index(False)
+        grid, conclusion, outcome = self.grid, self._goal.conclusion, truths.index(False)
         values = {label_of(key): str(value) for key, value in sorted(self._constants.items())}
         values |= grid.functions.shown() if grid.functions else {}
-        alone = replace(grid, marginals={}, work=[0])
+        alone = replace(grid, known={}, marginals={}, work=[0])
         sides = ["", ""]
         if isinstance(conclusion, t.Compare):
             columns = [alone.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
@@ -282,7 +293,9 @@ class _Attempt:
             masses = grid.marginal_of(law, keys)
             tail = "; " * bool(law[1]) + ", ".join(map(str, law[1]))
             for row, mass in list(masses.items())[:_SHOWN_OUTCOMES]:
-                at = ", ".join(f"{label_of(k)}={x}" for k, x in zip(keys, row, strict=True))
+                at = ", ".join(
+                    f"{label_of(k)}={untagged(x)}" for k, x in zip(keys, row, strict=True)
+                )
                 values[f"{law[0]}({at}{tail})"] = str(mass)
         if len(truths) > 1:
             at = ", ".join(f"{label_of(k)}={column[outcome]}" for k, column in grid.columns.items())

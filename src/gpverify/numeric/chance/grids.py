@@ -16,12 +16,17 @@ from gpverify.numeric.chance.tables import (
     Exact,
     Key,
     Table,
+    Tag,
     Unusable,
     applied,
     as_term,
+    each_distinct,
+    is_rational,
     joined,
     rows_of,
     stretched,
+    tag,
+    tags,
 )
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total
@@ -29,7 +34,7 @@ from gpverify.syntax.operators import log
 from gpverify.syntax.substitution import fresh, substitute
 
 Law = tuple[str, tuple[Exact, ...]]  # a letter, and the values of its parameters
-Masses = dict[tuple[Exact, ...], Exact]
+Masses = dict[tuple[Tag, ...], Exact]
 
 _MOST_WORK, _SYMBOLIC = 3000, 12
 
@@ -54,15 +59,19 @@ class Grid(Table):
                 found.append(self.key(x, bound))
         return found
 
-    def values(self, term: t.Term, bound: Bound) -> Column:
-        column = self._values(term, bound)
+    def refutes(self, condition: t.Condition) -> bool:
+        self.work[0] = 0
+        return super().refutes(condition)
+
+    def _values(self, term: t.Term, bound: Bound) -> Column:
+        column = self._on_grid(term, bound)
         if not isinstance(column[0], fmpq):
             self.work[0] += len(self.weights) * (_SYMBOLIC if self.symbols else 1)
             if self.work[0] > _MOST_WORK:
                 raise Unusable("the table is too large")
         return column
 
-    def _values(self, term: t.Term, bound: Bound) -> Column:
+    def _on_grid(self, term: t.Term, bound: Bound) -> Column:
         match term:
             case t.Symbol(name) if name in self.symbols:
                 return [term]
@@ -78,10 +87,10 @@ class Grid(Table):
                 rows = rows_of([self.values(arg, bound) for arg in args])
                 return [_symbolic(term, op, row) for row in rows]
             case t.Derivative(var, body, at):
-                inner = replace(self, symbols=self.symbols | {var.name})
+                inner = replace(self, known={}, symbols=self.symbols | {var.name})
                 rows = rows_of([inner.values(body, bound), self.values(at, bound)])
                 return [_slope(var, as_term(value), as_term(point)) for value, point in rows]
-        return super().values(term, bound)
+        return super()._values(term, bound)
 
     def _columns(self, variables: Sequence[t.Term], bound: Bound) -> list[Column]:
         return [
@@ -96,8 +105,10 @@ class Grid(Table):
 
     def marginal_of(self, law: Law, keys: Sequence[Key]) -> Masses:
         if (law, tuple(keys)) not in self.marginals:
-            cells: defaultdict[tuple[Exact, ...], list[Exact]] = defaultdict(list)
-            for mass, *row in zip(self.law(law), *[self.columns[k] for k in keys], strict=True):
+            if any(key not in self.columns for key in keys):
+                raise Unusable("a variable is not in the table")
+            cells: defaultdict[tuple[Tag, ...], list[Exact]] = defaultdict(list)
+            for mass, *row in rows_of([self.law(law), *[tags(self.columns[k]) for k in keys]]):
                 cells[tuple(row)].append(mass)
             self.marginals[law, tuple(keys)] = {row: joined(add, x) for row, x in cells.items()}
         return self.marginals[law, tuple(keys)]
@@ -108,18 +119,22 @@ class Grid(Table):
             raise Unusable(f"two variables of {node} are the same")
         parameters = self._columns(node.parameters, bound)
         points = self._columns(node.values + node.given_values, bound)
-        found: dict[tuple[Exact, ...], Exact] = {}
-        rows = [row[1:] for row in rows_of([[NIL], *parameters, *points])]
-        for row in dict.fromkeys(rows):
-            law, point = (node.law, row[: len(parameters)]), row[len(parameters) :]
-            if not all(isinstance(value, fmpq) for value in point):
+        quotient, laws = node / node, dict[tuple[Tag, ...], tuple[Masses, Masses]]()
+
+        def density(row: Sequence[Exact]) -> Exact:
+            setting, values = row[1 : 1 + len(parameters)], row[1 + len(parameters) :]
+            if not is_rational(values):
                 raise Unusable(f"a table has no value for {node} between its points")
-            below = self.marginal_of(law, given).get(point[len(own) :])
-            if below is None:
+            if (label := tuple(map(tag, setting))) not in laws:
+                law = node.law, tuple(setting)
+                laws[label] = self.marginal_of(law, given), self.marginal_of(law, own + given)
+            point, (of_given, of_all) = tuple(map(tag, values)), laws[label]
+            if (below := of_given.get(point[len(own) :])) is None:
                 raise Unusable(f"what {node} is conditional on is impossible")
-            above = self.marginal_of(law, own + given).get(point, NIL)
-            found[row] = _symbolic(node / node, "div", [above, below]) if given else above
-        return [found[row] for row in rows]
+            above = of_all.get(point, NIL)
+            return _symbolic(quotient, "div", [above, below]) if given else above
+
+        return each_distinct(density, [[NIL], *parameters, *points])
 
     def _total(self, over: Sequence[Key], body: Column) -> Column:
         body = stretched(body, len(self.weights))
@@ -133,15 +148,7 @@ class Grid(Table):
     def _information(self, node: Information, bound: Bound) -> Exact:
         """The mean of `-log p(l | g)`, or of `log p(l | r, g)/p(l | g)`."""
         left, right, given = (self._columns(x, bound) for x in (node.left, node.right, node.given))
-
-        def masses(columns: list[Column]) -> list[fmpq]:
-            found = list(self.weights)
-            for cell in self.cells(columns):
-                mass = sum((self.weights[outcome] for outcome in cell), NIL)
-                for outcome in cell:
-                    found[outcome] = mass
-            return found
-
+        masses = self.masses
         ratios = [b / a for a, b in zip(masses(left + given), masses(given), strict=True)]
         if node.kind == "I":
             finer = zip(ratios, masses(left + right + given), masses(right + given), strict=True)

@@ -10,7 +10,7 @@ from random import Random
 from flint import fmpq
 
 from gpverify.numeric.chance.grids import Grid, Law
-from gpverify.numeric.chance.tables import UNIT, Bound, Exact, Key, Unusable, as_term, joined
+from gpverify.numeric.chance.tables import UNIT, Bound, Exact, Key, Unusable, as_term, joined, tags
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density
 from gpverify.syntax.queries import operands
@@ -123,7 +123,8 @@ class Draws:
 
     def __call__(self, law: Law) -> list[Exact]:
         if law not in self.masses:
-            network = self.networks[law[0]]
+            if (network := self.networks.get(law[0])) is None:
+                raise Unusable(f"the table has no law {law[0]}")
             columns = [self._conditional(law, key, network.parents[key]) for key in network.order]
             ones = [UNIT] * len(self._grid.weights)
             self.masses[law] = [joined(mul, row) for row in zip(ones, *columns, strict=True)]
@@ -132,7 +133,9 @@ class Draws:
     def _conditional(self, law: Law, key: Key, parents: list[Key]) -> list[Exact]:
         grid, (letter, parameters) = self._grid, law
         column, found = grid.columns[key], list[Exact]([UNIT] * len(grid.weights))
-        values = sorted(set(column))
+        tagged = tags(column)
+        by_tag = dict(zip(tagged, column, strict=True))
+        values = sorted(by_tag, key=by_tag.__getitem__)
         name = key[0] if key[0] in self._shared else key
         random = Random(f"{self._seed} {letter} {len(parameters)} {name}")
         for cell in grid.cells(grid.columns[parent] for parent in parents):
@@ -148,7 +151,7 @@ class Draws:
                 value: _quotient(share, whole) for value, share in zip(values, shares, strict=True)
             }
             for outcome in cell:
-                found[outcome] = masses[column[outcome]]
+                found[outcome] = masses[tagged[outcome]]
         return found
 
     def _share(self, parameters: Sequence[Exact], random: Random) -> Exact:

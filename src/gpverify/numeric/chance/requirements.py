@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from functools import lru_cache
+from itertools import chain, product
 
 from flint import fmpq
 
@@ -35,8 +36,16 @@ def members_in(node: t.Node, table: Table, bound: Bound) -> Iterator[tuple[Key, 
             for part in node.scoped:
                 yield from members_in(part, table, step)
     else:
-        for child in node.children:
-            yield from members_in(child, table, bound)
+        for part in _holders(node):
+            yield from members_in(part, table, bound)
+
+
+@lru_cache(maxsize=1 << 12)
+def _holders(node: t.Node) -> tuple[t.Node, ...]:
+    """The outermost variables and ranges below a node, each once."""
+    kinds = t.RandomSymbol, t.Indexed, Members, t.Iterated, t.ForAll
+    found = [(child,) if isinstance(child, kinds) else _holders(child) for child in node.children]
+    return tuple(dict.fromkeys(chain.from_iterable(found)))
 
 
 class Requirements:

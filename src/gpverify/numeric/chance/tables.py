@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from itertools import starmap
 from math import prod
 from operator import add, eq, ge, gt, le, lt, mul, ne
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
 
@@ -19,11 +20,15 @@ Key: TypeAlias = tuple[str, tuple[int, ...]]  # a name and its indices
 Exact: TypeAlias = fmpq | t.Term  # an irrational number is kept as a term with no symbols
 Column: TypeAlias = Sequence[Exact]  # a value for each outcome, or one for all
 Bound: TypeAlias = Mapping[str, fmpq]
+Tag: TypeAlias = tuple[int, int] | t.Term  # a value in a form that is quick to hash
+T = TypeVar("T")
 
 NIL, UNIT = fmpq(0), fmpq(1)
 LARGEST_COUNT = 2  # of a variable that ends a sum
 _LONGEST_SUM, _HIGHEST_POWER = 12, 64
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+_JOINS = {"add": add, "mul": mul}
+_ONLY_RATIONAL = frozenset([fmpq])
 
 
 class Unusable(Exception):
@@ -36,11 +41,15 @@ class NoValue(Exception):
 
 @dataclass
 class Table:
-    """The outcomes' positive `weights`, each variable's column, and the values of constants."""
+    """The outcomes' positive `weights`, each variable's column, and the values of constants.
+
+    Once these are final, `known` may be set to a dictionary, in which values are then kept.
+    """
 
     constant: Callable[[Key], fmpq]
     weights: list[fmpq] = field(default_factory=lambda: [UNIT])
     columns: dict[Key, list[fmpq]] = field(default_factory=dict)
+    known: dict[tuple[object, ...], Column] | None = None
 
     def key(self, variable: t.Term, bound: Bound) -> Key:
         if not isinstance(variable, t.RandomSymbol | t.Indexed):
@@ -68,6 +77,14 @@ class Table:
         return [{**bound, node.var.name: fmpq(k)} for k in range(lower, upper + 1)]
 
     def values(self, term: t.Term, bound: Bound) -> Column:
+        if self.known is None or not term.children:
+            return self._values(term, bound)
+        key = term, *[(name, tag(x)) for name, x in bound.items() if name in term.free]
+        if (column := self.known.get(key)) is None:
+            column = self.known[key] = self._values(term, bound)
+        return column
+
+    def _values(self, term: t.Term, bound: Bound) -> Column:
         match term:
             case t.Number(value):
                 return [fmpq(value.numerator, value.denominator)]
@@ -80,8 +97,7 @@ class Table:
                     raise Unusable(f"{term} is not in the table")
                 return column
             case t.Apply(_, args):
-                rows = rows_of([self.values(arg, bound) for arg in args]) if args else [()]
-                return [applied(term, row) for row in rows]
+                return _applied_to_columns(term, [self.values(arg, bound) for arg in args])
             case t.Indicator(condition):
                 return [UNIT if holds else NIL for holds in self.truths(condition, bound)]
             case t.Iterated(var, body, where, _, upper):
@@ -106,16 +122,16 @@ class Table:
         """Whether the condition holds, at each outcome or at all."""
         match condition:
             case t.Compare(lhs, op, rhs):
-                rows = rows_of([self.values(lhs, bound), self.values(rhs, bound)])
-                pairs = list(rows)
-                known = {pair: _compared(pair[0], op, pair[1]) for pair in dict.fromkeys(pairs)}
-                return [known[pair] for pair in pairs]
+                sides = [self.values(lhs, bound), self.values(rhs, bound)]
+                if all(map(is_rational, sides)):
+                    return list(starmap(_COMPARE[op], rows_of(sides)))
+                return each_distinct(lambda row: _compared(row[0], op, row[1]), sides)
             case t.IsInteger(term):
                 if term.sort.random:
                     return [isinstance(x, fmpq) and x.q == 1 for x in self.values(term, bound)]
                 return [self.rational(term, bound).q == 1]
             case t.Defined(term):
-                return [_compared(x, "=", x) for x in self.values(term, bound)]
+                return self.truths(term.eq(term), bound)
             case t.Not(part):
                 return [not holds for holds in self.truths(part, bound)]
             case t.And(parts) | t.Or(parts):
@@ -127,14 +143,33 @@ class Table:
                 return [all(row) for row in rows_of([[True], *columns])]
         raise Unusable(f"{condition} cannot be evaluated on a probability table")
 
+    def refutes(self, condition: t.Condition) -> bool:
+        """Whether the condition has a truth here, and is false."""
+        try:
+            return not all(self.truths(condition, {}))
+        except (Unusable, NoValue):
+            return False
+
     def cells(self, columns: Iterable[Column]) -> list[list[int]]:
         """The outcomes, grouped by their values in these columns."""
-        groups: defaultdict[tuple[Exact, ...], list[int]] = defaultdict(list)
-        for outcome, row in enumerate(rows_of([[NIL] * len(self.weights), *columns])):
-            if not all(isinstance(value, fmpq) for value in row):
+        tagged: list[Sequence[Tag | None]] = [[None] * len(self.weights)]
+        for column in columns:
+            if not is_rational(column):
                 raise Unusable("what is conditioned on is not rational")
+            tagged.append(tags(column))
+        groups: defaultdict[tuple[Tag, ...], list[int]] = defaultdict(list)
+        for outcome, row in enumerate(rows_of(tagged)):
             groups[row].append(outcome)
         return list(groups.values())
+
+    def masses(self, columns: Iterable[Column]) -> list[fmpq]:
+        """At each outcome, the probability of its values in these columns."""
+        found = list(self.weights)
+        for cell in self.cells(columns):
+            mass = reduce(add, map(self.weights.__getitem__, cell))
+            for outcome in cell:
+                found[outcome] = mass
+        return found
 
     def _moment(self, node: t.Moment, bound: Bound) -> Column:
         size = len(self.weights)
@@ -153,21 +188,41 @@ class Table:
 
     def are_independent(self, left: list[Key], right: list[Key], given: list[Key]) -> bool:
         """Whether P(l, r, g) P(g) = P(l, g) P(r, g) at every outcome that occurs."""
-
-        def masses(keys: list[Key]) -> list[fmpq]:
-            found = [NIL] * len(self.weights)
-            for cell in self.cells(self.columns[key] for key in keys):
-                mass = sum((self.weights[k] for k in cell), NIL)
-                for outcome in cell:
-                    found[outcome] = mass
-            return found
-
         groups = left + right + given, given, left + given, right + given
-        return all(a * b == c * d for a, b, c, d in zip(*map(masses, groups), strict=True))
+        masses = [self.masses(self.columns[key] for key in keys) for keys in groups]
+        return all(a * b == c * d for a, b, c, d in zip(*masses, strict=True))
 
-    def marginal(self, key: Key) -> dict[fmpq, fmpq]:
+    def marginal(self, key: Key) -> dict[Tag, fmpq]:
         column = self.columns[key]
-        return {column[c[0]]: sum((self.weights[k] for k in c), NIL) for c in self.cells([column])}
+        return dict(zip(tags(column), self.masses([column]), strict=True))
+
+
+def tag(value: Exact) -> Tag:
+    return (int(value.p), int(value.q)) if isinstance(value, fmpq) else value
+
+
+def untagged(value: Tag) -> Exact:
+    return fmpq(*value) if isinstance(value, tuple) else value
+
+
+def tags(column: Column) -> list[Tag]:
+    """A column repeats a few objects, so each is tagged once."""
+    distinct = dict(zip(map(id, column), column, strict=True))
+    by_identity = dict(zip(distinct, map(tag, distinct.values()), strict=True))
+    return list(map(by_identity.__getitem__, map(id, column)))
+
+
+def is_rational(values: Iterable[Exact]) -> bool:
+    return _ONLY_RATIONAL.issuperset(map(type, values))
+
+
+def each_distinct(function: Callable[[Sequence[Exact]], T], columns: Sequence[Column]) -> list[T]:
+    """The function of each row, worked out once for rows that are the same."""
+    labels = list(rows_of([*map(tags, columns)]))
+    found = {
+        x: function(row) for x, row in dict(zip(labels, rows_of(columns), strict=True)).items()
+    }
+    return list(map(found.__getitem__, labels))
 
 
 def as_term(value: Exact) -> t.Term:
@@ -193,14 +248,15 @@ def rows_of(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
 
 
 def joined(join: Callable[[Any, Any], Any], values: Sequence[Exact]) -> Exact:
-    is_rational = all(isinstance(value, fmpq) for value in values)
-    return reduce(join, values if is_rational else map(as_term, values))
+    return reduce(join, values if is_rational(values) else map(as_term, values))
 
 
 def _statistic(node: t.Moment, weights: list[fmpq], columns: Sequence[Column]) -> Exact:
     total = sum(weights, NIL)
 
     def mean(*factors: Column) -> Exact:
+        if all(map(is_rational, factors)):
+            return reduce(add, _combined(mul, [weights, *factors])) / total
         terms = [joined(mul, row) for row in zip(weights, *factors, strict=True)]
         return joined(mul, [joined(add, terms), 1 / total])
 
@@ -221,12 +277,33 @@ def _statistic(node: t.Moment, weights: list[fmpq], columns: Sequence[Column]) -
     return covariance
 
 
+def _combined(join: Callable[[Any, Any], Any], columns: Sequence[Column]) -> list[fmpq]:
+    """The sum or product of each row of rational columns."""
+    size = max(map(len, columns))
+    first, *others = (stretched(column, size) for column in columns)
+    for column in others:
+        first = list(map(join, first, column))
+    return list(first)
+
+
+def _applied_to_columns(term: t.Apply, columns: Sequence[Column]) -> Column:
+    if not columns:
+        return [applied(term, ())]
+    if term.op in _JOINS and all(map(is_rational, columns)):
+        return _combined(_JOINS[term.op], columns)
+    if term.op in ("neg", "div") and all(map(is_rational, columns)):
+        return [applied(term, row) for row in rows_of(columns)]
+    return each_distinct(partial(applied, term), columns)
+
+
 def applied(term: t.Term, args: Sequence[Exact]) -> Exact:
     """The operator of the term, applied to these values of its arguments."""
     assert isinstance(term, t.Apply)
     rational = [arg for arg in args if isinstance(arg, fmpq)]
     if len(rational) == len(args):
         match term.op, rational:
+            case "neg", [x]:
+                return -x
             case "add", _:
                 return sum(rational, NIL)
             case "mul", _:

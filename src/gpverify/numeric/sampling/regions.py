@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from math import ceil, floor
 
 from gpverify.numeric.decide import Exact
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.terms import Term
 
 
@@ -92,7 +92,7 @@ class Region:
         rising = sorted(parts, key=lambda part: (part.low is not None, part.low or 0))
         return Region(tuple(rising), self.integer and other.integer)
 
-    @cached_property
+    @remembered
     def hull(self) -> RationalInterval:
         """The smallest interval around the region, which must not be empty."""
         first = self.intervals[0]

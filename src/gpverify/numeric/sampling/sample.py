@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 
 from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, decide
 from gpverify.numeric.evaluation.compiler import size
@@ -21,6 +20,7 @@ from gpverify.numeric.sampling.unknowns import (
     partially_evaluate,
     unknowns_in,
 )
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Condition, ForAll, Indexed, Symbol, as_term
@@ -97,7 +97,7 @@ class Sample:
                 if unknown != symbol:
                     self.read(unknown)
 
-    @cached_property
+    @remembered
     def point(self) -> Point:
         symbols = {symbol.name: self.values[symbol] for symbol in self.domain.symbols}
         return Point(symbols, lambda family, indices: self.read(member(family, indices)))

@@ -12,13 +12,12 @@ from math import prod
 
 from flint import fmpq, fmpq_poly
 
+from gpverify.numeric.arithmetic.reals import NIL, UNIT
 from gpverify.numeric.decide import Exact
 from gpverify.syntax.operators import OPERATORS, sqrt
 from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import (
-    ONE,
     TRUE,
-    ZERO,
     Apply,
     Indexed,
     Iterated,
@@ -30,6 +29,7 @@ from gpverify.syntax.terms import (
 )
 
 Unknown = Symbol | Indexed
+_Partial = fmpq | Term  # a rational is no term until it has to be, which is far quicker
 MAX_DEGREE = 40
 MAX_UNROLLED = 64
 
@@ -54,60 +54,75 @@ def unknowns_in(term: Term) -> list[Unknown]:
 
 def partially_evaluate(term: Term, values: Mapping[Unknown, Exact]) -> Term:
     """The term with values put in, finite sums written out and rational arithmetic done."""
-    return _evaluated(term, values, {})
-
-
-def _evaluated(
-    term: Term, values: Mapping[Unknown, Exact], written_out: dict[tuple[object, ...], Term]
-) -> Term:
-    """`written_out` keeps each sum, since a mean stands in every term of a sum of squares."""
-    match term:
-        case Number():
-            return term
-        case Symbol():
-            return _as_term(values.get(term, term))
-        case Indexed(family, indices):
-            unknown = member(family, tuple([integer_value(index, values) for index in indices]))
-            return _as_term(values.get(unknown, unknown))
-        case Apply(op, args):
-            return _fold(op, tuple([_evaluated(arg, values, written_out) for arg in args]))
-        case Iterated(var, body, where, lower, upper) if where == TRUE:
-            key = term, *[values.get(Symbol(name)) for name in term.free]
-            span = range(integer_value(lower, values), integer_value(upper, values) + 1)
-            if key not in written_out and span.stop - span.start <= MAX_UNROLLED:
-                scopes = ({**values, var: Fraction(index)} for index in span)
-                parts = tuple([_evaluated(body, scope, written_out) for scope in scopes])
-                written_out[key] = _fold("add" if isinstance(term, Sum) else "mul", parts)
-            if key in written_out:
-                return written_out[key]
-    raise UnsolvableError
-
-
-def _as_term(value: Exact) -> Term:
-    return value if isinstance(value, Term) else Number(value)
+    return _as_term(_evaluated(term, values, {}, {}))
 
 
 def integer_value(term: Term, values: Mapping[Unknown, Exact]) -> int:
-    match partially_evaluate(term, values):
-        case Number(value) if value.denominator == 1:
-            return int(value)
+    return _whole(_evaluated(term, values, {}, {}))
+
+
+def _evaluated(
+    term: Term,
+    values: Mapping[Unknown, Exact],
+    indices: Mapping[str, int],
+    written_out: dict[tuple[object, ...], _Partial],
+) -> _Partial:
+    """`written_out` keeps each sum, since a mean stands in every term of a sum of squares."""
+    if type(term) is Apply:
+        return _fold(term.op, [_evaluated(arg, values, indices, written_out) for arg in term.args])
+    if type(term) is Number:
+        return to_fmpq(term.value)
+    if isinstance(term, Symbol):
+        index = indices.get(term.name)
+        return _partial(values.get(term, term)) if index is None else fmpq(index)
+    if type(term) is Indexed:
+        at = [_whole(_evaluated(i, values, indices, written_out)) for i in term.indices]
+        unknown = member(term.name, tuple(at))
+        return _partial(values.get(unknown, unknown))
+    if not (isinstance(term, Iterated) and term.where == TRUE):
+        raise UnsolvableError
+    if (key := (term, *map(indices.get, term.free))) not in written_out:
+        first, last = (
+            _whole(_evaluated(x, values, indices, written_out)) for x in (term.lower, term.upper)
+        )
+        if last - first >= MAX_UNROLLED:
+            raise UnsolvableError
+        scopes = ({**indices, term.var.name: index} for index in range(first, last + 1))
+        parts = [_evaluated(term.body, values, scope, written_out) for scope in scopes]
+        written_out[key] = _fold("add" if isinstance(term, Sum) else "mul", parts)
+    return written_out[key]
+
+
+def _partial(value: Exact) -> _Partial:
+    if isinstance(value, Term):
+        return to_fmpq(value.value) if type(value) is Number else value
+    return to_fmpq(value)
+
+
+def _as_term(value: _Partial) -> Term:
+    return Number(to_fraction(value)) if isinstance(value, fmpq) else value
+
+
+def _whole(value: _Partial) -> int:
+    if isinstance(value, fmpq) and value.q == 1:
+        return int(value.p)
     raise UnsolvableError
 
 
-def _fold(op: str, args: tuple[Term, ...]) -> Term:
-    if op == "neg" and isinstance(args[0], Apply) and args[0].op == "neg":
-        return args[0].args[0]
-    numbers = [arg.value for arg in args if isinstance(arg, Number)]
-    if len(numbers) < len(args):
-        return add_all(arg for arg in args if arg != ZERO) if op == "add" else Apply(op, args)
-    folded = _rational_value(op, numbers)
-    if folded is not None:
-        return folded
-    if op == "sqrt" and numbers[0] >= 0:
-        return _root(numbers[0], 2)
-    if op == "root" and numbers[0] >= 0 and numbers[1] in range(1, MAX_DEGREE + 1):
-        return _root(numbers[0], int(numbers[1]))
-    return Apply(op, args)
+def _fold(op: str, args: list[_Partial]) -> _Partial:
+    numbers = [arg for arg in args if type(arg) is fmpq]
+    if len(numbers) == len(args):
+        if (folded := _rational_value(op, numbers)) is not None:
+            return folded
+        if op == "sqrt" and numbers[0] >= 0:
+            return _partial(_root(to_fraction(numbers[0]), 2))
+        if op == "root" and numbers[0] >= 0 and numbers[1] in range(1, MAX_DEGREE + 1):
+            return _partial(_root(to_fraction(numbers[0]), _whole(numbers[1])))
+    elif op == "neg" and isinstance(args[0], Apply) and args[0].op == "neg":
+        return _partial(args[0].args[0])
+    elif op == "add":
+        return add_all(_as_term(arg) for arg in args if type(arg) is not fmpq or arg)
+    return Apply(op, tuple(map(_as_term, args)))
 
 
 def _root(x: Fraction, degree: int) -> Term:
@@ -117,27 +132,30 @@ def _root(x: Fraction, degree: int) -> Term:
     return sqrt(x) if degree == 2 else OPERATORS["root"](x, degree)
 
 
-def _rational_value(op: str, numbers: list[Fraction]) -> Term | None:
+def _rational_value(op: str, numbers: list[fmpq]) -> fmpq | None:
     match op, numbers:
         case "add", _:
-            return as_term(sum(numbers))
+            return sum(numbers, NIL)
         case "mul", _:
-            return as_term(prod(numbers))
+            return prod(numbers, start=UNIT)
         case "neg", [x]:
-            return Number(-x)
+            return -x
         case "abs", [x]:
-            return Number(abs(x))
+            return abs(x)
         case "div", [x, y] if y:
-            return Number(x / y)
-        case "pow", [x, y] if y.denominator == 1 and (x or y >= 0) and _bits(x) * abs(y) < 10_000:
-            return Number(x ** int(y))
-        case ("exp", [0]) | ("log", [1]):
-            return ONE if op == "exp" else ZERO
+            return x / y
+        case "pow", [x, y] if y.q == 1 and (x or y >= 0) and _bits(x) * abs(y) < 10_000:
+            return x ** int(y.p) if abs(y) < 10_000 else x ** (2 + int(y.p) % 2)
+        case "exp", [x] if not x:
+            return UNIT
+        case "log", [x] if x == 1:
+            return NIL
     return None
 
 
-def _bits(x: Fraction) -> int:
-    return x.numerator.bit_length() + x.denominator.bit_length() - 2
+def _bits(x: fmpq) -> int:
+    """About those of a rational, and none for 0 and ±1."""
+    return max(0, int(x.p.bit_length() + x.q.bit_length()) - 2)
 
 
 def to_fmpq(x: Fraction) -> fmpq:

@@ -6,10 +6,10 @@ run over.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from gpverify.syntax.nodes import Sort
+from gpverify.syntax.nodes import Sort, remembered
 from gpverify.syntax.terms import EULER, Moment, Node, RandomSymbol, Term
 
 
@@ -21,7 +21,7 @@ class Members(Term):
     lower: Term
     upper: Term
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(random=True)
 
@@ -47,7 +47,7 @@ class Density(Term):
         variables, values = self.variables + self.given, self.values + self.given_values
         return list(zip(variables, values, strict=True))
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(random=bool(varying(self)))
 
@@ -60,7 +60,7 @@ class Total(Term):
     over: tuple[Term, ...]
     body: Term
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort(random=bool(varying(self)))
 
@@ -76,7 +76,7 @@ class Information(Term):
     given: tuple[Term, ...] = ()
     base: Term = EULER
 
-    @cached_property
+    @remembered
     def sort(self) -> Sort[Term]:
         return Sort()
 

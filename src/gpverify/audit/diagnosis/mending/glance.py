@@ -1,6 +1,6 @@
 """A quick look at whether an edit of the text that a reading came from would make it hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -9,9 +9,9 @@ from math import isfinite
 
 from gpverify.audit.diagnosis.edits import edited_sides, idle_parts
 from gpverify.audit.diagnosis.screen import Screen, with_sides
+from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
 from gpverify.audit.diagnosis.slips import size
 from gpverify.audit.judging.tasks import claimed
-from gpverify.audit.judging.verdicts import seems_to_pass
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
@@ -48,6 +48,7 @@ class Glance:
         self._judgements = judgements
         self._names = names(*self.statement.formulas(), *self.statement.hypotheses)
         self._seen = {self.statement}
+        self._sieve = Sieve(self.statement, precision)
 
     def parts(self, requests: Sequence[Request]) -> Iterator[Part]:
         statement = self.statement
@@ -76,6 +77,19 @@ class Glance:
             return None
         first, *rest = (at(other) for at in self._screen.points)
         return first if isfinite(first) and all(x == first for x in rest) else None
+
+    def is_spent(self, parts: Iterable[Part]) -> bool:
+        """Whether no more edits of these parts can be looked at."""
+        if self._screen and all(part.place != "given" for part in parts):
+            return self._screen.exhausted
+        return self._judgements <= 0
+
+    @cached_property
+    def is_blind(self) -> bool:
+        """Whether the failure is too slight or too rare to see, so that idle edits look good."""
+        screen = self._screen
+        is_close = screen and _passes(screen, self.statement)
+        return bool(is_close) and seems_to_pass(self.reading, self._precision)
 
     def may_hold(self, changes: Sequence[tuple[Part, Term]], may_cancel: bool) -> bool:
         """Whether the statement looks true with these terms in it, and still says something.
@@ -110,7 +124,7 @@ class Glance:
         has_law = any(map(names_a_law, statement.hypotheses))
         is_slow = has_law or any(map(is_costly, statement.formulas()))
         self._judgements -= SLOW if is_slow else 1
-        if self._judgements < 0:
+        if self._judgements < 0 or self._sieve.rules_out(statement):
             return False
         return seems_to_pass(replace(self.reading, statement=statement), self._precision)
 

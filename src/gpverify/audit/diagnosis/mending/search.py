@@ -18,8 +18,9 @@ from gpverify.audit.diagnosis.edits import idle_parts
 from gpverify.audit.diagnosis.mending import likeness
 from gpverify.audit.diagnosis.mending.glance import SLOW, Glance, Part
 from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.diagnosis.sieve import seems_to_pass
 from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge, seems_to_pass
+from gpverify.audit.judging.verdicts import judge
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Step
@@ -127,6 +128,8 @@ class _Search:
 
     def tiers(self, written: WrittenSign) -> Iterator[list[_Candidate]]:
         """The likeliest edits, then those that are suggested, and then the rest."""
+        if self._glances and all(glance.is_blind for glance in self._glances):
+            return
         candidates = self._candidates(written)
         own = [c for c in candidates if not c.needs_suggesting]
         yield [c for c in own if _tier(c) <= 0]
@@ -230,6 +233,8 @@ class _Search:
             return self._passes_nearby(candidate.edit)
         may_cancel = candidate.edit.cost <= _LIKELIEST
         for glance, pairs in candidate.uses:
+            if glance.is_spent(part for part, _ in pairs):
+                continue
             changes: list[tuple[Part, Term]] = []
             for part, origin in pairs:
                 length = len(origin.request.tex.text) + len(origin.member.tex) + _CALL_CHARACTERS

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -24,6 +24,7 @@ from gpverify.numeric.arithmetic.reals import (
     log_size,
 )
 from gpverify.numeric.arithmetic.records import Trait
+from gpverify.syntax.nodes import remembered
 
 Function: TypeAlias = Callable[[arb], arb]
 Polynomial: TypeAlias = list[Real]  # coefficients, the constant first
@@ -62,7 +63,7 @@ class Curve:
     def is_nil(self) -> bool:
         return is_zero(self.constant)
 
-    @cached_property
+    @remembered
     def nodes(self) -> tuple[Curve, ...]:
         return self, *[node for arg in self.args for node in arg.nodes]
 
@@ -71,7 +72,7 @@ class Curve:
         """The operations that one value is charged."""
         return 3 + sum(COSTS.get(node.op, 1) for node in self.nodes)
 
-    @cached_property
+    @remembered
     def polynomial(self) -> Polynomial | None:
         """The coefficients, if it is a polynomial of low degree."""
         if self.op == "poly":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from math import ceil, floor
 from typing import TypeAlias, cast
@@ -36,6 +35,7 @@ from gpverify.numeric.calculus.curves.curve import (
     poly_product,
     poly_sum,
 )
+from gpverify.syntax.nodes import remembered
 from gpverify.syntax.terms import Apply, Number, Symbol, Term
 
 Sample: TypeAlias = tuple[arb, arb]  # a place, and the value there
@@ -56,7 +56,7 @@ class OpenInterval:
     low: Real | None
     high: Real | None
 
-    @cached_property
+    @remembered
     def inside(self) -> Real:
         """Some point of it."""
         if self.low is None:

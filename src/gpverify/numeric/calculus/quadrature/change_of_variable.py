@@ -1,13 +1,12 @@
 """An interval stretched over the whole line, so that every scale near its ends gets equal room."""
 
-from functools import cached_property
-
 from flint import arb, ctx
 
 from gpverify.numeric.arithmetic.reals import GUARD_BITS, NIL, UNIT, NoValue, Real, ball, log_size
 from gpverify.numeric.calculus.curves.curve import Curve, Function
 from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.evaluation.frames import Frame
+from gpverify.syntax.nodes import remembered
 
 _RISES = (2, 4, 16, 64)  # multiples of the precision, for a value that cancels
 _UNDERFLOW = -1e30  # ln of a size at which no digit matters
@@ -101,7 +100,7 @@ class ChangeOfVariable:
                     break
         return value
 
-    @cached_property
+    @remembered
     def seems_nil(self) -> bool:
         """Whether it cancels wherever it is probed, so that more precision would be wasted."""
         with ctx.workprec(ctx.prec * _RISES[2]):
