@@ -28,6 +28,8 @@ RIGHT = [
     r"The vectors $u$ and $v$ are perpendicular, so $$ \|u+v\|^2 = \|u - v\|^2 $$",
 ]
 PASSING = [
+    r"Choose $c$ such that $$ 2c + 1 = 7 $$ Then $$ c = 3 $$",
+    r"In each group, $$ n(a+b) = na + nb $$",
     r"$$ \begin{align} b &= 2m + 1 \\ b &= 3b - 4m - 2 \\ b &= 2m + 1 \end{align} $$",
     r"Let $x > 0$. $$ x^2 = 9 \iff x = 3 $$",
     r"We have $$ 2x + 1 = 7 \iff x = 3 $$",
@@ -72,6 +74,14 @@ WRONG = [
     r"The risk is $$ R(c) = c^2 v + (1-c)^2 m^2 $$ It is minimised at $$ c = \frac{v}{v+m^2} $$",
     r"The risk is $$ R(c) = c^2 v + (1-c)^2 m^2 $$ The minimum is at $$ c^* = \frac{v}{v+m^2} $$",
     r"For matrices, $$ (A+B)(A-B)x = A^2x - B^2x $$",
+    r"Let $g$ and $h$ be elements of a group. Then $$ (gh)^{-1} = g^{-1}h^{-1} $$",
+    r"Let $G$ be a finite group and $g, h \in G$. Then $$ ghg^{-1} = h $$",
+    r"In any ring, $$ (a+b)^2 = a^2 + 2ab + b^2 $$",
+    r"For quaternions $p$ and $q$, $$ pq - qp = 0 $$",
+    r"Let $\sigma, \tau \in S_n$. $$ \sigma\tau = \tau\sigma $$",
+    r"Let $A$ and $B$ be sets. $$ (A - B) + B = A $$",
+    r"We multiply out, such that $$ (a+b)^2 = a^2 + ab + b^2 $$",
+    r"$$ y = 2x $$ such that $$ (a+b)^2 = a^2 + ab + b^2 $$",
     r"For complex $z$, $$ |z|^2 = z^2 $$",
     r"Let $z \in \mathbb{C}$. Then $$ |z|^2 = z^2 $$",
     r"Let $z$ be a complex number. Then $$ \sqrt{z^2} = |z| $$",

@@ -138,6 +138,7 @@ CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
     ),
     **_entry("InverseGaussian InvGauss", ("mean, shape", laws.InverseGaussian)),
     **_entry("Wald", ("drift, threshold", laws.Wald), ("mean, shape", laws.InverseGaussian)),
+    **_entry("ExGaussian ExGauss", ("mean, sd, rate", laws.ExGaussian)),
     **_entry("Cauchy", ("location, scale", laws.Cauchy)),
     **_entry(
         "Laplace Lap",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gpverify.claims.statements import Goal, goal
 from gpverify.errors import GpverifyError
+from gpverify.library.function_names import erfc
 from gpverify.syntax.hygiene import call_without_capture
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.operators import beta, binomial, exp, factorial, gamma, log, sqrt
@@ -355,6 +356,17 @@ def Wald(drift: TermLike, threshold: TermLike) -> Distribution:
         return a / sqrt(2 * PI * x**3) * exp(-((a - g * x) ** 2) / (2 * x))
 
     return _law("Wald", {"g": g, "a": a}, [g > 0, a > 0], _HALF_LINE, density, closed=False)
+
+
+def ExGaussian(mean: TermLike, sd: TermLike, rate: TermLike) -> Distribution:
+    """The sum of a normal variable and an exponential one."""
+    m, s, b = map(as_term, (mean, sd, rate))
+
+    def density(x: Term) -> Term:
+        tail = erfc((m + b * s**2 - x) / (sqrt(2) * s))
+        return b / 2 * exp(b * (m - x) + (b * s) ** 2 / 2) * tail
+
+    return _law("ExGauss", {"m": m, "s": s, "b": b}, [s > 0, b > 0], (-OO, OO), density)
 
 
 def InverseGaussian(mean: TermLike, shape: TermLike) -> Distribution:

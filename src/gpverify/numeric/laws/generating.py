@@ -46,6 +46,10 @@ _LINEAR: dict[str, Callable[..., Found]] = {
     r"\mathrm{Gamma}(#1; #2, \mathrm{scale}=#3)": _gamma,
     r"\mathrm{Exp}(#1; #2)": lambda c, b: _gamma(c, ONE, 1 / b),
     r"\mathrm{Exp}(#1; \mathrm{scale}=#2)": lambda c, s: _gamma(c, ONE, s),
+    r"\mathrm{ExGauss}(#1; #2, #3, #4)": lambda c, m, s, b: (
+        c * m + (c * s) ** 2 / 2 - log(1 - c / b),
+        [c < b],
+    ),
     r"\mathrm{ChiSq}(#1; #2)": lambda c, n: _gamma(c, n / 2, 2 * ONE),
 }
 _VARIANCES: dict[str, Callable[[Term], Term]] = {

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
-from math import comb, prod
+from math import comb, perm, prod
 
 from gpverify.library.distributions import Distribution
 from gpverify.library.joint_laws import Undetermined
@@ -136,6 +136,9 @@ POWER_MEANS: dict[str, Callable[..., Term]] = {
     r"\mathrm{Exp}(#1; \mathrm{scale}=#2)": lambda k, s: _steps(ONE, k, 1) * s**k,
     r"\mathrm{ChiSq}(#1; #2)": lambda k, n: _steps(n, k, 2),
     r"\mathrm{Beta}(#1; #2, #3)": lambda k, a, b: _steps(a, k, 1) / _steps(a + b, k, 1),
+    r"\mathrm{ExGauss}(#1; #2, #3, #4)": lambda k, m, s, b: add_all(
+        perm(k, j) * _normal(k - j, m, s**2) / b**j for j in range(k + 1)
+    ),
     r"\mathrm{N}(#1; #2, #3)": _normal,
     r"\mathrm{N}(#1; #2, \mathrm{sd}=#3)": lambda k, m, s: _normal(k, m, s**2),
     r"\mathrm{N}(#1; #2, \mathrm{precision}=#3)": lambda k, m, t: _normal(k, m, 1 / t),

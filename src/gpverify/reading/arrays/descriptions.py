@@ -49,10 +49,12 @@ _TIED = (  # what such a letter is depends on other letters
     "|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
 )
 _SPECIAL = (  # kinds of array that no hypothesis states in full
-    "(?:upper-|lower-)?triangular|permutation|rotation|stochastic matri|transition|skew|anti-?sym"
-    "|toeplitz|circulant|nilpotent|one-hot|probability vec|cent(?:re|er)(?:e?d|ing)|block-diag"
-    "|projection|correlation matri|selection|reflection|involut|normal matri"
+    "(?:upper-|lower-)?triangular|permutation|rotation|stochastic matri|transition|toeplitz"
+    "|circulant|nilpotent|one-hot|probability vec|cent(?:re|er)(?:e?d|ing)|block-diag|projection"
+    "|correlation matri|selection|reflect|involut|normal matri|symplectic|unitary|whiten"
+    "|kernel|gram|laplacian|hessian|smoother|maker|annihilator|hat matri|adjacency|information"
 )
+_ORTHONORMAL = re.compile(r"\bcolumns of @(\d+) (?:are|be) (?:mutually )?orthonormal")
 _CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
 _NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"
 # Words for a property of matrices that a step may rest on.
@@ -89,7 +91,7 @@ class Descriptions:
             mark = "@" if self._names[k] else "#" if self._sizes(k) else "$"
             parts += [block.before.rpartition("$")[2], f"{mark}{k}"]
         self.text = re.sub(r"\s+", " ", "".join(parts) + (blocks[-1].after if blocks else ""))
-        self.found = [*self._of_names(), *self._of_moments(), *self._of_eigenvectors()]
+        self.found = [*self._of_names(), *self._of_moments(), *self._of_phrases()]
 
     def _listed(self, block: Block) -> list[Term]:
         """The names that an inline formula lists, or that it starts with, as `P = V⁻¹` does."""
@@ -177,8 +179,12 @@ class Descriptions:
                 says("(?:positive )?semi-?definite|positive[ -]semi|psd|non-?negative[ -]definite"),
                 definite(name, False),
             ),
-            (says("symmetric|diagonal(?: matri|$)|orthogonal projection"), name.eq(turned)),
+            (
+                says("(?<!skew )symmetric|diagonal(?: matri|$)|orthogonal projection"),
+                name.eq(turned),
+            ),
             (says("diagonal(?: matri|$)"), name.eq(form(Form.DIAG, op("diagonal", name)))),
+            (says("skew[ -]symmetric|anti-?symmetric"), name.eq(-turned)),
             (says("invertible|non-?singular|regular matri"), op("det", name).ne(0)),
             (says("idempotent|projection matri|orthogonal projection"), (name * name).eq(name)),
             (is_unitary or says("orthonormal (?:matri|columns)"), (turned * name).eq(unit)),
@@ -203,7 +209,13 @@ class Descriptions:
             if is_said:
                 yield replace(about, quality=quality)
 
-    def _of_eigenvectors(self) -> Iterator[Description]:
+    def _of_phrases(self) -> Iterator[Description]:
+        """What is said of a name that is not the subject, or of several at once."""
+        for said in _ORTHONORMAL.finditer(self.text):
+            is_case = bool(_CONDITIONAL.search(self._sentence(said.start())))
+            for name in self._names[int(said[1])]:
+                about = Description(name, self._blocks[int(said[1])], is_case=is_case)
+                yield from self._described(replace(about, words="orthonormal columns"))
         for said in _EIGENVECTOR.finditer(self.text):
             places = [int(said[part]) for part in ("vector", "matrix", "value")]
             if all(len(self._names[k]) == 1 for k in places):

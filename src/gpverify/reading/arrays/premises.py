@@ -204,6 +204,9 @@ class Premises:
                     self.qualities.add(key(one.name) or "", block, one.quality)
             for chain in block.chains:
                 for member in (*chain.members[:1], *chain.conditions):
+                    # They are orthogonal or independent.
+                    for head, _ in heads(member.tokens) if has(member.tokens, "⊥") else ():
+                        self.qualities.add(head.name, block, "special")
                     for condition in definiteness(member, read):
                         self.add(
                             Fact(

@@ -37,6 +37,7 @@ from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import ONE, ZERO, Term
 
 _DISPLAYS_RECALLED = 8
+_TRANSPOSE = re.compile(r"⊤|\^\{?-?[T𝐓]")
 _SIGMOID = re.compile("sigmoid|logistic")
 
 
@@ -105,6 +106,10 @@ class Survey:
         displays = self._before.get(block.section, {})
         earlier = [displays.get(block.display - k, "") for k in range(_DISPLAYS_RECALLED, 0, -1)]
         return " ".join([*earlier, block.before, block.after])
+
+    @cached_property
+    def has_transposes(self) -> bool:
+        return bool(self._habits.marks) or any(_TRANSPOSE.search(m.key) for m in self._members)
 
     def mentions(self, words: re.Pattern[str]) -> bool:
         """Whether the page has such words anywhere."""

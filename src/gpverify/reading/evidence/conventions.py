@@ -27,6 +27,7 @@ _TURN = re.compile(
     r"paramete?ri[sz]|\b(?:conventions?|alternativ\w+|instead|discrete|scipy|stan|bugs|jags|in r"
     r"|(?:some|other|many) (?:texts|textbooks|books|authors|sources))\b"
 )
+_UNIFORM = re.compile(r"\b(discrete|continuous) uniform")
 _GEOMETRIC = re.compile(r"Geo[a-z]*\((.+)\)")
 _STARTS = {
     "from 0": re.compile(r"\b(?:number of|count\w* the) failures\b"),
@@ -66,8 +67,13 @@ class Conventions:
         self._scopes: dict[int, Location] = {}  # by display
         self._stated: dict[int, tuple[frozenset[int], Block, bool]] = {}  # by display
         self._hinted: set[int] = {NATURAL}  # the bases that the page may have in mind
+        self._discrete: set[int] = set()  # the displays at which `U(a, b)` is on the integers
         inline: list[Block] = []
+        kinds: dict[int, str] = {}  # of the last uniform law that each section has named
         for block in blocks:
+            kinds.update((block.section, kind) for kind in _UNIFORM.findall(block.before))
+            if kinds.get(block.section) == "discrete":
+                self._discrete.add(block.display)
             self._hinted |= _bases_of_numbers(block)
             if block.formula.display:
                 self._read_lead(block, _spelt_out(block, inline))
@@ -84,13 +90,13 @@ class Conventions:
         return self._scopes[display.display]
 
     def said(self, display: Block) -> Said:
-        called = partial(self._called, display)
+        called, is_discrete = partial(self._called, display), display.display in self._discrete
         if display.display in self._stated:
             stated, where, is_general = self._stated[display.display]
             is_near = where.section == display.section and self.scope(where) == self.scope(display)
             if len(stated) == 1 and (is_general or is_near):
-                return Said(called, tuple(stated), is_base_stated=True)
-        return Said(called, tuple(sorted(self._hinted)))
+                return Said(called, tuple(stated), True, is_discrete)
+        return Said(called, tuple(sorted(self._hinted)), False, is_discrete)
 
     def _called(self, display: Block, law: str, argument: str) -> frozenset[str]:
         """What the nearest words in the section call this argument of this law."""

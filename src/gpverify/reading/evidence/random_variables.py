@@ -29,9 +29,10 @@ _PREPOSITION = re.compile(
 _FILLER = (
     r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
     r"|the|common|same|finite|mutually|across time|from|population|some|any|also"
-    r"|respective(?:ly)?|discrete|continuous|real-valued|arbitrary)\b)*"
+    r"|respective(?:ly)?|discrete|continuous|real-valued|arbitrary|they)\b)*"
 )
 _VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
+_CALLED = r"(?:,? (?:denoted(?: as| by)?|equal to|of|say))?"
 _PROPERTY = re.compile(
     _FILLER + r"(?:(?P<iid>iid|random sample)"
     r"|(?P<random>random variables?|(?:drawn|chosen) at random|random(?= too\b|[.,]|$))"
@@ -44,8 +45,9 @@ _PROPERTY = re.compile(
     r"|(?P<unbiased>unbiased)|uncorrelated with (?P<unrelated>§\d+§(?: and §\d+§)?)"
     r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
     r"|(?:independent )?of (?:the \w+ )?(?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
-    rf"|(?:mean|expectation|expected value) (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
-    rf"|variance (?P<Var>{_VALUE})|(?P<unit>unit variance)|standard deviation (?P<SD>{_VALUE}))"
+    rf"|(?:mean|expectation|expected value){_CALLED} (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
+    rf"|variance{_CALLED} (?P<Var>{_VALUE})|(?P<unit>unit variance)"
+    rf"|standard deviation{_CALLED} (?P<SD>{_VALUE}))"
 )
 _SAMPLE = re.compile(r"(\w)_1,(?:\1_2,)?…,?\1_([a-zA-Z])")
 _IID = re.compile(r"i\.? ?i\.? ?d\b\.?|independent(?:ly)?,? (?:and )?identically[ -]distributed")

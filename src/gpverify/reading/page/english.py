@@ -62,10 +62,18 @@ _IMPOSING = re.compile(
     r"|we (?:take|choose|pick|try))"
     r"(?: the (?:equations?|system|inequality))?"
     r"|(?:assumptions?|hypothes[ie]s|constraints?|conditions?|requirements?) that|constraints?"
-    r"|subject to|such that|s\.t\.|given that|if|iff|unless|when(?:ever)?"
+    r"|subject to|s\.t\.|given that|if|iff|unless|when(?:ever)?"
     r"|(?:solutions?|roots?) (?:of|to)"
     r"|(?:points?|values?|places?) (?:of \$ )?(?:where|at which|for which))"
     r"(?:(?: \$,?)+ and)?[ :,]*$"
+)
+# "Such that" imposes a relation on something that is chosen. Elsewhere it means "so that".
+_CHOSEN_SUCH_THAT = re.compile(
+    r"\b(?:(?:let|suppos\w+|assum\w+|cho[os]\w+|pick\w*|select\w*|tak(?:e|en|ing)|fix\w*|find\w*"
+    r"|seek|want|need|look\w*|defin\w+|specif\w+|consider|exists?|there (?:is|are)|largest|smallest"
+    r"|matrix|vector)\b.*"
+    r"|(?:for|set|any|all|some|every|values?|points?|constants?|numbers?|is|are|be)\b.*(?<!,))"
+    r" such that(?:(?: \$,?)+ and)?[ :,]*$"
 )
 INTRODUCING = re.compile(r"\b(?:defin\w+|let(?:ting)?|substitut\w+|writ(?:e|ing)|put|where|with)\b")
 HYPOTHESIS = re.compile(r"\b(?:under|if|when|given|hypothes[ie]s|null|alternative|models?)\b")
@@ -80,7 +88,7 @@ _PARITY = r"(?:even|odd|prime)"
 # Words after which an equation for an unknown is as likely as an identity.
 EQUATION = re.compile(
     r"\b(?:satisf\w+|solv\w+|equations?|conditions?|system|must|need|want|where|at|with|take|put"
-    r"|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
+    r"|such|consider|models?|use|hypothes[ie]s)(?: (?:is|are|have|be|reads?|that))*[ :,]*$"
 )
 # Words that ask where two quantities agree, so that the relation may well be no identity.
 SEEKING = re.compile(
@@ -218,7 +226,8 @@ def states_interval(words: str) -> bool:
 
 def imposes(words: str) -> bool:
     """Whether the relation straight after these words is supposed, as after "such that"."""
-    return bool(_IMPOSING.search(words[-120:]))
+    is_chosen = "such that" in words and _CHOSEN_SUCH_THAT.search(words)
+    return bool(is_chosen or _IMPOSING.search(words[-120:]))
 
 
 def opens_case(words: str) -> bool:

@@ -262,8 +262,7 @@ class Classifier:
         is_case = any(
             c.conditions or c.link in ("or", "and") for c in (link.chain, earlier[0].chain)
         )
-        is_announced = link.is_announced and link.words.strip() != "such that"  # or "so that"
-        if is_announced or (is_case and not link.is_consequence):
+        if link.is_announced or (is_case and not link.is_consequence):
             return Rule.NEW_VALUE
         is_data = value is not None and not names(value) and len(link.chain.signs) == 1
         if is_data and not link.is_consequence and link.block.part != "proof":

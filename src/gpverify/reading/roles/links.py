@@ -75,7 +75,8 @@ class Link:
     @cached_property
     def is_imposed(self) -> bool:
         """Whether the words straight before it impose this very relation."""
-        return self.sign.note.strip() == "!" or english.imposes(self.words)
+        is_clause = self.words.endswith("such that ") and not self.block.formula.display
+        return self.sign.note.strip() == "!" or is_clause or english.imposes(self.words)
 
 
 class Links:

@@ -95,6 +95,16 @@ class Reader:
 
     def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
         """`directive` is a `trust`, `suppose` or `claim` that stands before the block."""
+        try:
+            return self._claims(block, directive)
+        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+            # The other formulas of the page are still checked.
+            bug = Unread(Cause.INTERNAL_ERROR, f"a bug in gpverify: {error!r}")
+            place = block.formula.location
+            step = Step(place, written=block.formula.tex.strip(), unchecked_because=bug)
+            return [Claim(place, (step,))]
+
+    def _claims(self, block: Block, directive: Directive | None) -> list[Claim]:
         self._scope.observe(block.formula.tex)
         if self._arrays:
             self._arrays.enter(block)

@@ -127,7 +127,7 @@ class Checks:
                 )
             if check.excuse and _is_declared_reason(link, check):
                 check = replace(check, excuse=replace(check.excuse, suspect=True))
-        if not check.unchecked and (unreal := self._excuses.of_complex(link)):
+        if not check.unchecked and (unreal := self._excuses.of_not_real(link)):
             return replace(check, unchecked=unreal)
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)

@@ -101,6 +101,7 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
     symmetric = [x for x in usual if x.name not in full.oblong]
     if _SYMMETRY.search(words):
         symmetric = [x for x in squares if x in usual or x.name not in full.oblong]
+    symmetric = [x for x in squares if x in symmetric or "special" in setting.qualities(x.name)]
     unlikely = squares if setting.survey.mentions(_SYMMETRY) else usual
     orthonormal = [
         x
@@ -132,7 +133,7 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
             [*centred, *apart] if centred else [],
         ),
     ]
-    if unlikely != symmetric:
+    if not {*unlikely} <= {*symmetric}:
         options.append((f"{_listed(unlikely)} symmetric", [x.eq(transposed(x)) for x in unlikely]))
     for said, conditions in (option for option in options if option[1]):
         directives = tuple(f"assume {to_latex(c)}" for c in conditions)
@@ -203,6 +204,10 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
         return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
+    if special := [name for name in letters if "special" in setting.qualities(name)]:
+        reason = f"the page says more of {special[0].replace(SLOT, '_i')} than could be used"
+        why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
+        return replace(why, suspect_for=SMALL_SLIPS)
     statement = full.readings[0].statement
     if isinstance(statement, Relation) and _needs_the_law(statement.goal()):
         reason = "it may need more of a law than its mean and covariance"
@@ -227,9 +232,6 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 f"another relation may say more of {shown}",
                 "hidden-property",
             )
-        if "special" in setting.qualities(name):
-            reason = f"the words say more of {shown} than could be used"
-            return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
         is_explained = (
             name in asked.kept
             or asked.given

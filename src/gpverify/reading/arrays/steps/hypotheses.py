@@ -25,6 +25,7 @@ from gpverify.syntax.arrays.nodes import (
     letters_of,
     op,
     shape,
+    transposed,
 )
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import conjuncts
@@ -150,7 +151,18 @@ def typed(
                 shaper.condition(t.Defined(op("trace", _as_written(array))))
             if shaper.resolved(rows) == shaper.resolved(columns):
                 conditions.append(_for_every_member(definite(_generic(array)), []))
-    return conditions, held, doubt
+    return conditions, held, doubt or _tied_entries(sides, conditions)
+
+
+def _tied_entries(sides: Sequence[Term], conditions: Sequence[Condition]) -> str:
+    """Some texts move both halves of a symmetric matrix at once, which shows in its entries."""
+    operations = [x for x in distinct_parts(*sides) if isinstance(x, ArrayOp)]
+    if {x.op for x in operations}.isdisjoint(["entry", "diag", "diagonal", "hadamard"]):
+        return ""
+    for by in (x.args[1] for x in operations if x.op == "gradient"):
+        if any(c in conditions for c in (by.eq(transposed(by)), definite(by), definite(by, False))):
+            return f"a derivative by the symmetric {by} may move two entries together"
+    return ""
 
 
 def _as_written(array: ArraySymbol) -> Term:

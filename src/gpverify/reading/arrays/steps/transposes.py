@@ -23,6 +23,8 @@ _MOST_PLACES, _MOST_BUILT = 60, 4
 
 def misplaced_transpose(setting: Setting, asked: Asked) -> Unread | None:
     """The flaw, if one transpose makes the letters fit as they are used, and the step hold."""
+    if not setting.survey.has_transposes:  # the page may write a dot product as `ab`
+        return None
     sides = asked.terms
     kinds = {name: vote.kind for name, vote in setting.votes(*sides).items()}
     letters = Letters(kinds, setting.shapes(False), {})

@@ -150,6 +150,7 @@ class Said:
     called: Callable[[str, str], frozenset[str]] = lambda law, argument: frozenset()
     bases: tuple[int, ...] = (NATURAL,)  # that `\log` may have, the likeliest first
     is_base_stated: bool = False
+    is_uniform_discrete: bool = False
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,8 @@ def sorted_letters(
         is_idle = names(*moment.args).isdisjoint(letters.every)
         if is_idle and (moment.kind != "E" or any(n[0].isupper() for n in names(*moment.args))):
             return None
-    return letters if letters.every and events.isdisjoint(alone | outside) else None
+    is_linear = names(*sides) <= set("abc") and {moment.kind for moment in moments} == {"E"}
+    return letters if (letters.every or is_linear) and events.isdisjoint(alone | outside) else None
 
 
 def outside_moments(*sides: Term) -> frozenset[str]:

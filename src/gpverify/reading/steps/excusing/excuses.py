@@ -8,10 +8,10 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.claims.statements import last_place
-from gpverify.reading.evidence.complex_numbers import ComplexLetters
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.histories import Statement
+from gpverify.reading.evidence.not_real import NotReal
 from gpverify.reading.evidence.restrictions import points_of_densities
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR, letters, subject
@@ -51,7 +51,7 @@ _ADVICE = "define it, or declare every symbol with `assume` if they are independ
 class Excuses:
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
         self._equations, self._domains = equations, domains
-        self._complex = ComplexLetters(blocks)
+        self._not_real = NotReal(blocks)
         self._formulas: Counter[str] = Counter()  # how many use each letter
         self._integrated: set[tuple[int, str]] = set()  # by section
         for block in blocks:
@@ -60,11 +60,11 @@ class Excuses:
                 variables = re.findall(r"d(\w)", member.key.partition("∫")[2])
                 self._integrated |= {(block.section, variable) for variable in variables}
 
-    def of_complex(self, link: Link) -> Unread | None:
+    def of_not_real(self, link: Link) -> Unread | None:
         """Why a relation is not checked at all: `|z|² = z²` holds for a real z only."""
         key = f"{link.left.key}{link.sign.op}{link.right.key}"
-        found = self._complex.misread(link.block, letters(link.left, link.right), key)
-        reason = f"the page calls {', '.join(found)} complex, and only real numbers are checked"
+        found = self._not_real.misread(link.block, letters(link.left, link.right), key)
+        reason = f"the page calls {found}, and only real numbers are checked"
         return Unread(Cause.OUT_OF_SPACE, reason, ("trust ...",)) if found else None
 
     def of_claim(

@@ -35,6 +35,7 @@ from gpverify.reading.steps.laws.excuses import (
     excuse_for,
     with_rounding,
 )
+from gpverify.reading.steps.laws.labelled import LabelledLaws
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
 from gpverify.reading.steps.laws.stating import (
@@ -65,11 +66,14 @@ class LawChecks:
     def __init__(self, blocks: Sequence[Block], equations: Equations, domains: Domains) -> None:
         self._model, self._equations, self._domains = PageModel(blocks), equations, domains
         self._worded, self._constants = list(laws_in_words(blocks)), Constants(blocks)
+        self._labelled = LabelledLaws()
 
     def reviewed(self, link: Link, rule: Rule, check: Check, scope: Scope) -> tuple[Rule, Check]:
         while self._worded and self._worded[0].block.order < link.block.order:
             self._model.suppose(self._worded.pop(0))
         place = Place(link, scope, self._model, self._equations, self._domains)
+        if closed := self._labelled.reviewed(place, check):
+            return rule, closed
         is_settled = rule.role == "supposition" or _can_refute(check)
         if rule == Rule.RESULT and self._is_parameter(link):
             reason = Rule.FIRST_VALUE.reason.format(left=link.left.key)

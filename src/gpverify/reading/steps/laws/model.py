@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gpverify.claims.claims import Premise
+from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.grammar.laws import statements
@@ -53,6 +54,7 @@ class Stated:
     premise: Premise
     note: str = ""
     conditions: tuple[Span, ...] = ()
+    is_worded: bool = False
 
     @cached_property
     def heads(self) -> list[Head]:
@@ -103,12 +105,15 @@ class PageModel:
         """A law from another section is dropped as soon as this one names any."""
         section = stated.block.section
         old = [law for law in self.laws if law.names & stated.names]
+        members = {head.base for head in stated.heads if head.name in stated.names and head.below}
+        self.laws = [x for x in self.laws if not (x.names & members and x.heads[0].below)]
         if any(_are_cases(law, stated) for law in old):
             return self.forget(stated.names)
         self.replaced = [
             law
             for law in (*self.replaced, *old)
             if law.block.section == section and law.law.key != stated.law.key
+            if not (law.is_worded and law.block.is_in_sentence_of(stated.block))
         ]
         self.laws = [x for x in self.laws if x not in old and x.block.section == section] + [stated]
         self.derived = [x for x in self.derived if x.block.section == section and not old]
@@ -268,6 +273,10 @@ def _are_cases(one: Stated, other: Stated) -> bool:
     is_beside = is_beside or (
         first.display == second.display and bool(_CASE.search(other.sentence))
     )
+    named = [statements.named(x.law.tokens) for x in (one, other)]
+    kinds = {CONVENTIONS[found[0]][0].law for found in named if found}
+    if one.is_worded and len(kinds) == 1 and not _CASE.search(other.sentence):
+        return False  # the formula says it again
     return is_beside and (one.law.key, plain(one.given)) != (other.law.key, plain(other.given))
 
 

@@ -105,7 +105,9 @@ class LawReader:
             lefts, rights = self._variants(claimed.left), self._variants(claimed.right)
         sides = unfold(lefts[0].term), unfold(rights[0].term)
         drawn = [key_of(x) for own in self._viewed.subjects.values() for x in own]
-        if not rewriting.is_about(sides, self._viewed.declared.union(drawn)):
+        if not rewriting.is_about(
+            sides, self._viewed.declared.union(drawn), self._viewed.drawn.constants
+        ):
             raise Refusal("it holds no quantity of the model", 0)
         meanings = self._meanings(names(*sides) | variables_in(*sides))
         choices: Sequence[tuple[Symbol, ...]] = [()]

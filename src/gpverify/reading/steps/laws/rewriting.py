@@ -59,10 +59,12 @@ def _quantities(side: t.Node) -> Iterator[_Quantity]:
     return (part for part in side.walk() if isinstance(part, _Quantity))
 
 
-def is_about(sides: Sequence[Term], keys: frozenset[str]) -> bool:
-    """Whether they hold moments or densities, and each is of a variable with one of these keys."""
+def is_about(sides: Sequence[Term], keys: frozenset[str], constants: frozenset[str]) -> bool:
+    """Whether they hold moments or densities, of the variables with these keys and of no others."""
     held = [names(part) | variables_in(part) for side in sides for part in _quantities(side)]
-    return bool(held) and all(own & keys for own in held)
+    return any(own & keys for own in held) and all(
+        own & keys or not own - constants for own in held
+    )
 
 
 def _blanked(side: Term) -> Term:

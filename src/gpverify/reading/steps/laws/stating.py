@@ -40,7 +40,7 @@ def stated_by(link: Link) -> Stated | None:
     left: Tokens = link.left.tokens
     law: Span | None = link.right
     if link.sign.op == "=" and link.is_head and len(left) == 2:
-        law = _without_point(link.right, left[1].items) if left[0].name in DENSITY_LETTERS else None
+        law = without_point(link.right, left[1].items) if left[0].name in DENSITY_LETTERS else None
         left = left[1].items
     elif link.sign.op != "~":
         return None
@@ -53,7 +53,7 @@ def stated_by(link: Link) -> Stated | None:
     return Stated(subject, given, law, link.block, premise_at(link), note, conditions)
 
 
-def _without_point(density: Span, variables: Tokens) -> Span | None:
+def without_point(density: Span, variables: Tokens) -> Span | None:
     """`Law(a)` for `Law(x; a)`, or for `Law(a)` itself, if x is the first of these variables."""
     *name, group = density.tokens
     *point, parameters = split(group.items, {";", *BARS})

@@ -51,6 +51,9 @@ _QUALIFIED = re.compile(
 )
 
 
+_OBJECT = re.compile(r"\bwith (?:[a-z]+ ){0,2}(?:\$,? (?:and )?)*$")  # of which nothing is said
+
+
 def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
     for n, block in enumerate(blocks):
         if not block.formula.display and _PRIOR_ON.match(block.after) and blocks[n + 1 :]:
@@ -59,7 +62,11 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
             continue
         lead = re.split(r"[,;:]| and ", block.sentence)[-1]
         rest = block.after.partition(". ")[0]
-        if _QUALIFIED.search(lead) or re.search("given|conditional", block.sentence + rest):
+        if (
+            _QUALIFIED.search(lead)
+            or _OBJECT.search(block.sentence)
+            or re.search("given|conditional", block.sentence + rest)
+        ):
             continue
         try:
             subject = span(block.formula.tex).tokens
@@ -70,7 +77,7 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
         if law and found and statements.listed(subject) and statements.named(found.tokens):
             premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
             last = blocks[n + law[1]]
-            yield Stated(subject, (), found, last, premise)
+            yield Stated(subject, (), found, last, premise, is_worded=True)
 
 
 def _prior_on(law: Block, variable: Block) -> Iterator[Stated]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.chance import key_of, moment, probability
+from gpverify.claims.chance import key_of, moment, probability, variables_in
 from gpverify.reading.latex.grammar import chance, conditions
-from gpverify.reading.latex.grammar.laws import statements
+from gpverify.reading.latex.grammar.laws import averages, statements
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
@@ -34,6 +34,11 @@ _MODEL_LABELS = ("m", "M", "ℳ")  # as in p(y | m)
 def read(p: Parser, cursor: Cursor) -> Term | None:
     """The quantity at the cursor, which stays where it is if there is none."""
     token, start = cursor.peek(), cursor.at
+    if average := averages.written(cursor):
+        found = averages.under_law(p, average) or _under_density(p, average)
+        if found is not None:
+            return found
+    cursor.at = start
     if token.opener == "⟨":
         return _bracketed(p, cursor)
     if token.name not in OPERATORS or token.name in p.bound:
@@ -149,6 +154,25 @@ def _looks_constant(name: str) -> bool:
     """`t` and `w_i` do, but not `Y`, an estimate `θ̂`, an error `ε` or a call."""
     stem = name.removesuffix(SLOT).partition("_")[0]
     return len(stem) == 1 and stem.islower() and stem not in "εϵ"
+
+
+def _under_density(p: Parser, average: averages.Average) -> Term | None:
+    """`E_{p(θ | y)}[…]`, which averages over all that is random in it and not given."""
+    if len(average.script) != 2 or average.script[0].name != "p":
+        return None
+    inside, after = _sides(average.script[1])
+    own = [_argument(p, item) for item in _items(inside)]
+    if not own or has(inside, "=") or has(average.body.items, "|∣"):
+        return None
+    given, event = conditioning(p, after, average.body)
+    over = variables_in(*[Density("p", (x[0],), (x[1],)) for x in own if x])
+    values = {str(x[1]): _letter(x[0]) for x in own if x and isinstance(x[1], Symbol)}
+    with random_letters(p), p.binding(dict.fromkeys(values, Bound(parameter=True))):
+        body = substitute(p.whole(average.body.items, average.body.end), values)
+    held = names(unfold(body)) & _drawn(p).keys
+    if not (all(own) and held <= over | names(*given)):
+        return None
+    return moment("E", _checked(p, body, average.body) if held else body, given=given, event=event)
 
 
 def _bracketed(p: Parser, cursor: Cursor) -> Term | None:

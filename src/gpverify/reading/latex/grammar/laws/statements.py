@@ -56,7 +56,7 @@ def law(p: Parser, tokens: Tokens, is_discrete: bool = False) -> Distribution:
     name, parts = named(tokens) or ("", [])
     meanings = [m for m in CONVENTIONS.get(name, ()) if len(m.parameters) == len(parts)]
     if meanings and meanings[0].law == "Uniform":
-        meanings = [meanings[is_discrete]]
+        meanings = [meanings[is_discrete or p.table.said.is_uniform_discrete]]
     with p.binding({"i": Bound(parameter=True)}):
         found = law_of(p, meanings, [_labelled(x, meanings) for x in parts]) if meanings else None
     if found is None:

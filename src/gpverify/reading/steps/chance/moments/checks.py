@@ -4,6 +4,7 @@ It passes if it holds for every joint law that fits those premises. It is refute
 else is said of its letters, and it fails under the usual unstated conditions too.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -42,6 +43,7 @@ from gpverify.reading.steps.chance.moments.hypotheses import (
     provided,
     provisos,
     sides_of,
+    supposed,
     under,
     under_directives,
     without_idle_values,
@@ -65,6 +67,7 @@ from gpverify.syntax.terms import (
 
 _UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT, Cause.MISSING, Cause.NOT_DERIVED, Cause.DERIVED_LAW)
 _LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
+_TRANSFORMED = re.compile(r"([U-Z])=[fghF](?:_.)?\((?!\1)[U-Z]\)")
 _MOST_READINGS = 6
 
 
@@ -100,7 +103,15 @@ class MomentChecks:
         if link.is_head and (defining := self._as_definition(link, check, formulas)):
             return defining
         named = [*customary(link.left, link.right), *history.names.values()]
+        named += [d for d in history.transformed.values() if d.right.key in link.right.key]
         (left, used), (right, more) = (expanded(side, named) for side in (link.left, link.right))
+        if (
+            link.is_head
+            and link.sign.op == "="
+            and _TRANSFORMED.fullmatch(f"{left.key}={right.key}")
+        ):
+            premise = Premise(link.block.locate(link.chain), f"{left.text} = {right.text}")
+            history.transformed.setdefault(left.key, Definition(left, right, premise))
         has_moments = used or more or cues.may_have_moments(link.left, link.right)
         if link.sign.op not in ("=", "≈", *INEQUALITIES) or not has_moments:
             self._note(link, check, formulas)
@@ -124,6 +135,7 @@ class MomentChecks:
         facts, obscure = self._facts(words, history, reader.formulas)
         if reader.formulas.scope.unknowns.subscript:  # its law is not the one of the premises
             return (is_open and self._check(link, read, [], obscure, words)) or check
+        facts += supposed(link, reader.formulas, read.written)
         is_open = is_open or _is_identity_taken_for_definition(link, check, read)
         if given := self._as_given(link, read, facts):
             return replace(check, unchecked=given) if is_open else check
@@ -134,6 +146,9 @@ class MomentChecks:
             own = {reading.statement for reading in found.readings}
             extra = [r for r in general if not r.proviso and r.statement not in own]
             found = replace(found, readings=(*found.readings, *extra))
+        if found and not (check.unchecked or check.is_as_written):  # it may follow from a row
+            rows = [replace(r, helps_only=True) for r in check.readings if r.premises]
+            found = replace(found, readings=(*found.readings, *rows))
         if found is None or found.excuse:
             if found is None or link.is_imposed or not _is_a_rule(found):
                 history.obscure |= written - cues.OPERATORS

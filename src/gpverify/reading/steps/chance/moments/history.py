@@ -26,6 +26,7 @@ class History:
     facts: list[Fact] = field(default_factory=list)  # the moments that have been given a value
     data: Data = field(default_factory=Data)  # the probabilities that have been given a number
     names: dict[str, Definition] = field(default_factory=dict)  # of formulas in moments
+    transformed: dict[str, Definition] = field(default_factory=dict)  # as by Y = g(X)
     heads: set[str] = field(default_factory=set)  # the left sides that have been given a value
     laws: set[str] = field(default_factory=set)  # the letters that have a named law
     obscure: set[str] = field(default_factory=set)  # those in relations that are not premises

@@ -1,17 +1,23 @@
 """The readings of a step about moments, with the hypotheses that a page gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.claims import Premise, Reading, Unread
 from gpverify.claims.statements import Relation
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import parse_conditions
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.page.formulas import subject
+from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, subject
+from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.letters import (
     Letters,
+    for_every_index,
     generic,
     outside_moments,
     sorted_letters,
@@ -63,6 +69,23 @@ def under_directives(check: Check, facts: list[Fact], with_law: set[str], scope:
     reason = f"the page may say more of {', '.join(unknown)} than was read"
     excuse = Unread(Cause.EXPECTATIONS, reason, ("trust ...",)) if unknown else None
     return replace(check, readings=readings, excuse=together(check.excuse, excuse))
+
+
+def supposed(link: Link, formulas: Formulas, sides: Sequence[Term]) -> Iterator[Fact]:
+    """What "if X ≤ Y" after a relation between moments, or "X ≥ 0 ⇒" before it, says of the law."""
+    random = frozenset(x for x in names(*moments_in(*sides)) if x[0] in RANDOM_LETTERS)
+    if outside_moments(*sides) & random or any(node.given for node in moments_in(*sides)):
+        return  # the condition may pick some outcomes only
+    written, position = list(link.chain.conditions), link.block.position(link.chain)
+    if link.chain.link == "⇒" and position:
+        first, *_, last = link.block.chains[position - 1].members * 2
+        written += [span(link.block.formula.tex[first.start : last.end])] if first.tokens else []
+    for member in written:
+        with suppress(Refusal):
+            for condition in parse_conditions(member, formulas.scope):
+                if (held := names(condition) & random) and not any(moments_in(condition)):
+                    premise = Premise(link.block.locate(link.chain), str(condition))
+                    yield Fact(for_every_index(unfold(condition)), held, premise)
 
 
 def sides_of(reading: Reading) -> tuple[Term, ...]:
@@ -127,6 +150,8 @@ def is_worth_checking(reading: Reading, model: tuple[Letters, list[Fact]]) -> bo
         bool(bearing) or is_built or is_bounded or not isinstance(other, Moment)
     )
     is_bound = bool(bearing) and cast(Relation, reading.statement).op != "=" and kinds == {True}
+    is_related = any(fact.random >= found.every and not fact.valued for fact in bearing)
+    is_bound = is_bound or (is_bounded and is_related) or not found.every
     return bool(left & right & found.every) or is_valued or is_closed or is_bound
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from gpverify.claims.chance import (
     Variable,
@@ -20,6 +20,7 @@ from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.steps.chance.letters import Letters, for_every_index, generic
+from gpverify.syntax.names import with_script
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
@@ -30,11 +31,13 @@ from gpverify.syntax.terms import (
     Indexed,
     IsRandom,
     Moment,
+    MomentKind,
     Symbol,
     Term,
 )
 from gpverify.syntax.traversal import replace_parts
 
+_JOINT: dict[str, MomentKind] = {"σ": "Cov", "ρ": "Corr"}
 _MOST_ALONE = 3  # variables whose mean is tried as 0 by itself
 
 
@@ -114,6 +117,8 @@ def usual_conditions(
     letters: Letters, stated: Sequence[Condition], sides: Sequence[Term], is_equation: bool
 ) -> Iterator[tuple[str, list[Condition]]]:
     """Conditions that are often left unstated, in words and as hypotheses, the fewest first."""
+    if not letters.every:
+        return
     structures = list(_structures([generic(key) for key in sorted(letters.every)], stated))
     is_averaged = is_equation and any(node.kind != "P" for node in moments_in(*sides))
     random = [generic(key) for key in sorted(letters.random) if is_averaged]
@@ -167,7 +172,7 @@ def _structures(
 
 
 def by_custom(letters: Letters, untied: Collection[str]) -> list[Condition]:
-    """`μ_X` or `μ` is the mean of X, and `σ_X` or `σ` its standard deviation."""
+    """`μ_X` or `μ` is the mean of X, `σ_X` or `σ` its deviation, and `σ_XY` a covariance."""
     found: list[Condition] = []
     for x in map(generic, sorted(letters.random)):
         for letter in "μσ":
@@ -178,6 +183,10 @@ def by_custom(letters: Letters, untied: Collection[str]) -> list[Condition]:
                     moment("Var", x).eq(Symbol(name) ** 2),
                 )
                 found.append(for_every_index(mean if letter == "μ" else spread))
+    for x, y in permutations(sorted(letters.random), 2):
+        for letter, kind in _JOINT.items():
+            if (name := with_script(letter, "_", x + y)) in untied:
+                found.append(moment(kind, Symbol(x), Symbol(y)).eq(Symbol(name)))
     return found
 
 
