@@ -174,6 +174,21 @@ CONVENTIONS: dict[str, tuple[Parameterisation, ...]] = {
     ),
     **_entry("Rayleigh", ("scale", laws.Rayleigh)),
 }
+# The densities as R calls them, with the point for their first argument.
+R_NAMES = {
+    "dbeta": "Beta",
+    "dbinom": "Binomial",
+    "dcauchy": "Cauchy",
+    "dchisq": "ChiSquared",
+    "dexp": "Exponential",
+    "dgamma": "Gamma",
+    "dgeom": "Geometric",
+    "dinvgamma": "InverseGamma",
+    "dnbinom": "NegativeBinomial",
+    "dnorm": "Normal",
+    "dpois": "Poisson",
+    "dunif": "Uniform",
+}
 # After a `~`, where nothing else can be meant: any case, no hyphens, and more spellings.
 SPELLINGS = {name.lower().replace("-", ""): name for name in CONVENTIONS if len(name) > 2} | {
     **dict.fromkeys(["gaussian", "gauss", "no"], "Normal"),

@@ -23,9 +23,9 @@ _OTHERWISE = re.compile(
     r"[ ,;.]*(?:and |or )?(?:is |equals )?(\$|0|zero) (?:otherwise|elsewhere)\b"
 )
 _ELSEWHERE = re.compile(r",? (?:otherwise|elsewhere)\b")
-_CALL = re.compile(r"([^(]+)\(([^,;|]+)(?:[;|].*)?\)")
+_CALL = re.compile(r"([^(]+)\((?:[A-Z]=)?([^,;|]+)(?:[;|].*)?\)")
 _MEMBER = re.compile(r"(\w)_\{?(\w)\}?")
-_DENSITIES = "fpqπ"
+_DENSITIES = "fpqπPℙ"
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ class Conventions:
         inline: list[Block] = []
         kinds: dict[int, str] = {}  # of the last uniform law that each section has named
         for block in blocks:
-            kinds.update((block.section, kind) for kind in _UNIFORM.findall(block.before))
+            kinds.update((block.section, kind) for kind in _uniform_laws(block))
             if kinds.get(block.section) == "discrete":
                 self._discrete.add(block.display)
             self._hinted |= _bases_of_numbers(block)
@@ -154,6 +154,12 @@ class Conventions:
             bases, where, is_general = self._stated[number - 1]
             others = hinted | ({NATURAL} if re.search(r"\bnats\b|natural log", words) else set())
             self._stated[number] = bases | others, where, is_general
+
+
+def _uniform_laws(block: Block) -> list[str]:
+    """What the heading, and the sentence of a `U(a, b)`, call that law."""
+    is_written = any(re.match(r"(?:[U𝒰]|Unif\w*)[(\[]", member.key) for member in block.members)
+    return _UNIFORM.findall(f"{block.heading} {block.sentence}") if is_written else []
 
 
 def _spelt_out(display: Block, inline: Sequence[Block]) -> str:

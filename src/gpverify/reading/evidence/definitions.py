@@ -1,9 +1,10 @@
 """What a page sets its names equal to, and the other equations that tie its symbols together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
+from gpverify.reading.evidence import sequences
 from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.chains import ARROWS, Chain
 from gpverify.reading.latex.lexing.lexer import span
@@ -22,6 +23,7 @@ from gpverify.reading.page.formulas import (
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.differences import evaluates
+from gpverify.syntax.names import with_script
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
@@ -128,6 +130,8 @@ class Equations:
         self._results: Nearby[PageDefinition] = Nearby()  # names that end a chain
         self._customs: Nearby[PageDefinition] = Nearby()
         self._densities: Nearby[PageDefinition] = Nearby()
+        self._sequences: Nearby[PageDefinition] = Nearby()  # a member's first formula
+        self._moved: dict[tuple[int, int], PageDefinition | None] = {}
         for block in blocks:
             for chain in block.chains:
                 count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
@@ -151,8 +155,38 @@ class Equations:
         found.sort(key=lambda definition: not definition.is_cited_in(chain))
         named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
         found = found or [d for d in named if d.is_local_to(block, chain)][:1]
+        found = found or self._at_other_index(name, block, chain)
         found = found or self._customs.near(name, block)[:1]
         return _distinct(found, lambda definition: definition.right.key)
+
+    def _at_other_index(self, name: str, block: Block, chain: Chain) -> list[PageDefinition]:
+        """After `x_t = a x_{t-1}`, that of `x_{t-1}`, if the chain has the `x_{t-2}` it brings."""
+        if not (wanted := sequences.member(name)):
+            return []
+        written = set[sequences.Member]().union(
+            *[sequences.members_in(side, wanted.sequence) for side in chain.members]
+        )
+        for source in self._sequences.near(wanted.sequence, block):
+            own = sequences.member(source.name)
+            if own and own != wanted and source.is_local_to(block, chain):
+                moved = self._move(source, name, wanted.offset - own.offset)
+                is_met = moved and sequences.members_in(moved.right, wanted.sequence) <= written
+                return [moved] if moved and is_met else []
+        return []
+
+    def _move(self, source: PageDefinition, name: str, by: int) -> PageDefinition | None:
+        if (key := (id(source), by)) not in self._moved:
+            own = sequences.member(source.name)
+            assert own
+            left, right = (
+                sequences.shifted(x, own.letter, by) for x in (source.left, source.right)
+            )
+            value = self._formulas.likeliest(right)
+            self._moved[key] = None
+            if value is not None:
+                moved = replace(source, name=name, left=left, right=right, uses=names(value))
+                self._moved[key] = moved
+        return self._moved[key]
 
     def substitution(self, name: str, block: Block, chain: Chain) -> PageDefinition | None:
         """The definition that brings in a new variable, as "let q = 1 - p" does, if one does."""
@@ -216,6 +250,9 @@ class Equations:
                     uses = names(value) - {name}
                 definition = PageDefinition(key, left, whole, uses, block, chain, has_gap, usual)
                 (self._symbols if name else self._functions).add(key, block, definition)
+                own = sequences.member(key)
+                if own and right is members[1] and not definition.is_case and whole is right:
+                    self._sequences.add(own.sequence, block, definition)
 
     def _read_result(self, block: Block, chain: Chain, value: Span, last: Span) -> None:
         """`… = 1 - r = s` defines s, unless something else does."""
@@ -260,9 +297,9 @@ class Equations:
                         if name in self._other_means:
                             continue
                         mean = 1 / total.upper * Sum(total.var, part, TRUE, ONE, total.upper)
-                        self._customs.add(
-                            name, block, _from_terms(name, Symbol(name), mean, block, None)
-                        )
+                        for own in (name, with_script(name, "_", total.upper.name)):
+                            custom = _from_terms(own, Symbol(own), mean, block, None)
+                            self._customs.add(own, block, custom)
 
     def _read_density(self, block: Block, chain: Chain) -> None:
         """After `X ~ Law(a, b)`, `f_X(x)` is `Law(x; a, b)`."""

@@ -42,7 +42,9 @@ _KINDS = (
     ),
     # Sums and differences of sets are not those of numbers.
     _Kind(
-        "sets", r"(?<!data )(?<!training )(?<!test )(?:sets|subsets?|(?<=a )set)", r"\A[^(\[|]*[-+]"
+        "sets",
+        r"(?<!data )(?<!training )(?<!test )(?:sets|subsets?|(?<=a )set)",
+        r"\A(?!.*(?:\w[(\[]|[|#∑∏]))(?=.*[-+])",
     ),
 )
 _STRUCTURE_AFTER = re.compile(rf" (?:is|be) an? {_STRUCTURE}\b(?! of)")

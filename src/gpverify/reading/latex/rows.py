@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.words import CALCULATING, LINKING
 
 SEPARATORS = frozenset([",", ";", ":", "⇒", "⇔", "∀", "∧", "∨", v.GAP, "&"])
 OPERATORS = v.ARITHMETIC | v.RELATIONS
@@ -21,7 +22,7 @@ def lines(tokens: Tokens) -> list[list[Token]]:
     for whole_row in split(list(_flattened(tokens)), [v.ROW]):
         row, side = _with_side(_numbered(whole_row), bool(found and found[-1][1]))
         content = [token for token in row if token.sign not in v.LAYOUT]
-        if not content:
+        if all(token.sign == r"\vdots" for token in content):
             continue
         if ending and _continues(ending, row, content[0]):
             signs = {ending.sign, content[0].sign}
@@ -63,6 +64,8 @@ def _with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[
     for n, token in enumerate(row):
         if token.sign in v.LAYOUT:
             continue
+        if end and row[n - 1].sign == "&" and _is_reason(row[:end], row[n:]):
+            return row[:end], _in_words(row[n:])
         if end and (token.apart or (token.kind == "prose" and row[n - 1].sign == "&")):
             is_column = [t.sign for t in row[end:n]].count("&") > 1
             is_new = row[end - 1].sign not in OPERATORS and token.sign not in v.RELATIONS
@@ -73,6 +76,25 @@ def _with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[
                 return row[:end], row[end:]
         end = n + 1
     return row, []
+
+
+def _is_reason(before: Tokens, column: Tokens) -> bool:
+    """Whether words fill the column after a whole statement, as in `a &= b & \\text{Bayes}`."""
+    first, *rest = [token for token in column if token.sign not in v.LAYOUT]
+    is_word = first.upright and len(first.name) > 3 and first.name not in v.WORDS
+    is_whole = has(before, "&") and states(before) and before[-1].sign not in OPERATORS
+    inside = first.items if first.opener in ("(", "[") and len(first.items) == 1 else ()
+    is_bracketed = any(token.kind == "prose" or token.upright for token in inside)
+    is_prose = first.kind == "prose" and not (states(rest) or CALCULATING.match(first.text))
+    return is_whole and (is_prose or ((is_word or is_bracketed) and not rest))
+
+
+def _in_words(column: list[Token]) -> list[Token]:
+    """A reason, set apart from its statement. Words such as "if" may still start a condition."""
+    first = column[0]
+    if first.kind == "prose" and LINKING.match(first.text):
+        return [Token("sign", v.GAP, first.start, first.start), *column]
+    return _as_remark(first._replace(items=first.items or tuple(column), end=column[-1].end))
 
 
 def _numbered(row: list[Token]) -> list[Token]:

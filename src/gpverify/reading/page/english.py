@@ -69,7 +69,7 @@ _IMPOSING = re.compile(
 )
 # "Such that" imposes a relation on something that is chosen. Elsewhere it means "so that".
 _CHOSEN_SUCH_THAT = re.compile(
-    r"\b(?:(?:let|suppos\w+|assum\w+|cho[os]\w+|pick\w*|select\w*|tak(?:e|en|ing)|fix\w*|find\w*"
+    r"\b(?:(?:let|suppos\w+|assum\w+|cho[os]\w+|pick\w*|select\w*|tak(?:e|ing)|fix\w*|find\w*"
     r"|seek|want|need|look\w*|defin\w+|specif\w+|consider|exists?|there (?:is|are)|largest|smallest"
     r"|matrix|vector)\b.*"
     r"|(?:for|set|any|all|some|every|values?|points?|constants?|numbers?|is|are|be)\b.*(?<!,))"

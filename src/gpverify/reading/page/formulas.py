@@ -1,12 +1,13 @@
 """The members of a page's chains as terms, each parsed once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, split
 from gpverify.reading.latex.readings import Parsed, parse
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.names import family_key
@@ -45,8 +46,9 @@ def quantity(member: Span) -> str:
 class Formulas:
     """Remembers what it has parsed, so make a new one when the scope changes."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, read: Callable[[Parser, Tokens], Term] | None = None) -> None:
+        """`read` gives each member another meaning than its own."""
+        self.scope, self._read = scope, read
         self._parsed: dict[tuple[object, ...], Parsed] = {}
         self._scopes: dict[tuple[object, ...], Scope] = {(): scope}
 
@@ -66,7 +68,7 @@ class Formulas:
         if key not in self._parsed:
             if setting not in self._scopes:
                 self._scopes[setting] = self._with(definitions, reals)
-            self._parsed[key] = parse(member, self._scopes[setting], abstract)
+            self._parsed[key] = parse(member, self._scopes[setting], abstract, self._read)
         return self._parsed[key]
 
     def _with(self, definitions: Sequence[tuple[Span, Span]], reals: Sequence[str]) -> Scope:

@@ -31,6 +31,9 @@ _POSTERIOR_IS = re.compile(
     r"\bposterior(?: distribution| density)?(?: (?:of|for) \$)? (?:is|becomes|will be)"
     r"(?: (?:an?|the|then|therefore|thus|also|again|just|simply))* $"
 )
+_SUMMARY_IS = re.compile(
+    r"\b(?:its|the|posterior|prior) (mean|expected value|variance|standard deviation) is $"
+)
 _REMEMBERED = 600  # characters of the words before a formula
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
 _LABEL = re.compile(r"(?:\\(?:label|tag\*?)\s*\{|\(\\?#(?=eq:))([^{}()]+)[})]")
@@ -164,7 +167,9 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                     chains = tuple(as_sequel(chains, shown[1]))
                 shown = section, chains
             elif _POSTERIOR_IS.search(before[-80:]) and _is_call(chains):
-                chains = (_as_posterior(chains[0]),)
+                chains = (_named(chains[0], POSTERIOR, "~"),)
+            elif (said := _SUMMARY_IS.search(before[-60:])) and _is_formula(chains, after):
+                chains = (_named(chains[0], f"{said[1]} {order}", "=", said[1]),)
             found.append(
                 Block(piece, chains, order, displays, section, part, before, after, heading)
             )
@@ -180,10 +185,16 @@ def _is_call(chains: Sequence[Chain]) -> bool:
     return len(tokens) == 2 and tokens[0].name not in "pPfπq" and has(tokens[1].items, ",")
 
 
-def _as_posterior(law: Chain) -> Chain:
-    """`posterior ~ Law`, for "the posterior is Law"."""
-    word = Span((Token("name", POSTERIOR, 0, 0, upright=True),), 0, 0, rf"\text{{{POSTERIOR}}}")
-    return replace(law, members=(word, *law.members), signs=(Sign("~", 0),))
+def _is_formula(chains: Sequence[Chain], after: str) -> bool:
+    """Whether it is one member, and the words after it do not go on calculating."""
+    is_alone = len(chains) == 1 and not chains[0].signs and chains[0].members[0].tokens
+    return bool(is_alone and re.match(r" ?(?:[.,;]|and (?:its|the)\b|$)", after))
+
+
+def _named(value: Chain, name: str, op: str, shown: str = "") -> Chain:
+    """`posterior ~ Law` for "the posterior is Law", and `mean = a/b` for "its mean is a/b"."""
+    word = Span((Token("name", name, 0, 0, upright=True),), 0, 0, rf"\text{{{shown or name}}}")
+    return replace(value, members=(word, *value.members), signs=(Sign(op, 0),))
 
 
 def _scope_of(boundary: Boundary) -> str:

@@ -9,15 +9,16 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has
+from gpverify.reading.latex.lexing.tokens import plain as plain_text
 from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
-from gpverify.reading.roles import customs, runs, slopes
+from gpverify.reading.roles import customs, posteriors, recurrences, relatives, runs, slopes
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
-from gpverify.reading.roles.table import Equation, SectionTable, undecorated
+from gpverify.reading.roles.table import Equation, Meaning, SectionTable, undecorated
 from gpverify.reading.steps.differences import evaluates
 from gpverify.reading.steps.readings import (
     Readings,
@@ -39,10 +40,10 @@ _ARRAYS_OR_MOMENTS = (Cause.MATRICES, Cause.EXPECTATIONS)
 
 @dataclass(frozen=True)
 class Classified:
-    """A role. `meaning` stands in for the left side, and `row` is the equation that it solves."""
+    """A role. `meaning` stands in for its sides, and `row` is the equation that it solves."""
 
     rule: Rule
-    meaning: Span | None = None
+    meaning: Meaning | None = None
     row: Equation | None = None
 
 
@@ -62,12 +63,14 @@ class Classifier:
     def classify(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
         op, formulas = link.sign.op, reader.formulas
         if op == "~" and (kernel := customs.kernel(link, self.table(link), formulas)):
-            return Classified(Rule.KERNEL, kernel)
+            return Classified(Rule.KERNEL, Meaning(kernel))
         if op in ("~", "⊥"):
             return Classified(self._law(link))
         if op in ("∈", "∉", "⊂"):
             is_plain = "(" not in link.left.key and not link.is_consequence
             return Classified(Rule.CONDITION if is_plain else Rule.IDENTITY)
+        if op == "←" and link.is_head and definable(link.left):
+            return Classified(Rule.UPDATE)
         declared = reader.declared(relation) if link.block.formula.display else None
         if op in _DEFINING_SIGNS or (op == "=" and _DEFINING_NOTE.search(link.sign.note)):
             names_one = not declared or any(
@@ -113,10 +116,14 @@ class Classifier:
         elif link.is_head and link.sign.op in ("=", "∝", ":=") and definable(link.left):
             if (variables := _density_of(link.left)) is not None:
                 table.add_law(variables, link.right)
+            if link.sign.op != "∝" and (call := relatives.called(link.left)) and call[1]:
+                table.calls[call[0].name + plain_text(call[0].power)] = link
             if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
                 table.functions[link.left.tokens[0].name] = link
         if link.is_head and link.sign.op == "=" and slopes.is_slope(link.left):
             table.slopes = [*table.slopes[-3:], link]
+        if rule.role != "claim" and (sequence := recurrences.sequence_of(link)):
+            table.recurrences[sequence] = link
         if link.is_head:
             self._density = _density_of(link.left)
         if self._density and link.sign.op in ("=", "∝"):
@@ -222,6 +229,8 @@ class Classifier:
     def _named(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
         """`Q = …`, which is a definition unless Q has a meaning."""
         formulas, table = reader.formulas, self.table(link)
+        if induction := recurrences.step(link, table):
+            return Classified(Rule.CLOSED_FORM, induction)
         name = subject(formulas.likeliest(link.left))
         plain = reader.inferred(relation, definitions=False)
         if name and plain.readings and (row := runs.row_before(link, plain, table)):
@@ -274,9 +283,13 @@ class Classifier:
     ) -> Classified | None:
         """The rule for a name whose meaning comes from what else the section has defined."""
         formulas, table = reader.formulas, self.table(link)
+        if link.sign.op in ("=", "∝") and (bayes := posteriors.meaning(link, table, formulas)):
+            return Classified(Rule.BAYES, bayes)
         if link.sign.op == "=" and link.left.tokens and definable(link.left):
             if found := customs.meaning(link, table, formulas):
-                return Classified(*found)
+                return Classified(found[0], Meaning(found[1]))
+            if related := relatives.meaning(link, table):
+                return Classified(Rule.RELATED_FUNCTION, related)
             if stationary := slopes.at_estimate(link, table, formulas):
                 objective, slope = stationary
                 read = reader.inferred(replace(relation, left=slope, right=span("0")))
@@ -310,7 +323,7 @@ class Classifier:
             and formulas.scope.functions(link.left.tokens[0].name)
         ):
             return Rule.IDENTITY
-        if link.is_announced and not is_result:
+        if (link.is_announced or customs.defines_information(link)) and not is_result:
             return (
                 Rule.FIRST_VALUE if is_plain else Rule.IMPOSED if link.is_imposed else Rule.IDENTITY
             )

@@ -22,6 +22,8 @@ _OF_VARIABLE = re.compile(
 )
 _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
+_OF_LAW = re.compile(r"\b(?:median|mode|information)(?: of \$)? (?:is|equals)\W*$")
+_OPTIMUM = re.compile(r"[^_]+_\{?(?:MAP|MLE?|mode)\}?$")
 _SLOPE = re.compile(r"[^(]+['′]\(")
 _NEAR = 4  # chains between a kernel and the law that is read off it
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
@@ -71,9 +73,19 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
     is_parameter = _HAT in letter and letter[0] not in _PREDICTED and "(" not in link.left.key
     if is_optimised and is_parameter and link.block.formula.display and "arg" not in link.right.key:
         return True
-    is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
+    is_of_law = _OF_LAW.search(link.block.sentence) and table.named_laws
+    if is_closed and "arg" not in link.right.key and (is_of_law or _OPTIMUM.match(link.left.key)):
+        return True
+    is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))
+
+
+def defines_information(link: Link) -> bool:
+    """Whether it is `I(θ) = -E[…]`, which is how Fisher's information is defined."""
+    is_named = link.left.key.startswith("I") or "information" in link.block.sentence
+    is_mean = re.match(r"-?(?:[E𝔼]|Var)", link.right.key)
+    return bool(is_named and is_mean and re.match(r"[IJℐ𝒥](?:_\w)?\(", link.left.key))
 
 
 def spells_out_moment(link: Link, table: SectionTable) -> bool:

@@ -33,6 +33,7 @@ class Rule(Enum):
         r"$$ y = 2x $$ Now define $$ y = 3x $$",
     )
     NAMED_RESULT = ("definition", "it gives {right} a value", r"$$ a + 2b = c $$")
+    UPDATE = ("definition", "it updates {left}", r"$$ w \leftarrow w - a g $$")
     REPEATED = (
         "definition",
         "it repeats an earlier line",
@@ -110,6 +111,21 @@ class Rule(Enum):
         "{left} is a function that has a formula, written without its arguments",
         r"$$ g(a) = 2a $$ So $$ g = a + a $$",
     )
+    RELATED_FUNCTION = (
+        "claim",
+        "an earlier function fixes {left}, as a distribution function fixes its density",
+        r"$$ F(x) = 1 - e^{-ax} $$ Its density is $$ f(x) = a e^{-ax} $$",
+    )
+    BAYES = (
+        "claim",
+        "the formulas of a prior and a likelihood fix {left}",
+        r"$$ p(a) = e^{-a}, \quad p(y|a) = a e^{-ay} $$ $$ p(a|y) \propto a e^{-a(y+1)} $$",
+    )
+    CLOSED_FORM = (
+        "claim",
+        "a formula for a sequence satisfies its recurrence",
+        r"$$ a_{n+1} = 2 a_n + 1 $$ So $$ a_n = 2^n - 1 $$",
+    )
     PLUGGED_IN = (
         "claim",
         "{left} is a quantity at the estimates",
@@ -137,6 +153,11 @@ class Rule(Enum):
         "claim",
         "a condition agrees with the derivative that is set to zero",
         r"$$ \ell(a) = n \ln a - ta $$ Set its derivative to zero: $$ n/a - t = 0 $$",
+    )
+    FIRST_MEMBER = (
+        "claim",
+        "a formula for a sequence gives its first members",
+        r"$$ a_0 = 0, \quad a_{n+1} = 2 a_n + 1 $$ So $$ a_n = 2^n - 1 $$",
     )
     CONVERSE = ("claim", "⇔ holds both ways", r"$$ 2x + 1 > 7 \iff x > 3 $$")
     ACROSS = (

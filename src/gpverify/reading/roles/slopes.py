@@ -41,9 +41,10 @@ def candidates(link: Link, table: SectionTable) -> Iterator[tuple[Link, Span]]:
 def at_estimate(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Link, Span] | None:
     """The derivative that is 0 at an estimate such as `θ̂`, if ℓ(θ) or L(θ) has a formula."""
     name, objective = subject(formulas.likeliest(link.left)) or "", _objective(table)
+    is_optimum = english.OPTIMISING.search(link.words) or "_ML" in name
     if optimised := _optimised(link, table):
         objective = optimised
-    elif not objective or undecorated(name) == name or not english.OPTIMISING.search(link.words):
+    elif not objective or undecorated(name) == name or not is_optimum:
         return None
     if undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words):
         return None

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from gpverify.claims.claims import Unread
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax.queries import names
+from gpverify.syntax.terms import Condition
 
 _RECENT = 6  # chains after which an equation is no longer being solved
 _MOST_KEPT = 8
@@ -34,6 +36,17 @@ class Equation:
         return names(*self.read.written)
 
 
+@dataclass(frozen=True)
+class Meaning:
+    """What is checked in place of a relation's sides, going by these earlier links."""
+
+    left: Span
+    right: Span | None = None  # None for the right side as written
+    sources: tuple[Link, ...] = ()
+    doubt: Unread | None = None
+    domain: tuple[Condition, ...] = ()
+
+
 @dataclass
 class SectionTable:
     written: set[str] = field(default_factory=set)  # the names in its relations
@@ -41,6 +54,8 @@ class SectionTable:
     laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
     named_laws: dict[str, Span] = field(default_factory=dict)  # what follows `X ~`
     functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
+    calls: dict[str, Link] = field(default_factory=dict)  # by name, as `F_X`, even if unread
+    recurrences: dict[str, Link] = field(default_factory=dict)  # by sequence, as `x_t`
     valued: dict[str, Link] = field(default_factory=dict)  # left sides that came to a number
     kernels: dict[str, Link] = field(default_factory=dict)  # for `θ|y`, the last link of p(θ|y)
     labelled: dict[str, list[Equation]] = field(default_factory=dict)

@@ -23,9 +23,9 @@ from gpverify.reading.source.pieces import Directive
 from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuses import Excuses
+from gpverify.reading.steps.fallbacks.last_resort import LastResort
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
-from gpverify.reading.steps.last_resort import LastResort
 from gpverify.reading.steps.laws.cues import may_name_laws
 from gpverify.reading.steps.readings import Readings, RelationReader
 
@@ -154,6 +154,9 @@ class Reader:
         if directive and (directive.verb == "suppose" or found.rule.role != "claim"):
             found = Classified(_DIRECTED[directive.verb])
         rule, step = found.rule, replace(step, rules=(found.rule.label,))
+        if rule == Rule.CLOSED_FORM and found.meaning and found.meaning.right:
+            # Without its first members, this is all that the step's verdict is about.
+            step = replace(step, written=f"{found.meaning.left.text} = {found.meaning.right.text}")
         table = self._classifier.table(link)
         is_compared = op in (*_EQUALITIES, *INEQUALITIES, "∝") or found.meaning
         if rule.role != "claim":
@@ -164,6 +167,8 @@ class Reader:
         else:
             check = checks.of(link, found, table, is_sure=bool(directive))
         algebraic, check = check, self._chance.reviewed(link, relation, check, reader.formulas)
+        if found.meaning and isinstance(check.unchecked, Assumed):
+            check = algebraic  # its left side has a meaning, so it defines nothing
         if check is algebraic and rule.role == "claim" and not rule.is_uncheckable and is_compared:
             check = self._last_resort.reviewed(link, found, table, check, reader.formulas)
         if self._names_laws or self._scope.drawn:

@@ -17,7 +17,7 @@ from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.slopes import is_slope
-from gpverify.reading.roles.table import Equation, SectionTable
+from gpverify.reading.roles.table import Equation, Meaning, SectionTable
 from gpverify.reading.steps import constants, rows
 from gpverify.reading.steps.differences import looks_like_identity
 from gpverify.reading.steps.excusing import context_excuses, excuses
@@ -27,7 +27,7 @@ from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison, Iterated, Named, Symbol
+from gpverify.syntax.terms import Comparison, Condition, Iterated, Named, Symbol
 
 _NO_VARIABLE = Unread(
     Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
@@ -39,6 +39,7 @@ _DIFFERENTIALS = Unread(
 _SEVERAL_DIFFERENTIALS = Unread(
     Cause.AMBIGUOUS, "it may relate the differentials of several variables", ("trust ...",)
 )
+_UP_TO_CONSTANT = (Rule.LOGARITHM, Rule.SAMPLE_LIKELIHOOD, Rule.BARE_FUNCTION, Rule.NAMED_DENSITY)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
 
@@ -102,14 +103,13 @@ class Checks:
         if rule == Rule.RETURNING:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
         elif rule == Rule.KERNEL and found.meaning:
-            check = self._law(link, found.meaning, table)
+            check = self._law(link, found.meaning.left, table)
         elif found.row and (vanishing := self._vanishing(link, found.row)):
             check = self.row(link, vanishing, table)
         elif found.row:
             check = self.row(link, found.row, table, is_guess=rule == Rule.ESTIMATE)
         elif found.meaning:
-            check = self._claim(link, replace(relation, left=found.meaning), table, absorbs=True)
-            check = replace(check, is_as_written=False)
+            check = self.restated(link, found.meaning, table, absorbs=rule in _UP_TO_CONSTANT)
         else:
             check = self._claim(link, relation, table)
             if rule == Rule.SELF_REFERENCE and _is_given_again(link):
@@ -132,6 +132,21 @@ class Checks:
         if is_sure and check.readings and not isinstance(check.unchecked, Assumed):
             return replace(check, excuse=check.read.unread, unchecked=None)
         return check
+
+    def restated(
+        self, link: Link, meaning: Meaning, table: SectionTable, absorbs: bool = False
+    ) -> Check:
+        relation = replace(
+            self.relation(link), left=meaning.left, right=meaning.right or link.right
+        )
+        relation = self._proportion(relation) if relation.op == "∝" else relation
+        check = self._claim(link, relation, table, absorbs).excused(meaning.doubt)
+        stated = [Premise(x.location, f"{x.left.text} = {x.right.text}") for x in meaning.sources]
+        readings = tuple(
+            replace(r, statement=_narrowed(r, meaning.domain), premises=(*stated, *r.premises))
+            for r in check.readings
+        )
+        return replace(check, readings=readings, is_as_written=False)
 
     def compared(
         self,
@@ -317,6 +332,11 @@ class Checks:
         left, right = map(self.reader.formulas.likeliest, (relation.left, relation.right))
         choices, is_sure = variables(relation.chain.members[0], left, right)
         return replace(relation, op="∝", variables=choices, doubt=None if is_sure else _NO_VARIABLE)
+
+
+def _narrowed(reading: Reading, domain: Sequence[Condition]) -> Relation:
+    statement = cast(Relation, reading.statement)
+    return replace(statement, hypotheses=tuple(dict.fromkeys((*statement.hypotheses, *domain))))
 
 
 def _is_given_again(link: Link) -> bool:

@@ -10,7 +10,7 @@ from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.page import english
-from gpverify.reading.roles import densities, slopes
+from gpverify.reading.roles import densities, recurrences, slopes
 from gpverify.reading.roles.classify import Classified, Classifier
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -55,6 +55,8 @@ class ImpliedSteps:
             yield from self._against_slope(links[0], checks)
         if head.row and links[0].chain.link == "⇔" and not _is_doubtful(steps[0]):
             yield from self._converse(links[0], head.row, checks)
+        if head.rule == Rule.CLOSED_FORM:
+            yield from self._first_members(links[0], checks)
         yield from self._across_unread(links, steps, checks)
 
     def _against_theorem(self, last: Link, checks: Checks) -> Iterator[Implied]:
@@ -66,6 +68,11 @@ class ImpliedSteps:
             check = self._chance.compared(last, stated[0].value, check, checks.reader.formulas)
             written = f"{stated[0].value.text} = {last.right.text}"
             yield Implied(last, written, Rule.CONCLUSION, check)
+
+    def _first_members(self, link: Link, checks: Checks) -> Iterator[Implied]:
+        table = self._classifier.table(link)
+        for written, meaning in recurrences.first_members(link, table):
+            yield Implied(link, written, Rule.FIRST_MEMBER, checks.restated(link, meaning, table))
 
     def _total_mass(self, link: Link, checks: Checks) -> Iterator[Implied]:
         """What the words call a density has total 1, for positive values of its parameters."""

@@ -112,7 +112,7 @@ def _letters(token: Token, habits: Habits) -> Iterator[Token]:
         or (
             name.isupper()
             and not token.upright
-            and habits.letters >= {*letters}
+            and (habits.letters >= {*letters} or (len(letters) == 2 and name.isascii()))
             and name not in habits.acronyms
         )
     ):

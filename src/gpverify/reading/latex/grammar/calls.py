@@ -43,9 +43,10 @@ _FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
 
 def named(p: Parser, cursor: Cursor) -> Term:
     word = cursor.peek()
-    if len(word.text) > 2 and word.text.isupper() and word.text.isascii() and not word.upright:
+    if len(word.text) > 1 and word.text.isupper() and word.text.isascii() and not word.upright:
         p.consulted.update(word.text)
-        if all(_is_value(p, letter) for letter in word.text):  # a product, not an acronym
+        seen = p.table.usage.values if len(word.text) == 2 else ()
+        if all(_is_value(p, x) or x in seen for x in word.text):  # a product, not an acronym
             cursor.tokens[cursor.at : cursor.at + 1] = [word._replace(text=x) for x in word.text]
     head = _at_other_time(p, read_head(cursor, merge_prefix=not _is_value(p, "Δ")))
     p.consulted.add(head.base)

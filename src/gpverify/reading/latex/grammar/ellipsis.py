@@ -88,14 +88,18 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
 
 
 def _repeated(p: Parser, items: Sequence[Term | Token], op: str) -> Term | None:
-    """`p + ⋯ + p`, with a brace that says how many there are."""
+    """`p + ⋯ + p`, with a brace that says how many there are, or on a page that counts to n."""
     dots = [item for item in items if isinstance(item, Token)]
-    if len(dots) != 1 or not dots[0].note:
-        return None
     terms = {item for item in items if isinstance(item, Term)}
-    if len(terms) != 1:
+    if len(dots) != 1 or len(terms) != 1 or items[-1] is dots[0]:
         return None
-    count, term = p.whole(span(dots[0].note).tokens), terms.pop()
+    written, term = dots[0].note, terms.pop()
+    if not written:
+        if "n" not in p.table.usage.counts or "n" in p.bound:
+            return None
+        message = "the number of terms is not stated, and was taken as n"
+        p.suspect(Refusal(message, dots[0].start, Cause.UNBOUNDED))
+    count = p.whole(span(written or "n").tokens)
     p.require(IsInteger(count))
     p.require(count >= 1)
     return count * term if op == "add" else term**count

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from gpverify.claims.causes import Cause
-from gpverify.library.distribution_names import CONVENTIONS
+from gpverify.library.distribution_names import CONVENTIONS, R_NAMES
 from gpverify.library.distributions import Distribution
 from gpverify.reading.latex.grammar.conventions import base_of, law_of
 from gpverify.reading.latex.grammar.parse_state import Parser
@@ -161,6 +161,9 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
         return None
     if separators[:1] in (";", "|") and (density := _density(p, head, parts)):
         return density
+    if (name := R_NAMES.get(head.name)) and set(separators) == {","}:
+        word = replace(head, token=head.token._replace(text=name, upright=True))
+        return _density(p, word, parts)
     build = None if has(group.items, v.RELATIONS) else _special(p, head, separators)
     if build is None:
         return None
@@ -296,7 +299,8 @@ def refuse_operator(p: Parser, head: Head, group: Token | None) -> None:
         return
     expectation = name == "E" and (head.token.upright or group is not None)
     if name in v.MOMENTS or expectation:
-        raise Refusal(f"{name} is an expectation operator", start, Cause.EXPECTATIONS)
+        called = head.name + plain([group])[:60] if group else f"this {name}"
+        raise Refusal(f"nothing that was read gives {called} a value", start, Cause.EXPECTATIONS)
     if name in v.MATRIX_WORDS:
         raise Refusal(f"{name} is a function of matrices", start, Cause.MATRICES)
     if group is not None and head.letters in _MULTIVARIATE:

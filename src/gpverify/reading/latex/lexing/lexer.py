@@ -40,7 +40,8 @@ _LEXEME = re.compile(
     r"|\\(?:color|textcolor|bbox|smash|displaybreak|MoveEqLeft)\[[^][]{0,80}\]"
     r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
-    r"|[A-Z]{3,12}(?![A-Za-z])|(?:exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
+    r"|(?:[A-Z]{3,12}|(?:SE|SD|BF)(?!'|\^(?!\{?2)))(?![A-Za-z])"
+    r"|(?:Bias|exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,
 )

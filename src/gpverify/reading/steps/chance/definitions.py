@@ -70,10 +70,12 @@ def customary(*members: Span) -> Iterator[Definition]:
     members = tuple(member for member in members if not member.names.isdisjoint(_CUSTOMS))
     for head, group in (found for member in members for found in heads(member.tokens)):
         estimate = only_head(split(group.items, ",;")[0]) if head.name in _CUSTOMS else None
-        if estimate and ACCENTS["hat"] in estimate.base and not head.power:
+        if estimate and ACCENTS["hat"] in estimate.base and plain(head.power) in ("", "2"):
             target = name_to_latex(estimate.base.replace(ACCENTS["hat"], ""))
             formula = _CUSTOMS[head.name].format(name_to_latex(estimate.name), target)
-            left = Span((head.token, group), head.token.start, group.end, head.name)
+            square = span("^2").tokens if head.power else ()
+            left = Span((head.token, *square, group), head.token.start, group.end, head.name)
+            formula = f"({formula})^2" if square else formula
             yield Definition(left, span(formula), None)
 
 

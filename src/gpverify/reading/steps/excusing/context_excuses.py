@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
+from gpverify.reading.evidence import sequences
 from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -77,6 +78,8 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
 
 def _is_redefinition(link: Link, read: Readings) -> bool:
     """Whether the left side is a defined function at plain symbols, as `g(b)` after `g(a) = …`."""
+    if link.is_head and sequences.member(link.left.key):  # `x_{t+1}` after `x_t = …`
+        return any(sequences.member(used.name) for used in read.used)
     left = read.written[0] if read.written else None
     if not isinstance(left, Named) or left.is_density or has(link.left.tokens, "'′^"):
         return False
@@ -98,7 +101,7 @@ def in_words(link: Link) -> Unread | None:
         link.block.sentence + link.block.after[:200]
     ):
         return Excuse.INFINITE.given("trust ...")
-    if "∫" in link.left.key and any(_INTEGRATION_CONSTANT.search(key) for key in keys):
+    if "∫_" in link.left.key and any(_INTEGRATION_CONSTANT.search(key) for key in keys):
         return Excuse.ANTIDERIVATIVE.given("trust ...")
     if english.DENIED_AFTER.match(link.block.after) or english.QUIZ.search(
         link.block.before[-200:]

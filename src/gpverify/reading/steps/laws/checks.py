@@ -27,7 +27,14 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.chance.constants import Constants
 from gpverify.reading.steps.checks import Check
-from gpverify.reading.steps.laws.customs import as_posterior, likelihoods, with_futures, written
+from gpverify.reading.steps.laws.customs import (
+    as_posterior,
+    likelihoods,
+    other_subject,
+    summary,
+    with_futures,
+    written,
+)
 from gpverify.reading.steps.laws.excuses import (
     LIMITING,
     altered_in_words,
@@ -117,8 +124,11 @@ class LawChecks:
             variable = span(r"\Xi")
             law = Stated(variable.tokens, (), link.left, link.block, premise_at(link))
             return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
+        views, moment = self._views(place)[-1:], summary(place)
+        if moment and (found := self._decided(place, moment, views, check)):
+            return found.excused(other_subject(place))
         for likelihood in likelihoods(place):
-            if found := self._decided(place, likelihood, self._views(place)[-1:], check):
+            if found := self._decided(place, likelihood, views, check):
                 return found
         if op in ("=", "≈", "∝", *INEQUALITIES) and any(
             map(_has_quantity, (link.left, link.right))

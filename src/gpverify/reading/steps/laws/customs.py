@@ -4,16 +4,35 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.grammar.laws import statements
-from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.cursor import heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.latex.symbols.table import unsquared
 from gpverify.reading.page import english
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed
 from gpverify.syntax.names import name_to_latex
 
 _LIKELIHOOD = re.compile(r"(?P<log>ln|log)?(?:[Lℒ]|(?P<small>[ℓl]|LL))(?:_[nN])?\([^()]*\)")
+_MOMENTS = {
+    "mean": r"\mathrm{{E}}[{}]",
+    "expected value": r"\mathrm{{E}}[{}]",
+    "variance": r"\mathrm{{Var}}[{}]",
+    "standard deviation": r"\sqrt{{\mathrm{{Var}}[{}]}}",
+}
+_BY_LETTER = {"μ": "mean", "σ^2": "variance", "σ": "standard deviation"}
+_SUMMARY = re.compile(rf"\b({'|'.join(_MOMENTS)}) (?:is|equals)(?: given by)?[ :]*$")
+_SUMMARY_WORDS = re.compile(
+    r"\b(?:the|its|then|so|hence|thus|therefore|and|is|are|equals|given|by|posterior|prior|mean"
+    r"|expected|value|variance|standard|deviation|respectively|we|know|that|recall)\b|[ .,:$]"
+)
+_OTHER_SUMMARY = re.compile(
+    r"sampl|estimat|approx|conditional|predictive|marginal|\b(?:of|for) (?:the|an?|this|\$)"
+    r"|harmonic|geometric mean|weighted|total|pooled|error|residual|asymptot|mixture|proposal"
+)
 _FUTURE = re.compile("(.)(?:\u0303|_(?:new|pred|rep)|\\^\\*)")
 _INDEXED = re.compile(r"_\{?[ijkt]")
 _OTHER_LIKELIHOOD = re.compile(
@@ -44,6 +63,40 @@ def likelihoods(place: Place) -> Iterator[Claimed]:
     for value in dict.fromkeys([letter.lower(), letter]):
         left = span(r"\ln " * bool(is_log) + f"p({name_to_latex(value)} | {parameters.text})")
         yield Claimed(left, "=" if link.sign.op == "=" else "∝", link.right, varying=varying)
+
+
+def summary(place: Place) -> Claimed | None:
+    """`μ = np` after "the mean is", as a claim about the one variable that the words can mean."""
+    link, laws = place.link, place.model.laws
+    words, said = link.block.sentence, _SUMMARY.search(link.words)
+    kind = _BY_LETTER.get(link.left.key, "")
+    kind = kind if kind in words and kind else said[1] if said else ""
+    is_name = only_head(unsquared(link.left.tokens)) and link.is_head and link.sign.op == "="
+    if not (kind and is_name) or _OTHER_SUMMARY.search(words):
+        return None
+    roots = [law for law in laws if not place.model.parents(law)]
+    if len(roots) != 1 or len(roots[0].heads) != 1 or roots[0].names != {roots[0].heads[0].name}:
+        return None
+    variable, uses = written(roots[0]).text, set[str]().union(*[law.uses for law in laws])
+    if "posterior" in words and len(laws) == 2 and len(leaves := _leaves(place.model)) == 1:
+        variable += " | " + name_to_latex(min(leaves[0].names))
+    elif "posterior" in words or (len(laws) > 1 and "prior" not in words):
+        return None
+    if link.left.tokens[0].name in uses or uses.isdisjoint(link.right.names):
+        return None
+    return Claimed(span(_MOMENTS[kind].format(variable)), "=", link.right)
+
+
+def other_subject(place: Place) -> Unread | None:
+    """Why a mean may be that of something else: more than summaries has been said since the law."""
+    block, law = place.link.block, place.model.laws[-1].block
+    between = [x for x in place.model.between(law, block) if x is not law and x is not block]
+    words = block.before.removeprefix(law.before) if law.display == block.display else block.before
+    is_plain = all(_SUMMARY.search(x.sentence) for x in between) and not _SUMMARY_WORDS.sub(
+        "", words
+    )
+    reason = "the words may speak of another variable than that of the law"
+    return None if is_plain else Unread(Cause.RELATED_IN_WORDS, reason, suspect_for=SIGN_OR_NUMBER)
 
 
 def with_futures(place: Place) -> tuple[Stated, ...]:

@@ -26,6 +26,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Node,
     Number,
+    Opaque,
     Product,
     Sum,
     Symbol,
@@ -48,7 +49,9 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     below = _without_all(below) or _implied_index(p, cursor, sign)
     above = split(above, "=")[-1]  # `∑_{i=1}^{i=n}`
     if not above and (head := only_head(below)) and _has_no_range(p, head.name):
-        return _over_all_values(p, cursor, sign, head.name, enclosed)
+        return _over_any_set(p, cursor, sign, head.name, "", enclosed)
+    if not above and (within := _named_set(p, below)):
+        return _over_any_set(p, cursor, sign, *within, enclosed)
     indices, filters = _ranges(p, below, above, sign)
     bound = {
         x.name: Bound(True, x.values if isinstance(x.values, tuple) else None) for x in indices
@@ -87,10 +90,28 @@ def _has_no_range(p: Parser, name: str) -> bool:
     return not known and name not in INDEX_LETTERS
 
 
-def _over_all_values(p: Parser, cursor: Cursor, sign: Token, name: str, enclosed: bool) -> Term:
-    """`∑_x` over any finite set. Its members are 1, 2, … in `p_x`, and the `x_i` in `x²`."""
-    refusal = Refusal(f"the range of {name} is not stated", sign.start, Cause.UNBOUNDED)
-    count = Symbol(with_script("n", "_", name))
+def _named_set(p: Parser, below: Tokens) -> tuple[str, str] | None:
+    """The x and the A of `x ∈ A`, where nothing is known of that set."""
+    sides = [only_head(side) for side in split(below, "∈")]
+    if len(sides) != 2 or not (sides[0] and sides[1]) or sides[1].base in "ℝℕℤ":
+        return None
+    index, name = sides[0].name, sides[1].name
+    is_support = index in p.table.supports and is_sample_space(split(below, "∈")[1])
+    varies = not p.bound.keys().isdisjoint(token.name for token in descend(sides[1].below))
+    return None if is_support or varies or p.table.value_of(name) else (index, name)
+
+
+def _over_any_set(
+    p: Parser, cursor: Cursor, sign: Token, name: str, within: str, enclosed: bool
+) -> Term:
+    """A sum over any finite set. Its members are 1, 2, … in `p_x`, and the `x_i` in `x²`.
+
+    Each set that is named `within` has members of its own.
+    """
+    what = f"the set {within}" if within else f"the range of {name}"
+    refusal = Refusal(f"{what} is not stated", sign.start, Cause.UNBOUNDED)
+    size = Symbol(within or with_script("n", "_", name))
+    count = abs(size) if within else size
     bound = {name: Bound(True, (ONE, count))}
     try:
         with p.binding(bound):
@@ -107,11 +128,26 @@ def _over_all_values(p: Parser, cursor: Cursor, sign: Token, name: str, enclosed
         if is_index or not _is_polynomial(bare, name):
             raise refusal
         index = fresh("i", body.free)
-        body = substitute(body, {name: Indexed(name, (index,))})
+        body = substitute(body, {name: Indexed(within or name, (index,))})
+    elif within:
+        body = _within(body, index, within, refusal)
     p.suspect(refusal)
-    p.require(IsInteger(count))
-    p.require(count >= 1)
+    p.require(IsInteger(size))
+    p.require(size >= 1)
     return (Sum if sign.text == "∑" else Product)(index, body, TRUE, ONE, count)
+
+
+def _within(body: Term, index: Symbol, name: str, refusal: Refusal) -> Term:
+    """The body with other families, since the first `y_i` of a set need not be `y_1`."""
+
+    def renamed(part: Node) -> Node | None:
+        if not (isinstance(part, Indexed) and index.name in part.free):
+            return None
+        if part.indices[0] != index or any(index.name in x.free for x in part.indices[1:]):
+            raise refusal
+        return Indexed(with_script(part.name, "^", name), part.indices)
+
+    return replace_parts(body, renamed)
 
 
 def _is_polynomial(term: Node, name: str) -> bool:
@@ -120,7 +156,7 @@ def _is_polynomial(term: Node, name: str) -> bool:
             return name not in other.free and _is_polynomial(base, name)
         case Apply("add" | "mul" | "neg", parts):
             return all(_is_polynomial(part, name) for part in parts)
-    return isinstance(term, Symbol) or name not in term.free
+    return isinstance(term, Symbol | Opaque) or name not in term.free
 
 
 def _is_start_unstated(p: Parser, name: str, below: Tokens) -> bool:

@@ -248,8 +248,9 @@ def _squared_out(term: Term, root: Term, square: Term) -> Term:
 
 
 def _with_arguments(p: Parser, operand: Tokens) -> Tokens:
-    """In a derivative, the bare name of a function `ℓ(β)` stands for that call."""
-    head = only_head(operand) if operand else None
+    """In a derivative, the `L` of `dL/dβ` or `d ln L/dβ` stands for the call `L(β)`."""
+    is_log = bool(operand) and operand[0].name in ("ln", "log")
+    head = only_head(operand[is_log:]) if operand[is_log:] else None
     functions = p.table.functions(head.name) if head and not p.table.is_value(head.name) else []
     if not functions:
         return operand

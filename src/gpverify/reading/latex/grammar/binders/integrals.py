@@ -33,6 +33,7 @@ from gpverify.syntax.terms import (
 )
 
 Side = Literal["both", "above", "below"]
+UNSTATED = "range "  # starts the label of an end that is not stated
 _EVALUATION = r"\left[#1\right]_{#2}^{#3}"
 
 
@@ -148,6 +149,8 @@ def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> li
     support = p.table.supports.get(name)
     if below and above:
         ends = [bound(p, below), bound(p, above)]
+    elif p.table.unknowns.any_range and not above and (not below or only_head(below)):
+        return [End(Named(UNSTATED + plain(below), (), ZERO))] * 2
     elif support and not above and (not below or big_operators.is_sample_space(below)):
         return [*map(End, support)]
     elif not below or (only_head(below) and plain(below)[0] != "ℝ"):

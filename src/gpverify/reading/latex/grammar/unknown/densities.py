@@ -6,6 +6,7 @@ from gpverify.claims.chance import Variable, key_of
 from gpverify.reading.latex.grammar import calls
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing import words
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.chance.densities import Density, Members
@@ -143,7 +144,8 @@ def _run(before: list[Argument], last: Argument) -> Argument | None:
 
 
 def _argument(p: Parser, tokens: Tokens) -> Argument | None:
-    name, *values = split(tokens, "=")
+    is_word = len(tokens) == 1 and tokens[0].kind == "prose" and tokens[0].text.isalpha()
+    name, *values = split([words.named(tokens[0])] if is_word else tokens, "=")  # p(θ | data)
     head = only_head(name) or only_head(name[:-2] if plain(name[-2:]) == "^2" else ())
     if head is None or len(values) > 1 or any(has(x, v.RELATIONS | set("∪∩∨")) for x in values):
         return None

@@ -68,6 +68,7 @@ from gpverify.syntax.terms import (
 _UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT, Cause.MISSING, Cause.NOT_DERIVED, Cause.DERIVED_LAW)
 _LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
 _TRANSFORMED = re.compile(r"([U-Z])=[fghF](?:_.)?\((?!\1)[U-Z]\)")
+_SUMMED = re.compile(r"∑_\{i=1\}\^([nNm])([U-Z])_i")
 _MOST_READINGS = 6
 
 
@@ -100,6 +101,7 @@ class MomentChecks:
         if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
             facts, _ = self._facts(self._words.at(link.block), history, formulas)
             return under_directives(check, facts, written & history.laws, formulas.scope)
+        history.own_laws.note(link, self._equations.cases, formulas)
         if link.is_head and (defining := self._as_definition(link, check, formulas)):
             return defining
         named = [*customary(link.left, link.right), *history.names.values()]
@@ -128,6 +130,8 @@ class MomentChecks:
             self._histories[table.section].data.note_table(table, formulas)
         if worked := history.data.reviewed(link, read, check, reader.formulas):
             return worked
+        if fixed := self._under_own_law(link, relation, read, check, reader.formulas):
+            return fixed
         if link.sign.op == "≈":
             return check
         is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
@@ -154,6 +158,25 @@ class MomentChecks:
                 history.obscure |= written - cues.OPERATORS
             self._take_as_premise(link, read, facts)
         return found or check
+
+    def _under_own_law(
+        self,
+        link: Link,
+        relation: WrittenRelation,
+        read: Readings,
+        check: Check,
+        formulas: Formulas,
+    ) -> Check | None:
+        """The check of a value that a density or a mass function on the page fixes."""
+        law = self._histories[link.block.section].own_laws.of(link, read.sides)
+        is_rule = all(any(moments_in(side)) for side in read.written)
+        is_settled = not (check.unchecked or check.excuse) or link.is_announced
+        if law is None or is_rule or is_settled or link.sign.op not in ("=", "≈"):
+            return None
+        reader = RelationReader(Formulas(formulas.scope, law.read), self._equations, self._domains)
+        found = reader.inferred(relation)
+        is_compared = found.readings and (link.sign.op == "=" or not names(*found.sides))
+        return law.check(link, found) if is_compared else None
 
     def _as_definition(self, link: Link, check: Check, formulas: Formulas) -> Check | None:
         """The role of `ρ = Cov(X, Y)/(σ_X σ_Y)`, which gives a name to a formula in moments."""
@@ -189,7 +212,8 @@ class MomentChecks:
         for head in (head for one in words.descriptions for head in one.subjects):
             if index_of(head):  # `e_t` is a family, so that `e_{t-1}` is one of its members
                 scope.observe(f"{name_to_latex(head.base)}_i")
-        for letter, size in words.samples.items():
+        summed = {x: n for side in (link.left, link.right) for n, x in _SUMMED.findall(side.key)}
+        for letter, size in (summed | dict(words.samples)).items():
             mean, member = name_to_latex(letter + BAR), name_to_latex(letter) + "_i"
             choices = self._equations.choices(letter + BAR, link.block, link.chain, distant=True)
             if not (choices or scope.is_value(letter + BAR)):

@@ -1,7 +1,7 @@
 """A variable with a few values, whose probabilities a page lists or sets out in a table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gpverify.claims.chance import probability
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
@@ -42,13 +42,18 @@ def point_of(node: t.Moment) -> tuple[str, t.Term] | None:
     return None
 
 
-def worked_out(node: t.Term, name: str, law: Mapping[t.Term, t.Term]) -> t.Term:
-    """The term with a sum for each moment. The variable must have no other values than these."""
+def listed_mean(name: str, law: Mapping[t.Term, t.Term], quantity: t.Term) -> t.Term:
+    """The variable must have no other values than these."""
+    return add_all(substitute(quantity, {name: x}) * mass for x, mass in law.items())
+
+
+def worked_out(node: t.Term, total: Callable[[t.Term], t.Term]) -> t.Term:
+    """The term without its moments. `total` gives the plain mean of a quantity."""
 
     def mean(quantity: t.Term, event: t.Condition) -> t.Term:
-        if event != t.TRUE:
-            return mean(quantity * t.Indicator(event), t.TRUE) / mean(t.Indicator(event), t.TRUE)
-        return add_all(substitute(quantity, {name: x}) * mass for x, mass in law.items())
+        if event == t.TRUE:
+            return total(quantity)
+        return total(quantity * t.Indicator(event)) / total(t.Indicator(event))
 
     def covariance(pair: Sequence[t.Term], event: t.Condition) -> t.Term:
         return mean(pair[0] * pair[-1], event) - mean(pair[0], event) * mean(pair[-1], event)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from gpverify.claims.chance import Variable, moments_in
 from gpverify.reading.steps.chance.definitions import Definition
 from gpverify.reading.steps.chance.moments.model import Fact
+from gpverify.reading.steps.chance.moments.own_laws import OwnLaws
 from gpverify.reading.steps.chance.moments.worked import Data
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
@@ -25,6 +26,7 @@ def bases(keys: Iterable[str]) -> set[str]:
 class History:
     facts: list[Fact] = field(default_factory=list)  # the moments that have been given a value
     data: Data = field(default_factory=Data)  # the probabilities that have been given a number
+    own_laws: OwnLaws = field(default_factory=OwnLaws)
     names: dict[str, Definition] = field(default_factory=dict)  # of formulas in moments
     transformed: dict[str, Definition] = field(default_factory=dict)  # as by Y = g(X)
     heads: set[str] = field(default_factory=set)  # the left sides that have been given a value

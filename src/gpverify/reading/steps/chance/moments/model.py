@@ -183,10 +183,10 @@ def by_custom(letters: Letters, untied: Collection[str]) -> list[Condition]:
                     moment("Var", x).eq(Symbol(name) ** 2),
                 )
                 found.append(for_every_index(mean if letter == "μ" else spread))
-    for x, y in permutations(sorted(letters.random), 2):
+    for pair in permutations(sorted(letters.random), 2):
         for letter, kind in _JOINT.items():
-            if (name := with_script(letter, "_", x + y)) in untied:
-                found.append(moment(kind, Symbol(x), Symbol(y)).eq(Symbol(name)))
+            if (name := with_script(letter, "_", "".join(pair))) in untied:
+                found.append(moment(kind, *map(Symbol, pair)).eq(Symbol(name)))
     return found
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 from gpverify.claims.causes import Cause
@@ -135,7 +136,8 @@ class Data:
                 x[1]: datum.value for datum in whole if (x := finite.point_of(datum.probability))
             }
             (name,), used = names(*wanted), whole
-            values = {node: finite.worked_out(node, name, law) for node in wanted}
+            mean = partial(finite.listed_mean, name, law)
+            values = {node: finite.worked_out(node, mean) for node in wanted}
         elif is_derived:
             values, used = _derived(wanted, data)
         shown = {node: t.Named(to_latex(node), (), value) for node, value in values.items()}

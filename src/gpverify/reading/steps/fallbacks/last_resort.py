@@ -20,11 +20,19 @@ from gpverify.reading.roles.table import SectionTable
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
+from gpverify.reading.steps.fallbacks import integrands
 from gpverify.reading.steps.readings import unknown_functions
 from gpverify.syntax.terms import Limit
 
 _MOST_UNKNOWN = 12
-_OF_CALLS = (Cause.MISSING, Cause.ABSTRACT, Cause.EXPECTATIONS)
+_CAUSES = (
+    Cause.MISSING,
+    Cause.ABSTRACT,
+    Cause.EXPECTATIONS,
+    Cause.UNBOUNDED,
+    Cause.SETS,
+    Cause.UNKNOWN,
+)
 
 
 class LastResort:
@@ -42,19 +50,25 @@ class LastResort:
     def _equations(self) -> Equations:
         return Equations(self._blocks, self._survey.with_any_call)
 
+    def _checks(self, formulas: Formulas) -> Checks:
+        return self._checks_with(formulas, self._equations)
+
     def reviewed(
         self, link: Link, found: Classified, table: SectionTable, check: Check, formulas: Formulas
     ) -> Check:
         why = check.unchecked or check.excuse
         if not isinstance(why, Unread) or why.rule or why.only_if_undefined or found.row:
             return check
-        if why.cause not in (*_OF_CALLS, Cause.UNKNOWN) or link.sign.op == "≈":
+        if why.cause not in _CAUSES or link.sign.op == "≈":
             return check
         loose = formulas.with_any_call
+        is_unread = "∫" in link.left.key + link.right.key and check.unchecked and not found.meaning
+        if is_unread and (termwise := integrands.compared(link, table, loose, self._checks)):
+            return replace(termwise, read=check.read)
         sides = [_around_unknown(side, loose) for side in (link.left, link.right)]
         if sides[0] is None or sides[1] is None:
             return check
-        checks = self._checks_with(loose, self._equations)
+        checks = self._checks(loose)
         if sides == [link.left, link.right]:
             other = _for_all_functions(checks.of(link, found, table, is_sure=False), why)
         else:

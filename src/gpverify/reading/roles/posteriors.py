@@ -1,0 +1,90 @@
+"""The posterior and the evidence, where a page gives a prior and a likelihood by their formulas."""
+
+import re
+
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
+from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.table import Meaning, SectionTable
+from gpverify.syntax.intervals import Range
+from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.queries import signed_factors
+from gpverify.syntax.substitution import unfold
+from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Node, Number, Symbol, Term
+from gpverify.syntax.traversal import replace_parts
+
+_CALL = re.compile(r"(?:[pPπf]|Pr)\((?P<front>[^|()]+)(?:\|(?P<given>[^|()]+))?\)")
+_RANGE = re.compile(r"\b(?:for|if|on|where) \$|truncat|half|positive|between|restrict")
+_NEAR = 12  # chains
+_OTHER_MODEL = re.compile(r"instead|\b(?:an)?other\b|uniform|flat|jeffreys|approx|second|\bnew\b")
+
+
+def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | None:
+    """Bayes' theorem for `p(θ | y)`, or the integral that `p(y)` is."""
+    call = _CALL.fullmatch(link.left.key)
+    if not call or formulas.likeliest(link.right) is None or _OTHER_MODEL.search(link.words):
+        return None
+    data = call["given"] or call["front"]
+    parameters = [k.partition("|")[2] for k in table.kernels if k.startswith(f"{data}|")]
+    name = call["front"] if call["given"] else parameters[0] if len(parameters) == 1 else ""
+    likelihood, prior = table.kernels.get(f"{data}|{name}"), table.kernels.get(name)
+    if not (likelihood and prior) or link.number - min(likelihood.number, prior.number) > _NEAR:
+        return None
+    terms = [formulas.likeliest(source.right) for source in (likelihood, prior)]
+    if terms[0] is None or terms[1] is None or name not in terms[0].free:
+        return None
+    sources, parameter = (likelihood, prior), Symbol(name)
+    is_counted = re.search(rf"{re.escape(name)}!|binom|choose|cases", prior.right.key)
+    is_real = name in terms[1].free and (name == "p" or not name.isascii()) and not is_counted
+    stated = formulas.scope.supports.get(name)
+    lower, upper = stated or _likely_range(unfold(terms[1]), parameter)
+    domain = tuple(Range(False, lower, upper, (False, False)).conditions(parameter)) * is_real
+    if link.sign.op == "∝":
+        kernel = _times(_without_counting(likelihood.right, terms[0], name), prior.right.text)
+        return Meaning(span(kernel), None, sources, None, domain) if call["given"] else None
+    is_exact = all(sign.op == "=" for source in sources for sign in source.chain.signs)
+    if not is_real or not (call["given"] or is_exact):
+        return None
+    joint = _times(likelihood.right.text, prior.right.text)
+    total = rf"\int_{{{to_latex(lower)}}}^{{{to_latex(upper)}}} {joint} \, d {name_to_latex(name)}"
+    may_be_cut = prior.chain.conditions or _RANGE.search(
+        prior.block.sentence + prior.block.after[:60]
+    )
+    reason = f"the range of {name} was taken as {lower} to {upper}"
+    doubt = Unread(Cause.UNBOUNDED, reason, lapses_for=SIGN_OR_NUMBER)
+    doubt_if_cut = doubt if may_be_cut and not stated else None
+    if call["given"]:
+        return Meaning(span(rf"\frac{{{joint}}}{{{total}}}"), None, sources, doubt_if_cut, domain)
+    return Meaning(span(total), None, sources, doubt_if_cut)
+
+
+def _times(*factors: str) -> str:
+    return " ".join(rf"\left({factor}\right)" for factor in factors)
+
+
+def _without_counting(likelihood: Span, term: Term, name: str) -> str:
+    """A binomial coefficient may be 0, and then the likelihood is no multiple of anything."""
+    factors = [x for x, _ in signed_factors(term) if getattr(x, "op", "") == "binomial"]
+    idle: dict[Node, Node] = {x: ONE for x in factors if name not in x.free}
+    return to_latex(replace_parts(term, idle.get)) if idle else likelihood.text
+
+
+def _likely_range(prior: Term, parameter: Symbol) -> tuple[Term, Term]:
+    """Where a formula such as `θ^a (1 - θ)^b`, `e^{-θ}` or `e^{-θ²}` is a density."""
+    parts = list(prior.walk())
+    if ONE - parameter in parts:
+        return ZERO, ONE
+    is_even = any(
+        isinstance(part, Apply)
+        and parameter.name in part.free
+        and (part.op == "abs" or (part.op == "pow" and part.args[1] == Number(2 * ONE.value)))
+        for part in parts
+    )
+    is_base = any(
+        getattr(x, "op", "") in ("pow", "log") and x.children[0] == parameter for x in parts
+    )
+    return -OO if is_even and not (is_base and parameter**2 not in parts) else ZERO, OO

@@ -1,0 +1,49 @@
+"""A closed form for a sequence, which is checked by induction on the recurrence before it."""
+
+import re
+from collections.abc import Iterator
+
+from gpverify.reading.evidence import sequences
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.table import Meaning, SectionTable
+
+
+def sequence_of(link: Link) -> str | None:
+    """The sequence, if the link gives one of its members in terms of earlier ones."""
+    own = sequences.member(link.left.key) if link.is_head and link.sign.op == "=" else None
+    others = sequences.members_in(link.right, own.sequence) if own else ()
+    return own.sequence if own and others and all(x.offset < own.offset for x in others) else None
+
+
+def step(link: Link, table: SectionTable) -> Meaning | None:
+    """The recurrence, with the closed form put in for each member."""
+    own = sequences.member(link.left.key)
+    source = table.recurrences.get(own.sequence) if own and link.sign.op == "=" else None
+    if not (own and source) or link.is_announced or link.chain.conditions[1:]:
+        return None
+    is_closed = own.letter in link.right.names and not sequences.members_in(
+        link.right, own.sequence
+    )
+    if not is_closed:
+        return None
+    left, right = (
+        sequences.with_closed_form(x, own, link.right) for x in (source.right, source.left)
+    )
+    return Meaning(left, right, (source,))
+
+
+def first_members(link: Link, table: SectionTable) -> Iterator[tuple[str, Meaning]]:
+    """Each member that the recurrence starts from, as written and as it is checked."""
+    own = sequences.member(link.left.key)
+    assert own
+    source = table.recurrences[own.sequence]
+    last = sequences.member(source.left.key)
+    assert last
+    depth = last.offset - min(x.offset for x in sequences.members_in(source.right, own.sequence))
+    pattern = re.compile(rf"{re.escape(own.base)}_(\d)(?!\d)")
+    start = min(map(int, pattern.findall(" ".join([*table.valued, link.right.key]))), default=0)
+    for index in range(start - own.offset, start - own.offset + depth):
+        left, right = (sequences.at_index(x, own.letter, index) for x in (link.left, link.right))
+        given = table.valued.get(left.key)
+        value = given.chain.members[-1] if given else left
+        yield f"{left.text} = {right.text}", Meaning(value, right, (given,) if given else ())

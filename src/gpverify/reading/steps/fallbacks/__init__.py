@@ -1,0 +1,1 @@
+"""Ways to check a claim that cannot be read in full."""

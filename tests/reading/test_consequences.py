@@ -1,0 +1,104 @@
+"""What follows from a page's own formulas: related functions, sequences, laws and integrands."""
+
+import pytest
+from judging import judgements
+
+BINOMIAL = r"$$ \ell(a) = y \log a + (n-y)\log(1-a) $$ "
+PRIOR = r"$$ p(y \mid \lambda) = \lambda e^{-\lambda y}, \quad p(\lambda) = b e^{-b\lambda} $$ "
+RAMP = r"Let $X$ have density $f(x) = 2x$ for $0 < x < 1$. Then "
+GAMMA = r"Let $X \sim \text{Gamma}(a,b)$. "
+# Each page passes with the first of the two texts in place of @, and is refuted with the second.
+PAIRS = [
+    (r"$$ \begin{align} 2(a+b) &= 2a @ 2b & \text{Expand} \\ &= 2b @ 2a \end{align} $$", "+", "-"),
+    (r"$$ \begin{align} & 3! = @ \\ & \vdots \\ & 5! = 120 \end{align} $$", "6", "9"),
+    (r"$$ \int x e^{-x} \, dx = -x e^{-x} @ \int e^{-x} \, dx $$", "+", "-"),
+    (r"$$ \int a e^{-ax} dx = -@ e^{-ax} + C $$", "", "a"),
+    (r"$$ f(x, y) = x^2 y $$ $$ f_{xy} = @ $$", "2x", "2y"),
+    (BINOMIAL + r"$$ \ell_a(a) = y/a @ (n-y)/(1-a) $$", "-", "+"),
+    (BINOMIAL + r"The observed information is $$ J(a) = y/a^2 + (n-y)/(1-a)^@ $$", "2", "1"),
+    (r"$$ F(x) = 1 - e^{-ax}, \quad x > 0 $$ Its density is $$ f(x) = @ e^{-ax} $$", "a", ""),
+    (r"The density is $$ f(x) = 3x^2, \quad 0 < x < 1 $$ so the cdf is $$ F(x) = @x^3 $$", "", "3"),
+    (r"$$ S(t) = e^{-t^2} $$ The hazard is $$ h(t) = @t $$", "2", ""),
+    (r"$$ F(x) = 1 - e^{-ax} $$ Inverting, $$ F^{-1}(u) = @\ln(1-u)/a $$", "-", ""),
+    (r"$$ L(a) = a^n e^{-a} $$ $$ \frac{d \log L}{da} = n/a @ 1 $$", "-", "+"),
+    (PRIOR + r"$$ p(\lambda \mid y) \propto \lambda^@ e^{-(b+y)\lambda} $$", "1", "2"),
+    (PRIOR + r"$$ p(y) = b/(b+y)^@ $$", "2", "1"),
+    (r"$$ a_{n+1} = 2a_n + 1, \quad a_0 = 0 $$ Hence $$ a_n = @ - 1 $$", "2^n", "2^{n+1}"),
+    (r"$$ a_{n+1} = 2a_n + 1, \quad a_1 = 1 $$ Hence $$ a_n = @ $$", "2^n - 1", "n^2"),
+    (r"$$ x_t = b x_{t-1} + e_t = b^2 x_{t-2} + @ e_{t-1} + e_t $$", "b", "b^2"),
+    (r"$$ m_n = \frac1n \sum_{i=1}^n x_i $$ So $$ m_{n+1} = (n m_n + x_{n+1})/(@) $$", "n+1", "n"),
+    (RAMP + r"$$ E(X) = @ $$", "2/3", "3/4"),
+    (RAMP + r"$$ P(X > 1/2) = @ $$", "0.75", "0.25"),
+    (RAMP + r"$$ E[\ln X] = @ $$", "-1/2", "1/2"),
+    (r"The mgf is $$ M(t) = (1 - p + p e^t)^n $$ so $$ \text{Var}(X) = np(1 @ p) $$", "-", "+"),
+    (GAMMA + r"Its mean is $a/b$ and its variance is $a/b^@$.", "2", "3"),
+    (
+        r"Let $X \sim \text{Bin}(n,p)$. The standard deviation is $$ \sigma = (np(1-p))^{@} $$",
+        "1/2",
+        "2",
+    ),
+    (r"$$ \text{dpois}(y, a) = a^y e^{@a}/y! $$", "-", ""),
+    (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
+    (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
+    (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
+]
+# These pass, and are suspect with the second text.
+DOUBTED = [
+    (
+        r"$$ \sum_{x \in A} (a x + b) f(x) = a \sum_{x \in A} x f(x) @ b \sum_{x \in A} f(x) $$",
+        "+",
+        "-",
+    ),
+    (r"$$ \sum_{i \in S} (y_i - c) = \sum_{i \in S} y_i @ |S| c $$", "-", "+"),
+    (r"$$ \int (x - m) f(x) dx = \int x f(x) dx @ m \int f(x) dx $$", "-", "+"),
+]
+# The last step of each would pass, or be refuted, under a reading that the page does not bear out.
+OPEN = [
+    r"$$ \sum_{i \in S} y_i = \sum_{i \in T} y_i $$",
+    r"$$ \sum_{i \in S} (y_{i+1} - y_i) = y_{|S|+1} - y_1 $$",
+    r"$$ \int f(x) dx + 1 = \int f(x) dx + 2 $$",
+    r"$$ \int_A g(x) dx = \int_B g(x) dx $$",
+    r"$$ a_{n+1} = 2a_n + 1 $$ Hence $$ a_n = 2^n - 1 $$",
+    r"The pdf is $f(x) = c x^2$ for $0 < x < 2$. So $$ E[X] = 3/2 $$",
+    RAMP
+    + r"$$ E(X) = 2/3 $$ That is all. Suppose instead that it is uniform. Now $$ E(X^2) = 1/3 $$",
+    GAMMA + r"Now take its square. The mean is $$ m = a(a+1)/b^2 $$",
+    r"$$ F(x) = 1 - e^{-ax} $$ So the density of the minimum is $$ f(x) = n a e^{-nax} $$",
+]
+
+
+@pytest.fixture
+def judged_page(tmp_path):
+    def of(text):
+        path = tmp_path / "page.md"
+        path.write_text(text.replace("$$ $$", "$$\n\n$$"), encoding="utf-8")
+        return [judged.judgement for judged in judgements(path)]
+
+    return of
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), PAIRS + DOUBTED)
+def test_the_right_page_passes_and_the_slip_is_found(judged_page, text, right, wrong):
+    verdicts = {found.verdict for found in judged_page(text.replace("@", right))}
+    assert verdicts - {"assumed"} in ({"proved"}, {"tested"}, {"proved", "tested"})
+    failing = judged_page(text.replace("@", wrong))
+    if (text, right, wrong) in DOUBTED:
+        assert any(found.suspect for found in failing)
+    else:
+        assert any(found.verdict == "refuted" for found in failing)
+
+
+@pytest.mark.parametrize("text", OPEN)
+def test_what_the_page_does_not_fix_is_open(judged_page, text):
+    assert judged_page(text)[-1].verdict == "open"
+
+
+def test_a_fault_in_reading_one_formula_leaves_the_others_checked(judged_page, monkeypatch):
+    from gpverify.reading.steps import build
+
+    def broken(link, mentions):
+        return {}[link.left.key] if link.left.key == "a+a" else None
+
+    monkeypatch.setattr(build, "flaw", broken)
+    first, second = judged_page("$$ a + a = 2a $$ $$ b + b = 3b $$")
+    assert (first.cause, second.verdict) == ("internal error", "refuted")
