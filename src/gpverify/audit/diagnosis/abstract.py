@@ -56,7 +56,10 @@ def near_misses(
     """The repair, if one sign, factor or power outside the moments, or one swap, mends the step."""
     if statement.op in _REVERSED:
         return _reversed(statement, precision) if "sign" in slips else ()
-    if statement.op != "=" or min(size(unfold(side)) for _, side in _sides(statement)) < 2:
+    if (
+        statement.op not in ("=", "∝")
+        or min(size(unfold(side)) for _, side in _sides(statement)) < 2
+    ):
         return ()
     if statement.lhs in statement.rhs.walk() and size(statement.lhs) <= _SMALL:
         return ()  # an equation for that side, as p = p² is
@@ -128,7 +131,7 @@ def _adds_second_number(edit: Variation) -> bool:
 
 
 def _is_telling(edit: Variation, random: Collection[str]) -> bool:
-    """Inside a moment only a sign between terms tells: X² is X for a coin."""
+    """Inside a moment only a sign between terms or a power of a sum tells: X² is X for a coin."""
     if edit.kind == "dropped term":
         gone = [x for x in edit.old.children if x not in (edit.new, *edit.new.children)]
         return bool(gone) and not any(map(names, gone)) and not involves_chance(gone[0])
@@ -138,7 +141,9 @@ def _is_telling(edit: Variation, random: Collection[str]) -> bool:
     if edit.kind == "swapped symbols" and involves_chance(edit.old):
         return False
     is_between = edit.kind == "sign" and isinstance(edit.old, t.Apply) and edit.old.op == "add"
-    return is_between or _is_outside_moments(edit.place)
+    base = edit.old.children[0] if edit.kind == "power" and edit.old.children else None
+    is_centred = getattr(edit.old, "op", "") == "pow" and getattr(base, "op", "") == "add"
+    return is_between or is_centred or _is_outside_moments(edit.place)
 
 
 def _is_outside_moments(place: Place) -> bool:

@@ -123,17 +123,20 @@ _UNSCALED = r"^(?!.*(?:negativ|minus|averag|\bmean\b|\bper\b|normali[sz]|scaled|
 LOGARITHM = re.compile(_UNSCALED + r".*\blog")
 LIKELIHOOD = re.compile(_UNSCALED + ".*likelihood")
 DENIED_AFTER = re.compile(
-    r"[^.$]{0,40}\b(?:false|wrong|incorrect|mistake|fallacy|absurd|contradict\w+|not (?:true|hold))"
+    r"[^.$]{0,40}\b(?:false(?![ -](?:posit|negat))|wrong|incorrect|mistake|fallacy|absurd"
+    r"|contradict\w+|not (?:true|hold))"
 )
 QUIZ = re.compile(
     r"\bwhich (?:of|one|is)\b[^.]*\?|true or false|(?:find|spot) the (?:error|mistake)"
 )
 ABOUT_MISTAKES = re.compile(r"mistake|fallac|pitfall|misconception|common errors?|\bwrong\b")
 CORRECTED_AFTER = re.compile(r"\bshould have\b|\bthe (?:mistake|flaw|fallacy|error (?:is|lies))\b")
-NEGATION = re.compile(r"\b(?:not|never|cannot)\b(?! only)|n't\b")
+# Words that may deny a relation, and mostly do not.
+NEGATION = re.compile(r"\b(?:not|never|cannot|would|whether|instead)\b(?! only)|n't\b")
+_FALSE = r"(?<!=)false(?:ly)?\b(?![ -](?:posit|negat|disc|alarm))"
 DENIAL = re.compile(
-    r"\b(?:wrong\w*|false\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|tempt\w+|naive\w*"
-    r"|contradict\w+|absurd|impossible|would|whether|instead)\b"
+    rf"\b(?:wrong\w*|{_FALSE}|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|tempt\w+|naive\w*"
+    r"|contradict\w+|absurd|impossible|would (?:mean|imply|force|say))\b"
     r"|(?:\bnot|never|cannot|n't)\b(?! only)(?:[^,;]{0,40}\b(?:true|case|say|writ|conclud|mean"
     r"|follow|impl|hold|equal|ha[sv]|expect|assum|claim|get|that|same|valid|correct|right|general)"
     r"|\W*$)"
@@ -148,7 +151,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "consequence": re.compile(
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
-        r"|obtain\w*|gets?|find|shows?|results? in"
+        r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
+        r"|recogni[sz]e|turns? out|works? out|evaluates to|comes to|boils down"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),

@@ -145,7 +145,9 @@ class Classifier:
         is_built = is_built or link.left.key[:1].isdigit() or customs.is_estimate(link.left)
         if link.left.key.startswith(("P(", "Pr(")):
             return Rule.IDENTITY  # `P(A) ~ 0.3` says "about" or "proportional to"
-        is_named = english.DERIVED_LAW.search(link.block.sentence)
+        is_named = english.DERIVED_LAW.search(link.block.sentence) or customs.is_given_data(
+            link.left
+        )
         follows = link.is_consequence or link.block.is_result or is_built or is_named
         is_derived = self.table(link).is_posterior(link.left) or follows
         return Rule.DERIVED_LAW if is_derived and not link.is_announced else Rule.FIRST_LAW

@@ -24,6 +24,11 @@ _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
 _OF_LAW = re.compile(r"\b(?:median|mode|information)(?: of \$)? (?:is|equals)\W*$")
 _OPTIMUM = re.compile(r"[^_]+_\{?(?:MAP|MLE?|mode)\}?$")
+_DIVERGENCE = re.compile(r"(?:KL|D_\{?KL\}?)[(\[]")
+_GIVEN_DATA = re.compile(
+    r"(?:\A|[(\[])[α-ωϕ𝛂-𝛡][^|]*\|(?:[^|]*,)?(?:data|𝒟|[xyXY]_1,(?:[xyXY]_2,)?…)[^|]*\Z"
+)
+_HAD = re.compile(r"\b(?:we (?:now |also )?have|similarly[^.]{0,30}|in general[^.]{0,40})[ :,]*$")
 _SLOPE = re.compile(r"[^(]+['′]\(")
 _NEAR = 4  # chains between a kernel and the law that is read off it
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
@@ -64,6 +69,11 @@ def is_estimate(side: Span) -> bool:
     return any(_HAT in name for name in letters(side))
 
 
+def is_given_data(side: Span) -> bool:
+    """Whether it is such as `θ | data` or `p(θ | y_1, …, y_n)`, which no model states outright."""
+    return bool(_GIVEN_DATA.search(side.key))
+
+
 def is_worked_out(link: Link, table: SectionTable) -> bool:
     """Whether a first value is a derivative, an inverse, a mean in closed form or an optimum."""
     letter = link.left.tokens[0].name
@@ -75,7 +85,12 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
         return True
     is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
     is_of_law = _OF_LAW.search(link.block.sentence) and table.named_laws
-    if is_closed and "arg" not in link.right.key and (is_of_law or _OPTIMUM.match(link.left.key)):
+    is_named = _OPTIMUM.match(link.left.key) or _DIVERGENCE.match(link.left.key)
+    if is_closed and "arg" not in link.right.key and (is_of_law or is_named):
+        return True
+    is_call = link.left.tokens[-1].opener in ("(", "[") and link.block.formula.display
+    is_had = link.block.part == "text" and _HAD.search(link.words)
+    if is_given_data(link.left) or (is_call and is_had):
         return True
     is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))

@@ -13,9 +13,8 @@ from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import signed_factors
-from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Node, Number, Symbol, Term
-from gpverify.syntax.traversal import replace_parts
+from gpverify.syntax.substitution import multiply_all, unfold
+from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Number, Symbol, Term
 
 _CALL = re.compile(r"(?:[pPπf]|Pr)\((?P<front>[^|()]+)(?:\|(?P<given>[^|()]+))?\)")
 _RANGE = re.compile(r"\b(?:for|if|on|where) \$|truncat|half|positive|between|restrict")
@@ -44,7 +43,7 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
     lower, upper = stated or _likely_range(unfold(terms[1]), parameter)
     domain = tuple(Range(False, lower, upper, (False, False)).conditions(parameter)) * is_real
     if link.sign.op == "∝":
-        kernel = _times(_without_counting(likelihood.right, terms[0], name), prior.right.text)
+        kernel = _times(*map(_kernel, (likelihood.right, prior.right), terms, [name] * 2))
         return Meaning(span(kernel), None, sources, None, domain) if call["given"] else None
     is_exact = all(sign.op == "=" for source in sources for sign in source.chain.signs)
     if not is_real or not (call["given"] or is_exact):
@@ -66,11 +65,14 @@ def _times(*factors: str) -> str:
     return " ".join(rf"\left({factor}\right)" for factor in factors)
 
 
-def _without_counting(likelihood: Span, term: Term, name: str) -> str:
-    """A binomial coefficient may be 0, and then the likelihood is no multiple of anything."""
-    factors = [x for x, _ in signed_factors(term) if getattr(x, "op", "") == "binomial"]
-    idle: dict[Node, Node] = {x: ONE for x in factors if name not in x.free}
-    return to_latex(replace_parts(term, idle.get)) if idle else likelihood.text
+def _kernel(density: Span, term: Term | None, name: str) -> str:
+    """Without factors such as a binomial coefficient, which may be 0 and so no multiple at all."""
+    assert term is not None
+    factors = [x for x, divides in signed_factors(term) if not (divides or name in x.free)]
+    factors = [x for x in factors if isinstance(x, Symbol) or getattr(x, "op", "") == "binomial"]
+    kept = [(x, divides) for x, divides in signed_factors(term) if divides or x not in factors]
+    whole = multiply_all([ONE, *[1 / x if divides else x for x, divides in kept]])
+    return to_latex(whole) if factors else density.text
 
 
 def _likely_range(prior: Term, parameter: Symbol) -> tuple[Term, Term]:

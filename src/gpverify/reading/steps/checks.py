@@ -39,7 +39,7 @@ _DIFFERENTIALS = Unread(
 _SEVERAL_DIFFERENTIALS = Unread(
     Cause.AMBIGUOUS, "it may relate the differentials of several variables", ("trust ...",)
 )
-_UP_TO_CONSTANT = (Rule.LOGARITHM, Rule.SAMPLE_LIKELIHOOD, Rule.BARE_FUNCTION, Rule.NAMED_DENSITY)
+_UP_TO_CONSTANT = (Rule.LOGARITHM, Rule.SAMPLE_LIKELIHOOD, Rule.BARE_FUNCTION)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
 
@@ -324,7 +324,7 @@ class Checks:
             constants.up_to_constant(reading, choice, additive)
             for reading in read.readings[:_LIKELY]
             for choice in choices
-            if choice
+            if choice and names(*choice) <= names(*reading.statement.formulas()[:2])
         ]
         return found if is_sure else [replace(r, proviso=excuses.ABSORBED_CONSTANT) for r in found]
 

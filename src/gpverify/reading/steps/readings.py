@@ -213,6 +213,9 @@ class RelationReader:
         left, right = map(names, pair.terms)
         is_worked = not (left and right)  # values from further back serve only a calculation
         declared = (left | right) - undeclared(self._scope, *pair.terms)
+        if relation.op == "∝":  # with its variable defined away, any two sides are proportional
+            declared |= {variable.name for choice in relation.variables for variable in choice}
+            declared |= {*self._domains.varying(relation.block)}
         used: list[PageDefinition] = []
         while len(used) < MAX_DEFINITIONS:
             found = [

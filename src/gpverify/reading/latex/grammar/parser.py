@@ -71,7 +71,11 @@ class PrecedenceParser(Parser):
         while not terms or cursor.peek().sign in ("+", "-"):
             starts.append(cursor.at)
             if cursor.peek(1).sign == "…" and terms:
-                cursor.take()
+                is_minus = cursor.take().sign == "-"
+                if is_minus and not any(map(integrals.is_negation, terms[-2:])):
+                    raise Refusal(
+                        "the signs around this ellipsis do not agree", cursor.peek().start
+                    )
                 terms.append(cursor.take())
                 continue
             terms.append(self.signed(cursor, self.lattice))
