@@ -166,8 +166,7 @@ def test_agreement_says_how_strong_it_is():
     assert (near.certain, near.digits, near.zero) == (False, 50, False)
     assert (nil.holds, nil.zero) == (True, True)
     assert decide(exp(x).eq(1), point).certified == "ball"
-    assert decide(Integral(i, exp(-i), ZERO, OO).eq(2), point).certified == "ball"
-    assert decide(Integral(i, exp(-i * i), ZERO, OO).eq(2), point).certified is None
+    assert decide(Integral(i, exp(-i), ZERO, OO).eq(2), point).certified is None
 
 
 def test_huge_values_and_long_loops_are_guarded():

@@ -19,7 +19,7 @@ from gpverify.syntax.terms import TRUE, And, Compare, Comparison, Condition, Ter
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_OPERATIONS = 300_000  # operations for one proof
+MAX_OPERATIONS = 150_000  # operations for one proof
 _SEAL = object()
 
 

@@ -45,7 +45,7 @@ from gpverify.tactics.permutations import reorderings
 
 Attempt: TypeAlias = Callable[[], Theorem]
 DEPTH = 5  # nested case splits, inductions and steps under a binder
-ALLOWANCE = 70_000  # operations
+ALLOWANCE = 40_000  # operations
 SMALL = 60  # parts of an equation that the solver is asked about as it stands
 
 

@@ -22,7 +22,7 @@ from gpverify.syntax.variants import BinderTerm, unhandled
 _Cached: TypeAlias = Integral | Sum | Product | Limit
 
 _CAPACITY = 2048
-_KEY_BITS = 160  # a longer value is a node of an outer integral, and will not come again
+_KEY_BITS = 160  # a longer value will not come again
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def value(term: BinderTerm, frame: Frame) -> Real:
         return derivative(term, frame)
     inputs = [frame.values.get(name) for name in sorted(term.free)]
     exact = all(isinstance(x, fmpq) and x.height_bits() < _KEY_BITS for x in inputs)
+    exact = exact and not frame.depth  # an inner one leans on what the outer has worked out
     key = (term, ctx.prec, *map(str, inputs)) if exact else None
     entry = _CACHE.get(key)
     if entry is None or not all(_same(frame.read(m), x) for m, x in entry.members.items()):
@@ -64,6 +65,8 @@ def _same(x: Real, y: Real) -> bool:
 
 def _record(term: _Cached, frame: Frame) -> _Entry:
     inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget, value)
+    inner.depth = frame.depth + 1
+    inner.latest = frame.latest if frame.depth else {}
     try:
         outcome: Real | NoValue = _whole_or_in_parts(term, inner)
     except NoValue as failure:

@@ -1,21 +1,11 @@
 """Integrals: each smooth piece is checked for convergence at both ends, then integrated."""
 
-from flint import arb
-
-from gpverify.numeric.arithmetic.reals import (
-    NIL,
-    UNIT,
-    Divergent,
-    Real,
-    ball,
-    describe,
-    known_sign,
-    sign,
-)
+from gpverify.numeric.arithmetic.reals import NIL, UNIT, Divergent, Real, describe, sign
 from gpverify.numeric.calculus.asymptotics.behaviour import converges
-from gpverify.numeric.calculus.curves.curve import Curve, split_constant
+from gpverify.numeric.calculus.curves.curve import Curve
 from gpverify.numeric.calculus.curves.from_terms import pieces
 from gpverify.numeric.calculus.curves.zeros import OpenInterval
+from gpverify.numeric.calculus.inner_forms import closed_form
 from gpverify.numeric.calculus.quadrature.oscillation import slow_wave
 from gpverify.numeric.calculus.quadrature.rules import integrate
 from gpverify.numeric.evaluation.compiler import compiled, infinity
@@ -35,9 +25,12 @@ def integral(term: Integral, frame: Frame) -> Real:
         return NIL
     whole = OpenInterval(lower, upper) if way > 0 else OpenInterval(upper, lower)
     parts = list(pieces(term.body, term.var.name, whole, frame))
+    known = [closed_form(curve, interval) if frame.depth > 1 else None for interval, curve in parts]
+    parts = [part for part, value in zip(parts, known, strict=True) if value is None]
     for interval, curve in parts:
         _require_convergence(curve, interval, frame)
-    return way * sum((_piece(curve, interval, frame) for interval, curve in parts), NIL)
+    values = [_piece(curve, interval, frame) for interval, curve in parts]
+    return way * sum([*values, *[value for value in known if value is not None]], NIL)
 
 
 def _require_convergence(curve: Curve, interval: OpenInterval, frame: Frame) -> None:
@@ -50,25 +43,9 @@ def _require_convergence(curve: Curve, interval: OpenInterval, frame: Frame) -> 
             raise Divergent(f"the integral diverges at {where}")
 
 
-def _of_exponential(curve: Curve, interval: OpenInterval) -> arb | None:
-    """The integral of a·exp(b + c·x), which is the commonest inside another integral."""
-    factor, rest = split_constant(curve)
-    if not (rest.op == "exp" and rest.args[0].is_line) or interval.low is interval.high is None:
-        return None
-    start, rate = map(ball, rest.args[0].moved(*interval.finite_end).coefficients)
-    height = ball(factor) * start.exp()
-    if not known_sign(rate):
-        return None
-    if interval.low is None or interval.high is None:
-        return -height / rate if rate < 0 else None
-    return height * (rate * ball(interval.high - interval.low)).expm1() / rate
-
-
 def _piece(curve: Curve, interval: OpenInterval, frame: Frame) -> Real:
     if curve.is_nil:
         return NIL
-    if (total := _of_exponential(curve, interval)) is not None:
-        return total
     if interval.low is not None and interval.high is not None:
         p = curve.moved(interval.low, UNIT).polynomial
         if p is not None:

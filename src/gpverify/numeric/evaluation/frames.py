@@ -31,6 +31,7 @@ class Frame:
     confirmations: int = 0
     direct_terms: int = 400
     estimated: bool = False
+    depth: int = 0  # how many integrals, series and limits are being worked out
     members: dict[Member, Real] = field(default_factory=dict)
     latest: dict[Term, tuple[list[Real | None], int, Real]] = field(default_factory=dict)
 
