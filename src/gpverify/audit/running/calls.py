@@ -8,13 +8,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.diagnosis.mending.requests import CheckedPage, FailingStep, Mend
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.results import Judgement
 from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Slip, Source
-from gpverify.claims.pages import StepKey
 from gpverify.claims.statements import FormulaStatement, Goal
 from gpverify.crosscheck.findings import Finding
 from gpverify.errors import GpverifyError
@@ -49,7 +48,7 @@ def advise() -> Callable[[Reading, Judgement, Precision], Judgement]:
     return advice.advise
 
 
-def mend() -> Callable[[CheckedPage, StepKey, Precision], Mend | None]:
+def mend() -> Callable[[CheckedPage, FailingStep, Precision], Mend | None]:
     from gpverify.audit.diagnosis.mending import search
 
     return search.mend

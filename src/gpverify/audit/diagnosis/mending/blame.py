@@ -5,7 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.diagnosis.mending.requests import (
+    CheckedPage,
+    FailingStep,
+    Mend,
+    content,
+    premises,
+)
 from gpverify.audit.judging.dependencies import Graph, StepId
 from gpverify.audit.judging.readings import Judged
 from gpverify.audit.results import PASSING, UNDONE, Judgement, Repair, StepResult
@@ -28,7 +34,7 @@ class Mender:
     """The mends that have been found in one document, by the steps that they bear on."""
 
     def __init__(self, file: Path, source: Source, graph: Graph, steps: list[StepId]) -> None:
-        self._file, self._source = file, source
+        self._file, self._source, self._graph = file, source, graph
         self._keys = dict(
             zip(steps, step_keys(graph.step(id).location for id in steps), strict=True)
         )
@@ -52,7 +58,7 @@ class Mender:
         for id in failing[:_MOST_SEARCHES]:
             if id in self._found:
                 continue
-            found = worker.call(seconds, calls.mend, page, self._keys[id], settings.precision)
+            found = worker.call(seconds, calls.mend, page, self._failing(id), settings.precision)
             if isinstance(found, Aborted):
                 self.interrupted.add(id)
                 found = None
@@ -61,6 +67,14 @@ class Mender:
                 earlier = self._found.get(other)
                 if found and not found.breaks and (not earlier or earlier.breaks):
                     self._found[other] = found
+
+    def _failing(self, id: StepId) -> FailingStep:
+        graph = self._graph
+        step, chain = graph.step(id), graph.claims[id[0]]
+        places = {chain.location, *[own.location for own in chain.steps], *premises(step)}
+        others = map(graph.step, self._keys)
+        users = {other.location for other in others if premises(other) & places}
+        return FailingStep(self._keys[id], content(step), frozenset(places | users))
 
     def applied(self, id: StepId, result: StepResult) -> StepResult:
         """The result, with the edit in place of the guesses that were made from the step alone."""

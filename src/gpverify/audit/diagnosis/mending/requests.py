@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gpverify.claims.claims import Consulted
+from gpverify.claims.claims import Consulted, Reading, Step
 from gpverify.claims.pages import Change, StepKey
 from gpverify.errors import Location
 
@@ -28,6 +28,15 @@ class CheckedPage:
 
 
 @dataclass(frozen=True)
+class FailingStep:
+    """`places` are those of its chain, of its premises, and of the steps that use either."""
+
+    key: StepKey
+    content: object
+    places: frozenset[Location]
+
+
+@dataclass(frozen=True)
 class Mend:
     """An edit, and the verdict of each step that it makes pass. `breaks` passed without it.
 
@@ -38,3 +47,16 @@ class Mend:
     mended: dict[StepKey, Literal["proved", "tested"]]
     breaks: Location | None = None
     is_carried: bool = False
+
+
+def bare(reading: Reading) -> Reading:
+    return Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
+
+
+def content(step: Step | None) -> object:
+    """All that a step's verdict depends on."""
+    return step and (bool(step.unchecked_because), [bare(reading) for reading in step.readings])
+
+
+def premises(step: Step) -> set[Location]:
+    return {premise.location for reading in step.readings for premise in reading.premises}

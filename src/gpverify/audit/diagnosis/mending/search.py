@@ -9,32 +9,34 @@ steps are judged again.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from heapq import nlargest
 from itertools import groupby, islice
 from typing import Literal
 
 from gpverify.audit.diagnosis.edits import idle_parts
 from gpverify.audit.diagnosis.mending import likeness
+from gpverify.audit.diagnosis.mending.drafting import draft_for
 from gpverify.audit.diagnosis.mending.glance import SLOW, Glance, Part
-from gpverify.audit.diagnosis.mending.requests import CheckedPage, Mend
+from gpverify.audit.diagnosis.mending.requests import (
+    CheckedPage,
+    FailingStep,
+    Mend,
+    bare,
+    content,
+    premises,
+)
 from gpverify.audit.diagnosis.sieve import seems_to_pass
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.judging.verdicts import judge
-from gpverify.audit.running.serving import extend_time_limit
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Step
 from gpverify.claims.pages import StepKey
 from gpverify.claims.statements import Relation
-from gpverify.errors import Location
-from gpverify.reading.documents import as_directives
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page.outline import Block
 from gpverify.reading.revising import candidates
-from gpverify.reading.revising.drafts import Draft, Origin, WrittenSign, cut, window
+from gpverify.reading.revising.drafts import Draft, Origin, WrittenSign
 from gpverify.reading.revising.edits import Edit, Excerpt
-from gpverify.reading.source.formats import scan
-from gpverify.reading.source.pieces import Piece
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.terms import Named, Term
 
@@ -43,7 +45,8 @@ Passing = Literal["proved", "tested"]
 _CHARACTERS = 130_000  # that are parsed for one failing step
 _CALL_CHARACTERS = 40  # what a call of the parser costs beside its text
 _JUDGEMENTS = 48  # of edits that floating point cannot screen
-_DRAFTS = 6  # that are read and judged for one failing step
+_DRAFTS, _LEAST_DRAFTS = 6, 3  # that are read and judged for one failing step
+_DRAFTED = 36_000  # characters of math in all those drafts
 _DRAFTS_OF_A_TIER = 4
 _MOST_CHANGED = 40  # steps that one edit may touch
 _PLACE_COSTS = {"right": 0, "left": 0.25, "given": 0.35}
@@ -56,7 +59,6 @@ _DEFINITION_COST = 0.3
 _SUGGESTIONS, _MOST_ALIKE = 3, 4  # edits of the terms, and edits of the text for each
 _NUMERAL = re.compile(r"[\d.]{2,}")  # whose digits no edit of a term knows
 _INEQUALITIES = ("<", ">", "≤", "≥", "<=", ">=")
-_SECONDS_A_PIECE = 0.002
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,12 @@ class _Candidate:
     needs_suggesting: bool = False
 
 
-def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
+def mend(page: CheckedPage, failing: FailingStep, precision: Precision) -> Mend | None:
     """The best edit. If each breaks a step that passes, the likeliest, with that step."""
-    pieces = _pieces(page)
-    start, end = window(pieces, key[0])
-    draft = _draft(page, start, end)
+    key, (draft, is_whole) = failing.key, draft_for(page, failing)
     if not (step := draft.steps.get(key)) or not (sign := draft.sign_of(step)):
         return None
-    search = _Search(page, draft, key, precision, is_whole=end - start == len(pieces))
+    search = _Search(page, draft, key, precision, is_whole)
     found: list[Mend] = []
     for tier in search.tiers(sign):
         found += search.mends(tier)
@@ -89,19 +89,6 @@ def mend(page: CheckedPage, key: StepKey, precision: Precision) -> Mend | None:
     )
 
 
-@lru_cache(maxsize=1)
-def _pieces(page: CheckedPage) -> Sequence[Piece]:
-    pieces = scan(page.file).pieces
-    extend_time_limit(len(pieces) * _SECONDS_A_PIECE)
-    return pieces
-
-
-@lru_cache(maxsize=1)
-def _draft(page: CheckedPage, start: int, end: int) -> Draft:
-    options = as_directives(page.file, page.assume, page.define)
-    return Draft(cut(_pieces(page), start, end), options, {place for place, _ in page.failing})
-
-
 class _Search:
     def __init__(
         self, page: CheckedPage, draft: Draft, key: StepKey, precision: Precision, is_whole: bool
@@ -109,7 +96,8 @@ class _Search:
         self.page, self.draft, self.key, self.precision = page, draft, key, precision
         self.step, self.is_whole = draft.steps[key], is_whole
         self.related = {key, *self._related()}
-        self._characters, self._drafts = _CHARACTERS, _DRAFTS
+        self._characters = _CHARACTERS
+        self._drafts = max(_LEAST_DRAFTS, min(_DRAFTS, _DRAFTED // (1 + draft.size)))
         hypotheses = (h for reading in self.step.readings for h in reading.statement.hypotheses)
         self._rereadings = _JUDGEMENTS // (SLOW if any(map(names_a_law, hypotheses)) else 1)
         self._near: Draft | None = None
@@ -118,11 +106,11 @@ class _Search:
 
     def _related(self) -> Iterator[StepKey]:
         """Later failures that may have its cause: the next step, or one on the same premise."""
-        keys, own = list(self.draft.steps), _premises(self.step)
+        keys, own = list(self.draft.steps), premises(self.step)
         following = keys[keys.index(self.key) + 1 :]
         for position, other in enumerate(following):
             if other in self.page.failing:
-                used = _premises(self.draft.steps[other])
+                used = premises(self.draft.steps[other])
                 if not position or self.key[0] in used or own & used:
                     yield other
 
@@ -265,7 +253,7 @@ class _Search:
         changed = [
             key
             for key, step in before.items()
-            if key != self.key and _content(step) != _content(after.get(key))
+            if key != self.key and content(step) != content(after.get(key))
         ]
         for key in changed if len(changed) <= _MOST_CHANGED else ():
             now = self._verdict(after.get(key))
@@ -274,7 +262,7 @@ class _Search:
             elif not now and self._passed(key, self.is_whole):
                 keys = list(before)
                 is_next = before[key].continues and keys[keys.index(key) - 1] == self.key
-                return Mend(change, mended, key[0], is_next and not _premises(self.step))
+                return Mend(change, mended, key[0], is_next and not premises(self.step))
         return Mend(change, mended) if len(changed) <= _MOST_CHANGED else None
 
     def _passed(self, key: StepKey, is_sure: bool) -> bool:
@@ -293,7 +281,7 @@ class _Search:
 
 def _usable(step: Step | None) -> list[Reading]:
     readings = step.readings if step and not step.unchecked_because else ()
-    return [_bare(reading) for reading in readings if not reading.proviso]
+    return [bare(reading) for reading in readings if not reading.proviso]
 
 
 def _tier(candidate: _Candidate) -> int:
@@ -324,22 +312,10 @@ def _strangeness(edit: Edit, others: str) -> int:
     return -(_squeezed(edit.applied_to(near)) in others)
 
 
-def _bare(reading: Reading) -> Reading:
-    return Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
-
-
-def _content(step: Step | None) -> object:
-    return step and (bool(step.unchecked_because), [_bare(reading) for reading in step.readings])
-
-
-def _premises(step: Step) -> set[Location]:
-    return {premise.location for reading in step.readings for premise in reading.premises}
-
-
 def _telling(readings: Sequence[Reading]) -> list[Reading]:
     """The likeliest equation, and that with the most definitions put in."""
     usable = [
-        _bare(reading)
+        bare(reading)
         for reading in readings
         if isinstance(reading.statement, Relation) and reading.statement.op in ("=", "∝")
         if not reading.proviso
