@@ -39,6 +39,11 @@ MOST_PEELED = 4  # terms added to a sum, or taken off, to reach a known one
 
 def summate(context: Context, node: Sum) -> Theorem | None:
     """The sum's value, in which the parts without a closed form are convergent sums."""
+    # Cutting one sum can lead to another that is cut into the first, which the memo refuses.
+    return context.memo(("summate", node), lambda: _summate(context, node))
+
+
+def _summate(context: Context, node: Sum) -> Theorem | None:
     if node.where != TRUE or (is_finite(node) and not _may_be_special(context, node)):
         return None
     for attempt in (_from_zero, _extended, _truncated, _at_edge, _telescoped):
@@ -119,7 +124,10 @@ def _truncated(context: Context, node: Sum) -> Theorem:
                     known = split(context, whole, point, [_from_zero(context, whole), None, tail])
                     return shift(context, node, ZERO, False, known)
                 if entails(context, IsInteger(top)) and (
-                    node.upper == OO or not is_zero(context, top - node.upper)
+                    node.upper == OO
+                    or not (
+                        is_zero(context, top - node.upper) or entails(context, node.upper <= top)
+                    )
                 ):
                     head, rest = pieces_of(node, top + 1)
                     vanishes = linear(context, rest, [])
