@@ -30,7 +30,7 @@ _STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must a
 _SHRINK_BUDGET = 600_000
 _WASTE_BUDGET = 5_000_000  # for all points that end undecided
 _OVERHEAD = 60  # of choosing a value
-_FIRST_POINT_TRIES = 80  # of ordinary points, while none has met the hypotheses
+_TRIES_A_POINT = 40  # misses that each point of the domain pays for, with two in advance
 _NO_POINT = "no point that satisfies the hypotheses was found"
 
 
@@ -185,7 +185,7 @@ class _Search:
         misses = 0
         for index in count():
             done = self.enough and (self.tally.points >= least or misses > wanted)
-            patience = 200 + 10 * wanted if self.seen else _FIRST_POINT_TRIES
+            patience = min(200 + 10 * wanted, _TRIES_A_POINT * (2 + len(self.seen)))
             if self.exhaustive or self.stopped or done or misses > patience:
                 return
             # Wild points are the likeliest to be new, and also to be slow or undecided.

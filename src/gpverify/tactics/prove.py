@@ -42,6 +42,7 @@ def prove(
     lemmas: Mapping[str, Goal] = MappingProxyType({}),
     guess: bool = False,
     aims: bool = False,
+    operations: int = MAX_OPERATIONS,
 ) -> Theorem | Unproved:
     """A theorem with the goal's conclusion. `lemmas` are taken as given, if they are needed.
 
@@ -56,9 +57,9 @@ def prove(
         analysed[node] = _analyse(context, node)
         return analysed[node]
 
-    outcome = _attempt(goal, hints, [], analyse, aims)
+    outcome = _attempt(goal, hints, [], analyse, aims, operations)
     if given and isinstance(outcome, Unproved):
-        outcome = _attempt(goal, hints, given, _analyse, aims)
+        outcome = _attempt(goal, hints, given, _analyse, aims, operations)
     if guess and analysed and isinstance(outcome, Unproved):
         from gpverify.tactics.calculus.guessing import analyse_or_guess, has_guess, is_open
 
@@ -90,9 +91,15 @@ def context_of(hypotheses: Iterable[Condition], analyse: Analysis | None = None)
 
 
 def _attempt(
-    goal: Goal, hints: Hints, lemmas: list[Lemma], analyse: Analysis, aims: bool = False
+    goal: Goal,
+    hints: Hints,
+    lemmas: list[Lemma],
+    analyse: Analysis,
+    aims: bool = False,
+    operations: int = MAX_OPERATIONS,
 ) -> Theorem | Unproved:
     context = context_of(goal.hypotheses, analyse)
+    context.session.budget = operations
     try:
         for hint in hints.lemmas:
             with suppress(Rejected):

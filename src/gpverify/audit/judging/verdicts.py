@@ -22,7 +22,7 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Cited, Context, Given, Theorem
+from gpverify.kernel.theorem import MAX_OPERATIONS, Cited, Context, Given, Theorem
 from gpverify.library.integrals_and_sums import Fact
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
@@ -39,6 +39,7 @@ from gpverify.tactics.prove import Unproved, contradictory, prove
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
 _PROOF_LINES = 200
+_HASTY_OPERATIONS = 10_000
 
 _CONFLICT = Judgement(
     verdict="open",
@@ -73,15 +74,9 @@ def judge(task: Task, precision: Precision) -> Judgement:
     goal = statement.goal()
     if is_abstract(statement):
         return _judge_abstract(goal, task, precision)
-    evidence = check(goal, _effort(goal, task, precision, proved=True))
-    # A witness that ball or exact arithmetic does not certify may meet a proof.
-    certain = evidence.witness and (evidence.witness.certified or task.in_brief)
-    proof = Unproved("it fails") if certain else _prove(goal, task, evidence.outcome == "agreed")
-    # A proof that leans on other claims is only as good as they are, so it is tested in full.
-    proved = isinstance(proof, Theorem) and not proof.lemmas
+    evidence, proof = _weigh(goal, task, precision)
+    proved = _stands_alone(proof)
     effort = _effort(goal, task, precision, proved)
-    if not (proved or evidence.witness):
-        evidence = check(goal, effort, proof.candidates if isinstance(proof, Unproved) else ())
     if evidence.outcome == "undecided" and not evidence.points:
         stated = task.reading.statement
         assert not isinstance(stated, Structural)
@@ -114,6 +109,28 @@ def judge(task: Task, precision: Precision) -> Judgement:
         digits=evidence.digits,
         samples=evidence.samples,
     )
+
+
+def _weigh(goal: Goal, task: Task, precision: Precision) -> tuple[Evidence, Theorem | Unproved]:
+    evidence = check(goal, _effort(goal, task, precision, proved=True))
+    # A witness that ball or exact arithmetic does not certify may meet a proof.
+    if evidence.witness and (evidence.witness.certified or task.in_brief):
+        return evidence, Unproved("it fails")
+    # A proof that no points confirm changes only the reason, so it is not worth a long search.
+    is_hasty = task.in_brief and evidence.outcome == "undecided"
+    operations = _HASTY_OPERATIONS if is_hasty else MAX_OPERATIONS
+    proof = _prove(goal, task, evidence.outcome == "agreed", operations)
+    if not (_stands_alone(proof) or evidence.witness):
+        candidates = proof.candidates if isinstance(proof, Unproved) else ()
+        evidence = check(goal, _effort(goal, task, precision, proved=False), candidates)
+    if is_hasty and isinstance(proof, Unproved) and evidence.outcome == "agreed":
+        proof = _prove(goal, task, True, MAX_OPERATIONS)
+    return evidence, proof
+
+
+def _stands_alone(proof: Theorem | Unproved) -> bool:
+    """A proof that leans on other claims is only as good as they are, so it is tested in full."""
+    return isinstance(proof, Theorem) and not proof.lemmas
 
 
 def _judge_under_laws(statement: FormulaStatement, task: Task, precision: Precision) -> Judgement:
@@ -201,12 +218,12 @@ def _odd_root(power: Term | None) -> Term | None:
     return None
 
 
-def _prove(goal: Goal, task: Task, guess: bool = False) -> Theorem | Unproved:
+def _prove(goal: Goal, task: Task, guess: bool, operations: int) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
     try:
-        proof = prove(goal, task.hints, lemmas, guess, aims=True)
+        proof = prove(goal, task.hints, lemmas, guess, aims=True, operations=operations)
     except RecursionError:
         return Unproved("it is too deeply nested for the kernel")
     return _accepted(proof, goal, task)

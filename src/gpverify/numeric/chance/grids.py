@@ -97,7 +97,7 @@ class Grid(Table):
             column
             for x in variables
             for column in (
-                [self.columns[key] for key in self.keys([x], bound)]
+                [self.column(key) for key in self.keys([x], bound)]
                 if isinstance(x, Members)
                 else [self.values(x, bound)]
             )
@@ -105,10 +105,8 @@ class Grid(Table):
 
     def marginal_of(self, law: Law, keys: Sequence[Key]) -> Masses:
         if (law, tuple(keys)) not in self.marginals:
-            if any(key not in self.columns for key in keys):
-                raise Unusable("a variable is not in the table")
             cells: defaultdict[tuple[Tag, ...], list[Exact]] = defaultdict(list)
-            for mass, *row in rows_of([self.law(law), *[tags(self.columns[k]) for k in keys]]):
+            for mass, *row in rows_of([self.law(law), *[tags(self.column(k)) for k in keys]]):
                 cells[tuple(row)].append(mass)
             self.marginals[law, tuple(keys)] = {row: joined(add, x) for row, x in cells.items()}
         return self.marginals[law, tuple(keys)]

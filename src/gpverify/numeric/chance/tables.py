@@ -56,6 +56,11 @@ class Table:
             raise Unusable(f"{variable} is not a variable")
         return variable.name, tuple(self.whole(index, bound) for index in variable.indices)
 
+    def column(self, key: Key) -> list[fmpq]:
+        if key not in self.columns:
+            raise Unusable(f"{label_of(key)} is not in the table")
+        return self.columns[key]
+
     def rational(self, term: t.Term, bound: Bound) -> fmpq:
         first, *others = self.values(term, bound)
         if not isinstance(first, fmpq) or any(other != first for other in others):
@@ -93,9 +98,7 @@ class Table:
             case t.Indexed():
                 return [self.constant(self.key(term, bound))]
             case t.RandomSymbol():
-                if (column := self.columns.get(self.key(term, bound))) is None:
-                    raise Unusable(f"{term} is not in the table")
-                return column
+                return self.column(self.key(term, bound))
             case t.Apply(_, args):
                 return _applied_to_columns(term, [self.values(arg, bound) for arg in args])
             case t.Indicator(condition):

@@ -86,12 +86,14 @@ def narrow(
 
 
 def entangled(condition: Condition, values: Mapping[Unknown, Exact]) -> list[Unknown]:
-    """The unknowns of a comparison that is not linear in them, so narrows only the last."""
+    """The unknowns of a comparison that is not linear in them, so narrows only the last.
+
+    Raises `UnsolvableError` if it cannot be written out with these values.
+    """
     if not isinstance(condition, Compare):
         return []
-    difference: Term = ONE
+    difference = partially_evaluate(condition.lhs - condition.rhs, values)
     try:
-        difference = partially_evaluate(condition.lhs - condition.rhs, values)
         linear_form(difference)
     except UnsolvableError:
         return unknowns_in(difference)

@@ -50,6 +50,7 @@ class Sample:
         self._exceptions = domain.exceptions if len(self._first) == len(first) else []
         self._constraints = list(domain.constraints)
         self._entangled: dict[Condition, list[Unknown]] = {}
+        self._unwritten: set[Condition] = set()  # those that cannot be written out as yet
 
     def read(self, unknown: Unknown) -> Exact:
         if unknown not in self.values:
@@ -58,6 +59,8 @@ class Sample:
             possible = region.intervals and not (self.refused or self.doubtful)
             value = self._choose(unknown, region) if possible else None
             self.refused |= value is None
+            if region.integer:  # it may be a bound or an index
+                self._unwritten.clear()
             self.values[unknown] = Fraction(0) if value is None else value
         return self.values[unknown]
 
@@ -79,10 +82,15 @@ class Sample:
 
     def _narrows(self, condition: Condition, member: Indexed) -> bool:
         """Writing out a sum of squares for each member that is read would take quadratic time."""
-        if member.name not in families(condition):
+        if member.name not in families(condition) or condition in self._unwritten:
             return False
         if condition not in self._entangled:
-            self._entangled[condition] = entangled(condition, self.values)
+            self._work += _NARROWING_COST * size(condition)
+            try:
+                self._entangled[condition] = entangled(condition, self.values)
+            except UnsolvableError:
+                self._unwritten.add(condition)
+                return False
         return all(other in self.values or other == member for other in self._entangled[condition])
 
     def _bounds(self, unknown: Unknown) -> Region:

@@ -30,6 +30,7 @@ from gpverify.syntax.terms import (
 
 Unknown = Symbol | Indexed
 _Partial = fmpq | Term  # a rational is no term until it has to be, which is far quicker
+_UNKNOWN = Symbol, Indexed
 MAX_DEGREE = 40
 MAX_UNROLLED = 64
 
@@ -49,7 +50,14 @@ def indices_of(unknown: Indexed) -> tuple[int, ...]:
 
 def unknowns_in(term: Term) -> list[Unknown]:
     """The unknowns of a partly evaluated term, in order of appearance."""
-    return list(dict.fromkeys(part for part in term.walk() if isinstance(part, Symbol | Indexed)))
+    found: dict[Unknown, None] = {}
+    pending = [term]
+    while pending:
+        if isinstance(part := pending.pop(), Apply):
+            pending += part.args[::-1]
+        elif isinstance(part, _UNKNOWN):
+            found[part] = None
+    return list(found)
 
 
 def partially_evaluate(term: Term, values: Mapping[Unknown, Exact]) -> Term:
