@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,10 +100,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         for_github = getattr(args, "format", None) == "github"  # whose runner reads UTF-8
         sys.stdout.reconfigure(encoding="utf-8" if for_github else None, errors="backslashreplace")
+    from gpverify.audit.running.workers import head_start
+
     gc.set_threshold(_COLLECT_AFTER)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        code = _run(args)
+        with head_start() if argv is None else nullcontext():
+            code = _run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("gpverify: interrupted", file=sys.stderr)

@@ -29,7 +29,7 @@ class Aborted:
     reason: str
 
 
-def serve() -> None:
+def serve(prepare: Callable[[], None] = lambda: None) -> None:
     """The worker's loop. Whatever the called code prints goes to standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -37,6 +37,7 @@ def serve() -> None:
     os.dup2(2, 1)
     sys.setrecursionlimit(_RECURSION_LIMIT)
     gc.set_threshold(*_COLLECT_AFTER)
+    prepare()
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             seconds, load, args = pickle.load(requests)

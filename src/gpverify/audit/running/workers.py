@@ -19,6 +19,7 @@ from typing import TypeVar, TypeVarTuple, cast
 
 from gpverify.audit.running.serving import Aborted as Aborted
 from gpverify.audit.running.serving import serve
+from gpverify.audit.running.warming import warm_and_serve
 from gpverify.claims.causes import Cause
 
 T = TypeVar("T")
@@ -26,8 +27,49 @@ R = TypeVar("R")
 Arguments = TypeVarTuple("Arguments")
 
 
-_START = f"from {serve.__module__} import {serve.__name__} as run; run()"
 _OVERRAN = 1 if sys.platform == "win32" else -signal.SIGALRM
+_spare: list[subprocess.Popen[bytes]] = []
+
+
+@contextlib.contextmanager
+def head_start() -> Iterator[None]:
+    """Start the first worker now, so that it loads its modules while the caller loads its own."""
+    with contextlib.suppress(OSError):  # which the first call will meet again, and report
+        _spare.append(_launch(warm_and_serve))
+    try:
+        yield
+    finally:
+        while _spare:
+            _end(_spare.pop())
+
+
+def _fresh_process() -> subprocess.Popen[bytes]:
+    try:
+        return _spare.pop()
+    except IndexError:
+        return _launch(serve)
+
+
+def _launch(main: Callable[[], None]) -> subprocess.Popen[bytes]:
+    search_path = os.pathsep.join(filter(None, sys.path))
+    return subprocess.Popen(
+        [
+            sys.executable,
+            "-P",
+            "-c",
+            f"from {main.__module__} import {main.__name__} as run; run()",
+        ],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": search_path, "PYTHONHASHSEED": "0"},
+        start_new_session=True,  # Ctrl-C is for the parent to handle
+    )
+
+
+def _end(process: subprocess.Popen[bytes]) -> int:
+    with contextlib.suppress(OSError), process:
+        process.kill()
+    return process.wait()
 
 
 class Worker:
@@ -42,7 +84,7 @@ class Worker:
     ) -> R | Aborted:
         """The result of the function that `load` gives in the worker. Loading is not timed."""
         request = pickle.dumps((seconds, load, args))
-        process = self._process = self._process or self._start()
+        process = self._process = self._process or _fresh_process()
         assert process.stdin
         assert process.stdout
         started = time.monotonic()
@@ -68,16 +110,6 @@ class Worker:
             how = f"of signal {-status} ({signal.strsignal(-status)})"
         return Aborted(Cause.WORKER_DIED, f"the worker process died {how}")
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        search_path = os.pathsep.join(filter(None, sys.path))
-        return subprocess.Popen(
-            [sys.executable, "-P", "-c", _START],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": search_path, "PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
-        )
-
     def kill(self) -> None:
         """End the process for good. A call in progress raises KeyboardInterrupt."""
         self._closed = True
@@ -86,11 +118,7 @@ class Worker:
 
     def _stop(self) -> int | None:
         process, self._process = self._process, None
-        if process is None:
-            return None
-        with contextlib.suppress(OSError), process:
-            process.kill()
-        return process.wait()
+        return None if process is None else _end(process)
 
 
 class Pool:
