@@ -8,6 +8,7 @@ import pytest
 from gpverify.audit.run import run
 from gpverify.audit.running import workers
 from gpverify.audit.settings import Settings
+from gpverify.reading.revising.drafts import Draft
 from gpverify.report import concise, github, summaries, terminal, write
 
 
@@ -237,3 +238,12 @@ def test_the_rows_of_a_matrix_are_no_part_of_a_steps_key():
     [step] = checked(r"$$ |x| = \begin{cases} x & x > 0 \\ -x & x \leq 0 \end{cases} $$").steps
     assert r"x & x > 0 \\ -x" in step.written
     assert step.key == "content:581e786700c2fc84"  # as the first release made it
+
+
+def test_an_edit_of_a_distant_premise_is_tried_in_a_short_draft(monkeypatch):
+    filler = "".join(f"$$ {k} + {' + '.join(['0'] * 50)} = {k} $$\n\n" for k in range(1, 25))
+    sizes, read = [], Draft.steps_after
+    monkeypatch.setattr(Draft, "steps_after", lambda d, e: sizes.append(d.size) or read(d, e))
+    steps = checked(PREMISE.replace("Then\n", f"\n{filler}Then\n")).steps
+    assert {step.blamed.location.line for step in steps if step.verdict == "refuted"} == {2}
+    assert max(sizes) < len(filler) / 2

@@ -7,7 +7,7 @@ import pytest
 
 from gpverify.audit.run import run
 from gpverify.audit.running import calls
-from gpverify.audit.running.workers import Aborted, Pool, Worker
+from gpverify.audit.running.workers import Aborted, Pool, Worker, head_start
 from gpverify.audit.settings import Settings
 
 
@@ -28,6 +28,17 @@ def call():
 
 def test_a_worker_is_reused(call):
     assert call(60, "os:getpid") == call(60, "os:getpid") != os.getpid()
+
+
+def test_a_worker_that_has_grown_large_is_replaced(call):
+    first = call(60, "os:getpid")
+    call(60, "builtins:exec", "import gpverify.audit.running.serving as s; s._MOST_OBJECTS = 0")
+    assert call(60, "os:getpid") != first
+
+
+def test_a_worker_with_a_head_start_takes_the_first_call(call):
+    with head_start():
+        assert call(60, "builtins:eval", "'gpverify.reading' in __import__('sys').modules")
 
 
 def test_an_overrun_inside_a_c_library_is_stopped_and_the_next_call_works(call):

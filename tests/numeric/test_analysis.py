@@ -5,8 +5,12 @@ from itertools import product
 from types import SimpleNamespace
 
 import pytest
+from flint import ctx, fmpq
 
+from gpverify.numeric.arithmetic.functions import OPERATIONS
+from gpverify.numeric.calculus.dispatch import value as analysed
 from gpverify.numeric.decide import Point, decide, evaluate
+from gpverify.numeric.evaluation.frames import Frame
 from gpverify.syntax.operators import OPERATORS, beta, binomial, exp, factorial, gamma, log, sqrt
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
@@ -524,3 +528,22 @@ FAULTS = {
 def test_no_value(name):
     term, kinds = FAULTS[name]
     assert evaluate(unfold(term), Point({}, lambda *_: Fraction(1))).kind in kinds
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        over_reals(3 * exp(-y * (x - 2) ** 2 + x)),
+        integral(sqrt(2 * x) * x * exp(-(1 + y) * x)),
+        integral((1 - x) ** HALF * exp(y * x), -OO, 1),
+        integral(exp(1 - 3 * y * x), -1, y),
+        integral((x + 1) * exp(-y * x)),
+    ],
+    ids=str,
+)
+def test_an_inner_closed_form_agrees_with_quadrature(inner):
+    frames = [Frame({"y": fmpq(3, 2)}, None, OPERATIONS, 10**6, analysed, depth=d) for d in (0, 1)]
+    with ctx.workprec(200):
+        outer, closed = (analysed(inner, frame) for frame in frames)
+        assert abs(outer / closed - 1) < 1e-30
+    assert frames[0].estimated

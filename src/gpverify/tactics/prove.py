@@ -34,6 +34,7 @@ class Unproved:
 
 
 NOT_SOUGHT = Unproved("no proof was sought, since it could not be confirmed")
+TOO_LONG = Unproved("the search for a proof reached its limit: split the step into smaller ones")
 
 
 def prove(
@@ -110,9 +111,7 @@ def _attempt(
     except Rejected as rejection:
         return Unproved(rejection.reason, _found(context, rejection.candidates) if aims else ())
     except (Exhausted, RecursionError):
-        return Unproved(
-            "the search for a proof reached its limit: split the step into smaller ones"
-        )
+        return TOO_LONG
     finally:
         context.session.release()
 

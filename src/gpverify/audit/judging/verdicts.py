@@ -34,7 +34,7 @@ from gpverify.syntax.printing import to_latex, to_text
 from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
-from gpverify.tactics.prove import Unproved, contradictory, prove
+from gpverify.tactics.prove import TOO_LONG, Unproved, contradictory, prove
 
 # The numbers of agreeing points that the verdicts promise.
 PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
@@ -125,6 +125,8 @@ def _weigh(goal: Goal, task: Task, precision: Precision) -> tuple[Evidence, Theo
         evidence = check(goal, _effort(goal, task, precision, proved=False), candidates)
     if is_hasty and isinstance(proof, Unproved) and evidence.outcome == "agreed":
         proof = _prove(goal, task, True, MAX_OPERATIONS)
+    elif is_hasty and proof is TOO_LONG:
+        proof = Unproved("a proof was sought only briefly, since it could not be confirmed")
     return evidence, proof
 
 

@@ -54,6 +54,7 @@ class Evaluator:
         self._own: Mapping[Key, Matrix] = {}
         self._parent: Evaluator | None = None
         self._changed: frozenset[str] = frozenset()
+        self._is_outcome = False  # whether only the outcome differs, which no moment depends on
         self._known: dict[t.Term, Matrix] = {}
 
     def inner(self, values: Mapping[Key, Matrix], outcome: int | None = None) -> "Evaluator":
@@ -63,10 +64,14 @@ class Evaluator:
         other.outcome, other.derivatives = self.outcome, self.derivatives
         if outcome is not None:
             other.outcome, other._changed = outcome, self.world.random
+            other._is_outcome = not values
         return other
 
     def value(self, term: t.Term) -> Matrix:
-        if self._parent and self._changed.isdisjoint(letters_of(term)):
+        if self._parent and (
+            (self._is_outcome and type(term) is t.Moment)
+            or self._changed.isdisjoint(letters_of(term))
+        ):
             return self._parent.value(term)
         if (found := self._known.get(term)) is None:
             self.world.operations += 1

@@ -29,7 +29,8 @@ from gpverify.numeric.arithmetic.reals import (
 )
 from gpverify.numeric.calculus.asymptotics import behaviour as asymptotics
 from gpverify.numeric.calculus.curves.curve import Curve, constant, line, multiply, raised, subtract
-from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, CurveBuilder, Cut, Periodic
+from gpverify.numeric.calculus.curves.from_terms import CurveBuilder
+from gpverify.numeric.calculus.curves.operators import MAX_PERIOD, Cut, Periodic
 from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
 from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import compiled, infinity

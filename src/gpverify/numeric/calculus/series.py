@@ -20,7 +20,8 @@ from gpverify.numeric.arithmetic.reals import (
 )
 from gpverify.numeric.calculus.asymptotics.behaviour import converges, vanishes
 from gpverify.numeric.calculus.curves.curve import Curve, add, line
-from gpverify.numeric.calculus.curves.from_terms import MAX_PERIOD, CurveBuilder, Cut, Periodic
+from gpverify.numeric.calculus.curves.from_terms import CurveBuilder
+from gpverify.numeric.calculus.curves.operators import MAX_PERIOD, Cut, Periodic
 from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
 from gpverify.numeric.calculus.quadrature.summation import alternating_sum, smooth_sum
 from gpverify.numeric.evaluation.compiler import index_range, term_by_term
