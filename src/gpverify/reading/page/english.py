@@ -152,7 +152,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
-        r"|recogni[sz]e|turns? out|works? out|evaluates to|comes to|boils down"
+        r"|turns? out|works? out|evaluates to|comes to|boils down"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
