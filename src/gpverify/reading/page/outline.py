@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
 from gpverify.errors import Location, Problem
-from gpverify.reading.latex.chains import Sign
 from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Token, has
+from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand.pairs import as_sequel
 from gpverify.reading.page.english import concludes, states_interval
+from gpverify.reading.page.subjects import with_subject
 from gpverify.reading.source.pieces import (
     Boundary,
     Directive,
@@ -26,14 +26,6 @@ from gpverify.reading.source.pieces import (
 
 Part = Literal["text", "theorem", "proof"]
 
-POSTERIOR = "posterior"
-_POSTERIOR_IS = re.compile(
-    r"\bposterior(?: distribution| density)?(?: (?:of|for) \$)? (?:is|becomes|will be)"
-    r"(?: (?:an?|the|then|therefore|thus|also|again|just|simply))* $"
-)
-_SUMMARY_IS = re.compile(
-    r"\b(?:its|the|posterior|prior) (mean|expected value|variance|standard deviation) is $"
-)
 _REMEMBERED = 600  # characters of the words before a formula
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:eq|auto|[cC])?ref\{[^{}]*\}|\\label\{[^{}]*\}|<\w+/?>")
 _LABEL = re.compile(r"(?:\\(?:label|tag\*?)\s*\{|\(\\?#(?=eq:))([^{}()]+)[})]")
@@ -166,10 +158,8 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                 if shown[0] == section and states_interval(before):
                     chains = tuple(as_sequel(chains, shown[1]))
                 shown = section, chains
-            elif _POSTERIOR_IS.search(before[-80:]) and _is_call(chains):
-                chains = (_named(chains[0], POSTERIOR, "~"),)
-            elif (said := _SUMMARY_IS.search(before[-60:])) and _is_formula(chains, after):
-                chains = (_named(chains[0], f"{said[1]} {order}", "=", said[1]),)
+            earlier = [item.chains for item in found[-2:] if isinstance(item, Block)]
+            chains = with_subject(chains, earlier, before, after, None if piece.display else order)
             found.append(
                 Block(piece, chains, order, displays, section, part, before, after, heading)
             )
@@ -178,23 +168,6 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
         else:
             found.append(piece)
     return found
-
-
-def _is_call(chains: Sequence[Chain]) -> bool:
-    tokens = chains[0].members[0].tokens if len(chains) == 1 and not chains[0].signs else ()
-    return len(tokens) == 2 and tokens[0].name not in "pPfπq" and has(tokens[1].items, ",")
-
-
-def _is_formula(chains: Sequence[Chain], after: str) -> bool:
-    """Whether it is one member, and the words after it do not go on calculating."""
-    is_alone = len(chains) == 1 and not chains[0].signs and chains[0].members[0].tokens
-    return bool(is_alone and re.match(r" ?(?:[.,;]|and (?:its|the)\b|$)", after))
-
-
-def _named(value: Chain, name: str, op: str, shown: str = "") -> Chain:
-    """`posterior ~ Law` for "the posterior is Law", and `mean = a/b` for "its mean is a/b"."""
-    word = Span((Token("name", name, 0, 0, upright=True),), 0, 0, rf"\text{{{shown or name}}}")
-    return replace(value, members=(word, *value.members), signs=(Sign(op, 0),))
 
 
 def _scope_of(boundary: Boundary) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has
@@ -15,7 +16,16 @@ from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
-from gpverify.reading.roles import customs, posteriors, recurrences, relatives, runs, slopes
+from gpverify.reading.page.subjects import READ_OFF
+from gpverify.reading.roles import (
+    customs,
+    kernels,
+    posteriors,
+    recurrences,
+    relatives,
+    runs,
+    slopes,
+)
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, Meaning, SectionTable, undecorated
@@ -45,6 +55,7 @@ class Classified:
     rule: Rule
     meaning: Meaning | None = None
     row: Equation | None = None
+    doubt: Unread | None = None
 
 
 class Classifier:
@@ -56,14 +67,15 @@ class Classifier:
         self._last: Rule | None = None  # of the link before
         self._row: Equation | None = None  # what that link continued
         self._density: Span | None = None  # the `θ | y` of the chain that is going on
+        self._is_plain = False  # that chain starts with p(θ | y) itself
 
     def table(self, link: Link) -> SectionTable:
         return self._tables[link.block.section]
 
     def classify(self, link: Link, relation: WrittenRelation, reader: RelationReader) -> Classified:
         op, formulas = link.sign.op, reader.formulas
-        if op == "~" and (kernel := customs.kernel(link, self.table(link), formulas)):
-            return Classified(Rule.KERNEL, Meaning(kernel))
+        if kernel := kernels.meaning(link, self.table(link), formulas):
+            return Classified(Rule.KERNEL, kernel)
         if op in ("~", "⊥"):
             return Classified(self._law(link))
         if op in ("∈", "∉", "⊂"):
@@ -110,11 +122,11 @@ class Classifier:
             if rule in _GIVENS or found.row or (is_open and link.sign.op == "="):
                 is_row = found.row and names(*read.sides) <= names(*found.row.read.sides)
                 table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
-        if link.sign.op == "~":
+        if link.sign.op == "~" and link.left.key != READ_OFF:
             table.add_law(link.left, link.right)
             table.named_laws[link.left.key] = link.right
         elif link.is_head and link.sign.op in ("=", "∝", ":=") and definable(link.left):
-            if (variables := _density_of(link.left)) is not None:
+            if (variables := kernels.density_of(link.left)) is not None:
                 table.add_law(variables, link.right)
             if link.sign.op != "∝" and (call := relatives.called(link.left)) and call[1]:
                 table.calls[call[0].name + plain_text(call[0].power)] = link
@@ -125,9 +137,12 @@ class Classifier:
         if rule.role != "claim" and (sequence := recurrences.sequence_of(link)):
             table.recurrences[sequence] = link
         if link.is_head:
-            self._density = _density_of(link.left)
-        if self._density and link.sign.op in ("=", "∝"):
-            table.kernels[self._density.key] = link
+            self._density = kernels.subject_of(link.left)
+            self._is_plain = kernels.density_of(link.left) is not None
+        if self._density and link.sign.op in ("=", "∝") and rule != Rule.KERNEL:
+            table.densities[self._density.key], table.last_density = link, (self._density, link)
+            if self._is_plain:
+                table.kernels[self._density.key] = link
         if link.is_head and not letters(link.chain.members[-1]):
             table.valued.setdefault(link.left.key, link)
         table.written |= letters(link.left, link.right) | names(*read.written)
@@ -143,6 +158,8 @@ class Classifier:
         """`X ~ …` is the model, unless X is built from other variables or is a posterior."""
         is_built = has(link.left.tokens, ARITHMETIC | {"∑", r"\frac", r"\sqrt"})
         is_built = is_built or link.left.key[:1].isdigit() or customs.is_estimate(link.left)
+        if link.left.key == READ_OFF or (link.index and self._density):
+            return Rule.DERIVED_LAW
         if link.left.key.startswith(("P(", "Pr(")):
             return Rule.IDENTITY  # `P(A) ~ 0.3` says "about" or "proportional to"
         is_named = english.DERIVED_LAW.search(link.block.sentence) or customs.is_given_data(
@@ -292,11 +309,11 @@ class Classifier:
                 return Classified(found[0], Meaning(found[1]))
             if related := relatives.meaning(link, table):
                 return Classified(Rule.RELATED_FUNCTION, related)
-            if stationary := slopes.at_estimate(link, table, formulas):
-                objective, slope = stationary
-                read = reader.inferred(replace(relation, left=slope, right=span("0")))
+            if slope := slopes.at_estimate(link, table, formulas):
+                read = reader.inferred(replace(relation, left=slope.left, right=span("0")))
                 if read.readings:
-                    return Classified(Rule.ESTIMATE, row=Equation(objective, read, given=True))
+                    row = Equation(slope.sources[0], read, given=True)
+                    return Classified(Rule.ESTIMATE, row=row, doubt=slope.doubt)
         name = subject(formulas.likeliest(link.left))
         read = reader.inferred(relation)
         if name and read.readings and name in names(read.sides[1]) - names(read.written[1]):
@@ -334,7 +351,7 @@ class Classifier:
             return Rule.FIRST_VALUE
         if not is_plain or (left and left.cause in _ARRAYS_OR_MOMENTS):
             return Rule.IDENTITY
-        variables = _density_of(link.left)
+        variables = kernels.density_of(link.left)
         # Unknown functions may define a name, but between probabilities they state a rule.
         if not right.readings and (is_result or variables or not _is_formula(link, formulas)):
             return Rule.IDENTITY
@@ -381,14 +398,6 @@ def _is_formula(link: Link, formulas: Formulas) -> bool:
 
 def _keys(link: Link) -> tuple[str, str]:
     return link.left.key, link.right.key
-
-
-def _density_of(call: Span) -> Span | None:
-    """The `θ | y` of a density or probability such as `p(θ | y)`."""
-    tokens = call.tokens
-    if len(tokens) == 2 and tokens[0].name in ("p", "P", "Pr", "ℙ", "π", "q") and tokens[1].items:
-        return call.part(tokens[1].items)
-    return None
 
 
 def _is_total(left: Term, right: Term) -> bool:

@@ -30,7 +30,6 @@ _GIVEN_DATA = re.compile(
 )
 _HAD = re.compile(r"\b(?:we (?:now |also )?have|similarly[^.]{0,30}|in general[^.]{0,40})[ :,]*$")
 _SLOPE = re.compile(r"[^(]+['′]\(")
-_NEAR = 4  # chains between a kernel and the law that is read off it
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
 _HAT = "\u0302"
 
@@ -42,7 +41,9 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, 
     likelihood = table.latest(LIKELIHOODS)
     is_next_row = likelihood and likelihood.block is link.block
     words = link.block.sentence if is_next_row else link.words
-    if is_log and likelihood and english.LOGARITHM.search(words):
+    is_usual = likelihood and letter == "ℓ" and link.left.key[1:] == likelihood.left.key[1:]
+    is_usual = is_usual and not re.search(r"\w", words)
+    if is_log and likelihood and (is_usual or english.LOGARITHM.search(words)):
         return Rule.LOGARITHM, span(rf"\ln\left({likelihood.chain.members[-1].text}\right)")
     density = table.latest(DENSITIES)
     is_likelihood = (is_log or letter in LIKELIHOODS) and english.LIKELIHOOD.search(link.words)
@@ -130,26 +131,6 @@ def _named_density(link: Link, table: SectionTable, formulas: Formulas) -> Span 
         return None
     law = table.named_laws.get(variable)
     return None if law is None else density_at(law, sides[-1], formulas)
-
-
-def kernel(link: Link, table: SectionTable, formulas: Formulas) -> Span | None:
-    """For `θ | y ~ Law(a, b)`, the formula just derived for `p(θ | y)`."""
-    found = table.kernels.get(link.left.key)
-    if found is None or link.number - found.number > _NEAR or link.is_imposed:
-        return None
-    point = variable_of(link.left)
-    is_plain = isinstance(formulas.likeliest(point), Symbol)
-    is_readable = formulas.likeliest(found.right) is not None
-    return (
-        found.right
-        if is_plain and is_readable and density_at(link.right, point, formulas)
-        else None
-    )
-
-
-def variable_of(conditional: Span) -> Span:
-    """The θ of `θ | y`."""
-    return conditional.part(split(conditional.tokens, "|∣")[0])
 
 
 def density_at(law: Span, point: Span, formulas: Formulas) -> Span | None:

@@ -5,15 +5,14 @@ import re
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.roles.kernels import varying_part
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
-from gpverify.syntax.queries import signed_factors
-from gpverify.syntax.substitution import multiply_all, unfold
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Number, Symbol, Term
 
 _CALL = re.compile(r"(?:[pPπf]|Pr)\((?P<front>[^|()]+)(?:\|(?P<given>[^|()]+))?\)")
@@ -43,7 +42,10 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
     lower, upper = stated or _likely_range(unfold(terms[1]), parameter)
     domain = tuple(Range(False, lower, upper, (False, False)).conditions(parameter)) * is_real
     if link.sign.op == "∝":
-        kernel = _times(*map(_kernel, (likelihood.right, prior.right), terms, [name] * 2))
+        kernel = _times(
+            varying_part(likelihood.right, terms[0], name),
+            varying_part(prior.right, terms[1], name),
+        )
         return Meaning(span(kernel), None, sources, None, domain) if call["given"] else None
     is_exact = all(sign.op == "=" for source in sources for sign in source.chain.signs)
     if not is_real or not (call["given"] or is_exact):
@@ -63,16 +65,6 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
 
 def _times(*factors: str) -> str:
     return " ".join(rf"\left({factor}\right)" for factor in factors)
-
-
-def _kernel(density: Span, term: Term | None, name: str) -> str:
-    """Without factors such as a binomial coefficient, which may be 0 and so no multiple at all."""
-    assert term is not None
-    factors = [x for x, divides in signed_factors(term) if not (divides or name in x.free)]
-    factors = [x for x in factors if isinstance(x, Symbol) or getattr(x, "op", "") == "binomial"]
-    kept = [(x, divides) for x, divides in signed_factors(term) if divides or x not in factors]
-    whole = multiply_all([ONE, *[1 / x if divides else x for x, divides in kept]])
-    return to_latex(whole) if factors else density.text
 
 
 def _likely_range(prior: Term, parameter: Symbol) -> tuple[Term, Term]:

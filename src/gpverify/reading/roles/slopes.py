@@ -3,16 +3,24 @@
 import re
 from collections.abc import Iterator
 
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, subject
+from gpverify.reading.roles import kernels
 from gpverify.reading.roles.customs import LIKELIHOODS, LOG_LIKELIHOODS
 from gpverify.reading.roles.links import Link
-from gpverify.reading.roles.table import SectionTable, undecorated
+from gpverify.reading.roles.table import Meaning, SectionTable, undecorated
 from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.printing import to_latex
+from gpverify.syntax.queries import signed_factors
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import Apply, Symbol, Term
 
 _SLOPE = re.compile(r"\\frac\{?[∂d](?![\^²])|[^(]+['′]\((?!.*['′])|[∂∇]")
+_MODE = re.compile(r"posterior mode|\bmap\b|posteriori|_\{?MAP")
 _NEAR = 6  # chains between a derivative and the condition that it is 0
 
 
@@ -35,22 +43,73 @@ def candidates(link: Link, table: SectionTable) -> Iterator[tuple[Link, Span]]:
     ]
     yield from ((slope, slope.chain.members[-1]) for slope in reversed(shown))
     if not shown and (objective := _objective(table)):
-        yield from ((objective, _by(objective, name)) for name in _variables(objective.left))
+        yield from (
+            (objective, _by(objective.chain.members[-1].text, name))
+            for name in _variables(objective.left)
+        )
 
 
-def at_estimate(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Link, Span] | None:
-    """The derivative that is 0 at an estimate such as `θ̂`, if ℓ(θ) or L(θ) has a formula."""
+def at_estimate(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | None:
+    """The derivative that is 0 at an estimate such as `θ̂`, if its objective has a formula."""
     name, objective = subject(formulas.likeliest(link.left)) or "", _objective(table)
+    parameter = undecorated(name)
+    if name and parameter not in table.solved and _MODE.search(f"{link.words} {name}"):
+        return _at_mode(link, name, table, formulas)
     is_optimum = english.OPTIMISING.search(link.words) or "_ML" in name
     if optimised := _optimised(link, table):
         objective = optimised
-    elif not objective or undecorated(name) == name or not is_optimum:
+    elif not objective or parameter == name or not is_optimum:
         return None
-    if undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words):
+    if parameter in table.solved or english.OTHER_ESTIMATE.search(link.words):
         return None
-    if _variables(objective.left) != [undecorated(name)]:
+    variables = _variables(objective.left)
+    if variables == [parameter]:
+        return Meaning(_by(objective.chain.members[-1].text, parameter), sources=(objective,))
+    value = formulas.likeliest(objective.chain.members[-1])
+    if parameter not in variables or value is None or optimised:
         return None
-    return objective, _by(objective, undecorated(name))
+    # The other parameters stand at their estimates, if the formula is in terms of those.
+    written = {undecorated(x): Symbol(x) for x in sorted(link.right.names)}
+    others = {x: written[x] for x in variables if x != parameter and x in written}
+    is_exact = len(others) == len(variables) - 1
+    estimated = {undecorated(x): Symbol(x) for x in sorted(table.written) if undecorated(x) != x}
+    others = {x: estimated[x] for x in variables if x != parameter and x in estimated} | others
+    reason = "the other parameters are estimated too"
+    doubt = Unread(Cause.UNSTATED_CONDITION, reason, suspect_for=SIGN_OR_NUMBER)
+    slope = _by(to_latex(substitute(value, others)), parameter)
+    return Meaning(slope, None, (objective,), None if is_exact else doubt)
+
+
+def _at_mode(link: Link, name: str, table: SectionTable, formulas: Formulas) -> Meaning | None:
+    """The slope of the logarithm of the posterior density just before."""
+    last = table.last_density
+    if not (last and kernels.is_posterior(last[0]) and link.right.names) or "prior" in link.words:
+        return None
+    found = kernels.before(link, last[0], table, formulas)
+    if not found or found.variable.key.removesuffix("^2") != undecorated(name):
+        return None
+    density = formulas.likeliest(found.formula)
+    if density is None:
+        return None
+    parameter = undecorated(name)
+    slopes = [
+        ("-" if divides else "+") + _log_slope(factor, parameter)
+        for factor, divides in signed_factors(density)
+        if parameter in factor.free
+    ]
+    return Meaning(span("0" + "".join(slopes)), sources=(found.source,))
+
+
+def _log_slope(factor: Term, variable: str) -> str:
+    """The derivative of its logarithm, in a form that needs no sign to be known."""
+    match factor:
+        case Apply("exp", (power,)):
+            return _by(to_latex(power), variable).text
+        case Apply("pow", (base, power)) if variable not in power.free:
+            return rf"\left({to_latex(power)}\right) {_log_slope(base, variable)}"
+        case Apply("pow", (base, power)) if variable not in base.free:
+            return rf"\ln\left({to_latex(base)}\right) {_by(to_latex(power), variable).text}"
+    return rf"\frac{{{_by(to_latex(factor), variable).text}}}{{{to_latex(factor)}}}"
 
 
 def _optimised(link: Link, table: SectionTable) -> Link | None:
@@ -72,6 +131,5 @@ def _variables(call: Span) -> list[str]:
     return [name for name in listed if name]
 
 
-def _by(objective: Link, variable: str) -> Span:
-    body = objective.chain.members[-1].text
+def _by(body: str, variable: str) -> Span:
     return span(rf"\frac{{\partial}}{{\partial {name_to_latex(variable)}}} \left({body}\right)")

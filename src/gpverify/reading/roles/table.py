@@ -10,7 +10,7 @@ from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Condition
+from gpverify.syntax.terms import Condition, Symbol
 
 _RECENT = 6  # chains after which an equation is no longer being solved
 _MOST_KEPT = 8
@@ -32,6 +32,11 @@ class Equation:
     is_row: bool = False  # it continues an earlier one
 
     @property
+    def op(self) -> str:
+        """What is read from a proportion is that its slope is 0."""
+        return self.link.sign.op.replace("∝", "=")
+
+    @property
     def names(self) -> frozenset[str]:
         return names(*self.read.written)
 
@@ -45,6 +50,7 @@ class Meaning:
     sources: tuple[Link, ...] = ()
     doubt: Unread | None = None
     domain: tuple[Condition, ...] = ()
+    variable: Symbol | None = None  # in which the sides are proportional
 
 
 @dataclass
@@ -58,6 +64,8 @@ class SectionTable:
     recurrences: dict[str, Link] = field(default_factory=dict)  # by sequence, as `x_t`
     valued: dict[str, Link] = field(default_factory=dict)  # left sides that came to a number
     kernels: dict[str, Link] = field(default_factory=dict)  # for `θ|y`, the last link of p(θ|y)
+    densities: dict[str, Link] = field(default_factory=dict)  # as those, with logs of densities
+    last_density: tuple[Span, Link] | None = None
     labelled: dict[str, list[Equation]] = field(default_factory=dict)
     slopes: list[Link] = field(default_factory=list)  # the latest chains that start with one
     equations: list[Equation] = field(default_factory=list)

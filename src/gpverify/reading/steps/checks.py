@@ -9,10 +9,8 @@ from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand import differentials
 from gpverify.reading.page import english
-from gpverify.reading.roles import customs
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -27,7 +25,7 @@ from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.proportions import variables
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Comparison, Condition, Iterated, Named, Symbol
+from gpverify.syntax.terms import Comparison, Condition, Iterated, Named
 
 _NO_VARIABLE = Unread(
     Cause.AMBIGUOUS, "the variable of ∝ is not named: begin with a call, as in p(x) ∝"
@@ -103,11 +101,13 @@ class Checks:
         if rule == Rule.RETURNING:
             check = self.compared(link, relation, self._quantities.earlier(link.chain), table)
         elif rule == Rule.KERNEL and found.meaning:
-            check = self._law(link, found.meaning.left, table)
+            check = self._law(link, found.meaning, table)
         elif found.row and (vanishing := self._vanishing(link, found.row)):
             check = self.row(link, vanishing, table)
         elif found.row:
             check = self.row(link, found.row, table, is_guess=rule == Rule.ESTIMATE)
+            if found.doubt and check.excuse:
+                check = replace(check, excuse=found.doubt)
         elif found.meaning:
             check = self.restated(link, found.meaning, table, absorbs=rule in _UP_TO_CONSTANT)
         else:
@@ -227,24 +227,20 @@ class Checks:
     def is_excused(self, relation: WrittenRelation, link: Link, read: Readings) -> bool:
         return bool(self._excuses.of_claim(relation, link, read, read))
 
-    def _law(self, link: Link, kernel: Span, table: SectionTable) -> Check:
+    def _law(self, link: Link, meaning: Meaning, table: SectionTable) -> Check:
         """A named law's density is proportional to the kernel that the page has derived."""
-        point, formulas = customs.variable_of(link.left), self.reader.formulas
-        density, variable = (
-            customs.density_at(link.right, point, formulas),
-            formulas.likeliest(point),
-        )
+        kernel, density, (source,) = meaning.left, meaning.right, meaning.sources
         assert density
-        assert isinstance(variable, Symbol)
-        source = table.kernels[link.left.key]
-        relation = WrittenRelation(link.block, link.chain, kernel, "∝", density, ((variable,),))
+        assert meaning.variable
+        variables = ((meaning.variable,),)
+        relation = WrittenRelation(link.block, link.chain, kernel, "∝", density, variables)
         check = self._claim(link, replace(relation, besides=source.chain), table)
         premise = Premise(source.location, f"the kernel {kernel.text}")
         readings = [replace(r, premises=(premise, *r.premises)) for r in check.readings]
         if check.excuse and check.read.sides and excuses.is_about_symbols(check.excuse):
             has_lost = names(check.read.sides[1]) < names(check.read.sides[0])
             check = replace(check, excuse=replace(check.excuse, suspect=has_lost))
-        return replace(check, readings=tuple(readings), is_as_written=False)
+        return replace(check, readings=tuple(readings), is_as_written=False).excused(meaning.doubt)
 
     def _vanishing(self, link: Link, row: Equation) -> Equation | None:
         """In `g'(x) = 2x - 4 ⇒ x = 2`, the derivative has been set to zero without a word."""
@@ -274,7 +270,7 @@ class Checks:
         )
         found = found[:1] if is_exact else found
         picking = rows.solutions(self.reader, relation, read, row, table.start_of(row))
-        is_root = link.sign.op == row.link.sign.op == "=" and link.chain.link != "⇔"
+        is_root = link.sign.op == row.op == "=" and link.chain.link != "⇔"
         narrower = None if is_root else Excuse.NARROWER.given("trust ...", line=row.link.line)
         found += [replace(reading, proviso=narrower) for reading in picking]
         if others:

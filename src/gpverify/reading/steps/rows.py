@@ -47,7 +47,7 @@ def consequences(
     """The relation where the equations hold: on any signs, and then for positive symbols."""
     for full in (False, True):
         goal = _condition(relation.op, read, full)
-        hypotheses = [_condition(e.link.sign.op, e.read, full) for e in given]
+        hypotheses = [_condition(e.op, e.read, full) for e in given]
         if not all(map(_can_be_met, hypotheses)):
             continue
         lines = ", ".join(dict.fromkeys(str(e.link.line) for e in given))
@@ -80,7 +80,7 @@ def solutions(
     is_circular = any(d.block.order >= start for d in (*read.used, *row.read.used) if d.chain)
     for full in (False,) if is_circular else (False, True):
         hypotheses = [_condition(relation.op, read, full)]
-        goal = _condition(row.link.sign.op, row.read, full)
+        goal = _condition(row.op, row.read, full)
         # Every value would be a solution of an identity.
         if _can_be_met(hypotheses[0]) and not looks_like_identity(goal.lhs, goal.rhs):
             yield _reading(reader, relation, goal, hypotheses, note, [row])
@@ -88,7 +88,10 @@ def solutions(
 
 def can_be_used(link: Link, read: Readings) -> bool:
     """Whether it can be a hypothesis in every reading, so that a refutation may rest on it."""
-    return all(_can_be_met(_condition(link.sign.op, read, full)) for full in (False, True))
+    return all(
+        _can_be_met(_condition(Equation(link, read, False).op, read, full))
+        for full in (False, True)
+    )
 
 
 def _can_be_met(equation: Compare) -> bool:
@@ -125,4 +128,4 @@ def _reading(
 
 
 def _text(equation: Equation) -> str:
-    return str(_condition(equation.link.sign.op, equation.read, full=False))
+    return str(_condition(equation.op, equation.read, full=False))

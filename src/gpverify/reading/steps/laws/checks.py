@@ -21,7 +21,8 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.formulas import letters
-from gpverify.reading.page.outline import POSTERIOR, Block
+from gpverify.reading.page.outline import Block
+from gpverify.reading.page.subjects import POSTERIOR, READ_OFF
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -29,6 +30,7 @@ from gpverify.reading.steps.chance.constants import Constants
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.laws.customs import (
     as_posterior,
+    last_posterior,
     likelihoods,
     other_subject,
     summary,
@@ -86,8 +88,12 @@ class LawChecks:
             reason = Rule.FIRST_VALUE.reason.format(left=link.left.key)
             return Rule.FIRST_VALUE, Check(check.read, unchecked=Assumed("definition", reason))
         stated = stated_by(link)
-        if link.left.key == POSTERIOR:
+        if link.left.key == READ_OFF or (rule == Rule.KERNEL and not link.is_head):
+            return rule, check
+        if link.left.key == POSTERIOR and not (rule == Rule.KERNEL and is_settled):
             found = self._of_posterior(place, stated, check) if stated else None
+        elif link.left.key == POSTERIOR:
+            found = None
         elif stated and (prior := as_prior(stated, place)):
             self._model.suppose(prior)
             found = None
@@ -126,7 +132,11 @@ class LawChecks:
             return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
         views, moment = self._views(place)[-1:], summary(place)
         if moment and (found := self._decided(place, moment, views, check)):
-            return found.excused(other_subject(place))
+            return found.excused(other_subject(place, self._model.laws[-1]))
+        if (last := last_posterior(place)) and (moment := summary(place, last)):
+            view = View((last,), given_keys(last.given), is_derived=True)
+            if found := self._decided(place, moment, [view], check):
+                return found.excused(other_subject(place, last))
         for likelihood in likelihoods(place):
             if found := self._decided(place, likelihood, views, check):
                 return found

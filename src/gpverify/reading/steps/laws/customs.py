@@ -65,7 +65,18 @@ def likelihoods(place: Place) -> Iterator[Claimed]:
         yield Claimed(left, "=" if link.sign.op == "=" else "∝", link.right, varying=varying)
 
 
-def summary(place: Place) -> Claimed | None:
+def last_posterior(place: Place) -> Stated | None:
+    """The `θ | y ~ Law` of the last two displays, if the words now speak of the posterior."""
+    block, stated = place.link.block, [*place.model.laws, *place.model.derived]
+    law = max(stated, key=lambda law: law.block.order, default=None)
+    if not (law and law.given and "posterior" in block.sentence and len(law.heads) == 1):
+        return None
+    is_parameter = re.fullmatch("[α-ωϕϑp]", written(law).key)
+    is_near = law.block.section == block.section and block.display - law.block.display <= 2
+    return law if is_parameter and is_near else None
+
+
+def summary(place: Place, posterior: Stated | None = None) -> Claimed | None:
     """`μ = np` after "the mean is", as a claim about the one variable that the words can mean."""
     link, laws = place.link, place.model.laws
     words, said = link.block.sentence, _SUMMARY.search(link.words)
@@ -74,6 +85,13 @@ def summary(place: Place) -> Claimed | None:
     is_name = only_head(unsquared(link.left.tokens)) and link.is_head and link.sign.op == "="
     if not (kind and is_name) or _OTHER_SUMMARY.search(words):
         return None
+    if posterior:
+        given = "".join(token.text + " " for token in posterior.given)
+        moment = span(_MOMENTS[kind].format(f"{written(posterior).text} | {given}"))
+        is_about = (
+            link.left.tokens[0].name not in posterior.uses and posterior.uses & link.right.names
+        )
+        return Claimed(moment, "=", link.right) if is_about else None
     roots = [law for law in laws if not place.model.parents(law)]
     if len(roots) != 1 or len(roots[0].heads) != 1 or roots[0].names != {roots[0].heads[0].name}:
         return None
@@ -87,9 +105,9 @@ def summary(place: Place) -> Claimed | None:
     return Claimed(span(_MOMENTS[kind].format(variable)), "=", link.right)
 
 
-def other_subject(place: Place) -> Unread | None:
+def other_subject(place: Place, stated: Stated) -> Unread | None:
     """Why a mean may be that of something else: more than summaries has been said since the law."""
-    block, law = place.link.block, place.model.laws[-1].block
+    block, law = place.link.block, stated.block
     between = [x for x in place.model.between(law, block) if x is not law and x is not block]
     words = block.before.removeprefix(law.before) if law.display == block.display else block.before
     is_plain = all(_SUMMARY.search(x.sentence) for x in between) and not _SUMMARY_WORDS.sub(

@@ -184,7 +184,8 @@ def _may_mean_another(read: Read, place: Place) -> bool:
         return False
     is_updated = any(x.names == law.names and x.given for x in place.model.derived)
     is_updated = is_updated or "posterior" in link.block.before
-    if is_updated and "prior" not in link.block.sentence:
+    is_posterior = law.given and "posterior" in link.block.sentence
+    if is_updated and not is_posterior and "prior" not in link.block.sentence:
         return True
     name, _ = statements.named(law.law.tokens) or ("", [])
     own = CONVENTIONS[name][0].law.lower().replace("squared", "")
