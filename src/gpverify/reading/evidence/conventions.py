@@ -15,6 +15,13 @@ _SYNONYMS = {"inverse scale": "rate", "standard deviation": "sd", "squared scale
 _PARAMETER = rf"({'|'.join(_SYNONYMS)}|rate|scale|shape|size|mean|variance|precision|sd)"
 _OTHER = r"(?<!inverse )(?<!inverse-)(?<!reciprocal )(?<!log )(?<!log-)"  # "inverse variance"
 _CALLED_BEFORE = re.compile(rf"\b{_OTHER}{_PARAMETER}(?: parameter)? $")
+_SAID_TO_BE = re.compile(
+    rf"\$,? (?:where|so|so that|i\.e\.,?) the {_PARAMETER}(?: parameter)? is $"
+)
+_BY_PLACE = re.compile(
+    rf"[^.$]*\b(?:the|whose) (second|last) (?:parameter|argument) "
+    rf"(?:is|denotes|being) the {_PARAMETER}\b"
+)
 _CALLED_AFTER = re.compile(
     rf" (?:is|be|denotes|as) (?:the|an?|its) {_PARAMETER}(?: parameter)?(?=[.,;:)]| and | ?$)"
 )
@@ -28,6 +35,7 @@ _TURN = re.compile(
     r"|(?:some|other|many) (?:texts|textbooks|books|authors|sources))\b"
 )
 _UNIFORM = re.compile(r"\b(discrete|continuous) uniform")
+_ON_INTEGERS = re.compile(r"\bon the integers\b|\b(?:a|fair) die\b|\bdice\b")
 _GEOMETRIC = re.compile(r"Geo[a-z]*\((.+)\)")
 _STARTS = {
     "from 0": re.compile(r"\b(?:number of|count\w* the) failures\b"),
@@ -47,7 +55,7 @@ _STATES_BASE = (
 _BASES = {"2": 2, "two": 2, "10": 10, "ten": 10}
 _HINTS_AT_BASE = {
     2: re.compile(r"\bbits?\b|\bbase[ -]?(?:2|two)\b|binary log"),
-    10: re.compile(r"\bdecibels?\b|\bbase[ -]?(?:10|ten)\b|(?:common|decimal) log"),
+    10: re.compile(r"\bdecibels?\b|\bph\b|\bbase[ -]?(?:10|ten)\b|(?:common|decimal) log"),
 }
 _LOG_OF_NUMBER = re.compile(r"log[({]*(?:\\frac\{?1\}?\{?|1/)?(\d{1,20})(?![\dπ.])")
 
@@ -75,6 +83,7 @@ class Conventions:
             if kinds.get(block.section) == "discrete":
                 self._discrete.add(block.display)
             self._hinted |= _bases_of_numbers(block)
+            self._read_place(block)
             if block.formula.display:
                 self._read_lead(block, _spelt_out(block, inline))
                 inline = []
@@ -117,13 +126,23 @@ class Conventions:
 
     def _read_naming(self, block: Block) -> None:
         match = _CALLED_BEFORE.search(block.before[-40:]) or _CALLED_AFTER.match(block.after)
+        match = match or _SAID_TO_BE.search(block.before[-60:])
         if match and block.chains:
             laws = (re.sub("[ -]", "", law) for law in _LAW.findall(block.sentence))
             named = frozenset("normal" if law == "gaussian" else law for law in laws)
-            symbol = plain(split(block.chains[0].members[0].tokens, ",")[0])
+            members = block.chains[0].members
+            value = members[-1] if match.re is _SAID_TO_BE else members[0]
+            symbol = plain(split(value.tokens, ",")[0])
             self._namings.add(
                 symbol, block, _Naming(_SYNONYMS.get(match[1], match[1]), named, block)
             )
+
+    def _read_place(self, block: Block) -> None:
+        """For "N(5, 4), where the second parameter is the variance"."""
+        if (said := _BY_PLACE.match(block.after)) and block.members and block.members[-1].tokens:
+            argument = plain(split(block.members[-1].tokens[-1].items, ",")[-1])
+            naming = _Naming(_SYNONYMS.get(said[2], said[2]), frozenset(), block)
+            self._namings.add(argument, block, naming)
 
     def _read_start(self, block: Block) -> None:
         """Whether `X ~ Geom(p)` counts the failures or the trials, if its sentence says."""
@@ -159,7 +178,9 @@ class Conventions:
 def _uniform_laws(block: Block) -> list[str]:
     """What the heading, and the sentence of a `U(a, b)`, call that law."""
     is_written = any(re.match(r"(?:[U𝒰]|Unif\w*)[(\[]", member.key) for member in block.members)
-    return _UNIFORM.findall(f"{block.heading} {block.sentence}") if is_written else []
+    is_written = is_written or any(re.search(r"~(?:[U𝒰]|Unif\w*)\(", x.key) for x in block.members)
+    words = _ON_INTEGERS.sub("discrete uniform", f"{block.heading} {block.sentence}")
+    return _UNIFORM.findall(words) if is_written else []
 
 
 def _spelt_out(display: Block, inline: Sequence[Block]) -> str:

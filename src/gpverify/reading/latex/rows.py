@@ -15,6 +15,9 @@ _EQUATION_NUMBER = re.compile(
 )
 
 
+_OPERATIONS = frozenset("/*×·±")  # beside a row, what is done to it next
+
+
 def lines(tokens: Tokens) -> list[list[Token]]:
     """Rows, with those that only continue a member joined to the row before."""
     found: list[tuple[list[Token], list[Token]]] = []  # each line, and its side column
@@ -86,7 +89,10 @@ def _is_reason(before: Tokens, column: Tokens) -> bool:
     inside = first.items if first.opener in ("(", "[") and len(first.items) == 1 else ()
     is_bracketed = any(token.kind == "prose" or token.upright for token in inside)
     is_prose = first.kind == "prose" and not (states(rest) or CALCULATING.match(first.text))
-    return is_whole and (is_prose or ((is_word or is_bracketed) and not rest))
+    operation = first.items if first.opener == "(" and not rest else (first, *rest)
+    is_bare = first.opener == "(" and len(operation) == 2 and operation[0].sign in ("+", "-")
+    is_operation = is_bare or (operation and operation[0].sign in _OPERATIONS and len(rest) < 5)
+    return is_whole and bool(is_operation or is_prose or ((is_word or is_bracketed) and not rest))
 
 
 def _in_words(column: list[Token]) -> list[Token]:

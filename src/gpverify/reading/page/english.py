@@ -122,6 +122,10 @@ OTHER_ESTIMATE = re.compile(
 _UNSCALED = r"^(?!.*(?:negativ|minus|averag|\bmean\b|\bper\b|normali[sz]|scaled|penali|profile))"
 LOGARITHM = re.compile(_UNSCALED + r".*\blog")
 LIKELIHOOD = re.compile(_UNSCALED + ".*likelihood")
+RESCALED_AFTER = re.compile(
+    r"[ ,]*(?:per (?:cent|hundred|thousand|million|mille|\d)"
+    r"|(?:after|when|on) round|rounded (?:up|down))"
+)
 DENIED_AFTER = re.compile(
     r"[^.$]{0,40}\b(?:false(?![ -](?:posit|negat))|wrong|incorrect|mistake|fallacy|absurd"
     r"|contradict\w+|not (?:true|hold))"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
@@ -38,7 +38,7 @@ _SCOPES: dict[str, Part] = {
 }
 _PARTS = re.compile(
     rf"(?:^[ \t>]*[#*_]*|\\begin\{{|\\(?:textbf|emph|paragraph)\{{|:::+ *\{{? *[#.]?)"
-    rf"(?:(?P<theorem>{_RESULT})|(?P<proof>proof)|example|exercise|exm|exr|definition|remark)"
+    rf"(?:(?P<theorem>{_RESULT})|(?P<proof>proof)|example|exercise|problem|question|exm|exr|definition|remark)"
     r"(?=[ \d.]*[-:.*_}(\n])|\\end\{proof\}",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -61,6 +61,7 @@ class Block:
     before: str  # since the last display
     after: str  # up to the next display
     heading: str = ""  # the last one above it
+    previous: "Block | None" = field(default=None, repr=False)
 
     @cached_property
     def sentence(self) -> str:
@@ -125,6 +126,7 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
     part: Part = "text"
     before, heading, has_ended = "", "", False
     shown: tuple[int, tuple[Chain, ...]] = 0, ()  # the section and the chains of the last display
+    last: Block | None = None
     for order, piece in enumerate(merged):
         if isinstance(piece, Heading):
             heading = piece.text.lower()
@@ -160,9 +162,10 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                 shown = section, chains
             earlier = [item.chains for item in found[-2:] if isinstance(item, Block)]
             chains = with_subject(chains, earlier, before, after, None if piece.display else order)
-            found.append(
-                Block(piece, chains, order, displays, section, part, before, after, heading)
+            last = Block(
+                piece, chains, order, displays, section, part, before, after, heading, last
             )
+            found.append(last)
             displays += piece.display
             before = "" if piece.display else before + "$"
         else:

@@ -32,10 +32,13 @@ def total_mass(link: Link, cases: Cases, formulas: Formulas) -> Span | None:
     is_formula = link.sign.op == "=" and len(link.chain.signs) == 1 and link.block.formula.display
     if not (call and is_formula) or english.NOT_NORMALISED.search(link.block.sentence):
         return None
+    if re.match(r"[ ,]*(?:plus|with|and) an? (?:atom|point mass)", link.block.after):
+        return None
     whole, has_gap, _ = cases.completed(link.block, link.chain, link.left, link.right)
     value, variable = formulas.likeliest(link.right), call[1]
     support = english.support_named(link.block.sentence) if len(link.block.chains) == 1 else None
-    if value is None or families(value):
+    is_counted = support is None and "binom" in link.right.key
+    if value is None or families(value) or is_counted:
         return None
     trials = _trials(value, variable)
     if (NORMALISERS & letters(link.right)) - {variable, *(trials.free if trials else ())}:

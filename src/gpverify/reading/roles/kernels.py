@@ -9,7 +9,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.subjects import POSTERIOR, READ_OFF
-from gpverify.reading.roles.customs import density_at
+from gpverify.reading.roles.customs import NORMALISERS, density_at
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
 from gpverify.reading.steps.constants import without_constant
@@ -162,8 +162,12 @@ def _variable(conditional: Span) -> Span:
 
 def varying_part(density: Span, term: Term, name: str) -> str:
     """Without factors such as a binomial coefficient, which may be 0 and so no multiple at all."""
-    factors = [x for x, divides in signed_factors(term) if not (divides or name in x.free)]
-    factors = [x for x in factors if isinstance(x, Symbol) or getattr(x, "op", "") == "binomial"]
-    kept = [(x, divides) for x, divides in signed_factors(term) if divides or x not in factors]
+    factors = [x for x, _ in signed_factors(term) if name not in x.free]
+    factors = [
+        x
+        for x in factors
+        if getattr(x, "name", "") in NORMALISERS or getattr(x, "op", "") == "binomial"
+    ]
+    kept = [(x, divides) for x, divides in signed_factors(term) if x not in factors]
     whole = multiply_all([ONE, *[1 / x if divides else x for x, divides in kept]])
     return to_latex(whole) if factors else density.text

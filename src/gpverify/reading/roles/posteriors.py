@@ -5,6 +5,7 @@ import re
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.lexing.lexer import span
+from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.roles.kernels import varying_part
 from gpverify.reading.roles.links import Link
@@ -13,7 +14,7 @@ from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Number, Symbol, Term
+from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Condition, IsInteger, Number, Symbol, Term
 
 _CALL = re.compile(r"(?:[pPπf]|Pr)\((?P<front>[^|()]+)(?:\|(?P<given>[^|()]+))?\)")
 _RANGE = re.compile(r"\b(?:for|if|on|where) \$|truncat|half|positive|between|restrict")
@@ -41,6 +42,10 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
     stated = formulas.scope.supports.get(name)
     lower, upper = stated or _likely_range(unfold(terms[1]), parameter)
     domain = tuple(Range(False, lower, upper, (False, False)).conditions(parameter)) * is_real
+    if ONE - (outcome := Symbol(data)) in terms[0].walk():  # a yes or a no
+        outcomes: tuple[Condition, ...] = (IsInteger(outcome), outcome >= 0, outcome <= 1)
+    else:
+        outcomes = ()
     if link.sign.op == "∝":
         kernel = _times(
             varying_part(likelihood.right, terms[0], name),
@@ -55,12 +60,15 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
     may_be_cut = prior.chain.conditions or _RANGE.search(
         prior.block.sentence + prior.block.after[:60]
     )
+    may_be_wider = upper == OO and not is_plain(prior.block.sentence)
     reason = f"the range of {name} was taken as {lower} to {upper}"
     doubt = Unread(Cause.UNBOUNDED, reason, lapses_for=SIGN_OR_NUMBER)
-    doubt_if_cut = doubt if may_be_cut and not stated else None
+    doubt_if_cut = doubt if (may_be_cut or may_be_wider) and not stated else None
     if call["given"]:
-        return Meaning(span(rf"\frac{{{joint}}}{{{total}}}"), None, sources, doubt_if_cut, domain)
-    return Meaning(span(total), None, sources, doubt_if_cut)
+        return Meaning(
+            span(rf"\frac{{{joint}}}{{{total}}}"), None, sources, doubt_if_cut, (*domain, *outcomes)
+        )
+    return Meaning(span(total), None, sources, doubt_if_cut, outcomes)
 
 
 def _times(*factors: str) -> str:

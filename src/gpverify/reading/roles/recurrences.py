@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
 from gpverify.reading.evidence import sequences
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
@@ -42,8 +44,13 @@ def first_members(link: Link, table: SectionTable) -> Iterator[tuple[str, Meanin
     depth = last.offset - min(x.offset for x in sequences.members_in(source.right, own.sequence))
     pattern = re.compile(rf"{re.escape(own.base)}_(\d)(?!\d)")
     start = min(map(int, pattern.findall(" ".join([*table.valued, link.right.key]))), default=0)
+    reason = "its condition may leave this member out"
+    doubt = Unread(Cause.UNSTATED_CONDITION, reason) if link.chain.conditions else None
     for index in range(start - own.offset, start - own.offset + depth):
         left, right = (sequences.at_index(x, own.letter, index) for x in (link.left, link.right))
         given = table.valued.get(left.key)
         value = given.chain.members[-1] if given else left
-        yield f"{left.text} = {right.text}", Meaning(value, right, (given,) if given else ())
+        yield (
+            f"{left.text} = {right.text}",
+            Meaning(value, right, (source, given) if given else (source,), doubt),
+        )

@@ -3,10 +3,13 @@
 import re
 from typing import NamedTuple
 
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Slip, Unread
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head, pieces
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
 from gpverify.reading.page import english
+from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
@@ -56,7 +59,7 @@ _TIES = (
 _OTHER = re.compile(
     r"discrete|mass|pmf|joint|marginal|conditional|truncat|censor|empirical|baseline|m(?:ax|in)im"
     r"|order|\bsum\b|\bgiven \$|instead|other|second|proposal|prior|posterior|estimat|average"
-    r"|sample|negative|\bof \$|\bfor \$"
+    r"|sample|negative"
 )
 _DERIVATIVE = re.compile(r"deriv|partial|differentiat|gradient|score")
 
@@ -94,8 +97,11 @@ def _inverse(link: Link, source: Link | None, point: str) -> Meaning | None:
         return None
     name = source.left.part(source.left.tokens[:-1]).text
     value = link.left.part(link.left.tokens[-1].items)
-    is_plain = point in letters(link.right)
-    return Meaning(span(rf"{name}\left({link.right.text}\right)"), value) if is_plain else None
+    is_written = point in letters(link.right)
+    # In the function's own variable, `I^{-1}(θ)` is more often a reciprocal.
+    if not is_written or (point in _arguments(source) and name[0] not in "fghFG"):
+        return None
+    return Meaning(span(rf"{name}\left({link.right.text}\right)"), value, (source,))
 
 
 def _derivative(
@@ -114,7 +120,7 @@ def _derivative(
     if not variables or (is_density and not _DERIVATIVE.search(link.block.sentence)):
         return None
     slopes = " ".join(_SLOPE.replace("#", name_to_latex(name)) for name in variables)
-    return Meaning(span(f"{slopes} {source.left.text}"))
+    return Meaning(span(f"{slopes} {source.left.text}"), None, (source,))
 
 
 def _tied(link: Link, head: Head, arguments: list[str], table: SectionTable) -> Meaning | None:
@@ -134,8 +140,20 @@ def _tied(link: Link, head: Head, arguments: list[str], table: SectionTable) -> 
         if letter == "f" and not _is_density_on_range(source):
             continue
         variable = name_to_latex(arguments[0])
-        return Meaning(span(formula.replace("#", f" {variable}").replace("@", source.left.text)))
+        meant = span(formula.replace("#", f" {variable}").replace("@", source.left.text))
+        return Meaning(meant, None, (source,), _of_other_kind(source, link, tie))
     return None
+
+
+def _of_other_kind(source: Link, link: Link, tie: _Tie) -> Unread | None:
+    """A law that words describe may be discrete or reach below 0, and an `ℓ` may be a loss."""
+    is_cumulative = "cumulative hazard" in link.words and "cumulative" not in tie.words
+    if is_plain(source.block.sentence) and not is_cumulative and _arguments(source)[0] not in "kn":
+        return None
+    reason = f"the function on line {source.line} may be of another kind"
+    is_loss = re.search("negative|loss|cost|error", source.block.sentence)
+    slips: tuple[Slip, ...] = () if is_loss or is_cumulative else ("sign",)
+    return Unread(Cause.RELATED_IN_WORDS, reason, ("claim",), suspect_for=slips)
 
 
 def _has_several(link: Link) -> bool:

@@ -11,6 +11,7 @@ from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.shorthand import differentials
 from gpverify.reading.page import english
+from gpverify.reading.page.digressions import digression
 from gpverify.reading.roles.classify import INEQUALITIES, Classified
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -140,7 +141,9 @@ class Checks:
             self.relation(link), left=meaning.left, right=meaning.right or link.right
         )
         relation = self._proportion(relation) if relation.op == "∝" else relation
-        check = self._claim(link, relation, table, absorbs).excused(meaning.doubt)
+        last = max(meaning.sources, key=lambda source: source.number, default=None)
+        turns = digression(last.block, link.block) if last else None
+        check = self._claim(link, relation, table, absorbs).excused(turns, meaning.doubt)
         stated = [Premise(x.location, f"{x.left.text} = {x.right.text}") for x in meaning.sources]
         readings = tuple(
             replace(r, statement=_narrowed(r, meaning.domain), premises=(*stated, *r.premises))

@@ -166,6 +166,18 @@ class RelationReader:
         others = self._expanded(relation, plain, choice=1)
         full = self._expanded(relation, plain)
         pairs = [needed, full, plain, others]
+        if relation.op == "∝":
+            varying = {x.name for choice in relation.variables for x in choice}
+            varying = {*self._domains.varying(block)} or varying
+            if any(
+                _resolved(d.uses, full.used) & varying for d in full.used if d not in plain.used
+            ):
+                pairs = [full] * len(
+                    pairs
+                )  # a symbol that is defined by the variable is no constant
+            elif twin := self._reparameterised(relation, varying, _one_sided_names(full.terms)):
+                reason = f"{twin} moves with the variable of ∝: write both sides in one of them"
+                return Readings(unread=Unread(Cause.AMBIGUOUS, reason))
         key = id(chain), relation.op, *[(pair.terms, *map(id, pair.used)) for pair in pairs]
         if key not in self._inferred:  # distant definitions seldom add anything
             read = self._read(relation, pairs, full)
@@ -173,6 +185,13 @@ class RelationReader:
                 read, sides=full.terms, written=plain.terms, used=full.used
             )
         return self._inferred[key]
+
+    def _reparameterised(
+        self, relation: WrittenRelation, varying: set[str], dropped: frozenset[str]
+    ) -> str | None:
+        """The σ of `τ = 1/σ²`, if τ varies and only one side has σ."""
+        found = [d.uses for name in sorted(varying) for d in self._usable(relation, name, [])[:1]]
+        return next((min(x) for x in found if len(x) == 1 and x <= dropped - varying), None)
 
     def _tied(self, relation: WrittenRelation, pair: _Pair) -> _Pair:
         """The pair with the definitions that no reading may leave out: `q = 1 - p` in `d/dq pq`."""

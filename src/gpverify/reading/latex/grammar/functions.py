@@ -163,7 +163,7 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
         return density
     if (name := R_NAMES.get(head.name)) and set(separators) == {","}:
         word = replace(head, token=head.token._replace(text=name, upright=True))
-        return _density(p, word, parts)
+        return _density(p, word, parts, as_in_r=True)
     build = None if has(group.items, v.RELATIONS) else _special(p, head, separators)
     if build is None:
         return None
@@ -262,10 +262,13 @@ def law_name(head: Head) -> str:
     return name + ("²" if plain(head.power) == "2" else "")
 
 
-def _density(p: Parser, head: Head, parts: list[list[Token]]) -> Term | None:
+def _density(p: Parser, head: Head, parts: list[list[Token]], as_in_r: bool = False) -> Term | None:
     """A named density, such as `N(x; μ, σ²)`."""
     name = law_name(head)
     meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(parts) - 1]
+    if as_in_r and not has(parts[-1], "="):  # R's first convention is ours, but for the normal's sd
+        spread = "variance" if plain(parts[-1]).endswith("^2") else "sd"
+        meanings = [c for c in meanings if c.parameters[-1] == spread] or meanings[:1]
     plain_letter = len(name) == 1 and head.base == name and not head.token.upright
     if not meanings or head.below or head.primes or (plain_letter and name not in "NΓ"):
         return None

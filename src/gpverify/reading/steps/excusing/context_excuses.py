@@ -108,6 +108,8 @@ def in_words(link: Link) -> Unread | None:
     ):
         return Excuse.DENIED.given()
     block = link.block
+    if link.is_last and english.RESCALED_AFTER.match(block.after):
+        return Excuse.ROUNDED.given()
     if english.ABOUT_MISTAKES.search(block.heading) or english.CORRECTED_AFTER.search(block.after):
         return Excuse.DENIED.given()
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"

@@ -13,6 +13,7 @@ from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Tokens
+from gpverify.reading.page.digressions import digression
 from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.letters import outside_moments
@@ -39,12 +40,8 @@ _WORDS: dict[Kind, re.Pattern[str]] = {
 }
 _NOT_THE_LAW = re.compile(
     r"proportional|unnormal|kernel|up to|\bnot\b|whether|proposal|estimat|\bif\b"
+    r"|factorial|\blog\b|cumulant"
 )
-_TURNING = re.compile(
-    r"\b(?:suppose|instead|another|different|now let|new|given|conditional|posterior|truncat\w+"
-    r"|sample|in general|any)\b"
-)
-_MOST_DISPLAYS = 8
 
 
 @dataclass(frozen=True)
@@ -138,11 +135,9 @@ class OwnLaw:
         readings = [replace(r, premises=(premise, *r.premises)) for r in read.readings]
         if not names(*read.sides):
             readings = [one for reading in readings for one in with_rounding(reading, link)]
-        words = "" if link.block.is_in_sentence_of(source.block) else link.block.before
-        words = words.removeprefix(source.block.before).partition(". ")[2] or words[-80:]
-        is_far = link.block.display - source.block.display > _MOST_DISPLAYS
-        reason = f"the law on line {source.line} may not hold here"
-        other = Unread(Cause.DISTANT_PREMISE, reason) if is_far or _TURNING.search(words) else None
+        other = digression(source.block, link.block, echoes=True)
+        if link.chain.remark:
+            other = Unread(Cause.RELATED_IN_WORDS, "its value may be in other units")
         loose = names(read.sides[1]) - names(read.sides[0]) or names(*read.sides) & {"c", "C", "k"}
         reason = f"the page may say more of {', '.join(sorted(loose))} than was read"
         unsaid = (
@@ -166,6 +161,7 @@ class OwnLaws:
             return
         words = link.block.sentence
         kind = "mass" if left["of"] else next((k for k in _WORDS if _WORDS[k].search(words)), None)
+        kind = "mass" if kind == "density" and "binom" in link.right.key else kind
         at_large = "X" if left["letter"] == "M" else left["at"].upper()
         variable, last = left["owner"] or left["of"] or at_large, link.chain.members[-1]
         if formulas.likeliest(last) is None or (left["letter"] == "M") != (kind == "generating"):
