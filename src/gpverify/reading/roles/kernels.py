@@ -162,11 +162,14 @@ def _variable(conditional: Span) -> Span:
 
 def varying_part(density: Span, term: Term, name: str) -> str:
     """Without factors such as a binomial coefficient, which may be 0 and so no multiple at all."""
-    factors = [x for x, _ in signed_factors(term) if name not in x.free]
     factors = [
         x
-        for x in factors
-        if getattr(x, "name", "") in NORMALISERS or getattr(x, "op", "") == "binomial"
+        for x, divides in signed_factors(term)
+        if name not in x.free
+        and (
+            getattr(x, "op", "") == "binomial"
+            or (isinstance(x, Symbol) and (x.name in NORMALISERS or not divides))
+        )
     ]
     kept = [(x, divides) for x, divides in signed_factors(term) if x not in factors]
     whole = multiply_all([ONE, *[1 / x if divides else x for x, divides in kept]])
