@@ -71,6 +71,7 @@ OPEN = [
     RAMP
     + r"$$ E(X) = 2/3 $$ That is all. Suppose instead that it is uniform. Now $$ E(X^2) = 1/3 $$",
     GAMMA + r"Now take its square. The mean is $$ m = a(a+1)/b^2 $$",
+    r"$$ F(x) = 1 - e^{-ax} $$ In the tail this flattens, and the density is $$ f(x) = a $$",
     r"$$ F(x) = 1 - e^{-ax} $$ So the density of the minimum is $$ f(x) = n a e^{-nax} $$",
 ]
 

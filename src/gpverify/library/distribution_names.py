@@ -7,7 +7,7 @@ from gpverify.library import distributions as laws
 from gpverify.library import parameterisations
 from gpverify.library.distributions import Distribution
 from gpverify.syntax.operators import sqrt
-from gpverify.syntax.terms import ONE
+from gpverify.syntax.terms import ONE, Symbol
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Parameterisation:
     @property
     def note(self) -> str:
         return f"{self.law}({', '.join(self.parameters)})"
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.build(*map(Symbol, "abcd"[: len(self.parameters)])).discrete
 
     def names(self, place: int) -> list[str]:
         """The words for the parameter at this place."""

@@ -5,7 +5,7 @@ So the words that go straight on are listed, and any other word is a reason for 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
@@ -46,18 +46,37 @@ def _since(source: Block, block: Block) -> Iterator[Block]:
         at = at.previous
 
 
-def digression(source: Block, block: Block, echoes: bool = False) -> Unread | None:
-    """Why the block may not be about the source. With `echoes`, its words may be repeated."""
+def _built_on(source: Block, between: Sequence[Block]) -> Iterator[str]:
+    """New variables, such as the Y of `Y = e^X` after a law or a function of X."""
+    first = source.members[0]
+    inside = first.part(first.tokens[-1].items) if first.tokens else first
+    variables = {name.casefold() for name in (inside if inside.tokens else first).names}
+    for chain in (chain for block in between for chain in block.chains if chain.signs):
+        new, *values = chain.members
+        is_built = any(name.casefold() in variables for x in values for name in x.names)
+        if is_built and chain.signs[0].op in ("=", ":=") and len(new.tokens) == 1:
+            yield new.key
+
+
+def digression(
+    source: Block, block: Block, echoes: bool = False, also: re.Pattern[str] | None = None
+) -> Unread | None:
+    """Why the block may not be about the source.
+
+    With `echoes`, the source's words may be repeated. What `also` matches goes straight on too.
+    """
     between = list(_since(source, block))
     leads = [x.before for x in between if x.formula.display or x is block]
     if leads and not source.formula.display:
         leads[-1] = leads[-1].removeprefix(source.before)
+    leads = [also.sub(" ", words) for words in leads] if also else leads
     said = _WORD.findall(source.sentence) if echoes else ()
     allowed = _PLAIN.union(said) - _INTRODUCING
     other = next((x for words in leads for x in _WORD.findall(words) if x not in allowed), None)
     known = {name.casefold() for x in (source, block) for m in x.members for name in m.names}
     named = (m for x in between for m in x.members if len(x.members) == 1 and len(m.tokens) == 1)
     other = other or next((m.key for m in named if m.key.casefold() not in known), None)
+    other = other or next(_built_on(source, between[1:]), None)
     if other is None and (not between or between[-1].previous is source):
         return None
     line = source.formula.location.line

@@ -150,7 +150,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
     "definition": re.compile(
         r"\b(?:(?<!by )(?<!by the )(?<!from the )defin\w+|denot\w+|let(?![^ ]s| us)|letting"
         r"|models?|assum\w+|suppos\w+|consider|where|set|setting"
-        r"|put|putting|choose|choosing|introduc\w+|call|substituting|writing|abbreviat\w+)\b"
+        r"|put|putting|choose|choosing|introduc\w+|call|writing|abbreviat\w+"
+        r"|substituting(?!,| once| twice| again| back| repeatedly))\b"
     ),
     "consequence": re.compile(
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"

@@ -17,15 +17,8 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import READ_OFF
-from gpverify.reading.roles import (
-    customs,
-    kernels,
-    posteriors,
-    recurrences,
-    relatives,
-    runs,
-    slopes,
-)
+from gpverify.reading.roles import customs, runs, slopes
+from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, Meaning, SectionTable, undecorated
@@ -124,7 +117,7 @@ class Classifier:
                 table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
         if link.sign.op == "~" and link.left.key != READ_OFF:
             table.add_law(link.left, link.right)
-            table.named_laws[link.left.key] = link.right
+            table.named_laws[link.left.key] = link
         elif link.is_head and link.sign.op in ("=", "∝", ":=") and definable(link.left):
             if (variables := kernels.density_of(link.left)) is not None:
                 table.add_law(variables, link.right)
@@ -314,6 +307,10 @@ class Classifier:
                 if read.readings:
                     row = Equation(slope.sources[0], read, given=True)
                     return Classified(Rule.ESTIMATE, row=row, doubt=slope.doubt)
+            if point := points.meaning(link, table, formulas):
+                return Classified(Rule.POINT_OF_LAW, point)
+            if member := recurrences.next_member(link, table):
+                return Classified(Rule.NEXT_MEMBER, member)
         name = subject(formulas.likeliest(link.left))
         read = reader.inferred(relation)
         if name and read.readings and name in names(read.sides[1]) - names(read.written[1]):

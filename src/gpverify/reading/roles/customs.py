@@ -4,7 +4,8 @@ import re
 
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has, split
-from gpverify.reading.page import english
+from gpverify.reading.page import characteristics, english
+from gpverify.reading.page.characteristics import LIKELIEST
 from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -22,14 +23,16 @@ _OF_VARIABLE = re.compile(
 )
 _SUMMARY = re.compile(r"[μσ](?:\^2)?|F(?:_[A-Z])?\(\w\)")
 _BY_DEFINITION = re.compile(r"[∑∫]|[E𝔼PℙV]\w*[(\[]")
-_OF_LAW = re.compile(r"\b(?:median|mode|information)(?: of \$)? (?:is|equals)\W*$")
+_MOMENT = re.compile(r"[μmκ]['′]?_\{?\d")
+_OF_LAWS = frozenset("fpFSRMLℓlℒ")  # the functions that fix a law
+_DIFFERENTIATED = re.compile(r"\b(?:gradient|derivative|jacobian|hessian) (?:is|equals)\W*$")
 _OPTIMUM = re.compile(r"[^_]+_\{?(?:MAP|MLE?|mode)\}?$")
 _DIVERGENCE = re.compile(r"(?:KL|D_\{?KL\}?)[(\[]")
 _GIVEN_DATA = re.compile(
     r"(?:\A|[(\[])[α-ωϕ𝛂-𝛡][^|]*\|(?:[^|]*,)?(?:data|𝒟|[xyXY]_1,(?:[xyXY]_2,)?…)[^|]*\Z"
 )
 _HAD = re.compile(r"\b(?:we (?:now |also )?have|similarly[^.]{0,30}|in general[^.]{0,40})[ :,]*$")
-_SLOPE = re.compile(r"[^(]+['′]\(")
+_SLOPE = re.compile(r"[^(]+['′]\}?\(")
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
 _HAT = "\u0302"
 
@@ -85,9 +88,11 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
     if is_optimised and is_parameter and link.block.formula.display and "arg" not in link.right.key:
         return True
     is_closed = not _BY_DEFINITION.search(link.right.key) and letters(link.right)
-    is_of_law = _OF_LAW.search(link.block.sentence) and table.named_laws
     is_named = _OPTIMUM.match(link.left.key) or _DIVERGENCE.match(link.left.key)
-    if is_closed and "arg" not in link.right.key and (is_of_law or is_named):
+    is_slope = table.functions and _DIFFERENTIATED.search(link.words) and "∂" not in link.right.key
+    if is_closed and "arg" not in link.right.key and (is_named or is_slope):
+        return True
+    if _is_of_law(link, table) or _is_under_function(link, table):
         return True
     is_call = link.left.tokens[-1].opener in ("(", "[") and link.block.formula.display
     is_had = link.block.part == "text" and _HAD.search(link.words)
@@ -95,6 +100,38 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
         return True
     is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))
+
+
+def _is_of_law(link: Link, table: SectionTable) -> bool:
+    """Whether the words call it a characteristic, in closed form, of a law that is at hand."""
+    said = characteristics.named(link.block, link.words, link.left)
+    if said is None or "arg" in link.right.key:
+        return False
+    if said.characteristic == LIKELIEST:
+        return is_estimate(link.left)
+    functions = [x for name, x in table.calls.items() if name[0] in _OF_LAWS]
+    sources = [*functions, *table.named_laws.values()]
+    own, known = letters(link.right), letters(*[x.right for x in sources])
+    is_closed = not (_BY_DEFINITION.search(link.right.key) or _MOMENT.search(link.right.key))
+    if not (is_closed and own.isdisjoint(table.calls)):
+        return False
+    is_number = said.characteristic.is_pure or any(map(_has_no_parameter, sources))
+    return bool(sources) and bool(own & known if own else is_number)
+
+
+def _has_no_parameter(source: Link) -> bool:
+    own = {"e", "π", "exp", "cases", source.right.tokens[0].name}
+    return letters(source.right) <= letters(source.left) | own
+
+
+def _is_under_function(link: Link, table: SectionTable) -> bool:
+    """Whether it is such as `P(X > 2)`, after a formula for the density or the `F(x)` of X."""
+    about = _OF_VARIABLE.match(link.left.key)
+    variable = about and about["inside"]
+    calls = [x for name, x in table.calls.items() if name[0] in "fFSM"]
+    return bool(variable) and any(
+        x.left.key[1:].startswith((f"_{variable}(", f"({variable}".lower())) for x in calls
+    )
 
 
 def defines_information(link: Link) -> bool:
@@ -130,7 +167,7 @@ def _named_density(link: Link, table: SectionTable, formulas: Formulas) -> Span 
     else:
         return None
     law = table.named_laws.get(variable)
-    return None if law is None else density_at(law, sides[-1], formulas)
+    return None if law is None else density_at(law.right, sides[-1], formulas)
 
 
 def density_at(law: Span, point: Span, formulas: Formulas) -> Span | None:

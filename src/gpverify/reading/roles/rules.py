@@ -126,6 +126,16 @@ class Rule(Enum):
         "a formula for a sequence satisfies its recurrence",
         r"$$ a_{n+1} = 2 a_n + 1 $$ So $$ a_n = 2^n - 1 $$",
     )
+    NEXT_MEMBER = (
+        "claim",
+        "a recurrence fixes {left}",
+        r"$$ a_0 = 1, \quad a_{n+1} = 2 a_n + 1 $$ So $$ a_1 = 3 $$",
+    )
+    POINT_OF_LAW = (
+        "claim",
+        "the law at hand fixes {left}, as it does its mode or its median",
+        r"The cdf is $$ F(x) = 1 - e^{-ax} $$ The median is $$ m = \ln(2)/a $$",
+    )
     PLUGGED_IN = (
         "claim",
         "{left} is a quantity at the estimates",

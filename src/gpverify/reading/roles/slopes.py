@@ -9,8 +9,8 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, subject
-from gpverify.reading.roles import kernels
 from gpverify.reading.roles.customs import LIKELIHOODS, LOG_LIKELIHOODS
+from gpverify.reading.roles.fixed import kernels
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable, undecorated
 from gpverify.syntax.names import name_to_latex

@@ -51,6 +51,7 @@ class Meaning:
     doubt: Unread | None = None
     domain: tuple[Condition, ...] = ()
     variable: Symbol | None = None  # in which the sides are proportional
+    words: re.Pattern[str] | None = None  # that keep to the subject of the sources
 
 
 @dataclass
@@ -58,7 +59,7 @@ class SectionTable:
     written: set[str] = field(default_factory=set)  # the names in its relations
     solved: set[str] = field(default_factory=set)
     laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
-    named_laws: dict[str, Span] = field(default_factory=dict)  # what follows `X ~`
+    named_laws: dict[str, Link] = field(default_factory=dict)  # `X ~ Law`, by its left side
     functions: dict[str, Link] = field(default_factory=dict)  # the latest value of each
     calls: dict[str, Link] = field(default_factory=dict)  # by name, as `F_X`, even if unread
     recurrences: dict[str, Link] = field(default_factory=dict)  # by sequence, as `x_t`

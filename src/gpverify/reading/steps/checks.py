@@ -142,7 +142,7 @@ class Checks:
         )
         relation = self._proportion(relation) if relation.op == "∝" else relation
         last = max(meaning.sources, key=lambda source: source.number, default=None)
-        turns = digression(last.block, link.block) if last else None
+        turns = digression(last.block, link.block, also=meaning.words) if last else None
         check = self._claim(link, relation, table, absorbs).excused(turns, meaning.doubt)
         stated = [Premise(x.location, f"{x.left.text} = {x.right.text}") for x in meaning.sources]
         readings = tuple(

@@ -10,8 +10,9 @@ from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.page import english
-from gpverify.reading.roles import densities, recurrences, slopes
+from gpverify.reading.roles import densities, slopes
 from gpverify.reading.roles.classify import Classified, Classifier
+from gpverify.reading.roles.fixed import recurrences
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, undecorated

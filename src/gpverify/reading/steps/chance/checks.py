@@ -12,6 +12,7 @@ from gpverify.claims.statements import is_abstract
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.page import characteristics
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
@@ -35,6 +36,7 @@ class ChanceChecks:
         members = [m for b in blocks for chain in b.chains if chain.signs for m in chain.members]
         self._has_moments = cues.may_have_moments(*members)
         self._has_densities = any(map(cues.DENSITY.search, (member.key for member in members)))
+        self._has_moments |= self._has_densities and any(map(characteristics.is_mentioned, blocks))
         self._has_calls = any(map(cues.CALL.search, (member.key for member in members)))
 
     @cached_property

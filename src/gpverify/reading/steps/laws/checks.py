@@ -20,6 +20,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.characteristics import turning
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import POSTERIOR, READ_OFF
@@ -30,10 +31,9 @@ from gpverify.reading.steps.chance.constants import Constants
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.laws.customs import (
     as_posterior,
+    characteristic,
     last_posterior,
     likelihoods,
-    other_subject,
-    summary,
     with_futures,
     written,
 )
@@ -105,7 +105,8 @@ class LawChecks:
             return rule, check.excused(altered_in_words(link, self._model.laws))
         if found is None:
             return rule, check
-        found = self._constants.guarded(link, found, scope)
+        if link.sign.op != "∝" or not characteristic(place):  # Jeffreys' prior holds θ fixed
+            found = self._constants.guarded(link, found, scope)
         return Rule.DERIVED_LAW if check.unchecked else rule, found
 
     def _is_parameter(self, link: Link) -> bool:
@@ -130,13 +131,13 @@ class LawChecks:
             variable = span(r"\Xi")
             law = Stated(variable.tokens, (), link.left, link.block, premise_at(link))
             return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
-        views, moment = self._views(place)[-1:], summary(place)
+        views, moment = self._views(place)[-1:], characteristic(place)
         if moment and (found := self._decided(place, moment, views, check)):
-            return found.excused(other_subject(place, self._model.laws[-1]))
-        if (last := last_posterior(place)) and (moment := summary(place, last)):
+            return found.excused(turning(self._model.laws[-1].block, link.block))
+        if (last := last_posterior(place)) and (moment := characteristic(place, last)):
             view = View((last,), given_keys(last.given), is_derived=True)
             if found := self._decided(place, moment, [view], check):
-                return found.excused(other_subject(place, last))
+                return found.excused(turning(last.block, link.block))
         for likelihood in likelihoods(place):
             if found := self._decided(place, likelihood, views, check):
                 return found

@@ -4,35 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gpverify.claims.causes import Cause
-from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.grammar.laws import statements
-from gpverify.reading.latex.lexing.cursor import heads, only_head
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
-from gpverify.reading.latex.symbols.table import unsquared
-from gpverify.reading.page import english
+from gpverify.reading.page import characteristics, english
+from gpverify.reading.page.characteristics import INFORMATION, JEFFREYS
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed
 from gpverify.syntax.names import name_to_latex
 
 _LIKELIHOOD = re.compile(r"(?P<log>ln|log)?(?:[Lℒ]|(?P<small>[ℓl]|LL))(?:_[nN])?\([^()]*\)")
-_MOMENTS = {
-    "mean": r"\mathrm{{E}}[{}]",
-    "expected value": r"\mathrm{{E}}[{}]",
-    "variance": r"\mathrm{{Var}}[{}]",
-    "standard deviation": r"\sqrt{{\mathrm{{Var}}[{}]}}",
-}
-_BY_LETTER = {"μ": "mean", "σ^2": "variance", "σ": "standard deviation"}
-_SUMMARY = re.compile(rf"\b({'|'.join(_MOMENTS)}) (?:is|equals)(?: given by)?[ :]*$")
-_SUMMARY_WORDS = re.compile(
-    r"\b(?:the|its|then|so|hence|thus|therefore|and|is|are|equals|given|by|posterior|prior|mean"
-    r"|expected|value|variance|standard|deviation|respectively|we|know|that|recall)\b|[ .,:$]"
-)
-_OTHER_SUMMARY = re.compile(
-    r"sampl|estimat|approx|conditional|predictive|marginal|\b(?:of|for) (?:the|an?|this|\$)"
-    r"|harmonic|geometric mean|weighted|total|pooled|error|residual|asymptot|mixture|proposal"
-)
+_NUMBERED = re.compile(r"\d\}?$")  # a sample whose size is a number
 _FUTURE = re.compile("(.)(?:\u0303|_(?:new|pred|rep)|\\^\\*)")
 _INDEXED = re.compile(r"_\{?[ijkt]")
 _OTHER_LIKELIHOOD = re.compile(
@@ -76,45 +59,58 @@ def last_posterior(place: Place) -> Stated | None:
     return law if is_parameter and is_near else None
 
 
-def summary(place: Place, posterior: Stated | None = None) -> Claimed | None:
+def characteristic(place: Place, posterior: Stated | None = None) -> Claimed | None:
     """`μ = np` after "the mean is", as a claim about the one variable that the words can mean."""
-    link, laws = place.link, place.model.laws
-    words, said = link.block.sentence, _SUMMARY.search(link.words)
-    kind = _BY_LETTER.get(link.left.key, "")
-    kind = kind if kind in words and kind else said[1] if said else ""
-    is_name = only_head(unsquared(link.left.tokens)) and link.is_head and link.sign.op == "="
-    if not (kind and is_name) or _OTHER_SUMMARY.search(words):
+    link = place.link
+    said = characteristics.named(link.block, link.words, link.left) if link.is_head else None
+    about = said and (_updated(posterior) if posterior else _sole_variable(place))
+    if not (said and about):
         return None
-    if posterior:
-        given = "".join(token.text + " " for token in posterior.given)
-        moment = span(_MOMENTS[kind].format(f"{written(posterior).text} | {given}"))
-        is_about = (
-            link.left.tokens[0].name not in posterior.uses and posterior.uses & link.right.names
-        )
-        return Claimed(moment, "=", link.right) if is_about else None
+    law, variable, given = about
+    kind, uses = said.characteristic, set(law.uses)
+    if not posterior:
+        uses = uses.union(*[other.uses for other in place.model.laws])
+    is_of_parameter = kind in (INFORMATION, JEFFREYS)
+    if link.sign.op != ("∝" if kind == JEFFREYS else "=") or link.left.tokens[0].name in uses:
+        return None
+    if is_of_parameter and not (said.argument and said.argument.names <= law.uses):
+        return None
+    is_formula = kind.is_pure or said.argument or not uses or uses & link.right.names
+    if not is_formula or (kind.is_continuous and law.counts):
+        return None
+    if not (said.is_about(variable) or (said.argument and said.of == said.argument.key)):
+        return None
+    if law.is_family:
+        if not is_of_parameter or _NUMBERED.search(written(law).key):
+            return None
+        variable = f"{name_to_latex(min(law.names))}_1"
+    density = law.law.text.replace("(", f"({variable};", 1) if "(" in law.law.text else ""
+    if not (sides := said.sides(link.right, variable, given, density)):
+        return None
+    left, right, conditions = sides
+    if kind == JEFFREYS and said.argument:
+        return Claimed(left, "∝", right, varying=tuple(said.argument.names))
+    if kind == INFORMATION and "n" in link.right.names - law.uses:
+        left = span(f"n {left.text}")  # that of a sample
+    return Claimed(left, "=", right, conditions=conditions)
+
+
+def _updated(posterior: Stated) -> tuple[Stated, str, str]:
+    given = "".join(token.text + " " for token in posterior.given)
+    return posterior, written(posterior).text, given
+
+
+def _sole_variable(place: Place) -> tuple[Stated, str, str] | None:
+    """The model's one variable, or that of its prior, with its law and what it is given."""
+    laws, words = place.model.laws, place.link.block.sentence
     roots = [law for law in laws if not place.model.parents(law)]
-    if len(roots) != 1 or len(roots[0].heads) != 1 or roots[0].names != {roots[0].heads[0].name}:
+    if len(roots) != 1 or len(roots[0].names) != 1:
         return None
-    variable, uses = written(roots[0]).text, set[str]().union(*[law.uses for law in laws])
     if "posterior" in words and len(laws) == 2 and len(leaves := _leaves(place.model)) == 1:
-        variable += " | " + name_to_latex(min(leaves[0].names))
-    elif "posterior" in words or (len(laws) > 1 and "prior" not in words):
+        return roots[0], written(roots[0]).text, name_to_latex(min(leaves[0].names))
+    if "posterior" in words or (len(laws) > 1 and "prior" not in words):
         return None
-    if link.left.tokens[0].name in uses or uses.isdisjoint(link.right.names):
-        return None
-    return Claimed(span(_MOMENTS[kind].format(variable)), "=", link.right)
-
-
-def other_subject(place: Place, stated: Stated) -> Unread | None:
-    """Why a mean may be that of something else: more than summaries has been said since the law."""
-    block, law = place.link.block, stated.block
-    between = [x for x in place.model.between(law, block) if x is not law and x is not block]
-    words = block.before.removeprefix(law.before) if law.display == block.display else block.before
-    is_plain = all(_SUMMARY.search(x.sentence) for x in between) and not _SUMMARY_WORDS.sub(
-        "", words
-    )
-    reason = "the words may speak of another variable than that of the law"
-    return None if is_plain else Unread(Cause.RELATED_IN_WORDS, reason, suspect_for=SIGN_OR_NUMBER)
+    return roots[0], written(roots[0]).text, ""
 
 
 def with_futures(place: Place) -> tuple[Stated, ...]:

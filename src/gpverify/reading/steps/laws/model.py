@@ -81,6 +81,16 @@ class Stated:
     def is_discrete(self) -> bool:
         return bool(re.search("discrete|integer", self.sentence))
 
+    @property
+    def counts(self) -> bool:
+        """Whether its values may be whole numbers only."""
+        found = statements.named(self.law.tokens)
+        return not found or self.is_discrete or CONVENTIONS[found[0]][0].is_discrete
+
+    @property
+    def is_family(self) -> bool:
+        return len(self.heads) > 1 or self.names != {self.heads[0].name}
+
 
 def _name(head: Head) -> str:
     """`y` for `y_i` and `y_1` for `y_{1i}`, but `X_1` for `X_1`."""

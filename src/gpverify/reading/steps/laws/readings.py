@@ -47,6 +47,7 @@ class Claimed:
     right: Span
     given: Tokens = ()
     varying: tuple[str, ...] = ()  # the parameters of a likelihood, which may drop what lacks them
+    conditions: tuple[Span, ...] = ()  # beside those that are written
 
 
 @dataclass(frozen=True)
@@ -258,7 +259,8 @@ class LawReader:
         """What the page says of the letters in the sides and in the laws."""
         place, chain = self._place, self._place.link.chain
         try:
-            local = [c for one in chain.conditions for c in parse_conditions(one, place.scope)]
+            written = (*chain.conditions, *self._claimed.conditions)
+            local = [c for one in written for c in parse_conditions(one, place.scope)]
         except Refusal as refusal:
             local, self._doubt = [], refusal
         usual = [for_all(c) for law in laws for c in interior(distribution(law).conditions)]

@@ -102,6 +102,8 @@ class MomentChecks:
             facts, _ = self._facts(self._words.at(link.block), history, formulas)
             return under_directives(check, facts, written & history.laws, formulas.scope)
         history.own_laws.note(link, self._equations.cases, formulas)
+        if summary := self._as_characteristic(link, relation, check, formulas):
+            return summary
         if link.is_head and (defining := self._as_definition(link, check, formulas)):
             return defining
         named = [*customary(link.left, link.right), *history.names.values()]
@@ -177,6 +179,20 @@ class MomentChecks:
         found = reader.inferred(relation)
         is_compared = found.readings and (link.sign.op == "=" or not names(*found.sides))
         return law.check(link, found) if is_compared else None
+
+    def _as_characteristic(
+        self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
+    ) -> Check | None:
+        """The check of "its mean is m = …" under a law that the page writes out."""
+        is_result = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
+        said = is_result and self._histories[link.block.section].own_laws.characteristic(link)
+        if not said:
+            return None
+        law, left, right = said
+        scope = self._reader(link, formulas, self._words.at(link.block)).formulas.scope
+        reader = RelationReader(Formulas(scope, law.read), self._equations, self._domains)
+        found = reader.inferred(replace(relation, left=left, right=right))
+        return replace(law.check(link, found), is_as_written=False) if found.readings else None
 
     def _as_definition(self, link: Link, check: Check, formulas: Formulas) -> Check | None:
         """The role of `ρ = Cov(X, Y)/(σ_X σ_Y)`, which gives a name to a formula in moments."""

@@ -13,6 +13,7 @@ from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Tokens
+from gpverify.reading.page import characteristics
 from gpverify.reading.page.digressions import digression
 from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, letters
 from gpverify.reading.roles.links import Link
@@ -135,7 +136,7 @@ class OwnLaw:
         readings = [replace(r, premises=(premise, *r.premises)) for r in read.readings]
         if not names(*read.sides):
             readings = [one for reading in readings for one in with_rounding(reading, link)]
-        other = digression(source.block, link.block, echoes=True)
+        other = digression(source.block, link.block, True, characteristics.ABOUT_LAWS)
         if link.chain.remark:
             other = Unread(Cause.RELATED_IN_WORDS, "its value may be in other units")
         loose = names(read.sides[1]) - names(read.sides[0]) or names(*read.sides) & {"c", "C", "k"}
@@ -186,3 +187,17 @@ class OwnLaws:
             if law and law.link.chain is not link.chain and is_plain and not is_outside
             else None
         )
+
+    def characteristic(self, link: Link) -> tuple[OwnLaw, Span, Span] | None:
+        """The one law at hand, and what a relation such as "its mean is m = …" says under it."""
+        said = characteristics.named(link.block, link.words, link.left) if link.is_head else None
+        if not said or link.sign.op != "=" or len(self._laws) != 1:
+            return None
+        (law,) = self._laws.values()
+        is_parameter = link.left.tokens[0].name in law.formula.names
+        if is_parameter or law.link.chain is link.chain or not said.is_about(law.variable):
+            return None
+        if said.characteristic.is_continuous and law.kind != "density":
+            return None
+        sides = said.sides(link.right, law.variable) if not said.characteristic.domain else None
+        return sides and (law, sides[0], sides[1])

@@ -106,8 +106,8 @@ def _stated(link: Link, table: SectionTable, formulas: Formulas) -> Kernel | Non
 
 
 def is_posterior(conditional: Span) -> bool:
-    """Whether it is the law of a Greek letter or of p, given something."""
-    return bool(re.match(r"[α-ωϕϑp][^|]*\|", conditional.key))
+    """Whether it is the law of a Greek letter, of p, or of a small letter given x or y."""
+    return bool(re.match(r"[α-ωϕϑp][^|]*\||[abcmqrw]\|[xyXY𝒟]", conditional.key))
 
 
 def before(link: Link, wanted: Span, table: SectionTable, formulas: Formulas) -> Kernel | None:

@@ -7,7 +7,7 @@ from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import Formulas
-from gpverify.reading.roles.kernels import varying_part
+from gpverify.reading.roles.fixed.kernels import varying_part
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
 from gpverify.syntax.intervals import Range

@@ -9,6 +9,7 @@ from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head, pieces
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
 from gpverify.reading.page import english
+from gpverify.reading.page.characteristics import ABOUT_LAWS
 from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
@@ -36,10 +37,14 @@ _TIES = (
         "HΛ",
         {"S": r"-\ln @", "h": r"\int_0^{#} @ \, d#", "λ": r"\int_0^{#} @ \, d#"},
     ),
-    _Tie(r"hazard", "hλ", {"S": rf"-{_SLOPE} \ln @", "F": rf"-{_SLOPE} \ln(1 - @)"}),
     _Tie(
-        r"surviv",
-        "S",
+        r"hazard|failure rate",
+        "hλ",
+        {**dict.fromkeys("SR", rf"-{_SLOPE} \ln @"), "F": rf"-{_SLOPE} \ln(1 - @)"},
+    ),
+    _Tie(
+        r"surviv|reliability",
+        "SR",
         {"F": "1 - @", "H": r"\exp(-@)", "Λ": r"\exp(-@)", "h": r"\exp(-\int_0^{#} @ \, d#)"},
     ),
     _Tie(r"density|pdf|p\.d\.f|differentiat", "f", {"F": f"{_SLOPE} @", "S": f"-{_SLOPE} @"}),
@@ -137,18 +142,19 @@ def _tied(link: Link, head: Head, arguments: list[str], table: SectionTable) -> 
         is_formula = len(source.chain.signs) > 1 or (letter in table.functions and not is_silent)
         if not is_formula or _arguments(source)[:1] != arguments[:1] or _has_several(link):
             continue
-        if letter == "f" and not _is_density_on_range(source):
+        if letter == "f" and not is_density_on_range(source):
             continue
         variable = name_to_latex(arguments[0])
         meant = span(formula.replace("#", f" {variable}").replace("@", source.left.text))
-        return Meaning(meant, None, (source,), _of_other_kind(source, link, tie))
+        return Meaning(meant, None, (source,), _of_other_kind(source, link, tie), words=ABOUT_LAWS)
     return None
 
 
 def _of_other_kind(source: Link, link: Link, tie: _Tie) -> Unread | None:
     """A law that words describe may be discrete or reach below 0, and an `ℓ` may be a loss."""
     is_cumulative = "cumulative hazard" in link.words and "cumulative" not in tie.words
-    if is_plain(source.block.sentence) and not is_cumulative and _arguments(source)[0] not in "kn":
+    is_usual = is_plain(ABOUT_LAWS.sub("", source.block.sentence))
+    if is_usual and not is_cumulative and _arguments(source)[0] not in "kn":
         return None
     reason = f"the function on line {source.line} may be of another kind"
     is_loss = re.search("negative|loss|cost|error", source.block.sentence)
@@ -161,7 +167,7 @@ def _has_several(link: Link) -> bool:
     return "," in plain(split(link.left.tokens[-1].items, ";|∣")[0])
 
 
-def _is_density_on_range(source: Link) -> bool:
+def is_density_on_range(source: Link) -> bool:
     has_range = source.chain.conditions or source.right.key.startswith("cases")
     is_said = re.match(r",? ?(?:for|if|on) \$", source.block.after)
     return bool((has_range or is_said) and english.CONTINUOUS.search(source.block.sentence))

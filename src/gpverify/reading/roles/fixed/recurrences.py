@@ -9,6 +9,9 @@ from gpverify.reading.evidence import sequences
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Meaning, SectionTable
 
+_NUMBERED = re.compile(r"(?P<base>[^\W\d_])_\{?(?P<index>\d{1,3})\}?")
+_OF_MEMBERS = re.compile(r"\b(?:third|fourth|fifth|next|few|terms?|members?|sequence)\b")
+
 
 def sequence_of(link: Link) -> str | None:
     """The sequence, if the link gives one of its members in terms of earlier ones."""
@@ -54,3 +57,21 @@ def first_members(link: Link, table: SectionTable) -> Iterator[tuple[str, Meanin
             f"{left.text} = {right.text}",
             Meaning(value, right, (source, given) if given else (source,), doubt),
         )
+
+
+def next_member(link: Link, table: SectionTable) -> Meaning | None:
+    """`a_3 = 7` as a claim of the recurrence, if it is past the members that start it."""
+    own = _NUMBERED.fullmatch(link.left.key)
+    sources = [x for name, x in table.recurrences.items() if own and name[:-2] == own["base"]]
+    if not (own and sources) or link.chain.conditions:
+        return None
+    last = sequences.member(sources[-1].left.key)
+    assert last
+    members = sequences.members_in(sources[-1].right, last.sequence)
+    depth = last.offset - min(x.offset for x in members)
+    given = (_NUMBERED.fullmatch(key) for key in table.valued)
+    start = min((int(x["index"]) for x in given if x and x["base"] == own["base"]), default=None)
+    if start is None or int(own["index"]) < start + depth:
+        return None
+    value = sequences.at_index(sources[-1].right, last.letter, int(own["index"]) - last.offset)
+    return Meaning(value, None, (sources[-1],), words=_OF_MEMBERS)
