@@ -20,6 +20,7 @@ from gpverify import (
     summation,
 )
 from gpverify.audit.diagnosis.repairs import diagnose, holding_condition
+from gpverify.audit.settings import Precision
 from gpverify.authoring.declarations import declared_hypotheses
 from gpverify.claims.statements import Relation
 from gpverify.numeric.check import check
@@ -41,7 +42,7 @@ def relation(lhs, op, rhs, variables=()):
 def messages(*parts):
     statement = relation(*parts)
     witness = check(statement.goal(), Effort()).witness
-    return [repair.message for repair in diagnose(statement, witness, Effort())]
+    return [repair.message for repair in diagnose(statement, witness, Precision())]
 
 
 SLIPS = {
@@ -126,7 +127,7 @@ def test_a_repair_that_only_the_screen_accepts_is_withheld():
     ],
 )
 def test_the_condition_under_which_a_guessed_domain_holds(lhs, rhs, expected):
-    repair = holding_condition(Relation(lhs, "=", rhs, (Defined(lhs), Defined(rhs))), Effort())
+    repair = holding_condition(Relation(lhs, "=", rhs, (Defined(lhs), Defined(rhs))), Precision())
     assert (repair and repair.message) == expected
 
 

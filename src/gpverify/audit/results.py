@@ -13,7 +13,8 @@ from gpverify.numeric.evidence import Plot, Witness
 SCHEMA = 1
 Verdict = Literal["refuted", "open", "assumed", "tested", "proved"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # weakest first
-PASSING: Final = "proved", "tested"
+Passing = Literal["proved", "tested"]
+PASSING: tuple[Passing, ...] = get_args(Passing)
 UNDONE: Final = "the next step undoes this slip", "this step undoes the slip before it"
 Kind = Literal["formula", "structural", "counterexample", "unread"] | AssumedKind
 
@@ -63,7 +64,7 @@ class Repair:
     """A change that mends a failing step, and the verdict that the mended step earned."""
 
     message: str
-    verdict: Literal["proved", "tested"]
+    verdict: Passing
     edit: bool = False  # it changes the formula, and adds no condition
     change: Change | None = None  # the edit of a document
     carried_to: Location | None = None  # the next step, if that passes only with the slip in it

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gpverify.audit import policy
-from gpverify.audit.results import Audit
+from gpverify.audit.results import PASSING, Audit
 from gpverify.errors import Location
 from gpverify.report import phrases
 from gpverify.report.phrases import inert
@@ -50,7 +50,7 @@ def render(audit: Audit) -> str:
         body = f"{inert(phrases.heading(step))}\n{phrases.account(step)}"
         if fails(step):
             mark(element, "failure", step.verdict, message, body)
-        elif step.verdict in ("proved", "tested"):
+        elif step.verdict in PASSING:
             SubElement(element, "system-out").text = inert(message)
         else:
             mark(element, "skipped", step.verdict, message, body)

@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Literal
 
 from gpverify.audit.diagnosis.screen import with_sides
 from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
 from gpverify.audit.diagnosis.slips import Kind, Place, Variation, places, size, variations
 from gpverify.audit.diagnosis.wording import describe
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.chance import declared_random, involves_chance
@@ -81,7 +79,7 @@ def near_misses(
 def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
     """The repair, if an inequality is a theorem once it, or one in its events, is turned round."""
     turned = replace(statement, op=_REVERSED[statement.op])
-    if verdict := _seems_to_hold(turned, precision) and _passing(turned, precision):
+    if verdict := _seems_to_hold(turned, precision) and passing_verdict(Reading(turned), precision):
         return (Repair("the inequality should be the other way round", verdict, edit=True),)
     edits = (
         (name, Variation("sign", place, t.Indicator(replace(event, op=_REVERSED[event.op]))))
@@ -95,11 +93,6 @@ def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
 
 def _seems_to_hold(relation: Relation, precision: Precision) -> bool:
     return seems_to_pass(Reading(relation), precision, is_thorough=False)
-
-
-def _passing(relation: Relation, precision: Precision) -> Literal["proved", "tested"] | None:
-    verdict = judge(Task(Reading(relation), in_brief=True), precision).verdict
-    return verdict if verdict in ("proved", "tested") else None
 
 
 def _sides(statement: Relation) -> list[tuple[str, t.Term]]:
@@ -119,7 +112,7 @@ def _first(
     possible = (x for x in tried if x[2].lhs != x[2].rhs and not sieve.rules_out(x[2]))
     likely = (x for x in possible if _seems_to_hold(x[2], precision))
     for name, edit, relation in islice(likely, _MOST_JUDGED):
-        if verdict := _passing(relation, precision):
+        if verdict := passing_verdict(Reading(relation), precision):
             return (Repair(f"on the {name}, {describe(edit)}", verdict, edit=True),)
     return ()
 

@@ -11,7 +11,6 @@ from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation, is_abstract
-from gpverify.numeric.evidence import Effort
 from gpverify.numeric.plot import plot
 
 
@@ -32,14 +31,13 @@ def advise(reading: Reading, judgement: Judgement, precision: Precision) -> Judg
         return replace(
             judgement, repairs=abstract.repairs(statement, precision) if is_refuted else ()
         )
-    effort = Effort(precision.digits, seed=precision.seed)
     if judgement.verdict == "refuted":
         return replace(
             judgement,
-            repairs=diagnose(statement, witness, effort),
+            repairs=diagnose(statement, witness, precision),
             plot=plot(statement.goal(), witness),
         )
-    if condition := holding_condition(statement, effort):
+    if condition := holding_condition(statement, precision):
         reason = f"{judgement.reason}; it {condition.message}"
         directives = (f"assume {condition.condition}",)
         return replace(judgement, reason=reason, repairs=(condition,), directives=directives)

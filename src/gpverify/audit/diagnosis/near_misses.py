@@ -11,8 +11,8 @@ from gpverify.audit.diagnosis import abstract
 from gpverify.audit.diagnosis.screen import Screen, with_sides
 from gpverify.audit.diagnosis.slips import Kind, Variation, atoms, size, variations
 from gpverify.audit.diagnosis.wording import describe
-from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.judging.tasks import claimed
+from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
@@ -46,8 +46,7 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
         found = abstract.near_misses(statement, slips, precision)
     if isinstance(statement, Relation) and statement.op in ("=", "∝") and is_scalar:
         for message, mended in islice(_screened(statement, slips), _MOST_JUDGED):
-            verdict = judge(Task(Reading(mended), in_brief=True), precision).verdict
-            if verdict in ("proved", "tested"):
+            if verdict := passing_verdict(Reading(mended), precision):
                 found = (Repair(message, verdict, edit=True),)
                 break
     return Judgement(verdict="open", reason="", repairs=found)
@@ -98,5 +97,5 @@ def _is_telling(edit: Variation, slip: Slip, other: Term) -> bool:
 
 
 def _is_numeral(part: object) -> bool:
-    is_negated = isinstance(part, Apply) and part.op == "neg"
-    return isinstance(part.args[0] if isinstance(part, Apply) and is_negated else part, Number)
+    unsigned = part.args[0] if isinstance(part, Apply) and part.op == "neg" else part
+    return isinstance(unsigned, Number)

@@ -8,11 +8,13 @@ from math import isfinite
 from gpverify.audit.diagnosis.conditions import condition_proposals
 from gpverify.audit.diagnosis.edits import edit_proposals
 from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
-from gpverify.audit.judging.verdicts import establish
+from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
+from gpverify.audit.settings import Precision
+from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
 from gpverify.numeric.decide import Point, evaluate
-from gpverify.numeric.evidence import Effort, Witness
+from gpverify.numeric.evidence import Witness
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import Comparison, Number
 
@@ -25,9 +27,9 @@ _OTHER_RELATIONS: dict[str, tuple[tuple[Comparison, str], ...]] = {
 }
 
 
-def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Repair, ...]:
+def diagnose(statement: Relation, witness: Witness, precision: Precision) -> tuple[Repair, ...]:
     """The likeliest small change that mends a refuted step, if one is found."""
-    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), effort)):
+    if statement.rounded and (mended := _first_repair(_digit_proposals(statement), precision)):
         return (mended,)
     screen = Screen.of(statement) if statement.op in ("=", "∝") else None
     conditions, edits = condition_proposals(statement, witness), None
@@ -40,14 +42,14 @@ def diagnose(statement: Relation, witness: Witness, effort: Effort) -> tuple[Rep
         if screen.holds_somewhere(statement.lhs, statement.rhs) or witness.undefined:
             kinds.reverse()
     for proposals in kinds:
-        if repair := _first_repair(proposals, effort):
+        if repair := _first_repair(proposals, precision):
             return (replace(repair, edit=proposals is edits),)
     return ()
 
 
-def holding_condition(statement: Relation, effort: Effort) -> Repair | None:
+def holding_condition(statement: Relation, precision: Precision) -> Repair | None:
     """A condition under which a step holds that fails on a part of its domain."""
-    return _first_repair(condition_proposals(statement, None), effort)
+    return _first_repair(condition_proposals(statement, None), precision)
 
 
 def _relation_proposals(statement: Relation) -> Iterator[Proposal]:
@@ -66,13 +68,13 @@ def _digit_proposals(statement: Relation) -> Iterator[Proposal]:
                 yield Proposal(f"{shown} should be {right}", with_sides(statement, lhs, rhs))
 
 
-def _first_repair(proposals: Iterable[Proposal], effort: Effort) -> Repair | None:
+def _first_repair(proposals: Iterable[Proposal], precision: Precision) -> Repair | None:
     tried: set[Relation] = set()
     for proposal in proposals:
         statement = proposal.statement
         if statement not in tried:
             tried.add(statement)
-            if verdict := establish(statement, effort):
+            if verdict := passing_verdict(Reading(statement), precision):
                 return Repair(proposal.message, verdict, condition=proposal.condition)
         if len(tried) == _MOST_CHECKS:
             break

@@ -8,9 +8,8 @@ from itertools import islice
 from math import isfinite
 
 from gpverify.audit.diagnosis.screen import Screen
-from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.judging.verdicts import has_law, judge
-from gpverify.audit.results import PASSING
+from gpverify.audit.judging.tasks import claimed
+from gpverify.audit.judging.verdicts import has_law, passing_verdict
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
@@ -42,7 +41,7 @@ def seems_to_pass(reading: Reading, precision: Precision, is_thorough: bool = Tr
         effort = Effort(precision.digits, _POINTS, precision.seed, aimed=False, shrinks=False)
         found = check(statement.goal(), effort).outcome == "agreed"
     if found is None and is_thorough:
-        return judge(Task(reading, in_brief=True), precision).verdict in PASSING
+        return bool(passing_verdict(reading, precision))
     return bool(found)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gpverify.audit.judging.dependencies import Graph, StepId
 from gpverify.audit.judging.propagation import weakest
 from gpverify.audit.judging.tasks import claimed
-from gpverify.audit.results import StepResult
+from gpverify.audit.results import PASSING, StepResult
 from gpverify.audit.running import calls
 from gpverify.audit.running.discovery import default_paths, discover, shown
 from gpverify.audit.running.workers import Aborted, Arguments
@@ -41,7 +41,7 @@ def explain(
                     raise GpverifyError("this step has no formula to evaluate", step.location)
             elif at is not None:
                 sections[f"At {at}"] = _ask(session, calls.both_sides, statement, at)
-            elif step.verdict in ("proved", "tested") and step.kind == "formula":
+            elif step.verdict in PASSING and step.kind == "formula":
                 sections["Hypotheses"] = _ask(session, calls.needed_hypotheses, statement)
             if statement is not None and not isinstance(statement, Structural) and at is None:
                 sections["In SymPy"] = _ask(session, calls.sympy_expression, statement)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.audit.judging.dependencies import Graph, StepId, chain_ends
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.results import PASSING, Judgement, Repair
+from gpverify.audit.judging.tasks import Task, bare
+from gpverify.audit.results import PASSING, UNDONE, Judgement, Repair
 from gpverify.audit.running import calls
 from gpverify.audit.running.cache import Cache, digest
 from gpverify.audit.running.workers import Aborted, Arguments, Worker
@@ -105,8 +105,7 @@ class StepJudge:
         reading, witness = judged.reading, judged.judgement.witness
         if not (slips and reading and witness):
             return False
-        bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
-        return bool(self._ask(worker, id, calls.near_miss, bare, slips).repairs)
+        return bool(self._ask(worker, id, calls.near_miss, bare(reading), slips).repairs)
 
     def _in_full(self, worker: Worker, id: StepId, briefly: Sequence[Judged]) -> list[Judged]:
         """Readings that did not pass, with their failures weighed until one proves to be open."""
@@ -186,8 +185,7 @@ class StepJudge:
             self._conflicts.setdefault(id, Judged(across, None))
         if across.verdict not in PASSING:
             return pair
-        messages = ("the next step undoes this slip", "this step undoes the slip before it")
-        repairs = [Repair(f"{m}, so the conclusion survives", across.verdict) for m in messages]
+        repairs = [Repair(f"{m}, so the conclusion survives", across.verdict) for m in UNDONE]
         return [
             replace(j, judgement=replace(j.judgement, repairs=(*j.judgement.repairs, repair)))
             for j, repair in zip(pair, repairs, strict=True)
@@ -198,8 +196,9 @@ class StepJudge:
     ) -> Judged:
         step = self._graph.step(id)
         lemmas = tuple((name, lemma) for name, (_, lemma) in self._graph.lemmas(id).items())
-        bare = Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
-        task = Task(bare, step.hints, lemmas, step.expect_failure, step.numeric_only, in_brief)
+        task = Task(
+            bare(reading), step.hints, lemmas, step.expect_failure, step.numeric_only, in_brief
+        )
         judged = Judged(self._ask(worker, id, calls.judge, task), reading)
         if judged.judgement.conflict:
             self._conflicts.setdefault(id, judged)

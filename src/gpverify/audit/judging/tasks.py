@@ -18,6 +18,11 @@ class Task:
     in_brief: bool = False  # a failure is left open at its first witness, which is far quicker
 
 
+def bare(reading: Reading) -> Reading:
+    """Only what the reading's verdict depends on."""
+    return Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
+
+
 def claimed(reading: Reading) -> Statement:
     """The statement. Where the domain is a guess, it is claimed only where it is defined."""
     statement = reading.statement

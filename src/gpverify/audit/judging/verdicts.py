@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.results import Citation, Inference, Judgement, Math
+from gpverify.audit.results import PASSING, Citation, Inference, Judgement, Math, Passing
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.causes import Cause
@@ -50,11 +50,10 @@ _CONFLICT = Judgement(
 Values = TypeVar("Values", Witness, Replay)
 
 
-def establish(statement: FormulaStatement, effort: Effort) -> Literal["proved", "tested"] | None:
-    """The verdict of a statement if it passes."""
-    task = Task(Reading(statement), in_brief=True)
-    verdict = judge(task, Precision(effort.digits, seed=effort.seed)).verdict
-    return verdict if verdict in ("proved", "tested") else None
+def passing_verdict(reading: Reading, precision: Precision) -> Passing | None:
+    """The verdict of a reading if it passes. A failure is not looked into."""
+    verdict = judge(Task(reading, in_brief=True), precision).verdict
+    return verdict if verdict in PASSING else None
 
 
 def has_law(statement: FormulaStatement) -> bool:
@@ -150,7 +149,7 @@ def _judge_abstract(goal: Goal, task: Task, precision: Precision) -> Judgement:
 
     evidence, proof, fails_throughout, unit, premise = weigh(goal, task, precision)
     judgement = _judge_weighed(evidence, proof, fails_throughout, task, unit)
-    if judgement.verdict in ("proved", "tested") and not task.expect_failure:
+    if judgement.verdict in PASSING and not task.expect_failure:
         return replace(judgement, reason=f"{judgement.reason}; {premise}")
     return judgement
 

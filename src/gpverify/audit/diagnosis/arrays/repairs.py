@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import chain, combinations, islice
 
 from gpverify.audit.diagnosis.arrays.edits import edits, misprints
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import dimensions
@@ -63,8 +62,7 @@ def mending_edits(
             if judged < _MOST_JUDGED and screen.passes(unfold(lhs.eq(rhs))):
                 judged += 1
                 mended = replace(reading, statement=replace(statement, lhs=lhs, rhs=rhs))
-                verdict = judge(Task(mended, in_brief=True), precision).verdict
-                if verdict in ("proved", "tested"):
+                if verdict := passing_verdict(mended, precision):
                     yield Repair(
                         f"on the {('left', 'right')[place]}, {edit.message}", verdict, edit=True
                     )
@@ -118,10 +116,7 @@ def _conditions(reading: Reading, precision: Precision) -> Iterator[Repair]:
     for said, conditions in islice(_candidates(statement), _MOST_CONDITIONS):
         if not set(conditions) <= set(statement.hypotheses):
             narrowed = replace(statement, hypotheses=(*statement.hypotheses, *conditions))
-            verdict = judge(
-                Task(replace(reading, statement=narrowed), in_brief=True), precision
-            ).verdict
-            if verdict in ("proved", "tested"):
+            if verdict := passing_verdict(replace(reading, statement=narrowed), precision):
                 yield Repair(f"holds if {said}", verdict)
 
 

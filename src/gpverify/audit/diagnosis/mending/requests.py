@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from gpverify.claims.claims import Consulted, Reading, Step
+from gpverify.audit.judging.tasks import bare
+from gpverify.audit.results import Passing
+from gpverify.claims.claims import Consulted, Step
 from gpverify.claims.pages import Change, StepKey
 from gpverify.errors import Location
 
@@ -44,13 +45,9 @@ class Mend:
     """
 
     change: Change
-    mended: dict[StepKey, Literal["proved", "tested"]]
+    mended: dict[StepKey, Passing]
     breaks: Location | None = None
     is_carried: bool = False
-
-
-def bare(reading: Reading) -> Reading:
-    return Reading(reading.statement, guessed=reading.guessed, universal=reading.universal)
 
 
 def content(step: Step | None) -> object:

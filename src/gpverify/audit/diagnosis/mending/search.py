@@ -11,7 +11,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import groupby, islice
-from typing import Literal
 
 from gpverify.audit.diagnosis.edits import idle_parts
 from gpverify.audit.diagnosis.mending import likeness
@@ -21,13 +20,13 @@ from gpverify.audit.diagnosis.mending.requests import (
     CheckedPage,
     FailingStep,
     Mend,
-    bare,
     content,
     premises,
 )
 from gpverify.audit.diagnosis.sieve import seems_to_pass
-from gpverify.audit.judging.tasks import Task
-from gpverify.audit.judging.verdicts import judge
+from gpverify.audit.judging.tasks import bare
+from gpverify.audit.judging.verdicts import passing_verdict
+from gpverify.audit.results import Passing
 from gpverify.audit.settings import Precision
 from gpverify.claims.claims import Reading, Step
 from gpverify.claims.pages import StepKey
@@ -39,8 +38,6 @@ from gpverify.reading.revising.drafts import Draft, Origin, WrittenSign
 from gpverify.reading.revising.edits import Edit, Excerpt
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.terms import Named, Term
-
-Passing = Literal["proved", "tested"]
 
 _CHARACTERS = 130_000  # that are parsed for one failing step
 _CALL_CHARACTERS = 40  # what a call of the parser costs beside its text
@@ -145,9 +142,7 @@ class _Search:
 
     def _candidates(self, written: WrittenSign) -> list[_Candidate]:
         block, offset = written.block, written.sign.offset
-        if (
-            written.sign.op in _INEQUALITIES
-        ):  # many edits make one true, so only its sign is doubted
+        if written.sign.op in _INEQUALITIES:  # many edits make one true, so only doubt its sign
             sign = Excerpt(block.formula, offset, offset + 1)
             return [
                 _Candidate(edit, sign, edit.cost, ()) for edit in candidates.relation_edits(sign)
@@ -273,9 +268,8 @@ class _Search:
 
     def _verdict(self, step: Step | None) -> Passing | None:
         for reading in _usable(step):
-            verdict = judge(Task(reading, in_brief=True), self.precision).verdict
-            if verdict in ("proved", "tested"):
-                return "proved" if verdict == "proved" else "tested"
+            if verdict := passing_verdict(reading, self.precision):
+                return verdict
         return None
 
 
