@@ -2,7 +2,12 @@
 
 from dataclasses import replace
 
-from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.tasks import (
+    PROVED_POINTS,
+    TESTED_POINTS,
+    TESTED_POINTS_WITH_INTEGRAL,
+    Task,
+)
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import random_names, with_dimensions
 from gpverify.claims.statements import Goal
@@ -14,15 +19,13 @@ from gpverify.syntax.terms import Compare
 from gpverify.tactics.arrays.prove import prove_with_arrays
 from gpverify.tactics.prove import NOT_SOUGHT, Unproved
 
-_PROVED_POINTS, _TESTED_POINTS, _COSTLY_POINTS = 10, 100, 25
-
 
 def weigh(
     goal: Goal, task: Task, precision: Precision
 ) -> tuple[Evidence, Theorem | Unproved, bool]:
     """The evidence, the proof, and whether a failure was seen at every generic point."""
     goal, shrinks = with_dimensions(goal), not task.in_brief
-    evidence = check_on_matrices(goal, Effort(points=_PROVED_POINTS, seed=precision.seed), shrinks)
+    evidence = check_on_matrices(goal, Effort(points=PROVED_POINTS, seed=precision.seed), shrinks)
     proof: Theorem | Unproved = Unproved("it fails")
     if task.numeric_only:
         proof = Unproved("it is a numeric check, not a proof")
@@ -34,7 +37,7 @@ def weigh(
         is_equation = isinstance(goal.conclusion, Compare) and goal.conclusion.op == "="
         # An equation about random vectors is never tested, so its points only seek a witness.
         is_costly = Plan(goal).has_calculus or (is_equation and random_names(goal))
-        wanted = _COSTLY_POINTS if is_costly else _TESTED_POINTS
+        wanted = TESTED_POINTS_WITH_INTEGRAL if is_costly else TESTED_POINTS
         effort = Effort(points=max(wanted, precision.examples), seed=precision.seed)
         evidence = check_on_matrices(goal, effort, shrinks)
         if evidence.outcome == "agreed" and (random_names(goal) or not is_equation):

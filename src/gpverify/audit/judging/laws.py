@@ -7,7 +7,12 @@ from itertools import islice
 from math import ceil
 from typing import NamedTuple
 
-from gpverify.audit.judging.tasks import Task
+from gpverify.audit.judging.tasks import (
+    PROVED_POINTS,
+    TESTED_POINTS,
+    TESTED_POINTS_WITH_INTEGRAL,
+    Task,
+)
 from gpverify.audit.settings import Precision
 from gpverify.claims.statements import FormulaStatement, Goal, Structural
 from gpverify.kernel.binders import is_finite
@@ -25,7 +30,8 @@ from gpverify.syntax.terms import Compare, Integral, Iterated, Node, Symbol, Ter
 from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
-_PROVED_POINTS, _TESTED_POINTS = (10, 10, 3), (100, 25, 6)
+_PROVED_POINTS = PROVED_POINTS, PROVED_POINTS, 3
+_TESTED_POINTS = TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL, 6
 _SCREENED_POINTS = 3
 _LEAST_SIZES = 3  # at which an unproved step about a sample must agree
 

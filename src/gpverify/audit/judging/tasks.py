@@ -7,6 +7,9 @@ from gpverify.claims.statements import Relation, Statement
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import ZERO, Defined, Number
 
+# The numbers of agreeing points that the verdicts promise.
+PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
+
 
 @dataclass(frozen=True)
 class Task:

@@ -1,12 +1,18 @@
 """One statement's verdict, from the kernel and the numeric check together."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
-from gpverify.audit.judging.tasks import Task, claimed
-from gpverify.audit.results import PASSING, Citation, Inference, Judgement, Math, Passing
+from gpverify.audit.judging.proof_trees import proved_by
+from gpverify.audit.judging.tasks import (
+    PROVED_POINTS,
+    TESTED_POINTS,
+    TESTED_POINTS_WITH_INTEGRAL,
+    Task,
+    claimed,
+)
+from gpverify.audit.results import PASSING, Judgement, Passing
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.causes import Cause
@@ -22,23 +28,17 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import MAX_OPERATIONS, Cited, Context, Given, Theorem
-from gpverify.library.integrals_and_sums import Fact
+from gpverify.kernel.theorem import MAX_OPERATIONS, Context, Given, Theorem
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import direction
-from gpverify.syntax.printing import to_latex, to_text
-from gpverify.syntax.queries import conjuncts
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import TRUE, And, Apply, Condition, Defined, Number, Term
+from gpverify.syntax.terms import TRUE, Apply, Defined, Term
 from gpverify.tactics.prove import TOO_LONG, Unproved, contradictory, prove
 
-# The numbers of agreeing points that the verdicts promise.
-PROVED_POINTS, TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL = 10, 100, 25
-_PROOF_LINES = 200
 _HASTY_OPERATIONS = 10_000
 
 _CONFLICT = Judgement(
@@ -256,11 +256,11 @@ def _judge_agreement(
         points = f"{evidence.points} {unit}{'s' * (evidence.points != 1)}"
         agreed = f"agreed at {points}{', the whole domain' * evidence.exhaustive}"
         if isinstance(proof, Theorem):
-            return _proved(proof, f"derived by the kernel; {agreed}")
+            return proved_by(proof, f"derived by the kernel; {agreed}")
         return Judgement(verdict="tested", reason=f"{agreed}; not proved: {proof.reason}")
     if isinstance(proof, Theorem):
         reason = f"derived by the kernel, but not confirmed numerically: {evidence.reason}"
-        return replace(_proved(proof, reason), verdict="open", cause=Cause.UNCONFIRMED)
+        return replace(proved_by(proof, reason), verdict="open", cause=Cause.UNCONFIRMED)
     reason = f"not proved: {proof.reason}; not settled numerically: {evidence.reason}"
     return Judgement(verdict="open", reason=reason, cause=Cause.UNSETTLED)
 
@@ -305,7 +305,7 @@ def _judge_structure(statement: Structural, task: Task) -> Judgement:
     if check(domain, Effort(points=1, aimed=False)).outcome != "agreed":
         reason = "derived, but no point was found that satisfies the hypotheses"
         return Judgement(verdict="open", reason=reason, cause=Cause.UNCONFIRMED)
-    return _proved(proof, "derived by the kernel")
+    return proved_by(proof, "derived by the kernel")
 
 
 def _contradiction(statement: Statement) -> Judgement:
@@ -319,47 +319,3 @@ def failure(witness: Witness) -> str:
     point = ", ".join(f"{name} = {value}" for name, value in witness.values.items())
     fails = f"fails at {point}" if point else "fails as it stands"
     return f"{fails}: {witness.undefined}" if witness.undefined else fails
-
-
-def _proved(theorem: Theorem, reason: str) -> Judgement:
-    facts = set(map(_citation, theorem.facts))
-    lines = list(islice(_inferences(theorem, 0, set()), _PROOF_LINES + 1))
-    if len(lines) > _PROOF_LINES:
-        lines[-1] = Inference(0, "…", f"only the first {_PROOF_LINES} lines are shown")
-    return Judgement(
-        verdict="proved",
-        reason=reason,
-        proof=tuple(lines),
-        facts=tuple(sorted(facts, key=lambda fact: fact.name)),
-        lemmas=tuple(sorted(theorem.lemmas)),
-    )
-
-
-def _citation(fact: Cited) -> Citation:
-    if not isinstance(fact, Fact):
-        return Citation(fact.name, fact.reference)
-    parts = fact.conclusion, *fact.hypotheses
-    text, latex = ([show(part) for part in parts] for show in (to_text, to_latex))
-    statement = Math(
-        " for ".join(filter(None, [text[0], ", ".join(text[1:])])),
-        r" \text{ for } ".join(filter(None, [latex[0], r",\ ".join(latex[1:])])),
-    )
-    return Citation(fact.name, fact.reference, statement)
-
-
-def _inferences(theorem: Theorem, depth: int, seen: set[str]) -> Iterator[Inference]:
-    conclusion = str(theorem.conclusion)
-    parts = dict.fromkeys(conjuncts(And(theorem.side_conditions)))
-    conditions = tuple(str(part) for part in parts if not _is_plain_arithmetic(part))
-    line = Inference(depth, theorem.rule, conclusion, conditions)
-    identity = f"{theorem.rule} {conclusion} {conditions}"
-    if identity not in seen:
-        seen.add(identity)
-        yield line
-        for premise in theorem.premises:
-            yield from _inferences(premise, depth + 1, seen)
-
-
-def _is_plain_arithmetic(condition: Condition) -> bool:
-    """Such as 1 ≥ 0, which a reader of the proof does not need to see."""
-    return all(isinstance(part, Number) for part in condition.children)
