@@ -201,9 +201,8 @@ def _explain(args: argparse.Namespace, settings: "Settings") -> int:
 
 
 def _complain(error: "GpverifyError") -> int:
-    from gpverify.report.phrases import inert
+    from gpverify.report.phrases import inert, place
 
-    place = error.location
-    where = "gpverify" if place is None else place if place.line else place.path
+    where = place(error.location) if error.location else "gpverify"
     print(inert(f"{where}: error: {error.message}"), file=sys.stderr)
     return 2

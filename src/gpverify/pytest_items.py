@@ -14,7 +14,7 @@ import pytest
 from gpverify.audit import policy
 from gpverify.audit.results import Regression
 from gpverify.audit.run import run
-from gpverify.audit.running.discovery import default_paths, discover, is_python, shown
+from gpverify.audit.running.discovery import default_paths, discover, is_python, shown, shown_place
 from gpverify.audit.session import Session
 from gpverify.audit.settings import load_settings
 from gpverify.claims.claims import Claim, Step
@@ -253,8 +253,7 @@ def _fail_with(problem: Problem) -> None:
 
 
 def _message(problem: Problem) -> str:
-    location = replace(problem.location, path=shown(problem.location.path))
-    return phrases.inert(f"{phrases.place(replace(problem, location=location))}: {problem.message}")
+    return phrases.inert(f"{phrases.place(shown_place(problem.location))}: {problem.message}")
 
 
 def _absolute(path: str | Path) -> Path:

@@ -129,6 +129,11 @@ class StepResult(Judgement):
         return Location(self.path, self.line, self.cell)
 
     @property
+    def standing(self) -> str:
+        """The verdict, or "suspect" for an open step that looks wrong."""
+        return "suspect" if self.suspect else self.verdict
+
+    @property
     def disagreement(self) -> str:
         """What the cross-check holds against the step, if anything."""
         return "; ".join(str(found) for found in self.cross_check if found.holds is False)

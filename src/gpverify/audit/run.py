@@ -11,12 +11,19 @@ from gpverify.audit.judging.to_result import directive_options
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
 from gpverify.audit.running.baseline import compare, in_reach, load_baseline
 from gpverify.audit.running.cache import Cache, digest, versions
-from gpverify.audit.running.discovery import discover, included, is_python, passed_over, shown
+from gpverify.audit.running.discovery import (
+    discover,
+    included,
+    is_python,
+    passed_over,
+    shown,
+    shown_place,
+)
 from gpverify.audit.session import Outcome, Progress, Session
 from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.claims import Claim, Consulted, Source
 from gpverify.claims.pages import Sheet, Spot
-from gpverify.errors import Location, Problem
+from gpverify.errors import Problem
 from gpverify.reading.source.files import is_unchanged
 
 
@@ -119,8 +126,8 @@ def _about(source: Source, steps: Sequence[StepResult]) -> FileResult:
         source.title,
         included(source.path, source.consulted),
         unread=tuple(s.location for s in steps if s.kind == "unread" and s.formula is None),
-        stepless_displays=tuple(map(_shown_place, source.stepless_displays)),
-        unchecked_inline=tuple(map(_shown_place, source.unchecked_inline)),
+        stepless_displays=tuple(map(shown_place, source.stepless_displays)),
+        unchecked_inline=tuple(map(shown_place, source.unchecked_inline)),
         sheets=tuple(map(_shown_sheet, source.sheets)),
     )
 
@@ -129,12 +136,12 @@ def _shown_sheet(sheet: Sheet) -> Sheet:
     formulas = [
         replace(
             formula,
-            location=_shown_place(formula.location),
-            signs=tuple((at, Spot(_shown_place(s.location), s.column)) for at, s in formula.signs),
+            location=shown_place(formula.location),
+            signs=tuple((at, Spot(shown_place(s.location), s.column)) for at, s in formula.signs),
         )
         for formula in sheet.formulas
     ]
-    return replace(sheet, start=_shown_place(sheet.start), formulas=tuple(formulas))
+    return replace(sheet, start=shown_place(sheet.start), formulas=tuple(formulas))
 
 
 def _is_selected(claim: Claim, pattern: str | None) -> bool:
@@ -176,11 +183,7 @@ def _flatten(
 
 
 def _shown_problem(problem: Problem) -> Problem:
-    return replace(problem, location=_shown_place(problem.location))
-
-
-def _shown_place(location: Location) -> Location:
-    return replace(location, path=shown(location.path))
+    return replace(problem, location=shown_place(problem.location))
 
 
 def _stated(settings: Settings) -> dict[str, int | float | bool | list[str]]:

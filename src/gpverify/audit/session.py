@@ -49,7 +49,7 @@ class Session:
         self.cache = Cache(Path(settings.root) if settings.cache else None)
         self.pool = Pool(settings.jobs)
         self.inclusions = Inclusions()
-        self.adopt([])
+        self._adopt([])
 
     def __enter__(self) -> Self:
         return self
@@ -84,14 +84,14 @@ class Session:
                     inclusions.add(file, source.consulted)
             loaded |= zip(filter(is_python, files), ran, strict=True)
         sources = [Source(shown(f)) if f in inclusions else loaded[f] for f in files] + list(extra)
-        self.adopt(sources)
+        self._adopt(sources)
         for file, source, own in zip(files, sources, self.graph.by_source, strict=False):
             if not is_python(file):
                 steps = [id for position in own for id in self.graph.steps_of(position)]
                 self._menders |= dict.fromkeys(own, Mender(file, source, self.graph, steps))
         return sources
 
-    def adopt(self, sources: Sequence[Source]) -> None:
+    def _adopt(self, sources: Sequence[Source]) -> None:
         self.graph = Graph(sources)
         self.step_judge = StepJudge(self.graph, self.settings, self.cache)
         self.judged: dict[StepId, Judged] = {}

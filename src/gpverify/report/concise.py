@@ -1,5 +1,7 @@
 """One line for each finding, as `file:line:column: message`, which editors can follow."""
 
+from dataclasses import replace
+
 from gpverify.audit.results import Audit
 from gpverify.errors import Location
 from gpverify.report import phrases, summaries
@@ -25,5 +27,4 @@ def lines(audit: Audit) -> str:
 
 
 def _line(place: Location, column: int, message: str) -> str:
-    cell = "" if place.cell is None else f":cell {place.cell}"
-    return phrases.inert(f"{place.path}{cell}:{place.line or 1}:{column}: {message}") + "\n"
+    return phrases.inert(f"{replace(place, line=place.line or 1)}:{column}: {message}") + "\n"

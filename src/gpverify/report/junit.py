@@ -36,7 +36,7 @@ def render(audit: Audit) -> str:
         SubElement(element, tag, type=kind, message=inert(message)).text = body or inert(message)
 
     for problem in audit.errors:
-        message = f"{phrases.place(problem)}: {problem.message}"
+        message = f"{phrases.place(problem.location)}: {problem.message}"
         mark(case(problem.location, "input error"), "error", "input", message)
     fails = policy.failing(audit)
     worse = {(one.location, one.now): one for one in audit.regressions or ()}
@@ -45,7 +45,7 @@ def render(audit: Audit) -> str:
             step.location, phrases.label(step) or phrases.clip(phrases.statement(step), 100)
         )
         regression = worse.get((step.location, step.verdict))
-        standing = phrases.change(regression) if regression else phrases.standing(step)
+        standing = phrases.change(regression) if regression else step.standing
         message = f"{standing}: {step.reason}"
         body = f"{inert(phrases.heading(step))}\n{phrases.account(step)}"
         if fails(step):

@@ -29,7 +29,10 @@ def render(audit: Audit) -> str:
         *_section("Suspect", suspect, SUSPECT_BYTES),
         *_section(
             "Input errors",
-            [f"- {_code(phrases.place(one))}: {_code(one.message)}" for one in audit.errors],
+            [
+                f"- {_code(phrases.place(one.location))}: {_code(one.message)}"
+                for one in audit.errors
+            ],
         ),
         *_section(
             "Worse than the baseline",

@@ -15,7 +15,7 @@ from gpverify.audit.results import (
 )
 from gpverify.claims.claims import Premise
 from gpverify.claims.pages import Change
-from gpverify.errors import Location, Problem
+from gpverify.errors import Location
 from gpverify.numeric.evidence import Witness
 from gpverify.report.summaries import Gap, Mistake
 
@@ -69,11 +69,6 @@ def count(number: int, noun: str) -> str:
 def label(step: StepResult) -> str:
     """The names of a step's claim and of the step itself, where they have any."""
     return " / ".join(dict.fromkeys(name for name in (step.claim, step.name) if name))
-
-
-def standing(step: StepResult) -> str:
-    """The step's verdict, or "suspect" for an open one that looks wrong."""
-    return "suspect" if step.suspect else step.verdict
 
 
 def line(place: Location, seen_from: Location | None = None) -> str:
@@ -193,8 +188,9 @@ def ratios(witness: Witness) -> str:
     return f"left over right is {', but '.join(witness.ratios)}" if witness.ratios else ""
 
 
-def place(problem: Problem) -> str:
-    return str(problem.location) if problem.location.line else problem.location.path
+def place(location: Location) -> str:
+    """That of an input error, which may be a whole file."""
+    return str(location) if location.line else location.path
 
 
 def change(regression: Regression) -> str:
@@ -302,7 +298,7 @@ def story(mistake: Mistake) -> Iterator[tuple[str, str]]:
     yield from lines
     for step in mistake.consequences:
         where = line(step.location, mistake.location)
-        yield "and so", f"{where} is {standing(step)}: {step.written or statement(step)}"
+        yield "and so", f"{where} is {step.standing}: {step.written or statement(step)}"
 
 
 def account(found: StepResult | Mistake) -> str:

@@ -39,7 +39,7 @@ class Mistake:
 
     @property
     def standing(self) -> str:
-        return "suspect" if self.step.suspect else self.step.verdict
+        return self.step.standing
 
     @property
     def repair(self) -> Repair | None:

@@ -8,8 +8,6 @@ from gpverify.audit.results import VERDICTS, Audit, StepResult
 from gpverify.report import phrases, summaries
 from gpverify.report.phrases import count, inert
 
-__all__ = ["inert", "print_audit", "print_section", "print_step", "progress"]
-
 # A line is a lead, the lead's style, and the rest.
 Line = tuple[str, str, str]
 BLANK: Line = ("", "", "")
@@ -133,7 +131,7 @@ def _field(name: str, value: str) -> Line:
 
 
 def _step(step: StepResult, whole: bool) -> Iterator[Line]:
-    yield (f"{phrases.standing(step):<8}", STYLES[step.verdict], phrases.heading(step))
+    yield (f"{step.standing:<8}", STYLES[step.verdict], phrases.heading(step))
     yield from _fields(phrases.particulars(step), whole)
 
 
@@ -171,7 +169,11 @@ def _failures(audit: Audit, verbose: bool) -> Iterator[Line]:
 
 def _errors(audit: Audit) -> Iterator[Line]:
     for problem in audit.errors:
-        yield ("error   ", STYLES["refuted"], f"{phrases.place(problem)}: {problem.message}")
+        yield (
+            "error   ",
+            STYLES["refuted"],
+            f"{phrases.place(problem.location)}: {problem.message}",
+        )
 
 
 def _regressions(audit: Audit) -> Iterator[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gpverify.audit.results import PASSING, Judgement, StepResult
-from gpverify.audit.running.discovery import shown
+from gpverify.audit.running.discovery import shown_place
 from gpverify.claims.causes import Cause
 from gpverify.claims.pages import Change, Slot
 
@@ -70,7 +70,7 @@ def with_remedy(step: StepResult, slot: Slot | None, beside: Sequence[Judgement]
         advice += " (that covers its whole display, so give it a display of its own first)"
     text = "".join(slot.opening + " ".join(one.split()) + slot.closing for one in ready)
     place, column = slot.spot.location, slot.spot.column
-    insertion = Change(replace(place, path=shown(place.path)), column, place.line, column, "", text)
+    insertion = Change(shown_place(place), column, place.line, column, "", text)
     return replace(step, advice=advice, insertion=insertion if text else None)
 
 

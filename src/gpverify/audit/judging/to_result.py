@@ -8,7 +8,7 @@ from hashlib import sha256
 from gpverify.audit.judging.readings import Judged
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.results import PASSING, Formula, Judgement, Kind, Math, StepResult
-from gpverify.audit.running.discovery import shown
+from gpverify.audit.running.discovery import shown, shown_place
 from gpverify.audit.settings import Settings
 from gpverify.audit.spelling import escape, spell
 from gpverify.claims.claims import Assumed, Claim, Premise, Reading, Step
@@ -71,7 +71,7 @@ def _with_conventions(judged: Judged) -> Judgement:
 
 
 def _shown_premise(premise: Premise) -> Premise:
-    return replace(premise, location=replace(premise.location, path=shown(premise.location.path)))
+    return replace(premise, location=shown_place(premise.location))
 
 
 def _note(reading: Reading) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from gpverify.audit.running.own_reports import is_report
@@ -39,6 +40,10 @@ def shown(path: str | Path) -> str:
     path = Path(os.path.normpath(path))
     here = Path.cwd()
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def shown_place(location: Location) -> Location:
+    return replace(location, path=shown(location.path))
 
 
 def is_python(path: Path) -> bool:

@@ -16,11 +16,11 @@ from gpverify.audit.judging.dependencies import Graph, StepId
 from gpverify.audit.judging.readings import Judged
 from gpverify.audit.results import PASSING, UNDONE, Judgement, Repair, StepResult
 from gpverify.audit.running import calls
-from gpverify.audit.running.discovery import shown
+from gpverify.audit.running.discovery import shown_place
 from gpverify.audit.running.workers import Aborted, Worker
 from gpverify.audit.settings import Settings
 from gpverify.claims.claims import Source
-from gpverify.claims.pages import Change, Spot, step_keys
+from gpverify.claims.pages import Spot, step_keys
 
 _MOST_SEARCHES = 60  # in one document
 _SECONDS = 15.0  # for one search, if its budgets do not end it first
@@ -81,7 +81,8 @@ class Mender:
         found = self._found.get(id)
         if not found or result.verdict in PASSING:
             return result
-        change, verdict = _shown(found.change), found.mended[self._keys[id]]
+        change = replace(found.change, location=shown_place(found.change.location))
+        verdict = found.mended[self._keys[id]]
         rest = tuple(repair for repair in result.repairs if not repair.edit)
         if found.breaks and not found.is_carried:
             message = (
@@ -93,7 +94,7 @@ class Mender:
         message, later = f"{change.old} should be {change.new}", found.breaks
         if later:
             message += f", and line {later.line} carries the slip on"
-            later = replace(later, path=shown(later.path))
+            later = shown_place(later)
         repair = Repair(message, verdict, edit=True, change=change, carried_to=later)
         return replace(result, repairs=(repair, *rest), blamed=Spot(change.location, change.column))
 
@@ -110,7 +111,3 @@ def undone_together(steps: Sequence[StepResult]) -> tuple[StepResult, ...]:
             spot = Spot(first.location, first.column or 0)
             found[at : at + 2] = (replace(step, blamed=spot) for step in (first, second))
     return tuple(found)
-
-
-def _shown(change: Change) -> Change:
-    return replace(change, location=replace(change.location, path=shown(change.location.path)))
