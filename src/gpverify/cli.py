@@ -150,9 +150,9 @@ def _named_paths(args: argparse.Namespace) -> list[Path]:
 
 
 def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") -> int:
-    from gpverify.audit.run import run
+    from gpverify.audit.run import covers_baseline, run
     from gpverify.errors import GpverifyError
-    from gpverify.report import terminal, write
+    from gpverify.report import phrases, terminal, write
 
     for report in map(Path, settings.report):
         if report.suffix.lower() not in write.SUFFIXES:
@@ -167,6 +167,10 @@ def _check(args: argparse.Namespace, paths: list[Path], settings: "Settings") ->
         if is_baseline and (audit.regressions or audit.errors):  # or else a rerun would pass
             advice = "to accept this run, write the report elsewhere and move it there"
             _complain(GpverifyError(f"{name} is the baseline, so it is kept: {advice}"))
+            continue
+        if is_baseline and not covers_baseline(audit, paths, settings, args.k):
+            note = f"gpverify: {name} is the baseline, and is kept: this run covers only part of it"
+            print(phrases.inert(note), file=sys.stderr)
             continue
         try:
             write.write(audit, name)

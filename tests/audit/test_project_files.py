@@ -158,6 +158,15 @@ def test_a_worse_run_does_not_become_its_own_baseline(check):
     assert len(json.loads(Path("base.json").read_text())["steps"]) == 2
 
 
+@pytest.mark.parametrize("part", [["a.md"], ["a.md", "b.md", "-k", "a.md"]])
+def test_a_run_of_a_part_does_not_replace_the_baseline(check, part):
+    write({"a.md": TRUE, "b.md": "$$ 1 + 1 = 2 $$"})
+    check("a.md", "b.md", "--report", "base.json")
+    whole = Path("base.json").read_text()
+    assert check(*part, "--baseline", "base.json", "--report", "base.json") == (0, ["proved"])
+    assert Path("base.json").read_text() == whole
+
+
 def test_lemmas_of_one_name_are_told_apart(capsys):
     uses = ["first", "second", "[second, first]", "'lemmas.bound'"]
     write(

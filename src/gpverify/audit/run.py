@@ -64,11 +64,26 @@ def run(
         versions=versions(),
     )
     if baseline:
-        reached = in_reach(baseline, paths, audit, Path(settings.root))
-        old = [s for s in reached if _matches(pattern, *_names(s))]
+        old = _covered(baseline, audit, paths, settings, pattern)
         worse, edited = compare(old, steps, settings.allow_open)
         audit = replace(audit, regressions=worse, edited=edited)
     return replace(audit, exit_code=policy.exit_code(audit))
+
+
+def covers_baseline(
+    audit: Audit, paths: Sequence[Path], settings: Settings, pattern: str | None
+) -> bool:
+    """Whether the run looked for every step of its baseline."""
+    assert settings.baseline
+    baseline = load_baseline(settings.baseline)
+    return len(_covered(baseline, audit, paths, settings, pattern)) == len(baseline.steps)
+
+
+def _covered(
+    baseline: Audit, audit: Audit, paths: Sequence[Path], settings: Settings, pattern: str | None
+) -> list[StepResult]:
+    reached = in_reach(baseline, paths, audit, Path(settings.root))
+    return [step for step in reached if _matches(pattern, *_names(step))]
 
 
 def _check(
