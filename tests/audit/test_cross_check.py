@@ -171,3 +171,9 @@ def test_a_disagreement_is_shown_and_changes_no_verdict(tmp_path, monkeypatch, c
     assert main(["check", "page.md", "--cross-check", "--jobs=1", *reports]) == 0
     texts = [capsys.readouterr().out, *[(tmp_path / f"a.{x}").read_text() for x in ("md", "html")]]
     assert all("mpmath: it fails as it stands" in x and "1 disagreement" in x for x in texts)
+    for form in ("concise", "github"):
+        assert (
+            main(["check", "page.md", "--cross-check", f"--format={form}", "--report=a.xml"]) == 0
+        )
+        for text in (capsys.readouterr().out, (tmp_path / "a.xml").read_text()):
+            assert "mpmath: it fails as it stands" in text

@@ -8,7 +8,7 @@ from gpverify.report import phrases, summaries
 
 
 def lines(audit: Audit) -> str:
-    """Input errors, mistakes, regressions and open steps, and then the outcome."""
+    """Input errors, mistakes, regressions, open and disputed steps, and then the outcome."""
     found = [(problem.location, 1, f"error: {problem.message}") for problem in audit.errors]
     found += [
         (one.location, one.column or 1, f"{one.standing}: {phrases.gist(one)}")
@@ -21,6 +21,10 @@ def lines(audit: Audit) -> str:
     found += [
         (step.location, step.column or 1, f"open: {step.reason}. {phrases.remedy(step)}".strip())
         for step in summaries.undecided(audit)
+    ]
+    found += [
+        (step.location, step.column or 1, f"warning: {step.disagreement}")
+        for step in summaries.disputed(audit)
     ]
     found += [(one.location, 1, f"note: {phrases.edit(one)}") for one in audit.edited]
     return "".join(_line(*one) for one in found) + f"{phrases.outcome(audit)}.\n"

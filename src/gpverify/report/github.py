@@ -24,7 +24,7 @@ class _Annotation(NamedTuple):
 def annotations(audit: Audit) -> str:
     """One command a line, the gravest first since GitHub shows only the first few; then a summary.
 
-    What fails the run is an error. Other refuted and open steps are warnings.
+    What fails the run is an error. Other refuted, open and disputed steps are warnings.
     """
     worse = audit.regressions or ()
     fails = policy.failing(audit)
@@ -44,6 +44,10 @@ def annotations(audit: Audit) -> str:
         title = f"{finding.standing} {phrases.label(finding.step)}".rstrip()
         account = phrases.account(finding)
         found.append(_Annotation(level, finding.location, title, account, _range(finding)))
+    found += [
+        _Annotation("warning", s.location, phrases.DISAGREES.lower(), phrases.inert(s.disagreement))
+        for s in summaries.disputed(audit)
+    ]
     found += [
         _Annotation("notice", steps[0].location, phrases.UNUSUAL.lower(), phrases.inert(meaning))
         for meaning, steps in summaries.unusual_passes(audit)

@@ -51,7 +51,8 @@ def render(audit: Audit) -> str:
         if fails(step):
             mark(element, "failure", step.verdict, message, body)
         elif step.verdict in PASSING:
-            SubElement(element, "system-out").text = inert(message)
+            output = "; ".join(filter(None, [message, step.disagreement]))
+            SubElement(element, "system-out").text = inert(output)
         else:
             mark(element, "skipped", step.verdict, message, body)
     for gone in audit.regressions or ():

@@ -65,7 +65,7 @@ def render(audit: Audit) -> str:
         ),
         *_section(
             phrases.DISAGREES,
-            [f"- {_at(s)}: {_code(s.disagreement)}" for s in audit.steps if s.disagreement],
+            [f"- {_at(s)}: {_code(s.disagreement)}" for s in summaries.disputed(audit)],
             DISAGREEMENT_BYTES,
         ),
         *_section(

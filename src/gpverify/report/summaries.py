@@ -113,6 +113,11 @@ def undecided(audit: Audit) -> list[StepResult]:
     return [s for s in opened if not (s.conflict or s.suspect or s.blamed in blamed)]
 
 
+def disputed(audit: Audit) -> list[StepResult]:
+    """The steps that the cross-check finds to fail."""
+    return [step for step in audit.steps if step.disagreement]
+
+
 def unusual_passes(audit: Audit) -> list[tuple[str, list[StepResult]]]:
     """Passing steps, under each convention of theirs that is not the likeliest."""
     groups = defaultdict(list)

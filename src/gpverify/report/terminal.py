@@ -228,7 +228,7 @@ def _every_step(audit: Audit) -> Iterator[Line]:
 
 
 def _disagreements(audit: Audit) -> Iterator[Line]:
-    if steps := [step for step in audit.steps if step.disagreement]:
+    if steps := summaries.disputed(audit):
         yield _title(phrases.DISAGREES, STYLES["open"])
     for step in steps:
         yield (f"  {phrases.heading(step)}: ", "bold", step.disagreement)
