@@ -34,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser(
         "check",
         help="check proofs and documents",
-        description="Check Python proofs, Markdown, LaTeX and notebooks.",
+        description="Check Python proofs, Markdown, LaTeX, reStructuredText and notebooks.",
         epilog=_EXIT_CODES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
