@@ -23,6 +23,7 @@ from gpverify.syntax.terms import ONE, Named, Node, Opaque, Symbol, Term
 from gpverify.syntax.traversal import N
 
 MOST_DEFINITIONS, _MOST_PARTS = 16, 5_000
+_TOO_LARGE = f"with its definitions, the formula has more than {_MOST_PARTS:,} parts"
 # The definitions of a name that may be used, the likeliest first, each with its value.
 Lookup = Callable[[str], list[tuple[Definition, Term]]]
 
@@ -41,8 +42,7 @@ class Expansion:
     def of(self, node: N) -> N:
         found = self._of(node)
         if self._size(found) > _MOST_PARTS:
-            message = f"with its definitions, the formula has more than {_MOST_PARTS:,} parts"
-            raise Refusal(message, 0, Cause.TOO_LARGE)
+            raise Refusal(_TOO_LARGE, 0, Cause.TOO_LARGE)
         return found  # type: ignore[return-value]
 
     def _size(self, node: Node) -> int:
@@ -60,8 +60,7 @@ class Expansion:
     def _expanded(self, node: Node) -> Node:
         self._steps += 1
         if self._steps > _MOST_PARTS:
-            message = f"with its definitions, the formula has more than {_MOST_PARTS:,} parts"
-            raise Refusal(message, 0, Cause.TOO_LARGE)
+            raise Refusal(_TOO_LARGE, 0, Cause.TOO_LARGE)
         match node:
             case t.Apply("pow", (base, t.Number(2))) if found := self._defined(base, squared=True):
                 return found

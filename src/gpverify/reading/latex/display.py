@@ -7,7 +7,15 @@ from gpverify.reading.latex.chains import Chain, Sign
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.tokens import (
+    Span,
+    Token,
+    Tokens,
+    has,
+    plain,
+    split,
+    without_layout,
+)
 from gpverify.reading.latex.lexing.words import CALCULATING, LINKING
 from gpverify.reading.latex.rows import OPERATORS, SEPARATORS, is_aside, lines, states
 from gpverify.reading.latex.shorthand.arrows import without_arrows
@@ -116,7 +124,7 @@ def _continued(running: list[_Piece], piece: _Piece) -> _Piece:
 def _pieces(row: Tokens, columns: set[int]) -> list[_Piece]:
     """Cut a line at its separators, and where it goes on with a statement in one of `columns`."""
     pieces = [_Piece([])]
-    solid = [token for token in row if token.sign not in v.LAYOUT]
+    solid = without_layout(row)
     passed = column = 0
     for token in row:
         before = solid[passed - 1].sign if passed else ""

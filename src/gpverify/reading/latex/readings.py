@@ -11,10 +11,9 @@ from gpverify.claims.claims import Convention
 from gpverify.reading.latex.grammar import functions
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
-from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import MAX_READINGS, Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, without_layout
 from gpverify.reading.latex.scope import Scope
 from gpverify.syntax.terms import Condition, Term
 
@@ -91,7 +90,7 @@ def parse(
         parser = grammar(scope, chosen, abstract)
         try:
             formula = span(tex)
-            tokens = _content(formula)
+            tokens = without_layout(formula.tokens)
             term = read(parser, tokens) if read else parser.whole(tokens, formula.end)
             term = parser.measured(term, formula.start)
         except Refusal as refusal:
@@ -116,10 +115,6 @@ def parse(
     return parsed
 
 
-def _content(formula: Span) -> list[Token]:
-    return [token for token in formula.tokens if token.sign not in v.LAYOUT]
-
-
 def parse_term(tex: str | Span, scope: Scope | None = None) -> Term:
     """The likeliest reading."""
     if scope is None:
@@ -139,4 +134,5 @@ def parse_conditions(tex: str | Span, scope: Scope) -> tuple[Condition, ...]:
 
 def parse_distribution(tex: str | Span, scope: Scope) -> tuple[str, tuple[Term, ...]]:
     """The name of a law, as the library's conventions spell it, and its arguments."""
-    return functions.distribution(PrecedenceParser(scope, {}, False), _content(span(tex)))
+    tokens = without_layout(span(tex).tokens)
+    return functions.distribution(PrecedenceParser(scope, {}, False), tokens)

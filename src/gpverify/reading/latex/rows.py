@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, without_layout
 from gpverify.reading.latex.lexing.words import CALCULATING, LINKING
 
 SEPARATORS = frozenset([",", ";", ":", "⇒", "⇔", "∀", "∧", "∨", v.GAP, "&"])
@@ -24,7 +24,7 @@ def lines(tokens: Tokens) -> list[list[Token]]:
     ending: Token | None = None
     for whole_row in split(list(_flattened(tokens)), [v.ROW]):
         row, side = _with_side(_numbered(whole_row), bool(found and found[-1][1]))
-        content = [token for token in row if token.sign not in v.LAYOUT]
+        content = without_layout(row)
         if all(token.sign == r"\vdots" for token in content):
             continue
         if ending and _continues(ending, row, content[0]):
@@ -83,7 +83,7 @@ def _with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[
 
 def _is_reason(before: Tokens, column: Tokens) -> bool:
     """Whether words fill the column after a whole statement, as in `a &= b & \\text{Bayes}`."""
-    first, *rest = [token for token in column if token.sign not in v.LAYOUT]
+    first, *rest = without_layout(column)
     is_word = first.upright and len(first.name) > 3 and first.name not in v.WORDS
     is_whole = has(before, "&") and states(before) and before[-1].sign not in OPERATORS
     inside = first.items if first.opener in ("(", "[") and len(first.items) == 1 else ()
@@ -105,7 +105,7 @@ def _in_words(column: list[Token]) -> list[Token]:
 
 def _numbered(row: list[Token]) -> list[Token]:
     """The row, with an equation number or title that was typed at either end as a remark."""
-    solid = [token for token in row if token.sign not in v.LAYOUT]
+    solid = without_layout(row)
     if len(solid) < 2:
         return row
     is_title = solid[0].upright and solid[0].name[1:].islower() and solid[0].name[0].isupper()

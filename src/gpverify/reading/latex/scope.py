@@ -16,7 +16,7 @@ from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split, without_layout
 from gpverify.reading.latex.symbols.table import Definition, Drawn, Signature, Table, signature
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
@@ -58,11 +58,7 @@ def definable(lhs: str | Span) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _signature(lhs: Span) -> Signature:
-    return signature(_solid(lhs.tokens))
-
-
-def _solid(tokens: Tokens) -> list[Token]:
-    return [token for token in tokens if token.sign not in v.LAYOUT]
+    return signature(without_layout(lhs.tokens))
 
 
 class Scope(Table):
@@ -160,7 +156,7 @@ class Scope(Table):
         self._define(lhs, rhs, f"{lhs.text} = {rhs.text}", stated)
 
     def _define(self, lhs: Span, rhs: Span, source: str, stated: bool) -> None:
-        tokens = _solid(rhs.tokens)
+        tokens = without_layout(rhs.tokens)
         while tokens and tokens[-1].sign in (".", ",", ";"):
             tokens.pop()
         definition = Definition(_signature(lhs), rhs.part(tokens), source, stated)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.tokens import Token, Tokens
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, without_layout
 
 BIG_OPERATORS = ("∑", "∏", "∫")
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
@@ -161,7 +161,7 @@ def _split(tokens: Tokens) -> Iterator[tuple[Summand, ...]]:
 
 
 def _factors(tokens: Tokens) -> Iterator[Factor]:
-    tokens = [token for token in tokens if token.sign not in v.LAYOUT]
+    tokens = without_layout(tokens)
     at = 0
     while at < len(tokens):
         start, first = at, tokens[at]

@@ -19,7 +19,7 @@ from gpverify.reading.arrays.notation.forms import (
 )
 from gpverify.reading.arrays.notation.spelling import GRIDS, Habits, respelt
 from gpverify.reading.latex.grammar import calls, conditions, functions
-from gpverify.reading.latex.grammar.chance import KINDS
+from gpverify.reading.latex.grammar.chance import kind_of
 from gpverify.reading.latex.grammar.parse_state import Factor
 from gpverify.reading.latex.grammar.parser import PrecedenceParser, before_function
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -29,6 +29,7 @@ from gpverify.reading.latex.lexing.tokens import (
     Span,
     Token,
     Tokens,
+    around_bar,
     descend,
     has,
     plain,
@@ -247,7 +248,7 @@ class ArrayParser(PrecedenceParser):
 
     def _moment(self, cursor: Cursor) -> Term | None:
         token, start = cursor.peek(), cursor.at
-        kind = "Var" if token.name == "V" and token.upright else KINDS.get(token.name)
+        kind = kind_of(token)
         is_letter = len(token.name) == 1 and token.name not in "𝔼𝕍" and not token.upright
         if kind not in ("E", "Var", "Cov") or (
             is_letter and token.name in self._habits.arrays and cursor.peek(1).opener != "["
@@ -261,8 +262,7 @@ class ArrayParser(PrecedenceParser):
             raise Refusal(
                 f"{head.name} is not a plain mean or covariance", token.start, Cause.EXPECTATIONS
             )
-        is_barred = sum(x.sign == "|" for x in group.items) == 1
-        inside, *known = split(cursor.take().items, "|∣" if is_barred else "∣")
+        inside, *known = around_bar(cursor.take().items)
         args = [self.whole(part, group.end) for part in split(inside, ",")]
         if len(args) > 1 + (kind == "Cov") or has(group.items, v.RELATIONS | {";"}):
             raise Refusal(f"this {token.text} cannot be read", token.start, Cause.EXPECTATIONS)

@@ -18,7 +18,7 @@ from gpverify.reading.latex.grammar.unknown import moments
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, around_bar, has, plain, split
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, SEQUENCE_LETTERS
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
@@ -75,8 +75,7 @@ def read(p: Parser, cursor: Cursor) -> Term | None:
         other = moments.indicator(p, cursor)
         cursor.at = cursor.at if other else start
         return other
-    kind = "Var" if token.name == "V" and token.upright else KINDS.get(token.name)
-    kind = "P" if token.name == "p" and p.table.unknowns.has_events else kind
+    kind = "P" if token.name == "p" and p.table.unknowns.has_events else kind_of(token)
     if kind is None or token.name in p.bound or p.table.value_of(token.name):
         return None
     if any(definition.stated for definition in p.table.functions(token.name)):
@@ -93,15 +92,30 @@ def read(p: Parser, cursor: Cursor) -> Term | None:
     if found is None:
         cursor.at = start
         return None
-    if kind == "E" and group.opener == "(" and cursor.peek().sign == "^" and not head.power:
-        # E(X - μ)² is the mean of the square, and E(X)² is more often the square of the mean.
-        is_inside = has(group.items, "+-")
-        notes = ["", f"the power is {'outside' if is_inside else 'inside'} the expectation"]
-        if not arguments(group)[1] and is_inside != bool(p.choose(p.place(group), notes)):
-            cursor.take()
-            found = moment("E", p.power(p.whole(group.items), cursor.argument()))
+    is_single = kind == "E" and not (head.power or arguments(group)[1])
+    if is_single and (power := power_inside(p, cursor, group)):
+        found = moment("E", p.power(p.whole(group.items), power))
     _check_letters(p, found, token)
     return p.power(found, head.power)
+
+
+def kind_of(name: Token) -> MomentKind | None:
+    return "Var" if name.name == "V" and name.upright else KINDS.get(name.name)
+
+
+def power_inside(p: Parser, cursor: Cursor, group: Token) -> Tokens:
+    """Consume the power after an expectation's brackets, if this reading takes it as inside them.
+
+    E(X - μ)² is the mean of the square, and E(X)² is more often the square of the mean.
+    """
+    if group.opener != "(" or cursor.peek().sign != "^":
+        return ()
+    is_inside = has(group.items, "+-")
+    notes = ["", f"the power is {'outside' if is_inside else 'inside'} the expectation"]
+    if is_inside == bool(p.choose(p.place(group), notes)):
+        return ()
+    cursor.take()
+    return cursor.argument()
 
 
 def _bare(p: Parser, kind: MomentKind, cursor: Cursor) -> Term | None:
@@ -119,7 +133,7 @@ def _bare(p: Parser, kind: MomentKind, cursor: Cursor) -> Term | None:
 
 
 def _call(p: Parser, kind: MomentKind, group: Token) -> Term | None:
-    inside, *after = _around_bar(group.items)
+    inside, *after = around_bar(group.items)
     if len(after) > 1 or not all([inside, *after]) or has(group.items, ";:"):
         return None
     if has(group.items, "…") and (kind == "P" or has(group.items, ",")):
@@ -143,12 +157,6 @@ def _call(p: Parser, kind: MomentKind, group: Token) -> Term | None:
     if len(parts) != (2 if kind in ("Cov", "Corr") else 1):
         return None
     return moment(kind, *[p.whole(part, group.end) for part in parts], given=given, event=known)
-
-
-def _around_bar(tokens: Tokens) -> list[list[Token]]:
-    """The two sides of a bar that conditions. Bars in pairs are absolute values."""
-    bars = [token for token in tokens if token.sign == "|"]
-    return split(tokens, "|∣" if len(bars) == 1 else "∣")
 
 
 def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:

@@ -55,7 +55,7 @@ def _either(parts: Sequence[Condition]) -> Condition:
 
 
 def condition(p: Parser, tokens: Tokens) -> Condition:
-    tokens = [_connective(token) for token in _without_layout(tokens)]
+    tokens = [_connective(token) for token in _with_parting_gaps(tokens)]
     while tokens and tokens[-1].sign in (".", ",", ";"):
         tokens.pop()
     if not has(tokens, v.RELATIONS) and not any(token.items for token in tokens):
@@ -64,7 +64,7 @@ def condition(p: Parser, tokens: Tokens) -> Condition:
         return _either([_conjunction(p, part) for part in split(tokens, "∨")])
 
 
-def _without_layout(tokens: Tokens) -> list[Token]:
+def _with_parting_gaps(tokens: Tokens) -> list[Token]:
     """A gap stays only where it parts two conditions: not in `x \\quad > 0`."""
     solid = [token for token in tokens if token.sign not in ("&", v.ROW)]
     joining = v.RELATIONS | v.ARITHMETIC | {"…"}

@@ -162,7 +162,7 @@ def _stepping(before: list[Term], last: Term) -> _Run | None:
     parts = [part for part in parts if part not in numbers]
     first, index = before[count], fresh("i", last.free | base.free)
     if step < 0:
-        parts = [_unsigned(part) if _is_negated(part) else -part for part in parts]
+        parts = [_unsigned(part) if is_negation(part) else -part for part in parts]
     parts += [as_term(rest * step)] if rest or not parts else []
     del before[count:]
     return index, first + index if step > 0 else first - index, ZERO, add_all(parts)
@@ -175,8 +175,8 @@ def _unsigned(term: Term) -> Term:
     return term
 
 
-def _is_negated(term: Term) -> bool:
-    return _unsigned(term) is not term
+def is_negation(node: object) -> bool:
+    return isinstance(node, Apply) and node.op == "neg"
 
 
 def _series(before: list[Term]) -> _Run | None:
@@ -185,14 +185,14 @@ def _series(before: list[Term]) -> _Run | None:
         return None
     index = fresh("i", frozenset[str]().union(*[term.free for term in before]))
     previous, last = map(_unsigned, before[-2:])
-    sign = (-ONE) ** index if _is_negated(before[-1]) != _is_negated(before[-2]) else None
+    sign = (-ONE) ** index if is_negation(before[-1]) != is_negation(before[-2]) else None
     tries = [(previous, last, 0), (None, last, 1), (None, last, 2)]
     tries.append((_over_factorial(previous), _over_factorial(last), 0))
     for earlier, latest, step in tries:
         body = _extended(earlier, latest, index, step)
         if isinstance(body, Term):
             body = body if sign is None else sign * body
-            body = -body if _is_negated(before[-1]) else body
+            body = -body if is_negation(before[-1]) else body
             if all(_agree(_at(body, index, -back), before[-1 - back]) for back in (1, 2)):
                 before.pop()
                 return index, body, ZERO, OO

@@ -112,6 +112,15 @@ class ParseState:
             self.bound = outer
 
     @contextmanager
+    def unbinding(self, name: str) -> Iterator[None]:
+        outer = self.bound
+        self.bound = {other: bound for other, bound in outer.items() if other != name}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    @contextmanager
     def guessing(self) -> Iterator[None]:
         outer, self.is_guessing = self.is_guessing, True
         try:

@@ -72,7 +72,7 @@ class PrecedenceParser(Parser):
             starts.append(cursor.at)
             if cursor.peek(1).sign == "…" and terms:
                 is_minus = cursor.take().sign == "-"
-                if is_minus and not any(map(integrals.is_negation, terms[-2:])):
+                if is_minus and not any(map(ellipsis.is_negation, terms[-2:])):
                     raise Refusal(
                         "the signs around this ellipsis do not agree", cursor.peek().start
                     )

@@ -14,7 +14,15 @@ from gpverify.reading.latex.lexing import decorations, spacing, words
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
 from gpverify.reading.latex.lexing.text import Math, sentence, tokens_of
-from gpverify.reading.latex.lexing.tokens import Kind, Span, Token, Tokens, has, plain
+from gpverify.reading.latex.lexing.tokens import (
+    Kind,
+    Span,
+    Token,
+    Tokens,
+    has,
+    plain,
+    without_layout,
+)
 from gpverify.syntax.names import ACCENTS, FONTS, LETTERS, font_of
 
 
@@ -160,7 +168,7 @@ class _Builder:
             self.emit(*[t._replace(text=",") if t.sign == v.ROW else t for t in items])
             return
         if opener.kind == "group":
-            items = [token for token in items if token.sign not in v.LAYOUT]
+            items = without_layout(items)
         single = len(items) == 1 and (items[0].kind in _WHOLE or items[0].opener == "(")
         if opener.text == "{" and single:
             self.emit(items[0]._replace(start=opener.start, end=end))

@@ -112,6 +112,16 @@ def has(tokens: Tokens, signs: Container[str]) -> bool:
     return bool([token for token in tokens if token.text in signs and token.kind == "sign"])
 
 
+def without_layout(tokens: Tokens) -> list[Token]:
+    return [token for token in tokens if token.sign not in v.LAYOUT]
+
+
+def around_bar(tokens: Tokens, others: str = "") -> list[list[Token]]:
+    """Cut at a bar that conditions, and at `others`. Bars in pairs are absolute values."""
+    is_single = sum(token.sign == "|" for token in tokens) == 1
+    return split(tokens, f"∣{others}" + "|" * is_single)
+
+
 def unbraced(token: Token) -> Tokens:
     """The tokens of a command's argument."""
     return token.items if token.opener == "{" else (token,)

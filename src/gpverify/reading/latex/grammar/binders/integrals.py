@@ -8,6 +8,7 @@ from gpverify.reading.latex.grammar import calls, conditions
 from gpverify.reading.latex.grammar.binders import big_operators
 from gpverify.reading.latex.grammar.binders.supports import may_hold_density, within_densities
 from gpverify.reading.latex.grammar.binders.ties import check_untied
+from gpverify.reading.latex.grammar.ellipsis import is_negation
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import by_sign, provided
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -196,10 +197,6 @@ def _calculated_direction(term: Term, scales: list[Term]) -> int:
         scales += [x for x in factors if not isinstance(x, Number)]
         return way
     return 1 if term.op in ("sqrt", "log", "exp") and way > 0 and not scales else 0
-
-
-def is_negation(node: object) -> bool:
-    return isinstance(node, Apply) and node.op == "neg"
 
 
 def integrand_of(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens]:

@@ -13,7 +13,7 @@ from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, around_bar, has, plain, split
 from gpverify.reading.latex.symbols.table import Drawn
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members
@@ -185,9 +185,8 @@ def _bracketed(p: Parser, cursor: Cursor) -> Term | None:
 
 
 def _sides(group: Token) -> tuple[Tokens, Tokens]:
-    """What stands before and after the bar or the semicolon. Bars in pairs are absolute values."""
-    bars = [token for token in group.items if token.sign == "|"]
-    inside, *after = split(group.items, ";∣" + "|" * (len(bars) == 1))
+    """What stands before and after the bar or the semicolon."""
+    inside, *after = around_bar(group.items, ";")
     comma = group._replace(kind="sign", text=",", items=())
     return inside, [token for part in after for token in (*part, comma)][:-1]
 
@@ -202,13 +201,8 @@ def _moment(
     args = [quantity(p, part, group) for part in parts]
     if over and (after or names(*args) & _drawn(p).keys != {key_of(over)}):  # type: ignore[arg-type]
         return None  # E_X[g(X, Y)] leaves Y as it is
-    if kind == "E" and group.opener == "(" and cursor.peek().sign == "^" and not after:
-        # E(X - μ)² is the mean of the square, and E(X)² is more often the square of the mean.
-        is_inside = has(inside, "+-")
-        notes = ["", f"the power is {'outside' if is_inside else 'inside'} the expectation"]
-        if is_inside != bool(p.choose(p.place(group), notes)):
-            cursor.take()
-            args = [p.power(args[0], cursor.argument())]
+    if kind == "E" and not after:
+        args = [p.power(args[0], chance.power_inside(p, cursor, group))]
     given, event = conditioning(p, after, group)
     return moment(kind, *args, given=given, event=event)
 
@@ -296,11 +290,8 @@ def _argument(p: Parser, item: Tokens) -> Argument | None:
     if len(listed) != 1 or len(values) > 1 or has(item, v.RELATIONS - {"="} | {"…", "∪", "∩"}):
         return None
     drawn, (head,) = _drawn(p), listed
-    outer, p.bound = p.bound, {k: bound for k, bound in p.bound.items() if k != head.name}
-    try:
+    with p.unbinding(head.name):
         own = statements.variable(p, head)
-    finally:
-        p.bound = outer
     value = p.whole(values[0]) if values else own if head.power else p.whole(name)
     others = [] if values else [own.name[0].upper() + own.name[1:], drawn.aliases.get(own.name, "")]
     for letter in [own.name, *others]:

@@ -174,11 +174,8 @@ def variable(p: Parser, tokens: Tokens, is_value: bool) -> RandomSymbol | None:
     head = only_head(tokens)
     if head is None or head.base in v.WORDS or head.base in "Ω∅":
         return None
-    outer, p.bound = p.bound, {name: b for name, b in p.bound.items() if name != head.name}
-    try:
+    with p.unbinding(head.name):
         own: Variable = value_of(p, head)
-    finally:
-        p.bound = outer
     p.consulted.add(head.base)
     said, capital = p.table.random, key_of(own)[0].upper() + key_of(own)[1:]
     name = own.name

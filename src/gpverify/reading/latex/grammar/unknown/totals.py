@@ -7,7 +7,8 @@ from typing import Literal
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import key_of
-from gpverify.reading.latex.grammar.binders import big_operators, integrals
+from gpverify.reading.latex.grammar.binders import integrals
+from gpverify.reading.latex.grammar.binders.big_operators import is_sample_space
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.unknown import densities
 from gpverify.reading.latex.grammar.unknown.densities import Argument
@@ -38,7 +39,7 @@ def summed(p: Parser, cursor: Cursor) -> t.Term | None:
             _over_cases(p, cursor, sign, index, is_labelled) if p.table.unknowns.is_guess else None
         )
     listed = [split(item, "∈") for item in split(below, ",")]
-    if above or start or not all(len(x) == 1 or _is_whole_range(x[1]) for x in listed):
+    if above or start or not all(len(x) == 1 or is_sample_space(x[1]) for x in listed):
         return None
     values = _values(p, [item for item, *_ in listed], sign)
     if not values:
@@ -53,11 +54,6 @@ def _values(p: Parser, items: Sequence[Tokens], at: Token) -> list[t.Term]:
     with p.guessing():
         found = densities.arguments(p, [token for item in items for token in (*item, comma)])
     return [value for _, value in found]
-
-
-def _is_whole_range(tokens: Tokens) -> bool:
-    """Whether a set is one that stands for all values, as `𝒳` and `Θ` do."""
-    return big_operators.is_sample_space(tokens)
 
 
 def _summand(p: Parser, cursor: Cursor, sign: Token, values: Sequence[t.Term]) -> t.Term:
@@ -127,7 +123,7 @@ def _is_whole(p: Parser, below: Tokens, above: Tokens, value: t.Term) -> bool:
     if not (below or above) or (plain(below), plain(above)) in _WHOLE_LINE:
         return True
     if not above:
-        return _is_whole_range(below) or plain(below) == str(value)
+        return is_sample_space(below) or plain(below) == str(value)
     support = p.table.supports.get(str(value)) if p.table.unknowns.is_guess else None
     ends = p.aside(below), p.aside(above)
     is_parameter = p.table.unknowns.is_guess and str(value)[0] in _PARAMETERS
