@@ -17,7 +17,8 @@ from gpverify.reading.latex.lexing.tokens import (
     without_layout,
 )
 from gpverify.reading.latex.lexing.words import CALCULATING, LINKING
-from gpverify.reading.latex.rows import OPERATORS, SEPARATORS, is_aside, lines, states
+from gpverify.reading.latex.margins import OPERATORS, is_aside, states
+from gpverify.reading.latex.rows import SEPARATORS, lines
 from gpverify.reading.latex.shorthand.arrows import without_arrows
 from gpverify.reading.latex.shorthand.columns import as_binomials
 from gpverify.reading.latex.shorthand.congruences import as_remainders

@@ -17,6 +17,7 @@ from gpverify.reading.latex.grammar import (
 from gpverify.reading.latex.grammar.binders import (
     big_operators,
     derivatives,
+    evaluations,
     extrema,
     integrals,
     limits,
@@ -80,7 +81,7 @@ class PrecedenceParser(Parser):
                 continue
             terms.append(self.signed(cursor, self.lattice))
             if cursor.peek().sign == "|" and cursor.peek(1).sign in ("_", "^") and not cursor.bars:
-                integrals.evaluation_bar(self, cursor, terms, starts)
+                evaluations.evaluation_bar(self, cursor, terms, starts)
         return add_all(ellipsis.filled(self, terms, "add"))
 
     def signed(self, cursor: Cursor, read: Callable[[Cursor], Term]) -> Term:
@@ -337,8 +338,8 @@ class PrecedenceParser(Parser):
         if token.opener in "([" and (cursor.peek().sign, cursor.peek(1).sign) == ("_", "+"):
             cursor.at += 2
             return OPERATORS["max"](self.whole(items, token.end), 0)
-        if integrals.evaluated(cursor, token):
-            return integrals.evaluation(self, cursor, token)
+        if evaluations.evaluated(cursor, token):
+            return evaluations.evaluation(self, cursor, token)
         if token.opener == "{" and not enclosed and self.is_loose(cursor, token):
             cursor.at -= 1
             cursor.tokens[cursor.at : cursor.at + 1] = items

@@ -1,7 +1,7 @@
-"""Integrals, and evaluation at the ends of a range."""
+"""Integrals: their bounds, their differentials, and how far they reach."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions
@@ -18,7 +18,7 @@ from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, spli
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import families
-from gpverify.syntax.substitution import multiply_all, substitute, unfold
+from gpverify.syntax.substitution import multiply_all, substitute
 from gpverify.syntax.terms import (
     ONE,
     OO,
@@ -26,16 +26,13 @@ from gpverify.syntax.terms import (
     Apply,
     Derivative,
     Integral,
-    Limit,
     Named,
     Number,
     Symbol,
     Term,
 )
 
-Side = Literal["both", "above", "below"]
 UNSTATED = "range "  # starts the label of an end that is not stated
-_EVALUATION = r"\left[#1\right]_{#2}^{#3}"
 
 
 class End(NamedTuple):
@@ -68,7 +65,7 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
         name = head.name
     else:
         assert inner is not None
-        name = plain(sides[0]) if len(sides) == 2 else _variable(p, inner.free, outside, sign)
+        name = plain(sides[0]) if len(sides) == 2 else likely_variable(p, inner.free, outside, sign)
     ends = _ends(p, name, sides[-1], above, sign)
     variable = Symbol(name)
     with p.binding({name: Bound(False, (ends[0].value, ends[1].value))}):
@@ -262,7 +259,7 @@ def differential(p: Parser, cursor: Cursor) -> Tokens | None:
     return None
 
 
-def _variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str:
+def likely_variable(p: Parser, free: Iterable[str], outside: Tokens, at: Token) -> str:
     """Which symbol of an antiderivative or of `d(…)` is the variable: x in `[a x²]_0^b`."""
     names = sorted(free)
     in_bounds = {head.name for head, _ in heads(outside)}
@@ -290,75 +287,3 @@ def is_linear(term: Term, name: str) -> bool:
     scaled = term.op == "mul" or (term.op == "div" and name not in term.args[1].free)
     linear = term.op in ("add", "neg") or (scaled and len(varying) == 1)
     return linear and all(is_linear(arg, name) for arg in varying)
-
-
-def evaluated(cursor: Cursor, group: Token) -> bool:
-    """Whether the scripts after a bracket are the ends at which it is evaluated."""
-    first, second = cursor.peek().sign, cursor.peek(2).sign
-    return group.opener in ("[", "(", ".", r"\{") and "_" in (first, first == "^" and second)
-
-
-def evaluation(p: Parser, cursor: Cursor, group: Token) -> Term:
-    return _evaluate(p, cursor, group, lambda: p.whole(group.items, group.end))
-
-
-def evaluation_bar(p: Parser, cursor: Cursor, terms: list[Term | Token], starts: list[int]) -> None:
-    """Apply the `|_a^b` that stands here to the last of `terms`, or to all of them."""
-    stop, bar = cursor.at, cursor.take()
-    first = len(terms) - 1
-    while first and not _is_evaluation(terms[first - 1]):
-        first -= 1
-    if first < len(terms) - 1 and p.choose(p.place(bar), ["", "the bar covers one term"]):
-        first = len(terms) - 1
-    tokens = cursor.tokens[starts[first] : stop]
-    terms[first:] = [_evaluate(p, cursor, bar, lambda: p.whole(tokens))]
-    del starts[first + 1 :]
-
-
-def _is_evaluation(term: Term | Token) -> bool:
-    parts = term.walk() if isinstance(term, Term) else ()
-    return any(isinstance(part, Named) and part.label == _EVALUATION for part in parts)
-
-
-def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) -> Term:
-    below, above, _ = cursor.scripts()
-    lows, highs = split(below, "="), split(above, "=")
-    named = only_head(lows[0]) if len(lows) == 2 else None
-    if not below or not (named or above):
-        raise Refusal(
-            "a bracket with a subscript is an entry of a matrix", at.start, Cause.MATRICES
-        )
-    name = named.name if named else _variable(p, read().free, [*below, *above], at)
-    with p.binding({name: Bound()}):
-        body = read()
-    check_untied(p, name, body, at, is_partial=True)
-
-    def value(lower: Term) -> Term:
-        if isinstance(body, Derivative) and body.at == body.var == Symbol(name):
-            return Derivative(body.var, body.body, lower)
-        return substitute(body, {name: lower})
-
-    def difference(lower: Term, upper: Term) -> Term:
-        change = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
-        return Named(_EVALUATION, (body, lower, upper), change)
-
-    if not above:
-        return between(p, [bound(p, lows[-1])], value)
-    return between(p, [bound(p, lows[-1]), bound(p, highs[-1])], difference)
-
-
-def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:
-    """An antiderivative at one end: its limit there, if the end is infinite or may be singular."""
-    if direction(end):
-        return Limit(Symbol(name), body, end)
-    singular = any(
-        isinstance(node, Apply)
-        and node.op in ("log", "logb", "div", "pow", "tan", "atanh")
-        and name in node.args[node.op == "div"].free
-        and not (node.op == "pow" and isinstance(node.args[1], Number))
-        for node in unfold(body).walk()
-    )
-    notes = ["", f"the value at {end} is a limit"]
-    if singular and p.choose(p.place(at, side), notes):
-        return Limit(Symbol(name), body, end, side)
-    return substitute(body, {name: end})

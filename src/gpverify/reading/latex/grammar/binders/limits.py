@@ -3,11 +3,8 @@
 from fractions import Fraction
 
 from gpverify.claims.causes import Cause
-from gpverify.reading.latex.grammar.binders.integrals import (
-    Side,
-    between,
-    bound,
-)
+from gpverify.reading.latex.grammar.binders.evaluations import Side
+from gpverify.reading.latex.grammar.binders.integrals import between, bound
 from gpverify.reading.latex.grammar.binders.ties import check_untied
 from gpverify.reading.latex.grammar.conditions import every
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
