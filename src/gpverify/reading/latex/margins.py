@@ -1,9 +1,18 @@
 """What stands beside the statement of a row: a number, a reason or an operation."""
 
 import re
+from itertools import pairwise, takewhile
 
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, without_layout
+from gpverify.reading.latex.lexing.tokens import (
+    Token,
+    Tokens,
+    descend,
+    has,
+    plain,
+    split,
+    without_layout,
+)
 from gpverify.reading.latex.lexing.words import CALCULATING, LINKING
 
 OPERATORS = v.ARITHMETIC | v.RELATIONS
@@ -12,6 +21,8 @@ _EQUATION_NUMBER = re.compile(
     r"|ii+|iv|vi+)[)\]]"
 )
 _OPERATIONS = frozenset("/*×·±")  # beside a row, what is done to it next
+_BARS = ("|", "∣", "‖")
+_TERM_OR_NOTE = "this last column may be part of the formula, or a note beside it"
 
 
 def states(tokens: Tokens) -> bool:
@@ -23,6 +34,94 @@ def is_aside(tokens: Tokens) -> bool:
     if len(tokens) != 1 or tokens[0].opener not in ("(", "["):
         return False
     return any(item.sign in v.RELATIONS or item.kind == "prose" for item in tokens[0].items)
+
+
+def with_operations(rows: list[list[Token]]) -> list[list[Token]]:
+    """The rows, with what is done to both sides made a remark, or marked where that is unclear."""
+    found: list[list[Token]] = []
+    for row in rows:
+        if found and states(found[-1]) and _is_under_both_sides(row):
+            solid = without_layout(row)
+            found[-1] = [*found[-1], *_in_words(solid[: len(solid) // 2])]
+        elif without_layout(row):
+            found.append(row)
+    return [
+        _with_last_column(row, found[n - 1] if n else (), found[n + 1] if found[n + 1 :] else ())
+        for n, row in enumerate(found)
+    ]
+
+
+def _is_under_both_sides(row: Tokens) -> bool:
+    """Whether a row is one operation written twice, as in `-6 & \\quad -6`."""
+    halves = [plain(part) for part in split(row, v.LAYOUT) if part]
+    is_twice = len(halves) == 2 and halves[0] == halves[1] and not states(row)
+    return is_twice and halves[0][:1] in v.ARITHMETIC
+
+
+def _with_last_column(row: list[Token], above: Tokens, below: Tokens) -> list[Token]:
+    """A column after a whole statement, as in `2x + 6 &= 10 & -6`, is never surely a part of it."""
+    if (at := _last_column(row)) is None:
+        return row
+    statement, first = row[:at], row[at]
+    column = without_layout(list(takewhile(lambda token: token.kind != "prose", row[at:])))
+    is_solved = _have_same_unknowns(statement, below) or (
+        _has_left_side(statement) and _have_same_unknowns(statement, above)
+    )
+    is_scaling = first.sign in _OPERATIONS | {":"}
+    is_barred = first.sign in _BARS and not has(column[1:], _BARS)
+    if (is_scaling and is_solved) or (is_barred and has(column[1:2], v.ARITHMETIC | {":"})):
+        return [*statement, *_in_words(row[at:])]
+    is_term = first.sign in ("+", "-") and not has(column[1:], "+-")
+    if is_term and is_solved and _is_taken_away(column, statement, below):
+        return [*_doubted(statement), *_in_words(row[at:])]
+    if is_term or is_scaling:
+        return [*_doubted(statement), *row[at:]]
+    if first.sign not in v.ARITHMETIC and has(statement[:-1], "&"):  # unless it proves a remark
+        return [*statement, first._replace(doubt=first.doubt or _TERM_OR_NOTE), *row[at + 1 :]]
+    return row
+
+
+def _doubted(statement: list[Token]) -> list[Token]:
+    last = without_layout(statement)[-1]
+    return [token._replace(doubt=_TERM_OR_NOTE) if token is last else token for token in statement]
+
+
+def _is_taken_away(term: Tokens, statement: Tokens, below: Tokens) -> bool:
+    """Whether a signed term cancels one on a side of a statement, which the next row lacks."""
+    opposite = ("+" if term[0].sign == "-" else "-") + plain(term[1:])
+    sides = zip(split(statement, v.RELATIONS), split(below, v.RELATIONS), strict=False)
+    return any(opposite in _terms(side) - _terms(after) for side, after in sides)
+
+
+def _terms(side: Tokens) -> set[str]:
+    signs = ["+", *[token.sign for token in side if token.sign in ("+", "-")]]
+    return {sign + plain(term) for sign, term in zip(signs, split(side, "+-"), strict=True)}
+
+
+def _last_column(row: Tokens) -> int | None:
+    """Where the one column starts that a gap or an `&` parts from the last member of a row."""
+    signs = [n for n, token in enumerate(row) if token.sign in v.RELATIONS]
+    solid = [
+        n for n in range(signs[-1] if signs else len(row), len(row)) if row[n].sign not in v.LAYOUT
+    ]
+    starts = []
+    for before, n in pairwise(solid):
+        if row[n].kind == "prose" or row[before].sign in (",", ";", "."):
+            break
+        is_parted = row[n].apart or has(row[before:n], "&")
+        if is_parted and row[before].sign not in {*OPERATORS, *_BARS, ":"}:
+            starts.append(n)
+    return starts[0] if len(starts) == 1 else None
+
+
+def _has_left_side(row: Tokens) -> bool:
+    return states(row) and bool(without_layout(split(row, v.RELATIONS)[0]))
+
+
+def _have_same_unknowns(statement: Tokens, other: Tokens) -> bool:
+    """Whether another row may be the same equation at another stage, unlike one of a system."""
+    own, its = ({token.name for token in descend(row)} - {""} for row in (statement, other))
+    return _has_left_side(other) and (own <= its or its <= own)
 
 
 def with_side(row: list[Token], follows_side: bool) -> tuple[list[Token], list[Token]]:

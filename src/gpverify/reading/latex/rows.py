@@ -4,23 +4,28 @@ from collections.abc import Iterator
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, split, without_layout
-from gpverify.reading.latex.margins import OPERATORS, numbered, states, with_side
+from gpverify.reading.latex.margins import OPERATORS, numbered, states, with_operations, with_side
 
 SEPARATORS = frozenset([",", ";", ":", "⇒", "⇔", "∀", "∧", "∨", v.GAP, "&"])
+_REPEATED_MINUS = "this minus may only repeat the one that ends the row above"
 
 
 def lines(tokens: Tokens) -> list[list[Token]]:
     """Rows, with those that only continue a member joined to the row before."""
     found: list[tuple[list[Token], list[Token]]] = []  # each line, and its side column
     ending: Token | None = None
-    for whole_row in split(list(_flattened(tokens)), [v.ROW]):
-        row, side = with_side(numbered(whole_row), bool(found and found[-1][1]))
+    rows = [numbered(row) for row in split(list(_flattened(tokens)), [v.ROW])]
+    for whole_row in with_operations(rows):
+        row, side = with_side(whole_row, bool(found and found[-1][1]))
         content = without_layout(row)
         if all(token.sign == r"\vdots" for token in content):
             continue
         if ending and _continues(ending, row, content[0]):
             signs = {ending.sign, content[0].sign}
             is_repeated = (len(signs) == 1 and ending.sign != "-") or signs <= v.TIMES
+            if signs == {"-"}:
+                at = row.index(content[0])
+                row[at] = content[0] = row[at]._replace(doubt=_REPEATED_MINUS)
             content = content[1:] if is_repeated and ending.sign in OPERATORS else content
             found[-1][0].extend(row[row.index(content[0]) :] if content else [])
             found[-1][1].extend(side)

@@ -1,0 +1,62 @@
+"""Notation that looks like something else gets no wrong verdict: it is read rightly, or is open."""
+
+import pytest
+
+from gpverify.reading.documents import read
+
+
+@pytest.fixture
+def source(tmp_path):
+    def page(text, directives=""):
+        orders = [
+            x if x.startswith("define") else f"assume {x}" for x in directives.split("; ") if x
+        ]
+        body = text.replace("$$ $$", "$$\n\n$$") if "$$" in text else f"$${text}$$"
+        path = tmp_path / "page.md"
+        path.write_text(
+            "".join(f"<!-- gpverify: {x} -->\n" for x in orders) + body, encoding="utf-8"
+        )
+        return read(path)
+
+    return page
+
+
+def solving(rows):
+    return f"Solve\n\n$$\\begin{{aligned}} {rows} \\end{{aligned}}$$"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        r"2x + 6 &= 10 & -6 \\ 2x &= RESULT",
+        r"2x + 6 &= 10 && -6 \\ 2x &= RESULT",
+        r"2x - 6 &= -2 \qquad +6 \\ 2x &= RESULT",
+        r"3x &= x + 4 & -x \\ 2x &= RESULT",
+        r"2x + 6 &= 10 & | -6 \\ 2x &= RESULT",
+        r"4x &= 8 \qquad /2 \\ 2x &= RESULT",
+        r"4x &= 8 & | :2 \\ 2x &= RESULT",
+        r"2x + 6 &= 10 \\ -6 & \quad -6 \\ 2x &= RESULT",
+    ],
+)
+def test_an_operation_beside_a_row_is_no_part_of_it(source, judged, rows):
+    assert judged(source(solving(rows.replace("RESULT", "4")))) == ["assumed", "holds"]
+    assert judged(source(solving(rows.replace("RESULT", "-2"))))[-1] in ("open", "refuted")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        solving(r"2x + 6 &= 10 \\ 2x &= 4 & -6 \\ x &= 2"),
+        "Solve\n\n$$2x + 6 = 10$$ $$2x = 4 \\qquad /2$$\n\nso\n\n$$x = 2$$",
+        r"\begin{aligned} 6 &= 2 & \cdot 3 \end{aligned}",
+        r"\begin{aligned} x + x &= 2x & x \end{aligned}",
+        r"\begin{aligned} 3 &= 5 - \\ &- 2 \end{aligned}",
+    ],
+)
+def test_a_last_column_or_repeated_minus_refutes_nothing(source, judged, text):
+    assert "refuted" not in judged(source(text))
+
+
+def test_a_column_of_terms_is_still_read(source, judged):
+    rows = r"\begin{aligned} (x+1)^2 &= x^2 + 2x & +1 \\ (x+2)^2 &= x^2 + 4x + 4 & -4 \end{aligned}"
+    assert judged(source(rows)) == ["holds", "open"]
