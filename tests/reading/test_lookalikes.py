@@ -60,3 +60,23 @@ def test_a_last_column_or_repeated_minus_refutes_nothing(source, judged, text):
 def test_a_column_of_terms_is_still_read(source, judged):
     rows = r"\begin{aligned} (x+1)^2 &= x^2 + 2x & +1 \\ (x+2)^2 &= x^2 + 4x + 4 & -4 \end{aligned}"
     assert judged(source(rows)) == ["holds", "open"]
+
+
+@pytest.mark.parametrize("name", ["df", "df_1", "dof", "se", "SS_B", "MS"])
+def test_an_abbreviation_is_one_name(source, judged, name):
+    page = source(rf"$${name} = 10 - 1$$ $$\frac{{162}}{{{name}^2}} = 2$$")
+    assert judged(page) == ["assumed", "holds"]
+
+
+@pytest.mark.parametrize(
+    ("directives", "text"),
+    [
+        ("", "(c + d)f = cf + df"),
+        (r"d, f \in \mathbb{R}", "df = fd"),
+        ("define f(x) = x^2", r"\frac{df}{dx} = 2x"),
+        ("", r"\int_0^1 f \, df = \frac12"),
+        ("", "se^{-s} = s/e^s"),
+    ],
+)
+def test_its_letters_may_still_be_a_product_or_a_differential(source, judged, directives, text):
+    assert judged(source(text, directives)) == ["holds"]

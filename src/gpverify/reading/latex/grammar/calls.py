@@ -43,7 +43,8 @@ _FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
 
 def named(p: Parser, cursor: Cursor) -> Term:
     word = cursor.peek()
-    if len(word.text) > 1 and word.text.isupper() and word.text.isascii() and not word.upright:
+    is_acronym = len(word.text) > 1 and word.text.isupper() and word.text.isascii()
+    if (is_acronym or word.text in v.ABBREVIATIONS) and not word.upright:
         p.consulted.update(word.text)
         seen = p.table.usage.values if len(word.text) == 2 else ()
         if all(_is_value(p, x) or x in seen for x in word.text):  # a product, not an acronym

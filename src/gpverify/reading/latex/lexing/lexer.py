@@ -7,7 +7,7 @@ spaces and the layout that `vocabulary` lists, such as labels and colours, are d
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing import decorations, spacing, words
@@ -48,10 +48,15 @@ _LEXEME = re.compile(
     r"|\\(?:color|textcolor|bbox|smash|displaybreak|MoveEqLeft)\[[^][]{0,80}\]"
     r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
-    r"|(?:[A-Z]{3,12}|(?:SE|SD|BF)(?!'|\^(?!\{?2)))(?![A-Za-z])"
+    rf"|(?:[A-Z]{{3,12}}|(?:{'|'.join(sorted(v.ABBREVIATIONS))})(?!'|\^(?!\{{?2)))(?![A-Za-z])"
     r"|(?:Bias|exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,
+)
+# In a formula with one of these, `df` is a differential or a product.
+_CALCULUS = re.compile(
+    r"\\(?:i+nt|oint|partial|nabla)|[∫∂∇]|df\s*(?:\(|\\left)|d[r-z](?![A-Za-z])"
+    r"|(?<![A-Za-z\\])d(?![A-Za-z])"
 )
 _THOUSANDS = re.compile(r"(?<![_^][0-9])(?<=[0-9])\\,[0-9]{3}(?![0-9])")
 _COUNT = re.compile(  # under a brace, as in `n \text{ times}`
@@ -109,6 +114,10 @@ class _Builder:
         items = _finished(self.stack[0].items)
         is_phrase = not self.depth and [token.kind for token in items] == ["prose"]
         return (words.named(items[0]),) if is_phrase else tuple(items)
+
+    @cached_property
+    def has_calculus(self) -> bool:
+        return bool(_CALCULUS.search(self.tex))
 
     def end_space(self, end: int) -> None:
         if self.space >= spacing.NARROW:
@@ -248,6 +257,9 @@ class _Builder:
             items = tuple(t._replace(start=token.start, end=token.end) for t in inner)
             self.emit(*([token._replace(text=script)] if script else []))
             self.emit(Token("group", "{", token.start, token.end, items, "}"))
+        elif text == "df" and self.has_calculus:
+            for at, letter in enumerate(text, token.start):
+                self.emit(Token("name", letter, at, at + 1))
         elif text.isascii() and text.isdigit():
             self.emit(token._replace(kind="digit"))
         elif text[0].isalpha() or font_of(text[0]):
