@@ -80,3 +80,31 @@ def test_an_abbreviation_is_one_name(source, judged, name):
 )
 def test_its_letters_may_still_be_a_product_or_a_differential(source, judged, directives, text):
     assert judged(source(text, directives)) == ["holds"]
+
+
+@pytest.mark.parametrize(
+    ("directives", "text"),
+    [
+        (r"x \in \mathbb{R}; define s^2 = x^2", "s = |x|"),
+        (r"A \in \mathbb{R}^{n \times n}; define s^2 = \mathrm{tr}(A)^2", r"s = |\mathrm{tr}(A)|"),
+    ],
+)
+def test_the_sign_of_a_root_is_a_hypothesis(source, judged, directives, text):
+    page = source(text, directives)
+    assert "s ≥ 0" in map(str, page.claims[-1].steps[0].readings[0].statement.hypotheses)
+    assert judged(page) == ["holds"]
+
+
+@pytest.mark.parametrize(
+    ("domain", "text", "expected"),
+    [
+        ("s > 0", "s = |x|", "holds"),
+        (r"s \in \mathbb{R}_+", "s = |x|", "holds"),
+        ("s < 0", "s = -|x|", "holds"),
+        ("s < 0", "s = |x|", "refuted"),
+        (r"s \in \mathbb{R}", "s = |x|", "refuted"),
+        (r"s \in \mathbb{R}", "|s| = |x|", "holds"),
+    ],
+)
+def test_a_declared_root_keeps_its_domain(source, judged, domain, text, expected):
+    assert judged(source(text, rf"x \in \mathbb{{R}}; {domain}; define s^2 = x^2")) == [expected]

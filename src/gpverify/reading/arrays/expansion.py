@@ -34,6 +34,7 @@ class Expansion:
     def __init__(self, lookup: Lookup, only: Collection[str] | None, kept: Collection[str]) -> None:
         self._lookup, self._only, self._kept = lookup, only, {*kept}
         self.used: dict[Definition, None] = {}
+        self.roots: dict[Term, None] = {}  # each `s` that a directive gives only as `s²`
         self._open: list[str] = []
         self._varied = self._steps = 0
         self._done: dict[Node, Node] = {}
@@ -122,14 +123,12 @@ class Expansion:
                 if isinstance(i, Symbol) and isinstance(x, Term)
             }
             if (body := self._body(name or "", definition, value, given)) is not None:
-                body = (
-                    body
-                    if power == ONE or squared
-                    else body**power
-                    if power == -ONE
-                    else sqrt(body)
-                )
-                return Named(label_of(node) + "^{2}" * squared, tuple(given.values()), body)
+                is_root = power not in (ONE, -ONE) and not squared
+                body = sqrt(body) if is_root else body**power if power == -ONE else body
+                found = Named(label_of(node) + "^{2}" * squared, tuple(given.values()), body)
+                if is_root and not (definition.block or given):
+                    self.roots[found] = None
+                return found
         return None
 
     def _matching(self, node: Opaque) -> tuple[Definition, Term] | None:

@@ -9,7 +9,7 @@ from itertools import chain
 
 from gpverify.claims.chance import key_of, variables_in
 from gpverify.reading.latex.grammar import calls, chance, conditions
-from gpverify.reading.latex.grammar.definitions import expand
+from gpverify.reading.latex.grammar.definitions import expand, label_of
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing import vocabulary as v
@@ -17,13 +17,21 @@ from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_he
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split, without_layout
-from gpverify.reading.latex.symbols.table import Definition, Drawn, Signature, Table, signature
+from gpverify.reading.latex.symbols.table import (
+    SQUARED,
+    Definition,
+    Drawn,
+    Signature,
+    Table,
+    signature,
+)
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
+    ONE,
     OO,
     Compare,
     Condition,
@@ -32,6 +40,7 @@ from gpverify.syntax.terms import (
     Indexed,
     IsInteger,
     Iterated,
+    Named,
     Node,
     Randomness,
     Symbol,
@@ -138,6 +147,7 @@ class Scope(Table):
             self._integers.update(head.name for head, _ in heads(listed[0]))
         for name in _declared_by(formula.tokens):
             self.declare(name)
+        self.nonnegative.update(_nonnegative_by(formula.tokens))
         self._assumed[formula] = None
         self._order.setdefault(formula, len(self._order))
         self._unread.append(formula)
@@ -288,6 +298,7 @@ class Scope(Table):
 
         `y_k` asks that k be an integer. After `assume k > 0` that is not for us to add.
         """
+        roots = self._roots(nodes)
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
         implied = _index_conditions(nodes)
         assumed = self._bearing(names(*nodes, *implied) | variables_in(*nodes))
@@ -300,7 +311,23 @@ class Scope(Table):
                 asked.append(condition)
             else:
                 given[condition] = None
-        return tuple(given), tuple(asked)
+        return (*given, *[root >= 0 for root in roots]), tuple(asked)
+
+    def _roots(self, nodes: tuple[Node, ...]) -> list[Named]:
+        """The `s` of `define s² = …`, wherever no assumption gives it a sign."""
+        squared = [name.removesuffix(SQUARED) for name in self.definitions if SQUARED in name]
+        labels = {
+            label_of(Indexed(key.removesuffix(SLOT), (ONE,)) if SLOT in key else Symbol(key))
+            for key in squared
+            if key not in self.declared and key not in self.definitions
+        }
+        found = (
+            part
+            for node in (nodes if labels else ())
+            for part in node.walk()
+            if isinstance(part, Named) and part.label in labels and part.free <= node.free
+        )
+        return list(dict.fromkeys(found))
 
     def undeclared(self, *nodes: Node) -> tuple[str, ...]:
         """The free symbols and families that no assumption mentions."""
@@ -390,3 +417,16 @@ def _declared_by(tokens: Tokens) -> Iterable[str]:
             yield family_key(family_name(head, pattern))
         elif head.base not in v.WORDS and head.base not in "ℝℕℤΓ" and name not in ("i", "j"):
             yield name
+
+
+def _nonnegative_by(tokens: Tokens) -> Iterable[str]:
+    """The names and families of `a, b > 0` or `0 ≤ a < 1`."""
+    signs = [token.sign for token in tokens if token.sign in v.RELATIONS]
+    members = split(tokens, v.RELATIONS)
+    if not signs or not (set(signs) <= {"<", "≤"} or set(signs) <= {">", "≥"}):
+        return
+    lowest, *others = members if signs[0] in "<≤" else members[::-1]
+    items = [item for member in others for item in split(member, ",")]
+    if all(token.kind == "digit" or token.sign == "." for token in lowest):
+        for item in items if all(is_atom(item) for item in items) else ():
+            yield from _declared_by(item)

@@ -143,6 +143,8 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     (shaper, lhs, rhs), changed = fit()
     if setting.declares(*written):
         shaper.required = [c for c in shaper.required if not c.free <= setting.declared]
+    roots = [shaper.term(root) for root in expansion.roots]
+    shaper.required += [root >= 0 for root in roots if not root.sort.shape]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
     sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
     tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])

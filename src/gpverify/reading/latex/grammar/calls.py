@@ -14,6 +14,7 @@ from gpverify.reading.latex.grammar.definitions import (
     with_special_members,
 )
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
+from gpverify.reading.latex.grammar.provisos import either
 from gpverify.reading.latex.grammar.unknown import any_call
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
@@ -190,15 +191,25 @@ def _defined(p: Parser, head: Head, key: str, shown: Term, indices: list[Term]) 
         body = expand(p, square, indices, head.token)
         if plain(head.power) == "2":
             return Named(label + "^{2}", tuple(indices), body)
-        if head.base[0] not in "σsSτ":
-            message = f"only the square of {head.name} is defined, not its sign"
-            p.suspect(Refusal(message, head.token.start, Cause.AMBIGUOUS))
-        return p.power(Named(label, tuple(indices), sqrt(body)), head.power)
+        return p.power(Named(label, tuple(indices), _root(p, head, key, shown, body)), head.power)
     assert plain_one
     body = expand(p, plain_one, indices, head.token)
     if len(indices) == 1:
         body = with_special_members(p, plain_one, indices[0], body, head.token)
     return p.power(Named(label, tuple(indices), body), head.power)
+
+
+def _root(p: Parser, head: Head, key: str, shown: Term, square: Term) -> Term:
+    """The value of a name whose square alone is defined. A declared one may have either sign."""
+    if key in p.table.nonnegative:
+        return sqrt(square)
+    if key in p.table.declared:
+        return either(shown >= 0, sqrt(square), -sqrt(square))
+    p.notes.append(f"{head.name} is the root that is not negative")
+    if head.base[0] not in "σsSτ":
+        message = f"only the square of {head.name} is defined, not its sign"
+        p.suspect(Refusal(message, head.token.start, Cause.AMBIGUOUS))
+    return sqrt(square)
 
 
 def _later_term(p: Parser, head: Head) -> Term | None:
@@ -239,8 +250,7 @@ def read_call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     if matched := _matching(p, head, parts, separators):
         first_product = number and not is_atom(group.items)
         notes = ["", f"{head.name}(…) is a {'call' if first_product else 'product'}"]
-        either = number and not listed
-        if either and bool(p.choose(p.place(head.token), notes)) != first_product:
+        if number and not listed and bool(p.choose(p.place(head.token), notes)) != first_product:
             return None
         cursor.take()
         return apply(p, head, *matched, parts, group)

@@ -190,6 +190,7 @@ class Table:
     def __init__(self) -> None:
         self.usage = Usage()
         self.declared: set[str] = set()
+        self.nonnegative: set[str] = set()  # declared in so many words, as by `σ > 0`
         self.variables: set[str] = set()  # used as numbers, with no domain stated
         self.definitions: dict[str, tuple[Definition, ...]] = {}
         self.matrices: set[str] = set()
