@@ -108,3 +108,34 @@ def test_the_sign_of_a_root_is_a_hypothesis(source, judged, directives, text):
 )
 def test_a_declared_root_keeps_its_domain(source, judged, domain, text, expected):
     assert judged(source(text, rf"x \in \mathbb{{R}}; {domain}; define s^2 = x^2")) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"0.5 \not\approx 0.9", "open"),
+        (r"0.5 \not\approx 0.5", "open"),
+        (r"0.1 \lesssim 0.5", "open"),
+        (r"2.5 \not> 3.5", "holds"),
+        (r"2.5 \not\le 3.5", "refuted"),
+        (r"x > 1 \Leftarrow x > 0", "open"),
+        ("3 != 6", "open"),
+        ("3!=6", "holds"),
+        (r"10 \% 3 = 1", "open"),
+        ("6 : 2 = 3", "open"),
+        ("2 : 4 = 1 : 2", "open"),
+        (r"\frac12 = 1 : 2", "open"),
+        ("n = 1: 1 + 1 = 2", "holds"),
+        ("log2(8) = 3", "open"),
+        (r"\log10(100) = 2", "open"),
+        ("1e3 = 1000", "open"),
+        ("x1 + x2 = 3x", "open"),
+        (r"\ln x1 = \ln x", "open"),
+        (r"n2^{n-1} = \frac{n 2^n}{2}", "holds"),
+        ("√16 = 4", "holds"),
+        ("2½ = 2.5", "open"),
+        (r"\frac{\cancel{6}^{3}}{\cancel{2}} = 3", "open"),
+    ],
+)
+def test_signs_and_numerals(source, judged, text, expected):
+    assert judged(source(text))[-1] == expected

@@ -11,6 +11,7 @@ from gpverify.reading.latex.lexing.tokens import (
     Span,
     Token,
     Tokens,
+    descend,
     has,
     plain,
     split,
@@ -184,13 +185,34 @@ def _joined(pieces: list[_Piece]) -> list[_Piece]:
         commas = [token for token in piece.lead if token.sign in (",", ";")]
         subject = commas and stated and not is_stating and _starts_list(pieces, position)
         is_beside = is_aside(piece.tokens) or (stated and _is_label(piece.tokens))
-        if soft and not (stated and is_stating) and not subject and not is_beside:
+        if _is_ratio(joined[-1].tokens, piece, position == len(pieces) - 1):
+            joined[-1].tokens += [*piece.lead, *piece.tokens]
+            stated = stated or is_stating
+        elif soft and not (stated and is_stating) and not subject and not is_beside:
             joined[-1].tokens += [*commas, *piece.tokens]
             stated = stated or is_stating
         else:
             joined.append(piece)
             stated = is_stating
     return joined
+
+
+def _is_ratio(before: Tokens, piece: _Piece, is_last: bool) -> bool:
+    """Whether a colon is within a member, as in `6 : 2 = 3` and `i = 1:n`, and heads nothing."""
+    if [token.sign for token in piece.lead] != [":"] or not (before and piece.tokens):
+        return False
+    if not states(piece.tokens):
+        signs = [token.sign for token in before if token.sign in v.RELATIONS]
+        return signs[-1:] in (["="], ["≈"]) and (is_last or piece.tokens[0].kind == "digit")
+
+    def is_numeric(tokens: Tokens) -> bool:
+        return not any(token.kind in ("name", "prose") for token in descend(tokens))
+
+    is_worded = any(token.kind == "prose" or token.upright for token in before)
+    is_divided = is_numeric(split(piece.tokens, v.RELATIONS)[0]) and not (
+        states(before) or is_worded
+    )
+    return is_divided and (is_numeric(before) or is_numeric(piece.tokens))
 
 
 def _is_label(tokens: Tokens) -> bool:
@@ -301,6 +323,7 @@ def _chain(whole: Span, statement: _Piece) -> Chain:
     if lead and is_close and not _is_comment(lead) and lead.text[-1] not in ":,.)":
         doubt = f"the words “{lead.text[:40]}” may belong to the formula"
         tokens[0] = tokens[0]._replace(doubt=doubt)
+    tokens = [*[token for token in statement.lead if token.fault], *tokens]
     places = _signs(tokens)
     ends = zip([-1, *places], [*places, len(tokens)], strict=True)
     signs = [tokens[place] for place in places]

@@ -72,6 +72,8 @@ def elementary(p: Parser, cursor: Cursor) -> Term | None:
         if op not in _INVERSES | _DERIVED_INVERSES:
             raise Refusal(f"the inverse of {name} cannot be read", token.start)
         op, power = (_INVERSES | _DERIVED_INVERSES)[op], ()
+    if name == "log" and not below and _has_bare_base(cursor):
+        raise Refusal(r"this number may be a base: write \log_2", token.start, Cause.AMBIGUOUS)
     argument, outer = _argument(p, cursor, token)
     if op in _DERIVED:
         value: Term = Named(rf"\operatorname{{{op}}}(#1)", (argument,), _DERIVED[op](argument))
@@ -82,6 +84,12 @@ def elementary(p: Parser, cursor: Cursor) -> Term | None:
     else:
         value = _O[op](argument)
     return p.power(factorial(value) if outer else value, power)
+
+
+def _has_bare_base(cursor: Cursor) -> bool:
+    """Whether the `2(x)` or `10(x)` of a programmer's `log2(x)` follows."""
+    is_touching = cursor.peek(-1).end == cursor.peek().start
+    return is_touching and plain(cursor.tokens[cursor.at : cursor.at + 3]).startswith(("2(", "10("))
 
 
 def logarithm(p: Parser, name: str, argument: Term) -> Term:

@@ -4,6 +4,7 @@ Constructs with a grammar of their own are dispatched on their first token.
 """
 
 from collections.abc import Callable, Iterable
+from itertools import dropwhile
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import (
@@ -27,7 +28,7 @@ from gpverify.reading.latex.lexing import refusal as r
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.symbols.usage import is_transpose
 from gpverify.syntax.operators import OPERATORS, binomial, factorial, sqrt
 from gpverify.syntax.substitution import add_all, multiply_all
@@ -56,6 +57,8 @@ class PrecedenceParser(Parser):
                 combine = self.choice if sign == r"\choose" else self.quotient
                 return combine(halves[0], halves[1], tokens[0])
         for token in tokens:
+            if token.fault:
+                raise Refusal(token.fault, token.start, Cause.AMBIGUOUS)
             if token.doubt:
                 self.suspect(Refusal(token.doubt, token.start, Cause.AMBIGUOUS))
         if any(token.name in v.MODULO for token in tokens):
@@ -137,13 +140,16 @@ class PrecedenceParser(Parser):
         first, numeric = cursor.peek(), isinstance(found[-1].term, Number)
         if numeric and first.kind == "digit" and cursor.peek(-1).kind == "digit":
             raise Refusal("two numbers stand side by side", first.start)
+        _check_digits_after(cursor, found[-1])
         touching = cursor.peek(-1).end == first.start and first.end == cursor.peek(1).start
         if numeric and touching and first.name in ("e", "E") and cursor.peek(2).kind == "digit":
             message = r"this may be a power of ten: write \times 10^{...}"
             if cursor.peek(1).sign in ("+", "-") and cursor.peek(1).end == cursor.peek(2).start:
                 self.suspect(Refusal(message, first.start, Cause.AMBIGUOUS))
         digits = first.sign == r"\frac" and plain([cursor.peek(1), cursor.peek(2)])
-        if numeric and digits and digits.replace("{", "").replace("}", "").isdigit():
+        is_glyph = first.opener == "{" and first.end - first.start == 1  # ½
+        is_fraction = digits and digits.replace("{", "").replace("}", "").isdigit()
+        if numeric and (is_glyph or is_fraction):
             self.suspect(Refusal("this may be a mixed number", first.start, Cause.AMBIGUOUS))
         return self.factor(cursor)
 
@@ -168,6 +174,8 @@ class PrecedenceParser(Parser):
         found: list[Factor] = []
         while not found or (starts_factor(cursor) and not _open_ended(cursor)):
             start, first = cursor.at, cursor.peek()
+            if found:
+                _check_digits_after(cursor, found[-1])
             found.append(Factor("", self.factor(cursor, enclosed=True), start, first))
         return found
 
@@ -202,6 +210,10 @@ class PrecedenceParser(Parser):
                 if cursor.peek().sign == "^":
                     raise Refusal("a double superscript needs braces", cursor.peek().start)
             elif token.text == "%":
+                after = cursor.peek()
+                if after.kind == "digit" or (after.name and not isinstance(term, Number)):
+                    message = r"% may mean a remainder here: write \bmod or \cdot"
+                    raise Refusal(message, token.start, Cause.AMBIGUOUS)
                 term = term / 100
             else:
                 term = OPERATORS["factorial2"](term) if cursor.skip("!") else factorial(term)
@@ -280,6 +292,8 @@ class PrecedenceParser(Parser):
             case r"\sqrt" if cursor.peek().opener == "[":
                 degree = self.whole(cursor.take().items, token.end)
                 return OPERATORS["root"](self.whole(cursor.argument()), degree)
+            case r"\sqrt" if token.end - token.start == 1 and cursor.peek().kind == "digit":
+                return sqrt(numerals.number(self, cursor))  # √16
             case r"\sqrt":
                 return sqrt(self.whole(cursor.argument()))
             case "∞":
@@ -364,6 +378,19 @@ def starts_factor(cursor: Cursor) -> bool:
     if token.sign == "|":
         return not cursor.bars and cursor.peek(1).sign not in ("_", "^")
     return token.kind != "sign" or token.text in _STARTS
+
+
+def _check_digits_after(cursor: Cursor, before: Factor) -> None:
+    """Refuse digits that touch a letter as in `x1`, `b0^2` and `1e3`, but not as in `n2^{n-1}`."""
+    letter, digit = before.first, cursor.peek()
+    is_bare = letter.name and cursor.at == before.start + bool(before.joint) + 1
+    if not (is_bare and digit.kind == "digit" and letter.end == digit.start):
+        return
+    after = Cursor(list(dropwhile(lambda x: x.kind == "digit", cursor.tokens[cursor.at :][:12])))
+    is_raised = after.peek().sign == "^" and any(x.name for x in descend([after.peek(1)]))
+    if not (is_raised or after.peek().sign == "_" or conditions.starts_indicator(cursor)):
+        message = r"this digit may be part of a name or a number: write x_1, \cdot or 10^{...}"
+        raise Refusal(message, digit.start, Cause.AMBIGUOUS)
 
 
 def _open_ended(cursor: Cursor) -> bool:

@@ -216,7 +216,9 @@ class _Builder:
         self.end_space(start)
         text = v.SPELLINGS.get(raw, raw)
         token = Token("sign", text, start, end, spaced=is_spaced and text in _UPRIGHT)
-        if raw in (r"\lvert", r"\rvert"):
+        if raw in (r"\Leftarrow", r"\impliedby"):
+            self.emit(token._replace(fault="an implication from right to left is not checked"))
+        elif raw in (r"\lvert", r"\rvert"):
             self.bracket(token, raw == r"\lvert")
         elif text == "{" and self.peek(2) == "}" and self.peek() in (*_CLOSERS, "(", "[", r"\{"):
             self.pending.append(lexeme)
@@ -257,6 +259,8 @@ class _Builder:
             items = tuple(t._replace(start=token.start, end=token.end) for t in inner)
             self.emit(*([token._replace(text=script)] if script else []))
             self.emit(Token("group", "{", token.start, token.end, items, "}"))
+        elif text == "!" and self.tex[max(token.start - 1, 0) : token.end + 1] == " !=":
+            self.emit(token._replace(fault=r"!= may mean “not equal”: write \ne, or n! ="))
         elif text == "df" and self.has_calculus:
             for at, letter in enumerate(text, token.start):
                 self.emit(Token("name", letter, at, at + 1))
@@ -315,11 +319,9 @@ class _Builder:
             self.tag(token)
         elif text in v.IGNORED_WITH_ARGUMENT:
             self.argument(token.end)
-        elif text == r"\not" and self.peek() in ("=", "∈"):
-            sign, end = {"=": "≠", "∈": "∉"}[self.peek()], self.argument(token.end)[2]
+        elif text == r"\not" and self.peek() in v.NEGATIONS:
+            sign, end = v.NEGATIONS[self.peek()], self.argument(token.end)[2]
             self.relation(token._replace(text=sign, end=end))
-        elif text == r"\not" and self.peek() in v.RELATIONS:
-            self.relation(token._replace(text="≈", end=self.argument(token.end)[2]))
         elif word in (*ACCENTS, *FONTS, "mathrm", "underbrace") or text in v.TRANSPARENT:
             start, stop, end = self.argument(token.end)
             self.emit(*self.decorated(token._replace(end=end), start, stop))
@@ -395,6 +397,10 @@ class _Builder:
             token = token._replace(end=end)
             if has(items, "…") and (count := _COUNT.fullmatch(self.tex[first:last])):
                 items = [t._replace(note=count[1]) if t.sign == "…" else t for t in items]
+        is_struck = word.endswith("cancel") and items and items[-1].kind == "digit"
+        if is_struck and self.peek() == "^":
+            fault = r"this may be a power, or what is left of the number: write \cancelto"
+            items[-1] = items[-1]._replace(fault=fault)
         return decorations.applied(token, items)
 
     def prose(self, token: Token, start: int, stop: int) -> None:

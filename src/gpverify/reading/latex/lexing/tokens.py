@@ -28,6 +28,7 @@ class Token(NamedTuple):
     narrow: bool = False  # a gap of less than a `\quad`
     apart: bool = False  # it follows a wide space, so it is no factor of what stands before
     doubt: str = ""  # why the author may have meant something else by it
+    fault: str = ""  # why no meaning of it is likely enough to be read
 
     @property
     def sign(self) -> str:

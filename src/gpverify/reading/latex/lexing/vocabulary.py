@@ -23,7 +23,10 @@ SPELLINGS = {f"\\{command}": char for command, char in SIGNS.items()} | _synonym
         ">": r"\gt &gt;",
         "&": "&amp;",
         "≠": r"\ne",
-        "≈": r"\simeq \cong \doteq \approxeq \asymp \lesssim \gtrsim ≃ ≅",
+        "≈": r"\simeq \cong \doteq \approxeq ≃ ≅",
+        "≍": r"\asymp",
+        "≲": r"\lesssim",
+        "≳": r"\gtrsim",
         ":=": r"\coloneqq \coloneq \triangleq \defeq ≔ ≜ ≝",
         "=:": r"\eqqcolon ≕",
         "~": r"\thicksim ∼",
@@ -118,7 +121,11 @@ CLOSING_SIZES = _words(r"\right \bigr \Bigr \biggr \Biggr \mright")
 OPENERS = {"(": ")]", "[": ")]", "{": "}", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|": "|"}
 
 COMPARISONS = {"=": "=", "≠": "!=", "<": "<", "≤": "<=", ">": ">", "≥": ">="}
-RELATIONS = frozenset(COMPARISONS) | _words("∝ ≈ ~ := =: ≡ ∈ ∉ ⊂ → ← ↦ ≪ ≫ ⊥")
+RELATIONS = frozenset(COMPARISONS) | _words("∝ ≈ ~ := =: ≡ ∈ ∉ ⊂ → ← ↦ ≪ ≫ ⊥ ≍ ≲ ≳")
+# What `\not` makes of each sign. One that is only struck through is never checked.
+NEGATIONS = {sign: sign + "\u0338" for sign in RELATIONS}
+NEGATIONS |= {"=": "≠", "∈": "∉", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
+RELATIONS |= set(NEGATIONS.values())
 TIMES = _words("· × *")
 ARITHMETIC = TIMES | _words("+ - / ± ∓")
 
