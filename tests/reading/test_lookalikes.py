@@ -139,3 +139,29 @@ def test_a_declared_root_keeps_its_domain(source, judged, domain, text, expected
 )
 def test_signs_and_numerals(source, judged, text, expected):
     assert judged(source(text))[-1] == expected
+
+
+@pytest.mark.parametrize(
+    ("directives", "text", "expected"),
+    [
+        ("", r"10 + \cdots + 1 = 55", "open"),
+        ("", r"1 - 2 + 3 - \cdots + 9 = 41", "open"),
+        ("", r"1 - 2 + 3 - 4 + \cdots - 10 = -5", "open"),
+        ("", r"1 + x^2 + \cdots + x^{10} = \sum_{k=0}^5 x^{2k}", "open"),
+        ("", r"2 + \cdots + 8 + 10 = 30", "open"),
+        ("", r"1 - x - x^2 - \cdots - x^5 = 1 - \sum_{k=1}^5 x^k", "holds"),
+        ("", r"\sum_{k \in \{1, \ldots, 3, 10\}} k = 16", "open"),
+        ("", r"\sum_{k \in \{3, \ldots, 1\}} k = 6", "open"),
+        ("", r"\sum_{k \in \{1, \ldots, 3, 4\}} k = 10", "holds"),
+        (r"x_i \in \mathbb{R}; x_2, \ldots, x_n > 0", "|x_1| = x_1", "open"),
+        (r"a, x_1, \ldots, x_n > 0", "|a| = a", "holds"),
+        (r"x_1, \ldots, x_n, y_1, \ldots, y_m > 0", "|x_1 y_1| = x_1 y_1", "holds"),
+        ("", r"\begin{cases} -x & \text{otherwise} \\ x & x > 0 \end{cases} = |x|", "holds"),
+        ("", r"\int_0^1 dx \frac{1}{1+x} = \ln 2", "holds"),
+        ("", r"\int_0^1 dx \int_0^x dy \, y = \frac16", "holds"),
+        ("", r"\int_0^1 x \, dx \, e^x = 1", "holds"),
+        ("", r"\int_0^1 x \, dx \int_0^1 x \, dx = \frac13", "refuted"),
+    ],
+)
+def test_lists_cases_and_the_reach_of_an_integral(source, judged, directives, text, expected):
+    assert judged(source(text, directives))[-1] == expected

@@ -28,6 +28,7 @@ from gpverify.syntax.terms import (
     Not,
     Or,
     Piecewise,
+    Symbol,
     Term,
 )
 
@@ -159,9 +160,20 @@ def _statement(p: Parser, tokens: Tokens) -> Condition:
 def _terms(p: Parser, tokens: Tokens, sign: Token) -> list[Term]:
     """The terms of a list. `x_1, …, x_n` stands for the whole family."""
     parts = split(tokens, ",")
-    if any(plain(part) == "…" for part in parts) and (head := only_head(parts[-1])) and head.below:
-        index = head.token._replace(text="i")
-        return [p.whole([head.token, index._replace(kind="sign", text="_"), index])]
+    while (
+        gap := next((n for n, part in enumerate(parts) if plain(part) == "…"), None)
+    ) is not None:
+        last = only_head(parts[gap + 1]) if parts[gap + 1 :] else None
+        if last is None or not last.below:
+            break
+        start, first = gap, last
+        while start and (head := only_head(parts[start - 1])) and head.base == last.base:
+            start, first = start - 1, head
+        if plain(first.below)[:1] not in ("0", "1") or has(last.below, "-"):
+            message = r"this list is only part of a family: write x_i, \; i = 2, \ldots, n"
+            raise Refusal(message, parts[gap][0].start, Cause.SETS)
+        index = last.token._replace(text="i")
+        parts[start : gap + 2] = [[last.token, index._replace(kind="sign", text="_"), index]]
     return [p.whole(part, sign.end) for part in parts]
 
 
@@ -186,14 +198,21 @@ def items(p: Parser, tokens: Tokens, at: Token) -> Range | list[Term]:
     gaps = [n for n, part in enumerate(parts) if plain(part) == "…"]
     terms = [p.whole(part, at.end) for part in parts if plain(part) != "…"]
     steps = [offset(term) for term in terms[: gaps[0] if gaps else None]]
-    steady = all(a[0] == b[0] and b[1] - a[1] == 1 for a, b in pairwise(steps))
+    lasts = [offset(term) for term in terms[len(steps) :]]
+    steady = all(b == (a[0], a[1] + 1) for a, b in (*pairwise(steps), *pairwise(lasts)))
     whole = bool(steps) and steps[0][1].denominator == 1
     if not gaps:
         consecutive = steady and whole and steps[0][0] is None and len(terms) > 1
         return Range(True, terms[0], terms[-1]) if consecutive else terms
-    if len(gaps) > 1 or not (steady and whole):
+    if len(gaps) > 1 or not (steady and whole) or (lasts and _counts_down(terms[0], terms[-1])):
         raise Refusal("this list does not count in steps of one", at.start, Cause.SETS)
     return Range(True, terms[0], OO if gaps[0] == len(parts) - 1 else terms[-1])
+
+
+def _counts_down(first: Term, last: Term) -> bool:
+    """As `5, …, 1` and `n, …, 1` do."""
+    (start, low), (end, high) = offset(first), offset(last)
+    return high < low if start == end else isinstance(start, Symbol) and last in (ZERO, ONE)
 
 
 def membership(p: Parser, subject: Term, tokens: Tokens, at: Token) -> Condition:
@@ -281,6 +300,10 @@ def cases(p: Parser, environment: Token) -> Term:
         guards.append(TRUE if otherwise else condition(p, guard))
     if not values:
         raise Refusal("there are no cases", environment.start)
-    if guards[-1] != TRUE:
+    if TRUE in guards:  # "otherwise" comes last, wherever it is written
+        at = guards.index(TRUE)
+        values.append(values.pop(at))
+        guards.append(guards.pop(at))
+    else:
         p.require(_either(guards))
     return Piecewise(tuple(values), tuple(guards))

@@ -61,12 +61,13 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
     if repeated := _repeated(p, items, op):
         return [repeated]
     done: list[Term] = []
-    rest = iter(_in_blocks(items, op))
+    items = _in_blocks(items, op)
+    rest = iter(items)
     for item in rest:
         if not isinstance(item, Token):
             done.append(item)
             continue
-        last = next(rest, item)
+        last, written = next(rest, item), len(done)
         if isinstance(last, Term):
             found = (_progression(done, last) or _stepping(done, last)) if done else None
         else:
@@ -83,6 +84,11 @@ def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
         elif not isinstance(upper, Number):
             p.require(IsInteger(upper))
             p.require(upper >= lower)
+        is_followed = isinstance(upper, Number) and last is not items[-1]
+        is_late = isinstance(lower, Number) and lower.value > 1 and not families(body)
+        if is_late and written - len(done) == 1 and (done or is_followed):  # 1 + x² + … + x¹⁰
+            message = r"these terms may not count in steps of one: write them with \sum or \prod"
+            p.suspect(Refusal(message, item.start, Cause.AMBIGUOUS))
         done.append((Sum if op == "add" else Product)(index, body, TRUE, lower, upper))
     return done
 
@@ -128,6 +134,8 @@ def _progression(before: list[Term], last: Term) -> _Run | None:
         return None
     start, upper = ends[0]
     lower = offset(start)[1]
+    if offset(upper)[0] is None and offset(upper)[1] < lower:
+        return None  # it counts down
     count = len(before) - 1
     while count and lower > 0 and _agree(before[count - 1], _at(body, index, lower - 1)):
         lower, count = lower - 1, count - 1

@@ -76,7 +76,10 @@ class PrecedenceParser(Parser):
             starts.append(cursor.at)
             if cursor.peek(1).sign == "…" and terms:
                 is_minus = cursor.take().sign == "-"
-                if is_minus and not any(map(ellipsis.is_negation, terms[-2:])):
+                is_turned = is_minus != ellipsis.is_negation(terms[-1])
+                is_back = cursor.peek(1).sign == ("+" if is_minus else "-")  # 3 - … + 9
+                is_stray = is_minus and not any(map(ellipsis.is_negation, terms[-2:]))
+                if is_stray or (is_turned and is_back):
                     raise Refusal(
                         "the signs around this ellipsis do not agree", cursor.peek().start
                     )

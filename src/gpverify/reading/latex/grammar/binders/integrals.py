@@ -14,7 +14,7 @@ from gpverify.reading.latex.grammar.provisos import by_sign, provided
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, unbraced
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split, unbraced
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import families
@@ -32,6 +32,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 
+_FACTOR_SIGNS = ("∑", "∏", "∫", r"\frac", r"\binom", r"\sqrt")
 UNSTATED = "range "  # starts the label of an end that is not stated
 
 
@@ -69,10 +70,7 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     ends = _ends(p, name, sides[-1], above, sign)
     variable = Symbol(name)
     with p.binding({name: Bound(False, (ends[0].value, ends[1].value))}):
-        if not tokens and cursor.peek().kind != "sign":
-            body = p.product(cursor)  # ∫ dx f(x)
-        else:
-            body = p.whole(tokens) if tokens else ONE
+        body = _integrand(p, cursor, tokens, name, outside, sign)
         inner = None if head else p.whole(measure)
     if head:
         check_separate(p, head, body)
@@ -84,6 +82,26 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     if is_interval and (lower.free or upper.free) and not (direction(lower) or direction(upper)):
         return provided(p, lower <= upper, total, ZERO)  # [a, b] is empty where a > b
     return total
+
+
+def _integrand(
+    p: Parser, cursor: Cursor, tokens: Tokens, name: str, bounds: Tokens, sign: Token
+) -> Term:
+    """What stands before the differential, and after it too in `∫ dx f(x)` and `∫ (dx/x) f(x)`."""
+    if not tokens and (cursor.peek().kind != "sign" or cursor.peek().sign in _FACTOR_SIGNS):
+        return p.product(cursor)
+    body = p.whole(tokens) if tokens else ONE
+    joined = cursor.peek().sign in v.TIMES
+    rest = split(cursor.tokens[cursor.at + joined :], "+-")[0]
+    is_written = any(token.name == name for token in descend(rest))
+    if not is_written or any(token.name == name for token in descend(bounds)):
+        return body
+    is_outside = (later := p.aside(rest)) is None or name not in later.free
+    notes = ["", "the integral covers the factors after its differential"]
+    if is_outside or not p.choose(p.place(sign, "reach"), notes):
+        return body
+    cursor.at += joined
+    return multiply_all([body, p.product(cursor)])
 
 
 def _paired_by_name(
