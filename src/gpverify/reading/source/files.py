@@ -16,7 +16,7 @@ MEGABYTE = 1 << 20
 MAX_TEXT = 5 * MEGABYTE
 MAX_NOTEBOOK = 50 * MEGABYTE  # its outputs count, though they are not read
 
-_ENCODINGS = ["utf-8", "cp1252"]  # tried in this order, unless a byte order mark names one
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # the last takes any bytes, so nothing is guessed
 _MARKS_OF_A_PROJECT = ("pyproject.toml", ".git")
 _MARKS_OF_A_BOOK = (
     "_bookdown.yml", "_config.yml", "_quarto.yml", "conf.py", "mkdocs.yml", "myst.yml",
@@ -24,7 +24,7 @@ _MARKS_OF_A_BOOK = (
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 _SPACES = re.compile("[\x01\x02\xa0\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report what cannot be decoded
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of an empty file
 
 
 class ProjectFiles:
@@ -73,11 +73,8 @@ class ProjectFiles:
         data = _contents(path, limit)
         digest = sha256(data).hexdigest()
         self.consulted[replace(found, sha256=digest, borrowed=self.is_borrowing)] = None
-        decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
-        text = decoded.unicode_markup or ""
-        is_known = (decoded.original_encoding or "utf").startswith(("utf", "cp1252"))
-        is_whole = not (text and decoded.contains_replacement_characters)
-        if not (is_known and is_whole) or _CONTROL.search(text):
+        text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+        if _CONTROL.search(text):
             raise GpverifyError("this is not text in UTF-8, UTF-16 or Windows-1252")
         return text
 
