@@ -71,7 +71,7 @@ class Survey:
     """A section with no sign of arrays has no entry."""
 
     def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
-        self._scope, self._parsed = scope, dict[tuple[str, int], Parsed]()
+        self._scope, self._parsed = scope, dict[tuple[object, ...], Parsed]()
         self.sections: dict[int, Section] = {}
         members = [member for block in blocks for member in block.members]
         self._habits = Habits(transposing_marks(members), has_number_t="T" in scope.usage.values)
@@ -88,7 +88,7 @@ class Survey:
         """`scope` has the directives, which the survey itself does not know."""
         if scope and (scope.declared or scope.definitions):
             return grammar.read(member, scope, section.habits)
-        if (place := (member.text, id(section.habits))) not in self._parsed:
+        if (place := (member.text, member.doubts, id(section.habits))) not in self._parsed:
             self._parsed[place] = grammar.read(member, self._scope, section.habits)
         return self._parsed[place]
 

@@ -72,6 +72,11 @@ class Span:
     def key(self) -> str:
         return plain(self.tokens)
 
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        """What its surroundings leave unclear. The same text may have none at another place."""
+        return tuple(token.doubt for token in descend(self.tokens) if token.doubt)
+
     @property
     def bracketed(self) -> Token:
         return Token("group", "(", self.start, self.end, self.tokens, ")")
