@@ -68,6 +68,11 @@ PROPERTY = re.compile(
 Read = Callable[[Span], Term | None]
 
 
+def has_orthonormal_columns(block: Block) -> bool:
+    """Whether the words say so of an inline formula, which only a matrix can be."""
+    return bool(_ORTHONORMAL.search(f"{block.before[-20:]}@0{block.after[:40]}"))
+
+
 @dataclass(frozen=True)
 class Description:
     """One thing that is said of a name. With `is_case` it reaches only the next display."""

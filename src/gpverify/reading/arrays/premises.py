@@ -203,10 +203,10 @@ class Premises:
                 if one.quality:
                     self.qualities.add(key(one.name) or "", block, one.quality)
             for chain in block.chains:
-                for member in (*chain.members[:1], *chain.conditions):
-                    # They are orthogonal or independent.
-                    for head, _ in heads(member.tokens) if has(member.tokens, "⊥") else ():
+                for member in _perpendicular(chain):
+                    for head, _ in heads(member.tokens):
                         self.qualities.add(head.name, block, "special")
+                for member in (*chain.members[:1], *chain.conditions):
                     for condition in definiteness(member, read):
                         self.add(
                             Fact(
@@ -371,6 +371,12 @@ class Premises:
                     moment("Var", one.variable).eq(covariance),
                 ):
                     self.add(Fact(said, block, f"the law of {law.variable}", "given", law.chain))
+
+
+def _perpendicular(chain: Chain) -> list[Span]:
+    """What a statement or its conditions call orthogonal or independent."""
+    members = chain.members if any(sign.op == "⊥" for sign in chain.signs) else ()
+    return [*members, *[condition for condition in chain.conditions if has(condition.tokens, "⊥")]]
 
 
 def _stacked(law: Law) -> Iterator[Law]:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from gpverify.reading.arrays.descriptions import Description, Descriptions, Read
+from gpverify.reading.arrays.descriptions import (
+    Description,
+    Descriptions,
+    Read,
+    has_orthonormal_columns,
+)
 from gpverify.reading.arrays.kinds import Basis, Vote, array_kind, by_default, fitted, votes
 from gpverify.reading.arrays.notation import grammar
 from gpverify.reading.arrays.notation.forms import is_bold, is_capital, key, keys
@@ -153,7 +158,7 @@ class Survey:
             for head, _ in heads(x.tokens)
         }
         named |= unnamed_matrices(blocks)
-        is_said = any(map(calls_an_array, blocks))
+        is_said = any(calls_an_array(x) or has_orthonormal_columns(x) for x in blocks)
         capitals = {name for name in self._earlier if is_capital(name)}
         if not (
             noted
