@@ -45,6 +45,7 @@ PAIRS = [
         "2",
     ),
     (r"$$ \text{dpois}(y, a) = a^y e^{@a}/y! $$", "-", ""),
+    (r"<!-- gpverify: assume x > 0 --> Solve $$ 2x + 1 = 7 \Rightarrow x = @ $$", "3", "4"),
     (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
     (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
@@ -65,6 +66,13 @@ OPEN = [
     r"$$ \sum_{i \in S} (y_{i+1} - y_i) = y_{|S|+1} - y_1 $$",
     r"$$ \int f(x) dx + 1 = \int f(x) dx + 2 $$",
     r"$$ x_1 + x_2 - \dots + x_n = \sum_{i=1}^n x_i $$",
+    r"$$ a = 3, \quad b = 12 $$ The total is $$ a + b = 16 $$",
+    r"$$ a = 9 $$ Its square is $$ a^2 = 82 $$",
+    r"$$ 2 \text{ hours} = 120 $$",
+    r"$$ 2x + \foo = 7 \Rightarrow 2x = 6 $$",
+    r"<!-- gpverify: assume X \text{ random} --> $$ E[X^2] < \infty $$",
+    r"Let $A$ and $B$ be two observables. $$ (A+B)^2 = A^2 + 2AB + B^2 $$",
+    r"Work in a field of characteristic two. Then $$ (a+b)^2 = a^2 + b^2 $$",
     r"$$ \int_A g(x) dx = \int_B g(x) dx $$",
     r"$$ a_{n+1} = 2a_n + 1 $$ Hence $$ a_n = 2^n - 1 $$",
     r"The pdf is $f(x) = c x^2$ for $0 < x < 2$. So $$ E[X] = 3/2 $$",
@@ -111,3 +119,11 @@ def test_a_fault_in_reading_one_formula_leaves_the_others_checked(judged_page, m
     monkeypatch.setattr(build, "flaw", broken)
     first, second = judged_page("$$ a + a = 2a $$ $$ b + b = 3b $$")
     assert (first.cause, second.verdict) == ("internal error", "refuted")
+
+
+def test_a_root_that_a_row_loses_is_noted(tmp_path):
+    path = tmp_path / "page.md"
+    path.write_text(r"$$ x^2 = 3x \Rightarrow x = 3 $$", encoding="utf-8")
+    row = judgements(path)[-1]
+    assert row.judgement.verdict == "proved"
+    assert "may lose other" in row.reading.note

@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 from gpverify.authoring.recording import note_declaration
 from gpverify.errors import GpverifyError
-from gpverify.syntax.arrays.nodes import array_symbols
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.terms import (
     OO,
     And,
+    ArraySymbol,
     Binder,
     Condition,
     Domain,
@@ -111,7 +111,9 @@ def declared_hypotheses(nodes: Iterable[Node]) -> tuple[Condition, ...]:
                     "use one declaration, or two names"
                 )
     found = [h for (name, rank), domain in domains.items() for h in _hypotheses(name, rank, domain)]
-    return (*found, *[IsRandom(x) for x in array_symbols(*nodes) if x.domain == "random"])
+    # Equal nodes may differ in their domains, so no remembered search will do.
+    arrays = [x for node in nodes for x in node.walk() if isinstance(x, ArraySymbol)]
+    return (*found, *dict.fromkeys(IsRandom(x) for x in arrays if x.domain == "random"))
 
 
 def _hypotheses(name: str, rank: int, domain: Domain) -> tuple[Condition, ...]:

@@ -149,6 +149,9 @@ def _judge_abstract(goal: Goal, task: Task, precision: Precision) -> Judgement:
 
     evidence, proof, fails_throughout, unit, premise = weigh(goal, task, precision)
     judgement = _judge_weighed(evidence, proof, fails_throughout, task, unit)
+    if judgement.verdict in PASSING and isinstance(goal.conclusion, Defined):
+        reason = "it says that a moment is finite, which is presumed of a law that is not named"
+        return Judgement(verdict="open", reason=reason, cause=Cause.EXPECTATIONS)
     if judgement.verdict in PASSING and not task.expect_failure:
         return replace(judgement, reason=f"{judgement.reason}; {premise}")
     return judgement

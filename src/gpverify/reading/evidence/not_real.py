@@ -35,7 +35,7 @@ _KINDS = (
     ),
     _Kind(
         "elements of an algebraic structure",
-        r"(?:quater|octo)nions?|permutations?(?! matri)|(?:group|ring) elements?|residues?"
+        r"(?:quater|octo)nions?|permutations?(?! matri)|observables?|(?:group|ring) elements?|residues?"
         rf"|(?:ordinals?|cardinals?)(?! [a-z]+ )|elements? (?:of|in) (?:an?|some|any) {_STRUCTURE}",
         ".",
         r"ℍ|[ℤZ𝔽F]_[^+>≥0{]\Z|ℤ/|GF\(|S_n\Z",
@@ -49,6 +49,7 @@ _KINDS = (
 )
 _STRUCTURE_AFTER = re.compile(rf" (?:is|be) an? {_STRUCTURE}\b(?! of)")
 _STRUCTURE_BEFORE = re.compile(rf"\b(?:in|of) (?:an?|some|any|every) {_STRUCTURE}(?: \$)?,")
+_SETTING = re.compile(r"\b(?:field|ring) of (?:\w+ )?characteristic|\bwork\w* (?:over|modulo)\b")
 _BEFORE = {kind: re.compile(rf"\b(?:{kind.words}) {_LIST}$") for kind in _KINDS}
 _AFTER = {
     kind: re.compile(
@@ -65,7 +66,7 @@ class NotReal:
         structures: set[str] = set()  # their names, as in "let G be a group"
         for block in blocks:
             known, is_inline = self._sections[block.section], not block.formula.display
-            if _STRUCTURE_BEFORE.search(block.sentence):
+            if _STRUCTURE_BEFORE.search(block.sentence) or _SETTING.search(block.before):
                 known |= dict.fromkeys(letters(*block.members), _ALGEBRAIC)
             for chain in block.chains:
                 first, last = chain.members[0], chain.members[-1]

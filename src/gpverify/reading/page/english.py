@@ -14,7 +14,7 @@ _NOUN = (
 
 # From the narrowest meaning to the widest: the first that fits is taken.
 _KINDS = {
-    "binary": r"binary|indicator(?: variable)?(?! function)",
+    "binary": r"binary|bernoulli (?:outcome|draw|observation)|indicator(?: variable)?(?! function)",
     "positive_integer": r"positive integers?|sample size",
     "natural": r"non-?negative integers?|natural numbers?|counts?",
     "integer": r"integers?",

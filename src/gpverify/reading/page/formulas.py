@@ -64,7 +64,7 @@ class Formulas:
         `reals` are names that the formula's own conditions declare, as "for n ∈ ℝ" does.
         """
         setting = *reals, *[(left.text, right.text) for left, right in definitions]
-        key = member.text, abstract, setting
+        key = member.text, member.doubts, abstract, setting
         if key not in self._parsed:
             if setting not in self._scopes:
                 self._scopes[setting] = self._with(definitions, reals)

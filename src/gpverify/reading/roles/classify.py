@@ -82,8 +82,13 @@ class Classifier:
                 subject(side) in declared.one_sided_names for side in declared.sides
             )
             return Classified(Rule.DEFINING_SIGN if names_one else Rule.DECLARED)
-        if declared and any(
-            names(s) or {*map(type, s.walk())} & _MEANINGFUL for s in declared.sides
+        is_solved = (link.is_imposed and "solv" in link.words) or (
+            link.after_arrow and self._last in (Rule.IMPOSED, Rule.ROW)
+        )
+        if (
+            declared
+            and not is_solved
+            and any(names(s) or {*map(type, s.walk())} & _MEANINGFUL for s in declared.sides)
         ):
             return Classified(Rule.DECLARED)
         read = reader.inferred(relation)
@@ -181,14 +186,16 @@ class Classifier:
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
         is_value = is_value or runs.rearranges_definition(link, read)
-        if read.readings and not is_value and runs.starts_run(link, read, self.links, formulas):
+        is_derived = is_value or (link.after_arrow and read.one_sided_names)
+        if read.readings and not is_derived and runs.starts_run(link, read, self.links, formulas):
             return Classified(Rule.FIRST_ROW)
         if link.sign.op in INEQUALITIES:
             return Classified(self._inequality(link, read, formulas))
         if self._names_result(link, read, formulas):
             return Classified(Rule.NAMED_RESULT)
         is_constraint = read.readings and not read.used and _is_total(*read.written)
-        if is_constraint and link.is_last and not link.is_consequence:
+        is_worked = link.is_consequence or self.table(link).has_values(link)
+        if is_constraint and link.is_last and not is_worked:
             return Classified(Rule.CONSTRAINT)
         return Classified(Rule.IDENTITY)
 
@@ -315,6 +322,8 @@ class Classifier:
         read = reader.inferred(relation)
         if name and read.readings and name in names(read.sides[1]) - names(read.written[1]):
             return Classified(Rule.INVERTED)
+        if link.sign.op == "=" and link.left.key.endswith("^2") and table.has_values(link):
+            return Classified(Rule.IDENTITY)
         if any(
             used.name == name
             and not (used.is_case or used.block.is_result)

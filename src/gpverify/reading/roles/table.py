@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from gpverify.claims.claims import Unread
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.roles.links import Link
@@ -75,6 +76,12 @@ class SectionTable:
         """The last definition of a function with one of these names."""
         found = [self.functions[letter] for letter in letters if letter in self.functions]
         return max(found, key=lambda link: link.number, default=None)
+
+    def has_values(self, link: Link) -> bool:
+        """Whether the symbols of a left side were just given numbers, and the right side is one."""
+        given = [self.valued.get(head.name) for head, _ in heads(link.left.tokens)]
+        is_near = [0 < link.number - x.number <= _RECENT for x in given if x]
+        return bool(given) and sum(is_near) == len(given) and not link.right.names
 
     def cited(self, link: Link) -> list[Equation]:
         """The equations that a reference over the sign points to."""

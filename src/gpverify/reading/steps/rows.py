@@ -53,7 +53,8 @@ def consequences(
         lines = ", ".join(dict.fromkeys(str(e.link.line) for e in given))
         reading = _reading(reader, relation, goal, hypotheses, f"given line {lines}", given)
         yield reading
-        yield for_positive_symbols(reading)
+        positive = f"{reading.note}, for positive symbols, and may lose other solutions"
+        yield replace(for_positive_symbols(reading), note=positive)
 
 
 def for_positive_symbols(reading: Reading) -> Reading:

@@ -23,10 +23,17 @@ def without_unit(chain: Chain) -> Chain:
     if len(uses) > len(found) or not all(_is_in_each_term(m.tokens, unit) for m in chain.members):
         return chain
     text = " ".join(member.key for member in chain.members)
-    if _RESCALED.search(f"{text} {unit}"):
+    if _RESCALED.search(f"{text} {unit}") or (len(found) == 1 and _is_converted(chain, unit)):
         return chain
     members = tuple(replace(m, tokens=tuple(_stripped(m.tokens, unit))) for m in chain.members)
     return replace(chain, members=members).remarking(unit)
+
+
+def _is_converted(chain: Chain, unit: str) -> bool:
+    """Whether it starts as `2 hours = 120` does, which leaves the other unit to the prose."""
+    *number, last = chain.members[0].tokens or [None]
+    is_plain = all(token.kind == "digit" or token.sign == "." for token in number)
+    return bool(chain.signs and last and last.text == unit and is_plain)
 
 
 def _units(tokens: Tokens) -> Iterator[Token]:
