@@ -29,7 +29,7 @@ from gpverify.numeric.laws.trials import trials
 from gpverify.reading.documents import read
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.substitution import substitute, unfold
-from gpverify.syntax.terms import OO, ForAll, Indexed, Symbol, as_term
+from gpverify.syntax.terms import OO, ForAll, Indexed, Sum, Symbol, as_term
 from gpverify.tactics.prove import prove
 
 PAIR = r"a > 0; b > 0; X \sim Poi(a); Y \sim Poi(b)"
@@ -40,6 +40,7 @@ SAMPLE = COUNT + r"; X_i \overset{iid}{\sim} Poi(a)"
 RATE = r"a > 0; b > 0; \lambda \sim Gamma(a, b)"
 TWICE = RATE + r"; y \mid \lambda \sim Poi(\lambda); z \mid \lambda \sim Poi(\lambda)"
 DATA = RATE + r"; n, k \in \mathbb{N}_+; y_i \mid \lambda \overset{iid}{\sim} Poi(\lambda)"
+CHILD = r"X_i \overset{iid}{\sim} N(0, 1); Z \mid X_1 \sim N(X_1, 1)"
 SUM = r"\sum_{i=1}^n X_i"
 
 # What is assumed anyway, the step, the side condition, and a weaker one that does not suffice.
@@ -59,6 +60,13 @@ CONDITIONAL = [
     (SAMPLE + r"; k \in \mathbb{Z}", r"E[X_k \mid X_1] = a", "k > 1", "k > 0"),
     (SAMPLE + r"; k \in \mathbb{Z}", r"E[X_k X_1] = a^2", "k > 1", "k > 0"),
     (DATA, r"E[y_k \mid y_{1:n}] = \frac{a + \sum_{i=1}^n y_i}{b + n}", "k > n", r"k \ge n"),
+    (CHILD + r"; k \in \mathbb{N}_+; Z \perp X_k \mid X_1", "E[Z X_k] = 0", "k > 1", "k > 0"),
+    (
+        SAMPLE + r"; k \in \mathbb{Z}",
+        r"\sum_{i=k}^{k+n} E[X_i \mid X_1] = (n + 1) a",
+        "k > 1",
+        "k > 0",
+    ),
     (RATE, r"E[1/\lambda] = b/(a - 1)", "a > 1", r"a \ne 1"),
     (RATE + r"; t \in \mathbb{R}", r"M_\lambda(t) = (b/(b - t))^a", "t < b", r"t \ne b; a = 2"),
     (r"X \sim t_\nu", "E[X] = 0", r"\nu > 1", r"\nu > 0"),
@@ -96,6 +104,7 @@ FALSE = [
     (TWICE + r"; y \perp z \mid \lambda", r"p(y, z) = p(y) p(z)"),
     (SAMPLE, rf"E[X_1 {SUM}] = n a^2"),
     (SAMPLE, rf"E[e^{{{SUM}}} X_1] = a e^{{n a (e - 1)}}"),
+    (SAMPLE + r"; i \in \mathbb{N}; i > 1", r"i + \sum_{i=1}^n E[X_i \mid X_1] = i + n a"),
     (r"t > 0; X \sim Poi(t)", r"\int_0^1 E[X] \, dt = 1/2"),
     (r"\theta > 0; X \mid \theta \sim Poi(\theta)", r"E[X] = \theta"),
 ]
@@ -229,6 +238,27 @@ def test_the_kernel_and_the_numerics_agree_on_generated_moments(seed, request):
         assert check_roughly(same, 1).outcome == "agreed", term
 
 
+def python_statement(claim, *given):
+    return Proposition(claim, (*declared_hypotheses([claim, *given]), *given))
+
+
+def test_a_member_of_a_sum_may_be_the_parent_of_another_variable():
+    n, i = gp.positive_integer("n"), gp.integer("i")
+    X, Z = gp.random_variable.family("X"), gp.random_variable("Z")
+    given = gp.drawn(X[i], gp.Normal(0, sd=1)), gp.drawn(Z, gp.Normal(X[1], sd=1))
+    assert is_derived(python_statement(gp.expectation(Z * (X[1] + X[2])).eq(1), *given))
+    mixed = gp.expectation(Z * gp.summation(i, 1, n)(X[i]))  # which is 1 too
+    assert not is_derived(python_statement(mixed.eq(0), *given))
+
+
+def test_a_random_filter_is_not_taken_out_of_a_moment():
+    N, X, i = gp.random_variable("N"), gp.random_variable.family("X"), gp.integer("i")
+    given = gp.drawn(N, gp.Poisson(2)), gp.drawn(X[i], gp.Normal(0, sd=1))
+    gains = Sum(i, X[i], X[i] > 0, as_term(1), N)
+    with pytest.raises(Rejected, match="whole sample"):
+        next(reductions(python_statement(gp.expectation(gp.exp(gains)).eq(1), *given)))
+
+
 def test_python_states_laws():
     a, b = gp.positive("a b")
     n, i = gp.positive_integer("n"), gp.integer("i")
@@ -237,8 +267,7 @@ def test_python_states_laws():
     total, data = gp.summation(i, 1, n)(y[i]), gp.sample(y, n)
 
     def found(claim):
-        stated = Proposition(claim, (*declared_hypotheses([claim, *given]), *given))
-        return judge(Task(Reading(stated)), Precision()).verdict
+        return judge(Task(Reading(python_statement(claim, *given))), Precision()).verdict
 
     posterior = gp.Gamma(a + total, rate=b + n)
     assert found(gp.distributed(λ, posterior, data)) == "proved"

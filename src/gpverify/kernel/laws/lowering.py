@@ -84,11 +84,20 @@ class Lowering:
                 return self._total(kind, variable, body)
             case t.Binder():
                 self._model.require_uncaptured(node)
+                if not (isinstance(node, t.Derivative) and node.at == node.var):
+                    return self._binder(node)
             case Density() | Information() | Total() | Members() | HasLaw():
                 raise Rejected(f"no rule works out {node} under named laws")
             case t.IsRandom() | t.Independent():
                 raise Rejected(f"no rule derives {node}")
         return None
+
+    def _binder(self, node: t.Binder) -> t.Node:
+        start = len(self.evidence)
+        with self.weights.within(node):
+            scoped = [*map(self.lowered, node.scoped)]
+        self.evidence[start:] = [x for x in self.evidence[start:] if node.var.name not in x.free]
+        return node.with_children([node.var, *scoped, *map(self.lowered, node.outer)])
 
     def observed(self, given: tuple[Term, ...], event: t.Condition) -> tuple[Observed, t.Condition]:
         known, rest = self._model.observed(given, event)

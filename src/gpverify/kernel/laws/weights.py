@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 from gpverify.claims.chance import involves_chance, random_symbols
+from gpverify.kernel.binders import is_finite
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.definedness import provable
+from gpverify.kernel.side_conditions.solver import enter
 from gpverify.kernel.theorem import Context
 from gpverify.library.distributions import Distribution
 from gpverify.library.joint_laws import Model, Observed, as_numbers, with_values
@@ -47,12 +50,26 @@ class Weights:
         self._model, self._context, self._taken = model, context, taken
         self.inside: dict[Term, Term] = {}
 
+    @contextmanager
+    def within(self, binder: t.Binder) -> Iterator[None]:
+        """In a binder's scope, its range replaces what is known of a symbol of the same name."""
+        outer, name = self._context, binder.var.name
+        inner = Context([fact for fact in outer.facts if name not in fact.free], outer.session)
+        is_fixed = not any(map(involves_chance, (*binder.scoped[1:], *binder.outer)))
+        if is_fixed and name not in binder.free | self._model.keys:
+            inner, _ = enter(inner, binder)
+        self._context = inner
+        try:
+            yield
+        finally:
+            self._context = outer
+
     def ratio(
         self, atoms: Sequence[Term], at: Observed, given: Observed
     ) -> tuple[list[Term], list[Term]]:
         """The factors above and below in `E[∏ atoms; the variables are at these values | given]`.
 
-        Members of one family among the atoms are taken as different variables.
+        Indices that the atoms write differently are taken to differ.
         """
         if at.keys() & given.keys():
             raise Rejected("a variable stands on both sides of the bar")
@@ -81,7 +98,8 @@ class Weights:
         if any(x.free for x in shared):
             raise Rejected("no rule sums out a whole family of hidden variables")
         variables = model.lineage([*single, *shared])
-        self._require_distinct(variables, values, samples, whole[len(samples) :])
+        named = {x.indices for x in random_symbols(*plain)}
+        self._require_distinct(variables, named, values, samples, whole[len(samples) :])
         model.require_product([*variables, *whole], [x.name for x in whole])
         hidden = [x for x in variables if x not in values]
         terms: list[tuple[Term, list[Term]]]
@@ -181,16 +199,22 @@ class Weights:
     def _require_distinct(
         self,
         variables: list[RandomSymbol],
+        named: Collection[tuple[Term, ...]],
         values: Observed,
         samples: list[Members],
         plates: list[RandomSymbol],
     ) -> None:
-        """Nothing that is observed is another name for a variable that is counted apart."""
+        """No variable is counted twice, under two names.
+
+        The indices that the atoms have `named` differ, unless something observed depends on one.
+        """
         apart: list[t.Condition] = []
         seen = self._model.lineage(values)
         for one, other in combinations(variables, 2):
-            if one.name == other.name and one.indices and other.indices and {one, other} & {*seen}:
-                apart.append(one.indices[0].ne(other.indices[0]))
+            is_kin = (one.name, len(one.indices)) == (other.name, len(other.indices))
+            if is_kin and any(x in seen or x.indices not in named for x in (one, other)):
+                pairs = zip(one.indices, other.indices, strict=True)
+                apart.append(t.Or(tuple(i.ne(j) for i, j in pairs)))
         for sample in samples:
             indices = [x.indices[0] for x in variables if x.name == sample.name and x.indices]
             apart += [(i < sample.lower) | (i > sample.upper) for i in indices]
@@ -207,9 +231,11 @@ def _member(sample: Term) -> RandomSymbol:
 
 
 def _plate(atom: Term) -> tuple[t.Sum, RandomSymbol] | None:
-    """The sum and its member, if the atom is `exp(∑ g(X_i))`."""
+    """The sum and its member, if the atom is `exp(∑ g(X_i))`, finite and with no random filter."""
     match atom:
         case t.Apply("exp", (t.Sum() as total,)) if not _binds_a_member(total.body):
+            if not is_finite(total) or any(random_symbols(total.where)):
+                return None
             members = {x for x in random_symbols(total) if total.var.name in x.free}
             if len(members) == 1 and (member := members.pop()).indices == (total.var,):
                 return total, member
