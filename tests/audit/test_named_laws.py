@@ -67,6 +67,13 @@ CONDITIONAL = [
         "k > 1",
         "k > 0",
     ),
+    (CHILD, "E[Z X_2] = 0", r"Z \perp X_2 \mid X_1", r"Z \perp X_3 \mid X_1"),
+    (
+        r"t_i \overset{iid}{\sim} N(0, 1)",
+        "E[y_1 t_2] = 0",
+        r"y_i \mid t_i \overset{ind}{\sim} N(t_i, 1)",
+        r"y_i \mid t_i \sim N(t_i, 1)",
+    ),
     (RATE, r"E[1/\lambda] = b/(a - 1)", "a > 1", r"a \ne 1"),
     (RATE + r"; t \in \mathbb{R}", r"M_\lambda(t) = (b/(b - t))^a", "t < b", r"t \ne b; a = 2"),
     (r"X \sim t_\nu", "E[X] = 0", r"\nu > 1", r"\nu > 0"),

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
+from typing import cast
 
 from gpverify.claims.chance import (
     Variable,
@@ -22,7 +24,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Members, varying
 from gpverify.syntax.chance.laws import HasLaw, names_a_law
 from gpverify.syntax.names import family_key
-from gpverify.syntax.queries import conjuncts, names, quantified_conjuncts
+from gpverify.syntax.queries import conjuncts, names, quantified, quantified_conjuncts
 from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import OO, TRUE, Condition, RandomSymbol, Symbol, Term
 from gpverify.syntax.traversal import N, replace_parts
@@ -112,6 +114,19 @@ class Factor:
         return t.ForAll(Symbol(self.index), condition, -OO, OO) if is_general else condition
 
 
+def _instances(stated: Iterable[Condition], indices: Collection[Term]) -> Iterator[t.Independent]:
+    """Each independence that is stated for every index, as it stands and at these."""
+    for quantifiers, part in quantified_conjuncts(*stated):
+        if _is_general(quantifiers):
+            for at in product(*[(q.var, *indices) for q in quantifiers]):
+                values = {q.var.name: index for q, index in zip(quantifiers, at, strict=True)}
+                yield cast(t.Independent, substitute(part, values))
+
+
+def _is_general(quantifiers: Iterable[t.ForAll]) -> bool:
+    return all((q.lower, q.upper) == (-OO, OO) for q in quantifiers)
+
+
 class Model:
     """A letter that is conditioned on but has no law is a parameter, and must stay given."""
 
@@ -125,7 +140,7 @@ class Model:
         self.keys = frozenset([*keys, *declared_random(hypotheses)])
         self._factors: dict[Term | str, Factor] = {}
         self._samples: set[str] = set()  # the families whose members are called independent
-        self.independences: list[t.Independent] = []
+        self.independences: list[Condition] = []  # each under its quantifiers
         self.others: list[Condition] = []
         for whole in map(self.typed, conjuncts(*hypotheses)):
             for quantifiers, part in quantified_conjuncts(whole):
@@ -137,7 +152,7 @@ class Model:
 
     def _add(self, quantifiers: tuple[t.ForAll, ...], part: Condition) -> None:
         indices = tuple(q.var for q in quantifiers)
-        is_general = all((q.lower, q.upper) == (-OO, OO) for q in quantifiers)
+        is_general = _is_general(quantifiers)
         match part:
             case HasLaw(RandomSymbol(name, own) as subject) if part.event == TRUE and is_general:
                 factor = Factor(part, indices[0].name if indices else "")
@@ -153,13 +168,11 @@ class Model:
             case t.IsRandom(RandomSymbol(name, own), "iid" | "independent") if is_general:
                 self._samples |= {name} if own == indices else set()
             case t.Independent():
-                self.independences.append(part)
+                self.independences.append(quantified(quantifiers, part))
             case t.IsRandom():
                 pass
             case _:
-                for quantifier in reversed(quantifiers):
-                    part = replace(quantifier, body=part)
-                self.others.append(part)
+                self.others.append(quantified(quantifiers, part))
 
     def _node(self, variable: RandomSymbol) -> Term | str:
         """What a variable's factor is filed under, or would be."""
@@ -219,6 +232,8 @@ class Model:
                 is_sample = variable.name in self._samples and not factor.parents
                 if factor.statement.independence == "unstated" and not is_sample:
                     raise MayDepend(f"the {factor.statement.subject} are not called independent")
+            if node in self._factors and not self._is_apart_from_kin(variable, variables):
+                raise MayDepend(f"it is not said how {variable} depends on its parents' families")
         left = set(nodes)
         while drawn := sorted(left & self._factors.keys(), key=str):
             parents = set[Term | str]().union(*map(self._parents, left))
@@ -236,9 +251,29 @@ class Model:
         rest = among - parents - {node}
         if not rest or self._factors[node].statement.independence == "all":
             return True
+        return self._is_called_apart(node, rest, parents)
+
+    def _is_apart_from_kin(self, variable: RandomSymbol, among: Iterable[RandomSymbol]) -> bool:
+        """The same for the other members of its parents' families: `Z | X_1` says nothing of `X_2`.
+
+        Independent members `y_i | θ_i` are so given the whole family θ.
+        """
+        node, parents = self._node(variable), set[Term | str](self.factor(variable).parents)
+        said, families = self._factors[node], self._parents(node)
+        if said.statement.independence == "members":
+            families -= {self._node(parent) for parent in said.parents if parent.free}
+        kin = set[Term | str](x for x in among if self._node(x) in families) - parents
+        if not kin or said.statement.independence == "all":
+            return True
+        return self._is_called_apart(variable, kin, parents)
+
+    def _is_called_apart(
+        self, node: Term | str, rest: set[Term | str], parents: set[Term | str]
+    ) -> bool:
+        indices = {i for x in rest if isinstance(x, RandomSymbol) for i in x.indices}
         return any(
             node in own and rest <= {*other} and {*x.given} <= parents <= {*x.given, *own, *other}
-            for x in self.independences
+            for x in _instances(self.independences, indices)
             for own, other in ((x.left, x.right), (x.right, x.left))
         )
 
