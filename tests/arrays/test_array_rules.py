@@ -89,6 +89,11 @@ RULES = [
     (r"(A \otimes B)^T = A \otimes B", SQUARES + "; A = A^T", "B = B^T"),
     (r"A \odot B = A^T \odot B", SQUARES, "A = A^T"),
     (r"[A x]_k = [A x]_k", VECTORS + r"; k \in \mathbb{N}_+", r"k \leq n"),
+    (
+        r"\sum_{i=1}^m \sum_{j=1}^i \sum_{k=1}^m (\sqrt{k + c - j} A - \sqrt{k + c - j} A) = 0",
+        SQUARES + r"; m \in \mathbb{N}_+; c \geq 0",
+        r"c \geq m",
+    ),
     (r"\sum_{i=1}^m A = m A", SQUARES + r"; m \in \mathbb{Z}", r"m \geq 0"),
     (
         r"\sum_{i=1}^m S_i S_i^{-1} = m I",

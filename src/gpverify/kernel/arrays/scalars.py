@@ -111,13 +111,16 @@ class Scalars:
         require(self.context, t.IsInteger(node.lower) & t.IsInteger(node.upper))
         is_filled = self.shows(node.lower <= node.upper)
         ends = (node.lower, node.upper) if is_filled else (-t.OO, t.OO)
+        taken = set(node.free)
+        for name, outer in reversed(self._ranges.items()):  # and the indices that bound those
+            taken.update(*[end.free for end in outer if name in taken])
         for depth in count():
             if (*ends, depth) not in self._indices:
                 index = self._indices[*ends, depth] = t.Symbol(f"‹i{len(self._indices) + 1}›")
                 self._ranges[index.name] = ends
                 inside = (ends[0] <= index, index <= ends[1]) if is_filled else ()
                 self.context = self.context.assume(t.IsInteger(index), *inside)
-            if (index := self._indices[*ends, depth]).name not in node.free:
+            if (index := self._indices[*ends, depth]).name not in taken:
                 return index, is_filled
         raise AssertionError
 
