@@ -107,6 +107,14 @@ def test_a_rule_needs_its_side_condition(step_of, assumed, formula, needed, weak
     assert verdict(without) == "refuted"
 
 
+def test_a_constant_under_a_derivative_must_be_defined(step_of):
+    assumed = XYZ + r"; a, b \in \mathbb{R}"
+    formula = r"\frac{\partial}{\partial a} (p_a(x) + p(x)/b) = \frac{\partial}{\partial a} p_a(x)"
+    assert verdict(step_of(assumed + r"; b \ne 0", formula)) == "proved"
+    assert not is_derived(step_of(assumed, formula))
+    assert verdict(step_of(assumed, formula)) != "proved"
+
+
 @pytest.mark.parametrize(("assumed", "formula"), TRUE)
 def test_true_steps_are_proved(step_of, assumed, formula):
     assert verdict(step_of(assumed, formula)) == "proved"

@@ -20,6 +20,7 @@ from gpverify.kernel.chance.marginals import (
     subsets,
 )
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total, varying
 from gpverify.syntax.operators import log
@@ -65,6 +66,14 @@ def _factor(term: t.Term) -> Form:
     return [Summand(factors=() if term == t.ONE else (term,))]
 
 
+def _vanished(summand: Summand) -> Form:
+    """0 times the constants that may be undefined, as in the derivative of `p(x)/b` by θ."""
+    kept = [
+        x for x in summand.factors if x.children and not involves_chance(x) and literal(x) is None
+    ]
+    return [Summand(factors=(t.ZERO, *kept))] if kept else []
+
+
 class Totals:
     def __init__(self, independences: Independences) -> None:
         self._independences = independences
@@ -93,7 +102,8 @@ class Totals:
             case t.Opaque(_, args):
                 return _factor(replace(term, args=tuple(map(self.reduced, args))))
             case t.Derivative(var, body, at) if at == var:
-                return [x for summand in self.form(body) for x in self._slope(summand, var)]
+                summands = self.form(body)
+                return [x for one in summands for x in self._slope(one, var) or _vanished(one)]
         raise Rejected(f"no rule takes densities through {term}")
 
     def _density(self, node: Density) -> Powers:
