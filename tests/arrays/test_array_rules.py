@@ -3,6 +3,9 @@
 import pytest
 from array_steps import goal_of
 
+import gpverify as gp
+from gpverify.authoring.declarations import declared_hypotheses
+from gpverify.claims.arrays import with_dimensions
 from gpverify.claims.statements import Goal
 from gpverify.kernel.arrays.reduction import by_arrays
 from gpverify.kernel.arrays.scalars import UNIT
@@ -182,6 +185,19 @@ def test_a_rule_applies_only_under_its_side_condition(formula, assume, condition
 @pytest.mark.parametrize(("formula", "assume"), FALSE)
 def test_a_false_step_is_not_proved(formula, assume):
     assert not is_proved(formula, assume)
+
+
+def test_a_random_vector_may_have_one_entry():
+    s, y = gp.arrays.random_vector("s", 1), gp.arrays.random_vector("y", gp.positive_integer("n"))
+
+    def holds(claim):
+        stated = with_dimensions(Goal(tuple(declared_hypotheses([claim])), claim))
+        return isinstance(prove_with_arrays(stated), Theorem)
+
+    means = gp.expectation(s) * gp.expectation(y)
+    assert holds(gp.expectation(s * y).eq(means + gp.covariance(y, s)))
+    assert not holds(gp.expectation(s * y).eq(means))
+    assert holds(gp.expectation(s * s).eq(gp.variance(s) + gp.expectation(s) ** 2))
 
 
 class Cheat:

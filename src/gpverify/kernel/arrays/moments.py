@@ -88,7 +88,7 @@ class Moments:
     def _beside(self, word: Word, trace: Word) -> Poly:
         """The mean of `L z R` times the number `b w`, which is `L Cov(z, w) bᵀ R`."""
         k = next(k for k, x in enumerate(word) if x.kind == "centred")
-        inside = self._covariance(word[k], trace[-1]) * product(flipped(trace[:-1]))
+        inside = self._covariance(word[k], trace[-1]) * product(flipped(trace[:-1]), ONE)
         return product(word[:k], inside.rows) * inside * product(word[k + 1 :], ONE)
 
     def _covariance(self, one: Letter, other: Letter) -> Poly:
