@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from itertools import pairwise
 
-from gpverify.kernel.arrays.scalars import NIL, UNIT, Coefficient, Scalars, blanked
+from gpverify.kernel.arrays.scalars import NIL, UNIT, Coefficient, Scalars
 from gpverify.kernel.arrays.words import (
     Kind,
     Letter,
@@ -18,6 +18,7 @@ from gpverify.kernel.arrays.words import (
     product,
 )
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.unknowns import blanked
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import blocks, op, shape, transposed
 from gpverify.syntax.substitution import add_all, multiply_all

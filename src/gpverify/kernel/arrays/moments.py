@@ -32,7 +32,7 @@ class Moments:
         if isinstance(node, t.Term) and node in self._algebra.named:
             return any(self.is_random(letter.term) for letter in self._algebra.named[node])
         if isinstance(node, t.Symbol | t.Indexed) and node.name.startswith("⟨"):
-            return self.is_random(self._algebra.scalars.meaning(node.name))
+            return self.is_random(self._algebra.scalars.names.meaning(node.name))
         if isinstance(node, ArraySymbol):
             return node.name in self._random
         return not isinstance(node, Moment) and any(map(self.is_random, node.children))

@@ -5,7 +5,7 @@ tied to its range, so what is known of it holds at each of its values.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
 from typing import Any, TypeAlias
@@ -16,6 +16,7 @@ from gpverify.kernel.errors import Rejected
 from gpverify.kernel.language import fits
 from gpverify.kernel.side_conditions.definedness import provable, require
 from gpverify.kernel.theorem import Context
+from gpverify.kernel.unknowns import Unknowns
 from gpverify.syntax import terms as t
 from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import Condition, Term
@@ -80,7 +81,7 @@ class Scalars:
         self._indices: dict[tuple[Term, Term, int], t.Symbol] = {}
         self._unknowns: dict[Term, int] = {}
         self._nonzero: set[str] = set()
-        self._names: dict[t.Node, str] = {}
+        self.names = Unknowns()
 
     def learn(self, fact: Condition) -> None:
         if fact not in self._facts and (fact.free or fact.family_names):
@@ -126,21 +127,7 @@ class Scalars:
 
     def unknown(self, node: Term, *places: Term) -> Term:
         """A name for the number that a term with arrays is, or for its entry at these places."""
-        indices: list[Term] = []
-        pattern = blanked(node, indices)
-        if not self._ranges.keys().isdisjoint(pattern.free):
-            raise Rejected(f"no rule follows how {node} varies with an index")
-        if pattern not in self._names:
-            # The brackets keep it apart from the goal's own names, and from scripts in printing.
-            name = f"⟨{pattern}⟩".replace("_", "").replace("^", "ˆ")
-            while name in self._names.values():
-                name += "′"
-            self._names[pattern] = name
-        name, indices = self._names[pattern], [*indices, *places]
-        return t.Indexed(name, tuple(indices)) if indices else t.Symbol(name)
-
-    def meaning(self, name: str) -> t.Node:
-        return next(pattern for pattern, known in self._names.items() if known == name)
+        return self.names.of(node, self._ranges, *places)
 
     def plain(self, term: Term) -> Term:
         if not fits(Term)(term):
@@ -221,13 +208,3 @@ class Scalars:
 
 def _is_small(x: Coefficient) -> bool:
     return isinstance(x, fmpq) and x.q == 1 and abs(x) <= _MOST_POWER
-
-
-def blanked(node: t.Node, indices: list[Term]) -> t.Node:
-    """The node with a dot for each index outside its binders, which is added to the list."""
-    if isinstance(node, t.Binder):
-        return node
-    if isinstance(node, t.ArraySymbol | t.Indexed) and node.indices:
-        indices.extend(node.indices)
-        return replace(node, indices=(t.Symbol("∙"),) * len(node.indices))
-    return node.with_children(blanked(child, indices) for child in node.children)

@@ -19,10 +19,11 @@ from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.solver import entails
 from gpverify.kernel.theorem import Context, Theorem, _seal
+from gpverify.kernel.unknowns import Unknowns
 from gpverify.library.principles import POSITIVITY
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts, operands
-from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol, Term
+from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol
 
 _MOST_EVENTS = 4
 
@@ -35,10 +36,10 @@ def reduction(goal: Goal, sharp: bool = False) -> Reduction:
     facts = tuple(conjuncts(*goal.hypotheses))
     require_whole_indices(goal.conclusion, facts)
     law = JointLaw(facts)
-    expectations, unknowns = Expectations(law), _Unknowns()
+    expectations, unknowns = Expectations(law), Unknowns()
 
     def lowered(condition: Condition) -> Condition:
-        found = unknowns.put_in(expectations.reduced(condition), frozenset())
+        found = _with_unknowns(expectations.reduced(condition), unknowns, frozenset())
         assert isinstance(found, Condition)
         return found
 
@@ -143,40 +144,12 @@ def _cells(conclusion: Condition) -> list[Condition]:
     return [t.And(cell) for cell in product(*[(event, ~event) for event in events])]
 
 
-class _Unknowns:
-    """Names a number for each moment or random symbol, and a family where that has indices."""
-
-    def __init__(self) -> None:
-        self._names: dict[Node, str] = {}
-
-    def put_in(self, node: Node, bound: frozenset[str]) -> Node:
-        if not involves_chance(node):
-            return node
-        if isinstance(node, Moment | RandomSymbol):
-            return self._unknown(node, bound)
-        if isinstance(node, t.Binder):
-            bound |= {node.var.name}
-        return node.with_children(self.put_in(child, bound) for child in node.children)
-
-    def _unknown(self, node: Moment | RandomSymbol, bound: frozenset[str]) -> Term:
-        indices: list[Term] = []
-
-        def blanked(part: Node) -> Node:
-            if isinstance(part, t.Binder):
-                return part
-            if isinstance(part, RandomSymbol | t.Indexed) and part.indices:
-                indices.extend(part.indices)
-                return replace(part, indices=(t.Symbol("∙"),) * len(part.indices))
-            return part.with_children(map(blanked, part.children))
-
-        shape = blanked(node)
-        if shape.free & bound or any(random_symbols(*indices)):
-            raise Rejected(f"no rule follows how {node} varies with an index")
-        if shape not in self._names:
-            # The brackets keep it apart from the goal's own names, and from scripts in printing.
-            name = f"⟨{shape}⟩".replace("_", "").replace("^", "ˆ")
-            while name in self._names.values():
-                name += "′"
-            self._names[shape] = name
-        name = self._names[shape]
-        return t.Indexed(name, tuple(indices)) if indices else t.Symbol(name)
+def _with_unknowns(node: Node, unknowns: Unknowns, bound: frozenset[str]) -> Node:
+    """The node with an unknown for each moment and random symbol."""
+    if not involves_chance(node):
+        return node
+    if isinstance(node, Moment | RandomSymbol):
+        return unknowns.of(node, bound)
+    if isinstance(node, t.Binder):
+        bound |= {node.var.name}
+    return node.with_children(_with_unknowns(child, unknowns, bound) for child in node.children)
