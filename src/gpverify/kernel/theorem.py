@@ -246,6 +246,15 @@ def _distinct(items: list[T]) -> list[T]:
     return list({id(item): item for item in items}.values())
 
 
+def states(theorem: Theorem, goal: Goal) -> bool:
+    """Whether it is a true `Theorem` with the goal's conclusion, and no further hypotheses."""
+    return (
+        type(theorem) is Theorem
+        and theorem.conclusion == goal.conclusion
+        and set(theorem.hypotheses) <= set(goal.hypotheses)
+    )
+
+
 def sides(condition: Condition, op: Comparison = "=") -> tuple[Term, Term]:
     """The two sides of a comparison that must have this sign."""
     if not isinstance(condition, Compare) or condition.op != op:

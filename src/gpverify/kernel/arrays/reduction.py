@@ -12,7 +12,7 @@ from gpverify.kernel.arrays.stated import Stated
 from gpverify.kernel.arrays.words import MakeSimplifier, Poly, identity, product
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.language import fits
-from gpverify.kernel.theorem import Context, Ground, ProofSession, Theorem, _distinct, _seal
+from gpverify.kernel.theorem import Context, Ground, ProofSession, Theorem, _distinct, _seal, states
 from gpverify.library.arrays import CAUCHY_SCHWARZ, DETERMINANTS, GAUSSIAN_INTEGRAL
 from gpverify.library.principles import Principle
 from gpverify.syntax import terms as t
@@ -57,8 +57,7 @@ def by_arrays(
                 principles.append(CAUCHY_SCHWARZ)
         reduced = Goal(scalars.hypotheses(), conclusion)
         premises.append(theorem := prove(reduced))
-        is_stated = type(theorem) is Theorem and theorem.conclusion == conclusion
-        if not (is_stated and set(theorem.hypotheses) <= set(reduced.hypotheses)):
+        if not states(theorem, reduced):
             raise Rejected("the premise is not what the arrays reduce to")
     trusted = [g for g in session._grounds if not isinstance(g, Condition)]
     grounds: list[Ground] = _distinct([*premises, *trusted, *principles])

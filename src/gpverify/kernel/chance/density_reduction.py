@@ -1,4 +1,4 @@
-"""From a goal about densities to one about numbers, and back from that one's theorem.
+"""From a goal about densities to one about numbers.
 
 Each marginal becomes an unknown positive number, and each total that is left an unknown number.
 """

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, count
-from math import factorial
 
 from gpverify.claims.chance import involves_chance, moment, moments_in, random_symbols
 from gpverify.kernel.chance.joint_law import JointLaw, Sources, sources, with_plain_indices
@@ -16,6 +15,7 @@ from gpverify.kernel.chance.polynomials import (
     Polynomial,
     Summand,
     constant,
+    mobius,
     negated,
     partitions,
     product,
@@ -321,8 +321,7 @@ class Expectations:
             for _, own in block
         ]
         return add_all(
-            (-1) ** (len(parts) - 1)
-            * factorial(len(parts) - 1)
+            mobius(len(parts))
             * multiply_all(
                 written_out(self._mean(x for own in part for x in own)) for part in parts
             )

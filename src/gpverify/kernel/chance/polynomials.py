@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import prod
 from typing import TypeVar
 
 from gpverify.kernel.errors import Rejected
@@ -82,6 +83,11 @@ def partitions(items: Sequence[T]) -> Iterator[list[list[T]]]:
         yield [[items[0]], *rest]
         for position, block in enumerate(rest):
             yield [*rest[:position], [items[0], *block], *rest[position + 1 :]]
+
+
+def mobius(size: int) -> int:
+    """The weight of a block of this size, in inclusion and exclusion over `partitions`."""
+    return prod(range(-1, -size, -1))
 
 
 def linear(index: Term) -> dict[str, int]:

@@ -18,7 +18,7 @@ from gpverify.kernel.chance.joint_law import JointLaw, Reduction, require_whole_
 from gpverify.kernel.errors import Exhausted, Rejected
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.side_conditions.solver import entails
-from gpverify.kernel.theorem import Context, Theorem, _seal
+from gpverify.kernel.theorem import Context, Theorem, _seal, states
 from gpverify.kernel.unknowns import Unknowns
 from gpverify.library.principles import POSITIVITY
 from gpverify.syntax import terms as t
@@ -84,11 +84,7 @@ def by_densities(goal: Goal, theorem: Theorem) -> Theorem:
 
 
 def _concluded(rule: str, goal: Goal, reduced: Reduction, theorem: Theorem) -> Theorem:
-    if not (
-        type(theorem) is Theorem
-        and theorem.conclusion == reduced.goal.conclusion
-        and set(theorem.hypotheses) <= set(reduced.goal.hypotheses)
-    ):
+    if not states(theorem, reduced.goal):
         raise Rejected(f"the premise is not what the {rule} reduce to")
     return _seal(rule, goal.hypotheses, goal.conclusion, [theorem, *reduced.principles])
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import combinations
-from math import factorial, prod
+from math import prod
 
 from gpverify.claims.chance import involves_chance, moment, random_symbols
 from gpverify.kernel.binders import is_finite
@@ -13,6 +13,7 @@ from gpverify.kernel.chance.polynomials import (
     Polynomial,
     Summand,
     linear,
+    mobius,
     partitions,
     where_zero,
     written_out,
@@ -177,7 +178,7 @@ class Lowering:
         for blocks in partitions(indices):
             own = self._with_mean(summand, {i: b[0] for b in blocks for i in b}, known)
             for groups in partitions(blocks):
-                times = prod((-1) ** (len(g) - 1) * factorial(len(g) - 1) for g in groups)
+                times = prod(mobius(len(group)) for group in groups)
                 gaps = [i - group[0][0] for group in groups for block in group for i in block]
                 counted = replace(own, factors=(as_term(times), *own.factors))
                 yield from where_zero(counted, gaps, self._expansion.spans)

@@ -13,7 +13,7 @@ from gpverify.kernel.errors import Rejected
 from gpverify.kernel.laws.lowering import Lowering
 from gpverify.kernel.laws.weights import over
 from gpverify.kernel.side_conditions.definedness import provable
-from gpverify.kernel.theorem import Context, Theorem, _seal
+from gpverify.kernel.theorem import Context, Theorem, _seal, states
 from gpverify.library.distributions import Distribution
 from gpverify.library.joint_laws import Model, Undetermined, as_numbers, distribution
 from gpverify.library.principles import NAMED_LAWS, UNIQUENESS
@@ -40,10 +40,7 @@ def require_well_formed(statement: FormulaStatement) -> None:
 
 def by_named_laws(statement: FormulaStatement, theorem: Theorem) -> Theorem:
     """The statement, from a theorem that states one of its `reductions`."""
-    if type(theorem) is not Theorem or not any(
-        theorem.conclusion == goal.conclusion and set(theorem.hypotheses) <= set(goal.hypotheses)
-        for goal in reductions(statement)
-    ):
+    if not any(states(theorem, goal) for goal in reductions(statement)):
         raise Rejected("the premise is not what the named laws reduce to")
     goal = statement.goal()
     cited = [NAMED_LAWS, *[UNIQUENESS] * isinstance(goal.conclusion, HasLaw)]
