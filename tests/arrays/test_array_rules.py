@@ -188,7 +188,8 @@ def test_a_false_step_is_not_proved(formula, assume):
 
 
 def test_a_random_vector_may_have_one_entry():
-    s, y = gp.arrays.random_vector("s", 1), gp.arrays.random_vector("y", gp.positive_integer("n"))
+    n = gp.positive_integer("n")
+    s, y = gp.arrays.random_vector("share", 1), gp.arrays.random_vector("gains", n)
 
     def holds(claim):
         stated = with_dimensions(Goal(tuple(declared_hypotheses([claim])), claim))
