@@ -29,6 +29,8 @@ _POINT_BUDGET = 400_000
 _STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must agree
 _SHRINK_BUDGET = 600_000
 _WASTE_BUDGET = 5_000_000  # for all points that end undecided
+_VETTING_BUDGET = 4 * OPERATIONS_PER_POINT
+_MOST_DOUBTED = 3  # failures that are vetted in vain
 _OVERHEAD = 60  # of choosing a value
 _TRIES_A_POINT = 40  # misses that each point of the domain pays for, with two in advance
 _NO_POINT = "no point that satisfies the hypotheses was found"
@@ -69,6 +71,16 @@ def judged(sample: Sample, conclusion: Condition, digits: int, budget: int) -> T
     return truth
 
 
+def vetted(sample: Sample, conclusion: Condition, failed: Truth, digits: int) -> Truth:
+    """A failure again, or an undecided truth if it rests on an estimate that may be wrong."""
+    if failed.certified:
+        return failed
+    again = decide(conclusion, sample.point, digits, _VETTING_BUDGET, is_wary=True)
+    if again.holds is False:
+        return again
+    return Truth(None, reason=again.reason or "its estimates differ", cost=failed.cost)
+
+
 class _Search:
     def __init__(self, domain: Domain, conclusion: Condition, effort: Effort) -> None:
         self.domain, self.conclusion, self.effort = domain, conclusion, effort
@@ -77,6 +89,7 @@ class _Search:
         self.seen: dict[frozenset[tuple[Unknown, Exact]], bool] = {}  # whether each point counted
         self.holding: list[Sample] = []
         self.failure: Failure | None = None
+        self.doubted: list[str] = []  # why each failure that did not stand was not believed
         self.exhaustive = False
         self.spent = self.wasted = 0
         self.point_budget = OPERATIONS_PER_POINT
@@ -103,6 +116,7 @@ class _Search:
     @property
     def stopped(self) -> bool:
         hopeless = self.tally.undecided > 8 + 2 * self.tally.points or self.wasted > _WASTE_BUDGET
+        hopeless |= len(self.doubted) >= _MOST_DOUBTED
         return self.failure is not None or hopeless or self.domain.is_barren
 
     @property
@@ -115,8 +129,12 @@ class _Search:
     def attempt(self, sample: Sample, digits: int, budget: int | None = None) -> Truth | None:
         truth = judged(sample, self.conclusion, digits, budget or self.point_budget)
         self.spent += _OVERHEAD * (5 + len(sample.values)) + (truth.cost if truth else 0)
-        if truth and truth.holds is False:
-            self.failure = self.failure or (sample, truth)
+        if truth and truth.holds is False and not self.failure:
+            truth = vetted(sample, self.conclusion, truth, digits)
+            if truth.holds is False:
+                self.failure = sample, truth
+            else:
+                self.doubted.append(truth.reason)
         return truth
 
     def visit(self, sample: Sample, counted: bool = True) -> bool:
@@ -229,6 +247,8 @@ class _Search:
     def doubt(self) -> str:
         """Why a goal that did not fail has not agreed either, if that is so."""
         tally, wanted = self.tally, self.effort.points
+        if self.doubted:
+            return f"it seems to fail, but {self.doubted[0]}"
         if not tally.points:
             return tally.reason or _NO_POINT
         if tally.points < wanted and not self.exhaustive:
@@ -256,6 +276,11 @@ class _Search:
 
         sample, truth = shrink(failure, attempt)
         final = self.attempt(sample, max(digits, self.digits), OPERATIONS_PER_POINT)
+        if (
+            sample is not failure[0]
+            and vetted(sample, self.conclusion, truth, digits).holds is None
+        ):
+            return failure
         return sample, final if final and final.holds is False else truth
 
 

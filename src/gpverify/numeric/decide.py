@@ -168,9 +168,14 @@ def evaluate(
 
 
 def decide(
-    condition: Condition, point: Point, digits: int = 50, budget: int = OPERATIONS_PER_POINT
+    condition: Condition,
+    point: Point,
+    digits: int = 50,
+    budget: int = OPERATIONS_PER_POINT,
+    is_wary: bool = False,
 ) -> Truth:
-    evaluator = _Evaluator(point, digits, budget)
+    """If it `is_wary`, an integral or series that may have missed some mass has no value."""
+    evaluator = _Evaluator(point, digits, budget, is_wary)
     truth = evaluator.truth(condition)
     truth.cost = budget - evaluator.budget
     return truth
@@ -195,14 +200,16 @@ def _symbols(node: Node) -> tuple[str, ...]:
 class _Evaluator:
     """Decides the parts of one condition at one point, out of one budget."""
 
-    def __init__(self, point: Point, digits: int, budget: int) -> None:
+    def __init__(self, point: Point, digits: int, budget: int, is_wary: bool = False) -> None:
         self.values, self.member = point.values, point.member
-        self.digits, self.budget = digits, budget
+        self.digits, self.budget, self.is_wary = digits, budget, is_wary
         self.improvable = False
 
     def frame(self, node: Node, rise: int = 1) -> Frame:
         operations = OPERATIONS if rise == 1 else EXACT_OPERATIONS
-        frame = Frame({}, self.read, operations, self.budget // rise, _analyse)
+        frame = Frame(
+            {}, self.read, operations, self.budget // rise, _analyse, is_wary=self.is_wary
+        )
         if self.digits > SCOUT_DIGITS:
             if rise == 1:
                 frame.confirmations = _CONFIRMATIONS if self.digits <= _CONFIRMED_DIGITS else 0
@@ -305,7 +312,7 @@ class _Evaluator:
             return undecided[0]
         if not seen:
             return self.settled(True)
-        weakest = min(seen, key=lambda part: (part.certain, part.digits))
+        weakest = min(seen, key=lambda part: (part.certain, part.digits, bool(part.certified)))
         return replace(weakest, lhs=seen[0].lhs, rhs=seen[0].rhs, zero=all(p.zero for p in seen))
 
     def disjunction(self, parts: Iterable[Truth]) -> Truth:
@@ -315,7 +322,11 @@ class _Evaluator:
                 return part
             seen.append(part)
         order = (True, None, False)
-        return min(seen, key=lambda part: order.index(part.holds), default=self.settled(False))
+        return min(
+            seen,
+            key=lambda part: (order.index(part.holds), bool(part.certified)),
+            default=self.settled(False),
+        )
 
     def each_instance(self, condition: ForAll) -> Iterator[Truth]:
         try:

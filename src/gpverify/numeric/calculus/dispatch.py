@@ -44,6 +44,7 @@ def value(term: BinderTerm, frame: Frame) -> Real:
     inputs = [frame.values.get(name) for name in sorted(term.free)]
     exact = all(isinstance(x, fmpq) and x.height_bits() < _KEY_BITS for x in inputs)
     exact = exact and not frame.depth  # an inner one leans on what the outer has worked out
+    exact = exact and not frame.is_wary
     key = (term, ctx.prec, *map(str, inputs)) if exact else None
     entry = _CACHE.get(key)
     if entry is None or not all(_same(frame.read(m), x) for m, x in entry.members.items()):
@@ -67,6 +68,9 @@ def _record(term: _Cached, frame: Frame) -> _Entry:
     inner = Frame(frame.values, frame.read, SYMBOLIC_OPERATIONS, frame.budget, value)
     inner.depth = frame.depth + 1
     inner.latest = frame.latest if frame.depth else {}
+    if frame.is_wary and not (frame.depth and term in frame.searched):
+        inner.is_wary, inner.searched = True, frame.searched if frame.depth else set()
+        inner.searched.add(term)
     try:
         outcome: Real | NoValue = _whole_or_in_parts(term, inner)
     except NoValue as failure:

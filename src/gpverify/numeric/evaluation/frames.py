@@ -20,7 +20,9 @@ class Frame:
     `members` holds what has been read from `source`, and `confirmations` counts the values of
     functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed, and
     `latest` holds each sum's last inputs, precision and value. `analyse` gives the value of an
-    integral, long sum, limit or derivative: `calculus/` does that, and is built on frames.
+    integral, long sum, limit or derivative: `calculus/` does that, and is built on frames. If
+    the frame `is_wary`, it also searches for mass that an estimate has missed. An inner integral or
+    series is searched at its first value only, and is then among the `searched`.
     """
 
     values: dict[str, Real]
@@ -31,6 +33,8 @@ class Frame:
     confirmations: int = 0
     direct_terms: int = 400
     estimated: bool = False
+    is_wary: bool = False
+    searched: set[Term] = field(default_factory=set)
     depth: int = 0  # how many integrals, series and limits are being worked out
     members: dict[Member, Real] = field(default_factory=dict)
     latest: dict[Term, tuple[list[Real | None], int, Real]] = field(default_factory=dict)

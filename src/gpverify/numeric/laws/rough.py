@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 
 from gpverify.claims.statements import Goal
-from gpverify.numeric.check import judged, samples_of
+from gpverify.numeric.check import judged, samples_of, vetted
 from gpverify.numeric.evidence import Evidence
 from gpverify.numeric.replay import witness_at
 from gpverify.numeric.sampling.domain import Domain, separate
@@ -27,6 +27,10 @@ def check_roughly(goal: Goal, points: int) -> Evidence:
     for sample in islice(samples_of(domain, requests), wanted + _MOST_UNDECIDED):
         truth = judged(sample, goal.conclusion, _DIGITS, _BUDGET)
         if truth and truth.holds is False:
+            truth = vetted(sample, goal.conclusion, truth, _DIGITS)
+            if truth.holds is None:
+                reason = f"it seems to fail, but {truth.reason}"
+                return Evidence("undecided", len(digits), reason=reason)
             return Evidence(
                 "failed", len(digits), witness=witness_at(goal.conclusion, sample, truth)
             )

@@ -31,7 +31,7 @@ class Landmark(NamedTuple):
 
 
 def landmarks(curve: Curve, interval: OpenInterval) -> list[Landmark]:
-    """Raises `Unknown` if a wave makes narrow peaks that cannot all be marked."""
+    """Raises `CannotEvaluate` if a wave makes narrow peaks that cannot all be marked."""
     cuts = [at for angle in _sharpened_waves(curve) for at in _turns(angle, interval, 1)]
     marks = [mark for part in interval.cut(cuts) for mark in _find(curve, part, in_sum=False)]
     found: dict[fmpq, Landmark] = {}

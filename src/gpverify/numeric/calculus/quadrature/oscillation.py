@@ -21,6 +21,7 @@ from gpverify.numeric.calculus.asymptotics.behaviour import limit, vanishes
 from gpverify.numeric.calculus.curves.curve import Curve, line, multiply, raised
 from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.calculus.quadrature.landmarks import landmarks
+from gpverify.numeric.calculus.quadrature.missed_mass import require_calm
 from gpverify.numeric.calculus.quadrature.rules import gauss_rule, integrate
 from gpverify.numeric.calculus.quadrature.summation import averaged, averaging_rounds
 from gpverify.numeric.evaluation.frames import Frame
@@ -50,6 +51,8 @@ def slow_wave(curve: Curve, frame: Frame) -> arb | None:
         (floor(ball(2 * at / half_period).mid()) for at, _ in marks), default=NIL
     )
     start = rational(half_period * first)
+    if frame.is_wary:
+        require_calm(amplitude, start, frame)
     head = integrate(curve, OpenInterval(NIL, start), frame)
     function, rule, half = curve.function(), gauss_rule(), half_period / 2
     ends = [start + half_period * n for n in range(2 * averaging_rounds())]

@@ -21,6 +21,7 @@ from gpverify.numeric.calculus.curves.curve import Curve, split_constant
 from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.calculus.quadrature.change_of_variable import ChangeOfVariable
 from gpverify.numeric.calculus.quadrature.landmarks import Landmark, landmarks
+from gpverify.numeric.calculus.quadrature.missed_mass import require_all_mass
 from gpverify.numeric.calculus.quadrature.peaks import Feature, MassSurvey, survey
 from gpverify.numeric.evaluation.frames import Frame
 
@@ -31,6 +32,8 @@ _LEVELS = 7
 _ENOUGH = 0.86  # the share of the wanted digits at which refinement stops
 _MAX_NODES = 6  # of the trapezoid rule, for each bit of precision
 _MAX_PANELS = 400
+
+_Estimate = tuple[arb, list[arb]]  # an integral, and the values of u on which it rests
 
 
 def integrate(curve: Curve, interval: OpenInterval, frame: Frame) -> arb:
@@ -47,7 +50,7 @@ def integrate(curve: Curve, interval: OpenInterval, frame: Frame) -> arb:
     if narrow:
         total = sum(integrate(curve, part, frame) for part in interval.cut(narrow))
     else:
-        total = integrate_chart(integrand, survey(integrand, marks))
+        total = _integrate_chart(integrand, survey(integrand, marks))
     return ball(total * factor)
 
 
@@ -61,11 +64,11 @@ def _chart(
     return ChangeOfVariable(curve, interval, frame, at, rational(4 * width))
 
 
-def integrate_chart(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
+def _integrate_chart(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
     features = [*mass.features, *_waves(integrand, mass.peak.u)]
-    total = _trapezoid(integrand, mass, features)
-    if total is None:
-        total = _panels(integrand, mass)
+    total, used = _trapezoid(integrand, mass, features) or _panels(integrand, mass)
+    if integrand.frame.is_wary:
+        require_all_mass(integrand, mass, list(map(float, used)))
     return widened(total, mass.tails)
 
 
@@ -103,7 +106,7 @@ def _node(index: int, step: float, left: float, right: float, _precision: int) -
 
 def _trapezoid(
     integrand: ChangeOfVariable, mass: MassSurvey, features: list[Feature]
-) -> arb | None:
+) -> _Estimate | None:
     """The trapezoid rule around the peak, with steps that grow exponentially along a long tail."""
     centre, scale = mass.peak
     if len(plateau_ends := [u for u in mass.plateau_ends if u is not None]) == 1:
@@ -131,14 +134,15 @@ def _trapezoid(
     precision, (bits, negligible) = ctx.prec, _accuracy(mass)
     origin, stretch = arb(centre), arb(scale)
     step, total, size = min(1.0, -48 / tolerance()), arb(0), arb(0)
-    estimate, change = arb(0), 0.0
+    estimate, change, used = arb(0), 0.0, []
     for level in range(_LEVELS):
         if level and (last - first) / step > _MAX_NODES * precision:
             break
         for index in range(ceil(first / step), floor(last / step) + 1):
             if index % 2 or not level:
                 offset, weight = _node(index, step, left, right, precision)
-                value = integrand(origin + stretch * offset, bits, negligible) * weight
+                used.append(u := origin + stretch * offset)
+                value = integrand(u, bits, negligible) * weight
                 total += value
                 size += abs(value)
         previous, estimate = estimate, _finite(total) * stretch * step
@@ -152,7 +156,7 @@ def _trapezoid(
         error = change + max(min(change - earlier, 0), change / 2)
         noise = log_size(estimate.rad() / magnitude.abs_upper())
         if level > 1 and step <= longest / 2 and error < max(_ENOUGH * tolerance(), noise):
-            return widened(estimate, magnitude * arb(max(error, tolerance() - 6)).exp())
+            return widened(estimate, magnitude * arb(max(error, tolerance() - 6)).exp()), used
         step /= 2
     return None
 
@@ -168,7 +172,7 @@ def _gauss_rule(precision: int) -> list[tuple[arb, arb]]:
     return [arb.legendre_p_root(order, k, weight=True) for k in range(order)]
 
 
-def _panels(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
+def _panels(integrand: ChangeOfVariable, mass: MassSurvey) -> _Estimate:
     """Adaptive Gauss-Legendre panels, which start out graded toward every feature."""
     rule, (bits, negligible) = gauss_rule(), _accuracy(mass)
 
@@ -180,6 +184,7 @@ def _panels(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
     pending = [panel(arb(low), arb(high)) for low, high in pairwise(_graded(mass))]
     size = sum(abs(value) for _, _, value in pending) + mass.top * mass.peak.width / 16
     allowed, total = (size * arb(tolerance() * (1 + _ENOUGH) / 2).exp()).abs_upper(), arb(0)
+    used: list[arb] = []
     for _ in range(_MAX_PANELS):
         low, high, coarse = pending.pop()
         middle = ((low + high) / 2).mid()
@@ -189,8 +194,10 @@ def _panels(integrand: ChangeOfVariable, mass: MassSurvey) -> arb:
             pending += halves
         else:
             total += widened(fine, coarse.mid() - fine.mid())
+            if integrand.frame.is_wary:
+                used += [(a + b + (b - a) * x) / 2 for a, b, _ in halves for x, _ in rule]
         if not pending:
-            return widened(total, size * arb(tolerance() - 6).exp())
+            return widened(total, size * arb(tolerance() - 6).exp()), used
     raise CannotEvaluate("quadrature does not settle")
 
 

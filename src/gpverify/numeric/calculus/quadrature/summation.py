@@ -22,6 +22,7 @@ from gpverify.numeric.calculus.curves.curve import Curve, split_constant
 from gpverify.numeric.calculus.curves.zeros import OpenInterval
 from gpverify.numeric.calculus.quadrature.change_of_variable import ChangeOfVariable
 from gpverify.numeric.calculus.quadrature.landmarks import landmarks
+from gpverify.numeric.calculus.quadrature.missed_mass import require_all_mass, require_calm
 from gpverify.numeric.calculus.quadrature.peaks import MassSurvey, survey
 from gpverify.numeric.calculus.quadrature.rules import integrate
 from gpverify.numeric.evaluation.frames import Frame
@@ -83,6 +84,8 @@ def _between(curve: Curve, first: int, last: int | None, frame: Frame) -> arb:
     ]
     if not narrow:
         mass = survey(integrand, marks)
+        if frame.is_wary:
+            require_all_mass(integrand, mass, ())
         rough = any(node.op in ("sin", "cos", "abs", "min", "max") for node in curve.nodes)
         if integrand.point(mass.high) - integrand.point(mass.low) < (
             _MAX_TERMS if rough else 6 * margin
@@ -171,6 +174,8 @@ def alternating_sum(even: Curve, odd: Curve, frame: Frame) -> arb:
     frame.estimated = True
     marks = landmarks(even, OpenInterval(NIL, None))
     start = max((_floor(ball(at)) + 2 * _order() for at, _ in marks), default=_order())
+    if frame.is_wary:
+        require_calm(even, fmpq(start), frame)
     indices = range(start + averaging_rounds() // 2)
     pairs = zip(_terms(even, indices, frame), _terms(odd, indices, frame), strict=True)
     return averaged([term for pair in pairs for term in pair])
