@@ -8,7 +8,19 @@ from types import CodeType, FunctionType
 
 # These make claims, and are unlikely names for anything else.
 _CLAIMING = {"calc", "claim", "counterexample", "cited"}
-_ADDING_STEPS = {"also", "eq", "ne", "le", "lt", "ge", "gt", "propto"}
+_ADDING_STEPS = {
+    "also",
+    "eq",
+    "ne",
+    "le",
+    "lt",
+    "ge",
+    "gt",
+    "propto",
+    "implies",
+    "solved_by",
+    "iff",
+}
 
 
 def is_proof(file: Path, seen: set[Path] | None = None) -> bool:
@@ -84,11 +96,12 @@ def _claims(
     names: set[str], namespace: Mapping[str, object], folder: Path, seen: set[CodeType]
 ) -> bool:
     """Whether code with these names makes claims, itself or through functions of the folder."""
-    from gpverify.authoring import claims  # not needed by a run that only finds its files
+    from gpverify.authoring import claims, solving  # not needed by a run that only finds its files
 
+    modules = claims.__name__, solving.__name__
     for name in names:
         value = namespace.get(name)
-        if isinstance(value, FunctionType) and value.__module__ != claims.__name__:
+        if isinstance(value, FunctionType) and value.__module__ not in modules:
             code = value.__code__
             if code not in seen and Path(code.co_filename).is_relative_to(folder):
                 seen.add(code)
@@ -96,7 +109,7 @@ def _claims(
                     return True
         elif isinstance(value, FunctionType) or (value is None and name in _CLAIMING):
             return True
-    has_chain = any(type(namespace.get(name)).__module__ == claims.__name__ for name in names)
+    has_chain = any(type(namespace.get(name)).__module__ in modules for name in names)
     return has_chain and not names.isdisjoint(_ADDING_STEPS)
 
 
