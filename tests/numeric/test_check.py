@@ -4,6 +4,7 @@ import sys
 from fractions import Fraction
 
 import pytest
+from formulas import sequent
 
 from gpverify.claims.statements import Relation, goal
 from gpverify.numeric.check import check, fails_almost_everywhere
@@ -321,3 +322,36 @@ def test_a_jump_at_an_ordinary_point_is_not_passed_over():
     evidence = check(goal((), Derivative(a, mass, a).eq(0)), Effort(points=5))
     assert evidence.outcome == "undecided"
     assert "may fail at a = 0" in evidence.reason
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x >= 10**6 ⊢ tanh(x) == 1",
+        "x >= 10**6 ⊢ tanh(x) >= 1",
+        "x >= 10**6 ⊢ exp(exp(-x)) == 1",
+        "x >= 10**6 ⊢ log(1 + exp(x)) == x",
+        "x >= 10**6 ⊢ zeta(x) == 1",
+        "x >= 10**6 ⊢ 2*atan(exp(x)) == pi",
+        "x >= 2000 ⊢ lowergamma(2, x) == 1",
+        "⊢ Int(x, 0, 100, exp(-x**2)) == sqrt(pi)/2",
+    ],
+)
+def test_a_part_that_no_precision_shows_does_not_agree(line):
+    evidence = check(sequent(line), Effort(points=10))
+    assert evidence.outcome == "undecided"
+    assert "too near a simpler value" in evidence.reason
+
+
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        ("x >= 1000 ⊢ 2*cosh(x) == exp(x)", "failed"),
+        ("x >= 1000 ⊢ exp(-x**2)*tanh(x) == exp(-x**2)", "failed"),
+        ("x >= 10**6 ⊢ exp(-x)*exp(-x) == exp(-2*x)", "agreed"),
+        ("x > 0 ⊢ tanh(x) == 1 - 2/(exp(2*x) + 1)", "agreed"),
+        ("⊢ Int(x, 0, 1, x**4000*(1 - x)**5000) == beta(4001, 5001)", "agreed"),
+    ],
+)
+def test_a_tiny_factor_hides_nothing(line, outcome):
+    assert check(sequent(line), Effort(points=10)).outcome == outcome

@@ -18,10 +18,10 @@ from gpverify.numeric.search.boundary_points import boundary_requests, further_r
 from gpverify.numeric.search.critical_points import root_requests, scale_requests, unavoidable_zero
 from gpverify.numeric.search.generic_points import generic_samples, whole_samples
 from gpverify.numeric.search.least_margin import least_margin_requests
-from gpverify.numeric.search.precision import parting_digits
+from gpverify.numeric.search.precision import parting_digits, unseen_part
 from gpverify.numeric.search.shrinking import Failure, shrink
 from gpverify.numeric.tally import Tally
-from gpverify.syntax.terms import Compare, Condition, Symbol
+from gpverify.syntax.terms import Compare, Condition, Symbol, Term
 
 LEAST_DIGITS = 30
 # Budgets, in the evaluator's operations.
@@ -88,6 +88,7 @@ class _Search:
         self.tally = Tally(conclusion)
         self.seen: dict[frozenset[tuple[Unknown, Exact]], bool] = {}  # whether each point counted
         self.holding: list[Sample] = []
+        self.inexact: list[Sample] = []  # those of them that hold only to so many digits
         self.failure: Failure | None = None
         self.doubted: list[str] = []  # why each failure that did not stand was not believed
         self.exhaustive = False
@@ -159,6 +160,7 @@ class _Search:
                 self.point_budget = max(_POINT_BUDGET, 8 * truth.cost)
             self.tally.agree(sample, truth)
             self.holding.append(sample)
+            self.inexact += [] if truth.certain else [sample]
         else:
             reason = truth.reason or f"fewer than {LEAST_DIGITS} digits were reached"
             self.tally.pass_over(sample, reason)
@@ -262,7 +264,17 @@ class _Search:
             return f"{tally.undecided} points could not be decided: {tally.reason}"
         if zero := unavoidable_zero(self.domain, self.conclusion, self.holding):
             return f"{zero} must not be 0, but changes sign; its zero was not found exactly"
+        if part := self.unseen():
+            return f"{part} is too near a simpler value for any precision to tell them apart"
         return tally.suspicion
+
+    def unseen(self) -> Term | None:
+        """A part that no point can check, as none with x ≥ 10^6 can tell tanh x from 1."""
+        part = None
+        for sample in self.inexact if 2 * len(self.inexact) > len(self.holding) else ():
+            if (part := unseen_part(self.conclusion, sample.point, self.digits)) is None:
+                break
+        return part
 
     def shrunk(self, failure: Failure) -> Failure:
         limit = self.spent + _SHRINK_BUDGET + 20 * failure[1].cost

@@ -78,6 +78,10 @@ def _bell(x: Term) -> Term:
     return exp(-(x**2))
 
 
+def _fading(x: Term) -> Term:
+    return exp(-2 * abs(x))
+
+
 # fmt: off
 FUNCTIONS: dict[str, Function] = {
     "pi": Function(arb.pi),
@@ -140,7 +144,8 @@ FUNCTIONS: dict[str, Function] = {
         cost=40, partials=(None, lambda n, x: _OP["polygamma"](n + 1, x)), poles=_poles(1)),
     "lowergamma": Function(
         sp.lower_gamma, lambda a, x: MP.gammainc(a, 0, x), Trait.HYPERGEOMETRIC | Trait.POSITIVE,
-        cost=100, partials=(None, lambda a, x: x**a * exp(-x) / x), poles=_poles(0, 1)),
+        cost=100, partials=(None, lambda a, x: x**a * exp(-x) / x), poles=_poles(0, 1),
+        gap=lambda a, x: _OP["uppergamma"](a, x) * rgamma(a)),
     "uppergamma": Function(
         sp.upper_gamma, MP.gammainc, Trait.HYPERGEOMETRIC | Trait.POSITIVE,
         cost=100, partials=(None, lambda a, x: -(x**a) * exp(-x) / x), poles=_poles(0, 1)),
@@ -167,7 +172,7 @@ FUNCTIONS: dict[str, Function] = {
         cost=100, partials=(None, lambda n, x: -_mean_of_neighbours("besselk", n, x))),
     "zeta": Function(
         sp.zeta, MP.zeta, Trait.HYPERGEOMETRIC | Trait.ENDS_AT_ONE,
-        cost=40, poles=_poles(0, shift=-1)),
+        cost=40, poles=_poles(0, shift=-1), gap=lambda s: 2**-s),
     "sin": Function(el.smooth("sin"), MP.sin, _SMOOTH, partials=(_OP["cos"],)),
     "cos": Function(
         el.smooth("cos", gives=UNIT), MP.cos, _SMOOTH, partials=(lambda x: -_OP["sin"](x),)),
@@ -180,17 +185,18 @@ FUNCTIONS: dict[str, Function] = {
         partials=(lambda x: -1 / sqrt(1 - x**2),), inverse=_OP["cos"], breaks=_unit_ends),
     "atan": Function(
         el.smooth("atan"), MP.atan, _SMOOTH | Trait.STEP,
-        partials=(lambda x: 1 / (1 + x**2),), inverse=_OP["tan"]),
+        partials=(lambda x: 1 / (1 + x**2),), inverse=_OP["tan"], gap=lambda x: 1 / (1 + abs(x))),
     "sinh": Function(
-        el.smooth("sinh"), MP.sinh, Trait.ENTIRE | Trait.STEP,
+        el.smooth("sinh"), MP.sinh, Trait.ENTIRE | Trait.STEP, gap=_fading,
         partials=(_OP["cosh"],), inverse=lambda y: _OP["sign"](y) * log(abs(y) + sqrt(y**2 + 1))),
     "cosh": Function(
         el.smooth("cosh", gives=UNIT), MP.cosh,
-        Trait.ENTIRE | Trait.STEP | Trait.STEEP | Trait.POSITIVE, partials=(_OP["sinh"],)),
+        Trait.ENTIRE | Trait.STEP | Trait.STEEP | Trait.POSITIVE, partials=(_OP["sinh"],),
+        gap=_fading),
     "tanh": Function(
         el.smooth("tanh"), MP.tanh, Trait.ENTIRE | Trait.ARB_METHOD | Trait.STEP,
         partials=(lambda x: 1 / _OP["cosh"](x) ** 2,), inverse=_OP["atanh"],
-        gap=lambda x: exp(-2 * abs(x))),
+        gap=_fading),
     "atanh": Function(
         el.within_unit("atanh", closed=False), MP.atanh, Trait.ENDS_AT_ONE | Trait.NARROW_DOMAIN,
         partials=(lambda x: 1 / (1 - x**2),), inverse=_OP["tanh"], breaks=_unit_ends),

@@ -37,7 +37,7 @@ class Function:
     `inverse`: the one argument at which the function has a given value.
     `breaks`: terms that are 0 where the value may jump, bend or stop being defined.
     `poles`: the arguments, shifted so that the function has poles where they are 0, -1, -2, …
-    `gap`: how near its limit a function that levels off is.
+    `gap`: roughly the relative distance of a function from the constant or curve that it nears.
     """
 
     value: Callable[..., Real]
@@ -48,4 +48,4 @@ class Function:
     inverse: Callable[[Term], Term] | None = None
     breaks: Callable[..., list[Term]] = lambda *_: []
     poles: Callable[..., list[tuple[Term, int]]] | None = None
-    gap: Callable[[Term], Term] | None = None
+    gap: Callable[..., Term] | None = None

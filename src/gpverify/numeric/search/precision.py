@@ -7,12 +7,13 @@ from math import log
 
 from gpverify.numeric.arithmetic.functions import COSTS, FUNCTIONS
 from gpverify.numeric.arithmetic.reals import log_size
+from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.decide import SCOUT_DIGITS, Point, decide, evaluate
 from gpverify.numeric.evaluation.compiler import infinity
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.numeric.sampling.unknowns import UnsolvableError, partially_evaluate
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import Apply, Condition, Integral, Iterated, Limit, Number, Term
+from gpverify.syntax.terms import Apply, Condition, Integral, Iterated, Limit, Number, Sum, Term
 
 _FINEST_DIGITS = 400
 # The most operations that the evaluation before may have taken, for each rise in precision.
@@ -46,10 +47,58 @@ def parting_digits(
         cost = truth.cost
     else:
         finest, level = level, digits + _spread(conclusion, point)
+        if level >= _most_digits(conclusion):
+            level = digits + _slightest(conclusion, point)[0]
         worthwhile = finest < level < _most_digits(conclusion) and cost < _DOUBLING_COST
         if worthwhile and decide(conclusion, point, level).holds is False:
             return level
     return None
+
+
+def unseen_part(conclusion: Condition, point: Point, digits: int) -> Term | None:
+    """A part that is too slight, beside the rest, for any affordable precision to show it."""
+    decades, part = _slightest(conclusion, point)
+    return part if digits + decades >= _most_digits(conclusion) else None
+
+
+def _slightest(conclusion: Condition, point: Point) -> tuple[int, Term | None]:
+    """The part with the least effect, and the decades by which that is below its own value."""
+
+    def size(term: Term) -> float | None:
+        value = evaluate(term, point, SCOUT_DIGITS, _FINEST_COST if is_costly(term) else _PART_COST)
+        return log_size(value.ball) / log(10) if value.sign and value.ball is not None else None
+
+    found: tuple[int, Term | None] = 0, None
+    parts = (part for part in dict.fromkeys(conclusion.walk()) if isinstance(part, Term))
+    for part in islice(filter(_scales, parts), _MOST_PARTS):
+        sizes = [x for x in map(size, _scales(part)) if x is not None]
+        if sizes and (top := max(sizes) if _is_sum(part) else 0) - min(sizes) > found[0]:
+            found = int(min(top - min(sizes), _ELEMENTARY_DIGITS)), part
+    return found
+
+
+def _is_sum(term: Term) -> bool:
+    return isinstance(term, Integral | Sum) or (isinstance(term, Apply) and term.op == "add")
+
+
+def _scales(part: Term) -> list[Term]:
+    """Terms that may be lost in a part: beside the largest in a sum, and else beside 1."""
+    match part:
+        case Apply("add", args):
+            return list(args)
+        case Apply("pow", (_, exponent)):
+            return [exponent]
+        case Apply(op, args):
+            gap, is_smooth = FUNCTIONS[op].gap, Trait.ENTIRE in FUNCTIONS[op].traits
+            return [*args * is_smooth, *([gap(*args)] if gap else [])]
+        case Integral() | Sum() if ends := _at_ends(part):
+            return [part, *ends]
+    return []
+
+
+def _at_ends(part: Integral | Iterated) -> list[Term]:
+    ends = [end for end in (part.lower, part.upper) if not infinity(end)]
+    return [substitute(part.body, {part.var.name: end}) for end in ends]
 
 
 def _most_digits(conclusion: Condition) -> int:
@@ -78,8 +127,7 @@ def _extremes(conclusion: Condition) -> Iterator[Term]:
             if gap := FUNCTIONS[part.op].gap:
                 yield gap(*part.args)
         elif isinstance(part, Integral | Iterated):
-            ends = [end for end in (part.lower, part.upper) if not infinity(end)]
-            yield from (substitute(part.body, {part.var.name: end}) for end in ends)
+            yield from _at_ends(part)
 
 
 def _longest_constant(conclusion: Condition) -> int:
