@@ -114,7 +114,8 @@ def _replayed(conclusion: Condition, at: Evaluator, always_shown: bool = False) 
         holds = at.holds(conclusion, strict=True)
     except Undefined as fault:
         culprit = "" if fault.culprit is None else f"{fault.culprit} is undefined: "
-        holds, undefined = False, culprit + fault.reason
+        holds = at.holds(conclusion)  # another alternative may be true
+        undefined = None if holds else culprit + fault.reason
     sides = ["", ""]
     if isinstance(conclusion, Compare) and (always_shown or not holds):
         for place, side in enumerate((conclusion.lhs, conclusion.rhs)):

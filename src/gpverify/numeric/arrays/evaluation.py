@@ -298,7 +298,7 @@ class Evaluator:
         return m.subtract(mean([*map(m.multiply, one, other)]), m.multiply(mean(one), mean(other)))
 
     def holds(self, condition: t.Condition, strict: bool = False) -> bool:
-        """A condition on an undefined term is false, or with `strict` an error."""
+        """A comparison of an undefined term is false, or with `strict` an error."""
         match condition:
             case t.And(parts):
                 return all([self.holds(part, strict) for part in parts])  # noqa: C419
@@ -306,10 +306,10 @@ class Evaluator:
                 return any([self.holds(part, strict) for part in parts])  # noqa: C419
             case t.Not(part):
                 return not self.holds(part, strict)
-            case t.ForAll():
-                return all(at.holds(condition.body, strict) for at in self._range(condition))
         try:
             match condition:
+                case t.ForAll():
+                    return all(at.holds(condition.body, strict) for at in self._range(condition))
                 case t.Compare():
                     return self._compared(condition)
                 case t.IsInteger(term):
@@ -317,7 +317,7 @@ class Evaluator:
                 case t.Defined(term):
                     return self.value(term) is not None
         except Undefined:
-            if strict:
+            if strict and not isinstance(condition, t.Defined):
                 raise
             return False
         raise CannotEvaluate(f"{condition} is not decided beside vectors and matrices")

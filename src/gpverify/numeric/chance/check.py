@@ -93,7 +93,10 @@ class _Attempt:
         try:
             truths, undefined = self.table.truths(self._goal.conclusion, {}), None
         except NoValue as fault:
-            truths, undefined = [False], str(fault)
+            truths, undefined = (
+                self.table.truths(self._goal.conclusion, {}, strict=False),
+                str(fault),
+            )
         return None if all(truths) else self._witness(wanted, truths, undefined)
 
     def _constant(self, key: Key) -> fmpq:

@@ -121,8 +121,19 @@ class Table:
             raise Unusable("a sum has a random condition")
         return all(self.truths(where, bound))
 
-    def truths(self, condition: t.Condition, bound: Bound) -> list[bool]:
-        """Whether the condition holds, at each outcome or at all."""
+    def truths(self, condition: t.Condition, bound: Bound, strict: bool = True) -> list[bool]:
+        """Whether the condition holds, at each outcome or at all.
+
+        A comparison of an undefined term is false, or if `strict` an error.
+        """
+        try:
+            return self._truths(condition, bound, strict)
+        except NoValue:
+            if strict and not isinstance(condition, t.Defined):
+                raise
+            return [False]
+
+    def _truths(self, condition: t.Condition, bound: Bound, strict: bool) -> list[bool]:
         match condition:
             case t.Compare(lhs, op, rhs):
                 sides = [self.values(lhs, bound), self.values(rhs, bound)]
@@ -130,19 +141,17 @@ class Table:
                     return list(starmap(_COMPARE[op], rows_of(sides)))
                 return each_distinct(lambda row: _compared(row[0], op, row[1]), sides)
             case t.IsInteger(term):
-                if term.sort.random:
-                    return [isinstance(x, fmpq) and x.q == 1 for x in self.values(term, bound)]
-                return [self.rational(term, bound).q == 1]
+                return list(map(_is_whole, self.values(term, bound)))
             case t.Defined(term):
                 return self.truths(term.eq(term), bound)
             case t.Not(part):
-                return [not holds for holds in self.truths(part, bound)]
+                return [not holds for holds in self.truths(part, bound, strict)]
             case t.And(parts) | t.Or(parts):
                 join = all if isinstance(condition, t.And) else any
-                rows = rows_of([[join([])], *[self.truths(part, bound) for part in parts]])
+                rows = rows_of([[join([])], *[self.truths(part, bound, strict) for part in parts]])
                 return [join(row) for row in rows]
             case t.ForAll(_, body):
-                columns = [self.truths(body, step) for step in self.steps(condition, bound)]
+                columns = [self.truths(body, step, strict) for step in self.steps(condition, bound)]
                 return [all(row) for row in rows_of([[True], *columns])]
         raise Unusable(f"{condition} cannot be evaluated on a probability table")
 
@@ -328,6 +337,14 @@ def applied(term: t.Term, args: Sequence[Exact]) -> Exact:
     if value.kind == "unknown" or involves_chance(culprit):
         raise Unusable(f"{term} has no value")
     raise NoValue(f"{term} is undefined ({value.reason})")
+
+
+def _is_whole(value: Exact) -> bool:
+    if isinstance(value, fmpq):
+        return bool(value.q == 1)
+    if (holds := decide(t.IsInteger(value), Point({})).holds) is None:
+        raise Unusable("a value is too close to an integer")
+    return holds
 
 
 def _compared(left: Exact, op: t.Comparison, right: Exact) -> bool:
