@@ -12,12 +12,12 @@ n, x, X = t.Symbol("n"), t.Symbol("x"), t.RandomSymbol("X")
 
 def test_a_formula_of_real_symbols_is_a_scalar():
     assert t.Sum(n, x**n, t.TRUE, t.ZERO, t.OO).sort.is_scalar
-    assert not (x > 0).sort.is_event
+    assert (x > 0).sort == Sort(truth=True)
 
 
 def test_whatever_holds_a_random_variable_is_random():
     assert (x * X + 1).sort == Sort(random=True)
-    assert (x < X).sort.is_event
+    assert (x < X).sort == Sort(random=True, truth=True)
     assert t.Indicator(x < X).sort == Sort(random=True)
     assert t.Named("Y", (), X**2).sort == Sort(random=True)
 

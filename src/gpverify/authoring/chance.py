@@ -16,7 +16,6 @@ from gpverify.syntax.terms import (
     And,
     Condition,
     ForAll,
-    Independent,
     Indexed,
     IsRandom,
     MomentKind,
@@ -70,9 +69,7 @@ def independent(*variables: Term | Condition | Family, given: Given = ()) -> Con
     listed = [_variable(variable) for variable in variables]
     if len(listed) < 2:
         raise GpverifyError("independent takes two or more variables, or one family and no given")
-    return And(
-        tuple(Independent((x,), tuple(listed[n:]), known) for n, x in enumerate(listed[:-1], 1))
-    )
+    return And(tuple(chance.mutually_independent(listed, known)))
 
 
 def iid(family: Family) -> Condition:

@@ -50,10 +50,10 @@ def occurs(event: Term) -> Condition:
     return Compare(event, "!=", Number(Fraction(0), 0))
 
 
-def mutually_independent(variables: Sequence[Term]) -> list[Condition]:
+def mutually_independent(variables: Sequence[Term], given: Sequence[Term] = ()) -> list[Condition]:
     """Each is independent of all those after it together."""
     return [
-        Independent((variable,), tuple(variables[after:]))
+        Independent((variable,), tuple(variables[after:]), tuple(given))
         for after, variable in enumerate(variables[:-1], 1)
     ]
 

@@ -30,6 +30,8 @@ from gpverify.numeric.arithmetic.reals import (
     integer,
     known_sign,
     log_size,
+    to_fmpq,
+    to_fraction,
 )
 from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, instances, size
@@ -95,7 +97,7 @@ class Value:
     @property
     def exact(self) -> Fraction | None:
         x = self.number
-        return Fraction(int(x.p), int(x.q)) if type(x) is fmpq else None
+        return to_fraction(x) if type(x) is fmpq else None
 
     @property
     def ball(self) -> arb | None:
@@ -223,7 +225,7 @@ class _Evaluator:
     def real(self, x: Exact) -> Real:
         if isinstance(x, Term):
             return compiled(x)(Frame({}, self.read, EXACT_OPERATIONS, self.budget, _analyse))
-        return fmpq(x.numerator, x.denominator)
+        return to_fmpq(x)
 
     def read(self, member: Member) -> Real:
         if self.member is None:

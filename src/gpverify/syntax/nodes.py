@@ -45,10 +45,6 @@ class Sort(Generic[Dimension]):
         """Whether it is one real number, which no chance decides."""
         return not (self.shape or self.random or self.truth)
 
-    @property
-    def is_event(self) -> bool:
-        return self.truth and self.random
-
     def __str__(self) -> str:
         if self.truth:
             return "an event" if self.random else "a condition"

@@ -1,5 +1,6 @@
 """Real numbers, exact where possible and otherwise Arb balls, and the ways of having none."""
 
+from fractions import Fraction
 from math import inf, log
 from typing import TypeGuard
 
@@ -52,6 +53,14 @@ class Imprecise(CannotEvaluate):
 
 class OutOfOperations(Exception):
     """The budget of operations is spent. No fallback may catch this."""
+
+
+def to_fmpq(x: Fraction) -> fmpq:
+    return fmpq(x.numerator, x.denominator)
+
+
+def to_fraction(x: fmpq) -> Fraction:
+    return Fraction(int(x.p), int(x.q))
 
 
 def ball(x: Real) -> arb:

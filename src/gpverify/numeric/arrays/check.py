@@ -13,11 +13,12 @@ from gpverify.errors import GpverifyError
 from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue, Undefined
 from gpverify.numeric.arrays import calculus, point_text
 from gpverify.numeric.arrays import matrices as m
-from gpverify.numeric.arrays.evaluation import AGREED_DIGITS, Evaluator, Key, World
+from gpverify.numeric.arrays.evaluation import AGREED_DIGITS, Evaluator, World
 from gpverify.numeric.arrays.matrices import Matrix
 from gpverify.numeric.arrays.points import LARGE, SMALL, USUAL, Plan, Point
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay
+from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax.terms import Compare, Condition, Defined
 
 _BITS, _SCREENED = 320, 2
@@ -132,7 +133,7 @@ class _Given(World):
         self._values = values
 
     def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
-        if (name := point_text.label(key)) not in self._values:
+        if (name := label_of(key)) not in self._values:
             raise GpverifyError(f"no value is given for {name}")
         if m.size(found := self._values[name]) != size:
             raise GpverifyError(

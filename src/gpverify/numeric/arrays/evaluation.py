@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
-from operator import add, eq, ge, gt, le, lt, ne
-from typing import TypeAlias
+from operator import add
 
 from flint import arb, fmpq
 
@@ -20,17 +19,18 @@ from gpverify.numeric.arithmetic.reals import (
     integer,
     known_sign,
     sign,
+    to_fmpq,
 )
 from gpverify.numeric.arrays import calculus
 from gpverify.numeric.arrays import matrices as m
 from gpverify.numeric.arrays.matrices import Matrix
+from gpverify.numeric.evaluation.compiler import COMPARISONS
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, block_rows, letters_of
 
-Key: TypeAlias = tuple[str, tuple[int, ...]]  # a name, and the indices of a member
 AGREED_DIGITS = 30
 _MOST_TERMS, _MOST_POWER, _MOST_OPERATIONS = 200, 64, 60_000
-_ORDER = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 class World:
@@ -108,7 +108,7 @@ class Evaluator:
     def _computed(self, term: t.Term) -> Matrix:
         match term:
             case t.Number(value):
-                return m.scalar(fmpq(value.numerator, value.denominator))
+                return m.scalar(to_fmpq(value))
             case t.Symbol() | t.Indexed() | t.ArraySymbol():
                 if (key := self.key(term)) in self._own:
                     return self._own[key]
@@ -349,4 +349,4 @@ class Evaluator:
             if not is_tight or op in ("!=", "<", ">"):
                 raise Imprecise("the sides cannot be told apart")
             return True
-        return bool(_ORDER[op](sign(next(filter(known_sign, gaps), NIL)), 0))
+        return bool(COMPARISONS[op](sign(next(filter(known_sign, gaps), NIL)), 0))

@@ -5,19 +5,13 @@ from fractions import Fraction
 from flint import fmpq
 
 from gpverify.errors import GpverifyError
-from gpverify.numeric.arithmetic.reals import Real, ball, known_sign
+from gpverify.numeric.arithmetic.reals import Real, ball, known_sign, to_fmpq
 from gpverify.numeric.arrays import matrices as m
-from gpverify.numeric.arrays.evaluation import Key
 from gpverify.numeric.arrays.matrices import Matrix
 from gpverify.numeric.arrays.points import Point
-from gpverify.syntax.terms import Indexed, as_term
+from gpverify.numeric.sampling.unknowns import Key, label_of
 
 _SHOWN_BITS, _LONGEST = 40, 20_000
-
-
-def label(key: Key) -> str:
-    name, indices = key
-    return str(Indexed(name, tuple(map(as_term, indices)))) if indices else name
 
 
 def text(value: Matrix, is_array: bool = True, exactly: bool = False) -> str:
@@ -41,7 +35,7 @@ def written(point: Point) -> dict[str, str]:
     keys = sorted(
         point.values, key=lambda key: (key[0] not in point.plan.sizes, is_array(key), key)
     )
-    found = {label(key): text(point.values[key], is_array(key), exactly=True) for key in keys}
+    found = {label_of(key): text(point.values[key], is_array(key), exactly=True) for key in keys}
     for weights, columns in point.laws:
         for name, values in columns.items():
             found[name] = " or ".join(text(value, exactly=True) for value in values)
@@ -63,4 +57,4 @@ def read(name: str, typed: str) -> Matrix:
     except (ValueError, ZeroDivisionError):
         message = f"cannot read the value of {name}: write it like 3/7 or [1 2; 3 4]"
         raise GpverifyError(message) from None
-    return m.of(len(rows), len(rows[0]), [fmpq(*x.as_integer_ratio()) for row in rows for x in row])
+    return m.of(len(rows), len(rows[0]), [to_fmpq(x) for row in rows for x in row])

@@ -8,12 +8,13 @@ from flint import fmpq, fmpq_mat
 
 from gpverify.claims.arrays import dimensions, random_names
 from gpverify.claims.statements import Goal
-from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue
+from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue, to_fmpq
 from gpverify.numeric.arrays import laws
 from gpverify.numeric.arrays import matrices as m
 from gpverify.numeric.arrays.drawing import Drawer, Traits, traits_of
-from gpverify.numeric.arrays.evaluation import Evaluator, Key, World
+from gpverify.numeric.arrays.evaluation import Evaluator, World
 from gpverify.numeric.arrays.matrices import Matrix
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import (
     ArrayOp,
@@ -52,7 +53,7 @@ class Plan:
         self.arrays = list(array_symbols(*nodes))
         self.sizes = sorted({name for size in dimensions(*nodes) for name in size.free})
         self.numbers = [
-            fmpq(x.value.numerator, x.value.denominator) + step
+            to_fmpq(x.value) + step
             for _, part in parts
             for x in part.walk()
             if isinstance(x, t.Number) and not has_arrays(part)

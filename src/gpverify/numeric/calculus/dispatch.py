@@ -13,8 +13,9 @@ from gpverify.numeric.arithmetic.exact_functions import SYMBOLIC_OPERATIONS
 from gpverify.numeric.arithmetic.reals import NIL, CannotEvaluate, Imprecise, NoValue, Real
 from gpverify.numeric.calculus.curves.nesting import summands
 from gpverify.numeric.calculus.integrals import integral
-from gpverify.numeric.calculus.limits import derivative, limit
+from gpverify.numeric.calculus.limits import limit
 from gpverify.numeric.calculus.series import series
+from gpverify.numeric.calculus.slopes import derivative
 from gpverify.numeric.evaluation.frames import Frame, Member
 from gpverify.syntax.terms import Derivative, Integral, Limit, Product, Sum
 from gpverify.syntax.variants import BinderTerm, unhandled

@@ -1,4 +1,4 @@
-"""Limits, by asymptotics, and derivatives."""
+"""Limits, by asymptotics."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,40 +6,33 @@ from functools import reduce
 from math import copysign
 from typing import cast
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from gpverify.numeric.arithmetic.elementary import floor
 from gpverify.numeric.arithmetic.reals import (
-    GUARD_BITS,
     HALF,
     NIL,
-    NOT_SMOOTH,
     UNIT,
     CannotEvaluate,
-    Divergent,
     Real,
     Undefined,
     ball,
     is_whole,
     is_zero,
     known_sign,
-    log_size,
     sign,
-    widened,
 )
 from gpverify.numeric.calculus.asymptotics import behaviour as asymptotics
-from gpverify.numeric.calculus.curves.curve import Curve, constant, line, multiply, raised, subtract
+from gpverify.numeric.calculus.curves.curve import Curve, line
 from gpverify.numeric.calculus.curves.from_terms import CurveBuilder
 from gpverify.numeric.calculus.curves.operators import MAX_PERIOD, Cut, Periodic
 from gpverify.numeric.calculus.curves.zeros import MAX_PIECES, OpenInterval
-from gpverify.numeric.calculus.derivatives import closed_derivative
 from gpverify.numeric.evaluation.compiler import compiled, infinity
 from gpverify.numeric.evaluation.frames import Frame
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
     ZERO,
     Apply,
-    Derivative,
     Integral,
     Limit,
     Sum,
@@ -49,7 +42,7 @@ from gpverify.syntax.terms import (
 )
 from gpverify.syntax.traversal import replace_parts
 
-_WAYS: dict[str, tuple[fmpq, ...]] = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
+WAYS: dict[str, tuple[fmpq, ...]] = {"both": (UNIT, -UNIT), "above": (UNIT,), "below": (-UNIT,)}
 _FAR = 100  # where a tail is tried
 _CONTINUOUS = ("add", "mul", "neg", "div", "pow", "sqrt", "exp", "log", "abs")
 
@@ -91,7 +84,7 @@ def _end(bound: Term, term: Limit, frame: Frame) -> Term:
             return end
     elif bound == term.var and term.var.name not in other.free:
         inward = infinity(other) or sign(compiled(other - term.to)(frame))
-        if any(way * int(copysign(1, inward)) > 0 for way in _WAYS[term.side]):
+        if any(way * int(copysign(1, inward)) > 0 for way in WAYS[term.side]):
             return term.to
     raise Undefined("no law of limits applies")
 
@@ -107,18 +100,18 @@ def _by_asymptotics(term: Limit, frame: Frame) -> Real:
             return _whole_range(body, term, frame)
         if sequence is not None:
             return _sequence_limit(sequence, name, 1 if end > 0 else -1, frame)
-        to, ways = None, _WAYS["above" if end > 0 else "below"]
+        to, ways = None, WAYS["above" if end > 0 else "below"]
     else:
-        to, ways = compiled(term.to)(frame), _WAYS[term.side]
+        to, ways = compiled(term.to)(frame), WAYS[term.side]
     curves = []
     for way in ways:
         with suppress(Undefined):
-            curves.append(_approach(body, name, to, way, frame))
+            curves.append(approach(body, name, to, way, frame))
     if not curves:
         raise CannotEvaluate("the formula is not defined at all real values near its limit")
     if to is None and _keeps_waving(curves[0]):
         raise Undefined("it oscillates without end")
-    return _common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
+    return common([asymptotics.limit(curve, to is None, frame) for curve in curves], "limits")
 
 
 def _keeps_waving(curve: Curve) -> bool:
@@ -165,7 +158,7 @@ def _sequence_limit(body: Term, name: str, way: int, frame: Frame) -> Real:
         except Undefined:
             break
         else:
-            return _common([asymptotics.limit(curve, True, frame) for curve in curves], "limits")
+            return common([asymptotics.limit(curve, True, frame) for curve in curves], "limits")
     raise CannotEvaluate("the late terms of the sequence cannot be followed")
 
 
@@ -187,7 +180,7 @@ def _whole_range(body: Integral | Sum, term: Limit, frame: Frame) -> Real:
     return compiled(whole)(frame)
 
 
-def _approach(body: Term, name: str, to: Real | None, way: fmpq, frame: Frame) -> Curve:
+def approach(body: Term, name: str, to: Real | None, way: fmpq, frame: Frame) -> Curve:
     """The body at to + way·d for small d, or at way·d for large d if `to` is None."""
     if to is None:
         interval = OpenInterval(way, None) if way > 0 else OpenInterval(None, way)
@@ -205,68 +198,8 @@ def _approach(body: Term, name: str, to: Real | None, way: fmpq, frame: Frame) -
     raise CannotEvaluate("a function has too many pieces")
 
 
-def _common(sides: list[Real], what: str) -> Real:
+def common(sides: list[Real], what: str) -> Real:
     gaps = [side - sides[0] for side in sides[1:]]
     if any(map(known_sign, gaps)):
         raise Undefined(f"the {what} along two approaches differ")
     return sides[0] if all(map(is_zero, gaps)) else reduce(arb.union, map(ball, sides))
-
-
-def derivative(term: Derivative, frame: Frame) -> Real:
-    closed = closed_derivative(term)
-    if closed is not None:
-        with suppress(Undefined):
-            return compiled(closed)(frame)
-    if any(isinstance(part, Integral) for part in term.body.walk()):
-        return _differenced(term, frame)
-    at = compiled(term.at)(frame)
-    with frame.binding(term.var.name) as values:
-        values[term.var.name] = at
-        height = compiled(term.body)(frame)
-    with suppress(CannotEvaluate):
-        return _common(
-            [_one_sided(term, at, height, way, frame) for way in _WAYS["both"]], "slopes"
-        )
-    return _differenced(term, frame)
-
-
-def _one_sided(term: Derivative, at: Real, height: Real, way: fmpq, frame: Frame) -> Real:
-    try:
-        curve = _approach(term.body, term.var.name, at, way, frame)
-    except Undefined:
-        raise CannotEvaluate("the function is not defined on both sides") from None
-    quotient = multiply(subtract(curve, constant(height)), raised(line(NIL, way), -UNIT))
-    try:
-        return asymptotics.limit(quotient, False, frame)
-    except Divergent:
-        raise Undefined("the slope is infinite, or the function jumps") from None
-
-
-def _differenced(term: Derivative, frame: Frame) -> arb:
-    """Central differences at two steps, at a precision that makes up for their cancellation."""
-    frame.estimated = True
-    bits, name = ctx.prec - GUARD_BITS, term.var.name
-    with ctx.workprec(ctx.prec + bits * 2 // 5):
-        at = compiled(term.at)(frame)
-        magnitude = int(max(-1e4, min(1e4, log_size(ball(at)) * 1.44))) if known_sign(at) else 0
-        step = fmpq(2) ** (min(magnitude, 0) - bits // 3)
-        heights = []
-        with frame.binding(name) as values:
-            for n in (0, -2, -1, 1, 2):
-                values[name] = at + n * step
-                try:
-                    heights.append(ball(compiled(term.body)(frame)))
-                except Undefined:
-                    if not n:
-                        raise
-                    raise CannotEvaluate("the function is not defined on both sides") from None
-        centre, far_left, left, right, far_right = heights
-        near, wide = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
-        kink = (far_left + far_right - 4 * (left + right) + 6 * centre) / step
-        curving = abs(near - wide) + abs(left + right - 2 * centre) / step
-        if kink.abs_lower() > (abs(near) * step + curving) / 2 ** (bits // 4):
-            raise CannotEvaluate(NOT_SMOOTH)
-        error = abs(near - wide) / 2 ** (bits // 4) + abs(kink)
-        if not known_sign(near) or abs(near - wide) * 2 ** (bits // 3) > abs(near):
-            error += abs(near - wide)
-        return widened(near + (near - wide) / 3, error)

@@ -8,17 +8,10 @@ from random import Random
 from flint import fmpq, fmpq_mat
 
 from gpverify.claims.chance import moments_in, probability
+from gpverify.numeric.arithmetic.reals import NIL, UNIT
 from gpverify.numeric.chance.requirements import Requirements, covariance, mean, members_in
-from gpverify.numeric.chance.tables import (
-    LARGEST_COUNT,
-    NIL,
-    UNIT,
-    Bound,
-    Column,
-    Key,
-    Table,
-    Unusable,
-)
+from gpverify.numeric.chance.tables import LARGEST_COUNT, Bound, Column, Table, Unusable
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 
 Law = dict[fmpq, fmpq]  # the probability of each value

@@ -8,10 +8,12 @@ from flint import fmpq
 
 from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
+from gpverify.numeric.arithmetic.reals import to_fmpq
 from gpverify.numeric.chance.building import Builder
 from gpverify.numeric.chance.requirements import Instance, Requirements
-from gpverify.numeric.chance.tables import Key, NoValue, Table, Unusable, label_of, text_of
+from gpverify.numeric.chance.tables import NoValue, Table, Unusable
 from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import quantified_conjuncts
 
@@ -105,7 +107,7 @@ class _Attempt:
             usual = self._generic or self._random.random() < 0.5
             pool = _PLAIN[: 4 if self._is_small else None] if usual else _SPECIAL
             stated = [n.value for _, p in self._parts for n in p.walk() if isinstance(n, t.Number)]
-            near = [fmpq(x.numerator, x.denominator) + d for x in stated for d in (1, 0, -1)]
+            near = [to_fmpq(x) + d for x in stated for d in (1, 0, -1)]
             for value in [*self._random.sample(pool, len(pool)), *_PLAIN, *near, *_SPECIAL]:
                 self._constants[key] = value
                 if self._is_allowed(key):
@@ -169,8 +171,7 @@ class _Attempt:
             values["the outcome"] = f"({rows[outcome]})"
         sides = ["undefined" if undefined else ""] * 2
         if isinstance(conclusion, t.Compare) and not undefined:
-            columns = [self.table.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
-            sides = [text_of(column[outcome % len(column)]) for column in columns]
+            sides = self.table.shown_sides(conclusion, outcome)
         return Witness(
             values, sides[0], sides[1], undefined, "ball" if "." in "".join(sides) else "exact"
         )

@@ -14,23 +14,14 @@ from flint import fmpq
 
 from gpverify.claims.chance import involves_chance, moments_in
 from gpverify.claims.statements import Goal
+from gpverify.numeric.arithmetic.reals import UNIT
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.numeric.chance.grids import Grid, Law
 from gpverify.numeric.chance.networks import Draws, Network, Separation, factorisation, lay_out
 from gpverify.numeric.chance.requirements import Requirements, members_in
-from gpverify.numeric.chance.tables import (
-    UNIT,
-    Bound,
-    Key,
-    NoValue,
-    Table,
-    Unusable,
-    label_of,
-    stretched,
-    text_of,
-    untagged,
-)
+from gpverify.numeric.chance.tables import Bound, NoValue, Table, Unusable, stretched, untagged
 from gpverify.numeric.evidence import Effort, Evidence, Witness
+from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total, has_densities
 
@@ -203,10 +194,9 @@ class _Attempt:
             raise Unusable("the table is too large")
         lay_out(grid, self._supports)
         shared = {key[0] for key in wanted.variables if wanted.is_a(key, "iid")}
-        draws = grid.law = Draws(
-            grid, self._seed, 3 if self._is_small else 12, shared, self._flat()
-        )
-        keys = sorted(self._supports, key=lambda key: key not in self._flat())
+        flat = self._flat()
+        draws = grid.law = Draws(grid, self._seed, 3 if self._is_small else 12, shared, flat)
+        keys = sorted(self._supports, key=lambda key: key not in flat)
         for letter in sorted({"p", *[density.law for density in self._check.densities]}):
             own = [one for one in self._separations if one.letter == letter]
             draws.networks[letter] = Network(keys, own, self._random, self._has_parity)
@@ -278,8 +268,7 @@ class _Attempt:
         alone = replace(grid, known={}, marginals={}, work=[0])
         sides = ["", ""]
         if isinstance(conclusion, t.Compare):
-            columns = [alone.values(side, {}) for side in (conclusion.lhs, conclusion.rhs)]
-            sides = [text_of(column[outcome % len(column)]) for column in columns]
+            sides = alone.shown_sides(conclusion, outcome)
         else:
             alone.truths(conclusion, {})
         used: defaultdict[Law, set[Key]] = defaultdict(set)

@@ -7,14 +7,12 @@ from operator import add, mul
 
 from flint import fmpq
 
+from gpverify.numeric.arithmetic.reals import NIL, UNIT
 from gpverify.numeric.chance.concrete import Functions
 from gpverify.numeric.chance.tables import (
-    NIL,
-    UNIT,
     Bound,
     Column,
     Exact,
-    Key,
     Table,
     Tag,
     Unusable,
@@ -28,6 +26,7 @@ from gpverify.numeric.chance.tables import (
     tag,
     tags,
 )
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Members, Total
 from gpverify.syntax.operators import log

@@ -9,8 +9,10 @@ from random import Random
 
 from flint import fmpq
 
+from gpverify.numeric.arithmetic.reals import UNIT
 from gpverify.numeric.chance.grids import Grid, Law
-from gpverify.numeric.chance.tables import UNIT, Bound, Exact, Key, Unusable, as_term, joined, tags
+from gpverify.numeric.chance.tables import Bound, Exact, Unusable, as_term, joined, tags
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density
 from gpverify.syntax.queries import operands

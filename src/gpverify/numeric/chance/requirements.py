@@ -9,7 +9,8 @@ from itertools import chain, product
 from flint import fmpq
 
 from gpverify.claims.chance import declared_random, involves_chance
-from gpverify.numeric.chance.tables import Bound, Key, Table, Unusable
+from gpverify.numeric.chance.tables import Bound, Table, Unusable
+from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Members
 from gpverify.syntax.infinities import direction

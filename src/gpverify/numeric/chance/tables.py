@@ -3,30 +3,29 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial, reduce
 from itertools import starmap
 from math import prod
-from operator import add, eq, ge, gt, le, lt, mul, ne
+from operator import add, mul
 from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
 
 from gpverify.claims.chance import involves_chance
+from gpverify.numeric.arithmetic.reals import NIL, UNIT, to_fmpq, to_fraction
 from gpverify.numeric.decide import Point, decide, evaluate
+from gpverify.numeric.evaluation.compiler import COMPARISONS
+from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
 
-Key: TypeAlias = tuple[str, tuple[int, ...]]  # a name and its indices
 Exact: TypeAlias = fmpq | t.Term  # an irrational number is kept as a term with no symbols
 Column: TypeAlias = Sequence[Exact]  # a value for each outcome, or one for all
 Bound: TypeAlias = Mapping[str, fmpq]
 Tag: TypeAlias = tuple[int, int] | t.Term  # a value in a form that is quick to hash
 T = TypeVar("T")
 
-NIL, UNIT = fmpq(0), fmpq(1)
 LARGEST_COUNT = 2  # of a variable that ends a sum
 _LONGEST_SUM, _HIGHEST_POWER = 12, 64
-_COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _JOINS = {"add": add, "mul": mul}
 _ONLY_RATIONAL = frozenset([fmpq])
 
@@ -92,7 +91,7 @@ class Table:
     def _values(self, term: t.Term, bound: Bound) -> Column:
         match term:
             case t.Number(value):
-                return [fmpq(value.numerator, value.denominator)]
+                return [to_fmpq(value)]
             case t.Symbol(name):
                 return [bound[name] if name in bound else self.constant((name, ()))]
             case t.Indexed():
@@ -138,7 +137,7 @@ class Table:
             case t.Compare(lhs, op, rhs):
                 sides = [self.values(lhs, bound), self.values(rhs, bound)]
                 if all(map(is_rational, sides)):
-                    return list(starmap(_COMPARE[op], rows_of(sides)))
+                    return list(starmap(COMPARISONS[op], rows_of(sides)))
                 return each_distinct(lambda row: _compared(row[0], op, row[1]), sides)
             case t.IsInteger(term):
                 return list(map(_is_whole, self.values(term, bound)))
@@ -161,6 +160,10 @@ class Table:
             return not all(self.truths(condition, {}))
         except (Unusable, NoValue):
             return False
+
+    def shown_sides(self, relation: t.Compare, outcome: int) -> list[str]:
+        columns = [self.values(side, {}) for side in (relation.lhs, relation.rhs)]
+        return [_text_of(column[outcome % len(column)]) for column in columns]
 
     def cells(self, columns: Iterable[Column]) -> list[list[int]]:
         """The outcomes, grouped by their values in these columns."""
@@ -238,15 +241,10 @@ def each_distinct(function: Callable[[Sequence[Exact]], T], columns: Sequence[Co
 
 
 def as_term(value: Exact) -> t.Term:
-    return t.Number(Fraction(int(value.p), int(value.q))) if isinstance(value, fmpq) else value
+    return t.Number(to_fraction(value)) if isinstance(value, fmpq) else value
 
 
-def label_of(key: Key) -> str:
-    name, indices = key
-    return str(t.Indexed(name, tuple(map(t.as_term, indices)))) if indices else name
-
-
-def text_of(value: Exact) -> str:
+def _text_of(value: Exact) -> str:
     return evaluate(as_term(value), Point({}), 20).text()
 
 
@@ -349,7 +347,7 @@ def _is_whole(value: Exact) -> bool:
 
 def _compared(left: Exact, op: t.Comparison, right: Exact) -> bool:
     if isinstance(left, fmpq) and isinstance(right, fmpq):
-        return bool(_COMPARE[op](left, right))
+        return bool(COMPARISONS[op](left, right))
     truth = decide(t.Compare(as_term(left), op, as_term(right)), Point({}))
     if truth.holds is None or not (truth.holds or truth.certified):
         raise Unusable("two values are too close to tell apart")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from math import inf
-from operator import is_
+from operator import eq, ge, gt, is_, le, lt, ne
 
 from flint import arb, ctx, fmpq
 
@@ -20,6 +20,7 @@ from gpverify.numeric.arithmetic.reals import (
     bounded,
     integer,
     sign,
+    to_fmpq,
 )
 from gpverify.numeric.evaluation.frames import Code, Frame, Test
 from gpverify.syntax.arrays.nodes import ArrayOp
@@ -62,6 +63,7 @@ from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 # The signs of lhs - rhs at which each comparison is true.
 SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+COMPARISONS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _PROBED_INDICES = 20  # of an endless ForAll
 
 
@@ -70,7 +72,7 @@ def compiled(term: Term) -> Code:
     """A function that gives the term's value in a frame, or raises `NoValue`."""
     match term := variant(term):
         case Number(value):
-            constant = fmpq(value.numerator, value.denominator)
+            constant = to_fmpq(value)
             return lambda _: constant
         case Symbol(name):
             return _symbol(name)

@@ -15,6 +15,7 @@ from gpverify.library.joint_laws import (
     distribution,
     with_values,
 )
+from gpverify.numeric.evaluation.compiler import SIGNS
 from gpverify.numeric.laws import generating
 from gpverify.numeric.laws.averaging import Averager, counts_members, written_out
 from gpverify.numeric.laws.polynomials import POWER_MEANS, expanded, power_mean, rational
@@ -28,7 +29,6 @@ from gpverify.syntax.terms import TRUE, Condition, RandomSymbol, Term, as_term
 Formula = TypeVar("Formula", Term, Condition)
 
 _SIZES, _MOST_SIZES, _MOST_COUNTERS, _POWERS = range(9), 4, 4, range(1, 5)
-_SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def sizes(statement: FormulaStatement) -> list[dict[str, Term]]:
 def _may_hold(condition: Condition) -> bool:
     if isinstance(condition, t.Compare):
         gap = rational(condition.lhs - condition.rhs)
-        return gap is None or (gap > 0) - (gap < 0) in _SIGNS[condition.op]
+        return gap is None or (gap > 0) - (gap < 0) in SIGNS[condition.op]
     return True
 
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import cast
 
 from gpverify.numeric.decide import Exact, Point, evaluate
+from gpverify.numeric.evaluation.compiler import COMPARISONS
 from gpverify.numeric.sampling.regions import ANYTHING, INTEGERS, NOTHING, RationalInterval, Region
 from gpverify.numeric.sampling.solve import breaks, linear_form, solve
 from gpverify.numeric.sampling.unknowns import (
@@ -33,14 +34,6 @@ from gpverify.syntax.terms import (
     Term,
 )
 
-_TESTS: dict[Comparison, Callable[[Fraction, int], bool]] = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _NEGATED: dict[Comparison, Comparison] = {
     "=": "!=",
     "!=": "=",
@@ -108,7 +101,7 @@ def _compared(
     difference: Term, op: Comparison, unknown: Unknown, bounds: Callable[[Unknown], Region]
 ) -> Region:
     if isinstance(difference, Number):
-        return ANYTHING if _TESTS[op](difference.value, 0) else NOTHING
+        return ANYTHING if COMPARISONS[op](difference.value, 0) else NOTHING
     try:
         form = linear_form(difference)
     except UnsolvableError:
@@ -185,7 +178,7 @@ def _by_signs(difference: Term, op: Comparison, unknown: Unknown) -> Region:
 
     def possible(at: Fraction) -> bool:
         value = approximate(partially_evaluate(difference, {unknown: at}))
-        return value is None or _TESTS[op](value, 0)
+        return value is None or COMPARISONS[op](value, 0)
 
     zeros = solve(difference)
     edges = [edge for part in difference.walk() if isinstance(part, Term) for edge in breaks(part)]
@@ -200,7 +193,7 @@ def _by_signs(difference: Term, op: Comparison, unknown: Unknown) -> Region:
             pieces.append(RationalInterval(low, high))
         if isinstance(root, Fraction) and possible(root):
             pieces.append(RationalInterval.point(root))
-        elif isinstance(root, Term) and high is not None and _TESTS[op](Fraction(0), 0):
+        elif isinstance(root, Term) and high is not None and COMPARISONS[op](Fraction(0), 0):
             pieces.append(RationalInterval.point(high, root))
     return Region(_joined(pieces))
 

@@ -195,7 +195,7 @@ class Sample:
 class PointRequest:
     """Wishes for a point. One that the domain does not allow gives way to `style`.
 
-    The members of a family take the wanted_values of its pattern in turn. `reach` is how far out an
+    The members of a family take the wishes of its pattern in turn. `reach` is how far out an
     extreme value goes, if not as far as usual.
     """
 

@@ -11,13 +11,12 @@ from flint import fmpq_poly
 
 from gpverify.numeric.arithmetic.equations import Solver
 from gpverify.numeric.arithmetic.functions import FUNCTIONS
+from gpverify.numeric.arithmetic.reals import to_fmpq, to_fraction
 from gpverify.numeric.decide import Exact
 from gpverify.numeric.sampling.unknowns import (
     MAX_DEGREE,
     UnsolvableError,
     partially_evaluate,
-    to_fmpq,
-    to_fraction,
     unknowns_in,
 )
 from gpverify.syntax.operators import OPERATORS, log, sqrt

@@ -12,7 +12,7 @@ from math import prod
 
 from flint import fmpq, fmpq_poly
 
-from gpverify.numeric.arithmetic.reals import NIL, UNIT
+from gpverify.numeric.arithmetic.reals import NIL, UNIT, to_fmpq, to_fraction
 from gpverify.numeric.decide import Exact
 from gpverify.syntax.operators import OPERATORS, sqrt
 from gpverify.syntax.substitution import add_all
@@ -29,6 +29,7 @@ from gpverify.syntax.terms import (
 )
 
 Unknown = Symbol | Indexed
+Key = tuple[str, tuple[int, ...]]  # a name, and the indices of a member
 _Partial = fmpq | Term  # a rational is no term until it has to be, which is far quicker
 _UNKNOWN = Symbol, Indexed
 MAX_DEGREE = 40
@@ -42,6 +43,10 @@ class UnsolvableError(Exception):
 @lru_cache(maxsize=1 << 12)
 def member(family: str, indices: tuple[int, ...]) -> Indexed:
     return Indexed(family, tuple(as_term(index) for index in indices))
+
+
+def label_of(key: Key) -> str:
+    return str(member(*key)) if key[1] else key[0]
 
 
 def indices_of(unknown: Indexed) -> tuple[int, ...]:
@@ -164,11 +169,3 @@ def _rational_value(op: str, numbers: list[fmpq]) -> fmpq | None:
 def _bits(x: fmpq) -> int:
     """About those of a rational, and none for 0 and ±1."""
     return max(0, int(x.p.bit_length() + x.q.bit_length()) - 2)
-
-
-def to_fmpq(x: Fraction) -> fmpq:
-    return fmpq(x.numerator, x.denominator)
-
-
-def to_fraction(x: fmpq) -> Fraction:
-    return Fraction(int(x.p), int(x.q))

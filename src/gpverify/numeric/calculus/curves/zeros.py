@@ -25,6 +25,7 @@ from gpverify.numeric.arithmetic.reals import (
     known_sign,
     rational,
     sign,
+    to_fmpq,
 )
 from gpverify.numeric.arithmetic.records import Trait
 from gpverify.numeric.calculus.curves.curve import (
@@ -178,7 +179,7 @@ def _closed_value(term: Term, level: Real) -> Real:
     """The value of an inverse function's formula, whose one symbol stands for the level."""
     if isinstance(term, Apply):
         return SYMBOLIC_OPERATIONS[term.op](*[_closed_value(arg, level) for arg in term.args])
-    return fmpq(*term.value.as_integer_ratio()) if isinstance(term, Number) else level
+    return to_fmpq(term.value) if isinstance(term, Number) else level
 
 
 def half_turns(angle: Curve, interval: OpenInterval) -> range:
