@@ -12,7 +12,7 @@ from gpverify.kernel.arrays.scalars import UNIT
 from gpverify.kernel.arrays.words import Zero
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
-from gpverify.syntax.terms import ONE, IsInteger
+from gpverify.syntax.terms import ONE, IsInteger, IsRandom
 from gpverify.tactics.arrays.prove import prove_with_arrays
 from gpverify.tactics.prove import context_of, prove
 
@@ -233,3 +233,10 @@ def test_the_dimensions_must_be_stated_to_be_positive_integers():
     loose = Goal(tuple(h for h in goal.hypotheses if not isinstance(h, IsInteger)), goal.conclusion)
     assert isinstance(prove_with_arrays(goal), Theorem)
     assert not isinstance(prove_with_arrays(loose), Theorem)
+
+
+def test_an_array_is_random_whatever_a_namesake_was_declared():
+    n = gp.positive_integer("n")
+    fixed, random = gp.vector("y", n), gp.arrays.random_vector("y", n)
+    assert IsRandom(fixed) not in declared_hypotheses([fixed + fixed])
+    assert IsRandom(random) in declared_hypotheses([random + random])

@@ -46,6 +46,7 @@ PAIRS = [
     ),
     (r"$$ \text{dpois}(y, a) = a^y e^{@a}/y! $$", "-", ""),
     (r"<!-- gpverify: assume x > 0 --> Solve $$ 2x + 1 = 7 \Rightarrow x = @ $$", "3", "4"),
+    (r"$$ \text{dnorm}(0, 0, s^2/k) = (2 \pi s^2/k)^{@1/2}, \quad k > 0 $$", "-", ""),
     (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
     (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
@@ -68,6 +69,8 @@ OPEN = [
     r"$$ x_1 + x_2 - \dots + x_n = \sum_{i=1}^n x_i $$",
     r"$$ a = 3, \quad b = 12 $$ The total is $$ a + b = 16 $$",
     r"$$ a = 9 $$ Its square is $$ a^2 = 82 $$",
+    r"$$ p(y_1, \dots, y_n \mid m) \propto e^{m \sum_{i=1}^n y_i - nm^2/2} "
+    r"\propto e^{m \sum_{i=1}^n y_i} $$",
     r"$$ 2 \text{ hours} = 120 $$",
     r"$$ 2x + \foo = 7 \Rightarrow 2x = 6 $$",
     r"<!-- gpverify: assume X \text{ random} --> $$ E[X^2] < \infty $$",

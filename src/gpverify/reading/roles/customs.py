@@ -129,7 +129,8 @@ def _is_under_function(link: Link, table: SectionTable) -> bool:
     about = _OF_VARIABLE.match(link.left.key)
     variable = about and about["inside"]
     calls = [x for name, x in table.calls.items() if name[0] in "fFSM"]
-    return bool(variable) and any(
+    is_closed = not _BY_DEFINITION.search(link.right.key)
+    return bool(variable and is_closed) and any(
         x.left.key[1:].startswith((f"_{variable}(", f"({variable}".lower())) for x in calls
     )
 

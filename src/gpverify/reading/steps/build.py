@@ -34,7 +34,9 @@ if TYPE_CHECKING:
     from gpverify.reading.arrays.steps.checks import ArrayChecks
     from gpverify.reading.steps.laws.checks import LawChecks
 
-_LAYOUT = re.compile(r"(?P<layout>\\\\|&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)")
+_LAYOUT = re.compile(
+    r"(?P<layout>\\\\(?:\[[-\d. ]+[a-z]{2}\])?|&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)"
+)
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
 _KINDS: dict[str, AssumedKind] = {
     "definition": "definition",

@@ -5,9 +5,9 @@ import unicodedata
 
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
-from gpverify.syntax.queries import signed_factors
+from gpverify.syntax.queries import families, signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Piecewise, Symbol, Term
+from gpverify.syntax.terms import EULER, Apply, Piecewise, Symbol, Term
 
 Choices = tuple[tuple[Symbol, ...], ...]
 Names = tuple[str, ...]
@@ -29,7 +29,8 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     if own:
         best, is_sure = _of_density(own, behind, _factors(left), _factors(right))
     elif behind and all(_is_data(name) or name == "…" for name in first):  # of y_1, …, y_n
-        best, is_sure = list(dict.fromkeys([behind[0], behind[0][:1]])), True
+        best = list(dict.fromkeys([behind[0], behind[0][:1]]))
+        is_sure = _sample_parts(left) != _sample_parts(right)  # else it may be meant in the sample
     else:
         best, is_sure = _guessed(
             sorted(shared.difference(*given)) or sorted(shared), _factors(right)
@@ -81,6 +82,19 @@ def _factors(term: Term | None) -> list[frozenset[str]]:
     for factor, _ in signed_factors(unfold(term)) if term is not None else ():
         found += _factors(factor.values[0]) if isinstance(factor, Piecewise) else [factor.free]
     return found
+
+
+def _sample_parts(term: Term | None) -> set[Term]:
+    """The factors, and the summands of exponents, that hold members of a family."""
+    if term is None or not families(term):
+        return set()
+    term = unfold(term)
+    for parts in (signed_factors(term), signed_summands(term)):
+        if len(own := [part for part, _ in parts]) > 1:
+            return set[Term]().union(*map(_sample_parts, own))
+    if isinstance(term, Apply) and (term.op in ("exp", "neg") or term.args[:1] == (EULER,)):
+        return _sample_parts(term.args[-1])
+    return {term}
 
 
 def _arguments(head: Span) -> list[Names]:

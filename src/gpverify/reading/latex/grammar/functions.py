@@ -275,7 +275,8 @@ def _density(p: Parser, head: Head, parts: list[list[Token]], as_in_r: bool = Fa
     name = law_name(head)
     meanings = [c for c in CONVENTIONS.get(name, ()) if len(c.parameters) == len(parts) - 1]
     if as_in_r and not has(parts[-1], "="):  # R's first convention is ours, but for the normal's sd
-        spread = "variance" if plain(parts[-1]).endswith("^2") else "sd"
+        last = plain(parts[-1])
+        spread = "variance" if "^2" in last and "sqrt" not in last else "sd"
         meanings = [c for c in meanings if c.parameters[-1] == spread] or meanings[:1]
     plain_letter = len(name) == 1 and head.base == name and not head.token.upright
     if not meanings or head.below or head.primes or (plain_letter and name not in "NΓ"):

@@ -31,9 +31,9 @@ def without_unit(chain: Chain) -> Chain:
 
 def _is_converted(chain: Chain, unit: str) -> bool:
     """Whether it starts as `2 hours = 120` does, which leaves the other unit to the prose."""
-    *number, last = chain.members[0].tokens or [None]
-    is_plain = all(token.kind == "digit" or token.sign == "." for token in number)
-    return bool(chain.signs and last and last.text == unit and is_plain)
+    first = chain.members[0].tokens
+    is_plain = all(token.kind == "digit" or token.sign == "." for token in first[:-1])
+    return bool(chain.signs and first and first[-1].text == unit and is_plain)
 
 
 def _units(tokens: Tokens) -> Iterator[Token]:
