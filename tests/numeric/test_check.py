@@ -355,3 +355,14 @@ def test_a_part_that_no_precision_shows_does_not_agree(line):
 )
 def test_a_tiny_factor_hides_nothing(line, outcome):
     assert check(sequent(line), Effort(points=10)).outcome == outcome
+
+
+def test_points_that_would_take_too_long_end_by_their_budget(monkeypatch):
+    x, a = Symbol("x"), Symbol("a")
+    area = Integral(x, a * x, ZERO, ONE)
+    halved = goal((), area.eq(a / 2))
+    assert check(halved, Effort(points=10)).outcome == "agreed"
+    monkeypatch.setattr("gpverify.numeric.check._AGREEMENT_BUDGET", 10)
+    evidence = check(halved, Effort(points=10))
+    assert (evidence.outcome, evidence.points) == ("undecided", 1)
+    assert "too long" in evidence.reason

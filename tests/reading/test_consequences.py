@@ -71,6 +71,7 @@ OPEN = [
     r"$$ a = 9 $$ Its square is $$ a^2 = 82 $$",
     r"$$ p(y_1, \dots, y_n \mid m) \propto e^{m \sum_{i=1}^n y_i - nm^2/2} "
     r"\propto e^{m \sum_{i=1}^n y_i} $$",
+    r"$$ \int_c^d \int_a^b f(x,y) dx dy = \int_a^b \int_c^d f(x,y) dy dx $$",
     r"$$ 2 \text{ hours} = 120 $$",
     r"$$ 2x + \foo = 7 \Rightarrow 2x = 6 $$",
     r"<!-- gpverify: assume X \text{ random} --> $$ E[X^2] < \infty $$",

@@ -29,6 +29,7 @@ _POINT_BUDGET = 400_000
 _STAGE_BUDGET = 300_000  # for each kind of search beyond the points that must agree
 _SHRINK_BUDGET = 600_000
 _WASTE_BUDGET = 5_000_000  # for all points that end undecided
+_AGREEMENT_BUDGET = 12_000_000  # for the points that must agree, going by the cheapest so far
 _VETTING_BUDGET = 4 * OPERATIONS_PER_POINT
 _MOST_DOUBTED = 3  # failures that are vetted in vain
 _OVERHEAD = 60  # of choosing a value
@@ -93,6 +94,7 @@ class _Search:
         self.doubted: list[str] = []  # why each failure that did not stand was not believed
         self.exhaustive = False
         self.spent = self.wasted = 0
+        self.least_cost = 0  # of a point that agreed
         self.point_budget = OPERATIONS_PER_POINT
 
     def run(self, candidates: Sequence[Mapping[str, Fraction]]) -> Evidence:
@@ -117,8 +119,13 @@ class _Search:
     @property
     def stopped(self) -> bool:
         hopeless = self.tally.undecided > 8 + 2 * self.tally.points or self.wasted > _WASTE_BUDGET
-        hopeless |= len(self.doubted) >= _MOST_DOUBTED
+        hopeless |= len(self.doubted) >= _MOST_DOUBTED or self.is_too_dear
         return self.failure is not None or hopeless or self.domain.is_barren
+
+    @property
+    def is_too_dear(self) -> bool:
+        left = self.effort.points - self.tally.points
+        return bool(self.domain.symbols) and self.least_cost * left > _AGREEMENT_BUDGET
 
     @property
     def enough(self) -> bool:
@@ -158,6 +165,7 @@ class _Search:
         if agreed:
             if not self.tally.points:
                 self.point_budget = max(_POINT_BUDGET, 8 * truth.cost)
+            self.least_cost = min(self.least_cost, truth.cost) if self.holding else truth.cost
             self.tally.agree(sample, truth)
             self.holding.append(sample)
             self.inexact += [] if truth.certain else [sample]
@@ -253,6 +261,8 @@ class _Search:
             return f"it seems to fail, but {self.doubted[0]}"
         if not tally.points:
             return tally.reason or _NO_POINT
+        if self.is_too_dear and not self.exhaustive:
+            return f"it agreed where it was tried, but {wanted} points would take too long"
         if tally.points < wanted and not self.exhaustive:
             cause = tally.reason or "no more points of the domain were found"
             return f"only {tally.points} of {wanted} points agreed: {cause}"

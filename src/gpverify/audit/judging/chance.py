@@ -27,7 +27,7 @@ from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
 _TESTED_GRIDS, _TESTED_POINTS = 25, 25
-_SCREENED_TABLES = 5
+_SCREENED_TABLES, _DEAR_POINTS = 5, 2
 _TABLE = "probability table"
 _REGULAR = "the law is taken as regular: its moments exist, and those that divide are not 0"
 _POSITIVE = "the laws are taken as regular: their densities are positive, and their totals converge"
@@ -102,9 +102,16 @@ def _of_functions(
     from gpverify.numeric.chance import smooth_check
 
     effort = Effort(precision.digits, _PROVED_TABLES, precision.seed, False, not task.in_brief)
-    evidence, tried = smooth_check.check_on_functions(goal, effort)
+    is_dear = smooth_check.has_nested_integrals(goal)
+    first = replace(effort, points=_DEAR_POINTS) if is_dear else effort
+    evidence, tried = smooth_check.check_on_functions(goal, first)
     proof = _attempted(task, evidence, lambda: prove(goal, task.hints))
-    if isinstance(proof, Unproved) and evidence.outcome == "agreed":
+    if is_dear and evidence.outcome == "agreed" and isinstance(proof, Theorem):
+        evidence, tried = smooth_check.check_on_functions(goal, effort)
+    elif is_dear and evidence.outcome == "agreed":
+        reason = "it agreed where it was tried, but nested integrals take too long to test in full"
+        evidence = replace(evidence, outcome="undecided", reason=reason)
+    elif isinstance(proof, Unproved) and evidence.outcome == "agreed":
         effort = replace(effort, points=max(_TESTED_POINTS, precision.examples), aimed=True)
         evidence, tried = smooth_check.check_on_functions(goal, effort)
         if evidence.outcome == "agreed" and not smooth_check.can_be_tested(goal):

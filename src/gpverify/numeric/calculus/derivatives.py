@@ -42,7 +42,7 @@ from gpverify.syntax.terms import (
 )
 from gpverify.syntax.variants import unhandled, variant
 
-_MAX_NODES = 4000
+_MAX_NODES = 100_000
 
 
 class _NoRule(Exception):

@@ -49,6 +49,18 @@ def check_on_functions(goal: Goal, effort: Effort) -> tuple[Evidence, Goal]:
     return Evidence("undecided", points, reason=reason), tried
 
 
+def has_nested_integrals(goal: Goal) -> bool:
+    """Whether an unknown function of both variables stands in an integral within another."""
+    integrals = [part for part in goal.conclusion.walk() if isinstance(part, t.Integral)]
+    return any(
+        {outer.var.name, inner.var.name} <= call.free
+        for outer in integrals
+        for inner in outer.body.walk()
+        if isinstance(inner, t.Integral)
+        for call in unknown_calls(inner.body)
+    )
+
+
 def _reaches_infinity(conclusion: t.Condition) -> bool:
     binders = [part for part in conclusion.walk() if isinstance(part, t.Binder)]
     return any(unknown_calls(x) and any(t.OO in end.walk() for end in x.outer) for x in binders)

@@ -117,7 +117,8 @@ class Classifier:
             if rule in _GIVENS:
                 table.start_afresh(names(*read.written))
             is_open = is_open or (rule.role == "claim" and link.is_before_arrow)
-            if rule in _GIVENS or found.row or (is_open and link.sign.op == "="):
+            is_open = is_open and (link.sign.op == "=" or link.after_arrow)
+            if rule in _GIVENS or found.row or is_open:
                 is_row = found.row and names(*read.sides) <= names(*found.row.read.sides)
                 table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
         if link.sign.op == "~" and link.left.key != READ_OFF:
