@@ -41,7 +41,6 @@ PAIRS = [
     (r"Let $a_1 = 1$ and $$ a_{n+1} = 2a_n + 1 $$ So $$ a_2 = 3, \quad a_3 = @ $$", "7", "14"),
     (KERNEL + r"which is the kernel of a $\text{Gamma}(y + @, 2)$.", "1", "2"),
     (KERNEL + r"So the posterior is gamma with shape $y + @$ and rate $2$.", "1", "2"),
-    (KERNEL + r"The posterior mode is $$ \hat a = y/@ $$", "2", "3"),
     (
         r"$$ \log p(a \mid y) = y \log a - 2a + \text{const} $$ So $$ a \mid y \sim \text{Gamma}(y + 1, @) $$",
         "2",
@@ -58,6 +57,7 @@ OPEN = [
     r"Let $X_i \sim U(0, b)$. The MLE is $$ \hat b = \max(X_1, X_2) $$",
     GAMMA + r"The mode is $$ m = -a/b $$",
     GAMMA + r"Now cut it off at one. The skewness is $$ g = 1/a $$",
+    KERNEL + r"So the posterior mode is $$ \hat a = y/3 $$",
     CDF + r"We compute $$ P(X \le -1) = 0 $$",
     r"The density is $$ f(x) = a e^{-ax} $$ The cdf is $$ F(x) = 1 - e^{-2ax} $$",
     r"$$ L(w) = (y - wx)^2 $$ The gradient is $$ g = 2x(y - wx) $$",

@@ -172,6 +172,11 @@ _TABLE = (
         sqrt(PI / r) * exp(-(c**2) / (4 * r)),
     ),
     _fact(
+        "normal-tail", "The Laplace transform of a normal tail", "By parts, from Gauss's integral",
+        (r > 0, c > 0), _integral(exp(-r * x) * (1 - OPERATORS["erf"](a - c * x)), -OO),
+        2 / r * exp(r**2 / (4 * c**2) - r * a / c),
+    ),
+    _fact(
         "bessel-integral", "The integral of the modified Bessel function K", "DLMF 10.32.10",
         (a > 0, b > 0), _integral(x ** (s - 1) * exp(-a * x - b / x)),
         2 * (b / a) ** (s / 2) * besselk(s, 2 * sqrt(a * b)),

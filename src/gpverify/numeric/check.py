@@ -138,7 +138,8 @@ class _Search:
         truth = judged(sample, self.conclusion, digits, budget or self.point_budget)
         self.spent += _OVERHEAD * (5 + len(sample.values)) + (truth.cost if truth else 0)
         if truth and truth.holds is False and not self.failure:
-            truth = vetted(sample, self.conclusion, truth, digits)
+            if self.effort.shrinks:
+                truth = vetted(sample, self.conclusion, truth, digits)
             if truth.holds is False:
                 self.failure = sample, truth
             else:

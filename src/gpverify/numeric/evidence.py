@@ -18,7 +18,7 @@ class Effort:
     points: int = 100
     seed: int = 0
     aimed: bool = True
-    shrinks: bool = True  # whether a witness is made as simple as it can be
+    shrinks: bool = True  # whether a witness will be shown, and so is vetted and made simple
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,9 @@ _BETA_HALF_LINE = ("beta-half-line", "beta-half-line-log", "beta-half-line-log-s
 
 def complete(inner: Context, node: Integral, shape: Shape) -> FactInstance | None:
     """A fact about a function's whole range, such as Euler's integral."""
-    if found := _gaussian(inner, node, shape) or _von_mises(inner, node, shape):
-        return found
+    for special in (_gaussian, _normal_tail, _von_mises):
+        if found := special(inner, node, shape):
+            return found
     others = dict(shape.others)
     logs = natural(inner, others.pop(log(node.var), ZERO))
     if not ends_at(inner, node.lower, 0) or logs not in (0, 1, 2):
@@ -56,6 +57,18 @@ def _gaussian(inner: Context, node: Integral, shape: Shape) -> FactInstance | No
         case [(Apply("cos", (angle,)), e)] if e == ONE and shape.power == ZERO:
             if (line := affine(inner, angle, x)) and line[0] == ZERO:
                 return FactInstance("gaussian-cosine", {"c": line[1], "r": rate})
+    return None
+
+
+def _normal_tail(inner: Context, node: Integral, shape: Shape) -> FactInstance | None:
+    """exp(-rx)·erfc(a - cx), over the whole line."""
+    x, parts = node.var, [part for base in shape.others for part in base.walk()]
+    calls = [part for part in parts if isinstance(part, Apply) and part.op == "erf"]
+    if (node.lower, node.upper) != (-OO, OO) or list(shape.exponent) != [x] or len(calls) != 1:
+        return None
+    others, line = dict(shape.others), affine(inner, calls[0].args[0], x)
+    if line and shape.power == ZERO and _take(inner, others, 1 - calls[0]) == ONE and not others:
+        return FactInstance("normal-tail", {"r": -shape.exponent[x], "a": line[0], "c": -line[1]})
     return None
 
 

@@ -65,7 +65,8 @@ def integrate(context: Context, node: Integral, depth: int = DEPTH) -> Theorem:
     for point in _break_points(context, inner, replace(node, body=body)):
         return _split_at(context, node, point, depth)
     kernels = decompose(inner, body, node.var)
-    if len(kernels) > 1 and all(_has_compound_base(g) for _, g in kernels):
+    is_line = (node.lower, node.upper) == (-OO, OO)
+    if len(kernels) > 1 and (is_line or all(_has_compound_base(g) for _, g in kernels)):
         # The parts of a product that is multiplied out may diverge.
         constant, kernel = factors(inner, body).split(node.var.name)
         if citation := complete(inner, node, shape_of(inner, kernel, node.var)):

@@ -131,13 +131,7 @@ class LawChecks:
             variable = span(r"\Xi")
             law = Stated(variable.tokens, (), link.left, link.block, premise_at(link))
             return self._decided(place, Claimed(variable, "~", link.right), [View((law,))], check)
-        views, moment = self._views(place)[-1:], characteristic(place)
-        if moment and (found := self._decided(place, moment, views, check)):
-            return found.excused(turning(self._model.laws[-1].block, link.block))
-        if (last := last_posterior(place)) and (moment := characteristic(place, last)):
-            view = View((last,), given_keys(last.given), is_derived=True)
-            if found := self._decided(place, moment, [view], check):
-                return found.excused(turning(last.block, link.block))
+        views = self._views(place)[-1:]
         for likelihood in likelihoods(place):
             if found := self._decided(place, likelihood, views, check):
                 return found
@@ -145,7 +139,19 @@ class LawChecks:
             map(_has_quantity, (link.left, link.right))
         ):
             claimed = Claimed(link.left, cast(Comparison, op.replace("≈", "=")), link.right)
-            return self._decided(place, claimed, self._views(place), check)
+            if found := self._decided(place, claimed, self._views(place), check):
+                return found
+        return self._in_words(place, views, check)
+
+    def _in_words(self, place: Place, views: Sequence[View], check: Check) -> Check | None:
+        """The check of a relation whose left side only the words explain."""
+        block, named = place.link.block, characteristic(place)
+        if named and (found := self._decided(place, named, views, check)):
+            return found.excused(turning(self._model.laws[-1].block, block))
+        if (last := last_posterior(place)) and (named := characteristic(place, last)):
+            view = View((last,), given_keys(last.given), is_derived=True)
+            if found := self._decided(place, named, [view], check):
+                return found.excused(turning(last.block, block))
         return None
 
     def _views(self, place: Place) -> list[View]:
