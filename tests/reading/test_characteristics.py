@@ -55,6 +55,12 @@ OPEN = [
     r"Let $X \sim \text{Poi}(a)$. The mode is $$ m = a - 1 $$",
     r"Let $X_1,\dots,X_{10} \sim \text{Poi}(a)$ be iid. The Fisher information is $$ I(a) = 10/a $$",
     r"Let $X_i \sim U(0, b)$. The MLE is $$ \hat b = \max(X_1, X_2) $$",
+    r"Let $X_i \sim \text{Bern}(p)$. The MLE is $$ \hat p = \frac{1}{N}\sum_{i=1}^N x_i $$",
+    r"Let $X \sim \text{Bern}(p)$. The MLE is $$ \hat p = x/n $$",
+    r"Let $X \sim N(\mu,\sigma^2)$. The Jeffreys prior is $$ p(\sigma) \propto \sigma^{-2} $$",
+    GAMMA + r"The likelihood's mode is $$ m = a/b $$",
+    EXP + r"The inverse cdf is $$ G(u) = -\ln(1-u)/a $$",
+    EXP + r"The cdf is $$ F_Y(y) = 1 - e^{-ay/2} $$",
     GAMMA + r"The mode is $$ m = -a/b $$",
     GAMMA + r"Now cut it off at one. The skewness is $$ g = 1/a $$",
     KERNEL + r"So the posterior mode is $$ \hat a = y/3 $$",
@@ -64,6 +70,7 @@ OPEN = [
     r"Let $x_t = b x_{t-1} + e_t$. Substituting once, $$ x_t = b^2 x_{t-2} + e_{t-1} + e_t $$",
 ]
 DEFINITIONS = [
+    r"Let $Z \sim N(0, 1)$. $$ X = m + sZ $$ The mean is $$ m = 5 $$",
     r"The hazard is $$ h(t) = a t $$",
     r"Let $X \sim N(\mu, \sigma^2)$. The skewness is $$ \gamma = \mu_3/\sigma^3 $$",
     GAMMA + r"The sample mean is $$ m = (a + b)/2 $$",

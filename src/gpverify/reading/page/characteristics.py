@@ -86,13 +86,19 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|\b(?:of|for) (?:the|an?|this|\$)|harmonic|geometric mean|weighted|total|pooled|error"
     r"|residual|asymptot|mixture|proposal|empirical|central|factorial|mutual|cross|relative"
 )
+_UNQUALIFIED = re.compile(
+    r"(?:^|[$.,:;]|\b(?:the|its|an?|and|prior|posterior|corresponding|resulting|associated))\W*$"
+)
+# After a standard law, "the mean is μ = 5" gives the data of another variable.
+STANDARD = re.compile(r"\(0,1(?:\^2)?\)")
+_OWNER = re.compile(r"[^_(]+_\{?([A-Z])\b")  # the Y of `F_Y(y)`
 ABOUT_LAWS = re.compile(
     rf"{_ANY.pattern}|\b(?:independent|iid|identically|distributed|respectively|know|must|reliability)\b"
 )
 
 
 class Named(NamedTuple):
-    """`argument` is that of a function, and `of` the formula in "the mean of $X$ is"."""
+    """`argument` is that of a function, and `of` the X of `F_X` or of "the mean of $X$ is"."""
 
     characteristic: Characteristic
     argument: Span | None
@@ -150,9 +156,12 @@ def named(block: Block, words: str, left: Span) -> Named | None:
             rest = block.sentence.replace(said[0], "")
             if _OF_SOMETHING_ELSE.search(rest):
                 return None
+            if not _UNQUALIFIED.search(words[: said.start()]):  # such as "the inverse cdf"
+                return Named(Characteristic("", is_pure=one.is_pure), argument, None)
             before = block.previous.members if block.previous else []
             of = (before[0].key if len(before) == 1 else "") if said["of"] else None
-            return Named(one, argument, of)
+            owner = _OWNER.match(left.key)
+            return Named(one, argument, owner[1] if owner else of)
     return None
 
 

@@ -121,7 +121,8 @@ def _is_of_law(link: Link, table: SectionTable) -> bool:
 
 def _has_no_parameter(source: Link) -> bool:
     own = {"e", "π", "exp", "cases", source.right.tokens[0].name}
-    return letters(source.right) <= letters(source.left) | own
+    is_standard = characteristics.STANDARD.search(source.right.key)
+    return letters(source.right) <= letters(source.left) | own and not is_standard
 
 
 def _is_under_function(link: Link, table: SectionTable) -> bool:

@@ -21,7 +21,7 @@ from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import families
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import Apply, Symbol
+from gpverify.syntax.terms import ONE, Apply, Iterated, Symbol
 
 _TAIL = re.compile(r"(?:P|Pr|ℙ)[(\[](?P<variable>[A-Z])(?P<sign>[≤>])[^|,<>≤≥A-Z]+[)\]]")
 _AT_AN_END = re.compile(r"max|min|⌊|⌈|floor|_\{?\(")
@@ -121,6 +121,10 @@ def _estimate(link: Link, source: Link, formulas: Formulas) -> Meaning | None:
         return None
     is_sample = bool(families(value)) or len(data) > 1
     if is_sample != ("_" in source.left.key) or (is_sample and "n" in source.right.names):
+        return None
+    ranges = {(x.lower, x.upper) for x in value.walk() if isinstance(x, Iterated)}
+    known = {*source.right.names, data[0], *["n"] * is_sample}
+    if ranges - {(ONE, Symbol("n"))} or {name.rstrip(BAR) for name in value.free} - known:
         return None
     point = name_to_latex(data[0]) + "_i" * is_sample
     if not (density := density_at(source.right, span(point), formulas)):

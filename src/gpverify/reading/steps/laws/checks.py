@@ -1,5 +1,6 @@
 """The check of each relation that the page's laws decide."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -66,6 +67,8 @@ _IF_INDEPENDENT = because(Cause.UNSTATED_CONDITION, "it holds if the variables a
 _MAY_DEPEND = because(
     Cause.UNSTATED_CONDITION, "it is not said how the variables depend on each other"
 )
+_JOINT_PRIOR = because(Cause.RELATED_IN_WORDS, "it may be the prior of several parameters")
+_GREEK = re.compile("[α-ωϕϑ]")
 _MOST_HELPING, _MOST_RIVALS = 3, 3
 
 
@@ -147,7 +150,9 @@ class LawChecks:
         """The check of a relation whose left side only the words explain."""
         block, named = place.link.block, characteristic(place)
         if named and (found := self._decided(place, named, views, check)):
-            return found.excused(turning(self._model.laws[-1].block, block))
+            law = self._model.laws[-1]
+            is_joint = named.varying and any(map(_GREEK.match, law.uses - {*named.varying}))
+            return found.excused(turning(law.block, block), _JOINT_PRIOR if is_joint else None)
         if (last := last_posterior(place)) and (named := characteristic(place, last)):
             view = View((last,), given_keys(last.given), is_derived=True)
             if found := self._decided(place, named, [view], check):

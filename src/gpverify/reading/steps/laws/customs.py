@@ -9,7 +9,7 @@ from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import characteristics, english
-from gpverify.reading.page.characteristics import INFORMATION, JEFFREYS
+from gpverify.reading.page.characteristics import INFORMATION, JEFFREYS, STANDARD
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed
 from gpverify.syntax.names import name_to_latex
@@ -75,7 +75,9 @@ def characteristic(place: Place, posterior: Stated | None = None) -> Claimed | N
         return None
     if is_of_parameter and not (said.argument and said.argument.names <= law.uses):
         return None
-    is_formula = kind.is_pure or said.argument or not uses or uses & link.right.names
+    is_worked = not uses and link.block.formula.display and not STANDARD.search(law.law.key)
+    is_worked = is_worked and not link.is_announced
+    is_formula = kind.is_pure or said.argument or is_worked or uses & link.right.names
     if not is_formula or (kind.is_continuous and law.counts):
         return None
     if not (said.is_about(variable) or (said.argument and said.of == said.argument.key)):
