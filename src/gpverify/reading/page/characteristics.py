@@ -78,7 +78,6 @@ _IS = (
     r"(?P<of> (?:of|for) \$)? (?:is|equals|becomes|must be)"
     r"(?: (?:then|therefore|thus|just|simply|given by))*[ :]*$"
 )
-_SAID = {one: re.compile(rf"(?<![\w-])(?:{one.words}){_IS}") for one in _ALL}
 _ANY = re.compile(rf"\b(?:{'|'.join(one.words for one in _ALL)})(?!\w)")
 _BY_LETTER = {"μ": "mean", "σ^2": "variance", "σ": "standard deviation"}
 _OF_SOMETHING_ELSE = re.compile(
@@ -97,7 +96,7 @@ ABOUT_LAWS = re.compile(
 )
 
 
-class Named(NamedTuple):
+class Mention(NamedTuple):
     """`argument` is that of a function, and `of` the X of `F_X` or of "the mean of $X$ is"."""
 
     characteristic: Characteristic
@@ -138,7 +137,7 @@ def is_mentioned(block: Block) -> bool:
     return bool(block.formula.display and _ANY.search(block.sentence))
 
 
-def named(block: Block, words: str, left: Span) -> Named | None:
+def named(block: Block, words: str, left: Span) -> Mention | None:
     """What the words before a relation call its left side, if that is a name or a plain call."""
     tokens = left.tokens
     is_call = len(tokens) > 1 and tokens[-1].opener in ("(", "[")
@@ -147,27 +146,27 @@ def named(block: Block, words: str, left: Span) -> Named | None:
         return None
     if argument is not None and not only_head(unsquared(argument.tokens)):
         return None
-    word = _BY_LETTER.get(left.key)
-    words = f"{word} is" if word and word in block.sentence and _lists_several(words) else words
-    if not _ANY.search(words):
+    found = _last_named(words)
+    if not found and (word := _BY_LETTER.get(left.key)) and word in block.sentence:
+        found = _last_named(words := f"{word} is")  # as after "the mean and variance are"
+    if not found:
         return None
-    for one, pattern in _SAID.items():
-        if said := pattern.search(words):
-            rest = block.sentence.replace(said[0], "")
-            if _OF_SOMETHING_ELSE.search(rest):
-                return None
-            if not _UNQUALIFIED.search(words[: said.start()]):  # such as "the inverse cdf"
-                return Named(Characteristic("", is_pure=one.is_pure), argument, None)
-            before = block.previous.members if block.previous else []
-            of = (before[0].key if len(before) == 1 else "") if said["of"] else None
-            owner = _OWNER.match(left.key)
-            return Named(one, argument, owner[1] if owner else of)
+    one, said = found
+    if _OF_SOMETHING_ELSE.search(block.sentence.replace(said[0], "")):
+        return None
+    if not _UNQUALIFIED.search(words[: said.start()]):  # such as "the inverse cdf"
+        return Mention(Characteristic("", is_pure=one.is_pure), argument, None)
+    before = block.previous.members if block.previous else []
+    of = (before[0].key if len(before) == 1 else "") if said["of"] else None
+    owner = _OWNER.match(left.key)
+    return Mention(one, argument, owner[1] if owner else of)
+
+
+def _last_named(words: str) -> tuple[Characteristic, re.Match[str]] | None:
+    for one in _ALL if _ANY.search(words) else ():
+        if said := re.search(rf"(?<![\w-])(?:{one.words}){_IS}", words):
+            return one, said
     return None
-
-
-def _lists_several(words: str) -> bool:
-    """Whether they end as "the mean and variance are" does, and not in one characteristic."""
-    return not any(pattern.search(words) for pattern in _SAID.values())
 
 
 def turning(source: Block, block: Block) -> Unread | None:
