@@ -47,6 +47,13 @@ PAIRS = [
     (r"$$ \text{dpois}(y, a) = a^y e^{@a}/y! $$", "-", ""),
     (r"<!-- gpverify: assume x > 0 --> Solve $$ 2x + 1 = 7 \Rightarrow x = @ $$", "3", "4"),
     (r"$$ \text{dnorm}(0, 0, s^2/k) = (2 \pi s^2/k)^{@1/2}, \quad k > 0 $$", "-", ""),
+    (
+        r"Let $K \sim \text{Poi}(a)$. On the non-negative integers, its mass function is "
+        r"$$ P(K = k) = a^k e^{@a}/k! $$",
+        "-",
+        "",
+    ),
+    (r"The transition matrix $F$ is not symmetric. $$ (Fx)^T = x^T F@ $$", "^T", ""),
     (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
     (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
@@ -72,6 +79,7 @@ OPEN = [
     r"$$ p(y_1, \dots, y_n \mid m) \propto e^{m \sum_{i=1}^n y_i - nm^2/2} "
     r"\propto e^{m \sum_{i=1}^n y_i} $$",
     r"$$ \int_c^d \int_a^b f(x,y) dx dy = \int_a^b \int_c^d f(x,y) dy dx $$",
+    r"Let $P$ be the transition matrix. $$ P P \mathbf{1} = P \mathbf{1} $$",
     r"$$ 2 \text{ hours} = 120 $$",
     r"$$ 2x + \foo = 7 \Rightarrow 2x = 6 $$",
     r"<!-- gpverify: assume X \text{ random} --> $$ E[X^2] < \infty $$",

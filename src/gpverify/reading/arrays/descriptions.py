@@ -49,7 +49,7 @@ _TIED = (  # what such a letter is depends on other letters
     "|column(?! (?:rank|vec))|row(?! (?:rank|vec))|submatri|block"
 )
 _SPECIAL = (  # kinds of array that no hypothesis states in full
-    "(?:upper-|lower-)?triangular|permutation|rotation|stochastic matri|transition|toeplitz"
+    "(?:upper-|lower-)?triangular|permutation|rotation|stochastic matri|toeplitz"
     "|circulant|nilpotent|one-hot|probability vec|cent(?:re|er)(?:e?d|ing)|block-diag|projection"
     "|correlation matri|selection|reflect|involut|normal matri|symplectic|unitary|whiten"
     "|kernel|gram|laplacian|hessian|smoother|maker|annihilator|hat matri|adjacency|information"
@@ -209,6 +209,7 @@ class Descriptions:
             ("random", says("random|noise")),
             ("tied", says(_TIED)),
             ("special", says(_SPECIAL)),
+            ("transition", says("transition")),
             ("complex", says("complex|hermitian")),
         ):
             if is_said:

@@ -24,6 +24,7 @@ from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
+from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.syntax import terms as t
@@ -190,6 +191,13 @@ def _needs_the_law(goal: Goal) -> bool:
     )
 
 
+def _is_about_rows(link: Link) -> bool:
+    """Whether it can matter to a step that the rows of a transition matrix total 1."""
+    has_total = re.search(r"[∑|‖_1𝟏𝟙𝐞]|det|tr|lim", link.left.key + link.right.key)
+    is_fixed_point = any(len(side.tokens) == 1 for side in (link.left, link.right))
+    return bool(link.sign.op != "=" or has_total or is_fixed_point)
+
+
 def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     """Why the letters may be related in a way that the reading does not know of."""
     link, (left, right) = setting.link, full.sides
@@ -204,7 +212,8 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
     ):
         return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
-    if special := [name for name in letters if "special" in setting.qualities(name)]:
+    kinds = ["special", *["transition"] * _is_about_rows(link)]
+    if special := [x for x in letters if any(kind in setting.qualities(x) for kind in kinds)]:
         reason = f"the page says more of {special[0].replace(SLOT, '_i')} than could be used"
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
         return replace(why, suspect_for=SMALL_SLIPS)
