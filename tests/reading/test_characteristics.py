@@ -24,7 +24,8 @@ PAIRS = [
     (SAMPLE + r"The Fisher information is $$ I(a) = n/a^@ $$", "1", "2"),
     (SAMPLE + r"The maximum likelihood estimator is $$ \hat a = @ $$", r"\bar X", r"1/\bar X"),
     (
-        r"Let $X \sim \text{Bin}(10, 0.6)$. The mean and variance are $$ \mu = 6, \quad \sigma^2 = @ $$",
+        r"Let $X \sim \text{Bin}(10, 0.6)$. The mean and variance are "
+        r"$$ \mu = 6, \quad \sigma^2 = @ $$",
         "2.4",
         "2.8",
     ),
@@ -42,7 +43,8 @@ PAIRS = [
     (KERNEL + r"which is the kernel of a $\text{Gamma}(y + @, 2)$.", "1", "2"),
     (KERNEL + r"So the posterior is gamma with shape $y + @$ and rate $2$.", "1", "2"),
     (
-        r"$$ \log p(a \mid y) = y \log a - 2a + \text{const} $$ So $$ a \mid y \sim \text{Gamma}(y + 1, @) $$",
+        r"$$ \log p(a \mid y) = y \log a - 2a + \text{const} $$ "
+        r"So $$ a \mid y \sim \text{Gamma}(y + 1, @) $$",
         "2",
         "3",
     ),
@@ -53,7 +55,8 @@ OPEN = [
     r"Let $X \sim N(m, s^2)$ and $Y = e^X$. The mode is $$ u = e^{m - s^2} $$",
     r"Let $X \sim \text{Poi}(a)$. The median is $$ m = a $$",
     r"Let $X \sim \text{Poi}(a)$. The mode is $$ m = a - 1 $$",
-    r"Let $X_1,\dots,X_{10} \sim \text{Poi}(a)$ be iid. The Fisher information is $$ I(a) = 10/a $$",
+    r"Let $X_1,\dots,X_{10} \sim \text{Poi}(a)$ be iid. "
+    r"The Fisher information is $$ I(a) = 10/a $$",
     r"Let $X_i \sim U(0, b)$. The MLE is $$ \hat b = \max(X_1, X_2) $$",
     r"Let $X_i \sim \text{Bern}(p)$. The MLE is $$ \hat p = \frac{1}{N}\sum_{i=1}^N x_i $$",
     r"Let $X \sim \text{Bern}(p)$. The MLE is $$ \hat p = x/n $$",

@@ -35,7 +35,8 @@ _KINDS = (
     ),
     _Kind(
         "elements of an algebraic structure",
-        r"(?:quater|octo)nions?|permutations?(?! matri)|observables?|(?:group|ring) elements?|residues?"
+        r"(?:quater|octo)nions?|permutations?(?! matri)|observables?"
+        r"|(?:group|ring) elements?|residues?"
         rf"|(?:ordinals?|cardinals?)(?! [a-z]+ )|elements? (?:of|in) (?:an?|some|any) {_STRUCTURE}",
         ".",
         r"ℍ|[ℤZ𝔽F]_[^+>≥0{]\Z|ℤ/|GF\(|S_n\Z",

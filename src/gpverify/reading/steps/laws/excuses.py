@@ -41,7 +41,8 @@ _LAW = re.compile(
 )
 _ALTERING = re.compile(
     r"truncat|inflat|censor|modif|\b(?:limit\w*|small|version|halved|doubl\w+|tripl\w+|twice|half"
-    r"|tilted|shifted|away|(?<!non-)(?<!non )negat\w+|minus|plus|add(?:ed|ing|itional)|we add|extra|again|more"
+    r"|tilted|shifted|away|(?<!non-)(?<!non )negat\w+|minus|plus"
+    r"|add(?:ed|ing|itional)|we add|extra|again|more"
     r"|remain\w+|already)\b"
 )
 _TURNING = re.compile(r"\b(?:only|instead|under|weights?|scaled|other|another)\b")
