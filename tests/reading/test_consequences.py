@@ -54,6 +54,7 @@ PAIRS = [
         "",
     ),
     (r"The transition matrix $F$ is not symmetric. $$ (Fx)^T = x^T F@ $$", "^T", ""),
+    (r"<!-- gpverify: assume a, b > 0 --> Solving, $$ (a+b)^2 = a^2 + @ab + b^2 $$", "2", "3"),
     (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
     (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
@@ -139,3 +140,10 @@ def test_a_root_that_a_row_loses_is_noted(tmp_path):
     row = judgements(path)[-1]
     assert row.judgement.verdict == "proved"
     assert "may lose other" in row.reading.note
+
+
+@pytest.mark.parametrize(("rate", "is_proved"), [("r > 0", True), ("r < 0", False)])
+def test_a_normal_tail_has_its_transform_at_a_positive_rate_only(judged_page, rate, is_proved):
+    step = r"$$ \int_{-\infty}^\infty e^{-rx} \operatorname{erfc}(-x) dx = 2 e^{r^2/4}/r $$"
+    (found,) = judged_page(f"<!-- gpverify: assume {rate} --> {step}")
+    assert (found.verdict in ("proved", "tested")) == is_proved

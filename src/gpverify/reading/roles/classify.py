@@ -82,7 +82,7 @@ class Classifier:
                 subject(side) in declared.one_sided_names for side in declared.sides
             )
             return Classified(Rule.DEFINING_SIGN if names_one else Rule.DECLARED)
-        is_solved = (link.is_imposed and "solv" in link.words) or (
+        is_solved = (link.is_imposed and link.is_before_arrow and "solv" in link.words) or (
             link.after_arrow and self._last in (Rule.IMPOSED, Rule.ROW)
         )
         if (
