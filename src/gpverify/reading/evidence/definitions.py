@@ -15,6 +15,7 @@ from gpverify.reading.page.formulas import (
     BAR,
     RANDOM_LETTERS,
     Formulas,
+    called_at,
     is_unknown_call,
     letters,
     quantity,
@@ -311,7 +312,7 @@ class Equations:
             taken = letters(law)
             point = next((x for x in (name.lower(), *"tuvws") if x not in taken), "ξ")
             left = span(f"f_{name}({point})")
-            right = span(law.text.replace("(", f"({point};", 1))
+            right = span(called_at(law, point))
             if (density := self._formulas.likeliest(right)) is not None:
                 definition = PageDefinition("f", left, right, names(density), block, None)
                 self._densities.add("f", block, definition)

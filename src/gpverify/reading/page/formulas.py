@@ -38,6 +38,11 @@ def is_unknown_call(term: Term) -> bool:
     return isinstance(term, Named) and isinstance(term.body, Opaque)
 
 
+def called_at(law: Span, point: str) -> str:
+    """`Law(x; a)` for `Law(a)`."""
+    return law.text.replace("(", f"({point};", 1)
+
+
 def quantity(member: Span) -> str:
     """The same text for `E(X)` and `E[X]`, however they are spelt."""
     return member.key.replace("[", "(").replace("]", ")")

@@ -6,7 +6,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page import characteristics, english
 from gpverify.reading.page.characteristics import LIKELIEST
-from gpverify.reading.page.formulas import Formulas, letters
+from gpverify.reading.page.formulas import Formulas, called_at, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
@@ -176,7 +176,7 @@ def density_at(law: Span, point: Span, formulas: Formulas) -> Span | None:
     """`Law(x; a)` for `Law(a)`, if that is a known density or mass."""
     if law.key.startswith(("ln", "log")) or formulas.likeliest(point) is None:
         return None  # called, the name of the log-normal would read as a logarithm
-    density = span(law.text.replace("(", f"({point.text};", 1))
+    density = span(called_at(law, point.text))
     term = formulas.likeliest(density)
     return density if isinstance(term, Named) and term.is_density else None
 

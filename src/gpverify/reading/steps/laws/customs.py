@@ -10,6 +10,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page import characteristics, english
 from gpverify.reading.page.characteristics import INFORMATION, JEFFREYS, STANDARD
+from gpverify.reading.page.formulas import called_at
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed
 from gpverify.syntax.names import name_to_latex
@@ -86,7 +87,7 @@ def characteristic(place: Place, posterior: Stated | None = None) -> Claimed | N
         if not is_of_parameter or _NUMBERED.search(written(law).key):
             return None
         variable = f"{name_to_latex(min(law.names))}_1"
-    density = law.law.text.replace("(", f"({variable};", 1) if "(" in law.law.text else ""
+    density = called_at(law.law, variable) if "(" in law.law.text else ""
     if not (sides := said.sides(link.right, variable, given, density)):
         return None
     left, right, conditions = sides
