@@ -1,4 +1,4 @@
-"""What an author is told of a slip: seeded slips are planted in steps that pass.
+"""What an author is told of a slip: seeded slips are planted in steps that pass, or in any claim.
 
 Each path is a folder of documents. A round plants one slip in each file, in the right side of a
 step, and checks the folder again. Of a refuted slip it asks whether the first new finding in its
@@ -95,6 +95,13 @@ def _depth(tex):
     return tex.count("{") - tex.count("}")
 
 
+def takes_a_slip(step, any_claim):
+    """Whether it passes or, with `any_claim`, is at least not assumed or found wrong already."""
+    verdicts = ("proved", "tested", *["open"] * any_claim)
+    is_placed = step["column"] and not step["cell"]
+    return step["verdict"] in verdicts and is_placed and not step["suspect"]
+
+
 def outcome(step, report):
     """What became of the step. It is silent if it is now assumed, or no longer listed."""
     place = step["path"], step["line"], step["column"]
@@ -151,6 +158,7 @@ def main():
         "--files", type=int, default=0, help="with a slip in a round (default: all)"
     )
     parser.add_argument("--letters", action="store_true", help="plant wrong letters instead")
+    parser.add_argument("--any-claim", action="store_true", help="in open steps too")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--store", type=Path, default=REPOSITORY / ".primer")
@@ -165,7 +173,7 @@ def main():
 
         before, passing = check(), defaultdict(list)
         for step in before["steps"]:
-            if step["verdict"] in ("proved", "tested") and step["column"] and not step["cell"]:
+            if takes_a_slip(step, args.any_claim):
                 passing[step["path"]].append(step)
         for _ in range(args.rounds):
             for slip in play(check, project, before, passing, rng, args):
