@@ -57,10 +57,22 @@ PAIRS = [
     (r"<!-- gpverify: assume a, b > 0 --> Solving, $$ (a+b)^2 = a^2 + @ab + b^2 $$", "2", "3"),
     (r"$$ SE = s/\sqrt{n} $$ So $$ SE^2 = s^@/n $$", "2", "3"),
     (r"Let $S > 0$ and $E > 0$. $$ (S+E)^2 = S^2 + @SE + E^2 $$", "2", ""),
+    (r"$$ E(X - EX)^2 = EX^2 @ (EX)^2 $$", "-", "+"),
+    (r"$$ \text{Cov}(X, Y) = E(X - EX)(Y - EY) = EXY @ EXEY $$", "-", "+"),
+    (r"$$ E[(\hat a - a)^2] = E[(\hat a - E\hat a)^2] @ (E\hat a - a)^2 $$", "+", "-"),
+    (r"$$ E(g(X) + h(X)) = Eg(X) @ Eh(X) $$", "+", "-"),
+    (r"Let $X \sim \text{Poisson}(a)$. Then $$ EX^2 = a @ a^2 $$", "+", "-"),
+    (r"For independent $X$ and $Y$, $$ E(XY) = @EX\,EY $$", "", "2"),
+    (r"$$ \hat a = S/E $$ so $$ E\hat a = @S $$", "", "-"),
+    (r"For every real $x \neq 0$, $$ \log x^2 = 2 \log @ $$", "|x|", "x"),
+    (r"The labels $y$ are $\pm 1$. Then $$ (y - f)^2 = (1 @ yf)^2 $$", "-", "+"),
+    (r"The label is $y \in \{-1, +1\}$. Then $$ (y - f)^2 = (1 @ yf)^2 $$", "-", "+"),
+    (r"$$ \frac{10}{50} \times 100 = @\% $$", "20", "25"),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
 ]
 # These pass, and are suspect with the second text.
 DOUBTED = [
+    (r"We saw $k = 12$ of $n = 40$. Take $$ p = k/n $$ In our data, $$ p = @ $$", "0.3", "0.35"),
     (
         r"$$ \sum_{x \in A} (a x + b) f(x) = a \sum_{x \in A} x f(x) @ b \sum_{x \in A} f(x) $$",
         "+",
@@ -71,6 +83,13 @@ DOUBTED = [
 ]
 # The last step of each would pass, or be refuted, under a reading that the page does not bear out.
 OPEN = [
+    r"Suppose $$ 2x > 10 \iff x > 4 $$",
+    r"Suppose $$ 2x > 10 $$ or equivalently $$ x > 4 $$",
+    r"Suppose $$ 2x > 10 $$ This holds if and only if $$ x > 4 $$",
+    r"Let $A$ and $B$ be the covariances of multivariate laws. $$ (A+B)^2 = A^2 + 2AB + B^2 $$",
+    r"We work after centring. Then $$ \sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 + nc^2 $$",
+    r"Write $p$ and $q$ for the chances of success and failure. Then $$ pq^2 + qp^2 = pq $$",
+    r"We work in GF(2). Then $$ (a+b)^2 = a^2 + b^2 $$",
     r"$$ \sum_{i \in S} y_i = \sum_{i \in T} y_i $$",
     r"$$ \sum_{i \in S} (y_{i+1} - y_i) = y_{|S|+1} - y_1 $$",
     r"$$ \int f(x) dx + 1 = \int f(x) dx + 2 $$",

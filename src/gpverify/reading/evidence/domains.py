@@ -35,6 +35,8 @@ from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
 
 _NAMED = re.compile(r"(?:Gamma|Gam|Beta|Poisson|Exp|Bin|Binomial|Bernoulli)\([^;|]*\)$")
+_SIGN = re.compile(r"(?:^|=)\s*(?:\\pm|±)\s*1\W*$")
+_IS = re.compile(r"\$ (?:is|are|be|equals?|takes?)(?: [a-z]+){0,3} $")
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
 
 
@@ -190,6 +192,8 @@ class Domains:
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))
         elif ops and all(op in _RESTRICTING for op in ops):
             yield from self._restriction(block, chain)
+        for sign in self._signs(block, chain):
+            yield _Fact(for_all(sign.eq(-1) | sign.eq(1)), Basis.LAW, block)
         for written in chain.conditions:
             with suppress(Refusal):
                 for found in parse_conditions(written, self._scope):
@@ -198,8 +202,9 @@ class Domains:
             basis = Basis.CONVENTIONAL if kind in ("probability", "scale", "size") else Basis.STATED
             is_bounded = ops and all(op in _RESTRICTING for op in ops)
             subjects = self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else []
-            if is_bounded and english.kind_of("", block.after) and english.supposes(block.sentence):
-                subjects = self._symbols(chain)  # "let n ≥ 1 be an integer"
+            is_called = kind == "real" or english.kind_of("", block.after)
+            if is_bounded and is_called and english.supposes(block.sentence):
+                subjects = self._symbols(chain)  # "let n ≥ 1 be an integer", "for real x ≠ 0"
             for term in subjects:
                 yield from (_Fact(for_all(c), basis, block) for c in of_kind(kind, term))
         for member in chain.members if block.formula.display else ():
@@ -211,6 +216,14 @@ class Domains:
                 counts = [c for c in variant.requires if c.children[0] in wholes]
                 for condition in (*interior(reals), *counts, *counted(variant.term, True)):
                     yield _Fact(for_all(condition), Basis.CONVENTIONAL, block)
+
+    def _signs(self, block: Block, chain: Chain) -> list[Term]:
+        """The y of `y = ±1` and of "the labels y are ±1"."""
+        if block.formula.display or not _SIGN.search(block.formula.tex):
+            return []
+        is_named = block.previous and not chain.signs and _IS.search(block.before)
+        named = block.previous.chains[:1] if block.previous and is_named else [chain]
+        return [x for one in named for x in self._symbols(one) if isinstance(x, Symbol | Indexed)]
 
     def _restriction(self, block: Block, chain: Chain) -> Iterator[_Fact]:
         supposed = chain.link in ("where", "with") or english.supposes(block.sentence)

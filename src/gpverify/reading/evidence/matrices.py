@@ -12,6 +12,7 @@ from gpverify.reading.page.outline import Block
 _OF_MATRICES = re.compile(
     r"(?<!jacobian )\bmatri(?:x|ces)\b|\blinear (?:operator|map)|positive[ -](?:semi-?)?definite"
     r"|\bnon-?singular|\$ and invertible|\$(?: dimensions|-dimensional)\b[^.]*covariance"
+    r"|covariances?\b[^.]*\b(?:multi|bi)variate|(?:multi|bi)variate\b[^.]*covariance"
 )
 _WORDS = re.compile(f"matri|vector|{_OF_MATRICES.pattern}")
 _SIGNS = re.compile(

@@ -50,7 +50,10 @@ _KINDS = (
 )
 _STRUCTURE_AFTER = re.compile(rf" (?:is|be) an? {_STRUCTURE}\b(?! of)")
 _STRUCTURE_BEFORE = re.compile(rf"\b(?:in|of) (?:an?|some|any|every) {_STRUCTURE}(?: \$)?,")
-_SETTING = re.compile(r"\b(?:field|ring) of (?:\w+ )?characteristic|\bwork\w* (?:over|modulo)\b")
+_SETTING = re.compile(
+    r"\b(?:field|ring) of (?:\w+ )?characteristic|\bwork\w* (?:over|modulo)\b|\bgf\(\d"
+    r"|\b(?:finite|galois|binary) field|\bfield (?:of|with) \S+ elements"
+)
 _BEFORE = {kind: re.compile(rf"\b(?:{kind.words}) {_LIST}$") for kind in _KINDS}
 _AFTER = {
     kind: re.compile(

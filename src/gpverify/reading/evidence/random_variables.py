@@ -224,6 +224,9 @@ def _describe(sentence: Sentence, blocks: dict[int, Block], at: int) -> None:
     text, sentence.rest = sentence.text, ""
     while subject := _SUBJECT.search(text, at):
         named = [blocks[int(order)] for order in _FORMULA.findall(subject["names"])]
+        if len(named) > 1 and any(chain.signs for chain in named[-1].chains):  # "for X and Y, …"
+            subject = _SUBJECT.search(text, at, text.rindex("§", 0, subject.end() - 1)) or subject
+            named.pop()
         lists = [_names(block) for block in named]
         sentence.rest += text[at : subject.start("names")]
         at = subject.end()

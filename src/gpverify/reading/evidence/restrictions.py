@@ -23,6 +23,7 @@ from gpverify.syntax.terms import (
     Named,
     Node,
     Number,
+    Or,
     Symbol,
     Term,
 )
@@ -126,7 +127,9 @@ def closure(condition: Condition) -> Condition:
 
 def is_bound(condition: Condition) -> bool:
     """Whether a condition only compares symbols and numbers, or calls a symbol an integer."""
-    terms = [_node(term) for _, part in quantified_conjuncts(condition) for term in part.children]
+    parts = [part for _, part in quantified_conjuncts(condition)]
+    options = [x for part in parts for x in (part.children if isinstance(part, Or) else [part])]
+    terms = [_node(term) for option in options for term in option.children]
     return all(isinstance(term, Symbol | float | str) for term in terms)
 
 

@@ -40,8 +40,10 @@ _ARRAY_AFTER = re.compile(
     rf"{_ARRAY}\b"
 )
 
+_WORKING = r"(?:simplif|rearrang|expand|collect|multiply|divide|cancel|factor|combine|solve)"
 CASE = re.compile(
-    r"\b(?:if|when(?:ever)?|cases?|otherwise|unless|under|special|particular|instead|alternativ\w+"
+    rf"\b(?:(?:if|when(?:ever)?)(?! we {_WORKING})|cases?|otherwise|unless"
+    r"|under(?! (?:this|these|our) )|special|particular|instead|alternativ\w+"
     r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
     r"(?!\w)"
 )
@@ -58,14 +60,31 @@ _CONDITIONAL = re.compile(
 _IMPOSING = re.compile(
     r"\b(?:(?:suppos(?:e|ing)|assum(?:e|ing)|requir(?:e|es|ing)|demand(?:s|ing)?|impos(?:e|ing)"
     r"|provid(?:ed|ing)|stipulat\w+)(?: further| also| now| instead)?(?: that)?"
-    r"|(?<!the )(?<!a )(?:set|setting|let|letting|solve|solving|equating"
+    r"|(?<!the )(?<!a )(?:set|setting|let|letting|solve|solving(?![,:])|equating"
     r"|we (?:take|choose|pick|try))"
     r"(?: the (?:equations?|system|inequality))?"
-    r"|(?:assumptions?|hypothes[ie]s|constraints?|conditions?|requirements?) that|constraints?"
+    r"|(?:assumptions?|hypothes[ie]s|constraints?|conditions?|requirements?) that|constraints?(?!,)"
     r"|subject to|s\.t\.|given that|if|iff|unless|when(?:ever)?"
     r"|(?:solutions?|roots?) (?:of|to)"
     r"|(?:points?|values?|places?) (?:of \$ )?(?:where|at which|for which))"
     r"(?:(?: \$,?)+ and)?[ :,]*$"
+)
+# Words after which a formula for one name is the solution of what came before.
+SOLVED = re.compile(
+    r"\b(?:solv(?:e|ing)(?: (?:it|this|these|the (?:equations?|system|inequality)))? ?[,:]"
+    r"|(?:this|which|that|it|equation|condition|derivative|score|slope|gradient) "
+    r"(?:holds|vanishes|happens|occurs|is (?:true|satisfied|met|zero)|equals zero)"
+    r"(?: only| exactly| precisely| just)? (?:if(?: and only if)?|iff|when)"
+    r"|m(?:in|ax)imi[sz]ed when|equating,)[ :,]*$"
+)
+# Words after which it is a solution if an equation is at hand, and otherwise a choice.
+CHOSEN = re.compile(
+    r"\b(?:(?:so|hence|thus|therefore|should|must|to),? (?:we )?(?:set|choose|take|pick|require)"
+    r"|(?:this|which) requires(?: that)?)[ :,]*$"
+)
+EQUIVALENT = re.compile(
+    r"\b(?:equivalent to|equivalently|(?:this|which|that|it) (?:holds|is true) "
+    r"(?:iff|if and only if|exactly when|precisely when))[ :,]*$"
 )
 # "Such that" imposes a relation on something that is chosen. Elsewhere it means "so that".
 _CHOSEN_SUCH_THAT = re.compile(
@@ -101,6 +120,8 @@ FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
 IF_AFTER = re.compile(r",? ?(?:if|when) \$")
+# A prime may mark the law after an update, and no derivative.
+UPDATED = re.compile(r"^(?!.*(?:deriv|differentiat|slope|gradient)).*(?:posterior|updat|prior)")
 HAS_PRIOR = re.compile(r"\b(?:prior|hierarchical)\b")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
 VANISHING = re.compile(
@@ -113,7 +134,7 @@ ZERO_SLOPE = re.compile(
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
 OPTIMUM_AT = re.compile(
-    r"\b(?:m(?:in|ax)imi[sz]ed|m(?:in|ax)imum)(?: is| occurs| is attained)? (?:at|by)\W*$"
+    r"\b(?:m(?:in|ax)imi[sz]ed|m(?:in|ax)imum)(?: is| occurs| is attained)? (?:at|by|when)\W*$"
     r"|\bm(?:in|ax)imi[sz]er is\W*$"
 )
 OTHER_ESTIMATE = re.compile(
@@ -157,13 +178,19 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
-        r"|turns? out|works? out|evaluates to|comes to|boils down"
+        r"|turns? out|works? out|evaluates to|comes to|boils down|solving(?=[,:])"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
 }
+# A phrase that only says how the formula after it was reached, though it has a word such as "put".
+_MANNER = re.compile(
+    r"\b(?:(?:putting|writing|setting|choosing|substituting) [a-z]"
+    r"|(?:under|in|for|by|with|from|using|applying) (?:(?:the|this|these|that|our) )?"
+    r"(?:model|assumption|definition))[^.,:$]{0,60}[,:]|\bwhere we (?:have )?used?\b"
+)
 CONTRAST = re.compile(
-    r"\b(?:second|third|(?:an)?other|different|later|next|while|new|model (?:\d|[a-d]))\b"
+    r"\b(?:second|third|(?:an)?other(?! words)|different|later|next|while|new|model (?:\d|[a-d]))\b"
 )
 REWRITING = re.compile(
     r"\b(?:that is|i\.e|equivalently|(?:re)?writ\w+|expand\w*|substitut\w+|collect\w*|combin\w+"
@@ -195,10 +222,16 @@ _SUPPORTS = {
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
-    r"|\b(?:equal(?! to)|the same|balanced|symmetr\w+|orthogonal|centred|centered)\b"
+    r"|\b(?:equal(?! to)|the same(?! as\W*$)|balanced|symmetr\w+|orthogonal|centred|centered)\b"
     r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b|\bin (?:binary|base)\b"
     r"|\b(?:agree|coincide|idempotent|modulo|characteristic (?:two|\d)"
     r"|lies? on|plus or minus one|(?:is a|are) signs?|never both)\b"
+)
+# Words that restrict or tie together the symbols of the next display, even from another sentence.
+RESTRICTING = re.compile(
+    r"\b(?:plus or minus one|(?:zero|0) or (?:one|1)\b|after (?:cent|standardi)\w+|complementary"
+    r"|success and failure|failure and success|portfolio|boolean|dummy (?:cod|regr)|modulo"
+    r"|(?:have|has) been (?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed))"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(
@@ -217,7 +250,12 @@ APPROXIMATING = re.compile(
 
 def last_cue(words: str) -> Cue | None:
     """Whether the last telling word announces a definition, as "let" does, or a consequence."""
-    found = [(match.end(), cue) for cue, cues in _CUES.items() for match in cues.finditer(words)]
+    plain = {"definition": _MANNER.sub(lambda manner: " " * len(manner[0]), words)}
+    found = [
+        (match.end(), cue)
+        for cue, cues in _CUES.items()
+        for match in cues.finditer(plain.get(cue, words))
+    ]
     return max(found)[1] if found else None
 
 

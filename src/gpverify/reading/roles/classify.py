@@ -272,20 +272,22 @@ class Classifier:
                 return Classified(Rule.SELF_REFERENCE)
         if not name and self._is_stationary(link, plain):
             return Classified(Rule.STATIONARY)
-        if rule := self._returning(link, formulas):
+        if rule := self._returning(link, relation, reader):
             return Classified(rule)
         if not link.is_announced and (found := self._by_custom(link, relation, reader)):
             return found
         return Classified(self._first_value(link, relation, reader))
 
-    def _returning(self, link: Link, formulas: Formulas) -> Rule | None:
+    def _returning(
+        self, link: Link, relation: WrittenRelation, reader: RelationReader
+    ) -> Rule | None:
         """The rule for a quantity that has had a value in this section."""
         earlier = self._quantities.earlier(link.chain)
         if not earlier:
             return None
         if not definable(link.left):
             return Rule.RETURNING
-        value = formulas.likeliest(link.right)
+        value = reader.formulas.likeliest(link.right)
         if value is None and link.right.key == earlier[0].value.key:
             return Rule.REPEATED
         is_case = any(
@@ -295,7 +297,10 @@ class Classifier:
             return Rule.NEW_VALUE
         is_data = value is not None and not names(value) and len(link.chain.signs) == 1
         if is_data and not link.is_consequence and link.block.part != "proof":
-            return Rule.GIVEN_VALUE
+            formula = replace(relation, left=earlier[0].value, besides=earlier[0].chain)
+            read = reader.inferred(formula, distant=True)
+            is_worked = read.readings and names(read.written[0]) and not names(*read.sides)
+            return Rule.RETURNING if is_worked else Rule.GIVEN_VALUE
         return Rule.RETURNING
 
     def _by_custom(

@@ -7,6 +7,7 @@ from functools import cached_property
 from gpverify.errors import Location
 from gpverify.reading.latex.chains import ARROWS, Chain, Sign
 from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.shorthand.pairs import twins
 from gpverify.reading.page import english
 from gpverify.reading.page.outline import Block
@@ -57,6 +58,11 @@ class Link:
         return self.chain.link in ARROWS
 
     @property
+    def is_equivalent(self) -> bool:
+        """Whether ⇔, or words such as "equivalently", present it as saying what came before."""
+        return self.chain.link == "⇔" or bool(english.EQUIVALENT.search(self.words))
+
+    @property
     def is_before_arrow(self) -> bool:
         following = self.block.chains[self.block.position(self.chain) + 1 :]
         return self.is_last and bool(following) and following[0].link in ARROWS
@@ -64,19 +70,39 @@ class Link:
     @cached_property
     def is_consequence(self) -> bool:
         """Whether an arrow, or a word such as "hence", presents it as following from something."""
-        return self.after_arrow or english.last_cue(self.words) == "consequence"
+        is_cued = self.is_solution or english.last_cue(self.words) == "consequence"
+        return self.after_arrow or self.is_equivalent or is_cued
+
+    @cached_property
+    def is_solution(self) -> bool:
+        """Whether words such as "this holds if" present a name's value as a solution."""
+        return bool(english.SOLVED.search(self.words)) and self._is_isolated
+
+    @property
+    def may_be_solution(self) -> bool:
+        """Whether it is one, or a formula that is chosen, as after "so we set"."""
+        is_chosen = english.CHOSEN.search(self.words) and self.right.names and self._is_isolated
+        return self.is_solution or bool(is_chosen)
+
+    @property
+    def _is_isolated(self) -> bool:
+        own = self.left.names
+        is_name = len(own) == 1 and definable(self.left) and own.isdisjoint(self.right.names)
+        return is_name and self.sign.op == "="
 
     @cached_property
     def is_announced(self) -> bool:
         """Whether words such as "let" or "where", or a label such as `H_0:`, introduce it."""
         is_labelled = self.chain.link == ":"
-        return is_labelled or self.is_imposed or english.last_cue(self.words) == "definition"
+        is_cued = english.last_cue(self.words) == "definition" and not self.is_solution
+        return is_labelled or self.is_imposed or is_cued
 
     @cached_property
     def is_imposed(self) -> bool:
         """Whether the words straight before it impose this very relation."""
         is_clause = self.words.endswith("such that ") and not self.block.formula.display
-        return self.sign.note.strip() == "!" or is_clause or english.imposes(self.words)
+        is_said = english.imposes(self.words) and not (self.is_solution or self.is_equivalent)
+        return self.sign.note.strip() == "!" or is_clause or is_said
 
 
 class Links:

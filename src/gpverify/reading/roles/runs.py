@@ -60,7 +60,7 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     """The equation that a relation rearranges or solves, if there is one."""
     name = subject(read.written[0])
     equation = table.recent(link, [name] if name else names(*read.written))
-    if equation is None or link.is_imposed or link.is_parallel:
+    if equation is None or (link.is_imposed and not link.may_be_solution) or link.is_parallel:
         return None
     is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
     if link.after_arrow:
@@ -76,9 +76,10 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
         is_near = link.is_consequence or (is_next and link.block.formula.display)
         return equation if is_open and is_near and not evaluates(*read.written) else None
     is_estimate = undecorated(name) != name
-    is_case = english.SPECIAL.search(link.words) and not is_estimate
+    is_solved = is_estimate or link.may_be_solution or link.is_equivalent
+    is_case = english.SPECIAL.search(link.words) and not is_solved
     is_other = undecorated(name) in table.solved or english.OTHER_ESTIMATE.search(link.words)
-    if link.is_announced or is_other or is_case:
+    if (link.is_announced and not link.may_be_solution) or is_other or is_case:
         return None
     system = [e for e in table.equations if e.given and e.names <= equation.names]
     is_fixed = len(equation.names - table.solved - {undecorated(name)}) < max(len(system), 1)

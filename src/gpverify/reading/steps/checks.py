@@ -194,6 +194,9 @@ class Checks:
         read, far = self.reader.inferred(relation), self.reader.inferred(relation, distant=True)
         if not far.readings and not read.readings:
             return Check(read, unchecked=read.unread or _NO_VARIABLE)
+        if read.readings and self._excuses.is_worked_from_data(relation, read, far):
+            excuse = together(far.unread, context_excuses.in_words(link), excuses.of_data(far))
+            return self._finished(link, Check(far, far.readings, excuse))
         if read.readings and self._excuses.is_stray(link.block, read):
             plain = self.reader.inferred(relation, definitions=False)
             return self._finished(link, Check(plain, plain.readings, plain.unread))

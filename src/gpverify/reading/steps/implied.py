@@ -54,7 +54,7 @@ class ImpliedSteps:
             yield from self._total_mass(links[0], checks)
         if head.rule in _SET_TO_ZERO and len(links) == 1:
             yield from self._against_slope(links[0], checks)
-        if head.row and links[0].chain.link == "⇔" and not _is_doubtful(steps[0]):
+        if head.row and links[0].is_equivalent and not _is_doubtful(steps[0]):
             yield from self._converse(links[0], head.row, checks)
         if head.rule == Rule.CLOSED_FORM:
             yield from self._first_members(links[0], checks)
@@ -114,7 +114,7 @@ class ImpliedSteps:
             yield Implied(link, written, Rule.ZERO_SLOPE, replace(usable[0], readings=readings))
 
     def _converse(self, link: Link, row: Equation, checks: Checks) -> Iterator[Implied]:
-        """After ⇔, the row before follows from this one too."""
+        """After ⇔ or "equivalently", the row before follows from this one too."""
         relation = checks.relation(link)
         own = checks.reader.inferred(relation)
         if not own.readings or link.sign.op == "∝":
@@ -123,7 +123,7 @@ class ImpliedSteps:
         found = list(rows.solutions(checks.reader, relation, rows.solved_for(own, row), row, start))
         readings = [replace(r, note=f"it gives line {row.link.line} back") for r in found]
         if readings:
-            excuse = Excuse.ONE_WAY.given("trust ...", line=row.link.line)
+            excuse = Excuse.ONE_WAY.given("trust ...", suspect=True, line=row.link.line)
             both = (*readings, *map(rows.for_positive_symbols, readings))
             earlier = f"{row.link.left.text} {row.link.sign.op} {row.link.right.text}"
             written = rf"{link.left.text} {link.sign.op} {link.right.text} \Rightarrow {earlier}"
@@ -167,5 +167,7 @@ class ImpliedSteps:
 
 
 def _is_doubtful(step: Step) -> bool:
+    """Whether the step may not be about the row before at all."""
     excuse = step.excuse_if_false
-    return bool(step.unchecked_because or (excuse and not excuse.suspect))
+    is_firm = excuse and not excuse.suspect and excuse.rule != Excuse.CONDITION_IN_WORDS.label
+    return bool(step.unchecked_because or is_firm)

@@ -10,9 +10,9 @@ from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation, last_place
 from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
-from gpverify.syntax.queries import signed_summands
+from gpverify.syntax.queries import signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, Apply, Node, Number, Term
+from gpverify.syntax.terms import ONE, Apply, Node, Number, Term, as_term
 from gpverify.syntax.traversal import replace_parts
 
 _MOST_DECIMALS = 40  # in one side; each costs two evaluations
@@ -34,6 +34,9 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     approximate = link.sign.op == "≈"
     relation = reading.statement
     assert isinstance(relation, Relation)
+    if _turns_into_percentage(link, relation.lhs, relation.rhs):
+        relation = replace(relation, lhs=relation.lhs / 100)
+        reading = replace(reading, statement=relation, note="the factor 100 makes a percentage")
     left, right = unfold(relation.lhs), unfold(relation.rhs)
     has_decimals = any(map(_is_decimal, left.walk()))
     rounds, may_round = _whole_unit(right, approximate, has_decimals)
@@ -61,6 +64,14 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     yield reading if is_exact else replace(reading, statement=replace(relation, tolerance=tight))
     if loose > tight:
         yield replace(reading, statement=replace(relation, tolerance=loose), proviso=_ROUGHLY)
+
+
+def _turns_into_percentage(link: Link, left: Term, right: Term) -> bool:
+    """Whether it is such as `0.2 × 100 = 20%`, and unlike `0.002 × 100 = 20%`, which just holds."""
+    is_scaled = (as_term(100), False) in signed_factors(left) and "%" not in link.left.key
+    if not (is_scaled and link.right.key.endswith("%")):
+        return False
+    return abs(_value(left) or 0) > 10 * abs(_value(right) or 0)
 
 
 def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Fraction, Fraction]:

@@ -45,7 +45,9 @@ def consequences(
     reader: RelationReader, relation: WrittenRelation, read: Readings, given: Sequence[Equation]
 ) -> Iterator[Reading]:
     """The relation where the equations hold: on any signs, and then for positive symbols."""
-    for full in (False, True):
+    # A premise that is rewritten with the relation itself would only say that it holds.
+    is_circular = any(d.chain is relation.chain for e in given for d in e.read.used)
+    for full in (False,) if is_circular else (False, True):
         goal = _condition(relation.op, read, full)
         hypotheses = [_condition(e.op, e.read, full) for e in given]
         if not all(map(_can_be_met, hypotheses)):

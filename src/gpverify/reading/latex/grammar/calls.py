@@ -58,6 +58,8 @@ def named(p: Parser, cursor: Cursor) -> Term:
         return Named(name_to_latex(product), (), body) if body else Symbol(product)
     if cursor.peek().opener in ("(", "[") and (called := read_call(p, cursor, head)):
         return called
+    if head.name == "E" and p.table.is_mean(word, cursor.peek()):
+        head = replace(head, token=word._replace(upright=True))
     functions.refuse_operator(p, head, None)
     if head.token.operator and cursor.peek().kind != "sign" and not _is_value(p, head.name):
         directive = f"define {name_to_latex(head.name)}(x) = ..."

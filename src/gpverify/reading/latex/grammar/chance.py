@@ -87,8 +87,6 @@ def read(p: Parser, cursor: Cursor) -> Term | None:
     found: Term | None = None
     if is_plain and group.opener in ("(", "[", r"\{") and group.closed:
         found = _call(p, kind, cursor.take())
-    elif is_plain and kind != "P" and (token.upright or token.name in "𝔼𝕍") and not head.power:
-        found = _bare(p, kind, cursor)
     if found is None:
         cursor.at = start
         return None
@@ -116,20 +114,6 @@ def power_inside(p: Parser, cursor: Cursor, group: Token) -> Tokens:
         return ()
     cursor.take()
     return cursor.argument()
-
-
-def _bare(p: Parser, kind: MomentKind, cursor: Cursor) -> Term | None:
-    """`𝔼X` or `𝔼X²`, unless a factor follows that the operator may cover too."""
-    start = cursor.at
-    if kind in ("Cov", "Corr") or not cursor.peek().name or cursor.peek().name in v.WORDS:
-        return None
-    cursor.head()
-    after = cursor.peek()
-    if (after.kind != "sign" and after.name not in KINDS) or after.sign in ("|", "/", *v.TIMES):
-        return None
-    if after.sign.startswith("\\") or after.sign in ("∑", "∏", "∫"):
-        return None
-    return moment(kind, p.whole(cursor.tokens[start : cursor.at]))
 
 
 def _call(p: Parser, kind: MomentKind, group: Token) -> Term | None:

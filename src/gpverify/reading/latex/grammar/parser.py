@@ -24,6 +24,7 @@ from gpverify.reading.latex.grammar.binders import (
     limits,
 )
 from gpverify.reading.latex.grammar.parse_state import Factor, Parser
+from gpverify.reading.latex.grammar.unknown import operands
 from gpverify.reading.latex.lexing import refusal as r
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor
@@ -233,6 +234,7 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        operands.bracket(self, cursor)
         if self.table.drawn:
             from gpverify.reading.latex.grammar.laws import quantities
 

@@ -48,7 +48,8 @@ _LEXEME = re.compile(
     r"|\\(?:color|textcolor|bbox|smash|displaybreak|MoveEqLeft)\[[^][]{0,80}\]"
     r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
     r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
-    rf"|(?:[A-Z]{{3,12}}|(?:{'|'.join(sorted(v.ABBREVIATIONS))})(?!'|\^(?!\{{?2)))(?![A-Za-z])"
+    r"|(?:(?![XYZ]*(?:E[XYZ]+)+(?![A-Z]))[A-Z]{3,12}"  # `EXEY` is a product of two means
+    rf"|(?:{'|'.join(sorted(v.ABBREVIATIONS))})(?!'|\^(?!\{{?2)))(?![A-Za-z])"
     r"|(?:Bias|exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
     r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
     re.DOTALL,

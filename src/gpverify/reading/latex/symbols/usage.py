@@ -16,6 +16,7 @@ Pattern = tuple[str, ...]
 INDEX_LETTERS = frozenset("ijkl")
 SEQUENCE_LETTERS = ("n", "m", "t")
 _COUNTERS = frozenset("ijklmnt")
+AVERAGED = frozenset("XYZ")  # `EX` is the mean of X, unless E is a number elsewhere
 
 
 def script_pieces(head: Head) -> list[Tokens]:
@@ -63,6 +64,7 @@ class Usage:
     variables: dict[str, None] = field(default_factory=dict)  # of integration, the latest last
     values: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
+    has_means: bool = False  # an E stands before brackets, or before one of `AVERAGED`
     counts: set[str] = field(default_factory=set)  # letters that end a range
     transposed: set[str] = field(default_factory=set)
     # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
@@ -83,6 +85,10 @@ class Usage:
         ends = {below[0].name for below in lasts if len(below) == 1} - {""}  # the n of x_1, …, x_n
         self.counts |= ends
         changed = self.ranges.keys() - known_ranges
+        self.has_means |= any(
+            head.name == "E" and (after.opener in ("(", "[") or after.name in AVERAGED)
+            for head, after in found
+        )
         for head, after in found:
             self._observe_role(head, after, in_formula)
             is_listed = head.base in firsts or len(head.below) > 1  # β_p x_{ip}
@@ -102,10 +108,15 @@ class Usage:
             parts, _ = arguments(after)
             if not head.power and (len(parts) > 1 or only_head(parts[0])):
                 self.called.add(head.name)
-        elif in_formula and after.opener != "[":
+        elif in_formula and after.opener != "[" and not self.may_be_mean(head.name, after):
             self.values.add(head.name)
         if is_transpose(head.power) and after.name != head.base:
             self.transposed.add(head.name)
+
+    def may_be_mean(self, name: str, after: Token) -> bool:
+        """Whether a name before this token may be an expectation, as in `EX`, `E|X|` and `Eθ̂`."""
+        starts_term = after.kind in ("name", "group") or after.sign in ("∑", "∏", "|", r"\frac")
+        return name == "E" and self.has_means and starts_term
 
     def _add_family(self, base: str, pattern: Pattern) -> set[str]:
         known = self.families.get(base, ())

@@ -53,6 +53,8 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
         return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=True)
     if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
+    if link.is_head and has(link.left.tokens, "'′") and english.UPDATED.search(link.words):
+        return Excuse.MAYBE_REDEFINED.given("claim", "suppose")
     unknowns = names(*read.written)
     if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:
         return None
@@ -119,8 +121,11 @@ def in_words(link: Link) -> Unread | None:
         (english.CONDITION_IN_WORDS, Excuse.CONDITION_IN_WORDS),
     ):
         is_moot = link.sign.op == "≈" and excuse == Excuse.APPROXIMATED
+        is_moot |= (link.is_solution or link.is_equivalent) and excuse == Excuse.CONDITION_IN_WORDS
         if pattern.search(words) and not is_moot:
             return excuse.given()
+    if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
+        return Excuse.CONDITION_IN_WORDS.given()
     # A "not" that is about something else, as in "though they are not independent".
     weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER)
     return weak if english.NEGATION.search(words) else None

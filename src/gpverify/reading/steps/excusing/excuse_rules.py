@@ -110,7 +110,7 @@ class Excuse(Enum):
     )
     ONE_WAY = (
         Cause.UNSTATED_CONDITION,
-        "it follows from line {line}, but ⇔ says that it gives that line back too",
+        "it follows from line {line}, but is said to give that line back too",
         r"Let $x > 0$. $$ 2x > 10 \iff x > 1 $$",
     )
     TWO_READINGS = (

@@ -92,6 +92,17 @@ class Excuses:
         is_cited = excuse and "symbol" in excuse.suspect_for and link.sign.note
         return replace(excuse, suspect_for=()) if excuse and is_cited else excuse
 
+    def is_worked_from_data(self, relation: WrittenRelation, read: Readings, far: Readings) -> bool:
+        """Whether a formula comes to a number, and its section gives each name one value."""
+        is_closed = far.readings and not names(*far.sides) and not names(read.written[1])
+        return bool(is_closed and names(read.sides[0])) and all(
+            len(self._equations.choices(d.name, relation.block, relation.chain, True)) == 1
+            and d.block.section == relation.block.section
+            and d.block.order <= relation.block.order
+            and not (d.chain and english.SPECIAL.search(d.block.sentence))
+            for d in far.used
+        )
+
     def _is_only(self, definition: PageDefinition, relation: WrittenRelation) -> bool:
         """Whether a distant definition is the page's only one, and so likely to be meant."""
         found = self._equations.choices(definition.name, relation.block, relation.chain, True)
@@ -113,7 +124,9 @@ class Excuses:
         in_text = block.part != "proof"
         is_other = english.opens_case(words) or (in_text and english.CONTRAST.search(words))
         is_slip = not in_text and self._confuses_parameters(read)
+        is_worked = names(read.written[0]) and not names(*read.sides)
         is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))
+        is_unlike = is_unlike and not is_worked
         if is_labelled or is_other or (is_unlike and not is_special):
             other = Excuse.OTHER_CASE.given("claim", "suppose", line=line)
             # Short formulas for two cases often differ in one place, and long ones seldom.
@@ -315,6 +328,13 @@ def _related_members(left: Term, right: Term) -> set[str]:
     tests = [p for side in (left, right) for p in side.walk() if isinstance(p, Compare)]
     found |= {name for test in tests if test.op == "=" for name in families(test)}
     return set(map(family_key, found | (fixed[0] & fixed[1])))
+
+
+def of_data(read: Readings) -> Unread:
+    """Words may have given other values since those that were put in."""
+    return Excuse.DISTANT.given(
+        "claim", "suppose", suspect=True, names=", ".join(map(str, read.used))
+    )
 
 
 def is_about_symbols(excuse: Unread | None) -> bool:

@@ -14,6 +14,7 @@ from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.laws.trials import sizes, trials
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, OPERATORS, given_keys
 from gpverify.reading.latex.lexing.cursor import heads
@@ -21,6 +22,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.symbols.usage import AVERAGED
 from gpverify.reading.page.characteristics import turning
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
@@ -263,7 +265,8 @@ def _has_quantity(member: Span) -> bool:
     return "⟨" in member.key or (
         not member.names.isdisjoint(OPERATORS)
         and any(
-            head.base in (*OPERATORS, "D") and after.opener in ("(", "[", r"\{")
+            (head.base in (*OPERATORS, "D") and after.opener in ("(", "[", r"\{"))
+            or (head.base in KINDS and after.name in AVERAGED)
             for head, after in heads(member.tokens)
         )
     )
