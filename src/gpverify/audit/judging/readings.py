@@ -57,7 +57,7 @@ class StepJudge:
 
     def _provided(self, worker: Worker, id: StepId, first: Judged, proviso: Unread) -> Judged:
         """A step that holds under an unstated condition, which may only hide a slip."""
-        if not proviso.rule and proviso.cause != Cause.APPROXIMATION:
+        if not (proviso.rule or proviso.suspect) and proviso.cause != Cause.APPROXIMATION:
             proviso = replace(
                 proviso, suspect=self._is_near_miss(worker, id, first, SIGN_OR_NUMBER)
             )

@@ -43,7 +43,7 @@ _ARRAY_AFTER = re.compile(
 _WORKING = r"(?:simplif|rearrang|expand|collect|multiply|divide|cancel|factor|combine|solve)"
 CASE = re.compile(
     rf"\b(?:(?:if|when(?:ever)?)(?! we {_WORKING})|cases?|otherwise|unless"
-    r"|under(?! (?:this|these|our) )|special|particular|instead|alternativ\w+"
+    r"|under|special|particular|instead|alternativ\w+"
     r"|similarly|analogous\w*|conversely|whereas|for \$|for the|example|now (?:let|suppose|assume))"
     r"(?!\w)"
 )
@@ -233,6 +233,12 @@ RESTRICTING = re.compile(
     r"|success and failure|failure and success|portfolio|boolean|dummy (?:cod|regr)|modulo"
     r"|(?:have|has) been (?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed))"
 )
+UNCONDITIONAL = re.compile(
+    r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |pair of )?"
+    r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables|events)"
+    r"|whether or not|regardless of|(?:not necessarily|need not be) (?:symmetric|independent))\b"
+    r"(?!.*\b(?:with|that|which|whose|satisfying|if|when)\b)"
+)
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(
     r"\b(?:posterior|(?:marginal|conditional|sampling) dis\w+|full cond"
@@ -242,9 +248,12 @@ SUMMARY = re.compile(
     r"\b(?:(?<!sample )(?:mean|variance|standard deviation)|expected value|cumulative)\b"
 )
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
+LEAVING_OUT = re.compile(
+    r"\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
+)
 APPROXIMATING = re.compile(
-    r"approx|asymptot|\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb)"
-    r"|up to|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order|lineari[sz]"
+    r"approx|asymptot|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order"
+    rf"|lineari[sz]|{LEAVING_OUT.pattern}"
 )
 
 

@@ -94,6 +94,8 @@ class Classifier:
         read = reader.inferred(relation)
         if link.is_head and link.is_imposed and _works_out_slope(link, read):
             return Classified(Rule.IDENTITY)
+        if not read.readings and (bayes := posteriors.of_product(link, self.table(link), formulas)):
+            return Classified(Rule.BAYES, bayes)
         if not link.is_head:
             return Classified(self._later(link, read, formulas))
         if link.chain.link == "or" and self._row and read.readings:

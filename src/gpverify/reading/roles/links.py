@@ -70,8 +70,7 @@ class Link:
     @cached_property
     def is_consequence(self) -> bool:
         """Whether an arrow, or a word such as "hence", presents it as following from something."""
-        is_cued = self.is_solution or english.last_cue(self.words) == "consequence"
-        return self.after_arrow or self.is_equivalent or is_cued
+        return self.after_arrow or self.is_solution or english.last_cue(self.words) == "consequence"
 
     @cached_property
     def is_solution(self) -> bool:

@@ -114,7 +114,8 @@ def _log_slope(factor: Term, variable: str) -> str:
 
 def _optimised(link: Link, table: SectionTable) -> Link | None:
     """The function just before "its minimum is at", if the relation gives a formula for that."""
-    if not (english.OPTIMUM_AT.search(link.words) and link.right.names):
+    is_set = english.ZERO_SLOPE.search(link.words) and not table.slopes and not _objective(table)
+    if not ((is_set or english.OPTIMUM_AT.search(link.words)) and link.right.names):
         return None
     before = (one for one in table.functions.values() if one.number == link.number - 1)
     return next((one for one in before if one.left.tokens[-1].opener == "("), None)

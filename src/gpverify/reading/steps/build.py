@@ -14,6 +14,7 @@ from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
@@ -22,6 +23,7 @@ from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
 from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
 from gpverify.reading.steps.flaws import Mentions, flaw
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
     from gpverify.reading.steps.laws.checks import LawChecks
 
 _LAYOUT = re.compile(
-    r"(?P<layout>\\\\(?:\[[-\d. ]+[a-z]{2}\])?|&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)"
+    r"(?P<layout>\\\\(?:\[[-\d. ]+[a-z]{2}\])?|(?<!\\)&)|(?P<opens>\\begin\b)|(?P<closes>\\end\b)"
 )
 _EQUALITIES = ("=", "≈", ":=", "=:", "≡")
 _KINDS: dict[str, AssumedKind] = {
@@ -182,6 +184,11 @@ class Reader:
         ):
             rule, step = on_arrays[0], replace(step, rules=(on_arrays[0].label,))
             check = on_arrays[1] or Check(Readings(), unchecked=self._why_unchecked(link, rule))
+        if guessed := (*link.left.guesses, *link.right.guesses):
+            doubt = Excuse.GUESSED_MACRO.given("trust ...", suspect=True, names=guessed[0])
+            check = check.excused(doubt)
+        if english.UNCONDITIONAL.search(block.sentence):
+            check = check.without_provisos()
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)

@@ -60,6 +60,16 @@ class Check:
     def excused(self, *excuses: Unread | None) -> "Check":
         return self if self.unchecked else replace(self, excuse=together(self.excuse, *excuses))
 
+    def without_provisos(self) -> "Check":
+        """Suspect where it holds only under an unstated condition, since the words deny any."""
+        readings = [
+            replace(r, proviso=replace(r.proviso, suspect=True))
+            if r.proviso and r.proviso.cause == Cause.UNSTATED_CONDITION
+            else r
+            for r in self.readings
+        ]
+        return replace(self, readings=tuple(readings))
+
     def suspected(self, flaw: Unread) -> "Check":
         """The check of an ill-formed relation, which is suspect unless it passes or is refuted."""
         if self.unchecked:
@@ -178,7 +188,10 @@ class Checks:
         if not check.unchecked and check.read.readings:
             words = self._quantities.between(statement, link.block)
             excuse = self._excuses.of_return(link, statement, check.read, words)
-            check = check.excused(excuse)
+            is_of_data = not names(*check.read.sides)  # which another case may have changed
+            check = (
+                replace(check, excuse=excuse) if excuse and is_of_data else check.excused(excuse)
+            )
         origin = f"{relation.left.key} as on line {statement.line}"
         premise = Premise(statement.location, f"{relation.left.text} = {statement.value.text}")
         noted = [
@@ -215,7 +228,8 @@ class Checks:
             bare = constants.stripped(*read.sides)
             if bare and (lenient := self._up_to_constant(link, read, additive=True)):
                 own += lenient
-                excuse = self._excuses.of_claim(relation, link, replace(read, sides=bare), far)
+                plain = replace(read, sides=bare, unread=constants.other_doubt(read.unread, link))
+                excuse = self._excuses.of_claim(relation, link, plain, far)
                 excuse = None if excuses.is_about_symbols(excuse) else excuse
             elif absorbs or any(sign.op == "∝" for sign in link.chain.signs[: link.index]):
                 is_log = absorbs and link.left.tokens[0].name not in ("L", "ℒ")

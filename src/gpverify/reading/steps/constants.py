@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from gpverify.claims.claims import Reading
+from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation
+from gpverify.reading.roles.links import Link
 from gpverify.syntax.operators import exp
 from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import add_all
@@ -29,6 +30,14 @@ def stripped(left: Term, right: Term) -> tuple[Term, Term] | None:
     if found == (None, None):
         return None
     return left if found[0] is None else found[0], right if found[1] is None else found[1]
+
+
+def other_doubt(doubt: Unread | None, link: Link) -> Unread | None:
+    """The doubt, unless it is only that a last `const` may differ from place to place."""
+    last = [side.tokens[-1] for side in (link.left, link.right)]
+    own = [token.doubt for token in last if _CONSTANT.fullmatch(token.name)]
+    is_only = len(own) >= len(link.left.doubts + link.right.doubts)
+    return None if doubt and is_only and doubt.reason in own else doubt
 
 
 def up_to_constant(reading: Reading, variables: tuple[Symbol, ...], additive: bool) -> Reading:

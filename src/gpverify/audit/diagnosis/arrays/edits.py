@@ -14,6 +14,8 @@ from gpverify.syntax.terms import Term
 from gpverify.syntax.traversal import replace_parts
 
 _SIZED, _CALCULUS = {"identity", "ones", "zeros", "unit"}, {"gradient", "integral"}
+_TWO = t.as_term(2)
+_HALF = t.ONE / _TWO
 _MISPRINTS: tuple[Kind, ...] = (
     "sign",
     "off-by-one",
@@ -112,16 +114,19 @@ def _changes(
         is_negated = isinstance(part, t.Apply) and part.op == "neg"
         yield "sign", f"change the sign of {part}", part.children[0] if is_negated else -part  # type: ignore[misc]
         if not (isinstance(part, t.Apply) and part.op == "add"):
-            for size in (t.as_term(2), *sizes):
+            for size in (_TWO, *sizes):
                 slip: Slip = "number" if isinstance(size, t.Number) else "symbol"
                 yield slip, f"multiply {part} by {size}", size * part
                 yield slip, f"divide {part} by {size}", part / size
+    if part in (_TWO, _HALF):
+        other = _HALF if part == _TWO else _TWO
+        yield "number", f"write {other} for {part}", other
     if (isinstance(part, ArrayOp) and part.op == "identity") or part in sizes:
         for size in sizes:
             new = op("identity", size) if isinstance(part, ArrayOp) else size
             if new != part:
                 yield "symbol", f"write {new} for {part}", new
-    if isinstance(part, t.Apply) and part.op == "pow" and part.args[1] == t.as_term(2):
+    if isinstance(part, t.Apply) and part.op == "pow" and part.args[1] == _TWO:
         yield "number", f"write {part.args[0]} for {part}", part.args[0]
     elif isinstance(part, t.Symbol) and part not in sizes:
         yield "number", f"write {part**2} for {part}", part**2

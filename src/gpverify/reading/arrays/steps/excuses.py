@@ -191,6 +191,13 @@ def _needs_the_law(goal: Goal) -> bool:
     )
 
 
+def _has_idle_variance(goal: Goal) -> bool:
+    """Whether a variance is 0 as read, though it may be that of a sample."""
+    random = random_names(goal)
+    moments = (x for x in distinct_parts(goal.conclusion) if isinstance(x, t.Moment))
+    return any(x.kind == "Var" and not degree(x.args[0], random) for x in moments)
+
+
 def _is_about_rows(link: Link) -> bool:
     """Whether it can matter to a step that the rows of a transition matrix total 1."""
     has_total = re.search(r"[∑|‖_1𝟏𝟙𝐞]|det|tr|lim", link.left.key + link.right.key)
@@ -218,6 +225,9 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
         return replace(why, suspect_for=SMALL_SLIPS)
     statement = full.readings[0].statement
+    if isinstance(statement, Relation) and _has_idle_variance(statement.goal()):
+        reason = "it has the variance of something that is not said to be random"
+        return weak(Cause.EXPECTATIONS, reason, "hidden-property", ())
     if isinstance(statement, Relation) and _needs_the_law(statement.goal()):
         reason = "it may need more of a law than its mean and covariance"
         return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")

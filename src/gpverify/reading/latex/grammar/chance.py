@@ -60,6 +60,7 @@ _WORDS: dict[str, Randomness] = {
 _USUALLY_RANDOM = frozenset("UVWXYZ")
 _BAR = "\u0304"
 _JOINING = {"and": "∩", "or": "∪", "AND": "∩", "OR": "∪", "∧": "∩", "∨": "∪"}
+_JOINING[r"\&"] = "∩"
 _DENIED = re.compile(r"(?:not?|non)[ -](.+)")
 _COMPOUND = re.compile(r"\b(?:and|or|given|but|nor|all|any|every|both|least|most)\b", re.IGNORECASE)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from gpverify.claims.causes import Cause
-from gpverify.reading.latex.lexing import decorations, spacing, words
+from gpverify.reading.latex.lexing import customary, decorations, spacing, words
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
 from gpverify.reading.latex.lexing.text import Math, sentence, tokens_of
@@ -89,6 +89,11 @@ def _finished(items: Tokens) -> list[Token]:
         if token.sign in ("^", "_") and is_first and plain(found[n + 2 : n + 4]) == "C_":
             found[n] = token._replace(text=v.PRESCRIPT)
     return words.with_names(spacing.set_apart(found))
+
+
+def _placed(tokens: Tokens, at: Token) -> tuple[Token, ...]:
+    """Tokens that stand for one of the source, and so have its place."""
+    return tuple(t._replace(start=at.start, end=at.end, items=_placed(t.items, at)) for t in tokens)
 
 
 def _is_braced_system(items: Tokens) -> bool:
@@ -257,7 +262,7 @@ class _Builder:
         if script or unicodedata.decomposition(text[0]).startswith("<fraction>"):
             spelt = unicodedata.normalize("NFKC", text)
             inner = _Builder(spelt, 0, len(spelt)).build() if spelt != text else (token,)
-            items = tuple(t._replace(start=token.start, end=token.end) for t in inner)
+            items = _placed(inner, token)
             self.emit(*([token._replace(text=script)] if script else []))
             self.emit(Token("group", "{", token.start, token.end, items, "}"))
         elif text == "!" and self.tex[max(token.start - 1, 0) : token.end + 1] == " !=":
@@ -340,7 +345,28 @@ class _Builder:
         elif word in ("overset", "xrightarrow"):
             self.stacked(token)
         else:
-            self.emit(token)
+            self.undefined(token)
+
+    def undefined(self, token: Token) -> None:
+        """A command that is left to the parser, unless custom gives the macro a meaning."""
+        word, after, items = token.text[1:], self.peek(), self.stack[-1].items
+        before = items[-1].text if items else ""
+        if after == "{" and (word in customary.BOLD or word == "norm"):
+            start, stop, end = self.argument(token.end)
+            bar = Token("sign", "‖", token.start, token.end)
+            found: Tokens = (
+                [bar, *self.inside(start, stop), bar._replace(start=stop, end=end)]
+                if word == "norm"
+                else self.decorated(token._replace(text=r"\mathbf", end=end), start, stop)
+            )
+        elif (tex := customary.meaning(word, before, after)) is not None:
+            found = _placed(_Builder(tex, 0, len(tex)).build(), token)
+            if after == "{" and plain(found) in ("𝔼", "ℙ"):
+                start, stop, end = self.argument(token.end)
+                found = [*found, Token("group", "[", token.end, end, self.inside(start, stop), "]")]
+        else:
+            return self.emit(token)
+        return self.emit(*[one._replace(guess=token.text) for one in found])
 
     def tag(self, token: Token) -> None:
         """A tag is a label, unless it ends its row with words, as `\\tag{if $x > 0$}` does."""

@@ -28,6 +28,7 @@ class Token(NamedTuple):
     narrow: bool = False  # a gap of less than a `\quad`
     apart: bool = False  # it follows a wide space, so it is no factor of what stands before
     doubt: str = ""  # why the author may have meant something else by it
+    guess: str = ""  # the undefined macro that it is taken to stand for
     fault: str = ""  # why no meaning of it is likely enough to be read
 
     @property
@@ -76,6 +77,10 @@ class Span:
     def doubts(self) -> tuple[str, ...]:
         """What its surroundings leave unclear. The same text may have none at another place."""
         return tuple(token.doubt for token in descend(self.tokens) if token.doubt)
+
+    @cached_property
+    def guesses(self) -> tuple[str, ...]:
+        return tuple(token.guess for token in descend(self.tokens) if token.guess)
 
     @property
     def bracketed(self) -> Token:

@@ -1,6 +1,7 @@
 """The posterior and the evidence, where a page gives a prior and a likelihood by their formulas."""
 
 import re
+from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
@@ -69,6 +70,21 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | No
             span(rf"\frac{{{joint}}}{{{total}}}"), None, sources, doubt_if_cut, (*domain, *outcomes)
         )
     return Meaning(span(total), None, sources, doubt_if_cut, outcomes)
+
+
+def of_product(link: Link, table: SectionTable, formulas: Formulas) -> Meaning | None:
+    """In `p(θ | y) ∝ p(θ) p(y | θ) ∝ …`, the second link is about the posterior too."""
+    head = link.chain.members[0]
+    call = _CALL.fullmatch(head.key)
+    if not (call and call["given"] and link.index and link.sign.op == "∝"):
+        return None
+    factors = sorted(
+        (found["front"], found["given"] or "") for found in _CALL.finditer(link.left.key)
+    )
+    is_product = not _CALL.sub("", link.left.key).strip("·×*")
+    if not is_product or factors != sorted([(call["front"], ""), (call["given"], call["front"])]):
+        return None
+    return meaning(replace(link, left=head), table, formulas)
 
 
 def _times(*factors: str) -> str:

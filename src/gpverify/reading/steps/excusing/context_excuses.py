@@ -24,6 +24,7 @@ from gpverify.syntax.terms import (
     Symbol,
 )
 
+_CONSTANT_TERM = re.compile(r"\+(?:[cC]onst\w*\.?|C)$")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
 
@@ -115,6 +116,8 @@ def in_words(link: Link) -> Unread | None:
     if english.ABOUT_MISTAKES.search(block.heading) or english.CORRECTED_AFTER.search(block.after):
         return Excuse.DENIED.given()
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
+    if link.sign.op == "∝" or _CONSTANT_TERM.search(link.right.key):  # which says so itself
+        words = english.LEAVING_OUT.sub("", words)
     for pattern, excuse in (
         (english.DENIAL, Excuse.DENIED),
         (english.APPROXIMATING, Excuse.APPROXIMATED),

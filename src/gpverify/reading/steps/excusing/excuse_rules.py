@@ -123,6 +123,11 @@ class Excuse(Enum):
         "the member between its sides could not be read, and may bring in a condition",
         r"$$ \sqrt{x^2 y^2} = \size{xy} = xy $$",
     )
+    GUESSED_MACRO = (
+        Cause.UNKNOWN,
+        "{names} is not defined, and is read in its customary sense: define it",
+        r"$$ \half (a + b)^2 = a^2 + b^2 $$",
+    )
     UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
         "it is called a density, so its total should be 1",
@@ -170,6 +175,7 @@ _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
     Excuse.CONDITION_IN_WORDS: ((), SIGN_OR_NUMBER),
     Excuse.UNLINKED: (("sign",), ("number",)),
     Excuse.UNREAD_BETWEEN: ((*SIGN_OR_NUMBER, "symbol"), ()),
+    Excuse.GUESSED_MACRO: (SIGN_OR_NUMBER, ()),
     Excuse.DISTANT: ((), SIGN_OR_NUMBER),
     Excuse.ROUNDED: ((), ("sign",)),
     Excuse.APPROXIMATED: ((), ("sign",)),
