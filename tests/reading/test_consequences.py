@@ -68,10 +68,63 @@ PAIRS = [
     (r"The labels $y$ are $\pm 1$. Then $$ (y - f)^2 = (1 @ yf)^2 $$", "-", "+"),
     (r"The label is $y \in \{-1, +1\}$. Then $$ (y - f)^2 = (1 @ yf)^2 $$", "-", "+"),
     (r"$$ \frac{10}{50} \times 100 = @\% $$", "20", "25"),
+    (r"$$ \E{X + Y} = \E[X] @ \E[Y] $$", "+", "-"),
+    (r"$$ \norm{\bx - \by}^2 = \norm{\bx}^2 - @\bx^\T \by + \norm{\by}^2 $$", "2", ""),
+    (r"$$ \begin{aligned} \half \eps + \eps &= @\eps/2 \nn \end{aligned} $$", "3", "5"),
+    (r"$$ b = E\hat a - a $$ $$ E[(\hat a - a)^2] = \text{Var}(\hat a) @ b^2 $$", "+", "-"),
+    (r"$$ P(A \mid B) P(B) = @P(A \,\&\, B) $$", "", "2"),
+    (r"$$ P(A \cup B) = P(A) + P(B) @ P(AB) $$", "-", "+"),
+    (
+        PRIOR.replace("=", r"\propto") + r"$$ p(\lambda \mid y) \propto p(\lambda) "
+        r"p(y \mid \lambda) \propto \lambda^@ e^{-(b+y)\lambda} $$",
+        "1",
+        "2",
+    ),
+    (r"Dropping constants, $$ p(a|y) \propto 2 a^y a^b \propto a^{y+b@} $$", "", "-1"),
+    (r"They add up to $$ 1/a + 1/b = (a @ b)/(ab) $$", "+", "-"),
+    (r"$$ Q(m) = (y - m)^2 = m^2 @ 2my + \text{const} $$", "-", "+"),
+    (r"$$ z_i = (x_i - m)/s $$ $$ \frac{\partial z_i}{\partial m} = @1/s $$", "-", ""),
+    (
+        r"We see $x_1, \dots, x_n$. $$ \sum (x_i - \bar x)^2 = \sum x_i^2 - @ \bar x^2 $$",
+        "n",
+        "(n-1)",
+    ),
+    (r"With $Z$ standard normal, $$ P(Z > 2.26) = @ $$", "0.0119", "0.119"),
+    (r"$$ P(Z > 2.26) = @ $$", "0.0119", "0.119"),
+    (r"$$ 96 \times 363 + 96 = 34{,}@ $$", "944", "848"),
+    (r"For $0 < r < 1$, $$ (1-r) \sum_{n=N+1}^\infty r^{n-1} = r^{N@} $$", "", "-1"),
+    (r"$$ \int_0^t c^{x+s} ds = c^x (c^t @ 1)/\ln c $$", "-", "+"),
+    (r"$$ G \doteq (a + b)^2 $$ So $$ G = a^2 + @ab + b^2 $$", "2", "3"),
+    (r"Of the incorrectly classified, $$ (1-a)(1+a) = 1 @ a^2 $$", "-", "+"),
+    (r"What dropout adds is $$ (1-a)(1+a) = 1 - @a^2 $$", "", "2"),
+    (r"$$ (\mathbf{P}_{k|k-1} \mathbf{H})^T = \mathbf{H}^T @\mathbf{P}_{k|k-1}^T $$", "", "2"),
+    (
+        r"Let $P$ be a matrix. $$ \begin{aligned} v &= r + g P v \\ (I - g P) v &= r \\ "
+        r"v &= (I @ g P)^{-1} r \end{aligned} $$",
+        "-",
+        "+",
+    ),
+    (
+        r"$$ L(w) = \sum_{i=1}^m y^{(i)} w^T x^{(i)} + b $$ "
+        r"$$ \nabla_w L(w) = \sum_{i=1}^m @ x^{(i)} $$",
+        "y^{(i)}",
+        "",
+    ),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
 ]
 # These pass, and are suspect with the second text.
 DOUBTED = [
+    (r"If the groups are balanced, $$ (a+b)^2 - (a-b)^2 + a^2 = 4ab + a@ $$", "^2", "^2 b"),
+    (r"$$ \sum_i (x_i - c)^2 = \sum_i (x_i^2 - 2cx_i + @) $$", "c^2", r"\sqrt{c}"),
+    (
+        r"Let $S$ be a matrix. The data were centred. "
+        r"$$ V S S V^T + X = V S@ V^T + X $$",
+        "^2",
+        "",
+    ),
+    (r"For any square matrix $A$, $$ \nabla_x x^T A x = (A + A@) x $$", "^T", ""),
+    (r"For any joint law, $$ \text{Var}(X+Y) = \text{Var}X + \text{Var}Y @ $$", "+ 2Cov(X,Y)", ""),
+    (r"The method of moments has $$ m = a/b, \quad v = a/b^2 $$ so $$ \hat a = m@/v $$", "^2", ""),
     (r"We saw $k = 12$ of $n = 40$. Take $$ p = k/n $$ In our data, $$ p = @ $$", "0.3", "0.35"),
     (
         r"$$ \sum_{x \in A} (a x + b) f(x) = a \sum_{x \in A} x f(x) @ b \sum_{x \in A} f(x) $$",
@@ -83,6 +136,9 @@ DOUBTED = [
 ]
 # The last step of each would pass, or be refuted, under a reading that the page does not bear out.
 OPEN = [
+    r"$$ \bD(X + Y) = \bD(X) + \bD(Y) $$",
+    r"$$ R = \text{Var}(\hat y) $$ The vector $\hat y$ gives $$ R = \sum_i (\hat y_i - c)^2 $$",
+    r"It solves $\pi P = \pi$, and is $$ \pi = \begin{pmatrix} a & b \end{pmatrix} $$",
     r"Suppose $$ 2x > 10 \iff x > 4 $$",
     r"Suppose $$ 2x > 10 $$ or equivalently $$ x > 4 $$",
     r"Suppose $$ 2x > 10 $$ This holds if and only if $$ x > 4 $$",
@@ -166,3 +222,18 @@ def test_a_normal_tail_has_its_transform_at_a_positive_rate_only(judged_page, ra
     step = r"$$ \int_{-\infty}^\infty e^{-rx} \operatorname{erfc}(-x) dx = 2 e^{r^2/4}/r $$"
     (found,) = judged_page(f"<!-- gpverify: assume {rate} --> {step}")
     assert (found.verdict in ("proved", "tested")) == is_proved
+
+
+def test_a_logarithm_defines_its_density(judged_page):
+    page = (
+        r"$$ \log p(y \mid a) = y \log a + \text{const} $$ "
+        r"$$ \frac{d}{da} \log p(y \mid a) = @y/a $$"
+    )
+    verdicts = [judged_page(page.replace("@", sign))[-1].verdict for sign in ("", "-")]
+    assert verdicts == ["proved", "refuted"]
+
+
+def test_a_witness_respects_the_definitions(judged_page):
+    (found,) = judged_page(r"Write $q = 1 - p$. $$ (p + q)(p - q) q = (p^2 + q^2) q $$")
+    assert found.verdict == "refuted"
+    assert "q" not in found.witness.values

@@ -10,8 +10,9 @@ from gpverify.claims.statements import Goal, Statement
 from gpverify.errors import Extent, Location, Problem
 from gpverify.syntax.terms import Condition, Symbol
 
-Slip = Literal["sign", "number", "symbol"]
+Slip = Literal["sign", "number", "symbol", "part"]  # a part is a factor, power, bracket or index
 SIGN_OR_NUMBER: tuple[Slip, ...] = ("sign", "number")
+ANY_PART: tuple[Slip, ...] = (*SIGN_OR_NUMBER, "part")
 AssumedKind = Literal["definition", "model", "theorem", "equation", "trusted"]
 
 

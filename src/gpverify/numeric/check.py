@@ -21,7 +21,7 @@ from gpverify.numeric.search.least_margin import least_margin_requests
 from gpverify.numeric.search.precision import parting_digits, unseen_part
 from gpverify.numeric.search.shrinking import Failure, shrink
 from gpverify.numeric.tally import Tally
-from gpverify.syntax.terms import Compare, Condition, Symbol, Term
+from gpverify.syntax.terms import FALSE, Compare, Condition, Symbol, Term
 
 LEAST_DIGITS = 30
 # Budgets, in the evaluator's operations.
@@ -311,17 +311,22 @@ def _key(sample: Sample) -> frozenset[tuple[Unknown, Exact]]:
     return frozenset(sample.values.items())
 
 
-def fails_almost_everywhere(goal: Goal, effort: Effort) -> bool:
+def fails_almost_everywhere(goal: Goal, effort: Effort, idle: Condition = FALSE) -> bool:
     """Whether the goal fails at all generic points tried, of every sign and scale.
 
     One generic point at which it holds stands for a region, and so rules this out. So does
-    holding at all whole numbers.
+    holding at all whole numbers. Points at which `idle` holds are passed over.
     """
     domain = Domain(separate(goal.hypotheses, goal.conclusion)[0], goal.conclusion)
     digits = SCOUT_DIGITS if domain.costly else effort.digits
+    if isinstance(claim := goal.conclusion, Compare):  # sides that all but vanish are alike
+        idle |= (abs(claim.lhs) > 0) & (abs(claim.lhs) < Fraction(1, 10**300))
 
     def truth_at(sample: Sample | None) -> Truth | None:
         truth = judged(sample, goal.conclusion, digits, _POINT_BUDGET) if sample else None
+        is_idle = sample and truth and truth.holds and judged(sample, idle, digits, _POINT_BUDGET)
+        if is_idle and is_idle.holds:
+            return None
         # Sides that level off, such as Φ(z) and Φ(z + 1) far out, only seem to agree.
         unsure = sample and truth and truth.holds and not (truth.certain or domain.costly)
         if sample and unsure and (finer := parting_digits(goal.conclusion, sample.point, digits)):

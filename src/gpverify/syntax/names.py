@@ -173,3 +173,15 @@ def latex_to_text(label: str) -> str:
 def has_accent(name: str) -> bool:
     """Whether it has a hat, a tilde or a bar, as an estimate or a mean does."""
     return any("\u0302" <= character <= "\u0305" for character in name)
+
+
+def shown_name(name: str) -> str:
+    """A family as one of its members."""
+    if not name.endswith(SLOT):
+        return name
+    stem = name.removesuffix(SLOT)
+    return (
+        stem.replace(SLOT, "i", 1).replace(SLOT, "j")
+        if SLOT in stem
+        else with_script(stem, "_", "i")
+    )

@@ -25,6 +25,7 @@ _TELLING: dict[Slip, tuple[Kind, ...]] = {
     "sign": ("sign",),
     "number": ("constant", "power", "dropped term"),
     "symbol": ("dropped factor", "added factor", "swapped symbols"),
+    "part": ("off-by-one", "inverted", "dropped factor", "added factor", "function"),
 }
 _REVERSED: dict[str, t.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MOST_SCREENED, _MOST_JUDGED = 80, 3
@@ -72,8 +73,13 @@ def near_misses(
         and edit.term not in statement.formulas()
         if _is_telling(edit, random) and _is_open_to_edits(edit.place) and not edit.place.is_bound
     )
-    swaps = [(name, x) for name, side in _sides(statement) for x in _exchanges(side, statement)]
-    return _first(statement, chain(swaps if "symbol" in slips else [], edits), precision)
+    swaps = [
+        (name, edit)
+        for name, side in _sides(statement)
+        for edit in _exchanges(side, statement)
+        if "symbol" in slips or ("part" in slips and getattr(edit.old, "kind", "") in ("E", "Var"))
+    ]
+    return _first(statement, chain(swaps, edits), precision)
 
 
 def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
@@ -187,6 +193,8 @@ def _exchanged(term: t.Term, known: list[Density]) -> Iterator[t.Term]:
                     yield Density(law, listed[:cut], at[:cut], listed[cut:], at[cut:], parameters)
         case Information("H" | "h", left, _, given) if given:
             yield replace(term, left=given, given=left)
+        case t.Moment("E" | "Var", (inner,), (condition,)):
+            yield replace(term, args=(condition,), given=(inner,))
         case t.Moment("P", (t.Indicator(event),), (), known_event):
             if known_event != t.TRUE:
                 yield replace(term, args=(t.Indicator(known_event),), event=event)

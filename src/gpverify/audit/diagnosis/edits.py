@@ -19,12 +19,14 @@ from gpverify.audit.diagnosis.slips import (
 )
 from gpverify.audit.diagnosis.wording import describe
 from gpverify.claims.statements import Relation
+from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
     ONE,
     ZERO,
     Apply,
     Binder,
     Integral,
+    Iterated,
     Named,
     Node,
     Number,
@@ -34,6 +36,8 @@ from gpverify.syntax.terms import (
 
 _LIKELY = KINDS.index("constant")
 _MOST_VARIATIONS, _MOST_ATOMS = 6000, 12
+_ON_PART = ("abs", "floor", "ceil", "sign")  # which change nothing on a part of the domain
+_SHORT = 4  # nodes in a side that is more likely a name or a value than a rearrangement
 _Edit = tuple[bool, Variation]  # and whether it is on the right
 
 
@@ -122,6 +126,20 @@ def _vocabulary(side: Term) -> list[Term]:
     return own + list(dict.fromkeys(sums))[:3]
 
 
+def is_wrong_part(edit: Variation, other: Term) -> bool:
+    """Whether it mends a real rearrangement, and does more than give some letter a value.
+
+    Where σ is 1, or a is b, an edit takes a letter away, or makes the two sides alike.
+    """
+    before = edit.place.replaced(edit.old)
+    is_rounding = any(getattr(x, "op", "") in _ON_PART for x in (edit.old, edit.new))
+    if edit.place.is_bound or is_rounding or other == ZERO:
+        return False
+    if edit.term == other or max(size(before), size(other)) <= _SHORT or _is_trivial(edit, False):
+        return False
+    return names(edit.term, other) == names(before, other) or names(edit.new) > names(edit.old)
+
+
 def _is_trivial(edit: Variation, identical: bool) -> bool:
     """Whether the edit mends the step by taking its content away."""
     old = edit.place.replaced(edit.old)
@@ -148,6 +166,8 @@ def idle_parts(term: Term) -> int:
                 count += 1
             case Apply("div", (top, bottom)):
                 count += top in (bottom, ZERO)
+            case Iterated(upper=Apply("neg")):
+                count += 1
             case Integral() as whole:
                 count += whole.lower == whole.upper
     return count

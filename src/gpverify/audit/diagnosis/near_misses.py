@@ -1,4 +1,4 @@
-"""Whether a failing relation is an identity but for one sign, one number or one symbol.
+"""Whether a failing relation is an identity but for one sign, number, symbol or other part.
 
 No relation between its symbols that a page leaves unsaid is likely to bring that about.
 """
@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 from gpverify.audit.diagnosis import abstract
+from gpverify.audit.diagnosis.edits import is_wrong_part
 from gpverify.audit.diagnosis.screen import Screen, with_sides
 from gpverify.audit.diagnosis.slips import Kind, Variation, atoms, size, variations
 from gpverify.audit.diagnosis.wording import describe
@@ -16,7 +17,7 @@ from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
-from gpverify.claims.claims import Reading, Slip
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Slip
 from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.syntax.names import has_accent
@@ -26,6 +27,15 @@ _KINDS: dict[Slip, tuple[Kind, ...]] = {
     "sign": ("sign",),
     "number": ("off-by-one", "constant", "dropped term"),
     "symbol": ("swapped symbols",),
+    "part": (
+        "power",
+        "inverted",
+        "bracket",
+        "dropped factor",
+        "added factor",
+        "function",
+        "swapped symbols",
+    ),
 }
 _MOST_JUDGED = 3
 _VARIED = 4  # a choice of unknown functions that are positive, and satisfy no simple identity
@@ -53,8 +63,8 @@ def near_miss(reading: Reading, slips: tuple[Slip, ...], precision: Precision) -
 
 
 def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[str, Relation]]:
-    functions = Functions(unknown_calls(*statement.formulas()), _VARIED, seed=0)
-    concrete = functions.put_in
+    calls = unknown_calls(*statement.formulas())
+    concrete = Functions(calls, _VARIED, seed=0).put_in
     lhs, rhs = concrete(statement.lhs), concrete(statement.rhs)
     hypotheses = tuple(map(concrete, statement.hypotheses))
     screen = Screen.of(replace(statement, lhs=lhs, rhs=rhs, hypotheses=hypotheses))
@@ -65,11 +75,17 @@ def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[st
             ("right", statement.rhs, statement.lhs),
             ("left", statement.lhs, statement.rhs),
         ):
-            for edit in variations(side, atoms(other) if slip == "symbol" else (), _KINDS[slip]):
+            for edit in variations(
+                side, () if slip in SIGN_OR_NUMBER else atoms(other), _KINDS[slip]
+            ):
                 if screen.exhausted:
                     return
+                if not (
+                    _is_telling(edit, slip, other) and (calls or screen.passes_after(edit, other))
+                ):
+                    continue
                 sides = (other, edit.term) if name == "right" else (edit.term, other)
-                if _is_telling(edit, slip, other) and screen.passes(*map(concrete, sides)):
+                if screen.passes(*map(concrete, sides)):
                     yield f"on the {name}, {describe(edit)}", with_sides(statement, *sides)
 
 
@@ -80,6 +96,8 @@ def _is_telling(edit: Variation, slip: Slip, other: Term) -> bool:
     the bound of a sum, and an estimate may be equal to another symbol.
     """
     place = edit.place
+    if slip == "part":
+        return is_wrong_part(edit, other)
     if edit.term == other and size(other) <= (_SMALL if slip == "symbol" else 2):
         return False
     if slip == "symbol":

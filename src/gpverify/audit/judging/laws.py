@@ -26,7 +26,7 @@ from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.laws.rough import check_roughly
 from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import Compare, Integral, Iterated, Node, Symbol, Term
+from gpverify.syntax.terms import FALSE, Compare, Condition, Integral, Iterated, Node, Symbol, Term
 from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
@@ -151,9 +151,18 @@ def _without_independence(
 
 def _fails_throughout(trial: Trial, effort: Effort) -> bool:
     if _depth(trial) < 2:
-        return fails_almost_everywhere(_solved(trial.goal), effort)
+        goal = _solved(trial.goal)
+        return fails_almost_everywhere(goal, effort, _off_support(goal.conclusion))
     rough = check_roughly(trial.goal, 1)  # its first point is a generic one
     return bool(rough.witness and not rough.witness.undefined)
+
+
+def _off_support(claim: Condition) -> Condition:
+    """Where two formulas agree only because a law gives both of them the value 0."""
+    match claim:
+        case Compare(lhs, "=", rhs) if lhs.free and rhs.free:
+            return lhs.eq(0) & rhs.eq(0)
+    return FALSE
 
 
 def _solved(goal: Goal) -> Goal:

@@ -13,6 +13,8 @@ from gpverify.audit.settings import Precision, Settings
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Convention, Reading, Slip, Step, Unread
 
+_NO_DOMAIN = Unread(Cause.FAILS_ON_PART, "it may be meant of a narrower domain", suspect=True)
+
 
 @dataclass(frozen=True)
 class Judged:
@@ -74,18 +76,20 @@ class StepJudge:
         if excuse and self._is_near_miss(worker, id, first, excuse.lapses_for):
             excuse = None
         elif excuse and not excuse.suspect:
-            excuse = replace(
-                excuse, suspect=self._is_near_miss(worker, id, first, excuse.suspect_for)
-            )
+            is_slip = self._is_near_miss(worker, id, first, excuse.suspect_for)
+            excuse = replace(excuse, suspect=is_slip)
         is_excused = excuse and not (excuse.suspect or excuse.only_if_undefined)
         tried = self._in_full(worker, id, failed[:1] if is_excused else failed)
-        judged = next((j for j in tried if j.judgement.verdict == "open"), tried[0])
+        judged = next((j for j in tried if j.judgement.verdict == "open"), _fullest(tried))
         is_open = judged.judgement.verdict == "open" and not is_excused
         if is_open and judged.reading and first.reading:  # a case's values may not be meant here
             is_open = set(first.reading.premises) <= set(judged.reading.premises)
         # Neither another reading nor a narrower domain is meant, if one edit makes an identity.
         if is_open and first.reading and self._is_near_miss(worker, id, first, SIGN_OR_NUMBER):
             judged = _as_refuted(self._judge(worker, id, first.reading))
+        elif is_open and self._is_near_miss(worker, id, first, ("part",)) and first.reading:
+            judged = _as_refuted(self._judge(worker, id, first.reading))
+            excuse = excuse or _NO_DOMAIN
         if judged.judgement.verdict != "refuted":
             excuse = stated
         elif excuse and excuse.only_if_undefined:
@@ -239,6 +243,13 @@ def _unchecked_judgement(why: Assumed | Unread) -> Judgement:
         verdict="open", reason=why.reason, cause=why.cause, directives=why.directives
     )
     return replace(opened, suspect=why.cause == Cause.ILL_FORMED)
+
+
+def _fullest(tried: Sequence[Judged]) -> Judged:
+    """The likeliest reading with all of its premises, so that its witness respects them."""
+    first = tried[0].reading
+    alike = [j for j in tried if j.reading and first and j.reading.choices == first.choices]
+    return max(alike, key=lambda j: len(j.reading.premises) if j.reading else 0, default=tried[0])
 
 
 def _as_refuted(judged: Judged) -> Judged:

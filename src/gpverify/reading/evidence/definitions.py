@@ -1,5 +1,6 @@
 """What a page sets its names equal to, and the other equations that tie its symbols together."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
@@ -30,6 +31,7 @@ from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
 
+_LAST_CONSTANT = re.compile(r"\+\s*\\\w+\{\s*[cC]onst\w*\.?\s*\}\s*$")
 _EQUALS = ("=", ":=", "=:", "≡")
 _MEMBERS_READ = 200  # of a chain, in search of its last value
 
@@ -136,6 +138,8 @@ class Equations:
         for block in blocks:
             for chain in block.chains:
                 count = len(list(takewhile(lambda sign: sign.op in _EQUALS, chain.signs)))
+                if count:
+                    self._read_logarithm(block, chain, chain.members[count])
                 if count and not self._read_reciprocal(block, chain):
                     self._read_definitions(block, chain, chain.members[: count + 1])
                     self._read_result(block, chain, *chain.members[count - 1 : count + 1])
@@ -276,6 +280,21 @@ class Equations:
                     )
                     return True
         return False
+
+    def _read_logarithm(self, block: Block, chain: Chain, value: Span) -> None:
+        """`log p(y | θ) = …` defines p(y | θ), if nothing else does."""
+        first = chain.members[0]
+        if len(first.tokens) < 3 or first.tokens[0].name not in ("log", "ln") or chain.conditions:
+            return
+        call, term = first.part(first.tokens[1:]), self._formulas.likeliest(value)
+        is_unknown = definable(call) and self._formulas.likeliest(call) is None
+        if is_unknown and term is not None and call.tokens[-1].opener == "(":
+            # A last "const" may differ from place to place, but is one number in this formula.
+            exponent = _LAST_CONSTANT.sub("+ C", value.text)
+            key, right = call.tokens[0].name, span(rf"\exp\left({exponent}\right)")
+            if not any(d.left.key == call.key for d in self._functions.near(key, block)):
+                definition = PageDefinition(key, call, right, names(term), block, chain)
+                self._functions.add(key, block, definition)
 
     def _read_constraint(self, block: Block, chain: Chain, end: Span) -> None:
         first, last = map(self._formulas.likeliest, (chain.members[0], end))

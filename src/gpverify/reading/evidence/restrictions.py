@@ -75,6 +75,10 @@ def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
     """That the symbols which count something are whole numbers."""
     for node in term.walk():
         counts: Sequence[Term] = ()
+        if isinstance(node, Iterated):
+            start, shift = offset(node.lower)
+            if isinstance(start, Symbol) and start.name in term.free and shift.denominator == 1:
+                yield IsInteger(start)
         match node:
             case Iterated(lower=lower, upper=Symbol() as upper) if upper.name in term.free:
                 yield IsInteger(upper)

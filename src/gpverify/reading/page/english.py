@@ -122,6 +122,7 @@ TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|cla
 IF_AFTER = re.compile(r",? ?(?:if|when) \$")
 # A prime may mark the law after an update, and no derivative.
 UPDATED = re.compile(r"^(?!.*(?:deriv|differentiat|slope|gradient)).*(?:posterior|updat|prior)")
+BY_MOMENTS = re.compile(r"method of moments|moment (?:estimat|match)|match\w* (?:\w+ )?moments")
 HAS_PRIOR = re.compile(r"\b(?:prior|hierarchical)\b")
 SYSTEM = re.compile(r"\b(?:system|equations|conditions|constraints|simultaneous\w*)\b")
 VANISHING = re.compile(
@@ -131,6 +132,7 @@ VANISHING = re.compile(
 ZERO_SLOPE = re.compile(
     r"\b(?:set|equat|put)\w* [^.]{0,30}(?:derivative|gradient|score|slope)[^.]{0,40} (?:zero|0)\b"
 )
+SOLVED_FOR = re.compile(r"\b(?:solving|rearranging|inverting)\b")
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
 OPTIMUM_AT = re.compile(
@@ -148,8 +150,8 @@ RESCALED_AFTER = re.compile(
     r"|(?:after|when|on) round|rounded (?:up|down))"
 )
 DENIED_AFTER = re.compile(
-    r"[^.$]{0,40}\b(?:false(?![ -](?:posit|negat))|wrong|incorrect|mistake|fallacy|absurd"
-    r"|contradict\w+|not (?:true|hold))"
+    r"[^.$]{0,40}\b(?:false(?![ -](?:posit|negat|alarm|ones))|wrong|incorrect|mistake|fallacy"
+    r"|absurd|contradict\w+|not (?:true|hold))"
 )
 QUIZ = re.compile(
     r"\bwhich (?:of|one|is)\b[^.]*\?|true or false|(?:find|spot) the (?:error|mistake)"
@@ -160,10 +162,12 @@ CORRECTED_AFTER = re.compile(r"\bshould have\b|\bthe (?:mistake|flaw|fallacy|err
 NEGATION = re.compile(r"\b(?:not|never|cannot|would|whether|instead)\b(?! only)|n't\b")
 _FALSE = r"(?<!=)false(?:ly)?\b(?![ -](?:posit|negat|disc|alarm))"
 DENIAL = re.compile(
-    rf"\b(?:wrong\w*|{_FALSE}|incorrect\w*|mistake\w*|erroneous\w*|fallac\w+|tempt\w+|naive\w*"
+    rf"\b(?:(?:wrong|incorrect)(?:ly)?(?! (?:classif|label|predict))|{_FALSE}"
+    r"|mistake\w*|erroneous\w*|fallac\w+|tempt\w+|naive\w*"
     r"|contradict\w+|absurd|impossible|would (?:mean|imply|force|say))\b"
-    r"|(?:\bnot|never|cannot|n't)\b(?! only)(?:[^,;]{0,40}\b(?:true|case|say|writ|conclud|mean"
-    r"|follow|impl|hold|equal|ha[sv]|expect|assum|claim|get|that|same|valid|correct|right|general)"
+    r"|(?:\bnot|never|cannot|n't)\b(?! only)(?:[^,;]{0,40}\b(?:true|case|say|writ|conclud|follow"
+    r"|(?<!the )mean|impl|hold|equal|ha[sv]|expect(?!ation|ed val)|assum|claim|get|that|same|valid"
+    r"|correct|right|general)"
     r"|\W*$)"
     r"|\b(?:students?|people|beginners?|room|class) (?:\w+ ){0,2}(?:writ|wrote|think|believ)"
 )
@@ -179,6 +183,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
         r"|turns? out|works? out|evaluates to|comes to|boils down|solving(?=[,:])"
+        r"|solves \$,? and is|(?:the|its|whose) solutions? (?:is|are)|with solution"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
@@ -222,7 +227,7 @@ _SUPPORTS = {
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
-    r"|\b(?:equal(?! to)|the same(?! as\W*$)|balanced|symmetr\w+|orthogonal|centred|centered)\b"
+    r"|\b(?:equal(?! to| the)|the same(?! as\W*$)|balanced|symmetr\w+|orthogonal|cente?red)\b"
     r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b|\bin (?:binary|base)\b"
     r"|\b(?:agree|coincide|idempotent|modulo|characteristic (?:two|\d)"
     r"|lies? on|plus or minus one|(?:is a|are) signs?|never both)\b"
@@ -249,7 +254,7 @@ SUMMARY = re.compile(
 )
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 LEAVING_OUT = re.compile(
-    r"\b(?:neglect|ignor|drop(?!s? out)|omit|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
+    r"\b(?:neglect|ignor|drop(?!s? ?out)|omit|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
 )
 APPROXIMATING = re.compile(
     r"approx|asymptot|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order"

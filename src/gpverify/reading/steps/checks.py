@@ -8,6 +8,7 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
+from gpverify.reading.latex.grammar.numerals import DECIMAL_COMMA
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.shorthand import differentials
 from gpverify.reading.page import english
@@ -38,6 +39,7 @@ _DIFFERENTIALS = Unread(
 _SEVERAL_DIFFERENTIALS = Unread(
     Cause.AMBIGUOUS, "it may relate the differentials of several variables", ("trust ...",)
 )
+_DECIMAL_COMMA = Unread(Cause.AMBIGUOUS, "it holds if the comma is a decimal point")
 _UP_TO_CONSTANT = (Rule.LOGARITHM, Rule.SAMPLE_LIKELIHOOD, Rule.BARE_FUNCTION)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
@@ -121,6 +123,8 @@ class Checks:
                 check = replace(check, excuse=found.doubt)
         elif found.meaning:
             check = self.restated(link, found.meaning, table, absorbs=rule in _UP_TO_CONSTANT)
+            if rule == Rule.INVERTED and check.excuse and excuses.is_about_symbols(check.excuse):
+                check = replace(check, excuse=replace(check.excuse, suspect=True))
         else:
             check = self._claim(link, relation, table)
             if rule == Rule.SELF_REFERENCE and _is_given_again(link):
@@ -129,6 +133,9 @@ class Checks:
             is_one_sided = check.excuse and check.excuse.rule == Excuse.ONE_SIDED.label
             if rule == Rule.INVERTED and is_one_sided and context_excuses.inverts(link, check.read):
                 check = replace(check, excuse=None)
+            is_solved = link.is_consequence or english.SOLVED_FOR.search(link.words)
+            if rule == Rule.INVERTED and is_solved and Excuse.DEPENDENT.label in check.rules:
+                check = replace(check, excuse=check.excuse and replace(check.excuse, suspect=True))
             if rule == Rule.SELF_REFERENCE and link.after_arrow and is_one_sided:
                 check = replace(check, excuse=None)  # a solution is no update
             if check.read.readings:
@@ -316,7 +323,9 @@ class Checks:
         """The check with the rounding of worked numbers allowed for."""
         approximate = link.sign.op == "≈"
         found: list[Reading] = []
-        for reading in check.readings:
+        for written in check.readings:
+            has_comma = any(one.meaning == DECIMAL_COMMA for one in written.conventions)
+            reading = replace(written, proviso=_DECIMAL_COMMA) if has_comma else written
             statement = cast(Relation, reading.statement)
             if statement.op == "=" and not names(statement.lhs, statement.rhs):
                 found += with_rounding(reading, link)

@@ -71,7 +71,8 @@ def _turns_into_percentage(link: Link, left: Term, right: Term) -> bool:
     is_scaled = (as_term(100), False) in signed_factors(left) and "%" not in link.left.key
     if not (is_scaled and link.right.key.endswith("%")):
         return False
-    return abs(_value(left) or 0) > 10 * abs(_value(right) or 0)
+    ratio = _value(left / right)
+    return ratio is not None and abs(ratio) > 10
 
 
 def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Fraction, Fraction]:

@@ -18,9 +18,10 @@ from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
-from gpverify.reading.page.formulas import Formulas, letters
+from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
+from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
     Comparison,
@@ -34,6 +35,7 @@ from gpverify.syntax.terms import (
     Term,
 )
 
+_DERIVED = re.compile(r"\\frac\{([d∂])([^{}_]+)(_\w)?\}\{\1")
 _REAL = re.compile(r"(\w)∈ℝ")
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
@@ -149,8 +151,7 @@ class RelationReader:
             if not called.readable or unknown_functions(
                 *called.terms
             ):  # as in ∂Q/∂μ, where Q is a symbol with a formula
-                symbols = sorted(letters(relation.left, relation.right))
-                varied = [name for name in symbols if _is_varied(name, relation)]
+                varied = sorted(_varied(relation))
                 functions += [d for name in varied for d in self._usable(relation, name, [])[:1]]
                 called = self._pair(relation, tuple(functions))
             plain = called if called.readable else plain
@@ -345,10 +346,14 @@ def unknown_functions(*terms: Term) -> set[str]:
     return {part.name for term in found for part in term.walk() if isinstance(part, Opaque)}
 
 
-def _is_varied(name: str, relation: WrittenRelation) -> bool:
-    """Whether the name is the top of a derivative."""
-    keys = relation.left.key + relation.right.key
-    return any(f"\\frac{{{sign}{name}}}{{{sign}" in keys for sign in "d∂")
+def _varied(relation: WrittenRelation) -> set[str]:
+    """The names at the top of a derivative. `s_i` may be one, or a member of a family."""
+    tops = _DERIVED.findall(relation.left.key + relation.right.key)
+    return {
+        name
+        for _, base, script in tops
+        for name in (base + script, family_key(base) if script else base)
+    }
 
 
 def premise_of(definition: PageDefinition) -> Premise | None:

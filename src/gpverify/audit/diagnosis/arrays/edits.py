@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
+from typing import cast
 
 from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
 from gpverify.claims.claims import Slip
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
-from gpverify.syntax.substitution import multiply_all
+from gpverify.syntax.queries import names
+from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import Term
 from gpverify.syntax.traversal import replace_parts
 
 _SIZED, _CALCULUS = {"identity", "ones", "zeros", "unit"}, {"gradient", "integral"}
+_MOST_ENTRIES = 4
 _TWO = t.as_term(2)
 _HALF = t.ONE / _TWO
 _MISPRINTS: tuple[Kind, ...] = (
@@ -59,6 +62,46 @@ def edits(side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term
 
 def _redefined(side: Term, name: t.Named, body: Term) -> Term:
     return replace_parts(side, lambda x: replace(name, body=body) if x == name else None)
+
+
+def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Edit]:
+    """The side with a number less, a square or a factor more, or two entries changing places."""
+    factors = dict.fromkeys(
+        factor
+        for part in other.walk()
+        if getattr(part, "op", "") == "mul"
+        for factor in cast(t.Apply, part).args
+        if not isinstance(factor, t.Number)
+    )
+    for part, whole, is_summand in _places(side, lambda new: new, True):
+        name, changed = getattr(part, "op", ""), list[Term]()
+        if name == "add":
+            parts = cast(t.Apply, part).args
+            changed += [
+                add_all(parts[:k] + parts[k + 1 :]) for k, x in enumerate(parts) if not names(x)
+            ]
+        elif name == "blocks":
+            changed += _with_entries_swapped(cast(ArrayOp, part))
+        elif is_summand:
+            changed += [part * x for x in factors if _may_multiply(part, x)]
+        if shape(part)[0] == shape(part)[1] and has_arrays(part) and name != "neg":
+            changed.append(part * part)
+        if part in letters:
+            changed += [x for x in letters if x != part and shape(x) == shape(part)]
+        yield from (Edit("part", f"write {new} for {part}", whole(new)) for new in changed)
+
+
+def _may_multiply(part: Term, factor: Term) -> bool:
+    """Whether the product has the shape of the part."""
+    return not factor.sort.shape or shape(factor) == (shape(part)[1],) * 2
+
+
+def _with_entries_swapped(grid: ArrayOp) -> Iterator[Term]:
+    for a, b in combinations(range(1, min(len(grid.args), _MOST_ENTRIES + 1)), 2):
+        entries = list(grid.args)
+        entries[a], entries[b] = entries[b], entries[a]
+        if entries[a] != entries[b] and shape(entries[a]) == shape(entries[b]):
+            yield grid.with_children(entries)
 
 
 def misprints(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Term]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, combinations, islice
 
-from gpverify.audit.diagnosis.arrays.edits import edits, misprints
+from gpverify.audit.diagnosis.arrays.edits import edits, misprints, wrong_parts
 from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
@@ -16,6 +16,7 @@ from gpverify.syntax.arrays.nodes import array_symbols, definite, distinct_parts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ONE,
+    ZERO,
     ArraySymbol,
     Compare,
     Condition,
@@ -27,7 +28,7 @@ from gpverify.syntax.terms import (
 
 _MOST_EDITS, _MOST_JUDGED, _MOST_CONDITIONS = 600, 3, 12
 _SMALL = 7  # nodes in a side that may well state a property, as `AB` and `Av` do
-ANY: tuple[Slip, ...] = ("sign", "number", "symbol")
+ANY: tuple[Slip, ...] = ("sign", "number", "symbol", "part")
 
 
 def repairs(reading: Reading, precision: Precision) -> tuple[Repair, ...]:
@@ -51,12 +52,13 @@ def mending_edits(
             statement, screen = narrowed, other_screen
     letters = list(array_symbols(*map(unfold, sides)))
     sizes = dimensions(*sides)
-    judged = 0
+    judged, wanted = 0, {*slips, *["symbol"] * ("part" in slips)}
     for place in (1, 0):
         other = sides[1 - place]
-        found = (x for x in edits(sides[place], other, letters, sizes) if x.slip in slips)
+        found = [x for x in edits(sides[place], other, letters, sizes) if x.slip in wanted]
+        found += wrong_parts(sides[place], other, letters) if "part" in slips else ()
         for edit in islice(found, _MOST_EDITS):
-            if telling and _is_idle(edit.side, other):
+            if telling and (_is_idle(edit.side, other) or (edit.slip == "part" and other == ZERO)):
                 continue
             lhs, rhs = (other, edit.side) if place else (edit.side, other)
             if judged < _MOST_JUDGED and screen.passes(unfold(lhs.eq(rhs))):

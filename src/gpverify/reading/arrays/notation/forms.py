@@ -48,6 +48,11 @@ def is_call(node: Node) -> bool:
     return isinstance(node, Opaque) and not node.name.startswith("#")
 
 
+def is_call_key(name: str) -> bool:
+    """Unlike that of `x^{(i)}`."""
+    return bool(re.search(r"(?<![\^_{])\(", name))
+
+
 def call(function: str, separators: str, args: list[Term]) -> Opaque:
     return Opaque(f"{function} {separators}", tuple(args))
 

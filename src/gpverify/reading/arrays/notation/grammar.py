@@ -311,7 +311,9 @@ class ArrayParser(PrecedenceParser):
         if name == "π" and not self.table.is_value(name):
             return PI
         scripts = {x.name for x in descend([*head.below, *head.label])}
-        varies = any(x in self.bound or x in INDICES for x in scripts)
+        varies = any(
+            x in self.bound or x in INDICES or x in self.table.usage.ranges for x in scripts
+        )
         found = calls.member(self, head) if varies or self._has_dots else None
         if self.table.value_of(name) or (found and family_key(found[0]) in self.table.definitions):
             return calls.value(self, head)

@@ -190,6 +190,8 @@ class ArrayChecks:
         is_alone = link.is_head and link.is_before_arrow and link.sign.op == "="
         if is_alone and len(sides) == 2 and roles.is_equation(setting, *sides):
             return Rule.FIRST_ROW, None
+        if len(sides) == 2 and roles.is_solved_below(link, *sides):
+            return Rule.FIRST_ROW, None
         if roles.is_stationary(setting, left, right):
             return Rule.STATIONARY, None
         if (isinstance(check.unchecked, Assumed) and rule != Rule.CONDITION) or (
@@ -206,6 +208,9 @@ class ArrayChecks:
         term = left.variants[0].term if left.variants else None
         name = None if term is None else defined_name(term)
         earlier = self._quantities.earlier(link.chain)
+        is_solved = earlier and name in earlier[0].value.names and right.variants
+        if is_solved and (row := self._row(setting, left, right)):
+            return row
         if earlier and (name or term is None or is_slope(term) or any(map(is_call, leaves(term)))):
             is_new = link.is_announced and not (link.is_consequence or "substitut" in link.words)
             if is_new and name:

@@ -10,6 +10,7 @@ from gpverify.reading.arrays.kinds import USUAL_SCALARS, Basis
 from gpverify.reading.arrays.notation.forms import (
     Form,
     is_bold,
+    is_call_key,
     is_capital,
     key,
     keys,
@@ -114,7 +115,7 @@ def claim(
         and (
             (len(left - right) > 1 and right - left)
             or (len(right - left) > 1 and left - right)
-            or any("(" in name for name in left ^ right)
+            or any(map(is_call_key, left ^ right))
         )
     ):
         # With letters of its own on each side, a check is sure to fail.
@@ -261,7 +262,7 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
                 )
     is_sure = all(map(is_bold, arrays)) and len({known[name].kind for name in arrays}) > 1
     is_product = isinstance(fault.part, t.Apply) and fault.part.op == "mul" and len(arrays) > 1
-    if is_sure and is_product and keys(fault.part) <= written and "(" not in "".join(arrays):
+    if is_sure and is_product and keys(fault.part) <= written and not any(map(is_call_key, arrays)):
         return unchecked(
             Unread(Cause.ILL_FORMED, f"{reason}: a transpose may be missing", ("trust ...",))
         )

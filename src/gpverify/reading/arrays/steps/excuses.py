@@ -12,6 +12,7 @@ from gpverify.claims.statements import Goal, Relation
 from gpverify.reading.arrays.descriptions import PROPERTY
 from gpverify.reading.arrays.kinds import Basis
 from gpverify.reading.arrays.notation.forms import (
+    is_call_key,
     keys,
     letter_of,
     undecorated,
@@ -36,7 +37,7 @@ from gpverify.syntax.arrays.nodes import (
     op,
     transposed,
 )
-from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.names import name_to_latex, shown_name
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, ZERO, Condition
@@ -103,6 +104,13 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
     if _SYMMETRY.search(words):
         symmetric = [x for x in squares if x in usual or x.name not in full.oblong]
     symmetric = [x for x in squares if x in symmetric or "special" in setting.qualities(x.name)]
+    # That of a quadratic form is often taken as symmetric without a word.
+    if not setting.survey.mentions(_SYMMETRY) and all(x.columns != ONE for x in arrays):
+        symmetric = [
+            x
+            for x in symmetric
+            if letter_of(x.name) in _USUALLY_SYMMETRIC or setting.qualities(x.name)
+        ]
     unlikely = squares if setting.survey.mentions(_SYMMETRY) else usual
     orthonormal = [
         x
@@ -163,9 +171,9 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
     for kind, names in (pair for pair in kinds if pair[1]):
         with suppress(Misfit, Refusal):
             other = build(setting, asked, Way(kinds=dict.fromkeys(names, kind))).readings[0]
-            shown = ", ".join(name.replace(SLOT, "_i") for name in names)
+            shown = ", ".join(shown_name(name) for name in names)
             space = r"\mathbb{R}" + "^n" * (kind == "vector")
-            directive = rf"assume {name_to_latex(names[0].replace(SLOT, '_i'))} \in {space}"
+            directive = rf"assume {name_to_latex(shown_name(names[0]))} \in {space}"
             yield replace(
                 other,
                 proviso=Unread(
@@ -214,6 +222,9 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     def weak(cause: Cause, reason: str, rule: str, slips: tuple[Slip, ...] = SMALL_SLIPS) -> Unread:
         return Unread(cause, reason, ("claim",), rule, lapses_for=slips)
 
+    def weaker(why: Unread) -> Unread:
+        return replace(why, suspect_for=("part",))
+
     parts = distinct_parts(*asked.terms)
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
@@ -221,7 +232,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         return weak(Cause.RELATED_IN_WORDS, "it is stated under a condition", "hidden-property")
     kinds = ["special", *["transition"] * _is_about_rows(link)]
     if special := [x for x in letters if any(kind in setting.qualities(x) for kind in kinds)]:
-        reason = f"the page says more of {special[0].replace(SLOT, '_i')} than could be used"
+        reason = f"the page says more of {shown_name(special[0])} than could be used"
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
         return replace(why, suspect_for=SMALL_SLIPS)
     statement = full.readings[0].statement
@@ -232,8 +243,8 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         reason = "it may need more of a law than its mean and covariance"
         return weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
     for name in letters:
-        shown = name.replace(SLOT, "_i")
-        if "(" in name:
+        shown = shown_name(name)
+        if is_call_key(name):
             return weak(Cause.MISSING, f"{name} has no definition", "hidden-property")
         is_defined = any(not d.noise for d in setting.definitions(name))
         if is_defined and name not in asked.kept and name not in asked.varying:
@@ -242,15 +253,13 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
                 f"a definition of {shown} could not be used",
                 "hidden-property",
             )
-        facts = [f for f in setting.facts([name]) if f.basis == "row" and f not in asked.given]
+        used = [id(fact.chain) for fact in asked.given]
+        facts = [f for f in setting.facts([name]) if f.basis == "row" and id(f.chain) not in used]
         is_tied = any(len(keys(f.condition) - full.votes.keys() - written) <= 1 for f in facts)
         is_array = name in full.votes and full.votes[name].kind != "scalar"
         if is_tied or (is_array and setting.premises.unread.near(shown, link.block)):
-            return weak(
-                Cause.RELATED_IN_WORDS,
-                f"another relation may say more of {shown}",
-                "hidden-property",
-            )
+            reason = f"another relation may say more of {shown}"
+            return weaker(weak(Cause.RELATED_IN_WORDS, reason, "hidden-property"))
         is_explained = (
             name in asked.kept
             or asked.given
@@ -268,14 +277,18 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         isinstance(x, t.Moment) for side in (asked.left, asked.right) for x in side.term.walk()
     )
     for word in PROPERTY.findall(words):
+        if word == "normal equations" and asked.given:
+            continue  # they are the row before
         if word not in understood and (has_moments or not word.startswith(("indep", "uncorr"))):
             reason = f"the word “{word}” may say more of its letters"
             why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property")
             # Where uᵀv = 0 or XᵀX = I, its sign, factor or inverse makes no difference.
             is_firm = word.startswith(("perpend", "ortho", "uncorr", "whiten"))
-            return replace(why, lapses_for=(), suspect_for=SMALL_SLIPS) if is_firm else why
-    if one_sided := sorted(right - left if asked.up_to else left ^ right) * (not asked.given):
-        shown = ", ".join(name.replace(SLOT, "_i") for name in one_sided[:4])
+            return replace(why, lapses_for=(), suspect_for=SMALL_SLIPS) if is_firm else weaker(why)
+    # A derivative loses the letters that only the other terms have.
+    is_lopsided = asked.up_to or is_slope(asked.left.term)
+    if one_sided := sorted(right - left if is_lopsided else left ^ right) * (not asked.given):
+        shown = ", ".join(map(shown_name, one_sided[:4]))
         return weak(
             Cause.RELATED_IN_WORDS,
             f"{shown} stands on one side only, and may be tied to the other in words",
@@ -293,7 +306,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     if asked.is_derived and not (is_summed or is_described):
         return None
     reason = "it may state a property of its letters, and not an identity"
-    why = weak(Cause.IDENTITY_OR_EQUATION, reason, "property-or-identity", ANY_SLIP)
+    why = weaker(weak(Cause.IDENTITY_OR_EQUATION, reason, "property-or-identity", ANY_SLIP))
     is_alone = len(link.chain.signs) == 1 and link.is_head
     is_rich = is_summed or is_described or has_moments or asked.note or asked.given
     return why if is_alone or is_rich or len(letters) < 2 else None

@@ -4,6 +4,7 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.arrays.notation.forms import (
     Form,
     is_call,
+    is_call_key,
     key,
     keys,
     leaves,
@@ -16,6 +17,7 @@ from gpverify.reading.arrays.steps.statements import Asked, Way, build
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Parsed, Variant
 from gpverify.reading.page import english
+from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
 from gpverify.syntax.names import SLOT, name_to_latex
@@ -100,7 +102,7 @@ def names_result(setting: Setting, right: Parsed) -> bool:
     """Whether the right side is a name that stands nowhere before."""
     link = setting.link
     name = key(right.variants[0].term) if right.variants else None
-    if not name or "(" in name or setting.definitions(name) or setting.facts([name]):
+    if not name or is_call_key(name) or setting.definitions(name) or setting.facts([name]):
         return False
     return setting.survey.first_use(link.block, name) and not any(
         name.removesuffix(SLOT) in m.key for m in link.chain.members[:-1]
@@ -110,5 +112,12 @@ def names_result(setting: Setting, right: Parsed) -> bool:
 def is_equation(setting: Setting, left: Term, right: Term) -> bool:
     """Whether each side has an unknown of its own, so that it cannot be an identity."""
     own = keys(left) - keys(right), keys(right) - keys(left)
-    is_plain = not any("(" in name or setting.definitions(name) for name in own[0] | own[1])
+    is_plain = not any(is_call_key(name) or setting.definitions(name) for name in own[0] | own[1])
     return is_plain and not is_slope(left) and all(own)
+
+
+def is_solved_below(link: Link, left: Term, right: Term) -> bool:
+    """Whether it is such as `v = r + Pv`, and a later row of its display gives v again."""
+    later = link.block.chains[link.block.position(link.chain) + 1 :]
+    is_open = link.is_head and link.is_last and {key(left)} < keys(right)
+    return is_open and any(chain.members[0].key == link.left.key for chain in later)

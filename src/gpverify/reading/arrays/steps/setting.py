@@ -54,7 +54,17 @@ class Setting:
         ]
         near = [d for d in near if not d.is_case or d.is_local_to(link)]
         near = [d for d in near if not (d.is_derived and self._is_ahead(d))]
+        near = [d for d in near if not self._is_later_row(d)]
         return sorted(near, key=lambda d: (not d.is_local_to(link), self._is_ahead(d)))
+
+    def _is_later_row(self, definition: Definition) -> bool:
+        """Whether it stands below in this display, where it may be what the rows lead to."""
+        block, chain = self.link.block, definition.chain
+        if not (chain and definition.block is block and self._is_ahead(definition)):
+            return False
+        rows = block.chains[block.position(self.link.chain) + 1 : block.position(chain) + 1]
+        between = block.formula.tex[self.link.chain.members[-1].end : chain.members[0].start]
+        return "\\\\" in between and all(row.link not in ("where", "with") for row in rows)
 
     def _is_ahead(self, definition: Definition) -> bool:
         block, chain = self.link.block, definition.chain

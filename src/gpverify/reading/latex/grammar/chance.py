@@ -169,6 +169,13 @@ def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
         return TRUE if plain(tokens) == "Ω" else FALSE
     if is_expected and p.table.guesses_random and (worded := _in_words(tokens)) is not None:
         return worded
+    if is_expected and len(together := _side_by_side(p, tokens)) > 1:
+        events = [event(p, part, is_expected) for part in together]
+        return (
+            None
+            if any(x is None for x in events)
+            else And(tuple(x for x in events if x is not None))
+        )
     if len(tokens) > 2 and tokens[-2].sign == "^":
         is_complement = plain(tokens[-1:]).strip("{}") in ("c", "C", r"\complement")
         inner = event(p, tokens[:-2], is_expected) if is_complement else None
@@ -178,6 +185,21 @@ def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
     if len(tokens) == 1 and tokens[0].opener in ("(", "[", r"\{", "{"):
         return event(p, tokens[0].items, is_expected)
     return _named_event(p, tokens, is_expected)
+
+
+def _side_by_side(p: Parser, tokens: Tokens) -> list[list[Token]]:
+    """The events of `AB^c`, which is their intersection, if the page has each of them alone too."""
+    parts: list[list[Token]] = []
+    for before, token in zip((None, *tokens), tokens, strict=False):
+        is_script = token.sign in ("^", "_") or (before and before.sign in ("^", "_"))
+        if parts and is_script:
+            parts[-1].append(token)
+        elif token.name.isupper() and not token.upright:
+            parts += [[token._replace(text=x)] for x in re.findall(f".{_BAR}?", token.name)]
+        else:
+            return []
+    letters = {part[0].name[0] for part in parts}
+    return parts if letters <= p.table.usage.events else []
 
 
 def _of_family(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:

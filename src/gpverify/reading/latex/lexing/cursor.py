@@ -130,6 +130,8 @@ def pieces(script: Tokens) -> list[Tokens]:
     """The parts of a subscript that could each be an index: `0`, `j` in `0j`; `i+1` in `i+1,j`."""
     if not script or (len(script) == 1 and script[0].kind in ("name", "digit")):
         return [list(script)] if script else []
+    if has(script, "|∣") and has(script, "+-"):  # the times of a filter, as in `k|k-1`
+        return [[script[0]._replace(kind="name", text=plain(script).replace("∣", "|"))]]
     found: list[Tokens] = []
     for part in split(script, ","):
         text = plain(part)

@@ -28,8 +28,7 @@ _NORMAL = frozenset(["N", "Normal", "normal", "gauss", "Gauss", "calN", "cN"])
 _UNNUMBERED = frozenset(["nn", "non", "nonum"])
 BOLD = frozenset(["bb", "bs", "mb", "mbf", "vb", "vect", "vct", "mat", "mtx"])  # of an argument
 _LETTER = "|".join([*LETTERS, "[A-Za-z]"])
-# `\be`, `\bi` and `\ba` open environments, and `\bb`, `\bs` and the like take an argument.
-_BOLD_LETTER = re.compile(rf"(?!b[abeis]$|m[a-z]$|vb$)(?:bf|bm|vec|mat|[bvm])({_LETTER})")
+_BOLD_LETTER = re.compile(rf"(?!m[a-z]$)(?:[bvm]|bf|bm|vec|mat)({_LETTER})")
 _SCRIPT_LETTER = re.compile("(?:cal|mc|c)([A-Z])")
 _OPERATORS = frozenset("DEHILNPV")  # before a bracket, such a letter need be no matrix
 
@@ -46,6 +45,7 @@ def meaning(word: str, before: str, after: str) -> str | None:
         return r"\mathcal{N}"
     if letter := _SCRIPT_LETTER.fullmatch(word):
         return rf"\mathcal{{{letter[1]}}}"
-    if (letter := _BOLD_LETTER.fullmatch(word)) and not (is_called and letter[1] in _OPERATORS):
+    letter = _BOLD_LETTER.fullmatch(word) if after != "{" else None
+    if letter and not (is_called and letter[1] in _OPERATORS):
         return rf"\mathbf{{{LETTERS.get(letter[1], letter[1])}}}"
     return _PLAIN.get(word)

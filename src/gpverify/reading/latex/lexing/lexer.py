@@ -96,6 +96,12 @@ def _placed(tokens: Tokens, at: Token) -> tuple[Token, ...]:
     return tuple(t._replace(start=at.start, end=at.end, items=_placed(t.items, at)) for t in tokens)
 
 
+def _names_formula(before: Tokens, after: str) -> bool:
+    """Whether a dotted equals sign defines a name, and does not round a number."""
+    is_name = bool(before) and not has(before, v.ARITHMETIC | v.RELATIONS | {r"\frac"})
+    return is_name and not (after.isdigit() or after in ("-", "."))
+
+
 def _is_braced_system(items: Tokens) -> bool:
     """Whether a `\\right\\}` here only holds the rows of an environment together."""
     return len(items) > 1 and items[-2].text == _INVISIBLE and items[-1].kind == "environment"
@@ -243,6 +249,8 @@ class _Builder:
             self.bracket(token, text in v.OPENERS)
         elif text[0] == "\\":
             self.command(token)
+        elif raw == r"\doteq" and _names_formula(self.stack[-1].items, self.peek()):
+            self.relation(token._replace(text=":="))
         elif text in v.RELATIONS:
             self.relation(token)
         else:

@@ -1,7 +1,7 @@
 """Why a formula cannot be read, and the limits past which none is."""
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
+from gpverify.claims.claims import ANY_PART, Unread
 from gpverify.errors import GpverifyError
 
 MAX_CHARACTERS = 500_000
@@ -31,8 +31,8 @@ class Refusal(GpverifyError):
         self.offset, self.cause, self.directives = offset, cause, directives
 
     def unread(self) -> Unread:
-        # No range that a sum may have is likely to account for one wrong sign or number.
-        slips = SIGN_OR_NUMBER if self.cause == Cause.UNBOUNDED else ()
+        # No range that a sum may have is likely to account for one wrong sign, number or part.
+        slips = ANY_PART if self.cause == Cause.UNBOUNDED else ()
         return Unread(self.cause, self.message, self.directives, suspect_for=slips)
 
     def within(self, definition: str, offset: int) -> "Refusal":

@@ -221,8 +221,7 @@ class Table:
 
     def is_mean(self, name: Token, after: Token) -> bool:
         """Whether an italic E with no brackets after it is an expectation."""
-        is_number = self.is_value(name.name) or name.name in self.usage.values
-        return not is_number and self.usage.may_be_mean(name.name, after)
+        return not self.is_value(name.name) and self.usage.may_be_mean(name.name, after)
 
     def is_value(self, name: str) -> bool:
         """Whether the name is known to stand for a number."""

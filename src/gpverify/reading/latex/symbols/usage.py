@@ -53,6 +53,10 @@ def is_atom(tokens: Tokens) -> bool:
     return only_head(tokens) is not None or all(t.kind == "digit" or t.sign == "." for t in tokens)
 
 
+def _starts_term(token: Token) -> bool:
+    return token.kind in ("name", "group") or token.sign in ("∑", "∏", "|", r"\frac")
+
+
 def _starts_with_multiple(script: Tokens) -> bool:
     return len(script) > 1 and script[0].text in set("23456789") and script[1].name in _COUNTERS
 
@@ -64,8 +68,11 @@ class Usage:
     variables: dict[str, None] = field(default_factory=dict)  # of integration, the latest last
     values: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
+    is_e_number: bool = False  # an E stands where no expectation can
     has_means: bool = False  # an E stands before brackets, or before one of `AVERAGED`
     counts: set[str] = field(default_factory=set)  # letters that end a range
+    samples: set[str] = field(default_factory=set)  # those of them that end a list: x_1, …, x_n
     transposed: set[str] = field(default_factory=set)
     # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
     leads: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -85,6 +92,7 @@ class Usage:
         ends = {below[0].name for below in lasts if len(below) == 1} - {""}  # the n of x_1, …, x_n
         self.counts |= ends
         changed = self.ranges.keys() - known_ranges
+        self.samples |= ends
         self.has_means |= any(
             head.name == "E" and (after.opener in ("(", "[") or after.name in AVERAGED)
             for head, after in found
@@ -108,15 +116,19 @@ class Usage:
             parts, _ = arguments(after)
             if not head.power and (len(parts) > 1 or only_head(parts[0])):
                 self.called.add(head.name)
-        elif in_formula and after.opener != "[" and not self.may_be_mean(head.name, after):
+            if head.name in ("P", "Pr", "ℙ") and (event := only_head(parts[-1])):
+                self.events.add(event.base)
+        elif in_formula and after.opener != "[":
             self.values.add(head.name)
+            self.is_e_number |= head.name == "E" and not _starts_term(after)
+        if self.has_means and not self.is_e_number:
+            self.values.discard("E")
         if is_transpose(head.power) and after.name != head.base:
             self.transposed.add(head.name)
 
     def may_be_mean(self, name: str, after: Token) -> bool:
         """Whether a name before this token may be an expectation, as in `EX`, `E|X|` and `Eθ̂`."""
-        starts_term = after.kind in ("name", "group") or after.sign in ("∑", "∏", "|", r"\frac")
-        return name == "E" and self.has_means and starts_term
+        return name == "E" and self.has_means and not self.is_e_number and _starts_term(after)
 
     def _add_family(self, base: str, pattern: Pattern) -> set[str]:
         known = self.families.get(base, ())

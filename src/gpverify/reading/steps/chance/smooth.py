@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import has_smooth_call
-from gpverify.claims.claims import Assumed, Premise, Reading, Unread
+from gpverify.claims.claims import ANY_PART, Assumed, Premise, Reading, Unread
 from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
@@ -92,6 +92,7 @@ class SmoothChecks:
             more = Unread(Cause.MISSING, reason, (rf"assume {listed} \text{{ smooth}}",))
             is_derived = not (link.is_head or _SPECIAL.search(link.block.sentence))
             # In mid-derivation, `G⁻¹(G⁻¹(u)) = u` hardly says that G is its own inverse.
+            more = replace(more, suspect_for=ANY_PART if is_derived else ())
             excuse = together(excuse, replace(more, suspect=is_derived and _inverts_twice(*sides)))
             section.tied |= called
         if isinstance(why, Assumed) and (link.is_announced or isinstance(sides[0], t.Opaque)):

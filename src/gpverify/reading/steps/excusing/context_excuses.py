@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
+from gpverify.claims.claims import ANY_PART, SIGN_OR_NUMBER, Unread
 from gpverify.reading.evidence import sequences
 from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
@@ -130,5 +130,5 @@ def in_words(link: Link) -> Unread | None:
     if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
         return Excuse.CONDITION_IN_WORDS.given()
     # A "not" that is about something else, as in "though they are not independent".
-    weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER)
+    weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER if link.is_head else ANY_PART)
     return weak if english.NEGATION.search(words) else None

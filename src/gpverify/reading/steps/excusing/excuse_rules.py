@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import Enum
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import SIGN_OR_NUMBER, Slip, Unread
+from gpverify.claims.claims import ANY_PART, SIGN_OR_NUMBER, Slip, Unread
 
 
 class Excuse(Enum):
@@ -172,7 +172,7 @@ _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
     Excuse.ONE_SIDED: (SIGN_OR_NUMBER, ("symbol",)),
     Excuse.UNSTATED_PREMISE: (SIGN_OR_NUMBER, ()),
     Excuse.HARD_PREMISE: (SIGN_OR_NUMBER, ()),
-    Excuse.CONDITION_IN_WORDS: ((), SIGN_OR_NUMBER),
+    Excuse.CONDITION_IN_WORDS: ((), ANY_PART),
     Excuse.UNLINKED: (("sign",), ("number",)),
     Excuse.UNREAD_BETWEEN: ((*SIGN_OR_NUMBER, "symbol"), ()),
     Excuse.GUESSED_MACRO: (SIGN_OR_NUMBER, ()),

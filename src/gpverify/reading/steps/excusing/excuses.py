@@ -31,7 +31,7 @@ from gpverify.reading.steps.differences import (
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.readings import Readings, WrittenRelation
-from gpverify.syntax.names import SLOT, family_key, has_accent, name_to_latex, with_script
+from gpverify.syntax.names import SLOT, family_key, has_accent, name_to_latex, shown_name
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.terms import (
     OO,
@@ -86,7 +86,13 @@ class Excuses:
 
     def _first(self, relation: WrittenRelation, link: Link, read: Readings) -> Unread | None:
         if read.unread and not read.unread.only_if_undefined:
-            return together(read.unread, in_words(link))
+            excuse = together(read.unread, in_words(link))
+            # Sums alone, without their count or a mean beside them, fail over any range.
+            written = "".join(letters(relation.left, relation.right))
+            is_idle = excuse == read.unread and read.unread.cause == Cause.UNBOUNDED
+            is_idle = is_idle and not re.search(f"[nN{BAR}]", written)
+            is_plain = is_idle and not (read.one_sided_names or self._in_symbols(relation, read))
+            return replace(read.unread, suspect=True) if is_plain else excuse
         excuse = together(in_words(link), self._in_symbols(relation, read), read.unread)
         # What a cited line says may well turn one symbol into another.
         is_cited = excuse and "symbol" in excuse.suspect_for and link.sign.note
@@ -94,9 +100,10 @@ class Excuses:
 
     def is_worked_from_data(self, relation: WrittenRelation, read: Readings, far: Readings) -> bool:
         """Whether a formula comes to a number, and its section gives each name one value."""
+        choices = self._equations.choices
         is_closed = far.readings and not names(*far.sides) and not names(read.written[1])
         return bool(is_closed and names(read.sides[0])) and all(
-            len(self._equations.choices(d.name, relation.block, relation.chain, True)) == 1
+            len({id(x.chain) for x in choices(d.name, relation.block, relation.chain, True)}) == 1
             and d.block.section == relation.block.section
             and d.block.order <= relation.block.order
             and not (d.chain and english.SPECIAL.search(d.block.sentence))
@@ -353,21 +360,9 @@ def _has_rounded(read: Readings) -> bool:
     return any(isinstance(part, Number) and (part.places or 0) > 1 for part in parts)
 
 
-def _shown(name: str) -> str:
-    """A family as one of its members."""
-    if not name.endswith(SLOT):
-        return name
-    stem = name.removesuffix(SLOT)
-    return (
-        stem.replace(SLOT, "i", 1).replace(SLOT, "j")
-        if SLOT in stem
-        else with_script(stem, "_", "i")
-    )
-
-
 def _missing(suspects: Iterable[str], calls: set[str], excuse: Excuse) -> Unread:
     """Ask for a definition of each suspect. Those that are `calls` keep their written form."""
-    listed = sorted(map(_shown, suspects))
+    listed = sorted(map(shown_name, suspects))
     spelt = [name if name in calls else name_to_latex(name) for name in listed]
     directives = [f"define {name} = ..." for name in spelt]
     return excuse.given(*directives, names=", ".join(listed), advice=_ADVICE)

@@ -83,7 +83,7 @@ class LawChecks:
         self._labelled = LabelledLaws()
 
     def reviewed(self, link: Link, rule: Rule, check: Check, scope: Scope) -> tuple[Rule, Check]:
-        while self._worded and self._worded[0].block.order < link.block.order:
+        while self._worded and self._worded[0].block.order <= link.block.order:
             self._model.suppose(self._worded.pop(0))
         place = Place(link, scope, self._model, self._equations, self._domains)
         if closed := self._labelled.reviewed(place, check):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from gpverify.reading.page.outline import Block
 
-_FORMULA = re.compile(r"\\sim|∼|Gam|Bet|Norm|Poi|Bin|Ber|Exp|Unif|Geo|N\}? ?(?:\\left)?\(|𝒩")
+_FORMULA = re.compile(
+    r"\\sim|∼|Gam|Bet|Norm|Poi|Bin|Ber|Exp|Unif|Geo|N\}? ?(?:\\left)?\(|𝒩|\(\W*Z\b"
+)
 _WORDS = re.compile("poisson|exponential|bernoulli|binomial|beta|normal|gauss|gamma")
 
 

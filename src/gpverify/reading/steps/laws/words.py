@@ -16,7 +16,8 @@ _QUALITY = (
 )
 _LINK = (
     rf"(?:(?: of|,) (?:(?!(?:is|are|and|or|which|that)\b)[a-z]+,? ?){{1,6}}?)?"
-    rf" (?:be|is|are|has|have|follows?|forms?)(?: (?:an?|the|as|from|with|following|having|prior"
+    r"(?: (?:be|is|are|has|have|follows?|forms?)|(?= (?:standard|drawn|independently|iid) ))"
+    r"(?: (?:an?|the|as|from|with|following|having|prior"
     rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
 )
 _NOUN = r"(?:ly)?(?: (?:distributed|distribution|random variables?|variables?|prior|law))*"
@@ -51,6 +52,10 @@ _QUALIFIED = re.compile(
 )
 
 
+_Z_TAIL = re.compile(
+    r"(?:P|Pr)\W{0,3}(?:left)?[(\[][^()a-zA-Y]*(?:[lg]eq?)?[^()a-zA-Y]*Z\b.{1,12}\d\.\d"
+)
+_NORMAL = re.compile(r"\bnormal (?:table|distribution|curve|approx)|\bz[ -](?:score|table|test)")
 _OBJECT = re.compile(r"\bwith (?:[a-z]+ ){0,2}(?:\$,? (?:and )?)*$")  # of which nothing is said
 
 
@@ -58,13 +63,17 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
     for n, block in enumerate(blocks):
         if not block.formula.display and _PRIOR_ON.match(block.after) and blocks[n + 1 :]:
             yield from _prior_on(block, blocks[n + 1])
+        if _Z_TAIL.search(block.formula.tex) and _is_z_score(block, blocks):
+            premise = Premise(block.formula.location, "Z as a standard normal variable")
+            normal = span(r"\mathrm{N}(0, \mathrm{variance}=1)")
+            yield Stated(span("Z").tokens, (), normal, block, premise, is_worded=True)
         if block.formula.display or not re.match(_LINK, block.after):
             continue
         lead = re.split(r"[,;:]| and ", block.sentence)[-1]
         rest = block.after.partition(". ")[0]
         if (
             _QUALIFIED.search(lead)
-            or _OBJECT.search(block.sentence)
+            or (_OBJECT.search(block.sentence) and not block.after.startswith(" standard"))
             or re.search("given|conditional", block.sentence + rest)
         ):
             continue
@@ -78,6 +87,13 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
             premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
             last = blocks[n + law[1]]
             yield Stated(subject, (), found, last, premise, is_worded=True)
+
+
+def _is_z_score(block: Block, blocks: Sequence[Block]) -> bool:
+    """Whether the page says nothing of the Z in `P(Z > 1.96)`, or has just named the normal law."""
+    own = [c for b in blocks for c in b.chains if c.members[0].key == "Z"]
+    is_said = any(_NORMAL.search(b.before) for b in blocks if b.section == block.section)
+    return not any(chain.signs or not is_said for chain in own)
 
 
 def _prior_on(law: Block, variable: Block) -> Iterator[Stated]:

@@ -322,7 +322,10 @@ class DensityChecks:
             reason = f"the page may say more of {shown} than was read"
             slips = SLIPS if is_rule else () if _is_stated(link) else SIGN_OR_NUMBER
             more = Unread(Cause.ABSTRACT, reason, (declaration(terms),))
-            excuse = together(excuse, replace(more, lapses_for=slips))
+            excuse = together(
+                excuse,
+                replace(more, lapses_for=slips, suspect_for=() if link.is_head else ("part",)),
+            )
         # What fails with all variables independent fails with any of the guesses too.
         options = [(*guess, True) for guess in model.unstated(terms, stated)]
         options += [("its variables are independent", independent, False)] if independent else []

@@ -106,10 +106,10 @@ class Setting:
             return (), ()
         letters = {name[0] for name in self.found.every}
         if self.words.may_be_alike or len(letters) < len(self.found.every):
-            return SIGN_OR_NUMBER, ()
+            return SIGN_OR_NUMBER, ("part",)
         unread = self.history.entangled(obscure | self.history.defined.keys())
         is_plain = self.found.events or unread.isdisjoint(bases(self.found.every))
-        return (SLIPS, ()) if is_plain else (SIGN_OR_NUMBER, ("symbol",))
+        return (SLIPS, ("part",)) if is_plain else (SIGN_OR_NUMBER, ("symbol", "part"))
 
     def _is_meant_in_general(self) -> bool:
         """Whether it rewrites moments in symbols, so that a theorem one edit away was meant.
