@@ -90,7 +90,7 @@ PAIRS = [
         "(n-1)",
     ),
     (r"With $Z$ standard normal, $$ P(Z > 2.26) = @ $$", "0.0119", "0.119"),
-    (r"$$ P(Z > 2.26) = @ $$", "0.0119", "0.119"),
+    (r"From the normal table, $$ P(Z > 2.26) = @ $$", "0.0119", "0.119"),
     (r"$$ 96 \times 363 + 96 = 34{,}@ $$", "944", "848"),
     (r"For $0 < r < 1$, $$ (1-r) \sum_{n=N+1}^\infty r^{n-1} = r^{N@} $$", "", "-1"),
     (r"$$ \int_0^t c^{x+s} ds = c^x (c^t @ 1)/\ln c $$", "-", "+"),
@@ -110,6 +110,9 @@ PAIRS = [
         "y^{(i)}",
         "",
     ),
+    (r"It bends at $z = \pm 1$. $$ \frac{d}{dz} z^3 = 3 z^@ $$", "2", "4"),
+    (r"$$ EN^2 - (EN)^2 = E(N @ EN)^2 $$", "-", "+"),
+    (r"We want $$ 2 e^{-n} = d $$ so we set $$ n = \ln(@/d) $$", "2", "1"),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
 ]
 # These pass, and are suspect with the second text.
@@ -136,6 +139,14 @@ DOUBTED = [
 ]
 # The last step of each would pass, or be refuted, under a reading that the page does not bear out.
 OPEN = [
+    r"Let $E$ be a constant. $$ E(n + 1) = En + 1 $$",
+    r"$$ \frac{0.2}{50} \times 100 = 40\% $$",
+    r"We have $y_i$ and $b_1, \dots, b_p$. $$ \sum (y_i - m) = \sum y_i - pm $$",
+    r"The grid is $x_0, x_1, \dots, x_N$. $$ \sum (x_i + c) = \sum x_i + Nc $$",
+    r"Let $P_{k|k-1} > 0$. $$ \sum_{k=1}^n P_{k|k-1} = n P_{k|k-1} $$",
+    r"Let $P(H) = 1/2$ and $P(T) = 1/2$. $$ P(HHT) = P(HT) $$",
+    r"$$ \log p(y) = -y^2/2 + \text{const} $$ So $$ \int_{-\infty}^\infty p(y) dy = 1 $$",
+    r"$$ n = v/d $$ We have $v = 10$ and $d = 3$. Rounding up gives $$ n = 4 $$",
     r"$$ \bD(X + Y) = \bD(X) + \bD(Y) $$",
     r"$$ R = \text{Var}(\hat y) $$ The vector $\hat y$ gives $$ R = \sum_i (\hat y_i - c)^2 $$",
     r"It solves $\pi P = \pi$, and is $$ \pi = \begin{pmatrix} a & b \end{pmatrix} $$",
@@ -237,3 +248,17 @@ def test_a_witness_respects_the_definitions(judged_page):
     (found,) = judged_page(r"Write $q = 1 - p$. $$ (p + q)(p - q) q = (p^2 + q^2) q $$")
     assert found.verdict == "refuted"
     assert "q" not in found.witness.values
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $X, Y, Z$ be uniform. From the normal table, $$ P(Z > 0.25) = 0.75 $$",
+        r"We need $$ ns^2 = 1 $$ A ReLU halves the variance, so we set $$ s = \sqrt{2/n} $$",
+        r"The method of moments uses $m = a/2$. A shrinkage estimator is $$ \tilde a = 3m/2 $$",
+        r"$$ z = x/s $$ Here $x = 12$ and $s = 2$. The critical value is $$ z = 1.96 $$",
+        r"For all events in a partition, $$ P(A \cup B) = P(A) + P(B) $$",
+    ],
+)
+def test_what_may_be_right_raises_no_alarm(judged_page, text):
+    assert not any(found.verdict == "refuted" or found.suspect for found in judged_page(text))

@@ -31,6 +31,8 @@ from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import ONE, TRUE, Apply, Indexed, Sum, Symbol, Term
 
+_SLOPE = re.compile(r"[∂∇]|\\frac\{?d")
+_OTHER_BASE = re.compile(r"\b(?:bits?|base|common log\w*|decibels?)\b")
 _LAST_CONSTANT = re.compile(r"\+\s*\\\w+\{\s*[cC]onst\w*\.?\s*\}\s*$")
 _EQUALS = ("=", ":=", "=:", "≡")
 _MEMBERS_READ = 200  # of a chain, in search of its last value
@@ -130,6 +132,7 @@ class Equations:
         self.constraints: Nearby[Constraint] = Nearby()
         self._symbols: Nearby[PageDefinition] = Nearby()
         self._functions: Nearby[PageDefinition] = Nearby()
+        self._logarithms: Nearby[PageDefinition] = Nearby()
         self._results: Nearby[PageDefinition] = Nearby()  # names that end a chain
         self._customs: Nearby[PageDefinition] = Nearby()
         self._densities: Nearby[PageDefinition] = Nearby()
@@ -225,6 +228,14 @@ class Equations:
             or (distant and definition.block.order <= block.order)
             if not (definition.block.is_result and block.part == "proof")
         ]
+        keys = "".join(member.key for member in members)
+        found += [
+            definition
+            for letter in sorted(letters(*members) if _SLOPE.search(keys) else ())
+            for definition in self._logarithms.near(letter, block)
+            if definition.serves(block, chain) and definition.is_local_to(block, chain)
+            if keys.count(definition.left.key) == _count_of_logarithms(definition.left.key, keys)
+        ]
         if any("f_" in member.key for member in members) and not head.startswith("f_"):
             laws = self._densities.near("f", block)
             found += [law for law in laws if not any(_are_rivals(law, other) for other in laws)]
@@ -282,19 +293,19 @@ class Equations:
         return False
 
     def _read_logarithm(self, block: Block, chain: Chain, value: Span) -> None:
-        """`log p(y | θ) = …` defines p(y | θ), if nothing else does."""
+        """`log p(y | θ) = …` serves derivatives of that logarithm, which no constant changes."""
         first = chain.members[0]
         if len(first.tokens) < 3 or first.tokens[0].name not in ("log", "ln") or chain.conditions:
             return
         call, term = first.part(first.tokens[1:]), self._formulas.likeliest(value)
         is_unknown = definable(call) and self._formulas.likeliest(call) is None
+        is_unknown = is_unknown and not _OTHER_BASE.search(block.before)
         if is_unknown and term is not None and call.tokens[-1].opener == "(":
             # A last "const" may differ from place to place, but is one number in this formula.
             exponent = _LAST_CONSTANT.sub("+ C", value.text)
             key, right = call.tokens[0].name, span(rf"\exp\left({exponent}\right)")
-            if not any(d.left.key == call.key for d in self._functions.near(key, block)):
-                definition = PageDefinition(key, call, right, names(term), block, chain)
-                self._functions.add(key, block, definition)
+            definition = PageDefinition(key, call, right, names(term), block, chain)
+            self._logarithms.add(key, block, definition)
 
     def _read_constraint(self, block: Block, chain: Chain, end: Span) -> None:
         first, last = map(self._formulas.likeliest, (chain.members[0], end))
@@ -335,6 +346,10 @@ class Equations:
             if (density := self._formulas.likeliest(right)) is not None:
                 definition = PageDefinition("f", left, right, names(density), block, None)
                 self._densities.add("f", block, definition)
+
+
+def _count_of_logarithms(call: str, text: str) -> int:
+    return text.count(f"log{call}") + text.count(f"ln{call}")
 
 
 def _are_rivals(first: PageDefinition, second: PageDefinition) -> bool:

@@ -18,6 +18,7 @@ from gpverify.reading.evidence.restrictions import (
     interior,
     is_bound,
     is_contradictory,
+    is_listing,
     of_kind,
     points_of_densities,
 )
@@ -219,7 +220,8 @@ class Domains:
 
     def _signs(self, block: Block, chain: Chain) -> list[Term]:
         """The y of `y = ±1` and of "the labels y are ±1"."""
-        if block.formula.display or not _SIGN.search(block.formula.tex):
+        is_label = english.LABELLING.search(block.sentence) and not block.formula.display
+        if not (is_label and _SIGN.search(block.formula.tex)):
             return []
         is_named = block.previous and not chain.signs and _IS.search(block.before)
         named = block.previous.chains[:1] if block.previous and is_named else [chain]
@@ -237,7 +239,8 @@ class Domains:
                     continue  # "if some y_i > 0" says nothing of the whole family
                 # Any other inequality may be the very thing that the page sets out to prove.
                 is_premise = not block.formula.display and (supposed or is_case)
-                if is_premise or is_bound(found):
+                is_label = is_listing(found) and english.LABELLING.search(block.sentence)
+                if is_premise or is_bound(found) or is_label:
                     yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
 
     def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:

@@ -131,10 +131,14 @@ def closure(condition: Condition) -> Condition:
 
 def is_bound(condition: Condition) -> bool:
     """Whether a condition only compares symbols and numbers, or calls a symbol an integer."""
-    parts = [part for _, part in quantified_conjuncts(condition)]
-    options = [x for part in parts for x in (part.children if isinstance(part, Or) else [part])]
-    terms = [_node(term) for option in options for term in option.children]
+    terms = [_node(term) for _, part in quantified_conjuncts(condition) for term in part.children]
     return all(isinstance(term, Symbol | float | str) for term in terms)
+
+
+def is_listing(condition: Condition) -> bool:
+    """Whether it lists the values of a symbol, as `y ∈ {0, 1}` does."""
+    parts = [part for _, part in quantified_conjuncts(condition)]
+    return all(isinstance(part, Or) and all(map(is_bound, part.parts)) for part in parts)
 
 
 def is_contradictory(conditions: Sequence[Condition]) -> bool:

@@ -79,8 +79,8 @@ SOLVED = re.compile(
 )
 # Words after which it is a solution if an equation is at hand, and otherwise a choice.
 CHOSEN = re.compile(
-    r"\b(?:(?:so|hence|thus|therefore|should|must|to),? (?:we )?(?:set|choose|take|pick|require)"
-    r"|(?:this|which) requires(?: that)?)[ :,]*$"
+    r"^\W*(?:(?:and )?(?:so|hence|thus|therefore),? (?:we )?(?:should |must |need to )?"
+    r"(?:set|choose|take|pick|require)|(?:this|which) requires(?: that)?)[ :,]*$"
 )
 EQUIVALENT = re.compile(
     r"\b(?:equivalent to|equivalently|(?:this|which|that|it) (?:holds|is true) "
@@ -242,7 +242,10 @@ UNCONDITIONAL = re.compile(
     r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |pair of )?"
     r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables|events)"
     r"|whether or not|regardless of|(?:not necessarily|need not be) (?:symmetric|independent))\b"
-    r"(?!.*\b(?:with|that|which|whose|satisfying|if|when)\b)"
+    r"(?!.*\b(?:with|that|which|whose|satisfying|if|when|in|of|from)\b)"
+)
+LABELLING = re.compile(
+    r"\b(?:labels?|class(?:es)?|spins?|signs?|cod\w+|targets?|responses?|binary)\b"
 )
 TOTALLING = re.compile(r"\b(?:(?:sums?|adds?)(?: up)? to|simplex|weights|proportions)\b")
 DERIVED_LAW = re.compile(

@@ -29,7 +29,7 @@ from gpverify.reading.steps.readings import (
     WrittenRelation,
     unknown_functions,
 )
-from gpverify.syntax.names import name_to_latex
+from gpverify.syntax.names import ACCENTS, name_to_latex
 from gpverify.syntax.queries import families, names, signed_summands
 from gpverify.syntax.terms import Indexed, Named, Opaque, RandomSymbol, Sum, Symbol, Term
 
@@ -334,7 +334,8 @@ class Classifier:
         parameter, lead = undecorated(name or ""), link.block.previous or link.block
         words = f"{link.block.heading} {lead.before} {link.block.before}"
         is_matched = read.readings and parameter in names(read.sides[1]) - names(read.written[1])
-        if is_matched and english.BY_MOMENTS.search(words):
+        is_other = english.OTHER_ESTIMATE.search(link.words) or ACCENTS["hat"] not in (name or "")
+        if is_matched and not is_other and english.BY_MOMENTS.search(words):
             return Classified(Rule.INVERTED, Meaning(span(name_to_latex(parameter))))
         if link.sign.op == "=" and link.left.key.endswith("^2") and table.has_values(link):
             return Classified(Rule.IDENTITY)

@@ -25,7 +25,8 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
             return True
         terms = [formulas.likeliest(side) for side in (later.left, later.right)]
         own = {undecorated(name) for term in terms if term is not None for name in names(term)}
-        if None in terms or later.is_announced or own.isdisjoint(seen):
+        is_new = later.is_announced and not later.may_be_solution
+        if None in terms or is_new or own.isdisjoint(seen):
             if later.block.formula.display:
                 return False
         elif (_isolated(terms[0], terms[1]) or _isolated(terms[1], terms[0])) in unknowns:
@@ -62,6 +63,8 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     equation = table.recent(link, [name] if name else names(*read.written))
     if equation is None or (link.is_imposed and not link.may_be_solution) or link.is_parallel:
         return None
+    if link.is_imposed and equation.link.sign.op != "=" and not link.is_solution:
+        return None  # many choices meet an inequality
     is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
     if link.after_arrow:
         return equation if link.number - equation.link.number == 1 else None

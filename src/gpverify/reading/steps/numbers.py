@@ -1,5 +1,6 @@
 """Worked numbers: how far apart two sides may be, given the digits that they show."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -23,6 +24,8 @@ _TRUNCATED = Fraction(999, 1000)  # of a last digit, which cutting a number shor
 _ROUNDED_TWICE = Fraction(5, 9)  # of a last digit, as from 0.2449 over 0.245 to 0.25
 _LARGE_WHOLE, _SMALL_WHOLE = 100, 10
 _BUDGET = 200_000
+_AS_A_FACTOR = Unread(Cause.AMBIGUOUS, "it holds if the 100 does not make the percentage")
+_HUNDREDFOLD = re.compile(r"^100[×·*(\\]|[×·*]100$")
 _ROUGHLY = Unread(
     Cause.APPROXIMATION,
     "its sides differ in the digits shown, which truncation or an approximation could explain",
@@ -31,12 +34,19 @@ _ROUGHLY = Unread(
 
 def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
     """Readings of an equation between numbers: one that passes, and one that only excuses."""
-    approximate = link.sign.op == "≈"
     relation = reading.statement
     assert isinstance(relation, Relation)
-    if _turns_into_percentage(link, relation.lhs, relation.rhs):
-        relation = replace(relation, lhs=relation.lhs / 100)
-        reading = replace(reading, statement=relation, note="the factor 100 makes a percentage")
+    if _turns_into_percentage(link, relation.lhs):
+        scaled = replace(relation, lhs=relation.lhs / 100)
+        note = "the factor 100 makes a percentage"
+        yield from _rounded(replace(reading, statement=scaled, note=note), link)
+        reading = replace(reading, proviso=_AS_A_FACTOR)
+    yield from _rounded(reading, link)
+
+
+def _rounded(reading: Reading, link: Link) -> Iterator[Reading]:
+    approximate, relation = link.sign.op == "≈", reading.statement
+    assert isinstance(relation, Relation)
     left, right = unfold(relation.lhs), unfold(relation.rhs)
     has_decimals = any(map(_is_decimal, left.walk()))
     rounds, may_round = _whole_unit(right, approximate, has_decimals)
@@ -66,13 +76,11 @@ def with_rounding(reading: Reading, link: Link) -> Iterator[Reading]:
         yield replace(reading, statement=replace(relation, tolerance=loose), proviso=_ROUGHLY)
 
 
-def _turns_into_percentage(link: Link, left: Term, right: Term) -> bool:
-    """Whether it is such as `0.2 × 100 = 20%`, and unlike `0.002 × 100 = 20%`, which just holds."""
-    is_scaled = (as_term(100), False) in signed_factors(left) and "%" not in link.left.key
-    if not (is_scaled and link.right.key.endswith("%")):
-        return False
-    ratio = _value(left / right)
-    return ratio is not None and abs(ratio) > 10
+def _turns_into_percentage(link: Link, left: Term) -> bool:
+    """Whether it is such as `0.2 × 100 = 20%`."""
+    is_scaled = _HUNDREDFOLD.search(link.left.key) and "%" not in link.left.key
+    is_scaled = is_scaled and (as_term(100), False) in signed_factors(left)
+    return bool(is_scaled) and link.right.key.endswith("%")
 
 
 def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Fraction, Fraction]:

@@ -23,7 +23,7 @@ from gpverify.reading.latex.grammar.chance import kind_of
 from gpverify.reading.latex.grammar.parse_state import Factor
 from gpverify.reading.latex.grammar.parser import PrecedenceParser, before_function
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, pieces
+from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import (
     Span,
@@ -250,9 +250,9 @@ class ArrayParser(PrecedenceParser):
         token, start = cursor.peek(), cursor.at
         kind = kind_of(token)
         is_letter = len(token.name) == 1 and token.name not in "𝔼𝕍" and not token.upright
-        if kind not in ("E", "Var", "Cov") or (
-            is_letter and token.name in self._habits.arrays and cursor.peek(1).opener != "["
-        ):
+        inner = (h.name for h, after in heads(cursor.peek(1).items) if not after.opener)
+        is_array = is_letter and (token.name in self._habits.arrays or token.name in inner)
+        if kind not in ("E", "Var", "Cov") or (is_array and cursor.peek(1).opener != "["):
             return None
         head, group = cursor.head(), cursor.peek()
         if is_letter and group.opener not in _BRACKETS:

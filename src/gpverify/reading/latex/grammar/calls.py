@@ -156,7 +156,7 @@ def _check_constant(p: Parser, head: Head) -> None:
         if token.name in p.bound and token.name not in "xyz" and head.name not in p.table.declared:
             message = f"it is not said how {head.name} depends on {token.name}"
             refusal = Refusal(message, token.start, Cause.MISSING)
-            if token.name in "tsn":
+            if token.name in "tsn" or "|" in head.name:
                 raise refusal
             p.suspect(refusal)
 

@@ -198,8 +198,10 @@ def _side_by_side(p: Parser, tokens: Tokens) -> list[list[Token]]:
             parts += [[token._replace(text=x)] for x in re.findall(f".{_BAR}?", token.name)]
         else:
             return []
+    # `HT` and `AA` are outcomes one after another.
     letters = {part[0].name[0] for part in parts}
-    return parts if letters <= p.table.usage.events else []
+    is_distinct = len({plain(part) for part in parts}) == len(parts)
+    return parts if is_distinct and letters <= p.table.usage.events & set("ABCDEF") else []
 
 
 def _of_family(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:

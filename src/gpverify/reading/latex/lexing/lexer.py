@@ -371,7 +371,7 @@ class _Builder:
             found = _placed(_Builder(tex, 0, len(tex)).build(), token)
             if after == "{" and plain(found) in ("𝔼", "ℙ"):
                 start, stop, end = self.argument(token.end)
-                found = [*found, Token("group", "[", token.end, end, self.inside(start, stop), "]")]
+                found = [*found, Token("group", "(", token.end, end, self.inside(start, stop), ")")]
         else:
             return self.emit(token)
         return self.emit(*[one._replace(guess=token.text) for one in found])

@@ -16,7 +16,8 @@ Pattern = tuple[str, ...]
 INDEX_LETTERS = frozenset("ijkl")
 SEQUENCE_LETTERS = ("n", "m", "t")
 _COUNTERS = frozenset("ijklmnt")
-AVERAGED = frozenset("XYZ")  # `EX` is the mean of X, unless E is a number elsewhere
+AVERAGED = frozenset("XYZ")  # `EXY` is the mean of XY, unless E is a number elsewhere
+_OFTEN_RANDOM = AVERAGED | frozenset("NMTUW")
 
 
 def script_pieces(head: Head) -> list[Tokens]:
@@ -70,9 +71,10 @@ class Usage:
     called: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
     is_e_number: bool = False  # an E stands where no expectation can
-    has_means: bool = False  # an E stands before brackets, or before one of `AVERAGED`
+    is_e_named: bool = False  # it stands alone, so the words say what it is
+    has_means: bool = False  # an E stands before brackets, or before a letter such as X
     counts: set[str] = field(default_factory=set)  # letters that end a range
-    samples: set[str] = field(default_factory=set)  # those of them that end a list: x_1, …, x_n
+    samples: dict[str, str] = field(default_factory=dict)  # the n of each x_1, …, x_n, by its x
     transposed: set[str] = field(default_factory=set)
     # After `α_t = 1 - β_t`, α leads β: both are families once α is seen at another index.
     leads: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -92,9 +94,11 @@ class Usage:
         ends = {below[0].name for below in lasts if len(below) == 1} - {""}  # the n of x_1, …, x_n
         self.counts |= ends
         changed = self.ranges.keys() - known_ranges
-        self.samples |= ends
+        zeroths = {head.base for head, _ in found if dotted and plain(head.below) == "0"}
+        self.samples |= {base: min(ends) for base in firsts - zeroths if len(ends) == 1}
+        self.is_e_named |= plain(tokens) == "E"
         self.has_means |= any(
-            head.name == "E" and (after.opener in ("(", "[") or after.name in AVERAGED)
+            head.name == "E" and (after.text in ("(", "[", "|") or after.name in _OFTEN_RANDOM)
             for head, after in found
         )
         for head, after in found:
@@ -125,6 +129,12 @@ class Usage:
             self.values.discard("E")
         if is_transpose(head.power) and after.name != head.base:
             self.transposed.add(head.name)
+
+    @property
+    def sample_size(self) -> str | None:
+        """The n, if every family of the page is listed as `x_1, …, x_n` is."""
+        sizes = {self.samples.get(base) for base in self.families}
+        return sizes.pop() if len(sizes) == 1 else None
 
     def may_be_mean(self, name: str, after: Token) -> bool:
         """Whether a name before this token may be an expectation, as in `EX`, `E|X|` and `Eθ̂`."""

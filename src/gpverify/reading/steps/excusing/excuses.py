@@ -14,6 +14,7 @@ from gpverify.reading.evidence.histories import Statement
 from gpverify.reading.evidence.not_real import NotReal
 from gpverify.reading.evidence.restrictions import points_of_densities
 from gpverify.reading.page import english
+from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import BAR, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.customs import NORMALISERS
@@ -44,6 +45,8 @@ from gpverify.syntax.terms import (
 )
 
 ABSORBED_CONSTANT = Excuse.ABSORBED_CONSTANT.given("trust ...")
+_OF_DATA = re.compile(r"\b(?:data|sample|here|plugging|numbers|values|estimate)\b")
+_ADJUSTING = re.compile(r"\bround|correct|adjust")
 _LONG = 10  # nodes
 _ADVICE = "define it, or declare every symbol with `assume` if they are independent"
 
@@ -77,6 +80,8 @@ class Excuses:
             return excuse
         rest = self._first(relation, link, far)
         is_only = all(self._is_only(d, relation) for d in distant) and not link.block.is_result
+        is_ahead = any(d.block.order > link.block.order for d in distant)
+        is_only = is_only and not (is_ahead and english.EQUATION.search(link.words))
         listed = ", ".join(map(str, distant))
         directives = [f"define {d.left.text} = {' '.join(d.right.text.split())}" for d in distant]
         if is_only and read.readings and not read.one_sided_names:
@@ -91,8 +96,8 @@ class Excuses:
             written = "".join(letters(relation.left, relation.right))
             is_idle = excuse == read.unread and read.unread.cause == Cause.UNBOUNDED
             is_idle = is_idle and not re.search(f"[nN{BAR}]", written)
-            is_plain = is_idle and not (read.one_sided_names or self._in_symbols(relation, read))
-            return replace(read.unread, suspect=True) if is_plain else excuse
+            is_bare = is_idle and not (read.one_sided_names or self._in_symbols(relation, read))
+            return replace(read.unread, suspect=True) if is_bare else excuse
         excuse = together(in_words(link), self._in_symbols(relation, read), read.unread)
         # What a cited line says may well turn one symbol into another.
         is_cited = excuse and "symbol" in excuse.suspect_for and link.sign.note
@@ -133,7 +138,12 @@ class Excuses:
         is_slip = not in_text and self._confuses_parameters(read)
         is_worked = names(read.written[0]) and not names(*read.sides)
         is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))
-        is_unlike = is_unlike and not is_worked
+        if is_worked and not (is_labelled or is_other):
+            is_direct = is_plain(_OF_DATA.sub("", link.words.rpartition("$")[2]))
+            is_derived = link.is_consequence and not _ADJUSTING.search(link.words)
+            if not (is_direct and is_special and is_derived):
+                doubt = Excuse.OTHER_CASE.given("claim", "suppose", line=line)
+                return replace(doubt, suspect=is_direct or is_derived)
         if is_labelled or is_other or (is_unlike and not is_special):
             other = Excuse.OTHER_CASE.given("claim", "suppose", line=line)
             # Short formulas for two cases often differ in one place, and long ones seldom.
@@ -179,7 +189,9 @@ class Excuses:
         in_display = row.link.block is link.block
         is_cued = has_accent(link.left.key) or english.SOLVING.search(link.words)
         solves = bool(subject(read.written[0])) and ((own == before and is_cued) or in_display)
-        is_linked = link.is_consequence or solves or (in_display and shares_side)
+        is_linked = (
+            link.is_consequence or link.may_be_solution or solves or (in_display and shares_side)
+        )
         is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
         if any(_is_ambiguous(one) for one in (read, row.read)):
             return together(lacking, Excuse.TWO_READINGS.given(suspect=is_sure, line=line))

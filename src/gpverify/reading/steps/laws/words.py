@@ -55,7 +55,8 @@ _QUALIFIED = re.compile(
 _Z_TAIL = re.compile(
     r"(?:P|Pr)\W{0,3}(?:left)?[(\[][^()a-zA-Y]*(?:[lg]eq?)?[^()a-zA-Y]*Z\b.{1,12}\d\.\d"
 )
-_NORMAL = re.compile(r"\bnormal (?:table|distribution|curve|approx)|\bz[ -](?:score|table|test)")
+_NORMAL = re.compile(r"\bnormal (?:table|curve|approx)|standard normal|\bz[ -](?:score|table|test)")
+_STUDENT = re.compile(r"student|(?:\$|\bt)[ -](?:distribution|test|table)")
 _OBJECT = re.compile(r"\bwith (?:[a-z]+ ){0,2}(?:\$,? (?:and )?)*$")  # of which nothing is said
 
 
@@ -90,10 +91,11 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
 
 
 def _is_z_score(block: Block, blocks: Sequence[Block]) -> bool:
-    """Whether the page says nothing of the Z in `P(Z > 1.96)`, or has just named the normal law."""
-    own = [c for b in blocks for c in b.chains if c.members[0].key == "Z"]
-    is_said = any(_NORMAL.search(b.before) for b in blocks if b.section == block.section)
-    return not any(chain.signs or not is_said for chain in own)
+    """Whether the words point to normal tables, and Z stands only in such as `P(Z > 1.96)`."""
+    members = [member for other in blocks for member in other.members if "Z" in member.names]
+    words = " ".join(other.before for other in blocks if other.section == block.section)
+    is_said = _NORMAL.search(words) and not _STUDENT.search(words)
+    return bool(is_said) and all(_Z_TAIL.search(member.text) for member in members)
 
 
 def _prior_on(law: Block, variable: Block) -> Iterator[Stated]:

@@ -322,8 +322,8 @@ def _usual_range(p: Parser, name: str, above: Tokens, sign: Token) -> tuple[Term
     uppers = {plain(upper): upper for lower, upper in usage.ranges.values() if plain(lower) == "1"}
     if len(uppers) == 1 and name not in uppers:
         return ONE, p.whole(next(iter(uppers.values())))
-    if not uppers and len(usage.samples) == 1 and name not in usage.samples:
-        return ONE, p.whole([sign._replace(kind="name", text=min(usage.samples))])
+    if not uppers and (size := usage.sample_size) and size != name:
+        return ONE, p.whole([sign._replace(kind="name", text=size)])
     if uppers or not p.table.is_value("n"):
         p.suspect(Refusal(f"{message}, and was taken as 1 to n", sign.start, Cause.UNBOUNDED))
     return ONE, p.whole([sign._replace(kind="name", text="n")])

@@ -15,7 +15,8 @@ def bracket(p: Parser, cursor: Cursor) -> None:
     token, start = cursor.peek(), cursor.at
     if kind_of(token) not in ("E", "Var", "SD") or token.name in p.bound:
         return
-    is_operator = token.upright or token.name in "𝔼𝕍" or p.table.is_mean(token, cursor.peek(1))
+    is_mean = p.table.is_mean(token, cursor.peek(1)) and not p.table.usage.is_e_named
+    is_operator = token.upright or token.name in "𝔼𝕍" or is_mean
     cursor.take()
     if is_operator and _skip_operand(cursor, kind_of(token) == "E") and _ends_product(cursor):
         operand = tuple(cursor.tokens[start + 1 : cursor.at])
