@@ -113,10 +113,16 @@ PAIRS = [
     (r"It bends at $z = \pm 1$. $$ \frac{d}{dz} z^3 = 3 z^@ $$", "2", "4"),
     (r"$$ EN^2 - (EN)^2 = E(N @ EN)^2 $$", "-", "+"),
     (r"We want $$ 2 e^{-n} = d $$ so we set $$ n = \ln(@/d) $$", "2", "1"),
+    (r"For an integer $n \ge 1$, $$ \cos(n\pi) = (-1)^{n@} $$", "", "+1"),
+    (r"$$ g(w) = Gw + Hw^2/2 $$ where $H > 0$. It is minimised at $$ w^* = @G/H $$", "-", ""),
+    (r"In the same way, $$ (a+b)^2 = a^2 + 2ab + b@ $$", "^2", ""),
     (r"$$ MSE(\hat\theta) = Var(\hat\theta) @ Bias^2(\hat\theta) $$", "+", "-"),
 ]
 # These pass, and are suspect with the second text.
 DOUBTED = [
+    (r"$$ \prod_{i=1}^n a^{y_i} e^{-a} = a^{\sum_{i=1}^n y_i} e^{-@a} $$", "n", ""),
+    (r"Up to a constant, $$ b(y - w)^2 = bw^2 - 2@wy + by^2 $$", "b", ""),
+    (r"$$ m = ab, \quad v = ab^2 $$ Dividing, $$ b = v/m, \quad a = m@/v $$", "^2", ""),
     (r"If the groups are balanced, $$ (a+b)^2 - (a-b)^2 + a^2 = 4ab + a@ $$", "^2", "^2 b"),
     (r"$$ \sum_i (x_i - c)^2 = \sum_i (x_i^2 - 2cx_i + @) $$", "c^2", r"\sqrt{c}"),
     (
@@ -139,6 +145,7 @@ DOUBTED = [
 ]
 # The last step of each would pass, or be refuted, under a reading that the page does not bear out.
 OPEN = [
+    r"$$ e^{jw} - e^{-jw} = 2j \sin w $$",
     r"Let $E$ be a constant. $$ E(n + 1) = En + 1 $$",
     r"$$ \frac{0.2}{50} \times 100 = 40\% $$",
     r"We have $y_i$ and $b_1, \dots, b_p$. $$ \sum (y_i - m) = \sum y_i - pm $$",

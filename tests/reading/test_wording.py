@@ -28,3 +28,9 @@ def test_a_solution_is_checked_against_its_equation(tmp_path, words):
 def test_a_solution_does_not_vouch_for_itself(tmp_path):
     page = "Suppose $$ ax + b = c $$ with solution $$ x = (c + b)/a $$"
     assert last_step(tmp_path, page).judgement.verdict in ("refuted", "open")
+
+
+@pytest.mark.parametrize(("choice", "passes"), [("c/3", True), ("c", False)])
+def test_a_choice_must_meet_its_inequality(tmp_path, choice, passes):
+    found = last_step(tmp_path, f"We need $$ 2d < c $$ so we choose $$ d = {choice} $$").judgement
+    assert found.verdict in (("proved", "tested") if passes else ("open", "refuted"))

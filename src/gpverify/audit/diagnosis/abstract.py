@@ -1,5 +1,6 @@
 """Small edits that mend a failing step about every law or every smooth function."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -77,9 +78,15 @@ def near_misses(
         (name, edit)
         for name, side in _sides(statement)
         for edit in _exchanges(side, statement)
-        if "symbol" in slips or ("part" in slips and getattr(edit.old, "kind", "") in ("E", "Var"))
+        if "symbol" in slips or ("part" in slips and _is_reversal(edit))
     ]
     return _first(statement, chain(swaps, edits), precision)
+
+
+def _is_reversal(edit: Variation) -> bool:
+    """Whether the two parts of a conditional moment, a density or a divergence change places."""
+    old, new = (Counter(x for x in term.walk() if not x.children) for term in (edit.old, edit.new))
+    return isinstance(edit.old, t.Named) or old == new
 
 
 def _reversed(statement: Relation, precision: Precision) -> tuple[Repair, ...]:

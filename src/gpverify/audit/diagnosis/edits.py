@@ -135,6 +135,8 @@ def is_wrong_part(edit: Variation, other: Term) -> bool:
     is_rounding = any(getattr(x, "op", "") in _ON_PART for x in (edit.old, edit.new))
     if edit.place.is_bound or is_rounding or other == ZERO:
         return False
+    if len(names(before) ^ names(other)) > 1:
+        return False
     if edit.term == other or max(size(before), size(other)) <= _SHORT or _is_trivial(edit, False):
         return False
     return names(edit.term, other) == names(before, other) or names(edit.new) > names(edit.old)

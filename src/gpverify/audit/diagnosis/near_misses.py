@@ -21,6 +21,7 @@ from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Slip
 from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.syntax.names import has_accent
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, ZERO, Apply, Indexed, Named, Number, Symbol, Term
 
 _KINDS: dict[Slip, tuple[Kind, ...]] = {
@@ -75,9 +76,8 @@ def _screened(statement: Relation, slips: Collection[Slip]) -> Iterator[tuple[st
             ("right", statement.rhs, statement.lhs),
             ("left", statement.lhs, statement.rhs),
         ):
-            for edit in variations(
-                side, () if slip in SIGN_OR_NUMBER else atoms(other), _KINDS[slip]
-            ):
+            borrowed = list(dict.fromkeys([*atoms(other), *atoms(unfold(other))]))
+            for edit in variations(side, () if slip in SIGN_OR_NUMBER else borrowed, _KINDS[slip]):
                 if screen.exhausted:
                     return
                 if not (

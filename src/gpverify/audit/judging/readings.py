@@ -60,9 +60,8 @@ class StepJudge:
     def _provided(self, worker: Worker, id: StepId, first: Judged, proviso: Unread) -> Judged:
         """A step that holds under an unstated condition, which may only hide a slip."""
         if not (proviso.rule or proviso.suspect) and proviso.cause != Cause.APPROXIMATION:
-            proviso = replace(
-                proviso, suspect=self._is_near_miss(worker, id, first, SIGN_OR_NUMBER)
-            )
+            slips = proviso.suspect_for or SIGN_OR_NUMBER
+            proviso = replace(proviso, suspect=self._is_near_miss(worker, id, first, slips))
         if not (proviso.suspect and first.reading):
             return Judged(_unchecked_judgement(proviso), first.reading)
         refuted = _as_refuted(self._judge(worker, id, first.reading))

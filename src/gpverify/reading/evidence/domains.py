@@ -36,6 +36,7 @@ from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
 
 _NAMED = re.compile(r"(?:Gamma|Gam|Beta|Poisson|Exp|Bin|Binomial|Bernoulli)\([^;|]*\)$")
+_SETS = ("real", "integer", "natural", "positive_integer")
 _SIGN = re.compile(r"(?:^|=)\s*(?:\\pm|±)\s*1\W*$")
 _IS = re.compile(r"\$ (?:is|are|be|equals?|takes?)(?: [a-z]+){0,3} $")
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
@@ -203,7 +204,7 @@ class Domains:
             basis = Basis.CONVENTIONAL if kind in ("probability", "scale", "size") else Basis.STATED
             is_bounded = ops and all(op in _RESTRICTING for op in ops)
             subjects = self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else []
-            is_called = kind == "real" or english.kind_of("", block.after)
+            is_called = kind in _SETS or english.kind_of("", block.after)
             if is_bounded and is_called and english.supposes(block.sentence):
                 subjects = self._symbols(chain)  # "let n ≥ 1 be an integer", "for real x ≠ 0"
             for term in subjects:

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Convention
+from gpverify.claims.claims import ANY_PART, Convention, Unread
 from gpverify.reading.latex.grammar import functions
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
@@ -28,6 +28,7 @@ class Variant:
     note: str = ""
     requires: tuple[Condition, ...] = ()
     conventions: tuple[Convention, ...] = ()
+    strain: str = ""  # why it is too unlikely to let a step pass
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def parse(
         notes = [n[min(chosen.get(place, 0), len(n) - 1)] for place, n in places]
         note = "; ".join(dict.fromkeys(filter(None, [*notes, *parser.notes])))
         variants.setdefault(
-            term, Variant(term, note, tuple(parser.requires), tuple(parser.conventions))
+            term,
+            Variant(term, note, tuple(parser.requires), tuple(parser.conventions), parser.strain),
         )
         last = max((n for n, (place, _) in enumerate(places) if place in chosen), default=-1)
         for place, options in places[last + 1 : last + 2 + 2 * MAX_READINGS]:
@@ -113,6 +115,13 @@ def parse(
     if variants and grammar is PrecedenceParser and (record := _RECORD.get()) is not None:
         record.append(Request(span(tex), scope, abstract, read, parsed))
     return parsed
+
+
+def proviso_of(*variants: Variant) -> Unread | None:
+    strain = next((variant.strain for variant in variants if variant.strain), None)
+    return (
+        Unread(Cause.AMBIGUOUS, f"it holds if {strain}", suspect_for=ANY_PART) if strain else None
+    )
 
 
 def parse_term(tex: str | Span, scope: Scope | None = None) -> Term:

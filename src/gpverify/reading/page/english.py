@@ -132,7 +132,7 @@ VANISHING = re.compile(
 ZERO_SLOPE = re.compile(
     r"\b(?:set|equat|put)\w* [^.]{0,30}(?:derivative|gradient|score|slope)[^.]{0,40} (?:zero|0)\b"
 )
-SOLVED_FOR = re.compile(r"\b(?:solving|rearranging|inverting)\b")
+SOLVED_FOR = re.compile(r"\b(?:solving|rearranging|inverting|dividing|substituting back)\b")
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
 OPTIMUM_AT = re.compile(
@@ -184,6 +184,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
         r"|turns? out|works? out|evaluates to|comes to|boils down|solving(?=[,:])"
         r"|solves \$,? and is|(?:the|its|whose) solutions? (?:is|are)|with solution"
+        r"|m(?:in|ax)imi[sz]ed (?:at|by)(?=\W*$)"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),
@@ -227,7 +228,8 @@ _SUPPORTS = {
 CONDITION_IN_WORDS = re.compile(
     r"\b(?:if|when(?:ever)?|provided|assuming|suppose|in the (?:special )?case)\b(?! \w+ed\b| we\b)"
     r"[^$]*$|\$ (?:is|are|be) (?:where|such|chosen|the (?:point|value|solution|root|mode|median))\b"
-    r"|\b(?:equal(?! to| the)|the same(?! as\W*$)|balanced|symmetr\w+|orthogonal|cente?red)\b"
+    r"|\b(?:equal(?! to| the)|the same(?! as\W*$| way| manner)"
+    r"|balanced|symmetr\w+|orthogonal|cente?red)\b"
     r"|\b(?:with|and) (?:unit|zero) (?:mean|variance|rate|scale)\b|\bin (?:binary|base)\b"
     r"|\b(?:agree|coincide|idempotent|modulo|characteristic (?:two|\d)"
     r"|lies? on|plus or minus one|(?:is a|are) signs?|never both)\b"

@@ -63,8 +63,6 @@ def row_before(link: Link, read: Readings, table: SectionTable) -> Equation | No
     equation = table.recent(link, [name] if name else names(*read.written))
     if equation is None or (link.is_imposed and not link.may_be_solution) or link.is_parallel:
         return None
-    if link.is_imposed and equation.link.sign.op != "=" and not link.is_solution:
-        return None  # many choices meet an inequality
     is_next = equation is table.equations[-1] and link.number - equation.link.number == 1
     if link.after_arrow:
         return equation if link.number - equation.link.number == 1 else None

@@ -117,7 +117,11 @@ def _optimised(link: Link, table: SectionTable) -> Link | None:
     is_set = english.ZERO_SLOPE.search(link.words) and not table.slopes and not _objective(table)
     if not ((is_set or english.OPTIMUM_AT.search(link.words)) and link.right.names):
         return None
-    before = (one for one in table.functions.values() if one.number == link.number - 1)
+    before = (
+        one
+        for one in table.functions.values()
+        if one.number == link.number - 1 or one.block.display == link.block.display - 1
+    )
     return next((one for one in before if one.left.tokens[-1].opener == "("), None)
 
 

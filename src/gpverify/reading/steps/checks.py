@@ -8,7 +8,6 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.histories import Quantities, Statement
-from gpverify.reading.latex.grammar.numerals import DECIMAL_COMMA
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.shorthand import differentials
 from gpverify.reading.page import english
@@ -39,7 +38,6 @@ _DIFFERENTIALS = Unread(
 _SEVERAL_DIFFERENTIALS = Unread(
     Cause.AMBIGUOUS, "it may relate the differentials of several variables", ("trust ...",)
 )
-_DECIMAL_COMMA = Unread(Cause.AMBIGUOUS, "it holds if the comma is a decimal point")
 _UP_TO_CONSTANT = (Rule.LOGARITHM, Rule.SAMPLE_LIKELIHOOD, Rule.BARE_FUNCTION)
 _LIKELY = 3  # of a relation's readings, which are also tried up to a constant
 
@@ -296,8 +294,10 @@ class Checks:
             link.chain.link == "⇔" and len(row.names) == 1 and names(*read.written) == row.names
         )
         found = found[:1] if is_exact else found
-        picking = rows.solutions(self.reader, relation, read, row, table.start_of(row))
+        picking = [*rows.solutions(self.reader, relation, read, row, table.start_of(row))]
         is_root = link.sign.op == row.op == "=" and link.chain.link != "⇔"
+        if link.may_be_solution and row.op != "=":  # a choice need only meet the inequality
+            is_root, picking = True, [*picking, *map(rows.for_positive_symbols, picking)]
         narrower = None if is_root else Excuse.NARROWER.given("trust ...", line=row.link.line)
         found += [replace(reading, proviso=narrower) for reading in picking]
         if others:
@@ -323,9 +323,7 @@ class Checks:
         """The check with the rounding of worked numbers allowed for."""
         approximate = link.sign.op == "≈"
         found: list[Reading] = []
-        for written in check.readings:
-            has_comma = any(one.meaning == DECIMAL_COMMA for one in written.conventions)
-            reading = replace(written, proviso=_DECIMAL_COMMA) if has_comma else written
+        for reading in check.readings:
             statement = cast(Relation, reading.statement)
             if statement.op == "=" and not names(statement.lhs, statement.rhs):
                 found += with_rounding(reading, link)

@@ -17,7 +17,7 @@ from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions
+from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions, proviso_of
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
@@ -333,6 +333,7 @@ class RelationReader:
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             reading = Reading(statement, note, choice, guessed, conventions, found.universal)
             reading = replace(reading, premises=tuple(filter(None, map(premise_of, pair.used))))
+            reading = replace(reading, proviso=proviso_of(left, right))
             yield reading, found.doubt
             if found.free and not guessed and found.free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.

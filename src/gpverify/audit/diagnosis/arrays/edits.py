@@ -86,9 +86,18 @@ def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Ed
             changed += [part * x for x in factors if _may_multiply(part, x)]
         if shape(part)[0] == shape(part)[1] and has_arrays(part) and name != "neg":
             changed.append(part * part)
+        if name == "mul":
+            own = [x for x in letters if x in part.walk()]
+            pairs = [(a, b) for a, b in combinations(own, 2) if shape(a) == shape(b)]
+            changed += [_exchanged(part, a, b) for a, b in pairs]
         if part in letters:
             changed += [x for x in letters if x != part and shape(x) == shape(part)]
         yield from (Edit("part", f"write {new} for {part}", whole(new)) for new in changed)
+
+
+def _exchanged(term: Term, a: Term, b: Term) -> Term:
+    others: dict[t.Node, t.Node] = {a: b, b: a}
+    return replace_parts(term, others.get)
 
 
 def _may_multiply(part: Term, factor: Term) -> bool:

@@ -22,7 +22,7 @@ from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps import hypotheses as h
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.readings import Variant
+from gpverify.reading.latex.readings import Variant, proviso_of
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import array_symbols, distinct_parts, letters_of, put, unused
 from gpverify.syntax.substitution import fresh, substitute, unfold
@@ -283,7 +283,7 @@ def _reading(setting: Setting, asked: Asked, whole: t.And, way: Way) -> tuple[Re
         () if way.lenient else guessed,
         tuple(dict.fromkeys((*asked.left.conventions, *asked.right.conventions))),
     )
-    return reading, is_declared
+    return replace(reading, proviso=proviso_of(asked.left, asked.right)), is_declared
 
 
 def _with_constant(

@@ -178,8 +178,8 @@ def _bound_or_constant(p: Parser, head: Head) -> Term:
         return PI
     if name == "d" and head.token.upright:
         raise Refusal("a differential stands outside an integral", head.token.start)
-    if name == "i" and not taken:
-        p.suspect(Refusal("i may be the imaginary unit", head.token.start, Cause.AMBIGUOUS))
+    if (name == "i" or (name == "j" and p.table.usage.has_phase)) and not taken:
+        p.suspect(Refusal(f"{name} may be the imaginary unit", head.token.start, Cause.AMBIGUOUS))
     return Symbol(name)
 
 
@@ -260,7 +260,7 @@ def read_call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
         if (not number or listed) and (special := functions.special(p, head, group)):
             cursor.take()
             return special
-        if not listed and (number or _is_product(p, head, group, cursor.peek(-1))):
+        if not listed and (number or _is_product(p, head, cursor)):
             return None
         if not (p.table.unknowns.any_call and head.base in ("E", *v.MOMENTS)):
             functions.refuse_operator(p, head, group)
@@ -324,9 +324,11 @@ def _undefined(head: Head, group: Token, text: str) -> Refusal:
     return Refusal(f"{text} has no definition", head.token.start, Cause.MISSING, (directive,))
 
 
-def _is_product(p: Parser, head: Head, group: Token, before: Token) -> bool:
+def _is_product(p: Parser, head: Head, cursor: Cursor) -> bool:
     """Whether a name that is neither defined nor declared multiplies the bracket after it."""
     name, usage = head.name, p.table.usage
+    before, group = cursor.peek(-1), cursor.peek()
+    is_raised = cursor.peek(1).sign == "^" and has(group.items, "^")
     if _is_coefficient(p, head):
         return True
     seen = name in usage.values or name in ("π", "e")  # somewhere as a number
@@ -337,7 +339,7 @@ def _is_product(p: Parser, head: Head, group: Token, before: Token) -> bool:
             return False  # F^{-1}(u)
         return (seen or not (functional or called)) and head.base != "χ"  # σ²(n-1), not χ²(n-1)
     if only_head(group.items):
-        return False  # a(x)
+        return seen and not functional and is_raised  # a(x), but a(k^*)²
     if functional or is_atom(group.items):
         return seen and not called  # f(x+1) or a(2)
     if head.base == "E" and not seen:

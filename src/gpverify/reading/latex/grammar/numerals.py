@@ -11,9 +11,6 @@ from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.terms import ONE, PI, IsInteger, Number, Symbol, Term
 
-DECIMAL_COMMA = "a decimal point"
-_COMMAS = ("a separator of thousands", DECIMAL_COMMA)
-
 
 def number(p: Parser, cursor: Cursor) -> Term:
     """A numeral, whose thousands may be set off by commas or spaces."""
@@ -35,7 +32,8 @@ def number(p: Parser, cursor: Cursor) -> Term:
     if cursor.peek().sign == "_":
         message = "a number with a subscript is a vector or matrix"
         raise Refusal(message, first.start, Cause.MATRICES)
-    if commas == 1 and "." not in text and p.follow("the comma in a number", _COMMAS):
+    if commas == 1 and "." not in text and p.choose("comma", ["", "a decimal comma"]):
+        p.strain = "the comma is a decimal point"
         text = f"{text[:-3]}.{text[-3:]}"
     places = len(text.partition(".")[2])
     if period:

@@ -55,6 +55,7 @@ class ParseState:
         self.places: dict[Hashable, Sequence[str]] = {}
         self.conventions: dict[Convention, None] = {}
         self.doubt: Refusal | None = None
+        self.strain = ""  # what makes this reading too unlikely to let a step pass
         self.requires: list[Condition] = []
         self.bound: dict[str, Bound] = {}
         self.expanding: list[Definition] = []

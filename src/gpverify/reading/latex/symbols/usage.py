@@ -70,6 +70,7 @@ class Usage:
     values: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
+    has_phase: bool = False  # such as e^{jω}, whose j engineers take for the imaginary unit
     is_e_number: bool = False  # an E stands where no expectation can
     is_e_named: bool = False  # it stands alone, so the words say what it is
     has_means: bool = False  # an E stands before brackets, or before a letter such as X
@@ -127,6 +128,7 @@ class Usage:
             self.is_e_number |= head.name == "E" and not _starts_term(after)
         if self.has_means and not self.is_e_number:
             self.values.discard("E")
+        self.has_phase |= head.name == "e" and any(token.name == "j" for token in head.power[:3])
         if is_transpose(head.power) and after.name != head.base:
             self.transposed.add(head.name)
 

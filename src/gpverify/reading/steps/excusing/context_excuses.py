@@ -24,6 +24,7 @@ from gpverify.syntax.terms import (
     Symbol,
 )
 
+_CONSTANTS = re.compile(rf"{english.LEAVING_OUT.pattern}\w* (?:\w+ ){{0,2}}constants?\b")
 _CONSTANT_TERM = re.compile(r"\+(?:[cC]onst\w*\.?|C)$")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
@@ -126,7 +127,14 @@ def in_words(link: Link) -> Unread | None:
         is_moot = link.sign.op == "≈" and excuse == Excuse.APPROXIMATED
         is_moot |= (link.is_solution or link.is_equivalent) and excuse == Excuse.CONDITION_IN_WORDS
         if pattern.search(words) and not is_moot:
-            return excuse.given()
+            is_exact = excuse == Excuse.APPROXIMATED and not pattern.search(
+                _CONSTANTS.sub("", words)
+            )
+            return (
+                replace(excuse.given(), suspect_for=("sign", "part"))
+                if is_exact
+                else excuse.given()
+            )
     if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
         return Excuse.CONDITION_IN_WORDS.given()
     # A "not" that is about something else, as in "though they are not independent".

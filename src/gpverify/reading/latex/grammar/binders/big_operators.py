@@ -12,6 +12,7 @@ from gpverify.reading.latex.lexing.cursor import Cursor, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
 from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
+from gpverify.syntax import queries
 from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import with_script
 from gpverify.syntax.operators import OPERATORS
@@ -216,7 +217,12 @@ def _body(p: Parser, cursor: Cursor, sign: Token, names: set[str], enclosed: boo
     ]
     closed = factors[needed - 1].first.opener in ("(", "[") and needed == 1
     likeliest = needed if closed else (*breaks, len(factors))[0]
-    return p.reach(cursor, factors, sign, likeliest, [len(factors), *breaks, needed])
+    body = p.reach(cursor, factors, sign, likeliest, [len(factors), *breaks, needed])
+    # In `∏ θ^{y_i} e^{-θ}`, no sign or new letter sets the last factor apart.
+    rest = [f.term for f in factors[:likeliest] if f.start >= cursor.at]
+    if sign.text == "∏" and rest and queries.names(*rest) <= queries.names(body):
+        p.strain = f"the ∏ leaves out {rest[0]}"
+    return body
 
 
 def _continued(p: Parser, cursor: Cursor, sign: Token, body: Term, bound: dict[str, Bound]) -> Term:
