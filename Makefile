@@ -8,6 +8,7 @@ audit: .venv/.runtime
 	$(BIN)/gpverify check proofs examples/gamma-poisson.md --report audit.html
 
 test: lint
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n auto
 
 lint: .venv/.dev
@@ -25,6 +26,7 @@ fuzz: .venv/.dev
 	$(BIN)/pytest tests/test_cases.py tests/authoring/test_bundled.py --full
 
 benchmark: .venv/.benchmark
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/compare.py
 	$(BIN)/python benchmarks/timings.py
 

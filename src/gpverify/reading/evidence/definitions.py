@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, takewhile
 
 from gpverify.reading.evidence import sequences
@@ -51,7 +52,7 @@ class PageDefinition:
     has_gap: bool = False  # its cases may leave some arguments without a value
     usual: str | None = None  # the one range that is stated for its argument
 
-    @property
+    @cached_property
     def is_case(self) -> bool:
         """Whether the definition only fixes a case, as `t = 0` does."""
         if self.chain is None:

@@ -22,7 +22,8 @@ class Nearby(Generic[T]):
 
     def near(self, name: str, block: Block) -> list[T]:
         """What leads up to a block or explains it, then earlier items, then its section's rest."""
-        filed = self._filed.get(name, [])
+        if not (filed := self._filed.get(name)):
+            return []
         split = bisect_right(filed, block.order, key=lambda entry: entry[0].order)
         earlier = filed[max(split - _REACH, 0) : split][::-1]
         later = [e for e in filed[split : split + _REACH] if e[0].section == block.section]

@@ -173,7 +173,8 @@ class Reader:
         algebraic, check = check, self._chance.reviewed(link, relation, check, reader.formulas)
         if found.meaning and isinstance(check.unchecked, Assumed):
             check = algebraic  # its left side has a meaning, so it defines nothing
-        if check is algebraic and rule.role == "claim" and not rule.is_uncheckable and is_compared:
+        is_left = check is algebraic and rule.role == "claim" and not rule.is_uncheckable
+        if is_left and is_compared and block.formula.display:  # inline, an excused step is dropped
             check = self._last_resort.reviewed(link, found, table, check, reader.formulas)
         if self._names_laws or self._scope.drawn:
             rule, check = self._laws.reviewed(link, rule, check, self._scope)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import cast
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance
@@ -58,6 +59,8 @@ def offset(term: Term) -> tuple[Term | None, Fraction]:
 
 def filled(p: Parser, items: Sequence[Term | Token], op: str) -> list[Term]:
     """The terms or factors, with each ellipsis and the run around it made a ∑ or ∏."""
+    if Token not in map(type, items):
+        return cast(list[Term], list(items))
     if repeated := _repeated(p, items, op):
         return [repeated]
     done: list[Term] = []

@@ -75,6 +75,8 @@ class Cursor:
         token = self.take()
         if token.kind != "name":
             raise Refusal("a symbol is expected here", token.start)
+        if self.peek().text not in ("'", "_", "^"):
+            return Head(token)
         below, above, primes = self.scripts()
         if _is_label(above) and token.text != "e":
             return Head(token, below, above, (), primes)
@@ -166,16 +168,17 @@ def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
     while not cursor.done:
         if cursor.peek().kind != "name":
             token = cursor.take()
-            if token.sign == "^" and plain([cursor.peek()]) in ("T", "{T}"):
+            if token.text == "^" and plain([cursor.peek()]) in ("T", "{T}"):
                 cursor.take()  # (AB)^T may be a transpose
-            yield from heads(token.items)
+            if token.items:
+                yield from heads(token.items)
             continue
         try:
             head = cursor.head()
         except Refusal:
             continue
         yield head, cursor.peek()
-        if plain(head.power) != "T":  # which may be a transpose
+        if head.power and plain(head.power) != "T":  # which may be a transpose
             yield from heads(head.power)
 
 
