@@ -1,5 +1,5 @@
 import pytest
-from judging import InProcess
+from judging import InProcess, judgements
 
 from gpverify.audit.judging.dependencies import Graph
 from gpverify.audit.judging.readings import StepJudge
@@ -20,3 +20,13 @@ def judged():
         return ["holds" if verdict in PASSING else verdict for verdict in found]
 
     return verdicts
+
+
+@pytest.fixture
+def judged_page(tmp_path):
+    def of(text):
+        path = tmp_path / "page.md"
+        path.write_text(text.replace("$$ $$", "$$\n\n$$"), encoding="utf-8")
+        return [judged.judgement for judged in judgements(path)]
+
+    return of

@@ -190,16 +190,6 @@ OPEN = [
 ]
 
 
-@pytest.fixture
-def judged_page(tmp_path):
-    def of(text):
-        path = tmp_path / "page.md"
-        path.write_text(text.replace("$$ $$", "$$\n\n$$"), encoding="utf-8")
-        return [judged.judgement for judged in judgements(path)]
-
-    return of
-
-
 @pytest.mark.parametrize(("text", "right", "wrong"), PAIRS + DOUBTED)
 def test_the_right_page_passes_and_the_slip_is_found(judged_page, text, right, wrong):
     verdicts = {found.verdict for found in judged_page(text.replace("@", right))}
@@ -269,3 +259,8 @@ def test_a_witness_respects_the_definitions(judged_page):
 )
 def test_what_may_be_right_raises_no_alarm(judged_page, text):
     assert not any(found.verdict == "refuted" or found.suspect for found in judged_page(text))
+
+
+def test_an_unclosed_expectation_hides_no_other(judged_page):
+    page = r"$$ E[((X - 1)^2] = E[(1 - X)^2] $$ Also $$ E[X^2 - 4X] = E[X^2] - 3E[X] $$"
+    assert judged_page(page)[-1].verdict == "refuted"

@@ -54,6 +54,7 @@ class Fact:
     basis: Literal["given", "law", "row"] = "given"
     chain: Chain | None = None
     is_case: bool = False
+    is_special: bool = False  # a property such as symmetry, which a later general case gives up
 
     @property
     def premise(self) -> Premise | None:
@@ -62,6 +63,10 @@ class Fact:
 
     def reaches(self, link: Link) -> bool:
         block = self.block
+        if block and block.is_left_behind_by(link.block):
+            is_assumed = self.chain and english.ASSUMING.search(block.sentence)
+            if self.is_special or self.basis == "row" or (is_assumed and self.basis == "given"):
+                return False
         if block is None or (
             link.block.is_beside(block) and block is not link.block and self.basis != "row"
         ):
@@ -183,6 +188,7 @@ class Premises:
         self.qualities: Nearby[str] = Nearby()
         self.slopes: Nearby[Link] = Nearby()  # by the section's number
         self.unread: Nearby[Block] = Nearby()  # relations that cannot be read, by their letters
+        self._introduced: Nearby[Block] = Nearby()  # "let A be a matrix"
         self._roles: dict[int, Literal["definition", "given"]] = {}
         said: dict[int, list[tuple[Section, int]]] = {}
         for section in survey.sections.values():
@@ -197,9 +203,11 @@ class Premises:
             for _, k in said.get(block.order, ()):
                 one = section.descriptions[k]
                 if one.condition is not None:
-                    self.add(
-                        Fact(one.condition, block, f"{one.name}: {one.words}", is_case=one.is_case)
-                    )
+                    fact = Fact(one.condition, block, f"{one.name}: {one.words}")
+                    is_special = isinstance(one.condition, t.Compare) and one.condition.op == "="
+                    self.add(replace(fact, is_case=one.is_case, is_special=is_special))
+                if one.kind and english.introduces(block.sentence, block.after):
+                    self._introduced.add(key(one.name) or "", block, block)
                 if one.quality:
                     self.qualities.add(key(one.name) or "", block, one.quality)
             for chain in block.chains:
@@ -223,6 +231,13 @@ class Premises:
         assert fact.block
         for name in sorted(keys(fact.condition)):
             self.facts.add(name, fact.block, fact)
+
+    def about(self, name: str, link: Link) -> list[Fact]:
+        """The facts on a name that reach a link. "Let A be a matrix" ends earlier sections'."""
+        anew = [b for b in self._introduced.near(name, link.block) if b.order <= link.block.order]
+        start = max((block.section for block in anew), default=0)
+        near = self.facts.near(name, link.block)
+        return [f for f in near if f.reaches(link) and not (f.block and f.block.section < start)]
 
     def role(self, link: Link) -> str | None:
         return self._roles.get(id(link.chain)) if link.is_head else None

@@ -11,6 +11,7 @@ from gpverify.reading.evidence.matrices import ON_SIMPLEX
 from gpverify.reading.evidence.restrictions import (
     closure,
     compatible,
+    confining,
     counted,
     ends,
     follows,
@@ -61,6 +62,29 @@ class _Fact:
         is_later = self.block.order > display.order and self.basis == Basis.STATED
         return display.is_beside(self.block) or not (self.local or is_later)
 
+    def is_given_up(self, display: Block) -> bool:
+        """Whether it was supposed for a case that is over, and is no mere range of a parameter."""
+        is_special = english.ASSUMING.search(self.block.sentence) or len(names(self.condition)) > 1
+        return (
+            self.basis == Basis.STATED
+            and bool(is_special)
+            and self.block.is_left_behind_by(display)
+        )
+
+    def opens(self, display: Block) -> bool:
+        """Whether it is the "if x < 0" of the display's sentence, which overrides the rest."""
+        is_said = self.basis < Basis.CONVENTIONAL and self.block.order < display.order
+        return is_said and _is_conditional(self.block) and self.block.is_in_sentence_of(display)
+
+    def rivals(self, other: "_Fact", display: Block) -> bool:
+        """Whether these are two cases, and it is not plain that the display is under the last."""
+        first, last = sorted((self.block, other.block), key=lambda block: block.order)
+        if not (self.local and other.local and last.order < display.order):
+            return False
+        is_listed = first.is_in_sentence_of(last) and not last.is_in_sentence_of(display)
+        is_picked = english.WHICH_CASE.search(display.sentence.rpartition("$")[2])
+        return bool(is_listed or is_picked) and not compatible(self.condition, [other.condition])
+
 
 class Domains:
     def __init__(self, blocks: Sequence[Block], formulas: Formulas) -> None:
@@ -71,6 +95,7 @@ class Domains:
         self._supports: Nearby[tuple[Term, Term]] = Nearby()
         self._worded: Nearby[Block] = Nearby()  # conditions that only words state
         self._freed: Nearby[Block] = Nearby()  # "now let x be any real number"
+        self._introduced: Nearby[Block] = Nearby()  # "Y ~ …" and "let Y be …"
         self._varying: dict[int, list[str]] = {}  # by display
         for block in blocks:
             if not block.formula.display:
@@ -114,22 +139,30 @@ class Domains:
         """The conditions that may bear on a step, the surest and nearest first."""
         near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
         facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
-        facts = [fact for fact in facts if not self._is_lifted(fact, block)]
+        facts = [fact for fact in facts if not _is_followed(fact, self._freed, block)]
+        facts = [fact for fact in facts if not any(fact.rivals(other, block) for other in facts)]
         conventional = [condition for term in terms for condition in counted(term)]
         written = {x.name: x for term in terms for x in term.walk() if isinstance(x, UnknownCall)}
         scales = [name for name in sorted(free) if name[0] == "σ" and SLOT not in name]
         conventional += [written.get(name, Symbol(name)) > 0 for name in scales]
         facts += [_Fact(condition, Basis.CONVENTIONAL, block) for condition in conventional]
-        return sorted(facts, key=lambda fact: (fact.basis, not fact.local))
+        return sorted(facts, key=lambda fact: (not fact.opens(block), fact.basis, not fact.local))
 
-    def _is_lifted(self, fact: _Fact, display: Block) -> bool:
-        """Whether a later sentence has let one of the fact's symbols be anything again."""
-        return any(
-            fact.block.order < words.order < display.order
-            and not fact.block.is_in_sentence_of(words)
-            for name in names(fact.condition)
-            for words in self._freed.near(name, display)
-        )
+    def lapsed(self, block: Block, hypotheses: Sequence[Condition]) -> list[Condition]:
+        """The hypotheses of a case that the page has left, or of an earlier use of a letter."""
+        found, narrow = [], [*confining(hypotheses)]
+        for condition in hypotheses if block.widenings else narrow:
+            near = [fact for name in names(condition) for fact in self._facts.near(name, block)]
+            are_over = [
+                fact.is_given_up(block) or (condition in narrow and self._is_old(fact, block))
+                for fact in near
+                if fact.condition == condition
+            ]
+            found += [condition] if are_over and all(are_over) else []
+        return found
+
+    def _is_old(self, fact: _Fact, block: Block) -> bool:
+        return fact.block.section != block.section or _is_followed(fact, self._introduced, block)
 
     def narrowed(
         self, block: Block, present: frozenset[str], known: Sequence[Condition]
@@ -155,8 +188,11 @@ class Domains:
         for name in found:
             if english.restricts_in_words(block.before, block.after):
                 self._worded.add(name, block, block)
-            if english.ARBITRARY.match(block.after):
+            if english.ARBITRARY.match(block.after) or english.ANY_REAL.search(block.sentence):
                 self._freed.add(name, block, block)
+            if english.introduces(block.sentence, block.after):
+                for letter in {name, name.lower() if name in RANDOM_LETTERS else name}:
+                    self._introduced.add(letter, block, block)
         if english.VARYING.search(block.sentence):
             is_afterwards = block.ends_sentence and english.VARYING.match(
                 block.before.lstrip(" ,.")
@@ -202,6 +238,7 @@ class Domains:
                     yield _Fact(found, Basis.STATED, block, local=True)
         if not block.formula.display and (kind := english.kind_of(block.before, block.after)):
             basis = Basis.CONVENTIONAL if kind in ("probability", "scale", "size") else Basis.STATED
+            basis = max(basis, Basis.LAW) if _is_conditional(block) else basis
             is_bounded = ops and all(op in _RESTRICTING for op in ops)
             subjects = self._formulas.listed(chain.members[0]) if ops in ([], ["="]) else []
             is_called = kind in _SETS or english.kind_of("", block.after)
@@ -263,7 +300,21 @@ class Domains:
                 for term in self._formulas.listed(member.part(split(member.tokens, "|∣")[0])):
                     for variable in _with_lower_case(term):
                         self._supports.add(variable.name, block, (law.lower, law.upper))
+                        self._introduced.add(variable.name, block, block)
                         yield from map(for_all, law.support(variable))
+
+
+def _is_conditional(block: Block) -> bool:
+    return bool(english.SPECIAL.search(block.sentence)) and not english.supposes(block.sentence)
+
+
+def _is_followed(fact: _Fact, sentences: Nearby[Block], display: Block) -> bool:
+    """Whether one of these sentences is about the fact's symbols, and lies before the display."""
+    return any(
+        fact.block.order < words.order < display.order and not fact.block.is_in_sentence_of(words)
+        for name in names(fact.condition)
+        for words in sentences.near(name, display)
+    )
 
 
 def _with_lower_case(term: Term) -> list[Symbol | Indexed]:

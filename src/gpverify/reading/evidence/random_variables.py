@@ -12,6 +12,7 @@ from gpverify.reading.latex.lexing.cursor import Head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.page.english import GENERALISING
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 
@@ -61,8 +62,8 @@ _DENIAL = re.compile(
 )
 # Words that turn to another law, of which nothing that was said need hold.
 _OTHER_LAW = (
-    r"\bdependent|in general|\bunder the (?:alternative|posterior)|\baveraging over the prior"
-    r"|\bbe a function of §"
+    r"\bdependent|\bunder the (?:alternative|posterior)|\baveraging over the prior"
+    rf"|\bbe a function of §|{GENERALISING.pattern}"
 )
 _RETRACTION = re.compile(rf"{_OTHER_LAW}|no longer|(?:not|n't)(?: \w+)? independent")
 _QUALIFIED = re.compile(

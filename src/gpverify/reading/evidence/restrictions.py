@@ -28,6 +28,8 @@ from gpverify.syntax.terms import (
     Term,
 )
 
+_FEW = 5
+
 
 def of_kind(kind: str, term: Term) -> list[Condition]:
     """What it means to call a symbol positive, a count, a probability and so on."""
@@ -42,6 +44,7 @@ def of_kind(kind: str, term: Term) -> list[Condition]:
         "size": [IsInteger(term), term >= 0],
         "integer": [IsInteger(term)],
         "positive": [term > 0],
+        "negative": [term < 0],
         "nonnegative": [term >= 0],
         "probability": [term > 0, term < 1],
         "real": [Defined(term)],
@@ -139,6 +142,18 @@ def is_listing(condition: Condition) -> bool:
     """Whether it lists the values of a symbol, as `y ∈ {0, 1}` does."""
     parts = [part for _, part in quantified_conjuncts(condition)]
     return all(isinstance(part, Or) and all(map(is_bound, part.parts)) for part in parts)
+
+
+def confining(conditions: Sequence[Condition]) -> Iterator[Condition]:
+    """Those that leave a symbol so few values that a wrong formula may be right at all of them."""
+    parts = [(whole, part) for whole in conditions for _, part in quantified_conjuncts(whole)]
+    integers = {_node(part.term) for _, part in parts if isinstance(part, IsInteger)}
+    for whole, part in parts:
+        match part:
+            case Compare(term, "<" | "<=", Number(most)) if most <= _FEW:
+                yield from [whole] * (_node(term) in integers)
+            case Or() if is_listing(part):
+                yield whole
 
 
 def is_contradictory(conditions: Sequence[Condition]) -> bool:

@@ -20,6 +20,7 @@ _KINDS = {
     "integer": r"integers?",
     "nonnegative": r"non-?negative",
     "positive": r"positive(?![ -](?:semi|definite))",
+    "negative": r"(?<!the )negative(?= (?:(?:real|number|value)s? )*(?:of )?(?:\$|$)|[,.])",
     "probability": r"probability(?! [a-z]+ (?:function|of))",
     "scale": r"variance|standard deviation|precision|rate|scale|shape",
     "size": r"number of",
@@ -100,6 +101,18 @@ VARYING = re.compile(
     r"\b(?:as (?:a )?functions? of"
     r"|(?:terms|factors) (?:in|involving|that (?:involve|depend on))) (?:\$,? (?:and )?){0,6}$"
 )
+WHICH_CASE = re.compile(r"\b(?:(?:first|either|both|each|all) cases?|former|case (?:1|\(?[ai]\)))")
+ASSUMING = re.compile(r"\b(?:assum\w+|suppos\w+|if|when)\b")
+OTHERWISE = re.compile(r"(?:^|\. )\W*(?:otherwise|in the (?:opposite|other|remaining) case)\b")
+# Words that leave a special case behind.
+GENERALISING = re.compile(
+    rf"{OTHERWISE.pattern}|\b(?:in general|more generally"
+    r"|(?:the|a) (?:more )?general (?:case|setting|situation)"
+    r"|for (?:an? )?(?:general|arbitrary) (?:[a-z]+ )?(?:events|variables?|matri(?:x|ces))"
+    r"|(?:without|drop(?:ping)?|relax(?:ing)?|remov(?:e|ing)) (?:this|that|the|these)"
+    r" (?:[a-z]+ )?(?:assumption|restriction|hypothes[ie]s))"
+)
+ANY_REAL = re.compile(r"\bfor (?:all|any|every|(?:an )?arbitrary|general) real (?:numbers? )?$")
 ARBITRARY = re.compile(rf"{_REST_OF_LIST} (?:is|are|be) (?:now )?(?:any|(?:an )?arbitrary)\b")
 _OTHER_MEAN = r"(?:weighted|trimmed|geometric|harmonic|moving) (?:sample )?(?:mean|average)"
 _COMPARED = r"(?:larger|greater|bigger|smaller|less|at least|at most|between|exceed\w*|above|below)"
@@ -242,7 +255,7 @@ RESTRICTING = re.compile(
 )
 UNCONDITIONAL = re.compile(
     r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |pair of )?"
-    r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables|events)"
+    r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables?|events)"
     r"|whether or not|regardless of|(?:not necessarily|need not be) (?:symmetric|independent))\b"
     r"(?!.*\b(?:with|that|which|whose|satisfying|if|when|in|of|from)\b)"
 )
@@ -345,3 +358,10 @@ def calls_other_mean(before: str, after: str) -> bool:
 def calls_array(before: str, after: str) -> bool:
     """Whether the words call the symbol between them a matrix or a vector."""
     return bool(_ARRAY_BEFORE.search(before[-80:]) or _ARRAY_AFTER.match(after))
+
+
+def introduces(sentence: str, after: str) -> bool:
+    """Whether the formula between these words is the Y of "now let Y be"."""
+    return bool(
+        re.search(r"\b[Ll]et $", sentence) and re.match(r" (?:now )?(?:be|denote)\b", after)
+    )

@@ -12,7 +12,7 @@ from gpverify.reading.latex.display import Chain, split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand.pairs import as_sequel
-from gpverify.reading.page.english import concludes, states_interval
+from gpverify.reading.page.english import GENERALISING, concludes, states_interval
 from gpverify.reading.page.subjects import with_subject
 from gpverify.reading.source.pieces import (
     Boundary,
@@ -62,6 +62,7 @@ class Block:
     after: str  # up to the next display
     heading: str = ""  # the last one above it
     previous: "Block | None" = field(default=None, repr=False)
+    widenings: int = 0  # how often words such as "in general" have left a special case so far
 
     @cached_property
     def sentence(self) -> str:
@@ -105,6 +106,10 @@ class Block:
         """Whether the other formula is this display, leads up to it or explains it."""
         return other.display == self.display or other.explains(self)
 
+    def is_left_behind_by(self, later: "Block") -> bool:
+        """Whether it is or leads up to a display, after which the words turn to other cases."""
+        return self.display < later.display and self.widenings < later.widenings
+
     def is_in_sentence_of(self, other: "Block") -> bool:
         """Whether this inline formula leads up to another in one sentence, or ends a display's."""
         if self.order > other.order:
@@ -122,7 +127,7 @@ Item = Block | Directive | Heading | Unreadable | Problem
 def outline(pieces: Sequence[Piece]) -> list[Item]:
     found: list[Item] = []
     merged = _merged([p for p in pieces if not isinstance(p, Boundary) or _scope_of(p)])
-    displays = section = 0
+    displays = section = widenings = 0
     part: Part = "text"
     before, heading, has_ended = "", "", False
     shown: tuple[int, tuple[Chain, ...]] = 0, ()  # the section and the chains of the last display
@@ -162,9 +167,9 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
                 shown = section, chains
             earlier = [item.chains for item in found[-2:] if isinstance(item, Block)]
             chains = with_subject(chains, earlier, before, after, None if piece.display else order)
-            last = Block(
-                piece, chains, order, displays, section, part, before, after, heading, last
-            )
+            widenings += bool(GENERALISING.search(before.rpartition("$")[2]))
+            words = before, after, heading
+            last = Block(piece, chains, order, displays, section, part, *words, last, widenings)
             found.append(last)
             displays += piece.display
             before = "" if piece.display else before + "$"

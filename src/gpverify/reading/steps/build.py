@@ -25,6 +25,7 @@ from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.excusing.excuses import Excuses
+from gpverify.reading.steps.excusing.special_cases import SpecialCases
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
@@ -79,7 +80,7 @@ class Reader:
             self._classifier, self._quantities, self._equations.cases, self._chance
         )
         self._last_resort = LastResort(blocks, survey, self._checks_with)
-        self._mentions = Mentions(blocks)
+        self._mentions, self._special_cases = Mentions(blocks), SpecialCases(blocks)
         self._blocks, self._names_laws = blocks, may_name_laws(blocks)
         self.unchecked_inline: list[Location] = []
 
@@ -190,6 +191,7 @@ class Reader:
             check = check.excused(doubt)
         if english.UNCONDITIONAL.search(block.sentence):
             check = check.without_provisos()
+        check = self._special_cases.reviewed(block, check)
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)

@@ -38,6 +38,7 @@ class Premises:
     guessed: tuple[str, ...]
     universal: tuple[str, ...]
     doubt: Unread | None
+    lapsed: tuple[Condition, ...]  # the hypotheses that may no longer apply
 
 
 def undeclared(scope: Scope, *nodes: Node) -> frozenset[str]:
@@ -80,7 +81,10 @@ class Setting:
         doubt = _not_an_integer(unmet[0]) if unmet else None
         if name := self.domains.narrowed(self.block, names(*terms) - free, hypotheses):
             doubt = doubt or _narrowed(name)
-        return Premises(terms, hypotheses, free, guessed, tuple(universal), doubt)
+        lapsed = [
+            c for c in self.domains.lapsed(self.block, hypotheses) if c not in given + required
+        ]
+        return Premises(terms, hypotheses, free, guessed, tuple(universal), doubt, tuple(lapsed))
 
     def _is_integer(self, variable: Symbol) -> bool:
         whole = IsInteger(variable)

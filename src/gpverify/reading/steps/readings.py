@@ -20,8 +20,14 @@ from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions, proviso_of
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
-from gpverify.reading.steps.premises import Premises, Setting, about_one_member, undeclared
-from gpverify.syntax.names import family_key
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
+from gpverify.reading.steps.premises import (
+    Premises,
+    Setting,
+    about_one_member,
+    undeclared,
+)
+from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (
     Comparison,
@@ -302,7 +308,8 @@ class RelationReader:
                         Cause.AMBIGUOUS, "it has too many readings: add brackets"
                     )
                     break
-                found.setdefault(reading.statement, replace(reading, helps_only=bool(is_bare)))
+                helps_only = reading.helps_only or bool(is_bare)
+                found.setdefault(reading.statement, replace(reading, helps_only=helps_only))
         return Readings(tuple(found.values()), unread, pairs[0].terms, pairs[0].terms)
 
     def _stated_ranges(self, relation: WrittenRelation, pair: _Pair) -> Iterator[Condition]:
@@ -334,6 +341,14 @@ class RelationReader:
             reading = Reading(statement, note, choice, guessed, conventions, found.universal)
             reading = replace(reading, premises=tuple(filter(None, map(premise_of, pair.used))))
             reading = replace(reading, proviso=proviso_of(left, right))
+            if found.lapsed:
+                wider = replace(
+                    statement, hypotheses=tuple(c for c in hypotheses if c not in found.lapsed)
+                )
+                unsure = {name.removesuffix(SLOT) for name in names(*found.lapsed)} | {*guessed}
+                yield replace(reading, statement=wider, guessed=tuple(sorted(unsure))), found.doubt
+                proviso = Excuse.LEFT_BEHIND.given(said=found.lapsed[0])
+                reading = replace(reading, proviso=proviso, helps_only=True)
             yield reading, found.doubt
             if found.free and not guessed and found.free == names(*terms):
                 # Prose often includes an end, such as ρ = 1, at which no formula is meant.

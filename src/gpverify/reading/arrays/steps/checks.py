@@ -208,6 +208,8 @@ class ArrayChecks:
         term = left.variants[0].term if left.variants else None
         name = None if term is None else defined_name(term)
         earlier = self._quantities.earlier(link.chain)
+        if is_slope(term):  # its value in a special case says nothing of the general one
+            earlier = [one for one in earlier if not one.block.is_left_behind_by(link.block)]
         is_solved = earlier and name in earlier[0].value.names and right.variants
         if is_solved and (row := self._row(setting, left, right)):
             return row

@@ -96,11 +96,9 @@ class Setting:
 
     @cached_property
     def _facts(self) -> Callable[[str], list[Fact]]:
-        filed, link = self.premises.facts, self.link
-
         @cache
         def reaching(name: str) -> list[Fact]:
-            return [fact for fact in filed.near(name, link.block) if fact.reaches(link)]
+            return self.premises.about(name, self.link)
 
         def is_in_force(fact: Fact) -> bool:
             """A moment has the nearest value. Two side by side, as of two laws, give it none."""

@@ -317,7 +317,8 @@ def _function_text(head: Head) -> str:
 
 
 def _undefined(head: Head, group: Token, text: str) -> Refusal:
-    directive = f"define {name_to_latex(text)} = ..."
+    spelt = text if "\\" in text else name_to_latex(text)  # commands are LaTeX already
+    directive = f"define {spelt} = ..."
     if head.base in DENSITIES or has(group.items, v.RELATIONS):
         message = f"{text} is a probability or density with no formula"
         return Refusal(message, head.token.start, Cause.ABSTRACT, (directive,))

@@ -123,7 +123,7 @@ class Usage:
                 self.called.add(head.name)
             if head.name in ("P", "Pr", "ℙ") and (event := only_head(parts[-1])):
                 self.events.add(event.base)
-        elif in_formula and after.opener != "[":
+        elif in_formula and after.text != "[":
             self.values.add(head.name)
             self.is_e_number |= head.name == "E" and not _starts_term(after)
         if self.has_means and not self.is_e_number:

@@ -128,6 +128,11 @@ class Excuse(Enum):
         "{names} is not defined, and is read in its customary sense: define it",
         r"$$ \half (a + b)^2 = a^2 + b^2 $$",
     )
+    LEFT_BEHIND = (
+        Cause.UNSTATED_CONDITION,
+        "it holds if {said}, which the page may have left behind: say so again",
+        r"Suppose $x > 0$. Then $$ |x| = x $$ In general, $$ \sqrt{x^2} = x $$",
+    )
     UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
         "it is called a density, so its total should be 1",
