@@ -39,6 +39,13 @@ def run_rival(name, cases, folder):
     return run, json.loads(run.output)
 
 
+def tally(answers, cases):
+    """How many are right, wrong and undecided."""
+    pairs = zip(answers, cases, strict=True)
+    right = Counter(answer if answer is None else answer == case["holds"] for answer, case in pairs)
+    return right[True], right[False], right[None]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, default=[HERE.parent / "tests" / "data"])
@@ -56,10 +63,7 @@ def main():
             else:
                 run, answers = run_rival(name, cases, folder)
         ours = ours or run.seconds
-        right = Counter(
-            a if a is None else a == c["holds"] for a, c in zip(answers, cases, strict=True)
-        )
-        cells = [name, right[True], right[False], right[None], f"{run.seconds:.1f}"]
+        cells = [name, *tally(answers, cases), f"{run.seconds:.1f}"]
         cells += [f"{run.seconds / ours:.1f}x", run.megabytes]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 

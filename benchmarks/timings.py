@@ -59,6 +59,11 @@ def main(folder):
         check(f"`{path.name}`, one job", path, "--no-cache", "--jobs=1")
         check(f"`{path.name}`, two jobs", path, "--jobs=2")
         check(f"`{path.name}`, again from the cache", path, "--jobs=2")
+        if path.is_file():
+            copy = write(path.name, text := path.read_text("utf-8"))
+            measure([*GPVERIFY, "check", copy], folder)
+            write(copy, page(1) + text)
+            check(f"`{path.name}`, from the cache after a step is added", copy, "--jobs=2")
 
 
 if __name__ == "__main__":

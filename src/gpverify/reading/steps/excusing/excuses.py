@@ -195,7 +195,8 @@ class Excuses:
         is_sure = is_linked and not is_guess and row.link.number >= link.number - 2
         if any(_is_ambiguous(one) for one in (read, row.read)):
             return together(lacking, Excuse.TWO_READINGS.given(suspect=is_sure, line=line))
-        is_shown = link.block.formula.display
+        is_set_up = isinstance(left := read.written[0], Number) and left.value != 0  # as 2 = ab is
+        is_shown = link.block.formula.display and not is_set_up
         unlinked = Excuse.UNLINKED.given("claim", "suppose", suspect=is_shown, line=line)
         if len(own) > 1 and not is_guess:  # x = 2 and x = 3 are alike by chance, as estimators are
             unlinked = replace(unlinked, lapses_for=SIGN_OR_NUMBER)
