@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from gpverify.claims.chance import moments_in, probability
 from gpverify.numeric.arithmetic.reals import NIL, UNIT
+from gpverify.numeric.chance import event_tables
 from gpverify.numeric.chance.requirements import Requirements, covariance, mean, members_in
 from gpverify.numeric.chance.tables import LARGEST_COUNT, Bound, Column, Table, Unusable
 from gpverify.numeric.sampling.unknowns import Key
@@ -40,6 +41,22 @@ class Builder:
         order = self._random.sample(wanted.variables, len(wanted.variables))
         for key in sorted(order, key=lambda key: (key not in givens, key not in tied)):
             self._add(key)
+        if self._are_linear() and wanted.unmet(chance=True):
+            event_tables.fill(self._table, wanted.variables, self._stated, self._random)
+
+    def _are_linear(self) -> bool:
+        """Whether only probabilities of a few events are stated, and no independence."""
+        wanted = self._wanted
+        return (
+            0 < len(wanted.variables) <= event_tables.MOST_EVENTS
+            and all(wanted.is_a(key, "event") for key in wanted.variables)
+            and not wanted.independences
+            and len(self._stated) > 1
+            and all(
+                node.kind == "P" and not (node.given or value.free)
+                for node, value, _ in self._stated
+            )
+        )
 
     def _stated_moments(self) -> Iterator[tuple[t.Moment, t.Term, Bound]]:
         """Each moment that a hypothesis gives a value, as `Cov(X_i, X_j) = ρ for i ≠ j` does."""

@@ -10,7 +10,7 @@ from gpverify.reading.evidence import sequences
 from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.chains import ARROWS, Chain
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.lexing.tokens import Span, has
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import (
@@ -36,6 +36,7 @@ _SLOPE = re.compile(r"[∂∇]|\\frac\{?d")
 _OTHER_BASE = re.compile(r"\b(?:bits?|base|common log\w*|decibels?)\b")
 _LAST_CONSTANT = re.compile(r"\+\s*\\\w+\{\s*[cC]onst\w*\.?\s*\}\s*$")
 _EQUALS = ("=", ":=", "=:", "≡")
+_MOST_INNER = 6  # functions that one definition may call, at any depth
 _MEMBERS_READ = 200  # of a chain, in search of its last value
 
 
@@ -51,6 +52,7 @@ class PageDefinition:
     chain: Chain | None  # None for notation that needs no definition
     has_gap: bool = False  # its cases may leave some arguments without a value
     usual: str | None = None  # the one range that is stated for its argument
+    inner: tuple["PageDefinition", ...] = ()  # of the functions that `right` calls, innermost first
 
     @cached_property
     def is_case(self) -> bool:
@@ -161,6 +163,7 @@ class Equations:
             d for d in near if d.serves(block, chain) and (distant or d.is_local_to(block, chain))
         ]
         found = [d for d in found if not (d.follows(block, chain) and self._inverts(d))]
+        found = [d for d in found if all(self._is_current(one, block) for one in d.inner)]
         found.sort(key=lambda definition: not definition.is_cited_in(chain))
         named = [d for d in self._results.near(name, block) if d.serves(block, chain)]
         found = found or [d for d in named if d.is_local_to(block, chain)][:1]
@@ -240,11 +243,23 @@ class Equations:
         if any("f_" in member.key for member in members) and not head.startswith("f_"):
             laws = self._densities.near("f", block)
             found += [law for law in laws if not any(_are_rivals(law, other) for other in laws)]
-        return _distinct(found, lambda definition: definition.left.key)[::-1]
+        found = _distinct(found, lambda definition: definition.left.key)
+        found = [d for d in found if all(self._is_current(one, block) for one in d.inner)]
+        return found[::-1]
+
+    def _is_current(self, function: PageDefinition, block: Block) -> bool:
+        """Whether no other formula has been given for it since."""
+        near = self._formulas_of(function.name, block)
+        return not any(function.block.order < d.block.order < block.order for d in near)
+
+    def _formulas_of(self, letter: str, block: Block) -> list[PageDefinition]:
+        """Those of a function itself, and not of its derivative or its inverse."""
+        return [d for d in self._functions.near(letter, block) if not has(d.left.tokens, "'′^")]
 
     def _read_definitions(self, block: Block, chain: Chain, members: Sequence[Span]) -> None:
         """A call may be defined anywhere in a chain, a symbol only at its start or by `=:`."""
         terms = [self._formulas.likeliest(member) for member in members]
+        self._read_composition(block, chain, members, terms)
         for position, (left, term) in enumerate(zip(members, terms, strict=True)):
             name = subject(term)
             is_symbol = name and (position == 0 or chain.signs[position - 1].op == "=:")
@@ -270,6 +285,29 @@ class Equations:
                 own = sequences.member(key)
                 if own and right is members[1] and not definition.is_case and whole is right:
                     self._sequences.add(own.sequence, block, definition)
+
+    def _read_composition(
+        self, block: Block, chain: Chain, members: Sequence[Span], terms: Sequence[Term | None]
+    ) -> None:
+        """`f(z) = 2 g(z)` or `L = 2 g(z)`, which can be read only once g is defined."""
+        left, right = members[:2]
+        symbol = subject(terms[0])
+        is_named = definable(left) and (symbol or terms[0] is None or is_unknown_call(terms[0]))
+        if not is_named or chain.conditions or any(term is not None for term in terms[1:]):
+            return
+        name = symbol or left.tokens[0].name
+        called = [
+            definition
+            for letter in sorted(letters(right) - {name})
+            for definition in self._formulas_of(letter, block)[:1]
+            if definition.is_local_to(block, chain) and not definition.is_case
+        ]
+        inner = _distinct([x for d in called for x in (*d.inner, d)], lambda d: d.left.key)
+        if 0 < len(inner) <= _MOST_INNER:
+            found = self._formulas.parse(right, [(d.left, d.right) for d in inner]).variants
+            if found and symbol not in (uses := names(found[0].term)):
+                whole = PageDefinition(name, left, right, uses, block, chain, inner=tuple(inner))
+                (self._symbols if symbol else self._functions).add(name, block, whole)
 
     def _read_result(self, block: Block, chain: Chain, value: Span, last: Span) -> None:
         """`… = 1 - r = s` defines s, unless something else does."""

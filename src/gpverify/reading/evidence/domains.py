@@ -34,7 +34,7 @@ from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
+from gpverify.syntax.terms import Compare, Condition, Indexed, IsInteger, Symbol, Term, UnknownCall
 
 _NAMED = re.compile(r"(?:Gamma|Gam|Beta|Poisson|Exp|Bin|Binomial|Bernoulli)\([^;|]*\)$")
 _SETS = ("real", "integer", "natural", "positive_integer")
@@ -71,10 +71,31 @@ class _Fact:
             and self.block.is_left_behind_by(display)
         )
 
+    def is_replaced(self, others: Sequence["_Fact"], display: Block) -> bool:
+        """Whether it is the x < 1 of "let 0 < x < 1", and "now let x > 0" has come since."""
+        if self.basis != Basis.STATED or not isinstance(self.condition, Compare):
+            return False
+        anew = [
+            other.condition
+            for other in others
+            if self.block.display < other.block.display and other.block.order < display.order
+            if isinstance(other.condition, Compare) and other.is_introduction
+        ]
+        old = [other.condition for other in others if other.block is self.block]
+        # A supposition that adds nothing to the old one is only worth making in its place.
+        is_wider = anew and all(follows(condition, old) for condition in anew)
+        return bool(is_wider) and not follows(self.condition, anew)
+
+    @property
+    def is_introduction(self) -> bool:
+        is_range = self.basis == Basis.STATED and len(names(self.condition)) == 1
+        return is_range and bool(english.RANGING.search(self.block.sentence))
+
     def opens(self, display: Block) -> bool:
         """Whether it is the "if x < 0" of the display's sentence, which overrides the rest."""
         is_said = self.basis < Basis.CONVENTIONAL and self.block.order < display.order
-        return is_said and _is_conditional(self.block) and self.block.is_in_sentence_of(display)
+        is_case = is_said and english.SPECIAL.search(self.block.sentence)
+        return bool(is_case) and self.block.is_in_sentence_of(display)
 
     def rivals(self, other: "_Fact", display: Block) -> bool:
         """Whether these are two cases, and it is not plain that the display is under the last."""
@@ -96,6 +117,7 @@ class Domains:
         self._worded: Nearby[Block] = Nearby()  # conditions that only words state
         self._freed: Nearby[Block] = Nearby()  # "now let x be any real number"
         self._introduced: Nearby[Block] = Nearby()  # "Y ~ …" and "let Y be …"
+        self._signed: Nearby[Block] = Nearby()  # "x ∈ ℝ" and "x ≠ 0", which allow either sign
         self._varying: dict[int, list[str]] = {}  # by display
         for block in blocks:
             if not block.formula.display:
@@ -148,13 +170,20 @@ class Domains:
         facts += [_Fact(condition, Basis.CONVENTIONAL, block) for condition in conventional]
         return sorted(facts, key=lambda fact: (not fact.opens(block), fact.basis, not fact.local))
 
+    def case_of(self, block: Block, free: Collection[str]) -> list[Condition]:
+        """The conditions with which a display's own sentence opens a case for these names."""
+        near = (fact for name in sorted(free) for fact in self._facts.near(name, block))
+        return [fact.condition for fact in near if fact.opens(block)]
+
     def lapsed(self, block: Block, hypotheses: Sequence[Condition]) -> list[Condition]:
         """The hypotheses of a case that the page has left, or of an earlier use of a letter."""
         found, narrow = [], [*confining(hypotheses)]
-        for condition in hypotheses if block.widenings else narrow:
+        for condition in hypotheses:
             near = [fact for name in names(condition) for fact in self._facts.near(name, block)]
             are_over = [
-                fact.is_given_up(block) or (condition in narrow and self._is_old(fact, block))
+                fact.is_given_up(block)
+                or (condition in narrow and self._is_old(fact, block))
+                or fact.is_replaced(near, block)
                 for fact in near
                 if fact.condition == condition
             ]
@@ -178,6 +207,10 @@ class Domains:
                 if is_premise and is_beside and is_about and not follows(fact.condition, known):
                     return name
         return None
+
+    def has_either_sign(self, name: str, block: Block) -> bool:
+        """Whether the words that lead up to a display let a name be negative."""
+        return any(block.is_beside(words) for words in self._signed.near(name, block))
 
     def varying(self, block: Block) -> list[str]:
         """The names of which a display is said to be a function."""
@@ -225,6 +258,10 @@ class Domains:
             "~" in ops and ON_SIMPLEX.match(chain.members[-1].key)
         ):
             self.totalled |= {family_key(letter) for letter in letters(*chain.members)}
+        if (*ops, chain.members[-1].key) in (("∈", "ℝ"), ("!=", "0")):
+            for term in self._formulas.listed(chain.members[0]):
+                if isinstance(term, Symbol):
+                    self._signed.add(term.name, block, block)
         is_mentioned = not (ops or block.formula.display) and _NAMED.match(chain.members[0].key)
         if is_mentioned or (ops and ops[-1] == "~"):
             yield from (_Fact(c, Basis.LAW, block) for c in self._law(block, chain))

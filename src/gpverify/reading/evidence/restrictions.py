@@ -74,6 +74,16 @@ def _positive_symbols(term: Term) -> Iterator[Term]:
                 yield from _positive_symbols(base)
 
 
+def needed_positive(term: Term) -> set[str]:
+    """The symbols of which a term takes the logarithm or the root."""
+    return {
+        node.args[0].name
+        for node in term.walk()
+        if isinstance(node, Apply) and node.op in ("log", "sqrt")
+        if isinstance(node.args[0], Symbol) and node.args[0].name in term.free
+    }
+
+
 def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
     """That the symbols which count something are whole numbers."""
     for node in term.walk():

@@ -85,6 +85,7 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|\b(?:of|for) (?:the|an?|this|\$)|harmonic|geometric mean|weighted|total|pooled|error"
     r"|residual|asymptot|mixture|proposal|empirical|central|factorial|mutual|cross|relative"
 )
+_RANGE = re.compile(r"^\W*(?:\w\) )?for \$")  # as in "(c) For 0 < x < 1 the cdf is"
 _UNQUALIFIED = re.compile(
     r"(?:^|[$.,:;]|\b(?:the|its|an?|and|prior|posterior|corresponding|resulting|associated))\W*$"
 )
@@ -152,7 +153,7 @@ def named(block: Block, words: str, left: Span) -> Mention | None:
     if not found:
         return None
     one, said = found
-    if _OF_SOMETHING_ELSE.search(block.sentence.replace(said[0], "")):
+    if _OF_SOMETHING_ELSE.search(_RANGE.sub("", block.sentence).replace(said[0], "")):
         return None
     if not _UNQUALIFIED.search(words[: said.start()]):  # such as "the inverse cdf"
         return Mention(Characteristic("", is_pure=one.is_pure), argument, None)

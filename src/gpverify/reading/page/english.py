@@ -113,6 +113,10 @@ GENERALISING = re.compile(
     r" (?:[a-z]+ )?(?:assumption|restriction|hypothes[ie]s))"
 )
 ANY_REAL = re.compile(r"\bfor (?:all|any|every|(?:an )?arbitrary|general) real (?:numbers? )?$")
+RANGING = re.compile(
+    r"\b(?:let|suppose|assume|take|fix|consider|for (?:all|any|every))"
+    r"(?: now| only| just| merely| that| any)* $"
+)
 ARBITRARY = re.compile(rf"{_REST_OF_LIST} (?:is|are|be) (?:now )?(?:any|(?:an )?arbitrary)\b")
 _OTHER_MEAN = r"(?:weighted|trimmed|geometric|harmonic|moving) (?:sample )?(?:mean|average)"
 _COMPARED = r"(?:larger|greater|bigger|smaller|less|at least|at most|between|exceed\w*|above|below)"

@@ -121,6 +121,10 @@ class Block:
         return self.formula.locate(chain.signs[sign].offset)
 
 
+def last_sentences(words: str, count: int) -> str:
+    return ". ".join(_SENTENCE_END.split(words)[-count:])
+
+
 Item = Block | Directive | Heading | Unreadable | Problem
 
 

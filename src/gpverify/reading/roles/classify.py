@@ -17,6 +17,7 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import READ_OFF
+from gpverify.reading.page.turns import MOMENT
 from gpverify.reading.roles import customs, runs, slopes
 from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives
 from gpverify.reading.roles.links import Link, Links
@@ -147,6 +148,9 @@ class Classifier:
                 table.kernels[self._density.key] = link
         if link.is_head and not letters(link.chain.members[-1]):
             table.valued.setdefault(link.left.key, link)
+        if rule.role == "claim" and link.block.formula.display:
+            is_worked = link.index and not letters(link.right) - {"e", "π"}
+            table.has_worked |= bool(is_worked and MOMENT.match(link.chain.members[0].key))
         table.written |= letters(link.left, link.right) | names(*read.written)
 
     def record_ends(self, whole: Link, read: Readings) -> None:
@@ -303,7 +307,8 @@ class Classifier:
             formula = replace(relation, left=earlier[0].value, besides=earlier[0].chain)
             read = reader.inferred(formula, distant=True)
             is_worked = read.readings and names(read.written[0]) and not names(*read.sides)
-            return Rule.RETURNING if is_worked else Rule.GIVEN_VALUE
+            is_result = customs.is_calculated(link, self.table(link))
+            return Rule.RETURNING if is_worked or is_result else Rule.GIVEN_VALUE
         return Rule.RETURNING
 
     def _by_custom(

@@ -7,6 +7,7 @@ from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page import characteristics, english
 from gpverify.reading.page.characteristics import LIKELIEST
 from gpverify.reading.page.formulas import Formulas, called_at, letters
+from gpverify.reading.page.turns import MOMENT
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
@@ -32,6 +33,10 @@ _GIVEN_DATA = re.compile(
     r"(?:\A|[(\[])[α-ωϕ𝛂-𝛡][^|]*\|(?:[^|]*,)?(?:data|𝒟|[xyXY]_1,(?:[xyXY]_2,)?…)[^|]*\Z"
 )
 _HAD = re.compile(r"\b(?:we (?:now |also )?have|similarly[^.]{0,30}|in general[^.]{0,40})[ :,]*$")
+_GIVING_DATA = re.compile(
+    r"\b(?:(?:are|is|were|was) (?:also )?(?:given|told)(?! by)|know[ns]?|data|priors?|reports?)\b"
+)
+_INFORMATION = re.compile(r"[IJℐ𝒥](?:_\w)?\(")
 _SLOPE = re.compile(r"[^(]+['′]\}?\(")
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
 _HAT = "\u0302"
@@ -92,7 +97,9 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
     is_slope = table.functions and _DIFFERENTIATED.search(link.words) and "∂" not in link.right.key
     if is_closed and "arg" not in link.right.key and (is_named or is_slope):
         return True
-    if _is_of_law(link, table) or _is_under_function(link, table):
+    if _is_of_law(link, table) or _is_under_function(link, table) or is_calculated(link, table):
+        return True
+    if is_closed and _INFORMATION.match(link.left.key) and "information" in link.block.sentence:
         return True
     is_call = link.left.tokens[-1].opener in ("(", "[") and link.block.formula.display
     is_had = link.block.part == "text" and _HAD.search(link.words)
@@ -100,6 +107,18 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
         return True
     is_summary = _SUMMARY.fullmatch(link.left.key) and english.SUMMARY.search(link.block.sentence)
     return bool(_SLOPE.match(link.left.key) or (is_summary and is_closed))
+
+
+def is_calculated(link: Link, table: SectionTable) -> bool:
+    """Whether a display brings a probability or a moment to a number, and gives no data.
+
+    Data come first, so a bare number is a result once the section has worked something out.
+    """
+    last = link.chain.members[-1]
+    is_shown = link.block.formula.display and MOMENT.match(link.left.key)
+    is_number = letters(last) <= {"e", "π"} and not link.chain.conditions
+    is_data = link.is_announced or _GIVING_DATA.search(link.block.sentence)
+    return bool(is_shown and is_number and table.has_worked and not is_data)
 
 
 def _is_of_law(link: Link, table: SectionTable) -> bool:
@@ -140,7 +159,7 @@ def defines_information(link: Link) -> bool:
     """Whether it is `I(θ) = -E[…]`, which is how Fisher's information is defined."""
     is_named = link.left.key.startswith("I") or "information" in link.block.sentence
     is_mean = re.match(r"-?(?:[E𝔼]|Var)", link.right.key)
-    return bool(is_named and is_mean and re.match(r"[IJℐ𝒥](?:_\w)?\(", link.left.key))
+    return bool(is_named and is_mean and _INFORMATION.match(link.left.key))
 
 
 def spells_out_moment(link: Link, table: SectionTable) -> bool:

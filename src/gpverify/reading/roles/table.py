@@ -71,6 +71,7 @@ class SectionTable:
     labelled: dict[str, list[Equation]] = field(default_factory=dict)
     slopes: list[Link] = field(default_factory=list)  # the latest chains that start with one
     equations: list[Equation] = field(default_factory=list)
+    has_worked: bool = False  # a display has worked out a probability or a moment as a number
 
     def latest(self, letters: Collection[str]) -> Link | None:
         """The last definition of a function with one of these names."""

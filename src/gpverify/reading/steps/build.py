@@ -191,7 +191,7 @@ class Reader:
             check = check.excused(doubt)
         if english.UNCONDITIONAL.search(block.sentence):
             check = check.without_provisos()
-        check = self._special_cases.reviewed(block, check)
+        check = self._special_cases.reviewed(link, rule, check)
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)

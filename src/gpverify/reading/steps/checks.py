@@ -328,7 +328,9 @@ class Checks:
             if statement.op == "=" and not names(statement.lhs, statement.rhs):
                 found += with_rounding(reading, link)
             elif not approximate or statement.rounded:
-                found.append(reading)
+                # Without its values, s/n = 0.8 holds on a strip, which excuses nothing.
+                is_bare = statement.rounded and found and not found[0].guessed
+                found.append(replace(reading, helps_only=True) if is_bare else reading)
         if not found:
             return Check(check.read, unchecked=_NOT_NUMBERS)
         if all(reading.helps_only for reading in found):

@@ -99,9 +99,10 @@ class Setting:
     ) -> tuple[tuple[Term, ...], tuple[Condition, ...], tuple[str, ...]]:
         """The sides, hypotheses and guessed names, once the `free` names have a domain."""
         kept = list(given)
+        case = self.domains.case_of(self.block, free) if required else []
         for condition in required:
             is_open = not names(condition).isdisjoint(free)
-            if is_open and condition not in kept and compatible(condition, kept):
+            if is_open and condition not in kept and compatible(condition, kept + case):
                 kept.append(condition)
         usual = [settled(side, kept, follows) for side in sides]
         hypotheses, guessed = self.domains.hypotheses(self.block, usual, free, kept)

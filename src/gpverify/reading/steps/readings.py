@@ -13,6 +13,7 @@ from gpverify.claims.claims import Convention, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.definitions import Equations, PageDefinition
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.restrictions import needed_positive
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -226,6 +227,8 @@ class RelationReader:
         return Readings(unread=plain.unread)
 
     def _pair(self, relation: WrittenRelation, used: tuple[PageDefinition, ...]) -> _Pair:
+        if any(d.inner for d in used):
+            used = tuple({id(x): x for d in used for x in (*d.inner, d)}.values())
         definitions = [(d.left, d.right) for d in used]
         sides = relation.left, relation.right
         reals = [x[1] for c in relation.chain.conditions if (x := _REAL.match(c.key))]
@@ -321,6 +324,16 @@ class RelationReader:
                     found = parse_conditions(definition.usual, self._scope)
                     yield from (c for c in found if names(c) <= names(*pair.terms))
 
+    def _one_sign_only(
+        self, relation: WrittenRelation, sides: Sequence[Term], guessed: Sequence[str]
+    ) -> Unread | None:
+        """`log x² = 2 log x` holds where both sides are defined, but not "for x ≠ 0"."""
+        uneven = needed_positive(sides[0]) ^ needed_positive(sides[1])
+        for name in sorted(uneven.intersection(guessed) - _one_sided_names(sides)):
+            if self._domains.has_either_sign(name, relation.block):
+                return Excuse.EITHER_SIGN.given("trust ...", names=name)
+        return None
+
     def _readings(
         self, relation: WrittenRelation, pair: _Pair, setting: Setting
     ) -> Iterator[tuple[Reading, Unread | None]]:
@@ -340,7 +353,8 @@ class RelationReader:
             note = "; ".join(dict.fromkeys(filter(None, notes)))
             reading = Reading(statement, note, choice, guessed, conventions, found.universal)
             reading = replace(reading, premises=tuple(filter(None, map(premise_of, pair.used))))
-            reading = replace(reading, proviso=proviso_of(left, right))
+            proviso = proviso_of(left, right) or self._one_sign_only(relation, terms, guessed)
+            reading = replace(reading, proviso=proviso)
             if found.lapsed:
                 wider = replace(
                     statement, hypotheses=tuple(c for c in hypotheses if c not in found.lapsed)

@@ -1,5 +1,6 @@
 """The readings of a claim about arrays, and what becomes of one whose shapes do not fit."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -32,6 +33,10 @@ from gpverify.syntax.arrays.nodes import distinct_parts
 from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
+_PLAIN_NORM = re.compile(r"‖[^‖]+‖(?!(?:\^2)?_)")
+_ANY_NORM = re.compile(
+    r"\b(?:any|every|some|arbitrary|general|(?:be|is|denotes?) a) (?:vector )?norm\b|\bnormed\b"
+)
 _OF_REAL_ARRAYS = (Form.NORM, Form.FROBENIUS, Form.INNER, Form.DOT, "norm1", "abs", "sqrt", "rank")
 
 
@@ -45,6 +50,9 @@ def claim(
     """`asked` are the ways to parse it. `is_sure` says that a directive calls it a claim."""
     if unreal := _misread_as_real(setting, asked[0]):
         reason = f"the page calls {', '.join(unreal)} complex, and only real arrays are checked"
+        return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
+    if _has_abstract_norm(setting):
+        reason = "the page speaks of any norm, and only the usual ones are checked"
         return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
     main: list[Built] = []
     fault: Misfit | Refusal | None = None
@@ -139,6 +147,12 @@ def _misread_as_real(setting: Setting, asked: Asked) -> list[str]:
         return []
     written = keys(asked.left.term) | keys(asked.right.term)
     return [name for name in sorted(written) if "complex" in setting.qualities(name)]
+
+
+def _has_abstract_norm(setting: Setting) -> bool:
+    link = setting.link
+    has_norm = any(_PLAIN_NORM.search(side.key) for side in (link.left, link.right))
+    return has_norm and bool(_ANY_NORM.search(setting.survey.words_near(link.block)))
 
 
 def _squares_a_vector(setting: Setting, asked: Asked) -> bool:

@@ -295,7 +295,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             "one-sided",
             ANY_SLIP,
         )
-    if is_slope(asked.left.term):
+    if is_slope(asked.left.term) or not letters:
         return None
     if _OPTIMUM.search(link.block.sentence):
         reason = "it may hold only at the optimum that the words speak of"

@@ -117,7 +117,8 @@ def in_words(link: Link) -> Unread | None:
     if english.ABOUT_MISTAKES.search(block.heading) or english.CORRECTED_AFTER.search(block.after):
         return Excuse.DENIED.given()
     words = f"{link.block.sentence} {link.chain.link} {link.chain.remark}"
-    if link.sign.op == "∝" or _CONSTANT_TERM.search(link.right.key):  # which says so itself
+    is_proportion = any(sign.op == "∝" for sign in link.chain.signs[: link.index + 1])
+    if is_proportion or _CONSTANT_TERM.search(link.right.key):  # which says so itself
         words = english.LEAVING_OUT.sub("", words)
     for pattern, excuse in (
         (english.DENIAL, Excuse.DENIED),

@@ -133,6 +133,11 @@ class Excuse(Enum):
         "it holds if {said}, which the page may have left behind: say so again",
         r"Suppose $x > 0$. Then $$ |x| = x $$ In general, $$ \sqrt{x^2} = x $$",
     )
+    EITHER_SIGN = (
+        Cause.UNSTATED_CONDITION,
+        "one side needs {names} > 0, but the page allows it to be negative",
+        r"For $x \neq 0$, $$ \log x^2 = 2 \log x $$",
+    )
     UNNORMALISED = (
         Cause.RELATED_IN_WORDS,
         "it is called a density, so its total should be 1",

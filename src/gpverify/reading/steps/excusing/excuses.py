@@ -13,6 +13,7 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.histories import Statement
 from gpverify.reading.evidence.not_real import NotReal
 from gpverify.reading.evidence.restrictions import points_of_densities
+from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
 from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import BAR, letters, subject
@@ -196,7 +197,10 @@ class Excuses:
         if any(_is_ambiguous(one) for one in (read, row.read)):
             return together(lacking, Excuse.TWO_READINGS.given(suspect=is_sure, line=line))
         is_set_up = isinstance(left := read.written[0], Number) and left.value != 0  # as 2 = ab is
-        is_shown = link.block.formula.display and not is_set_up
+        # Two displays that a comma parts, each with another unknown on its left, may be a system.
+        is_listed = len(own) > 1 and not in_display and _is_listed_after(row.link, link)
+        is_sure, is_shown = is_sure and not is_listed, link.block.formula.display and not is_listed
+        is_shown = is_shown and not is_set_up
         unlinked = Excuse.UNLINKED.given("claim", "suppose", suspect=is_shown, line=line)
         if len(own) > 1 and not is_guess:  # x = 2 and x = 3 are alike by chance, as estimators are
             unlinked = replace(unlinked, lapses_for=SIGN_OR_NUMBER)
@@ -322,6 +326,12 @@ class Excuses:
                     if any((block.section, name) in self._integrated for name in loose):
                         return True
         return False
+
+
+def _is_listed_after(first: Link, second: Link) -> bool:
+    has_comma = first.block.formula.tex.rstrip().endswith(",") or "," in second.words
+    is_bare = second.words.strip(" ,.") in ("", "and")
+    return has_comma and is_bare and all(definable(link.left) for link in (first, second))
 
 
 def _summarises(name: str, others: frozenset[str]) -> bool:

@@ -1,57 +1,259 @@
-"""A step that holds in a special case does not pass once the page has left that case."""
+"""What holds in one case neither passes nor refutes a step once the page has left that case."""
 
+import operator
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
-from gpverify.claims.claims import Premise, Reading
+from gpverify.claims.causes import Cause
+from gpverify.claims.claims import SIGN_OR_NUMBER, Assumed, Premise, Reading, Unread
 from gpverify.errors import Location
 from gpverify.reading.latex.chains import Chain
+from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import descend
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.reading.page import english
-from gpverify.reading.page.outline import Block
+from gpverify.reading.page.outline import Block, last_sentences
+from gpverify.reading.page.turns import MOMENT, Turns
+from gpverify.reading.roles.links import Link
+from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
+
+_PROPERTY = re.compile(r"[⊥=]|symmetric|idempotent|orthogonal|orthonormal|diagonal")
+_NUMBER = re.compile(r"-?\d{1,20}(?:\.\d{1,20}|/[1-9]\d{0,20})?")
+_ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
+_BOUND = re.compile(f"([{''.join(_ORDERS)}])({_NUMBER.pattern})")
+_AGAIN = Unread(
+    Cause.NOT_DERIVED,
+    "it may be worked out for another case, or carried over",
+    ("suppose",),
+)
+_RECALLING = re.compile(r"\b(?:recall|remember|again|still|same|above|earlier|before|summar)")
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """A relation of the page, or a name that the words around it describe."""
+
+    block: Block
+    chain: Chain
+    is_again: bool  # its left side has had a value in the section
+
+    @property
+    def op(self) -> str:
+        return self.chain.signs[-1].op if self.chain.signs else ""
+
+    @property
+    def is_result(self) -> bool:
+        return self.block.formula.display and (self.is_again or not self._is_definition)
+
+    @property
+    def is_special(self) -> bool:
+        """Whether it may hold in one case only, where a definition or a model holds in all."""
+        last = self.chain.members[-1]
+        if self.op == "~":
+            return not any(token.name for token in descend(last.tokens[1:]))
+        is_value = len(self.chain.signs) == 1 and (is_atom(last.tokens) or not last.names)
+        is_assumed = english.ASSUMING.search(self.block.sentence)
+        return bool(self.op) and bool(is_value or is_assumed or not self._is_definition)
+
+    @property
+    def _is_definition(self) -> bool:
+        first, last = self.chain.members[0], self.chain.members[-1]
+        is_factorised = first.key[:2] in ("p(", "q(") and last.key.startswith(first.key[:2])
+        return definable(first) and not (is_factorised or MOMENT.match(first.key))
 
 
 class SpecialCases:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        self._statements: defaultdict[Location, list[tuple[Block, Chain]]] = defaultdict(list)
-        for block in blocks if blocks and blocks[-1].widenings else ():
-            for chain in (chain for chain in block.chains if chain.signs):
-                for place in {block.formula.location, block.locate(chain)}:
-                    self._statements[place].append((block, chain))
+        self._turns = Turns(blocks)
+        self._at: defaultdict[Location, list[_Statement]] = defaultdict(list)
+        self._about: defaultdict[tuple[int, str], list[_Statement]] = defaultdict(list)
+        for block in blocks:
+            for chain in block.chains:
+                same = self._about[block.section, chain.members[0].key]
+                one = _Statement(block, chain, bool(same))
+                same += [one] if chain.signs else []
+                places = [block.locate(chain, sign) for sign in range(len(chain.signs))]
+                for place in {block.formula.location, *places}:
+                    self._at[place].append(one)
 
-    def reviewed(self, block: Block, check: Check) -> Check:
+    def reviewed(self, link: Link, rule: Rule, check: Check) -> Check:
         """The check, with a proviso on each reading that rests on a case that was left."""
+        if check.unchecked:
+            is_again = rule == Rule.GIVEN_VALUE and self._is_again(link)
+            is_again = is_again or (rule.role == "definition" and self._is_carried_over(link))
+            is_assumed = isinstance(check.unchecked, Assumed)
+            return replace(check, unchecked=_AGAIN) if is_again and is_assumed else check
+        if rule == Rule.NAMED_DENSITY:
+            check = self._with_law(link, check)
         used = dict.fromkeys(premise for one in check.readings for premise in one.premises)
-        left = [premise for premise in used if self._is_left(premise, block)]
-        if check.unchecked or not left:
-            return check
+        sources = {one: source for one in used if (source := self._source(one, link))}
+        turned = [one for one in sources if self._has_turned(sources[one], link, rule)]
+        left = [
+            premise
+            for premise, source in sources.items()
+            if premise in turned
+            or self._is_widened(source, link.block)
+            or self._is_replaced(source, link.block)
+            or self._is_excluded(source, link)
+            or self._is_echoed(source, link, check)
+        ]
+        # What fails in the special case fails in general, but may hold in another case.
+        if turned:
+            other = Excuse.OTHER_CASE.given("claim", "suppose", line=turned[0].location.line)
+            first = min(check.readings, key=lambda reading: reading.helps_only)
+            if set(turned).isdisjoint(first.premises):
+                lapses_for = check.excuse.lapses_for if check.excuse else SIGN_OR_NUMBER
+                other = replace(other, lapses_for=lapses_for)
+            check = replace(check, excuse=other)
         check = replace(check, readings=tuple(_provided(one, left) for one in check.readings))
-        # What fails in the special case fails in general, but may hold in the opposite case.
-        if english.OTHERWISE.search(block.before):
-            line = left[0].location.line
-            return replace(check, excuse=Excuse.OTHER_CASE.given("claim", "suppose", line=line))
-        return check
+        return self._unless_worked_out(link, check)
 
-    def _is_left(self, premise: Premise, display: Block) -> bool:
+    def _unless_worked_out(self, link: Link, check: Check) -> Check:
+        """A moment is seldom worked out twice for one case, so the second time needs new facts."""
+        found = self._turns.worked_out_before(link.chain)
+        is_value = link.is_head and not MOMENT.search(link.right.key)
+        if not (found and is_value and check.readings) or _RECALLING.search(link.block.sentence):
+            return check
+        earlier = found[0].locate(found[1], -1)
+        is_copy = link.right.key == found[1].members[-1].key
+        if link.block.part == "proof" and link.right.names and not is_copy:
+            return check
+
+        def is_stale(reading: Reading) -> bool:
+            places = [premise.location for premise in reading.premises]
+            is_quoted = is_copy and earlier in places
+            return is_quoted or all(_rank(place) <= _rank(earlier) for place in places)
+
+        supported = [reading for reading in check.readings if reading.premises]
+        if supported and all(map(is_stale, supported)):
+            other = Excuse.OTHER_CASE.given("claim", "suppose", line=earlier.line)
+            check = replace(check, excuse=other)
+        readings = (_provided(one, one.premises * is_stale(one)) for one in check.readings)
+        return replace(check, readings=tuple(readings))
+
+    def _is_again(self, link: Link) -> bool:
+        """Whether it shows a moment or probability again, of a variable that has a law."""
+        earlier = self._about[link.block.section, link.left.key]
+        is_again = any(one.block.order < link.block.order for one in earlier)
+        is_shown = link.block.formula.display and MOMENT.match(link.left.key)
+        return bool(is_again and is_shown and self._law_of(link))
+
+    def _is_carried_over(self, link: Link) -> bool:
+        """Whether it gives a moment its old value, though the data have changed."""
+        found = self._turns.worked_out_before(link.chain)
+        if not (found and link.is_head and found[1].members[1].key == link.right.key):
+            return False
+        return self._turns.separate(found[0], link.block, by_values=True)
+
+    def _law_of(self, link: Link) -> _Statement | None:
+        about = (self._about.get((link.block.section, name), ()) for name in link.left.names)
+        laws = [x for own in about for x in own if x.op == "~" and x.block.order < link.block.order]
+        return max(laws, key=lambda one: one.block.order, default=None)
+
+    def _with_law(self, link: Link, check: Check) -> Check:
+        """The `X ~ …` from which `P(X = 2)` takes its value becomes a premise."""
+        if (law := self._law_of(link)) is None:
+            return check
+        text = f"{law.chain.members[0].text} ~ {law.chain.members[-1].text}"
+        premise = Premise(law.block.locate(law.chain), text)
+        readings = [replace(r, premises=(*r.premises, premise)) for r in check.readings]
+        return replace(check, readings=tuple(readings))
+
+    def _source(self, premise: Premise, link: Link) -> _Statement | None:
+        """Of the earlier statements on a premise's line, the one that it quotes."""
+        text = _squeezed(premise.text)
+        near = [x for x in self._at.get(premise.location, ()) if x.block.order < link.block.order]
+        if not _PROPERTY.search(premise.text) and "~" not in text:
+            near = [one for one in near if one.op]
+
+        def likeness(one: _Statement) -> tuple[bool, bool]:
+            ends = one.chain.members[0], one.chain.members[-1]
+            first, last = ((_squeezed(member.text), member.key) for member in ends)
+            return text.startswith(first), bool(one.op) and text.endswith(last)
+
+        return max(reversed(near), key=likeness, default=None)
+
+    def _has_turned(self, source: _Statement, link: Link, rule: Rule) -> bool:
+        """Whether the step is about another situation than the statement."""
+        block = link.block
+        if block.part == "proof" and source.block.part == "theorem":
+            return False
+        if english.OTHERWISE.search(block.before) and source.block.is_left_behind_by(block):
+            return source.is_special
+        is_number = not source.chain.members[-1].names
+        if is_number and self._turns.is_outdated(source.chain, block):
+            return True
+        is_law = source.op == "~" and source.is_special
+        # A formula that has stood for long, or within one proof, is the setting and no case.
+        if not (is_number or is_law or self._turns.is_soon_after(source.block)):
+            return False
+        is_compared = rule == Rule.RETURNING and source.chain.members[0].key == link.left.key
+        if source.is_result or (is_compared and source.block.formula.display):
+            return self._turns.separate(source.block, block, by_values=is_number)
+        may_change = source.is_special or source.op in ("~", "")
+        return may_change and self._turns.changes(source.block, block)
+
+    def _is_replaced(self, source: _Statement, block: Block) -> bool:
+        """Whether the words have given its left side another value since."""
+        same = self._about[block.section, source.chain.members[0].key] if source.op == "=" else []
         return any(
-            block.is_left_behind_by(display) and _is_special(block, chain, display)
-            for block, chain in self._statements.get(premise.location, ())
+            source.block.order < one.block.order < block.order
+            and source.block.display < one.block.display
+            and (one.op, len(one.chain.signs), one.block.formula.display) == ("=", 1, False)
+            and one.chain.members[-1].key != source.chain.members[-1].key
+            for one in same
         )
 
+    def _is_excluded(self, source: _Statement, link: Link) -> bool:
+        """Whether the step is stated "for a > 2", where the statement has a = 1."""
+        name, block = source.chain.members[0].key, link.block
+        if source.op != "=" or not _NUMBER.fullmatch(value := source.chain.members[-1].key):
+            return False
+        said = [
+            one.block.formula.tex
+            for one in self._about[block.section, name]
+            if not one.block.formula.display and one.block.is_in_sentence_of(block)
+            if english.SPECIAL.search(one.block.sentence)
+            or english.RANGING.search(one.block.sentence)
+        ]
+        keys = [x.key for x in (*link.chain.conditions, *map(span, said))]
+        bounds = (_BOUND.fullmatch(key.removeprefix(name)) for key in keys)
+        return any(x and not _ORDERS[x[1]](Fraction(value), Fraction(x[2])) for x in bounds)
 
-def _is_special(block: Block, chain: Chain, display: Block) -> bool:
-    """Whether a statement may hold in one case only. A definition or a model outlasts the case."""
-    first, last = chain.members[0], chain.members[-1]
-    if chain.signs[-1].op == "~":
-        has_parameters = any(token.name for token in descend(last.tokens[1:]))
-        return not has_parameters or bool(english.UNCONDITIONAL.search(display.sentence))
-    is_value = len(chain.signs) == 1 and is_atom(last.tokens)
-    return is_value or not definable(first) or bool(english.ASSUMING.search(block.sentence))
+    def _is_widened(self, source: _Statement, block: Block) -> bool:
+        is_any = source.op == "~" and english.UNCONDITIONAL.search(block.sentence)
+        return source.block.is_left_behind_by(block) and bool(source.is_special or is_any)
+
+    def _is_echoed(self, source: _Statement, link: Link, check: Check) -> bool:
+        """Whether the step only repeats a display, for what may be another case."""
+        block, sides = link.block, [source.chain.members[end].key for end in (0, -1)]
+        if sides != [link.left.key, link.right.key] or not source.block.formula.display:
+            return False
+        words = last_sentences(block.before, 2)
+        is_renamed = any(
+            one.is_again and source.block.order < one.block.order < block.order
+            for head, _ in heads(link.left.tokens)
+            for one in self._about.get((block.section, head.name), ())
+            if head.name != link.left.key
+        )
+        is_other = english.opens_case(words) or Excuse.OTHER_CASE.label in check.rules
+        is_other = is_renamed or (is_other and source.is_result)
+        return is_other and block.part != "proof" and not _RECALLING.search(words)
+
+
+def _rank(place: Location) -> tuple[int, int]:
+    return place.cell or 0, place.line
+
+
+def _squeezed(tex: str) -> str:
+    return "".join(tex.split())
 
 
 def _provided(reading: Reading, left: Sequence[Premise]) -> Reading:

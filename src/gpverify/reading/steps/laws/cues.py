@@ -8,7 +8,9 @@ from gpverify.reading.page.outline import Block
 _FORMULA = re.compile(
     r"\\sim|∼|Gam|Bet|Norm|Poi|Bin|Ber|Exp|Unif|Geo|N\}? ?(?:\\left)?\(|𝒩|\(\W*Z\b"
 )
-_WORDS = re.compile("poisson|exponential|bernoulli|binomial|beta|normal|gauss|gamma")
+_WORDS = re.compile(
+    "poisson|uniform|chi.squared?|exponential|bernoulli|binomial|beta|normal|gauss|gamma"
+)
 
 
 def may_name_laws(blocks: Sequence[Block]) -> bool:

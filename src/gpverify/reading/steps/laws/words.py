@@ -38,8 +38,11 @@ _WORDED = {
     ),
     rf"gamma{_NOUN} with shape {_VALUE} and rate {_VALUE}": r"Gamma({}, \mathrm{{rate}}={})",
     rf"gamma{_NOUN} with shape {_VALUE} and scale {_VALUE}": r"Gamma({}, \mathrm{{scale}}={})",
+    rf"uniform{_NOUN} (?:on|over)(?: the interval)? (\$)": "Unif({})",
+    rf"chi.squared?{_NOUN} with {_VALUE} degrees of freedom": "ChiSq({})",
     rf"standard (?:normal|gaussian){_NOUN}": r"N(0, \mathrm{{variance}}=1)",
 }
+_INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+,[^,]+?)(?:\\right)?[)\]][\s.,]*")
 _END = r"(?= ?(?:[.,;:](?!\d)|$| and\b| then\b| where\b| so\b))"
 _PATTERNS = {re.compile(f"{_LINK} {words}{_END}"): law for words, law in _WORDED.items()}
 _FORMULA = re.compile(rf"{_LINK} \$(?:[ -](?:distributed|distribution|prior|{_QUALITY}))*{_END}")
@@ -122,5 +125,9 @@ def _law(words: str, following: Sequence[Block]) -> tuple[str, int] | None:
             if count <= len(formulas):
                 values = [formulas.pop(0) if value == "$" else value for value in found.groups()]
                 name, _, rest = law.partition("(")
+                if name == "Unif":
+                    if not (ends := _INTERVAL.fullmatch(values[0])):
+                        return None
+                    values = [ends[1]]
                 return rf"\mathrm{{{name}}}({rest.format(*values)}", count
     return None

@@ -86,7 +86,7 @@ class MomentChecks:
         self._histories: defaultdict[int, History] = defaultdict(History)
         self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
         self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
-        self._tables = [b for b in reversed(blocks) if b.members and is_table(b.members[0])]
+        self._tables = [b for b in reversed(blocks) if is_table(b)]
         for block in blocks:
             for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
                 self._uses[name].append(block)
@@ -243,6 +243,9 @@ class MomentChecks:
         why, name = check.unchecked, subject(formulas.likeliest(link.left))
         if link.sign.op == "~":
             history.laws |= letters(link.left.part(link.left.tokens[:1]))
+        if link.sign.op == "⊂" and len(written - {"Ω", "S"}) > 1:  # each event is tied to the other
+            for letter in written:
+                history.defined.setdefault(letter, set()).update(written - {letter})
         if link.sign.op in INEQUALITIES:
             history.bounded |= written
         elif name and link.is_head and isinstance(why, Assumed) and why.kind == "definition":
@@ -348,6 +351,8 @@ class MomentChecks:
         if not (is_whole and setting.is_all_known(obscure, self._modelled)):
             lapses_for, suspect_for = setting.slips(obscure) if is_whole else ((), ())
             more = replace(may_say_more(found), lapses_for=lapses_for, suspect_for=suspect_for)
+            if is_whole and (rough := setting.rough_reading(base)):
+                readings, more = [*readings, rough], replace(more, suspect=True)
             excuse = together(excuse, more)
         return Check(Readings(), tuple(readings), excuse)
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 
 from gpverify.claims.chance import probability
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
 from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.page.outline import Block
 from gpverify.syntax import terms as t
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import names
@@ -13,25 +16,59 @@ from gpverify.syntax.substitution import add_all, substitute
 from gpverify.syntax.traversal import replace_parts
 
 _MASS = re.compile(r"(?:[fpPℙ]|Pr)(?:_(?P<owner>[A-Z]))?[(\[](?:(?P<of>[A-Z])=)?(?P<at>\w)[)\]]")
+_NUMBER = r"-?(?:\d{1,12}(?:\.\d{1,12}|/[1-9]\d{0,12})?|\.\d{1,12})"
+# Cells that hold a number each, between the bars of Markdown or the & and \\ of a tabular.
+_CELLS = re.compile(rf"(?:(?:[ |&\\:]|--+)*+(?<![:-]){_NUMBER}(?= ?(?:[|&\\]|$|\. )))+")
+_BESIDE = re.compile(r" ?[|&] ?\$")
 
 
-def is_table(member: Span) -> bool:
-    return len(member.tokens) == 1 and member.tokens[0].kind == "environment"
+def is_table(block: Block) -> bool:
+    """Whether it is an array, or the `P(X = x)` that heads a row or column of a table of text."""
+    tokens = block.members[0].tokens if block.members else ()
+    is_array = len(tokens) == 1 and tokens[0].kind == "environment"
+    return is_array or bool(tokens and _CELLS.match(block.after) and _heads_masses(block))
 
 
-def masses(table: Span, formulas: Formulas) -> Iterator[tuple[t.Moment, t.Term]]:
+def _heads_masses(block: Block) -> bool:
+    beside = block.previous.members if block.previous else []
+    is_lone = len(block.members) == len(beside) == 1 and not block.formula.display
+    return is_lone and bool(_MASS.fullmatch(block.members[0].key))
+
+
+def masses(block: Block, formulas: Formulas) -> Iterator[tuple[t.Moment, t.Term]]:
     """Each `P(X = x)` with its value, from two rows or columns that are headed `x` and `f(x)`."""
-    rows = [split(row, "&") for row in split(table.tokens[0].items, ["\\\\"]) if plain(row)]
+    rows = _in_text(block) if _heads_masses(block) else _in_array(block.members[0])
     if len({len(row) for row in rows}) != 1:
         return
     for lines in (rows, list(map(list, zip(*rows, strict=True)))):
-        found = _MASS.fullmatch(plain(lines[1][0])) if len(lines) == 2 else None
-        if found and plain(lines[0][0]).lower() == found["at"].lower():
+        found = _MASS.fullmatch(lines[1][0].key) if len(lines) == 2 else None
+        if found and lines[0][0].key.lower() == found["at"].lower():
             variable = t.Symbol(found["owner"] or found["of"] or found["at"].upper())
             for cells in list(zip(*lines, strict=True))[1:]:
-                value, mass = (formulas.likeliest(table.part(x)) if x else None for x in cells)
+                value, mass = (formulas.likeliest(x) if x.tokens else None for x in cells)
                 if value is not None and mass is not None and not names(value, mass):
                     yield probability(variable.eq(value)), mass
+
+
+def _in_array(table: Span) -> list[list[Span]]:
+    rows = (row for row in split(table.tokens[0].items, ["\\\\"]) if plain(row))
+    return [list(map(table.part, split(row, "&"))) for row in rows]
+
+
+def _in_text(block: Block) -> list[list[Span]]:
+    """The row of values and the row of masses, however the table is turned."""
+    assert block.previous
+    values, shares = _numbers(block.previous.after), _numbers(block.after)
+    if _BESIDE.match(block.previous.after):
+        values, shares = shares[::2], shares[1::2]
+    if sum(map(Fraction, shares)) != 1:  # the cells may be those of other columns
+        return []
+    return [[block.previous.members[0], *map(span, values)], [block.members[0], *map(span, shares)]]
+
+
+def _numbers(words: str) -> list[str]:
+    cells = _CELLS.match(words)
+    return re.findall(_NUMBER, cells[0]) if cells else []
 
 
 def point_of(node: t.Moment) -> tuple[str, t.Term] | None:

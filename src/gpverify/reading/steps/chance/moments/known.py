@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from gpverify.claims.chance import moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Slip
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Slip
+from gpverify.claims.statements import Relation
 from gpverify.reading.evidence.random_variables import Words
 from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
@@ -20,9 +22,11 @@ from gpverify.reading.steps.chance.moments.history import (
 )
 from gpverify.reading.steps.chance.moments.model import Fact
 from gpverify.reading.steps.chance.moments.shapes import is_a_rule, is_determined
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Moment, Number, Term
 
+_ROUGHLY = Fraction(1, 20)
 _FULFILLED = re.compile(r"\bequality|degenerat|constant|almost sure|convers|other hand")
 
 
@@ -85,6 +89,27 @@ class Setting:
             or has_loose_constant(sides, found.every | names(*conditions))
         )
 
+    def rough_reading(self, reading: Reading) -> Reading | None:
+        """The step with room for rounded data, if they fix the number that it comes to.
+
+        Whatever else the page says of its letters cannot change that number.
+        """
+        link = self.link
+        is_plain = link.sign.op == "=" and not (link.chain.conditions or link.chain.remark)
+        if not (is_plain and self.bearing) or names(self.sides[1]):
+            return None
+        if self._is_equation_to_solve or not is_determined(
+            self.sides, self.found.every, self.bearing
+        ):
+            return None
+        from gpverify.numeric.decide import Point, evaluate
+
+        size = evaluate(self.sides[1], Point({}), 15).exact
+        if size is None or not isinstance(reading.statement, Relation):
+            return None
+        rough = replace(reading.statement, tolerance=abs(size) * _ROUGHLY)
+        return replace(reading, statement=rough, proviso=Excuse.ROUNDED.given(), helps_only=True)
+
     def _is_general_probability(self) -> bool:
         link, history = self.link, self.history
         words = link.block.sentence + link.block.after[:80].partition(". ")[0]
@@ -123,6 +148,7 @@ class Setting:
         is_squeezed = link.sign.op != "=" and _FULFILLED.search(link.block.sentence)
         return not (
             is_recurring
+            or (self.found.events and self.history.defined.keys() & bases(self.found.events))
             or has_data
             or is_stated
             or is_squeezed

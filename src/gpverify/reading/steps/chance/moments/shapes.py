@@ -42,6 +42,10 @@ def is_determined(sides: Sequence[Term], random: frozenset[str], facts: Sequence
                 related.add(fact.random)
             elif all(isinstance(x, Symbol) or x.free for x in stated.args):  # not E[X_1] alone
                 known |= {(stated.kind.replace("SD", "Var"), name) for name in fact.random}
+    for stated in (fact.valued for fact in facts):
+        match stated:
+            case Moment(kind="E", args=(Apply("pow", (Symbol(name), Number(2))),), given=()):
+                known |= {("Var", name)} if ("E", name) in known else set()
     for _, part in quantified_conjuncts(*conditions):
         if isinstance(part, Independent):
             related |= {frozenset([a, b]) for a in names(*part.left) for b in names(*part.right)}

@@ -75,10 +75,15 @@ class Data:
             or not link.block.formula.display
         )
         is_given = link.is_announced or (is_short and bool(is_bare) and not link.is_consequence)
+        is_given = is_given and not (isinstance(why, Unread) and why.cause == Cause.NOT_DERIVED)
+        is_datum = link.is_head and is_of_events(left) and is_given
+        # What looks like one more datum is a claim if the earlier data fix it.
+        may_follow = link.block.formula.display and not link.is_announced
         is_claim = why is not None and not (
-            link.is_head and is_of_events(left) and (is_given or is_stated)
+            (is_datum and not may_follow) or (link.is_head and is_of_events(left) and is_stated)
         )
         found, doubt = self._readings(link, read.readings[0]) if is_claim else ([], None)
+        doubt = doubt or (replace(_OTHER_DATA, suspect=True) if is_datum else None)
         is_number = last is not None and not names(unfold(last)) and not any(moments_in(last))
         if is_number and is_equated and is_of_events(left) and (link.is_head or is_given):
             assert isinstance(left, t.Moment)
@@ -95,7 +100,7 @@ class Data:
         return Check(Readings(), tuple(found), read.unread or in_words(link) or doubt)
 
     def note_table(self, block: Block, formulas: Formulas) -> None:
-        for node, mass in finite.masses(block.members[0], formulas):
+        for node, mass in finite.masses(block, formulas):
             premise = Premise(block.formula.location, str(node.eq(mass)))
             self._note(Datum(node, mass, premise, block, is_given=True))
 

@@ -1,0 +1,89 @@
+"""Steps as first courses write them. Each comes right and with a slip."""
+
+import pytest
+
+EVENTS = r"Suppose $P(A) = 0.3$, $P(B) = 0.5$ and "
+ROWS = "| $x$ | 0 | 1 | 2 |\n|---|---|---|---|\n| $P(X = x)$ | 0.5 | 0.3 | 0.2 |\n\n"
+COLUMNS = "| $x$ | $P(X = x)$ |\n|:--|--:|\n| -1 | 1/4 |\n| 3 | 3/4 |\n\n"
+# A page, and what is right and wrong at its @.
+PAGES = [
+    (EVENTS + r"$P(A \cap B) = 0.1$. Then $$ P(A \cup B) = @ $$", "0.7", "0.8"),
+    (EVENTS + r"$P(A \cap B) = 0$. Then $$ P(A \cup B) = @ $$", "0.8", "0.65"),
+    (EVENTS + r"$P(A \cup B) = 0.7$. Then $$ P(A \cap B) = @ $$", "0.1", "0.15"),
+    (EVENTS + r"$P(B \mid A) = 0.2$. Then $$ P(A \mid B) = @ $$", "0.12", "0.2"),
+    (
+        EVENTS + r"$P(A \cap B) = 0.1$. $$ P(A \mid B) = P(A \cap B)/P(B) = 0.2 $$"
+        r" The chance of the first alone is $$ P(A \cap B^c) = @ $$",
+        "0.2",
+        "0.15",
+    ),
+    (ROWS + "So $$ Var(X) = @ $$", "0.61", "1.1"),
+    (COLUMNS + "So $$ E[X] = @ $$", "2", "5/2"),
+    (
+        r"Let $s(z) = e^z$, so $$ s'(z) = e^z $$ With $$ L = y s(2z) $$"
+        r" we get $$ \frac{\partial L}{\partial z} = @ $$",
+        "2y e^{2z}",
+        "y e^{2z}",
+    ),
+    (r"Let $g(z) = z^3$ and $$ f(z) = y g(z) $$ Then $$ f'(z) = @ $$", "3yz^2", "2yz^2"),
+    (
+        r"Let $s(z) = 1/(1 + e^{-z})$ and $$ L(z) = -y \log s(z) - (1 - y) \log(1 - s(z)) $$"
+        r" Then $$ \frac{dL}{dz} = @ $$",
+        "s(z) - y",
+        "y - s(z)",
+    ),
+    (r"Let $V$ be uniform on $(0, 3)$. Then $$ E[V^2] = @ $$", "3", "9"),
+    (r"Let $V$ be chi-squared with $k$ degrees of freedom. Then $$ Var(V) = @ $$", "2k", "k"),
+    (r"We have $n = 36$ and $s = 4.8$. $$ SE = \frac{s}{@} = 0.8 $$", r"\sqrt{n}", "n"),
+    (
+        r"Take $$ S = \begin{bmatrix} 2 & 1 \\ 1 & 3 \end{bmatrix} $$ So $$ \det(2 \pi S) = @ $$",
+        r"20 \pi^2",
+        r"10 \pi",
+    ),
+    (
+        r"Dropping what is free of $t$, $$ p(t \mid y) \propto e^{-nt} e^{-bt} = e^{-(b + @)t} $$",
+        "n",
+        "1",
+    ),
+]
+
+
+@pytest.mark.parametrize(("page", "right", "wrong"), PAGES)
+def test_the_step_is_proved_and_its_slip_refuted(judged_page, page, right, wrong):
+    verdicts = [judged_page(page.replace("@", x))[-1].verdict for x in (right, wrong)]
+    assert verdicts == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"Suppose $P(A) = 0.3$ and $P(A \cap B) = 0.4$. Then $$ P(B \mid A) = 4/3 $$",
+        ROWS.replace("0.2", "0.3") + "So $$ E[X] = 0.9 $$",
+        r"$$ P(A) = 1 - 0.2 = 0.8 $$ The chance of two in a row is $$ P(B) = 0.6 $$",
+        r"Let $X \sim Poisson(m)$. The information is minus the mean of that: $$ I(m) = 1/m^2 $$",
+        EVENTS + r"$P(A \cap B) = 0$. If they are independent, $P(A \cap B) = 0.15$, and"
+        r" $$ P(A \cup B) = 0.8 $$",
+        r"Let $V$ be uniform on $\{0, 3\}$. Then $$ E[V^2] = 3 $$",
+        r"Let $g(z) = z^3$ and $$ f(z) = y g(z) $$ Now let $g(z) = z^2$. Then $$ f'(z) = 2yz $$",
+        r"Let $g(z) = z^3$ and $$ f(z) = y g(z) $$ Now let $g(z) = z^2$. Then $$ f'(z) = 3yz^2 $$",
+    ],
+)
+def test_a_step_whose_premises_are_in_doubt_is_open(judged_page, page):
+    assert judged_page(page)[-1].verdict == "open"
+
+
+def test_data_may_follow_a_calculation_if_the_words_say_so(judged_page):
+    page = r"$$ P(A) = 1 - 0.2 = 0.8 $$ We are also told that $$ P(B) = 0.6 $$"
+    assert judged_page(page)[-1].verdict == "assumed"
+
+
+def test_the_equations_of_a_system_are_no_rows_of_each_other(judged_page):
+    page = r"First-step analysis gives $$ a = 1 + a/2 + b/2, $$ $$ b = 1 + a/2 $$ So $$ b = 4 $$"
+    assert not any(step.verdict == "refuted" or step.suspect for step in judged_page(page))
+
+
+@pytest.mark.parametrize(("value", "is_suspect"), [("19", True), ("25.2", False)])
+def test_a_number_that_the_data_fix_is_suspect_unless_it_is_near(judged_page, value, is_suspect):
+    page = r"Let $X$ and $Y$ be returns with $Var(X) = 4.1$, $Var(Y) = 9$ and $Cov(X, Y) = 0$."
+    last = judged_page(rf"{page} Then $$ Var(2X - Y) = {value} $$")[-1]
+    assert (last.verdict == "refuted" or last.suspect) == is_suspect
