@@ -11,7 +11,7 @@ from gpverify.reading.page.outline import Block, last_sentences
 _PARTS_OF_FORMULAS = (
     r"terms?|sums?|integrals?|factors?|lines?|steps?|equations?|(?:in)?equality|derivatives?"
     r"|partial|moments?|order|parts?|sides?|hand|way|words|variable|condition|expression|form\w*"
-    r"|method|approach|proof|property|fact|result|identity|one|thing|central|two|\$"
+    r"|solution|method|approach|proof|property|fact|result|identity|one|thing|central|two|\$"
     r"|(?:is|was|has|and|gives)\b"
 )
 # Words after which what was supposed or found before need not hold.
@@ -22,7 +22,8 @@ _CHANGING = re.compile(
     r"|(?:suppose|assume) now|for (?:an? )?(?:general|arbitrary) (?:\$|sequence)"
     rf"|(?:(?:the|a) (?:second|better|different)|another|any other) (?!(?:{_PARTS_OF_FORMULAS}))"
     r"|after (?:the |one |an? )?(?:update|upgrade|change|cent(?:r|er)ing)|we update"
-    r"|halved|(?:doubl|tripl|quadrupl)(?:ing|ed)|(?:twice|times) as|corrected|repeating|swapping"
+    r"|halved|(?:doubl|tripl|quadrupl)(?:ing|ed)|(?:twice|times) as|corrected|repeating"
+    r"|swapping(?! the (?:order|sum|int))"
     r"|without replacement|marginally|unconditionally|the exact (?:value|probability|answer)"
     r"|with the (?!same)[a-z']+ prior|for the (?!same|normal|posterior|prior)[a-z']+ distribution"
     r"|biased|unequal|heteros[ck]edastic|in that case)"
@@ -105,8 +106,10 @@ class Turns:
                 self._cases.append(after[0].order)
                 self._numbered += [after[0].order] if pattern is _NEXT_CASE else []
 
-    def is_soon_after(self, block: Block) -> bool:
-        """Whether a turn follows within a few displays. In a proof, only a new case is one."""
+    def is_short_case(self, block: Block, later: Block) -> bool:
+        """Whether a turn, and then `later`, soon follow. In a proof, only a new case is a turn."""
+        if later.display - block.display > 3 * _SHORT_CASE:
+            return False
         orders = self._numbered if block.part == "proof" else self._cases
         place = bisect_right(orders, block.order)
         following = orders[place : place + 1]

@@ -149,7 +149,7 @@ class Classifier:
         if link.is_head and not letters(link.chain.members[-1]):
             table.valued.setdefault(link.left.key, link)
         if rule.role == "claim" and link.block.formula.display:
-            is_worked = link.index and not letters(link.right) - {"e", "π"}
+            is_worked = letters(link.right) <= {"e", "π"}
             table.has_worked |= bool(is_worked and MOMENT.match(link.chain.members[0].key))
         table.written |= letters(link.left, link.right) | names(*read.written)
 

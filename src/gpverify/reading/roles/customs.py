@@ -99,7 +99,8 @@ def is_worked_out(link: Link, table: SectionTable) -> bool:
         return True
     if _is_of_law(link, table) or _is_under_function(link, table) or is_calculated(link, table):
         return True
-    if is_closed and _INFORMATION.match(link.left.key) and "information" in link.block.sentence:
+    is_fisher = "fisher" in link.words or (table.named_laws and "information" in link.words)
+    if is_closed and is_fisher and _INFORMATION.match(link.left.key):
         return True
     is_call = link.left.tokens[-1].opener in ("(", "[") and link.block.formula.display
     is_had = link.block.part == "text" and _HAD.search(link.words)

@@ -63,6 +63,13 @@ class _Statement:
         return bool(self.op) and bool(is_value or is_assumed or not self._is_definition)
 
     @property
+    def gives_anew(self) -> bool:
+        """A number is a new value, but a formula may only be the old one in another form."""
+        words = self.block.sentence
+        is_chosen = english.last_cue(words) == "definition" or english.opens_case(words)
+        return is_chosen or not self.chain.members[-1].names
+
+    @property
     def _is_definition(self) -> bool:
         first, last = self.chain.members[0], self.chain.members[-1]
         is_factorised = first.key[:2] in ("p(", "q(") and last.key.startswith(first.key[:2])
@@ -192,7 +199,7 @@ class SpecialCases:
             return True
         is_law = source.op == "~" and source.is_special
         # A formula that has stood for long, or within one proof, is the setting and no case.
-        if not (is_number or is_law or self._turns.is_soon_after(source.block)):
+        if not (is_number or is_law or self._turns.is_short_case(source.block, block)):
             return False
         is_compared = rule == Rule.RETURNING and source.chain.members[0].key == link.left.key
         if source.is_result or (is_compared and source.block.formula.display):
@@ -208,6 +215,7 @@ class SpecialCases:
             and source.block.display < one.block.display
             and (one.op, len(one.chain.signs), one.block.formula.display) == ("=", 1, False)
             and one.chain.members[-1].key != source.chain.members[-1].key
+            and one.gives_anew
             for one in same
         )
 
