@@ -1,5 +1,6 @@
 """The members of a page's chains as terms, each parsed once."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ from gpverify.syntax.names import family_key
 from gpverify.syntax.terms import Apply, Indexed, Named, Number, Opaque, Symbol, Term
 
 BAR = "\u0304"
+MOMENT = re.compile(r"(?:E|𝔼|P|Pr|ℙ|Var|Cov)[(\[]")  # the start of one, or of a probability
 RANDOM_LETTERS = frozenset("UVWXYZ")
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gpverify.reading.latex.chains import Chain
+from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block, last_sentences
 
 _PARTS_OF_FORMULAS = (
@@ -31,7 +32,6 @@ _CHANGING = re.compile(
 # Words that open the next case or part, which keeps the data but not the results of the last.
 _NEXT_CASE = re.compile(r"\bcase (?:[2-9]|ii|b)\b|(?:^|\. )\W*\([b-f]\) |\bunder \$")
 _CONDITION = re.compile(r"([^=~]+)(?:~(.+)|=([-\d./]+))")
-MOMENT = re.compile(r"(?:E|𝔼|P|Pr|ℙ|Var|Cov)[(\[]")
 _UNFINISHED = re.compile(rf"{MOMENT.pattern}|[∑∫∏∇]")
 _WORD = re.compile(r"[a-z]{2,}")
 _SHORT_CASE = 3  # displays

@@ -14,10 +14,9 @@ from gpverify.reading.latex.lexing.tokens import plain as plain_text
 from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
+from gpverify.reading.page.formulas import MOMENT, Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import READ_OFF
-from gpverify.reading.page.turns import MOMENT
 from gpverify.reading.roles import customs, runs, slopes
 from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives
 from gpverify.reading.roles.links import Link, Links

@@ -6,8 +6,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page import characteristics, english
 from gpverify.reading.page.characteristics import LIKELIEST
-from gpverify.reading.page.formulas import Formulas, called_at, letters
-from gpverify.reading.page.turns import MOMENT
+from gpverify.reading.page.formulas import MOMENT, Formulas, called_at, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated

@@ -10,8 +10,8 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, AssumedKind, Claim, Step, Unread
 from gpverify.errors import Location
 from gpverify.reading.evidence.conventions import Conventions
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page import english

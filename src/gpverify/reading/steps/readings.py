@@ -11,8 +11,9 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import has_smooth_call
 from gpverify.claims.claims import Convention, Premise, Reading, Unread
 from gpverify.claims.statements import Relation
-from gpverify.reading.evidence.definitions import Equations, PageDefinition
+from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import needed_positive
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gpverify.claims.statements import is_abstract
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page import characteristics
 from gpverify.reading.page.formulas import Formulas

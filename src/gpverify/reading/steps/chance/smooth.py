@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import has_smooth_call
 from gpverify.claims.claims import ANY_PART, Assumed, Premise, Reading, Unread
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.latex.lexing.cursor import arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal

@@ -8,8 +8,9 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
 from gpverify.claims.statements import last_place
-from gpverify.reading.evidence.definitions import Equations, PageDefinition
+from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.histories import Statement
 from gpverify.reading.evidence.not_real import NotReal
 from gpverify.reading.evidence.restrictions import points_of_densities

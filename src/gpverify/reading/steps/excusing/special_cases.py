@@ -17,8 +17,9 @@ from gpverify.reading.latex.lexing.tokens import descend
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.reading.page import english
+from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block, last_sentences
-from gpverify.reading.page.turns import MOMENT, Turns
+from gpverify.reading.page.turns import Turns
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
-from gpverify.reading.evidence.definitions import Equations
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, plain
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block

@@ -12,8 +12,8 @@ from gpverify.claims.claims import Assumed, Reading
 from gpverify.claims.statements import Statement, Structural, is_about_chance
 from gpverify.library.joint_laws import MayDepend, Undetermined
 from gpverify.numeric.laws.trials import sizes, trials
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, OPERATORS, given_keys

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from gpverify.claims.claims import Premise
 from gpverify.library.distribution_names import CONVENTIONS
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import given_keys
 from gpverify.reading.latex.grammar.laws.statements import BARS

@@ -13,8 +13,8 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
 from gpverify.claims.claims import Assumed, Premise, Unread
 from gpverify.claims.statements import is_about_chance
-from gpverify.reading.evidence.definitions import Equations
 from gpverify.reading.evidence.domains import Domains
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
 from gpverify.reading.latex.grammar.chance import index_of
 from gpverify.reading.latex.lexing.cursor import heads
