@@ -87,3 +87,50 @@ def test_a_number_that_the_data_fix_is_suspect_unless_it_is_near(judged_page, va
     page = r"Let $X$ and $Y$ be returns with $Var(X) = 4.1$, $Var(Y) = 9$ and $Cov(X, Y) = 0$."
     last = judged_page(rf"{page} Then $$ Var(2X - Y) = {value} $$")[-1]
     assert (last.verdict == "refuted" or last.suspect) == is_suspect
+
+
+DATA = r"Let $P(A) = 0.4$, $P(B) = 0.5$ and $P(A \cap B) = 0.2$. Then $P(A \cup B) = 0.7$." + "\n\n"
+SQUARE = r"Let $f(x) = x^2$ and $h(x) = f(x)^2$. Then $h'(x) = 4x^3$." + "\n\n"
+KEY = r"$A = \begin{pmatrix} 1 & 1 \\ 0 & 1 \end{pmatrix}$"
+# A page whose words say more than is read, with what is right and wrong at its @.
+QUALIFIED = [
+    (DATA + r"Let $P(A) = 0.6$, with $B$ independent. Then $$ P(A \cup B) = @ $$", "0.8", "0.9"),
+    (DATA + r"Now let $A$ and $B$ be disjoint. Then $$ P(A \cap B^c) = @ $$", "0.4", "0.2"),
+    (
+        r"Here $P(R) = 0.3$ and $P(L \mid R) = 0.5$. In the south, $P(R^c) = 0.9$."
+        r" So $$ P(L \cap R) = @ $$",
+        "0.05",
+        "0.2",
+    ),
+    (
+        r"Here $P(B) = 0.17$ and $P(A \cap B) = 0.06$. Then $$ P(A \mid B) = @ $$",
+        "1/3",
+        "0.5",
+    ),
+    (SQUARE + r"Now take $f(x) = \sin x$. Then $$ h'(x) = @ $$", r"2 \sin x \cos x", "4x^3"),
+    (r"Let $f(x, y) = x^2 y$ and $y = 3x$. Then $$ \frac{df}{dx} = @ $$", "9x^2", "2xy"),
+    (r"Let $y(t) = e^t$ and $g(t) = y(1 - y)$. Then $$ g'(t) = @ $$", "e^t - 2e^{2t}", "0"),
+    (r"With $P = 1000$ and $r = 5$ percent, $$ I = Pr = @ $$", "50", "5000"),
+    (r"With $P(D) = 0.5$% and $P(T \mid D) = 0.9$, so $$ P(T \cap D) = @ $$", "0.0045", "0.45"),
+    (r"With $s = 4$ cm and $n = 25$, $$ s/\sqrt{n} = @ \text{ mm} $$", "8", "9"),
+    (r"$X$ is in thousands." + f"\n\n{ROWS}So $$ E[X] = @ $$", "700", "800"),
+    (ROWS + r"Now let $X$ be the score of a die. Then $$ E[X] = @ $$", "3.5", "0.7"),
+    (ROWS + "and for the other shop\n\n" + COLUMNS + "So $$ E[X] = @ $$", "0.7", "2"),
+    ("The density joins these points.\n\n" + COLUMNS + "So $$ E[X] = @ $$", "1", "2"),
+    (
+        r"Let $X$ and $Y$ be uniform on $(0, 1)$ and $(0, 2)$, respectively. So $$ E[Y] = @ $$",
+        "1",
+        "1/2",
+    ),
+    (r"The sum of $X$ and $Y$ is Poisson with mean 4. So $$ E[Y] = @ $$", "1", "4"),
+    (r"Twice $X$ is exponential with mean 2. So $$ E[X] = @ $$", "1", "2"),
+    (r"A digit $D$ is uniform on $[0, 9]$. So $$ P(D \le 4) = @ $$", "1/2", "4/9"),
+    (rf"Let {KEY}. Working mod 2, $$ \mathrm{{tr}}(A^2) = @ $$", "0", "2"),
+]
+
+
+@pytest.mark.parametrize(("page", "right", "wrong"), QUALIFIED)
+def test_words_that_are_not_followed_give_no_wrong_verdict(judged_page, page, right, wrong):
+    steps = judged_page(page.replace("@", right))
+    assert not any(step.verdict == "refuted" or step.suspect for step in steps)
+    assert judged_page(page.replace("@", wrong))[-1].verdict in ("open", "refuted")

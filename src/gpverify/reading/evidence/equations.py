@@ -175,6 +175,12 @@ class Equations:
         found = [d for d in found if all(self._is_current(one, block) for one in d.inner)]
         return found[::-1]
 
+    def is_function_of(self, letter: str, variable: str, block: Block) -> bool:
+        """Whether the section has defined `letter(variable)`, and no symbol of that name."""
+        found = [d for d in self._formulas_of(letter, block) if d.block.section == block.section]
+        is_called = any(d.left.key == f"{letter}({variable})" for d in found)
+        return is_called and not self._symbols.near(letter, block)
+
     def _is_current(self, function: PageDefinition, block: Block) -> bool:
         """Whether no other formula has been given for it since."""
         near = self._formulas_of(function.name, block)

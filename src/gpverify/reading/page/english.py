@@ -163,8 +163,8 @@ _UNSCALED = r"^(?!.*(?:negativ|minus|averag|\bmean\b|\bper\b|normali[sz]|scaled|
 LOGARITHM = re.compile(_UNSCALED + r".*\blog")
 LIKELIHOOD = re.compile(_UNSCALED + ".*likelihood")
 RESCALED_AFTER = re.compile(
-    r"[ ,]*(?:per (?:cent|hundred|thousand|million|mille|\d)"
-    r"|(?:after|when|on) round|rounded (?:up|down))"
+    r"[ ,]*(?:per ?(?:cent|hundred|thousand|million|mille|\d)"
+    r"|(?:after|when|on) round|(?:\w+, )?round(?:ed|ing) (?:up|down))"
 )
 DENIED_AFTER = re.compile(
     r"[^.$]{0,40}\b(?:false(?![ -](?:posit|negat|alarm|ones))|wrong|incorrect|mistake|fallacy"
@@ -255,6 +255,7 @@ CONDITION_IN_WORDS = re.compile(
 RESTRICTING = re.compile(
     r"\b(?:plus or minus one|(?:zero|0) or (?:one|1)\b|after (?:cent|standardi)\w+|complementary"
     r"|success and failure|failure and success|portfolio|boolean|dummy (?:cod|regr)|modulo"
+    r"|composed with itself|(?:second|third) iterate"
     r"|(?:have|has) been (?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed))"
 )
 UNCONDITIONAL = re.compile(

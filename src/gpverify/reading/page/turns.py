@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gpverify.reading.latex.chains import Chain
+from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block, last_sentences
 
@@ -35,7 +36,7 @@ _CONDITION = re.compile(r"([^=~]+)(?:~(.+)|=([-\d./]+))")
 _UNFINISHED = re.compile(rf"{MOMENT.pattern}|[∑∫∏∇]")
 _WORD = re.compile(r"[a-z]{2,}")
 _SHORT_CASE = 3  # displays
-_WORDS_APART = 10  # more than it takes to link two formulas, and enough to change the subject
+_WORDS_APART = 6  # more than it takes to link two formulas, and enough to change the subject
 
 
 class Turns:
@@ -76,7 +77,9 @@ class Turns:
             words += len(_WORD.findall(block.before.rpartition("$")[2]))
             for chain in filter(_is_outcome, block.chains):
                 key = block.section, block.part, chain.members[0].key
-                if key in last and words - last[key][2] >= _WORDS_APART:
+                is_number = not chain.members[-1].names
+                least = 1 if is_number and not is_plain(block.sentence) else _WORDS_APART
+                if key in last and words - last[key][2] >= least:
                     earlier, stated, _ = last[key]
                     self._earlier[id(chain)] = earlier, stated
                     if spelt < earlier.order and _are_different_numbers(stated, chain):

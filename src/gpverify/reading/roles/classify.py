@@ -148,7 +148,8 @@ class Classifier:
         if link.is_head and not letters(link.chain.members[-1]):
             table.valued.setdefault(link.left.key, link)
         if rule.role == "claim" and link.block.formula.display:
-            is_worked = letters(link.right) <= {"e", "π"}
+            is_datum = link.is_head and link.left.key[:1] in "Pℙ"
+            is_worked = letters(link.right) <= {"e", "π"} and not is_datum
             table.has_worked |= bool(is_worked and MOMENT.match(link.chain.members[0].key))
         table.written |= letters(link.left, link.right) | names(*read.written)
 

@@ -38,6 +38,7 @@ from gpverify.syntax.terms import (
     Derivative,
     Integral,
     Limit,
+    Named,
     Opaque,
     Symbol,
     Term,
@@ -165,6 +166,9 @@ class RelationReader:
             plain = called if called.readable else plain
         if not plain.readable:
             return self._abstract(relation, plain)
+        if definitions and (inner := self._moving_symbol(relation, plain)):
+            reason = f"it may hold {inner} fixed or not: write out how that depends on the variable"
+            return Readings(unread=Unread(Cause.AMBIGUOUS, reason))
         if not (plain := self._tied(relation, plain)).readable:
             return Readings(unread=plain.unread)
         if not definitions:
@@ -194,6 +198,19 @@ class RelationReader:
                 read, sides=full.terms, written=plain.terms, used=full.used
             )
         return self._inferred[key]
+
+    def _moving_symbol(self, relation: WrittenRelation, pair: _Pair) -> str | None:
+        """A y that d/dx may or may not hold fixed: after `y(x) = …`, or `f(x, y)` and `y = 3x`."""
+        nodes = (x for term in pair.terms for x in term.walk() if isinstance(x, Derivative))
+        for node in nodes:
+            arguments = node.body.args if isinstance(node.body, Named) else ()
+            for name in sorted(node.body.free - {node.var.name}):
+                is_listed = node.var in arguments and Symbol(name) in arguments
+                defined = self._usable(relation, name, [])[:1] if is_listed else []
+                is_tied = any(node.var.name in definition.uses for definition in defined)
+                if is_tied or self._equations.is_function_of(name, node.var.name, relation.block):
+                    return name
+        return None
 
     def _reparameterised(
         self, relation: WrittenRelation, varying: set[str], dropped: frozenset[str]

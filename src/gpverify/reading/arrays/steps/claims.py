@@ -34,6 +34,8 @@ from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
 _PLAIN_NORM = re.compile(r"‖[^‖]+‖(?!(?:\^2)?_)")
+_MODULAR = re.compile(r"\bmod(?:ulo)? [\d$]|(?:finite|galois|binary) field")
+_FINITE_FIELD = re.compile(r"[𝔽ℤ]_\{?[\dpq]+\}?|GF\(.*")
 _ANY_NORM = re.compile(
     r"\b(?:any|every|some|arbitrary|general|(?:be|is|denotes?) a) (?:vector )?norm\b|\bnormed\b"
 )
@@ -53,6 +55,9 @@ def claim(
         return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
     if _has_abstract_norm(setting):
         reason = "the page speaks of any norm, and only the usual ones are checked"
+        return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
+    if _is_modular(setting):
+        reason = "the page works modulo a number, and only real arrays are checked"
         return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
     main: list[Built] = []
     fault: Misfit | Refusal | None = None
@@ -147,6 +152,13 @@ def _misread_as_real(setting: Setting, asked: Asked) -> list[str]:
         return []
     written = keys(asked.left.term) | keys(asked.right.term)
     return [name for name in sorted(written) if "complex" in setting.qualities(name)]
+
+
+def _is_modular(setting: Setting) -> bool:
+    block = setting.link.block
+    earlier = [block.previous, block.previous and block.previous.previous]
+    has_field = any(_FINITE_FIELD.fullmatch(m.key) for x in earlier if x for m in x.members)
+    return has_field or bool(_MODULAR.search(setting.survey.words_near(block)))
 
 
 def _has_abstract_norm(setting: Setting) -> bool:

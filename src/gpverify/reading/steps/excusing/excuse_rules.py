@@ -53,6 +53,11 @@ class Excuse(Enum):
         r"$$ F(x) + C = \int_0^x 2t \, dt = x^2 + 1 $$",
     )
     ROUNDED = (Cause.APPROXIMATION, "its numbers may be rounded", r"$$ x/3 + 1 = 0.33 x + 1 $$")
+    OTHER_UNITS = (
+        Cause.RELATED_IN_WORDS,
+        "its numbers may be in different units: write the conversion in the formula",
+        r"With $r = 5$ percent, $$ 1000 r = 50 $$",
+    )
     DEPENDENT = (
         Cause.MISSING,
         "{names} may depend on the other symbols: {advice}",

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -19,13 +19,16 @@ from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block, last_sentences
+from gpverify.reading.page.renewals import Renewals
 from gpverify.reading.page.turns import Turns
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.excusing import units
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 _PROPERTY = re.compile(r"[⊥=]|symmetric|idempotent|orthogonal|orthonormal|diagonal")
+_SLOPE = re.compile("['′∂∇]")
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d{1,20}|/[1-9]\d{0,20})?")
 _ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
 _BOUND = re.compile(f"([{''.join(_ORDERS)}])({_NUMBER.pattern})")
@@ -79,7 +82,7 @@ class _Statement:
 
 class SpecialCases:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        self._turns = Turns(blocks)
+        self._turns, self._renewals = Turns(blocks), Renewals(blocks)
         self._at: defaultdict[Location, list[_Statement]] = defaultdict(list)
         self._about: defaultdict[tuple[int, str], list[_Statement]] = defaultdict(list)
         for block in blocks:
@@ -121,7 +124,7 @@ class SpecialCases:
                 other = replace(other, lapses_for=lapses_for)
             check = replace(check, excuse=other)
         check = replace(check, readings=tuple(_provided(one, left) for one in check.readings))
-        return self._unless_worked_out(link, check)
+        return _with_units(link, self._unless_worked_out(link, check), sources)
 
     def _unless_worked_out(self, link: Link, check: Check) -> Check:
         """A moment is seldom worked out twice for one case, so the second time needs new facts."""
@@ -198,6 +201,10 @@ class SpecialCases:
         is_number = not source.chain.members[-1].names
         if is_number and self._turns.is_outdated(source.chain, block):
             return True
+        subject = source.chain.members[0]
+        is_worked = MOMENT.match(subject.key) or _SLOPE.search(subject.key)
+        if is_worked and self._renewals.outdate(subject.names, source.block, block):
+            return True
         is_law = source.op == "~" and source.is_special
         # A formula that has stood for long, or within one proof, is the setting and no case.
         if not (is_number or is_law or self._turns.is_short_case(source.block, block)):
@@ -255,6 +262,24 @@ class SpecialCases:
         is_other = english.opens_case(words) or Excuse.OTHER_CASE.label in check.rules
         is_other = is_renamed or (is_other and source.is_result)
         return is_other and block.part != "proof" and not _RECALLING.search(words)
+
+
+def _with_units(link: Link, check: Check, sources: Mapping[Premise, _Statement]) -> Check:
+    """A worked number is not decided by data whose units may have to be converted."""
+    data = {
+        premise: source.block
+        for premise, source in sources.items()
+        if not (source.op and source.chain.members[-1].names)
+    }
+    rescaled = {premise for premise, block in data.items() if units.is_rescaled(block)}
+    is_number = not link.right.names or "\\text" in link.right.text
+    if not (rescaled or (is_number and units.may_be_converted(link, list(data.values())))):
+        return check
+    why = Excuse.OTHER_UNITS.given("trust ...")
+    readings = [
+        r if rescaled.isdisjoint(r.premises) else replace(r, proviso=why) for r in check.readings
+    ]
+    return replace(check, readings=tuple(readings), excuse=why)
 
 
 def _rank(place: Location) -> tuple[int, int]:

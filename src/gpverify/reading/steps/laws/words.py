@@ -43,7 +43,7 @@ _WORDED = {
     rf"standard (?:normal|gaussian){_NOUN}": r"N(0, \mathrm{{variance}}=1)",
 }
 _INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+,[^,]+?)(?:\\right)?[)\]][\s.,]*")
-_END = r"(?= ?(?:[.,;:](?!\d)|$| and\b| then\b| where\b| so\b))"
+_END = r"(?= ?(?:[.,;:](?!\d)|$| and\b(?! non-?central| \$ ?(?:[.,;]|$))| then\b| where\b| so\b))"
 _PATTERNS = {re.compile(f"{_LINK} {words}{_END}"): law for words, law in _WORDED.items()}
 _FORMULA = re.compile(rf"{_LINK} \$(?:[ -](?:distributed|distribution|prior|{_QUALITY}))*{_END}")
 _PRIOR_ON = re.compile(
@@ -51,8 +51,12 @@ _PRIOR_ON = re.compile(
 )
 _QUALIFIED = re.compile(
     r"\b(?:not|given|conditional\w*|approximately|posterior|then|so|thus|hence|therefore|of|that"
-    r"|whether|under)\b(?<!suppose that)(?<!assume that)"
+    r"|whether|under|twice|half|times)\b(?<!suppose that)(?<!assume that)"
 )
+# Anywhere in the sentence, these give the law to something else or pair it with other laws.
+_ELSEWHERE = re.compile(r"given|conditional|respectively|\blog(?:arithmic)? scale")
+_COMBINED = re.compile(r"\b(?:of|between) (?:\$,? ){1,6}and $")  # as in "the sum of X and Y is"
+_DISCRETE = re.compile(r"\b(?:index|indices|digit|integer|discrete|die|dice|rank|position)")
 
 
 _Z_TAIL = re.compile(
@@ -78,7 +82,9 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
         if (
             _QUALIFIED.search(lead)
             or (_OBJECT.search(block.sentence) and not block.after.startswith(" standard"))
-            or re.search("given|conditional", block.sentence + rest)
+            or _ELSEWHERE.search(block.sentence + rest)
+            or _COMBINED.search(block.sentence)
+            or ("uniform" in rest and _DISCRETE.search(block.sentence + rest))
         ):
             continue
         try:

@@ -34,7 +34,7 @@ from gpverify.reading.steps.chance.letters import (
     sorted_letters,
 )
 from gpverify.reading.steps.chance.moments import events
-from gpverify.reading.steps.chance.moments.finite import is_table
+from gpverify.reading.steps.chance.moments.finite import plain_tables
 from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
 from gpverify.reading.steps.chance.moments.hypotheses import (
     is_worth_checking,
@@ -86,7 +86,7 @@ class MomentChecks:
         self._histories: defaultdict[int, History] = defaultdict(History)
         self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
         self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
-        self._tables = [b for b in reversed(blocks) if is_table(b)]
+        self._tables = plain_tables(blocks)[::-1]
         for block in blocks:
             for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
                 self._uses[name].append(block)

@@ -19,6 +19,7 @@ _MASS = re.compile(r"(?:[fpPℙ]|Pr)(?:_(?P<owner>[A-Z]))?[(\[](?:(?P<of>[A-Z])=
 _NUMBER = r"-?(?:\d{1,12}(?:\.\d{1,12}|/[1-9]\d{0,12})?|\.\d{1,12})"
 # Cells that hold a number each, between the bars of Markdown or the & and \\ of a tabular.
 _CELLS = re.compile(rf"(?:(?:[ |&\\:]|--+)*+(?<![:-]){_NUMBER}(?= ?(?:[|&\\]|$|\. )))+")
+_NO_MASSES = re.compile(r"densit|conditional|frequenc|decimal|rounded|approximat")
 _BESIDE = re.compile(r" ?[|&] ?\$")
 
 
@@ -26,13 +27,46 @@ def is_table(block: Block) -> bool:
     """Whether it is an array, or the `P(X = x)` that heads a row or column of a table of text."""
     tokens = block.members[0].tokens if block.members else ()
     is_array = len(tokens) == 1 and tokens[0].kind == "environment"
-    return is_array or bool(tokens and _CELLS.match(block.after) and _heads_masses(block))
+    is_in_text = tokens and _CELLS.match(block.after) and _heads_masses(block)
+    return bool(is_array or is_in_text)
+
+
+def plain_tables(blocks: Sequence[Block]) -> list[Block]:
+    """The tables that are the one law of their variable, as far as the page shows."""
+    runs: list[list[Block]] = [[]]  # with no relation between them, the words say which is meant
+    for block in blocks:
+        if is_table(block) or (_is_lone_mass(block) and _CELLS.match(block.after)):
+            runs[-1].append(block)
+        elif any(chain.signs for chain in block.chains) and runs[-1]:
+            runs.append([])
+    lone = [x for run in runs for x in run if len({*map(_heading, run)}) == len(run)]
+    return [block for block in lone if is_table(block) and not _is_qualified(block)]
+
+
+def _heading(table: Block) -> str:
+    found = _MASS.search(table.members[0].key)
+    return (found["owner"] or found["of"] or found["at"].upper()) if found else str(table.order)
+
+
+def _is_lone_mass(block: Block) -> bool:
+    return len(block.members) == 1 and bool(_MASS.fullmatch(block.members[0].key))
+
+
+def _is_qualified(table: Block) -> bool:
+    """Whether the words call it something else, or the last variable that they name is another."""
+    found = _MASS.search(table.members[0].key)
+    if not found or _NO_MASSES.search(table.before[-300:]):
+        return True
+    earlier = table.previous
+    earlier = earlier.previous if earlier and _heads_masses(table) else earlier
+    named = earlier.members if earlier and earlier.display == table.display else []
+    is_other = len(named) == 1 and named[0].key.isupper() and len(named[0].key) == 1
+    return is_other and not (found["owner"] or found["of"]) and named[0].key != _heading(table)
 
 
 def _heads_masses(block: Block) -> bool:
     beside = block.previous.members if block.previous else []
-    is_lone = len(block.members) == len(beside) == 1 and not block.formula.display
-    return is_lone and bool(_MASS.fullmatch(block.members[0].key))
+    return len(beside) == 1 and not block.formula.display and _is_lone_mass(block)
 
 
 def masses(block: Block, formulas: Formulas) -> Iterator[tuple[t.Moment, t.Term]]:

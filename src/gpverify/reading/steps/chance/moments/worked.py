@@ -18,6 +18,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.moments import finite
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.numbers import with_rounding
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax import terms as t
@@ -27,11 +28,14 @@ from gpverify.syntax.substitution import add_all, unfold
 from gpverify.syntax.traversal import replace_parts
 
 Row = list[Fraction]  # a coefficient for each way in which the events can occur or not
+_SPARE = Fraction(6, 5)  # since a ratio does not move evenly
 _MOST_EVENTS, _MOST_DISPLAYS = 6, 8
 _NEW_NUMBER = re.compile(
     r"\d|\b(?:instead|(?:an)?other|suppose|different|table|among|second|new|half|twice|doubl\w+"
-    r"|chang\w+|group|were|would|if|when)\b"
+    r"|chang\w+|group|were|would|if|when|theoretical|for an?)\b"
 )
+_PART = re.compile(r"\$,? (?:and |or )?\((?:ii+|iv|[b-e])\) $")  # one of a list of cases
+_ROUNDING = re.compile(r"round|decimal")
 _OTHER_DATA = Unread(
     Cause.ABSTRACT, "it may use other data than the probabilities given before it", ("claim",)
 )
@@ -51,6 +55,7 @@ class Data:
 
     def __init__(self) -> None:
         self._data: list[Datum] = []
+        self._older: list[Datum] = []  # those from before the last new case
         self._worked: set[t.Term] = set()  # the sides that have been calculated from these data
 
     def reviewed(
@@ -66,9 +71,6 @@ class Data:
         )
         is_equated = is_equated and not english.IF_AFTER.match(link.block.after)
         is_short = all(not m.tokens or m.tokens[0].name for m in link.chain.members[:-1])
-        is_stated = isinstance(left, t.Moment) and any(
-            _is_same(d.probability, left) for d in self._data
-        )
         is_bare = (
             isinstance(read.written[1], t.Number)
             or last_place(read.written[1])
@@ -76,6 +78,9 @@ class Data:
         )
         is_given = link.is_announced or (is_short and bool(is_bare) and not link.is_consequence)
         is_given = is_given and not (isinstance(why, Unread) and why.cause == Cause.NOT_DERIVED)
+        is_stated = isinstance(left, t.Moment) and any(
+            _replaces(left, datum.probability, is_given) for datum in self._data
+        )
         is_datum = link.is_head and is_of_events(left) and is_given
         # What looks like one more datum is a claim if the earlier data fix it.
         may_follow = link.block.formula.display and not link.is_announced
@@ -119,9 +124,15 @@ class Data:
 
     def _note(self, datum: Datum) -> None:
         """A second value starts a new case, for which what was worked out no longer holds."""
-        others = [old for old in self._data if not _is_same(old.probability, datum.probability)]
+        others = [
+            old
+            for old in self._data
+            if not _replaces(datum.probability, old.probability, datum.is_given)
+        ]
         if len(others) < len(self._data) and datum.is_given:
             others, self._worked = [old for old in others if old.is_given], set()
+            is_new = all(old.value != datum.value for old in self._data if old not in others)
+            self._older = [*others] if is_new and not self._older else self._older
         self._data = [*others, datum]
 
     def _readings(self, link: Link, reading: Reading) -> tuple[list[Reading], Unread | None]:
@@ -156,7 +167,9 @@ class Data:
         found = list(with_rounding(plain, link))
         if is_derived and not whole:  # then the kernel derives the values again
             found = [_from_data(one, statement, used) for one in found]
-        return found, self._doubt(link, sides[0], data)
+            found += _with_rounded_data(found[0], link, wanted, sides, used)
+        is_mixed = any(datum in self._older for datum in used)
+        return found, _OTHER_DATA if is_mixed else self._doubt(link, sides[0], data)
 
     def _doubt(self, link: Link, left: t.Term, data: Sequence[Datum]) -> Unread | None:
         """Words may have changed the data since, or the side may come up again in a new case."""
@@ -169,7 +182,8 @@ class Data:
         is_changed = last is not link.block and _NEW_NUMBER.search(
             words.partition(". ")[2] if is_near else words
         )
-        return _OTHER_DATA if is_far or is_again or is_changed else None
+        is_part = _PART.search(link.block.before)
+        return _OTHER_DATA if is_far or is_again or is_changed or is_part else None
 
     def _bearing(self, wanted: Sequence[t.Moment]) -> list[Datum]:
         reached = set(_events(*wanted))
@@ -219,6 +233,10 @@ def _is_same(one: t.Moment, other: t.Moment, complement: bool = False) -> bool:
     both, known = _rows(one, events)
     both = [k - x for k, x in zip(known, both, strict=True)] if complement else both
     return (both, known) == _rows(other, events)
+
+
+def _replaces(new: t.Moment, old: t.Moment, is_given: bool) -> bool:
+    return _is_same(old, new) or (is_given and _is_same(old, new, complement=True))
 
 
 def _stated(node: t.Moment, data: Sequence[Datum]) -> tuple[t.Term, Datum] | None:
@@ -277,3 +295,32 @@ def _from_data(rounded: Reading, written: Relation, data: Sequence[Datum]) -> Re
         rounded.statement, lhs=written.lhs, rhs=written.rhs, hypotheses=(*events, *stated)
     )
     return replace(rounded, statement=statement)
+
+
+def _with_rounded_data(
+    reading: Reading,
+    link: Link,
+    wanted: Sequence[t.Moment],
+    sides: Sequence[t.Term],
+    data: Sequence[Datum],
+) -> list[Reading]:
+    """The step with room for each datum of two or more decimals to be half a last digit off."""
+
+    def gap(data: Sequence[Datum]) -> Fraction | None:
+        values = _derived(wanted, data)[0]
+        closed = replace_parts(sides[0] - sides[1], values.get)  # type: ignore[arg-type]
+        return _exact(closed) if len(values) == len(wanted) else None
+
+    fewest = 1 if _ROUNDING.search(link.block.before) else 2
+    middle, room = gap(data), Fraction(0)
+    for place, datum in enumerate(data):
+        unit = last_place(datum.value)
+        if middle is not None and unit and unit <= Fraction(1, 10**fewest):
+            moved = replace(datum, value=datum.value + t.Number(unit / 2))
+            other = gap([*data[:place], moved, *data[place + 1 :]])
+            room += abs(other - middle) if other is not None else 0
+    statement = reading.statement
+    if not room or not isinstance(statement, Relation):
+        return []
+    loose = replace(statement, tolerance=room * _SPARE + (last_place(sides[1]) or 0))
+    return [replace(reading, statement=loose, proviso=Excuse.ROUNDED.given(), helps_only=True)]

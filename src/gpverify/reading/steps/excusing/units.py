@@ -1,0 +1,40 @@
+"""Units in the words around a worked number, which its formula knows nothing of."""
+
+import re
+from collections.abc import Sequence
+
+from gpverify.reading.page.outline import Block, last_sentences
+from gpverify.reading.roles.links import Link
+
+# Straight after a number, these change what it is: `$r = 5$ percent` is 0.05.
+_RESCALED = re.compile(r" ?\\?(?:%|per ?cent|degrees?\b(?! of)|°|(?:in|out of) \$)")
+_SCALES = re.compile(
+    r"\b(?:in (?:percent|thousands|millions|billions)|percentage (?:point|term)|cents\b"
+    r"|(?<=\$ )(?:thousand|million|billion))"
+)
+_KINDS = [
+    re.compile(rf"(?<![\w'])({words})s?\b")
+    for words in (
+        "mm|cm|km|met(?:er|re)|(?<=\\$ )m|inch|feet|mile",
+        "(?<=\\$ )second|minute|hour|day|week|month|year",
+        "mg|kg|(?<=\\$ )g|gram|ounce|pound",
+    )
+]
+_WORDS_IN_MATH = re.compile(r"\\(?:text|mathrm|mbox)\s*\{([^{}]*)\}")
+
+
+def is_rescaled(value: Block) -> bool:
+    return not value.formula.display and bool(_RESCALED.match(value.after))
+
+
+def may_be_converted(link: Link, sources: Sequence[Block]) -> bool:
+    """Whether the words give a scale, or two units of one kind, to its data or its result."""
+    block = link.block
+    in_math = _WORDS_IN_MATH.findall(link.right.text)
+    said = [block.sentence, *[f"$ {words.strip()}" for words in in_math]]
+    for source in (block, *sources):
+        said.append("$" + " ".join(source.after.split(" ")[:3]))
+    words = " ".join(said)
+    leads = [last_sentences(source.before, 3) for source in sources]
+    is_mixed = any(len(set(kind.findall(words))) > 1 for kind in _KINDS)
+    return is_mixed or any(map(_SCALES.search, (words, *leads)))
