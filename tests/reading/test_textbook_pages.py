@@ -63,6 +63,9 @@ def test_the_step_is_proved_and_its_slip_refuted(judged_page, page, right, wrong
         r"Let $X \sim Poisson(m)$. The information is minus the mean of that: $$ I(m) = 1/m^2 $$",
         EVENTS + r"$P(A \cap B) = 0$. If they are independent, $P(A \cap B) = 0.15$, and"
         r" $$ P(A \cup B) = 0.8 $$",
+        r"Subtract: $$ D_{\mathrm{KL}}(q \| p) = (m^2 + s^2)/2 $$",
+        r"The chance of one message is $$ P(N = 1) = 6e^{-2} $$",
+        r"Let $X$ have density $f(x) = ax^{-a-1}$. The median $m$ is $$ m = 2^{-1/a} $$",
         r"Let $V$ be uniform on $\{0, 3\}$. Then $$ E[V^2] = 3 $$",
         r"Let $g(z) = z^3$ and $$ f(z) = y g(z) $$ Now let $g(z) = z^2$. Then $$ f'(z) = 2yz $$",
         r"Let $g(z) = z^3$ and $$ f(z) = y g(z) $$ Now let $g(z) = z^2$. Then $$ f'(z) = 3yz^2 $$",
@@ -125,6 +128,18 @@ QUALIFIED = [
     (r"The sum of $X$ and $Y$ is Poisson with mean 4. So $$ E[Y] = @ $$", "1", "4"),
     (r"Twice $X$ is exponential with mean 2. So $$ E[X] = @ $$", "1", "2"),
     (r"A digit $D$ is uniform on $[0, 9]$. So $$ P(D \le 4) = @ $$", "1/2", "4/9"),
+    (
+        r"If $X \sim N(0, s^2)$, then $$ E[X^2] = s^2 $$"
+        r" For $X \sim N(m, s^2)$ we get $$ E[(2X)^2] = @ $$",
+        "4(s^2 + m^2)",
+        "4s^2",
+    ),
+    (
+        r"$$ P(W) = 0.9^2 = 0.81, \quad P(V) = 0.19 $$ In parallel, either one will do:"
+        r" $$ P(V) = 0.1^2 = 0.01 $$ so $$ 200 P(W) = @ $$",
+        "198",
+        "162",
+    ),
     (rf"Let {KEY}. Working mod 2, $$ \mathrm{{tr}}(A^2) = @ $$", "0", "2"),
 ]
 
@@ -134,3 +149,15 @@ def test_words_that_are_not_followed_give_no_wrong_verdict(judged_page, page, ri
     steps = judged_page(page.replace("@", right))
     assert not any(step.verdict == "refuted" or step.suspect for step in steps)
     assert judged_page(page.replace("@", wrong))[-1].verdict in ("open", "refuted")
+
+
+def test_a_decimal_under_a_law_is_right_to_its_last_digit(judged_page):
+    page = r"Let $X \sim Beta(12, 8)$. Then $$ E[X] = @ $$"
+    verdicts = [judged_page(page.replace("@", x))[-1].verdict for x in ("0.6", "0.7", "0.5")]
+    assert verdicts == ["proved", "open", "open"]
+
+
+def test_a_stationary_law_is_not_the_number_pi(judged_page):
+    page = r"Let $$ P = \begin{pmatrix} 0.8 & 0.2 \\ 0.6 & 0.4 \end{pmatrix} $$"
+    steps = judged_page(page + r" Then $$ \pi P = \pi $$")
+    assert not any(step.verdict == "refuted" or step.suspect for step in steps)

@@ -19,6 +19,8 @@ def borrowed_constants(blocks: Sequence[Block]) -> set[str]:
             is_defined = len(chain.signs) == 1 and re.fullmatch(r"[^∑∫.]*[a-df-z][^∑∫.]*", last)
             if is_restricted or (is_defined and "lim" not in last) or _is_described(block):
                 borrowed.add(first)
+            if "π" in (first, last) and re.search(r"π[A-Z𝐀-𝐙]|[A-Z𝐀-𝐙]π|,", first + last):
+                borrowed.add("π")  # a stationary law, as in `πP = π` or `π = (a, b)`
             if is_signed:
                 borrowed.update(member.key for member in chain.members)
             is_weight = is_weight or bool(is_restricted and first == "π")

@@ -75,7 +75,7 @@ _ALL = (
     Characteristic("characteristic function|entropy|information|score(?: function)?"),
 )
 _IS = (
-    r"(?P<of> (?:of|for) \$)? (?:is|equals|becomes|must be)"
+    r"(?:(?P<of> (?:of|for) \$)| \$)? (?:is|equals|becomes|must be)"
     r"(?: (?:then|therefore|thus|just|simply|given by))*[ :]*$"
 )
 _ANY = re.compile(rf"\b(?:{'|'.join(one.words for one in _ALL)})(?!\w)")

@@ -24,9 +24,11 @@ class Renewals:
         for block in (block for block in blocks if not block.formula.display):
             for chain in block.chains:
                 first, last = chain.members[0], chain.members[-1]
-                if _defines_function(chain):
-                    if formulas.setdefault((block.section, first.key), last.key) != last.key:
+                if _defines_function(chain) or [sign.op for sign in chain.signs] == ["~"]:
+                    key = block.section, first.key
+                    if first.tokens and formulas.get(key, last.key) != last.key:
                         self._orders[block.section, first.tokens[0].name].append(block.order)
+                    formulas[key] = last.key
                 elif len(chain.members) == len(first.tokens) == 1 and _is_introduced(block):
                     self._orders[block.section, first.key].append(block.order)
         for block in blocks:

@@ -49,8 +49,9 @@ class Turns:
         self._numbered: list[int] = []  # of the cases that are marked as such
         self._displays = {block.order: block.display for block in blocks}
         self._earlier: dict[int, tuple[Block, Chain]] = {}  # by the identity of a chain
-        self._outdated: dict[int, int] = {}  # where its moment comes to another number
+        self._outdated: dict[int, int] = {}  # where its left side comes to another number
         self._read_outcomes(blocks)
+        self._read_numbers(blocks)
         leading: list[Block] = []
         values: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
         for place, block in enumerate(blocks):
@@ -77,18 +78,27 @@ class Turns:
             words += len(_WORD.findall(block.before.rpartition("$")[2]))
             for chain in filter(_is_outcome, block.chains):
                 key = block.section, block.part, chain.members[0].key
-                is_number = not chain.members[-1].names
-                least = 1 if is_number and not is_plain(block.sentence) else _WORDS_APART
-                if key in last and words - last[key][2] >= least:
+                is_plain_lead = chain.members[-1].names or is_plain(block.sentence)
+                if key in last and words - last[key][2] >= (_WORDS_APART if is_plain_lead else 1):
                     earlier, stated, _ = last[key]
                     self._earlier[id(chain)] = earlier, stated
                     if spelt < earlier.order and _are_different_numbers(stated, chain):
                         self._changes.append(block.order)
-                if key in last and _are_different_numbers(last[key][1], chain):
-                    self._outdated[id(last[key][1])] = block.order
+                        self._cases.append(block.order)
                 last[key] = block, chain, words
             if any(not MOMENT.match(name) for name, _ in _statements(block)):
                 spelt = block.order
+
+    def _read_numbers(self, blocks: Sequence[Block]) -> None:
+        """A quantity that comes to another number has lost the old one."""
+        last: dict[tuple[int, str], Chain] = {}
+        for block in blocks:
+            for chain in filter(_is_equation, block.chains):
+                key = block.section, chain.members[0].key
+                if key in last and _are_different_numbers(last[key], chain):
+                    self._outdated[id(last[key])] = block.order
+                if block.formula.display or MOMENT.match(key[1]):
+                    last[key] = chain
 
     def worked_out_before(self, chain: Chain) -> tuple[Block, Chain] | None:
         """Where the moment or probability that a chain works out had its value, some way back."""
@@ -130,9 +140,14 @@ class Turns:
 
 def _is_outcome(chain: Chain) -> bool:
     """Whether it gives a moment, probability or gradient a value that is fully worked out."""
-    is_equal = chain.signs and all(sign.op in ("=", "≈") for sign in chain.signs)
-    is_moment = is_equal and (MOMENT.match(chain.members[0].key) or chain.members[0].key[:1] == "∇")
-    return bool(is_moment) and not _UNFINISHED.search(chain.members[-1].key)
+    left, value = chain.members[0].key, chain.members[-1].key
+    is_moment = MOMENT.match(left) or left.startswith("∇")
+    return bool(_is_equation(chain) and is_moment and not _UNFINISHED.search(value))
+
+
+def _is_equation(chain: Chain) -> bool:
+    has_subject = chain.signs and chain.members[0].names
+    return bool(has_subject) and all(sign.op in ("=", "≈") for sign in chain.signs)
 
 
 def _are_different_numbers(first: Chain, second: Chain) -> bool:

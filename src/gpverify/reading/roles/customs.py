@@ -118,7 +118,8 @@ def is_calculated(link: Link, table: SectionTable) -> bool:
     is_shown = link.block.formula.display and MOMENT.match(link.left.key)
     is_number = letters(last) <= {"e", "π"} and not link.chain.conditions
     is_data = link.is_announced or _GIVING_DATA.search(link.block.sentence)
-    return bool(is_shown and is_number and table.has_worked and not is_data)
+    is_formula = letters(last) or "binom" in last.key  # such as 6e^{-2}
+    return bool(is_shown and is_number and (table.has_worked or is_formula) and not is_data)
 
 
 def _is_of_law(link: Link, table: SectionTable) -> bool:

@@ -37,6 +37,7 @@ from gpverify.reading.evidence.histories import Quantities, Statement
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Parsed, Variant
+from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link, Links
@@ -180,6 +181,9 @@ class ArrayChecks:
         if link.block.formula.display and len(sides) == 2 and setting.declares(*sides):
             return Rule.DECLARED, self._sides.check(setting, left, right)
         role = self._premises.role(link)
+        is_number = not link.right.names and link.right.key != "0" and MOMENT.match(link.left.key)
+        if role == "given" and is_number and not link.is_announced:
+            return None  # it is as likely to be a result
         if role == "given":
             return Rule.IMPOSED, None
         may_have_meaning = link.is_head and link.sign.op in ("=", "∝") and not link.is_imposed

@@ -272,6 +272,10 @@ def _misfit(setting: Setting, asked: Asked, fault: Misfit | Refusal) -> Check:
         is_tied |= any(
             isinstance(x, t.Sum) for s in (asked.left, asked.right) for x in s.term.walk()
         )
+        # In `qP = q`, a letter that nothing calls a number may be a row.
+        lone = [known.get(key(side) or "") for side in asked.terms]
+        if any(x and x.kind == "scalar" and x.basis < Basis.WORDS for x in lone):
+            is_tied, is_directed = True, is_directed and setting.declares(*asked.terms)
         summands = [
             key(x) or "" for x in fault.part.children if getattr(fault.part, "op", "") == "add"
         ]

@@ -77,6 +77,7 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
     is_worked_out = link.is_consequence and not (
         link.is_announced or explains or isinstance(value.term, Moment)
     )
+    is_worked_out = is_worked_out or (rule == Rule.RESULT and not link.is_consequence)
     return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE, None
 
 

@@ -99,6 +99,7 @@ class SpecialCases:
         if check.unchecked:
             is_again = rule == Rule.GIVEN_VALUE and self._is_again(link)
             is_again = is_again or (rule.role == "definition" and self._is_carried_over(link))
+            is_again = is_again or (rule == Rule.REPEATED and self._is_repeated_far(link))
             is_assumed = isinstance(check.unchecked, Assumed)
             return replace(check, unchecked=_AGAIN) if is_again and is_assumed else check
         if rule == Rule.NAMED_DENSITY:
@@ -155,6 +156,10 @@ class SpecialCases:
         is_again = any(one.block.order < link.block.order for one in earlier)
         is_shown = link.block.formula.display and MOMENT.match(link.left.key)
         return bool(is_again and is_shown and self._law_of(link))
+
+    def _is_repeated_far(self, link: Link) -> bool:
+        is_recalled = _RECALLING.search(link.block.sentence)
+        return bool(self._turns.worked_out_before(link.chain)) and not is_recalled
 
     def _is_carried_over(self, link: Link) -> bool:
         """Whether it gives a moment its old value, though the data have changed."""

@@ -203,7 +203,7 @@ def _listed(keys: Iterable[str]) -> str:
 
 
 def with_rounding(reading: Reading, is_approximate: bool) -> list[Reading]:
-    """A decimal result may be truncated. One further off may come from a table or another law."""
+    """A decimal result that is off may be truncated, or come from a table or another law."""
     statement = reading.statement
     if not (isinstance(statement, Relation) and statement.op == "="):
         return [reading]
@@ -215,8 +215,8 @@ def with_rounding(reading: Reading, is_approximate: bool) -> list[Reading]:
         return [] if is_approximate else [reading]
     slack = max(2 * unit, abs(shown) / (4 if is_approximate else 25))
     loose = replace(statement, tolerance=unit / 2 if unit == 1 and not is_approximate else slack)
-    near = statement if unit == 1 else replace(statement, tolerance=unit)
     proviso = reading.proviso or _firm(Excuse.ROUNDED.given())
+    near = statement if unit == 1 else replace(statement, tolerance=unit / 2)
     return [replace(reading, statement=near), replace(reading, statement=loose, proviso=proviso)]
 
 
