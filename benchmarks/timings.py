@@ -62,7 +62,7 @@ def main(folder):
         if path.is_file():
             copy = write(path.name, text := path.read_text("utf-8"))
             measure([*GPVERIFY, "check", copy], folder)
-            write(copy, page(1) + text)
+            write(copy, f"{text}\n\n{page(1).removeprefix(HEAD)}")
             check(f"`{path.name}`, from the cache after a step is added", copy, "--jobs=2")
 
 
