@@ -219,3 +219,11 @@ def test_a_new_law_decides_a_moment_that_is_worked_out_again(judged_page):
     verdicts = [judged_page(page.replace("@", x))[-1].verdict for x in ("1.6", "2.5")]
     assert verdicts[0] == "proved"
     assert verdicts[1] in ("open", "refuted")
+
+
+def test_the_value_of_an_example_proves_no_rule(judged_page):
+    page = r"For example, if $X$ is a sign, then $E[X] = 0$. Expanding the square,"
+    page += r" $$ E[(X - E[X])^2] = E[X^2 - 2 E[X] X @ E[X]^2] $$"
+    verdicts = [judged_page(page.replace("@", sign))[-1].verdict for sign in "+-"]
+    assert verdicts[0] == "proved"
+    assert verdicts[1] in ("open", "refuted")

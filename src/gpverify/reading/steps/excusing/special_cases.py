@@ -28,6 +28,7 @@ from gpverify.reading.steps.excusing import units
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 _PROPERTY = re.compile(r"[⊥=]|symmetric|idempotent|orthogonal|orthonormal|diagonal")
+_EXAMPLE = re.compile(r"\bfor (?:example|instance)\b|\be\.g\b")
 _SLOPE = re.compile("['′∂∇]")
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d{1,20}|/[1-9]\d{0,20})?")
 _ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
@@ -114,6 +115,7 @@ class SpecialCases:
             or self._is_widened(source, link.block)
             or self._is_replaced(source, link.block)
             or self._is_excluded(source, link)
+            or _is_of_example(source, link)
             or self._is_echoed(source, link, check)
         ]
         # What fails in the special case fails in general, but may hold in another case.
@@ -267,6 +269,15 @@ class SpecialCases:
         is_other = english.opens_case(words) or Excuse.OTHER_CASE.label in check.rules
         is_other = is_renamed or (is_other and source.is_result)
         return is_other and block.part != "proof" and not _RECALLING.search(words)
+
+
+def _is_of_example(source: _Statement, link: Link) -> bool:
+    """Whether a rule in moments leans on the E[X] = 0 of "for example, if X is …"."""
+    is_value = not (source.block.formula.display or source.chain.members[-1].names)
+    is_rule = all(MOMENT.search(side.key) for side in (link.left, link.right))
+    is_aside = _EXAMPLE.search(source.block.sentence)
+    is_after = not source.block.is_in_sentence_of(link.block)
+    return bool(is_value and is_rule and is_aside and is_after)
 
 
 def _with_units(link: Link, check: Check, sources: Mapping[Premise, _Statement]) -> Check:
