@@ -50,14 +50,7 @@ def claim(
     setting: Setting, asked: Sequence[Asked], doubt: Unread | None = None, is_sure: bool = False
 ) -> Check:
     """`asked` are the ways to parse it. `is_sure` says that a directive calls it a claim."""
-    if unreal := _misread_as_real(setting, asked[0]):
-        reason = f"the page calls {', '.join(unreal)} complex, and only real arrays are checked"
-        return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
-    if _has_abstract_norm(setting):
-        reason = "the page speaks of any norm, and only the usual ones are checked"
-        return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
-    if _is_modular(setting):
-        reason = "the page works modulo a number, and only real arrays are checked"
+    if reason := _why_out_of_scope(setting, asked[0]):
         return unchecked(Unread(Cause.MATRICES, reason, ("trust ...",)))
     main: list[Built] = []
     fault: Misfit | Refusal | None = None
@@ -143,6 +136,16 @@ def claim(
     if said and excuse:
         said = replace(said, suspect=False)
     return Check(Readings(), tuple(readings), together(doubt, said) if doubt else said or excuse)
+
+
+def _why_out_of_scope(setting: Setting, asked: Asked) -> str | None:
+    if unreal := _misread_as_real(setting, asked):
+        return f"the page calls {', '.join(unreal)} complex, and only real arrays are checked"
+    if _has_abstract_norm(setting):
+        return "the page speaks of any norm, and only the usual ones are checked"
+    if _is_modular(setting):
+        return "the page works modulo a number, and only real arrays are checked"
+    return None
 
 
 def _misread_as_real(setting: Setting, asked: Asked) -> list[str]:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -52,6 +52,11 @@ class _Statement:
     @property
     def op(self) -> str:
         return self.chain.signs[-1].op if self.chain.signs else ""
+
+    @property
+    def is_datum(self) -> bool:
+        """Whether it gives a number, or is no relation, as the head of a table is."""
+        return not (self.op and self.chain.members[-1].names)
 
     @property
     def is_result(self) -> bool:
@@ -127,7 +132,8 @@ class SpecialCases:
                 other = replace(other, lapses_for=lapses_for)
             check = replace(check, excuse=other)
         check = replace(check, readings=tuple(_provided(one, left) for one in check.readings))
-        return _with_units(link, self._unless_worked_out(link, check), sources)
+        data = {premise: source.block for premise, source in sources.items() if source.is_datum}
+        return units.reviewed(link, self._unless_worked_out(link, check), data)
 
     def _unless_worked_out(self, link: Link, check: Check) -> Check:
         """A moment is seldom worked out twice for one case, so the second time needs new facts."""
@@ -278,24 +284,6 @@ def _is_of_example(source: _Statement, link: Link) -> bool:
     is_aside = _EXAMPLE.search(source.block.sentence)
     is_after = not source.block.is_in_sentence_of(link.block)
     return bool(is_value and is_rule and is_aside and is_after)
-
-
-def _with_units(link: Link, check: Check, sources: Mapping[Premise, _Statement]) -> Check:
-    """A worked number is not decided by data whose units may have to be converted."""
-    data = {
-        premise: source.block
-        for premise, source in sources.items()
-        if not (source.op and source.chain.members[-1].names)
-    }
-    rescaled = {premise for premise, block in data.items() if units.is_rescaled(block)}
-    is_number = not link.right.names or "\\text" in link.right.text
-    if not (rescaled or (is_number and units.may_be_converted(link, list(data.values())))):
-        return check
-    why = Excuse.OTHER_UNITS.given("trust ...")
-    readings = [
-        r if rescaled.isdisjoint(r.premises) else replace(r, proviso=why) for r in check.readings
-    ]
-    return replace(check, readings=tuple(readings), excuse=why)
 
 
 def _rank(place: Location) -> tuple[int, int]:

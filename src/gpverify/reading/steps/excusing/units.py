@@ -1,10 +1,14 @@
 """Units in the words around a worked number, which its formula knows nothing of."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from gpverify.claims.claims import Premise
 from gpverify.reading.page.outline import Block, last_sentences
 from gpverify.reading.roles.links import Link
+from gpverify.reading.steps.checks import Check
+from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 # Straight after a number, these change what it is: `$r = 5$ percent` is 0.05.
 _RESCALED = re.compile(r" ?\\?(?:%|per ?cent|degrees?\b(?! of)|°|(?:in|out of) \$)")
@@ -23,11 +27,24 @@ _KINDS = [
 _WORDS_IN_MATH = re.compile(r"\\(?:text|mathrm|mbox)\s*\{([^{}]*)\}")
 
 
-def is_rescaled(value: Block) -> bool:
+def reviewed(link: Link, check: Check, data: Mapping[Premise, Block]) -> Check:
+    """A worked number is not decided by data whose units may have to be converted."""
+    rescaled = {premise for premise, block in data.items() if _is_rescaled(block)}
+    is_number = not link.right.names or "\\text" in link.right.text
+    if not (rescaled or (is_number and _may_be_converted(link, list(data.values())))):
+        return check
+    why = Excuse.OTHER_UNITS.given("trust ...")
+    readings = [
+        r if rescaled.isdisjoint(r.premises) else replace(r, proviso=why) for r in check.readings
+    ]
+    return replace(check, readings=tuple(readings), excuse=why)
+
+
+def _is_rescaled(value: Block) -> bool:
     return not value.formula.display and bool(_RESCALED.match(value.after))
 
 
-def may_be_converted(link: Link, sources: Sequence[Block]) -> bool:
+def _may_be_converted(link: Link, sources: Sequence[Block]) -> bool:
     """Whether the words give a scale, or two units of one kind, to its data or its result."""
     block = link.block
     in_math = _WORDS_IN_MATH.findall(link.right.text)

@@ -45,7 +45,11 @@ def plain_tables(blocks: Sequence[Block]) -> list[Block]:
 
 def _heading(table: Block) -> str:
     found = _MASS.search(table.members[0].key)
-    return (found["owner"] or found["of"] or found["at"].upper()) if found else str(table.order)
+    return _variable(found) if found else str(table.order)
+
+
+def _variable(mass: re.Match[str]) -> str:
+    return mass["owner"] or mass["of"] or mass["at"].upper()
 
 
 def _is_lone_mass(block: Block) -> bool:
@@ -61,7 +65,7 @@ def _is_qualified(table: Block) -> bool:
     earlier = earlier.previous if earlier and _heads_masses(table) else earlier
     named = earlier.members if earlier and earlier.display == table.display else []
     is_other = len(named) == 1 and named[0].key.isupper() and len(named[0].key) == 1
-    return is_other and not (found["owner"] or found["of"]) and named[0].key != _heading(table)
+    return is_other and not (found["owner"] or found["of"]) and named[0].key != _variable(found)
 
 
 def _heads_masses(block: Block) -> bool:
@@ -77,7 +81,7 @@ def masses(block: Block, formulas: Formulas) -> Iterator[tuple[t.Moment, t.Term]
     for lines in (rows, list(map(list, zip(*rows, strict=True)))):
         found = _MASS.fullmatch(lines[1][0].key) if len(lines) == 2 else None
         if found and lines[0][0].key.lower() == found["at"].lower():
-            variable = t.Symbol(found["owner"] or found["of"] or found["at"].upper())
+            variable = t.Symbol(_variable(found))
             for cells in list(zip(*lines, strict=True))[1:]:
                 value, mass = (formulas.likeliest(x) if x.tokens else None for x in cells)
                 if value is not None and mass is not None and not names(value, mass):

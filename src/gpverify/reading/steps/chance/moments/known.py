@@ -22,6 +22,7 @@ from gpverify.reading.steps.chance.moments.history import (
 )
 from gpverify.reading.steps.chance.moments.model import Fact
 from gpverify.reading.steps.chance.moments.shapes import is_a_rule, is_determined
+from gpverify.reading.steps.chance.moments.worked import exact_value
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Moment, Number, Term
@@ -102,9 +103,7 @@ class Setting:
             self.sides, self.found.every, self.bearing
         ):
             return None
-        from gpverify.numeric.decide import Point, evaluate
-
-        size = evaluate(self.sides[1], Point({}), 15).exact
+        size = exact_value(self.sides[1])
         if size is None or not isinstance(reading.statement, Relation):
             return None
         rough = replace(reading.statement, tolerance=abs(size) * _ROUGHLY)

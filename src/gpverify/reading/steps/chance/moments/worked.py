@@ -115,8 +115,8 @@ class Data:
         own = [datum for datum, (name, _) in points.items() if {name} == names(*wanted)]
         if len(own) < 2 or any(node.given for node in wanted):
             return []
-        values = {_exact(points[datum][1]) for datum in own} - {None}
-        total = _exact(add_all(datum.value for datum in own))
+        values = {exact_value(points[datum][1]) for datum in own} - {None}
+        total = exact_value(add_all(datum.value for datum in own))
         return own if total == 1 and len(values) == len(own) else []
 
     def bears_on(self, sides: Sequence[t.Term]) -> bool:
@@ -247,7 +247,7 @@ def _stated(node: t.Moment, data: Sequence[Datum]) -> tuple[t.Term, Datum] | Non
     return None
 
 
-def _exact(number: t.Term) -> Fraction | None:
+def exact_value(number: t.Term) -> Fraction | None:
     from gpverify.numeric.decide import Point, evaluate
 
     return evaluate(unfold(number), Point({}), 15).exact
@@ -276,7 +276,7 @@ def _derived(
 
     used = []
     for datum in data:
-        value = _exact(datum.value)
+        value = exact_value(datum.value)
         if value is not None and fixed(datum.probability) is None:
             both, known = _rows(datum.probability, events)
             row = reduced([x - value * k for x, k in zip(both, known, strict=True)])
@@ -309,16 +309,18 @@ def _with_rounded_data(
     def gap(data: Sequence[Datum]) -> Fraction | None:
         values = _derived(wanted, data)[0]
         closed = replace_parts(sides[0] - sides[1], values.get)  # type: ignore[arg-type]
-        return _exact(closed) if len(values) == len(wanted) else None
+        return exact_value(closed) if len(values) == len(wanted) else None
 
     fewest = 1 if _ROUNDING.search(link.block.before) else 2
-    middle, room = gap(data), Fraction(0)
-    for place, datum in enumerate(data):
-        unit = last_place(datum.value)
-        if middle is not None and unit and unit <= Fraction(1, 10**fewest):
-            moved = replace(datum, value=datum.value + t.Number(unit / 2))
-            other = gap([*data[:place], moved, *data[place + 1 :]])
-            room += abs(other - middle) if other is not None else 0
+    units = enumerate(last_place(datum.value) for datum in data)
+    rounded = {place: unit for place, unit in units if unit and unit <= Fraction(1, 10**fewest)}
+    if not rounded or (middle := gap(data)) is None:
+        return []
+    room = Fraction(0)
+    for place, unit in rounded.items():
+        moved = replace(data[place], value=data[place].value + t.Number(unit / 2))
+        other = gap([*data[:place], moved, *data[place + 1 :]])
+        room += abs(other - middle) if other is not None else 0
     statement = reading.statement
     if not room or not isinstance(statement, Relation):
         return []
