@@ -1,4 +1,4 @@
-"""Macros that a page does not define, but whose names say what they are, as `\\E` and `\bx` do.
+"""Macros that a page does not define, but whose names say what they are, as `\\E` and `\\bx` do.
 
 A site often defines them out of sight, in its theme.
 """

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing import customary, decorations, spacing, words
 from gpverify.reading.latex.lexing import vocabulary as v
+from gpverify.reading.latex.lexing.lexemes import Lexemes, is_label, without_options
 from gpverify.reading.latex.lexing.refusal import MAX_CHARACTERS, MAX_NESTING, Refusal, too_deep
 from gpverify.reading.latex.lexing.text import Math, sentence, tokens_of
 from gpverify.reading.latex.lexing.tokens import (
@@ -39,21 +40,6 @@ def _span(tex: str) -> Span:
     return Span(_Builder(tex, 0, len(tex)).build(), 0, len(tex), tex)
 
 
-_LABEL = r"\(\\?#eq:[\w:/.-]{1,99}\)"  # bookdown's
-_LEXEME = re.compile(
-    rf"{spacing.SKIP}|{_LABEL}|`[^`]{{1,400}}`|\\Sexpr\{{[^{{}}]{{0,400}}\}}"
-    r"|\\(?:begin|end)\s*\{[A-Za-z]+\*?\}"
-    r"|\\\\\*?(?: *\[\s*-?(?:[\d.]+\s*(?:pt|e[mx]|[cm]m|in|px)|"
-    r"[\d.]*\\(?:jot|[a-z]+skip\w*))\s*\])?"
-    r"|\\(?:color|textcolor|bbox|smash|displaybreak|MoveEqLeft)\[[^][]{0,80}\]"
-    r"|\\(?:operatorname|tag|vspace)\*|\\[A-Za-z]+|\\.|&(?:lt|gt|amp);|:=|=:|[<>]=|\.\.\."
-    r"|(?<![A-Za-z_^])(?:[A-Z][a-z]{2,12}(?=\s*(?:[(\[]|\\left))"
-    r"|(?:(?![XYZ]*(?:E[XYZ]+)+(?![A-Z]))[A-Z]{3,12}"  # `EXEY` is a product of two means
-    rf"|(?:{'|'.join(sorted(v.ABBREVIATIONS))})(?!'|\^(?!\{{?2)))(?![A-Za-z])"
-    r"|(?:Bias|exp|log|ln|sinh?|cosh?|tanh?|erfc?|logit|sqrt|min|max|Pr|var|cov)(?![A-Za-z]))"
-    r"|[⁰¹²³⁴-⁹⁺⁻ⁿⁱ]+|[₀-₉₊₋ₐ-ₜᵢⱼ]+|[^\s\u200b\u2060-\u2064\ufeff][\u0300-\u036f\u20d7]*",
-    re.DOTALL,
-)
 # In a formula with one of these, `df` is a differential or a product.
 _CALCULUS = re.compile(
     r"\\(?:i+nt|oint|partial|nabla)|[∫∂∇]|df\s*(?:\(|\\left)|d[r-z](?![A-Za-z])"
@@ -108,17 +94,18 @@ def _is_braced_system(items: Tokens) -> bool:
 
 
 class _Builder:
+    """Builds the tree of tokens for a part of a formula, which lies in `depth` groups."""
+
     def __init__(self, tex: str, start: int, end: int, depth: int = 0) -> None:
         if depth > MAX_NESTING:
             raise too_deep(start)
         self.tex, self.depth = tex, depth
-        self.lexemes = _LEXEME.finditer(tex, start, end)
-        self.pending: list[re.Match[str]] = []
+        self.input = Lexemes(tex, start, end)
         self.stack = [_Open(Token("group", "", start, end))]
         self.space, self.space_start = 0.0, start  # the width of the spaces just passed
 
     def build(self) -> tuple[Token, ...]:
-        while (lexeme := self.next()) is not None:
+        while (lexeme := self.input.next()) is not None:
             self.read(lexeme)
         self.end_space(self.stack[0].opener.end)
         while len(self.stack) > 1:
@@ -136,31 +123,6 @@ class _Builder:
             narrow = self.space < spacing.WIDE
             self.emit(Token("sign", v.GAP, self.space_start, end, narrow=narrow))
         self.space = 0
-
-    def next(self) -> re.Match[str] | None:
-        return self.pending.pop() if self.pending else next(self.lexemes, None)
-
-    def peek(self, ahead: int = 1) -> str:
-        """The spelling of a coming lexeme."""
-        taken = [lexeme for _ in range(ahead) if (lexeme := self.next())]
-        self.pending += reversed(taken)
-        return v.SPELLINGS.get(taken[-1][0], taken[-1][0]) if len(taken) == ahead else ""
-
-    def argument(self, after: int) -> tuple[int, int, int]:
-        """Consume an argument, and give the offsets of its inside and of its end."""
-        first = self.next()
-        if first is None:
-            return after, after, after
-        if first[0] != "{":
-            takes = first[0][1:] in (*FONTS, "mathrm", "boldsymbol", "bm", "text")
-            end = self.argument(first.end())[2] if takes and self.peek() == "{" else first.end()
-            return first.start(), end, end
-        depth, last = 1, first
-        while depth and (lexeme := self.next()):
-            depth, last = depth + (lexeme[0] == "{") - (lexeme[0] == "}"), lexeme
-            if depth > MAX_NESTING:
-                raise too_deep(lexeme.start())
-        return first.end(), last.end() if depth else last.start(), last.end()
 
     def inside(self, start: int, end: int) -> tuple[Token, ...]:
         return _Builder(self.tex, start, end, self.depth + len(self.stack)).build()
@@ -194,7 +156,9 @@ class _Builder:
         if opener.text == "{" and single:
             self.emit(items[0]._replace(start=opener.start, end=end))
         elif opener.text == "{" and not items and _PRESCRIPT.match(self.tex, end):
-            self.emit(opener._replace(kind="sign", text=v.PRESCRIPT, end=self.argument(end)[2]))
+            self.emit(
+                opener._replace(kind="sign", text=v.PRESCRIPT, end=self.input.argument(end)[2])
+            )
         elif opener.text == "{" and not items and before and before[-1].sign in ("^", "_"):
             self.stack[-1].items.pop()  # an empty script shows nothing
         elif items or opener.text != "{" or any(t.sign[:1] in ("\\", "^", "_") for t in before):
@@ -210,19 +174,14 @@ class _Builder:
         self.close("}" if kind == "group" else "", token.end)
 
     def read(self, lexeme: re.Match[str]) -> None:
-        raw, (start, end) = lexeme[0], lexeme.span()
-        if raw[0] == "\\":
-            is_styled = raw.endswith(("]", "*")) and len(raw) > 2
-            raw = (
-                v.ROW if raw.startswith(v.ROW) else re.split(r"[*[]", raw)[0] if is_styled else raw
-            )
+        raw, (start, end) = without_options(lexeme[0]), lexeme.span()
         if raw == r"\," and _THOUSANDS.match(self.tex, start):
             self.emit(Token("digit", "", start, end))
         if (width := spacing.width(raw)) is not None:
             self.space_start = self.space_start if self.space else start
             self.space += width
             return
-        if raw in v.IGNORED or (raw[0] == "(" and len(raw) > 3):  # the second is a `_LABEL`
+        if raw in v.IGNORED or is_label(raw):
             return
         is_spaced = self.space > 0.2
         self.end_space(start)
@@ -232,13 +191,17 @@ class _Builder:
             self.emit(token._replace(fault="an implication from right to left is not checked"))
         elif raw in (r"\lvert", r"\rvert"):
             self.bracket(token, raw == r"\lvert")
-        elif text == "{" and self.peek(2) == "}" and self.peek() in (*_CLOSERS, "(", "[", r"\{"):
-            self.pending.append(lexeme)
-            sign, end = self.peek(2), self.argument(end)[2]
+        elif (
+            text == "{"
+            and self.input.peek(2) == "}"
+            and self.input.peek() in (*_CLOSERS, "(", "[", r"\{")
+        ):
+            self.input.put_back(lexeme)
+            sign, end = self.input.peek(2), self.input.argument(end)[2]
             self.bracket(Token("sign", sign, start, end), sign not in _CLOSERS)
-        elif text == "{" and (switch := self.peek()) in v.FONT_SWITCHES:
-            self.pending.append(lexeme)
-            inner, stop, end = self.argument(end)
+        elif text == "{" and (switch := self.input.peek()) in v.FONT_SWITCHES:
+            self.input.put_back(lexeme)
+            inner, stop, end = self.input.argument(end)
             inner = self.tex.index(switch, inner) + len(switch)
             font = Token("sign", v.FONT_SWITCHES[switch], start, end)
             items = tuple(self.decorated(font, inner, stop))
@@ -249,7 +212,7 @@ class _Builder:
             self.bracket(token, text in v.OPENERS)
         elif text[0] == "\\":
             self.command(token)
-        elif raw == r"\doteq" and _names_formula(self.stack[-1].items, self.peek()):
+        elif raw == r"\doteq" and _names_formula(self.stack[-1].items, self.input.peek()):
             self.relation(token._replace(text=":="))
         elif text in v.RELATIONS:
             self.relation(token)
@@ -307,7 +270,7 @@ class _Builder:
                 )
         elif token.text == r"\}" and _is_braced_system(top.items):
             del top.items[-2]
-        elif token.text == "|" and self.peek() in ("_", "^") and has(top.items, [_INVISIBLE]):
+        elif token.text == "|" and self.input.peek() in ("_", "^") and has(top.items, [_INVISIBLE]):
             at = max(n for n, item in enumerate(top.items) if item.text == _INVISIBLE)
             marker, *items = top.items[at:]
             del top.items[at:]
@@ -319,7 +282,7 @@ class _Builder:
     def command(self, token: Token) -> None:
         text, word = token.text, token.text[1:]
         if text in v.OPENING_SIZES or text in v.CLOSING_SIZES:
-            sign, lexeme = self.peek(), self.next()
+            sign, lexeme = self.input.peek(), self.input.next()
             if lexeme is not None:
                 sign = {"<": "⟨", ">": "⟩"}.get(sign, sign)
                 self.bracket(
@@ -332,23 +295,23 @@ class _Builder:
         elif text == r"\tag":
             self.tag(token)
         elif text in v.IGNORED_WITH_ARGUMENT:
-            self.argument(token.end)
-        elif text == r"\not" and self.peek() in v.NEGATIONS:
-            sign, end = v.NEGATIONS[self.peek()], self.argument(token.end)[2]
+            self.input.argument(token.end)
+        elif text == r"\not" and self.input.peek() in v.NEGATIONS:
+            sign, end = v.NEGATIONS[self.input.peek()], self.input.argument(token.end)[2]
             self.relation(token._replace(text=sign, end=end))
         elif word in (*ACCENTS, *FONTS, "mathrm", "underbrace") or text in v.TRANSPARENT:
-            start, stop, end = self.argument(token.end)
+            start, stop, end = self.input.argument(token.end)
             self.emit(*self.decorated(token._replace(end=end), start, stop))
         elif word in ("pmod", "pod"):
-            start, stop, end = self.argument(token.end)
+            start, stop, end = self.input.argument(token.end)
             items = token._replace(kind="name", text="mod"), *self.inside(start, stop)
             self.emit(Token("group", "(", token.start, end, items, ")"))
         elif word in ("colorbox", "fcolorbox"):
             for _ in range(1 + (word == "fcolorbox")):
-                self.argument(token.end)
+                self.input.argument(token.end)
             self.command(token._replace(text=r"\text"))
         elif word in ("text", "intertext", "eqref", "ref"):
-            start, stop, end = self.argument(token.end)
+            start, stop, end = self.input.argument(token.end)
             self.prose(token._replace(end=end), start, stop)
         elif word in ("overset", "xrightarrow"):
             self.stacked(token)
@@ -357,10 +320,10 @@ class _Builder:
 
     def undefined(self, token: Token) -> None:
         """A command that is left to the parser, unless custom gives the macro a meaning."""
-        word, after, items = token.text[1:], self.peek(), self.stack[-1].items
+        word, after, items = token.text[1:], self.input.peek(), self.stack[-1].items
         before = items[-1].text if items else ""
         if after == "{" and (word in customary.BOLD or word == "norm"):
-            start, stop, end = self.argument(token.end)
+            start, stop, end = self.input.argument(token.end)
             bar = Token("sign", "‖", token.start, token.end)
             found: Tokens = (
                 [bar, *self.inside(start, stop), bar._replace(start=stop, end=end)]
@@ -370,7 +333,7 @@ class _Builder:
         elif (tex := customary.meaning(word, before, after)) is not None:
             found = _placed(_Builder(tex, 0, len(tex)).build(), token)
             if after == "{" and plain(found) in ("𝔼", "ℙ"):
-                start, stop, end = self.argument(token.end)
+                start, stop, end = self.input.argument(token.end)
                 found = [*found, Token("group", "(", token.end, end, self.inside(start, stop), ")")]
         else:
             return self.emit(token)
@@ -378,8 +341,10 @@ class _Builder:
 
     def tag(self, token: Token) -> None:
         """A tag is a label, unless it ends its row with words, as `\\tag{if $x > 0$}` does."""
-        start, stop, end = self.argument(token.end)
-        is_last = self.peek() in ("", r"\label") or self.peek().startswith((v.ROW, r"\end"))
+        start, stop, end = self.input.argument(token.end)
+        is_last = self.input.peek() in ("", r"\label") or self.input.peek().startswith(
+            (v.ROW, r"\end")
+        )
         if is_last and words.LINKING.match(self.tex[start:stop].strip()):
             self.emit(token._replace(text=v.GAP))
             self.open(token._replace(kind="group", text="("))
@@ -394,21 +359,21 @@ class _Builder:
             self.close_outer("environment", name, token)
             return
         self.open(token._replace(kind="environment", text=name))
-        if name in ("array", "alignat", "alignedat", "subarray") and self.peek() == "{":
-            self.argument(token.end)
+        if name in ("array", "alignat", "alignedat", "subarray") and self.input.peek() == "{":
+            self.input.argument(token.end)
 
     def stacked(self, token: Token) -> None:
         """A relation sign with a note above or below it, or an operator with its range."""
-        start, stop, end = self.argument(token.end)
+        start, stop, end = self.input.argument(token.end)
         if token.text == r"\xrightarrow" and self.tex[start:stop] == "[":
             start = stop
-            while (lexeme := self.next()) and lexeme[0] != "]":
+            while (lexeme := self.input.next()) and lexeme[0] != "]":
                 stop = lexeme.end()
-            above, last, end = self.argument(stop)
+            above, last, end = self.input.argument(stop)
             stop = last if self.tex[above:last].strip() else stop
         under: Tokens = [token._replace(text="→")]
         if token.text == r"\overset":
-            *inside, end = self.argument(end)
+            *inside, end = self.input.argument(end)
             under = self.inside(*inside)
         if len(under) == 1 and under[0].sign in v.RELATIONS | {"⇒", "⇔"}:
             note = self.tex[start:stop].strip()
@@ -426,14 +391,14 @@ class _Builder:
         if word == "mathrm" and (upright := decorations.upright_word(token, source, self.tex)):
             return [upright]
         items = list(self.inside(start, stop))
-        if word == "underbrace" and self.peek() in ("_", "^"):
-            self.next()
-            first, last, end = self.argument(token.end)
+        if word == "underbrace" and self.input.peek() in ("_", "^"):
+            self.input.next()
+            first, last, end = self.input.argument(token.end)
             token = token._replace(end=end)
             if has(items, "…") and (count := _COUNT.fullmatch(self.tex[first:last])):
                 items = [t._replace(note=count[1]) if t.sign == "…" else t for t in items]
         is_struck = word.endswith("cancel") and items and items[-1].kind == "digit"
-        if is_struck and self.peek() == "^":
+        if is_struck and self.input.peek() == "^":
             fault = r"this may be a power, or what is left of the number: write \cancelto"
             items[-1] = items[-1]._replace(fault=fault)
         return decorations.applied(token, items)
@@ -450,7 +415,7 @@ class _Builder:
             self.space, self.space_start = len(bare) / 3, token.start
         else:
             before = self.stack[-1].items[-8:]
-            self.emit(*tokens_of(token, source, self.math_from(start), before, self.peek()))
+            self.emit(*tokens_of(token, source, self.math_from(start), before, self.input.peek()))
 
     def math_from(self, start: int) -> Math:
         return lambda first, last: self.inside(start + first, start + last)
