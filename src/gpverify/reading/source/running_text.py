@@ -8,7 +8,7 @@ from gpverify.errors import Problem
 from gpverify.reading.source.document import Document
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.stray_math import stray_math
-from gpverify.reading.source.tex.environments import DISPLAYS
+from gpverify.reading.source.tex.environments import DISPLAYS, closer_of, never_closed
 
 # LaTeX allows these only inside math, but MathJax displays them where they stand.
 _INNER = "aligned|alignedat|gathered|split|multlined|array|cases|[pbBvV]?matrix"
@@ -83,13 +83,9 @@ def shares_its_line(text: str, start: int, end: int) -> bool:
     return bool(re.search(r"[^\W\d]|\|", re.sub(r"<[^<>]*>|\{[^{}]*\}", "", before + after)))
 
 
-def _closer(opener: str) -> str:
-    return opener.replace("[", "]").replace(" ", "").replace(r"\begin", r"\end")
-
-
 @cache
 def _ends(opener: str) -> re.Pattern[str]:
-    closer, again = re.escape(_closer(opener)).replace("end", "end ?"), re.escape(opener)
+    closer, again = re.escape(closer_of(opener)).replace("end", "end ?"), re.escape(opener)
     if opener == r"\\[":
         again += r"(?!-?[\d.]+ ?[a-z]{2}\])"
     return re.compile(
@@ -134,8 +130,9 @@ class _RunningText:
         end = closing(mark)
         if end is None:
             self.prose(mark.start())
-            message = f"this {mark[0]} is never closed: add {_closer(mark[0])}"
-            self.document.pieces.append(Problem(self.source.locate(mark.start()), message))
+            self.document.pieces.append(
+                Problem(self.source.locate(mark.start()), never_closed(mark[0]))
+            )
             self.done = self.paragraph_end(mark)
         elif mark[0].startswith(r"\begin"):
             self.formula(mark, self.source[mark.start() : end.end()], end.end(), display=True)

@@ -44,6 +44,8 @@ _LINE_MARKS = (
     r"(?P<remark>\[(?://|comment)\]: *(?:#|<>).*|%+ *(?P<said>gpverify\b.*))",
     r"(?P<indented>(?=(?: {0,3}\t| {4})))",
 )
+# Within a display these start no block: a line of it may begin with > or #.
+_STARTS_OF_LINES = ("div", "quote", "admonition", "heading", "underlined", "remark", "indented")
 _INCLUSIONS = (
     r"\{\{< *include +(?P<quarto>[^<>\n]+?) *>\}\}|\{% *include_relative +(?P<jekyll>\S+) *%\}"
     r"|-+8<-+ +\"(?P<mkdocs>[^\"\n:]+)\"|\{\{#include +(?P<mdbook>[^\s:{}]+\.md)\}\}"
@@ -100,8 +102,8 @@ class _Markdown:
         self.unclosed: set[str] = set()  # searched for to the end of the text, in vain
 
     def run(self) -> None:
-        position, marks = 0, _MARKS
-        while mark := marks.search(self.text, position):
+        position = 0
+        while mark := _MARKS.search(self.text, position):
             if mark.lastgroup in _STARTS_OF_LINES and mark.start() < self.display_end:
                 end = mark.start()
             else:
@@ -349,6 +351,3 @@ class _Markdown:
 
     def escape(self, mark: re.Match[str]) -> int:
         return mark.end()
-
-
-_STARTS_OF_LINES = ("div", "quote", "admonition", "heading", "underlined", "remark", "indented")

@@ -31,3 +31,12 @@ def displays_in(code: Mapped) -> Iterator[Mapped]:
 
 def is_math_environment(name: str) -> bool:
     return _MATH.fullmatch(name) is not None
+
+
+def closer_of(opener: str) -> str:
+    r"""What ends the math that `$`, `$$`, `\(`, `\[` or `\begin{…}` starts."""
+    return opener.replace("[", "]").replace("(", ")").replace(" ", "").replace(r"\begin", r"\end")
+
+
+def never_closed(opener: str) -> str:
+    return f"this {opener} is never closed: add {closer_of(opener)}"

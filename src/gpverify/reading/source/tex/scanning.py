@@ -10,7 +10,7 @@ from gpverify.reading.source.stray_math import stray_math
 from gpverify.reading.source.tex.book import borrow_macros
 from gpverify.reading.source.tex.commands.inclusions import Inclusions
 from gpverify.reading.source.tex.commands.verbatim import without_chunks
-from gpverify.reading.source.tex.environments import DISPLAY_OPENER
+from gpverify.reading.source.tex.environments import DISPLAY_OPENER, closer_of, never_closed
 from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
 from gpverify.reading.source.tex.expansion.notes import MARK
 
@@ -75,19 +75,14 @@ def _scan(source: Mapped, document: Document) -> None:
         elif mark["heading"]:
             document.pieces.append(_heading(mark["rank"], mark["words"]))
         else:
-            message = f"this {mark[0]} is never closed: add {_closer(mark[0])}"
-            document.pieces.append(Problem(location, message))
+            document.pieces.append(Problem(location, never_closed(mark[0])))
         done = position
     add_prose(len(text))
 
 
-def _closer(opener: str) -> str:
-    return opener.replace("[", "]").replace("(", ")").replace(r"\begin", r"\end")
-
-
 def _display_end(text: str, opener: re.Match[str]) -> re.Match[str] | None:
     r"""The closer. In braces, as in `\text{$a$$b$}`, two dollars close nothing."""
-    closer, braces = _closer(opener[0]), 0
+    closer, braces = closer_of(opener[0]), 0
     unbalanced = None
     for mark in _IN_DISPLAY.finditer(text, opener.end()):
         braces += (mark[0] == "{") - (mark[0] == "}")
@@ -104,7 +99,7 @@ def _display_end(text: str, opener: re.Match[str]) -> re.Match[str] | None:
 
 def _inline_end(text: str, opener: re.Match[str]) -> re.Match[str] | None:
     r"""The closer, within the paragraph. Math may be nested, as in `$\text{if $x$}$`."""
-    closer, braces = _closer(opener[0]), 0
+    closer, braces = closer_of(opener[0]), 0
     for mark in _IN_INLINE.finditer(text, opener.end()):
         if mark[0] == closer and braces == 0:
             return mark

@@ -70,7 +70,7 @@ def _conditional(tex: Expander, call: Call) -> None:
         test = tex.meaning(tex.input.token().text)
         name = test.name if isinstance(test, Alias) and not test.doubt else ""
         holds = _PRIMITIVES[name](tex, call) if name in _PRIMITIVES else None
-        _branch(tex, call, None if holds is None else not holds)
+        _branch(tex, call, _negated(holds))
     elif call.name in _PRIMITIVES:
         _branch(tex, call, _PRIMITIVES[call.name](tex, call))
     elif _needs_fi(tex, call.name):

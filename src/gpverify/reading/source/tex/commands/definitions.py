@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.tex.environments import is_math_environment
-from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
+from gpverify.reading.source.tex.expansion.expander import Call, Expander, command_table
 from gpverify.reading.source.tex.expansion.input import (
     COMMAND,
     Input,
@@ -273,9 +273,8 @@ def _group(tex: Expander, call: Call) -> None:
         tex.meanings.close(r"\begingroup")
 
 
-DEFINITIONS = {
-    "\\" + name: Command(obey, obey in (_csname, _expandafter, _unexpanded))
-    for obey, names in {
+DEFINITIONS = command_table(
+    {
         _def: "def gdef edef xdef protected@edef csdef csgdef csedef @namedef",
         _let: "let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy",
         _global: "global",
@@ -298,6 +297,6 @@ DEFINITIONS = {
         _expandafter: "expandafter",
         _unexpanded: "noexpand unexpanded",
         _group: "begingroup endgroup",
-    }.items()
-    for name in names.split()
-}
+    },
+    expanding=(_csname, _expandafter, _unexpanded),
+)

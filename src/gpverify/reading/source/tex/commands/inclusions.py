@@ -12,7 +12,7 @@ from gpverify.reading.source.tex.commands.conditionals import choice
 from gpverify.reading.source.tex.commands.packages import KNOWN, load_known, package_names
 from gpverify.reading.source.tex.commands.verbatim import without_chunks
 from gpverify.reading.source.tex.environments import displays_in
-from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
+from gpverify.reading.source.tex.expansion.expander import Call, Expander, command_table
 from gpverify.reading.source.tex.expansion.input import NotFollowed
 from gpverify.reading.source.tex.expansion.notes import MARK
 
@@ -40,18 +40,16 @@ class Inclusions:
         self._document, self._wanted = document, wanted
         self._imported: list[Path] = []  # the folders of the open \import commands
         self._packages: set[Path] = set()
-        self.commands = {
-            "\\" + name: Command(obey)
-            for obey, names in {
+        self.commands = command_table(
+            {
                 self._input: "input include @input subfile subfileinclude SweaveInput",
                 self._import: "import subimport inputfrom subinputfrom includefrom subincludefrom",
                 self._input_if_exists: "InputIfFileExists",
                 self._package: "usepackage RequirePackage RequirePackageWithOptions",
                 self._class: "documentclass LoadClass LoadClassWithOptions",
                 self._endinput: "endinput",
-            }.items()
-            for name in names.split()
-        }
+            }
+        )
         self.commands[r"\IfFileExists"] = choice(self._exists)
 
     def _folders(self, call: Call) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 import re
 
-from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
+from gpverify.reading.source.tex.expansion.expander import Call, Expander, command_table
 from gpverify.reading.source.tex.expansion.input import glued
 from gpverify.reading.source.tex.expansion.meanings import command
 
@@ -119,13 +119,11 @@ def _styled(tex: Expander, call: Call) -> None:
     tex.emit(call.source)
 
 
-PACKAGES = {
-    "\\" + name: Command(obey)
-    for obey, names in {
+PACKAGES = command_table(
+    {
         _require: "require usepackage",
         _uncovered: "uncover onslide visible invisible alert structure action",
         _alternative: "only alt temporal",
         _styled: "color textcolor item",
-    }.items()
-    for name in names.split()
-}
+    }
+)

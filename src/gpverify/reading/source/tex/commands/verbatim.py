@@ -5,7 +5,7 @@ import re
 from gpverify.errors import GpverifyError
 from gpverify.reading.source.mapped import Mapped
 from gpverify.reading.source.tex.environments import displays_in
-from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander
+from gpverify.reading.source.tex.expansion.expander import Call, Command, Expander, command_table
 from gpverify.reading.source.tex.expansion.input import Input, NotFollowed, glued
 from gpverify.reading.source.tex.expansion.meanings import Macro, command
 
@@ -134,9 +134,8 @@ def _keep(tex: Expander, call: Call) -> None:
     tex.emit(call.source)
 
 
-VERBATIM = {
-    "\\" + name: Command(obey)
-    for obey, names in {
+VERBATIM = command_table(
+    {
         _inline: "verb Verb lstinline mint mintinline url nolinkurl href Sexpr",
         _bare: "verbatim comment alltt",
         _declare: "lstnewenvironment DefineVerbatimEnvironment newminted newtcblisting "
@@ -144,6 +143,5 @@ VERBATIM = {
         _declare_inline: "newmint newmintinline",
         _short: "MakeShortVerb DefineShortVerb lstMakeShortInline DeleteShortVerb "
         "UndefineShortVerb lstDeleteShortInline",
-    }.items()
-    for name in names.split()
-}
+    }
+)

@@ -1,7 +1,7 @@
 """Expands macros as TeX does, and copies all other text. Commands that it obeys are given to it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -58,11 +58,23 @@ class Call(NamedTuple):
     depth: int
 
 
+Obey = Callable[["Expander", Call], None]
+
+
 class Command(NamedTuple):
     r"""What to do at a command. One that `expands` only rewrites the input, also in `\edef`."""
 
-    obey: Callable[["Expander", Call], None]
+    obey: Obey
     expands: bool = False
+
+
+def command_table(names: Mapping[Obey, str], expanding: Container[Obey] = ()) -> dict[str, Command]:
+    """Commands by name, from the names that each function obeys, given without backslashes."""
+    return {
+        "\\" + name: Command(obey, obey in expanding)
+        for obey, listed in names.items()
+        for name in listed.split()
+    }
 
 
 @dataclass
