@@ -35,7 +35,7 @@ def render(audit: Audit) -> str:
             ],
         ),
         *_section(
-            "Worse than the baseline",
+            phrases.WORSE,
             [
                 f"- {_code(str(one.location))} {_code(one.label)}: {phrases.change(one)}"
                 for one in audit.regressions or ()
@@ -55,7 +55,7 @@ def render(audit: Audit) -> str:
             ],
         ),
         *_section(
-            "Directives that would settle the most steps",
+            phrases.DIRECTIVES,
             [
                 f"- {count(len(one.steps), 'step')}: in {_code(one.insertion.location.path)}, "
                 f"{phrases.slot(one.insertion)}: "

@@ -28,6 +28,8 @@ MARKS: dict[Verdict, str] = {
 }
 DENIAL = "It is not always true that"  # what a counterexample claims of its formula
 EXAMPLE = "It can happen that"  # the same, where the formula is itself a denial
+WORSE = "Worse than the baseline"
+DIRECTIVES = "Directives that would settle the most steps"
 EDITED = "Edited since the baseline, and no worse"
 UNUSUAL = "Passed under a less usual convention"
 DISAGREES = "The cross-check disagrees"

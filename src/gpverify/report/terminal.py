@@ -130,6 +130,10 @@ def _field(name: str, value: str) -> Line:
     return (f"  {name:<10} ", "dim", value)
 
 
+def _left_out(rest: str) -> Line:
+    return (f"  and {rest}, which --verbose lists", "dim", "")
+
+
 def _step(step: StepResult, whole: bool) -> Iterator[Line]:
     yield (f"{step.standing:<8}", STYLES[step.verdict], phrases.heading(step))
     yield from _fields(phrases.particulars(step), whole)
@@ -178,7 +182,7 @@ def _errors(audit: Audit) -> Iterator[Line]:
 
 def _regressions(audit: Audit) -> Iterator[Line]:
     if audit.regressions:
-        yield _title("Worse than the baseline", STYLES["refuted"])
+        yield _title(phrases.WORSE, STYLES["refuted"])
         for worse in audit.regressions:
             name = phrases.clip(worse.label, WIDEST)
             yield ("  ", "", f"{worse.location} {name}: {phrases.change(worse)}")
@@ -191,7 +195,7 @@ def _edited(audit: Audit, verbose: bool) -> Iterator[Line]:
     for edited in shown:
         yield (f"  {edited.location}: ", "bold", phrases.clip(phrases.edit(edited), 2 * WIDEST))
     if len(shown) < len(audit.edited):
-        yield (f"  and {len(audit.edited) - len(shown):,} more, which --verbose lists", "dim", "")
+        yield _left_out(f"{len(audit.edited) - len(shown):,} more")
 
 
 def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
@@ -212,7 +216,7 @@ def _open_steps(audit: Audit, verbose: bool) -> Iterator[Line]:
     yield ("  --verbose lists them all; so does --report audit.html", "dim", "")
     if suggestions := summaries.suggestions(audit):
         yield BLANK
-        yield _title("Directives that would settle the most steps")
+        yield _title(phrases.DIRECTIVES)
     for one in suggestions:
         where = f"{one.insertion.location.path}, {phrases.slot(one.insertion)}:"
         yield (f"{len(one.steps):>7,}  ", "bold", where)
@@ -249,7 +253,7 @@ def _findings(audit: Audit, verbose: bool) -> Iterator[Line]:
     for claim, note in shown:
         yield (f"  {phrases.claim_label(claim)}: ", "bold", note)
     if len(shown) < len(notes):
-        yield (f"  and {len(notes) - len(shown):,} more, which --verbose lists", "dim", "")
+        yield _left_out(f"{len(notes) - len(shown):,} more")
 
 
 def _unread(audit: Audit, verbose: bool) -> Iterator[Line]:
@@ -263,8 +267,7 @@ def _unread(audit: Audit, verbose: bool) -> Iterator[Line]:
         gaps = "; ".join(phrases.gap(gap, None if verbose else 3) for gap in file.gaps)
         yield (f"  {file.path}: ", "bold", gaps)
     if len(shown) < len(files):
-        rest = count(len(files) - len(shown), "more file")
-        yield (f"  and {rest}, which --verbose lists", "dim", "")
+        yield _left_out(count(len(files) - len(shown), "more file"))
 
 
 def _coverage(audit: Audit, verbose: bool) -> Iterator[Line]:

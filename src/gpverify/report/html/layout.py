@@ -144,7 +144,7 @@ def _pack(row: list[Slot], wanted: Mapping[Slot, float], width: float) -> None:
 def _path(route: list[Slot]) -> str:
     path = f"M{route[0].x:.0f} {route[0].y + HEIGHT}"
     for upper, lower in pairwise(route):
-        start, end, x = upper.y + HEIGHT, lower.y - 6, upper.x
+        start, end = upper.y + HEIGHT, lower.y - 6
         if lower is route[-1]:  # arrows fan in along the top of the box
             reach = lower.width / 2 - 10
             x = lower.x + min(max((upper.x - lower.x) / 6, -reach), reach)
