@@ -63,7 +63,8 @@ def _typed(quantities: Sequence[Term]) -> tuple[Term, ...]:
 
 
 def _named(variables: Sequence[Term]) -> tuple[Term, ...]:
-    for given, typed in zip(variables, _typed(variables), strict=True):
+    named = _typed(variables)
+    for given, typed in zip(variables, named, strict=True):
         if not isinstance(typed, RandomSymbol | Members):
             raise GpverifyError(f"{given} is not a random variable that was declared")
-    return _typed(variables)
+    return named

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from gpverify.errors import GpverifyError
 from gpverify.syntax import substitution
@@ -25,7 +25,6 @@ from gpverify.syntax.terms import (
     IsInteger,
     Limit,
     Named,
-    Node,
     Number,
     Opaque,
     Piecewise,
@@ -37,8 +36,8 @@ from gpverify.syntax.terms import (
     as_condition,
     as_term,
 )
+from gpverify.syntax.traversal import N
 
-N = TypeVar("N", bound=Node)
 Operation = Callable[[TermLike], Term]
 Quantifier = Callable[[Condition], Condition]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from gpverify.authoring import formulas
 from gpverify.authoring.claims import Sampled
-from gpverify.authoring.formulas import N, as_symbol, piecewise
+from gpverify.authoring.formulas import as_symbol, piecewise
 from gpverify.claims.measure_statements import Kind, Property, Space
 from gpverify.errors import GpverifyError
 from gpverify.syntax.infinities import direction
@@ -26,7 +26,7 @@ from gpverify.syntax.terms import (
     as_condition,
     as_term,
 )
-from gpverify.syntax.traversal import replace_parts
+from gpverify.syntax.traversal import N, replace_parts
 
 
 def continuous(term: TermLike, var: Symbol, *others: Symbol) -> Property:

@@ -366,7 +366,7 @@ def ExGaussian(mean: TermLike, sd: TermLike, rate: TermLike) -> Distribution:
         tail = erfc((m + b * s**2 - x) / (sqrt(2) * s))
         return b / 2 * exp(b * (m - x) + (b * s) ** 2 / 2) * tail
 
-    return _law("ExGauss", {"m": m, "s": s, "b": b}, [s > 0, b > 0], (-OO, OO), density)
+    return _law("ExGauss", {"m": m, "s": s, "b": b}, [s > 0, b > 0], _LINE, density)
 
 
 def InverseGaussian(mean: TermLike, shape: TermLike) -> Distribution:

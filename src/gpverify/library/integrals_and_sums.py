@@ -9,6 +9,7 @@ from gpverify.library.function_names import (
     besselk,
     betainc,
     cos,
+    erf,
     lowergamma,
     polygamma,
     sign,
@@ -173,7 +174,7 @@ _TABLE = (
     ),
     _fact(
         "normal-tail", "The Laplace transform of a normal tail", "By parts, from Gauss's integral",
-        (r > 0, c > 0), _integral(exp(-r * x) * (1 - OPERATORS["erf"](a - c * x)), -OO),
+        (r > 0, c > 0), _integral(exp(-r * x) * (1 - erf(a - c * x)), -OO),
         2 / r * exp(r**2 / (4 * c**2) - r * a / c),
     ),
     _fact(
