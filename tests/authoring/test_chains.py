@@ -144,6 +144,26 @@ def test_domains_cross_to_sympy_and_back():
     assert from_sympy(sp.Symbol("x"), x).domain == "positive"
 
 
+@pytest.mark.parametrize(
+    "random",
+    [
+        gp.random_variable("X") + 1,
+        gp.random_variable.family("X")[1],
+        gp.expectation(gp.random_variable("X")),
+        gp.event("A"),
+    ],
+)
+def test_what_is_random_does_not_cross_to_sympy(random):
+    with pytest.raises(GpverifyError, match="no way to write"):
+        to_sympy(random)
+
+
+def test_a_random_variable_has_no_declared_sample_space():
+    for data in [(gp.random_variable("X"),), (gp.random_variable.family("X")[i], n)]:
+        with pytest.raises(GpverifyError, match="declared natural or integer"):
+            gp.sample_space(*data)
+
+
 def test_a_backward_range_stays_empty_in_sympy():
     assert to_sympy(gp.summation(i, 5, n)(i)).subs(N, 1).doit() == 0
 

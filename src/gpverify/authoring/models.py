@@ -47,7 +47,7 @@ def sample_space(point: Term, size: TermLike | None = None, *, upto: TermLike = 
     """
     match point, size:
         case (Symbol(_, domain), None) | (Indexed(_, (Symbol(),), domain), Term() | int()) if (
-            domain and domain != "positive"
+            domain and domain not in ("positive", "random", "event")
         ):
             assert isinstance(point, Symbol | Indexed)
             lower = {"natural": ZERO, "nonnegative": ZERO, "positive_integer": ONE}.get(domain, -OO)

@@ -54,6 +54,8 @@ def to_sympy(node: t.Node) -> Any:
             return to_sympy(node.body)
         case t.Number(value):
             return sp.Rational(value.numerator, value.denominator)
+        case t.Symbol(domain="random" | "event") | t.Indexed(domain="random" | "event"):
+            raise GpverifyError(f"SymPy has no way to write {node}, which is random")
         case t.Symbol(name, domain):
             return sp.Symbol(name, **ASSUMPTIONS[domain] if domain else {})
         case t.Indexed(name, _, domain):
