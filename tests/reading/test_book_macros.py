@@ -29,6 +29,15 @@ BOOKS = {
             "three.Rmd": r"\renewcommand{\sq}[1]{0}",
         },
     ),
+    "bookdown's chapters for each format": (
+        "two.Rmd",
+        "",
+        {
+            "_bookdown.yml": "rmd_files:\n  html: [one.Rmd, two.Rmd, three.Rmd]",
+            "one.Rmd": DEFINITION,
+            "three.Rmd": r"\renewcommand{\sq}[1]{0}",
+        },
+    ),
     "bookdown's preamble": (
         "two.Rmd",
         "",

@@ -25,10 +25,11 @@ _JEKYLL_TEMPLATES = (
     "_includes/head-custom.html", "_includes/head/custom.html", "_includes/mathjax.html",
     "_includes/katex.html",
 )  # fmt: skip
+_CHAPTERS = ("rmd_files", "html", "latex")  # bookdown lists them once, or for each format
 # The keys under which settings name a file that every page gets.
 _NAMES_A_FILE = re.compile(
     r"in_header|before_body|include-(?:in-header|before-body)|file|path|extends|metadata-files"
-    r"|extra_javascript|html_js_files|mathjax_config_path|rmd_files|html|latex"
+    rf"|extra_javascript|html_js_files|mathjax_config_path|{'|'.join(_CHAPTERS)}"
 )
 _FOLDERS_OF_SCRIPTS = (".", "docs", "_static")
 _MAY_DEFINE = re.compile(rf"{DEFINES.pattern}|[mM]acros|\bmath:")
@@ -131,7 +132,7 @@ def _borrow_tree(tree: Tree, place: Mapped, document: Document) -> None:
         if not isinstance(value, str):
             continue
         if _NAMES_A_FILE.fullmatch(key) and _MAY_NAME_A_FILE.search(value):
-            if key == "rmd_files" and (folder / value).resolve() == document.path.resolve():
+            if key in _CHAPTERS and (folder / value).resolve() == document.path.resolve():
                 break  # a chapter has the macros of those before it
             if key not in ("file", "path") or not value.endswith("md"):  # not a table of contents
                 for below in _FOLDERS_OF_SCRIPTS:
