@@ -28,7 +28,7 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import MAX_OPERATIONS, Context, Given, Theorem
+from gpverify.kernel.theorem import Context, Given, Theorem
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
@@ -37,9 +37,7 @@ from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import TRUE, Apply, Defined, Term
-from gpverify.tactics.prove import TOO_LONG, Unproved, contradictory, prove
-
-_HASTY_OPERATIONS = 10_000
+from gpverify.tactics.prove import NOT_SOUGHT, Unproved, contradictory, prove
 
 _CONFLICT = Judgement(
     verdict="open",
@@ -115,17 +113,14 @@ def _weigh(goal: Goal, task: Task, precision: Precision) -> tuple[Evidence, Theo
     # A witness that ball or exact arithmetic does not certify may meet a proof.
     if evidence.witness and (evidence.witness.certified or task.in_brief):
         return evidence, Unproved("it fails")
-    # A proof that no points confirm changes only the reason, so it is not worth a long search.
-    is_hasty = task.in_brief and evidence.outcome == "undecided"
-    operations = _HASTY_OPERATIONS if is_hasty else MAX_OPERATIONS
-    proof = _prove(goal, task, evidence.outcome == "agreed", operations)
+    tested = _effort(goal, task, precision, proved=False)
+    if task.in_brief and evidence.outcome == "undecided":
+        # A proof that no points confirm changes only the reason, so the points go first.
+        evidence = check(goal, tested) if evidence.points else evidence
+        return evidence, _prove(goal, task, True) if evidence.outcome == "agreed" else NOT_SOUGHT
+    proof = _prove(goal, task, evidence.outcome == "agreed")
     if not (_stands_alone(proof) or evidence.witness):
-        candidates = proof.candidates if isinstance(proof, Unproved) else ()
-        evidence = check(goal, _effort(goal, task, precision, proved=False), candidates)
-    if is_hasty and isinstance(proof, Unproved) and evidence.outcome == "agreed":
-        proof = _prove(goal, task, True, MAX_OPERATIONS)
-    elif is_hasty and proof is TOO_LONG:
-        proof = Unproved("a proof was sought only briefly, since it could not be confirmed")
+        evidence = check(goal, tested, proof.candidates if isinstance(proof, Unproved) else ())
     return evidence, proof
 
 
@@ -222,12 +217,12 @@ def _odd_root(power: Term | None) -> Term | None:
     return None
 
 
-def _prove(goal: Goal, task: Task, guess: bool, operations: int) -> Theorem | Unproved:
+def _prove(goal: Goal, task: Task, guess: bool) -> Theorem | Unproved:
     if task.numeric_only:
         return Unproved("it is a numeric check, not a proof")
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
     try:
-        proof = prove(goal, task.hints, lemmas, guess, aims=True, operations=operations)
+        proof = prove(goal, task.hints, lemmas, guess, aims=True)
     except RecursionError:
         return Unproved("it is too deeply nested for the kernel")
     return _accepted(proof, goal, task)

@@ -145,6 +145,9 @@ def _needs(term: Term) -> Iterator[Condition]:
             yield from _needs(arg)
         if Trait.NARROW_DOMAIN in FUNCTIONS[term.op].traits and not is_costly(term):
             yield OPERATORS[term.op].domain(*term.args)
+    elif isinstance(term, Iterated) and term.where == TRUE and not _is_endless(term):
+        for need in filter(families, _needs(term.body)):
+            yield ForAll(term.var, need, term.lower, term.upper)
 
 
 def _bounded(condition: Condition) -> Unknown | None:
