@@ -21,6 +21,7 @@ from gpverify.reading.roles.classify import INEQUALITIES, Classified, Classifier
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.source.pieces import Directive
+from gpverify.reading.steps import inline
 from gpverify.reading.steps.chance.checks import ChanceChecks
 from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
@@ -133,7 +134,8 @@ class Reader:
                     implied = [self._array_checks.implied(x, checks.reader) for x in implied]
                 steps += map(_implied_step, implied)
             if not block.formula.display:
-                steps = self._checkable(steps)
+                steps, counted = inline.steps_and_others(links, steps)
+                self.unchecked_inline += counted
             if steps:
                 scope = self._conventions.scope(block)
                 claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
@@ -213,19 +215,6 @@ class Reader:
             return Unread(Cause.SETS, "statements about sets are not checked", ("trust ...",))
         reason = f"{link.sign.op} does not say how close its sides are"
         return Unread(Cause.APPROXIMATION, reason, ("trust ...",))
-
-    def _checkable(self, steps: Sequence[Step]) -> list[Step]:
-        """The inline steps that can pass and can fail. The other claims are only counted."""
-        kept: list[Step] = []
-        follows = False
-        for step in steps:
-            why = step.unchecked_because or step.excuse_if_false
-            if is_kept := not why or (isinstance(why, Unread) and why.suspect):
-                kept.append(replace(step, continues=step.continues and follows))
-            elif not isinstance(step.unchecked_because, Assumed):
-                self.unchecked_inline.append(step.location)
-            follows = is_kept
-        return kept
 
 
 def _new_step(link: Link, written: str) -> Step:
