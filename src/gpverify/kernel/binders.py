@@ -39,6 +39,11 @@ def is_finite(node: Iterated | Integral | ForAll) -> bool:
     return not (is_infinite(node.lower) or is_infinite(node.upper))
 
 
+def is_endless(node: ForAll) -> bool:
+    """Whether it ranges over all the integers."""
+    return (node.lower, node.upper) == (MINUS_OO, OO)
+
+
 def in_range(index: Term, lower: Term, upper: Term) -> Condition:
     return And(Range(True, lower, upper).conditions(index))
 

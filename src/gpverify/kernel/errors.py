@@ -5,9 +5,8 @@ from fractions import Fraction
 from typing import TypeAlias
 
 SymbolValues: TypeAlias = dict[str, Fraction]
-Candidate: TypeAlias = Callable[
-    [], SymbolValues
-]  # sought only on demand, and empty if none is found
+# A point that is sought only on demand. It is empty if none is found.
+Candidate: TypeAlias = Callable[[], SymbolValues]
 
 
 class Rejected(Exception):

@@ -1,14 +1,21 @@
-"""Rebuilding a term or condition with some of its parts changed.
+"""Visiting some parts of a term or condition, and rebuilding it with some changed.
 
 These know nothing of capture. To put a term in for a symbol, use `substitution.substitute`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar, cast
 
 from gpverify.syntax.terms import Binder, Node
 
 N = TypeVar("N", bound=Node)
+
+
+def parts_through(node: Node, enters: Callable[[Node], bool]) -> Iterator[Node]:
+    """As `Node.walk`, but it goes below only the nodes that `enters` allows."""
+    yield node
+    for child in node.children if enters(node) else ():
+        yield from parts_through(child, enters)
 
 
 def replace_parts(

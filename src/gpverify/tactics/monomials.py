@@ -8,12 +8,10 @@ from fractions import Fraction
 from gpverify.kernel.algebra.normal import normaliser
 from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers
 from gpverify.kernel.algebra.rules import simplified as simplified
-from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import Symbol, Term
 
 MAX_DEGREE = 64
-is_zero = vanishes
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,16 @@ from dataclasses import replace
 
 from gpverify.kernel.arrays.definiteness import product_parts
 from gpverify.kernel.errors import Rejected
+from gpverify.kernel.functions.table import FUNCTIONS
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, letters_of, op, put, shape, transposed
 from gpverify.syntax.operators import OPERATORS, log
 from gpverify.syntax.substitution import add_all, fresh, multiply_all, rename_bound, substitute
 from gpverify.syntax.terms import ONE, ArraySymbol, Term
 from gpverify.syntax.traversal import replace_parts
+
+# Each is smooth wherever both it and the formula of its derivative are defined.
+_PLAIN = ("exp", "log", "sqrt", "abs", "tanh", "sin", "cos")
 
 
 def derivative(node: Term) -> tuple[Term, list[Term]]:
@@ -65,17 +69,8 @@ def _partials(term: Term, name: str) -> Iterator[tuple[Term, Term]]:
             pairs = [(base, exponent * term / base), (exponent, term * log(base))]
         case t.Apply("logb", (x, base)) if name not in letters_of(base):
             pairs = [(x, 1 / (x * log(base)))]
-        case t.Apply("exp" | "log" | "sqrt" | "abs" | "tanh" | "sin" | "cos" as function, (x,)):
-            slopes = {
-                "exp": term,
-                "log": 1 / x,
-                "sqrt": 1 / (2 * term),
-                "abs": term / x,
-                "tanh": 1 - term**2,
-                "sin": OPERATORS["cos"](x),
-                "cos": -OPERATORS["sin"](x),
-            }
-            pairs = [(x, slopes[function])]
+        case t.Apply(function, (x,)) if function in _PLAIN and (rule := FUNCTIONS[function].smooth):
+            pairs = [(x, rule.derivative(x))]
         case _:
             raise Rejected(f"no rule differentiates {term}")
     if any(x.sort.shape for x, _ in pairs):

@@ -20,6 +20,7 @@ from gpverify.syntax.arrays.nodes import ArrayOp, array_symbols, has_arrays, op,
 from gpverify.syntax.queries import conjuncts, quantified_conjuncts
 from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Compare, Condition, Term
+from gpverify.syntax.traversal import parts_through
 
 
 def by_arrays(
@@ -147,7 +148,7 @@ def _bounds(conclusion: Condition) -> Iterator[Compare]:
     """The inequality of Cauchy and Schwarz, for the norms in an inequality."""
     if not isinstance(conclusion, Compare) or conclusion.op == "=":
         return
-    parts = dict.fromkeys(_outside_binders(conclusion))
+    parts = dict.fromkeys(parts_through(conclusion, lambda x: not isinstance(x, t.Binder)))
     normed = [x.args[0] for x in parts if isinstance(x, ArrayOp) and x.op == "norm"]
     normed += [x for x in parts if isinstance(x, ArraySymbol) and x.columns == ONE]
     normed = list(dict.fromkeys(normed))[:4]
@@ -161,9 +162,3 @@ def _bounds(conclusion: Condition) -> Iterator[Compare]:
     for whole in normed:
         if isinstance(whole, t.Apply) and whole.op == "mul" and len(whole.args) == 2:
             yield square(whole) <= square(whole.args[0]) * square(whole.args[1])
-
-
-def _outside_binders(node: t.Node) -> Iterator[t.Node]:
-    yield node
-    for child in () if isinstance(node, t.Binder) else node.children:
-        yield from _outside_binders(child)

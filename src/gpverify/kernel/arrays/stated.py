@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gpverify.kernel.binders import is_endless
 from gpverify.kernel.errors import Rejected
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, op, shape, transposed
@@ -21,7 +22,7 @@ class Stated:
         for quantifiers, part in quantified_conjuncts(*hypotheses):
             if isinstance(part, t.Independent) and not (quantifiers or part.given):
                 self._independent |= {frozenset((a, b)) for a in part.left for b in part.right}
-            elif isinstance(part, Compare) and _is_endless(quantifiers):
+            elif isinstance(part, Compare) and all(map(is_endless, quantifiers)):
                 bound = tuple(q.var for q in quantifiers)
                 lhs, rhs = (_for_any(side, bound) for side in (part.lhs, part.rhs))
                 if all(x.name not in lhs.free | rhs.free for x in bound):
@@ -65,10 +66,6 @@ class Stated:
 
     def are_independent(self, one: Term, other: Term) -> bool:
         return frozenset((one, other)) in self._independent
-
-
-def _is_endless(quantifiers: Sequence[t.ForAll]) -> bool:
-    return all((q.lower, q.upper) == (-t.OO, t.OO) for q in quantifiers)
 
 
 def _for_any(term: Term, indices: Sequence[Term]) -> Term:

@@ -21,7 +21,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total, varying
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import conjuncts, operands
-from gpverify.syntax.traversal import replace_parts
+from gpverify.syntax.traversal import parts_through, replace_parts
 
 _MOST_SHANNON, _MOST_GIVEN = 4, 3  # variables, for which every inequality of its kind is added
 
@@ -92,16 +92,9 @@ def _require_distinct(nodes: Sequence[t.Node], facts: Sequence[t.Condition]) -> 
         context.session.release()
 
 
-def _outer_parts(node: t.Node) -> Iterator[t.Node]:
-    yield node
-    if isinstance(node, t.Apply | t.Compare | t.And):
-        for child in node.children:
-            yield from _outer_parts(child)
-
-
 def _divisors(conclusion: t.Condition) -> Iterator[t.Condition]:
     """A moment or a total that divides is not 0."""
-    for part in _outer_parts(conclusion):
+    for part in parts_through(conclusion, lambda x: isinstance(x, t.Apply | t.Compare | t.And)):
         if isinstance(part, t.Apply) and part.op == "div":
             for factor in operands("mul", part.args[1]):
                 if isinstance(factor, Total | t.Moment | Information):
@@ -134,7 +127,7 @@ def _bounds(conclusion: t.Condition) -> Iterator[t.Condition]:
         for given in subsets(variables - {a, b}):
             yield Information("I", (a,), (b,), tuple(sorted(given, key=str))) >= 0
     # Only a discrete variable has an entropy H, and that is not negative.
-    for own in {x for m in measures if m.kind == "H" for x in m.left}:
+    for own in dict.fromkeys(x for m in measures if m.kind == "H" for x in m.left):
         yield Information("H", (own,), (), tuple(sorted(variables - {own}, key=str))) >= 0
 
 

@@ -6,7 +6,6 @@ Every law is taken as regular: the moments that arise exist.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import combinations, count
 
 from gpverify.claims.chance import involves_chance, moment, moments_in, random_symbols
@@ -36,7 +35,6 @@ Atoms = tuple[Term, ...]
 _MOST_POWER, _MOST_MEMBERS, _MOST_WORK = 8, 4, 20_000
 _OPPOSITE: dict[str, t.Comparison] = {"<": ">=", ">": "<=", "!=": "="}
 _NOTHING: Sources = frozenset()
-_text = lru_cache(maxsize=1 << 12)(str)
 
 
 def definition(node: Moment) -> Term:
@@ -189,7 +187,7 @@ class Expectations:
     def _ordered(self, atoms: Iterable[Term]) -> Atoms:
         """In one order, and with each indicator only once."""
         kept: list[Term] = []
-        for atom in sorted(atoms, key=_text):
+        for atom in sorted(atoms, key=str):
             is_indicator = isinstance(atom, t.Indicator) or self._law.says(atom, "event")
             kept += [] if is_indicator and atom in kept else [atom]
         return tuple(kept)
@@ -224,12 +222,12 @@ class Expectations:
                     return rewritten
             finally:
                 self._active.remove((atoms, given))
-        plain = moment("E", multiply_all(atoms), given=sorted(given, key=_text))
+        plain = moment("E", multiply_all(atoms), given=sorted(given, key=str))
         return [Summand(atoms=(plain,))] if given else constant(plain)
 
     def _rewritings(self, atoms: Atoms, given: Sources) -> Iterator[Polynomial]:
         own = sources(*atoms)
-        if not given and len(own) == 1 and self._law.says(member := min(own, key=_text), "iid"):
+        if not given and len(own) == 1 and self._law.says(member := min(own, key=str), "iid"):
             assert isinstance(member, RandomSymbol)
             first = RandomSymbol(member.name, (ONE,) * len(member.indices))
             if member != first and not any(moments_in(*atoms)):
@@ -242,7 +240,7 @@ class Expectations:
         yield from self._by_tower(atoms, given)
 
     def _by_independence(self, atoms: Atoms, given: Sources) -> Iterator[Polynomial]:
-        for idle in [given, *[frozenset([one]) for one in sorted(given, key=_text)]]:
+        for idle in [given, *[frozenset([one]) for one in sorted(given, key=str)]]:
             if idle and self._law.separates(sources(*atoms), idle, given - idle):
                 self.used[PRODUCT_RULE] = None
                 yield self._mean(atoms, given - idle)

@@ -6,13 +6,13 @@ from itertools import product
 
 from gpverify.claims.chance import declared_random, key_of, moment, random_symbols
 from gpverify.claims.statements import Goal
+from gpverify.kernel.binders import is_endless
 from gpverify.kernel.chance.polynomials import index_term, linear
 from gpverify.kernel.errors import Rejected
 from gpverify.library.principles import Principle
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
-    OO,
     TRUE,
     Compare,
     Condition,
@@ -83,7 +83,7 @@ class JointLaw:
         self._general = [
             ([quantifier.var.name for quantifier in quantifiers], part)
             for quantifiers, part in quantified_conjuncts(*hypotheses)
-            if all((q.lower, q.upper) == (-OO, OO) for q in quantifiers)
+            if all(map(is_endless, quantifiers))
         ]
         self._said = declared_random(hypotheses)
         self._kinds = declared_random(

@@ -24,6 +24,7 @@ from gpverify.library.principles import POSITIVITY
 from gpverify.syntax import terms as t
 from gpverify.syntax.queries import conjuncts, operands
 from gpverify.syntax.terms import TRUE, Condition, Moment, Node, RandomSymbol
+from gpverify.syntax.traversal import parts_through
 
 _MOST_EVENTS = 4
 
@@ -63,7 +64,7 @@ def reduction(goal: Goal, sharp: bool = False) -> Reduction:
         with suppress(Rejected, Exhausted):
             is_impossible = entails(context.assume(lowered(cell)), t.FALSE)
             hypotheses += [lowered(probability(cell).eq(0))] if is_impossible else []
-    moments = [part for part in _open_parts(goal.conclusion) if isinstance(part, Moment)]
+    moments = [part for part in _evaluated_parts(goal.conclusion) if isinstance(part, Moment)]
     for everywhere, follows, principle in implications(goal.conclusion, moments) if sharp else ():
         with suppress(Rejected, Exhausted):
             if provable(context, lowered(everywhere)):
@@ -89,17 +90,14 @@ def _concluded(rule: str, goal: Goal, reduced: Reduction, theorem: Theorem) -> T
     return _seal(rule, goal.hypotheses, goal.conclusion, [theorem, *reduced.principles])
 
 
-def _open_parts(node: Node) -> Iterator[Node]:
+def _evaluated_parts(node: Node) -> Iterator[Node]:
     """The parts that are always evaluated, and that no binder reaches."""
-    yield node
-    if not isinstance(node, t.Binder | t.Piecewise):
-        for child in node.children:
-            yield from _open_parts(child)
+    return parts_through(node, lambda part: not isinstance(part, t.Binder | t.Piecewise))
 
 
 def _regularity(conclusion: Condition) -> Iterator[Condition]:
     """What is conditioned on is possible, and a divisor that is made of moments is not 0."""
-    for part in _open_parts(conclusion):
+    for part in _evaluated_parts(conclusion):
         match part:
             case t.Apply("div", (_, divisor)):
                 factors = [x for x in operands("mul", divisor) if any(moments_in(x))]
@@ -113,7 +111,7 @@ def _regularity(conclusion: Condition) -> Iterator[Condition]:
 
 def _bounds(conclusion: Condition) -> Iterator[Condition]:
     """Inequalities that every law satisfies, where the conclusion may need them."""
-    parts = list(dict.fromkeys(_open_parts(conclusion)))
+    parts = list(dict.fromkeys(_evaluated_parts(conclusion)))
     is_equation = isinstance(conclusion, t.Compare) and conclusion.op == "="
     has_root = any(isinstance(part, t.Apply) and part.op in ("sqrt", "abs") for part in parts)
     for part in (part for part in parts if isinstance(part, Moment)):
@@ -132,7 +130,10 @@ def _bounds(conclusion: Condition) -> Iterator[Condition]:
 def _cells(conclusion: Condition) -> list[Condition]:
     """Each way in which the events of the conclusion can occur or not, if there are few."""
     inside = [
-        part for m in _open_parts(conclusion) if isinstance(m, Moment) for part in _open_parts(m)
+        part
+        for m in _evaluated_parts(conclusion)
+        if isinstance(m, Moment)
+        for part in _evaluated_parts(m)
     ]
     events = dict.fromkeys(x for x in inside if isinstance(x, t.Compare) and x.sort.random)
     if not 0 < len(events) <= _MOST_EVENTS:

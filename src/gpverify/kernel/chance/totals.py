@@ -6,7 +6,6 @@ may be differentiated inside.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from gpverify.claims.chance import involves_chance
 from gpverify.kernel.chance.expectation import definition
@@ -27,7 +26,6 @@ from gpverify.syntax.operators import log
 from gpverify.syntax.substitution import add_all, multiply_all
 
 _MOST_SUMMANDS, _MOST_POWER, _MOST_SLOTS = 400, 4, 8
-_text = lru_cache(maxsize=1 << 12)(str)
 
 
 @dataclass(frozen=True)
@@ -43,14 +41,14 @@ class Summand:
     @property
     def term(self) -> t.Term:
         powers = [m.term if k == 1 else m.term**k for m, k in self.powers]
-        return multiply_all(sorted([*powers, *self.factors], key=_text))
+        return multiply_all(sorted([*powers, *self.factors], key=str))
 
 
 Form = list[Summand]
 
 
 def written_out(form: Form) -> t.Term:
-    return add_all(sorted((summand.term for summand in form), key=_text))
+    return add_all(sorted((summand.term for summand in form), key=str))
 
 
 def _product(*forms: Form) -> Form:
@@ -218,7 +216,7 @@ class Totals:
                 )
                 if (varying(rest.term) | over).isdisjoint(factor.over):
                     return self._summed(over.union(factor.over), rest * self._bodies[factor])
-        for variable in sorted(over, key=_text):
+        for variable in sorted(over, key=str):
             if (simpler := self._without(variable, summand)) is not None:
                 return self._summed(over - {variable}, simpler)
         parts = [Summand(frozenset([item])) for item in summand.powers]
@@ -226,7 +224,7 @@ class Totals:
         result = Summand()
         for variables, own in _components(over, parts):
             if variables:
-                whole = Total("sum", tuple(sorted(variables, key=_text)), own.term)
+                whole = Total("sum", tuple(sorted(variables, key=str)), own.term)
                 self._bodies[whole] = own
                 self.positive |= set() if own.factors else {whole}
                 own = Summand(factors=(whole,))

@@ -1,7 +1,5 @@
 """Definedness, and side conditions together with the definedness of their terms."""
 
-from collections.abc import Iterator
-
 from gpverify.kernel.binders import canonical, is_finite, is_infinite
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.language import admitted
@@ -36,6 +34,7 @@ from gpverify.syntax.terms import (
     Symbol,
     Term,
 )
+from gpverify.syntax.traversal import parts_through
 from gpverify.syntax.variants import unhandled
 
 
@@ -183,11 +182,8 @@ def _needed(context: Context, term: Term, condition: Condition) -> None:
 def _given(context: Context) -> frozenset[Term]:
     """The terms that a hypothesis could not be true without."""
 
-    def strict(node: Node) -> Iterator[Term]:
-        if isinstance(node, Term):
-            yield canonical(node)
-        if isinstance(node, Apply | Indexed | Compare | IsInteger | Defined):
-            for child in node.children:
-                yield from strict(child)
+    def is_strict(node: Node) -> bool:
+        return isinstance(node, Apply | Indexed | Compare | IsInteger | Defined)
 
-    return frozenset(term for fact in context.facts for term in strict(fact))
+    parts = [part for fact in context.facts for part in parts_through(fact, is_strict)]
+    return frozenset(canonical(part) for part in parts if isinstance(part, Term))

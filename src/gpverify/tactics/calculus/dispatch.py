@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeGuard
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.derivatives import derivative, differentiable, locally
 from gpverify.kernel.calculus.growth import Undecided
@@ -56,7 +57,7 @@ from gpverify.tactics.calculus.shapes import (
 )
 from gpverify.tactics.calculus.substitutions import Change, changed
 from gpverify.tactics.calculus.summation import reindexed, summate
-from gpverify.tactics.monomials import is_zero, simplified
+from gpverify.tactics.monomials import simplified
 
 MOST_SPLITS = 2  # nested case splits on the sign of a constant
 
@@ -287,7 +288,7 @@ def _align_sums(context: Context, node: Sum, other: Sum) -> Iterator[Theorem]:
     if node.upper != OO or other.upper != OO or -OO in (node.lower, other.lower):
         return
     offset = simplified(context, node.lower - other.lower)
-    if is_zero(context, offset):
+    if vanishes(context, offset):
         return
     moved = reindexed(context, node, offset)
     if _proportional(context, moved, other):
@@ -327,7 +328,7 @@ def _align_integrals(context: Context, node: Integral, other: Integral) -> Itera
 
 
 def _same_end(context: Context, a: Term, b: Term) -> bool:
-    return a == b or (not is_infinite(a) and not is_infinite(b) and is_zero(context, a - b))
+    return a == b or (not is_infinite(a) and not is_infinite(b) and vanishes(context, a - b))
 
 
 def _guessed_changes(inner: Context, node: Integral, target: Integral) -> Iterator[Change]:

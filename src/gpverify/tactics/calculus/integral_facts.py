@@ -1,5 +1,6 @@
 """Finding the fact of the library that gives the integral of one product."""
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_finite
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.operators import log
@@ -23,7 +24,6 @@ from gpverify.tactics.calculus.shapes import (
     equals,
     natural,
 )
-from gpverify.tactics.monomials import is_zero
 
 # Facts by the power of ln x in their body.
 _EULER = ("euler-integral", "euler-log", "euler-log-squared")
@@ -81,7 +81,7 @@ def _von_mises(inner: Context, node: Integral, shape: Shape) -> FactInstance | N
                 line
                 and line[1] in (ONE, as_term(-1))
                 and is_finite(node)
-                and is_zero(inner, node.upper - node.lower - 2 * PI)
+                and vanishes(inner, node.upper - node.lower - 2 * PI)
             ):
                 return FactInstance("von-mises", {"z": z, "a": line[0] * line[1], "c": node.lower})
     return None
@@ -130,7 +130,7 @@ def _beta(
 
 def _take(context: Context, powers: dict[Term, Term], wanted: Term) -> Term | None:
     """Remove a base from the powers, and give its exponent."""
-    return next((powers.pop(base) for base in powers if is_zero(context, base - wanted)), None)
+    return next((powers.pop(base) for base in powers if vanishes(context, base - wanted)), None)
 
 
 def incomplete(inner: Context, node: Integral, shape: Shape) -> FactInstance | None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.growth import Undecided
 from gpverify.kernel.calculus.integrals import (
@@ -41,7 +42,7 @@ from gpverify.tactics.calculus.shapes import (
     shape_of,
 )
 from gpverify.tactics.calculus.substitutions import Change, changed, changes
-from gpverify.tactics.monomials import Monomial, factors, is_zero, simplified
+from gpverify.tactics.monomials import Monomial, factors, simplified
 
 DEPTH = 7  # of substitutions and splits
 
@@ -140,7 +141,7 @@ def _break_points(context: Context, inner: Context, node: Integral) -> Iterator[
         for distance in distances:
             if not entails(context, distance >= 0):
                 raise Undecided(distance)
-        if not any(is_zero(context, distance) for distance in distances):
+        if not any(vanishes(context, distance) for distance in distances):
             yield point
 
 

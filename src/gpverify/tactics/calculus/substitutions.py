@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_infinite, open_parts
 from gpverify.kernel.calculus.derivatives import differentiate
 from gpverify.kernel.calculus.integrals import (
@@ -31,7 +32,7 @@ from gpverify.tactics.calculus.shapes import (
     natural,
     shape_of,
 )
-from gpverify.tactics.monomials import coefficients, is_zero, simplified
+from gpverify.tactics.monomials import coefficients, simplified
 
 SHIFTED = ("rgamma", "digamma", "polygamma")  # their normal forms bring factors that mislead
 
@@ -100,7 +101,7 @@ def _completed_squares(
     polynomial = natural(inner, shape.power) is not None
     for term in (add_all(c * g for g, c in shape.exponent.items()), *bases):
         match coefficients(inner, term, x.name):
-            case [_, b, a] if polynomial and not is_zero(inner, b):
+            case [_, b, a] if polynomial and not vanishes(inner, b):
                 yield _shifted(x, simplified(context, -b / (2 * a)))
 
 
@@ -115,7 +116,7 @@ def _towards_zero(
     to_root = [_shifted(x, roots[0])] if polynomial and len(roots) == len(bases) == 1 else []
     from_zero = ends_at(inner, lower, 0)
     if not from_zero:
-        if any(is_zero(context, root - lower) for root in roots):
+        if any(vanishes(context, root - lower) for root in roots):
             yield _shifted(x, lower)
         yield from to_root
     yield from _powers(context, node, _inner_powers(inner, shape, bases, x))

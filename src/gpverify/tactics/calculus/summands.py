@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import comb
 from typing import TypeAlias
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_finite
 from gpverify.kernel.side_conditions.definedness import provable
 from gpverify.kernel.theorem import Context
@@ -26,7 +27,7 @@ from gpverify.tactics.calculus.shapes import (
     equals,
     natural,
 )
-from gpverify.tactics.monomials import Monomial, constant, is_zero, simplified
+from gpverify.tactics.monomials import Monomial, constant, simplified
 
 MOST_DEGREE = 8  # of a polynomial weight
 # The name of a fact, its values, and what its body is multiplied by.
@@ -150,7 +151,7 @@ def _citations(context: Context, summand: Summand, n: Term) -> Iterator[tuple[Te
 
 def _without(context: Context, offsets: list[Term], wanted: Term) -> list[Term] | None:
     for position, offset in enumerate(offsets):
-        if is_zero(context, offset - wanted):
+        if vanishes(context, offset - wanted):
             return offsets[:position] + offsets[position + 1 :]
     return None
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.binders import is_finite, is_infinite, open_parts
 from gpverify.kernel.calculus.integrals import converges, linear, pieces_of, shift, split, telescope
 from gpverify.kernel.errors import Rejected
@@ -32,7 +33,7 @@ from gpverify.tactics.calculus.shapes import (
     resolved,
 )
 from gpverify.tactics.calculus.summands import matching_facts
-from gpverify.tactics.monomials import constant, factors, is_zero, monomials, simplified
+from gpverify.tactics.monomials import constant, factors, monomials, simplified
 
 MOST_PEELED = 4  # terms added to a sum, or taken off, to reach a known one
 
@@ -126,13 +127,13 @@ def _truncated(context: Context, node: Sum) -> Theorem:
                 if entails(context, IsInteger(top)) and (
                     node.upper == OO
                     or not (
-                        is_zero(context, top - node.upper) or entails(context, node.upper <= top)
+                        vanishes(context, top - node.upper) or entails(context, node.upper <= top)
                     )
                 ):
                     head, rest = pieces_of(node, top + 1)
-                    vanishes = linear(context, rest, [])
+                    nothing = linear(context, rest, [])
                     known = summate(context, head) or evident(context, Defined(head))
-                    return split(context, node, top + 1, [None, known, vanishes])
+                    return split(context, node, top + 1, [None, known, nothing])
     raise Rejected("no binomial coefficient ends the sum")
 
 
