@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, get_type_hints
 
 from gpverify.claims.statements import Goal, Structural
@@ -116,7 +116,7 @@ class Context:
     @remembered
     def _foreign(self) -> list[Condition]:
         """The hypotheses that the kernel does not understand."""
-        return [h for h in self.hypotheses if not fits(Condition)(h)]
+        return list(filterfalse(fits(Condition), self.hypotheses))
 
     @remembered
     def free(self) -> frozenset[str]:
@@ -127,8 +127,19 @@ class Context:
         """The hypotheses with conjunctions taken apart."""
         return tuple(dict.fromkeys(conjuncts(*self.hypotheses)))
 
+    @remembered
+    def _hypotheses(self) -> frozenset[Condition]:
+        return frozenset(self.hypotheses)
+
+    @remembered
+    def _facts(self) -> frozenset[Condition]:
+        return frozenset(self.facts)
+
+    def has_fact(self, condition: Condition) -> bool:
+        return condition in self._facts
+
     def assume(self, *conditions: Condition) -> Context:
-        new = tuple(c for c in conditions if c != TRUE and c not in self.hypotheses)
+        new = tuple(c for c in conditions if c != TRUE and c not in self._hypotheses)
         if not new:
             return self
         return self._once(new, lambda: self._extended(new))
@@ -143,7 +154,7 @@ class Context:
         if type(theorem) is not Theorem:
             raise Rejected("a premise is not a theorem")
         for hypothesis in theorem.hypotheses:
-            if hypothesis not in self.hypotheses and hypothesis not in self.facts:
+            if hypothesis not in self._hypotheses and hypothesis not in self._facts:
                 raise Rejected(f"a premise assumes {hypothesis}, which is not a hypothesis")
         self.note(theorem)
         return theorem.conclusion

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import chain
 from operator import is_, itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+
+from gpverify.syntax.names import family_key
 
 Dimension = TypeVar("Dimension")
 
@@ -83,9 +85,9 @@ def _fields_of(cls: type) -> _Fields:
 def _in_order(cls: type, values: tuple[object, ...], named: dict[str, object]) -> tuple[Any, ...]:
     names, defaults, *_ = _fields_of(cls)
     rest = names[len(values) :]
-    with suppress(KeyError):
-        if len(values) <= len(names) and all(map(rest.__contains__, named)):
-            return *values, *map((defaults | named).__getitem__, rest)
+    given = defaults | named
+    if len(values) <= len(names) and named.keys() <= set(rest) <= given.keys():
+        return *values, *map(given.__getitem__, rest)
     raise TypeError(f"a {cls.__name__} has the fields {', '.join(names)}")
 
 
@@ -180,6 +182,11 @@ class Node:
         return _union([child.family_names for child in self.children])
 
     @remembered
+    def names(self) -> frozenset[str]:
+        """The free symbols, and the `family_key` of each family."""
+        return _union([self.free, frozenset(map(family_key, self.family_names))])
+
+    @remembered
     def sort(self) -> Sort[Any]:
         """What kind of value it has. Unless its class says otherwise, it is random if a part is."""
         random = any(child.sort.random for child in self.children)
@@ -190,11 +197,16 @@ class Node:
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first and left to right."""
-        pending: list[Node] = [self]
+        return chain((self,), self._below)
+
+    @remembered
+    def _below(self) -> tuple[Node, ...]:
+        found: list[Node] = []
+        pending = [*self.children[::-1]]
         while pending:
-            node = pending.pop()
-            yield node
+            found.append(node := pending.pop())
             pending += node.children[::-1]
+        return tuple(found)
 
     def __str__(self) -> str:
         return self._text

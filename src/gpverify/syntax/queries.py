@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
-from gpverify.syntax.names import family_key
 from gpverify.syntax.terms import And, Apply, Condition, ForAll, Node, Not, Or, Term
 
 
@@ -14,13 +12,8 @@ def families(node: Node) -> frozenset[str]:
 
 
 def names(*nodes: Node) -> frozenset[str]:
-    """The free symbols, and the `family_key` of each family."""
-    return _names(nodes[0]) if len(nodes) == 1 else frozenset[str]().union(*map(_names, nodes))
-
-
-@lru_cache(maxsize=1 << 12)
-def _names(node: Node) -> frozenset[str]:
-    return node.free.union(map(family_key, node.family_names))
+    """The `names` of all these nodes."""
+    return nodes[0].names if len(nodes) == 1 else frozenset().union(*[x.names for x in nodes])
 
 
 def conjuncts(*conditions: Condition) -> Iterator[Condition]:

@@ -33,7 +33,7 @@ def split(context: Context, goal: Compare) -> tuple[Condition, ...] | None:
     left = residue(context, goal.lhs - goal.rhs, evaluate=True).term
     for fact in context.facts:
         relevant = isinstance(fact, Or) and not fact.free.isdisjoint(left.free)
-        if isinstance(fact, Or) and relevant and not any(p in context.facts for p in fact.parts):
+        if isinstance(fact, Or) and relevant and not any(context.has_fact(p) for p in fact.parts):
             return fact.parts
     if values := _guarded_values(context, left):
         return values
@@ -49,7 +49,7 @@ def _guarded_values(context: Context, term: Term) -> tuple[Condition, ...]:
     """Each value of an integer in a guard, if it has only a few, as a sum of two indicators has."""
     guarded = [part for part in open_parts(term) if isinstance(part, Indicator | Piecewise)]
     for name in sorted({name for part in guarded for name in part.free}):
-        if IsInteger(Symbol(name)) in context.facts:
+        if context.has_fact(IsInteger(Symbol(name))):
             values = [x for x in _values(context, Symbol(name)) if not entails(context, Not(x))]
             if len(values) > 1:
                 return tuple(values)
@@ -81,7 +81,7 @@ def _questions(context: Context, part: Node) -> Iterator[Condition]:
                 yield part.lower <= part.upper
             if any(map(height, context.facts)) and entails(context, part >= 0):
                 yield part.eq(0)
-        case Term() if IsInteger(part) in context.facts or not isinstance(part, Symbol | Apply):
+        case Term() if context.has_fact(IsInteger(part)) or not isinstance(part, Symbol | Apply):
             yield from _values(context, part)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gpverify.kernel.algebra.normal import normaliser
-from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers
+from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers, summand_term
 from gpverify.kernel.algebra.rules import simplified as simplified
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import Symbol, Term
@@ -25,7 +25,7 @@ class Monomial:
 
     @property
     def term(self) -> Term:
-        return Poly([(self._powers, self.coefficient)]).term
+        return summand_term(self._powers, self.coefficient)
 
     def split(self, name: str) -> tuple[Term, Monomial]:
         """The part that is free of a symbol, with the coefficient, and the rest.
@@ -34,7 +34,7 @@ class Monomial:
         """
         free, bound = [], []
         for base, exponent in self._powers:
-            fixed = Poly(s for s in exponent if name not in base.term.free | Poly([s]).term.free)
+            fixed = Poly(s for s in exponent if name not in base.term.free | summand_term(*s).free)
             free += [(base, fixed)] * bool(fixed)
             bound += [(base, exponent - fixed)] * (fixed != exponent)
         return Monomial(self.coefficient, tuple(free)).term, Monomial(Fraction(1), tuple(bound))

@@ -109,7 +109,7 @@ class Search:
             if isinstance(fact, Not) and isinstance(fact.part, ForAll) and fact != goal:
                 yield partial(self._by_counterexample, context, goal, fact.part)
         match goal:
-            case _ if goal in context.facts:
+            case _ if context.has_fact(goal):
                 yield partial(evident, context, goal)
             case And(parts):
                 yield lambda: logic.conjoin(context, *[self.derive(context, p) for p in parts])
@@ -280,5 +280,5 @@ def _counter(context: Context, goal: Compare) -> Symbol | None:
     names = [name for r in ranges for name in sorted(r.upper.free) if name not in r.body.free]
     if goal.op != "=" and _has_growth(left):
         names += sorted(left.free)
-    whole = [Symbol(name) for name in names if IsInteger(Symbol(name)) in context.facts]
+    whole = [Symbol(name) for name in names if context.has_fact(IsInteger(Symbol(name)))]
     return next((n for n in whole if entails(context, n >= 0)), None)

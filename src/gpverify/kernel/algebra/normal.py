@@ -45,6 +45,7 @@ from gpverify.syntax.terms import (
     Sum,
     Symbol,
     Term,
+    as_term,
 )
 from gpverify.syntax.variants import unhandled
 
@@ -221,7 +222,7 @@ class Normaliser(TermRing):
             return self._indicator(power.eq(0))
         if any(b.op == "log" for b in exponent.bases) and self.ask(base > 0):
             return self.exp(self.times(exponent, self.log(product)))
-        signs = [Poly([((), product.lead)]).term >= 0, *[b.term >= 0 for b in product.bases]]
+        signs = [as_term(product.lead) >= 0, *[b.term >= 0 for b in product.bases]]
         if any(map(self.ask, [IsInteger(power), And(tuple(signs)), IsInteger(written or power)])):
             return self.whole_power(product, exponent)
         if exponent.number is not None or self.ask(base >= 0):

@@ -14,7 +14,7 @@ from typing import TypeAlias
 from gpverify.syntax.nodes import remembered
 from gpverify.syntax.operators import exp
 from gpverify.syntax.substitution import add_all, multiply_all
-from gpverify.syntax.terms import EULER, Apply, Node, Number, Symbol, Term
+from gpverify.syntax.terms import EULER, Apply, Node, Number, Symbol, Term, as_term
 
 
 class Base(str):
@@ -79,15 +79,17 @@ class Poly:
         return iter(self.summands.items())
 
     def __add__(self, other: Poly | Fraction | int) -> Poly:
+        if not other:
+            return self
         return Poly([*self, *(other if isinstance(other, Poly) else constant(other))])
 
     def __sub__(self, other: Poly | Fraction | int) -> Poly:
         return self + (other.scaled(-1) if isinstance(other, Poly) else -other)
 
     def scaled(self, factor: Fraction | int) -> Poly:
-        return Poly((powers, value * factor) for powers, value in self)
+        return self if factor == 1 else Poly((powers, value * factor) for powers, value in self)
 
-    @property
+    @remembered
     def offset(self) -> Fraction:
         """The constant summand."""
         return self.summands.get((), Fraction(0))
@@ -111,13 +113,14 @@ class Poly:
 
     @remembered
     def term(self) -> Term:
-        return add_all(_summand_term(*summand) for summand in self.ordered)
+        return add_all(summand_term(*summand) for summand in self.ordered)
 
 
-def _summand_term(powers: Powers, value: Fraction) -> Term:
+def summand_term(powers: Powers, value: Fraction | int = 1) -> Term:
     if powers and value < 0:
-        return -_summand_term(powers, -value)
-    return multiply_all([Number(value)] * (value != 1) + [power_term(*power) for power in powers])
+        return -summand_term(powers, -value)
+    number = [] if value == 1 else [as_term(value)]
+    return multiply_all(number + [power_term(*power) for power in powers])
 
 
 def power_term(base: Base, exponent: Poly) -> Term:
@@ -126,6 +129,7 @@ def power_term(base: Base, exponent: Poly) -> Term:
     return exp(exponent.term) if base.term == EULER else base.term**exponent.term
 
 
+@lru_cache(maxsize=1 << 8)
 def constant(value: Fraction | int) -> Poly:
     return Poly([((), Fraction(value))])
 

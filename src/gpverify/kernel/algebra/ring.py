@@ -19,6 +19,7 @@ from gpverify.kernel.algebra.polynomials import (
     constant,
     power_term,
     single,
+    summand_term,
     total,
 )
 from gpverify.kernel.side_conditions.definedness import provable
@@ -76,7 +77,7 @@ class Ring:
     def _parity(self, summand: tuple[Powers, Fraction]) -> tuple[Powers, Fraction]:
         """A summand of an exponent of -1, modulo 2 if it is whole: (-1)^(3n) = (-1)^n."""
         powers, value = summand
-        whole = self.ask(IsInteger(Poly([(powers, Fraction(1))]).term))
+        whole = self.ask(IsInteger(summand_term(powers)))
         return powers, value % 2 if whole else value
 
     def expand(self, poly: Poly) -> Poly:

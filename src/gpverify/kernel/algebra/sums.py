@@ -16,6 +16,7 @@ from gpverify.kernel.algebra.polynomials import (
     Powers,
     single,
     structure,
+    summand_term,
     total,
 )
 from gpverify.kernel.algebra.ring import TermRing
@@ -91,7 +92,7 @@ def _is_backward(outer: TermRing, node: Integral) -> bool:
 
 
 def _term(powers: Iterable[tuple[Base, Poly]]) -> Term:
-    return Poly([(tuple(powers), Fraction(1))]).term
+    return summand_term(tuple(powers))
 
 
 def split(inner: TermRing, powers: Powers, name: str) -> tuple[Powers, Powers]:
@@ -316,7 +317,7 @@ def _product(outer: TermRing, inner: TermRing, node: Product) -> Poly:
     if not body:
         return outer.normal(ZERO ** over(ONE))
     ((powers, value),) = body
-    parts = [outer.normal(Poly([((), value)]).term ** over(ONE))]
+    parts = [outer.normal(summand_term((), value) ** over(ONE))]
     for power in powers:
         base, exponent = power[0].term, power[1].term
         if inner.ask(base > 0):

@@ -64,7 +64,7 @@ def provable(context: Context, condition: Condition) -> bool:
 
 def require(context: Context, condition: Condition) -> None:
     """The condition is true on the whole context, or else it is `Rejected`."""
-    if condition in context.facts:
+    if context.has_fact(condition):
         context.note(condition)
         return
     match condition := admitted(condition):

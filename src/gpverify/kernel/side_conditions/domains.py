@@ -1,6 +1,6 @@
 """What it takes for a term to be defined, and what follows if it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from dataclasses import replace
 from functools import lru_cache
 
@@ -91,10 +91,10 @@ def domain_of(call: Apply) -> Condition:
     return OPERATORS[call.op].domain(*call.args)
 
 
-def premises(context: Context) -> tuple[Condition, ...]:
+def premises(context: Context) -> KeysView[Condition]:
     """The hypotheses, with each `Defined` replaced by what it says about the term's parts."""
     return context._once(
-        "premises", lambda: tuple(dict.fromkeys(c for f in context.facts for c in _unpacked(f)))
+        "premises", lambda: {c: None for f in context.facts for c in _unpacked(f)}.keys()
     )
 
 

@@ -21,7 +21,7 @@ class Heuristics(Adviser[Context]):
         """Sums go first: s = Σ y[i] is solved for the sum. Then a symbol, best the left side."""
 
         def rank(atom: Term) -> tuple[int, ...]:
-            whole = IsInteger(atom) in context.facts
+            whole = context.has_fact(IsInteger(atom))
             return -height(atom), isinstance(atom, Apply), atom != lhs, whole
 
         return sorted(atoms, key=rank)

@@ -89,7 +89,7 @@ def relevant(context: Context, names: frozenset[str] | None) -> list[Condition]:
 def _informative(context: Context) -> list[Condition]:
     """The premises without the evident ones: that 1/x is defined adds nothing to x > 0."""
     stated = shared_context(context, [f for f in context.facts if not isinstance(f, Defined)])
-    return [f for f in premises(context) if f in stated.facts or not _is_evident(stated, f)]
+    return [f for f in premises(context) if stated.has_fact(f) or not _is_evident(stated, f)]
 
 
 def _is_evident(context: Context, fact: Condition) -> bool:
