@@ -23,6 +23,7 @@ from gpverify.tactics.lemmas import Lemma
 from gpverify.tactics.search import Search
 
 Analysis = Callable[[Context, Term], Theorem | None]
+_MOST_NESTED = 2  # analyses of one term
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,21 @@ def contradictory(hypotheses: Iterable[Condition]) -> bool:
 
 def context_of(hypotheses: Iterable[Condition], analyse: Analysis | None = None) -> Context:
     """A context for a new proof, in which the kernel can call on the tactics."""
-    return Context(
-        hypotheses, ProofSession(analyse or _analyse, Search(depth=0).derive, Heuristics())
-    )
+    bounded = partial(_without_regress, analyse or _analyse, [])
+    return Context(hypotheses, ProofSession(bounded, Search(depth=0).derive, Heuristics()))
+
+
+def _without_regress(
+    analyse: Analysis, under_way: list[Term], context: Context, node: Term
+) -> Theorem | None:
+    """A side condition of an analysis may ask for the same one, in an ever larger context."""
+    if under_way.count(node) >= _MOST_NESTED:
+        raise Rejected("the argument is circular")
+    under_way.append(node)
+    try:
+        return analyse(context, node)
+    finally:
+        under_way.pop()
 
 
 def _attempt(

@@ -26,6 +26,8 @@ def literal(term: Term) -> Fraction | None:
             return prod(values, start=Fraction(1))
         case "neg", [x]:
             return -x
+        case "abs", [x]:
+            return abs(x)
         case "div", [x, y] if y:
             return x / y
         case "pow", [x, y] if y.denominator == 1 and (x or y >= 0) and is_small_power(x, y):

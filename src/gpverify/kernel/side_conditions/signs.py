@@ -1,8 +1,11 @@
 """What can be read off a term and the hypotheses without a solver. All of it holds where the term
 is defined."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
 from itertools import product
+from typing import TypeAlias
 
 from gpverify.kernel.binders import (
     canonical,
@@ -25,9 +28,10 @@ from gpverify.kernel.language import admitted
 from gpverify.kernel.side_conditions.domains import premises
 from gpverify.kernel.side_conditions.numbers import literal
 from gpverify.kernel.theorem import Context
-from gpverify.syntax.queries import conjuncts
+from gpverify.syntax.queries import conjuncts, signed_summands
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import (
+    ZERO,
     And,
     Apply,
     Compare,
@@ -40,6 +44,7 @@ from gpverify.syntax.terms import (
     IsInteger,
     Iterated,
     Limit,
+    Not,
     Number,
     Opaque,
     Or,
@@ -51,6 +56,8 @@ from gpverify.syntax.terms import (
 )
 from gpverify.syntax.variants import unhandled
 
+Summands: TypeAlias = frozenset[tuple[Term, int]]  # canonical terms, each added so many times
+
 
 def at_a_glance(context: Context, condition: Condition) -> bool:
     """Whether the condition follows from signs and integrality alone."""
@@ -59,6 +66,8 @@ def at_a_glance(context: Context, condition: Condition) -> bool:
             return True
         case Compare(lhs, op, rhs):
             return difference_signs(context, lhs, rhs) <= SIGNS[op]
+        case Not(Compare(lhs, op, rhs)):
+            return difference_signs(context, lhs, rhs).isdisjoint(SIGNS[op])
         case IsInteger(term):
             return is_integer(context, term)
         case And(parts):
@@ -85,40 +94,57 @@ def difference_signs(context: Context, left: Term, right: Term) -> Signs:
     """The signs that `left - right` may have."""
     a, b = literal(left), literal(right)
     if a is not None and b is not None:
-        return frozenset([(a > b) - (a < b)])
+        return _order(a, b)
     found = add_signs(sign(context, left), negate_signs(sign(context, right)))
-    return found & _stated(context).get((canonical(left), canonical(right)), ANY)
+    return found if b == 0 else found & _stated(context, left, right)
 
 
 def sign(context: Context, term: Term) -> Signs:
     if (value := literal(term)) is not None:
-        return frozenset([(value > 0) - (value < 0)])
+        return _order(value, 0)
     return context._once(
-        ("sign", term),
-        lambda: _stated(context).get((canonical(term), None), ANY) & _computed(context, term),
+        ("sign", term), lambda: _stated(context, term, ZERO) & _computed(context, term)
     )
 
 
-def _stated(context: Context) -> dict[tuple[Term, Term | None], Signs]:
-    def entries() -> Iterator[tuple[tuple[Term, Term | None], Signs]]:
-        for fact in map(canonical, premises(context)):
-            if isinstance(fact, Compare):
-                signs = SIGNS[fact.op]
-                for a, b, gap in (
-                    (fact.lhs, fact.rhs, signs),
-                    (fact.rhs, fact.lhs, negate_signs(signs)),
-                ):
-                    yield (a, b), gap
-                    if literal(b) is not None:
-                        yield (a, None), add_signs(gap, sign(context, b))
+def _order(a: Fraction, b: Fraction | int) -> Signs:
+    return SIGNS["=" if a == b else ">" if a > b else "<"]
 
-    def table() -> dict[tuple[Term, Term | None], Signs]:
-        stated: dict[tuple[Term, Term | None], Signs] = {}
-        for key, signs in entries():
-            stated[key] = stated.get(key, ANY) & signs
-        return stated
 
-    return context._once("stated signs", table)
+def _stated(context: Context, left: Term, right: Term) -> Signs:
+    """The signs of `left - right`, by the hypotheses that differ from it only in a number."""
+    summands, offset = _gap(left, right)
+    tables = [context._once("bounds", lambda: _bounds(premises(context)))]
+    tables += [_bounds(facts_about(context, x)) for x, _ in summands if isinstance(x, Indexed)]
+    bounds = [bound for table in tables for bound in table.get(summands, ())]
+    return ANY.intersection(*[add_signs(signs, _order(offset, own)) for own, signs in bounds])
+
+
+def _bounds(facts: Iterable[Condition]) -> dict[Summands, list[tuple[Fraction, Signs]]]:
+    """For some summands, each number with which their total is known to have certain signs."""
+    found: dict[Summands, list[tuple[Fraction, Signs]]] = {frozenset(): [(Fraction(0), SIGNS["="])]}
+    for fact in facts:
+        if isinstance(fact, Compare):
+            for (summands, offset), signs in (
+                (_gap(fact.lhs, fact.rhs), SIGNS[fact.op]),
+                (_gap(fact.rhs, fact.lhs), negate_signs(SIGNS[fact.op])),
+            ):
+                found.setdefault(summands, []).append((offset, signs))
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _gap(left: Term, right: Term) -> tuple[Summands, Fraction]:
+    """`left - right` as summands that are no numbers, and a number."""
+    counts: dict[Term, int] = {}
+    offset = Fraction(0)
+    for part, is_negated in (*signed_summands(left), *signed_summands(right, negated=True)):
+        if (value := literal(part)) is None:
+            part = canonical(part)
+            counts[part] = counts.get(part, 0) + (-1 if is_negated else 1)
+        elif value:
+            offset += -value if is_negated else value
+    return frozenset(item for item in counts.items() if item[1]), offset
 
 
 def _computed(context: Context, term: Term) -> Signs:
@@ -128,8 +154,6 @@ def _computed(context: Context, term: Term) -> Signs:
             signs = FUNCTIONS[op].sign(*[sign(context, arg) for arg in args])
             exponent = literal(args[1]) if op == "pow" else None
             return signs if exponent is None or exponent % 2 == 1 else signs - {-1}
-        case Indexed():
-            return _member_signs(context, term)
         case Sum() | Product():
             inner, node = enter_range(context, term, "ι")
             body = sign(inner, node.body)
@@ -138,16 +162,12 @@ def _computed(context: Context, term: Term) -> Signs:
             return add_signs(body, body) | {0}
         case Indicator():
             return NONNEGATIVE
-        case Number() | Symbol() | Opaque() | Piecewise() | Integral() | Limit() | Derivative():
+        case Number() | Symbol() | Indexed() | Opaque() | Piecewise():
+            return ANY
+        case Integral() | Limit() | Derivative():
             return ANY
         case _:
             return unhandled(term)
-
-
-def _member_signs(context: Context, member: Indexed) -> Signs:
-    stated = [f for f in facts_about(context, member) if isinstance(f, Compare) and f.lhs == member]
-    bounds = [f for f in stated if literal(f.rhs) is not None]
-    return ANY.intersection(*[add_signs(SIGNS[f.op], sign(context, f.rhs)) for f in bounds])
 
 
 def is_integer(context: Context, term: Term) -> bool:

@@ -84,8 +84,19 @@ def _points(premises: Sequence[t.Condition]) -> Iterator["_Point"]:
         point = _Point(number, defined, bounds)
         with suppress(_Unknown):
             is_defined = all(point.value(value, {}).is_finite() for value in defined.values())
-            if is_defined and all(point.holds(premise, {}) for premise in rest):
+            if is_defined and _meets(point, rest):
                 yield point
+
+
+def _meets(point: "_Point", premises: list[t.Condition]) -> bool:
+    """A premise that is not met moves to the front, since the next point may well fail it too."""
+    for position, premise in enumerate(premises):
+        with suppress(_Unknown):
+            if point.holds(premise, {}):
+                continue
+        premises.insert(0, premises.pop(position))
+        return False
+    return True
 
 
 @lru_cache(maxsize=1 << 10)
@@ -112,16 +123,19 @@ class _Point:
     ) -> None:
         self._seed, self._defined, self._bounds, self._only = number, defined, bounds, only
         self._found: dict[t.Term, arb] = {}
+        self._pools: dict[str, list[float]] = {}
 
     def _chosen(self, name: str, place: object = "") -> arb:
         if self._only is not None:
             return arb(self._only)
-        conditions = tuple(self._bounds.get(name, ()))
-        for turn in range(len(_POOLS)):
-            if pool := _allowed(conditions, _POOLS[(self._seed + turn) % len(_POOLS)]):
-                seed = crc32(f"{self._seed} {place} {name}".encode(errors="replace"))
-                return arb(pool[seed % 1009 % len(pool)])
-        raise _Unknown
+        if name not in self._pools:
+            conditions, first = tuple(self._bounds.get(name, ())), self._seed % len(_POOLS)
+            pools = (_allowed(conditions, pool) for pool in _POOLS[first:] + _POOLS[:first])
+            self._pools[name] = next(filter(None, pools), [])
+        if not (pool := self._pools[name]):
+            raise _Unknown
+        seed = crc32(f"{self._seed} {place} {name}".encode(errors="replace"))
+        return arb(pool[seed % 1009 % len(pool)])
 
     def value(self, term: t.Term, bound: Bound) -> arb:
         if bound and not term.free.isdisjoint(bound):

@@ -14,6 +14,7 @@ from gpverify.syntax.terms import (
     FALSE,
     ZERO,
     And,
+    Binder,
     Compare,
     Condition,
     Defined,
@@ -39,7 +40,18 @@ def is_hopeless(context: Context, condition: Condition) -> bool:
     reached = None if condition == FALSE else symbols(condition)
     found = context.memo(("examples", reached), lambda: examples(tuple(relevant(context, reached))))
     context.spend(_EXAMPLE_COST)
-    return found.refute(condition)
+    # Only a contradiction would show that such a term exists.
+    return found.refute(FALSE if _is_unheard_of(context, condition) else condition)
+
+
+def _is_unheard_of(context: Context, condition: Condition) -> bool:
+    """Whether it says that an integral or the like exists, and no premise has one of that kind."""
+    match condition:
+        case Defined(Binder() | Opaque(smooth=False) as term):
+            return type(term) not in context.memo(
+                "kinds", lambda: {type(part) for fact in context.facts for part in fact.walk()}
+            )
+    return False
 
 
 def _is_plainly_open(context: Context, condition: Condition) -> bool:
