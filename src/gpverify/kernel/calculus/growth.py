@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from gpverify.kernel.algebra.polynomials import structure
 from gpverify.kernel.algebra.rules import simplified
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.side_conditions.solver import holds
@@ -54,6 +55,13 @@ def as_growth(scale: Scale) -> Growth:
     return scale
 
 
+def _label(growth: Growth) -> str:
+    """A text that equal growths share, to put them in order."""
+    if isinstance(growth, int):
+        return str(growth)
+    return f"({','.join(_label(inner) + structure(c) for inner, c in growth)})"
+
+
 class Scales:
     """The arithmetic of scales and expansions. Constants must be defined in the context."""
 
@@ -87,7 +95,7 @@ class Scales:
         for growth, constant in right:
             constant = self.times(constant, exponent)
             merged[growth] = self.plus(merged[growth], constant) if growth in merged else constant
-        return tuple(sorted(((g, c) for g, c in merged.items() if c != ZERO), key=repr))
+        return tuple((g, merged[g]) for g in sorted(merged, key=_label) if merged[g] != ZERO)
 
     def compare(self, left: Scale, right: Scale = FLAT) -> int:
         """1, 0 or -1 as left / right tends to ∞, is 1, or tends to 0."""

@@ -78,7 +78,6 @@ Member: TypeAlias = Indexed | Opaque
 RESOURCES = {False: 30_000, True: 300_000}  # z3's count of operations, by `sharp`
 MAX_RELATED = 6  # calls of one function that are compared with each other
 LONG = 40  # parts of an equation that is left to algebra
-_BY_STRENGTH: tuple[Comparison, ...] = ("=", ">", "<", ">=", "<=", "!=")
 
 
 def holds(context: Context, condition: Condition, sharp: bool = False) -> bool:
@@ -308,7 +307,12 @@ def _body_sign(context: Context, node: Iterated | Integral) -> Comparison | None
     inner, node = enter(
         shared_context(context, [f for f in premises(context) if not height(f)]), node, "ι"
     )
-    return next((op for op in _BY_STRENGTH if entails(inner, Compare(node.body, op, ZERO))), None)
+    body = node.body
+    if entails(inner, body >= 0):
+        return "=" if entails(inner, body.eq(0)) else ">" if entails(inner, body > 0) else ">="
+    if entails(inner, body <= 0):
+        return "<" if entails(inner, body < 0) else "<="
+    return "!=" if entails(inner, body.ne(0)) else None
 
 
 def _binder_axioms(context: Context, node: Iterated | Integral) -> Iterator[Condition]:

@@ -1,9 +1,7 @@
 """A few points that satisfy some premises. What fails at one of them need not go to the solver."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 from math import prod
 from zlib import crc32
 
@@ -38,7 +36,12 @@ class Examples:
 
     def __init__(self, premises: Sequence[t.Condition]) -> None:
         self._points: list[_Point] = []
-        self._fresh = islice(_points(premises), _MOST_POINTS)
+        self._tries = 0
+        self._defined, self._rest = _definitions(premises)
+        self._bounds: dict[str, list[t.Condition]] = {}
+        for premise in self._rest:
+            if len(own := premise.free | premise.family_names) == 1:
+                self._bounds.setdefault(min(own), []).append(premise)
 
     def refute(self, condition: t.Condition) -> bool:
         """Whether the condition is certainly false at one of the points."""
@@ -55,9 +58,21 @@ class Examples:
 
     def _all(self) -> Iterator["_Point"]:
         yield from self._points
-        for point in self._fresh:
-            self._points.append(point)
-            yield point
+        while len(self._points) < _MOST_POINTS and self._tries < _MOST_TRIES:
+            point = _Point(self._tries, self._defined, self._bounds)
+            is_example = self._is_example(point)
+            self._tries += 1  # only now, so that a try that was cut short is made again
+            if is_example:
+                self._points.append(point)
+                yield point
+
+    def _is_example(self, point: "_Point") -> bool:
+        """A premise that is not met moves to the front, since the next point may fail it too."""
+        for position, premise in enumerate(self._rest):
+            if not point.meets(premise):
+                self._rest.insert(0, self._rest.pop(position))
+                return False
+        return all(point.meets(t.Defined(t.Symbol(name))) for name in self._defined)
 
 
 @lru_cache(maxsize=256)
@@ -65,10 +80,10 @@ def examples(premises: tuple[t.Condition, ...]) -> Examples:
     return Examples(premises)
 
 
-def _points(premises: Sequence[t.Condition]) -> Iterator["_Point"]:
+def _definitions(premises: Sequence[t.Condition]) -> tuple[dict[str, t.Term], list[t.Condition]]:
+    """The values that the premises give to symbols, and the other premises."""
     defined: dict[str, t.Term] = {}
     rest: list[t.Condition] = []
-    bounds: dict[str, list[t.Condition]] = {}
     for premise in premises:
         match premise:
             case t.Compare(t.Symbol(name), "=", value) if name not in defined and not any(
@@ -77,38 +92,13 @@ def _points(premises: Sequence[t.Condition]) -> Iterator["_Point"]:
                 defined[name] = value
             case _:
                 rest.append(premise)
-    for premise in rest:
-        if len(own := premise.free | premise.family_names) == 1:
-            bounds.setdefault(min(own), []).append(premise)
-    for number in range(_MOST_TRIES):
-        point = _Point(number, defined, bounds)
-        with suppress(_Unknown):
-            is_defined = all(point.value(value, {}).is_finite() for value in defined.values())
-            if is_defined and _meets(point, rest):
-                yield point
-
-
-def _meets(point: "_Point", premises: list[t.Condition]) -> bool:
-    """A premise that is not met moves to the front, since the next point may well fail it too."""
-    for position, premise in enumerate(premises):
-        with suppress(_Unknown):
-            if point.holds(premise, {}):
-                continue
-        premises.insert(0, premises.pop(position))
-        return False
-    return True
+    return defined, rest
 
 
 @lru_cache(maxsize=1 << 10)
 def _allowed(conditions: tuple[t.Condition, ...], pool: tuple[float, ...]) -> list[float]:
     """The values of the pool that meet these conditions on one symbol or family."""
-
-    def meets(value: float) -> bool:
-        with suppress(_Unknown):
-            return all(_Point(0, {}, {}, value).holds(condition, {}) for condition in conditions)
-        return False
-
-    return list(filter(meets, pool))
+    return [x for x in pool if all(map(_Point(0, {}, {}, x).meets, conditions))]
 
 
 class _Point:
@@ -192,6 +182,13 @@ class _Point:
         if high - low >= _MOST_TERMS:
             raise _Unknown
         return [{**bound, node.var.name: arb(index)} for index in range(low, high + 1)]
+
+    def meets(self, condition: t.Condition) -> bool:
+        """Whether it is certainly true here."""
+        try:
+            return self.holds(condition, {})
+        except _Unknown:
+            return False
 
     def holds(self, condition: t.Condition, bound: Bound) -> bool:
         match condition:
