@@ -30,3 +30,15 @@ def test_a_premise_about_all_members_holds_of_each():
     far = Indexed("y", (i - i + 17,))
     assert not examples((positive,)).refute(far > 0)
     assert examples((positive,)).refute(far > 1)
+
+
+def test_a_search_that_was_cut_short_leaves_the_points_as_they_were(monkeypatch):
+    def overflow(*_):
+        raise RecursionError
+
+    text = "early > 0, late > 0 ⊢ early > late"
+    with monkeypatch.context() as patch:
+        patch.setattr("gpverify.tactics.advice.examples._Point.holds", overflow)
+        with pytest.raises(RecursionError):
+            refutes(text)
+    assert refutes(text)

@@ -148,3 +148,9 @@ def test_contradictory_hypotheses(hypotheses, expected):
 )
 def test_the_cited_bounds_hold_numerically(fact):
     assert check(fact.goal, Effort(points=30, aimed=False)).outcome == "agreed"
+
+
+def test_an_analysis_that_needs_itself_is_given_up_early():
+    slope = "D(p, cases(p, (0 <= p) & (p <= 1)))"
+    outcome = prove(sequent(f"0 <= p, p <= 1, defined({slope}) ⊢ {slope} == 1"), operations=20_000)
+    assert outcome.reason.startswith("could not show")

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 from numbers import Rational
 from typing import Literal, NoReturn, TypeAlias
 
@@ -432,17 +431,12 @@ def _extend(op: str, left: Term, right: Term) -> Term:
     return Apply(op, (*head, right))
 
 
-@lru_cache(maxsize=1 << 8)
-def _whole(value: int) -> Number:
-    return Number(Fraction(value))
-
-
 def as_term(value: object) -> Term:
     """A term from a term or an exact number. Anything else is refused with the fix."""
     if isinstance(value, Term):
         return value
     if type(value) is int:
-        return _whole(value)
+        return Number(Fraction(value))
     if type(value) is Fraction:
         return Number(value)
     if isinstance(value, bool):
