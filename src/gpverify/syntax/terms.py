@@ -435,6 +435,10 @@ def as_term(value: object) -> Term:
     """A term from a term or an exact number. Anything else is refused with the fix."""
     if isinstance(value, Term):
         return value
+    if type(value) is int:
+        return Number(Fraction(value))
+    if type(value) is Fraction:
+        return Number(value)
     if isinstance(value, bool):
         raise GpverifyError(
             f"a formula holds the Python value {value}: write x.eq(y) for x == y, "

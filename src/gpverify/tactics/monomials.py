@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gpverify.kernel.algebra.normal import normaliser
-from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers
+from gpverify.kernel.algebra.polynomials import NOTHING, Base, Poly, Powers, summand_term
 from gpverify.kernel.algebra.rules import simplified as simplified
-from gpverify.kernel.algebra.rules import vanishes
 from gpverify.kernel.theorem import Context
 from gpverify.syntax.terms import Symbol, Term
 
 MAX_DEGREE = 64
-is_zero = vanishes
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Monomial:
 
     @property
     def term(self) -> Term:
-        return Poly([(self._powers, self.coefficient)]).term
+        return summand_term(self._powers, self.coefficient)
 
     def split(self, name: str) -> tuple[Term, Monomial]:
         """The part that is free of a symbol, with the coefficient, and the rest.
@@ -36,7 +34,7 @@ class Monomial:
         """
         free, bound = [], []
         for base, exponent in self._powers:
-            fixed = Poly(s for s in exponent if name not in base.term.free | Poly([s]).term.free)
+            fixed = Poly(s for s in exponent if name not in base.term.free | summand_term(*s).free)
             free += [(base, fixed)] * bool(fixed)
             bound += [(base, exponent - fixed)] * (fixed != exponent)
         return Monomial(self.coefficient, tuple(free)).term, Monomial(Fraction(1), tuple(bound))
