@@ -247,3 +247,29 @@ def test_an_edit_of_a_distant_premise_is_tried_in_a_short_draft(monkeypatch):
     steps = checked(PREMISE.replace("Then\n", f"\n{filler}Then\n")).steps
     assert {step.blamed.location.line for step in steps if step.verdict == "refuted"} == {2}
     assert max(sizes) < len(filler) / 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_sought_again"),
+    [
+        ("Let", "A line.\n\n$$ a + a = 2a $$\n\nLet", False),
+        ("+ 1 $$", "+ 1 $$ (a parabola)", True),
+        ("x^2 - 2x + 1", "1 - 2x + x^2", True),
+        ("and\n", "and\n$$ f(1) = 0 $$\nand\n", True),
+    ],
+)
+def test_a_repair_outlasts_an_edit_elsewhere(monkeypatch, old, new, is_sought_again):
+    asked = []
+
+    def call(_, seconds, load, *args):
+        asked.append(load.__name__)
+        return load()(*args)
+
+    monkeypatch.setattr(workers.Worker, "call", call)
+    for text in (PREMISE, PREMISE.replace(old, new)):
+        asked.clear()
+        Path("page.md").write_text(text, "utf-8")
+        cached = run([Path("page.md")], Settings(jobs=1))
+    assert ("mend" in asked) == is_sought_again
+    assert any(step.repairs for step in cached.steps)
+    assert cached.steps == checked(text).steps

@@ -10,7 +10,7 @@ from gpverify.audit import policy
 from gpverify.audit.judging.to_result import directive_options
 from gpverify.audit.results import Audit, ClaimResult, FileResult, StepResult
 from gpverify.audit.running.baseline import compare, in_reach, load_baseline
-from gpverify.audit.running.cache import Cache, digest, versions
+from gpverify.audit.running.cache import digest, versions
 from gpverify.audit.running.discovery import (
     discover,
     included,
@@ -93,7 +93,7 @@ def _check(
     pattern: str | None,
     progress: Progress | None,
 ) -> list[_Checked]:
-    documents = Cache(Path(session.settings.root) if session.settings.cache else None, "documents")
+    documents = session.documents
     keys = {file: key for file in files if (key := _document_key(file, session.settings))}
     stored: dict[Path, _Checked] = {}
     for file, key in keys.items():

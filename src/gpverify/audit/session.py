@@ -46,7 +46,8 @@ class Outcome:
 class Session:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.cache = Cache(Path(settings.root) if settings.cache else None)
+        root = Path(settings.root) if settings.cache else None
+        self.cache, self.documents = Cache(root), Cache(root, "documents")
         self.pool = Pool(settings.jobs)
         self.inclusions = Inclusions()
         self._adopt([])
@@ -88,7 +89,8 @@ class Session:
         for file, source, own in zip(files, sources, self.graph.by_source, strict=False):
             if not is_python(file):
                 steps = [id for position in own for id in self.graph.steps_of(position)]
-                self._menders |= dict.fromkeys(own, Mender(file, source, self.graph, steps))
+                mender = Mender(file, source, self.graph, steps, self.documents)
+                self._menders |= dict.fromkeys(own, mender)
         return sources
 
     def _adopt(self, sources: Sequence[Source]) -> None:

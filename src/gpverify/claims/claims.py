@@ -165,3 +165,4 @@ class Source:
     unchecked_inline: tuple[Location, ...] = ()  # the inline relations that are not steps
     stepless_displays: tuple[Location, ...] = ()  # in which no relation was found
     sheets: tuple[Sheet, ...] = ()
+    texts: tuple[tuple[Location, str], ...] = ()  # of each file or cell of a document, by its start

@@ -54,6 +54,7 @@ def read(
         stepless_displays=_stepless_displays(items),
         unchecked_inline=inline,
         sheets=appearance.sheets(document.pieces, items, document.passages, suffix),
+        texts=tuple((passage.start, passage.text) for passage in document.passages.values()),
     )
 
 

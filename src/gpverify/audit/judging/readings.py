@@ -211,7 +211,7 @@ class StepJudge:
         """Add repairs and a plot, in a call of their own so that the verdict is never lost."""
         found = judged.judgement
         if judged.reading and (found.verdict == "refuted" or found.cause == Cause.FAILS_ON_PART):
-            fuller = self._ask(worker, id, calls.advise, judged.reading, found)
+            fuller = self._ask(worker, id, calls.advise, bare(judged.reading), found)
             return replace(judged, judgement=fuller if fuller.witness else found)
         return judged
 

@@ -28,7 +28,7 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.kernel.side_conditions.numbers import literal
-from gpverify.kernel.theorem import Context, Given, Theorem
+from gpverify.kernel.theorem import Context, Given, Theorem, states
 from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay, values_at
@@ -231,11 +231,7 @@ def _prove(goal: Goal, task: Task, guess: bool) -> Theorem | Unproved:
 def _accepted(proof: Theorem | Unproved, goal: Goal, task: Task) -> Theorem | Unproved:
     """The search's theorem, if it states the goal and takes no more as given than the lemmas."""
     lemmas = {Given(name, lemma.unfolded()) for name, lemma in task.lemmas}
-    if isinstance(proof, Theorem) and not (
-        proof.conclusion == goal.conclusion
-        and set(proof.hypotheses) <= set(goal.hypotheses)
-        and set(proof.given) <= lemmas
-    ):
+    if isinstance(proof, Theorem) and not (states(proof, goal) and set(proof.given) <= lemmas):
         return Unproved("the search proved something else, which is a bug in gpverify")
     return proof
 

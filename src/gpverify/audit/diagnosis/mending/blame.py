@@ -1,10 +1,11 @@
 """Gives the failing steps of a document the place of their mistake, and the edit that mends it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from gpverify.audit.diagnosis.mending.memory import Memory
 from gpverify.audit.diagnosis.mending.requests import (
     CheckedPage,
     FailingStep,
@@ -16,11 +17,13 @@ from gpverify.audit.judging.dependencies import Graph, StepId
 from gpverify.audit.judging.readings import Judged
 from gpverify.audit.results import PASSING, UNDONE, Judgement, Repair, StepResult
 from gpverify.audit.running import calls
+from gpverify.audit.running.cache import Cache
 from gpverify.audit.running.discovery import shown_place
 from gpverify.audit.running.workers import Aborted, Worker
 from gpverify.audit.settings import Settings
 from gpverify.claims.claims import Source
 from gpverify.claims.pages import Spot, step_keys
+from gpverify.errors import Location
 
 _MOST_SEARCHES = 60  # in one document
 _SECONDS = 15.0  # for one search, if its budgets do not end it first
@@ -33,8 +36,11 @@ def looks_wrong(judgement: Judgement) -> bool:
 class Mender:
     """The mends that have been found in one document, by the steps that they bear on."""
 
-    def __init__(self, file: Path, source: Source, graph: Graph, steps: list[StepId]) -> None:
+    def __init__(
+        self, file: Path, source: Source, graph: Graph, steps: list[StepId], cache: Cache
+    ) -> None:
         self._file, self._source, self._graph = file, source, graph
+        self._memory = Memory(source, cache)
         self._keys = dict(
             zip(steps, step_keys(graph.step(id).location for id in steps), strict=True)
         )
@@ -58,12 +64,20 @@ class Mender:
         for id in failing[:_MOST_SEARCHES]:
             if id in self._found:
                 continue
-            found = worker.call(seconds, calls.mend, page, self._failing(id), settings.precision)
-            if isinstance(found, Aborted):
+            step = self._failing(id)
+            origin = step.key[0]
+            filed = self._memory.key(origin, self._bearing(step, known, settings))
+            if outcome := self._memory.get(filed, origin):
+                found = outcome.mend
+            elif isinstance(
+                reply := worker.call(seconds, calls.mend, page, step, settings.precision), Aborted
+            ):
                 self.interrupted.add(id)
                 found = None
+            else:
+                self._memory.put(filed, origin, found := reply)
             self._found[id] = found
-            for other in (ids[key] for key in found.mended if key in ids) if found else ():
+            for other in (ids[key] for key in found.steps if key in ids) if found else ():
                 earlier = self._found.get(other)
                 if found and not found.breaks and (not earlier or earlier.breaks):
                     self._found[other] = found
@@ -76,13 +90,24 @@ class Mender:
         users = {other.location for other in others if premises(other) & places}
         return FailingStep(self._keys[id], content(step), frozenset(places | users))
 
+    def _bearing(
+        self, step: FailingStep, known: Mapping[StepId, Judgement], settings: Settings
+    ) -> Iterator[tuple[Location, object]]:
+        """What the search for this step's mend depends on, by place."""
+        yield step.key[0], (step.key[1], settings.precision)
+        yield from ((place, None) for place in step.places)
+        for id, (place, nth) in self._keys.items():
+            if place in step.places:
+                standing = id in known and (known[id].verdict, known[id].suspect)
+                yield place, (nth, content(self._graph.step(id)), standing)
+
     def applied(self, id: StepId, result: StepResult) -> StepResult:
         """The result, with the edit in place of the guesses that were made from the step alone."""
         found = self._found.get(id)
         if not found or result.verdict in PASSING:
             return result
         change = replace(found.change, location=shown_place(found.change.location))
-        verdict = found.mended[self._keys[id]]
+        verdict = dict(found.mended)[self._keys[id]]
         rest = tuple(repair for repair in result.repairs if not repair.edit)
         if found.breaks and not found.is_carried:
             message = (

@@ -45,9 +45,13 @@ class Mend:
     """
 
     change: Change
-    mended: dict[StepKey, Passing]
+    mended: tuple[tuple[StepKey, Passing], ...]
     breaks: Location | None = None
     is_carried: bool = False
+
+    @property
+    def steps(self) -> set[StepKey]:
+        return {key for key, _ in self.mended}
 
 
 def content(step: Step | None) -> object:

@@ -76,7 +76,7 @@ def mend(page: CheckedPage, failing: FailingStep, precision: Precision) -> Mend 
     found: list[Mend] = []
     for tier in search.tiers(sign):
         found += search.mends(tier)
-        if any(not one.breaks and search.related <= one.mended.keys() for one in found):
+        if any(not one.breaks and search.related <= one.steps for one in found):
             break
     sound = [one for one in found if not one.breaks]
     return (
@@ -206,7 +206,7 @@ class _Search:
         for candidate in islice(likely, _DRAFTS_OF_A_TIER):
             if found := self._tried(candidate.edit):
                 yield found
-                if not found.breaks and self.related <= found.mended.keys():
+                if not found.breaks and self.related <= found.steps:
                     return
 
     def _passes_a_glance(self, candidate: _Candidate) -> bool:
@@ -257,8 +257,10 @@ class _Search:
             elif not now and self._passed(key, self.is_whole):
                 keys = list(before)
                 is_next = before[key].continues and keys[keys.index(key) - 1] == self.key
-                return Mend(change, mended, key[0], is_next and not premises(self.step))
-        return Mend(change, mended) if len(changed) <= _MOST_CHANGED else None
+                return Mend(
+                    change, tuple(mended.items()), key[0], is_next and not premises(self.step)
+                )
+        return Mend(change, tuple(mended.items())) if len(changed) <= _MOST_CHANGED else None
 
     def _passed(self, key: StepKey, is_sure: bool) -> bool:
         """A step may pass in the whole document and not in a draft of a part, unless `is_sure`."""
