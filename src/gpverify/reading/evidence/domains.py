@@ -98,10 +98,8 @@ class _Fact:
         return bool(is_case) and self.block.is_in_sentence_of(display)
 
     def rivals(self, other: "_Fact", display: Block) -> bool:
-        """Whether these are two cases, and it is not plain that the display is under the last."""
+        """Whether these earlier facts are two cases, and the display may be under either."""
         first, last = sorted((self.block, other.block), key=lambda block: block.order)
-        if not (self.local and other.local and last.order < display.order):
-            return False
         is_listed = first.is_in_sentence_of(last) and not last.is_in_sentence_of(display)
         is_picked = english.WHICH_CASE.search(display.sentence.rpartition("$")[2])
         return bool(is_listed or is_picked) and not compatible(self.condition, [other.condition])
@@ -162,7 +160,9 @@ class Domains:
         near = [fact for name in sorted(free) for fact in self._facts.near(name, block)]
         facts = [f for f in near if names(f.condition) <= present and f.reaches(block)]
         facts = [fact for fact in facts if not _is_followed(fact, self._freed, block)]
-        facts = [fact for fact in facts if not any(fact.rivals(other, block) for other in facts)]
+        cases = [fact for fact in facts if fact.local and fact.block.order < block.order]
+        contested = {id(f) for f in cases if any(f.rivals(other, block) for other in cases)}
+        facts = [fact for fact in facts if id(fact) not in contested]
         conventional = [condition for term in terms for condition in counted(term)]
         written = {x.name: x for term in terms for x in term.walk() if isinstance(x, UnknownCall)}
         scales = [name for name in sorted(free) if name[0] == "σ" and SLOT not in name]

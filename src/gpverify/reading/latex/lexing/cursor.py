@@ -3,13 +3,14 @@
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split, unbraced
 from gpverify.syntax.names import with_script
+from gpverify.syntax.nodes import remembered
 
 
 class Scripts(NamedTuple):
@@ -36,9 +37,8 @@ class Cursor:
         return self.at >= len(self.tokens)
 
     def take(self) -> Token:
-        token = self.peek()
-        self.at += 1
-        return token
+        at, self.at = self.at, self.at + 1
+        return self.tokens[at] if at < len(self.tokens) else self.stop
 
     def skip(self, sign: str) -> bool:
         found = self.peek().sign == sign
@@ -102,12 +102,12 @@ class Head:
         """The name without primes."""
         return self._scripted if self.below or self.label else self.token.text
 
-    @cached_property
+    @remembered
     def _scripted(self) -> str:
         below = "".join(plain(piece) for piece in pieces(self.below))
         return with_script(with_script(self.base, "_", below), "^", plain(self.label))
 
-    @property
+    @remembered
     def name(self) -> str:
         return self.stem + "′" * self.primes
 
@@ -164,6 +164,15 @@ def _single_pieces(part: Tokens) -> list[list[Token]]:
 
 def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
     """Each name outside subscripts, with the token after it."""
+    return iter(_all_heads(tuple(tokens)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _all_heads(tokens: tuple[Token, ...]) -> tuple[tuple[Head, Token], ...]:
+    return tuple(_heads(tokens))
+
+
+def _heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
     cursor = Cursor(tokens)
     while not cursor.done:
         if cursor.peek().kind != "name":
@@ -171,7 +180,7 @@ def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
             if token.text == "^" and plain([cursor.peek()]) in ("T", "{T}"):
                 cursor.take()  # (AB)^T may be a transpose
             if token.items:
-                yield from heads(token.items)
+                yield from _heads(token.items)
             continue
         try:
             head = cursor.head()
@@ -179,7 +188,7 @@ def heads(tokens: Tokens) -> Iterator[tuple[Head, Token]]:
             continue
         yield head, cursor.peek()
         if head.power and plain(head.power) != "T":  # which may be a transpose
-            yield from heads(head.power)
+            yield from _heads(head.power)
 
 
 def only_head(tokens: Tokens) -> Head | None:

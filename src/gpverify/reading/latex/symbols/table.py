@@ -213,8 +213,10 @@ class Table:
 
     def value_of(self, name: str, indices: int = 0) -> Definition | None:
         """The definition of a symbol or family."""
-        found = self.definitions.get(name, ())
-        return next((d for d in found if d.left.key == (None, (), indices)), None)
+        for definition in self.definitions.get(name, ()):
+            if definition.left.key == (None, (), indices):
+                return definition
+        return None
 
     def functions(self, name: str) -> list[Definition]:
         return [d for d in self.definitions.get(name, ()) if d.left.separators is not None]
@@ -226,4 +228,4 @@ class Table:
     def is_value(self, name: str) -> bool:
         """Whether the name is known to stand for a number."""
         listed = name in self.declared or name in self.variables
-        return listed or any(map(self.value_of, (name, name + SQUARED)))
+        return listed or bool(self.value_of(name) or self.value_of(name + SQUARED))

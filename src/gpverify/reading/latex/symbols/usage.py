@@ -85,11 +85,13 @@ class Usage:
     def observe(self, tokens: Tokens) -> set[str]:
         """Learn from a formula, and give the letters that have become indices or families."""
         indices, known_ranges = set(INDEX_LETTERS), set(self.ranges)
-        for level in (tokens, *[token.items for token in descend(tokens) if token.items]):
-            self._observe_operators(level, indices)
+        everything = list(descend(tokens))
+        for level in (tokens, *[token.items for token in everything if token.items]):
+            if has(level, "∑∏∫="):
+                self._observe_operators(level, indices)
         found = list(heads(tokens))
         in_formula = only_head(tokens) is None and not has(tokens, ":")
-        dotted = any(token.sign == "…" for token in descend(tokens))
+        dotted = has(everything, "…")
         firsts = {head.base for head, _ in found if dotted and plain(head.below) == "1"}
         lasts = [head.below for head, _ in found if head.base in firsts]
         ends = {below[0].name for below in lasts if len(below) == 1} - {""}  # the n of x_1, …, x_n
@@ -97,13 +99,15 @@ class Usage:
         changed = self.ranges.keys() - known_ranges
         zeroths = {head.base for head, _ in found if dotted and plain(head.below) == "0"}
         self.samples |= {base: min(ends) for base in firsts - zeroths if len(ends) == 1}
-        self.is_e_named |= plain(tokens) == "E"
+        self.is_e_named |= len(found) == 1 and plain(tokens) == "E"
         self.has_means |= any(
             head.name == "E" and (after.text in ("(", "[", "|") or after.name in _OFTEN_RANDOM)
             for head, after in found
         )
         for head, after in found:
             self._observe_role(head, after, in_formula)
+            if not (head.below or head.label):
+                continue
             is_listed = head.base in firsts or len(head.below) > 1  # β_p x_{ip}
             pattern = pattern_of(head, indices | ends if is_listed else indices)
             changed |= self._add_family(head.base, pattern)
