@@ -12,6 +12,7 @@ from gpverify.kernel.chance.density_reduction import density_reduction
 from gpverify.kernel.chance.reduction import by_densities, by_moments, reduction
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
+from gpverify.numeric import corners
 from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.chance.check import failing_tables as failing_moment_tables
 from gpverify.numeric.chance.tables import Table
@@ -137,10 +138,11 @@ def _of_densities(
         evidence = check.run(
             Effort(points=max(_TESTED_GRIDS, precision.examples), seed=precision.seed)
         )
-        if evidence.outcome == "agreed" and not (
-            check.is_general and _is_identity(goal.conclusion)
-        ):
-            evidence = _unfair(evidence)
+        if evidence.outcome == "agreed":
+            is_fair = check.is_general and _is_identity(goal.conclusion)
+            evidence = (
+                _unless_cornered(evidence, goal) if is_fair else _unfair(evidence, check.shortfall)
+            )
     # The first tables have only positive constants.
     return evidence, proof, not evidence.points
 
@@ -159,9 +161,21 @@ def _is_identity(conclusion: t.Condition) -> bool:
     return not isinstance(conclusion, t.Compare) or conclusion.op == "="
 
 
-def _unfair(evidence: Evidence) -> Evidence:
-    reason = f"it holds on {evidence.points} tables, which cannot stand for every law here"
+def _unfair(evidence: Evidence, why: str = "") -> Evidence:
+    reason = why or f"it holds on {evidence.points} tables, which cannot stand for every law here"
     return replace(evidence, outcome="undecided", reason=reason)
+
+
+def _unless_cornered(evidence: Evidence, goal: Goal) -> Evidence:
+    def is_provable(part: Goal) -> bool:
+        known = tuple(x for x in part.hypotheses if not involves_chance(x))
+        is_plain = not involves_chance(part.conclusion)
+        return is_plain and isinstance(prove(Goal(known, part.conclusion)), Theorem)
+
+    why = corners.doubt(goal, is_provable)
+    return (
+        _unfair(evidence, f"it holds on {evidence.points} tables, but {why}") if why else evidence
+    )
 
 
 def _of_moments(
@@ -174,9 +188,9 @@ def _of_moments(
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         is_testable = _can_be_tested(goal)
         wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
-        evidence, _ = check_on_tables(goal, replace(effort, points=wanted))
-        if evidence.outcome == "agreed" and not is_testable:
-            evidence = _unfair(evidence)
+        evidence, _ = check_on_tables(goal, replace(effort, points=wanted), in_full=is_testable)
+        if evidence.outcome == "agreed":
+            evidence = _unless_cornered(evidence, goal) if is_testable else _unfair(evidence)
     if evidence.witness and guessed:
         # A rational identity that fails anywhere fails almost everywhere.
         if _is_rational(goal) and not evidence.witness.undefined:

@@ -24,15 +24,26 @@ from gpverify.numeric.check import check, fails_almost_everywhere
 from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.laws.rough import check_roughly
-from gpverify.numeric.laws.trials import Trial, possible_laws, sizes, trials
+from gpverify.numeric.laws.trials import Trial, further_sizes, possible_laws, sizes, trials
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import FALSE, Compare, Condition, Integral, Iterated, Node, Symbol, Term
+from gpverify.syntax.terms import (
+    FALSE,
+    Compare,
+    Condition,
+    Integral,
+    Iterated,
+    Node,
+    Symbol,
+    Term,
+    as_term,
+)
 from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
 _PROVED_POINTS = PROVED_POINTS, PROVED_POINTS, 3
 _TESTED_POINTS = TESTED_POINTS, TESTED_POINTS_WITH_INTEGRAL, 6
 _SCREENED_POINTS = 3
+_FURTHER_POINTS = 6, 3, 1  # at each size that is tried beyond those
 _LEAST_SIZES = 3  # at which an unproved step about a sample must agree
 
 
@@ -101,11 +112,12 @@ def _weighed(
     if not (is_certain or (is_stuck and task.in_brief)):
         proof = _prove(statement, task, bool(witness))
     if isinstance(proof, Unproved) and not (witness or is_stuck):
-        if is_partial:
-            groups, reason = _groups(statement, wanted, in_full=True)
+        groups, reason = _groups(statement, wanted, in_full=True)
         evidence = _tried(groups, _TESTED_POINTS, precision)
         if evidence.outcome == "agreed" and len(groups) < min(_LEAST_SIZES, len(wanted)):
             evidence = replace(evidence, outcome="undecided", reason=reason)
+        elif evidence.outcome == "agreed":
+            evidence = _beyond(statement, groups, precision) or evidence
     if (
         task.in_brief
         or evidence.outcome != "failed"
@@ -134,6 +146,23 @@ def _groups(
         except Undetermined as why:
             reason = str(why)
     return groups, reason
+
+
+def _beyond(
+    statement: FormulaStatement, groups: list[list[Trial]], precision: Precision
+) -> Evidence | None:
+    """The evidence at the first larger size that does not agree."""
+    tried = [{name: as_term(int(x)) for name, x in group[0].fixed.items()} for group in groups]
+    try:
+        for size in further_sizes(statement, tried) if tried else ():
+            group = _shallow(trials(statement, size, in_full=True))
+            if (found := _tried([group], _FURTHER_POINTS, precision)).outcome != "agreed":
+                return found
+    except Undetermined as why:
+        return Evidence(
+            "undecided", reason=f"it holds for small samples, but not all were tried: {why}"
+        )
+    return None
 
 
 def _without_independence(
@@ -198,7 +227,13 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
         depth = _depth(trial)
         each = ceil(max(points[depth], precision.examples) / min(len(groups), _LEAST_SIZES))
         effort = Effort(precision.digits, each, precision.seed, points is _TESTED_POINTS)
-        evidence = check_roughly(trial.goal, each) if depth > 1 else check(trial.goal, effort)
+        goal = trial.goal
+        evidence = check_roughly(goal, each, effort.aimed) if depth > 1 else check(goal, effort)
+        if trial.is_bound:
+            if evidence.outcome == "agreed":
+                continue
+            why = (evidence.witness and evidence.witness.undefined) or evidence.reason
+            return replace(evidence, outcome="undecided", reason=f"a mean may not exist: {why}")
         if witness := evidence.witness:
             if not (trial.sure and (trial.sure_of_faults or not witness.undefined)):
                 doubt = witness.undefined or "it fails unless a hypothesis narrows the parameters"
@@ -208,7 +243,7 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
             return replace(evidence, witness=replace(witness, values=values))
         found.append(evidence)
     if len(groups) > _LEAST_SIZES and not found[0].points:  # no point has a sample of 1
-        found = found[len(groups[0]) :]
+        found = found[sum(not trial.is_bound for trial in groups[0]) :]
     if undecided := [evidence for evidence in found if evidence.outcome != "agreed"]:
         return undecided[0]
     digits = min((evidence.digits for evidence in found if evidence.digits), default=None)

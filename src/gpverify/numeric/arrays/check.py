@@ -13,9 +13,11 @@ from gpverify.errors import GpverifyError
 from gpverify.numeric.arithmetic.reals import CannotEvaluate, NoValue, Undefined
 from gpverify.numeric.arrays import calculus, point_text
 from gpverify.numeric.arrays import matrices as m
+from gpverify.numeric.arrays.drawing import Drawer
 from gpverify.numeric.arrays.evaluation import AGREED_DIGITS, Evaluator, World
 from gpverify.numeric.arrays.matrices import Matrix
 from gpverify.numeric.arrays.points import LARGE, SMALL, USUAL, Plan, Point
+from gpverify.numeric.counters import shortfall, targets
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.replay import Replay
 from gpverify.numeric.sampling.unknowns import Key, label_of
@@ -24,19 +26,33 @@ from gpverify.syntax.terms import Compare, Condition, Defined
 _BITS, _SCREENED = 320, 2
 _SPARE_ATTEMPTS, _SMALLER_ATTEMPTS, _GENERIC_FAILURES = 120, 12, 5
 _WASTED, _PATIENCE = 12_000, 12  # operations on unusable points, for each of the first usable ones
+_USUAL_ATTEMPTS, _LONGEST = 12, 20  # later ones are varied, with dimensions up to this
+_LEAST_GENERIC = 0.2  # of the points behind a pass
+_TRIAL = 40  # attempts, from which it is judged whether enough points will be found
 _NO_POINT = "no matrices that satisfy the hypotheses were found"
 
 
-def check_on_matrices(goal: Goal, effort: Effort, shrinks: bool = True) -> Evidence:
+def check_on_matrices(
+    goal: Goal, effort: Effort, shrinks: bool = True, in_full: bool = False
+) -> Evidence:
+    """`in_full`, the points must be able to stand for all that meet the hypotheses."""
     plan = Plan(goal)
     if not plan.is_supported:
         return Evidence("undecided", reason="no such random or recursive family is built")
-    agreed, reason = 0, _NO_POINT
-    for attempt in range(_SPARE_ATTEMPTS + 3 * effort.points):
-        if plan.wasted > _WASTED * (1 + min(agreed, _PATIENCE)):
+    agreed, generic, reason = 0, 0, _NO_POINT
+    missing = targets(goal, plan.counters) if effort.points > _USUAL_ATTEMPTS else {}
+    for attempt in range(attempts := _SPARE_ATTEMPTS + 3 * effort.points):
+        # The share of the attempts or of the operations that is gone, whichever is larger.
+        gone = max(attempt / attempts, plan.wasted / (_WASTED * (1 + _PATIENCE)))
+        is_hopeless = attempt >= _TRIAL and 2 * agreed < gone * effort.points
+        if is_hopeless or plan.wasted > _WASTED * (1 + min(agreed, _PATIENCE)):
             break
+        is_late = attempt >= _USUAL_ATTEMPTS
+        is_varied = is_late and (attempt % 2 == 1 or attempt % 12 == 4)
+        drawer = Drawer(Random(f"{effort.seed} {attempt}"), USUAL, attempt % 3 != 1, is_varied)
+        far = {x: n for x, n in missing.items() if is_late and attempt % 6 == 0 and n <= _LONGEST}
         try:
-            witness = _tried(plan, f"{effort.seed} {attempt}", attempt % 3 != 1, attempt % 4 == 3)
+            witness = _tried(point := Point(plan, drawer, far), attempt % 4 == 3)
         except NoValue as why:
             reason = f"{_NO_POINT}: {why.reason}" if why.reason.endswith("met") else why.reason
             if attempt >= 8 and not agreed and not why.reason.endswith("met") and attempt % 8 == 0:
@@ -46,10 +62,23 @@ def check_on_matrices(goal: Goal, effort: Effort, shrinks: bool = True) -> Evide
             others = _smaller(plan, effort.seed) if shrinks else ()
             found = min([witness, *others], key=lambda w: len(str(w.values)))
             return Evidence("failed", agreed, witness=found)
+        if drawer.generic:
+            generic += 1
+            missing = {x: n for x, n in missing.items() if not point.reaches(x, n)}
         if (agreed := agreed + 1) >= effort.points:
+            if in_full and (doubt := _doubt(plan, missing, generic / agreed)):
+                return Evidence("undecided", agreed, reason=doubt)
             return Evidence("agreed", agreed, AGREED_DIGITS)
     few = f"only {agreed} of {effort.points} points could be checked: {reason}"
     return Evidence("undecided", agreed, reason=few if agreed else reason)
+
+
+def _doubt(plan: Plan, missing: Mapping[str, int], generic_share: float) -> str:
+    if plan.solved is not None:
+        return f"it holds for some solutions of {plan.solved}, which cannot stand for all"
+    if generic_share < _LEAST_GENERIC:
+        return "it holds for the special matrices that met the hypotheses, but others may too"
+    return shortfall(missing)
 
 
 def generic_failure(goal: Goal, seed: int) -> Witness | None:
@@ -62,7 +91,8 @@ def generic_failure(goal: Goal, seed: int) -> Witness | None:
             if plan.wasted > _WASTED * (1 + len(failures)):
                 break
             try:
-                witness = _tried(plan, f"generic {seed} {attempt}", True, equal_sizes, LARGE)
+                drawer = Drawer(Random(f"generic {seed} {attempt}"), LARGE, True)
+                witness = _tried(Point(plan, drawer), equal_sizes)
             except NoValue:
                 continue
             if witness is None:
@@ -77,20 +107,16 @@ def generic_failure(goal: Goal, seed: int) -> Witness | None:
 def _smaller(plan: Plan, seed: int, generic: bool = False) -> Iterator[Witness]:
     for attempt in range(_SMALLER_ATTEMPTS):
         try:
-            is_generic = generic or attempt % 3 > 0
-            if found := _tried(
-                plan, f"small {seed} {attempt}", is_generic, attempt % 2 == 1, SMALL
-            ):
+            drawer = Drawer(Random(f"small {seed} {attempt}"), SMALL, generic or attempt % 3 > 0)
+            if found := _tried(Point(plan, drawer), attempt % 2 == 1):
                 yield found
         except NoValue:
             continue
 
 
-def _tried(
-    plan: Plan, seed: str, generic: bool, equal_sizes: bool, largest: int = USUAL
-) -> Witness | None:
+def _tried(point: Point, equal_sizes: bool) -> Witness | None:
     """The witness at one point, if the goal fails there."""
-    point = Point(plan, Random(seed), generic, largest)
+    plan = point.plan
     with ctx.workprec(calculus.BITS if plan.has_calculus else _BITS):
         try:
             at = point.build(equal_sizes)
@@ -169,7 +195,7 @@ class Screen:
         self._bits = calculus.BITS if plan.has_calculus else _BITS
         self._points: list[Evaluator] = []
         for attempt in range(_SPARE_ATTEMPTS // 3 if plan.is_supported else 0):
-            point = Point(plan, Random(f"screen {seed} {attempt}"), True, USUAL)
+            point = Point(plan, Drawer(Random(f"screen {seed} {attempt}"), USUAL, True))
             with suppress(NoValue), ctx.workprec(self._bits):
                 self._points.append(point.build(equal_sizes=attempt % 8 == 7))
             plan.wasted += point.spent

@@ -12,6 +12,8 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, transposed
 from gpverify.syntax.queries import operands, quantified_conjuncts
 
+_SCALES = [fmpq(*x) for x in ((1,), (1, 2), (1, 7), (2, 61), (1, 997), (13,))]
+
 
 @dataclass
 class Traits:
@@ -68,13 +70,39 @@ def _is_entry(term: t.Term) -> bool:
 
 @dataclass(frozen=True)
 class Drawer:
-    """`largest` bounds the entries. Unless it is `generic`, some matrices have a low rank."""
+    """`largest` bounds the entries. Unless it is `generic`, some matrices have a low rank.
+
+    If it is `varied`, they have several scales, and some that are not generic have a pattern.
+    """
 
     random: Random
     largest: int
     generic: bool
+    varied: bool = False
+
+    def scale(self) -> fmpq:
+        return self.random.choice(_SCALES) if self.varied else fmpq(1)
 
     def matrix(self, rows: int, columns: int, traits: Traits, rank: int | None) -> Matrix:
+        if traits.orthonormal or traits.idempotent or traits.sums_to_one:
+            return self._unscaled(rows, columns, traits, rank)
+        if self.varied and not self.generic and self.random.random() < 0.7:
+            return self._patterned(rows, columns, traits)
+        return self._unscaled(rows, columns, traits, rank) * self.scale()
+
+    def _patterned(self, rows: int, columns: int, traits: Traits) -> Matrix:
+        """A multiple of the identity, or a diagonal, nilpotent or sparse matrix."""
+        random = self.random
+        is_even = rows == columns and (traits.symmetric or traits.semidefinite or traits.diagonal)
+        kind = random.randrange(2 if is_even else 4)
+        if not kind:
+            entries = [int(i == j) for i in range(rows) for j in range(columns)]
+            return m.of(rows, columns, entries) * random.choice((1, 1, 2, fmpq(1, 2)))
+        pool = (1, 2) if traits.definite else (0, 1) if traits.semidefinite else (0, 0, 1, 1, -1)
+        places = [(i == j, i < j, True)[kind - 1] for i in range(rows) for j in range(columns)]
+        return m.of(rows, columns, [random.choice(pool) * is_kept for is_kept in places])
+
+    def _unscaled(self, rows: int, columns: int, traits: Traits, rank: int | None) -> Matrix:
         full = min(rows, columns)
         if rank is None:
             is_low = traits.singular or (not self.generic and self.random.random() < 0.25)
@@ -116,17 +144,19 @@ class Drawer:
         return self.plain(rows, rank) * self.plain(rank, columns)
 
     def _orthonormal(self, rows: int, columns: int) -> Matrix:
-        """A corner of a product of reflections."""
+        """A corner of a product of reflections, of which a general one needs n - 1 or n."""
         n = max(rows, columns)
         q = m.identity(n)
-        for _ in range(self.random.choice((2, 3))):
+        count = max(2, n - 1) + self.random.choice((0, 1))
+        for _ in range(self.random.randint(0, n) if self.varied and not self.generic else count):
             v = self.plain(n, 1)
             if length := (v.transpose() * v)[0, 0]:
                 q = q - q * v * v.transpose() * (fmpq(2) / length)
         return m.of(rows, columns, [q[i, j] for i in range(rows) for j in range(columns)])
 
     def _projection(self, n: int, traits: Traits, rank: int | None) -> Matrix:
-        rank = self.random.randint(1, max(1, n - 1)) if rank is None else rank
+        ends = (0, n) if self.varied and not self.generic else (1, max(1, n - 1))
+        rank = self.random.randint(*ends) if rank is None else rank
         if not rank:
             return fmpq_mat(n, n)
         onto = self.plain(n, rank)

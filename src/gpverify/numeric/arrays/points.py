@@ -1,8 +1,7 @@
 """A point that satisfies the hypotheses: dimensions first, then numbers and matrices as needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from random import Random
 
 from flint import fmpq, fmpq_mat
 
@@ -14,6 +13,7 @@ from gpverify.numeric.arrays import matrices as m
 from gpverify.numeric.arrays.drawing import Drawer, Traits, traits_of
 from gpverify.numeric.arrays.evaluation import Evaluator, World
 from gpverify.numeric.arrays.matrices import Matrix
+from gpverify.numeric.counters import counters
 from gpverify.numeric.sampling.unknowns import Key
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import (
@@ -29,7 +29,6 @@ from gpverify.syntax.queries import quantified_conjuncts
 _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (5,), (7,))]
 _SPECIAL = [fmpq(*x) for x in ((1,), (-1,), (0,), (-2,), (-1, 2), (-3,), (10,), (1, 10))]
 SMALL, USUAL, LARGE = 2, 5, 60  # bounds on the entries that are drawn
-_LONGEST = 20  # of the dimensions that are drawn
 _ROUNDS, _MOST_UNKNOWNS, _MOST_OPERATIONS = 3, 36, 6000
 Hypothesis = tuple[tuple[t.ForAll, ...], t.Condition]
 
@@ -63,10 +62,9 @@ class Plan:
         self.has_calculus = not kinds.isdisjoint(["gradient", "integral", t.Derivative])
         is_costly = self.has_calculus or self.random or "kronecker" in kinds
         self.longest = 3 if is_costly else 5
-        # A bound on a rank or a dimension, as in `rank(A) ≤ 5`, fails only beyond it.
-        if not is_costly and not kinds.isdisjoint(["rank", "min", "max"]):
-            written = (x.value for x in distinct_parts(goal.conclusion) if isinstance(x, t.Number))
-            self.longest = max([5, *[int(x) + 1 for x in written if x < _LONGEST]])
+        self.counters = counters(goal.conclusion)
+        # Solving several equations for one letter reaches only the solutions with generic others.
+        self.solved: t.Condition | None = None
         self.is_supported = all(map(_is_memberwise, self.parts)) and all(
             part.kind == "random"
             and isinstance(part.subject, t.ArraySymbol)
@@ -88,16 +86,19 @@ def _is_memberwise(hypothesis: Hypothesis) -> bool:
 
 
 class Point(World):
-    """`generic` points have no special values, and dimensions that differ where they can."""
+    """`generic` points have no special values, and dimensions that differ where they can.
 
-    def __init__(self, plan: Plan, random: Random, generic: bool, largest: int) -> None:
+    `far` gives some counters their values.
+    """
+
+    def __init__(self, plan: Plan, drawer: Drawer, far: Mapping[str, int] = {}) -> None:
         super().__init__()
         self.plan, self.random = plan, plan.random
-        self._drawer = Drawer(random, largest, generic)
+        self._drawer, self._far = drawer, far
         self.values: dict[Key, Matrix] = {}
         self.columns: dict[str, list[Matrix]] = {}  # of the random letters, by outcome
         self.laws: list[laws.Law] = []  # which are independent of each other
-        self._small, self._trying = largest == SMALL, False
+        self._small, self._trying = drawer.largest == SMALL, False
 
     def value(self, key: Key, size: tuple[int, int], outcome: int) -> Matrix:
         if key[0] in self.columns:
@@ -110,6 +111,9 @@ class Point(World):
             raise CannotEvaluate(f"{key[0]} has two shapes")
         return self.values[key]
 
+    def reaches(self, name: str, least: int) -> bool:
+        return (name, ()) not in self.values or bool(self.values[name, ()][0, 0] >= least)
+
     def _draw(self, key: Key, size: tuple[int, int]) -> None:
         drawer, random = self._drawer, self._drawer.random
         if any(x.name == key[0] and len(x.indices) == len(key[1]) for x in self.plan.arrays):
@@ -119,14 +123,16 @@ class Point(World):
             return
         pool = _PLAIN[: 4 if self._small else None]
         pool = pool if drawer.generic or random.random() < 0.5 else _SPECIAL
-        self._choose(key, [*random.sample(pool, len(pool)), *_PLAIN, *self.plan.numbers, *_SPECIAL])
+        drawn = random.sample(pool, len(pool))
+        first = drawn[0] if key[0] in self.plan.counters else drawn[0] / drawer.scale()
+        self._choose(key, [first, *drawn, *_PLAIN, *self.plan.numbers, *_SPECIAL])
 
     def _choose(self, key: Key, values: list[fmpq]) -> None:
         """Take the first value that no hypothesis on the numbers so far rules out."""
         about = [p for p in self.plan.parts if key[0] in letters_of(p[1]) and not has_arrays(p[1])]
         self._trying = True
         try:
-            for value in values:
+            for value in [fmpq(self._far[key[0]]), *values] if key[0] in self._far else values:
                 self.values[key] = m.scalar(value)
                 if not any(map(self._is_ruled_out, about)):
                     return
@@ -235,7 +241,7 @@ class Point(World):
         keys.sort(
             key=lambda k: (k[0] in self.plan.sizes, self._is_tied(k[0]), self.values[k].ncols() > 1)
         )
-        return any(map(self._solve_for, keys))
+        return any(self._solve_for(key, equation) for key in keys)
 
     def _is_tied(self, name: str) -> bool:
         traits = self.plan.traits.get(name, Traits())
@@ -248,7 +254,7 @@ class Point(World):
         is_loose = isinstance(value, t.Moment) or not self._is_tied(name)
         return is_loose or self._drawer.random.random() < 0.5
 
-    def _solve_for(self, key: Key) -> bool:
+    def _solve_for(self, key: Key, unmet: t.Condition) -> bool:
         """Move to a solution, other than 0, of all the equations that this letter is in."""
         equations = [e for e in self._equations() if key[0] in letters_of(e[0]) | letters_of(e[1])]
         before = self.values[key]
@@ -272,6 +278,8 @@ class Point(World):
                 held = {name for pair in equations for x in pair for name in letters_of(x)}
                 is_forced = held <= {key[0], *self.plan.sizes}
                 if (any(value.entries()) or is_forced) and not any(residue(value)):
+                    if len(start) > 1 and not is_forced:
+                        self.plan.solved = unmet
                     return True
         self.values[key] = before
         return False

@@ -21,13 +21,22 @@ _VALUES = [fmpq(x) for x in (0, 1, 2, -1, 3, -2, 4, 5, -3, 7, 12)] + [fmpq(1, 2)
 
 
 class Builder:
-    """`points` values go to a variable. A `fair` table has a parity: only pairs are independent."""
+    """`points` values go to a variable, times `scale`.
+
+    A `fair` table has a parity: only pairs are independent.
+    """
 
     def __init__(
-        self, table: Table, wanted: Requirements, random: Random, points: int, fair: bool
+        self,
+        table: Table,
+        wanted: Requirements,
+        random: Random,
+        points: int,
+        fair: bool,
+        scale: fmpq,
     ) -> None:
         self._table, self._wanted, self._random = table, wanted, random
-        self._points, self._fair = points, fair
+        self._points, self._fair, self._scale = points, fair, scale
         self._common: dict[str, Law] = {}
         self._stated = list(self._stated_moments())
 
@@ -228,7 +237,8 @@ class Builder:
 
     def _allowed(self, key: Key) -> list[fmpq]:
         """The values that meet the hypotheses on this variable alone, such as `X > 0`."""
-        pool = _VALUES[: LARGEST_COUNT + 1] if key in self._wanted.counts else _VALUES
+        pool = [self._scale * value for value in _VALUES]
+        pool = _VALUES[: LARGEST_COUNT + 1] if key in self._wanted.counts else pool
         for part, bound in self._wanted.instances:
             if (
                 isinstance(part, t.Compare | t.Or | t.IsInteger)

@@ -15,11 +15,13 @@ from flint import fmpq
 from gpverify.claims.chance import involves_chance, moments_in
 from gpverify.claims.statements import Goal
 from gpverify.numeric.arithmetic.reals import UNIT
+from gpverify.numeric.chance.cells import Cells
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.numeric.chance.grids import Grid, Law
 from gpverify.numeric.chance.networks import Draws, Network, Separation, factorisation, lay_out
 from gpverify.numeric.chance.requirements import Requirements, members_in
 from gpverify.numeric.chance.tables import Bound, NoValue, Table, Unusable, stretched, untagged
+from gpverify.numeric.counters import counters, shortfall, targets
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
@@ -29,15 +31,22 @@ _SUPPORTS = [(1, 2, 3, 4), (-1, 2, 0, 5), (3, 1, 6, 2), (2, -3, 1, 4)]
 _REALS = [
     fmpq(*x) for x in ((2,), (1, 2), (3,), (1, 3), (3, 4), (-1,), (5, 2), (-1, 2), (0,), (1,))
 ]
-_SMALL_TABLES, _SPARE_TABLES, _DRAWS = 4, 40, 60
+_SMALL_TABLES, _USUAL_TABLES, _SPARE_TABLES, _DRAWS = 4, 12, 40, 60
 _MOST_OUTCOMES, _ROOMY, _USUAL_VARIABLES = 520, 30, 6
 _SHOWN_OUTCOMES, _WORK_PER_TABLE = 32, 1000
+_NARROW = fmpq(1, 10**6)  # the width of a cell that is nearly a point
+_NO_DENSITY = "it fails on a table, which does not stand for a density where a value is used"
 
 
 class Check:
     def __init__(self, goal: Goal) -> None:
         self.goal, self._is_general = goal, True
-        self._work = 0
+        self.cells = Cells(goal)
+        # What the tables that agreed still lack: a counter at its target, and a third value.
+        self.missing = targets(goal, counters(goal.conclusion), count=2)
+        self.binary = {
+            x.name for x in goal.conclusion.walk() if isinstance(x, t.RandomSymbol | Members)
+        }
         parts = [part for node in (goal.conclusion, *goal.hypotheses) for part in node.walk()]
         self.densities = [part for part in parts if isinstance(part, Density)]
         counts = [i for x in parts if isinstance(x, t.RandomSymbol | t.Indexed) for i in x.indices]
@@ -55,35 +64,39 @@ class Check:
         arguments += [
             x for i in parts if isinstance(i, Information) and i.kind == "h" for x in i.left
         ]
-        self._is_mixed = any(d.parameters for d in self.densities) and any(
+        is_mixed = any(d.parameters for d in self.densities) and any(
             isinstance(x, t.Moment | Information) for x in parts
         )
-        self._moved = [x for x in arguments if isinstance(x, t.Apply) and x.sort.random]
+        moved = [x for x in arguments if isinstance(x, t.Apply) and x.sort.random]
+        self._refusal = f"a table has no Jacobian for {moved[0]}" if moved else ""
+        if is_mixed and not moved:
+            self._refusal = "it is not said at which parameters a mean is taken"
 
     @property
     def is_general(self) -> bool:
         """Whether the tables that agreed could have been any that fit, and were not all tiny."""
-        return self._is_general and not self._short
+        return self._is_general and not (self._short or self.missing or self.binary)
 
-    def note(self, grid: Grid, is_general: bool) -> None:
+    @property
+    def shortfall(self) -> str:
+        return shortfall(self.missing)
+
+    def note(self, grid: Grid, is_general: bool, widened: set[str]) -> None:
         """Count a table that agreed. A range from 1 must get two members, and any other one."""
         self._is_general &= is_general
+        self.binary -= widened
+        self.missing = {x: n for x, n in self.missing.items() if grid.constant((x, ())) < n}
         for run in list(self._short):
             length = grid.whole(run.upper, {}) - grid.whole(run.lower, {}) + 1
             if length > (run.lower == t.ONE):
                 self._short.remove(run)
 
     def run(self, effort: Effort) -> Evidence:
-        if self._moved:
-            return Evidence("undecided", reason=f"a table has no Jacobian for {self._moved[0]}")
-        if self._is_mixed:
-            return Evidence(
-                "undecided", reason="it is not said at which parameters a mean is taken"
-            )
-        agreed, reason = 0, ""
-        self._work = 0
+        if self._refusal:
+            return Evidence("undecided", reason=self._refusal)
+        agreed, work, reason = 0, 0, ""
         for number in range(effort.points + _SPARE_TABLES):
-            if self._work > _WORK_PER_TABLE * effort.points:
+            if work > _WORK_PER_TABLE * effort.points:
                 reason = "the tables are too large"
                 break
             try:
@@ -91,12 +104,14 @@ class Check:
                 try:
                     witness = attempt.run()
                 finally:
-                    self._work += attempt.work
+                    work += attempt.grid.work[0]
             except (Unusable, NoValue) as why:
                 reason = f"no table that satisfies the hypotheses was found: {why}"
                 if number - agreed > _SPARE_TABLES // 4 and not agreed:
                     break
                 continue
+            if witness and not attempt.stands_for_density():
+                return Evidence("undecided", agreed, reason=_NO_DENSITY)
             if witness:
                 return Evidence("failed", agreed, witness=witness)
             if (agreed := agreed + 1) == effort.points:
@@ -106,17 +121,21 @@ class Check:
 
     def failing_tables(self, seed: int) -> Iterator[Grid]:
         """Those among the first tables on which the goal fails."""
-        for number in range(0 if self._moved or self._is_mixed else _SPARE_TABLES // 4):
+        for number in range(0 if self._refusal else _SPARE_TABLES // 4):
             with suppress(Unusable, NoValue):
                 if (attempt := self._sized(number, seed)).run():
                     yield attempt.grid
 
     def _sized(self, number: int, seed: int) -> "_Attempt":
         draws = _DRAWS if self.integers else 1
+        is_far = number >= _USUAL_TABLES and number % 3 == 0 and bool(self.missing)
         for draw in range(draws):
             attempt = _Attempt(self, f"{seed} {number} {draw}", number)
+            if is_far and draw < draws // 2:
+                name = list(self.missing)[draw % len(self.missing)]
+                attempt.constants[name, ()] = fmpq(self.missing[name])
             try:
-                attempt.choose_sizes(is_choosy=draw < draws // 2 and number % 8 != 7)
+                attempt.choose_sizes(is_choosy=draw < draws // 2 and number % 8 != 7 and not is_far)
             except (Unusable, NoValue) as why:
                 fault = why
             else:
@@ -129,21 +148,19 @@ class _Attempt:
         self._check, self._goal, self._seed, self._number = check, check.goal, seed, number
         self._random, self._is_small = Random(seed), number < _SMALL_TABLES
         self._has_parity = number % 8 == 5
-        self._constants: dict[Key, fmpq] = {}
+        self.constants: dict[Key, fmpq] = {}
         self._supports: dict[Key, list[fmpq]] = {}
-        self.grid = Grid(self._constant, functions=Functions(check.calls, 0, 0))
+        self.grid = Grid(
+            self._constant, functions=Functions(check.calls, 0, 0), cells_of=check.cells
+        )
         if number >= _SMALL_TABLES:
             self.grid.functions = Functions(check.calls, number, 0)
         self._separations: list[Separation] = []
         self._built: list[t.Condition] = []  # the hypotheses that the networks stand for
 
-    @property
-    def work(self) -> int:
-        return self.grid.work[0]
-
     def _constant(self, key: Key) -> fmpq:
         """A constant's value, drawn when first needed. A variable's value is a possible one."""
-        if key not in self._constants:
+        if key not in self.constants:
             pool = _REALS[: 4 if self._is_small else None]
             if key[0] in self._check.integers and not key[1]:
                 pool = list(map(fmpq, (1, 2, 2, 2, 3, 3, 4)))
@@ -151,8 +168,8 @@ class _Attempt:
                 owners = [x for x, value in self._pairs() if getattr(value, "name", "") == key[0]]
                 names = [getattr(x, "name", "") for x in owners]
                 pool = next((x for k, x in self._supports.items() if k[0] in names), pool)
-            self._constants[key] = self._random.choice(pool)
-        return self._constants[key]
+            self.constants[key] = self._random.choice(pool)
+        return self.constants[key]
 
     def _pairs(self) -> list[tuple[t.Term, t.Term]]:
         """Each variable with a value that it is said to take."""
@@ -189,7 +206,10 @@ class _Attempt:
 
     def run(self) -> Witness | None:
         grid, wanted = self.grid, self._wanted
-        self._supports = {key: self._support(key) for key in sorted(wanted.variables)}
+        widened = self._widened()
+        self._supports = {
+            key: self._support(key, key in widened) for key in sorted(wanted.variables)
+        }
         if prod(map(len, self._supports.values())) > _MOST_OUTCOMES:
             raise Unusable("the table is too large")
         lay_out(grid, self._supports)
@@ -207,18 +227,48 @@ class _Attempt:
         self._verify([x for x in wanted.instances if not (is_general and x[0] in self._built)])
         truths = grid.truths(self._goal.conclusion, {})
         if all(truths):
-            self._check.note(grid, is_general)
+            self._check.note(grid, is_general, {name for name, _ in widened})
             return None
         self._verify(wanted.instances)
         return self._witness(truths)
+
+    def stands_for_density(self) -> bool:
+        """Whether the failure on this table is one for densities too."""
+        cells = self._check.cells
+        if not cells.by_value:
+            return True
+        widths = dict.fromkeys(cells.by_value, _NARROW)
+        narrow = replace(self.grid, known={}, widths=widths, work=[0])
+        with suppress(Unusable, NoValue):
+            formulas = (x for x in self._wanted.instances if not isinstance(x[0], t.Independent))
+            is_met = all(all(narrow.truths(*x)) for x in formulas)
+            return is_met and cells.have_limit() and narrow.refutes(self._goal.conclusion)
+        return False
+
+    def _widened(self) -> list[Key]:
+        """The variables that get a third value. Where there are many, they take turns."""
+        keys = sorted(self._wanted.variables)
+        if self._is_small or self._has_parity:
+            return []
+        if 2 ** len(keys) < _ROOMY:
+            is_late = self._number >= _USUAL_TABLES
+            lacking = self._check.binary if is_late else set()
+            return [key for key in keys if self._random.random() < 0.5 or key[0] in lacking]
+        waiting = [key for key in keys if key[0] in self._check.binary]
+        is_due = self._number >= _USUAL_TABLES and 3 * 2 ** (len(keys) - 1) <= _MOST_OUTCOMES
+        if not (waiting and is_due):
+            return []
+        first = self._random.choice(waiting)
+        is_shared = self._wanted.is_a(first, "iid")
+        return [key for key in keys if key[0] == first[0]] if is_shared else [first]
 
     def _verify(self, instances: list[tuple[t.Condition, Bound]]) -> None:
         grid = self.grid
         for part, bound in instances:
             match part:  # `E[X] = μ` gives the constant its value
-                case t.Compare(known, "=", t.Symbol(name)) if (name, ()) not in self._constants:
+                case t.Compare(known, "=", t.Symbol(name)) if (name, ()) not in self.constants:
                     if name not in bound and name not in known.free:
-                        self._constants[name, ()] = grid.rational(known, bound)
+                        self.constants[name, ()] = grid.rational(known, bound)
             if not isinstance(part, t.Independent) and not all(grid.truths(part, bound)):
                 raise Unusable(f"{part} was not met")
         if not self._wanted.is_structure_met():
@@ -235,7 +285,7 @@ class _Attempt:
                     found.update(self.grid.keys(variables, bound))
         return found
 
-    def _support(self, key: Key) -> list[fmpq]:
+    def _support(self, key: Key, is_wide: bool) -> list[fmpq]:
         """The values that are written for a variable, and then others that the hypotheses allow."""
         if self._wanted.is_a(key, "event"):
             return [fmpq(0), UNIT]
@@ -257,13 +307,11 @@ class _Attempt:
                     pool = [x for x, holds in zip(pool, truths, strict=True) if holds]
             if not pool:
                 raise Unusable("no value was found for a variable")
-        is_roomy = 2 ** len(self._wanted.variables) < _ROOMY and not self._is_small
-        size = 3 if is_roomy and not self._has_parity and self._random.random() < 0.5 else 2
-        return sorted(pool[: max(size, len(set(written)) + 1)])
+        return sorted(pool[: max(2 + is_wide, len(set(written)) + 1)])
 
     def _witness(self, truths: list[bool]) -> Witness:
         grid, conclusion, outcome = self.grid, self._goal.conclusion, truths.index(False)
-        values = {label_of(key): str(value) for key, value in sorted(self._constants.items())}
+        values = {label_of(key): str(value) for key, value in sorted(self.constants.items())}
         values |= grid.functions.shown() if grid.functions else {}
         alone = replace(grid, known={}, marginals={}, work=[0])
         sides = ["", ""]

@@ -1,13 +1,15 @@
 """A table of all combinations of some variables' values, and densities and totals on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import prod
 from operator import add, mul
 
 from flint import fmpq
 
 from gpverify.numeric.arithmetic.reals import NIL, UNIT
+from gpverify.numeric.chance.cells import Cells
 from gpverify.numeric.chance.concrete import Functions
 from gpverify.numeric.chance.tables import (
     Bound,
@@ -26,9 +28,9 @@ from gpverify.numeric.chance.tables import (
     tag,
     tags,
 )
-from gpverify.numeric.sampling.unknowns import Key
+from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
-from gpverify.syntax.chance.densities import Density, Information, Members, Total
+from gpverify.syntax.chance.densities import Density, Information, Members, Total, varying
 from gpverify.syntax.operators import log
 from gpverify.syntax.substitution import fresh, substitute
 
@@ -40,10 +42,15 @@ _MOST_WORK, _SYMBOLIC = 3000, 12
 
 @dataclass
 class Grid(Table):
-    """`law` gives the mass of each outcome. Under a derivative, values are terms in its symbol."""
+    """`law` gives the mass of each outcome. Under a derivative, values are terms in its symbol.
+
+    The cells of a continuous variable have a width of 1, unless `widths` has another for its name.
+    """
 
     law: Callable[[Law], Sequence[Exact]] = lambda _: ()
     functions: Functions | None = None
+    cells_of: Cells | None = None
+    widths: Mapping[str, fmpq] = field(default_factory=dict)
     symbols: frozenset[str] = frozenset()  # by which a derivative is being taken
     marginals: dict[tuple[Law, tuple[Key, ...]], Masses] = field(default_factory=dict)
     work: list[int] = field(default_factory=lambda: [0])  # values that are not rational
@@ -75,9 +82,10 @@ class Grid(Table):
             case t.Symbol(name) if name in self.symbols:
                 return [term]
             case Density():
-                return self._density(term, bound)
+                return self._scaled(self._density(term, bound), term.variables, bound, -1)
             case Total(_, over, body):
-                return self._total(self.keys(over, bound), self.values(body, bound))
+                total = self._total(self.keys(over, bound), self.values(body, bound))
+                return self._scaled(total, over, bound, 1)
             case Information():
                 return [self._information(term, bound)]
             case t.Opaque(name, args) if self.functions:
@@ -90,6 +98,14 @@ class Grid(Table):
                 rows = rows_of([inner.values(body, bound), self.values(at, bound)])
                 return [_slope(var, as_term(value), as_term(point)) for value, point in rows]
         return super()._values(term, bound)
+
+    def _volume(self, variables: Sequence[t.Term], bound: Bound) -> fmpq:
+        keys = self.keys(variables, bound) if self.widths else ()
+        return prod((self.widths.get(name, UNIT) for name, _ in keys), start=UNIT)
+
+    def _scaled(self, column: Column, over: Sequence[t.Term], bound: Bound, power: int) -> Column:
+        factor = self._volume(over, bound) ** power
+        return column if factor == 1 else [joined(mul, [value, factor]) for value in column]
 
     def _columns(self, variables: Sequence[t.Term], bound: Bound) -> list[Column]:
         return [
@@ -144,9 +160,13 @@ class Grid(Table):
 
     def _information(self, node: Information, bound: Bound) -> Exact:
         """The mean of `-log p(l | g)`, or of `log p(l | r, g)/p(l | g)`."""
+        self._require_finite(node, bound)
         left, right, given = (self._columns(x, bound) for x in (node.left, node.right, node.given))
         masses = self.masses
         ratios = [b / a for a, b in zip(masses(left + given), masses(given), strict=True)]
+        if node.kind != "I" and self.widths:
+            volume = self._volume([x for part in node.left for x in varying(part)], bound)
+            ratios = [ratio * volume for ratio in ratios]
         if node.kind == "I":
             finer = zip(ratios, masses(left + right + given), masses(right + given), strict=True)
             ratios = [ratio * a / b for ratio, a, b in finer]
@@ -156,6 +176,22 @@ class Grid(Table):
         terms = [joined(mul, [w, log(as_term(r))]) for r, w in shares.items() if r != UNIT]
         nats = joined(add, [NIL, *terms])
         return nats if node.base == t.EULER else as_term(nats) / log(node.base)
+
+    def _require_finite(self, node: Information, bound: Bound) -> None:
+        """A continuous variable has no density given itself, and its `H` is not its `h`."""
+        if self.cells_of is None:
+            return
+        others = node.right if node.kind == "I" else node.given
+        left, rest = (
+            [key for part in parts for key in self.keys(varying(part), bound)]
+            for parts in (node.left, others)
+        )
+        for key in sorted(left):
+            is_repeated = key in rest or (node.kind != "I" and left.count(key) > 1)
+            if is_repeated and key[0] in self.cells_of.continuous:
+                raise Unusable(f"the continuous {label_of(key)} stands twice in {node}")
+            if node.kind == "H" and key[0] in self.cells_of.differential:
+                raise Unusable(f"{label_of(key)} is taken as both discrete and continuous")
 
 
 def _symbolic(term: t.Term, op: str, args: Sequence[Exact]) -> Exact:

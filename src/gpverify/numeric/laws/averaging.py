@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import count
+from math import ceil
 
 from gpverify.claims.chance import involves_chance, moment, random_symbols
 from gpverify.library.joint_laws import Model, Observed, Undetermined, with_values
@@ -22,8 +23,7 @@ from gpverify.syntax.terms import ONE, TRUE, ZERO, Moment, RandomSymbol, Symbol,
 from gpverify.syntax.traversal import N, replace_parts
 
 _MOST_MEMBERS = 150
-# A 0 that algebra does not see, so that what it multiplies must still have a value.
-_NIL = t.Indicator(t.FALSE)
+Size = frozenset[tuple[Term, Fraction]]  # a product of powers of absolute values
 
 
 def written_out(node: N) -> N:
@@ -84,10 +84,13 @@ class Averager:
 
     `is_split` tells that an integral was taken in parts, which may diverge although it does not.
     `evidence` holds the densities of what is conditioned on, where some data are impossible.
+    If it `is_wary`, `bounds` holds integrals that are finite only if the means exist, since terms
+    that have none may cancel.
     """
 
-    def __init__(self, model: Model, as_product: bool = False) -> None:
-        self._model, self._as_product = model, as_product
+    def __init__(self, model: Model, as_product: bool = False, is_wary: bool = False) -> None:
+        self._model, self._as_product, self._is_wary = model, as_product, is_wary
+        self.bounds: list[Term] = []
         self.is_split = self.is_conditional = False
         self.evidence: list[Term] = []
 
@@ -185,10 +188,10 @@ class Averager:
     def _mean(self, quantity: Term, known: Observed) -> Term:
         hidden = self._hidden(list(random_symbols(quantity)), known)
         informed = set(self._model.lineage(known))
-        quantity = self._averaged(quantity, [x for x in hidden if x not in informed])
-        tied, seen = self._tied(set(random_symbols(quantity)), known)
-        if tied:
-            quantity = self._weight(quantity, tied, seen) / self._evidence(tied, seen, known)
+        quantity, sizes = self._averaged(quantity, [x for x in hidden if x not in informed])
+        bounds = (with_values(self._posterior(size, known), known) for size in sizes)
+        self.bounds += filter(_may_diverge, bounds)
+        quantity = self._posterior(quantity, known)
         fixed = {x for x, value in known.items() if x != value}  # these may be out of range
         needed = [c for x in hidden for c in self._model.factor(x).law.conditions]
         needed = [
@@ -197,6 +200,13 @@ class Averager:
         if needed:
             quantity = t.Piecewise((quantity,), (t.And(tuple(needed)),))
         return with_values(quantity, known)
+
+    def _posterior(self, quantity: Term, known: Observed) -> Term:
+        """The mean over the variables that something observed is drawn from."""
+        tied, seen = self._tied(set(random_symbols(quantity)), known)
+        if not tied:
+            return quantity
+        return self._weight(quantity, tied, seen) / self._evidence(tied, seen, known)
 
     def _density(self, at: Observed, known: Observed) -> Term:
         every = at | known
@@ -261,25 +271,40 @@ class Averager:
             return t.Sum(var, body, TRUE, law.lower, law.upper)
         return t.Integral(var, body, law.lower, law.upper)
 
-    def _averaged(self, quantity: Term, variables: list[RandomSymbol]) -> Term:
-        """The mean over variables that nothing observed is drawn from."""
+    def _averaged(self, quantity: Term, variables: list[RandomSymbol]) -> tuple[Term, list[Term]]:
+        """The mean over variables that nothing observed is drawn from, and the sizes it hides."""
         if not variables:
-            return quantity
+            return quantity, []
         polynomial = poly.expanded(quantity)
         atoms = {atom for monomial in polynomial for atom, _ in monomial if atom.sort.random}
         laws = [self._model.factor(x).law for x in variables]
         is_tabled = all(law.label in POWER_MEANS for law in laws)
         is_tabled &= all(isinstance(atom, RandomSymbol) for atom in atoms)
         if len(variables) == 1 and not is_tabled:
-            return self._integral(variables[0], quantity)
+            return self._integral(variables[0], quantity), []
         self.is_split |= len(polynomial) > 1 and not is_tabled
+        sizes = set(map(_size, polynomial if self._is_wary else ()))
         for variable in reversed(variables):
-            polynomial = self._without(variable, polynomial, keeps_zeros=not is_tabled)
-        return poly.written(polynomial)
+            polynomial = self._without(variable, polynomial)
+            sizes = {found for size in sizes for found in self._bounded(variable, size)}
+        hidden = map(_written, sizes.difference(map(_size, polynomial)))
+        return poly.written(polynomial), sorted(hidden, key=str)
 
-    def _without(
-        self, variable: RandomSymbol, polynomial: Polynomial, keeps_zeros: bool
-    ) -> Polynomial:
+    def _bounded(self, variable: RandomSymbol, size: Size) -> list[Size]:
+        """Sizes whose sum bounds the mean of this one over a variable, but for a factor."""
+        law = self._model.factor(variable).law
+        own = frozenset(pair for pair in size if variable in random_symbols(pair[0]))
+        if not own:
+            return [size]
+        if (k := dict(own).get(variable)) and len(own) == 1 and law.label in POWER_MEANS:
+            # By Lyapunov's inequality, E|X|^k ≤ (E|X|^n)^(k/n) for n ≥ k.
+            n = ceil(k) if law.lower == ZERO else 2 * ceil(k / 2)
+            parts = [_size(part, k / n) for part in poly.expanded(poly.power_mean(law, n))]
+        else:
+            parts = [frozenset([(self._integral(variable, _written(own)), Fraction(1))])]
+        return [_product(size - own, part) for part in parts]
+
+    def _without(self, variable: RandomSymbol, polynomial: Polynomial) -> Polynomial:
         law = self._model.factor(variable).law
         groups: defaultdict[Monomial, Polynomial] = defaultdict(dict)
         for monomial, coefficient in polynomial.items():
@@ -290,10 +315,28 @@ class Averager:
             mean = poly.written({own: Fraction(1)})
             if (k := dict(own).get(variable)) and len(own) == 1 and law.label in POWER_MEANS:
                 mean = poly.power_mean(law, k)
-                if keeps_zeros and k % 2 and law.lower != ZERO:  # E[X/Y] is not 0 · E[1/Y] = 0
-                    mean += _NIL * sqrt(poly.power_mean(law, 2 * k))
             elif own:
                 self.is_split |= len(groups) > 1
                 mean = self._integral(variable, mean)
             parts.append(poly.times(rest, poly.expanded(mean)))
         return poly.total(parts)
+
+
+def _may_diverge(term: Term) -> bool:
+    return any(isinstance(part, t.Integral | t.Sum) for part in term.walk())
+
+
+def _size(monomial: Monomial, power: Fraction = Fraction(1)) -> Size:
+    """A power of the factors that bear on whether a mean exists."""
+    return frozenset((x, k * power) for x, k in monomial if x.sort.random or _may_diverge(x))
+
+
+def _product(one: Size, other: Size) -> Size:
+    powers = dict(one)
+    return frozenset((powers | {x: k + powers.get(x, 0) for x, k in other}).items())
+
+
+def _written(size: Size) -> Term:
+    """A whole power needs no bars, since an integral converges at each end separately."""
+    factors = [(x, int(k)) if k.denominator == 1 else (abs(x) ** as_term(k), 1) for x, k in size]
+    return poly.written({frozenset(factors): Fraction(1)})

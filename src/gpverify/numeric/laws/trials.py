@@ -1,12 +1,12 @@
 """The statements about numbers by which one under named laws is tried."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import TypeVar
 
-from gpverify.claims.chance import involves_chance, key_of, moment, random_symbols
+from gpverify.claims.chance import declared_random, involves_chance, key_of, moment, random_symbols
 from gpverify.claims.statements import FormulaStatement, Goal, Proposition, Relation, last_place
 from gpverify.library.joint_laws import (
     Model,
@@ -15,6 +15,7 @@ from gpverify.library.joint_laws import (
     distribution,
     with_values,
 )
+from gpverify.numeric.counters import shortfall, targets
 from gpverify.numeric.evaluation.compiler import SIGNS
 from gpverify.numeric.laws import generating
 from gpverify.numeric.laws.averaging import Averager, counts_members, written_out
@@ -23,7 +24,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.operators import exp, sqrt
-from gpverify.syntax.substitution import fresh, substitute, unfold
+from gpverify.syntax.substitution import add_all, fresh, substitute, unfold
 from gpverify.syntax.terms import TRUE, Condition, RandomSymbol, Term, as_term
 
 Formula = TypeVar("Formula", Term, Condition)
@@ -37,6 +38,7 @@ class Trial:
 
     It is `sure` if a failure is one of the statement, and `sure_of_faults` if so is a divergence.
     One that `is_partial` compares only a moment of two laws, and so cannot pass them by itself.
+    One that `is_bound` says only that the means of another exist.
     """
 
     statement: FormulaStatement
@@ -45,6 +47,7 @@ class Trial:
     sure: bool = True
     sure_of_faults: bool = True
     is_partial: bool = False
+    is_bound: bool = False
 
     @property
     def goal(self) -> Goal:
@@ -66,7 +69,7 @@ def sizes(statement: FormulaStatement) -> list[dict[str, Term]]:
     names = sorted(counters & frozenset[str]().union(*[formula.free for formula in formulas]))
     if len(names) > _MOST_COUNTERS:
         raise Undetermined("it has too many indices to try")
-    stated = [c for c in (*model.others, *model.domain()) if c.free and c.free <= {*names}]
+    stated = _on_counters(model, names)
     near = {int(n.value) for c in stated for n in c.walk() if isinstance(n, t.Number)}
     pool = sorted({*_SIZES[1 : 9 - len(names)], *near, *[n + 1 for n in near]} - {0})
     # Counters differ from each other first, as they do in general.
@@ -76,6 +79,39 @@ def sizes(statement: FormulaStatement) -> list[dict[str, Term]]:
     found = (dict(zip(names, map(as_term, choice), strict=True)) for choice in choices)
     allowed = (one for one in found if all(_may_hold(substitute(c, one)) for c in stated))
     return list(islice(allowed, _MOST_SIZES + 2 * (len(names) - 1) if names else 1))
+
+
+def further_sizes(
+    statement: FormulaStatement, tried: list[dict[str, Term]]
+) -> Iterator[dict[str, Term]]:
+    """Sizes after these, until each counter has had three values and has reached its target."""
+    model, names = Model(tuple(map(unfold, statement.hypotheses))), sorted(tried[0])
+    stated = _on_counters(model, names)
+    wanted = targets(Goal(tuple(stated), model.typed(statement.goal().conclusion)), names)
+    rows = [[int(rational(size[name]) or 0) for name in names] for size in tried]
+    for place, name in enumerate(names):
+        target = wanted.get(name, 0)
+        for value in range(max(1, target - 2), target + 1):
+            had = {row[place] for row in rows}
+            if value in had or (len(had) > 2 and (value < target or max(had) > target)):
+                continue
+            # The other counters stay small, unless the hypotheses tie them to this one.
+            pools = [
+                [value] if other == name else sorted({*column, value - 1, value, value + 1} - {0})
+                for other, column in zip(names, zip(*rows, strict=True), strict=True)
+            ]
+            for row in sorted(product(*pools), key=lambda row: (-len({*row}), sum(row))):
+                size = dict(zip(names, map(as_term, row), strict=True))
+                if all(_may_hold(substitute(c, size)) for c in stated):
+                    rows.append(list(row))
+                    yield size
+                    break
+        if max(row[place] for row in rows) < target:
+            raise Undetermined(shortfall({name: target}))
+
+
+def _on_counters(model: Model, names: Collection[str]) -> list[Condition]:
+    return [c for c in (*model.others, *model.domain()) if c.free and c.free <= {*names}]
 
 
 def _may_hold(condition: Condition) -> bool:
@@ -88,20 +124,36 @@ def _may_hold(condition: Condition) -> bool:
 def trials(
     statement: FormulaStatement, size: Mapping[str, Term], in_full: bool = False
 ) -> list[Trial]:
-    """None is partial `in_full`. Where the joint law is not determined, `MayDepend` is raised."""
-    return list(_Trials(statement, size).made(in_full))
+    """`in_full` they can pass it with no proof. If the joint law is open, raises `MayDepend`."""
+    return list(_Trials(statement, size, in_full=in_full).made())
 
 
 def possible_laws(statement: FormulaStatement, size: Mapping[str, Term]) -> Iterator[Trial]:
-    """Trials under some joint laws with the stated margins, which can only refute."""
+    """Trials under some joint laws with the stated margins, which can only refute.
+
+    The hypotheses on moments are worked out under each. Those on independence must be built in.
+    """
     own = _Trials(statement, size, as_product=True)
-    if not own.model.independences:
-        for trial in own.made():
-            yield replace(trial, fixed=trial.fixed | {"the variables": "independent"})
-        if coupling := _coupling(own.model):
-            shown = {str(x): str(value) for x, value in coupling.items()}
-            for trial in _Trials(statement, size, True, coupling).made():
-                yield replace(trial, fixed=trial.fixed | shown)
+    kinds = declared_random(statement.hypotheses)
+    samples = {key: said for key, said in kinds.items() if said - {"random", "event"}}
+    if own.model.independences or not all(_is_sample(own.model, *x) for x in samples.items()):
+        return
+    for trial in own.made():
+        yield replace(trial, fixed=trial.fixed | {"the variables": "independent"})
+    if not samples and (coupling := _coupling(own.model)):
+        shown = {str(x): str(value) for x, value in coupling.items()}
+        for trial in _Trials(statement, size, True, coupling).made():
+            yield replace(trial, fixed=trial.fixed | shown)
+
+
+def _is_sample(model: Model, key: str, said: Collection[str]) -> bool:
+    """Whether the product of the laws makes a family independent, and alike if it is iid."""
+    members = [f for f in model.factors if key in map(key_of, random_symbols(f.statement.subject))]
+    laws = {(f.statement.label, f.statement.parameters) for f in members}
+    is_alike = len(laws) < 2 and not any(
+        f.index in p.free for f in members for p in f.law.parameters
+    )
+    return not any(f.parents for f in members) and (is_alike or "iid" not in said)
 
 
 def _coupling(model: Model) -> dict[Term, Term]:
@@ -124,16 +176,26 @@ class _Trials:
         size: Mapping[str, Term],
         as_product: bool = False,
         coupling: Mapping[Term, Term] = {},
+        in_full: bool = False,
     ) -> None:
         self._statement, self._size, self._coupling = statement, size, coupling
         self.model = Model([substitute(unfold(h), size) for h in statement.hypotheses])
-        self._averager = Averager(self.model, as_product)
+        self._averager = Averager(self.model, as_product, is_wary=in_full)
+        self._in_full = in_full
 
     def _prepared(self, node: Formula) -> Formula:
         typed = self.model.typed(substitute(unfold(node), self._size))
         return with_values(written_out(typed), self._coupling)
 
-    def made(self, in_full: bool = False) -> Iterator[Trial]:
+    def made(self) -> Iterator[Trial]:
+        yield from self._of_statement()
+        if bounds := self._averager.bounds:
+            whole = add_all(list(dict.fromkeys(bounds)))
+            bounds.clear()
+            trial = self._trial(Relation(whole, "=", whole))
+            yield replace(trial, sure=False, is_bound=True)
+
+    def _of_statement(self) -> Iterator[Trial]:
         statement, value = self._statement, self._averager.value
         if isinstance(statement, Relation):
             if statement.infinite and statement.op not in ("<", ">"):
@@ -144,11 +206,11 @@ class _Trials:
             unit = statement.rounded
             yield self._trial(replace(statement, lhs=lhs, rhs=rhs, tolerance=unit and unit / 2))
         elif isinstance(claim := self._prepared(statement.conclusion), HasLaw):
-            yield from self._of_law(claim, in_full)
+            yield from self._of_law(claim)
         else:
             yield self._trial(Proposition(value(claim)))
 
-    def _of_law(self, claim: HasLaw, in_full: bool) -> Iterator[Trial]:
+    def _of_law(self, claim: HasLaw) -> Iterator[Trial]:
         value, subject = self._averager.value, claim.subject
         law = distribution(replace(claim, parameters=tuple(map(value, claim.parameters))))
         known, rest = self.model.observed(claim.given, claim.event)
@@ -195,7 +257,7 @@ class _Trials:
             yield by_density()
             if is_tabled and law.discrete and not known:  # two masses often agree at some values
                 yield compared(mean(subject), power_mean(law, 1))
-        elif is_tabled and not in_full:
+        elif is_tabled and not self._in_full:
             for k in _POWERS:
                 one = compared(mean(subject**k if k > 1 else subject), power_mean(law, k))
                 yield replace(one, is_partial=True)
@@ -211,6 +273,14 @@ class _Trials:
             shift = fresh("t", taken)
             theirs = unfold(law.expectation(lambda x: 1 / (1 + (x - shift) ** 2)))
             yield compared(mean(1 / (1 + (subject - shift) ** 2)), theirs, abs(shift) <= 4)
+
+    def _supposed(self, hypothesis: Condition) -> Condition:
+        """A hypothesis on moments, which says too that they exist."""
+        bounds = self._averager.bounds
+        before = len(bounds)
+        found = self._averager.value(with_values(written_out(hypothesis), self._coupling))
+        own, bounds[before:] = bounds[before:], []
+        return t.And((found, *map(t.Defined, own))) if own else found
 
     def _trial(self, found: FormulaStatement, *more: Condition) -> Trial:
         model, averager = self.model, self._averager
@@ -231,7 +301,9 @@ class _Trials:
             domain += [c for c in edges if not any(map(model.has_law, random_symbols(c)))]
         for hypothesis in model.others:
             if involves_chance(as_numbers(hypothesis)):
-                hypothesis = averager.value(written_out(hypothesis))
+                hypothesis = self._supposed(hypothesis)
+            else:
+                hypothesis = with_values(hypothesis, self._coupling)
             # `X > 0` at every outcome may say something of the parameters of X.
             if all(
                 key_of(x) in present or not model.has_law(x) for x in random_symbols(hypothesis)
