@@ -6,6 +6,7 @@ corner at which a letter is 0.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from gpverify.claims.chance import involves_chance
 from gpverify.claims.statements import Goal
@@ -77,13 +78,26 @@ class _Corners:
             case _:
                 return None
         is_presumed = node in self._defined or involves_chance(inside)
-        return None if is_presumed or self._is_counted(inside) or self._is_drawn(inside) else part
+        return None if is_presumed or self._is_simple(inside) else part
+
+    def _is_simple(self, term: t.Term) -> bool:
+        """Whether its sign and its zeros are those of single letters, which the draws cover."""
+        match term:
+            case _ if self._is_counted(term) or self._is_drawn(term):
+                return True
+            case t.Apply("mul" | "div", args) if not any(arg.sort.shape for arg in args):
+                return all(map(self._is_simple, args))
+            case t.Apply("pow" | "sqrt" | "abs", (inside, *_)) | ArrayOp("norm" | "det", (inside,)):
+                return self._is_simple(inside)
+        return False
 
     def _is_smooth(self, node: t.Node, shows: Callable[[t.Condition], bool]) -> bool:
         match node:
             case _ if node is self._goal.conclusion or self._is_counted(node):
                 return True
-            case ArrayOp("rank" | "definiteness") | t.Apply("floor" | "ceil"):
+            case ArrayOp("rank", (inside,)):
+                return _ends(inside) is not None and self._fixed.isdisjoint(inside.walk())
+            case ArrayOp("definiteness") | t.Apply("floor" | "ceil"):
                 return False
             case ArrayOp("norm", args) | t.Moment("SD" | "Corr", args):
                 return all(map(self._is_spread, args))
@@ -163,6 +177,23 @@ class _Corners:
 def _carriers(*terms: t.Term) -> set[str]:
     parts = distinct_parts(*terms)
     return {x.name for x in parts if isinstance(x, t.ArraySymbol | t.RandomSymbol)}
+
+
+def _ends(term: t.Term) -> tuple[tuple[t.Term, bool], ...] | None:
+    """The spaces of the rows and columns of a word in which one letter and its transpose alternate.
+
+    The rank of such a word is that of the letter, and each rank is drawn.
+    """
+    match term:
+        case t.ArraySymbol():
+            return (term, False), (term, True)
+        case ArrayOp("transpose" | "inverse", (inside,)):
+            return (ends := _ends(inside)) and ends[::-1]
+        case t.Apply("mul", args):
+            found = [ends for ends in map(_ends, args) if ends]
+            if len(found) == len(args) and all(a[1] == b[0] for a, b in pairwise(found)):
+                return found[0][0], found[-1][1]
+    return None
 
 
 def _is_integer(term: t.Term) -> bool:

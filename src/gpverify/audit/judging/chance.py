@@ -17,6 +17,7 @@ from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.chance.check import failing_tables as failing_moment_tables
 from gpverify.numeric.chance.tables import Table
 from gpverify.numeric.check import fails_almost_everywhere
+from gpverify.numeric.counters import shortfall
 from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
@@ -113,9 +114,13 @@ def _of_functions(
         reason = "it agreed where it was tried, but nested integrals take too long to test in full"
         evidence = replace(evidence, outcome="undecided", reason=reason)
     elif isinstance(proof, Unproved) and evidence.outcome == "agreed":
-        effort = replace(effort, points=max(_TESTED_POINTS, precision.examples), aimed=True)
+        is_testable = smooth_check.can_be_tested(goal)
+        # A false equation fails at most points, so a search for a witness alone can be short.
+        is_short = not is_testable and getattr(goal.conclusion, "op", "") == "="
+        wanted = _PROVED_TABLES if is_short else _TESTED_POINTS
+        effort = replace(effort, points=max(wanted, precision.examples), aimed=True)
         evidence, tried = smooth_check.check_on_functions(goal, effort)
-        if evidence.outcome == "agreed" and not smooth_check.can_be_tested(goal):
+        if evidence.outcome == "agreed" and not is_testable:
             reason = "it holds for a few functions, which cannot stand for all of them here"
             evidence = replace(evidence, outcome="undecided", reason=reason)
     is_guessed = bool(evidence.witness and task.reading.guessed) and not task.in_brief
@@ -138,13 +143,19 @@ def _of_densities(
         evidence = check.run(
             Effort(points=max(_TESTED_GRIDS, precision.examples), seed=precision.seed)
         )
-        if evidence.outcome == "agreed":
-            is_fair = check.is_general and _is_identity(goal.conclusion)
-            evidence = (
-                _unless_cornered(evidence, goal) if is_fair else _unfair(evidence, check.shortfall)
-            )
+        if evidence.outcome == "agreed" and check.is_general and _is_identity(goal.conclusion):
+            evidence = _unless_cornered(evidence, _where_defined(goal))
+        elif evidence.outcome == "agreed":
+            evidence = _unfair(evidence, shortfall(check.missing))
     # The first tables have only positive constants.
     return evidence, proof, not evidence.points
+
+
+def _where_defined(goal: Goal) -> Goal:
+    """Beside densities, constants of which nothing is said are taken where the step is defined."""
+    said = frozenset[str]().union(*[hypothesis.free for hypothesis in goal.hypotheses])
+    parts = [x for x in goal.conclusion.walk() if isinstance(x, t.Apply) and x.free - said]
+    return Goal((*goal.hypotheses, *map(t.Defined, parts)), goal.conclusion)
 
 
 def _is_identity(conclusion: t.Condition) -> bool:

@@ -28,6 +28,7 @@ _SPARE_ATTEMPTS, _SMALLER_ATTEMPTS, _GENERIC_FAILURES = 120, 12, 5
 _WASTED, _PATIENCE = 12_000, 12  # operations on unusable points, for each of the first usable ones
 _USUAL_ATTEMPTS, _LONGEST = 12, 20  # later ones are varied, with dimensions up to this
 _LEAST_GENERIC = 0.2  # of the points behind a pass
+_SOUGHT = 50  # points, where none can lead to a pass
 _TRIAL = 40  # attempts, from which it is judged whether enough points will be found
 _NO_POINT = "no matrices that satisfy the hypotheses were found"
 
@@ -44,7 +45,7 @@ def check_on_matrices(
     for attempt in range(attempts := _SPARE_ATTEMPTS + 3 * effort.points):
         # The share of the attempts or of the operations that is gone, whichever is larger.
         gone = max(attempt / attempts, plan.wasted / (_WASTED * (1 + _PATIENCE)))
-        is_hopeless = attempt >= _TRIAL and 2 * agreed < gone * effort.points
+        is_hopeless = attempt >= _TRIAL and agreed < gone * effort.points // 2
         if is_hopeless or plan.wasted > _WASTED * (1 + min(agreed, _PATIENCE)):
             break
         is_late = attempt >= _USUAL_ATTEMPTS
@@ -65,7 +66,8 @@ def check_on_matrices(
         if drawer.generic:
             generic += 1
             missing = {x: n for x, n in missing.items() if not point.reaches(x, n)}
-        if (agreed := agreed + 1) >= effort.points:
+        is_unfair = in_full and plan.solved is not None  # so only a witness is sought
+        if (agreed := agreed + 1) >= (_SOUGHT if is_unfair else effort.points):
             if in_full and (doubt := _doubt(plan, missing, generic / agreed)):
                 return Evidence("undecided", agreed, reason=doubt)
             return Evidence("agreed", agreed, AGREED_DIGITS)

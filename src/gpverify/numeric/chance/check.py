@@ -22,7 +22,7 @@ _PLAIN = [fmpq(*x) for x in ((2,), (3,), (1, 2), (1, 3), (4,), (3, 4), (2, 5), (
 _SPECIAL = [fmpq(*x) for x in ((1,), (2,), (-1,), (0,), (1, 2), (3,), (-2,), (-1, 2))]
 _SCALES = [fmpq(*x) for x in ((1,), (1,), (7,), (-7,), (1, 7), (60,), (-60,))]
 _USUAL_TABLES = 12  # after which some have values of other scales, and long sums
-_MOST_TERNARY = 5  # variables that can each take three values
+_MOST_TERNARY = 4  # variables that each take three values, or one more in a varied table
 _SMALL_TABLES = 6  # tried first, so that a witness can be checked by hand
 _FAILURES = 6  # among which the smallest is shown
 _SPARE_ATTEMPTS, _HOPELESS, _REPAIRS = 90, 40, 6
@@ -45,7 +45,7 @@ def check_on_tables(
         except Unusable as why:
             reason = f"no table that satisfies the hypotheses was found: {why}"
             # At this rate, not half of the tables that are wanted would be found.
-            is_rare = 2 * agreed * attempts < effort.points * attempt
+            is_rare = agreed < max(1, effort.points * attempt // attempts // 2)
             if attempt >= _HOPELESS and is_rare and not failures:
                 break
             continue
@@ -101,7 +101,7 @@ class _Attempt:
         try:
             wanted = Requirements(goal.hypotheses, goal.conclusion, table)
             self._meet(wanted, chance=False)
-            if not (self._is_small or len(wanted.variables) > _MOST_TERNARY):
+            if not (self._is_small or len(wanted.variables) > _MOST_TERNARY + self._is_varied):
                 self.points = 4 if self._is_varied and len(wanted.variables) < 3 else 3
             Builder(table, wanted, self._random, self.points, self._is_fair, self._scale()).build()
             self._meet(wanted, chance=True)

@@ -21,7 +21,7 @@ from gpverify.numeric.chance.grids import Grid, Law
 from gpverify.numeric.chance.networks import Draws, Network, Separation, factorisation, lay_out
 from gpverify.numeric.chance.requirements import Requirements, members_in
 from gpverify.numeric.chance.tables import Bound, NoValue, Table, Unusable, stretched, untagged
-from gpverify.numeric.counters import counters, shortfall, targets
+from gpverify.numeric.counters import counters, targets
 from gpverify.numeric.evidence import Effort, Evidence, Witness
 from gpverify.numeric.sampling.unknowns import Key, label_of
 from gpverify.syntax import terms as t
@@ -77,10 +77,6 @@ class Check:
         """Whether the tables that agreed could have been any that fit, and were not all tiny."""
         return self._is_general and not (self._short or self.missing or self.binary)
 
-    @property
-    def shortfall(self) -> str:
-        return shortfall(self.missing)
-
     def note(self, grid: Grid, is_general: bool, widened: set[str]) -> None:
         """Count a table that agreed. A range from 1 must get two members, and any other one."""
         self._is_general &= is_general
@@ -95,12 +91,17 @@ class Check:
         if self._refusal:
             return Evidence("undecided", reason=self._refusal)
         agreed, work, reason = 0, 0, ""
-        for number in range(effort.points + _SPARE_TABLES):
-            if work > _WORK_PER_TABLE * effort.points:
+        budget, attempts = _WORK_PER_TABLE * effort.points, effort.points + _SPARE_TABLES
+        for number in range(attempts):
+            if work > budget:
                 reason = "the tables are too large"
                 break
+            # At this rate, not half of the tables that are wanted would be found.
+            if number >= 2 * _USUAL_TABLES and agreed < effort.points * number // attempts // 2:
+                break
+            is_thrifty = work > _WORK_PER_TABLE * agreed * 3 // 4
             try:
-                attempt = self._sized(number, effort.seed)
+                attempt = self._sized(number, effort.seed, is_thrifty)
                 try:
                     witness = attempt.run()
                 finally:
@@ -126,11 +127,11 @@ class Check:
                 if (attempt := self._sized(number, seed)).run():
                     yield attempt.grid
 
-    def _sized(self, number: int, seed: int) -> "_Attempt":
+    def _sized(self, number: int, seed: int, is_thrifty: bool = False) -> "_Attempt":
         draws = _DRAWS if self.integers else 1
         is_far = number >= _USUAL_TABLES and number % 3 == 0 and bool(self.missing)
         for draw in range(draws):
-            attempt = _Attempt(self, f"{seed} {number} {draw}", number)
+            attempt = _Attempt(self, f"{seed} {number} {draw}", number, is_thrifty)
             if is_far and draw < draws // 2:
                 name = list(self.missing)[draw % len(self.missing)]
                 attempt.constants[name, ()] = fmpq(self.missing[name])
@@ -144,7 +145,9 @@ class Check:
 
 
 class _Attempt:
-    def __init__(self, check: Check, seed: str, number: int) -> None:
+    def __init__(self, check: Check, seed: str, number: int, is_thrifty: bool) -> None:
+        """One that `is_thrifty` gives a variable a third value only if none has yet."""
+        self._is_thrifty = is_thrifty
         self._check, self._goal, self._seed, self._number = check, check.goal, seed, number
         self._random, self._is_small = Random(seed), number < _SMALL_TABLES
         self._has_parity = number % 8 == 5
@@ -250,7 +253,7 @@ class _Attempt:
         keys = sorted(self._wanted.variables)
         if self._is_small or self._has_parity:
             return []
-        if 2 ** len(keys) < _ROOMY:
+        if 2 ** len(keys) < _ROOMY and not self._is_thrifty:
             is_late = self._number >= _USUAL_TABLES
             lacking = self._check.binary if is_late else set()
             return [key for key in keys if self._random.random() < 0.5 or key[0] in lacking]
