@@ -29,7 +29,7 @@ def doubt(goal: Goal, is_provable: Callable[[Goal], bool]) -> str:
 class _Corners:
     def __init__(self, goal: Goal, is_provable: Callable[[Goal], bool]) -> None:
         self._goal, self._is_provable = goal, is_provable
-        stated = list(conjuncts(*goal.hypotheses))
+        self._stated = stated = set(conjuncts(*goal.hypotheses))
         self._defined = set(distinct_parts(*[c for c in stated if isinstance(c, t.Defined)]))
         equations = [c for c in stated if isinstance(c, t.Compare) and c.op == "="]
         # A letter that an equation gives a value is not drawn.
@@ -44,7 +44,7 @@ class _Corners:
         self._seen: set[tuple[t.Node, tuple[t.Condition, ...]]] = set()
 
     def doubts(self, node: t.Node, scope: tuple[t.Condition, ...]) -> Iterator[str]:
-        if (node, scope) in self._seen:
+        if (node, scope) in self._seen or node in self._stated:
             return
         self._seen.add((node, scope))
 
@@ -58,6 +58,8 @@ class _Corners:
             case t.Iterated(var, _, where, lower, upper):
                 scope = (*scope, t.IsInteger(var), var >= lower, var <= upper, where)
         if not self._is_smooth(node, shows):
+            if isinstance(node, t.Compare) and shows(node):  # a case that always applies
+                return
             yield f"{node} may change its form at values that were not tried"
         if (part := self._partial(node)) is not None and not shows(part.eq(part)):
             yield f"{part} was not shown to exist"

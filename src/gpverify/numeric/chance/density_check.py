@@ -94,8 +94,8 @@ class Check:
         budget, attempts = _WORK_PER_TABLE * effort.points, effort.points + _SPARE_TABLES
         for number in range(attempts):
             if work > budget:
-                reason = "the tables are too large"
-                break
+                reason = f"the tables are too large: {agreed} of {effort.points} were checked"
+                return Evidence("undecided", agreed, reason=reason)
             # At this rate, not half of the tables that are wanted would be found.
             if number >= 2 * _USUAL_TABLES and agreed < effort.points * number // attempts // 2:
                 break
