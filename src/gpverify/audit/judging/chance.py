@@ -12,10 +12,12 @@ from gpverify.kernel.chance.density_reduction import density_reduction
 from gpverify.kernel.chance.reduction import by_densities, by_moments, reduction
 from gpverify.kernel.errors import Rejected
 from gpverify.kernel.theorem import Theorem
+from gpverify.numeric import corners
 from gpverify.numeric.chance.check import check_on_tables
 from gpverify.numeric.chance.check import failing_tables as failing_moment_tables
 from gpverify.numeric.chance.tables import Table
 from gpverify.numeric.check import fails_almost_everywhere
+from gpverify.numeric.counters import shortfall
 from gpverify.numeric.decide import SCOUT_DIGITS
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax import terms as t
@@ -112,9 +114,13 @@ def _of_functions(
         reason = "it agreed where it was tried, but nested integrals take too long to test in full"
         evidence = replace(evidence, outcome="undecided", reason=reason)
     elif isinstance(proof, Unproved) and evidence.outcome == "agreed":
-        effort = replace(effort, points=max(_TESTED_POINTS, precision.examples), aimed=True)
+        is_testable = smooth_check.can_be_tested(goal)
+        # A false equation fails at most points, so a search for a witness alone can be short.
+        is_short = not is_testable and getattr(goal.conclusion, "op", "") == "="
+        wanted = _PROVED_TABLES if is_short else _TESTED_POINTS
+        effort = replace(effort, points=max(wanted, precision.examples), aimed=True)
         evidence, tried = smooth_check.check_on_functions(goal, effort)
-        if evidence.outcome == "agreed" and not smooth_check.can_be_tested(goal):
+        if evidence.outcome == "agreed" and not is_testable:
             reason = "it holds for a few functions, which cannot stand for all of them here"
             evidence = replace(evidence, outcome="undecided", reason=reason)
     is_guessed = bool(evidence.witness and task.reading.guessed) and not task.in_brief
@@ -137,12 +143,19 @@ def _of_densities(
         evidence = check.run(
             Effort(points=max(_TESTED_GRIDS, precision.examples), seed=precision.seed)
         )
-        if evidence.outcome == "agreed" and not (
-            check.is_general and _is_identity(goal.conclusion)
-        ):
-            evidence = _unfair(evidence)
+        if evidence.outcome == "agreed" and check.is_general and _is_identity(goal.conclusion):
+            evidence = _unless_cornered(evidence, _where_defined(goal))
+        elif evidence.outcome == "agreed":
+            evidence = _unfair(evidence, shortfall(check.missing))
     # The first tables have only positive constants.
     return evidence, proof, not evidence.points
+
+
+def _where_defined(goal: Goal) -> Goal:
+    """Beside densities, constants of which nothing is said are taken where the step is defined."""
+    said = frozenset[str]().union(*[hypothesis.free for hypothesis in goal.hypotheses])
+    parts = [x for x in goal.conclusion.walk() if isinstance(x, t.Apply) and x.free - said]
+    return Goal((*goal.hypotheses, *map(t.Defined, parts)), goal.conclusion)
 
 
 def _is_identity(conclusion: t.Condition) -> bool:
@@ -159,9 +172,21 @@ def _is_identity(conclusion: t.Condition) -> bool:
     return not isinstance(conclusion, t.Compare) or conclusion.op == "="
 
 
-def _unfair(evidence: Evidence) -> Evidence:
-    reason = f"it holds on {evidence.points} tables, which cannot stand for every law here"
+def _unfair(evidence: Evidence, why: str = "") -> Evidence:
+    reason = why or f"it holds on {evidence.points} tables, which cannot stand for every law here"
     return replace(evidence, outcome="undecided", reason=reason)
+
+
+def _unless_cornered(evidence: Evidence, goal: Goal) -> Evidence:
+    def is_provable(part: Goal) -> bool:
+        known = tuple(x for x in part.hypotheses if not involves_chance(x))
+        is_plain = not involves_chance(part.conclusion)
+        return is_plain and isinstance(prove(Goal(known, part.conclusion)), Theorem)
+
+    why = corners.doubt(goal, is_provable)
+    return (
+        _unfair(evidence, f"it holds on {evidence.points} tables, but {why}") if why else evidence
+    )
 
 
 def _of_moments(
@@ -174,9 +199,9 @@ def _of_moments(
     if isinstance(proof, Unproved) and evidence.outcome == "agreed":
         is_testable = _can_be_tested(goal)
         wanted = max(_TESTED_TABLES, precision.examples) if is_testable else _SEARCHED_TABLES
-        evidence, _ = check_on_tables(goal, replace(effort, points=wanted))
-        if evidence.outcome == "agreed" and not is_testable:
-            evidence = _unfair(evidence)
+        evidence, _ = check_on_tables(goal, replace(effort, points=wanted), in_full=is_testable)
+        if evidence.outcome == "agreed":
+            evidence = _unless_cornered(evidence, goal) if is_testable else _unfair(evidence)
     if evidence.witness and guessed:
         # A rational identity that fails anywhere fails almost everywhere.
         if _is_rational(goal) and not evidence.witness.undefined:
