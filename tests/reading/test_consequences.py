@@ -7,8 +7,25 @@ BINOMIAL = r"$$ \ell(a) = y \log a + (n-y)\log(1-a) $$ "
 PRIOR = r"$$ p(y \mid \lambda) = \lambda e^{-\lambda y}, \quad p(\lambda) = b e^{-b\lambda} $$ "
 RAMP = r"Let $X$ have density $f(x) = 2x$ for $0 < x < 1$. Then "
 GAMMA = r"Let $X \sim \text{Gamma}(a,b)$. "
+NORMAL_EQUATIONS = (
+    r"Setting both derivatives to zero gives the normal equations "
+    r"$$ \begin{align} \sum_{i=1}^n y_i &= n a + b \sum_{i=1}^n x_i \\ "
+    r"\sum_{i=1}^n x_i y_i &= a \sum_{i=1}^n x_i + b \sum_{i=1}^n x_i^2 \end{align} $$ "
+)
 # Each page passes with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (NORMAL_EQUATIONS + r"Solving gives $$ a = \bar y @ b \bar x $$", "-", "+"),
+    (r"$$ v(0) = a v(0) + s \Rightarrow v(0) = s/(1 @ a) $$", "-", "+"),
+    (r"$$ u_i = i/m $$ So $$ u_{i+1} + u_i = (2i @)/m $$", "+ 1", ""),
+    (r"$$ 0.4132 = @\% $$", "41", "43"),
+    (r"$$ \binom{4}{2} .5^4 = @ $$", "0.375", "0.25"),
+    (r"$$ \frac{d}{du} \Phi(u^2) = @ u \varphi(u^2) $$", "2", ""),
+    (
+        r"$$ h = 2x, \quad m = w h, \quad L = (m - y)^2 $$ "
+        r"$$ \frac{\partial L}{\partial h} = 2 (m - y) @ $$",
+        "w",
+        "h",
+    ),
     (r"$$ \begin{align} 2(a+b) &= 2a @ 2b & \text{Expand} \\ &= 2b @ 2a \end{align} $$", "+", "-"),
     (r"$$ \begin{align} & 3! = @ \\ & \vdots \\ & 5! = 120 \end{align} $$", "6", "9"),
     (r"$$ \int x e^{-x} \, dx = -x e^{-x} @ \int e^{-x} \, dx $$", "+", "-"),
@@ -264,3 +281,22 @@ def test_what_may_be_right_raises_no_alarm(judged_page, text):
 def test_an_unclosed_expectation_hides_no_other(judged_page):
     page = r"$$ E[((X - 1)^2] = E[(1 - X)^2] $$ Also $$ E[X^2 - 4X] = E[X^2] - 3E[X] $$"
     assert judged_page(page)[-1].verdict == "refuted"
+
+
+def test_weights_may_have_a_total_of_one(judged_page):
+    page = r"$$ \sum_{j=1}^m w_j (x_j @ c) = \sum_{j=1}^m w_j x_j + c $$"
+    (right,), (wrong,) = (judged_page(page.replace("@", sign)) for sign in "+-")
+    assert (right.verdict, right.suspect) == ("open", False)
+    assert right.directives == (r"assume \sum_{j=1}^{m} w_{j} = 1",)
+    assert wrong.verdict == "refuted"
+
+
+@pytest.mark.parametrize(("factor", "is_suspect"), [("b^a", False), ("b^{a-1}", True)])
+def test_a_formula_under_the_name_of_a_law_is_its_density(judged_page, factor, is_suspect):
+    table = (
+        "**Exponential**, rate $b$.\n$$ f(x) = b e^{-bx}, \\quad x > 0 $$\n\n"
+        "**Gamma**, shape $a$.\n"
+        f"$$ f(x) = {factor} x^{{a-1}} e^{{-bx}} / \\Gamma(a), \\quad x > 0 $$"
+    )
+    total = judged_page(table)[-1]
+    assert (total.verdict, total.suspect) == ("open" if is_suspect else "proved", is_suspect)

@@ -248,7 +248,8 @@ class Domain:
                 self._tighten(body)
             else:
                 self.constraints.append(body)
-        self.constraints[:0] = implied_equations(self.constraints)
+        nonzero = [symbol for symbol, region in self.bounds.items() if Fraction(0) not in region]
+        self.constraints[:0] = implied_equations(self.constraints, nonzero)
         for constraint in self.constraints * 2:
             self._tighten(constraint)
 

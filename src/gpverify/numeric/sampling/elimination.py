@@ -1,6 +1,6 @@
 """Equations that follow from the hypotheses, and are easier to solve for one unknown at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import cast
 
 from gpverify.numeric.calculus.derivatives import closed_derivative
@@ -22,15 +22,17 @@ from gpverify.syntax.traversal import replace_parts
 _MOST_EQUATIONS = 4
 
 
-def implied_equations(constraints: Sequence[Condition]) -> list[Condition]:
+def implied_equations(
+    constraints: Sequence[Condition], nonzero: Collection[Term] = ()
+) -> list[Condition]:
     """From `x + y = 3` and `x - y = 1`, `x = 3 - y` and `(3 - y) - y = 1`.
 
-    Derivatives are written out.
+    Derivatives are written out. The `nonzero` symbols may be divided by.
     """
     stated = [c for c in constraints if isinstance(c, Compare) and c.op == "="]
     gaps = [replace_parts(c.lhs - c.rhs, _taken) for c in stated[:_MOST_EQUATIONS]]
     found: list[Condition] = []
-    while len(gaps) > 1 and (pick := _isolated(gaps)):
+    while len(gaps) > 1 and (pick := _isolated(gaps, nonzero)):
         position, symbol, value = pick
         found.append(symbol.eq(value))
         gaps = [
@@ -47,12 +49,13 @@ def _taken(node: Node) -> Node | None:
     return None if closed is None else add_all(cast(tuple[Term, ...], closed.children[1:]))
 
 
-def _isolated(gaps: Sequence[Term]) -> tuple[int, Symbol, Term] | None:
+def _isolated(gaps: Sequence[Term], nonzero: Collection[Term]) -> tuple[int, Symbol, Term] | None:
     """A gap in which a symbol stands once, times a number, and other gaps have it: its value."""
     for position, gap in enumerate(gaps):
         parts = [(part, -part if negated else part) for part, negated in signed_summands(gap)]
         for place, (part, signed) in enumerate(parts):
             factors = [(f, below) for f, below in signed_factors(part) if not _is_nonzero(f)]
+            factors = [pair for pair in factors if pair[0] not in nonzero] or factors
             if (
                 len(factors) != 1
                 or factors[0][1]

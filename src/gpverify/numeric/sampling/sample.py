@@ -98,11 +98,15 @@ class Sample:
             self._known_bounds[unknown] = self.domain.region(unknown, self.values)
         return self._known_bounds[unknown]
 
-    def _read_definition(self, symbol: Symbol) -> None:
+    def _read_definition(self, symbol: Symbol, outer: tuple[Unknown, ...] = ()) -> None:
+        """Give values to what a symbol is defined by, last to those that are defined in turn."""
+        definitions, outer = self.domain.definitions, (*outer, symbol)
         with suppress(UnsolvableError):
-            formula = partially_evaluate(self.domain.definitions[symbol], self.values)
-            for unknown in unknowns_in(formula):
-                if unknown != symbol:
+            formula = partially_evaluate(definitions[symbol], self.values)
+            for unknown in sorted(unknowns_in(formula), key=definitions.__contains__):
+                if unknown not in outer:
+                    if isinstance(unknown, Symbol) and unknown in definitions:
+                        self._read_definition(unknown, outer)
                     self.read(unknown)
 
     @remembered

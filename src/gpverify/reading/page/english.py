@@ -151,7 +151,7 @@ ZERO_SLOPE = re.compile(
 )
 SOLVED_FOR = re.compile(r"\b(?:solving|rearranging|inverting|dividing|substituting back)\b")
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
-OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero)\b")
+OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero|root)\b")
 OPTIMUM_AT = re.compile(
     r"\b(?:m(?:in|ax)imi[sz]ed|m(?:in|ax)imum)(?: is| occurs| is attained)? (?:at|by|when)\W*$"
     r"|\bm(?:in|ax)imi[sz]er is\W*$"
@@ -193,7 +193,7 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"\b(?:(?<!by )(?<!by the )(?<!from the )defin\w+|denot\w+|let(?![^ ]s| us)|letting"
         r"|models?|assum\w+|suppos\w+|consider|where|set|setting"
         r"|put|putting|choose|choosing|introduc\w+|call|writing|abbreviat\w+"
-        r"|substituting(?!,| once| twice| again| back| repeatedly))\b"
+        r"|now,? take(?=\W*$)|substituting(?!,| once| twice| again| back| repeatedly))\b"
     ),
     "consequence": re.compile(
         r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"

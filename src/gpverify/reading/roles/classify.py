@@ -193,6 +193,7 @@ class Classifier:
         if english.ZERO_SLOPE.search(link.words) and is_plain and self._last not in _GIVENS:
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
+        is_value &= not (link.is_before_arrow and link.left.key in link.right.key)
         is_value = is_value or runs.rearranges_definition(link, read)
         is_derived = is_value or (link.after_arrow and read.one_sided_names)
         if read.readings and not is_derived and runs.starts_run(link, read, self.links, formulas):

@@ -63,9 +63,12 @@ def at_estimate(link: Link, table: SectionTable, formulas: Formulas) -> Meaning 
     if parameter in table.solved or english.OTHER_ESTIMATE.search(link.words):
         return None
     variables = _variables(objective.left)
-    if variables == [parameter]:
-        return Meaning(_by(objective.chain.members[-1].text, parameter), sources=(objective,))
     value = formulas.likeliest(objective.chain.members[-1])
+    if variables == [parameter]:
+        slope = _by(objective.chain.members[-1].text, parameter)
+        if value is not None and parameter in value.free and _is_likelihood(objective, value):
+            slope = _slope_of_logarithm(value, parameter)  # whose zeros are easier to find
+        return Meaning(slope, sources=(objective,))
     if parameter not in variables or value is None or optimised:
         return None
     # The other parameters stand at their estimates, if the formula is in terms of those.
@@ -91,13 +94,16 @@ def _at_mode(link: Link, name: str, table: SectionTable, formulas: Formulas) -> 
     density = formulas.likeliest(found.formula)
     if density is None:
         return None
-    parameter = undecorated(name)
+    return Meaning(_slope_of_logarithm(density, undecorated(name)), sources=(found.source,))
+
+
+def _slope_of_logarithm(product: Term, variable: str) -> Span:
     slopes = [
-        ("-" if divides else "+") + _log_slope(factor, parameter)
-        for factor, divides in signed_factors(density)
-        if parameter in factor.free
+        ("-" if divides else "+") + _log_slope(factor, variable)
+        for factor, divides in signed_factors(product)
+        if variable in factor.free
     ]
-    return Meaning(span("0" + "".join(slopes)), sources=(found.source,))
+    return span("0" + "".join(slopes))
 
 
 def _log_slope(factor: Term, variable: str) -> str:
@@ -123,6 +129,12 @@ def _optimised(link: Link, table: SectionTable) -> Link | None:
         if one.number == link.number - 1 or one.block.display == link.block.display - 1
     )
     return next((one for one in before if one.left.tokens[-1].opener == "("), None)
+
+
+def _is_likelihood(objective: Link, value: Term) -> bool:
+    """Whether it is an L with a factor such as θⁿ. A loss has none, and may be 0 at its optimum."""
+    powers = [x for x, _ in signed_factors(value) if isinstance(x, Apply) and x.op == "pow"]
+    return objective.left.tokens[0].name in LIKELIHOODS and any(x.args[1].free for x in powers)
 
 
 def _objective(table: SectionTable) -> Link | None:

@@ -230,6 +230,7 @@ class Checks:
             own += rows.consequences(self.reader, relation, read, given[-2:]) if given else ()
             excuse = together(excuse, _unusable(given[-2:]))
         if read.readings and relation.op == "=":
+            helping += self._excuses.with_usual_totals(read.readings[0])
             bare = constants.stripped(*read.sides)
             if bare and (lenient := self._up_to_constant(link, read, additive=True)):
                 own += lenient

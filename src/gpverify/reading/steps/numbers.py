@@ -50,7 +50,8 @@ def _rounded(reading: Reading, link: Link) -> Iterator[Reading]:
     left, right = unfold(relation.lhs), unfold(relation.rhs)
     has_decimals = any(map(_is_decimal, left.walk()))
     rounds, may_round = _whole_unit(right, approximate, has_decimals)
-    unit = relation.rounded or rounds
+    is_share = approximate or link.right.key.endswith("%")
+    unit = max(relation.rounded or rounds, rounds * is_share)
     is_whole = not (has_decimals or any(map(_is_decimal, right.walk())))
     is_plain = is_whole and not (may_round or unit)
     size = None if (is_plain and not approximate) or relation.infinite else _value(right)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import Literal
 
 from gpverify.claims.causes import Cause
@@ -15,8 +15,10 @@ from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import needed_positive
+from gpverify.reading.latex.chains import ARROWS
 from gpverify.reading.latex.display import Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed, Variant, parse_conditions, proviso_of
@@ -46,6 +48,9 @@ from gpverify.syntax.terms import (
 
 _DERIVED = re.compile(r"\\frac\{([d∂])([^{}_]+)(_\w)?\}\{\1")
 _REAL = re.compile(r"(\w)∈ℝ")
+_INDEX_I = re.compile(r"_\{?i")
+_EXPONENTIAL = re.compile(r"e\^|exp|sin")
+_CALL_AT_NUMBER = re.compile(r"\w\(\d\)")
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
 MAX_DEFINITIONS = 16  # that one step may lean on
@@ -163,6 +168,8 @@ class RelationReader:
                 varied = sorted(_varied(relation))
                 functions += [d for name in varied for d in self._usable(relation, name, [])[:1]]
                 called = self._pair(relation, tuple(functions))
+                if varied and not called.readable:
+                    called = self._pair(relation, self._with_inner(relation, functions))
             plain = called if called.readable else plain
         if not plain.readable:
             return self._abstract(relation, plain)
@@ -198,6 +205,17 @@ class RelationReader:
                 read, sides=full.terms, written=plain.terms, used=full.used
             )
         return self._inferred[key]
+
+    def _with_inner(
+        self, relation: WrittenRelation, outer: Sequence[PageDefinition]
+    ) -> tuple[PageDefinition, ...]:
+        """With the definitions that these use in turn: L may depend on h only through ŷ."""
+        found = list(outer)
+        for definition in found:
+            for name in sorted(definition.uses - {known.name for known in found}):
+                inner = [d for d in self._usable(relation, name, found)[:1] if not d.is_case]
+                found += inner[: MAX_DEFINITIONS - len(found)]
+        return tuple(found)
 
     def _moving_symbol(self, relation: WrittenRelation, pair: _Pair) -> str | None:
         """A y that d/dx may or may not hold fixed: after `y(x) = …`, or `f(x, y)` and `y = 3x`."""
@@ -249,7 +267,7 @@ class RelationReader:
             used = tuple({id(x): x for d in used for x in (*d.inner, d)}.values())
         definitions = [(d.left, d.right) for d in used]
         sides = relation.left, relation.right
-        reals = [x[1] for c in relation.chain.conditions if (x := _REAL.match(c.key))]
+        reals = _plain_numbers(relation)
         left, right = [self.formulas.parse(side, definitions, reals=reals) for side in sides]
         return _Pair(left, right, used)
 
@@ -392,6 +410,23 @@ class RelationReader:
 def unknown_functions(*terms: Term) -> set[str]:
     found = (term for term in terms if has_smooth_call(term))
     return {part.name for term in found for part in term.walk() if isinstance(part, Opaque)}
+
+
+def _plain_numbers(relation: WrittenRelation) -> list[str]:
+    """The names that the relation's own writing shows to be real numbers.
+
+    Those are the n of "for n ∈ ℝ", an i that is a subscript too, and a `γ(0)` that is solved for.
+    """
+    chain, written = relation.chain, relation.left.key + relation.right.key
+    found = [x[1] for c in chain.conditions if (x := _REAL.match(c.key))]
+    if _INDEX_I.search(written) and not _EXPONENTIAL.search(written):
+        sides = relation.left, relation.right
+        found += ["i"] * any(head.name == "i" for x in sides for head, _ in heads(x.tokens))
+    for before, after in pairwise(relation.block.chains):
+        solved = after.members[0].key if after.link in ARROWS else ""
+        if _CALL_AT_NUMBER.fullmatch(solved) and all(solved in x.key for x in before.members):
+            found.append(solved)
+    return found
 
 
 def _varied(relation: WrittenRelation) -> set[str]:

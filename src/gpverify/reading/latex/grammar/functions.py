@@ -252,7 +252,7 @@ def _standard_normal(p: Parser, head: Head) -> Callable[[Term], Term] | None:
         return lambda x: Named(r"\Phi(#1)", (x,), (1 + _O["erf"](x / sqrt(2))) / 2)
     if head.base in p.table.usage.values:
         return None
-    if "Φ" not in p.table.usage.called:
+    if not p.table.usage.applies_big_phi:
         message = f"{head.base} may not be the standard normal density"
         p.suspect(Refusal(message, head.token.start, Cause.MISSING))
     label = name_to_latex(head.base) + "(#1)"

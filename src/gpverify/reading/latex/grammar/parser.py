@@ -382,7 +382,15 @@ def starts_factor(cursor: Cursor) -> bool:
         return False
     if token.sign == "|":
         return not cursor.bars and cursor.peek(1).sign not in ("_", "^")
-    return token.kind != "sign" or token.text in _STARTS
+    is_decimal = _is_bare_decimal(cursor) and cursor.peek(-1).kind == "group"
+    return token.kind != "sign" or token.text in _STARTS or is_decimal
+
+
+def _is_bare_decimal(cursor: Cursor) -> bool:
+    """Whether a number such as `.5` starts here, with a space or nothing before it."""
+    point, digit = cursor.peek(), cursor.peek(1)
+    is_apart = not cursor.at or cursor.peek(-1).end < point.start
+    return point.sign == "." and is_apart and digit.kind == "digit" and digit.start == point.end
 
 
 def _check_digits_after(cursor: Cursor, before: Factor) -> None:

@@ -71,6 +71,7 @@ class Usage:
     called: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
     has_phase: bool = False  # such as e^{jω}, whose j engineers take for the imaginary unit
+    applies_big_phi: bool = False  # to anything, so that a φ beside it is the normal density
     is_e_number: bool = False  # an E stands where no expectation can
     is_e_named: bool = False  # it stands alone, so the words say what it is
     has_means: bool = False  # an E stands before brackets, or before a letter such as X
@@ -123,6 +124,7 @@ class Usage:
         """Note a name as called (`f(x)`), as a number (`a + 1`) or as transposed (`Xᵀy`)."""
         if after.opener == "(":
             parts, _ = arguments(after)
+            self.applies_big_phi |= head.name == "Φ"
             if not head.power and (len(parts) > 1 or only_head(parts[0])):
                 self.called.add(head.name)
             if head.name in ("P", "Pr", "ℙ") and (event := only_head(parts[-1])):

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import SIGN_OR_NUMBER, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Unread
 from gpverify.claims.statements import last_place
 from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.domains import Domains
@@ -33,6 +33,7 @@ from gpverify.reading.steps.differences import (
 )
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
+from gpverify.reading.steps.excusing.weights import with_total_of_one
 from gpverify.reading.steps.readings import Readings, WrittenRelation
 from gpverify.syntax.names import SLOT, family_key, has_accent, name_to_latex, shown_name
 from gpverify.syntax.queries import families, names
@@ -71,6 +72,9 @@ class Excuses:
         found = self._not_real.misread(link.block, letters(link.left, link.right), key)
         reason = f"the page calls {found}, and only real numbers are checked"
         return Unread(Cause.OUT_OF_SPACE, reason, ("trust ...",)) if found else None
+
+    def with_usual_totals(self, reading: Reading) -> Iterator[Reading]:
+        return with_total_of_one(reading, self._domains.totalled)
 
     def of_claim(
         self, relation: WrittenRelation, link: Link, read: Readings, far: Readings
