@@ -135,16 +135,13 @@ class Property(Structural):
         own = () if self.space is None else (self.space,)
         return own + (self.inner.spaces if self.inner else ())
 
-    def nodes(self) -> list[Node]:
+    def formulas(self) -> list[Node]:
         """All formulas in the statement, its hypotheses aside."""
         parts = [*self.variables, self.term, self.prior, self.formula, self.event, self.count]
         if self.space:
             parts.append(self.space.everywhere(And(self.space.bounds(self.space.point))))
         found: list[Node] = [part for part in parts if part is not None]
-        return found + (self.inner.nodes() if self.inner else [])
-
-    def formulas(self) -> list[Node]:
-        return self.nodes()
+        return found + (self.inner.formulas() if self.inner else [])
 
     def unfolded(self) -> Self:
         return _mapped(self, unfold)  # type: ignore[no-any-return]
@@ -170,7 +167,7 @@ class Holds(Condition):
 
     @cached_property
     def free(self) -> frozenset[str]:
-        nodes = (*self.property.hypotheses, *self.property.nodes())
+        nodes = (*self.property.hypotheses, *self.property.formulas())
         return frozenset[str]().union(*[node.free for node in nodes])
 
     def __str__(self) -> str:

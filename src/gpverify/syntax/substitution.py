@@ -49,15 +49,26 @@ def substitute(node: Condition, values: Mapping[str, Term]) -> Condition: ...
 def substitute(node: Node, values: Mapping[str, Term]) -> Node: ...
 def substitute(node: Node, values: Mapping[str, Term]) -> Node:
     """Replace free symbols all at once, renaming a bound variable that would capture one."""
+    return _substituted(node, values, {})
+
+
+def _substituted(node: Node, values: Mapping[str, Term], done: dict[int, Node]) -> Node:
+    """`done` keeps each part's result, since a derivative holds the same parts many times."""
     if node.free.isdisjoint(values):
         return node
+    if isinstance(node, Symbol):
+        return values[node.name]
+    if id(node) not in done:
+        done[id(node)] = _rebuilt(node, values, done)
+    return done[id(node)]
+
+
+def _rebuilt(node: Node, values: Mapping[str, Term], done: dict[int, Node]) -> Node:
     match node:
-        case Symbol(name):
-            return values[name]
         case Named(_, args, body):
             shown = frozenset[str]().union(*[arg.free for arg in args])
             if any(name in values for name in body.free - shown):
-                return substitute(body, values)  # the label would hide the change
+                return _substituted(body, values, done)  # the label would hide the change
         case Binder(var):
             used = frozenset[str]().union(*[part.free for part in node.scoped]) - {var.name}
             inner = {name: value for name, value in values.items() if name in used}
@@ -65,8 +76,9 @@ def substitute(node: Node, values: Mapping[str, Term]) -> Node:
             if var.name in incoming:
                 inner[var.name] = var = fresh(var.name, incoming | used)
             scoped = [substitute(part, inner) for part in node.scoped]
-            return node.with_children([var, *scoped, *[substitute(p, values) for p in node.outer]])
-    return node.with_children([substitute(child, values) for child in node.children])
+            outer = [_substituted(part, values, done) for part in node.outer]
+            return node.with_children([var, *scoped, *outer])
+    return node.with_children([_substituted(child, values, done) for child in node.children])
 
 
 def rename_bound(node: N, var: Symbol) -> N:

@@ -91,7 +91,7 @@ def _one_factor(use: Premises) -> tuple[Context, Symbol, Term, Space]:
         and (term.where, term.lower, term.upper) == (TRUE, ONE, space.size)
     ):
         raise Missing(use.rule, f"a product over 1..{space.size} with one factor a count")
-    nodes = (*use.context.hypotheses, *use.claim.nodes())
+    nodes = (*use.context.hypotheses, *use.claim.formulas())
     taken = {part.name for node in nodes for part in node.walk() if isinstance(part, Symbol)}
     context, term = enter(use.context, term, fresh(space.index.name, taken).name)
     member, count = Indexed(space.point.name, (term.var,)), fresh("k", {*taken, term.var.name})
@@ -230,8 +230,8 @@ def _predictive(use: Premises) -> None:
     posterior, kernel = replace(claim, kind="posterior", inner=None), replace(future, formula=None)
     use.check(
         (kernel.kind, kernel.parameter) == ("kernel", claim.parameter)
-        and not any(map(use.space.occurs_in, kernel.nodes()))
-        and not any(map(future.space.occurs_in, posterior.nodes())),
+        and not any(map(use.space.occurs_in, kernel.formulas()))
+        and not any(map(future.space.occurs_in, posterior.formulas())),
         "new data with a name of their own and a likelihood in the same parameter",
     )
     mass = _formula(use, future)
