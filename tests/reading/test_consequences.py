@@ -300,3 +300,10 @@ def test_a_formula_under_the_name_of_a_law_is_its_density(judged_page, factor, i
     )
     total = judged_page(table)[-1]
     assert (total.verdict, total.suspect) == ("open" if is_suspect else "proved", is_suspect)
+
+
+@pytest.mark.parametrize("opener", [r"\question Now", r"\exercise{Odds} Now", r"\problem[2] Now"])
+def test_a_command_for_an_exercise_starts_a_scope(tmp_path, opener):
+    page = tmp_path / "sheet.tex"
+    page.write_text(rf"\[ q = 1 - p \] {opener} \[ p q = p (2 - p) \]", encoding="utf-8")
+    assert judgements(page)[-1].judgement.verdict == "open"

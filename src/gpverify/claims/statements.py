@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, Protocol, Self
+from typing import Literal, Self
 
 from gpverify.claims.chance import has_smooth_call, involves_chance
 from gpverify.syntax.chance.densities import has_densities
@@ -37,19 +37,6 @@ class Goal:
 def goal(hypotheses: tuple[Condition, ...], conclusion: Condition) -> Goal:
     """A goal from conditions as they were written."""
     return Goal(tuple(unfold(hypothesis) for hypothesis in hypotheses), unfold(conclusion))
-
-
-class Stated(Protocol):
-    """What every kind of statement offers."""
-
-    @property
-    def hypotheses(self) -> tuple[Condition, ...]: ...
-
-    def formulas(self) -> Sequence[Node]:
-        """The statement's terms and conditions as written, its hypotheses aside."""
-
-    def unfolded(self) -> "Goal | Structural":
-        """What the kernel is asked, or is given when the statement serves as a lemma."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from gpverify.claims.claims import Assumed, Claim, Premise, Reading, Step
 from gpverify.claims.statements import (
     Proposition,
     Relation,
-    Stated,
     Statement,
     Structural,
     is_abstract,
@@ -131,7 +130,7 @@ def _domain(reading: Reading) -> tuple[Math, ...]:
     return tuple(domain)
 
 
-def _definitions(statement: Stated) -> tuple[Math, ...]:
+def _definitions(statement: Statement) -> tuple[Math, ...]:
     """What each name stands for, at its first use."""
     first: dict[str, Named] = {}
     nodes = (*statement.formulas(), *statement.hypotheses)

@@ -39,7 +39,8 @@ _SCOPES: dict[str, Part] = {
 _PARTS = re.compile(
     rf"(?:^[ \t>]*[#*_]*|\\begin\{{|\\(?:textbf|emph|paragraph)\{{|:::+ *\{{? *[#.]?)"
     rf"(?:(?P<theorem>{_RESULT})|(?P<proof>proof)|example|exercise|problem|question|exm|exr|definition|remark)"
-    r"(?=[ \d.]*[-:.*_}(\n])|\\end\{proof\}",
+    r"(?=[ \d.]*[-:.*_}(\n])|\\end\{proof\}"
+    r"|\\(?:exercise|problem|(?:titled)?question|example)(?![a-z])",
     re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)(?<!eq)[.?!] ")
