@@ -21,7 +21,8 @@ def with_total_of_one(reading: Reading, totalled: Collection[str]) -> Iterator[R
     """
     statement = reading.statement
     assert isinstance(statement, Relation)
-    sums = (x for side in statement.formulas() for x in unfold(side).walk() if isinstance(x, Sum))
+    sides = statement.lhs, statement.rhs
+    sums = (x for side in sides for x in unfold(side).walk() if isinstance(x, Sum))
     totals = {
         member.name: replace(total, body=member)
         for total in sums
