@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.claims.chance import moment
-from gpverify.reading.arrays.notation.forms import Form, form, is_capital, key, undecorated
+from gpverify.reading.arrays import qualities
+from gpverify.reading.arrays.notation.forms import key, letter_of, undecorated
 from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.latex.lexing.tokens import Span, has, split
+from gpverify.reading.page import clauses
 from gpverify.reading.page.outline import Block
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import Shape, definite, op
+from gpverify.syntax.arrays.nodes import Shape, definite
 from gpverify.syntax.terms import ONE, ZERO, Condition, Term
 
 # In the text of a section, `@7` stands for a formula that is a list of names, `#7` for one such as
@@ -27,7 +29,7 @@ _WITHIN = (  # what may stand among the words after a name
     r"|(?<=length )@\d+|(?<=dimension )@\d+"
 )
 _AFTER = re.compile(
-    r"(?: (?:is|are|be|being|denotes?|denoting|represents?|has|have|as)\b|,? (?=an? ))"
+    r"(?: (?:is|are|be|being|denotes?|denoting|represents?|(has|have)|as)\b|,? (?=an? ))"
     rf" ?((?:(?:{_WORD}|{_WITHIN})\b,? ?){{1,12}})"
 )
 _LOOSE_END = re.compile(r"(?:,? (?:and|but|or|is|has))*,? ?$")
@@ -42,7 +44,6 @@ _EIGENVECTOR = re.compile(
     r" (?:with|for|(?:corresponding|belonging) to|associated with)"
     r" (?:the )?eigenvalue @(?P<value>\d+)"
 )
-_SPREAD = r"(?:covariance|precision|correlation)(?: matri\w+| structure)?,?(?: [#@]\d+)?$"
 _TIED = (  # what such a letter is depends on other letters
     "sample|average|centroid|residual|solution|estimat|minimi[sz]er|maximi[sz]er|fitted|inverse"
     "|root|factor\\b|gain|gradient|hessian|jacobian"
@@ -55,6 +56,10 @@ _SPECIAL = (  # kinds of array that no hypothesis states in full
     "|kernel|gram|laplacian|hessian|smoother|maker|annihilator|hat matri|adjacency|information"
 )
 _ORTHONORMAL = re.compile(r"\bcolumns of @(\d+) (?:are|be) (?:mutually )?orthonormal")
+_ALL_COLUMNS = re.compile(r"(?:^ ?|\b(?:the|all|that|if|since|because|suppose|assume) )$")
+_DETERMINER = re.compile(r".*(?:^| )(?=(?:an?|the|some|any|every) )")
+_NAME = re.compile(r"(?<!length )(?<!dimension )(?<!size )@(\d+)\b(?!-dim)")
+_OTHER_SUBJECT = re.compile(r"\b(?:whose|its|their|the [a-z]+(?= (?:has|have|is)\b))\b")
 _CONDITIONAL = re.compile(r"\b(?:if|when(?:ever)?|unless|case|whether)\b")
 _NEGATED = r"\b(?:not|non|neither|nor|never)[ -](?:\w+ ){0,2}?"
 # Words for a property of matrices that a step may rest on.
@@ -82,9 +87,19 @@ class Description:
     kind: Kind | None = None
     shape: Shape | None = None
     condition: Condition | None = None
-    quality: str = ""  # one of those that `Descriptions._described` lists last
+    quality: str = ""  # one of those that `Descriptions._described` and `_hinted` list
     words: str = ""
     is_case: bool = False
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """Words beside some formulas, of which they describe those at the `places`."""
+
+    words: str
+    said: set[str]
+    is_whole: bool
+    places: list[int]
 
 
 class Descriptions:
@@ -96,7 +111,7 @@ class Descriptions:
             mark = "@" if self._names[k] else "#" if self._sizes(k) else "$"
             parts += [block.before.rpartition("$")[2], f"{mark}{k}"]
         self.text = re.sub(r"\s+", " ", "".join(parts) + (blocks[-1].after if blocks else ""))
-        self.found = [*self._of_names(), *self._of_moments(), *self._of_phrases()]
+        self.found = _with_singular([*self._of_names(), *self._of_moments(), *self._of_phrases()])
 
     def _listed(self, block: Block) -> list[Term]:
         """The names that an inline formula lists, or that it starts with, as `P = V⁻¹` does."""
@@ -126,30 +141,38 @@ class Descriptions:
 
     def _of_names(self) -> Iterator[Description]:
         for run in _NAMES.finditer(self.text):
-            sentence = self._sentence(run.start())
-            before, after = _BEFORE.search(sentence), _AFTER.match(self.text, run.end())
-            phrases = [found[found.lastindex or 0] for found in (before, after) if found]
-            if after and (
-                more := re.match(
-                    r" ?(?:of|with) (?:size|shape|dimensions?) #\d+", self.text[after.end() :]
-                )
-            ):
-                phrases[-1] += more[0]
+            sentence, places = self._sentence(run.start()), [*map(int, re.findall(r"\d+", run[0]))]
             is_case = bool(_CONDITIONAL.search(sentence))
-            for k in map(int, re.findall(r"\d+", run[0])):
+            phrases = [*self._before(sentence, places), *self._after(sentence, run.end(), places)]
+            for k, phrase in ((k, x) for k in places for x in phrases):
                 for name in self._names[k]:
-                    for phrase in phrases:
-                        yield from self._described(
-                            Description(
-                                name,
-                                self._blocks[k],
-                                words=_LOOSE_END.sub("", phrase),
-                                is_case=is_case,
-                            )
-                        )
+                    about = Description(name, self._blocks[k], words=phrase.words, is_case=is_case)
+                    is_own = k in phrase.places
+                    yield from self._hinted(about, phrase.is_whole and (is_own or not phrase.said))
+                    yield from self._described(about, phrase.said) if is_own else ()
 
-    def _described(self, about: Description) -> Iterator[Description]:
-        name, phrase = about.name, about.words
+    def _before(self, sentence: str, places: list[int]) -> Iterator[_Phrase]:
+        if found := _BEFORE.search(sentence):
+            words, lead = _LOOSE_END.sub("", found[0]), sentence[: found.start()]
+            own = _DETERMINER.sub("", words)
+            if own == words and not re.match("an? |the ", own) and lead.endswith(" or "):
+                own = f"{lead.split()[-2]} or {own}"  # "a triangular or symmetric matrix"
+            said, is_whole = qualities.read("", own, "")
+            is_single = said and re.search(r"\b(?:matrix|vector)$", words)
+            yield _Phrase(words, said, is_whole, places[:1] if is_single else places)
+
+    def _after(self, sentence: str, at: int, places: list[int]) -> Iterator[_Phrase]:
+        if found := _AFTER.match(self.text, at):
+            words = _LOOSE_END.sub("", found[2])
+            rest = self.text[found.start(2) + len(words) :][:200]
+            said, is_whole = qualities.read(sentence, words, rest, is_had=bool(found[1]))
+            size = re.match(r" ?(?:of|with) (?:size|shape|dimensions?) #\d+", rest)
+            is_subject = clauses.is_subject(sentence, found[0])
+            yield _Phrase(words + (size[0] if size else ""), said, is_whole, places * is_subject)
+
+    def _described(self, about: Description, said: set[str]) -> Iterator[Description]:
+        """The shape and the properties that its words give a name."""
+        phrase = about.words
         is_vector = bool(re.search(r"\bvectors?\b(?! space)", phrase))
         is_matrix = bool(re.search(r"\bmatri(?:x|ces)\b", phrase)) and not is_vector
         if sizes := re.search(r"#(\d+)", phrase):
@@ -163,54 +186,22 @@ class Descriptions:
             )
         elif re.search(r"\bscalars?,?$", phrase):
             yield replace(about, kind="scalar")
+        yield from (replace(about, condition=x) for x in qualities.conditions(about.name, said))
+        for word, quality in (("square",) * 2, ("rank", "full rank"), ("singular",) * 2):
+            yield from [replace(about, quality=quality)] if word in said else ()
+        if _says(phrase, "constant|fixed|deterministic|non-?random|non-?stochastic"):
+            yield replace(about, quality="constant")
 
-        def says(words: str) -> bool:
-            return bool(re.search(rf"(?<![\w-])(?:{words})", phrase)) and not re.search(
-                f"{_NEGATED}(?:{words})", phrase
-            )
-
-        turned, unit = op("transpose", name), form(Form.IDENTITY)
-        is_spread = says(f"(?:variance-)?{_SPREAD}")
-        # Of vectors, "orthogonal" says how they stand to each other.
-        is_unitary = says("(?:orthogonal|rotation) matri") or (
-            says("orthogonal$") and is_capital(key(name) or "x")
-        )
-        for is_said, condition in (
-            (
-                says("positive[ -]definite|spd") or (is_spread and "cross" not in phrase),
-                definite(name),
-            ),
-            (
-                says("(?:positive )?semi-?definite|positive[ -]semi|psd|non-?negative[ -]definite"),
-                definite(name, False),
-            ),
-            (
-                says("(?<!skew )symmetric|diagonal(?: matri|$)|orthogonal projection"),
-                name.eq(turned),
-            ),
-            (says("diagonal(?: matri|$)"), name.eq(form(Form.DIAG, op("diagonal", name)))),
-            (says("skew[ -]symmetric|anti-?symmetric"), name.eq(-turned)),
-            (says("invertible|non-?singular|regular matri"), op("det", name).ne(0)),
-            (says("idempotent|projection matri|orthogonal projection"), (name * name).eq(name)),
-            (is_unitary or says("orthonormal (?:matri|columns)"), (turned * name).eq(unit)),
-            (is_unitary, (name * turned).eq(unit)),
-            (
-                says("unit (?:eigen)?vector|normali[sz]ed eigenvector|unit length|unit norm"),
-                (turned * name).eq(ONE),
-            ),
-        ):
-            if is_said:
-                yield replace(about, condition=condition)
+    def _hinted(self, about: Description, is_whole: bool) -> Iterator[Description]:
+        """What its words may say of a name, which gives no step a premise."""
+        phrase = about.words
         for quality, is_said in (
-            ("square", says("square matri|square(?:,| but| and|$)")),
-            ("full rank", says("full[ -](?:column )?rank|linearly independent columns")),
             ("asymmetric", bool(re.search(f"{_NEGATED}symmetric|asymmetric", phrase))),
-            ("constant", says("constant|fixed|deterministic|non-?random|non-?stochastic")),
-            ("random", says("random|noise")),
-            ("tied", says(_TIED)),
-            ("special", says(_SPECIAL)),
-            ("transition", says("transition")),
-            ("complex", says("complex|hermitian")),
+            ("random", _says(phrase, "random|noise")),
+            ("tied", _says(phrase, _TIED)),
+            ("special", _says(phrase, _SPECIAL) or not is_whole),
+            ("transition", _says(phrase, "transition")),
+            ("complex", _says(phrase, "complex|hermitian")),
         ):
             if is_said:
                 yield replace(about, quality=quality)
@@ -218,20 +209,29 @@ class Descriptions:
     def _of_phrases(self) -> Iterator[Description]:
         """What is said of a name that is not the subject, or of several at once."""
         for said in _ORTHONORMAL.finditer(self.text):
-            is_case = bool(_CONDITIONAL.search(self._sentence(said.start())))
+            sentence, block = self._sentence(said.start()), self._blocks[int(said[1])]
+            is_case = bool(_CONDITIONAL.search(sentence))
+            is_whole = bool(_ALL_COLUMNS.search(sentence)) and self._is_whole(said, sentence)
             for name in self._names[int(said[1])]:
-                about = Description(name, self._blocks[int(said[1])], is_case=is_case)
-                yield from self._described(replace(about, words="orthonormal columns"))
+                about = Description(name, block, words="orthonormal columns", is_case=is_case)
+                yield from self._hinted(about, is_whole)
+                yield from self._described(about, {"columns"}) if is_whole else ()
         for said in _EIGENVECTOR.finditer(self.text):
             places = [int(said[part]) for part in ("vector", "matrix", "value")]
-            if all(len(self._names[k]) == 1 for k in places):
+            sentence = self._sentence(said.start())
+            if all(len(self._names[k]) == 1 for k in places) and self._is_whole(said, sentence):
                 vector, matrix, value = (self._names[k][0] for k in places)
-                is_case = bool(_CONDITIONAL.search(self._sentence(said.start())))
+                is_case = bool(_CONDITIONAL.search(sentence))
                 about = Description(vector, self._blocks[places[-1]], is_case=is_case)
                 yield replace(about, kind="vector")
                 yield replace(about, name=matrix, kind="matrix")
                 equation = (matrix * vector).eq(value * vector)
                 yield replace(about, condition=equation, words="eigenvector, eigenvalue")
+
+    def _is_whole(self, said: re.Match[str], sentence: str) -> bool:
+        """Whether a clause that starts with its subject is all that is said."""
+        is_subject = clauses.is_subject(sentence.removesuffix("the "), " is")
+        return is_subject and clauses.ends(sentence, self.text[said.end() :][:200])
 
     def _of_moments(self) -> Iterator[Description]:
         """As in "z has mean μ and covariance Σ". The subject is the name before these words."""
@@ -241,7 +241,8 @@ class Descriptions:
             sentence = self._sentence(said.start())
             place = said[3] or said[7]
             values |= {int(place)} if place else set()
-            named = [int(k) for k in re.findall(r"@(\d+)", sentence) if int(k) not in values]
+            found = [x for x in _NAME.finditer(sentence) if int(x[1]) not in values]
+            named = [int(x[1]) for x in found]
             value = self._read(self._blocks[int(place)].members[0]) if place else ZERO
             if value is None or not re.search(
                 r"\b(?:has|have|having|with|is|and) (?:[a-z-]+ ){0,2}$", sentence
@@ -258,6 +259,9 @@ class Descriptions:
                 last = start, t.Symbol(undecorated(value.name))  # "the state has mean x̂"
             subjects = subjects or ([last[1]] if last and last[0] == start else [])
             block = self._blocks[named[-1] if named else int(place or 0)]
+            if found and not self._is_of(found[-1], said):
+                yield from (Description(x, block, quality="special") for x in subjects)
+                continue
             for x in (
                 subjects if not re.search(rf"{_NEGATED}$|\bconditional|\bgiven\b", sentence) else ()
             ):
@@ -274,3 +278,32 @@ class Descriptions:
                     yield Description(
                         x, block, condition=condition, words=said[0].rstrip("@$0123456789 ")
                     )
+
+    def _is_of(self, name: re.Match[str], said: re.Match[str]) -> bool:
+        """Whether a moment is that of a name in the sentence that leads up to it."""
+        before, between = name.string[: name.start()], name.string[name.end() :]
+        before = (
+            re.sub(r"(?:@\d+(?:,| and|, and) )+$", "", before) if between[:4] != " has" else before
+        )
+        is_subject = clauses.is_subject(before, between) and not _OTHER_SUBJECT.search(between)
+        after = self.text[said.end() :][:200]
+        return is_subject and clauses.ends_adjective(name.string, between, after)
+
+
+def _says(phrase: str, words: str) -> bool:
+    is_denied = re.search(f"{_NEGATED}(?:{words})", phrase)
+    return bool(re.search(rf"(?<![\w-])(?:{words})", phrase)) and not is_denied
+
+
+def _with_singular(found: list[Description]) -> list[Description]:
+    """A covariance matrix, or a Σ, is definite by custom only: not if it is called singular."""
+    singular = {d.name for d in found if d.quality == "singular"}
+    kept = []
+    for d in found:
+        if d.name in singular and d.condition == definite(d.name):
+            kept.append(replace(d, condition=definite(d.name, False)))
+        else:
+            kept.append(replace(d, quality="special") if d.quality == "singular" else d)
+        if d.quality == "singular" and letter_of(key(d.name) or "x") == "Σ":
+            kept.append(replace(d, condition=definite(d.name, False), quality=""))
+    return kept
