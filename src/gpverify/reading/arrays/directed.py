@@ -1,5 +1,6 @@
 """The `assume` and `define` directives that are about arrays."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, product
@@ -15,19 +16,23 @@ from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, descend, has, split
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, has, split
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page.outline import Block
 from gpverify.reading.source.pieces import Directive
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import Shape
+from gpverify.syntax.arrays.nodes import Shape, op
 from gpverify.syntax.terms import Condition, Term
+
+_RANDOM = re.compile(r"random|independen|\biid|\\sim\b|∼")
 
 
 class Directed:
     """`names` are the letters that belong to these directives, and not to the scope of numbers."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
+        self._blocks, self._scope = blocks, scope
+        self._directives: list[Span] = []
         self.names: set[str] = set()
         self.tied: set[str] = set()  # these, and the numbers in conditions on arrays
         self.shapes: dict[str, Shape] = {}
@@ -54,6 +59,7 @@ class Directed:
                 formulas[place] = span(directive.argument)
             except Refusal:
                 continue
+        self._directives += formulas.values()
         found: set[int] = set()
         while new := [k for k, x in formulas.items() if k not in found and self._is_owned(x)]:
             found.update(new)
@@ -72,12 +78,12 @@ class Directed:
     def _is_owned(self, formula: Span) -> bool:
         """A bold letter with no other sign, as in `𝐱 > 0`, is declared a number."""
         bases = {name.partition("_i")[0] for name in self.names}
-        written = (
+        written = {
             x
             for h, _ in heads(formula.tokens)
             for x in (h.name, *([h.base] if h.name[-1] in "ijkl}" else []))
-        )
-        if not self.names.isdisjoint(written := set(written)) or any(x in bases for x in written):  # type: ignore[assignment]
+        }
+        if written & (self.names | bases):
             return True
         if any(len(word) > 2 and word.isupper() and {*word} & self.names for word in written):
             return True
@@ -119,11 +125,26 @@ class Directed:
             raise parsed.refusal
         return parsed.variants[0].term
 
+    def _may_be_random(self, formula: Span) -> bool:
+        """Whether the page gives any of its letters a moment or a law, or calls it random."""
+        said = [(x, "") for x in self._directives]
+        said += [
+            (member, f"{b.sentence} {b.after.partition('. ')[0]} {b.formula.tex}")
+            for b in self._blocks
+            for member in b.members
+        ]
+        return any(
+            not x.names.isdisjoint(chance.KINDS.keys() - self.names)
+            or _RANDOM.search(words + x.text)
+            for x, words in said
+            if x.names & formula.names
+        )
+
     def conditions(self, formula: Span) -> list[Condition]:
         tokens = formula.tokens
 
-        def listed(part: Sequence[object]) -> list[Term]:
-            return [self._read(formula.part(item)) for item in split(part, ",") if item]  # type: ignore[arg-type]
+        def listed(part: Tokens) -> list[Term]:
+            return [self._read(formula.part(item)) for item in split(part, ",") if item]
 
         if (declared := chance.declaration(tokens)) and declared[0] in ("random", "independent"):
             names = listed(tokens[:-1])
@@ -131,6 +152,8 @@ class Directed:
             if declared[0] == "random" or pairs:
                 return [*map(t.IsRandom, names), *(pairs if declared[0] == "independent" else [])]
         if has(tokens, "⊥") and len(sides := [*map(listed, split(tokens, "⊥"))]) == 2:
+            if not self._may_be_random(formula):
+                return [(op("transpose", x) * y).eq(0) for x, y in product(*sides)]
             return [*map(t.IsRandom, sides[0] + sides[1]), t.Independent(*map(tuple, sides))]
         if found := definiteness(formula, self._read):
             return found

@@ -16,7 +16,7 @@ class Arrays:
 
     def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
         self._scope = scope
-        self.survey, self.directed = Survey(blocks, scope.copy()), Directed(scope)
+        self.survey, self.directed = Survey(blocks, scope.copy()), Directed(blocks, scope)
         sections = self.survey.sections
         anywhere = frozenset[str]().union(*[section.arrays for section in sections.values()])
         elsewhere = {
