@@ -15,6 +15,7 @@ from gpverify.reading.latex.readings import parse_conditions
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page.outline import Block
 from gpverify.reading.source.pieces import Directive
+from gpverify.reading.steps.chance.ranges import Range, assumed_ranges, within
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import TRUE
 
@@ -30,6 +31,7 @@ class Directives:
         self._run: list[tuple[Directive, int]] = []
         self._assumed_after: dict[str, int] = {}  # by name: the block before its last `assume`
         self._unread: Unread | None = None
+        self._ranges: list[Range] = []
 
     def add(self, directive: Directive, after: int) -> None:
         """`after` is the order of the last block before it."""
@@ -50,6 +52,7 @@ class Directives:
             if directive.verb == "assume" and all(directive is not bad for bad, _ in faults)
             for condition in parse_conditions(directive.argument, scope)
         ]
+        self._ranges += [x for _, said, _ in stated for x in assumed_ranges(said.argument, scope)]
         self._assumed_after |= {name: after for c, _, after in stated for name in names(c)}
         if stated and is_contradictory(bearing := scope.hypotheses(*[c for c, _, _ in stated])):
             listed = ", ".join(map(str, bearing))
@@ -77,7 +80,7 @@ class Directives:
             step
             if isinstance(step.unchecked_because, Unread)
             else replace(
-                step,
+                within(self._ranges, step),
                 unchecked_because=self._unread
                 or step.unchecked_because
                 or self._conflict(step, block),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import (
@@ -63,6 +64,14 @@ _JOINING = {"and": "∩", "or": "∪", "AND": "∩", "OR": "∪", "∧": "∩", 
 _JOINING[r"\&"] = "∩"
 _DENIED = re.compile(r"(?:not?|non)[ -](.+)")
 _COMPOUND = re.compile(r"\b(?:and|or|given|but|nor|all|any|every|both|least|most)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Listed(Head):
+    """The `X_i` that `X_1, …, X_n` stands for. An end at which the dots go on is empty."""
+
+    first: Tokens = ()
+    last: Tokens = ()
 
 
 def read(p: Parser, cursor: Cursor) -> Term | None:
@@ -296,7 +305,13 @@ def listed_names(tokens: Tokens) -> list[Head]:
         return found
     if len({head.base for head in found}) > 1 or not all(head.below for head in found):
         return []
-    return [Head(found[0].token, (found[0].token._replace(text="i"),))]
+    numbers = [int(n) for head in found[:2] if (n := plain(head.below)).isdecimal()]
+    if len(found) > 2 and numbers[1:] and numbers[1] != numbers[0] + 1:
+        return []  # as in X_1, X_3, …, X_n
+    signs = [token.sign for token in tokens if token.sign != ","]
+    first = () if signs[0] == "…" else found[0].below
+    last = () if signs[-1] == "…" else found[-1].below
+    return [Listed(found[0].token, (found[0].token._replace(text="i"),), first=first, last=last)]
 
 
 def index_of(head: Head) -> str:
