@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from gpverify.reading.latex.grammar.chance import listed_names
 from gpverify.reading.latex.lexing.cursor import Head
@@ -15,44 +15,13 @@ from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.page.english import GENERALISING
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
+from gpverify.reading.page.properties import FORMULA, Clause, Parsed, Property
 
-# In a sentence, `§3§` stands for the formula of the block whose order is 3.
-_FORMULA = re.compile(r"§(\d+)§")
-_SUBJECT = re.compile(
-    r"(?:(?P<before>\w+) )??(?:(?P<quality>iid|independent|uncorrelated) (?:[a-z]+s )??)?"
-    r"(?P<noun>random variables? )?"
-    r"(?P<names>§\d+§(?:(?:, and |, | and )(?:the [a-z]+ )?§\d+§)*)"
-)
-_PREPOSITION = re.compile(
-    r"\b(?:of|to|by|on|from|in|with|between|than|plus|minus|times"
-    r"|mean|variance|deviation|parameter|rate|value|probability|size) $"
-)
-_FILLER = (
-    r"(?:[ ,:]|\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
-    r"|the|common|same|finite|mutually|across time|from|population|some|any|also"
-    r"|respective(?:ly)?|discrete|continuous|real-valued|arbitrary|they)\b)*"
-)
-_VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
-_CALLED = r"(?:,? (?:denoted(?: as| by)?|equal to|of|say))?"
-_PROPERTY = re.compile(
-    _FILLER + r"(?:(?P<iid>iid|random sample)"
-    r"|(?P<random>random variables?|(?:drawn|chosen) at random|random(?= too\b|[.,]|$))"
-    r"|(?P<noise>white noise)"
-    rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
-    r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
-    r"|(?P<each>means|variances|standard deviations) "
-    r"(?P<values>§\d+§(?:(?:, and |, | and )§\d+§)*)"
-    rf"|correlation(?: coefficient)? (?P<Corr>{_VALUE})|covariance (?P<Cov>{_VALUE})"
-    r"|(?P<unbiased>unbiased)|uncorrelated with (?P<unrelated>§\d+§(?: and §\d+§)?)"
-    r"|(?P<independent>independent(?: of (?:one another|each other))?(?! of| from))"
-    r"|(?:independent )?of (?:the \w+ )?(?P<apart>§\d+§)|(?P<uncorrelated>uncorrelated(?! with §))"
-    rf"|(?:mean|expectation|expected value){_CALLED} (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
-    rf"|variance{_CALLED} (?P<Var>{_VALUE})|(?P<unit>unit variance)"
-    rf"|standard deviation{_CALLED} (?P<SD>{_VALUE}))"
-)
 _SAMPLE = re.compile(r"(\w)_1,(?:\1_2,)?…,?\1_([a-zA-Z])")
 _IID = re.compile(r"i\.? ?i\.? ?d\b\.?|independent(?:ly)?,? (?:and )?identically[ -]distributed")
-_CONTINUES = re.compile(r"[ ,]*(?:where|with|since|because|if|when|provided)\b")
+_CONTINUES = re.compile(
+    r"[ ,]*(?:where|with|since|because|if|when|provided|(?:be |are )?independent\w*)\b"
+)
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)[.?!] ")
 _PASSING = re.compile(r"\b(?:if|when(?:ever)?|provided|case|for independent)\b")
 _DENIAL = re.compile(
@@ -66,11 +35,7 @@ _OTHER_LAW = (
     rf"|\bbe a function of §|{GENERALISING.pattern}"
 )
 _RETRACTION = re.compile(rf"{_OTHER_LAW}|no longer|(?:not|n't)(?: \w+)? independent")
-_QUALIFIED = re.compile(
-    r"\b(?:pairwise|given|conditional\w*|conditioning|approximately|asymptotically)\b"
-    r"|\bindependent,? (?:once|after|within|for (?:each|every|fixed)|in the limit)\b"
-)
-_GIVEN = re.compile(r" ?(?:given|conditional(?:ly)? on) (§\d+§),")
+_SETTING = re.compile(r"\bunder §(\d+)§")  # as in "under H₀"
 _PRONOUN = re.compile(r"^ ?(?:both|they|each)(?= (?:are|is|have|has)\b)")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
 _ABOUT_A_LAW = re.compile(
@@ -98,7 +63,10 @@ _HEAVY_TAILS = re.compile(
 
 @dataclass(frozen=True)
 class Description:
-    """One property of some variables. `kind` is a `Randomness`, a sign or one of `_VALUED`."""
+    """One property of some variables. `kind` is a `Randomness`, a sign or one of `_VALUED`.
+
+    It is "unread" where words about them were not understood.
+    """
 
     subjects: tuple[Head, ...]
     kind: str
@@ -115,11 +83,27 @@ class Description:
 class Sentence:
     text: str
     blocks: list[Block]
-    descriptions: list[Description] = field(default_factory=list)
-    subjects: str = ""  # the last that were described, as they are written
-    rest: str = ""  # what was not understood
+    parsed: Parsed
+    descriptions: list[Description]
+    rest: str  # what was not understood
 
-    @property
+    @cached_property
+    def is_denial(self) -> bool:
+        return bool(_DENIAL.search(self.text))
+
+    @cached_property
+    def is_retraction(self) -> bool:
+        return bool(_RETRACTION.search(self.text))
+
+    @cached_property
+    def setting(self) -> str:
+        """The `H_0` of "under H_0"."""
+        found = _SETTING.search(self.text)
+        return (
+            "".join(m.key for b in self.parsed.listed(found[0]) for m in b.members) if found else ""
+        )
+
+    @cached_property
     def is_passing(self) -> bool:
         """Whether it supposes something only for itself, as "If X and Y are independent" does."""
         return bool(_PASSING.search(self.text)) and all(b.part != "theorem" for b in self.blocks)
@@ -134,7 +118,7 @@ class Words:
     names_a_law: bool
     has_heavy_tails: bool
     may_be_alike: bool  # two variables may have one law, or two events one probability
-    in_force: tuple[Sentence, ...]  # those so far that neither deny nor suppose in passing
+    in_force: tuple[Sentence, ...]
 
     @property
     def samples(self) -> dict[str, str]:
@@ -157,14 +141,28 @@ class RandomVariables:
         texts = (f"{b.heading} {b.before} {b.after} {b.formula.tex}" for b in blocks)
         return any(_RELATING.search(text) or re.search(r"\\(?:perp|sim)\b", text) for text in texts)
 
-    def at(self, block: Block) -> Words:
+    def _around(self, block: Block) -> tuple[list[Sentence], int]:
+        """The sentences of its setting up to the one after its own, and the place of its own."""
         if block.section not in self._sentences:
             self._sentences[block.section] = list(_sentences(self._sections[block.section]))
         sentences = self._sentences[block.section]
         own = next(n for n, sentence in enumerate(sentences) if block in sentence.blocks)
+        setting = next((s.setting for s in reversed(sentences[: own + 1]) if s.setting), "")
+        earlier = [s for s in sentences[:own] if s.setting in ("", setting)]
+        return earlier + sentences[own : own + 2], len(earlier)
+
+    def in_force(self, block: Block) -> tuple[Sentence, ...]:
+        """The sentences so far that neither deny nor suppose in passing."""
+        sentences, own = self._around(block)
+        found = [s for s in sentences[:own] if not s.is_passing] + [sentences[own]]
+        start = max((n for n, s in enumerate(found) if s.is_retraction), default=0)
+        return tuple(s for s in found[start:] if not s.is_denial)
+
+    def at(self, block: Block) -> Words:
+        sentences, own = self._around(block)
         kept: list[Description] = []
         obscure: set[str] = set()
-        for position, sentence in enumerate(sentences[: own + 2]):
+        for position, sentence in enumerate(sentences):
             written = letters(*[m for b in sentence.blocks for m in b.members])
             if _ABOUT_A_LAW.search(sentence.rest) and (
                 position != own or _ANEW.search(sentence.rest)
@@ -174,23 +172,22 @@ class RandomVariables:
             if position > own or (position < own and sentence.is_passing):
                 obscure |= written if sentence.descriptions else set()
                 continue
-            named = set[str]().union(*[one.letters for one in sentence.descriptions])
-            is_denied = _DENIAL.search(sentence.text) and _ABOUT_A_LAW.search(sentence.text)
+            named = {x for d in sentence.descriptions if d.kind != "unread" for x in d.letters}
+            is_denied = sentence.is_denial and _ABOUT_A_LAW.search(sentence.text)
             is_denied = is_denied or re.search(_OTHER_LAW, sentence.text)
             dropped = [
                 d for d in kept if is_denied or (_ANEW.search(sentence.text) and d.letters & named)
             ]
             obscure = obscure.union(*[one.letters for one in dropped])
             kept = [one for one in kept if one not in dropped] + sentence.descriptions
-        after = [s for s in sentences[own + 1 : own + 2] if not _DENIAL.search(s.text)]
+        after = [s for s in sentences[own + 1 :] if not s.is_denial]
         text = " ".join(sentence.text for sentence in [*sentences[: own + 1], *after])
         is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
         is_law = is_law or bool(_SPECIAL_CASE.search(sentences[own].rest))
-        in_force = [s for s in sentences[: own + 1] if s is sentences[own] or not s.is_passing]
-        denials = [n for n, s in enumerate(in_force) if _RETRACTION.search(s.text)]
-        in_force = [s for s in in_force[max(denials, default=0) :] if not _DENIAL.search(s.text)]
         is_alike = bool(_ALIKE.search(text))
-        return Words(tuple(kept), frozenset(obscure), is_law, is_heavy, is_alike, tuple(in_force))
+        return Words(
+            tuple(kept), frozenset(obscure), is_law, is_heavy, is_alike, self.in_force(block)
+        )
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
@@ -204,82 +201,54 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
     by_order = {block.order: block for block in blocks}
     last = ""  # the subjects of the sentence before, for which "both" or "they" stands
     for text in _SENTENCE_END.split(re.sub(" +", " ", _IID.sub("iid", stream))):
-        own = [by_order[int(order)] for order in _FORMULA.findall(text)]
+        own = [by_order[int(order)] for order in FORMULA.findall(text)]
         text = _PRONOUN.sub(last, text) if last else text
-        sentence = Sentence(text, own, rest=text)
-        known = _GIVEN.match(text)
-        if own and not (
-            _DENIAL.search(text) or _QUALIFIED.search(text, known.end() if known else 0)
-        ):
-            _describe(sentence, by_order, known.end() if known else 0)
-        if known:  # of "given N, …" only the moments are taken
-            given = _value(known[1], by_order)
-            moments = [d for d in sentence.descriptions if d.kind in ("E", "Var", "SD") and given]
-            sentence.descriptions, sentence.rest = [replace(d, given=given) for d in moments], text
-        last = sentence.subjects if len({d.subjects for d in sentence.descriptions}) == 1 else ""
-        yield sentence
+        parsed = Parsed(text, by_order)
+        is_read = not (_DENIAL.search(text) or parsed.is_conditional)
+        found = [d for x in parsed.clauses if is_read for d in _descriptions(x, parsed, by_order)]
+        if parsed.given:  # of "given N, …" only the moments are taken
+            given = None if parsed.given[1:] else _value(f"§{parsed.given[0].order}§", by_order)
+            found = [
+                replace(d, given=given) for d in found if d.kind in ("E", "Var", "SD") and given
+            ]
+        last = parsed.clauses[-1].names if len({d.subjects for d in found}) == 1 else ""
+        yield Sentence(
+            text, own, parsed, found, parsed.rest if is_read and not parsed.given else text
+        )
 
 
-def _describe(sentence: Sentence, blocks: dict[int, Block], at: int) -> None:
-    """Find each subject with the properties that directly follow it."""
-    text, sentence.rest = sentence.text, ""
-    while subject := _SUBJECT.search(text, at):
-        named = [blocks[int(order)] for order in _FORMULA.findall(subject["names"])]
-        if len(named) > 1 and any(chain.signs for chain in named[-1].chains):  # "for X and Y, …"
-            subject = _SUBJECT.search(text, at, text.rindex("§", 0, subject.end() - 1)) or subject
-            named.pop()
-        lists = [_names(block) for block in named]
-        sentence.rest += text[at : subject.start("names")]
-        at = subject.end()
-        is_object = _PREPOSITION.search(text[: subject.start("names")])
-        if is_object or not all(lists):
-            at = subject.end() if is_object else text.index("§", subject.start("names") + 1) + 1
-            continue
-        found: list[tuple[str, str]] = [(subject["quality"], "")] if subject["quality"] else []
-        found += [("random", "")] if subject["noun"] else []
-        subjects = tuple(head for heads in lists for head in heads)
-        while (said := _PROPERTY.match(text, _past_relations(text, at, blocks))) and said.lastgroup:
-            if said.lastgroup == "apart" and "independent" not in text[subject.end() : said.end()]:
-                break
-            if said.lastgroup == "values":
-                each = _each(subjects, _PLURALS[said["each"]], said["values"], blocks)
-                sentence.descriptions += [Description((x,), *one, named[0]) for x, one in each]
-                sentence.rest += "" if each else said[0]
-            else:
-                values = (
-                    said[said.lastgroup].split(" and ")
-                    if said["unrelated"]
-                    else [said[said.lastgroup]]
-                )
-                usual = [(said.lastgroup, value) for value in values]
-                poisson = [(kind, said["poisson"]) for kind in ("E", "Var") if said["poisson"]]
-                found += poisson or _PHRASES.get(said.lastgroup, usual)
-            at = said.end()
-        sentence.subjects = subject["names"] if found else sentence.subjects
-        for kind, value in found:
-            given = _value(value, blocks) if kind in _VALUED else None
-            sentence.descriptions.append(Description(subjects, kind, given, named[0]))
-    sentence.rest += text[at:]
+def _descriptions(
+    clause: Clause, parsed: Parsed, blocks: dict[int, Block]
+) -> Iterator[Description]:
+    """Of the plain names that end its list of subjects."""
+    named = list(takewhile(_names, reversed(parsed.listed(clause.names))))[::-1]
+    subjects = tuple(head for block in named for head in _names(block))
+    for one in clause.properties if named else ():
+        if one.kind != "values":
+            for kind, value in _meanings(one):
+                given = _value(value, blocks) if kind in _VALUED else None
+                yield Description(subjects, kind, given, named[0])
+        elif each := _each(subjects, _PLURALS[one.plural], one.value, blocks):
+            yield from (Description((x,), *said, named[0]) for x, said in each)
+        else:
+            yield Description(subjects, "unread", None, named[0])
+    if named and not clause.is_whole:
+        yield Description(subjects, "unread", None, named[0])
 
 
-def _past_relations(text: str, at: int, blocks: dict[int, Block]) -> int:
-    """The place after "with E[X] = 0" in "independent, with E[X] = 0 and variance σ²"."""
-    while (found := _ASIDE.match(text, at)) and (block := blocks[int(found[1])]).members:
-        if (
-            block.formula.display
-            or len(block.members) != 2
-            or block.members[0].key[:1] not in "E𝔼V"
-        ):
-            break
-        at = found.end()
-    return at
+def _meanings(said: Property) -> list[tuple[str, str]]:
+    if said.kind == "poisson":
+        return [("E", said.value), ("Var", said.value)]
+    if said.kind in ("apart", "unrelated"):
+        return [(said.kind, found[0]) for found in FORMULA.finditer(said.value)]
+    return _PHRASES.get(said.kind, [(said.kind, said.value)])
 
 
 def _each(
     subjects: Sequence[Head], kind: str, values: str, blocks: dict[int, Block]
 ) -> list[tuple[Head, tuple[str, Span]]]:
     """The value for each subject, in "X and Y have means a and b"."""
-    listed = [_value(found[0], blocks) for found in _FORMULA.finditer(values)]
+    listed = [_value(found[0], blocks) for found in FORMULA.finditer(values)]
     items = [one.part(item) for one in listed if one for item in split(one.tokens, ",")]
     is_matched = len(items) == len(subjects) and all(listed)
     return (
@@ -287,7 +256,6 @@ def _each(
     )
 
 
-_ASIDE = re.compile(r",? (?:with|and) §(\d+)§")
 _PLURALS = {"means": "E", "variances": "Var", "standard deviations": "SD"}
 _VALUED = ("E", "Var", "SD", "Cov", "Corr", "apart", "unrelated")
 _PHRASES = {
@@ -307,7 +275,7 @@ def _names(block: Block) -> list[Head]:
 
 
 def _value(text: str, blocks: dict[int, Block]) -> Span | None:
-    formula = _FORMULA.fullmatch(text)
+    formula = FORMULA.fullmatch(text)
     try:
         return span(
             blocks[int(formula[1])].formula.tex

@@ -10,24 +10,19 @@ from gpverify.claims.claims import Premise
 from gpverify.library.distribution_names import CONVENTIONS
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
+from gpverify.reading.evidence.random_variables import RandomVariables
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import given_keys
 from gpverify.reading.latex.grammar.laws.statements import BARS
 from gpverify.reading.latex.lexing.cursor import Head, heads, only_head, pieces
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, has, plain, split
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.page import clauses
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
-from gpverify.syntax.chance.laws import Independence
 from gpverify.syntax.names import with_script
 
-_INDEPENDENT = re.compile(r"\bindependen|\bindep\b")
-_IID = re.compile(r"\bi\.? ?i\.? ?d\b|random sample|amostra aleat")
-_DEPENDENT = re.compile(
-    r"(?:\bnot|n't|\bno longer|\bwithout)\b[^.$]{0,30}independen|\bdependen[ct]|(?<!un)correlat"
-    r"|bivariate|jointly|pairwise|markov|without replacement"
-)
 _INTRODUCED = re.compile(r"\b(?:let|suppose|assume|if|consider|take|define|variables?)(?: that)? $")
 _DESCRIBED = re.compile(
     r" (?:be|has|have|follows?|denotes?|represents?|is|are) (?!(?:\w+ )?independent)"
@@ -35,8 +30,25 @@ _DESCRIBED = re.compile(
 _NEW_PRIOR = re.compile(r"\b(?:prior|instead|now|different|another|alternativ\w+|other|new)\b")
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)[.?!] ")
 _VALUED = re.compile(r"(?:P|Pr|ℙ)[(\[](\w)=([a-z])[|)\]]")
-_FACTORISATION = re.compile(r"∏.{1,12}?[pf]\(")
 _CASE = re.compile(r"\b(?:under|null|alternative|hypothes[ie]s|otherwise|whereas|while)\b")
+# Words after a law that leave it as it is.
+_OF_THE_LAW = re.compile(
+    r"^(?:[ ,(-]+(?:(?:be(?= the )|denotes?|represents?|counts?|models?) [^,.;]*"
+    r"|be an?(?: [a-z]+){1,3}(?=,| ?$| of )|(?:implies|gives|means|yields|leads|has|have) .*"
+    r"|if (?:and only if )?(?:its|(?:it|\$) has)(?: the)? (?:density|p[dm]f|probability).*"
+    r"|an?|the|our|be|is|are|as|and|two|all|mutually|identically|distribut\w+|prior"
+    r"|posterior|likelihood|law|random|samples?|variables?|iid|i\.i\.d\.?|degrees? of freedom"
+    r"|(?:conditionally )?independent\w*(?: of [^,.]*| given \$)?|(?:on|for|to|over) \$)(?![a-z]))*"
+)
+_LEADS_ON = re.compile(r", \w+(?<!ed):? ?")  # one word before a display is a verb, in any language
+_ALTERING = r"(?:truncat|censor|clip|round(?:ed|ing|s)?\b|conditioned to|otherwise)"
+_ALTERED_BEFORE = re.compile(
+    rf"\b(?:{_ALTERING}\w* (?:[a-z]+ ){{0,2}}|with probability \S+ (?:let |we \w+ )?)$"
+)
+_ALTERED_AFTER = re.compile(
+    rf"[^.$]*\b{_ALTERING}"
+    rf"|[^.$]*\. (?:[a-z]+ ){{0,2}}(?:{_ALTERING}\w* it\b|it is (?:then )?{_ALTERING})"
+)
 _INDICES = frozenset("ijklt")
 _RECALLED, _AHEAD = 80, 8  # formulas before and after a step that are looked at
 _RANDOM = re.compile(r" (?:(?:is|are|be|an?|also|another|independent) )*random\b")
@@ -55,6 +67,7 @@ class Stated:
     note: str = ""
     conditions: tuple[Span, ...] = ()
     is_worded: bool = False
+    sequel: str | None = None  # the words after a law in words, which need not end at a formula
 
     @cached_property
     def heads(self) -> list[Head]:
@@ -63,7 +76,7 @@ class Stated:
     @cached_property
     def names(self) -> frozenset[str]:
         """Its variables. A family goes by its letter."""
-        return frozenset(map(_name, self.heads))
+        return frozenset(map(name_of, self.heads))
 
     @cached_property
     def uses(self) -> frozenset[str]:
@@ -71,11 +84,11 @@ class Stated:
         parts = (statements.named(self.law.tokens) or ("", [self.law.tokens]))[1]
         found = [head for part in (self.given, *parts) for head, _ in heads(part)]
         capitals = [head.name[0].upper() + head.name[1:] for head, _ in heads(self.given)]
-        return frozenset([*map(_name, found), *capitals])
+        return frozenset([*map(name_of, found), *capitals])
 
     @cached_property
     def sentence(self) -> str:
-        return _sentence(self.block)
+        return sentence_of(self.block)
 
     @property
     def is_discrete(self) -> bool:
@@ -92,7 +105,7 @@ class Stated:
         return len(self.heads) > 1 or self.names != {self.heads[0].name}
 
 
-def _name(head: Head) -> str:
+def name_of(head: Head) -> str:
     """`y` for `y_i` and `y_1` for `y_{1i}`, but `X_1` for `X_1`."""
     fixed = [
         plain(x) for x in pieces(head.below) if _INDICES.isdisjoint(t.name for t in descend(x))
@@ -111,8 +124,14 @@ class PageModel:
     replaced: list[Stated] = field(default_factory=list)
     obscure: set[str] = field(default_factory=set)  # variables whose law was not understood
 
+    @cached_property
+    def said(self) -> RandomVariables:
+        return RandomVariables(self.blocks)
+
     def suppose(self, stated: Stated) -> None:
         """A law from another section is dropped as soon as this one names any."""
+        if self.is_altered(stated):
+            return self.forget(stated.names)
         section = stated.block.section
         old = [law for law in self.laws if law.names & stated.names]
         members = {head.base for head in stated.heads if head.name in stated.names and head.below}
@@ -131,9 +150,22 @@ class PageModel:
 
     def derive(self, stated: Stated) -> None:
         same = stated.names, given_keys(stated.given)
-        self.derived = [x for x in self.derived if (x.names, given_keys(x.given)) != same] + [
-            stated
-        ]
+        self.derived = [x for x in self.derived if (x.names, given_keys(x.given)) != same]
+        self.derived += [] if self.is_altered(stated) else [stated]
+
+    def is_altered(self, stated: Stated) -> bool:
+        """Whether its sentence goes on in words that may make another law of it."""
+        block = stated.block
+        after = block.after if stated.sequel is None else stated.sequel
+        sentence = _SENTENCE_END.split(after)[0]
+        if _ALTERED_BEFORE.search(block.sentence) or _ALTERED_AFTER.match(after):
+            return True
+        if block.formula.display:  # what follows is mostly a new sentence
+            return bool(clauses.ALTERED.match(after))
+        if _LEADS_ON.fullmatch(after):
+            return False
+        rests = sentence, _OF_THE_LAW.sub("", sentence)
+        return not any(clauses.ends(block.sentence, rest) for rest in rests)
 
     def forget(self, names: frozenset[str]) -> None:
         self.laws = [law for law in self.laws if law.names.isdisjoint(names)]
@@ -169,7 +201,7 @@ class PageModel:
         """The letters that the words call random, with or without a law."""
         blocks = [b for b in self.section(at) if not b.formula.display and _RANDOM.match(b.after)]
         listed = [c.members[0] for block in blocks for c in block.chains if not c.signs]
-        return {_name(head) for member in listed for head in statements.listed(member.tokens)}
+        return {name_of(head) for member in listed for head in statements.listed(member.tokens)}
 
     def aliases(self, at: Block) -> dict[str, str]:
         """The letters for values, such as the k of a `P(N = k)` in this section."""
@@ -177,40 +209,21 @@ class PageModel:
         members = [m for block in near if block.section == at.section for m in block.members]
         return {x: name for member in members for name, x in _VALUED.findall(member.key)}
 
-    def independence(self, stated: Stated, at: Block) -> Independence:
-        """A hierarchy is written one draw at a time. Elsewhere, independence must be stated."""
-        own = self.section(stated.block)
-        blocks = [
-            *own,
-            *[
-                b
-                for b in self.section(at)
-                if b.order > stated.block.order and b.section == stated.block.section
-            ],
-        ]
-        naming = [_sentence(b) + b.formula.tex for b in blocks if _mentions(b, stated)]
-        said = [sentence for sentence in naming if not _DEPENDENT.search(sentence)]
-        if len(said) == len(naming) and any(map(_INDEPENDENT.search, said)):
-            return "all"
-        is_sample = statements.is_independence(stated.note) or stated.law.tokens[0].sign == "_"
-        is_sample = is_sample or any(map(_IID.search, said))
-        text = self.words(blocks[0], blocks[-1])
-        if _DEPENDENT.search(text):
-            return "members" if is_sample else "unstated"
-        is_drawn = stated.given or self.parents(stated)
-        is_parent = any(stated in self.parents(law) for law in self.laws)
-        if is_drawn or is_parent or (is_sample and len(stated.heads) > 1):
-            return "all"
-        factorises = any(_FACTORISATION.match(m.key) for b in blocks for m in b.members)
-        is_sample = is_sample or factorises or bool(_INDEPENDENT.search(text) or _IID.search(text))
-        return "members" if is_sample else "unstated"
+    def last_of_sentence(self, block: Block) -> Block:
+        """The formula that ends "X_i ~ N(0, 1) for i = 1, …, n"."""
+        following = (
+            self._following(block)[:1] if re.match(r",? (?:for |where )?\$", block.after) else ()
+        )
+        return following[0] if following else block
 
-    def size(self, stated: Stated, at: Block) -> tuple[Tokens, Tokens] | None:
+    def size(
+        self, stated: Stated, at: Block, since: Block | None = None
+    ) -> tuple[Tokens, Tokens] | None:
         """The first and last index of a family, from `y_1, …, y_n` or `i = 1, …, n`."""
         (letter,) = stated.names
         index = plain(stated.heads[0].below)
         written = [stated.subject, *[c.tokens for c in stated.conditions]]
-        for block in reversed(self.section(at)):
+        for block in reversed(self.between(since, at) if since else self.section(at)):
             own = [*block.members, *[c for chain in block.chains for c in chain.conditions]]
             written += [m.tokens for m in own]
             written += [t.items for m in own for t in m.tokens if has(t.items, "…")]
@@ -290,15 +303,10 @@ def _are_cases(one: Stated, other: Stated) -> bool:
     return is_beside and (one.law.key, plain(one.given)) != (other.law.key, plain(other.given))
 
 
-def _sentence(block: Block) -> str:
+def sentence_of(block: Block) -> str:
     return f"{block.sentence} {_SENTENCE_END.split(block.after)[0]}"
-
-
-def _mentions(block: Block, stated: Stated) -> bool:
-    found = (head for member in block.members for head, _ in heads(member.tokens))
-    return block is stated.block or any(_name(head) in stated.names for head in found)
 
 
 def _gives_law(member: Span, stated: Stated) -> bool:
     listed = statements.listed(split(member.tokens, BARS)[0])
-    return not stated.names.isdisjoint(map(_name, listed))
+    return not stated.names.isdisjoint(map(name_of, listed))

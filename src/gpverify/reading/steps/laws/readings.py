@@ -1,6 +1,6 @@
 """The readings of one relation under some of the page's laws."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, product
@@ -20,9 +20,11 @@ from gpverify.reading.latex.lexing.tokens import Span, Tokens, plain, split
 from gpverify.reading.latex.readings import Variant, parse, parse_conditions
 from gpverify.reading.latex.symbols.table import SQUARED
 from gpverify.reading.steps import constants
+from gpverify.reading.steps.chance.ranges import beyond
 from gpverify.reading.steps.excusing.excuses import ABSORBED_CONSTANT
 from gpverify.reading.steps.laws import rewriting
-from gpverify.reading.steps.laws.model import Place, Stated
+from gpverify.reading.steps.laws.independence import independence
+from gpverify.reading.steps.laws.model import Place, Stated, name_of
 from gpverify.reading.steps.laws.rewriting import Unmatched
 from gpverify.reading.steps.laws.view import View, Viewed
 from gpverify.reading.steps.premises import Premises, Setting
@@ -111,6 +113,8 @@ class LawReader:
         ):
             raise Refusal("it holds no quantity of the model", 0)
         meanings = self._meanings(names(*sides) | variables_in(*sides))
+        if members := beyond(self._viewed.ranges(meanings), *sides):
+            raise Refusal(f"no law is stated for {members[0]}", 0)
         choices: Sequence[tuple[Symbol, ...]] = [()]
         if bare := constants.stripped(*sides) if claimed.op == "=" else None:
             sides = bare
@@ -179,12 +183,15 @@ class LawReader:
         )
         premises = [law.premise for law in meanings]
         premises += filter(None, map(premise_of, self._viewed.used))
+        said = independence(self._place.model, meanings, self._place.link.block)
         for picked, variables in product(combined, choices):
             left, right, *own = variants = [variant for _, variant in picked]
             conventions = tuple(dict.fromkeys(c for v in variants for c in v.conventions))
             if not switches(conventions):
                 pairs = zip(meanings, own, strict=True)
-                laws = [one for law, meaning in pairs for one in self._stated(law, meaning.term)]
+                laws = [
+                    one for law, meaning in pairs for one in self._stated(law, meaning.term, said)
+                ]
                 reading = self._reading(left, right, laws, variables)
                 reading = replace(reading, conventions=conventions, premises=tuple(premises))
                 is_lenient = variables and self._claimed.op == "="
@@ -201,7 +208,9 @@ class LawReader:
                     return [replace(lenient, proviso=ABSORBED_CONSTANT)]
         return []
 
-    def _stated(self, law: Stated, meaning: Term) -> Iterator[HasLaw]:
+    def _stated(
+        self, law: Stated, meaning: Term, said: Mapping[str, Independence]
+    ) -> Iterator[HasLaw]:
         assert isinstance(meaning, t.Named)
         viewed, values = self._viewed, {}
         parents, subjects = tuple(viewed.parents[law]), viewed.subjects[law]
@@ -213,13 +222,12 @@ class LawReader:
                 elif len(split(item, "=")) > 1:
                     raise Refusal("the law is stated for one value of what is given", 0)
         parameters = tuple(substitute(x, values) for x in meaning.args[1:])
-        said = self._place.model.independence(law, self._place.link.block)
         is_alone = len(self._keys) == len(subjects) == 1
-        for subject in subjects:
-            own: Independence = said
-            if said == "members" or is_alone:  # a lone variable is independent of nothing
+        for head, subject in zip(law.heads, subjects, strict=True):
+            own = said[name_of(head)]
+            if own == "members" or is_alone:  # a lone variable is independent of nothing
                 is_family = isinstance(subject, Indexed) and subject.free
-                own = "members" if is_family and said != "unstated" else "unstated"
+                own = "members" if is_family and own != "unstated" else "unstated"
             yield HasLaw(subject, meaning.label, parameters, parents, t.TRUE, own)
 
     def _reading(

@@ -1,6 +1,7 @@
 """A scope in which some of the page's laws hold, with the page's definitions put in."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,12 +19,17 @@ from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, plain, 
 from gpverify.reading.latex.symbols.table import SQUARED, Drawn
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
+from gpverify.reading.steps.chance.ranges import Range, listed_ranges
 from gpverify.reading.steps.laws.model import Place, Stated
 from gpverify.reading.steps.readings import MAX_DEFINITIONS
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
 from gpverify.syntax.terms import Indexed, Symbol
 
 _SUCCESS = re.compile(r"(?i:^(?:b[ei]|geo|nb|neg)).*[(,]p\)$")
+_NEW_DATA = re.compile(
+    r"predict|\b(?:new|next|future|further|additional|another) (?:\w+ )?"
+    r"(?:observation|draw|sample|trial|data|measurement|toss|flip)"
+)
 _TOTAL = re.compile(r"\b(?:total(?:l?ing)?|sum(?:ming to)?)(?: count| of| is)? $")
 
 
@@ -63,6 +69,19 @@ class Viewed:
 
     def with_singles(self, letters: frozenset[str]) -> None:
         self.scope.drawn = replace(self.drawn, singles=letters)
+
+    def ranges(self, laws: Iterable[Stated]) -> list[Range]:
+        """The members for which these laws are stated. Words may add a new observation."""
+        model, block, found = self._place.model, self._place.link.block, list[Range]()
+        for law in laws:
+            listed, (first, *others) = law.heads, law.heads
+            if law.is_family and not (others or isinstance(first, chance.Listed)):
+                ends = model.size(law, model.last_of_sentence(law.block), since=law.block)
+                listed = [chance.Listed(first.token, first=ends[0], last=ends[1])] if ends else []
+            is_extended = _NEW_DATA.search(model.words(law.block, block))
+            own = listed_ranges(listed, self.scope)
+            found += [replace(x, last=None) if is_extended else x for x in own]
+        return found
 
     def _parents(self, law: Stated) -> list[Symbol | Indexed]:
         """What is given, by the names of the variables: `X` for `X = x`, and for `x`."""

@@ -7,7 +7,7 @@ from gpverify.claims.claims import Premise
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.page import english
+from gpverify.reading.page import clauses, english
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.laws.model import Stated
 
@@ -55,7 +55,6 @@ _QUALIFIED = re.compile(
 )
 # Anywhere in the sentence, these give the law to something else or pair it with other laws.
 _ELSEWHERE = re.compile(r"given|conditional|respectively|\blog(?:arithmic)? scale")
-_COMBINED = re.compile(r"\b(?:of|between) (?:\$,? ){1,6}and $")  # as in "the sum of X and Y is"
 _DISCRETE = re.compile(r"\b(?:index|indices|digit|integer|discrete|die|dice|rank|position)")
 
 
@@ -74,16 +73,15 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
         if _Z_TAIL.search(block.formula.tex) and _is_z_score(block, blocks):
             premise = Premise(block.formula.location, "Z as a standard normal variable")
             normal = span(r"\mathrm{N}(0, \mathrm{variance}=1)")
-            yield Stated(span("Z").tokens, (), normal, block, premise, is_worded=True)
+            yield Stated(span("Z").tokens, (), normal, block, premise, is_worded=True, sequel="")
         if block.formula.display or not re.match(_LINK, block.after):
             continue
         lead = re.split(r"[,;:]| and ", block.sentence)[-1]
         rest = block.after.partition(". ")[0]
         if (
             _QUALIFIED.search(lead)
-            or (_OBJECT.search(block.sentence) and not block.after.startswith(" standard"))
+            or not (_is_subject(block) or block.after.startswith(" standard"))
             or _ELSEWHERE.search(block.sentence + rest)
-            or _COMBINED.search(block.sentence)
             or ("uniform" in rest and _DISCRETE.search(block.sentence + rest))
         ):
             continue
@@ -96,7 +94,11 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
         if law and found and statements.listed(subject) and statements.named(found.tokens):
             premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
             last = blocks[n + law[1]]
-            yield Stated(subject, (), found, last, premise, is_worded=True)
+            yield Stated(subject, (), found, last, premise, is_worded=True, sequel=law[2])
+
+
+def _is_subject(block: Block) -> bool:
+    return clauses.is_subject(block.sentence, block.after) and not _OBJECT.search(block.sentence)
 
 
 def _is_z_score(block: Block, blocks: Sequence[Block]) -> bool:
@@ -120,10 +122,10 @@ def _prior_on(law: Block, variable: Block) -> Iterator[Stated]:
         yield Stated(members[1].tokens, (), members[0], variable, premise)
 
 
-def _law(words: str, following: Sequence[Block]) -> tuple[str, int] | None:
-    """The law as LaTeX, and how many formulas the words take it from."""
-    if _FORMULA.match(words) and following:
-        return following[0].formula.tex, 1
+def _law(words: str, following: Sequence[Block]) -> tuple[str, int, str] | None:
+    """The law as LaTeX, how many formulas the words take it from, and the words after it."""
+    if (found := _FORMULA.match(words)) and following:
+        return following[0].formula.tex, 1, words[found.end() :]
     for pattern, law in _PATTERNS.items():
         if found := pattern.match(words):
             formulas = [block.formula.tex.split("=")[-1] for block in following]
@@ -135,5 +137,5 @@ def _law(words: str, following: Sequence[Block]) -> tuple[str, int] | None:
                     if not (ends := _INTERVAL.fullmatch(values[0])):
                         return None
                     values = [ends[1]]
-                return rf"\mathrm{{{name}}}({rest.format(*values)}", count
+                return rf"\mathrm{{{name}}}({rest.format(*values)}", count, words[found.end() :]
     return None

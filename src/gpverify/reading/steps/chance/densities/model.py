@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import combinations
 
 from gpverify.claims.chance import mutually_independent, with_random_symbols
-from gpverify.reading.evidence.random_variables import Words
+from gpverify.reading.evidence.random_variables import Sentence, Words
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.grammar.unknown.densities import arguments
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, split
@@ -30,18 +31,9 @@ from gpverify.syntax.traversal import N
 
 Separation = tuple[tuple[t.Term, ...], tuple[t.Term, ...], tuple[t.Term, ...]]
 
-_LIST = r"§\d+§(?:(?:, and |, | and )§\d+§)*"
-_GIVEN = r"(?:given|conditional on|conditioned on|once we know)"
-_INDEPENDENT = re.compile(
-    rf"(?:{_GIVEN} (?P<first>{_LIST}), (?:the \w+ )?)?(?<!of )(?<!on )(?P<left>{_LIST}) "
-    r"(?:is|are|be|to be|are assumed(?: to be)?) (?P<how>conditionally )?independent"
-    rf"(?: (?:of|from) (?:the \w+ )?(?P<right>{_LIST}))?"
-    rf"(?:,? {_GIVEN} (?:the \w+ )?(?P<given>{_LIST}))?"
-    r"(?= ?(?:[,.;:)]|$|so\b|then\b|we\b|and [a-z]|§))"
-)
-_SAMPLING = re.compile(r"\biid\b|independent(?:ly)?\b")
-_MARKOV = re.compile(r"markov(?:ian| (?:property|chain|process|assumption))")
+_MARKOV = re.compile(r"(?<!non-)(?<!non )\bmarkov(?:ian| (?:property|assumption|(chain|process)))")
 _NOT_A_CHAIN = re.compile(r"hidden|order|semi|monte carlo|decision")
+_OF_A_CHAIN = re.compile(r"(?<!state )(?<!states )\b(?:of|by|on|from) (?:an?|the) (?:[\w-]+ )?$")
 _PARAMETER = re.compile("[α-ωϕϑ]")
 _MOST_GUESSES = 4
 
@@ -145,29 +137,21 @@ def _listed(tokens: Tokens, scope: Scope) -> tuple[t.Term, ...]:
 
 def said_separations(words: Words, scope: Scope) -> Iterator[tuple[Separation, Block]]:
     """Those of sentences such as "x and y are independent given z"."""
-    for sentence in words.in_force:
-        blocks = {block.order: block for block in sentence.blocks}
 
-        def listed(text: str | None, blocks: dict[int, Block] = blocks) -> list[tuple[t.Term, ...]]:
-            own = [blocks[int(order)] for order in re.findall(r"\d+", text or "")]
-            return [
-                () if b.formula.display else _listed(span(b.formula.tex).tokens, scope) for b in own
-            ]
+    def listed(blocks: Sequence[Block]) -> list[tuple[t.Term, ...]]:
+        return [
+            () if b.formula.display else _listed(span(b.formula.tex).tokens, scope) for b in blocks
+        ]
 
-        for found in _INDEPENDENT.finditer(sentence.text):
-            lists = [listed(found[name]) for name in ("left", "right", "given", "first")]
-            left, right, given, first = (tuple(x for own in side for x in own) for side in lists)
-            given += first
-            is_qualified = found["how"] or re.search(r"given|condition|pairwise", sentence.text)
-            if not all(own for side in lists for own in side) or (is_qualified and not given):
-                continue
-            if "pairwise" in sentence.text:
-                continue
-            place = sentence.blocks[0]
-            if right:
-                yield (left, right, given), place
-            else:
-                yield from ((((x,), left[n:], given), place) for n, x in enumerate(left[:-1], 1))
+    for said in (x for sentence in words.in_force for x in sentence.parsed.independences):
+        lists = [listed(side) for side in (said.left, said.right, said.given)]
+        if not all(own for side in lists for own in side):
+            continue
+        left, right, given = (tuple(x for own in side for x in own) for side in lists)
+        if right:
+            yield (left, right, given), said.left[0]
+        else:
+            yield from ((((x,), left[n:], given), said.left[0]) for n, x in enumerate(left[:-1], 1))
 
 
 def _dropped(sides: Sequence[t.Term]) -> Iterator[tuple[str, Separation]]:
@@ -201,13 +185,34 @@ def customary(words: Words, sides: Sequence[t.Term]) -> list[t.Condition]:
     laws = {density.law for density in densities_in(*sides)}
     for sentence in reversed(words.in_force) if len(laws) == 1 else ():
         found: list[t.Condition] = []
-        if _MARKOV.search(sentence.text) and not _NOT_A_CHAIN.search(sentence.text):
+        if _calls_a_chain(sentence.text):
             found = _markov_chain(min(laws), sides)
-        elif _SAMPLING.search(sentence.text):
+        elif sentence.parsed.calls_a_sample or _names_a_sample(sentence, sides):
             found = [*_samples(sides)] or [*_new_data(sides)]
         if found:
             return found
     return []
+
+
+def _calls_a_chain(text: str) -> bool:
+    """A function or a measurement "of a Markov chain" need not be one."""
+    said = _MARKOV.search(text)
+    if not said or _NOT_A_CHAIN.search(text):
+        return False
+    return not (said[1] and _OF_A_CHAIN.search(text[: said.start()]))
+
+
+def _names_a_sample(sentence: Sentence, sides: Sequence[t.Term]) -> bool:
+    """Whether it calls the members of one of these variables independent of each other."""
+    own = {letter_of(x).lower() for x in variables_of(*sides)}
+    return any(
+        head.base[0].lower() in own
+        for said in sentence.parsed.independences
+        for block in (() if said.right else said.left)
+        for member in block.members
+        for head, _ in heads(member.tokens)
+        if head.below or len(said.left) == 1
+    )
 
 
 def _markov_chain(law: str, sides: Sequence[t.Term]) -> list[t.Condition]:

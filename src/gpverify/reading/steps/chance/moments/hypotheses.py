@@ -25,6 +25,7 @@ from gpverify.reading.steps.chance.letters import (
 from gpverify.reading.steps.chance.moments import events
 from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
 from gpverify.reading.steps.chance.moments.model import Fact, by_custom, usual_conditions
+from gpverify.reading.steps.chance.ranges import beyond
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.syntax.names import SLOT
@@ -51,6 +52,8 @@ def under_directives(check: Check, facts: list[Fact], with_law: set[str], scope:
     first = check.readings[0].statement
     random = frozenset(declared_random(first.hypotheses))
     bearing = [f for f in facts if f.random & random and f.condition not in first.hypotheses]
+    unread = [f for f in facts if f.is_partial or beyond(f.ranges, *first.formulas())]
+    bearing = [f for f in bearing if f not in unread]
     bearing = [f for f in bearing if {"random"} not in declared_random([f.condition]).values()]
     readings = check.readings
     if bearing:
@@ -65,7 +68,8 @@ def under_directives(check: Check, facts: list[Fact], with_law: set[str], scope:
             for r in readings
         )
     # No table stands for a named law, and an undeclared μ may be a mean.
-    unknown = sorted([*with_law, *scope.undeclared(*first.formulas())])
+    described = {name.replace(SLOT, "_i") for fact in unread for name in fact.random & random}
+    unknown = sorted({*with_law, *described, *scope.undeclared(*first.formulas())})
     reason = f"the page may say more of {', '.join(unknown)} than was read"
     excuse = Unread(Cause.EXPECTATIONS, reason, ("trust ...",)) if unknown else None
     return replace(check, readings=readings, excuse=together(check.excuse, excuse))
@@ -100,6 +104,7 @@ def model_of(
     sides = sides_of(reading)
     if any(isinstance(x, Integral | Derivative | Limit) for side in sides for x in side.walk()):
         return None
+    facts = [fact for fact in facts if not fact.is_partial]
     stated = {name for fact in facts for name in fact.random}
     values = names(*[fact.condition for fact in facts]) - stated
     with_law = {name for name in names(*sides) if bases([name]) & history.laws}
@@ -108,6 +113,7 @@ def model_of(
         return None
     bearing = [fact for fact in facts if fact.random & found.every]
     bearing = [f for f in bearing if f.valued is None or f.random <= found.every]
+    bearing = [f for f in bearing if not beyond(f.ranges, *sides)]
     bearing = [f for f in bearing if not _is_about_others(f, found.every)]
     others = frozenset(name for fact in bearing for name in fact.random) - found.every
     return replace(found, random=found.random | others), bearing

@@ -20,6 +20,7 @@ from gpverify.reading.latex.grammar.parser import PrecedenceParser
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.steps.chance.letters import Letters, for_every_index, generic
+from gpverify.reading.steps.chance.ranges import Range, listed_ranges
 from gpverify.syntax.names import with_script
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
@@ -49,6 +50,8 @@ class Fact:
     random: frozenset[str]
     premise: Premise
     chain: Chain | None = field(default=None, compare=False)  # if a relation states it
+    ranges: tuple[Range, ...] = ()  # the members for which it is stated, if they are listed
+    is_partial: bool = False  # it stands for words that were not understood
 
     @property
     def valued(self) -> Moment | None:
@@ -66,12 +69,14 @@ def described(description: Description, formulas: Formulas) -> tuple[list[Fact],
     except Refusal:
         return [], False
     place, facts = description.block.formula.location, []
+    ranges = listed_ranges(description.subjects, formulas.scope)
     for condition in conditions:
         others = [x for node in moments_in(condition) for x in (*node.args, *node.given)]
         others += condition.right if isinstance(condition, Independent) else ()
         related = [key_of(x) for x in others if isinstance(x, Variable)]
         random = names(condition) & frozenset([*map(key_of, subjects), *related])
-        facts.append(Fact(for_every_index(condition), random, Premise(place, str(condition))))
+        premise, is_partial = Premise(place, str(condition)), description.kind == "unread"
+        facts.append(Fact(for_every_index(condition), random, premise, None, ranges, is_partial))
     return facts, is_whole
 
 
@@ -89,6 +94,8 @@ def _conditions(
             return [*chance.stated("independent", subjects, 0), *alike], False
         case "random" | "iid" | "independent" | "uncorrelated" as kind:
             return chance.stated(kind, subjects, 0), True
+        case "unread":
+            return chance.stated("random", subjects, 0), False
         case "nonnegative" | "positive" as kind:
             return [x > 0 if kind == "positive" else x >= 0 for x in subjects], True
         case "unrelated" if isinstance(value, Symbol | Indexed):
