@@ -174,6 +174,11 @@ class Excuse(Enum):
         "the formula lacks its argument {index}, and has {names}, which nothing introduces",
         r"$$ g(t) = a e^{-ax} $$",
     )
+    MISCOPIED = (
+        Cause.ILL_FORMED,
+        "{old} becomes {new} in “{place}”, which is otherwise copied from the member before",
+        r"$$ \rem{u} + a (x_1 + y_1)^2 / b = \rest + a (x_1 - y_1)^2 / b $$",
+    )
     ABSORBED_CONSTANT = (
         Cause.UNSTATED_CONDITION,
         "holds if a constant is dropped: write `+ \\text{{const}}` or ∝",
