@@ -14,6 +14,7 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.scope import Scope
+from gpverify.reading.latex.shorthand.optima import optimum
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
@@ -27,7 +28,9 @@ from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.excusing.special_cases import SpecialCases
+from gpverify.reading.steps.fallbacks.asymptotics import checks as asymptotics
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
+from gpverify.reading.steps.fallbacks.restating import Restater
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
 from gpverify.reading.steps.laws.cues import may_name_laws
@@ -188,6 +191,11 @@ class Reader:
         ):
             rule, step = on_arrays[0], replace(step, rules=(on_arrays[0].label,))
             check = on_arrays[1] or Check(Readings(), unchecked=self._why_unchecked(link, rule))
+        if verb != "suppose" and (
+            restated := self._restated(link, rule, check, reader.formulas, not on_arrays)
+        ):
+            rule, check = restated
+            step = replace(step, rules=(rule.label,))
         if guessed := (*link.left.guesses, *link.right.guesses):
             doubt = Excuse.GUESSED_MACRO.given("trust ...", suspect=True, names=guessed[0])
             check = check.excused(doubt)
@@ -200,6 +208,26 @@ class Reader:
         return _filled(
             replace(step, continues=link.index > 0 and check.is_as_written), check
         ), found
+
+    def _restated(
+        self, link: Link, rule: Rule, check: Check, formulas: Formulas, are_scalars: bool
+    ) -> tuple[Rule, Check] | None:
+        """The role and check of a relation about an optimum or an asymptotic one."""
+        restater = Restater(link, formulas, lambda own: self._checks_with(own, self._equations))
+        is_unread = rule.role == "claim" and bool(check.unchecked or check.excuse)
+        if is_unread and (optimum(link.left) or optimum(link.right)):
+            from gpverify.reading.steps.fallbacks.optima import checks as optima
+
+            if found := optima.of(restater, self._classifier.table(link), are_scalars):
+                return Rule.IDENTITY, found
+            is_first = rule == Rule.IDENTITY and not self._quantities.earlier(link.chain)
+            if is_first and check.unchecked and optima.names_optimum(link):
+                why = self._why_unchecked(link, Rule.FIRST_VALUE)
+                return Rule.FIRST_VALUE, Check(Readings(), unchecked=why)
+        elif are_scalars and (is_unread or (rule == Rule.FIRST_LAW and not link.is_announced)):
+            found = asymptotics.of(restater, self._blocks)
+            return (Rule.IDENTITY, found) if found else None
+        return None
 
     def _why_unchecked(self, link: Link, rule: Rule) -> Assumed | Unread:
         if rule.role != "claim":

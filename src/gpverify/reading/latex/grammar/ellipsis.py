@@ -140,7 +140,7 @@ def _progression(before: list[Term], last: Term) -> _Run | None:
     if offset(upper)[0] is None and offset(upper)[1] < lower:
         return None  # it counts down
     count = len(before) - 1
-    while count and lower > 0 and _agree(before[count - 1], _at(body, index, lower - 1)):
+    while count and lower > 0 and agree(before[count - 1], _at(body, index, lower - 1)):
         lower, count = lower - 1, count - 1
     if count and _general(before[count - 1], last, index, []) == body:
         return None  # it skips
@@ -204,7 +204,7 @@ def _series(before: list[Term]) -> _Run | None:
         if isinstance(body, Term):
             body = body if sign is None else sign * body
             body = -body if is_negation(before[-1]) else body
-            if all(_agree(_at(body, index, -back), before[-1 - back]) for back in (1, 2)):
+            if all(agree(_at(body, index, -back), before[-1 - back]) for back in (1, 2)):
                 before.pop()
                 return index, body, ZERO, OO
     return None
@@ -235,7 +235,7 @@ def _extended(previous: Node | None, last: Node, index: Symbol, step: int) -> No
     return last.with_children(found) if len(found) == len(parts) else None
 
 
-def _agree(one: Term, other: Term) -> bool:
+def agree(one: Term, other: Term) -> bool:
     """Whether two terms have the same value at a point that is in no way special."""
     from gpverify.numeric.replay import values_at
 

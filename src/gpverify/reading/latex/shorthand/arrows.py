@@ -9,7 +9,7 @@ from gpverify.reading.latex.lexing.cursor import heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, Token, split
 
-_RANDOM = re.compile("[U-Z].*|.*[\u0302\u0304].*")  # `X_n`, a mean or an estimate
+RANDOM = re.compile("[U-Z].*|.*[\u0302\u0304].*")  # `X_n`, a mean or an estimate
 
 
 def without_arrows(chain: Chain) -> list[Chain]:
@@ -37,7 +37,7 @@ def _names(*members: Span) -> set[str]:
     return {head.name for member in members for head, _ in heads(member.tokens)}
 
 
-def _approach(condition: Span) -> Span | None:
+def approach_in(condition: Span) -> Span | None:
     """The `n → ∞` of "as n → ∞"."""
     tokens = [t for t in condition.tokens if t.text not in ("as", "for", "when")]
     sides = split(tokens, "→↓↑")
@@ -49,7 +49,7 @@ def _as_limit(chain: Chain, at: int) -> Chain | None:
     """The chain from this arrow on, with `lim f = L` for `f → L as n → ∞`."""
     sign, member, target = chain.signs[at], chain.members[at], chain.members[at + 1]
     stated = [span(sign.note)] if sign.note else chain.conditions
-    approaches = [approach for condition in stated if (approach := _approach(condition))]
+    approaches = [approach for condition in stated if (approach := approach_in(condition))]
     if len(approaches) != 1:
         return None
     (approach,) = approaches
@@ -57,7 +57,7 @@ def _as_limit(chain: Chain, at: int) -> Chain | None:
     # `x/(n+1) → x/n` is only asymptotic, and random variables converge in several senses.
     if variable not in _names(member) - _names(target):
         return None
-    if any(map(_RANDOM.fullmatch, _names(member))):
+    if any(map(RANDOM.fullmatch, _names(member))):
         return None
     others = sorted(_names(member) - _names(target) - {variable, "e", "π"} - v.WORDS)
     doubt = f"{others[0]} may vary with {variable}" if others else ""  # `k/n → 1/2`
@@ -70,7 +70,7 @@ def _as_limit(chain: Chain, at: int) -> Chain | None:
         rest,
         members=(replace(member, tokens=tokens, text=text), *rest.members[1:]),
         signs=(replace(sign, op="=", note=""), *rest.signs[1:]),
-        conditions=tuple(c for c in chain.conditions if not _approach(c)),
+        conditions=tuple(c for c in chain.conditions if not approach_in(c)),
     )
 
 
@@ -81,7 +81,7 @@ def _gives(chain: Chain, at: int) -> bool:
         return False
     if not at:
         return not chain.members[0].tokens and bool(only_head(chain.members[1].tokens))
-    if any(map(_approach, chain.conditions)) or chain.signs[at - 1].op == "→":
+    if any(map(approach_in, chain.conditions)) or chain.signs[at - 1].op == "→":
         return False
     if chain.signs[at].starts_row:
         return True

@@ -99,6 +99,13 @@ def _where_defined(p: Parser, both: Limit) -> Term:
     return either(every(map(IsInteger, dict.fromkeys(exponents))), both, one)
 
 
+def defined_sides(both: Limit) -> list[Side]:
+    """The sides of a finite end that no logarithm, root or fractional power rules out."""
+    found = _barriers(unfold(both.body), both.var, _sides(both))
+    only = {side for side, exponent in found if exponent is None or exponent.free - _COUNTING}
+    return list(only) if len(only) == 1 else ["above", "below"]
+
+
 def _with_odd_roots(p: Parser, term: Limit, at: Token) -> Term:
     """A two-sided limit with `∛x` for `x^{1/3}`, a power that has no value where x < 0."""
     if term.side != "both":
@@ -107,7 +114,7 @@ def _with_odd_roots(p: Parser, term: Limit, at: Token) -> Term:
 
     def as_root(node: Node) -> Node:
         match node:
-            case Apply("pow", (base, exponent)) if base in gaps and (power := _rational(exponent)):
+            case Apply("pow", (base, exponent)) if base in gaps and (power := rational(exponent)):
                 if power.denominator > 1 and power.denominator % 2:
                     root = OPERATORS["root"](base, power.denominator)
                     return root if power.numerator == 1 else root**power.numerator
@@ -129,13 +136,13 @@ def _sides(term: Limit) -> dict[Term, Side]:
     return sides
 
 
-def _rational(term: Term) -> Fraction | None:
+def rational(term: Term) -> Fraction | None:
     match term:
         case Number(value):
             return value
-        case Apply("neg", (rest,)) if (size := _rational(rest)) is not None:
+        case Apply("neg", (rest,)) if (size := rational(rest)) is not None:
             return -size
-        case Apply("div", (top, Number(below))) if below and (above := _rational(top)) is not None:
+        case Apply("div", (top, Number(below))) if below and (above := rational(top)) is not None:
             return above / below
     return None
 
@@ -157,6 +164,6 @@ def _barriers(node: Node, variable: Symbol, sides: dict[Term, Side]) -> list[_Ba
         return found
     if node.op != "pow" or variable.name in node.args[1].free:
         return [*found, (side, None)]
-    if (power := _rational(node.args[1])) is None:
+    if (power := rational(node.args[1])) is None:
         return [*found, (side, node.args[1])]
     return found if power.denominator % 2 else [*found, (side, None)]

@@ -1,0 +1,1 @@
+"""Claims about how a formula behaves near a limit: `O`, `o`, `~` and `→`."""

@@ -1,0 +1,1 @@
+"""Claims about maxima, minima and the places at which they are reached."""
