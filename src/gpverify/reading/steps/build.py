@@ -212,22 +212,37 @@ class Reader:
     def _restated(
         self, link: Link, rule: Rule, check: Check, formulas: Formulas, are_scalars: bool
     ) -> tuple[Rule, Check] | None:
-        """The role and check of a relation about an optimum or an asymptotic one."""
-        restater = Restater(link, formulas, lambda own: self._checks_with(own, self._equations))
-        is_unread = rule.role == "claim" and bool(check.unchecked or check.excuse)
-        if is_unread and (optimum(link.left) or optimum(link.right)):
+        """The role and check of a relation about an optimum, or of an asymptotic one."""
+        is_open = isinstance(check.unchecked, Unread) or bool(
+            check.excuse and not check.excuse.rule
+        )
+        earlier = self._quantities.earlier(link.chain)[:1] if link.is_head else []
+        restater = Restater(link, self._blocks, formulas, self._checks_with, self._equations_with)
+        if any(map(optimum, (link.left, link.right, *[x.value for x in earlier]))):
             from gpverify.reading.steps.fallbacks.optima import checks as optima
 
-            if found := optima.of(restater, self._classifier.table(link), are_scalars):
+            table = self._classifier.table(link)
+            if not (is_open or check.excuse or link.sign.op == "∈"):
+                return None
+            if found := optima.of(restater, table, are_scalars):
                 return Rule.IDENTITY, found
-            is_first = rule == Rule.IDENTITY and not self._quantities.earlier(link.chain)
-            if is_first and check.unchecked and optima.names_optimum(link):
+            if earlier and rule == Rule.RETURNING:
+                found = optima.returning(restater, earlier[0], table, are_scalars)
+                return (rule, found) if found else None
+            if is_open and not earlier and optima.names_optimum(link):
                 why = self._why_unchecked(link, Rule.FIRST_VALUE)
                 return Rule.FIRST_VALUE, Check(Readings(), unchecked=why)
-        elif are_scalars and (is_unread or (rule == Rule.FIRST_LAW and not link.is_announced)):
-            found = asymptotics.of(restater, self._blocks)
-            return (Rule.IDENTITY, found) if found else None
-        return None
+            return None
+        if link.sign.op in ("~", "→"):
+            is_asymptotic = is_open or (rule == Rule.FIRST_LAW and not link.is_announced)
+        else:
+            is_claim = rule.role == "claim" or rule == Rule.FIRST_VALUE
+            is_asymptotic = is_claim and asymptotics.has_remainder(link, formulas, self._blocks)
+        found = asymptotics.of(restater, check) if is_asymptotic and are_scalars else None
+        return (Rule.IDENTITY, found) if found else None
+
+    def _equations_with(self, any_call: bool) -> Equations:
+        return self._last_resort.equations if any_call else self._equations
 
     def _why_unchecked(self, link: Link, rule: Rule) -> Assumed | Unread:
         if rule.role != "claim":

@@ -1,11 +1,11 @@
 """A member that is an optimum, such as `argmax_θ f` or `min_{x > 0} f`, taken apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, split, without_layout
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, plain, split, without_layout
 
 _SENSES = {"max": 1, "sup": 1, "min": -1, "inf": -1}
 
@@ -54,5 +54,12 @@ def _variables(below: Tokens) -> tuple[Head, ...]:
     listed = sides[1] if is_between and len(sides) > 1 else sides[0]
     if is_between and has(first, ","):
         return ()
-    found = [only_head(item) for item in split(listed, ",")]
+    found = [_variable(item) for item in split(listed, ",")]
     return tuple(filter(None, found)) if all(found) else ()
+
+
+def _variable(tokens: Tokens) -> Head | None:
+    """A name, or its square."""
+    if plain(tokens[-2:]) == "^2" and (head := only_head(tokens[:-2])):
+        return replace(head, power=tokens[-1:])
+    return only_head(tokens)

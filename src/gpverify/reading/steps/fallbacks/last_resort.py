@@ -47,11 +47,12 @@ class LastResort:
         self._blocks, self._survey, self._checks_with = blocks, survey, checks_with
 
     @cached_property
-    def _equations(self) -> Equations:
+    def equations(self) -> Equations:
+        """The page's equations, with those that call unknown functions."""
         return Equations(self._blocks, self._survey.with_any_call)
 
     def _checks(self, formulas: Formulas) -> Checks:
-        return self._checks_with(formulas, self._equations)
+        return self._checks_with(formulas, self.equations)
 
     def reviewed(
         self, link: Link, found: Classified, table: SectionTable, check: Check, formulas: Formulas

@@ -4,6 +4,7 @@ The new statement has readings of two kinds. A `passing` one is enough for the c
 one is only necessary: its failure refutes the claim, and its success leaves that open.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,10 +14,12 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance
 from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation, Statement
+from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import compatible
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
-from gpverify.reading.latex.lexing.tokens import Span, Tokens
-from gpverify.reading.page.formulas import Formulas
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, has
+from gpverify.reading.page.formulas import Formulas, letters
+from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.checks import Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
@@ -25,7 +28,9 @@ from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, IsInteger, Opaque, Term, UnknownCall
 
 COUNTING = frozenset("ijkmnN")
+_WORD = re.compile("[a-z]{3}")
 _MOST_READINGS = 3
+_TOO_MANY = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,10 @@ class Restater:
     """Reads other members in the place of a link's own."""
 
     link: Link
+    blocks: Sequence[Block]
     formulas: Formulas
-    checks_with: Callable[[Formulas], Checks]
+    checks_with: Callable[[Formulas, Equations], Checks]
+    equations: Callable[[bool], Equations]  # given whether they may call unknown functions
 
     def sides(
         self, left: Span, right: Span, variables: Sequence[str], any_call: bool = False
@@ -96,7 +103,8 @@ class Restater:
         """The likeliest readings. No value that the page has given a variable is put in."""
         bound = {name: Bound(counts=name in COUNTING) for name in variables}
         scope = (self.formulas.with_any_call if any_call else self.formulas).scope
-        reader = self.checks_with(Formulas(scope, partial(_read, bound))).reader
+        formulas = Formulas(scope, partial(_read, bound))
+        reader = self.checks_with(formulas, self.equations(any_call)).reader
         relation = WrittenRelation(self.link.block, self.link.chain, left, "=", right)
         read, far = reader.inferred(relation), reader.inferred(relation, distant=True)
         is_far = any(d not in read.used and not d.uses.isdisjoint(bound) for d in far.used)
@@ -106,11 +114,7 @@ class Restater:
         if not read.readings:
             return []
         present = names(*read.sides)
-        hidden = frozenset(
-            name
-            for name in present - set(bound)
-            if any(reader.is_defined_by(relation, name, variable) for variable in bound)
-        )
+        hidden = frozenset(x for x in present - set(bound) if self._depends(x, variables, {x}))
         found = [
             Sides(r.statement.lhs, r.statement.rhs, r, doubt, hidden)
             for r in read.readings
@@ -123,8 +127,27 @@ class Restater:
             return [replace(x, doubt=doubt or _TOO_MANY) for x in found[:_MOST_READINGS]]
         return found
 
+    def _components(self, variables: Sequence[str]) -> set[str]:
+        """The letters of `θ = (μ, σ)`."""
+        chains = [x.members for block in self.blocks for x in block.chains if x.signs]
+        values = [x[1] for x in chains if x[0].key in variables and x[1].tokens]
+        lists = [x for x in values if x.tokens[0].items and has(x.tokens[0].items, ",")]
+        return {*map(letter, letters(*lists))}
 
-_TOO_MANY = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
+    def _depends(self, name: str, variables: Sequence[str], seen: set[str]) -> bool:
+        """Whether its script, or an equation that may be unread, ties a name to a variable."""
+        script = "".join(re.split("[_^]", name)[1:])
+        if any(x in script and not _WORD.search(script) for x in variables):
+            return True
+        near = self.equations(False).constraints.near(name, self.link.block)
+        if letter(name) in self._components(variables):
+            return True
+        own = [c for c in near if c.subject == name and c.chain is not self.link.chain]
+        others = {x for c in own for x in c.names | letters(*c.chain.members)} - seen
+        seen |= others
+        return not others.isdisjoint(variables) or any(
+            self._depends(other, variables, seen) for other in sorted(others)
+        )
 
 
 def _distant(read: Readings) -> Unread:

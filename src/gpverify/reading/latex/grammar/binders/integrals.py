@@ -222,6 +222,9 @@ def integrand_of(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens
         if at == start and token.opener == "{" and _ends_in_differential(token.items):
             cursor.tokens[at : at + 1] = token.items  # `\int{f(x) dx}`
             continue
+        if not inner and (factor := _factor_of_differential(p, cursor)):
+            cursor.at += 1
+            return [*cursor.tokens[start:at], factor[0]], factor[1]
         if token.sign == "∫":
             inner += 1
         elif token.sign in ("_", "^"):
@@ -246,6 +249,23 @@ def integrand_of(p: Parser, cursor: Cursor, sign: Token) -> tuple[Tokens, Tokens
                 top.at += 1
         cursor.at += 1
     raise Refusal("this integral has no differential", sign.start, Cause.UNBOUNDED)
+
+
+def _factor_of_differential(p: Parser, cursor: Cursor) -> tuple[Token, Tokens] | None:
+    """The `(-2)` and `u` of a last factor `(-2 du)`, as a substitution leaves it."""
+    group, before = cursor.peek(), cursor.peek(-1)
+    is_last = cursor.peek(1).sign in ("", "+", "-") and before.name not in v.WORDS
+    if group.opener != "(" or not is_last or not _ends_in_differential(group.items):
+        return None
+    inside = Cursor(group.items)
+    inside.at = at = max(n for n, token in enumerate(group.items) if token.name == "d")
+    factors = list(group.items[:at])
+    if not factors or has(factors[1:], "+-∫/") or before.sign in ("/", "^", "_"):
+        return None
+    if factors[-1].sign == "-":
+        factors.append(group._replace(kind="digit", text="1", items=(), close=""))
+    measure = differential(p, inside)
+    return (group._replace(items=tuple(factors)), measure) if measure else None
 
 
 def _ends_in_differential(tokens: Tokens) -> bool:

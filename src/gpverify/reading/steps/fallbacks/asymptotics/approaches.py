@@ -31,7 +31,9 @@ class Approach:
     side: Side = "both"
 
     def __str__(self) -> str:
-        return f"as {self.variable} → {self.to}" + {"above": "⁺", "below": "⁻", "both": ""}[self.side]
+        return (
+            f"as {self.variable} → {self.to}" + {"above": "⁺", "below": "⁻", "both": ""}[self.side]
+        )
 
 
 def stated(link: Link, blocks: Sequence[Block], formulas: Formulas) -> list[Approach]:
@@ -98,24 +100,24 @@ def shown_by(order: Term, known: Term, variables: Collection[str]) -> tuple[Appr
     if len(variables) != 1:
         return None
     (name,) = variables
-    own = _degree(order, name)
+    own = degree(order, name)
     if not own:
         return None
-    degrees = [_degree(x, name) for x, _ in signed_summands(known) if x != ZERO]
-    ways = {degree < own for degree in degrees if degree is not None and degree != own}
+    degrees = [degree(x, name) for x, _ in signed_summands(known) if x != ZERO]
+    ways = {x < own for x in degrees if x is not None and x != own}
     is_small = min(ways) if len(ways) == 1 else own > 0
     return Approach(name, ZERO if is_small else OO), len(ways) == 1
 
 
-def _degree(term: Term, name: str) -> Fraction | None:
+def degree(term: Term, name: str) -> Fraction | None:
     """The power of a variable in a monomial."""
     if name not in term.free or isinstance(term, Symbol):
         return Fraction(name in term.free)
     if isinstance(term, Named):
-        return _degree(term.body, name)
+        return degree(term.body, name)
     if not isinstance(term, Apply):
         return None
-    parts = [degree for arg in term.args if (degree := _degree(arg, name)) is not None]
+    parts = [x for arg in term.args if (x := degree(arg, name)) is not None]
     match term:
         case _ if len(parts) < len(term.args):
             return None

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from gpverify.syntax.operators import exp, log
 from gpverify.syntax.queries import signed_factors
 from gpverify.syntax.substitution import add_all, multiply_all
-from gpverify.syntax.terms import EULER, ONE, Apply, Condition, Defined, Indicator, Piecewise, Symbol, Term
+from gpverify.syntax.terms import (
+    EULER,
+    ONE,
+    Apply,
+    Condition,
+    Defined,
+    Indicator,
+    Piecewise,
+    Symbol,
+    Term,
+)
 
 
 def solved(known: Term, side: Term, factor: Symbol) -> Term | None:
@@ -22,7 +32,7 @@ def solved(known: Term, side: Term, factor: Symbol) -> Term | None:
         case "neg":
             known = -known
         case "mul":
-            known = known / multiply_all(others)
+            known = _divided(known, multiply_all(others))
         case "div":
             known = known * others[0] if inner == side.args[0] else others[0] / known
         case "exp" | "pow" if others in ([], [EULER]) and inner == side.args[-1]:
@@ -32,6 +42,16 @@ def solved(known: Term, side: Term, factor: Symbol) -> Term | None:
         case _:
             return None
     return solved(known, inner, factor)
+
+
+def _divided(top: Term, bottom: Term) -> Term:
+    """`(1 + a/n)^n / e^a` as one exponential, whose leading terms cancel exactly."""
+    match top, bottom:
+        case Apply("pow", (Apply("add") as base, n)), Apply("exp", (a,)) | Apply(
+            "pow", (Apply("e"), a)
+        ):
+            return exp(n * log(base) - a) if ONE in base.args and n.free else top / bottom
+    return top / bottom
 
 
 def presupposed(term: Term, variable: str) -> Iterator[Condition]:
@@ -55,7 +75,9 @@ def may_wave(term: Term, variable: str, is_far: bool) -> bool:
             case Apply("sin" | "cos" | "tan" | "floor" | "ceil" | "sign", (arg,)):
                 divisors = [x for x, divides in signed_factors(arg) if divides]
                 is_slow = any(variable in x.free for x in divisors)
-                is_plain = all(x == Symbol(variable) or variable not in x.free for x, _ in signed_factors(arg))
+                is_plain = all(
+                    x == Symbol(variable) or variable not in x.free for x, _ in signed_factors(arg)
+                )
                 if not is_plain or is_slow != is_far:
                     return True
             case Apply("pow", (Apply("neg"), exponent)) if variable in exponent.free:

@@ -4,8 +4,9 @@ That is tried for `g = a f + b` with a > 0, and with the logarithm or the square
 points show such a pair, whatever a and b are.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import pos
 from typing import TypeVar
 
 from gpverify.claims.causes import Cause
@@ -20,7 +21,7 @@ from gpverify.reading.steps.fallbacks.optima.ranges import constraints
 from gpverify.reading.steps.fallbacks.optima.unknowns import Unknowns, with_norms_called
 from gpverify.reading.steps.fallbacks.restating import Restater, Sides, letter
 from gpverify.reading.steps.readings import Readings
-from gpverify.syntax.names import family_key
+from gpverify.syntax.names import ACCENTS, family_key
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import substitute, unfold
@@ -32,6 +33,7 @@ from gpverify.syntax.terms import (
     Defined,
     Indexed,
     IsInteger,
+    Named,
     Node,
     Opaque,
     Symbol,
@@ -40,7 +42,8 @@ from gpverify.syntax.terms import (
 from gpverify.syntax.traversal import rebuild
 
 _Part = TypeVar("_Part", Term, Condition)
-_MARKS = ("°", "†")
+_Scale = Callable[[Term], Term]
+_PRIME = "′"
 _UNLIKE = Unread(
     Cause.UNSTATED_CONDITION,
     "neither objective was shown to increase with the other, but they may share an optimum",
@@ -57,18 +60,21 @@ _UNEQUAL = Unread(
 )
 
 
-def same_place(restater: Restater, one: Optimum, other: Optimum) -> Check | None:
-    """The check of `argmax f = argmax g`, with argmin for either."""
+def same_place(restater: Restater, one: Optimum, other: Optimum, is_sure: bool) -> Check | None:
+    """The check of `argmax f = argmax g`, with argmin for either.
+
+    `is_sure` says that the page does claim the two to be the same.
+    """
     found = _read(restater, one, other)
     if not found:
         return None
-    sense = one.sense * other.sense
-    readings = [r for sides in found for r in _alike(sides, one.names, sense)]
+    readings = [r for sides in found for r in _alike(sides, one.names, one.sense, other.sense)]
     if not readings:
         return None
     excuse = in_words(restater.link)
-    if not (found[0].doubt or len(found) > 1 or (excuse and excuse.rule == Excuse.DENIED.label)):
-        opposite = _alike(found[0], one.names, -sense)
+    is_denied = excuse and excuse.rule == Excuse.DENIED.label
+    if is_sure and not (found[0].doubt or len(found) > 1 or is_denied):
+        opposite = _alike(found[0], one.names, one.sense, -other.sense)
         readings += [replace(reading, proviso=_REVERSED) for reading in opposite]
     readings[0] = replace(readings[0], helps_only=False)
     return Check(Readings(), tuple(readings), _UNLIKE, is_as_written=False)
@@ -98,8 +104,10 @@ def _read(restater: Restater, one: Optimum, other: Optimum) -> list[Sides]:
     return [sides.under(stated or ()) for sides in found]
 
 
-def _alike(sides: Sides, variables: Sequence[str], sense: int) -> Iterator[Reading]:
-    unknowns = Unknowns(variables)
+def _alike(sides: Sides, variables: Sequence[str], *senses: int) -> Iterator[Reading]:
+    written = [*sides.left.walk(), *sides.right.walk(), *sides.hypotheses]
+    taken = {letter(name) for part in written for name in part.names} | {*map(letter, variables)}
+    unknowns = Unknowns(variables, taken)
     f, g = unknowns.replaced(sides.left), unknowns.replaced(sides.right)
     bayes = unknowns.by_bayes()
     f, g = substitute(f, bayes), substitute(g, bayes)
@@ -111,31 +119,43 @@ def _alike(sides: Sides, variables: Sequence[str], sense: int) -> Iterator[Readi
     given = [*sides.hypotheses, *unknowns.conditions]
     given = [c for c in given if not names(c).isdisjoint(present) and not _is_abstract(c)]
     given += [IsInteger(x) for x in map(Symbol, variables) if x in indices]
-    given += [Defined(f), Defined(g)] if sides.reading.guessed else []
-    copies = [_at(c, varying, mark) for mark in _MARKS for c in given]
-    for first, second in _scales(f, g):
-        second = second if sense > 0 else -second
-        (a, b), (c, d) = (
-            [x - _at(x, varying, mark) for mark in _MARKS] for x in (first, second)
-        )
-        hypotheses = tuple(dict.fromkeys((*given, *copies, _differ(f, g, varying))))
-        note = f"{second} is {first} but for a positive factor and a constant"
-        yield sides.passing(Relation(a / abs(b), "=", c / abs(d), hypotheses), note)
+    primes = max(name.count(_PRIME) for name in names(f, g, *given))
+    marks = ["", _PRIME * (primes + 1), _PRIME * (primes + 2)]
+    fs, gs = (
+        [Named(label + "'" * n, (), _at(x, varying, mark)) for n, mark in enumerate(marks)]
+        for label, x in ((r"\mathrm{left}", f), (r"\mathrm{right}", g))
+    )
+    given = [_at(c, varying, mark) for mark in marks for c in given]
+    given.append(fs[0].ne(fs[2]) | gs[0].ne(gs[2]))
+    note = "; ".join(["the objectives at three points", *unknowns.legend])
+    for one, other in _scales(f, g):
+        left, right = _slope([*map(one, fs)]), _slope([*map(other, gs)])
+        domain: list[Condition] = [*map(Defined, (*fs, *gs))]
+        # The logarithm of a formula leaves out its negative values, among which its minimum is.
+        for scale, values, sense in ((one, fs, senses[0]), (other, gs, senses[1])):
+            if scale is log and one is not other and sense < 0 and not unknowns.legend:
+                domain = [x.ne(0) for x in values]
+        hypotheses = tuple(dict.fromkeys((*given, *(domain if sides.reading.guessed else ()))))
+        right = right if senses[0] == senses[1] else -right
+        yield sides.passing(Relation(left, "=", right, hypotheses), note)
+
+
+def _slope(values: Sequence[Term]) -> Term:
+    """What no constant summand or positive factor changes."""
+    return (values[0] - values[1]) / abs(values[0] - values[2])
 
 
 def _is_abstract(condition: Condition) -> bool:
     return involves_chance(condition) or any(isinstance(x, Opaque) for x in condition.walk())
 
 
-def _differ(f: Term, g: Term, varying: Collection[str]) -> Condition:
-    return f.ne(_at(f, varying, _MARKS[1])) | g.ne(_at(g, varying, _MARKS[1]))
-
-
 def _components(variables: Sequence[str], present: Collection[str]) -> set[str]:
-    """The variables. One that is not there itself stands for all names with its letter."""
+    """The variables, and fitted values. A variable that is absent stands for its components."""
+    own = {*map(letter, variables)}
+    fitted = {x for x in present if ACCENTS["hat"] in x and letter(x) not in own}
     whole = {letter(name) for name in variables if name not in present}
     families = map(family_key, variables)
-    return {*variables, *families} | {name for name in present if letter(name) in whole}
+    return {*variables, *families, *fitted} | {name for name in present if letter(name) in whole}
 
 
 def _at(part: _Part, varying: Collection[str], mark: str) -> _Part:
@@ -150,20 +170,24 @@ def _at(part: _Part, varying: Collection[str], mark: str) -> _Part:
     return rebuild(moved, marked)
 
 
-def _scales(f: Term, g: Term) -> Iterator[tuple[Term, Term]]:
-    """The objectives under the increasing functions that their operators suggest."""
+def _scales(f: Term, g: Term) -> Iterator[tuple[_Scale, _Scale]]:
+    """The increasing functions of each objective that their operators suggest."""
     own, other = _operators(f), _operators(g)
-    yield f, g
+    yield pos, pos
     if "log" in other or "exp" in own:
-        yield log(f), g
+        yield log, pos
     if "log" in own or "exp" in other:
-        yield f, log(g)
-    if own & other & {"exp"} or (own | other) & {"div", "pow", "sqrt"}:
-        yield log(f), log(g)
+        yield pos, log
+    if "exp" in own & other or (own | other) & {"div", "pow", "sqrt"}:
+        yield log, log
     if "sqrt" in own or ("pow" in other and ("abs" in own or "pow" not in own)):
-        yield f * abs(f), g
+        yield _signed_square, pos
     if "sqrt" in other or ("pow" in own and ("abs" in other or "pow" not in other)):
-        yield f, g * abs(g)
+        yield pos, _signed_square
+
+
+def _signed_square(term: Term) -> Term:
+    return term * abs(term)
 
 
 def _operators(term: Term) -> set[str]:

@@ -9,19 +9,22 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Unread
 from gpverify.claims.statements import Proposition, Relation, Statement
 from gpverify.reading.evidence.restrictions import follows
 from gpverify.reading.latex.grammar.ellipsis import agree
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand.optima import Optimum
+from gpverify.reading.page import english
+from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.table import SectionTable
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.fallbacks.optima import ranges
-from gpverify.reading.steps.fallbacks.restating import COUNTING, Restater, Sides, firm
+from gpverify.reading.steps.fallbacks.restating import Restater, Sides, firm
 from gpverify.reading.steps.readings import Readings
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.queries import conjuncts, families, names
 from gpverify.syntax.substitution import substitute
@@ -49,6 +52,9 @@ _LOCAL = Unread(
     "it is best among the points near it, but was not shown to be on the whole range",
     ("trust ...",),
 )
+_STATIONARY = replace(
+    _LOCAL, reason="it is the stationary value, but may need a condition to be the optimum"
+)
 _BOUND = replace(_LOCAL, reason="it is a bound, but was not shown to be reached")
 
 
@@ -67,6 +73,9 @@ class _Problem:
     def allows(self, point: Term) -> list[Condition]:
         own = [c for c in self.sides.hypotheses if self.x.name in c.free]
         return [substitute(c, {self.x.name: point}) for c in own]
+
+    def excludes(self, point: Term) -> bool:
+        return any(follows(~c, self.fixed) for c in self.allows(point))
 
     @property
     def fixed(self) -> list[Condition]:
@@ -113,12 +122,15 @@ def compared(
         found[0].doubt,
         in_words(restater.link),
         None if is_ranged else _of_range(restater, problems[0], optimum.is_place, is_global),
-        *_of_symbols(problems[0], table),
+        *_of_symbols(problems[0], table, restater.link.block),
     ]
     if all(reading.helps_only for reading in readings):
         readings[0] = replace(readings[0], helps_only=False)
-        excuses.append(Unread(Cause.UNSETTLED, "no point was found at which it is reached"))
-    return Check(Readings(), tuple(readings), firm(excuses), is_as_written=False)
+        excuses.append(Unread(Cause.UNSETTLED, "no point of its range was shown to reach it"))
+    excuse = firm(excuses)
+    if excuse and excuse.suspect and not optimum.is_place:  # the telling reading is an equation
+        excuse = replace(excuse, lapses_for=SIGN_OR_NUMBER if names(found[0].right) else ("sign",))
+    return Check(Readings(), tuple(readings), excuse, is_as_written=False)
 
 
 def _is_plain(sides: Sides, x: Symbol) -> bool:
@@ -135,8 +147,11 @@ def _place(problem: _Problem) -> Iterator[Reading]:
     whole = problem.beats(best, sides.left, problem.everywhere(best))
     yield sides.passing(problem.at(point, whole), f"no {problem.x} does better")
     step = ONE if IsInteger(problem.x) in conjuncts(*sides.hypotheses) else _NEAR
-    near = point - step, point + step
-    rival = OPERATORS["max" if problem.sense > 0 else "min"](*map(problem.f, near))
+    near = [x for x in (point - step, point + step) if not problem.excludes(x)]
+    if not near or problem.excludes(point):
+        return
+    rivals = [*map(problem.f, near)]
+    rival = OPERATORS["max" if problem.sense > 0 else "min"](*rivals) if near[1:] else rivals[0]
     allowed = [c for one in (point, *near) for c in problem.allows(one)]
     local = problem.beats(best, rival, (*problem.fixed, *allowed, Defined(rival)))
     yield sides.telling(local, f"no point at a distance of {step} does better", _LOCAL)
@@ -154,7 +169,7 @@ def _value(problem: _Problem, op: Comparison) -> Iterator[Reading]:
     inside = [
         (point, bend)
         for point, bend in stationary_points(sides.left, problem.x)
-        if not any(follows(~c, problem.fixed) for c in problem.allows(point))
+        if not problem.excludes(point)
     ]
     for point in [*[point for point, _ in inside], *_ends(problem)][:_MOST_POINTS]:
         best = problem.f(point)
@@ -172,7 +187,7 @@ def _value(problem: _Problem, op: Comparison) -> Iterator[Reading]:
         given = [*problem.fixed, *problem.allows(point), Defined(problem.f(point))]
         if not follows(~turns, given):  # the only stationary point is then the best one
             statement = Relation(problem.f(point), "=", value, (*given, turns))
-            yield sides.telling(statement, f"at the stationary point {point}", _LOCAL)
+            yield sides.telling(statement, f"at the stationary point {point}", _STATIONARY)
             return
     yield sides.telling(bound, f"no {problem.x} does better", _BOUND)
 
@@ -185,13 +200,15 @@ def _ends(problem: _Problem) -> Iterator[Term]:
             yield from others if problem.x in pair else ()
 
 
-def _of_range(restater: Restater, problem: _Problem, is_place: bool, is_global: bool) -> Unread | None:
+def _of_range(
+    restater: Restater, problem: _Problem, is_place: bool, is_global: bool
+) -> Unread | None:
     """Why a point that does better may be outside a range that nobody states."""
     x, value = problem.x, problem.sides.right
     reason = f"the range of {x} is not stated: write it below the operator"
     doubt = Unread(Cause.FAILS_ON_PART, reason)
     is_rounded = any(isinstance(p, Apply) and p.op in ("floor", "ceil") for p in value.walk())
-    if x.name in COUNTING or is_rounded or ranges.may_be_narrowed(restater.link.block):
+    if is_rounded or ranges.may_be_narrowed(restater.link.block):
         return doubt
     ends = [problem.f(end) for end in (ZERO, ONE)]
     if value in (ZERO, ONE) if is_place else any(_may_equal(end, value) for end in ends):
@@ -204,18 +221,22 @@ def _may_equal(one: Term, other: Term) -> bool:
     return not families(one + other) and agree(one, other)
 
 
-def _of_symbols(problem: _Problem, table: SectionTable) -> Iterator[Unread]:
+def _of_symbols(problem: _Problem, table: SectionTable, block: Block) -> Iterator[Unread]:
     """Why the other symbols may be related, as weights that sum to 1 are."""
     sides = problem.sides
     own = names(sides.left) - {problem.x.name}
     if any(isinstance(part, Number) and part.places for part in sides.right.walk()):
         yield Excuse.ROUNDED.given()
     for equation in table.equations:
-        if equation.given and not equation.names.isdisjoint(own):
-            if problem.x.name not in equation.names or equation.op != "=":
-                yield Excuse.UNSTATED_PREMISE.given(line=equation.link.line)
+        is_solved = problem.x.name in equation.names and equation.op == "="
+        if equation.given and not (is_solved or equation.names.isdisjoint(own)):
+            yield Excuse.UNSTATED_PREMISE.given(line=equation.link.line)
+    x = problem.x
+    if ranges.may_count(x.name) and IsInteger(x) not in conjuncts(*sides.hypotheses):
+        yield Unread(Cause.NOT_AN_INTEGER, f"{x} may run over the integers only")
     lost = own - names(sides.right)
     if sides.reading.guessed and (lost or len(families(sides.left)) > 1):
-        listed = ", ".join(sorted(lost or own))
+        listed = ", ".join(sorted(name.removesuffix(SLOT) for name in lost or own))
+        is_totalled = english.TOTALLING.search(block.before + block.after)
         advice = "declare every symbol with `assume`"
-        yield Excuse.DEPENDENT.given(names=listed, advice=advice, suspect=True)
+        yield Excuse.DEPENDENT.given(names=listed, advice=advice, suspect=not is_totalled)
