@@ -39,6 +39,7 @@ REMAINDERS = [
     ("suspect", r"\frac{f(x+h) - f(x)}{h} = f'(x) + O(h^2)"),
     ("suspect", r"\frac{f(x+h) - 2f(x) + f(x-h)}{h^2} = f''(x) + O(h^3)"),
     ("open", r"At the maximum, $$f(x+h) - f(x) = \frac{h^2}{2} f''(x) + O(h^3)$$"),
+    ("open", r"y(t+h) - y(t) = h g(t) + O(h^2)"),
     # Only one side holds, and that may be the one that is meant.
     ("open", r"e^{-1/x} = O(x^2) \quad (x \to 0)"),
     ("refuted", r"e^{1/x} = O(x^2) \quad (x \to 0)"),
@@ -48,6 +49,7 @@ REMAINDERS = [
     # A symbol may move with the variable.
     ("open", r"np = \lambda + o(1) \quad (n \to \infty)"),
     ("open", r"Let $0 < p < 1$. Then $$n p = O(1) \quad (n \to \infty)$$"),
+    ("open", r"For large $n$, $$(1+x)^n = 1 + nx + O(x^2)$$"),
     ("open", r"n a_n = O(n)"),
     ("open", r"n p = O(1) \quad (n \to \infty)"),
     ("open", r"Let $p = 1/\sqrt{n}$. Then $$p/n = O(n^{-2}) + O(e^{-n})$$"),

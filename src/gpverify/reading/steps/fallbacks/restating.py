@@ -17,6 +17,7 @@ from gpverify.claims.statements import Relation, Statement
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import compatible
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
+from gpverify.reading.latex.lexing.cursor import only_head
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, has
 from gpverify.reading.page.formulas import Formulas, letters
 from gpverify.reading.page.outline import Block
@@ -24,10 +25,12 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.checks import Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.readings import Readings, WrittenRelation
+from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, IsInteger, Opaque, Term, UnknownCall
 
 COUNTING = frozenset("ijkmnN")
+_NOISE = re.compile(r"\+[εϵe𝛆𝛜](?:_\w)?$")
 _WORD = re.compile("[a-z]{3}")
 _MOST_READINGS = 3
 _TOO_MANY = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
@@ -102,7 +105,9 @@ class Restater:
     ) -> list[Sides]:
         """The likeliest readings. No value that the page has given a variable is put in."""
         bound = {name: Bound(counts=name in COUNTING) for name in variables}
-        scope = (self.formulas.with_any_call if any_call else self.formulas).scope
+        scope = (self.formulas.with_any_call if any_call else self.formulas).scope.copy()
+        for name in (data := self._observed(variables)):
+            scope.declare(name)
         formulas = Formulas(scope, partial(_read, bound))
         reader = self.checks_with(formulas, self.equations(any_call)).reader
         relation = WrittenRelation(self.link.block, self.link.chain, left, "=", right)
@@ -114,7 +119,8 @@ class Restater:
         if not read.readings:
             return []
         present = names(*read.sides)
-        hidden = frozenset(x for x in present - set(bound) if self._depends(x, variables, {x}))
+        others = present - set(bound) - data
+        hidden = frozenset(x for x in others if self._depends(x, variables, {x}))
         found = [
             Sides(r.statement.lhs, r.statement.rhs, r, doubt, hidden)
             for r in read.readings
@@ -126,6 +132,13 @@ class Restater:
         if len(found) > _MOST_READINGS:
             return [replace(x, doubt=doubt or _TOO_MANY) for x in found[:_MOST_READINGS]]
         return found
+
+    def _observed(self, variables: Sequence[str]) -> set[str]:
+        """The y of a model `y = … + ε` in the variables. It is data, and stays as they vary."""
+        chains = [x.members for block in self.blocks for x in block.chains if len(x.signs) == 1]
+        models = [x for x in chains if _NOISE.search(x[1].key) and x[1].names & {*variables}]
+        found = [head for x in models if (head := only_head(x[0].tokens))]
+        return {name for head in found for name in (head.name, family_key(head.base))}
 
     def _components(self, variables: Sequence[str]) -> set[str]:
         """The letters of `θ = (μ, σ)`."""

@@ -19,8 +19,9 @@ from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.fallbacks.asymptotics import approaches, guesses, quotients, taylor
+from gpverify.reading.steps.fallbacks.asymptotics.approaches import Approach
 from gpverify.reading.steps.fallbacks.asymptotics.limits import Claim
-from gpverify.reading.steps.fallbacks.restating import Restater, firm
+from gpverify.reading.steps.fallbacks.restating import Restater, firm, letter
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.queries import families, names
@@ -75,17 +76,18 @@ def _restated(restater: Restater) -> Check | None:
     if len(stated) > 1 or not found:
         return None
     factors = {x.name for x in (*given, *asked)}
+    others: list[tuple[Approach, Unread]] = []
     if stated:
-        approach, others, doubt = stated[0], [], None
+        approach, doubt = stated[0], None
     elif guess := guesses.guessed(restater, found[0], asked, variables):
         approach, others, doubt = guess
     else:
         return None
     if is_smooth := not all(sides.are_formulas for sides in found):
+        others, doubt = [], taylor.doubt(link.block, found[0])
         found = [x for sides in found[:1] if (x := taylor.of_polynomials(sides, approach))]
         if not (found and asked):
             return None
-        others, doubt = [], taylor.doubt(link.block)
     name, (f, g) = approach.variable, (found[0].left, found[0].right)
     if is_smooth:  # either side may be the one that is expanded
         f = f + g
@@ -94,6 +96,8 @@ def _restated(restater: Restater) -> Check | None:
     )
     if not is_varying or name in scripts or families(f + g) or (op == "→" and f == Symbol(name)):
         return None
+    if any(x.order.names and letter(name) not in map(letter, x.order.names) for x in asked):
+        return None  # the remainder is in another variable
     if names(g) - names(f) - factors - approach.to.free:
         return None  # nothing says what these have to do with the left side
     try:

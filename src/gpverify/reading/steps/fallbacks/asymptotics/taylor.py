@@ -10,6 +10,7 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
 from gpverify.reading.page.outline import Block, last_sentences
+from gpverify.reading.roles.table import undecorated
 from gpverify.reading.steps.fallbacks.asymptotics.approaches import Approach, degree
 from gpverify.reading.steps.fallbacks.restating import Sides
 from gpverify.syntax.queries import signed_summands
@@ -53,13 +54,20 @@ def of_polynomials(sides: Sides, approach: Approach) -> Sides | None:
     return found if points and found.are_formulas else None
 
 
-def doubt(block: Block) -> Unread:
-    """The page may know more of the function, such as that its slope is 0 at the point."""
+def doubt(block: Block, sides: Sides) -> Unread:
+    """The page may know more, such as a slope of 0 at the point or a differential equation."""
     words = last_sentences(block.before, 3) + block.after.partition(". ")[0]
-    is_special = _SPECIAL_POINT.search(words) or "*" in "".join(m.key for m in block.members)
-    is_special = is_special or "\u0302" in "".join(m.key for m in block.members)
+    whole = unfold(sides.left - sides.right)
+    calls = [call for part in whole.walk() if (call := _call(part))]
+    # Its symbols are the point, the step and the factor of the remainder.
+    is_alone = len({name for name, _, _ in calls}) == 1 and len(whole.free) <= 3
+    orders = [order for _, order, _ in calls]
+    has_slope = orders.count(1) > orders.count(2)  # each f'' has an f' inside
+    is_plain = is_alone and any(orders)
+    is_special = _SPECIAL_POINT.search(words) or any(x != undecorated(x) for x in whole.free)
     reason = "it does not hold of every smooth function"
-    return Unread(Cause.MISSING, reason, ("trust ...",), suspect=not is_special)
+    suspect = is_plain and (has_slope or not is_special)
+    return Unread(Cause.MISSING, reason, ("trust ...",), suspect=suspect)
 
 
 def _call(node: Node) -> tuple[str, int, Term] | None:

@@ -43,6 +43,7 @@ from gpverify.syntax.traversal import rebuild
 
 _Part = TypeVar("_Part", Term, Condition)
 _Scale = Callable[[Term], Term]
+_OBJECTIVES = frozenset("LℒℓJQRΩ")  # which are written without their arguments
 _PRIME = "′"
 _UNLIKE = Unread(
     Cause.UNSTATED_CONDITION,
@@ -150,9 +151,10 @@ def _is_abstract(condition: Condition) -> bool:
 
 
 def _components(variables: Sequence[str], present: Collection[str]) -> set[str]:
-    """The variables, and fitted values. A variable that is absent stands for its components."""
+    """The variables, losses and fitted values. An absent variable stands for its components."""
     own = {*map(letter, variables)}
     fitted = {x for x in present if ACCENTS["hat"] in x and letter(x) not in own}
+    fitted |= _OBJECTIVES.intersection(present)
     whole = {letter(name) for name in variables if name not in present}
     families = map(family_key, variables)
     return {*variables, *families, *fitted} | {name for name in present if letter(name) in whole}

@@ -124,6 +124,10 @@ def compared(
         None if is_ranged else _of_range(restater, problems[0], optimum.is_place, is_global),
         *_of_symbols(problems[0], table, restater.link.block),
     ]
+    narrowing = [c for c in readings[-1].statement.hypotheses if not isinstance(c, Defined)]
+    if optimum.constraint and not (optimum.is_place or is_global):
+        is_narrowed = not all(follows(c, problems[0].fixed) for c in narrowing)
+        excuses += [replace(_STATIONARY, suspect=True)] * is_narrowed
     if all(reading.helps_only for reading in readings):
         readings[0] = replace(readings[0], helps_only=False)
         excuses.append(Unread(Cause.UNSETTLED, "no point of its range was shown to reach it"))
@@ -182,7 +186,9 @@ def _value(problem: _Problem, op: Comparison) -> Iterator[Reading]:
     if op != "=":
         return
     is_whole = IsInteger(problem.x) in conjuncts(*sides.hypotheses)
-    for point, bend in inside if len(inside) == 1 and not is_whole else ():
+    # For some values of the other symbols, the optimum may be at an end.
+    at_end = any(_may_equal(problem.f(end), value) for end in _ends(problem, "<", ">"))
+    for point, bend in inside if len(inside) == 1 and not (is_whole or at_end) else ():
         turns = bend < 0 if problem.sense > 0 else bend > 0
         given = [*problem.fixed, *problem.allows(point), Defined(problem.f(point))]
         if not follows(~turns, given):  # the only stationary point is then the best one
@@ -192,9 +198,9 @@ def _value(problem: _Problem, op: Comparison) -> Iterator[Reading]:
     yield sides.telling(bound, f"no {problem.x} does better", _BOUND)
 
 
-def _ends(problem: _Problem) -> Iterator[Term]:
+def _ends(problem: _Problem, *strict: str) -> Iterator[Term]:
     for condition in conjuncts(*problem.sides.hypotheses):
-        if isinstance(condition, Compare) and condition.op in ("<=", ">="):
+        if isinstance(condition, Compare) and condition.op in ("<=", ">=", *strict):
             pair = condition.lhs, condition.rhs
             others = [side for side in pair if problem.x.name not in side.free]
             yield from others if problem.x in pair else ()
@@ -213,7 +219,7 @@ def _of_range(
     ends = [problem.f(end) for end in (ZERO, ONE)]
     if value in (ZERO, ONE) if is_place else any(_may_equal(end, value) for end in ends):
         return doubt
-    is_end = not is_place or isinstance(value, Symbol | Indexed)
+    is_end = not is_place or isinstance(value, Symbol | Indexed) or not names(value)
     return replace(doubt, suspect=not is_global) if is_end or is_global else None
 
 
