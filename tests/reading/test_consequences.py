@@ -307,3 +307,18 @@ def test_a_command_for_an_exercise_starts_a_scope(tmp_path, opener):
     page = tmp_path / "sheet.tex"
     page.write_text(rf"\[ q = 1 - p \] {opener} \[ p q = p (2 - p) \]", encoding="utf-8")
     assert judgements(page)[-1].judgement.verdict == "open"
+
+
+@pytest.mark.parametrize(
+    ("copied", "is_suspect"),
+    [
+        (r"\sum_{j=1}^m a (x_j + y_j)^2 / b", False),
+        (r"\sum_{j=1}^m a (x_j - y_j)^2 / b", True),
+        (r"\sum_{j=1}^m a (x_j + y_j)^3 / b", True),
+        (r"\sum_{j=2}^m a (x_j + y_j)^2 / b", False),
+    ],
+)
+def test_a_miscopied_stretch_of_an_unread_step_is_suspect(judged_page, copied, is_suspect):
+    page = rf"$$ \loss{{u}} c + \sum_{{j=1}}^m a (x_j + y_j)^2 / b = \risk{{w}} + {copied} $$"
+    (step,) = judged_page(page)
+    assert (step.verdict, step.suspect) == ("open", is_suspect)

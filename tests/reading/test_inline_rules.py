@@ -1,7 +1,6 @@
 """Rules in running text are steps, whether or not they hold. Conditions there are not."""
 
 import pytest
-
 from judging import judgements
 
 

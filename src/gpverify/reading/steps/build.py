@@ -30,6 +30,7 @@ from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.excusing.special_cases import SpecialCases
 from gpverify.reading.steps.fallbacks.asymptotics import checks as asymptotics
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
+from gpverify.reading.steps.fallbacks.miscopies import miscopy
 from gpverify.reading.steps.fallbacks.restating import Restater
 from gpverify.reading.steps.flaws import Mentions, flaw
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
@@ -204,6 +205,9 @@ class Reader:
         check = self._special_cases.reviewed(link, rule, check)
         if not directive and (wrong := flaw(link, self._mentions)):
             check = check.suspected(wrong)
+        elif not directive and check.may_be_open and (wrong := miscopy(link)):
+            lapses_for = check.excuse.lapses_for if check.excuse else ()
+            check = check.suspected(replace(wrong, lapses_for=lapses_for))
         self._classifier.record(link, found, check.read, reader.formulas)
         return _filled(
             replace(step, continues=link.index > 0 and check.is_as_written), check

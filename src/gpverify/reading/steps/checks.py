@@ -57,6 +57,11 @@ class Check:
         why = self.unchecked or self.excuse
         return (why.rule,) if isinstance(why, Unread) and why.rule else ()
 
+    @property
+    def may_be_open(self) -> bool:
+        """Whether it is a claim whose failure would not be reported."""
+        return isinstance(self.unchecked or self.excuse, Unread)
+
     def excused(self, *excuses: Unread | None) -> "Check":
         return self if self.unchecked else replace(self, excuse=together(self.excuse, *excuses))
 

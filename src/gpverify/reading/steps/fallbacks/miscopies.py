@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from gpverify.claims.claims import Unread
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.tokens import Tokens, plain
+from gpverify.reading.page import english
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
@@ -23,6 +24,8 @@ def miscopy(link: Link) -> Unread | None:
     """The change, unless other signs change too, as they do when brackets are opened."""
     old, new = (tuple(_symbols(side.tokens)) for side in (link.left, link.right))
     if link.sign.op != "=" or not all(_AROUND < len(side) < _LONGEST for side in (old, new)):
+        return None
+    if english.DENIAL.search(link.block.sentence):
         return None
     parts = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     changes = {
