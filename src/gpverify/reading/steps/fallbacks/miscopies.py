@@ -36,13 +36,13 @@ def miscopy(link: Link) -> Unread | None:
         is_sign = {*gone, *made} == _SIGNS and is_alone
         if not (len(gone) == len(made) == 1 and (is_sign or (gone[0] + made[0]).isdigit())):
             continue
-        before, after = (
-            old[parts[near][1] : parts[near][2]] if 0 <= near < len(parts) else None
-            for near in (at - 1, at + 1)
+        before = old[parts[at - 1][1] : parts[at][1]] if at else ()
+        after = old[parts[at][2] : parts[at + 1][2]] if at + 1 < len(parts) else ()
+        is_framed = (at < 2 or len(before) >= _ON_EACH_SIDE) and (
+            at + 2 >= len(parts) or len(after) >= _ON_EACH_SIDE
         )
-        lengths = [len(copied) for copied in (before, after) if copied is not None]
-        if min(lengths) >= _ON_EACH_SIDE and sum(lengths) >= _AROUND:
-            place = "".join([*(before or ())[-_SHOWN:], *made, *(after or ())[:_SHOWN]])
+        if is_framed and len(before + after) >= _AROUND:
+            place = "".join([*before[-_SHOWN:], *made, *after[:_SHOWN]])
             return Excuse.MISCOPIED.given(
                 "trust ...", suspect=True, old=gone[0], new=made[0], place=place
             )
