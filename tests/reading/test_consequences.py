@@ -322,3 +322,11 @@ def test_a_miscopied_stretch_of_an_unread_step_is_suspect(judged_page, copied, i
     page = rf"$$ \loss{{u}} c + \sum_{{j=1}}^m a (x_j + y_j)^2 / b = \risk{{w}} + {copied} $$"
     (step,) = judged_page(page)
     assert (step.verdict, step.suspect) == ("open", is_suspect)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [r"$$ \bar X_n \to \mu $$", r"$$ (1-q)^m \to e^{-a} $$ $$ m q \to a $$"],
+)
+def test_a_limit_is_neither_a_definition_nor_a_first_row(judged_page, page):
+    assert judged_page(page)[0].verdict == "open"

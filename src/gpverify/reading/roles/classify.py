@@ -77,6 +77,8 @@ class Classifier:
             return Classified(Rule.CONDITION if is_plain else Rule.IDENTITY)
         if op == "←" and link.is_head and definable(link.left):
             return Classified(Rule.UPDATE)
+        if op == "→" and not (link.is_imposed or len(link.left.tokens) == 1):
+            return Classified(Rule.IDENTITY)  # a limit, where `n → ∞` only says which
         declared = reader.declared(relation) if link.block.formula.display else None
         if op in _DEFINING_SIGNS or (op == "=" and _DEFINING_NOTE.search(link.sign.note)):
             names_one = not declared or any(

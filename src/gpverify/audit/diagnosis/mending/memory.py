@@ -28,7 +28,7 @@ class Memory:
         self._lines = {(start.path, start.cell): text.split("\n") for start, text in source.texts}
 
     def key(self, origin: Location, bearing: Iterable[tuple[Location, object]]) -> str:
-        """`bearing` has each place that matters to the step at `origin`, and what is known there."""
+        """`bearing` has each place that matters to the step at `origin`, with what is known."""
         top = replace(origin, line=0)
         filed = [(_moved(at, origin, top), self._line(at), known) for at, known in bearing]
         return digest("mend", sorted(map(repr, filed)))
