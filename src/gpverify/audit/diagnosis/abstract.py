@@ -37,6 +37,7 @@ def repairs(statement: Relation, precision: Precision) -> tuple[Repair, ...]:
     """The first edit that gives a step which passes, if one does."""
     if statement.op in _REVERSED and (found := _reversed(statement, precision)):
         return found
+    statement = _with_averages_opened(statement)
     sides = _sides(statement)
     swaps = [(name, edit) for name, side in sides for edit in _exchanges(side, statement)]
     edits = (
@@ -63,6 +64,7 @@ def near_misses(
         return ()
     if statement.lhs in statement.rhs.walk() and size(statement.lhs) <= _SMALL:
         return ()  # an equation for that side, as p = p² is
+    statement = _with_averages_opened(statement)
     kinds = [kind for slip in slips for kind in _TELLING[slip]]
     random = declared_random(statement.hypotheses)
     edits = (
@@ -81,6 +83,18 @@ def near_misses(
         if "symbol" in slips or ("part" in slips and _is_reversal(edit))
     ]
     return _first(statement, chain(swaps, edits), precision)
+
+
+def _with_averages_opened(statement: Relation) -> Relation:
+    """With each `E_q[…]` as its integral, since no edit enters what a name stands for."""
+
+    def opened(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Named) and isinstance(node.body, Total):
+            return replace_parts(node.body, opened) if "KL" not in node.label else node
+        return node if isinstance(node, t.Named) else None
+
+    lhs, rhs = (replace_parts(side, opened) for side in (statement.lhs, statement.rhs))
+    return replace(statement, lhs=lhs, rhs=rhs)
 
 
 def _is_reversal(edit: Variation) -> bool:

@@ -65,12 +65,22 @@ class Sieve:
 
     def _on_tables(self) -> Callable[[Relation], bool]:
         from gpverify.audit.judging.chance import failing_tables, typed
+        from gpverify.numeric.chance.tables import Irregular, NoValue, Unusable
 
         tables = list(islice(failing_tables(self._failing.goal(), self._precision), _TABLES))
 
         def fails(edited: Relation) -> bool:
-            conclusion = typed(edited.goal()).conclusion
-            return any(table.refutes(conclusion) for table in tables)
+            """An edit that is undefined on each table, as `log(-p(x))` is, mends nothing either."""
+            conclusion, undefined = typed(edited.goal()).conclusion, 0
+            for table in tables:
+                try:
+                    if not table.satisfies(conclusion):
+                        return True
+                except (Irregular, NoValue):
+                    undefined += 1
+                except Unusable:
+                    pass
+            return 0 < undefined == len(tables)
 
         return fails
 

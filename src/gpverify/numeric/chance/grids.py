@@ -65,9 +65,9 @@ class Grid(Table):
                 found.append(self.key(x, bound))
         return found
 
-    def refutes(self, condition: t.Condition) -> bool:
+    def satisfies(self, condition: t.Condition) -> bool:
         self.work[0] = 0
-        return super().refutes(condition)
+        return super().satisfies(condition)
 
     def _values(self, term: t.Term, bound: Bound) -> Column:
         column = self._on_grid(term, bound)

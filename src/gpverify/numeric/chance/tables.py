@@ -34,6 +34,10 @@ class Unusable(Exception):
     """The table says nothing about the step, as when what is conditioned on is impossible."""
 
 
+class Irregular(Unusable):
+    """A part of the formula that depends on the law is undefined on this table."""
+
+
 class NoValue(Exception):
     """A constant part of the formula is undefined, whatever the law."""
 
@@ -154,10 +158,13 @@ class Table:
                 return [all(row) for row in rows_of([[True], *columns])]
         raise Unusable(f"{condition} cannot be evaluated on a probability table")
 
+    def satisfies(self, condition: t.Condition) -> bool:
+        return all(self.truths(condition, {}))
+
     def refutes(self, condition: t.Condition) -> bool:
         """Whether the condition has a truth here, and is false."""
         try:
-            return not all(self.truths(condition, {}))
+            return not self.satisfies(condition)
         except (Unusable, NoValue):
             return False
 
@@ -333,7 +340,7 @@ def applied(term: t.Term, args: Sequence[Exact]) -> Exact:
     # A regular law keeps its variables where they are defined, and moments that divide off 0.
     culprit = term.args[-1] if term.op == "div" else term
     if value.kind == "unknown" or involves_chance(culprit):
-        raise Unusable(f"{term} has no value")
+        raise (Unusable if value.kind == "unknown" else Irregular)(f"{term} has no value")
     raise NoValue(f"{term} is undefined ({value.reason})")
 
 

@@ -8,10 +8,11 @@ from functools import lru_cache
 from itertools import chain
 
 from gpverify.claims.chance import key_of, variables_in
-from gpverify.reading.latex.grammar import calls, chance, conditions
+from gpverify.reading.latex.grammar import chance, conditions
 from gpverify.reading.latex.grammar.definitions import expand, label_of
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
+from gpverify.reading.latex.grammar.unknown.any_call import call_text
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.lexer import span
@@ -407,7 +408,7 @@ def _declared_by(tokens: Tokens) -> Iterable[str]:
         call = after.opener in ("(", "[") and not head.power
         if call and (arguments(after)[1] or is_atom(after.items) or has(after.items, v.RELATIONS)):
             if head.base not in v.FUNCTIONS and head.base not in "ΓψΦBℝℕℤ":
-                yield calls.call_text(head, after)
+                yield call_text(head, after)
         elif name in ("e", "π"):
             alone = any((only := only_head(member)) and only.name == name for member in members)
             first = next(heads(tokens))[0].name == name or has(tokens, ",")

@@ -23,7 +23,7 @@ from gpverify.reading.steps.excusing import context_excuses, excuses
 from gpverify.reading.steps.excusing.excuse_rules import Excuse, together
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.numbers import with_rounding
-from gpverify.reading.steps.proportions import variables
+from gpverify.reading.steps.proportions import variables, with_nonzero_constants
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Comparison, Condition, Iterated, Named
@@ -241,6 +241,7 @@ class Checks:
                 is_log = absorbs and link.left.tokens[0].name not in ("L", "ℒ")
                 lenient = self._up_to_constant(link, read, additive=is_log)
                 own += [replace(r, proviso=excuses.ABSORBED_CONSTANT) for r in lenient]
+        helping += [x for reading in own[:1] for x in with_nonzero_constants(reading)]
         check = Check(read, (*own, *helping), excuse)
         left, right = map(names, (far if far.readings else read).sides)
         # With a symbol of its own on each side, as in `a + x = a + y`, a check is sure to fail.

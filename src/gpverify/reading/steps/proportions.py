@@ -1,13 +1,16 @@
-"""The variables in which a `∝` is meant."""
+"""The variables in which a `∝` is meant, and the constants that it drops."""
 
 import re
 import unicodedata
+from dataclasses import replace
 
+from gpverify.claims.claims import Reading
+from gpverify.claims.statements import Relation
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.scope import definable
 from gpverify.syntax.queries import families, signed_factors, signed_summands
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import EULER, Apply, Piecewise, Symbol, Term
+from gpverify.syntax.terms import EULER, Apply, Opaque, Piecewise, Product, Symbol, Term
 
 Choices = tuple[tuple[Symbol, ...], ...]
 Names = tuple[str, ...]
@@ -36,6 +39,37 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
             sorted(shared.difference(*given)) or sorted(shared), _factors(right)
         )
     return tuple(tuple(map(Symbol, choice)) for choice in best), is_sure
+
+
+def with_nonzero_constants(reading: Reading) -> list[Reading]:
+    """`c·x ∝ x` takes for granted that c is not 0, if nothing is said of c or it is a call."""
+    statement = reading.statement
+    if not isinstance(statement, Relation) or statement.op != "∝":
+        return []
+    sides = [
+        [x for x, _ in signed_factors(unfold(side))] for side in (statement.lhs, statement.rhs)
+    ]
+    varying = {x.name for x in statement.variables}
+    dropped = [x for x in (*sides[0], *sides[1]) if (x in sides[0]) != (x in sides[1])]
+    unknown = [x for x in dropped if x.free.isdisjoint(varying) and _is_unknown(x, reading)]
+    hypotheses = (*statement.hypotheses, *[x.ne(0) for x in dict.fromkeys(unknown)])
+    narrowed = replace(statement, hypotheses=hypotheses)
+    return [replace(reading, statement=narrowed, helps_only=True)] if unknown else []
+
+
+def drops_calls(reading: Reading) -> bool:
+    """Whether it is a `∝` whose variables are in no unknown call."""
+    statement = reading.statement
+    if not isinstance(statement, Relation) or statement.op != "∝":
+        return False
+    calls = [x for x in unfold(statement.lhs).walk() if isinstance(x, Opaque)]
+    return all(x.free.isdisjoint(v.name for v in statement.variables) for x in calls)
+
+
+def _is_unknown(factor: Term, reading: Reading) -> bool:
+    if isinstance(factor, Product):
+        return isinstance(factor.body, Opaque)
+    return isinstance(factor, Opaque) or str(factor) in reading.guessed
 
 
 def _of_density(

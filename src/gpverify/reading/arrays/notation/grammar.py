@@ -22,6 +22,7 @@ from gpverify.reading.latex.grammar import calls, conditions, functions
 from gpverify.reading.latex.grammar.chance import kind_of
 from gpverify.reading.latex.grammar.parse_state import Factor
 from gpverify.reading.latex.grammar.parser import PrecedenceParser, before_function
+from gpverify.reading.latex.grammar.unknown.any_call import call_text
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -371,7 +372,7 @@ class ArrayParser(PrecedenceParser):
         cursor.take()
         if has(group.items, v.RELATIONS | {"…"}) or not all(parts):
             raise Refusal(
-                f"{calls.call_text(head, group)} has no formula", head.token.start, Cause.ABSTRACT
+                f"{call_text(head, group)} has no formula", head.token.start, Cause.ABSTRACT
             )
         if self.table.functions(name) and (defined := self._directed(head, group)) is not None:
             return defined

@@ -15,7 +15,8 @@ from gpverify.reading.latex.grammar.definitions import (
 )
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import either
-from gpverify.reading.latex.grammar.unknown import any_call
+from gpverify.reading.latex.grammar.unknown import any_call, products
+from gpverify.reading.latex.grammar.unknown.any_call import call_text
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -36,10 +37,10 @@ from gpverify.reading.latex.symbols.usage import (
 from gpverify.syntax.names import ACCENTS, family_key, font_of, name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.substitution import substitute
-from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term, UnknownCall
+from gpverify.syntax.terms import EULER, PI, Indexed, Indicator, Named, Symbol, Term
 
 _IDENTITY = re.compile("I_[dmnpqv][0-9]?")
-_FUNCTION_LETTERS = frozenset("fghFGHOo𝒪")
+_COUNT, _TRIALS = re.compile("[0-9kmnrsxy]"), re.compile("[nN](_.)?")
 
 
 def named(p: Parser, cursor: Cursor) -> Term:
@@ -61,6 +62,8 @@ def named(p: Parser, cursor: Cursor) -> Term:
     if head.name == "E" and p.table.is_mean(word, cursor.peek()):
         head = replace(head, token=word._replace(upright=True))
     functions.refuse_operator(p, head, None)
+    if not _is_value(p, head.name):
+        products.refuse_composition(p, head, cursor)
     if head.token.operator and cursor.peek().kind != "sign" and not _is_value(p, head.name):
         directive = f"define {name_to_latex(head.name)}(x) = ..."
         raise Refusal(
@@ -247,7 +250,7 @@ def read_call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
     is_event = head.base in DENSITIES and _is_described(group)
     listed = bool(separators) or has(group.items, v.RELATIONS) or is_event
     number = _is_value(p, head.name) and not head.token.upright
-    if not listed and _recurs_as_number(head, group):
+    if not listed and products.recurs_as_number(head, group):
         return None
     if matched := _matching(p, head, parts, separators):
         first_product = number and not is_atom(group.items)
@@ -257,17 +260,30 @@ def read_call(p: Parser, cursor: Cursor, head: Head) -> Term | None:
         cursor.take()
         return apply(p, head, *matched, parts, group)
     if call_text(head, group) not in p.table.declared:
-        if (not number or listed) and (special := functions.special(p, head, group)):
+        if (not number or listed) and (special := functions.special(p, _law(head, group), group)):
             cursor.take()
             return special
-        if not listed and (number or _is_product(p, head, cursor)):
+        if not listed and (number or products.is_product(p, head, cursor, member(p, head))):
             return None
         if not (p.table.unknowns.any_call and head.base in ("E", *v.MOMENTS)):
             functions.refuse_operator(p, head, group)
         if p.table.unknowns.any_call:
-            return any_call.as_function(p, head, cursor.take(), call_text(head, group))
+            return any_call.as_function(p, head, cursor.take())
     cursor.take()
-    return _unknown_call(p, head, group)
+    return any_call.as_quantity(p, head, group)
+
+
+def _law(head: Head, group: Token) -> Head:
+    """The name of the law in `ℬ(θ; a, b)` or `ℬ(k; n, p)`, which its letters tell apart."""
+    parts, _ = arguments(group)
+    if head.name != "ℬ" or len(parts) != 3:
+        return head
+    point, first = plain(parts[0]), plain(parts[1])
+    is_binomial = _COUNT.match(point) and _TRIALS.match(first)
+    if not is_binomial and (_COUNT.match(point) or _TRIALS.fullmatch(first)):
+        return head
+    name = "Binomial" if is_binomial else "Beta"
+    return replace(head, token=head.token._replace(text=name, upright=True))
 
 
 def _is_described(group: Token) -> bool:
@@ -283,93 +299,6 @@ def _with_primes(p: Parser, head: Head) -> Head:
         return head
     primed = replace(head, label=(), primes=int(order))
     return primed if p.table.functions(primed.stem) else head
-
-
-def _recurs_as_number(head: Head, group: Token) -> bool:
-    """Whether a name is part of a formula in its own brackets, as in `p(1-p)`."""
-    return not is_atom(group.items) and any(
-        h.name == head.name and after.opener not in ("(", "[") for h, after in heads(group.items)
-    )
-
-
-def _unknown_call(p: Parser, head: Head, group: Token) -> UnknownCall:
-    """A call with no definition, as one unknown. That fails if it varies, as in `∫ f(x) dx`."""
-    text = call_text(head, group)
-    varying = any(token.name in p.bound for token in descend([*head.below, group]))
-    varying = varying or any(h.name in p.bound for h, _ in heads(group.items))
-    if varying or text not in p.table.declared:
-        refusal = _undefined(head, group, text)
-        if varying or not p.abstract:
-            raise refusal
-        p.suspect(refusal)
-    parts, separators = arguments(group)
-    args = tuple(map(p.aside, parts))
-    return UnknownCall(text, function=_function_text(head), args=args, separators=separators)
-
-
-def call_text(head: Head, group: Token) -> str:
-    """The name of a call that is taken as one unknown quantity."""
-    return _function_text(head) + plain([group])
-
-
-def _function_text(head: Head) -> str:
-    return head.name + (f"^{{{plain(head.power)}}}" if head.power else "")
-
-
-def _undefined(head: Head, group: Token, text: str) -> Refusal:
-    spelt = text if "\\" in text else name_to_latex(text)  # commands are LaTeX already
-    directive = f"define {spelt} = ..."
-    if head.base in DENSITIES or has(group.items, v.RELATIONS):
-        message = f"{text} is a probability or density with no formula"
-        return Refusal(message, head.token.start, Cause.ABSTRACT, (directive,))
-    return Refusal(f"{text} has no definition", head.token.start, Cause.MISSING, (directive,))
-
-
-def _is_product(p: Parser, head: Head, cursor: Cursor) -> bool:
-    """Whether a name that is neither defined nor declared multiplies the bracket after it."""
-    name, usage = head.name, p.table.usage
-    before, group = cursor.peek(-1), cursor.peek()
-    is_raised = cursor.peek(1).sign == "^" and has(group.items, "^")
-    if _is_coefficient(p, head):
-        return True
-    seen = name in usage.values or name in ("π", "e")  # somewhere as a number
-    called = name in usage.called or bool(p.table.functions(head.stem))
-    functional = _looks_like_function(head, seen)
-    if head.power:
-        if plain(head.power) == "-1" and (functional or not seen):
-            return False  # F^{-1}(u)
-        return (seen or not (functional or called)) and head.base != "χ"  # σ²(n-1), not χ²(n-1)
-    if only_head(group.items):
-        return seen and not functional and is_raised  # a(x), but a(k^*)²
-    if functional or is_atom(group.items):
-        return seen and not called  # f(x+1) or a(2)
-    if head.base == "E" and not seen:
-        return False
-    if group.start - before.end > 1:
-        return True  # a \, (x+1)
-    if called and not seen:
-        return False
-    if called or (head.base in DENSITIES and not seen):  # q(x+1) may be either
-        p.suspect(_undefined(head, group, call_text(head, group)))
-    return True
-
-
-def _is_coefficient(p: Parser, head: Head) -> bool:
-    """Whether a name is a number whatever follows, as in `e^a(x)`, `n(x̄)²` and a known `w_i(x)`."""
-    name, usage = head.name, p.table.usage
-    if (name == "e" and head.power) or (name in ("n", "m", "k", "N") and name in usage.values):
-        return True
-    if (found := member(p, head)) and name not in usage.called:
-        family = family_key(found[0])
-        return family in p.table.declared or family in p.table.definitions
-    return False
-
-
-def _looks_like_function(head: Head, is_seen_as_number: bool) -> bool:
-    """Whether a name is of the kind that functions have: `f`, `Φ`, `u′`, or a word."""
-    is_word = head.token.upright or head.base in v.WORDS or sum(map(str.isalpha, head.base)) > 1
-    is_usual = head.base in _FUNCTION_LETTERS or (head.base == "Φ" and not is_seen_as_number)
-    return is_word or is_usual or bool(head.primes)
 
 
 def _is_functional(definition: Definition) -> bool:
@@ -404,4 +333,26 @@ def _matching(
     fitting = [d for d in shaped if d.left.texts == texts]
     shaped = [d for d in shaped if d.stated or not _is_functional(d)]
     fitting = fitting or [d for d in shaped if accepts(p, d, parts, len(shaped) > 1)]
+    if not fitting:
+        alike = separators.replace(";", "|")
+        shaped = [d for d in candidates if (d.left.separators or "").replace(";", "|") == alike]
+        fitting = [d for d in shaped if _is_of_one_observation(p, d, parts)]
     return (fitting[0], indices) if len(fitting) == 1 else None
+
+
+def _is_of_one_observation(p: Parser, definition: Definition, parts: list[list[Token]]) -> bool:
+    """Whether it is the `p(x | θ)` of `∏ p(x_i | θ)`. With an n in it, x may be a total."""
+    left, written = definition.left, [head for head, _ in heads(definition.body.tokens)]
+    if not (left.base in DENSITIES or left.is_conditional) or len(parts) != len(left.texts):
+        return False
+    own, parameter = only_head(parts[0]), left.parameters[0]
+    if not (own and own.base == parameter and parameter.islower()) or own.primes:
+        return False
+    index = p.bound.get(plain([*own.below, *own.label]).strip("()"))
+    is_plain = {head.name for head in written if head.base[0] == parameter[0]} == {parameter}
+    if not (index and index.counts and is_plain) or left.texts[1:] != tuple(map(plain, parts[1:])):
+        return False
+    if not {"n", "N", *p.table.usage.counts}.isdisjoint(head.name for head in written):
+        message = f"the formula of {left.name} may be for a whole sample, and not for {own.name}"
+        p.suspect(Refusal(message, own.token.start, Cause.AMBIGUOUS))
+    return True

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import has_smooth_call
@@ -24,6 +25,7 @@ from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.cues import has_unknown_call
+from gpverify.reading.steps.chance.leibniz import with_primes
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
@@ -58,7 +60,10 @@ class SmoothChecks:
 
     def reviewed(self, link: Link, relation: WrittenRelation, check: Check, scope: Scope) -> Check:
         section, why = self._sections[link.block.section], check.unchecked or check.excuse
-        called = _called(scope, link.left, link.right)
+        left, right = with_primes(link.left, link.right, partial(_is_unknown, scope))
+        called = _called(scope, left, right)
+        if (relation.left, relation.right) == (link.left, link.right):
+            relation = replace(relation, left=left, right=right)
         if not called:
             return check
         section.is_of_a_law |= bool(_OF_A_LAW.search(link.block.before))
@@ -158,6 +163,10 @@ def _defines(link: Link) -> Assumed:
     return Assumed("definition", f"it gives {link.left.key} a value")
 
 
+def _is_unknown(scope: Scope, name: str) -> bool:
+    return name in _LETTERS and not (scope.functions(name) or scope.is_value(name))
+
+
 def _called(scope: Scope, *members: Span) -> set[str]:
     """The names that are called, and that are neither numbers nor defined by a directive."""
     return {
@@ -165,9 +174,7 @@ def _called(scope: Scope, *members: Span) -> set[str]:
         for member in members
         for head, after in heads(member.tokens)
         if after.opener == "(" and head.base in _LETTERS and not head.token.upright
-        if not arguments(after)[1]
-        and not scope.functions(head.stem)
-        and not scope.is_value(head.stem)
+        if not (arguments(after)[1] or scope.functions(head.stem) or scope.is_value(head.stem))
         if head.base in "fghFGHS" or head.primes or head.stem not in scope.usage.values
     }
 

@@ -21,6 +21,7 @@ from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.fallbacks import integrands
+from gpverify.reading.steps.proportions import drops_calls
 from gpverify.reading.steps.readings import unknown_functions
 from gpverify.syntax.terms import Limit
 
@@ -85,7 +86,8 @@ def _for_all_functions(check: Check, why: Unread) -> Check | None:
         return None
     left, right = map(unknown_functions, check.read.sides)
     has_limit = any(isinstance(part, Limit) for side in check.read.sides for part in side.walk())
-    if has_limit or not (left | right) or (left - right and right - left) or not (left and right):
+    is_shared = (left and right) or (left and drops_calls(check.readings[0]))
+    if has_limit or not is_shared or (left - right and right - left):
         return None
     return replace(check, excuse=together(replace(why, lapses_for=SIGN_OR_NUMBER), check.excuse))
 

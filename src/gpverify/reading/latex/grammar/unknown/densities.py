@@ -111,7 +111,7 @@ def _at_named(
 def arguments(p: Parser, tokens: Tokens) -> list[Argument]:
     """Those of a list such as `x, Y = 2, z_1, …, z_n`, or none if it holds anything else."""
     items: list[list[Token]] = []
-    for item in split(tokens, ",∧") if tokens else ():
+    for item in split(tokens, ",∧∩" if p.table.unknowns.is_guess else ",∧") if tokens else ():
         dots = tokens[0]._replace(kind="sign", text="…")
         items += [x for part in split(item, "…") for x in (part, [dots])][:-1]
     found: list[Argument] = []
