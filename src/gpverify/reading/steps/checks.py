@@ -241,8 +241,7 @@ class Checks:
                 is_log = absorbs and link.left.tokens[0].name not in ("L", "ℒ")
                 lenient = self._up_to_constant(link, read, additive=is_log)
                 own += [replace(r, proviso=excuses.ABSORBED_CONSTANT) for r in lenient]
-        helping += [x for reading in own[:1] for x in with_nonzero_constants(reading)]
-        check = Check(read, (*own, *helping), excuse)
+        check = Check(read, tuple(map(with_nonzero_constants, (*own, *helping))), excuse)
         left, right = map(names, (far if far.readings else read).sides)
         # With a symbol of its own on each side, as in `a + x = a + y`, a check is sure to fail.
         is_swap = excuse and "symbol" in excuse.suspect_for and len(left ^ right) == 2

@@ -41,20 +41,20 @@ def variables(head: Span, left: Term | None, right: Term | None) -> tuple[Choice
     return tuple(tuple(map(Symbol, choice)) for choice in best), is_sure
 
 
-def with_nonzero_constants(reading: Reading) -> list[Reading]:
+def with_nonzero_constants(reading: Reading) -> Reading:
     """`c·x ∝ x` takes for granted that c is not 0, if nothing is said of c or it is a call."""
     statement = reading.statement
     if not isinstance(statement, Relation) or statement.op != "∝":
-        return []
-    sides = [
-        [x for x, _ in signed_factors(unfold(side))] for side in (statement.lhs, statement.rhs)
-    ]
+        return reading
+    left, right = (
+        [x for x, divides in signed_factors(unfold(side)) if not divides]
+        for side in (statement.lhs, statement.rhs)
+    )
     varying = {x.name for x in statement.variables}
-    dropped = [x for x in (*sides[0], *sides[1]) if (x in sides[0]) != (x in sides[1])]
-    unknown = [x for x in dropped if x.free.isdisjoint(varying) and _is_unknown(x, reading)]
-    hypotheses = (*statement.hypotheses, *[x.ne(0) for x in dict.fromkeys(unknown)])
-    narrowed = replace(statement, hypotheses=hypotheses)
-    return [replace(reading, statement=narrowed, helps_only=True)] if unknown else []
+    dropped = [x for x in dict.fromkeys(left + right) if (x in left) != (x in right)]
+    nonzero = [x.ne(0) for x in dropped if x.free.isdisjoint(varying) and _is_unknown(x, reading)]
+    hypotheses = (*statement.hypotheses, *nonzero)
+    return replace(reading, statement=replace(statement, hypotheses=hypotheses))
 
 
 def drops_calls(reading: Reading) -> bool:

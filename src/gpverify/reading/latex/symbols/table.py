@@ -163,6 +163,7 @@ class Unknowns:
     functions: frozenset[str] = frozenset()  # smooth ones
     usual: Mapping[str, Token] = field(default_factory=dict)  # the brackets that a bare `q` lacks
     any_call: bool = False  # each call that has no definition is of an unknown function
+    any_argument: bool = False  # what a density has in the place of a variable is taken for one
     any_range: bool = False  # an integral with no bounds has ends that only name its range
     has_events: bool = False  # so that `p(A ∪ B)` is a probability
     subscript: str = ""  # that all its moments have, as in `E_θ[X]`, and so may be left out

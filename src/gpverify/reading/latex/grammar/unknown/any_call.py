@@ -60,8 +60,10 @@ def as_function(p: Parser, head: Head, group: Token) -> Term:
     """The call as written stays the term's name, so that no repair goes inside."""
     body, power, text = _pointwise(p, head, group), head.power, call_text(head, group)
     if body is None or plain(power) == "-1":
-        power = () if plain(power) == "-1" or head.base in _OPERATORS else power
+        power = power if plain(power).isdigit() and head.base not in _OPERATORS else ()
         body = _by_its_writing(p, replace(head, power=()) if power else head, group)
+    if p.table.unknowns.any_range and head.base in DENSITIES:  # its integral is over all values
+        p.suspect(undefined(head, group))
     shown = replace(head, power=()).name + plain([group]) if power else text
     return p.power(Named(name_to_latex(shown), (), body), power)
 
@@ -86,8 +88,9 @@ def _by_its_writing(p: Parser, head: Head, group: Token) -> Term:
 
     pattern = replace(head, below=blanked(head.below, is_script=True))
     inside = group._replace(items=blanked(group.items, is_script=False))
-    own = {head.name for head, _ in heads([inside])} | {x.name for x in descend([inside])}
-    others = [x for x in _quantities(p, head, group) if x not in indices or str(x) in own]
+    gone = {name for x in indices for name in (str(x), str(x)[0])}
+    gone -= {token.name for token in descend([inside])}
+    others = [x for x in _quantities(p, head, group) if str(x) not in gone]
     args = (*indices, *dict.fromkeys(others))
     if not args:
         return Symbol(call_text(head, group))

@@ -1,13 +1,16 @@
 """Densities with no formula, such as `p(x | y)`, `q_φ(z)`, `f_X(x)` and `p(x_{1:T}; θ)`."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from gpverify.claims.chance import Variable, key_of
 from gpverify.reading.latex.grammar import calls
 from gpverify.reading.latex.grammar.parse_state import Parser
+from gpverify.reading.latex.grammar.unknown import phrases
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing import words
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head
+from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.chance.densities import Density, Members
 from gpverify.syntax.names import family_key
@@ -111,6 +114,8 @@ def _at_named(
 def arguments(p: Parser, tokens: Tokens) -> list[Argument]:
     """Those of a list such as `x, Y = 2, z_1, …, z_n`, or none if it holds anything else."""
     items: list[list[Token]] = []
+    is_lenient = p.table.unknowns.any_argument
+    tokens = phrases.listed(tokens) if p.table.unknowns.is_guess else tokens
     for item in split(tokens, ",∧∩" if p.table.unknowns.is_guess else ",∧") if tokens else ():
         dots = tokens[0]._replace(kind="sign", text="…")
         items += [x for part in split(item, "…") for x in (part, [dots])][:-1]
@@ -120,7 +125,7 @@ def arguments(p: Parser, tokens: Tokens) -> list[Argument]:
         if item[0].sign == "…":
             is_run = True
             continue
-        argument = _argument(p, item)
+        argument = _any_argument(p, item) if is_lenient else _argument(p, item)
         if argument and is_run:
             argument, is_run = _run(found, argument), False
         if argument is None:
@@ -141,6 +146,13 @@ def _run(before: list[Argument], last: Argument) -> Argument | None:
     if not firsts or (len(firsts) > 1 and steps not in (list("12"), list("123"), list("01"))):
         return None
     return (members := Members(end.name, firsts[0].indices[0], end.indices[0])), members
+
+
+def _any_argument(p: Parser, tokens: Tokens) -> Argument | None:
+    with suppress(Refusal):
+        if found := _argument(p, tokens):
+            return found
+    return phrases.variable(p, tokens)
 
 
 def _argument(p: Parser, tokens: Tokens) -> Argument | None:

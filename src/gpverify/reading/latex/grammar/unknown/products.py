@@ -36,7 +36,8 @@ def is_product(p: Parser, head: Head, cursor: Cursor, member: Member | None) -> 
     if head.power:
         if plain(head.power) == "-1" and (functional or not seen):
             return False  # F^{-1}(u)
-        return (seen or not (functional or called)) and head.base != "χ"  # σ²(n-1), not χ²(n-1)
+        is_applied = functional or called or only_head(group.items)  # q²(x)
+        return (seen or not is_applied) and head.base != "χ"  # σ²(n-1), not χ²(n-1)
     if only_head(group.items):
         return seen and not functional and is_raised  # a(x), but a(k^*)²
     if functional or is_atom(group.items):

@@ -103,6 +103,10 @@ class DensityChecks:
         if may_define and (given := self._as_definition(link, section, scope)):
             return check if isinstance(why, Assumed) else Check(check.read, unchecked=given)
         found, doubt, scope = self._read(link, members, section, scope)
+        is_unread = isinstance(why, Unread) and (check.unchecked or has_unknown_call(check))
+        is_unread = is_unread and (not found or any(moments_in(*found[0].terms)))
+        if is_unread and (phrased := self._of_phrases(link, relation, section, reader)):
+            return phrased
         if not found:
             return check
         left, right = found[0].terms
@@ -133,6 +137,20 @@ class DensityChecks:
         ):
             return check
         return replace(made, excuse=doubt or made.excuse) if made.readings else check
+
+    def _of_phrases(
+        self, link: Link, relation: WrittenRelation, section: Section, reader: RelationReader
+    ) -> Check | None:
+        """A rule such as Bayes' holds whatever its events are, so these need not be understood."""
+        members, scope = [link.left, link.right], reader.formulas.scope.copy()
+        scope.unknowns = replace(scope.unknowns, any_argument=True)
+        found, doubt, scope = self._read(link, members, replace(section), scope)
+        if link.sign.op not in ("=", "∝") or not found or doubt:
+            return None
+        if not shapes.rearranges_phrases(found[0].terms):
+            return None
+        made = self._check(link, relation, found, section, reader, scope)
+        return made if made.readings else None
 
     def _note_words(self, upto: Block, scope: Scope) -> None:
         """Note "the joint density is p(z) p(x | z)" and "call the first sum F"."""
@@ -188,7 +206,7 @@ class DensityChecks:
         is_plain = is_plain and not any(Information in map(type, x.walk()) for x in terms)
         if not any(map(has_densities, terms)) or (is_plain and not self._is_of_chance):
             return [], None, scope
-        section.usual |= scope.unknowns.usual
+        section.usual = section.usual | dict(scope.unknowns.usual)
         refusal = next((side.refusal for side in parsed if side.refusal), None)
         doubt = _MANY_READINGS if len(found) > _MOST_READINGS else None
         return found[:_MOST_READINGS], refusal.unread() if refusal else doubt, scope
@@ -223,7 +241,7 @@ class DensityChecks:
         first = reading_of(found[0], link.sign.op, head, domain)
         assert first
         if each := termwise.of_one_term(first):
-            readings.insert(0, replace(under(each, []), helps_only=True))
+            readings.insert(0, replace(under(each, []), helps_only=each.helps_only or bool(facts)))
         independent = model.all_independent(terms)
         excuse = doubts.excuse(link, terms, stated, section, may_be_rule=independent is not None)
         # What fails with all variables independent fails with any of the guesses too.

@@ -11,7 +11,7 @@ from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps import constants
 from gpverify.reading.steps.chance.densities import notation, shapes
-from gpverify.reading.steps.chance.densities.notation import densities_in, variables_of
+from gpverify.reading.steps.chance.densities.notation import densities_in, phrases_in, variables_of
 from gpverify.reading.steps.chance.densities.section import Section
 from gpverify.reading.steps.chance.densities.statements import (
     declaration,
@@ -54,6 +54,8 @@ def excuse(
     slips = SLIPS if is_rule else () if _is_stated(link) else SIGN_OR_NUMBER
     more = Unread(Cause.ABSTRACT, reason, (declaration(terms),))
     more = replace(more, suspect_for=() if link.is_head else ("part",))
+    if phrases_in(*terms) and not _is_stated(link):
+        more = replace(more, suspect_for=("symbol", "part"))
     if is_ranged:  # the densities may happen to agree on that range
         return together(found, replace(more, suspect_for=(*slips, *more.suspect_for)))
     return together(found, replace(more, lapses_for=slips))

@@ -9,6 +9,7 @@ from itertools import pairwise
 from gpverify.claims.chance import Variable, key_of, with_random_symbols
 from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.grammar.unknown.densities import subscript_variables
+from gpverify.reading.latex.grammar.unknown.phrases import QUOTE
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, has, plain
@@ -64,7 +65,8 @@ def scope_for(scope: Scope, members: Sequence[Span], usual: Mapping[str, Token])
         if all(only_head(part) for part in arguments(group)[0]) and not scope.functions(head.name)
         if not (head.base == "h" and plain(group.items)[:1].isupper())
     }
-    scope.unknowns = Unknowns(laws, frozenset(functions), {**usual, **own}, is_guess=True)
+    unknowns = Unknowns(laws, frozenset(functions), {**usual, **own}, is_guess=True)
+    scope.unknowns = replace(unknowns, any_argument=scope.unknowns.any_argument)
     scope.guesses_random = True
     for head, _ in heads(tokens):
         is_stepped = has(head.below, "+-:<≤") and any(x.name for x in head.below)
@@ -119,6 +121,19 @@ def key(variable: t.Term) -> str:
 def letter_of(variable: t.Term) -> str:
     """Its letter, in lower case and without a font or an accent."""
     return unicodedata.normalize("NFKD", key(variable))[0].lower()
+
+
+def phrases_in(*nodes: t.Node) -> list[t.Term]:
+    """The variables that stand for what was not understood."""
+    return [x for x in variables_of(*nodes) if key(x).startswith(QUOTE)]
+
+
+def mentions(variable: t.Term, others: Sequence[t.Term]) -> bool:
+    """Whether it is a phrase that may vary with one of the others, as `y > θ` does with θ."""
+    own, written = (
+        unicodedata.normalize("NFKD", x) for x in (key(variable), "".join(map(str, others)))
+    )
+    return own.startswith(QUOTE) and any(x.isalpha() and x in own for x in written)
 
 
 def with_one_sense(sides: Sequence[t.Term]) -> list[t.Term]:

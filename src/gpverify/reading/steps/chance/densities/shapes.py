@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from gpverify.claims.chance import moments_in
 from gpverify.reading.steps.chance.densities.notation import (
     densities_in,
     has_total,
     key,
     letter_of,
+    mentions,
+    phrases_in,
     variables_of,
 )
 from gpverify.syntax import terms as t
@@ -45,6 +48,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition], is_b
         )
         and (is_bound or not _may_equate_laws(*sides))
         and not loose_names(sides)
+        and not _has_related_phrase(sides)
         and _ends(sides[0]) ^ _ends(sides[1]) <= names(*variables_of(*sides, *stated))
         and not any(map(_is_special, _parts(sides)))
         and (_is_odds(sides) or not _has_alike(sides, stated))
@@ -53,6 +57,24 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition], is_b
         and (laws[0] == laws[1] or not any(_has_bare_value(side) for side in sides))
         and calls(sides[0]) == calls(sides[1])
     )
+
+
+def rearranges_phrases(sides: Sequence[t.Term]) -> bool:
+    """Whether both sides are densities of the same variables, of which some are unread phrases."""
+    left, right = ({key(x) for x in variables_of(side)} for side in sides)
+    return (
+        bool(phrases_in(*sides))
+        and all(map(has_densities, sides))
+        and (left == right or (_lone(sides[0]) and left < right and has_total(sides[1])))
+        and not (loose_names(sides) or any(moments_in(*sides)))
+    )
+
+
+def _has_related_phrase(sides: Sequence[t.Term]) -> bool:
+    """Whether one phrase may imply another, or be about a variable beside it."""
+    phrases = phrases_in(*sides)
+    others = [x for x in variables_of(*sides) if x not in phrases]
+    return len(phrases) > 1 or any(mentions(x, others) for x in phrases)
 
 
 def _may_equate_laws(left: t.Term, right: t.Term) -> bool:

@@ -11,7 +11,12 @@ from gpverify.claims.claims import Reading
 from gpverify.claims.statements import Relation
 from gpverify.reading.steps import constants
 from gpverify.reading.steps.chance.densities import model
-from gpverify.reading.steps.chance.densities.notation import densities_in, key, variables_of
+from gpverify.reading.steps.chance.densities.notation import (
+    densities_in,
+    key,
+    mentions,
+    variables_of,
+)
 from gpverify.reading.steps.chance.letters import for_every_index, generic
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import (
@@ -72,6 +77,8 @@ def reading_of(
     if op != "∝":
         left, right = (t.Apply("exp", (side,)) for side in bare or (left, right))
     values = first[0].values
+    if any(mentions(x, values) for x in variables_of(*sides.terms) if x not in first[0].variables):
+        return None
     note = "; ".join(filter(None, [f"∝ in {', '.join(map(str, values))}", sides.reading.note]))
     symbols = tuple(x for x in values if isinstance(x, t.Symbol))
     if len(symbols) == len(values):
