@@ -16,6 +16,7 @@ _STEPPED = re.compile(r"[^_(]+_([tnk])(?:\(.*\))?")  # a sequence, as β_t(z_t) 
 _NAMING = re.compile(
     r"\b(?:call|denote) the (first|second|third|last) (?:sum|term|integral|expectation)(?: by)? $"
 )
+_NAMING_ALL = re.compile(r"\b(?:call|denote) the last (?:line|expression)(?: by)? $")
 _CUSTOMS = dict.fromkeys(["Bias", "bias"], r"\mathrm{{E}}[{0}] - {1}")
 _CUSTOMS["MSE"] = r"\mathrm{{E}}[({0} - {1})^2]"
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
@@ -52,16 +53,19 @@ def _shifted(tokens: Tokens, index: Tokens, is_script: bool = False) -> tuple[To
 
 
 def named_in_words(block: Block, shown: Block | None) -> Definition | None:
-    """The definition in "Call the first sum F", after a display that ends in a sum of terms."""
+    """The definition in "Call the first sum F", or "Call the last line F", after a display."""
     found = _NAMING.search(block.sentence)
-    if not (found and shown and shown.members and len(block.members) == 1):
+    if not ((found or _NAMING_ALL.search(block.sentence)) and shown and shown.members):
         return None
-    last, left = shown.members[-1], block.members[0]
-    terms = split(last.tokens, "+")
-    is_plain = all(term and not any(token.sign == "-" for token in term) for term in terms)
-    if not (is_plain and definable(left) and len(terms) > max(_PLACES[found[1]], 1)):
+    if len(block.members) != 1 or not definable(left := block.members[0]):
         return None
-    right = last.part(terms[_PLACES[found[1]]])
+    right = shown.members[-1]
+    if found:
+        terms = split(right.tokens, "+")
+        is_plain = all(term and not any(token.sign == "-" for token in term) for term in terms)
+        if not (is_plain and len(terms) > max(_PLACES[found[1]], 1)):
+            return None
+        right = right.part(terms[_PLACES[found[1]]])
     return Definition(left, right, Premise(block.formula.location, f"{left.text} = {right.text}"))
 
 

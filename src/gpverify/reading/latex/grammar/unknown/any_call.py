@@ -88,9 +88,8 @@ def _by_its_writing(p: Parser, head: Head, group: Token) -> Term:
 
     pattern = replace(head, below=blanked(head.below, is_script=True))
     inside = group._replace(items=blanked(group.items, is_script=False))
-    gone = {name for x in indices for name in (str(x), str(x)[0])}
-    gone -= {token.name for token in descend([inside])}
-    others = [x for x in _quantities(p, head, group) if str(x) not in gone]
+    gone = {str(x)[0] for x in indices} - {token.name for token in descend([inside])}
+    others = [x for x in _quantities(p, head, group) if str(x).removesuffix("′") not in gone]
     args = (*indices, *dict.fromkeys(others))
     if not args:
         return Symbol(call_text(head, group))

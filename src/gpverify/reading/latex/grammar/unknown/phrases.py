@@ -1,6 +1,7 @@
 """What stands in a density and is not understood, as a variable that is named by its writing."""
 
 import re
+from itertools import zip_longest
 from unicodedata import normalize
 
 from gpverify.reading.latex.grammar.parse_state import Parser
@@ -18,7 +19,7 @@ def listed(tokens: Tokens) -> Tokens:
     if any(_OR.search(token.text) for token in tokens):
         return tokens
     found: list[Token] = []
-    for token in tokens:
+    for token, after in zip_longest(tokens, tokens[1:]):
         comma = token._replace(kind="sign", text=",")
         if token.kind != "prose" and not (token.name and " " in token.text):
             found.append(comma if token.name == "and" else token)
@@ -26,6 +27,8 @@ def listed(tokens: Tokens) -> Tokens:
         *firsts, last = map(str.strip, _AND.split(token.text))
         for part in firsts:
             found += [token._replace(kind="prose", text=part), comma] if part else [comma]
+        is_marked = firsts and after and after.sign == "^"  # as the `test⁺` of "sick and test⁺"
+        token = token._replace(kind="name", upright=True) if is_marked else token
         found += [token._replace(text=last)] if last else []
     return found
 

@@ -123,7 +123,8 @@ class DensityChecks:
         if op == ":=" or not _is_worth_checking(found[0].terms, check):
             return check
         is_chosen = link.is_imposed and isinstance(left, Density)
-        if isinstance(why, Assumed) and (is_chosen or shapes.loose_names(found[0].terms)):
+        is_loose = shapes.loose_names(found[0].terms) and not self._is_normalised(link, found[0])
+        if isinstance(why, Assumed) and (is_chosen or is_loose):
             return check
         is_open = isinstance(why, Assumed) or check.unchecked or has_unknown_call(check)
         made = self._check(link, relation, found, section, reader, scope)
@@ -151,6 +152,18 @@ class DensityChecks:
             return None
         made = self._check(link, relation, found, section, reader, scope)
         return made if made.readings else None
+
+    def _is_normalised(self, link: Link, sides: Sides) -> bool:
+        """Whether `=` has a factor that the words call normalising, and no formula gives."""
+        name = shapes.normaliser(*sides.terms) if link.is_head and link.sign.op == "=" else None
+        if name is None:
+            return False
+        members = [m for b in self._blocks for c in b.chains if c.signs for m in c.members]
+        given = re.compile(rf"(?:ln|log|1/|\\frac\{{1\}})?[ ({{]*{name}")
+        if any(given.match(m.key) and not notation.may_have_densities(m) for m in members):
+            return False
+        own = [block for block in self._blocks if block.section == link.block.section]
+        return any("normali" in block.before + block.after[:200] for block in own)
 
     def _note_words(self, upto: Block, scope: Scope) -> None:
         """Note "the joint density is p(z) p(x | z)" and "call the first sum F"."""
@@ -230,15 +243,16 @@ class DensityChecks:
         )
         domain = reader.domain_of(relation, terms).hypotheses
         readings: list[Reading] = []
+        op = "∝" if self._is_normalised(link, found[0]) else link.sign.op
         for sides in found:
-            plain = reading_of(sides, link.sign.op, head, domain)
+            plain = reading_of(sides, op, head, domain)
             if plain is None:
                 return Check(Readings())
             readings += [replace(under(plain, []), helps_only=bool(facts))]
             readings += [replace(under(plain, stated), premises=plain.premises + premises)] * bool(
                 facts
             )
-        first = reading_of(found[0], link.sign.op, head, domain)
+        first = reading_of(found[0], op, head, domain)
         assert first
         if each := termwise.of_one_term(first):
             readings.insert(0, replace(under(each, []), helps_only=each.helps_only or bool(facts)))
@@ -259,7 +273,7 @@ class DensityChecks:
             readings.append(
                 replace(under(first, conditions), proviso=proviso, helps_only=is_implied)
             )
-        if link.sign.op == "=" and lacks_a_constant(*terms):
+        if op == "=" and lacks_a_constant(*terms):
             lenient = reading_of(
                 found[0], "∝" if isinstance(terms[0], Density) else "+", terms[0], domain
             )

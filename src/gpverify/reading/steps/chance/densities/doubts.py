@@ -83,7 +83,8 @@ def _is_refutable(
     words = _around(link)
     laws = {density.law for density in densities_in(*sides)}
     is_bound = link.sign.op in INEQUALITIES
-    is_derived = not link.is_head or link.is_consequence or bool(_BOUNDING.search(words))
+    is_named = _BOUNDING.search(f"{words} {link.chain.remark.lower()}")
+    is_derived = not link.is_head or link.is_consequence or bool(is_named)
     bare = constants.stripped(*sides) or sides
     return not (
         _is_stated(link)

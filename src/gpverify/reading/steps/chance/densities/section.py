@@ -60,6 +60,7 @@ class Section:
         own = set(map(key, variables_of(whole)))
         is_new = not any(own <= set(map(key, variables_of(c))) for c, _ in self.factorisations)
         is_said = _MODELLING.search(words) and not _GENERAL.search(words)
+        is_said = is_said and "∩" not in link.left.key  # events are independent by their words
         if not (is_new and is_said and model.is_factorisation(whole, factors)):
             return None
         stated = self._separations(link, said, Scope())

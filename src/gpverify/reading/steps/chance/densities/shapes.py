@@ -49,6 +49,7 @@ def is_general_rule(sides: Sequence[t.Term], stated: Sequence[t.Condition], is_b
         and (is_bound or not _may_equate_laws(*sides))
         and not loose_names(sides)
         and not _has_related_phrase(sides)
+        and not _drops_a_prior(*sides)
         and _ends(sides[0]) ^ _ends(sides[1]) <= names(*variables_of(*sides, *stated))
         and not any(map(_is_special, _parts(sides)))
         and (_is_odds(sides) or not _has_alike(sides, stated))
@@ -68,6 +69,21 @@ def rearranges_phrases(sides: Sequence[t.Term]) -> bool:
         and (left == right or (_lone(sides[0]) and left < right and has_total(sides[1])))
         and not (loose_names(sides) or any(moments_in(*sides)))
     )
+
+
+def _drops_a_prior(left: t.Term, right: t.Term) -> bool:
+    """`p(θ) p(y | θ) = p(y | θ)` says that the prior is 1."""
+    differing = set(signed_factors(left)) ^ set(signed_factors(right))
+    return len(differing) == 1 and all(isinstance(x, Density) and not x.given for x, _ in differing)
+
+
+def normaliser(left: t.Term, right: t.Term) -> str | None:
+    """The Z of `p(θ | y) = p(y | θ) p(θ) / Z`."""
+    loose = loose_names([left, right])
+    own = [x for x, _ in signed_factors(right) if not loose.isdisjoint(x.free)]
+    if not isinstance(left, Density) or len(own) != 1 or not isinstance(own[0], t.Symbol):
+        return None
+    return own[0].name if loose == {own[0].name} and own[0].name in set("ZCcKk") else None
 
 
 def _has_related_phrase(sides: Sequence[t.Term]) -> bool:
