@@ -17,6 +17,7 @@ PAIRS = [
     (NORMAL_EQUATIONS + r"Solving gives $$ a = \bar y @ b \bar x $$", "-", "+"),
     (r"$$ v(0) = a v(0) + s \Rightarrow v(0) = s/(1 @ a) $$", "-", "+"),
     (r"$$ u_i = i/m $$ So $$ u_{i+1} + u_i = (2i @)/m $$", "+ 1", ""),
+    (r"$$ \prod_{i=1}^n 2^{1 - u_i} = 2^{\sum_{i=1}^n 1 @ u_i} $$", "-", "+"),
     (r"$$ 0.4132 = @\% $$", "41", "43"),
     (r"$$ \binom{4}{2} .5^4 = @ $$", "0.375", "0.25"),
     (r"$$ \frac{d}{du} \Phi(u^2) = @ u \varphi(u^2) $$", "2", ""),

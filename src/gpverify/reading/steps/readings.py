@@ -49,7 +49,7 @@ from gpverify.syntax.terms import (
 _DERIVED = re.compile(r"\\frac\{([d∂])([^{}_]+)(_\w)?\}\{\1")
 _REAL = re.compile(r"(\w)∈ℝ")
 _INDEX_I = re.compile(r"_\{?i")
-_EXPONENTIAL = re.compile(r"e\^|exp|sin")
+_OTHER_I = re.compile(r"e\^|exp|sin|[∑∏]")  # where it may be imaginary, or is bound
 _CALL_AT_NUMBER = re.compile(r"\w\(\d\)")
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
@@ -419,7 +419,7 @@ def _plain_numbers(relation: WrittenRelation) -> list[str]:
     """
     chain, written = relation.chain, relation.left.key + relation.right.key
     found = [x[1] for c in chain.conditions if (x := _REAL.match(c.key))]
-    if _INDEX_I.search(written) and not _EXPONENTIAL.search(written):
+    if _INDEX_I.search(written) and not _OTHER_I.search(written):
         sides = relation.left, relation.right
         found += ["i"] * any(head.name == "i" for x in sides for head, _ in heads(x.tokens))
     for before, after in pairwise(relation.block.chains):
