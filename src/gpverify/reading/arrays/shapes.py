@@ -7,8 +7,9 @@ from typing import Literal, TypeAlias, cast
 
 from gpverify.claims.causes import Cause
 from gpverify.library.arrays import ARRAY_LAWS
-from gpverify.reading.arrays.notation.forms import INDICES, Form, form, is_call, key, keys
-from gpverify.reading.arrays.sizes import Misfit, Sizes
+from gpverify.reading.arrays.derivatives import Derivatives, Layout
+from gpverify.reading.arrays.notation.forms import INDICES, Form, form, is_call, is_zero, key, keys
+from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.latex.grammar.definitions import label_of
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.syntax import terms as t
@@ -17,18 +18,16 @@ from gpverify.syntax.arrays.nodes import (
     Shape,
     block_rows,
     blocks,
-    distinct_parts,
     op,
     shape,
     transposed,
 )
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.substitution import add_all, fresh, multiply_all, unfold
+from gpverify.syntax.substitution import add_all, fresh, multiply_all
 from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Condition, Node, Opaque, Symbol, Term
 from gpverify.syntax.traversal import N, replace_parts
 
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
-Layout: TypeAlias = Literal["gradient", "Jacobian"]
 _UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
 
 
@@ -44,15 +43,13 @@ class Letters:
     entrywise: bool = False  # a function of numbers applies to each entry of a vector
 
 
-class Shaper(Sizes):
+class Shaper(Derivatives):
     """Rebuilds terms with shapes, and notes what their notation presupposes."""
 
     def __init__(self, letters: Letters, lenient: bool = False) -> None:
-        super().__init__(lenient)
+        super().__init__(lenient, letters.entries, letters.turned)
         self._letters = letters
         self.required: list[Condition] = []  # what the notation presupposes
-        self.layouts: set[Layout] = set()
-        self.doubt = ""
         self.oblong = frozenset[str]()  # the matrices that the first left side leaves of any shape
         self._shapes: dict[str, Shape] = {}
         self._ranges: dict[str, Term] = {}
@@ -94,20 +91,7 @@ class Shaper(Sizes):
         return lhs, rhs
 
     def _side(self, side: Term) -> Term:
-        return ZERO if _is_zero(side) else self.term(self._sized(side))
-
-    def _number(self, node: Term, part: Node) -> Term:
-        if (found := self.term(node)).sort.shape and not self._lenient:
-            raise Misfit(
-                "an array stands where a number should", node if node is not part else part
-            )
-        return found
-
-    def _like(self, node: Term, size: Shape) -> Term:
-        """A term in a place of known shape, which a bare 0 takes."""
-        if not _is_zero(node):
-            return self.term(node)
-        return ZERO if size == (ONE, ONE) else op("zeros", *size)
+        return ZERO if is_zero(side) else self.term(self._sized(side))
 
     def term(self, node: Term) -> Term:
         if node not in self._done or not node.free.isdisjoint(self._ranges):
@@ -232,7 +216,7 @@ class Shaper(Sizes):
     def _applied(self, node: t.Apply) -> Term:
         match node.op, node.args:
             case "add", parts:
-                typed = [self.term(part) for part in parts if not _is_zero(part)] or [ZERO]
+                typed = [self.term(part) for part in parts if not is_zero(part)] or [ZERO]
                 for other in typed[1:]:
                     self._alike(typed[0], other, node)
                 return add_all(self._like(part, shape(typed[0])) for part in parts)
@@ -328,7 +312,7 @@ class Shaper(Sizes):
 
     def _grid(self, rows: Iterable[Sequence[Term]], node: Term) -> Term:
         cells = {(i, j): x for i, row in enumerate(rows) for j, x in enumerate(row)}
-        typed = {place: self.term(x) for place, x in cells.items() if not _is_zero(x)}
+        typed = {place: self.term(x) for place, x in cells.items() if not is_zero(x)}
         heights, widths = dict[int, Term](), dict[int, Term]()
         for (i, j), part in typed.items():
             self._unify(heights.setdefault(i, shape(part)[0]), shape(part)[0], node)
@@ -370,58 +354,9 @@ class Shaper(Sizes):
         self.required += [*law.conditions(*args), *law.support(*args)]
         return law.on_support(*args)
 
-    def _calculus(self, node: Opaque) -> Term:
-        if len(node.args) < 2:
-            raise Refusal("the variable of this ∇ is not known", 0, Cause.MISSING)
-        written, by, *rest = node.args
-        body, variable = self.term(written), self.term(by)
-        parts = distinct_parts(unfold(written))
-        for part in parts:
-            if is_call(part) and by in part.walk():
-                raise Refusal(f"{key(part)} has no definition", 0, Cause.MISSING)
-        if node.name == Form.INTEGRAL:
-            if not isinstance(variable, ArraySymbol) or variable.columns != ONE:
-                raise Refusal(f"the integral over {by} has no bounds", 0, Cause.UNBOUNDED)
-            for length in rest:
-                self._unify(variable.rows, length, node)
-            return op("integral", self._number(written, node), variable)
-        whole = self._letters.entries.get(key(by) or "")
-        if not any(key(x) in (key(by), whole) for x in parts if key(x)) and any(map(key, parts)):
-            self.doubt = f"the terms of a derivative may depend on {by} in a way that is not said"
-            if key(written) or len([*filter(key, parts)]) == 1:
-                raise Refusal(f"it is not said how {written} depends on {by}", 0, Cause.MISSING)
-        at = self._like(rest[0], shape(variable))
-        self._alike(variable, at, node)
-        if isinstance(variable, Symbol):
-            return t.Derivative(variable, body, at)
-        if whole and isinstance(variable, t.Named) and at == variable and not body.sort.shape:
-            array, *place = cast(ArrayOp, variable.body).args
-            return op("entry", op("gradient", body, array, array), *place)
-        if not isinstance(variable, ArraySymbol):
-            raise Refusal(f"a derivative by {by} is not read beside arrays", 0, Cause.MATRICES)
-        if shape(body)[0] == ONE:
-            body = transposed(body)
-        if body.sort.shape and not shape(body)[1] == variable.columns == ONE:
-            raise Misfit("this derivative has more than two indices", node)
-        found = op("gradient", body, variable, at)
-        is_hessian = isinstance(written, Opaque) and written.name == Form.NABLA
-        if node.name == Form.NABLA and (is_hessian or not body.sort.shape):
-            return found
-        layout: Layout = "Jacobian" if body.sort.shape else "gradient"
-        self.layouts.add(layout)
-        return (
-            transposed(found)
-            if (layout == "Jacobian") != (layout in self._letters.turned)
-            else found
-        )
-
 
 @lru_cache(maxsize=1 << 12)
 def _has_bare_constant(node: Node) -> bool:
     if isinstance(node, Opaque) and node.name in (Form.IDENTITY, Form.ONES):
         return not node.args
     return any(map(_has_bare_constant, node.children))
-
-
-def _is_zero(node: Term) -> bool:
-    return node == ZERO or node == Opaque(Form.ZEROS, ())

@@ -48,6 +48,10 @@ def is_call(node: Node) -> bool:
     return isinstance(node, Opaque) and not node.name.startswith("#")
 
 
+def is_zero(node: Node) -> bool:
+    return node in (t.ZERO, form(Form.ZEROS))
+
+
 def is_call_key(name: str) -> bool:
     """Unlike that of `x^{(i)}`."""
     return bool(re.search(r"(?<![\^_{])\(", name))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Unread
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
+from gpverify.reading.arrays.gathering import Premises
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -22,7 +23,6 @@ from gpverify.reading.arrays.page import Arrays
 from gpverify.reading.arrays.premises import (
     EQUALS,
     Fact,
-    Premises,
     defined_name,
     is_slope,
     law_of,

@@ -13,6 +13,7 @@ from gpverify.reading.arrays.notation.forms import (
     form,
     function_of,
     is_call,
+    is_zero,
     key,
     keys,
     substituted,
@@ -65,13 +66,10 @@ def law_of(setting: Setting, name: str) -> Law | None:
             and law_of(setting, parts[-1].name)
         )
         if (
-            (
-                noise
-                and parts[1:]
-                and ARRAY_LAWS[noise.name] is NORMAL
-                and not keys(noise.parameters[0])
-            )
-            and noise.parameters[0] in (ZERO, form(Form.ZEROS))
+            noise
+            and parts[1:]
+            and ARRAY_LAWS[noise.name] is NORMAL
+            and is_zero(noise.parameters[0])
             and keys(parts[-1]).isdisjoint(keys(add_all(parts[:-1])))
         ):
             return replace(
@@ -131,7 +129,7 @@ def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Ter
 
 def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
     """That two pairs of a mean and a covariance are equal. A mean of 0 has the other's shape."""
-    means = [x for x in (one[0], other[0]) if x not in (ZERO, form(Form.ZEROS))]
+    means = [x for x in (one[0], other[0]) if not is_zero(x)]
 
     def side(mean: Term, covariance: Term) -> Variant:
         if not means:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from gpverify.reading.arrays.directed import Directed
+from gpverify.reading.arrays.gathering import Premises
 from gpverify.reading.arrays.kinds import Basis, Vote, votes
 from gpverify.reading.arrays.notation import grammar
 from gpverify.reading.arrays.notation.forms import INDICES, key, keys
-from gpverify.reading.arrays.premises import Definition, Fact, Premises
+from gpverify.reading.arrays.premises import Definition, Fact
 from gpverify.reading.arrays.survey import Section, Survey, kind_of
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed

@@ -12,12 +12,13 @@ from gpverify.claims.arrays import dimensions
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention, Reading
 from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.derivatives import Layout
 from gpverify.reading.arrays.entries import entries_of_members, entry_families
 from gpverify.reading.arrays.expansion import Expansion, variables
 from gpverify.reading.arrays.kinds import Basis, Vote, fitted
 from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
 from gpverify.reading.arrays.premises import Definition, Fact
-from gpverify.reading.arrays.shapes import Kind, Layout, Letters, Shaper
+from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps import hypotheses as h
 from gpverify.reading.arrays.steps.setting import Setting
