@@ -1,22 +1,26 @@
 """Putting the definitions of names and functions into a formula about arrays."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.arrays.notation.forms import (
     BINDERS,
     Form,
+    changing,
     form,
     function_of,
     is_call,
     key,
     keys,
+    letter_of,
     substituted,
 )
 from gpverify.reading.arrays.premises import DENSITIES, Definition
 from gpverify.reading.latex.grammar.definitions import label_of
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import distinct_parts
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import sqrt
 from gpverify.syntax.terms import ONE, Named, Node, Opaque, Symbol, Term
@@ -174,7 +178,11 @@ class Expansion:
             if isinstance(inner, Opaque) and is_call(inner)
             else next(iter(bare), None)
         )
-        if found and node.name != Form.INTEGRAL:
+        if node.name == Form.NABLA and not (found or rest) and is_call(inner):
+            # One more letter, as the call itself is.
+            assert isinstance(inner, Opaque)
+            return replace(inner, name=("∇" if inner is operand else "∇²") + inner.name)
+        if found and node.name not in (Form.INTEGRAL, Form.CHANGE):
             left = found[0].left
             assert isinstance(left, Opaque)
             variable = rest[0] if rest else left.args[0]
@@ -196,6 +204,19 @@ class Expansion:
             self._varied -= 1
         parts = [body, *rest[:1], *map(self._of, rest[1:])]
         return Opaque(node.name, tuple(part for part in parts if isinstance(part, Term)))
+
+
+def moved_alone(lookup: Lookup, *terms: Term) -> set[str]:
+    """The letters of `dY` or `∂K/∂θ` whose definitions have nothing that is said to change."""
+    pairs, found = changing(*terms), set[str]()
+    for letter, by in pairs:
+        causes = [x for x, other in pairs if other == by and x != letter] + [by] * bool(by)
+        names = {letter_of(name) for x in causes if x and (name := key(x))}
+        value = Expansion(lookup, None, {k for x in causes if x and (k := key(x))}).of(letter)
+        held = {letter_of(name) for x in distinct_parts(value) if (name := key(x))}
+        if names.isdisjoint(held) and (name := key(letter)):
+            found.add(name)
+    return found
 
 
 def variables(*terms: Term) -> set[str]:

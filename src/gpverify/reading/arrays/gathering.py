@@ -11,6 +11,7 @@ from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
+    function_of,
     is_bold,
     is_call,
     is_capital,
@@ -148,6 +149,12 @@ class Premises:
             ]
             name = None if is_square or any(d.left != left for d in known) else name
         if name and left is not None:
+            if any(
+                isinstance(x, Opaque) and is_call(x) and function_of(x) == name
+                for _, x in values[-1:]
+            ):
+                self._roles[id(chain)] = "definition"  # `K = K(θ)` only says that K changes
+                return
             usable = [(m, x) for m, x in values if keys(left).isdisjoint(keys(x))]
             if not values and "matrix" in members[-1].key:  # it only shows its entries
                 self._roles[id(chain)] = "definition"

@@ -1,7 +1,7 @@
 """Which letters are numbers, vectors and matrices, from their type and from how they are used."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -12,7 +12,7 @@ from gpverify.reading.arrays.notation.forms import Form, is_bold, is_capital, ke
 from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp
+from gpverify.syntax.arrays.nodes import ArrayOp, op
 from gpverify.syntax.terms import ONE, Node, Opaque, Term
 
 T = TypeVar("T")
@@ -47,6 +47,9 @@ def array_kind(name: str) -> Kind:
 
 def by_default(name: str) -> Vote:
     """For a letter in a formula about arrays, of which nothing else is known."""
+    if name.startswith("∇"):
+        is_matrix = name[1] == "²" or is_capital(name.partition("(")[2].rstrip(")"))
+        return Vote(Basis.TYPE, "matrix" if is_matrix else "vector")
     if is_bold(name):
         return Vote(Basis.TYPE, array_kind(name))
     is_matrix = is_capital(name) and letter_of(name) not in USUAL_SCALARS and "(" not in name
@@ -83,6 +86,7 @@ def _uses(node: Node) -> tuple[tuple[str, Vote, Term | None], ...]:
         case t.Apply("pow", (base, exponent)):
             numbers = [*_plain_parts(exponent), *[base] * (not is_capital(key(base) or "X"))]
         case t.Apply("mul", parts):
+            found += ((k, Vote(Basis.USE, "matrix"), None) for k in _sandwiched(parts))
             for place, (before, part) in enumerate(pairwise(parts), 2):
                 is_last = all(isinstance(x, ArrayOp) for x in parts[place : place + 1])
                 letter = key(part) if is_last or is_capital(key(part) or "x") else None
@@ -95,6 +99,16 @@ def _uses(node: Node) -> tuple[tuple[str, Vote, Term | None], ...]:
         found += ((k, Vote(basis, array_kind(k)), None) for k in _last_factors(array))
     found += ((k, Vote(Basis.NUMBER, "scalar"), None) for x in numbers if (k := key(x)))
     return tuple(dict.fromkeys([*found, *[use for x in node.children for use in _uses(x)]]))
+
+
+def _sandwiched(parts: Sequence[Term]) -> Iterator[str]:
+    """The capitals A of `xᵀAx` and `xᵀA⁻¹x`, and both of `PAP⁻¹`. No number stands so."""
+    for first, middle, last in zip(parts, parts[1:], parts[2:], strict=False):
+        inner = middle.args[0] if isinstance(middle, t.Apply) and middle.op == "pow" else middle
+        is_similar = last == first**-ONE or first == last**-ONE
+        if is_similar or first == op("transpose", last):
+            names = map(key, (inner, first, last) if is_similar else (inner,))
+            yield from (k for k in names if k and is_capital(k) and letter_of(k) != "N")
 
 
 def _awaits_array(factor: Term, is_array: Callable[[str], bool]) -> bool:

@@ -8,7 +8,17 @@ from typing import Literal, TypeAlias, cast
 from gpverify.claims.causes import Cause
 from gpverify.library.arrays import ARRAY_LAWS
 from gpverify.reading.arrays.derivatives import Derivatives, Layout
-from gpverify.reading.arrays.notation.forms import INDICES, Form, form, is_call, is_zero, key, keys
+from gpverify.reading.arrays.notation.forms import (
+    INDICES,
+    UNSCRIPTED,
+    Form,
+    changing,
+    form,
+    is_call,
+    is_zero,
+    key,
+    keys,
+)
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.latex.grammar.definitions import label_of
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -28,7 +38,6 @@ from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Condition, Node, Opaqu
 from gpverify.syntax.traversal import N, replace_parts
 
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
-_UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
 
 
 @dataclass(frozen=True)
@@ -81,7 +90,9 @@ class Shaper(Derivatives):
         return cast(N, self._definitions[node])
 
     def sides(self, left: Term, right: Term) -> tuple[Term, Term]:
-        is_first, lhs = not self._shapes, self._side(left)
+        if is_first := not self._shapes:
+            self._changing = changing(left, right)
+        lhs = self._side(left)
         if is_first:
             sizes = ((name, {*map(self.resolved, size)}) for name, size in self._shapes.items())
             self.oblong = frozenset(name for name, size in sizes if len(size - {ONE}) == 2)
@@ -208,7 +219,7 @@ class Shaper(Derivatives):
         """A call with no definition is one more letter, or a family if an index is in it."""
         name = key(node) or ""
         indices = tuple(map(Symbol, sorted(node.free & (INDICES | self._ranges.keys()))))
-        shown = name.translate(_UNSCRIPTED) if indices else name
+        shown = name.translate(UNSCRIPTED) if indices else name
         if self._array(name, indices) is None:
             return t.Indexed(shown, indices) if indices else Symbol(shown)
         return ArraySymbol(shown, *self._shapes[name], indices)
@@ -227,9 +238,9 @@ class Shaper(Derivatives):
             case "div", (top, bottom):
                 return self.term(top) / self._number(bottom, node)
             case "abs", (part,) if (matrix := self.term(part)).sort.shape:
-                return op("det", self._square(matrix, node))
+                return op("det", self.square(matrix, node))
             case "pow", (base, exponent) if (matrix := self.term(base)).sort.shape:
-                self._square(matrix, node)
+                self.square(matrix, node)
                 return (
                     op("inverse", matrix)
                     if exponent == -ONE
@@ -266,7 +277,7 @@ class Shaper(Derivatives):
             case "transpose":
                 return op("transpose", args[0]) if args[0].sort.shape else args[0]
             case "trace" | "det" | "inverse" | "definiteness" | "diagonal":
-                self._square(args[0], node)
+                self.square(args[0], node)
             case "hadamard":
                 self._alike(args[0], args[1], node)
             case "norm1" if shape(args[0])[1] != ONE:
@@ -293,7 +304,7 @@ class Shaper(Derivatives):
                 inside = self.term(args[0])
                 if ONE not in shape(inside):
                     self.doubt = "diag of a matrix may be a vector or a matrix"
-                    return op("diagonal", self._square(inside, node))
+                    return op("diagonal", self.square(inside, node))
                 return op("diag", inside if shape(inside)[1] == ONE else transposed(inside))
             case Form.INNER:
                 one, other = map(self.term, args)

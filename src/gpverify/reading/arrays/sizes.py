@@ -81,8 +81,8 @@ class Sizes:
         for a, b in zip(shape(one), shape(other), strict=True):
             self._unify(a, b, part)
 
-    def _square(self, term: Term, part: Node) -> Term:
-        self._unify(*shape(term), part)
+    def square(self, term: Term, part: Node | None = None) -> Term:
+        self._unify(*shape(term), part or term)
         return term
 
 

@@ -14,9 +14,10 @@ from gpverify.reading.arrays.descriptions import (
 )
 from gpverify.reading.arrays.kinds import Basis, Vote, array_kind, by_default, fitted, votes
 from gpverify.reading.arrays.notation import grammar
-from gpverify.reading.arrays.notation.forms import is_bold, is_capital, key, keys
+from gpverify.reading.arrays.notation.forms import Form, changing, is_bold, is_capital, key, keys
 from gpverify.reading.arrays.notation.spelling import (
     Habits,
+    has_differential,
     has_notation,
     may_be_array,
     transposing_marks,
@@ -43,6 +44,7 @@ from gpverify.syntax.terms import ONE, ZERO, Term
 
 _DISPLAYS_RECALLED = 8
 _TRANSPOSE = re.compile(r"⊤|\^\{?-?[T𝐓]")
+_ACTED_ON = re.compile(r"matri\w+ \w+ing$")  # "the matrix multiplying y"
 _SIGMOID = re.compile("sigmoid|logistic")
 
 
@@ -57,6 +59,9 @@ class Section:
     inherited: dict[str, Shape] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)
     has_bold: bool = False
+    changing: frozenset[str] = (
+        frozenset()
+    )  # the letters whose differential or derivative is written
 
     def vote(self, name: str) -> Vote:
         """Where arrays are bold, a capital that is not is a number."""
@@ -184,8 +189,14 @@ class Survey:
         ):
             named |= matrices_by_use(blocks)
         named |= capitals & written.union(*filter(capitals.issuperset, written))
+        lefts = [chain.members[0] for block in blocks for chain in block.chains if chain.signs]
         section = Section(
-            replace(self._page_habits(), arrays=frozenset(named | {*filter(is_bold, written)}))
+            replace(
+                self._page_habits(),
+                arrays=frozenset(named | {*filter(is_bold, written)}),
+                has_differentials=any(has_differential(m, False) for m in members)
+                or any(has_differential(m, True) for m in lefts),
+            )
         )
         section.has_bold = sum(map(is_bold, written)) > 1
         self._cast_votes(section, blocks, named)
@@ -225,7 +236,7 @@ class Survey:
                 section.votes[name] = Vote(Basis.WORDS, kind_of(said.shape))  # it has two shapes
             elif said.shape:
                 section.cast(name, Vote(Basis.SHAPE, kind_of(said.shape)))
-            elif said.kind:
+            elif said.kind and (is_capital(name) or not _ACTED_ON.search(said.words)):
                 section.cast(name, Vote(Basis.WORDS, said.kind))
         section.shapes = {
             n: size for n, size in section.shapes.items() if section.votes[n].basis == Basis.SHAPE
@@ -237,6 +248,7 @@ class Survey:
             if (term := read(member)) is not None
         ]
         present = frozenset[str]().union(*map(keys, terms))
+        section.changing = frozenset(k for x, _ in changing(*terms) if (k := key(x)))
         for length in (x for pair in section.shapes.values() for x in pair):
             for name in keys(length):
                 section.cast(name, Vote(Basis.NUMBER, "scalar"))
@@ -276,10 +288,8 @@ class Survey:
         if not name or right is None or section.vote(name).basis >= Basis.WORDS:
             return
         known = {k: section.vote(k) for k in keys(right)}
-        if (
-            any(vote.kind != "scalar" and vote.basis > Basis.DEFAULT for vote in known.values())
-            or not known
-        ):
+        is_built = getattr(right, "name", "") in (Form.DIAG, Form.GRID) or not known
+        if is_built or any(v.kind != "scalar" and v.basis > Basis.DEFAULT for v in known.values()):
             try:
                 value, changed = fitted(
                     known, lambda kinds: Shaper(Letters(kinds, {}, {})).sides(right, ZERO)[0]

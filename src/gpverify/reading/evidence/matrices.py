@@ -25,6 +25,8 @@ _LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
 # Among matrices, a capital with a determinant or an inverse is one too.
 _NAME = r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_\w)?"
 _CAPITAL = re.compile(rf"\|({_NAME})\||({_NAME})\^\{{-1\}}(?!\()")
+_MIDDLE = r"([A-ZΘΛΞΣΦΨΩ])(?:\^(?:\w|\{[^{}]*\}))?"
+_SIMILAR = re.compile(rf"([A-Z]){_MIDDLE}\1\^\{{-1\}}|([A-Z])\^\{{-1\}}{_MIDDLE}\3(?![_(])")
 _LETTER = re.compile(r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_.+)?")
 _COEFFICIENT = re.compile("[ctαβλ]")
 _SIZE = re.compile(r"([A-Z])×|×([A-Z])|[∑∏ℝ][^^]*\^\{?([A-Z])")
@@ -39,7 +41,11 @@ def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
     keys = (member.key for block in blocks for member in block.members)
     is_said = any(_WORDS.search(words) for block in blocks for words in _words(block))
     is_named = is_said or any(next(declared_arrays(block), None) for block in blocks)
-    return is_named or any(map(_SIGNS.search, keys)) or any(map(_COMMANDS.search, directives))
+    return (
+        is_named
+        or any(_SIGNS.search(key) or _SIMILAR.search(key) for key in keys)
+        or any(map(_COMMANDS.search, directives))
+    )
 
 
 def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
@@ -50,13 +56,14 @@ def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
 def unnamed_matrices(blocks: Sequence[Block]) -> set[str]:
     """The capitals that a relation combines, in a section that speaks of matrices.
 
-    As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved.
+    As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved. Those of
+    `PAP⁻¹` need no word.
     """
+    keys = [member.key for block in blocks for member in block.members]
+    found = {x for key in keys for match in _SIMILAR.findall(key) for x in match if x}
     if not any(_OF_MATRICES.search(words) for block in blocks for words in _words(block)):
-        return set()
-    keys = (member.key for block in blocks for member in block.members)
+        return found
     sizes = {name for key in keys for match in _SIZE.findall(key) for name in match}
-    found: set[str] = set()
     for chain in (chain for block in blocks for chain in block.chains if chain.signs):
         written = [pair for member in chain.members for pair in heads(member.tokens)]
         own = {head.name for head, _ in written if not _COEFFICIENT.fullmatch(head.name)}

@@ -1,14 +1,14 @@
 """Gradients, derivatives by arrays, and integrals over all vectors."""
 
 from gpverify.claims.causes import Cause
-from gpverify.reading.arrays.notation.forms import Form, form
+from gpverify.reading.arrays.notation.forms import Form, form, letter_of
 from gpverify.reading.latex.grammar.binders.integrals import integrand_of
 from gpverify.reading.latex.grammar.parse_state import Parser
 from gpverify.reading.latex.lexing.cursor import Cursor
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, plain, unbraced
 from gpverify.syntax.arrays.nodes import ArrayOp, op
-from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
+from gpverify.syntax.terms import Apply, Indexed, Number, Opaque, Symbol, Term
 
 _DIFFERENTIALS = ("∂", "d")
 
@@ -20,10 +20,40 @@ def nabla(p: Parser, cursor: Cursor, sign: Token) -> Term:
     half = len(below) // 2
     below = below[:half] if above and plain(below[:half]) == plain(below[half:]) else below
     variable = [_variable(p.whole(below), sign)] * 2 if below else []
-    body = p.signed(cursor, p.product)
+    length = _call_length(cursor, is_tight=not below)
+    called = [cursor.take() for _ in range(length)]
+    body = p.whole(called) if called else p.signed(cursor, p.product)
     for _ in range(1 + bool(above)):
         body = form(Form.NABLA, body, *variable)
     return body
+
+
+def _call_length(cursor: Cursor, is_tight: bool) -> int:
+    """The tokens of `f(x)` in `∇f(x)ᵀv`, where ∇ applies to the call alone. Else 0."""
+    name, length = cursor.peek().name, 3 if cursor.peek(1).sign == "_" else 1
+    is_turned = plain([cursor.peek(length + 1), cursor.peek(length + 2)]).strip("^{}") in ("T", "⊤")
+    is_turned &= cursor.peek(length + 1).sign == "^"
+    is_call = len(name) == 1 and cursor.peek(length).opener == "(" and name not in "E𝔼"
+    is_plain = is_tight and cursor.peek(length + 1).sign not in ("^", "/")
+    is_function = is_call and letter_of(name) in "fghlFJLφψ"
+    return (length + 1) * (is_function and (is_turned or is_plain))
+
+
+def differential(operand: Term) -> Term:
+    """`dXᵀ` is `(dX)ᵀ`."""
+    inside = _untransposed(operand)
+    found = form(Form.CHANGE, inside)
+    return found if inside == operand else op("transpose", found)
+
+
+def quotient(top: Term, bottom: Term, sign: Token) -> Term | None:
+    """The derivative `∂f/∂x`, if these are two differentials."""
+    match top, bottom:
+        case Opaque(Form.CHANGE, (body,)), Opaque(Form.CHANGE, (by,)):
+            return form(Form.PARTIAL, body, _variable(by, sign), by)
+    if any(getattr(x, "name", "") == Form.CHANGE for x in bottom.walk()):
+        raise Refusal("this derivative cannot be read", sign.start)
+    return None
 
 
 def is_fraction(top: Tokens, bottom: Tokens) -> bool:

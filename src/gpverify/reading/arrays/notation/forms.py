@@ -11,6 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import distinct_parts
 from gpverify.syntax.names import ACCENTS, SLOT, family_key, font_of
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Indexed, Node, Opaque, Symbol, Term
@@ -31,12 +32,14 @@ class Form(StrEnum):
     ROW = "#row"
     NABLA = "#nabla"  # (f, x, at), or (f) where the variable is not written
     PARTIAL = "#partial"  # (f, x, at), in the page's layout
+    CHANGE = "#change"  # (x): the differential dx
     INTEGRAL = "#integral"  # (f, x), and the length of x if that is written
     LAW = "#law"  # (the name as a symbol, the point, the parameters)
 
 
-BINDERS = (Form.NABLA, Form.PARTIAL, Form.INTEGRAL)
+BINDERS = (Form.NABLA, Form.PARTIAL, Form.CHANGE, Form.INTEGRAL)
 _MARKS = re.compile(f"[{''.join(ACCENTS.values())}]")
+UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
 INDICES = frozenset("ijkl")
 
 
@@ -107,6 +110,18 @@ def leaves(node: Node) -> Iterator[Term]:
         skipped = isinstance(node, t.Binder) or (isinstance(node, Opaque) and node.name == Form.LAW)
         for child in node.children[skipped:]:
             yield from leaves(child)
+
+
+def changing(*terms: Node) -> list[tuple[Term, Term | None]]:
+    """Each letter whose change is written, with θ for `∂K/∂θ` and None for `dK`."""
+    found: dict[tuple[Term, Term | None], None] = {}
+    for node in distinct_parts(*terms):
+        match node:
+            case Opaque(Form.CHANGE, (letter,)) if key(letter):
+                found[letter, None] = None
+            case Opaque(Form.PARTIAL, (letter, by, at)) if key(letter) and letter != by == at:
+                found[letter, by] = None
+    return list(found)
 
 
 def letter_of(name: str) -> str:

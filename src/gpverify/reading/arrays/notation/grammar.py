@@ -17,7 +17,7 @@ from gpverify.reading.arrays.notation.forms import (
     is_capital,
     keys,
 )
-from gpverify.reading.arrays.notation.spelling import GRIDS, Habits, respelt
+from gpverify.reading.arrays.notation.spelling import GRIDS, Habits, may_follow_d, respelt
 from gpverify.reading.latex.grammar import calls, conditions, functions
 from gpverify.reading.latex.grammar.chance import kind_of
 from gpverify.reading.latex.grammar.parse_state import Factor
@@ -85,8 +85,8 @@ class ArrayParser(PrecedenceParser):
         return super().whole(self._with_nablas(respelt(tokens, self._habits)), end)
 
     def _with_nablas(self, tokens: list[Token]) -> list[Token]:
-        """As a name, a ∇ may follow another factor."""
-        return [x._replace(kind="name") if x.sign == "∇" else x for x in tokens]
+        """As a name, a ∇ or a ∂ may follow another factor."""
+        return [x._replace(kind="name") if x.sign in ("∇", "∂") else x for x in tokens]
 
     def product(self, cursor: Cursor) -> Term:
         """`AB ⊗ CD` joins the two products, though some texts bind ⊗ and ⊙ more tightly."""
@@ -106,10 +106,18 @@ class ArrayParser(PrecedenceParser):
         return term
 
     def fold(self, factors: Iterable[Factor]) -> Term:
-        return super().fold(
-            f._replace(term=form(Form.DOT, f.term)) if f.joint == "·" and k else f
-            for k, f in enumerate(factors)
-        )
+        found: list[Factor] = []
+        for factor in factors:
+            is_divisor = bool(found) and factor.joint == "/"
+            if is_divisor and (
+                slope := calculus.quotient(found[-1].term, factor.term, factor.first)
+            ):
+                found[-1] = found[-1]._replace(term=slope)
+            elif found and factor.joint == "·":
+                found.append(factor._replace(term=form(Form.DOT, factor.term)))
+            else:
+                found.append(factor)
+        return super().fold(found)
 
     def postfix(self, cursor: Cursor, term: Term) -> Term:
         while True:
@@ -151,9 +159,18 @@ class ArrayParser(PrecedenceParser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token, after = cursor.peek(), cursor.peek(1)
+        if conditions.starts_indicator(cursor):
+            return conditions.indicator(self, cursor)
         is_constant = token.text in _CONSTANTS and (token.kind == "name" or after.sign == "_")
-        if is_constant and not conditions.starts_indicator(cursor) and self._is_constant(cursor):
+        if is_constant and self._is_constant(cursor):
             return self._constant(cursor)
+        if token.sign == r"\vec" and (digit := plain(unbraced(after))) in ("0", "1"):
+            cursor.at += 2
+            return form(_CONSTANTS[digit])
+        is_d = token.name == "∂" or (token.name == "d" and self._habits.has_differentials)
+        if is_d and may_follow_d(after):
+            cursor.take()
+            return calculus.differential(self.factor(cursor))
         if token.name == "∇":
             return calculus.nabla(self, cursor, cursor.take())
         if token.sign == r"\frac" and calculus.is_fraction(*map(unbraced, (after, cursor.peek(2)))):
@@ -272,7 +289,7 @@ class ArrayParser(PrecedenceParser):
 
     def _named(self, cursor: Cursor) -> Term:
         head = self._head(cursor)
-        if head.base in v.WORDS or head.base in "ℝℕℤ" or (head.base == "d" and head.token.upright):
+        if head.base in v.WORDS or head.base in "ℝℕℤ∂" or (head.base == "d" and head.token.upright):
             raise Refusal(f"{head.name} cannot be read here", head.token.start)
         group = cursor.peek()
         if group.opener in ("(", "[") and (called := self._call(cursor, head)) is not None:

@@ -30,6 +30,7 @@ class Habits:
     arrays: frozenset[str] = frozenset()
     has_number_t: bool = False  # so that `γ^T` is a power
     has_sigmoid: bool = False
+    has_differentials: bool = False  # so that the d of `dX` is no number
 
 
 def has_notation(member: Span, habits: Habits = Habits()) -> bool:
@@ -87,6 +88,36 @@ def _is_product(first: Token, after: Tokens) -> bool:
     rest = after[1 + 2 * (plain(after[1:2]) == "^") :] if has_middle else after
     is_form = (first.opener == "(" and has(first.items, "-")) or bool(first.name and has_middle)
     return is_form and plain(rest[:1]) == plain([first])
+
+
+def has_differential(member: Span, is_left: bool) -> bool:
+    """Whether a d stands where no number would, as in `dL = …`, `d(AB) = …` and `Gᵀ dX`."""
+    if "d" not in member.key or "∫" in member.key:
+        return False
+    for level in (member.tokens, *[x.items for x in descend(member.tokens) if x.items]):
+        solid = [x for x in level if x.sign != v.GAP]
+        for k, (token, after) in enumerate(pairwise(solid)):
+            if token.name != "d" or after.name in ("I", "𝐈") or not may_follow_d(after):
+                continue
+            is_array = may_be_array(after) or after.name in _WORDS
+            if not k:
+                is_marked = level is member.tokens and (is_left or token.upright)
+            else:
+                is_marked = plain([solid[k - 1]]).strip("{}") in ("T", "⊤", "'") or (
+                    is_array and solid[k - 1].kind in ("name", "group")
+                )
+            if is_marked:
+                return True
+    return False
+
+
+def may_follow_d(token: Token) -> bool:
+    """Unlike the arguments of a distance."""
+    is_bracket = token.opener in ("(", "[", "|", "‖") and not has(token.items, ",;")
+    is_argument = (
+        token.opener == "(" and len(token.items) == 1 and not token.items[0].name.isupper()
+    )
+    return bool(token.name) or token.sign in ("|", "‖") or (is_bracket and not is_argument)
 
 
 def respelt(tokens: Tokens, habits: Habits) -> list[Token]:

@@ -285,6 +285,9 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             # Where uᵀv = 0 or XᵀX = I, its sign, factor or inverse makes no difference.
             is_firm = word.startswith(("perpend", "ortho", "uncorr", "whiten"))
             return replace(why, lapses_for=(), suspect_for=SMALL_SLIPS) if is_firm else weaker(why)
+    if full.has_changes:
+        reason = "the changes of its letters may be tied in words"
+        return weaker(weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ANY_SLIP))
     # A derivative loses the letters that only the other terms have.
     is_lopsided = asked.up_to or is_slope(asked.left.term)
     if one_sided := sorted(right - left if is_lopsided else left ^ right) * (not asked.given):

@@ -134,7 +134,12 @@ def typed(
         if name in setting.directed.shapes or array.columns == ONE:
             continue
         if "square" in qualities and shaper.unbound(rows, columns):
-            shaper.condition(t.Defined(op("trace", _as_written(array))))
+            shaper.square(array)
+        if array.name.startswith("∇²"):
+            shaper.square(array)
+            conditions.append(
+                _for_every_member(_generic(array).eq(transposed(_generic(array))), [])
+            )
         if "full rank" in qualities and not array.indices:
             conditions.append(op("rank", array).eq(columns))
         is_spread = (
@@ -148,7 +153,7 @@ def typed(
             and not any(_is_definiteness(c) and array in c.walk() for c in conditions)
         ):
             if rows != columns and shaper.unbound(rows, columns):
-                shaper.condition(t.Defined(op("trace", _as_written(array))))
+                shaper.square(array)
             if shaper.resolved(rows) == shaper.resolved(columns):
                 conditions.append(_for_every_member(definite(_generic(array)), []))
     return conditions, held, doubt or _tied_entries(sides, conditions)
@@ -163,10 +168,6 @@ def _tied_entries(sides: Sequence[Term], conditions: Sequence[Condition]) -> str
         if any(c in conditions for c in (by.eq(transposed(by)), definite(by), definite(by, False))):
             return f"a derivative by the symmetric {by} may move two entries together"
     return ""
-
-
-def _as_written(array: ArraySymbol) -> Term:
-    return t.Indexed(array.name, array.indices) if array.indices else Symbol(array.name)
 
 
 def _generic(array: ArraySymbol) -> ArraySymbol:

@@ -14,12 +14,13 @@ from gpverify.claims.claims import Convention, Reading
 from gpverify.claims.statements import Relation
 from gpverify.reading.arrays.derivatives import Layout
 from gpverify.reading.arrays.entries import entries_of_members, entry_families
-from gpverify.reading.arrays.expansion import Expansion, variables
+from gpverify.reading.arrays.expansion import Expansion, moved_alone, variables
 from gpverify.reading.arrays.kinds import Basis, Vote, fitted
 from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
 from gpverify.reading.arrays.premises import Definition, Fact
 from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
+from gpverify.reading.arrays.steps import changes
 from gpverify.reading.arrays.steps import hypotheses as h
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -89,14 +90,16 @@ class Built:
     is_declared: bool
     doubt: str
     oblong: frozenset[str]  # the matrices that its left side does not make square
+    has_changes: bool  # such as `dK` or `∂K/∂θ`, each of which is one more letter
 
 
 def build(setting: Setting, asked: Asked, way: Way) -> Built:
     """Raises a `Misfit` or a `Refusal`."""
     written = asked.terms
-    kept = {*asked.kept, *asked.varying, *variables(*written)}
+    lookup = partial(_usable, setting, written, way.distant)
+    kept = {*asked.kept, *asked.varying, *variables(*written), *moved_alone(lookup, *written)}
     only = way.only if way.only is None else way.only | setting.directed.definitions.keys()
-    expansion = Expansion(partial(_usable, setting, written, way.distant), only, kept)
+    expansion = Expansion(lookup, only, kept)
     left, right = map(expansion.of, written)
     used = tuple(expansion.used)
     facts = h.bearing(setting, asked.given, (left, right), expansion, way.rows)
@@ -147,6 +150,8 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     roots = [shaper.term(root) for root in expansion.roots]
     shaper.required += [root >= 0 for root in roots if not root.sort.shape]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
+    conditions += changes.conditions(shaper, (lhs, rhs), conditions)
+    proviso = changes.proviso(setting, shaper)
     sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
     tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])
     loose = [n for n in sorted(lhs.free | rhs.free) if _COUNT.fullmatch(n) and n not in tied]
@@ -186,6 +191,7 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
             replace(
                 reading,
                 premises=tuple(dict.fromkeys(premises)),
+                proviso=reading.proviso or proviso,
                 conventions=(*reading.conventions, *conventions),
             )
         )
@@ -210,7 +216,16 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     layouts, doubt = frozenset(shaper.layouts), shaper.doubt or doubt
     both = sides[0], sides[1]
     return Built(
-        tuple(readings), both, used, known, changed, layouts, is_declared, doubt, shaper.oblong
+        tuple(readings),
+        both,
+        used,
+        known,
+        changed,
+        layouts,
+        is_declared,
+        doubt,
+        shaper.oblong,
+        bool(shaper.changes),
     )
 
 
