@@ -10,6 +10,8 @@ from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     Form,
+    cells,
+    factors,
     form,
     function_of,
     is_bold,
@@ -21,14 +23,20 @@ from gpverify.reading.arrays.notation.forms import (
     undecorated,
 )
 from gpverify.reading.arrays.premises import (
+    DENSITIES,
     EQUALS,
     Definition,
     Fact,
+    Kernel,
     Law,
+    Normal,
+    arguments,
     defined_name,
     definiteness,
     is_slope,
     law_of,
+    normal_density,
+    stated_normal,
 )
 from gpverify.reading.arrays.survey import Section, Survey
 from gpverify.reading.latex.chains import Chain
@@ -39,12 +47,17 @@ from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link, Links
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import definite
+from gpverify.syntax.arrays.nodes import definite, op
 from gpverify.syntax.names import SLOT
+from gpverify.syntax.queries import signed_summands
+from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import ONE, Opaque, Symbol, Term
 
 _MEMBERS_READ, _FEW_LETTERS = 40, 5
 _INDEPENDENT = re.compile(r"(?<!not )\b(?:i\.? ?i\.? ?d|independent)")
+_SINGULAR = re.compile(r"\bsvd\b|singular[ -]value decomposition")
+_SPECTRAL = re.compile(r"(?:spectral|eigen(?:value)?)[ -]?decomposition|spectral theorem")
+_THIN = re.compile(r"\b(?:thin|reduced|compact|economy)")
 _NOISES = frozenset("εϵeEuηξN")
 
 
@@ -56,6 +69,11 @@ class Premises:
         self.definitions: Nearby[Definition] = Nearby()
         self.facts: Nearby[Fact] = Nearby()
         self.laws: Nearby[Law] = Nearby()  # by their variable, and by the names in their parameters
+        self.normals: Nearby[Normal] = Nearby()  # by the names that are their parameters
+        self.stacked: Nearby[Law] = Nearby()  # the normal laws of `[x; y]`, by x and by y
+        self.kernels: Nearby[Kernel] = Nearby()  # by their variable
+        self.maps: Nearby[Term] = Nearby()  # the F of `x = Fu + w`, by the noise w
+        self.barren: dict[Fact, bool] = {}  # whether a row holds whatever its letters are
         self.qualities: Nearby[str] = Nearby()
         self.slopes: Nearby[Link] = Nearby()  # by the section's number
         self.unread: Nearby[Block] = Nearby()  # relations that cannot be read, by their letters
@@ -95,6 +113,7 @@ class Premises:
                                 is_case=english.opens_case(block.sentence),
                             )
                         )
+                self._read_normals(block, chain, links, read)
                 if chain.signs:
                     self._read(links.of(chain), read)
 
@@ -113,6 +132,28 @@ class Premises:
     def role(self, link: Link) -> str | None:
         return self._roles.get(id(link.chain)) if link.is_head else None
 
+    def _read_normals(self, block: Block, chain: Chain, links: Links, read: Read) -> None:
+        terms = [read(member) for member in chain.members[:_MEMBERS_READ]]
+        found = [Normal(law, None) for x in terms[:1] if (law := normal_density(x, block, chain))]
+        if chain.signs and (normal := stated_normal(links.of(chain)[0], read)):
+            found.append(normal)
+        for normal in found:
+            for name in filter(None, map(key, normal.law.parameters)):
+                self.normals.add(name, block, normal)
+            for name in filter(None, map(key, cells(normal.law.variable))):
+                self.stacked.add(name, block, normal.law)
+        if not (chain.signs and terms[0] is not None and terms[-1] is not None):
+            return
+        if all(sign.op in ("=", "∝") for sign in chain.signs) and (
+            pair := _kernel(terms[0], terms[-1], block)
+        ):
+            self.kernels.add(pair[0], block, pair[1])
+        if chain.signs[0].op == "=" and key(terms[0]) and terms[1] is not None:
+            first, *others = (part for part, _ in signed_summands(terms[1]))
+            matrix, *rest = factors(first)
+            if is_capital(key(matrix) or "x") and len(rest) == 1 and others and key(others[-1]):
+                self.maps.add(key(others[-1]) or "", block, matrix)
+
     def _read(self, links: Sequence[Link], read: Read) -> None:
         link, chain, block = links[0], links[0].chain, links[0].block
         if link.sign.op == "~":
@@ -129,7 +170,7 @@ class Premises:
         for law in (
             x
             for _, term in values[:1]
-            for x in _factors(term)
+            for x in factors(term)
             if isinstance(x, Opaque) and x.name == Form.LAW
         ):
             if key(law.args[1]) and isinstance(left, Opaque) and is_call(left) and len(links) <= 2:
@@ -185,6 +226,8 @@ class Premises:
                     ),
                 )
                 self._roles[id(chain)] = "definition"
+                if usable:
+                    self._add_decomposition(link, usable[-1][1])
                 return
         if left is None or not values:
             written = {head.name for member in chain.members for head, _ in heads(member.tokens)}
@@ -193,6 +236,29 @@ class Premises:
                     self.unread.add(name, block, block)
         elif not (block.is_result or is_slope(left) or "const" in values[-1][0].key):
             self._add_equation(link, left, *values[-1])
+
+    def _add_decomposition(self, link: Link, value: Term) -> None:
+        """`UDVᵀ` and `QΛQᵀ` have orthonormal columns, where the words name the decomposition."""
+        block, parts = link.block, [*factors(value)]
+        words = f"{block.sentence} {block.after.partition('.')[0]}"
+        if len(parts) != 3 or getattr(parts[2], "op", "") != "transpose":
+            return
+        left, middle, right = parts[0], parts[1], t.as_term(parts[2].children[0])
+        said = (_SPECTRAL if left == right else _SINGULAR).search(words)
+        if not (said and all(isinstance(x, Symbol) for x in (left, middle, right))):
+            return
+        found = [
+            (op("transpose", x) * x).eq(form(Form.IDENTITY)) for x in dict.fromkeys((left, right))
+        ]
+        if left == right or _THIN.search(words):
+            found += [
+                middle.eq(op("transpose", middle)),
+                middle.eq(form(Form.DIAG, op("diagonal", middle))),
+            ]
+        for condition in found:
+            self.add(Fact(condition, block, f"{link.left.text}: {said[0]}"))
+        for name in sorted(keys(value)):
+            self.qualities.add(name, block, "factor")
 
     def _add_equation(self, link: Link, left: Term, member: Span, right: Term) -> None:
         block, is_alone = link.block, len(link.chain.signs) == 1
@@ -215,6 +281,13 @@ class Premises:
             )
             is_said |= is_plain and not has_value and not any(left in c.children for c in stated)
         is_identity = keys(left) == keys(right) and len(keys(left)) > 1 and len(member.tokens) > 4
+        is_unit = getattr(right, "name", "") == Form.IDENTITY and len(keys(left)) == 1
+        if (
+            is_unit
+            and not block.formula.display
+            and "factor" in self.qualities.near(min(keys(left)), block)
+        ):
+            is_said = is_alone = True  # it spells out what the decomposition is
         if is_said and is_alone:
             self._roles[id(link.chain)] = "given"
         elif is_identity:
@@ -265,6 +338,25 @@ class Premises:
                     self.add(Fact(said, block, f"the law of {law.variable}", "given", law.chain))
 
 
+def _kernel(left: Term, right: Term, block: Block) -> tuple[str, Kernel] | None:
+    """The variable and the exponent of `log p(w | y) = … + const` or `p(w | y) ∝ exp(…)`."""
+    is_log = isinstance(left, t.Apply) and left.op in ("log", "ln")
+    density = left.args[0] if isinstance(left, t.Apply) and is_log else left
+    found = arguments(density)
+    if not (found and isinstance(density, Opaque) and function_of(density)[0] in DENSITIES):
+        return None
+    if len(found[0]) != 1 or not (name := key(found[0][0])):
+        return None
+    parts = [-x if is_negated else x for x, is_negated in signed_summands(right)]
+    if not is_log:
+        varying = [x for x in factors(right) if name in x.free]
+        if any(getattr(x, "op", "") != "exp" for x in varying):
+            return None
+        parts = [t.as_term(x.children[0]) for x in varying]
+    parts = [x for x in parts if name in x.free]
+    return (name, Kernel(add_all(parts), tuple(found[1]), block)) if parts else None
+
+
 def _perpendicular(chain: Chain) -> list[Span]:
     """What a statement or its conditions call orthogonal or independent."""
     members = chain.members if any(sign.op == "⊥" for sign in chain.signs) else ()
@@ -286,10 +378,3 @@ def _noise(left: Term, value: Term) -> str:
     is_sum = isinstance(value, t.Apply) and value.op == "add"
     name = key(value.children[-1]) if is_sum and not is_call(left) else None
     return name if name and letter_of(name) in _NOISES and undecorated(name) == name else ""
-
-
-def _factors(term: Term) -> Iterator[Term]:
-    if isinstance(term, t.Apply) and term.op == "mul":
-        yield from (x for part in term.args for x in _factors(part))
-    else:
-        yield term.args[0] if isinstance(term, Opaque) and term.name == Form.DOT else term

@@ -1,10 +1,11 @@
 """The definitions, conditions and laws that a page gives its arrays."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from gpverify.claims.claims import Premise
-from gpverify.library.arrays import ARRAY_LAWS
+from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     BINDERS,
@@ -16,7 +17,8 @@ from gpverify.reading.arrays.notation.forms import (
 )
 from gpverify.reading.arrays.notation.spelling import DEFINITE
 from gpverify.reading.latex.chains import Chain
-from gpverify.reading.latex.lexing.cursor import Cursor, arguments
+from gpverify.reading.latex.lexing.cursor import Cursor
+from gpverify.reading.latex.lexing.cursor import arguments as argument_tokens
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
 from gpverify.reading.page import english
@@ -107,6 +109,23 @@ class Law:
         return form(Form.LAW, Symbol(self.name), self.variable, *self.parameters)
 
 
+@dataclass(frozen=True)
+class Normal:
+    """A normal law that the page writes. `given` is None where it only mentions the density."""
+
+    law: Law
+    given: tuple[Term, ...] | None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The logarithm of a density, but for a summand that is free of its variable."""
+
+    exponent: Term
+    given: tuple[Term, ...]
+    block: Block
+
+
 def defined_name(left: Term) -> str | None:
     """What a left side can define: a name, or the function of a call."""
     match left:
@@ -119,6 +138,15 @@ def defined_name(left: Term) -> str | None:
         case t.Indexed(_, indices) if not all(isinstance(i, Symbol) for i in indices):
             return None
     return key(left)
+
+
+def arguments(density: Term) -> tuple[list[Term], list[Term]] | None:
+    """The variables of a call such as `p(w | t)`, and what is given."""
+    if not (isinstance(density, Opaque) and is_call(density)):
+        return None
+    signs = density.name.rpartition(" ")[2]
+    count = len(re.split("[|;]", signs)[0]) + 1
+    return [*density.args[:count]], [*density.args[count:]]
 
 
 def is_slope(term: t.Node | None) -> bool:
@@ -149,7 +177,7 @@ def stated_law(member: Span, read: Read) -> tuple[str, tuple[Term, ...]] | None:
         return None
     if not ((law := ARRAY_LAWS.get(head.letters)) and cursor.done):
         return None
-    parameters = [read(member.part(part)) for part in arguments(group)[0] if part]
+    parameters = [read(member.part(part)) for part in argument_tokens(group)[0] if part]
     found = tuple(x for x in parameters if x is not None)
     return (head.letters, found) if len(parameters) == len(found) == len(law.shapes) - 1 else None
 
@@ -161,3 +189,26 @@ def law_of(link: Link, read: Read) -> tuple[Term | None, list[Term], str, tuple[
     variable, *known = split(link.left.tokens, "|∣")
     given = [read(link.left.part(x)) for part in known for x in split(part, ",") if x]
     return read(link.left.part(variable)), [x for x in given if x is not None], *law
+
+
+def normal_density(term: Term | None, block: Block, chain: Chain) -> Law | None:
+    """The law in `N(x | m, S)`."""
+    if not (isinstance(term, Opaque) and term.name == Form.LAW):
+        return None
+    name = key(term.args[0]) or ""
+    return (
+        Law(term.args[1], name, term.args[2:], block, chain) if ARRAY_LAWS[name] is NORMAL else None
+    )
+
+
+def stated_normal(link: Link, read: Read) -> Normal | None:
+    """The law in `x | y ~ N(m, S)` or `p(x | y) = N(x | m, S)`."""
+    block, chain = link.block, link.chain
+    if link.sign.op == "~":
+        variable, given, name, parameters = law_of(link, read) or (None, [], "", ())
+        if variable is None or ARRAY_LAWS[name] is not NORMAL:
+            return None
+        return Normal(Law(variable, name, parameters, block, chain), tuple(given))
+    left, law = read(link.left), normal_density(read(link.right), block, chain)
+    found = None if left is None else arguments(left)
+    return Normal(law, tuple(found[1])) if law and found and found[0] == [law.variable] else None

@@ -59,6 +59,7 @@ class Section:
     inherited: dict[str, Shape] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)
     has_bold: bool = False
+    names: frozenset[str] = frozenset()  # all that its formulas have
     changing: frozenset[str] = (
         frozenset()
     )  # the letters whose differential or derivative is written
@@ -247,7 +248,7 @@ class Survey:
             for member in block.members
             if (term := read(member)) is not None
         ]
-        present = frozenset[str]().union(*map(keys, terms))
+        section.names = present = frozenset[str]().union(*map(keys, terms))
         section.changing = frozenset(k for x, _ in changing(*terms) if (k := key(x)))
         for length in (x for pair in section.shapes.values() for x in pair):
             for name in keys(length):

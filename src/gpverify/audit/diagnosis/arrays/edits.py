@@ -1,24 +1,26 @@
 """The small changes to a formula of arrays that undo a usual slip."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from typing import cast
 
 from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
 from gpverify.claims.claims import Slip
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
+from gpverify.syntax.operators import sqrt
 from gpverify.syntax.queries import names
-from gpverify.syntax.substitution import add_all, multiply_all
-from gpverify.syntax.terms import Term
+from gpverify.syntax.substitution import add_all, multiply_all, unfold
+from gpverify.syntax.terms import ONE, Term
 from gpverify.syntax.traversal import replace_parts
 
 _SIZED, _CALCULUS = {"identity", "ones", "zeros", "unit"}, {"gradient", "integral"}
 _MOST_ENTRIES = 4
 _TWO = t.as_term(2)
-_HALF = t.ONE / _TWO
+_HALF = ONE / _TWO
 _MISPRINTS: tuple[Kind, ...] = (
     "sign",
     "off-by-one",
@@ -57,7 +59,24 @@ def edits(side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term
         for slip, message, new in changes
         for edited in [whole(new)]
     ]
+    found += _throughout(side, [part for part, _, _ in places])
     return sorted(found, key=lambda edit: ("sign", "number", "symbol").index(edit.slip))
+
+
+def _throughout(side: Term, parts: Sequence[Term]) -> Iterator[Edit]:
+    """One slip in each place of a part, as in both halves of a symmetric matrix."""
+    for part in (x for x, count in Counter(parts).items() if count > 1 and names(x)):
+        changes = [*_turns(part)] if getattr(part, "op", "") in ("transpose", "inverse") else []
+        if any(getattr(x, "op", "") == "blocks" and x.children.count(part) > 1 for x in parts):
+            changes += islice(_changes(part, True, (), ()), 1)
+        for slip, message, new in changes:
+            swap: dict[t.Node, t.Node] = {part: new}
+            # A matrix that is never transposed may be symmetric, or its own inverse.
+            yield Edit(
+                "sign" if slip == "sign" else "symbol",
+                f"{message} throughout",
+                replace_parts(side, swap.get),
+            )
 
 
 def _redefined(side: Term, name: t.Named, body: Term) -> Term:
@@ -73,6 +92,7 @@ def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Ed
         for factor in cast(t.Apply, part).args
         if not isinstance(factor, t.Number)
     )
+    factors |= dict.fromkeys(x for x in atoms(unfold(other)) if not x.sort.shape)
     for part, whole, is_summand in _places(side, lambda new: new, True):
         name, changed = getattr(part, "op", ""), list[Term]()
         if name == "add":
@@ -86,12 +106,20 @@ def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Ed
             changed += [part * x for x in factors if _may_multiply(part, x)]
         if shape(part)[0] == shape(part)[1] and has_arrays(part) and name != "neg":
             changed.append(part * part)
+        if name == "det":
+            changed += [sqrt(part), ONE / part]
+        elif name == "sqrt":
+            changed.append(cast(t.Apply, part).args[0])
+        elif name == "pow":
+            base, exponent = cast(t.Apply, part).args
+            changed += [base, *[base**x for x in (-exponent, 2 * exponent, exponent / 2)]]
         if name == "mul":
             own = [x for x in letters if x in part.walk()]
             pairs = [(a, b) for a, b in combinations(own, 2) if shape(a) == shape(b)]
             changed += [_exchanged(part, a, b) for a, b in pairs]
         if part in letters:
             changed += [x for x in letters if x != part and shape(x) == shape(part)]
+            changed += [part * x for x in letters if x != part and _may_multiply(part, x)]
         yield from (Edit("part", f"write {new} for {part}", whole(new)) for new in changed)
 
 
@@ -209,6 +237,10 @@ def _of_product(part: t.Apply, letters: Sequence[Term]) -> Iterator[tuple[Slip, 
         swapped[a], swapped[b] = factors[b], factors[a]
         if swapped != factors:
             yield "symbol", f"write {multiply_all(swapped)} for {part}", multiply_all(swapped)
+    for a, b in pairwise(arrays):  # `aᵀb` for `abᵀ`, and the other way round
+        if [getattr(factors[k], "op", "") for k in (a, b)].count("transpose") == 1:
+            turned = [transposed(x) if k in (a, b) else x for k, x in enumerate(factors)]
+            yield "symbol", f"write {multiply_all(turned)} for {part}", multiply_all(turned)
     for k in [*arrays, *[k + 1 for k in arrays[-1:]]]:
         size = shape(factors[k])[0] if k in arrays else shape(factors[k - 1])[1]
         for letter in (x for x in letters if shape(x) == (size, size)):

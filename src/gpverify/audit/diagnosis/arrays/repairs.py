@@ -50,7 +50,8 @@ def mending_edits(
         narrowed = replace(statement, hypotheses=(*statement.hypotheses, *symmetries))
         if not (other_screen := Screen(narrowed, True)).passes(narrowed.goal().conclusion):
             statement, screen = narrowed, other_screen
-    letters = list(array_symbols(*map(unfold, sides)))
+    stated = [x for x in statement.hypotheses if isinstance(x, Compare)]
+    letters = list(array_symbols(*map(unfold, (*sides, *stated))))
     sizes = dimensions(*sides)
     judged, wanted = 0, {*slips, *["symbol"] * ("part" in slips)}
     for place in (1, 0):

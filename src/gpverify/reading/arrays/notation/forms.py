@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import distinct_parts
+from gpverify.syntax.arrays.nodes import ArrayOp, distinct_parts
 from gpverify.syntax.names import ACCENTS, SLOT, family_key, font_of
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Indexed, Node, Opaque, Symbol, Term
@@ -112,6 +112,21 @@ def leaves(node: Node) -> Iterator[Term]:
             yield from leaves(child)
 
 
+def factors(term: Term) -> Iterator[Term]:
+    if isinstance(term, t.Apply) and term.op == "mul":
+        yield from (x for part in term.args for x in factors(part))
+    else:
+        yield term.args[0] if isinstance(term, Opaque) and term.name == Form.DOT else term
+
+
+def cells(term: Term) -> tuple[Term, ...]:
+    """Those of an array that is written out, row by row. Anything else has none."""
+    if isinstance(term, ArrayOp) and term.op == "transpose":
+        found = cells(term.args[0])
+        return found if len(found) == 2 else ()
+    return term.args[1:] if isinstance(term, Opaque) and term.name == Form.GRID else ()
+
+
 def changing(*terms: Node) -> list[tuple[Term, Term | None]]:
     """Each letter whose change is written, with θ for `∂K/∂θ` and None for `dK`."""
     found: dict[tuple[Term, Term | None], None] = {}
@@ -143,6 +158,8 @@ def is_capital(name: str) -> bool:
 def undecorated(name: str) -> str:
     """The variable that `β̂`, `w^*` and `θ_MAP` are estimates of."""
     bare = name.replace(ACCENTS["hat"], "").replace(ACCENTS["tilde"], "")
+    if letter_of(name) == "Σ" and re.fullmatch(r"._\w\w", bare):  # a block
+        return bare
     return re.sub(r"[_^]\{?(?:\*|[A-Za-z]{2,}\.?)\}?", "", bare)
 
 

@@ -27,8 +27,9 @@ from gpverify.reading.arrays.premises import (
     is_slope,
     law_of,
     stated_law,
+    stated_normal,
 )
-from gpverify.reading.arrays.steps import models, roles
+from gpverify.reading.arrays.steps import models, normals, roles
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.roles import Found
 from gpverify.reading.arrays.steps.setting import Setting
@@ -59,11 +60,18 @@ def _of_two_laws(setting: Setting) -> Found | None:
     """`N(Aμ, AIAᵀ) = N(Aμ, AAᵀ)`, also with `~` as its sign."""
     link = setting.link
     laws = [stated_law(side, setting.likeliest) for side in (link.left, link.right)]
-    normals = [law[1] for law in laws if law and ARRAY_LAWS[law[0]] is NORMAL]
-    if len(normals) < 2 or link.sign.op not in ("=", "~"):
+    both = [law[1] for law in laws if law and ARRAY_LAWS[law[0]] is NORMAL]
+    if len(both) < 2 or link.sign.op not in ("=", "~"):
         return None
-    check = claim(setting, [models.same_normal(*normals)])
+    check = claim(setting, [models.same_normal(*both)])
     return Rule.IDENTITY, replace(check, is_as_written=False)
+
+
+def _of_conditional_law(setting: Setting) -> Found | None:
+    link = setting.link
+    normal = link.is_head and link.sign.op in ("=", "~") and stated_normal(link, setting.likeliest)
+    check = normal and not link.is_imposed and normals.conditional_law(setting, normal)
+    return (Rule.DERIVED_LAW, check) if check else None
 
 
 class ArrayChecks:
@@ -127,10 +135,14 @@ class ArrayChecks:
             return None
         setting, sign = self._setting(link, reader), link.sign.op
         try:
-            found = _of_two_laws(setting) or (
-                self._of_law(setting)
-                if sign == "~"
-                else self._of_relation(setting, rule, check, directive)
+            found = (
+                _of_two_laws(setting)
+                or _of_conditional_law(setting)
+                or (
+                    self._of_law(setting)
+                    if sign == "~"
+                    else self._of_relation(setting, rule, check, directive)
+                )
             )
         except Refusal as refusal:
             found = Rule.IDENTITY, unchecked(refusal.unread())
@@ -228,6 +240,8 @@ class ArrayChecks:
         if term is None or not right.variants:
             return None
         value = right.variants[0].term
+        if link.sign.op == "=" and (fixed := normals.parameter(setting, term, right.variants[0])):
+            return Rule.DERIVED_LAW, fixed
         if found := models.by_bayes(setting, term):
             is_law = getattr(value, "name", "") == Form.LAW
             if link.sign.op == "∝" or is_law or constants.stripped(term, value):

@@ -12,17 +12,19 @@ from gpverify.claims.statements import Goal, Relation
 from gpverify.reading.arrays.descriptions import PROPERTY
 from gpverify.reading.arrays.kinds import Basis
 from gpverify.reading.arrays.notation.forms import (
+    Form,
     is_call_key,
     keys,
     letter_of,
     undecorated,
 )
-from gpverify.reading.arrays.premises import is_slope
+from gpverify.reading.arrays.premises import Fact, is_slope
 from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.setting import Setting
-from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build, seems_to_hold
 from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.readings import Variant
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
 from gpverify.reading.roles.links import Link
@@ -46,6 +48,7 @@ _USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
 _OPTIMUM = re.compile(r"\b(?:optim|minimi[sz]|maximi[sz]|solution|stationary|converge)")
 _SYMMETRY = re.compile(r"symmetr|hermitian|projection|hat matri|idempoten|definite\b|diagonal")
 _ORTHONORMALITY = re.compile(r"orthonorm|orthogonal(?! to\b)|unitary|whiten|eigenvec")
+_COMMUTING = re.compile(r"scalar|number|commut|diagonal|univariate|dimension|\bconstant")
 SMALL_SLIPS: tuple[Slip, ...] = ("sign", "number")
 ANY_SLIP: tuple[Slip, ...] = (*SMALL_SLIPS, "symbol")
 
@@ -174,15 +177,15 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
             shown = ", ".join(shown_name(name) for name in names)
             space = r"\mathbb{R}" + "^n" * (kind == "vector")
             directive = rf"assume {name_to_latex(shown_name(names[0]))} \in {space}"
-            yield replace(
-                other,
-                proviso=Unread(
-                    Cause.UNSTATED_CONDITION,
-                    f"it holds if each of {shown} is a {kind}",
-                    (directive,),
-                    "usual-condition",
-                ),
-            )
+            reason = f"it holds if each of {shown} is a {kind}"
+            why = Unread(Cause.UNSTATED_CONDITION, reason, (directive,), "usual-condition")
+            if (
+                kind == "scalar"
+                and "matrices" in setting.link.block.before
+                and not _COMMUTING.search(words)
+            ):
+                why = replace(why, rule="", suspect_for=("symbol",))
+            yield replace(other, proviso=why)
 
 
 def _listed(arrays: Sequence[t.Term]) -> str:
@@ -213,6 +216,19 @@ def _is_about_rows(link: Link) -> bool:
     return bool(link.sign.op != "=" or has_total or is_fixed_point)
 
 
+def _is_barren(setting: Setting, row: Fact) -> bool:
+    """Whether an earlier claim holds as read, and so says nothing more of its letters."""
+    known, equation = setting.premises.barren, row.condition
+    if row not in known:
+        known[row] = False
+        assert isinstance(equation, t.Compare)
+        with suppress(Misfit, Refusal):
+            built = build(setting, Asked(Variant(equation.lhs), "=", Variant(equation.rhs)), Way())
+            is_plausible = built.sides[0] == built.sides[1] and not built.changed
+            known[row] = is_plausible and seems_to_hold(built)
+    return known[row]
+
+
 def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     """Why the letters may be related in a way that the reading does not know of."""
     link, (left, right) = setting.link, full.sides
@@ -235,6 +251,10 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         reason = f"the page says more of {shown_name(special[0])} than could be used"
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
         return replace(why, suspect_for=SMALL_SLIPS)
+    if factor := next((x for x in letters if "factor" in setting.qualities(x)), None):
+        reason = f"the decomposition may say more of {shown_name(factor)} than could be used"
+        why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ("sign",))
+        return replace(why, suspect_for=("number", "part"))
     statement = full.readings[0].statement
     if isinstance(statement, Relation) and _has_idle_variance(statement.goal()):
         reason = "it has the variance of something that is not said to be random"
@@ -255,7 +275,8 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             )
         used = [id(fact.chain) for fact in asked.given]
         facts = [f for f in setting.facts([name]) if f.basis == "row" and id(f.chain) not in used]
-        is_tied = any(len(keys(f.condition) - full.votes.keys() - written) <= 1 for f in facts)
+        facts = [f for f in facts if len(keys(f.condition) - full.votes.keys() - written) <= 1]
+        is_tied = not all(_is_barren(setting, fact) for fact in facts)
         is_array = name in full.votes and full.votes[name].kind != "scalar"
         if is_tied or (is_array and setting.premises.unread.near(shown, link.block)):
             reason = f"another relation may say more of {shown}"
@@ -310,6 +331,13 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
         return None
     reason = "it may state a property of its letters, and not an identity"
     why = weaker(weak(Cause.IDENTITY_OR_EQUATION, reason, "property-or-identity", ANY_SLIP))
+    if any(getattr(side, "name", "") == Form.LAW for side in asked.terms) and not is_summed:
+        reason = "it differs from the density that it names"
+        return replace(
+            why,
+            reason=reason,
+            suspect="precision" not in words and "Λ" not in map(letter_of, letters),
+        )
     is_alone = len(link.chain.signs) == 1 and link.is_head
     is_rich = is_summed or is_described or has_moments or asked.note or asked.given
     return why if is_alone or is_rich or len(letters) < 2 else None

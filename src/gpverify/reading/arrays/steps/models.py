@@ -19,7 +19,7 @@ from gpverify.reading.arrays.notation.forms import (
     substituted,
     undecorated,
 )
-from gpverify.reading.arrays.premises import DENSITIES, Law, is_slope
+from gpverify.reading.arrays.premises import DENSITIES, Law, arguments, is_slope
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked
 from gpverify.reading.latex.readings import Variant
@@ -37,15 +37,6 @@ _POSTERIOR_MOMENT = re.compile(r"posterior\b.*\b(?:mean|covariance|variance|prec
 _ESTIMATING = re.compile(
     r"vanish|\bzero\b|\b0\b|minimi[sz]|maximi[sz]|minimum|maximum|stationary|solv|solution"
 )
-
-
-def arguments(density: Term) -> tuple[list[Term], list[Term]] | None:
-    """The variables of a call such as `p(w | t)`, and what is given."""
-    if not (isinstance(density, Opaque) and is_call(density)):
-        return None
-    signs = density.name.rpartition(" ")[2]
-    count = len(re.split("[|;]", signs)[0]) + 1
-    return [*density.args[:count]], [*density.args[count:]]
 
 
 def law_of(setting: Setting, name: str) -> Law | None:
@@ -156,6 +147,13 @@ def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:
     return replace(law, variable=found[0][0]).density, name
 
 
+def normal_of(exponent: Term, w: Term) -> tuple[Term, Term]:
+    """The mean and the precision of the normal law whose log density this is."""
+    precision = -form(Form.NABLA, form(Form.NABLA, exponent, w, w), w, w)
+    pull = form(Form.NABLA, exponent, w, form(Form.ZEROS))
+    return multiply_all([op("inverse", precision), pull]), precision
+
+
 def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | None:
     """That a formula is the mean, the covariance or the precision which the words call it."""
     link = setting.link
@@ -178,10 +176,9 @@ def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | Non
     ):
         return None
     w, kept = pairs[0][0].variable, frozenset(keys(pairs[0][1].variable))
-    precision = -form(Form.NABLA, form(Form.NABLA, log(kernel), w, w), w, w)
+    mean, precision = normal_of(log(kernel), w)
     if setting.section.vote(name).kind == "vector":
-        pull = form(Form.NABLA, log(kernel), w, form(Form.ZEROS))
-        meaning, word = multiply_all([op("inverse", precision), pull]), "mean"
+        meaning, word = mean, "mean"
     elif "precision" in said[0] and not re.search("variance", link.block.sentence):
         meaning, word = precision, "precision"
     else:

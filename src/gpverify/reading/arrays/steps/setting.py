@@ -1,23 +1,27 @@
 """What is known of the arrays at one relation of a page."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from gpverify.reading.arrays.directed import Directed
 from gpverify.reading.arrays.gathering import Premises
 from gpverify.reading.arrays.kinds import Basis, Vote, votes
 from gpverify.reading.arrays.notation import grammar
-from gpverify.reading.arrays.notation.forms import INDICES, key, keys
+from gpverify.reading.arrays.notation.forms import INDICES, key, keys, letter_of, substituted
 from gpverify.reading.arrays.premises import Definition, Fact
 from gpverify.reading.arrays.survey import Section, Survey, kind_of
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.readings import Parsed
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
-from gpverify.syntax.arrays.nodes import Shape, distinct_parts
+from gpverify.syntax.arrays.nodes import Shape, distinct_parts, op
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.terms import Moment, Node, Term
+from gpverify.syntax.terms import Moment, Node, Symbol, Term
+
+_BLOCK = re.compile(r"(.)_(\w)(\w)")
+_SHIFTED = re.compile(r"(.+)_\{([a-z])([+-]\d)\}")
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,35 @@ class Setting:
                 found.append((definition, value))
             elif not (distant or name.endswith("()")):
                 break
-        return found
+        if self.definitions(name) or name in self.declared:
+            return found
+        return [*self._mirrored(name), *self._shifted(name, distant)]
+
+    def _mirrored(self, name: str) -> Iterator[tuple[Definition, Term]]:
+        """The block `Σ_yx` of a covariance matrix is the transpose of `Σ_xy`."""
+        if (block := _BLOCK.fullmatch(name)) and letter_of(name) == "Σ" and block[2] > block[3]:
+            other = f"{block[1]}_{block[3]}{block[2]}"
+            if other in self.section.names and not self.definitions(other):
+                custom = Definition(Symbol(name), None, self.link.block, None, "")
+                yield custom, op("transpose", Symbol(other))
+
+    def _shifted(self, name: str, distant: bool) -> Iterator[tuple[Definition, Term]]:
+        """`P_t = A_t⁻¹` at `t - 1`. A letter with no index may hide one, so then it only helps."""
+        if not (shifted := _SHIFTED.fullmatch(name)):
+            return
+        stem, index, step = shifted.groups()
+        for definition, value in self.values(f"{stem}_{index}", distant)[:1]:
+            moved = {
+                k: Symbol(f"{k[:-1]}{{{index}{step}}}")
+                for k in keys(value)
+                if k.endswith(f"_{index}")
+            }
+            rest = keys(value) - moved.keys()
+            is_plain = not any(index in k or SLOT in k for k in rest) and isinstance(
+                definition.left, Symbol
+            )
+            if moved and is_plain and (distant or not rest):
+                yield replace(definition, left=Symbol(name)), substituted(value, moved)
 
     def facts(self, names: Iterable[str]) -> list[Fact]:
         near = (fact for name in sorted(names) for fact in self._facts(name))

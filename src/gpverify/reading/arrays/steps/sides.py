@@ -13,7 +13,7 @@ from gpverify.reading.arrays.notation.forms import (
     keys,
     leaves,
 )
-from gpverify.reading.arrays.steps import models
+from gpverify.reading.arrays.premises import arguments
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.excuses import SMALL_SLIPS
 from gpverify.reading.arrays.steps.setting import Setting
@@ -101,9 +101,7 @@ class Sides:
             return asked
         head = setting.likeliest(self._head_of(link).left)
         calls = [
-            found
-            for x in (leaves(head) if head is not None else ())
-            if (found := models.arguments(x))
+            found for x in (leaves(head) if head is not None else ()) if (found := arguments(x))
         ]
         present = keys(left) | keys(right)
         variables, parameters = calls[0] if calls else ((), ())

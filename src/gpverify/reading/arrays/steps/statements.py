@@ -229,6 +229,14 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     )
 
 
+def seems_to_hold(built: Built) -> bool:
+    from gpverify.numeric.arrays.check import Screen
+
+    statement = built.readings[0].statement
+    assert isinstance(statement, Relation)
+    return Screen(statement, where_defined=True).passes(statement.goal().conclusion)
+
+
 def _usable(
     setting: Setting, sides: Sequence[Term], distant: bool, name: str
 ) -> list[tuple[Definition, Term]]:

@@ -7,15 +7,16 @@ from itertools import islice
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
-from gpverify.claims.statements import Relation
-from gpverify.reading.arrays.notation.forms import BINDERS, Form, key, keys
+from gpverify.reading.arrays.notation.forms import BINDERS, Form, factors, is_capital, key, keys
 from gpverify.reading.arrays.shapes import Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.setting import Setting
-from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build
+from gpverify.reading.arrays.steps.statements import Asked, Way, build, seems_to_hold
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import ArrayOp, op
+from gpverify.syntax.arrays.nodes import ArrayOp, distinct_parts, op
+from gpverify.syntax.queries import signed_summands
+from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import Opaque, Term
 
 _MOST_PLACES, _MOST_BUILT = 60, 4
@@ -49,18 +50,36 @@ def misplaced_transpose(setting: Setting, asked: Asked) -> Unread | None:
     for advice, mended in islice(fitting, _MOST_BUILT if asked.op == "=" else 0):
         with suppress(Misfit, Refusal):
             readings = (build(setting, mended, Way(only)) for only in (frozenset[str](), None))
-            if any(not built.changed and _seems_to_hold(built) for built in readings):
+            if any(not built.changed and seems_to_hold(built) for built in readings):
                 reason = f"its shapes do not fit, and it holds {advice}"
                 return Unread(Cause.ILL_FORMED, reason, ("trust ...",))
     return None
 
 
-def _seems_to_hold(built: Built) -> bool:
-    from gpverify.numeric.arrays.check import Screen
-
-    statement = built.readings[0].statement
-    assert isinstance(statement, Relation)
-    return Screen(statement, where_defined=True).passes(statement.goal().conclusion)
+def misplaced_map(setting: Setting, value: Term) -> Unread | None:
+    """After `x = Fu + w`, the covariance Q of w is added to `FPFᵀ`, and not to `FᵀPF`."""
+    block, premises = setting.link.block, setting.premises
+    for total in (x for x in distinct_parts(value) if isinstance(x, t.Apply) and x.op == "add"):
+        laws = [law for x in total.args for law in premises.laws.near(key(x) or "", block)]
+        maps: list[Term] = []
+        for law in (
+            x for x in laws if x.parameters[-1] in total.args and x.block.section == block.section
+        ):
+            mean = [*factors(next(iter(signed_summands(law.parameters[0])))[0])]
+            maps += [
+                *premises.maps.near(key(law.variable) or "", block),
+                *mean[:1] * (len(mean) == 2),
+            ]
+        for first, *middle, last in (p for x in total.args if len(p := [*factors(x)]) == 3):
+            for matrix in (x for x in maps if is_capital(key(x) or "x")):
+                turned = op("transpose", matrix)
+                if first == turned and last in (matrix, turned):
+                    right = multiply_all([matrix, *middle, turned])
+                    reason = (
+                        f"{matrix} acts from the left in the model, so the covariance has {right}"
+                    )
+                    return Unread(Cause.ILL_FORMED, reason, ("trust ...",))
+    return None
 
 
 def _turned(term: Term, is_array: Callable[[Term], bool]) -> Iterator[tuple[str, Term]]:
