@@ -58,6 +58,7 @@ _INDEPENDENT = re.compile(r"(?<!not )\b(?:i\.? ?i\.? ?d|independent)")
 _SINGULAR = re.compile(r"\bsvd\b|singular[ -]value decomposition")
 _SPECTRAL = re.compile(r"(?:spectral|eigen(?:value)?)[ -]?decomposition|spectral theorem")
 _THIN = re.compile(r"\b(?:thin|reduced|compact|economy)")
+_GIVES = re.compile(r" ?(?:would )?(?:gives?|yields?|leads? to|corresponds? to|recovers?)\b")
 _NOISES = frozenset("εϵeEuηξN")
 
 
@@ -79,6 +80,7 @@ class Premises:
         self.unread: Nearby[Block] = Nearby()  # relations that cannot be read, by their letters
         self._introduced: Nearby[Block] = Nearby()  # "let A be a matrix"
         self._roles: dict[int, Literal["definition", "given"]] = {}
+        self._spelt: set[int] = set()
         said: dict[int, list[tuple[Section, int]]] = {}
         for section in survey.sections.values():
             for k, description in enumerate(section.descriptions):
@@ -94,7 +96,12 @@ class Premises:
                 if one.condition is not None:
                     fact = Fact(one.condition, block, f"{one.name}: {one.words}")
                     is_special = isinstance(one.condition, t.Compare) and one.condition.op == "="
-                    self.add(replace(fact, is_case=one.is_case, is_special=is_special))
+                    is_next = bool(_GIVES.match(block.after)) and block.sentence.strip().endswith(
+                        one.words
+                    )
+                    self.add(
+                        replace(fact, is_case=one.is_case, is_special=is_special, is_next=is_next)
+                    )
                 if one.kind and english.introduces(block.sentence, block.after):
                     self._introduced.add(key(one.name) or "", block, block)
                 if one.quality:
@@ -130,6 +137,8 @@ class Premises:
         return [f for f in near if f.reaches(link) and not (f.block and f.block.section < start)]
 
     def role(self, link: Link) -> str | None:
+        if id(link.chain) in self._spelt:
+            return "given"
         return self._roles.get(id(link.chain)) if link.is_head else None
 
     def _read_normals(self, block: Block, chain: Chain, links: Links, read: Read) -> None:
@@ -178,6 +187,8 @@ class Premises:
                 self._add_law(
                     Law(law.args[1], key(law.args[0]) or "", law.args[2:], block, chain), given
                 )
+        if left is not None and self._spells_out_factor(link, [left, *[x for _, x in values]]):
+            return
         if is_slope(left) and values:
             self.slopes.add(str(block.section), block, links[count - 1])
         name = None if left is None else defined_name(left)
@@ -260,6 +271,22 @@ class Premises:
         for name in sorted(keys(value)):
             self.qualities.add(name, block, "factor")
 
+    def _spells_out_factor(self, link: Link, members: Sequence[Term]) -> bool:
+        """Take an inline `VᵀV = VVᵀ = I` as part of the decomposition that brings V in."""
+        block, chain, names = link.block, link.chain, keys(add_all(members))
+        if (
+            block.formula.display
+            or getattr(members[-1], "name", "") != Form.IDENTITY
+            or len(names) != 1
+        ):
+            return False
+        if "factor" not in self.qualities.near(min(names), block):
+            return False
+        for member, written in zip(members[:-1], chain.members, strict=False):
+            self.add(Fact(member.eq(members[-1]), block, f"{written.text} = I", "given", chain))
+        self._spelt.add(id(chain))
+        return True
+
     def _add_equation(self, link: Link, left: Term, member: Span, right: Term) -> None:
         block, is_alone = link.block, len(link.chain.signs) == 1
         is_said = link.is_imposed or (
@@ -281,13 +308,6 @@ class Premises:
             )
             is_said |= is_plain and not has_value and not any(left in c.children for c in stated)
         is_identity = keys(left) == keys(right) and len(keys(left)) > 1 and len(member.tokens) > 4
-        is_unit = getattr(right, "name", "") == Form.IDENTITY and len(keys(left)) == 1
-        if (
-            is_unit
-            and not block.formula.display
-            and "factor" in self.qualities.near(min(keys(left)), block)
-        ):
-            is_said = is_alone = True  # it spells out what the decomposition is
         if is_said and is_alone:
             self._roles[id(link.chain)] = "given"
         elif is_identity:

@@ -43,6 +43,7 @@ class Fact:
     chain: Chain | None = None
     is_case: bool = False
     is_special: bool = False  # a property such as symmetry, which a later general case gives up
+    is_next: bool = False  # as in "a diagonal V gives", which says nothing of earlier formulas
 
     @property
     def premise(self) -> Premise | None:
@@ -51,6 +52,8 @@ class Fact:
 
     def reaches(self, link: Link) -> bool:
         block = self.block
+        if block and self.is_next and block.order > link.block.order:
+            return False
         if block and block.is_left_behind_by(link.block):
             is_assumed = self.chain and english.ASSUMING.search(block.sentence)
             if self.is_special or self.basis == "row" or (is_assumed and self.basis == "given"):

@@ -28,6 +28,7 @@ from gpverify.syntax.arrays.nodes import (
     Shape,
     block_rows,
     blocks,
+    definite,
     op,
     shape,
     transposed,
@@ -38,6 +39,7 @@ from gpverify.syntax.terms import ONE, ZERO, ArraySymbol, Condition, Node, Opaqu
 from gpverify.syntax.traversal import N, replace_parts
 
 Kind: TypeAlias = Literal["scalar", "vector", "row", "matrix"]
+_INVERSE_ROOT = -(ONE / 2), -ONE / 2
 
 
 @dataclass(frozen=True)
@@ -241,6 +243,14 @@ class Shaper(Derivatives):
                 return op("det", self.square(matrix, node))
             case "pow", (base, exponent) if (matrix := self.term(base)).sort.shape:
                 self.square(matrix, node)
+                if isinstance(exponent, Symbol) and exponent.name in "jklmnt":
+                    self.required.append(t.IsInteger(exponent))
+                elif (
+                    isinstance(matrix, ArraySymbol)
+                    and not matrix.indices
+                    and exponent in _INVERSE_ROOT
+                ):
+                    self.required.append(definite(matrix))
                 return (
                     op("inverse", matrix)
                     if exponent == -ONE
@@ -306,8 +316,10 @@ class Shaper(Derivatives):
                     self.doubt = "diag of a matrix may be a vector or a matrix"
                     return op("diagonal", self.square(inside, node))
                 return op("diag", inside if shape(inside)[1] == ONE else transposed(inside))
-            case Form.INNER:
+            case Form.INNER | Form.PAIRING:
                 one, other = map(self.term, args)
+                if node.name == Form.PAIRING and "gradient" in self._turned:
+                    one = transposed(one)
                 self._alike(one, other, node)
                 inner = multiply_all([transposed(one), other])
                 return op("trace", inner) if inner.sort.shape else inner

@@ -66,6 +66,9 @@ class Section:
 
     def vote(self, name: str) -> Vote:
         """Where arrays are bold, a capital that is not is a number."""
+        if name.startswith("∂"):  # `∂L/∂Y` is shaped like Y
+            basis, kind = self.vote(name.rpartition("∂")[2])
+            return Vote(min(basis, Basis.USE), kind)
         found = self.votes.get(name) or by_default(name)
         return (
             Vote(Basis.DEFAULT, "scalar")

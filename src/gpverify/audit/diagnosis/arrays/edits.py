@@ -92,7 +92,7 @@ def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Ed
         for factor in cast(t.Apply, part).args
         if not isinstance(factor, t.Number)
     )
-    factors |= dict.fromkeys(x for x in atoms(unfold(other)) if not x.sort.shape)
+    factors |= dict.fromkeys(map(t.Symbol, sorted(unfold(other).free)))
     for part, whole, is_summand in _places(side, lambda new: new, True):
         name, changed = getattr(part, "op", ""), list[Term]()
         if name == "add":

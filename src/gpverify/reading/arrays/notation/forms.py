@@ -26,6 +26,7 @@ class Form(StrEnum):
     DIAG = "#diag"
     DOT = "#dot"  # (b) in `a · b`
     INNER = "#inner"
+    PAIRING = "#pairing"  # (g, y): the inner product, with g in the layout of a derivative by y
     ENTRY = "#entry"  # (x, i) or (A, i, j)
     GRID = "#grid"  # (number of columns, the cells)
     COLUMN = "#column"  # (∑ᵢ f(i)) for the cells f(1), …, f(n), one above the other

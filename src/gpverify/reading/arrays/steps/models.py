@@ -30,7 +30,7 @@ from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import add_all, multiply_all
-from gpverify.syntax.terms import ZERO, Named, Opaque, Symbol, Term
+from gpverify.syntax.terms import ZERO, Named, Node, Opaque, Symbol, Term
 from gpverify.syntax.traversal import rebuild, replace_parts
 
 _POSTERIOR_MOMENT = re.compile(r"posterior\b.*\b(?:mean|covariance|variance|precision)")
@@ -189,6 +189,49 @@ def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | Non
         value,
         kept=kept,
         note=f"{name} is the posterior {word} of {w}",
+    )
+
+
+def chained(setting: Setting, asked: Asked) -> Asked | None:
+    """A slope of an unknown L by way of `G = ∂L/∂Y`. To first order, L is G paired with Y."""
+    left, right = asked.terms
+    if not (is_slope(left) and len(left.children) == 3 and asked.op == "="):
+        return None
+    assert isinstance(left, Opaque)
+    loss, by, _ = left.args
+    name = key(loss)
+    if (
+        not isinstance(loss, Symbol)
+        or setting.definitions(loss.name)
+        or setting.definitions(f"{name}()")
+    ):
+        return None
+
+    def output(term: Node) -> Term | None:
+        is_upstream = isinstance(term, Opaque) and is_slope(term) and term.args[0] == loss
+        return term.args[1] if is_upstream and len(term.args) == 3 and term.args[1] != by else None
+
+    letters: dict[Node, Term] = {
+        x: Symbol(f"∂{name}/∂{y}") for x in right.walk() if (y := output(x))
+    }
+    outputs = {letters[x]: y for x in letters if (y := output(x))}
+    for own in sorted(keys(right)):
+        outputs |= {Symbol(own): y for _, x in setting.values(own, False)[:1] if (y := output(x))}
+    right = replace_parts(right, letters.get)
+    expansion = Expansion(lambda k: setting.values(k, False), None, keys(by))
+    if (
+        not outputs
+        or name in keys(right)
+        or any(keys(by).isdisjoint(keys(expansion.of(y))) for y in outputs.values())
+    ):
+        return None
+    total = add_all(form(Form.PAIRING, slope, y) for slope, y in outputs.items())
+    return replace(
+        asked,
+        left=replace(asked.left, term=left.with_children([total, *left.args[1:]])),
+        right=replace(asked.right, term=right),
+        kept=asked.kept | keys(add_all(outputs)),
+        note=f"{loss} depends on {by} through {', '.join(map(str, outputs.values()))}",
     )
 
 

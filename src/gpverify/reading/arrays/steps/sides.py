@@ -7,13 +7,14 @@ from itertools import product
 from typing import Any, cast
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Premise, Unread
+from gpverify.claims.claims import Premise, Slip, Unread
 from gpverify.reading.arrays.notation.forms import (
     key,
     keys,
     leaves,
 )
 from gpverify.reading.arrays.premises import arguments
+from gpverify.reading.arrays.steps import models
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.excuses import SMALL_SLIPS
 from gpverify.reading.arrays.steps.setting import Setting
@@ -60,6 +61,19 @@ class Sides:
             )
             for a, b in choices[: 2 * _LIKELY]
         ]
+        if chained := models.chained(setting, asked[0]):
+            # The slopes of a mean are often written with those of a total.
+            is_divided = any(getattr(x, "op", "") == "div" for x in chained.right.term.walk())
+            slips: tuple[Slip, ...] = () if is_divided else ("number", "part")
+            why = Unread(
+                Cause.RELATED_IN_WORDS,
+                f"it may not be only that {chained.note}",
+                ("trust ...",),
+                "hidden-property",
+                lapses_for=("sign",),
+                suspect_for=slips,
+            )
+            asked, doubt = [models.chained(setting, x) or x for x in asked], doubt or why
         if asked[0].up_to == "summand" and doubt and "const" in doubt.reason:
             doubt = None
         if asked[0].up_to and not asked[0].varying:

@@ -1,9 +1,9 @@
-"""Finds the one transpose, lost or stray, that keeps the shapes of a step from fitting."""
+"""Finds the one transpose or order of factors that keeps the shapes of a step from fitting."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
@@ -23,7 +23,7 @@ _MOST_PLACES, _MOST_BUILT = 60, 4
 
 
 def misplaced_transpose(setting: Setting, asked: Asked) -> Unread | None:
-    """The flaw, if one transpose makes the letters fit as they are used, and the step hold."""
+    """The flaw, if one transpose or swap makes the letters fit, and the step hold."""
     if not setting.survey.has_transposes:  # the page may write a dot product as `ab`
         return None
     sides = asked.terms
@@ -83,10 +83,15 @@ def misplaced_map(setting: Setting, value: Term) -> Unread | None:
 
 
 def _turned(term: Term, is_array: Callable[[Term], bool]) -> Iterator[tuple[str, Term]]:
-    """The term with the transpose of one factor or summand put in or taken out."""
+    """The term with the transpose of one factor or summand put in or taken out, or two swapped."""
     is_inside = isinstance(term, t.Apply | ArrayOp | t.Sum | t.Moment) or (
         isinstance(term, Opaque) and term.name in (*BINDERS, Form.NORM, Form.GRID)
     )
+    if isinstance(term, t.Apply) and term.op == "mul":
+        for a, b in pairwise(k for k, x in enumerate(term.args) if is_array(x)):
+            args = [*term.args]
+            args[a], args[b] = args[b], args[a]
+            yield f"with {args[a]} before {args[b]}", term.with_children(args)
     for k, part in enumerate(term.children if is_inside else ()):
         if not (isinstance(part, Term) and is_array(part)):
             continue
