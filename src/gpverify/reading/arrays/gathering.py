@@ -10,6 +10,7 @@ from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     Form,
+    applied_matrix,
     cells,
     factors,
     form,
@@ -157,11 +158,11 @@ class Premises:
             pair := _kernel(terms[0], terms[-1], block)
         ):
             self.kernels.add(pair[0], block, pair[1])
-        if chain.signs[0].op == "=" and key(terms[0]) and terms[1] is not None:
-            first, *others = (part for part, _ in signed_summands(terms[1]))
-            matrix, *rest = factors(first)
-            if is_capital(key(matrix) or "x") and len(rest) == 1 and others and key(others[-1]):
-                self.maps.add(key(others[-1]) or "", block, matrix)
+        is_model = (
+            chain.signs[0].op == "=" and key(terms[0]) and getattr(terms[1], "op", "") == "add"
+        )
+        if is_model and terms[1] and (matrix := applied_matrix(terms[1])):
+            self.maps.add(key(terms[1].children[-1]) or "#", block, matrix)
 
     def _read(self, links: Sequence[Link], read: Read) -> None:
         link, chain, block = links[0], links[0].chain, links[0].block

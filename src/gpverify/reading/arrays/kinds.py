@@ -91,7 +91,11 @@ def _uses(node: Node) -> tuple[tuple[str, Vote, Term | None], ...]:
                 is_last = all(isinstance(x, ArrayOp) for x in parts[place : place + 1])
                 letter = key(part) if is_last or is_capital(key(part) or "x") else None
                 if letter and letter_of(letter) not in USUAL_SCALARS:
-                    found.append((letter, Vote(Basis.POSITION, array_kind(letter)), before))
+                    is_applied = letter_of(letter) in "uvwxyz"
+                    vote = Vote(Basis.POSITION, array_kind(letter))
+                    found += (
+                        (letter, vote, x) for x in (_summands(before) if is_applied else [before])
+                    )
         case t.Iterated():
             numbers = [node.var, *leaves(node.lower), *leaves(node.upper)]
     for array in arrays:
@@ -99,6 +103,10 @@ def _uses(node: Node) -> tuple[tuple[str, Vote, Term | None], ...]:
         found += ((k, Vote(basis, array_kind(k)), None) for k in _last_factors(array))
     found += ((k, Vote(Basis.NUMBER, "scalar"), None) for x in numbers if (k := key(x)))
     return tuple(dict.fromkeys([*found, *[use for x in node.children for use in _uses(x)]]))
+
+
+def _summands(term: Term) -> Sequence[Term]:
+    return term.args if isinstance(term, t.Apply) and term.op == "add" else [term]
 
 
 def _sandwiched(parts: Sequence[Term]) -> Iterator[str]:

@@ -27,6 +27,7 @@ from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.evidence.matrices import (
     calls_an_array,
     declared_arrays,
+    inverted_calls,
     matrices_by_use,
     unnamed_matrices,
 )
@@ -59,6 +60,7 @@ class Section:
     inherited: dict[str, Shape] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)
     has_bold: bool = False
+    matrix_functions: frozenset[str] = frozenset()  # as A is in `A(t)⁻¹`, among matrices
     names: frozenset[str] = frozenset()  # all that its formulas have
     changing: frozenset[str] = (
         frozenset()
@@ -70,6 +72,8 @@ class Section:
             basis, kind = self.vote(name.rpartition("∂")[2])
             return Vote(min(basis, Basis.USE), kind)
         found = self.votes.get(name) or by_default(name)
+        if found.basis == Basis.DEFAULT and name.partition("(")[0] in self.matrix_functions:
+            return Vote(Basis.POSITION, "matrix")
         return (
             Vote(Basis.DEFAULT, "scalar")
             if self.has_bold and found.basis == Basis.DEFAULT
@@ -202,6 +206,7 @@ class Survey:
                 or any(has_differential(m, True) for m in lefts),
             )
         )
+        section.matrix_functions = frozenset(named & inverted_calls(members))
         section.has_bold = sum(map(is_bold, written)) > 1
         self._cast_votes(section, blocks, named)
         sure = {

@@ -27,6 +27,11 @@ _NAME = r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_\w)?"
 _CAPITAL = re.compile(rf"\|({_NAME})\||({_NAME})\^\{{-1\}}(?!\()")
 _MIDDLE = r"([A-ZΘΛΞΣΦΨΩ])(?:\^(?:\w|\{[^{}]*\}))?"
 _SIMILAR = re.compile(rf"([A-Z]){_MIDDLE}\1\^\{{-1\}}|([A-Z])\^\{{-1\}}{_MIDDLE}\3(?![_(])")
+# The inverse of a block, as in `Σ_bb⁻¹`, or of a kernel's matrix, as in `K(X, X)⁻¹`.
+_INVERTED = re.compile(r"[ΣΛ]_\{(\w)\1\}\^\{-1\}|K\(([A-Z]),\2\)(?:\+[^()]*[\])])?\^\{-1\}")
+_BLOCK = re.compile(r"[ΣΛ]_\w\w|K")
+_CALL = re.compile(r"([A-DGJKMQ-UWXΛΣΦ])\([\w,]+\)")
+_INVERTED_CALL = re.compile(rf"{_CALL.pattern}\)?\^(?:\{{-1\}}|\{{?[T⊤])")
 _LETTER = re.compile(r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_.+)?")
 _COEFFICIENT = re.compile("[ctαβλ]")
 _SIZE = re.compile(r"([A-Z])×|×([A-Z])|[∑∏ℝ][^^]*\^\{?([A-Z])")
@@ -43,7 +48,7 @@ def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
     is_named = is_said or any(next(declared_arrays(block), None) for block in blocks)
     return (
         is_named
-        or any(_SIGNS.search(key) or _SIMILAR.search(key) for key in keys)
+        or any(x.search(key) for key in keys for x in (_SIGNS, _SIMILAR, _INVERTED))
         or any(map(_COMMANDS.search, directives))
     )
 
@@ -53,14 +58,27 @@ def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
     return {name for key in keys for match in _CAPITAL.findall(key) for name in match if name}
 
 
+def inverted_calls(members: Iterable[Span]) -> set[str]:
+    """The capitals that are called, in a section where such a call is inverted or transposed."""
+    keys = [member.key for member in members]
+    is_shown = any(map(_INVERTED_CALL.search, keys))
+    return {name for key in keys for name in _CALL.findall(key)} if is_shown else set()
+
+
 def unnamed_matrices(blocks: Sequence[Block]) -> set[str]:
     """The capitals that a relation combines, in a section that speaks of matrices.
 
     As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved. Those of
-    `PAP⁻¹` need no word.
+    `PAP⁻¹`, and inverted blocks, need no word.
     """
     keys = [member.key for block in blocks for member in block.members]
     found = {x for key in keys for match in _SIMILAR.findall(key) for x in match if x}
+    written = (
+        [head for block in blocks for m in block.members for head, _ in heads(m.tokens)]
+        if any(map(_INVERTED.search, keys))
+        else []
+    )
+    found |= {head.name for head in written if _BLOCK.fullmatch(head.name)}
     if not any(_OF_MATRICES.search(words) for block in blocks for words in _words(block)):
         return found
     sizes = {name for key in keys for match in _SIZE.findall(key) for name in match}

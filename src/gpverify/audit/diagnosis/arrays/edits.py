@@ -83,8 +83,10 @@ def _redefined(side: Term, name: t.Named, body: Term) -> Term:
     return replace_parts(side, lambda x: replace(name, body=body) if x == name else None)
 
 
-def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Edit]:
-    """The side with a number less, a square or a factor more, or two entries changing places."""
+def wrong_parts(
+    side: Term, other: Term, letters: Sequence[Term], sizes: Sequence[Term]
+) -> Iterator[Edit]:
+    """The side with a number less, another power, a factor more, or two parts changing places."""
     factors = dict.fromkeys(
         factor
         for part in other.walk()
@@ -108,6 +110,8 @@ def wrong_parts(side: Term, other: Term, letters: Sequence[Term]) -> Iterator[Ed
             changed.append(part * part)
         if name == "det":
             changed += [sqrt(part), ONE / part]
+        elif isinstance(part, t.Symbol):
+            changed += [part**size for size in sizes]
         elif name == "sqrt":
             changed.append(cast(t.Apply, part).args[0])
         elif name == "pow":

@@ -57,7 +57,7 @@ def mending_edits(
     for place in (1, 0):
         other = sides[1 - place]
         found = [x for x in edits(sides[place], other, letters, sizes) if x.slip in wanted]
-        found += wrong_parts(sides[place], other, letters) if "part" in slips else ()
+        found += wrong_parts(sides[place], other, letters, sizes) if "part" in slips else ()
         for edit in islice(found, _MOST_EDITS):
             if telling and (_is_idle(edit.side, other) or (edit.slip == "part" and other == ZERO)):
                 continue
@@ -108,9 +108,12 @@ def _is_idle(changed: Term, other: Term) -> bool:
 def _size(term: Node) -> int:
     """As it is written, but for a derivative, which is never a mere property of its letters."""
     if isinstance(term, Named | ArraySymbol):
-        return 1
-    is_slope = isinstance(term, Derivative) or getattr(term, "op", "") == "gradient"
-    return 1 + _SMALL * is_slope + sum(map(_size, term.children))
+        return 1 + _SMALL * any(map(_is_slope, distinct_parts(term)))
+    return 1 + _SMALL * _is_slope(term) + sum(map(_size, term.children))
+
+
+def _is_slope(term: Node) -> bool:
+    return isinstance(term, Derivative) or getattr(term, "op", "") == "gradient"
 
 
 def _conditions(reading: Reading, precision: Precision) -> Iterator[Repair]:

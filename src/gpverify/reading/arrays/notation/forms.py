@@ -120,6 +120,13 @@ def factors(term: Term) -> Iterator[Term]:
         yield term.args[0] if isinstance(term, Opaque) and term.name == Form.DOT else term
 
 
+def applied_matrix(term: Term) -> Term | None:
+    """The A of `Ax` or `Ax + b`."""
+    first = term.args[0] if isinstance(term, t.Apply) and term.op == "add" else term
+    matrix, *rest = factors(first)
+    return matrix if len(rest) == 1 and is_capital(key(matrix) or "x") else None
+
+
 def cells(term: Term) -> tuple[Term, ...]:
     """Those of an array that is written out, row by row. Anything else has none."""
     if isinstance(term, ArrayOp) and term.op == "transpose":

@@ -164,9 +164,6 @@ class ArrayParser(PrecedenceParser):
         is_constant = token.text in _CONSTANTS and (token.kind == "name" or after.sign == "_")
         if is_constant and self._is_constant(cursor):
             return self._constant(cursor)
-        if token.text == r"\vec" and (digit := plain(unbraced(after))) in ("0", "1"):
-            cursor.at += 2
-            return form(_CONSTANTS[digit])
         is_d = token.name == "∂" or (token.name == "d" and self._habits.has_differentials)
         if is_d and may_follow_d(after):
             cursor.take()

@@ -48,7 +48,7 @@ from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.implied import Implied
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.names import name_to_latex
-from gpverify.syntax.terms import Named, Symbol
+from gpverify.syntax.terms import Moment, Named, Symbol
 
 
 def _is_lost(check: Check) -> bool:
@@ -97,6 +97,10 @@ class ArrayChecks:
         names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
         names |= {letter for name in names if name.isupper() for letter in name}
         if not names.isdisjoint(self._directed.tied):
+            return True
+        if section and any(
+            f"{x}(" in link.left.key + link.right.key for x in section.matrix_functions
+        ):
             return True
         if check.readings and not check.unchecked and not check.excuse:
             return False
@@ -196,6 +200,13 @@ class ArrayChecks:
         is_number = not link.right.names and link.right.key != "0" and MOMENT.match(link.left.key)
         if role == "given" and is_number and not link.is_announced:
             return None  # it is as likely to be a result
+        is_conditional = len(sides) == 2 and isinstance(sides[0], Moment) and not link.is_imposed
+        if (
+            role == "given"
+            and is_conditional
+            and (fixed := normals.parameter(setting, sides[0], right.variants[0]))
+        ):
+            return Rule.DERIVED_LAW, fixed
         if role == "given":
             return Rule.IMPOSED, None
         may_have_meaning = link.is_head and link.sign.op in ("=", "∝") and not link.is_imposed
@@ -258,8 +269,10 @@ class ArrayChecks:
                     is_derived=True,
                 )
                 return Rule.DERIVED_LAW, replace(check, is_as_written=False)
-        if (density := models.named_density(setting, term)) and not link.is_announced:
-            meant = Parsed((Variant(Named(name_to_latex(key(term) or ""), (), density[0])),))
+        is_meant = not link.is_announced and (is_call(term) or link.sign.op == "=")
+        if is_meant and (density := models.named_density(setting, term)):
+            label = name_to_latex(key(term) or "") if is_call(term) else link.left.text
+            meant = Parsed((Variant(Named(label, (), density[0])),))
             check = self._sides.check(
                 setting, meant, right, kept=frozenset([density[1]]), note="the density of its law"
             )

@@ -45,6 +45,7 @@ from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE, ZERO, Condition
 
 _USUALLY_SYMMETRIC, _USUALLY_ORTHONORMAL = "ΣΛΩΨΓSVPKCHWQRDMG", "QUVEROPW"
+_USUALLY_MATRICES = "ABFHPQUVWXΣΛΦ"
 _OPTIMUM = re.compile(r"\b(?:optim|minimi[sz]|maximi[sz]|solution|stationary|converge)")
 _SYMMETRY = re.compile(r"symmetr|hermitian|projection|hat matri|idempoten|definite\b|diagonal")
 _ORTHONORMALITY = re.compile(r"orthonorm|orthogonal(?! to\b)|unitary|whiten|eigenvec")
@@ -179,11 +180,10 @@ def usual_readings(setting: Setting, asked: Asked, full: Built) -> Iterator[Read
             directive = rf"assume {name_to_latex(shown_name(names[0]))} \in {space}"
             reason = f"it holds if each of {shown} is a {kind}"
             why = Unread(Cause.UNSTATED_CONDITION, reason, (directive,), "usual-condition")
-            if (
-                kind == "scalar"
-                and "matrices" in setting.link.block.before
-                and not _COMMUTING.search(words)
-            ):
+            is_said = "matrices" in setting.link.block.before or (
+                "matri" in words and all(letter_of(n) in _USUALLY_MATRICES for n in names)
+            )
+            if kind == "scalar" and is_said and not _COMMUTING.search(words):
                 why = replace(why, rule="", suspect_for=("symbol",))
             yield replace(other, proviso=why)
 
@@ -241,6 +241,11 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     def weaker(why: Unread) -> Unread:
         return replace(why, suspect_for=("part",))
 
+    def unknown(cause: Cause, reason: str) -> Unread:
+        """What one letter means is unlikely to explain a step that only rearranges them all."""
+        why = weak(cause, reason, "hidden-property")
+        return replace(why, suspect_for=("symbol",)) if left == right else why
+
     parts = distinct_parts(*asked.terms)
     if link.chain.conditions and not all(
         re.fullmatch(r"[ijk][=∈].*", c.key) for c in link.chain.conditions
@@ -265,7 +270,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     for name in letters:
         shown = shown_name(name)
         if is_call_key(name):
-            return weak(Cause.MISSING, f"{name} has no definition", "hidden-property")
+            return unknown(Cause.MISSING, f"{name} has no definition")
         is_defined = any(not d.noise for d in setting.definitions(name))
         if is_defined and name not in asked.kept and name not in asked.varying:
             return weak(
@@ -287,11 +292,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
             or any(f.basis == "given" for f in setting.facts([name]))
         )
         if (undecorated(name) != name or BAR in name) and not is_explained:
-            return weak(
-                Cause.RELATED_IN_WORDS,
-                f"{shown} may have a meaning that is not stated",
-                "hidden-property",
-            )
+            return unknown(Cause.RELATED_IN_WORDS, f"{shown} may have a meaning that is not stated")
     words = re.sub(r"\bnot (?:\w+ )?\w+", "", nearby_words(setting))
     understood = _understood(setting)
     has_moments = any(

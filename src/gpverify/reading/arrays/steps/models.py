@@ -133,6 +133,12 @@ def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
 
 def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:
     """The density that `p(x)` or `f(x)` is, after `x ~ N(μ, Σ)`, and the name of its variable."""
+    if (
+        isinstance(left, t.Apply)
+        and left.op == "log"
+        and (inner := named_density(setting, left.args[0]))
+    ):
+        return log(inner[0]), inner[1]
     found = arguments(left)
     if not (
         found and isinstance(left, Opaque) and len(found[0]) == 1 and (name := key(found[0][0]))

@@ -179,10 +179,10 @@ def _labelled(setting: Setting, a: str, b: str, value: Term) -> _Joint | None:
         xy if xy.name in known else op("transpose", yx),
         yx if yx.name in known else op("transpose", xy),
     )
-    centres = sorted(k for k in known if letter_of(k) in "μm" and k[1:] in (f"_{a}", f"_{b}"))
-    if len({k[0] for k in centres}) > 1:
+    centres = {k[0] for k in known if letter_of(k) in "μm" and k[1:] in (f"_{a}", f"_{b}")}
+    if len(centres) > 1:
         return None
-    means = [next((Symbol(k) for k in centres if k[-1] == label), ZERO) for label in (a, b)]
+    means = [Symbol(f"{min(centres)}_{label}") if centres else ZERO for label in (a, b)]
     return _Joint(means, (xx, *cross, yy), letter_of(stem) == "Λ")
 
 

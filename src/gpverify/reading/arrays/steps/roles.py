@@ -14,7 +14,7 @@ from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Way, build
-from gpverify.reading.arrays.steps.transposes import misplaced_map
+from gpverify.reading.arrays.steps.transposes import flaw_of_value
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Parsed, Variant
 from gpverify.reading.page import english
@@ -44,7 +44,7 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
             else None
         )
     value = right.variants[0]
-    if flaw := misplaced_map(setting, value.term):
+    if flaw := flaw_of_value(setting, value.term):
         return Rule.FIRST_VALUE, unchecked(flaw)
     named = Variant(Named(name_to_latex(link.left.key), (), value.term))
     asked = Asked(

@@ -51,6 +51,8 @@ def _accented(accent: str, items: list[Token]) -> list[Token]:
     first, text = items[0], plain(items)
     if accent in ("bar", "dot") and all(item.kind == "digit" for item in items):
         return [first._replace(kind="sign", text=v.REPEATING, note=text)]
+    if accent == "vec" and text in ("0", "1"):
+        return [first._replace(kind="name", text="𝟎𝟏"[int(text)])]
     is_spelt = len(items) > 2 and text.isascii() and text.isalpha() and text[1:].islower()
     is_spelt |= accent == "hat" and len(items) > 1 and text.isalpha() and text.isupper()  # SE, OR
     is_word = is_spelt and all(len(item.name) == 1 for item in items)  # `\widehat{price}`
