@@ -8,10 +8,9 @@ from typing import Literal
 from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.descriptions import Read
+from gpverify.reading.arrays.gaussians import Gaussians
 from gpverify.reading.arrays.notation.forms import (
     Form,
-    applied_matrix,
-    cells,
     factors,
     form,
     function_of,
@@ -24,20 +23,14 @@ from gpverify.reading.arrays.notation.forms import (
     undecorated,
 )
 from gpverify.reading.arrays.premises import (
-    DENSITIES,
     EQUALS,
     Definition,
     Fact,
-    Kernel,
     Law,
-    Normal,
-    arguments,
     defined_name,
     definiteness,
     is_slope,
     law_of,
-    normal_density,
-    stated_normal,
 )
 from gpverify.reading.arrays.survey import Section, Survey
 from gpverify.reading.latex.chains import Chain
@@ -50,7 +43,6 @@ from gpverify.reading.roles.links import Link, Links
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import definite, op
 from gpverify.syntax.names import SLOT
-from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import ONE, Opaque, Symbol, Term
 
@@ -58,7 +50,7 @@ _MEMBERS_READ, _FEW_LETTERS = 40, 5
 _INDEPENDENT = re.compile(r"(?<!not )\b(?:i\.? ?i\.? ?d|independent)")
 _SINGULAR = re.compile(r"\bsvd\b|singular[ -]value decomposition")
 _SPECTRAL = re.compile(r"(?:spectral|eigen(?:value)?)[ -]?decomposition|spectral theorem")
-_THIN = re.compile(r"\b(?:thin|reduced|compact|economy)")
+_THIN = re.compile(r"\b(?:thin|reduced|compact|economy|truncat|rank)")
 _GIVES = re.compile(r" ?(?:would )?(?:gives?|yields?|leads? to|corresponds? to|recovers?)\b")
 _NOISES = frozenset("εϵeEuηξN")
 
@@ -71,10 +63,7 @@ class Premises:
         self.definitions: Nearby[Definition] = Nearby()
         self.facts: Nearby[Fact] = Nearby()
         self.laws: Nearby[Law] = Nearby()  # by their variable, and by the names in their parameters
-        self.normals: Nearby[Normal] = Nearby()  # by the names that are their parameters
-        self.stacked: Nearby[Law] = Nearby()  # the normal laws of `[x; y]`, by x and by y
-        self.kernels: Nearby[Kernel] = Nearby()  # by their variable
-        self.maps: Nearby[Term] = Nearby()  # the F of `x = Fu + w`, by the noise w
+        self.gaussians = Gaussians()
         self.barren: dict[Fact, bool] = {}  # whether a row holds whatever its letters are
         self.qualities: Nearby[str] = Nearby()
         self.slopes: Nearby[Link] = Nearby()  # by the section's number
@@ -121,7 +110,7 @@ class Premises:
                                 is_case=english.opens_case(block.sentence),
                             )
                         )
-                self._read_normals(block, chain, links, read)
+                self.gaussians.read(block, chain, links, read)
                 if chain.signs:
                     self._read(links.of(chain), read)
 
@@ -141,28 +130,6 @@ class Premises:
         if id(link.chain) in self._spelt:
             return "given"
         return self._roles.get(id(link.chain)) if link.is_head else None
-
-    def _read_normals(self, block: Block, chain: Chain, links: Links, read: Read) -> None:
-        terms = [read(member) for member in chain.members[:_MEMBERS_READ]]
-        found = [Normal(law, None) for x in terms[:1] if (law := normal_density(x, block, chain))]
-        if chain.signs and (normal := stated_normal(links.of(chain)[0], read)):
-            found.append(normal)
-        for normal in found:
-            for name in filter(None, map(key, normal.law.parameters)):
-                self.normals.add(name, block, normal)
-            for name in filter(None, map(key, cells(normal.law.variable))):
-                self.stacked.add(name, block, normal.law)
-        if not (chain.signs and terms[0] is not None and terms[-1] is not None):
-            return
-        if all(sign.op in ("=", "∝") for sign in chain.signs) and (
-            pair := _kernel(terms[0], terms[-1], block)
-        ):
-            self.kernels.add(pair[0], block, pair[1])
-        is_model = (
-            chain.signs[0].op == "=" and key(terms[0]) and getattr(terms[1], "op", "") == "add"
-        )
-        if is_model and terms[1] and (matrix := applied_matrix(terms[1])):
-            self.maps.add(key(terms[1].children[-1]) or "#", block, matrix)
 
     def _read(self, links: Sequence[Link], read: Read) -> None:
         link, chain, block = links[0], links[0].chain, links[0].block
@@ -262,11 +229,11 @@ class Premises:
         found = [
             (op("transpose", x) * x).eq(form(Form.IDENTITY)) for x in dict.fromkeys((left, right))
         ]
+        if left == right and not _THIN.search(words):
+            found.append((left * op("transpose", left)).eq(form(Form.IDENTITY)))
+        self.qualities.add(key(middle) or "", block, "spectrum")
         if left == right or _THIN.search(words):
-            found += [
-                middle.eq(op("transpose", middle)),
-                middle.eq(form(Form.DIAG, op("diagonal", middle))),
-            ]
+            self.qualities.add(key(middle) or "", block, "square")
         for condition in found:
             self.add(Fact(condition, block, f"{link.left.text}: {said[0]}"))
         for name in sorted(keys(value)):
@@ -357,25 +324,6 @@ class Premises:
                     moment("Var", one.variable).eq(covariance),
                 ):
                     self.add(Fact(said, block, f"the law of {law.variable}", "given", law.chain))
-
-
-def _kernel(left: Term, right: Term, block: Block) -> tuple[str, Kernel] | None:
-    """The variable and the exponent of `log p(w | y) = … + const` or `p(w | y) ∝ exp(…)`."""
-    is_log = isinstance(left, t.Apply) and left.op in ("log", "ln")
-    density = left.args[0] if isinstance(left, t.Apply) and is_log else left
-    found = arguments(density)
-    if not (found and isinstance(density, Opaque) and function_of(density)[0] in DENSITIES):
-        return None
-    if len(found[0]) != 1 or not (name := key(found[0][0])):
-        return None
-    parts = [-x if is_negated else x for x, is_negated in signed_summands(right)]
-    if not is_log:
-        varying = [x for x in factors(right) if name in x.free]
-        if any(getattr(x, "op", "") != "exp" for x in varying):
-            return None
-        parts = [t.as_term(x.children[0]) for x in varying]
-    parts = [x for x in parts if name in x.free]
-    return (name, Kernel(add_all(parts), tuple(found[1]), block)) if parts else None
 
 
 def _perpendicular(chain: Chain) -> list[Span]:

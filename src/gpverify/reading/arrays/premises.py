@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gpverify.claims.claims import Premise
-from gpverify.library.arrays import ARRAY_LAWS, NORMAL
+from gpverify.library.arrays import ARRAY_LAWS
 from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     BINDERS,
@@ -112,23 +112,6 @@ class Law:
         return form(Form.LAW, Symbol(self.name), self.variable, *self.parameters)
 
 
-@dataclass(frozen=True)
-class Normal:
-    """A normal law that the page writes. `given` is None where it only mentions the density."""
-
-    law: Law
-    given: tuple[Term, ...] | None
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """The logarithm of a density, but for a summand that is free of its variable."""
-
-    exponent: Term
-    given: tuple[Term, ...]
-    block: Block
-
-
 def defined_name(left: Term) -> str | None:
     """What a left side can define: a name, or the function of a call."""
     match left:
@@ -192,26 +175,3 @@ def law_of(link: Link, read: Read) -> tuple[Term | None, list[Term], str, tuple[
     variable, *known = split(link.left.tokens, "|∣")
     given = [read(link.left.part(x)) for part in known for x in split(part, ",") if x]
     return read(link.left.part(variable)), [x for x in given if x is not None], *law
-
-
-def normal_density(term: Term | None, block: Block, chain: Chain) -> Law | None:
-    """The law in `N(x | m, S)`."""
-    if not (isinstance(term, Opaque) and term.name == Form.LAW):
-        return None
-    name = key(term.args[0]) or ""
-    return (
-        Law(term.args[1], name, term.args[2:], block, chain) if ARRAY_LAWS[name] is NORMAL else None
-    )
-
-
-def stated_normal(link: Link, read: Read) -> Normal | None:
-    """The law in `x | y ~ N(m, S)` or `p(x | y) = N(x | m, S)`."""
-    block, chain = link.block, link.chain
-    if link.sign.op == "~":
-        variable, given, name, parameters = law_of(link, read) or (None, [], "", ())
-        if variable is None or ARRAY_LAWS[name] is not NORMAL:
-            return None
-        return Normal(Law(variable, name, parameters, block, chain), tuple(given))
-    left, law = read(link.left), normal_density(read(link.right), block, chain)
-    found = None if left is None else arguments(left)
-    return Normal(law, tuple(found[1])) if law and found and found[0] == [law.variable] else None

@@ -17,10 +17,10 @@ from gpverify.reading.arrays.notation import grammar
 from gpverify.reading.arrays.notation.forms import Form, changing, is_bold, is_capital, key, keys
 from gpverify.reading.arrays.notation.spelling import (
     Habits,
-    has_differential,
     has_notation,
     may_be_array,
     transposing_marks,
+    with_differentials,
 )
 from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
@@ -46,6 +46,7 @@ from gpverify.syntax.terms import ONE, ZERO, Term
 _DISPLAYS_RECALLED = 8
 _TRANSPOSE = re.compile(r"⊤|\^\{?-?[T𝐓]")
 _ACTED_ON = re.compile(r"matri\w+ \w+ing$")  # "the matrix multiplying y"
+_BLOCK, _NUMBER = re.compile(r"[ΣΛ]_\w\w"), Vote(Basis.NUMBER, "scalar")
 _SIGMOID = re.compile("sigmoid|logistic")
 
 
@@ -72,8 +73,10 @@ class Section:
             basis, kind = self.vote(name.rpartition("∂")[2])
             return Vote(min(basis, Basis.USE), kind)
         found = self.votes.get(name) or by_default(name)
-        if found.basis == Basis.DEFAULT and name.partition("(")[0] in self.matrix_functions:
-            return Vote(Basis.POSITION, "matrix")
+        function, _, inside = name.partition("(")
+        if found.basis == Basis.DEFAULT and inside and function.upper() in self.matrix_functions:
+            is_array = function.isupper() or not inside.islower()  # as k(x, X) is beside K(X, X)
+            return Vote(Basis.POSITION, array_kind(function)) if is_array else found
         return (
             Vote(Basis.DEFAULT, "scalar")
             if self.has_bold and found.basis == Basis.DEFAULT
@@ -198,15 +201,11 @@ class Survey:
             named |= matrices_by_use(blocks)
         named |= capitals & written.union(*filter(capitals.issuperset, written))
         lefts = [chain.members[0] for block in blocks for chain in block.chains if chain.signs]
-        section = Section(
-            replace(
-                self._page_habits(),
-                arrays=frozenset(named | {*filter(is_bold, written)}),
-                has_differentials=any(has_differential(m, False) for m in members)
-                or any(has_differential(m, True) for m in lefts),
-            )
-        )
-        section.matrix_functions = frozenset(named & inverted_calls(members))
+        called = frozenset(named & inverted_calls(members))
+        habits = with_differentials(self._page_habits(), members, lefts)
+        arrays = frozenset(named | {*filter(is_bold, written)})
+        section = Section(replace(habits, arrays=arrays, functions=habits.functions | called))
+        section.matrix_functions = called
         section.has_bold = sum(map(is_bold, written)) > 1
         self._cast_votes(section, blocks, named)
         sure = {
@@ -277,6 +276,10 @@ class Survey:
                 )
                 if not is_doubtful:
                     section.cast(name, vote)
+        blocks_named = [name for name in sorted(present) if _BLOCK.fullmatch(name)]
+        if any(x[2] == x[3] and section.votes.get(x) == _NUMBER for x in blocks_named):
+            for name in blocks_named:  # one is divided by, so they are all entries
+                section.cast(name, _NUMBER)
         for name in sorted(present):
             if name in self._earlier:
                 section.cast(name, Vote(Basis.POSITION, self._earlier[name].kind))

@@ -73,14 +73,13 @@ def unnamed_matrices(blocks: Sequence[Block]) -> set[str]:
     """
     keys = [member.key for block in blocks for member in block.members]
     found = {x for key in keys for match in _SIMILAR.findall(key) for x in match if x}
-    written = (
-        [head for block in blocks for m in block.members for head, _ in heads(m.tokens)]
-        if any(map(_INVERTED.search, keys))
-        else []
-    )
-    found |= {head.name for head in written if _BLOCK.fullmatch(head.name)}
+    if any(map(_INVERTED.search, keys)):
+        names = (h.name for block in blocks for m in block.members for h, _ in heads(m.tokens))
+        found.update(filter(_BLOCK.fullmatch, names))
     if not any(_OF_MATRICES.search(words) for block in blocks for words in _words(block)):
         return found
+    called = ({*_CALL.findall(key)} for key in keys if _INVERTED_CALL.search(key))
+    found.update(name for names in called if len(names) > 1 for name in names)
     sizes = {name for key in keys for match in _SIZE.findall(key) for name in match}
     for chain in (chain for block in blocks for chain in block.chains if chain.signs):
         written = [pair for member in chain.members for pair in heads(member.tokens)]

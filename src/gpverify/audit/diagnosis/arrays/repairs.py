@@ -51,7 +51,7 @@ def mending_edits(
         if not (other_screen := Screen(narrowed, True)).passes(narrowed.goal().conclusion):
             statement, screen = narrowed, other_screen
     stated = [x for x in statement.hypotheses if isinstance(x, Compare)]
-    letters = list(array_symbols(*map(unfold, (*sides, *stated))))
+    letters = list(array_symbols(*map(unfold, sides), *map(unfold, stated)))
     sizes = dimensions(*sides)
     judged, wanted = 0, {*slips, *["symbol"] * ("part" in slips)}
     for place in (1, 0):

@@ -7,7 +7,7 @@ from functools import partial
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS
-from gpverify.reading.arrays.notation import calculus, grids
+from gpverify.reading.arrays.notation import calculus, grids, laws
 from gpverify.reading.arrays.notation.forms import (
     INDICES,
     Form,
@@ -166,7 +166,8 @@ class ArrayParser(PrecedenceParser):
             return self._constant(cursor)
         is_d = token.name == "∂" or (token.name == "d" and self._habits.has_differentials)
         if is_d and may_follow_d(after):
-            cursor.take()
+            if cursor.take().name == "d" and self._habits.has_number_d and not token.upright:
+                self.suspect(Refusal("this d may be a number", token.start, Cause.AMBIGUOUS))
             return calculus.differential(self.factor(cursor))
         if token.name == "∇":
             return calculus.nabla(self, cursor, cursor.take())
@@ -350,6 +351,9 @@ class ArrayParser(PrecedenceParser):
         ):
             cursor.take()
             return form(Form.LAW, Symbol(head.letters), *[self.whole(x, group.end) for x in parts])
+        if "KL" in name and (divergence := laws.divergence(self, parts)) is not None:
+            cursor.take()
+            return self.power(divergence, head.power)
         is_function = name in habits.functions or bool(self.table.functions(name))
         is_free = not (is_array or self.table.is_value(name) or is_function)
         if (

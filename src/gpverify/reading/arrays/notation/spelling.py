@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gpverify.reading.arrays.notation.forms import is_bold, is_capital
@@ -15,8 +15,10 @@ DEFINITE = {r"\succ": True, "≻": True, r"\succeq": False, r"\succcurlyeq": Fal
 _SIGNS = frozenset(["‖", "⊗", "⊤", "∇", r"\odot", "⊙", *DEFINITE])
 _WORDS = v.MATRIX_WORDS - {"dim", "adj"}
 _NOTATION = re.compile(r"ℝ\^|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]")
+_VECTOR_D = re.compile(r"d\^\{?[T⊤]")
+_NUMBER_D = re.compile(r"d(?:[-+)\d]|$|\}(?!\{d))")
 _LETTER = re.compile(r".[\u0300-\u036f\u20d7]*")
-_SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr")
+_SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr", "KL")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Habits:
     has_number_t: bool = False  # so that `γ^T` is a power
     has_sigmoid: bool = False
     has_differentials: bool = False  # so that the d of `dX` is no number
+    has_number_d: bool = False  # so that it may be one all the same
 
 
 def has_notation(member: Span, habits: Habits = Habits()) -> bool:
@@ -90,7 +93,20 @@ def _is_product(first: Token, after: Tokens) -> bool:
     return is_form and plain(rest[:1]) == plain([first])
 
 
-def has_differential(member: Span, is_left: bool) -> bool:
+def with_differentials(habits: Habits, members: Sequence[Span], lefts: Sequence[Span]) -> Habits:
+    """The habits of a section with these members, some of which are left sides."""
+    is_marked = any(_has_differential(m, False) for m in members) or any(
+        _has_differential(m, True) for m in lefts
+    )
+    if not is_marked or any(_VECTOR_D.search(m.key) for m in members):
+        return habits
+    is_number = any(
+        _NUMBER_D.search(m.key) for m in members if "ℝ" not in m.key and "×" not in m.key
+    )
+    return replace(habits, has_differentials=True, has_number_d=is_number)
+
+
+def _has_differential(member: Span, is_left: bool) -> bool:
     """Whether a d stands where no number would, as in `dL = …`, `d(AB) = …` and `Gᵀ dX`."""
     if "d" not in member.key or "∫" in member.key:
         return False
@@ -126,7 +142,9 @@ def respelt(tokens: Tokens, habits: Habits) -> list[Token]:
     for word in _SPELT if any(a.name and b.name for a, b in pairwise(found)) else ():
         for k in reversed(range(len(found) - len(word))):
             run, after = found[k : k + len(word)], found[k + len(word) :]
-            if [x.name for x in run] == [*word] and after and after[0].opener in ("(", "[", r"\{"):
+            is_call = bool(after) and after[0].opener in ("(", "[", r"\{")
+            is_call = is_call and (word != "KL" or has(after[0].items, "|‖"))
+            if is_call and [x.name for x in run] == [*word]:
                 found[k : k + len(word)] = [run[0]._replace(text=word, end=run[-1].end)]
     return _with_norms(found) if has(found, "|‖") else found
 

@@ -17,13 +17,18 @@ def conditions(
     shaper: Shaper, sides: Sequence[Term], stated: Sequence[Condition]
 ) -> list[Condition]:
     """A symmetric matrix stays so. A step that only says what a change is, is refused."""
-    found = []
+    found: list[Condition] = []
     for change, letter in shaper.changes.items():
         if not (shaper.varied or all(change in distinct_parts(unfold(side)) for side in sides)):
             raise Refusal(f"it is not said how {letter} changes", 0, Cause.MISSING)
         symmetries = letter.eq(transposed(letter)), definite(letter), definite(letter, False)
         if letter.sort.shape and any(x in stated for x in symmetries):
             found.append(change.eq(transposed(change)))
+        equations = (x for x in stated if getattr(x, "op", "") == "=" and x not in symmetries)
+        if any(letter in x.walk() and "rank" not in str(x) for x in equations):
+            shaper.doubt = f"an equation in {letter} may restrict how it changes"
+            if not shaper.varied:
+                raise Refusal(shaper.doubt, 0, Cause.MISSING)
     return found
 
 

@@ -7,6 +7,7 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Unread
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
 from gpverify.reading.arrays.gathering import Premises
+from gpverify.reading.arrays.gaussians import stated_normal
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -27,7 +28,6 @@ from gpverify.reading.arrays.premises import (
     is_slope,
     law_of,
     stated_law,
-    stated_normal,
 )
 from gpverify.reading.arrays.steps import models, normals, roles
 from gpverify.reading.arrays.steps.claims import claim, unchecked
@@ -96,11 +96,7 @@ class ArrayChecks:
             return False
         names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
         names |= {letter for name in names if name.isupper() for letter in name}
-        if not names.isdisjoint(self._directed.tied):
-            return True
-        if section and any(
-            f"{x}(" in link.left.key + link.right.key for x in section.matrix_functions
-        ):
+        if self._is_ours_alone(link, names):
             return True
         if check.readings and not check.unchecked and not check.excuse:
             return False
@@ -119,6 +115,15 @@ class ArrayChecks:
                 has_notation(side, section.habits) for side in (link.left, link.right) if section
             )
         )
+
+    def _is_ours_alone(self, link: Link, names: set[str]) -> bool:
+        """Whether it has a declared array, or a call that another reader would let commute."""
+        section, text = (
+            self._survey.sections.get(link.block.section),
+            link.left.key + link.right.key,
+        )
+        is_called = section and any(f"{name}(" in text for name in section.matrix_functions)
+        return bool(is_called) or not names.isdisjoint(self._directed.tied)
 
     def _is_defined_with_arrays(self, link: Link, names: set[str]) -> bool:
         """Whether one of these is a name or a function whose formula has matrix notation."""
@@ -160,16 +165,9 @@ class ArrayChecks:
             self._was_row = bool(found and found[0] == Rule.ROW)
         # Another reader, such as that of abstract densities, may have made more of it.
         is_lost = found and found[1] and _is_lost(found[1])
-        is_directed = any(
-            head.name in self._directed.tied
-            for side in (link.left, link.right)
-            for head, _ in heads(side.tokens)
-        )
-        return (
-            None
-            if is_lost and not is_directed and not isinstance(check.unchecked, Unread)
-            else found
-        )
+        names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
+        is_kept = isinstance(check.unchecked, Unread) or self._is_ours_alone(link, names)
+        return None if is_lost and not is_kept else found
 
     def _of_relation(
         self, setting: Setting, rule: Rule, check: Check, directive: str
@@ -289,7 +287,7 @@ class ArrayChecks:
             or name in keys(value.term)
         ):
             return None
-        if setting.values(name, False) and setting.definitions(name)[0].block is None:
+        if any(definition.block is None for definition, _ in setting.values(name, False)[:1]):
             return None
         is_derived = link.is_consequence or "posterior" in link.block.sentence
         asked = models.estimate(setting, name, value) or (

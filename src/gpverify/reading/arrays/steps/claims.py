@@ -233,10 +233,16 @@ def _may_help(setting: Setting, asked: Asked, way: Way, main: Sequence[Built]) -
     """Whether the page has anything of the kind that this way adds."""
     names = {*keys(asked.left.term), *keys(asked.right.term)}
     names.update(name for built in main for side in built.sides for name in side)
+    names |= {name.lstrip("∇²").partition("(")[0] + "()" for name in names if name[0] == "∇"}
     is_far = not main or any(
         d.noise or not d.is_local_to(setting.link)
         for name in names
         for d in setting.definitions(name)[:1]
+    )
+    is_far |= any(
+        setting.values(name, True) and not setting.values(name, False)
+        for name in names
+        if "{" in name
     )
     has_rows = any(fact.basis == "row" and fact not in asked.given for fact in setting.facts(names))
     return (is_far or not way.distant) and (has_rows or not way.rows)

@@ -140,6 +140,13 @@ def typed(
             conditions.append(
                 _for_every_member(_generic(array).eq(transposed(_generic(array))), [])
             )
+        if "spectrum" in qualities:  # the middle factor of a decomposition
+            if shaper.resolved(rows) == shaper.resolved(columns) and not array.indices:
+                conditions += [
+                    array.eq(transposed(array)),
+                    array.eq(op("diag", op("diagonal", array))),
+                ]
+            continue
         if "full rank" in qualities and not array.indices:
             conditions.append(op("rank", array).eq(columns))
         is_spread = (

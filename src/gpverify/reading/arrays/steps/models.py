@@ -214,8 +214,10 @@ def chained(setting: Setting, asked: Asked) -> Asked | None:
         return None
 
     def output(term: Node) -> Term | None:
-        is_upstream = isinstance(term, Opaque) and is_slope(term) and term.args[0] == loss
-        return term.args[1] if is_upstream and len(term.args) == 3 and term.args[1] != by else None
+        match term:
+            case Opaque(_, (body, variable, _)) if is_slope(term) and body == loss:
+                return variable if variable != by else None
+        return None
 
     letters: dict[Node, Term] = {
         x: Symbol(f"∂{name}/∂{y}") for x in right.walk() if (y := output(x))

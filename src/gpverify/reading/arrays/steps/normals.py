@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gpverify.claims.arrays import degree
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
+from gpverify.reading.arrays.gaussians import Normal
 from gpverify.reading.arrays.notation.forms import (
     Form,
     cells,
@@ -18,7 +19,7 @@ from gpverify.reading.arrays.notation.forms import (
     keys,
     letter_of,
 )
-from gpverify.reading.arrays.premises import Normal, defined_name
+from gpverify.reading.arrays.premises import defined_name
 from gpverify.reading.arrays.steps import models
 from gpverify.reading.arrays.steps.claims import claim
 from gpverify.reading.arrays.steps.excuses import ANY_SLIP
@@ -65,7 +66,7 @@ def parameter(setting: Setting, left: Term, value: Variant) -> Check | None:
         found = _conditional(setting, left.args[0], left.given[0], left.kind == "Var", value.term)
     elif not (key(left) or is_inverse):
         return None
-    for normal in setting.premises.normals.near(name, setting.link.block)[:1]:
+    for normal in setting.premises.gaussians.normals.near(name, setting.link.block)[:1]:
         law, given = normal.law, normal.given
         if law.block.section == setting.link.block.section and name not in keys(value.term):
             is_spread = key(law.parameters[1]) == name
@@ -144,9 +145,9 @@ def _joint(setting: Setting, x: Term, y: Term, value: Term) -> _Joint | None:
         defined = [found for _, found in setting.values(key(term) or "", False)[:1]]
         return [term] * 2 if is_zero(term) else cells((*defined, term)[0])
 
-    for law in setting.premises.stacked.near(names[0], link.block)[:1]:
+    for law in setting.premises.gaussians.stacked.near(names[0], link.block)[:1]:
         means, blocks = map(parts, law.parameters)
-        order = {(x, y): 1, (y, x): -1}.get(tuple(cells(law.variable)))
+        order = (cells(law.variable) == (x, y)) - (cells(law.variable) == (y, x))
         is_read = (len(means), len(blocks)) == (2, 4) and not any(
             map(is_call_key, keys(add_all(blocks)))
         )
@@ -193,7 +194,7 @@ def _completed(
     link, w = setting.link, normal.law.variable
     if normal.given and models.posterior(setting, w, [*normal.given]):
         return None  # Bayes' theorem checks the law itself
-    for stated in setting.premises.kernels.near(key(w) or "", link.block)[:1]:
+    for stated in setting.premises.gaussians.kernels.near(key(w) or "", link.block)[:1]:
         is_same = normal.given == stated.given or (
             normal.given is None and stated.block.order < normal.law.block.order
         )
@@ -205,7 +206,7 @@ def _completed(
             is_same
             and is_before
             and name not in keys(exponent)
-            and len(keys(exponent) & keys(value)) > 1
+            and len(keys(exponent) & keys(value)) > (normal.given is None)
             and _is_quadratic(exponent, w)
         ):
             mean, precision = models.normal_of(exponent, w)

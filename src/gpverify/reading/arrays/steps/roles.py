@@ -44,8 +44,6 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
             else None
         )
     value = right.variants[0]
-    if flaw := flaw_of_value(setting, value.term):
-        return Rule.FIRST_VALUE, unchecked(flaw)
     named = Variant(Named(name_to_latex(link.left.key), (), value.term))
     asked = Asked(
         named,
@@ -63,6 +61,8 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
             return Rule.FIRST_VALUE, check
     except Refusal:
         pass
+    if flaw := flaw_of_value(setting, value.term):
+        return Rule.FIRST_VALUE, unchecked(flaw)
     explains = link.chain.link in ("where", "with", ":") or link.sign.op != "="
     if link.block.is_result and not explains and not link.is_imposed:
         return Rule.CONCLUSION, None

@@ -77,8 +77,8 @@ class Sides:
         if asked[0].up_to == "summand" and doubt and "const" in doubt.reason:
             doubt = None
         if asked[0].up_to and not asked[0].varying:
-            why = "the variable is not named: begin with a call, as in p(x) ∝"
-            return unchecked(Unread(Cause.AMBIGUOUS, why))
+            reason = "the variable is not named: begin with a call, as in p(x) ∝"
+            return unchecked(Unread(Cause.AMBIGUOUS, reason))
         return claim(setting, asked, doubt, is_sure)
 
     def _up_to_constant(self, setting: Setting, asked: Asked) -> Asked:

@@ -163,8 +163,13 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     raised = [
         x.args[1] for x in distinct_parts(lhs, rhs) if isinstance(x, t.Apply) and x.op == "pow"
     ]
-    telling = (lhs.free ^ rhs.free).union(sizes, *[exponent.free for exponent in raised])
-    loose = [name for name in loose if name in telling]
+    powers = frozenset[str]().union(sizes, *[exponent.free for exponent in raised])
+    # The N_1 of `N_1 μ_1` counts a group.
+    loose = [
+        name
+        for name in loose
+        if name in (powers if "_" in name else powers | (lhs.free ^ rhs.free))
+    ]
     free = shaper.unbound(lhs, rhs, *conditions)
     options = [
         dict(zip(chosen, map(Symbol, loose), strict=False))

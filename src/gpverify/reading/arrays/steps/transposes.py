@@ -84,7 +84,7 @@ def _misplaced_maps(setting: Setting, value: Term) -> Iterator[str]:
         maps: list[Term] = []
         for law in (law for x in total.args for law in premises.laws.near(key(x) or "", block)):
             if law.parameters[-1] in total.args and law.block.section == block.section:
-                maps += premises.maps.near(key(law.variable) or "", block)
+                maps += premises.gaussians.maps.near(key(law.variable) or "", block)
                 maps += filter(None, [applied_matrix(law.parameters[0])])
         for first, middle, last in (p for x in total.args if len(p := [*factors(x)]) == 3):
             for matrix in (x for x in maps if first == op("transpose", x) and last in (x, first)):
