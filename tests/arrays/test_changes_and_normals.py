@@ -78,8 +78,19 @@ LETTERS = [
     ("suspect", r"Define $$b = (M M^T + c I)^{-1} M^T u$$"),
     ("proved", r"$$\mathbf M (\mathbf u - \mathbf u) = \vec{0}$$"),
 ]
+CHAIN = r"Let $T = \begin{pmatrix} 0.5 & 0.5 \\ 0.1 & 0.9 \end{pmatrix}$. "
+STEADY = CHAIN + "Its stationary distribution is "
+NUMBERS = [
+    ("tested", STEADY + r"$$s = (1/6, 5/6)$$"),
+    ("suspect", STEADY + r"$$s = (1/2, 1/2)$$"),
+    ("suspect", STEADY + r"$$s = (1/5, 1)$$"),
+    ("open", STEADY + r"$$s = (0.17, 0.83)$$"),
+    ("suspect", STEADY + r"$$s = (0.83, 0.17)$$"),
+    ("open", CHAIN + r"$$T^2 = \begin{pmatrix} 0.3 & 0.7 \\ 0.1 & 0.9 \end{pmatrix}$$"),
+    ("suspect", CHAIN + r"$$T^2 = \begin{pmatrix} 0.25 & 0.25 \\ 0.01 & 0.81 \end{pmatrix}$$"),
+]
 
 
-@pytest.mark.parametrize(("expected", "text"), [*CHANGES, *NORMALS, *LETTERS])
+@pytest.mark.parametrize(("expected", "text"), [*CHANGES, *NORMALS, *LETTERS, *NUMBERS])
 def test_the_verdict_of_a_page(expected, text):
     assert verdicts(text) == expected

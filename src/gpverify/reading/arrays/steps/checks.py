@@ -29,7 +29,7 @@ from gpverify.reading.arrays.premises import (
     law_of,
     stated_law,
 )
-from gpverify.reading.arrays.steps import models, normals, roles
+from gpverify.reading.arrays.steps import markov, models, normals, roles
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.roles import Found
 from gpverify.reading.arrays.steps.setting import Setting
@@ -232,6 +232,8 @@ class ArrayChecks:
         link = setting.link
         term = left.variants[0].term if left.variants else None
         name = None if term is None else defined_name(term)
+        if term is not None and link.sign.op == "=" and (fixed := markov.stationary(setting, term)):
+            return Rule.DERIVED_LAW, fixed
         earlier = self._quantities.earlier(link.chain)
         if is_slope(term):  # its value in a special case says nothing of the general one
             earlier = [one for one in earlier if not one.block.is_left_behind_by(link.block)]

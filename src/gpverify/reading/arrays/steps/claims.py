@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Unread
+from gpverify.claims.statements import Relation
 from gpverify.reading.arrays.kinds import USUAL_SCALARS, Basis
 from gpverify.reading.arrays.notation.forms import (
     Form,
@@ -21,7 +22,14 @@ from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.excuses import find_excuse, unexplained_words, usual_readings
 from gpverify.reading.arrays.steps.setting import Setting
-from gpverify.reading.arrays.steps.statements import LAYOUTS, Asked, Built, Way, build
+from gpverify.reading.arrays.steps.statements import (
+    LAYOUTS,
+    Asked,
+    Built,
+    Way,
+    build,
+    seems_to_hold,
+)
 from gpverify.reading.arrays.steps.transposes import misplaced_transpose
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.steps.checks import Check
@@ -29,7 +37,8 @@ from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax import terms as t
-from gpverify.syntax.arrays.nodes import distinct_parts
+from gpverify.syntax.arrays.nodes import distinct_parts, letters_of, op
+from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
@@ -111,7 +120,14 @@ def claim(
     formulas = full.readings[0].statement.formulas()
     if any(isinstance(x, t.Number) and x.places for x in distinct_parts(*formulas)):
         reason = "its numbers may be rounded"
-        doubt = doubt or Unread(Cause.APPROXIMATION, reason, ("claim",), "rounded")
+        is_slip = (
+            not (doubt or asked[0].is_derived)
+            and _is_far_off(full)
+            and not unexplained_words(setting)
+        )
+        if is_slip:
+            reason = "its sides differ by more than rounding is likely to explain"
+        doubt = doubt or Unread(Cause.APPROXIMATION, reason, ("claim",), "rounded", is_slip)
     if full.is_declared or is_sure:
         return Check(Readings(), tuple(own[:_MOST_READINGS]), doubt)
     left, right = full.sides
@@ -136,6 +152,23 @@ def claim(
     if said and excuse:
         said = replace(said, suspect=False)
     return Check(Readings(), tuple(readings), together(doubt, said) if doubt else said or excuse)
+
+
+def _is_far_off(built: Built) -> bool:
+    """Whether two arrays of numbers differ by over 5%, and by over two last digits."""
+    reading = built.readings[0]
+    relation = reading.statement
+    assert isinstance(relation, Relation)
+    lhs, rhs = unfold(relation.lhs), unfold(relation.rhs)
+    if relation.op != "=" or letters_of(lhs - rhs) or not (lhs.sort.shape and rhs.sort.shape):
+        return False
+    numbers = (x for x in distinct_parts(rhs) if isinstance(x, t.Number) and x.places)
+    places = min((x.places for x in numbers if x.places), default=1)
+    gap = op("norm", lhs - rhs)
+    slack = op("norm", rhs) / 20 + t.as_term(2) / 10**places
+    return seems_to_hold(
+        replace(built, readings=(replace(reading, statement=Relation(gap, ">", slack, ())),))
+    )
 
 
 def _why_out_of_scope(setting: Setting, asked: Asked) -> str | None:
