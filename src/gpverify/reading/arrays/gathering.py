@@ -230,7 +230,7 @@ class Premises:
             (op("transpose", x) * x).eq(form(Form.IDENTITY)) for x in dict.fromkeys((left, right))
         ]
         if left == right and not _THIN.search(words):
-            found.append((left * op("transpose", left)).eq(form(Form.IDENTITY)))
+            self.qualities.add(key(left) or "", block, "square")
         self.qualities.add(key(middle) or "", block, "spectrum")
         if left == right or _THIN.search(words):
             self.qualities.add(key(middle) or "", block, "square")

@@ -138,6 +138,9 @@ def may_follow_d(token: Token) -> bool:
 
 def respelt(tokens: Tokens, habits: Habits) -> list[Token]:
     """With one token for each letter, for `tr`, and for what stands between two ‖."""
+    turned = (base.name for base, power in _raised(tokens) if plain(power) in ("T", "⊤"))
+    if words := [name for name in turned if len(name) > 2 and name.isupper()]:
+        habits = replace(habits, letters=habits.letters.union(*words))  # `UDVᵀ` is no acronym
     found = [part for token in tokens for part in _letters(token, habits)]
     for word in _SPELT if any(a.name and b.name for a, b in pairwise(found)) else ():
         for k in reversed(range(len(found) - len(word))):

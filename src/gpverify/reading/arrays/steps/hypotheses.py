@@ -147,6 +147,13 @@ def typed(
                     array.eq(op("diag", op("diagonal", array))),
                 ]
             continue
+        is_outer = "factor" in qualities and ("square" in qualities or name not in shaper.oblong)
+        if is_outer and shaper.resolved(rows) == shaper.resolved(columns):
+            unit = op("identity", rows)
+            if shaper.resolved((transposed(array) * array).eq(unit)) in map(
+                shaper.resolved, conditions
+            ):
+                conditions.append((array * transposed(array)).eq(unit))
         if "full rank" in qualities and not array.indices:
             conditions.append(op("rank", array).eq(columns))
         is_spread = (
