@@ -72,6 +72,7 @@ LETTERS = [
     ("suspect", r"For matrices, $$(A(s) B(s))^{-1} = A(s)^{-1} B(s)^{-1}$$"),
     ("proved", r"Let $C_t = B_t^{-1}$ for a matrix $B_t$. $$u^T C_{t-1} B_{t-1} v = u^T v$$"),
     ("proved", r"With the thin SVD $M = U D V^T$, $$M^T M = V D^2 V^T$$"),
+    ("open", r"With the thin SVD $M = UDV^T$, $$U^T U = U U^T$$"),
     ("suspect", r"With the thin SVD $M = U D V^T$, $$M^T M = U D^2 U^T$$"),
     ("open", r"For matrices, $$V B^T = B^T V$$ A diagonal $V$ gives the usual weights."),
     ("", r"Define $$b = M^T (M M^T + c I)^{-1} u$$"),

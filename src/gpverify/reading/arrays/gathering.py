@@ -231,6 +231,8 @@ class Premises:
         ]
         if left == right and not _THIN.search(words):
             self.qualities.add(key(left) or "", block, "square")
+        elif _THIN.search(words):
+            self.qualities.add(key(left) or "", block, "thin")
         self.qualities.add(key(middle) or "", block, "spectrum")
         if left == right or _THIN.search(words):
             self.qualities.add(key(middle) or "", block, "square")

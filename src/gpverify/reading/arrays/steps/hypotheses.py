@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from gpverify.claims.arrays import dimensions
 from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
 from gpverify.reading.arrays.expansion import Expansion
 from gpverify.reading.arrays.notation.forms import INDICES, keys, letter_of
 from gpverify.reading.arrays.premises import Fact
@@ -171,6 +172,14 @@ def typed(
             if shaper.resolved(rows) == shaper.resolved(columns):
                 conditions.append(_for_every_member(definite(_generic(array)), []))
     return conditions, held, doubt or _tied_entries(sides, conditions)
+
+
+def squared_factor(setting: Setting, shaper: Shaper, *sides: Term) -> Unread | None:
+    """The proviso of a step that fits only if the U of a thin SVD is square."""
+    for array in (x for x in array_symbols(*sides) if "thin" in setting.qualities(x.name)):
+        if shaper.resolved(array.rows) == shaper.resolved(array.columns):
+            return Unread(Cause.UNSTATED_CONDITION, f"it holds if {array} is square", ("claim",))
+    return None
 
 
 def _tied_entries(sides: Sequence[Term], conditions: Sequence[Condition]) -> str:

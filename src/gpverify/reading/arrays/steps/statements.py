@@ -151,7 +151,7 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     shaper.required += [root >= 0 for root in roots if not root.sort.shape]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
     conditions += changes.conditions(shaper, (lhs, rhs), conditions)
-    proviso = changes.proviso(setting, shaper)
+    proviso = changes.proviso(setting, shaper) or h.squared_factor(setting, shaper, lhs, rhs)
     sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
     tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])
     loose = [n for n in sorted(lhs.free | rhs.free) if _COUNT.fullmatch(n) and n not in tied]
