@@ -14,18 +14,20 @@ from gpverify.reading.arrays.descriptions import (
 )
 from gpverify.reading.arrays.kinds import Basis, Vote, array_kind, by_default, fitted, votes
 from gpverify.reading.arrays.notation import grammar
-from gpverify.reading.arrays.notation.forms import is_bold, is_capital, key, keys
+from gpverify.reading.arrays.notation.forms import Form, changing, is_bold, is_capital, key, keys
 from gpverify.reading.arrays.notation.spelling import (
     Habits,
     has_notation,
     may_be_array,
     transposing_marks,
+    with_differentials,
 )
 from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.evidence.matrices import (
     calls_an_array,
     declared_arrays,
+    inverted_calls,
     matrices_by_use,
     unnamed_matrices,
 )
@@ -43,6 +45,8 @@ from gpverify.syntax.terms import ONE, ZERO, Term
 
 _DISPLAYS_RECALLED = 8
 _TRANSPOSE = re.compile(r"⊤|\^\{?-?[T𝐓]")
+_ACTED_ON = re.compile(r"matri\w+ \w+ing$")  # "the matrix multiplying y"
+_BLOCK, _NUMBER = re.compile(r"[ΣΛ]_\w\w"), Vote(Basis.NUMBER, "scalar")
 _SIGMOID = re.compile("sigmoid|logistic")
 
 
@@ -57,10 +61,22 @@ class Section:
     inherited: dict[str, Shape] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)
     has_bold: bool = False
+    matrix_functions: frozenset[str] = frozenset()  # as A is in `A(t)⁻¹`, among matrices
+    names: frozenset[str] = frozenset()  # all that its formulas have
+    changing: frozenset[str] = (
+        frozenset()
+    )  # the letters whose differential or derivative is written
 
     def vote(self, name: str) -> Vote:
         """Where arrays are bold, a capital that is not is a number."""
+        if name.startswith("∂"):  # `∂L/∂Y` is shaped like Y
+            basis, kind = self.vote(name.rpartition("∂")[2])
+            return Vote(min(basis, Basis.USE), kind)
         found = self.votes.get(name) or by_default(name)
+        function, _, inside = name.partition("(")
+        if found.basis == Basis.DEFAULT and inside and function.upper() in self.matrix_functions:
+            is_array = function.isupper() or not inside.islower()  # as k(x, X) is beside K(X, X)
+            return Vote(Basis.POSITION, array_kind(function)) if is_array else found
         return (
             Vote(Basis.DEFAULT, "scalar")
             if self.has_bold and found.basis == Basis.DEFAULT
@@ -184,9 +200,12 @@ class Survey:
         ):
             named |= matrices_by_use(blocks)
         named |= capitals & written.union(*filter(capitals.issuperset, written))
-        section = Section(
-            replace(self._page_habits(), arrays=frozenset(named | {*filter(is_bold, written)}))
-        )
+        lefts = [chain.members[0] for block in blocks for chain in block.chains if chain.signs]
+        called = frozenset(named & inverted_calls(members))
+        habits = with_differentials(self._page_habits(), members, lefts)
+        arrays = frozenset(named | {*filter(is_bold, written)})
+        section = Section(replace(habits, arrays=arrays, functions=habits.functions | called))
+        section.matrix_functions = called
         section.has_bold = sum(map(is_bold, written)) > 1
         self._cast_votes(section, blocks, named)
         sure = {
@@ -225,7 +244,7 @@ class Survey:
                 section.votes[name] = Vote(Basis.WORDS, kind_of(said.shape))  # it has two shapes
             elif said.shape:
                 section.cast(name, Vote(Basis.SHAPE, kind_of(said.shape)))
-            elif said.kind:
+            elif said.kind and (is_capital(name) or not _ACTED_ON.search(said.words)):
                 section.cast(name, Vote(Basis.WORDS, said.kind))
         section.shapes = {
             n: size for n, size in section.shapes.items() if section.votes[n].basis == Basis.SHAPE
@@ -236,7 +255,8 @@ class Survey:
             for member in block.members
             if (term := read(member)) is not None
         ]
-        present = frozenset[str]().union(*map(keys, terms))
+        section.names = present = frozenset[str]().union(*map(keys, terms))
+        section.changing = frozenset(k for x, _ in changing(*terms) if (k := key(x)))
         for length in (x for pair in section.shapes.values() for x in pair):
             for name in keys(length):
                 section.cast(name, Vote(Basis.NUMBER, "scalar"))
@@ -256,6 +276,10 @@ class Survey:
                 )
                 if not is_doubtful:
                     section.cast(name, vote)
+        blocks_named = [name for name in sorted(present) if _BLOCK.fullmatch(name)]
+        if any(x[2] == x[3] and section.votes.get(x) == _NUMBER for x in blocks_named):
+            for name in blocks_named:  # one is divided by, so they are all entries
+                section.cast(name, _NUMBER)
         for name in sorted(present):
             if name in self._earlier:
                 section.cast(name, Vote(Basis.POSITION, self._earlier[name].kind))
@@ -276,10 +300,8 @@ class Survey:
         if not name or right is None or section.vote(name).basis >= Basis.WORDS:
             return
         known = {k: section.vote(k) for k in keys(right)}
-        if (
-            any(vote.kind != "scalar" and vote.basis > Basis.DEFAULT for vote in known.values())
-            or not known
-        ):
+        is_built = getattr(right, "name", "") in (Form.DIAG, Form.GRID) or not known
+        if is_built or any(v.kind != "scalar" and v.basis > Basis.DEFAULT for v in known.values()):
             try:
                 value, changed = fitted(
                     known, lambda kinds: Shaper(Letters(kinds, {}, {})).sides(right, ZERO)[0]

@@ -25,6 +25,13 @@ _LIST = re.compile(r"[\[({].*[,…].*[\])}](\^.*)?$")
 # Among matrices, a capital with a determinant or an inverse is one too.
 _NAME = r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_\w)?"
 _CAPITAL = re.compile(rf"\|({_NAME})\||({_NAME})\^\{{-1\}}(?!\()")
+_MIDDLE = r"([A-ZΘΛΞΣΦΨΩ])(?:\^(?:\w|\{[^{}]*\}))?"
+_SIMILAR = re.compile(rf"([A-Z]){_MIDDLE}\1\^\{{-1\}}|([A-Z])\^\{{-1\}}{_MIDDLE}\3(?![_(])")
+# The inverse of a block, as in `Σ_bb⁻¹`, or of a kernel's matrix, as in `K(X, X)⁻¹`.
+_INVERTED = re.compile(r"[ΣΛ]_\{(\w)\1\}\^\{-1\}|K\(([A-Z]),\2\)(?:\+[^()]*[\])])?\^\{-1\}")
+_BLOCK = re.compile(r"[ΣΛ]_\w\w|K")
+_CALL = re.compile(r"([A-DGJKMQ-UWXΛΣΦ])\([\w,]+\)")
+_INVERTED_CALL = re.compile(rf"{_CALL.pattern}\)?\^(?:\{{-1\}}|\{{?[T⊤])")
 _LETTER = re.compile(r"[A-ZΘΛΞΣΦΨΩ][\u0300-\u036f]*(?:_.+)?")
 _COEFFICIENT = re.compile("[ctαβλ]")
 _SIZE = re.compile(r"([A-Z])×|×([A-Z])|[∑∏ℝ][^^]*\^\{?([A-Z])")
@@ -39,7 +46,11 @@ def may_have_arrays(blocks: Sequence[Block], directives: Iterable[str]) -> bool:
     keys = (member.key for block in blocks for member in block.members)
     is_said = any(_WORDS.search(words) for block in blocks for words in _words(block))
     is_named = is_said or any(next(declared_arrays(block), None) for block in blocks)
-    return is_named or any(map(_SIGNS.search, keys)) or any(map(_COMMANDS.search, directives))
+    return (
+        is_named
+        or any(x.search(key) for key in keys for x in (_SIGNS, _SIMILAR, _INVERTED))
+        or any(map(_COMMANDS.search, directives))
+    )
 
 
 def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
@@ -47,16 +58,29 @@ def matrices_by_use(blocks: Sequence[Block]) -> set[str]:
     return {name for key in keys for match in _CAPITAL.findall(key) for name in match if name}
 
 
+def inverted_calls(members: Iterable[Span]) -> set[str]:
+    """The capitals that are called, in a section where such a call is inverted or transposed."""
+    keys = [member.key for member in members]
+    is_shown = any(map(_INVERTED_CALL.search, keys))
+    return {name for key in keys for name in _CALL.findall(key)} if is_shown else set()
+
+
 def unnamed_matrices(blocks: Sequence[Block]) -> set[str]:
     """The capitals that a relation combines, in a section that speaks of matrices.
 
-    As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved.
+    As numbers they would commute, and `(A + B)² = A² + 2AB + B²` would be proved. Those of
+    `PAP⁻¹`, and inverted blocks, need no word.
     """
+    keys = [member.key for block in blocks for member in block.members]
+    found = {x for key in keys for match in _SIMILAR.findall(key) for x in match if x}
+    if any(map(_INVERTED.search, keys)):
+        names = (h.name for block in blocks for m in block.members for h, _ in heads(m.tokens))
+        found.update(filter(_BLOCK.fullmatch, names))
     if not any(_OF_MATRICES.search(words) for block in blocks for words in _words(block)):
-        return set()
-    keys = (member.key for block in blocks for member in block.members)
+        return found
+    called = ({*_CALL.findall(key)} for key in keys if _INVERTED_CALL.search(key))
+    found.update(name for names in called if len(names) > 1 for name in names)
     sizes = {name for key in keys for match in _SIZE.findall(key) for name in match}
-    found: set[str] = set()
     for chain in (chain for block in blocks for chain in block.chains if chain.signs):
         written = [pair for member in chain.members for pair in heads(member.tokens)]
         own = {head.name for head, _ in written if not _COEFFICIENT.fullmatch(head.name)}

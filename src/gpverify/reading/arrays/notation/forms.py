@@ -11,6 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from gpverify.syntax import terms as t
+from gpverify.syntax.arrays.nodes import ArrayOp, distinct_parts
 from gpverify.syntax.names import ACCENTS, SLOT, family_key, font_of
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import Indexed, Node, Opaque, Symbol, Term
@@ -25,18 +26,21 @@ class Form(StrEnum):
     DIAG = "#diag"
     DOT = "#dot"  # (b) in `a · b`
     INNER = "#inner"
+    PAIRING = "#pairing"  # (g, y): the inner product, with g in the layout of a derivative by y
     ENTRY = "#entry"  # (x, i) or (A, i, j)
     GRID = "#grid"  # (number of columns, the cells)
     COLUMN = "#column"  # (∑ᵢ f(i)) for the cells f(1), …, f(n), one above the other
     ROW = "#row"
     NABLA = "#nabla"  # (f, x, at), or (f) where the variable is not written
     PARTIAL = "#partial"  # (f, x, at), in the page's layout
+    CHANGE = "#change"  # (x): the differential dx
     INTEGRAL = "#integral"  # (f, x), and the length of x if that is written
     LAW = "#law"  # (the name as a symbol, the point, the parameters)
 
 
-BINDERS = (Form.NABLA, Form.PARTIAL, Form.INTEGRAL)
+BINDERS = (Form.NABLA, Form.PARTIAL, Form.CHANGE, Form.INTEGRAL)
 _MARKS = re.compile(f"[{''.join(ACCENTS.values())}]")
+UNSCRIPTED = str.maketrans("_^", "ˍˆ")  # or the name of a family would seem to have scripts
 INDICES = frozenset("ijkl")
 
 
@@ -46,6 +50,10 @@ def form(name: Form, *args: Term) -> Opaque:
 
 def is_call(node: Node) -> bool:
     return isinstance(node, Opaque) and not node.name.startswith("#")
+
+
+def is_zero(node: Node) -> bool:
+    return node in (t.ZERO, form(Form.ZEROS))
 
 
 def is_call_key(name: str) -> bool:
@@ -105,6 +113,40 @@ def leaves(node: Node) -> Iterator[Term]:
             yield from leaves(child)
 
 
+def factors(term: Term) -> Iterator[Term]:
+    if isinstance(term, t.Apply) and term.op == "mul":
+        yield from (x for part in term.args for x in factors(part))
+    else:
+        yield term.args[0] if isinstance(term, Opaque) and term.name == Form.DOT else term
+
+
+def applied_matrix(term: Term) -> Term | None:
+    """The A of `Ax` or `Ax + b`."""
+    first = term.args[0] if isinstance(term, t.Apply) and term.op == "add" else term
+    matrix, *rest = factors(first)
+    return matrix if len(rest) == 1 and is_capital(key(matrix) or "x") else None
+
+
+def cells(term: Term) -> tuple[Term, ...]:
+    """Those of an array that is written out, row by row. Anything else has none."""
+    if isinstance(term, ArrayOp) and term.op == "transpose":
+        found = cells(term.args[0])
+        return found if len(found) == 2 else ()
+    return term.args[1:] if isinstance(term, Opaque) and term.name == Form.GRID else ()
+
+
+def changing(*terms: Node) -> list[tuple[Term, Term | None]]:
+    """Each letter whose change is written, with θ for `∂K/∂θ` and None for `dK`."""
+    found: dict[tuple[Term, Term | None], None] = {}
+    for node in distinct_parts(*terms):
+        match node:
+            case Opaque(Form.CHANGE, (letter,)) if key(letter):
+                found[letter, None] = None
+            case Opaque(Form.PARTIAL, (letter, by, at)) if key(letter) and letter != by == at:
+                found[letter, by] = None
+    return list(found)
+
+
 def letter_of(name: str) -> str:
     """The first letter of a name, without its font."""
     return unicodedata.normalize("NFKD", name)[0]
@@ -124,6 +166,8 @@ def is_capital(name: str) -> bool:
 def undecorated(name: str) -> str:
     """The variable that `β̂`, `w^*` and `θ_MAP` are estimates of."""
     bare = name.replace(ACCENTS["hat"], "").replace(ACCENTS["tilde"], "")
+    if letter_of(name) == "Σ" and re.fullmatch(r"._\w\w", bare):  # a block
+        return bare
     return re.sub(r"[_^]\{?(?:\*|[A-Za-z]{2,}\.?)\}?", "", bare)
 
 

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gpverify.reading.arrays.notation.forms import is_bold, is_capital
@@ -15,8 +15,10 @@ DEFINITE = {r"\succ": True, "≻": True, r"\succeq": False, r"\succcurlyeq": Fal
 _SIGNS = frozenset(["‖", "⊗", "⊤", "∇", r"\odot", "⊙", *DEFINITE])
 _WORDS = v.MATRIX_WORDS - {"dim", "adj"}
 _NOTATION = re.compile(r"ℝ\^|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]")
+_VECTOR_D = re.compile(r"d\^\{?[T⊤]")
+_NUMBER_D = re.compile(r"d(?:[-+)\d]|$|\}(?!\{d))")
 _LETTER = re.compile(r".[\u0300-\u036f\u20d7]*")
-_SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr")
+_SPELT = ("trace", "diag", "rank", "det", "vec", "tr", "Tr", "KL")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Habits:
     arrays: frozenset[str] = frozenset()
     has_number_t: bool = False  # so that `γ^T` is a power
     has_sigmoid: bool = False
+    has_differentials: bool = False  # so that the d of `dX` is no number
+    has_number_d: bool = False  # so that it may be one all the same
 
 
 def has_notation(member: Span, habits: Habits = Habits()) -> bool:
@@ -89,13 +93,61 @@ def _is_product(first: Token, after: Tokens) -> bool:
     return is_form and plain(rest[:1]) == plain([first])
 
 
+def with_differentials(habits: Habits, members: Sequence[Span], lefts: Sequence[Span]) -> Habits:
+    """The habits of a section with these members, some of which are left sides."""
+    is_marked = any(_has_differential(m, False) for m in members) or any(
+        _has_differential(m, True) for m in lefts
+    )
+    if not is_marked or any(_VECTOR_D.search(m.key) for m in members):
+        return habits
+    is_number = any(
+        _NUMBER_D.search(m.key) for m in members if "ℝ" not in m.key and "×" not in m.key
+    )
+    return replace(habits, has_differentials=True, has_number_d=is_number)
+
+
+def _has_differential(member: Span, is_left: bool) -> bool:
+    """Whether a d stands where no number would, as in `dL = …`, `d(AB) = …` and `Gᵀ dX`."""
+    if "d" not in member.key or "∫" in member.key:
+        return False
+    for level in (member.tokens, *[x.items for x in descend(member.tokens) if x.items]):
+        solid = [x for x in level if x.sign != v.GAP]
+        for k, (token, after) in enumerate(pairwise(solid)):
+            if token.name != "d" or after.name in ("I", "𝐈") or not may_follow_d(after):
+                continue
+            is_array = may_be_array(after) or after.name in _WORDS
+            if not k:
+                is_marked = level is member.tokens and (is_left or token.upright)
+            else:
+                is_marked = plain([solid[k - 1]]).strip("{}") in ("T", "⊤", "'") or (
+                    is_array and solid[k - 1].kind in ("name", "group")
+                )
+            if is_marked:
+                return True
+    return False
+
+
+def may_follow_d(token: Token) -> bool:
+    """Unlike the arguments of a distance."""
+    is_bracket = token.opener in ("(", "[", "|", "‖") and not has(token.items, ",;")
+    is_argument = (
+        token.opener == "(" and len(token.items) == 1 and not token.items[0].name.isupper()
+    )
+    return bool(token.name) or token.sign in ("|", "‖") or (is_bracket and not is_argument)
+
+
 def respelt(tokens: Tokens, habits: Habits) -> list[Token]:
     """With one token for each letter, for `tr`, and for what stands between two ‖."""
+    turned = (base.name for base, power in _raised(tokens) if plain(power) in ("T", "⊤"))
+    if words := [name for name in turned if len(name) > 2 and name.isupper()]:
+        habits = replace(habits, letters=habits.letters.union(*words))  # `UDVᵀ` is no acronym
     found = [part for token in tokens for part in _letters(token, habits)]
     for word in _SPELT if any(a.name and b.name for a, b in pairwise(found)) else ():
         for k in reversed(range(len(found) - len(word))):
             run, after = found[k : k + len(word)], found[k + len(word) :]
-            if [x.name for x in run] == [*word] and after and after[0].opener in ("(", "[", r"\{"):
+            is_call = bool(after) and after[0].opener in ("(", "[", r"\{")
+            is_call = is_call and (word != "KL" or has(after[0].items, "|‖"))
+            if is_call and [x.name for x in run] == [*word]:
                 found[k : k + len(word)] = [run[0]._replace(text=word, end=run[-1].end)]
     return _with_norms(found) if has(found, "|‖") else found
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Assumed, Unread
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
+from gpverify.reading.arrays.gathering import Premises
+from gpverify.reading.arrays.gaussians import stated_normal
 from gpverify.reading.arrays.notation.forms import (
     Form,
     form,
@@ -22,13 +24,12 @@ from gpverify.reading.arrays.page import Arrays
 from gpverify.reading.arrays.premises import (
     EQUALS,
     Fact,
-    Premises,
     defined_name,
     is_slope,
     law_of,
     stated_law,
 )
-from gpverify.reading.arrays.steps import models, roles
+from gpverify.reading.arrays.steps import markov, models, normals, roles
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.roles import Found
 from gpverify.reading.arrays.steps.setting import Setting
@@ -47,7 +48,7 @@ from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.implied import Implied
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
 from gpverify.syntax.names import name_to_latex
-from gpverify.syntax.terms import Named, Symbol
+from gpverify.syntax.terms import Moment, Named, Symbol
 
 
 def _is_lost(check: Check) -> bool:
@@ -59,11 +60,18 @@ def _of_two_laws(setting: Setting) -> Found | None:
     """`N(Aμ, AIAᵀ) = N(Aμ, AAᵀ)`, also with `~` as its sign."""
     link = setting.link
     laws = [stated_law(side, setting.likeliest) for side in (link.left, link.right)]
-    normals = [law[1] for law in laws if law and ARRAY_LAWS[law[0]] is NORMAL]
-    if len(normals) < 2 or link.sign.op not in ("=", "~"):
+    both = [law[1] for law in laws if law and ARRAY_LAWS[law[0]] is NORMAL]
+    if len(both) < 2 or link.sign.op not in ("=", "~"):
         return None
-    check = claim(setting, [models.same_normal(*normals)])
+    check = claim(setting, [models.same_normal(*both)])
     return Rule.IDENTITY, replace(check, is_as_written=False)
+
+
+def _of_conditional_law(setting: Setting) -> Found | None:
+    link = setting.link
+    normal = link.is_head and link.sign.op in ("=", "~") and stated_normal(link, setting.likeliest)
+    check = normal and not link.is_imposed and normals.conditional_law(setting, normal)
+    return (Rule.DERIVED_LAW, check) if check else None
 
 
 class ArrayChecks:
@@ -88,7 +96,7 @@ class ArrayChecks:
             return False
         names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
         names |= {letter for name in names if name.isupper() for letter in name}
-        if not names.isdisjoint(self._directed.tied):
+        if self._is_ours_alone(link, names):
             return True
         if check.readings and not check.unchecked and not check.excuse:
             return False
@@ -107,6 +115,15 @@ class ArrayChecks:
                 has_notation(side, section.habits) for side in (link.left, link.right) if section
             )
         )
+
+    def _is_ours_alone(self, link: Link, names: set[str]) -> bool:
+        """Whether it has a declared array, or a call that another reader would let commute."""
+        section, text = (
+            self._survey.sections.get(link.block.section),
+            link.left.key + link.right.key,
+        )
+        is_called = section and any(f"{name}(" in text for name in section.matrix_functions)
+        return bool(is_called) or not names.isdisjoint(self._directed.tied)
 
     def _is_defined_with_arrays(self, link: Link, names: set[str]) -> bool:
         """Whether one of these is a name or a function whose formula has matrix notation."""
@@ -127,10 +144,14 @@ class ArrayChecks:
             return None
         setting, sign = self._setting(link, reader), link.sign.op
         try:
-            found = _of_two_laws(setting) or (
-                self._of_law(setting)
-                if sign == "~"
-                else self._of_relation(setting, rule, check, directive)
+            found = (
+                _of_two_laws(setting)
+                or _of_conditional_law(setting)
+                or (
+                    self._of_law(setting)
+                    if sign == "~"
+                    else self._of_relation(setting, rule, check, directive)
+                )
             )
         except Refusal as refusal:
             found = Rule.IDENTITY, unchecked(refusal.unread())
@@ -144,16 +165,9 @@ class ArrayChecks:
             self._was_row = bool(found and found[0] == Rule.ROW)
         # Another reader, such as that of abstract densities, may have made more of it.
         is_lost = found and found[1] and _is_lost(found[1])
-        is_directed = any(
-            head.name in self._directed.tied
-            for side in (link.left, link.right)
-            for head, _ in heads(side.tokens)
-        )
-        return (
-            None
-            if is_lost and not is_directed and not isinstance(check.unchecked, Unread)
-            else found
-        )
+        names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
+        is_kept = isinstance(check.unchecked, Unread) or self._is_ours_alone(link, names)
+        return None if is_lost and not is_kept else found
 
     def _of_relation(
         self, setting: Setting, rule: Rule, check: Check, directive: str
@@ -184,6 +198,13 @@ class ArrayChecks:
         is_number = not link.right.names and link.right.key != "0" and MOMENT.match(link.left.key)
         if role == "given" and is_number and not link.is_announced:
             return None  # it is as likely to be a result
+        is_conditional = len(sides) == 2 and isinstance(sides[0], Moment) and not link.is_imposed
+        if (
+            role == "given"
+            and is_conditional
+            and (fixed := normals.parameter(setting, sides[0], right.variants[0]))
+        ):
+            return Rule.DERIVED_LAW, fixed
         if role == "given":
             return Rule.IMPOSED, None
         may_have_meaning = link.is_head and link.sign.op in ("=", "∝") and not link.is_imposed
@@ -211,6 +232,8 @@ class ArrayChecks:
         link = setting.link
         term = left.variants[0].term if left.variants else None
         name = None if term is None else defined_name(term)
+        if term is not None and link.sign.op == "=" and (fixed := markov.stationary(setting, term)):
+            return Rule.DERIVED_LAW, fixed
         earlier = self._quantities.earlier(link.chain)
         if is_slope(term):  # its value in a special case says nothing of the general one
             earlier = [one for one in earlier if not one.block.is_left_behind_by(link.block)]
@@ -228,6 +251,8 @@ class ArrayChecks:
         if term is None or not right.variants:
             return None
         value = right.variants[0].term
+        if link.sign.op == "=" and (fixed := normals.parameter(setting, term, right.variants[0])):
+            return Rule.DERIVED_LAW, fixed
         if found := models.by_bayes(setting, term):
             is_law = getattr(value, "name", "") == Form.LAW
             if link.sign.op == "∝" or is_law or constants.stripped(term, value):
@@ -244,8 +269,10 @@ class ArrayChecks:
                     is_derived=True,
                 )
                 return Rule.DERIVED_LAW, replace(check, is_as_written=False)
-        if (density := models.named_density(setting, term)) and not link.is_announced:
-            meant = Parsed((Variant(Named(name_to_latex(key(term) or ""), (), density[0])),))
+        is_meant = not link.is_announced and (is_call(term) or link.sign.op == "=")
+        if is_meant and (density := models.named_density(setting, term)):
+            label = name_to_latex(key(term) or "") if is_call(term) else link.left.text
+            meant = Parsed((Variant(Named(label, (), density[0])),))
             check = self._sides.check(
                 setting, meant, right, kept=frozenset([density[1]]), note="the density of its law"
             )
@@ -262,7 +289,7 @@ class ArrayChecks:
             or name in keys(value.term)
         ):
             return None
-        if setting.values(name, False) and setting.definitions(name)[0].block is None:
+        if any(definition.block is None for definition, _ in setting.values(name, False)[:1]):
             return None
         is_derived = link.is_consequence or "posterior" in link.block.sentence
         asked = models.estimate(setting, name, value) or (

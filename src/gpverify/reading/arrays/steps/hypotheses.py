@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from gpverify.claims.arrays import dimensions
 from gpverify.claims.causes import Cause
+from gpverify.claims.claims import Unread
 from gpverify.reading.arrays.expansion import Expansion
 from gpverify.reading.arrays.notation.forms import INDICES, keys, letter_of
 from gpverify.reading.arrays.premises import Fact
@@ -134,7 +135,26 @@ def typed(
         if name in setting.directed.shapes or array.columns == ONE:
             continue
         if "square" in qualities and shaper.unbound(rows, columns):
-            shaper.condition(t.Defined(op("trace", _as_written(array))))
+            shaper.square(array)
+        if array.name.startswith("∇²"):
+            shaper.square(array)
+            conditions.append(
+                _for_every_member(_generic(array).eq(transposed(_generic(array))), [])
+            )
+        if "spectrum" in qualities:  # the middle factor of a decomposition
+            if shaper.resolved(rows) == shaper.resolved(columns) and not array.indices:
+                conditions += [
+                    array.eq(transposed(array)),
+                    array.eq(op("diag", op("diagonal", array))),
+                ]
+            continue
+        is_outer = "factor" in qualities and ("square" in qualities or name not in shaper.oblong)
+        if is_outer and shaper.resolved(rows) == shaper.resolved(columns):
+            unit = op("identity", rows)
+            if shaper.resolved((transposed(array) * array).eq(unit)) in map(
+                shaper.resolved, conditions
+            ):
+                conditions.append((array * transposed(array)).eq(unit))
         if "full rank" in qualities and not array.indices:
             conditions.append(op("rank", array).eq(columns))
         is_spread = (
@@ -148,10 +168,18 @@ def typed(
             and not any(_is_definiteness(c) and array in c.walk() for c in conditions)
         ):
             if rows != columns and shaper.unbound(rows, columns):
-                shaper.condition(t.Defined(op("trace", _as_written(array))))
+                shaper.square(array)
             if shaper.resolved(rows) == shaper.resolved(columns):
                 conditions.append(_for_every_member(definite(_generic(array)), []))
     return conditions, held, doubt or _tied_entries(sides, conditions)
+
+
+def squared_factor(setting: Setting, shaper: Shaper, *sides: Term) -> Unread | None:
+    """The proviso of a step that fits only if the U of a thin SVD is square."""
+    for array in (x for x in array_symbols(*sides) if "thin" in setting.qualities(x.name)):
+        if shaper.resolved(array.rows) == shaper.resolved(array.columns):
+            return Unread(Cause.UNSTATED_CONDITION, f"it holds if {array} is square", ("claim",))
+    return None
 
 
 def _tied_entries(sides: Sequence[Term], conditions: Sequence[Condition]) -> str:
@@ -163,10 +191,6 @@ def _tied_entries(sides: Sequence[Term], conditions: Sequence[Condition]) -> str
         if any(c in conditions for c in (by.eq(transposed(by)), definite(by), definite(by, False))):
             return f"a derivative by the symmetric {by} may move two entries together"
     return ""
-
-
-def _as_written(array: ArraySymbol) -> Term:
-    return t.Indexed(array.name, array.indices) if array.indices else Symbol(array.name)
 
 
 def _generic(array: ArraySymbol) -> ArraySymbol:

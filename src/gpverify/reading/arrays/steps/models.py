@@ -13,12 +13,13 @@ from gpverify.reading.arrays.notation.forms import (
     form,
     function_of,
     is_call,
+    is_zero,
     key,
     keys,
     substituted,
     undecorated,
 )
-from gpverify.reading.arrays.premises import DENSITIES, Law, is_slope
+from gpverify.reading.arrays.premises import DENSITIES, Law, arguments, is_slope
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked
 from gpverify.reading.latex.readings import Variant
@@ -29,22 +30,13 @@ from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.operators import log
 from gpverify.syntax.queries import signed_summands
 from gpverify.syntax.substitution import add_all, multiply_all
-from gpverify.syntax.terms import ZERO, Named, Opaque, Symbol, Term
+from gpverify.syntax.terms import ZERO, Named, Node, Opaque, Symbol, Term
 from gpverify.syntax.traversal import rebuild, replace_parts
 
 _POSTERIOR_MOMENT = re.compile(r"posterior\b.*\b(?:mean|covariance|variance|precision)")
 _ESTIMATING = re.compile(
     r"vanish|\bzero\b|\b0\b|minimi[sz]|maximi[sz]|minimum|maximum|stationary|solv|solution"
 )
-
-
-def arguments(density: Term) -> tuple[list[Term], list[Term]] | None:
-    """The variables of a call such as `p(w | t)`, and what is given."""
-    if not (isinstance(density, Opaque) and is_call(density)):
-        return None
-    signs = density.name.rpartition(" ")[2]
-    count = len(re.split("[|;]", signs)[0]) + 1
-    return [*density.args[:count]], [*density.args[count:]]
 
 
 def law_of(setting: Setting, name: str) -> Law | None:
@@ -65,13 +57,10 @@ def law_of(setting: Setting, name: str) -> Law | None:
             and law_of(setting, parts[-1].name)
         )
         if (
-            (
-                noise
-                and parts[1:]
-                and ARRAY_LAWS[noise.name] is NORMAL
-                and not keys(noise.parameters[0])
-            )
-            and noise.parameters[0] in (ZERO, form(Form.ZEROS))
+            noise
+            and parts[1:]
+            and ARRAY_LAWS[noise.name] is NORMAL
+            and is_zero(noise.parameters[0])
             and keys(parts[-1]).isdisjoint(keys(add_all(parts[:-1])))
         ):
             return replace(
@@ -131,7 +120,7 @@ def affine_law(setting: Setting, left: Term, name: str, parameters: Sequence[Ter
 
 def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
     """That two pairs of a mean and a covariance are equal. A mean of 0 has the other's shape."""
-    means = [x for x in (one[0], other[0]) if x not in (ZERO, form(Form.ZEROS))]
+    means = [x for x in (one[0], other[0]) if not is_zero(x)]
 
     def side(mean: Term, covariance: Term) -> Variant:
         if not means:
@@ -144,6 +133,12 @@ def same_normal(one: Sequence[Term], other: Sequence[Term]) -> Asked:
 
 def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:
     """The density that `p(x)` or `f(x)` is, after `x ~ N(μ, Σ)`, and the name of its variable."""
+    if (
+        isinstance(left, t.Apply)
+        and left.op == "log"
+        and (inner := named_density(setting, left.args[0]))
+    ):
+        return log(inner[0]), inner[1]
     found = arguments(left)
     if not (
         found and isinstance(left, Opaque) and len(found[0]) == 1 and (name := key(found[0][0]))
@@ -156,6 +151,13 @@ def named_density(setting: Setting, left: Term) -> tuple[Term, str] | None:
     if not all(keys(x) <= keys(law.density) for x in found[1]):
         return None
     return replace(law, variable=found[0][0]).density, name
+
+
+def normal_of(exponent: Term, w: Term) -> tuple[Term, Term]:
+    """The mean and the precision of the normal law whose log density this is."""
+    precision = -form(Form.NABLA, form(Form.NABLA, exponent, w, w), w, w)
+    pull = form(Form.NABLA, exponent, w, form(Form.ZEROS))
+    return multiply_all([op("inverse", precision), pull]), precision
 
 
 def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | None:
@@ -180,10 +182,9 @@ def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | Non
     ):
         return None
     w, kept = pairs[0][0].variable, frozenset(keys(pairs[0][1].variable))
-    precision = -form(Form.NABLA, form(Form.NABLA, log(kernel), w, w), w, w)
+    mean, precision = normal_of(log(kernel), w)
     if setting.section.vote(name).kind == "vector":
-        pull = form(Form.NABLA, log(kernel), w, form(Form.ZEROS))
-        meaning, word = multiply_all([op("inverse", precision), pull]), "mean"
+        meaning, word = mean, "mean"
     elif "precision" in said[0] and not re.search("variance", link.block.sentence):
         meaning, word = precision, "precision"
     else:
@@ -194,6 +195,51 @@ def posterior_moment(setting: Setting, name: str, value: Variant) -> Asked | Non
         value,
         kept=kept,
         note=f"{name} is the posterior {word} of {w}",
+    )
+
+
+def chained(setting: Setting, asked: Asked) -> Asked | None:
+    """A slope of an unknown L by way of `G = ∂L/∂Y`. To first order, L is G paired with Y."""
+    left, right = asked.terms
+    if not (is_slope(left) and len(left.children) == 3 and asked.op == "="):
+        return None
+    assert isinstance(left, Opaque)
+    loss, by, _ = left.args
+    name = key(loss)
+    if (
+        not isinstance(loss, Symbol)
+        or setting.definitions(loss.name)
+        or setting.definitions(f"{name}()")
+    ):
+        return None
+
+    def output(term: Node) -> Term | None:
+        match term:
+            case Opaque(_, (body, variable, _)) if is_slope(term) and body == loss:
+                return variable if variable != by else None
+        return None
+
+    letters: dict[Node, Term] = {
+        x: Symbol(f"∂{name}/∂{y}") for x in right.walk() if (y := output(x))
+    }
+    outputs = {letters[x]: y for x in letters if (y := output(x))}
+    for own in sorted(keys(right)):
+        outputs |= {Symbol(own): y for _, x in setting.values(own, False)[:1] if (y := output(x))}
+    right = replace_parts(right, letters.get)
+    expansion = Expansion(lambda k: setting.values(k, False), None, keys(by))
+    if (
+        not outputs
+        or name in keys(right)
+        or any(keys(by).isdisjoint(keys(expansion.of(y))) for y in outputs.values())
+    ):
+        return None
+    total = add_all(form(Form.PAIRING, slope, y) for slope, y in outputs.items())
+    return replace(
+        asked,
+        left=replace(asked.left, term=left.with_children([total, *left.args[1:]])),
+        right=replace(asked.right, term=right),
+        kept=asked.kept | keys(add_all(outputs)),
+        note=f"{loss} depends on {by} through {', '.join(map(str, outputs.values()))}",
     )
 
 

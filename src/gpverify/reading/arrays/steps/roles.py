@@ -14,6 +14,7 @@ from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.claims import claim, unchecked
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Way, build
+from gpverify.reading.arrays.steps.transposes import flaw_of_value
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Parsed, Variant
 from gpverify.reading.page import english
@@ -60,6 +61,8 @@ def as_definition(setting: Setting, left: Parsed, right: Parsed, rule: Rule) -> 
             return Rule.FIRST_VALUE, check
     except Refusal:
         pass
+    if flaw := flaw_of_value(setting, value.term):
+        return Rule.FIRST_VALUE, unchecked(flaw)
     explains = link.chain.link in ("where", "with", ":") or link.sign.op != "="
     if link.block.is_result and not explains and not link.is_imposed:
         return Rule.CONCLUSION, None

@@ -12,13 +12,15 @@ from gpverify.claims.arrays import dimensions
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Convention, Reading
 from gpverify.claims.statements import Relation
+from gpverify.reading.arrays.derivatives import Layout
 from gpverify.reading.arrays.entries import entries_of_members, entry_families
-from gpverify.reading.arrays.expansion import Expansion, variables
+from gpverify.reading.arrays.expansion import Expansion, moved_alone, variables
 from gpverify.reading.arrays.kinds import Basis, Vote, fitted
 from gpverify.reading.arrays.notation.forms import INDICES, is_capital, key, keys
 from gpverify.reading.arrays.premises import Definition, Fact
-from gpverify.reading.arrays.shapes import Kind, Layout, Letters, Shaper
+from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
+from gpverify.reading.arrays.steps import changes
 from gpverify.reading.arrays.steps import hypotheses as h
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -88,14 +90,16 @@ class Built:
     is_declared: bool
     doubt: str
     oblong: frozenset[str]  # the matrices that its left side does not make square
+    has_changes: bool  # such as `dK` or `∂K/∂θ`, each of which is one more letter
 
 
 def build(setting: Setting, asked: Asked, way: Way) -> Built:
     """Raises a `Misfit` or a `Refusal`."""
     written = asked.terms
-    kept = {*asked.kept, *asked.varying, *variables(*written)}
+    lookup = partial(_usable, setting, written, way.distant)
+    kept = {*asked.kept, *asked.varying, *variables(*written), *moved_alone(lookup, *written)}
     only = way.only if way.only is None else way.only | setting.directed.definitions.keys()
-    expansion = Expansion(partial(_usable, setting, written, way.distant), only, kept)
+    expansion = Expansion(lookup, only, kept)
     left, right = map(expansion.of, written)
     used = tuple(expansion.used)
     facts = h.bearing(setting, asked.given, (left, right), expansion, way.rows)
@@ -146,6 +150,8 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     roots = [shaper.term(root) for root in expansion.roots]
     shaper.required += [root >= 0 for root in roots if not root.sort.shape]
     conditions, held, doubt = h.typed(setting, shaper, facts, (lhs, rhs))
+    conditions += changes.conditions(shaper, (lhs, rhs), conditions)
+    proviso = changes.proviso(setting, shaper) or h.squared_factor(setting, shaper, lhs, rhs)
     sizes = frozenset[str]().union(*[size.free for size in dimensions(lhs, rhs, *conditions)])
     tied = frozenset[str]().union(*[shaper.resolved(x).free for x in array_symbols(lhs, rhs)])
     loose = [n for n in sorted(lhs.free | rhs.free) if _COUNT.fullmatch(n) and n not in tied]
@@ -157,8 +163,13 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     raised = [
         x.args[1] for x in distinct_parts(lhs, rhs) if isinstance(x, t.Apply) and x.op == "pow"
     ]
-    telling = (lhs.free ^ rhs.free).union(sizes, *[exponent.free for exponent in raised])
-    loose = [name for name in loose if name in telling]
+    powers = frozenset[str]().union(sizes, *[exponent.free for exponent in raised])
+    # The N_1 of `N_1 μ_1` counts a group.
+    loose = [
+        name
+        for name in loose
+        if name in (powers if "_" in name else powers | (lhs.free ^ rhs.free))
+    ]
     free = shaper.unbound(lhs, rhs, *conditions)
     options = [
         dict(zip(chosen, map(Symbol, loose), strict=False))
@@ -185,6 +196,7 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
             replace(
                 reading,
                 premises=tuple(dict.fromkeys(premises)),
+                proviso=reading.proviso or proviso,
                 conventions=(*reading.conventions, *conventions),
             )
         )
@@ -209,8 +221,25 @@ def build(setting: Setting, asked: Asked, way: Way) -> Built:
     layouts, doubt = frozenset(shaper.layouts), shaper.doubt or doubt
     both = sides[0], sides[1]
     return Built(
-        tuple(readings), both, used, known, changed, layouts, is_declared, doubt, shaper.oblong
+        tuple(readings),
+        both,
+        used,
+        known,
+        changed,
+        layouts,
+        is_declared,
+        doubt,
+        shaper.oblong,
+        bool(shaper.changes),
     )
+
+
+def seems_to_hold(built: Built) -> bool:
+    from gpverify.numeric.arrays.check import Screen
+
+    statement = built.readings[0].statement
+    assert isinstance(statement, Relation)
+    return Screen(statement, where_defined=True).passes(statement.goal().conclusion)
 
 
 def _usable(
