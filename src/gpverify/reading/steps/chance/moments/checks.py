@@ -5,22 +5,19 @@ else is said of its letters, and it fails under the usual unstated conditions to
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
-from gpverify.claims.claims import Assumed, Premise, Unread
+from gpverify.claims.claims import Assumed, Unread
 from gpverify.claims.statements import is_about_chance
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.random_variables import RandomVariables, Words
 from gpverify.reading.latex.grammar.chance import index_of
-from gpverify.reading.latex.lexing.cursor import heads
-from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import BAR, Formulas, letters, subject
+from gpverify.reading.page.formulas import BAR, Formulas, letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
@@ -29,13 +26,12 @@ from gpverify.reading.steps.chance.cues import has_unknown_call
 from gpverify.reading.steps.chance.definitions import Definition, customary, expanded
 from gpverify.reading.steps.chance.excuses import in_general
 from gpverify.reading.steps.chance.letters import (
-    for_every_index,
     outside_moments,
-    sorted_letters,
 )
 from gpverify.reading.steps.chance.moments import events
 from gpverify.reading.steps.chance.moments.finite import plain_tables
-from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
+from gpverify.reading.steps.chance.moments.givens import Givens
+from gpverify.reading.steps.chance.moments.history import History
 from gpverify.reading.steps.chance.moments.hypotheses import (
     is_worth_checking,
     may_say_more,
@@ -54,20 +50,16 @@ from gpverify.reading.steps.chance.moments.shapes import is_a_rule
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.excuse_rules import together
 from gpverify.reading.steps.readings import Readings, RelationReader, WrittenRelation
-from gpverify.syntax.names import SLOT, name_to_latex
+from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     Moment,
     Named,
-    Symbol,
     Term,
-    UnknownCall,
 )
 
 _UNREAD = (Cause.EXPECTATIONS, Cause.ABSTRACT, Cause.MISSING, Cause.NOT_DERIVED, Cause.DERIVED_LAW)
-_LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
-_TRANSFORMED = re.compile(r"([U-Z])=[fghF](?:_.)?\((?!\1)[U-Z]\)")
 _SUMMED = re.compile(r"∑_\{i=1\}\^([nNm])([U-Z])_i")
 _MOST_READINGS = 6
 
@@ -83,21 +75,12 @@ class MomentChecks:
         domains: Domains,
     ) -> None:
         self._words, self._equations, self._domains = words, equations, domains
-        self._histories: defaultdict[int, History] = defaultdict(History)
-        self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
-        self._modelled: set[str] = set()  # the letters with a law or a value anywhere on the page
-        self._tables = plain_tables(blocks)[::-1]
-        for block in blocks:
-            for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
-                self._uses[name].append(block)
-            for chain in (chain for chain in block.chains if chain.signs):
-                first = letters(chain.members[0])
-                self._modelled |= first if first.isdisjoint(cues.OPERATORS) else set()
+        self._givens, self._tables = Givens(blocks), plain_tables(blocks)[::-1]
 
     def reviewed(
         self, link: Link, relation: WrittenRelation, check: Check, formulas: Formulas
     ) -> Check:
-        history, written = self._histories[link.block.section], letters(link.left, link.right)
+        history, written = self._givens.history(link), letters(link.left, link.right)
         if any(is_about_chance(reading.statement) for reading in check.readings[:1]):
             facts, _ = self._facts(self._words.at(link.block), history, formulas)
             return under_directives(check, facts, written & history.laws, formulas.scope)
@@ -109,27 +92,21 @@ class MomentChecks:
         named = [*customary(link.left, link.right), *history.names.values()]
         named += [d for d in history.transformed.values() if d.right.key in link.right.key]
         (left, used), (right, more) = (expanded(side, named) for side in (link.left, link.right))
-        if (
-            link.is_head
-            and link.sign.op == "="
-            and _TRANSFORMED.fullmatch(f"{left.key}={right.key}")
-        ):
-            premise = Premise(link.block.locate(link.chain), f"{left.text} = {right.text}")
-            history.transformed.setdefault(left.key, Definition(left, right, premise))
+        self._givens.note_transformation(link, left, right)
         has_moments = used or more or cues.may_have_moments(link.left, link.right)
         if link.sign.op not in ("=", "≈", *INEQUALITIES) or not has_moments:
-            self._note(link, check, formulas)
+            self._givens.note(link, check, formulas)
             return check
         words = self._words.at(link.block)
         reader = self._reader(link, formulas, words)
         relation = replace(relation, left=left, right=right) if used or more else relation
         read = _resting_on(reader.inferred(relation), [*used, *more])
         if not any(moments_in(*read.written)):
-            self._note(link, check, formulas)
+            self._givens.note(link, check, formulas)
             return check
         while self._tables and self._tables[-1].order < link.block.order:
             table = self._tables.pop()
-            self._histories[table.section].data.note_table(table, formulas)
+            self._givens.histories[table.section].data.note_table(table, formulas)
         if worked := history.data.reviewed(link, read, check, reader.formulas):
             return worked
         if fixed := self._under_own_law(link, relation, read, check, reader.formulas):
@@ -143,7 +120,7 @@ class MomentChecks:
             return (is_open and self._check(link, read, [], obscure, words)) or check
         facts += supposed(link, reader.formulas, read.written)
         is_open = is_open or _is_identity_taken_for_definition(link, check, read)
-        if given := self._as_given(link, read, facts):
+        if given := self._givens.as_given(link, read, facts):
             return replace(check, unchecked=given) if is_open else check
         found = self._check(link, read, facts, obscure, words) if is_open else None
         if found and read.used:  # what holds of any T needs no definition of T
@@ -158,7 +135,7 @@ class MomentChecks:
         if found is None or found.excuse:
             if found is None or link.is_imposed or not _is_a_rule(found):
                 history.obscure |= written - cues.OPERATORS
-            self._take_as_premise(link, read, facts)
+            self._givens.take_as_premise(link, read, facts)
         return found or check
 
     def _under_own_law(
@@ -170,7 +147,7 @@ class MomentChecks:
         formulas: Formulas,
     ) -> Check | None:
         """The check of a value that a density or a mass function on the page fixes."""
-        law = self._histories[link.block.section].own_laws.of(link, read.sides)
+        law = self._givens.history(link).own_laws.of(link, read.sides)
         is_rule = all(any(moments_in(side)) for side in read.written)
         is_settled = not (check.unchecked or check.excuse) or link.is_announced
         if law is None or is_rule or is_settled or link.sign.op not in ("=", "≈"):
@@ -185,7 +162,7 @@ class MomentChecks:
     ) -> Check | None:
         """The check of "its mean is m = …" under a law that the page writes out."""
         is_result = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
-        said = is_result and self._histories[link.block.section].own_laws.characteristic(link)
+        said = is_result and self._givens.history(link).own_laws.characteristic(link)
         if not said:
             return None
         law, left, right = said
@@ -195,30 +172,10 @@ class MomentChecks:
         return replace(law.check(link, found), is_as_written=False) if found.readings else None
 
     def _as_definition(self, link: Link, check: Check, formulas: Formulas) -> Check | None:
-        """The role of `ρ = Cov(X, Y)/(σ_X σ_Y)`, which gives a name to a formula in moments."""
-        history, why = self._histories[link.block.section], check.unchecked
-        is_claimed = (link.is_consequence or link.block.is_result) and not link.is_announced
-        if not (why and link.sign.op in ("=", ":=") and definable(link.left)) or is_claimed:
-            return None
-        is_new = link.left.key not in history.heads and link.left.key not in link.right.key
-        history.heads.add(link.left.key)
-        if not is_new or letters(link.right).isdisjoint(cues.OPERATORS) or link.chain.conditions:
-            return None
-        scope = self._reader(link, formulas, self._words.at(link.block)).formulas
-        value, name = scope.likeliest(link.right), scope.parse(link.left, abstract=True).variants
-        if value is None or not any(moments_in(value)) or any(customary(link.left)):
-            return None
-        if link.left.tokens[0].name in cues.OPERATORS | _LAW_LETTERS or not name:
-            return None
-        if isinstance(value, Moment) and not isinstance(name[0].term, UnknownCall):
-            return None  # `μ = E[X]` is a premise about X
-        if not (isinstance(name[0].term, Symbol) and _is_unused(link, self._uses)):
-            return None
-        premise = Premise(link.block.locate(link.chain), f"{link.left.text} = {link.right.text}")
-        history.names[link.left.key] = Definition(link.left, link.right, premise)
-        return Check(
-            check.read, unchecked=Assumed("definition", f"it gives {link.left.key} a value")
-        )
+        def reading_moments() -> Formulas:
+            return self._reader(link, formulas, self._words.at(link.block)).formulas
+
+        return self._givens.as_definition(link, check, reading_moments)
 
     def _reader(self, link: Link, formulas: Formulas, words: Words) -> RelationReader:
         """A reader of moments, for which X̄ is the mean of a sample `X_1, …, X_n` of the words."""
@@ -237,22 +194,6 @@ class MomentChecks:
                 scope.define_as(mean, total, stated=False)
         return RelationReader(Formulas(scope), self._equations, self._domains)
 
-    def _note(self, link: Link, check: Check, formulas: Formulas) -> None:
-        """Remember a relation that has no moment, or one that cannot be read."""
-        history, written = self._histories[link.block.section], letters(link.left, link.right)
-        why, name = check.unchecked, subject(formulas.likeliest(link.left))
-        if link.sign.op == "~":
-            history.laws |= letters(link.left.part(link.left.tokens[:1]))
-        if link.sign.op == "⊂" and len(written - {"Ω", "S"}) > 1:  # each event is tied to the other
-            for letter in written:
-                history.defined.setdefault(letter, set()).update(written - {letter})
-        if link.sign.op in INEQUALITIES:
-            history.bounded |= written
-        elif name and link.is_head and isinstance(why, Assumed) and why.kind == "definition":
-            history.defined.setdefault(min(bases([name])), set()).update(letters(link.right))
-        elif why or check.excuse:
-            history.obscure |= written
-
     def _facts(
         self, words: Words, history: History, formulas: Formulas
     ) -> tuple[list[Fact], set[str]]:
@@ -263,41 +204,6 @@ class MomentChecks:
             facts += own
             obscure |= set() if is_whole else description.letters
         return facts, obscure
-
-    def _as_given(self, link: Link, read: Readings, facts: list[Fact]) -> Assumed | None:
-        """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose Var(X) = 4"."""
-        if link.sign.op != "=" or not link.is_head or link.block.is_result:
-            return None
-        left, right = read.written
-        moment, value = (left, right) if isinstance(left, Moment) else (right, left)
-        if not isinstance(moment, Moment) or any(moments_in(value)):
-            return None
-        history, name = self._histories[link.block.section], subject(value)
-        known = names(*[fact.condition for fact in facts])
-        is_free = is_plain(unfold(moment)) and not _has_meaning(moment, facts, history)
-        earlier = [block for block in self._uses[name or ""] if block.order < link.block.order]
-        if value is left:
-            earlier = [block for block in earlier if block.section == link.block.section]
-        is_new = bool(name) and name not in known | names(moment) | history.defined.keys()
-        is_new = is_new and (link.is_announced or not (earlier or link.is_consequence))
-        is_new = is_new and (is_free or value is left) and not str(name).endswith(SLOT)
-        if is_free and (is_new or link.is_imposed):
-            history.give(_fact(link, moment, value))
-        if is_new:
-            return Assumed("definition", f"it gives {value} a value")
-        if is_free and link.is_imposed:
-            return Assumed("equation", "the words before it impose it")
-        return None
-
-    def _take_as_premise(self, link: Link, read: Readings, facts: list[Fact]) -> None:
-        """Later steps may build on the value of a plain moment, as on any earlier row."""
-        history, (moment, value) = self._histories[link.block.section], read.written
-        is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
-        # A theorem's conclusion is no premise of its own proof.
-        is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
-        is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
-        if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
-            history.give(_fact(link, moment, value))
 
     def _is_unprepared(self, link: Link) -> bool:
         """Whether it is a row of a derivation, on a page that says nothing of independence."""
@@ -314,7 +220,7 @@ class MomentChecks:
             and not self._words.at(link.block).descriptions
         ):
             return None  # the θ of `E[θX] = θE[X]` is then no constant
-        history = self._histories[link.block.section]
+        history = self._givens.history(link)
         facts = [fact for fact in facts if fact.chain is not link.chain]
         models = [
             (reading, model)
@@ -348,7 +254,7 @@ class MomentChecks:
         excuse = together(read.unread, in_general(link, bool(bearing)))
         setting = Setting(link, sides, found, bearing, facts, history, words)
         is_whole = fullest is not None and len(models) == len(read.readings)
-        if not (is_whole and setting.is_all_known(obscure, self._modelled)):
+        if not (is_whole and setting.is_all_known(obscure, self._givens.modelled)):
             lapses_for, suspect_for = setting.slips(obscure) if is_whole else ((), ())
             more = replace(may_say_more(found), lapses_for=lapses_for, suspect_for=suspect_for)
             if is_whole and (rough := setting.rough_reading(base)):
@@ -378,15 +284,6 @@ def _is_a_rule(check: Check) -> bool:
     return is_a_rule(sides_of(reading), random)
 
 
-def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:
-    """Whether no earlier formula of the section has the name on the left, or words announce it."""
-    name, block = next(heads(link.left.tokens))[0].name, link.block
-    earlier = [
-        b for b in uses.get(name, ()) if b.section == block.section and b.order < block.order
-    ]
-    return link.is_announced or not any(chain.signs for b in earlier for chain in b.chains)
-
-
 def _resting_on(read: Readings, used: Sequence[Definition]) -> Readings:
     premises = tuple(dict.fromkeys(one.premise for one in used if one.premise))
     notes = [f"with {one.left.key} in its usual sense" for one in used if not one.premise]
@@ -403,22 +300,3 @@ def _resting_on(read: Readings, used: Sequence[Definition]) -> Readings:
 
 def _unfolded(read: Readings) -> tuple[Term, ...]:
     return tuple(map(unfold, read.sides))
-
-
-def _fact(link: Link, moment: Moment, value: Term) -> Fact:
-    condition = unfold(moment.eq(value))
-    found = sorted_letters([unfold(moment)], (), names(value) - names(*moment.given))
-    premise = Premise(link.block.locate(link.chain), str(condition))
-    return Fact(
-        for_every_index(condition), found.every if found else names(moment), premise, link.chain
-    )
-
-
-def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
-    """Whether the page has said enough of its variables that a value for it is a claim."""
-    held = names(unfold(moment))
-    is_built = any(isinstance(part, Named) for part in moment.walk())
-    valued = [f.valued for f in facts if f.valued and f.random & held]
-    is_second = any(v.kind == moment.kind and names(*v.args) == held for v in valued)
-    is_implied = {"E", "Var"} <= {v.kind for v in valued} and moment.kind == "E"
-    return is_built or is_second or is_implied or not bases(held).isdisjoint(history.defined)
