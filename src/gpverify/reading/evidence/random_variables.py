@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, takewhile
+from unicodedata import normalize
 
-from gpverify.reading.latex.grammar.chance import listed_names
+from gpverify.reading.latex.grammar.chance import Listed, index_of, listed_names
 from gpverify.reading.latex.lexing.cursor import Head
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, split
+from gpverify.reading.page import clauses
 from gpverify.reading.page.english import GENERALISING
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
@@ -19,6 +21,16 @@ from gpverify.reading.page.properties import FORMULA, Clause, Parsed, Property
 
 _SAMPLE = re.compile(r"(\w)_1,(?:\1_2,)?…,?\1_([a-zA-Z])")
 _IID = re.compile(r"i\.? ?i\.? ?d\b\.?|independent(?:ly)?,? (?:and )?identically[ -]distributed")
+_DISJOINT = re.compile(r"\b(?:pairwise|mutually) disjoint|\bmutually exclusive")
+_SUPPOSING = re.compile(
+    r"\b(?:if|when(?:ever)?|suppose|assume|assuming|let|since|because)(?: that)? (?:\$,? and )?$"
+)
+_EVENT = "[A-T](?:_\\d)?"
+_RELATED = {
+    "implies": re.compile(f"({_EVENT})⊂({_EVENT})[.,]?"),
+    "disjoint": re.compile(f"({_EVENT})∩({_EVENT})=∅[.,]?"),
+    "apart": re.compile(r"([A-Z](?:_\d)?)⊥+([A-Z](?:_\d)?)(?:\|([A-Z](?:_\d)?))?[.,]?"),
+}
 _CONTINUES = re.compile(
     r"[ ,]*(?:where|with|since|because|if|when|provided|(?:be |are )?independent\w*)\b"
 )
@@ -56,6 +68,10 @@ _ALIKE = re.compile(
 _RELATING = re.compile(
     r"independ|correlat|orthogonal|i\.? ?i\.? ?d|sample|noise|error|markov|trial"
 )
+_DOUBT = re.compile(  # that an independence which names nothing is of all the letters, outright
+    r"\bdepend|correlat|conditional(?:ly)? (?:indep|on)|independent[^.]* given|pairwise|increment"
+    r"|markov|without replacement|independent(?:ly)? (?:of|from) (?!each other|one another)"
+)
 _HEAVY_TAILS = re.compile(
     r"cauchy(?!\W*(?:schwar|bun|seq|prod))|pareto|heavy.tail|infinite (?:mean|variance)|not exist"
 )
@@ -63,16 +79,17 @@ _HEAVY_TAILS = re.compile(
 
 @dataclass(frozen=True)
 class Description:
-    """One property of some variables. `kind` is a `Randomness`, a sign or one of `_VALUED`.
+    """One property of some variables or events.
 
-    It is "unread" where words about them were not understood.
+    `kind` is a `Randomness`, a sign, a relation between events or one of `_VALUED`. It is "unread"
+    where words about them were not understood.
     """
 
     subjects: tuple[Head, ...]
     kind: str
     value: Span | None
     block: Block
-    given: Span | None = None  # the variable on which a moment is conditional
+    given: Span | None = None  # the variable on which a moment or an independence is conditional
 
     @property
     def letters(self) -> set[str]:
@@ -119,12 +136,20 @@ class Words:
     has_heavy_tails: bool
     may_be_alike: bool  # two variables may have one law, or two events one probability
     in_force: tuple[Sentence, ...]
+    of_all: str  # "independent" or "disjoint", if the step's sentence says so and names nothing
 
     @property
     def samples(self) -> dict[str, str]:
-        """The size of each described sample, by its letter: `n` for the X of `X_1, …, X_n`."""
-        listed = [(d, _SAMPLE.fullmatch(span(d.block.formula.tex).key)) for d in self.descriptions]
-        return {d.subjects[0].base: found[2] for d, found in listed if found}
+        """The size of each listed sample, by its letter: `n` for the X of `X_1, …, X_n`."""
+        blocks = [b for s in self.in_force for b in s.blocks if b.formula.tex.strip()[:1] in "XYZ"]
+        blocks += [description.block for description in self.descriptions]
+        listed = (_SAMPLE.fullmatch(span(b.formula.tex).key) for b in blocks if _names(b))
+        return {found[1]: found[2] for found in listed if found}
+
+    @property
+    def qualified(self) -> set[str]:
+        """The letters whose own description goes on in words that were not understood."""
+        return {x for one in self.descriptions if one.kind == "unread" for x in one.letters}
 
 
 class RandomVariables:
@@ -185,8 +210,18 @@ class RandomVariables:
         is_law, is_heavy = bool(_NAMED_LAW.search(text)), bool(_HEAVY_TAILS.search(text))
         is_law = is_law or bool(_SPECIAL_CASE.search(sentences[own].rest))
         is_alike = bool(_ALIKE.search(text))
+        is_doubted = any(_DOUBT.search(sentence.text) for sentence in sentences[: own + 1])
+        of_all = (
+            "" if is_doubted or sentences[own].is_denial else sentences[own].parsed.of_all(block)
+        )
         return Words(
-            tuple(kept), frozenset(obscure), is_law, is_heavy, is_alike, self.in_force(block)
+            tuple(kept),
+            frozenset(obscure),
+            is_law,
+            is_heavy,
+            is_alike,
+            self.in_force(block),
+            of_all,
         )
 
 
@@ -198,9 +233,10 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
         stream += f"{words}{' ' * block.formula.display}§{block.order}§"
         follows_display = block.formula.display
     stream += " " * follows_display + blocks[-1].after.replace("§", "")
+    stream = _DISJOINT.sub("disjoint", _IID.sub("iid", stream))
     by_order = {block.order: block for block in blocks}
     last = ""  # the subjects of the sentence before, for which "both" or "they" stands
-    for text in _SENTENCE_END.split(re.sub(" +", " ", _IID.sub("iid", stream))):
+    for text in _SENTENCE_END.split(re.sub(" +", " ", stream)):
         own = [by_order[int(order)] for order in FORMULA.findall(text)]
         text = _PRONOUN.sub(last, text) if last else text
         parsed = Parsed(text, by_order)
@@ -212,9 +248,48 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:
                 replace(d, given=given) for d in found if d.kind in ("E", "Var", "SD") and given
             ]
         last = parsed.clauses[-1].names if len({d.subjects for d in found}) == 1 else ""
+        if is_read and not parsed.given:
+            found += [one for block in own for one in _in_symbols(block)]
         yield Sentence(
             text, own, parsed, found, parsed.rest if is_read and not parsed.given else text
         )
+
+
+def _in_symbols(block: Block) -> Iterator[Description]:
+    """What "if A ⊂ B", "if A ∩ B = ∅" or "if X ⊥ Y | Z" supposes."""
+    if block.formula.display or not _SUPPOSING.search(block.sentence):
+        return
+    if not clauses.ends(block.sentence, block.after) or not block.chains:
+        return
+    for kind, pattern in _RELATED.items():
+        if found := pattern.fullmatch(span(block.formula.tex).key):
+            one, other, *given = (span(name) for name in found.groups() if name)
+            if kind == "apart":
+                yield Description((*listed_names(one.tokens),), kind, other, block, *given)
+            else:
+                pair = *listed_names(one.tokens), *listed_names(other.tokens)
+                yield Description(pair, kind, None, block)
+
+
+def within(subjects: tuple[Head, ...], restriction: Span) -> tuple[Head, ...]:
+    """The `X_i` of "for i ≤ 3" as a list of members, or none if it is not clear which are meant."""
+    families = [x for x in subjects if index_of(x) in restriction.names]
+    if not families or _EVERY_INDEX.fullmatch(restriction.key):
+        return subjects
+    found = _BETWEEN.fullmatch(restriction.key) or _FROM_TO.fullmatch(restriction.key)
+    if not found or any(index_of(x) != found["index"] for x in families):
+        return ()
+    ends = found.groupdict(default="")
+    first = (ends["first"] + "+1" * (ends.get("above") == "<")) if ends["first"] else ""
+    last = ends["last"] + "-1" * (ends.get("below") == "<")
+    if ends.get("below") in ("≥", ">"):
+        first, last = ends["last"] + "+1" * (ends["below"] == ">"), first
+    return tuple(
+        Listed(x.token, x.below, first=span(first).tokens, last=span(last).tokens)
+        if x in families and not isinstance(x, Listed)
+        else x
+        for x in subjects
+    )
 
 
 def _descriptions(
@@ -223,6 +298,13 @@ def _descriptions(
     """Of the plain names that end its list of subjects."""
     named = list(takewhile(_names, reversed(parsed.listed(clause.names))))[::-1]
     subjects = tuple(head for block in named for head in _names(block))
+    if restriction := clause.range and _value(clause.range, blocks):
+        is_of_index = any(index_of(x) in restriction.names for x in subjects)
+        is_valued = any(one.kind in _MOMENTS for one in clause.properties)
+        if (meant := within(subjects, restriction)) and (is_of_index or not is_valued):
+            subjects = meant
+        else:
+            clause = replace(clause, properties=(), is_whole=False)
     for one in clause.properties if named else ():
         if one.kind != "values":
             for kind, value in _meanings(one):
@@ -256,8 +338,19 @@ def _each(
     )
 
 
+_END = r"(?:\d+|[a-zA-Z](?:[+-]\d+)?)"
+_EVERY_INDEX = re.compile(r"\w(?:[,≠]\w)?(?:∈[ℕℤ].*)?[.,]?")
+_BETWEEN = re.compile(
+    rf"(?:(?P<first>{_END})(?P<above>[<≤])(?=.[<≤]))?(?P<index>\w)(?P<below>[<≤>≥])(?P<last>{_END})[.,]?"
+)
+_FROM_TO = re.compile(
+    rf"(?P<index>\w)[=∈]\{{?(?P<first>\d+),(?:(?<=0,)1,|(?<=1,)2,)*(?:3,(?<=1,2,3,))?"
+    rf"…,?(?P<last>{_END})?\}}?[.,]?"
+)
+_SPELT = {"zero": "0", "one": "1"}
 _PLURALS = {"means": "E", "variances": "Var", "standard deviations": "SD"}
-_VALUED = ("E", "Var", "SD", "Cov", "Corr", "apart", "unrelated")
+_MOMENTS = ("E", "Var", "SD", "Cov", "Corr")
+_VALUED = (*_MOMENTS, "apart", "unrelated")
 _PHRASES = {
     "noise": [("uncorrelated", ""), ("E", "zero")],
     "centred": [("E", "zero")],
@@ -280,7 +373,7 @@ def _value(text: str, blocks: dict[int, Block]) -> Span | None:
         return span(
             blocks[int(formula[1])].formula.tex
             if formula
-            else {"zero": "0", "one": "1"}.get(text, text)
+            else _SPELT.get(text) or normalize("NFKC", text.replace("²", "^2"))
         )
     except Refusal:
         return None

@@ -18,8 +18,10 @@ _OBJECTS = rf"(?:the \w+ )?§\d+§(?:{_AND}§\d+§(?! (?:is|are|be|has|have)\b))
 _GIVEN = r"(?:given|conditional(?:ly)? on|conditioned on|once we know)"
 _MODIFIER = r"(?:(?!(?:of|and|with|from|for|on|in|to|is|are)\b)[a-z-]+ )"
 _SUBJECT = re.compile(
-    r"(?:(?<![\w-])(?P<quality>iid|independent|uncorrelated) "
-    rf"(?:{_MODIFIER}{{0,3}}?(?=random var)|{_MODIFIER}{{0,2}}variables |[a-z]+s )?)?"
+    r"(?:(?<![\w-])(?P<quality>iid|independent|uncorrelated|disjoint) "
+    rf"(?:{_MODIFIER}{{0,3}}?(?=random var)|{_MODIFIER}{{0,2}}variables |[a-z]+s "
+    r"|(?<=iid )(?:random )?(?:sample|sequence) )?"
+    r"|(?:(?<=a )|(?<=the ))(?P<sample>random sample) )?"
     r"(?P<noun>random variables? )?"
     rf"(?P<names>§\d+§(?:{_AND}(?:the [a-z]+ )?§\d+§)*)"
 )
@@ -28,15 +30,23 @@ _FILLER = (
     r"\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
     r"|the|common|same|finite|mutually|across time|from|population|some|any|also|assumed|to be"
     r"|statistically|stochastically|conditionally|drawn(?= indep)"
+    r"|(?:(?:drawn|taken|sampled) )?from (?:an?|some) (?:population|distribution)(?= with| having)"
+    r"|size §\d+§(?= from| drawn| taken)"
+    r"|events(?= that (?:form a )?partition)|that(?= partition| form)"
     r"|respective(?:ly)?|discrete|continuous|real-valued|arbitrary|they)\b)*"
 )
-_VALUE = r"(?:§\d+§|zero|one|-?\d+(?:\.\d+)?)(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b))"
+_VALUE = (
+    r"(?:§\d+§|zero|one|[μ𝜇σ𝜎]²?|-?\d+(?:\.\d+)?)"
+    r"(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b|for (?:all |each |every )?§))"
+)
 _CALLED = r"(?:,? (?:denoted(?: as| by)?|equal to|of|say))?"
 _INDEPENDENT = r"(?<!the )independent(?:ly)?\b(?: of (?:one another|each other))?"
+_EVERYTHING = r"the (?:whole |entire )?(?:sample|probability|outcome) space(?: §\d+§)?"
 _PROPERTY = re.compile(
     _FILLER + r"(?:(?P<iid>iid|random sample)"
     r"|(?P<random>random variables?|(?:drawn|chosen) at random|random(?= too\b|[.,]|$))"
-    r"|(?P<noise>white noise)"
+    r"|(?P<noise>white noise)|(?P<disjoint>disjoint(?! from| with))"
+    rf"|(?P<partition>(?:forms? a )?partition(?: of)? {_EVERYTHING})"
     rf"|poisson(?:[ -]distributed)? with (?:mean|rate|parameter) (?P<poisson>{_VALUE})"
     r"|(?P<nonnegative>non-?negative)|(?P<positive>(?:strictly )?positive(?= random))"
     rf"|(?P<each>means|variances|standard deviations) (?P<values>{_LIST})"
@@ -47,7 +57,15 @@ _PROPERTY = re.compile(
     r"|(?P<uncorrelated>uncorrelated(?! with))"
     rf"|(?:mean|expectation|expected value){_CALLED} (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
     rf"|variance{_CALLED} (?P<Var>{_VALUE})|(?P<unit>unit variance)"
-    rf"|standard deviation{_CALLED} (?P<SD>{_VALUE}))"
+    rf"|(?:standard deviation|sd){_CALLED} (?P<SD>{_VALUE}))"
+)
+_RANGE = re.compile(r",? \(?for (?:all |each |every |any )?(§\d+§)")
+# Words that say more of a random variable. To have moments or a law is no restriction.
+_MORE = re.compile(
+    r",? (?:with|of|having|whose|that|which|satisfying) (?!(?:(?:an?|the|its|joint|common|marginal"
+    r"|respective|possible|probability|cumulative|has|have|takes?|is|are|finite|well.defined) )*"
+    r"(?:§|interest|size|(?:densit|mass|distribution|moment.generating|characteristic)[a-z ]*§"
+    r"|[pc]\.?[dm]\.?f|mgf|support|outcomes|values|range|(?<=finite )|(?<=defined )))"
 )
 _ASIDE = re.compile(r",? (?:with|and) §(\d+)§")
 _OPENING = re.compile(rf" ?{_GIVEN} ({_LIST}), (?=(?:the \w+ )?§)| ?{_GIVEN} (§\d+§),")
@@ -82,6 +100,14 @@ _UNNAMED = re.compile(
     rf"\b(?:(?:by|assuming|using) independence|(?:they|these|which|variables) are(?: all)?"
     rf"(?: mutually)? {_INDEPENDENT})|§ (?:and,? )?independently,? (?=§)"
 )
+# What a sentence supposes of the variables or events that it does not name.
+_OF_ALL = re.compile(
+    r"(?:\bfor (?:any )?(?:two )?(?P<a>independent|disjoint) (?:(?:random )?variables|events)"
+    r"|\b(?:if|when|since|because|as) (?:the |two |these )*(?:(?:random )?variables|events) are"
+    r" (?P<b>independent|disjoint)|\b(?:by|assuming|using|under) (?P<c>independen)ce)"
+    r"(?=,? (?:we (?:have|get|obtain|find)(?: that)?:? |then |the [a-z ]+ (?:to|is|becomes):? )?§"
+    r"|: §)"
+)
 
 
 @dataclass(frozen=True)
@@ -100,6 +126,7 @@ class Clause:
     names: str
     properties: tuple[Property, ...]
     is_whole: bool = True
+    range: str = ""  # the formula of a "for i ≤ 3" that ends it
 
 
 @dataclass(frozen=True)
@@ -148,6 +175,15 @@ class Parsed:
         found = () if self.is_conditional else _UNNAMED.finditer(self._text)
         return any(self._ends(self._text, said.end()) for said in found)
 
+    def of_all(self, block: Block) -> str:
+        """The "independent" or "disjoint" of "for independent events," just before a formula."""
+        said = (x for x in _OF_ALL.finditer(self._text) if not self.is_conditional)
+        for found in said:
+            following = FORMULA.search(self._text, found.end())
+            if following and int(following[1]) == block.order:
+                return found["a"] or found["b"] or "independent"
+        return ""
+
     @staticmethod
     def _ends(text: str, at: int) -> bool:
         is_given = re.match(rf",? {_GIVEN}\b", text[at:])
@@ -192,6 +228,7 @@ class Parsed:
             return first
         is_hedged = _HEDGE.search(text[: subject.start()])
         found = [Property(subject["quality"])] if subject["quality"] and not is_hedged else []
+        found += [Property("iid")] if subject["sample"] else []
         found += [Property("random")] if subject["noun"] else []
         self.rest += text[subject.start() : start]
         names, said = text[start:at], list(self._properties(at))
@@ -215,7 +252,8 @@ class Parsed:
                 for left in [(x,) for x in named] if is_each else [named]:
                     self._relate(left, self._objects(one.value), given)
         if found or not is_whole:
-            self.clauses.append(Clause(names, tuple(found), is_whole))
+            is_all, within = is_whole and not _MORE.match(text, end), _RANGE.match(text, end)
+            self.clauses.append(Clause(names, tuple(found), is_all, within[1] if within else ""))
         if not is_whole:
             self.rest += FORMULA.sub("", text[at:end])
         return end
@@ -237,7 +275,7 @@ class Parsed:
 
     def _is_whole(self, start: int, last: re.Match[str], closing: re.Match[str] | None) -> bool:
         text, end = self._text, (closing or last).end()
-        if last.lastgroup in ("random", "noise") or last["iid"] == "random sample":
+        if last.lastgroup in ("random", "noise", "partition") or last["iid"] == "random sample":
             return clauses.ends(text[:start], text[end:], is_noun=True)
         if last["iid"] and text.startswith((" from ", " as ", " according to "), end):
             return True

@@ -189,7 +189,7 @@ def event(p: Parser, tokens: Tokens, is_expected: bool) -> Condition | None:
         is_complement = plain(tokens[-1:]).strip("{}") in ("c", "C", r"\complement")
         inner = event(p, tokens[:-2], is_expected) if is_complement else None
         return None if inner is None else ~inner
-    if tokens[0].sign == "¬":
+    if tokens[0].sign == "¬" or (tokens[0].kind == "prose" and tokens[0].text.lower() == "not"):
         return None if (inner := event(p, tokens[1:], is_expected)) is None else ~inner
     if len(tokens) == 1 and tokens[0].opener in ("(", "[", r"\{", "{"):
         return event(p, tokens[0].items, is_expected)

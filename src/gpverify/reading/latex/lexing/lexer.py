@@ -52,6 +52,7 @@ _COUNT = re.compile(  # under a brace, as in `n \text{ times}`
 )
 _PRESCRIPT = re.compile(r"\s*[_^]\s*(?:\w|\{[^{}]{1,40}\})\s*(?:C|\\(?:mathrm|text)\{C\})\s*_")
 _CLOSERS = (")", "]", r"\}", "⟩", "⌋", "⌉")
+_PROBABILITIES = ("P", "Pr", "ℙ")  # whose braces, in `P\{X > a\}`, are those of a call
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _WHOLE = ("name", "sign", "prose")  # braces around one of these change nothing
 _UPRIGHT = (r"\text", r"\mathrm")
@@ -152,6 +153,8 @@ class _Builder:
             return
         if opener.kind == "group":
             items = without_layout(items)
+        if opener.text + closer == r"\{\}" and before and before[-1].name in _PROBABILITIES:
+            opener, closer = opener._replace(text="("), ")"
         single = len(items) == 1 and (items[0].kind in _WHOLE or items[0].opener == "(")
         if opener.text == "{" and single:
             self.emit(items[0]._replace(start=opener.start, end=end))

@@ -24,7 +24,17 @@ from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.names import SLOT, family_key
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import Compare, Condition, IsRandom, Moment, Node, Term
+from gpverify.syntax.terms import (
+    Apply,
+    Compare,
+    Condition,
+    IsRandom,
+    Moment,
+    Node,
+    Sum,
+    Symbol,
+    Term,
+)
 
 _LIST, _REST = r"(?:\$,? (?:and )?)*$", r"(?:,? (?:and )?\$)*"
 _WORD = r"(?:(?!(?:of|with|for|and|from|in|on|to|by|not?|non|mean|variance|size|times)\b)[a-z]+ )"
@@ -75,7 +85,7 @@ class Constants:
         if not held:
             return []
         values = [x.rhs for x in stated if isinstance(x, Compare) and _is_a_number(x.lhs)]
-        fixed = self._fixed[section] | names(*values)
+        fixed = self._fixed[section] | names(*values, *_sizes_and_margins(statement))
 
         def is_doubtful(name: str) -> bool:
             letter = name.removesuffix(SLOT).partition("_")[0]
@@ -139,6 +149,18 @@ def _without_trust(reading: Reading, doubtful: Sequence[str]) -> Iterator[Readin
     shown = [name.replace(SLOT, "_i") for name in doubtful]
     reason = f"it holds if {' and '.join(shown)} {'are' if shown[1:] else 'is'} constant"
     yield replace(reading, proviso=Unread(Cause.UNSTATED_CONDITION, reason, ("trust ...",)))
+
+
+def _sizes_and_margins(statement: Statement) -> Iterator[Term]:
+    """The n of a mean of n terms, and the ε of `|X - μ| > ε`."""
+    parts = [part for side in _unfolded(statement) for part in side.walk()]
+    divisors = names(*[x.args[1] for x in parts if isinstance(x, Apply) and x.op == "div"])
+    for part in parts:
+        match part:
+            case Sum(upper=Symbol(name) as size) if name in divisors:
+                yield size
+            case Compare(Apply("abs"), "<" | "<=" | ">" | ">=", Symbol("ε" | "ϵ") as margin):
+                yield margin
 
 
 def _is_a_number(term: Term) -> bool:

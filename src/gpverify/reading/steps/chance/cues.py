@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
 from gpverify.reading.latex.grammar.chance import KINDS
 from gpverify.reading.latex.lexing.cursor import heads
-from gpverify.reading.latex.lexing.tokens import Span, plain
+from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, plain
+from gpverify.reading.latex.scope import Scope
 from gpverify.reading.latex.symbols.table import Unknowns
 from gpverify.reading.page.formulas import letters
+from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.checks import Check
 from gpverify.syntax.terms import Opaque, UnknownCall
 
 OPERATORS = frozenset([*KINDS, "V"])
 _OTHER_MOMENT = re.compile(r"⟨|[Bb]ias|MSE|Skew|[FMG]_\{?[^(]*[S-Z]|σ\([S-Z]\)")
+_VARIABLE = re.compile("[UW-Z\u0302]")
 _SMALL_P = re.compile(r"(?<![a-z])p[(\[][^()]*(?:[∪∩∖Ω∅¬≤≥]|[^{]<|>|\^c|[A-Z]\u0304)")
 
 
@@ -25,6 +29,36 @@ def may_have_moments(*members: Span) -> bool:
     return not letters(*members).isdisjoint(OPERATORS) or any(
         _OTHER_MOMENT.search(member.key) or _SMALL_P.search(member.key) for member in members
     )
+
+
+def with_variances(member: Span, link: Link, scope: Scope) -> Span:
+    """The member with `V(X)` as a variance, if the words speak of one and V is nothing else."""
+    if "V" not in member.names or scope.is_value("V") or scope.functions("V"):
+        return member
+    block: Block | None = link.block
+    while block and block.section == link.block.section and "variance" not in block.before:
+        block = block.previous
+    if not (block and block.section == link.block.section):
+        return member
+
+    def upright(tokens: Tokens) -> tuple[Token, ...]:
+        return tuple(
+            token._replace(upright=True)
+            if token.name == "V" and after and _is_of_variable(after)
+            else token._replace(items=upright(token.items))
+            for token, after in zip_longest(tokens, tokens[1:])
+        )
+
+    tokens = upright(member.tokens)
+    return (
+        member
+        if tokens == member.tokens
+        else replace(member, tokens=tokens, text=f"{member.text}%")
+    )
+
+
+def _is_of_variable(group: Token) -> bool:
+    return group.opener in ("(", "[") and bool(_VARIABLE.search(plain(group.items)))
 
 
 def unknowns_of(link: Link, usual: Unknowns) -> Unknowns:

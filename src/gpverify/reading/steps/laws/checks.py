@@ -47,6 +47,7 @@ from gpverify.reading.steps.laws.excuses import (
     excuse_for,
     with_rounding,
 )
+from gpverify.reading.steps.laws.extremes import of_one_member
 from gpverify.reading.steps.laws.labelled import LabelledLaws
 from gpverify.reading.steps.laws.model import PageModel, Place, Stated
 from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
@@ -61,6 +62,7 @@ from gpverify.reading.steps.laws.stating import (
 from gpverify.reading.steps.laws.view import View
 from gpverify.reading.steps.laws.words import laws_in_words
 from gpverify.syntax.chance.laws import HasLaw, names_a_law
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Comparison, Node
 from gpverify.syntax.traversal import replace_parts
@@ -70,6 +72,8 @@ _MAY_DEPEND = because(
     Cause.UNSTATED_CONDITION, "it is not said how the variables depend on each other"
 )
 _JOINT_PRIOR = because(Cause.RELATED_IN_WORDS, "it may be the prior of several parameters")
+_NOT_WORKED_OUT = because(Cause.DERIVED_LAW, "the model fixes this, but it could not be worked out")
+_EVENT = re.compile(r"(?:P|Pr|ℙ)[(\[]([^|;]*[<>≤≥][^|;]*)[)\]]")
 _GREEK = re.compile("[α-ωϕϑ]")
 _MOST_HELPING, _MOST_RIVALS = 3, 3
 
@@ -108,6 +112,8 @@ class LawChecks:
             found = None if is_settled else self._of_relation(place, check)
         if found is None and rule == Rule.NAMED_DENSITY:
             return rule, check.excused(altered_in_words(link, self._model.laws))
+        if found is None and rule == Rule.FIRST_VALUE and not stated and _is_of_model(place):
+            return Rule.DERIVED_LAW, replace(check, unchecked=_NOT_WORKED_OUT)
         if found is None:
             return rule, check
         if link.sign.op != "∝" or not characteristic(place):  # Jeffreys' prior holds θ fixed
@@ -144,6 +150,8 @@ class LawChecks:
             map(_has_quantity, (link.left, link.right))
         ):
             claimed = Claimed(link.left, cast(Comparison, op.replace("≈", "=")), link.right)
+            if extreme := of_one_member(place, claimed):
+                return self._decided(place, extreme, views, check)
             if found := self._decided(place, claimed, self._views(place), check):
                 return found
         return self._in_words(place, views, check)
@@ -270,6 +278,22 @@ def _has_quantity(member: Span) -> bool:
             for head, after in heads(member.tokens)
         )
     )
+
+
+def _is_of_model(place: Place) -> bool:
+    """Whether it gives a formula for the probability of an event that the laws in force fix."""
+    link, model = place.link, place.model
+    event = _EVENT.fullmatch(link.left.key)
+    if not event or link.is_announced or _has_quantity(link.right) or not link.right.names:
+        return False
+    laws = [law for law in model.laws if not model.doubt(law, link.block)]
+    drawn = {name for law in laws for name in law.names}
+    held = {name for name in link.left.names - KINDS.keys() if name[0].isupper()} - drawn
+    for name in [*held]:
+        for definition in place.equations.choices(name, link.block, link.chain, False)[:1]:
+            random = {x.removesuffix(SLOT) for x in definition.uses if x[0].isupper()}
+            held -= {name} if random and random <= drawn else set()
+    return not held and bool(drawn) and any(letter.isupper() for letter in event[1])
 
 
 def _can_refute(check: Check) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gpverify.reading.page.outline import Block
 
 _FORMULA = re.compile(
-    r"\\sim|∼|Gam|Bet|Norm|Poi|Bin|Ber|Exp|Unif|Geo|N\}? ?(?:\\left)?\(|𝒩|\(\W*Z\b"
+    r"\\sim|∼|Gam|Bet|Norm|Poi|Bin|Ber|Exp|Unif|Geo|N\}? ?(?:\\left)?\(|𝒩|\bU\}? ?\(0,|\(\W*Z\b"
 )
 _WORDS = re.compile(
     "poisson|uniform|chi.squared?|exponential|bernoulli|binomial|beta|normal|gauss|gamma"

@@ -172,9 +172,18 @@ def _may_be_limit(statement: Statement) -> bool:
 def _is_near(definition: PageDefinition, at: Block) -> bool:
     """A formula may follow a step by a display, as "where …" does. A value must come first."""
     block = definition.block
-    is_sequel = block.display - at.display < 2 and (not definition.is_case or block.explains(at))
+    first = _first_of_run(block, at)
+    is_sequel = first.display - at.display < 2 and (not definition.is_case or first.explains(at))
     is_local = block.section == at.section and (block.order <= at.order or is_sequel)
     return is_local or definition.chain is None
+
+
+def _first_of_run(block: Block, at: Block) -> Block:
+    """The display after "where", if only commas and "and" lead from it to this one."""
+    first = block
+    while first.previous and first.order > at.order and first.before.strip(" ,.") in ("", "and"):
+        first = first.previous
+    return first if first.explains(at) else block
 
 
 def _may_mean_another(read: Read, place: Place) -> bool:

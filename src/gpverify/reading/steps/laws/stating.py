@@ -107,6 +107,9 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
         parents = [name for law in model.parents(earlier) for name in law.names]
         if parents and stated.uses.isdisjoint(parents) and not link.is_announced:
             return Kind.CLAIMED  # a marginal
+    samples = {name.lower() for law in laws if law.is_family for name in law.names}
+    if {head.base[0].lower() for head in stated.heads} <= samples & given_keys(stated.given):
+        return Kind.CLAIMED  # one more member, given the sample
     if is_posterior or has(stated.given, "…"):
         return Kind.APART
     is_drawn = stated.given or any(law.names & stated.uses for law in laws)

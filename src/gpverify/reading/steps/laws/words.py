@@ -7,6 +7,7 @@ from gpverify.claims.claims import Premise
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.latex.lexing.tokens import Tokens
 from gpverify.reading.page import clauses, english
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.laws.model import Stated
@@ -14,9 +15,11 @@ from gpverify.reading.steps.laws.model import Stated
 _QUALITY = (
     r"(?:independent(?:ly)?|iid|i\.i\.d\.?|and|identically|distributed|random|variables?|each)"
 )
+# With no verb, as in "for X exponential with rate λ".
+_BARE = r" (?:poisson|exponential|bernoulli|binomial|normal|gamma|uniform) (?:with|on) "
 _LINK = (
     rf"(?:(?: of|,) (?:(?!(?:is|are|and|or|which|that)\b)[a-z]+,? ?){{1,6}}?)?"
-    r"(?: (?:be|is|are|has|have|follows?|forms?)|(?= (?:standard|drawn|independently|iid) ))"
+    rf"(?: (?:be|is|are|has|have|follows?|forms?)|(?= (?:standard|drawn|independently|iid) |{_BARE}))"
     r"(?: (?:an?|the|as|from|with|following|having|prior"
     rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
 )
@@ -43,7 +46,11 @@ _WORDED = {
     rf"standard (?:normal|gaussian){_NOUN}": r"N(0, \mathrm{{variance}}=1)",
 }
 _INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+,[^,]+?)(?:\\right)?[)\]][\s.,]*")
-_END = r"(?= ?(?:[.,;:](?!\d)|$| and\b(?! non-?central| \$ ?(?:[.,;]|$))| then\b| where\b| so\b))"
+_END = (
+    r"(?= ?(?:[.,;:](?!\d)|$| and\b(?! non-?central| \$ ?(?:[.,;]|$))| then\b| where\b| so\b"
+    r"| given \$ ?(?:[.,;]|$| and\b| with\b)))"
+)
+_GIVEN = re.compile(r" given \$")
 _PATTERNS = {re.compile(f"{_LINK} {words}{_END}"): law for words, law in _WORDED.items()}
 _FORMULA = re.compile(rf"{_LINK} \$(?:[ -](?:distributed|distribution|prior|{_QUALITY}))*{_END}")
 _PRIOR_ON = re.compile(
@@ -77,24 +84,42 @@ def laws_in_words(blocks: Sequence[Block]) -> Iterator[Stated]:
         if block.formula.display or not re.match(_LINK, block.after):
             continue
         lead = re.split(r"[,;:]| and ", block.sentence)[-1]
-        rest = block.after.partition(". ")[0]
+        rest = block.after.replace("i.i.d.", "iid").partition(". ")[0]
         if (
             _QUALIFIED.search(lead)
             or not (_is_subject(block) or block.after.startswith(" standard"))
-            or _ELSEWHERE.search(block.sentence + rest)
+            or _ELSEWHERE.search(block.sentence + _GIVEN.sub("", rest, count=1))
             or ("uniform" in rest and _DISCRETE.search(block.sentence + rest))
         ):
             continue
         try:
             subject = span(block.formula.tex).tokens
-            law = _law(block.after, blocks[n + 1 : n + 3])
+            law = _law(_with_clause_apart(block, blocks[n + 1 : n + 5]), blocks[n + 1 : n + 3])
             found = law and span(law[0])
         except Refusal:
             continue
         if law and found and statements.listed(subject) and statements.named(found.tokens):
             premise = Premise(block.formula.location, rf"{block.formula.tex} \sim {law[0]}")
-            last = blocks[n + law[1]]
-            yield Stated(subject, (), found, last, premise, is_worded=True, sequel=law[2])
+            last, sequel = blocks[n + law[1]], law[2]
+            given: Tokens = ()
+            if said := _GIVEN.match(sequel):
+                last, sequel = blocks[n + law[1] + 1], sequel[said.end() :]
+                given = last.members[0].tokens if len(last.members) == 1 else ()
+            if bool(given and statements.listed(given)) == bool(_GIVEN.search(rest)):
+                yield Stated(subject, given, found, last, premise, is_worded=True, sequel=sequel)
+
+
+def _with_clause_apart(block: Block, following: Sequence[Block]) -> str:
+    """The words after a name, with a comma for the "and" of "with rate λ and t < λ"."""
+    parts = block.after.split("$")
+    for place, other in enumerate(following[: len(parts) - 1]):
+        if chain := next((chain for chain in other.chains if chain.signs), None):
+            is_bound = all(sign.op in ("<", "≤", ">", "≥") for sign in chain.signs)
+            is_named = chain.signs[0].op in ("=", ":=") and chain.members[0].key[:1].isupper()
+            if parts[place].endswith(" and ") and (is_bound or is_named):
+                parts[place] = parts[place].removesuffix(" and ") + ", "
+            break
+    return "$".join(parts)
 
 
 def _is_subject(block: Block) -> bool:

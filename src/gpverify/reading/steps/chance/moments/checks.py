@@ -38,6 +38,7 @@ from gpverify.reading.steps.chance.moments.hypotheses import (
     model_of,
     provided,
     provisos,
+    said_of_all,
     sides_of,
     supposed,
     under,
@@ -91,7 +92,10 @@ class MomentChecks:
             return defining
         named = [*customary(link.left, link.right), *history.names.values()]
         named += [d for d in history.transformed.values() if d.right.key in link.right.key]
-        (left, used), (right, more) = (expanded(side, named) for side in (link.left, link.right))
+        sides = [
+            cues.with_variances(side, link, formulas.scope) for side in (link.left, link.right)
+        ]
+        (left, used), (right, more) = (expanded(side, named) for side in sides)
         self._givens.note_transformation(link, left, right)
         has_moments = used or more or cues.may_have_moments(link.left, link.right)
         if link.sign.op not in ("=", "≈", *INEQUALITIES) or not has_moments:
@@ -99,7 +103,8 @@ class MomentChecks:
             return check
         words = self._words.at(link.block)
         reader = self._reader(link, formulas, words)
-        relation = replace(relation, left=left, right=right) if used or more else relation
+        is_rewritten = used or more or sides != [link.left, link.right]
+        relation = replace(relation, left=left, right=right) if is_rewritten else relation
         read = _resting_on(reader.inferred(relation), [*used, *more])
         if not any(moments_in(*read.written)):
             self._givens.note(link, check, formulas)
@@ -114,13 +119,14 @@ class MomentChecks:
         if link.sign.op == "≈":
             return check
         is_open = isinstance(check.unchecked, Unread) and check.unchecked.cause in _UNREAD
+        is_open = is_open or _takes_operator_for_number(check)
         is_open = is_open or (has_unknown_call(check) and not isinstance(check.unchecked, Assumed))
         facts, obscure = self._facts(words, history, reader.formulas)
         if reader.formulas.scope.unknowns.subscript:  # its law is not the one of the premises
             return (is_open and self._check(link, read, [], obscure, words)) or check
         facts += supposed(link, reader.formulas, read.written)
         is_open = is_open or _is_identity_taken_for_definition(link, check, read)
-        if given := self._givens.as_given(link, read, facts):
+        if given := self._givens.as_given(link, read, facts, formulas.scope):
             return replace(check, unchecked=given) if is_open else check
         found = self._check(link, read, facts, obscure, words) if is_open else None
         if found and read.used:  # what holds of any T needs no definition of T
@@ -135,8 +141,24 @@ class MomentChecks:
         if found is None or found.excuse:
             if found is None or link.is_imposed or not _is_a_rule(found):
                 history.obscure |= written - cues.OPERATORS
-            self._givens.take_as_premise(link, read, facts)
-        return found or check
+            self._givens.take_as_premise(link, read, facts, formulas.scope)
+        return found or self._with_general(link, check, reader, relation, words)
+
+    def _with_general(
+        self,
+        link: Link,
+        check: Check,
+        reader: RelationReader,
+        relation: WrittenRelation,
+        words: Words,
+    ) -> Check:
+        """A step that the page's values let algebra check may hold of every law, without them."""
+        if check.unchecked or not check.readings or not all(r.premises for r in check.readings):
+            return check
+        plain = self._check(link, reader.inferred(relation, False), [], set(), words)
+        general = [r for r in (plain.readings if plain else ()) if not (r.proviso or r.premises)]
+        helping = [replace(reading, helps_only=True) for reading in general]
+        return replace(check, readings=(*check.readings, *helping))
 
     def _under_own_law(
         self,
@@ -187,11 +209,11 @@ class MomentChecks:
                 scope.observe(f"{name_to_latex(head.base)}_i")
         summed = {x: n for side in (link.left, link.right) for n, x in _SUMMED.findall(side.key)}
         for letter, size in (summed | dict(words.samples)).items():
-            mean, member = name_to_latex(letter + BAR), name_to_latex(letter) + "_i"
-            choices = self._equations.choices(letter + BAR, link.block, link.chain, distant=True)
-            if not (choices or scope.is_value(letter + BAR)):
-                total = rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{{{size}}} {member}"
-                scope.define_as(mean, total, stated=False)
+            total = rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{{{size}}} {name_to_latex(letter)}_i"
+            for mean in (letter + BAR, f"{letter}{BAR}_{size}"):
+                choices = self._equations.choices(mean, link.block, link.chain, distant=True)
+                if not (choices or scope.is_value(mean)):
+                    scope.define_as(name_to_latex(mean), total, stated=False)
         return RelationReader(Formulas(scope), self._equations, self._domains)
 
     def _facts(
@@ -222,6 +244,7 @@ class MomentChecks:
             return None  # the θ of `E[θX] = θE[X]` is then no constant
         history = self._givens.history(link)
         facts = [fact for fact in facts if fact.chain is not link.chain]
+        facts += said_of_all(link, read, facts, words, history)
         models = [
             (reading, model)
             for reading in read.readings[: 1 if read.unread else _MOST_READINGS]
@@ -261,6 +284,14 @@ class MomentChecks:
                 readings, more = [*readings, rough], replace(more, suspect=True)
             excuse = together(excuse, more)
         return Check(Readings(), tuple(readings), excuse)
+
+
+def _takes_operator_for_number(check: Check) -> bool:
+    """Whether algebra could read `E[X²]` only as a product, for want of a definition."""
+    is_missing = not check.unchecked and check.excuse and check.excuse.cause == Cause.MISSING
+    return bool(is_missing) and any(
+        "E" in names(*r.statement.formulas()) for r in check.readings[:1]
+    )
 
 
 def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:

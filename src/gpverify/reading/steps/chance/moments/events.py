@@ -1,7 +1,7 @@
 """Rules about probabilities: which can be refuted, and what is often left unsaid about events."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, permutations
 
@@ -10,13 +10,14 @@ from gpverify.reading.steps.chance.letters import outside_moments
 from gpverify.reading.steps.chance.moments.history import bases
 from gpverify.reading.steps.chance.moments.worked import is_of_events
 from gpverify.syntax import terms as t
+from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names, operands
 
 SPECIAL = re.compile(
     r"disjoint|exclusive|partition|exhaust|independ|subset|impl(?:y|ies)|contain|symmetr|equally"
     r"|same|median|memoryless|integer|\b(?:if|iff|when(?:ever)?|case|solv\w+|want|need|find)\b"
 )
-_MOST_EVENTS = 3
+_MOST_EVENTS, _MOST_RELATED = 3, 5
 
 
 def _comparisons(*sides: t.Term) -> list[t.Compare]:
@@ -83,6 +84,21 @@ def presupposed(sides: Sequence[t.Term]) -> list[t.Condition]:
                 factors = [x for x in operands("mul", end) if isinstance(x, t.Symbol)]
                 found += [x > 0 for x in factors if x.name[0].islower()]
     return found
+
+
+def impossible(stated: Sequence[t.Condition], letters: Collection[str]) -> Iterator[t.Condition]:
+    """What cannot occur cannot occur together with other events. The kernel is told so."""
+    events = [occurs(t.Symbol(name)) for name in sorted(letters) if SLOT not in name]
+    found: dict[frozenset[t.Condition], t.Condition] = {}
+    for condition in stated if len(events) <= _MOST_RELATED else ():
+        match condition:
+            case t.Compare(t.Moment("P", (t.Indicator(t.And(parts)),), (), t.TRUE), "=", t.ZERO):
+                others = [x for x in events if names(x).isdisjoint(names(*parts))]
+                for count in range(1, len(others) + 1):
+                    for more in combinations(others, count):
+                        both = probability(t.And((*parts, *more))).eq(0)
+                        found.setdefault(frozenset([*parts, *more]), both)
+    yield from found.values()
 
 
 def unstated(sides: Sequence[t.Term]) -> Iterator[tuple[str, list[t.Condition]]]:

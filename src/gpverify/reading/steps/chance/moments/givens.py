@@ -3,12 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from gpverify.claims.chance import moments_in
 from gpverify.claims.claims import Assumed, Premise
+from gpverify.reading.evidence.random_variables import within
+from gpverify.reading.latex.grammar.chance import index_of
 from gpverify.reading.latex.lexing.cursor import heads
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span
-from gpverify.reading.latex.scope import definable
+from gpverify.reading.latex.scope import Scope, definable
 from gpverify.reading.page.formulas import Formulas, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.classify import INEQUALITIES
@@ -21,6 +26,7 @@ from gpverify.reading.steps.chance.letters import (
 )
 from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
 from gpverify.reading.steps.chance.moments.model import Fact
+from gpverify.reading.steps.chance.ranges import listed_ranges
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.readings import Readings
 from gpverify.syntax.names import SLOT
@@ -34,6 +40,7 @@ from gpverify.syntax.terms import (
     UnknownCall,
 )
 
+_FOR = re.compile(r" ?,? ?\(?(?:for|when(?:ever)?|if) (?:all |each |every |any )?\$")
 _LAW_LETTERS = frozenset("pqfFMGHhI")  # whose calls have a meaning of their own
 _TRANSFORMED = re.compile(r"([U-Z])=[fghF](?:_.)?\((?!\1)[U-Z]\)")
 
@@ -45,6 +52,7 @@ class Givens:
         self.histories: defaultdict[int, History] = defaultdict(History)  # by section
         self.modelled: set[str] = set()
         self._uses: defaultdict[str, list[Block]] = defaultdict(list)  # by name
+        self._next = {block.order: following for block, following in pairwise(blocks)}
         for block in blocks:
             for name in {head.name for m in block.members for head, _ in heads(m.tokens)}:
                 self._uses[name].append(block)
@@ -106,7 +114,9 @@ class Givens:
         elif why or check.excuse:
             history.obscure |= written
 
-    def as_given(self, link: Link, read: Readings, facts: list[Fact]) -> Assumed | None:
+    def as_given(
+        self, link: Link, read: Readings, facts: list[Fact], scope: Scope
+    ) -> Assumed | None:
         """The role of `γ = E[XY]` or `E[X] = μ` with a new name, or of "suppose Var(X) = 4"."""
         if link.sign.op != "=" or not link.is_head or link.block.is_result:
             return None
@@ -124,14 +134,14 @@ class Givens:
         is_new = is_new and (link.is_announced or not (earlier or link.is_consequence))
         is_new = is_new and (is_free or value is left) and not str(name).endswith(SLOT)
         if is_free and (is_new or link.is_imposed):
-            history.give(_fact(link, moment, value))
+            self._give(link, moment, value, scope)
         if is_new:
             return Assumed("definition", f"it gives {value} a value")
         if is_free and link.is_imposed:
             return Assumed("equation", "the words before it impose it")
         return None
 
-    def take_as_premise(self, link: Link, read: Readings, facts: list[Fact]) -> None:
+    def take_as_premise(self, link: Link, read: Readings, facts: list[Fact], scope: Scope) -> None:
         """Later steps may build on the value of a plain moment, as on any earlier row."""
         history, (moment, value) = self.history(link), read.written
         is_value = link.sign.op == "=" and link.is_head and not any(moments_in(value))
@@ -139,7 +149,20 @@ class Givens:
         is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
         is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
         if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
-            history.give(_fact(link, moment, value))
+            self._give(link, moment, value, scope)
+
+    def _give(self, link: Link, moment: Moment, value: Term, scope: Scope) -> None:
+        """A value "for i ≤ 3" is one of those members alone."""
+        members = tuple(head for head, _ in heads(link.left.tokens) if index_of(head))
+        restrictions = [*link.chain.conditions]
+        if _FOR.match(link.block.after) and (following := self._next.get(link.block.order)):
+            restrictions += [span(following.formula.tex)] if following.chains else []
+        fact, history = _fact(link, moment, value), self.history(link)
+        for restriction in restrictions if members else ():
+            if not (members := within(members, restriction)):
+                history.obscure |= bases(fact.random)
+                return
+        history.give(replace(fact, ranges=listed_ranges(members, scope)))
 
 
 def _is_unused(link: Link, uses: Mapping[str, Sequence[Block]]) -> bool:

@@ -9,6 +9,7 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.chance import declared_random, moments_in
 from gpverify.claims.claims import Premise, Reading, Unread
 from gpverify.claims.statements import Relation
+from gpverify.reading.evidence.random_variables import Words
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import parse_conditions
@@ -24,10 +25,11 @@ from gpverify.reading.steps.chance.letters import (
 )
 from gpverify.reading.steps.chance.moments import events
 from gpverify.reading.steps.chance.moments.history import History, bases, is_plain
-from gpverify.reading.steps.chance.moments.model import Fact, by_custom, usual_conditions
+from gpverify.reading.steps.chance.moments.model import Fact, by_custom, of_all, usual_conditions
 from gpverify.reading.steps.chance.ranges import beyond
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.excuse_rules import together
+from gpverify.reading.steps.readings import Readings
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.queries import names, quantified_conjuncts
@@ -90,6 +92,22 @@ def supposed(link: Link, formulas: Formulas, sides: Sequence[Term]) -> Iterator[
                 if (held := names(condition) & random) and not any(moments_in(condition)):
                     premise = Premise(link.block.locate(link.chain), str(condition))
                     yield Fact(for_every_index(unfold(condition)), held, premise)
+
+
+def said_of_all(
+    link: Link, read: Readings, facts: Sequence[Fact], words: Words, history: History
+) -> list[Fact]:
+    """What "for independent variables" gives, unless the page relates the letters otherwise."""
+    if not (words.of_all and read.readings) or read.used:
+        return []
+    sides = sides_of(read.readings[0])
+    found = sorted_letters(sides, {name for fact in facts for name in fact.random}, ())
+    related = history.obscure | history.laws | history.defined.keys() | words.qualified
+    related = related.union(*[bases(f.random) for f in facts if len(f.random) > 1])
+    is_conditional = any(node.given for node in moments_in(*sides))
+    if found is None or is_conditional or related & bases(found.every):
+        return []
+    return of_all(words.of_all, found, Premise(link.block.formula.location, ""))
 
 
 def sides_of(reading: Reading) -> tuple[Term, ...]:
@@ -170,6 +188,7 @@ def under(reading: Reading, found: Letters, bearing: Sequence[Fact]) -> Reading:
         [*own, *found.hypotheses(), *stated, *usual, *events.presupposed(sides_of(reading))]
     )
     hypotheses |= dict.fromkeys(_counts(sides_of(reading), found))
+    hypotheses |= dict.fromkeys(events.impossible(stated, found.events))
     inside = names(*[arg for moment in moments_in(*sides_of(reading)) for arg in moment.args])
     taken = found.guessed | (inside & outside_moments(*sides_of(reading))) - found.every
     constants = ", ".join(sorted(n.replace(SLOT, "_i") for n in taken - names(*usual, *stated)))

@@ -25,9 +25,14 @@ from gpverify.reading.steps.chance.moments.shapes import is_a_rule, is_determine
 from gpverify.reading.steps.chance.moments.worked import exact_value
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.syntax.queries import names
-from gpverify.syntax.terms import Moment, Number, Term
+from gpverify.syntax.terms import Independent, Moment, Number, Term
 
 _ROUGHLY = Fraction(1, 20)
+_APART = ("iid", "independent")
+_REASON = re.compile(
+    r"\W*(?:by |using )?(?:the )?(?:(?P<apart>independence)|algebra|expanding(?: the square)?"
+    r"|(?:bi)?linearity(?: of expectations?)?|definition(?: of (?:co)?variance)?|tower property)\W*"
+)
 _FULFILLED = re.compile(r"\bequality|degenerat|constant|almost sure|convers|other hand")
 
 
@@ -49,14 +54,24 @@ class Setting:
         return link.is_imposed or link.is_before_arrow or link.after_arrow
 
     @property
+    def _is_restricted(self) -> bool:
+        """Whether a condition stands beside it, or a remark that does more than cite a premise."""
+        chain, stated = self.link.chain, [x for fact in self.bearing for x in fact.condition.walk()]
+        is_apart = any(
+            isinstance(x, Independent) or getattr(x, "kind", "") in _APART for x in stated
+        )
+        reason = _REASON.fullmatch(chain.remark.lower())
+        is_cited = reason and (is_apart or not reason["apart"])
+        return bool(chain.conditions or (chain.remark and not is_cited))
+
+    @property
     def _is_plain_identity(self) -> bool:
         """Whether it is an unconditional equation between numbers that are moments of variables."""
         link, found = self.link, self.found
         # Events are related in words that no list covers: "the B_j are the three machines".
         return not (
             link.sign.op != "="
-            or link.chain.conditions
-            or link.chain.remark
+            or self._is_restricted
             or found.events
             or (found.unsure and len(found.random) > 1)
             or any(node.event.children or node.kind == "P" for node in moments_in(*self.sides))
@@ -96,7 +111,7 @@ class Setting:
         Whatever else the page says of its letters cannot change that number.
         """
         link = self.link
-        is_plain = link.sign.op == "=" and not (link.chain.conditions or link.chain.remark)
+        is_plain = link.sign.op == "=" and not self._is_restricted
         if not (is_plain and self.bearing) or names(self.sides[1]):
             return None
         if self._is_equation_to_solve or not is_determined(
@@ -115,8 +130,7 @@ class Setting:
         return link.sign.op == "=" and not (
             events.SPECIAL.search(words)
             or self._is_equation_to_solve
-            or link.chain.conditions
-            or link.chain.remark
+            or self._is_restricted
             or history.defined.keys() & bases(self.found.every)
             or history.data.bears_on(self.sides)
         )
@@ -128,6 +142,8 @@ class Setting:
         """
         if not self._is_meant_in_general():
             return (), ()
+        if self.words.qualified & bases(self.found.every):
+            return (), (*SLIPS, "part")
         letters = {name[0] for name in self.found.every}
         if self.words.may_be_alike or len(letters) < len(self.found.every):
             return SIGN_OR_NUMBER, ("part",)
@@ -152,7 +168,6 @@ class Setting:
             or is_stated
             or is_squeezed
             or self._is_equation_to_solve
-            or link.chain.conditions
-            or link.chain.remark
+            or self._is_restricted
             or any(number.places for number in self._numbers(*self.sides))
         )

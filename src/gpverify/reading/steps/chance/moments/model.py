@@ -1,8 +1,9 @@
 """The hypotheses about a joint law that a section's words and earlier relations give a step."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise, permutations
+from dataclasses import dataclass, field, replace
+from itertools import combinations, pairwise, permutations
 
 from gpverify.claims.chance import (
     Variable,
@@ -11,6 +12,8 @@ from gpverify.claims.chance import (
     moment,
     moments_in,
     mutually_independent,
+    occurs,
+    probability,
 )
 from gpverify.claims.claims import Premise
 from gpverify.reading.evidence.random_variables import Description
@@ -21,11 +24,12 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.steps.chance.letters import Letters, for_every_index, generic
 from gpverify.reading.steps.chance.ranges import Range, listed_ranges
-from gpverify.syntax.names import with_script
+from gpverify.syntax.names import SLOT, with_script
 from gpverify.syntax.queries import names, quantified_conjuncts
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ZERO,
+    And,
     Compare,
     Condition,
     Independent,
@@ -39,6 +43,8 @@ from gpverify.syntax.terms import (
 from gpverify.syntax.traversal import replace_parts
 
 _JOINT: dict[str, MomentKind] = {"σ": "Cov", "ρ": "Corr"}
+_EVENT = re.compile(r"[A-T](?:_\d)?")
+_PLAIN = re.compile(rf"[A-Z](?:_\d|{SLOT})?")  # no statistic, such as X̄
 _MOST_ALONE = 3  # variables whose mean is tried as 0 by itself
 
 
@@ -72,7 +78,7 @@ def described(description: Description, formulas: Formulas) -> tuple[list[Fact],
     ranges = listed_ranges(description.subjects, formulas.scope)
     for condition in conditions:
         others = [x for node in moments_in(condition) for x in (*node.args, *node.given)]
-        others += condition.right if isinstance(condition, Independent) else ()
+        others += (*condition.right, *condition.given) if isinstance(condition, Independent) else ()
         related = [key_of(x) for x in others if isinstance(x, Variable)]
         random = names(condition) & frozenset([*map(key_of, subjects), *related])
         premise, is_partial = Premise(place, str(condition)), description.kind == "unread"
@@ -108,8 +114,14 @@ def _conditions(
             if isinstance(known, Symbol) and not any(x.children for x in subjects):
                 mean = unfold(value)
                 return [moment(kind, x, given=[known]).eq(mean) for x in subjects], False
-        case "apart" if isinstance(value, Symbol):
-            return [Independent((x,), (value,)) for x in subjects], len(subjects) == 1
+        case "apart" if isinstance(value, Symbol | Indexed) and description.given:
+            if isinstance(known := formulas.likeliest(description.given), Symbol | Indexed):
+                return [Independent(tuple(subjects), (value,), (known,))], True
+        case "apart" if isinstance(value, Symbol) or (value is not None and not value.free):
+            if isinstance(value, Symbol | Indexed):
+                return [Independent((x,), (value,)) for x in subjects], len(subjects) == 1
+        case "disjoint" | "partition" | "implies" as kind if _are_events(subjects):
+            return between_events(kind, subjects), True
         case "E" | "Var" | "SD" as kind if value is not None and not any(moments_in(value)):
             # A value may vary with an index through a subscript. `σ²/n` is not for every n.
             bare = replace_parts(value, lambda x: Symbol("") if isinstance(x, Indexed) else None)
@@ -118,6 +130,38 @@ def _conditions(
             ):
                 return [moment(kind, x).eq(unfold(value)) for x in subjects], True
     return [], False
+
+
+def _are_events(subjects: Sequence[Term]) -> bool:
+    """Whether they are several, each with a letter that an event may have."""
+    return len(subjects) > 1 and all(_EVENT.fullmatch(str(x)) for x in subjects)
+
+
+def between_events(kind: str, subjects: Sequence[Term]) -> list[Condition]:
+    first, *others = events = [occurs(x) for x in subjects]
+    if kind == "implies":
+        return [probability(first & ~other).eq(0) for other in others]
+    apart: list[Condition] = [probability(a & b).eq(0) for a, b in combinations(events, 2)]
+    return apart + [probability(And(tuple(~x for x in events))).eq(0)] * (kind == "partition")
+
+
+def of_all(kind: str, letters: Letters, premise: Premise) -> list[Fact]:
+    """That a step's letters are all "independent" or "disjoint", if it is plain what that means."""
+    every = [generic(key) for key in sorted(letters.every)]
+    if letters.unsure or not all(_PLAIN.fullmatch(key) for key in letters.every):
+        return []
+    conditions: list[Condition] = []
+    if kind == "disjoint":
+        is_clear = not letters.random and _are_events(every)
+        conditions = between_events(kind, every) if is_clear else []
+    elif len(every) == 1 and isinstance(every[0], Indexed):
+        conditions = [IsRandom(every[0], "independent")]
+    elif all(isinstance(x, Symbol) for x in every):
+        conditions = mutually_independent(every)
+    return [
+        Fact(for_every_index(x), names(x) & letters.every, replace(premise, text=str(x)))
+        for x in conditions
+    ]
 
 
 def usual_conditions(

@@ -8,7 +8,7 @@ from typing import Literal
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import moments_in
-from gpverify.claims.claims import SIGN_OR_NUMBER, Premise, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Premise, Reading, Unread
 from gpverify.reading.evidence.cases import Cases
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -32,7 +32,8 @@ from gpverify.syntax.traversal import replace_parts
 
 Kind = Literal["density", "mass", "generating"]
 _LEFT = re.compile(
-    r"(?P<letter>[fpPℙM]|Pr)(?:_(?P<owner>[A-Z]))?[(\[](?:(?P<of>[A-Z])=)?(?P<at>[a-z])(?:;[^|]*)?[)\]]"
+    r"(?P<letter>[fpPℙM]|Pr)(?:_(?P<owner>[A-Z]))?"
+    r"[(\[](?:(?P<of>[A-Z])=)?(?P<at>[a-z])(?:;[^|]*)?[)\]]"
 )
 _WORDS: dict[Kind, re.Pattern[str]] = {
     "generating": re.compile(r"\bmgf\b|m\.g\.f|moment.generating"),
@@ -134,18 +135,44 @@ class OwnLaw:
         source = self.link
         premise = Premise(source.location, f"{source.left.text} = {source.right.text}")
         readings = [replace(r, premises=(premise, *r.premises)) for r in read.readings]
+        thresholds = dict(_thresholds(*map(unfold, read.sides)))
+        if within := [condition for own in thresholds.values() for condition in own]:
+            narrowed = [_assuming(reading, within) for reading in readings]
+            readings = narrowed + [replace(reading, helps_only=True) for reading in readings]
         if not names(*read.sides):
             readings = [one for reading in readings for one in with_rounding(reading, link)]
         other = digression(source.block, link.block, True, characteristics.ABOUT_LAWS)
         if link.chain.remark:
             other = Unread(Cause.RELATED_IN_WORDS, "its value may be in other units")
-        loose = names(read.sides[1]) - names(read.sides[0]) or names(*read.sides) & {"c", "C", "k"}
+        constants = names(*read.sides) & {"c", "C", "k"} - (thresholds.keys() - self.formula.names)
+        loose = names(read.sides[1]) - names(read.sides[0]) or constants
         reason = f"the page may say more of {', '.join(sorted(loose))} than was read"
         unsaid = (
             Unread(Cause.RELATED_IN_WORDS, reason, lapses_for=SIGN_OR_NUMBER) if loose else None
         )
         excuse = together(read.unread, in_words(link), other, unsaid)
         return Check(Readings(), tuple(readings), excuse)
+
+
+def _thresholds(left: t.Term, right: t.Term) -> Iterator[tuple[str, list[t.Condition]]]:
+    """The k of `P(N > k) = q^k`, which is meant to be a value that N can take."""
+    totals = [x for x in left.walk() if isinstance(x, t.Sum | t.Integral)]
+    if len({(x.lower, x.upper) for x in totals}) != 1:
+        return
+    total = totals[0]
+    for part in total.body.walk():
+        match part:
+            case t.Indicator(t.Compare(total.var, _, t.Symbol(name) as end)) if name in right.free:
+                within: list[t.Condition] = [t.IsInteger(end)] * isinstance(total, t.Sum)
+                within += [end >= total.lower] * (total.lower != -t.OO)
+                within += [end <= total.upper] * (total.upper != t.OO)
+                if name not in names(total.lower, total.upper):
+                    yield name, within
+
+
+def _assuming(reading: Reading, conditions: list[t.Condition]) -> Reading:
+    hypotheses = *reading.statement.hypotheses, *conditions
+    return replace(reading, statement=replace(reading.statement, hypotheses=hypotheses))
 
 
 class OwnLaws:
