@@ -11,6 +11,7 @@ SAMPLE = r"Let $X_1, \dots, X_n$ be a random sample from a distribution with mea
 UNIFORM = r"Let $X_1, \dots, X_n$ be iid $U(0, b)$ and $M = \max_i X_i$. "
 WAITS = r"Let $T_1, \dots, T_k$ be independent exponential with rate $r$. "
 PRIOR = r"Let $y_1, \dots, y_n$ be i.i.d. $N(m, 1)$ given $m$, with prior $m \sim N(0, 1)$. "
+NEXT = PRIOR + "We predict that "
 MASS = r"Let $$ P\{N = n\} = 2^{-n}, \quad n = 1, 2, \dots $$ So "
 
 # The first filling holds, and the second is refuted.
@@ -25,7 +26,7 @@ SLIPS = [
         "5",
         "3",
     ),
-    ("Let $E[X] = 1$ and let $E[X^2] = 3$. Then $$ Var(2X) = SLIP $$", "8", "12"),
+    ("Suppose $E[X] = 1$. Suppose $E[X^2] = 3$. Then $$ Var(2X) = SLIP $$", "8", "12"),
     (MASS + "$$ P(N > k) = 2^{SLIP} $$", "-k", "k"),
     (UNIFORM + r"$$ P(M \le t) = (t / b)^{SLIP} $$", "n", "n - 1"),
     (UNIFORM + r"$$ E[M] = \frac{n b}{n SLIP 1} $$", "+", "-"),
@@ -33,9 +34,10 @@ SLIPS = [
     (WAITS + r"$$ E[\min(T_1, \dots, T_k)] = SLIP $$", "1 / (k r)", "k / r"),
     (WAITS + "$$ f_{T_{(1)}}(t) = SLIP r e^{-k r t} $$", "k", ""),
     ("For $X$ exponential with rate $r$ and $r > 0$, $$ E[X^2] = SLIP / r^2 $$", "2", "1"),
-    (PRIOR + r"$$ y_{n+1} | y_{1:n} \sim N(n \bar y / (n + 1), 1 SLIP 1 / (n + 1)) $$", "+", "-"),
+    (NEXT + r"$$ y_{n+1} | y_{1:n} \sim N(n \bar y / (n + 1), 1 SLIP 1 / (n + 1)) $$", "+", "-"),
 ]
 HOLD = [
+    "Let $P(A) = 1/4$. Now suppose that it is another event. $$ P(A) + P(A^c) = 1 $$",
     r"If $A \cap B = \emptyset$, then " + UNION,
     r"If $A \subset B$, then $$ P(B \setminus A) = P(B) - P(A) $$",
     r"If $X \perp Y$, then " + ADDS,
@@ -49,6 +51,11 @@ HOLD = [
     "For example, let $E[X] = 0$. $$ E[X]^2 - 2 E[X]^2 = -E[X]^2 $$",
 ]
 OPEN = [
+    "Let $A$ and $B$ be disjoint. That is easy. For any two events, " + UNION,
+    "Let $A$ and $B$ be disjoint. That is easy. If they overlap, " + UNION,
+    "Let $A$ and $B$ be disjoint. That is easy. If $A$ and $B$ are independent, " + UNION,
+    "Let $Y$ be twice $X$. By independence, " + ADDS,
+    r"Let $X$ have mean $m$. Then $$ E[X^2] = m^2 $$ So $$ Var(X) = 0 $$",
     "Let $A$ and $B$ be disjoint from $C$. " + UNION,
     "Let $A$ and $B$ be almost disjoint. " + UNION,
     "$A$ and $B$ are not mutually exclusive. " + UNION,
@@ -66,7 +73,8 @@ OPEN = [
     r"Suppose $E[X_i] = 0$ for $i < 5$. $$ E[\sum_{i=1}^5 X_i] = 0 $$",
     r"Let $X$ have mean 0 for $a = 0$. $$ E[X + a] = a $$",
     "Let $X$ be a random variable of vanishing first moment. $$ Var(X) = E[X^2] + E[X]^2 $$",
-    "Let $V$ be a potential. $$ V(aX) = a V(X) $$",
+    "Let $V$ be a potential. $$ E[V(X + Y)] = E[V(X)] + E[V(Y)] $$",
+    PRIOR + r"$$ y_{n+1} | y_{1:n} \sim N(0, 1) $$",
     r"Let $X_1, \dots, X_n \sim U(0, 1)$. $$ P(\max(X_1, \dots, X_n) \le t) = t^n $$",
     UNIFORM + r"Sort them in decreasing order. $$ E[X_{(1)}] = \frac{n b}{n + 1} $$",
     UNIFORM + r"$$ E[M - X_1] = \frac{n b}{n + 1} - \frac{b}{2} $$",

@@ -171,7 +171,8 @@ def test_a_case_outside_the_support_is_checked_there(judged_page):
 
 def test_a_subset_is_no_arbitrary_event(judged_page):
     step = r"Then $$ P(A \cap B) = P(A) $$"
-    assert judged_page(r"Suppose $A \subseteq B$. " + step)[-1].verdict == "open"
+    assert judged_page(r"Suppose $A \subseteq B$. " + step)[-1].verdict == "proved"
+    assert judged_page(r"Here $A \subseteq B$. " + step)[-1].verdict == "open"
 
 
 @pytest.mark.parametrize(

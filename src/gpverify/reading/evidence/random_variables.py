@@ -47,6 +47,11 @@ _OTHER_LAW = (
     rf"|\bbe a function of §|{GENERALISING.pattern}"
 )
 _RETRACTION = re.compile(rf"{_OTHER_LAW}|no longer|(?:not|n't)(?: \w+)? independent")
+_OTHER_EVENTS = re.compile(  # than those which were called disjoint, or the like
+    r"\b(?:if|when|any(?! event §)|all events|arbitrary|other|overlap\w*|independen\w+|now|instead"
+    r"|suppose|however|but)\b"
+)
+_OF_EVENTS = ("disjoint", "partition", "implies")
 _SETTING = re.compile(r"\bunder §(\d+)§")  # as in "under H₀"
 _PRONOUN = re.compile(r"^ ?(?:both|they|each)(?= (?:are|is|have|has)\b)")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
@@ -194,6 +199,8 @@ class RandomVariables:
             ):
                 inline = [b for b in sentence.blocks if not any(c.signs for c in b.chains)]
                 obscure |= letters(*[m for b in inline for m in b.members])
+            if position <= own and _OTHER_EVENTS.search(sentence.text):
+                kept = [one for one in kept if one.kind not in _OF_EVENTS]
             if position > own or (position < own and sentence.is_passing):
                 obscure |= written if sentence.descriptions else set()
                 continue

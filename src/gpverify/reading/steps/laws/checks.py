@@ -55,6 +55,7 @@ from gpverify.reading.steps.laws.stating import (
     Kind,
     as_prior,
     is_law,
+    is_predictive,
     kind_of,
     premise_at,
     stated_by,
@@ -112,7 +113,8 @@ class LawChecks:
             found = None if is_settled else self._of_relation(place, check)
         if found is None and rule == Rule.NAMED_DENSITY:
             return rule, check.excused(altered_in_words(link, self._model.laws))
-        if found is None and rule == Rule.FIRST_VALUE and not stated and _is_of_model(place):
+        is_unclaimed = found is None and rule in (Rule.FIRST_VALUE, Rule.FIRST_LAW)
+        if is_unclaimed and (is_predictive(stated, place) if stated else _is_of_model(place)):
             return Rule.DERIVED_LAW, replace(check, unchecked=_NOT_WORKED_OUT)
         if found is None:
             return rule, check

@@ -98,6 +98,8 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
     is_declared = any({name, family_key(name)} & declared for name in stated.names)
     if not stated.heads or link.index or is_declared or _is_statistic(stated, place):
         return Kind.CLAIMED
+    if is_predictive(stated, place):
+        return Kind.CLAIMED
     is_posterior = bool(_POSTERIOR.search(link.block.sentence))
     laws = [law for law in model.laws if law.block.section == link.block.section]
     if earlier := next((law for law in laws if law.names & stated.names), None):
@@ -107,9 +109,6 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
         parents = [name for law in model.parents(earlier) for name in law.names]
         if parents and stated.uses.isdisjoint(parents) and not link.is_announced:
             return Kind.CLAIMED  # a marginal
-    samples = {name.lower() for law in laws if law.is_family for name in law.names}
-    if {head.base[0].lower() for head in stated.heads} <= samples & given_keys(stated.given):
-        return Kind.CLAIMED  # one more member, given the sample
     if is_posterior or has(stated.given, "…"):
         return Kind.APART
     is_drawn = stated.given or any(law.names & stated.uses for law in laws)
@@ -117,6 +116,15 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
     return (
         Kind.APART if follows and laws and not (is_drawn or is_prior or earlier) else Kind.SUPPOSED
     )
+
+
+def is_predictive(stated: Stated, place: Place) -> bool:
+    """Whether it is the law of `y_{n+1}` given a sample whose parameter has a prior."""
+    model, given = place.model, given_keys(stated.given)
+    laws = [law for law in model.laws if law.block.section == stated.block.section]
+    samples = {x.lower() for law in laws if law.is_family and model.parents(law) for x in law.names}
+    own = {head.base.lower() for head in stated.heads if plain(head.below).endswith("+1")}
+    return len(stated.heads) == len(own) == 1 and own == given and own <= samples
 
 
 def _is_statistic(stated: Stated, place: Place) -> bool:

@@ -113,7 +113,7 @@ class MomentChecks:
             table = self._tables.pop()
             self._givens.histories[table.section].data.note_table(table, formulas)
         if worked := history.data.reviewed(link, read, check, reader.formulas):
-            return worked
+            return self._with_general(link, worked, reader, relation, words)
         if fixed := self._under_own_law(link, relation, read, check, reader.formulas):
             return fixed
         if link.sign.op == "≈":
@@ -153,7 +153,8 @@ class MomentChecks:
         words: Words,
     ) -> Check:
         """A step that the page's values let algebra check may hold of every law, without them."""
-        if check.unchecked or not check.readings or not all(r.premises for r in check.readings):
+        is_exact = link.sign.op != "≈" and not check.unchecked
+        if not (is_exact and any(reading.premises for reading in check.readings)):
             return check
         plain = self._check(link, reader.inferred(relation, False), [], set(), words)
         general = [r for r in (plain.readings if plain else ()) if not (r.proviso or r.premises)]

@@ -29,6 +29,7 @@ from gpverify.reading.steps.chance.moments.model import Fact
 from gpverify.reading.steps.chance.ranges import listed_ranges
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.readings import Readings
+from gpverify.syntax import terms as t
 from gpverify.syntax.names import SLOT
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import unfold
@@ -126,7 +127,7 @@ class Givens:
             return None
         history, name = self.history(link), subject(value)
         known = names(*[fact.condition for fact in facts])
-        is_free = is_plain(unfold(moment)) and not _has_meaning(moment, facts, history)
+        is_free = is_plain(unfold(moment)) and not _has_meaning(moment, link, facts, history)
         earlier = [block for block in self._uses[name or ""] if block.order < link.block.order]
         if value is left:
             earlier = [block for block in earlier if block.section == link.block.section]
@@ -148,7 +149,11 @@ class Givens:
         # A theorem's conclusion is no premise of its own proof.
         is_value = is_value and not (link.chain.conditions or link.block.part == "theorem")
         is_value = is_value and is_plain(moment) and subject(value) not in names(moment)
-        if is_value and isinstance(moment, Moment) and not _has_meaning(moment, facts, history):
+        if (
+            is_value
+            and isinstance(moment, Moment)
+            and not _has_meaning(moment, link, facts, history)
+        ):
             self._give(link, moment, value, scope)
 
     def _give(self, link: Link, moment: Moment, value: Term, scope: Scope) -> None:
@@ -183,11 +188,28 @@ def _fact(link: Link, moment: Moment, value: Term) -> Fact:
     )
 
 
-def _has_meaning(moment: Moment, facts: Sequence[Fact], history: History) -> bool:
+def _has_meaning(moment: Moment, link: Link, facts: Sequence[Fact], history: History) -> bool:
     """Whether the page has said enough of its variables that a value for it is a claim."""
     held = names(unfold(moment))
     is_built = any(isinstance(part, Named) for part in moment.walk())
     valued = [f.valued for f in facts if f.valued and f.random & held]
-    is_second = any(v.kind == moment.kind and names(*v.args) == held for v in valued)
+    same = [v for v in valued if v.kind == moment.kind and names(*v.args) == held]
+    orders = [_order(v) for v in valued if names(*v.args) == held]
+    is_other_power = _order(moment) and all(_order(v) not in (0, _order(moment)) for v in same)
+    is_number = not (link.block.formula.display or link.right.names or link.is_consequence)
+    is_second = bool(same) and not (is_other_power and (link.is_imposed or is_number))
     is_implied = {"E", "Var"} <= {v.kind for v in valued} and moment.kind == "E"
+    is_implied = is_implied or (moment.kind in ("Var", "SD") and {1, 2} <= {*orders})
     return is_built or is_second or is_implied or not bases(held).isdisjoint(history.defined)
+
+
+def _order(moment: Moment) -> int:
+    """The k of `E[X^k]`, or 0 for any other moment."""
+    match moment:
+        case t.Moment("E", (t.Symbol() | t.Indexed(),), (), t.TRUE):
+            return 1
+        case t.Moment(
+            "E", (t.Apply("pow", (t.Symbol() | t.Indexed(), t.Number(power))),), (), t.TRUE
+        ):
+            return int(power) if power in (2, 3, 4) else 0
+    return 0

@@ -14,7 +14,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import parse_conditions
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, subject
+from gpverify.reading.page.formulas import RANDOM_LETTERS, Formulas, letters, subject
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.chance.letters import (
     Letters,
@@ -104,6 +104,9 @@ def said_of_all(
     found = sorted_letters(sides, {name for fact in facts for name in fact.random}, ())
     related = history.obscure | history.laws | history.defined.keys() | words.qualified
     related = related.union(*[bases(f.random) for f in facts if len(f.random) > 1])
+    for sentence in (x for x in words.in_force[:-1] if not x.descriptions):
+        named = letters(*[m for b in sentence.blocks if not b.formula.display for m in b.members])
+        related |= named if len(named) > 1 else set()  # as by "let Y be twice X"
     is_conditional = any(node.given for node in moments_in(*sides))
     if found is None or is_conditional or related & bases(found.every):
         return []
