@@ -16,6 +16,13 @@ MASS = r"Let $$ P\{N = n\} = 2^{-n}, \quad n = 1, 2, \dots $$ So "
 
 # The first filling holds, and the second is refuted.
 SLIPS = [
+    ("Let $X$ be a random variable whose variance exists. $$ Var(aX) = SLIP Var(X) $$", "a^2", "a"),
+    (
+        "Take a random variable $X$ of odd shape. For any random variable $X$, "
+        "$$ Var(X) = E[X^2] SLIP E[X]^2 $$",
+        "-",
+        "+",
+    ),
     (r"Let $A$ and $B$ be mutually exclusive. $$ P(A \cup B) = P(A) SLIP P(B) $$", "+", "-"),
     ("For independent variables, $$ Var(X - Y) = Var(X) SLIP Var(Y) $$", "+", "-"),
     ("The variance scales: $$ V(aX) = SLIP V(X) $$", "a^2", "a"),
@@ -51,6 +58,7 @@ HOLD = [
     "For example, let $E[X] = 0$. $$ E[X]^2 - 2 E[X]^2 = -E[X]^2 $$",
 ]
 OPEN = [
+    r"$$ c^2 (P(X \in (-\infty, a)) + P(X \in (b, \infty))) \ge c^2 (1 - P(X \in (a, b))) $$",
     "Let $A$ and $B$ be disjoint. That is easy. For any two events, " + UNION,
     "Let $A$ and $B$ be disjoint. That is easy. If they overlap, " + UNION,
     "Let $A$ and $B$ be disjoint. That is easy. If $A$ and $B$ are independent, " + UNION,

@@ -55,6 +55,7 @@ _OF_EVENTS = ("disjoint", "partition", "implies")
 _SETTING = re.compile(r"\bunder §(\d+)§")  # as in "under H₀"
 _PRONOUN = re.compile(r"^ ?(?:both|they|each)(?= (?:are|is|have|has)\b)")
 _ANEW = re.compile(r"\b(?:let|consider|take)\b")
+_INTRODUCING = re.compile(r"\b(?:any|every|two)\b[^$]*random variables? $")
 _ABOUT_A_LAW = re.compile(
     r"mean|varian|expect|independ|correlat|cent(?:er|r)|standard|bias|distribut|probabilit"
     r"|constant|fixed|orthogonal|positive|negative|values|iid|copy|copies|equal|same|denote"
@@ -153,8 +154,14 @@ class Words:
 
     @property
     def qualified(self) -> set[str]:
-        """The letters whose own description goes on in words that were not understood."""
-        return {x for one in self.descriptions if one.kind == "unread" for x in one.letters}
+        """The letters described in words that were not understood, unless introduced anew."""
+        found: set[str] = set()
+        for one in self.descriptions:
+            if one.kind == "unread":
+                found |= one.letters
+            elif one.kind == "random" and _INTRODUCING.search(one.block.sentence):
+                found -= one.letters
+        return found
 
 
 class RandomVariables:

@@ -65,6 +65,7 @@ _MORE = re.compile(
     r",? (?:with|of|having|whose|that|which|satisfying) (?!(?:(?:an?|the|its|joint|common|marginal"
     r"|respective|possible|probability|cumulative|has|have|takes?|is|are|finite|well.defined) )*"
     r"(?:§|interest|size|(?:densit|mass|distribution|moment.generating|characteristic)[a-z ]*§"
+    r"|(?:mean|expect\w+|value|variance|moments|and| )+(?:exists?|(?:is|are) (?:defined|finite))"
     r"|[pc]\.?[dm]\.?f|mgf|support|outcomes|values|range|(?<=finite )|(?<=defined )))"
 )
 _ASIDE = re.compile(r",? (?:with|and) §(\d+)§")

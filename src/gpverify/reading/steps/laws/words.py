@@ -19,7 +19,8 @@ _QUALITY = (
 _BARE = r" (?:poisson|exponential|bernoulli|binomial|normal|gamma|uniform) (?:with|on) "
 _LINK = (
     rf"(?:(?: of|,) (?:(?!(?:is|are|and|or|which|that)\b)[a-z]+,? ?){{1,6}}?)?"
-    rf"(?: (?:be|is|are|has|have|follows?|forms?)|(?= (?:standard|drawn|independently|iid) |{_BARE}))"
+    rf"(?: (?:be|is|are|has|have|follows?|forms?)"
+    rf"|(?= (?:standard|drawn|independently|iid) |{_BARE}))"
     r"(?: (?:an?|the|as|from|with|following|having|prior"
     rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
 )

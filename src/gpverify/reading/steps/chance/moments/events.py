@@ -58,6 +58,14 @@ def is_probability_rule(sides: Sequence[t.Term]) -> bool:
     return ends[0] == ends[1] and is_plain and is_ordered and has_one_variable and not is_lone
 
 
+def have_same_thresholds(sides: Sequence[t.Term]) -> bool:
+    """Whether they may differ only by the probabilities of single values, which a density lacks."""
+    left, right = (
+        {frozenset(c.children) for c in _comparisons(side) if c != occurs(c.lhs)} for side in sides
+    )
+    return bool(left & right) and all(t.OO in x or -t.OO in x for x in left ^ right)
+
+
 def _is_product(sides: Sequence[t.Term]) -> bool:
     parts = [part for side in sides for part in side.walk()]
     is_joined = any(isinstance(x, t.Or | t.And) and x.parts for x in parts)

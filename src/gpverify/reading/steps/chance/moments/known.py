@@ -167,6 +167,7 @@ class Setting:
             or has_data
             or is_stated
             or is_squeezed
+            or (link.sign.op != "=" and events.have_same_thresholds(self.sides))
             or self._is_equation_to_solve
             or self._is_restricted
             or any(number.places for number in self._numbers(*self.sides))
