@@ -277,7 +277,8 @@ SUMMARY = re.compile(
 )
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 LEAVING_OUT = re.compile(
-    r"\b(?:neglect|ignor|drop(?!s? ?out)|omit|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
+    r"\b(?:neglect|ignor|drop(?!s? ?out)|(?<!which we )omit(?! the (?:proof|details))"
+    r"|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
 )
 APPROXIMATING = re.compile(
     r"approx|asymptot|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order"
