@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from formulas import formula, sequent
 
 from gpverify.claims.claims import Hints
 from gpverify.claims.statements import Relation
-from gpverify.kernel.theorem import Theorem
+from gpverify.kernel.theorem import ProofSession, Theorem
 from gpverify.library.inequalities import ANGLE_SUMS, DIGAMMA_BOUNDS, GAMMA_BOUNDS
 from gpverify.numeric.check import check
 from gpverify.numeric.evidence import Effort
@@ -150,7 +151,8 @@ def test_the_cited_bounds_hold_numerically(fact):
     assert check(fact.goal, Effort(points=30, aimed=False)).outcome == "agreed"
 
 
-def test_an_analysis_that_needs_itself_is_given_up_early():
+def test_an_analysis_that_needs_itself_is_given_up_early(monkeypatch):
+    monkeypatch.setattr("gpverify.tactics.prove.ProofSession", partial(ProofSession, budget=20_000))
     slope = "D(p, cases(p, (0 <= p) & (p <= 1)))"
-    outcome = prove(sequent(f"0 <= p, p <= 1, defined({slope}) ⊢ {slope} == 1"), operations=20_000)
+    outcome = prove(sequent(f"0 <= p, p <= 1, defined({slope}) ⊢ {slope} == 1"))
     assert outcome.reason.startswith("could not show")

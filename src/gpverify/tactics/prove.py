@@ -44,7 +44,6 @@ def prove(
     lemmas: Mapping[str, Goal] = MappingProxyType({}),
     guess: bool = False,
     aims: bool = False,
-    operations: int = MAX_OPERATIONS,
 ) -> Theorem | Unproved:
     """A theorem with the goal's conclusion. `lemmas` are taken as given, if they are needed.
 
@@ -59,9 +58,9 @@ def prove(
         analysed[node] = _analyse(context, node)
         return analysed[node]
 
-    outcome = _attempt(goal, hints, [], analyse, aims, operations)
+    outcome = _attempt(goal, hints, [], analyse, aims)
     if given and isinstance(outcome, Unproved):
-        outcome = _attempt(goal, hints, given, _analyse, aims, operations)
+        outcome = _attempt(goal, hints, given, _analyse, aims)
     if guess and analysed and isinstance(outcome, Unproved):
         from gpverify.tactics.calculus.guessing import analyse_or_guess, has_guess, is_open
 
@@ -105,15 +104,9 @@ def _without_regress(
 
 
 def _attempt(
-    goal: Goal,
-    hints: Hints,
-    lemmas: list[Lemma],
-    analyse: Analysis,
-    aims: bool = False,
-    operations: int = MAX_OPERATIONS,
+    goal: Goal, hints: Hints, lemmas: list[Lemma], analyse: Analysis, aims: bool = False
 ) -> Theorem | Unproved:
     context = context_of(goal.hypotheses, analyse)
-    context.session.budget = operations
     try:
         for hint in hints.lemmas:
             with suppress(Rejected):
