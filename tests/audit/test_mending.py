@@ -273,3 +273,15 @@ def test_a_repair_outlasts_an_edit_elsewhere(monkeypatch, old, new, is_sought_ag
     assert ("mend" in asked) == is_sought_again
     assert any(step.repairs for step in cached.steps)
     assert cached.steps == checked(text).steps
+
+
+def test_a_repair_does_not_outlast_a_definition_that_it_brings_in():
+    page = r"""<!-- gpverify: define f_1(x) = x^2 -->
+<!-- gpverify: define f_2(x) = e^x -->
+Then
+$$ f_1(t) \cdot e^t = e^{2t} $$
+"""
+    for text, is_mended in ((page, True), (page.replace("e^x", "7^x"), False)):
+        Path("page.md").write_text(text, "utf-8")
+        (step,) = run([Path("page.md")], Settings(jobs=1)).steps
+        assert any("f_2" in repair.message for repair in step.repairs) == is_mended

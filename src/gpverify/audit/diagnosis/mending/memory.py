@@ -41,7 +41,9 @@ class Memory:
         return now if now.lines == stored.lines else None
 
     def put(self, key: str, origin: Location, mend: Mend | None) -> None:
-        self._cache.put(key, self._outcome(origin, mend))
+        """A mend that brings in another definition is not kept, since the key does not cover it."""
+        if mend is None or mend.is_local:
+            self._cache.put(key, self._outcome(origin, mend))
 
     def _outcome(self, origin: Location, mend: Mend | None) -> Outcome:
         return Outcome(origin, mend, tuple(map(self._line, _places(mend))) if mend else ())

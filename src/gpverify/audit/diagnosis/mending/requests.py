@@ -42,12 +42,15 @@ class Mend:
     """An edit, and the verdict of each step that it makes pass. `breaks` passed without it.
 
     It `is_carried` if that step only works on from the edited member, which no premise can excuse.
+    It `is_local` if it rests on nothing but the steps at the failing step's `places`, and what they
+    used before the edit.
     """
 
     change: Change
     mended: tuple[tuple[StepKey, Passing], ...]
     breaks: Location | None = None
     is_carried: bool = False
+    is_local: bool = False
 
     @property
     def steps(self) -> set[StepKey]:

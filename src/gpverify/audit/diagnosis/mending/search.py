@@ -72,7 +72,7 @@ def mend(page: CheckedPage, failing: FailingStep, precision: Precision) -> Mend 
     key, (draft, is_whole) = failing.key, draft_for(page, failing)
     if not (step := draft.steps.get(key)) or not (sign := draft.sign_of(step)):
         return None
-    search = _Search(page, draft, key, precision, is_whole)
+    search = _Search(page, draft, failing, precision, is_whole)
     found: list[Mend] = []
     for tier in search.tiers(sign):
         found += search.mends(tier)
@@ -88,8 +88,14 @@ def mend(page: CheckedPage, failing: FailingStep, precision: Precision) -> Mend 
 
 class _Search:
     def __init__(
-        self, page: CheckedPage, draft: Draft, key: StepKey, precision: Precision, is_whole: bool
+        self,
+        page: CheckedPage,
+        draft: Draft,
+        failing: FailingStep,
+        precision: Precision,
+        is_whole: bool,
     ) -> None:
+        key, self._places = failing.key, failing.places
         self.page, self.draft, self.key, self.precision = page, draft, key, precision
         self.step, self.is_whole = draft.steps[key], is_whole
         self.related = {key, *self._related()}
@@ -250,17 +256,22 @@ class _Search:
             for key, step in before.items()
             if key != self.key and content(step) != content(after.get(key))
         ]
-        for key in changed if len(changed) <= _MOST_CHANGED else ():
+        if len(changed) > _MOST_CHANGED:
+            return None
+        is_local = all(
+            key[0] in self._places and _used(after.get(key)) <= _used(before[key])
+            for key in (self.key, *changed)
+        )
+        for key in changed:
             now = self._verdict(after.get(key))
             if now and not self._passed(key, is_sure=True):
                 mended[key] = now
             elif not now and self._passed(key, self.is_whole):
                 keys = list(before)
                 is_next = before[key].continues and keys[keys.index(key) - 1] == self.key
-                return Mend(
-                    change, tuple(mended.items()), key[0], is_next and not premises(self.step)
-                )
-        return Mend(change, tuple(mended.items())) if len(changed) <= _MOST_CHANGED else None
+                is_carried = is_next and not premises(self.step)
+                return Mend(change, tuple(mended.items()), key[0], is_carried, is_local)
+        return Mend(change, tuple(mended.items()), is_local=is_local)
 
     def _passed(self, key: StepKey, is_sure: bool) -> bool:
         """A step may pass in the whole document and not in a draft of a part, unless `is_sure`."""
@@ -278,6 +289,16 @@ class _Search:
 def _usable(step: Step | None) -> list[Reading]:
     readings = step.readings if step and not step.unchecked_because else ()
     return [bare(reading) for reading in readings if not reading.proviso]
+
+
+def _used(step: Step | None) -> set[object]:
+    """The premises, letters and defined names through which a step depends on its page."""
+    found: set[object] = set()
+    for reading in step.readings if step else ():
+        found.update(premise.location for premise in reading.premises)
+        for node in (*reading.statement.formulas(), *reading.statement.hypotheses):
+            found.update(node.names, (x.label for x in node.walk() if isinstance(x, Named)))
+    return found
 
 
 def _tier(candidate: _Candidate) -> int:
