@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from gpverify.audit.judging import chance, verdicts
+from gpverify.audit.judging.tasks import Task
 from gpverify.audit.results import Judgement
 from gpverify.audit.run import run
 from gpverify.audit.running import calls
@@ -12,10 +14,12 @@ from gpverify.audit.session import Session
 from gpverify.audit.settings import Settings
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Claim, Reading, Source, Step, Unread
-from gpverify.claims.statements import Relation
+from gpverify.claims.statements import Goal, Relation
 from gpverify.errors import Location
+from gpverify.numeric.evidence import Evidence, Witness
 from gpverify.report import github, junit, markdown, terminal
-from gpverify.syntax.terms import as_term
+from gpverify.syntax.terms import TRUE, Opaque, as_term
+from gpverify.tactics.prove import prove
 
 SETTINGS = Settings(jobs=1, cache=False, cross_check=False, assume=("a, b, c, x > 0",))
 RATE = r"$$\mathrm{Exp}(x; b) = b e^{-bx}$$"
@@ -138,3 +142,11 @@ def test_a_conflict_fails_a_run_that_selects_only_what_rests_on_it(monkeypatch):
     claims = Claim(place, (step,), "lemma"), Claim(place, (step,), "result", uses=("lemma",))
     audit = run([], SETTINGS, "result", extra=[Source("proof.py", claims)])
     assert [(step.claim, step.conflict) for step in audit.steps] == [("result", True)]
+
+
+def test_a_proved_step_about_functions_with_a_witness_is_a_conflict(monkeypatch):
+    failed = Evidence("failed", witness=Witness({}, "0", "1"))
+    monkeypatch.setattr(chance, "_of_functions", lambda *_: (failed, prove(Goal((), TRUE)), True))
+    call = Opaque("f", (as_term(1),), smooth=True)
+    judgement = verdicts.judge(Task(Reading(Relation(call, "=", call))), SETTINGS.precision)
+    assert (judgement.verdict, judgement.conflict) == ("open", True)

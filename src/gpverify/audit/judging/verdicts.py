@@ -133,8 +133,6 @@ def _judge_under_laws(statement: FormulaStatement, task: Task, precision: Precis
     from gpverify.audit.judging.laws import weigh
 
     evidence, proof, fails_throughout = weigh(statement, task, precision)
-    if evidence.witness and isinstance(proof, Theorem):
-        return _CONFLICT
     judgement = _judge_weighed(evidence, proof, fails_throughout, task, "point")
     return replace(judgement, digits=evidence.digits)
 
@@ -156,11 +154,12 @@ def _judge_weighed(
     evidence: Evidence, proof: Theorem | Unproved, fails_throughout: bool, task: Task, unit: str
 ) -> Judgement:
     guessed, witness = task.reading.guessed, evidence.witness
-    if task.expect_failure:
+    if witness and isinstance(proof, Theorem):
+        judgement = _CONFLICT
+    elif task.expect_failure:
         judgement = _judge_counterexample(evidence, isinstance(proof, Theorem))
     elif witness and guessed and not fails_throughout:
-        reason = f"{failure(witness)}, but no domain is stated for {', '.join(guessed)}"
-        judgement = Judgement(verdict="open", reason=reason, cause=Cause.FAILS_ON_PART)
+        judgement = _failure_on_part(witness, task.reading)
     elif witness:
         judgement = Judgement(verdict="refuted", reason=failure(witness))
     else:
@@ -270,6 +269,10 @@ def _judge_failure(witness: Witness, reading: Reading, goal: Goal, effort: Effor
     ):
         reason = f"{failure(witness)}, and almost everywhere else"
         return Judgement(verdict="refuted", reason=reason)
+    return _failure_on_part(witness, reading)
+
+
+def _failure_on_part(witness: Witness, reading: Reading) -> Judgement:
     reason = f"{failure(witness)}, but no domain is stated for {', '.join(reading.guessed)}"
     return Judgement(verdict="open", reason=reason, cause=Cause.FAILS_ON_PART)
 
