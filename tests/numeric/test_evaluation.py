@@ -192,6 +192,14 @@ def test_a_mean_inside_a_sum_is_worked_out_once():
     assert value.cost < 100 * 1001
 
 
+def test_a_mean_beside_an_estimate_is_worked_out_once():
+    spread = Sum(i, (y - Sum(i, y, TRUE, ONE, n) / n) ** 2, TRUE, ONE, n)
+    estimate = Integral(x, exp(-x), ZERO, OO)
+    value = evaluate(estimate + spread, at(lambda _, indices: Fraction(indices[0]), n=301))
+    assert value.certified is None
+    assert value.cost < evaluate(estimate, NOWHERE).cost + 100 * 301
+
+
 def test_the_cache_changes_neither_reads_nor_cost_nor_value():
     term = Integral(x, exp(-x * Sum(i, y, TRUE, ONE, TWO)), ZERO, OO)
 

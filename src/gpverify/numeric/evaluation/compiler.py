@@ -83,7 +83,8 @@ def compiled(term: Term) -> Code:
         case Apply("log", (Apply("e"),)):
             return lambda _: UNIT
         case Apply(op, args):
-            return _application(term, op, args)
+            code = _application(term, op, args)
+            return _remembering(term, code) if COSTS[op] > 1 else code
         case Indexed():
             return _blaming(term, _member(term))
         case Indicator(condition):
@@ -137,17 +138,18 @@ def _blaming(term: Term, code: Code) -> Code:
 
 
 def _remembering(term: Term, code: Code) -> Code:
-    """Keeps a mean inside a sum from being worked out again for every term."""
+    """Keeps a mean, or a constant such as B(a, b), from being worked out again for every term."""
     names = sorted(term.free)
 
     def run(frame: Frame) -> Real:
         inputs = [frame.values.get(name) for name in names]
         latest = frame.latest.get(term)
-        if latest and latest[1] == ctx.prec and all(map(is_, inputs, latest[0])):
+        state = ctx.prec, frame.estimated
+        if latest and latest[1] == state and all(map(is_, inputs, latest[0])):
             return latest[2]
         value = code(frame)
-        if not frame.estimated:
-            frame.latest[term] = inputs, ctx.prec, value
+        # A value that may be an estimate then serves only a frame that is marked as one.
+        frame.latest[term] = inputs, (ctx.prec, frame.estimated), value
         return value
 
     return run

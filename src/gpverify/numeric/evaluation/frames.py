@@ -18,11 +18,12 @@ class Frame:
     """`estimated` is set once an error has been estimated rather than bounded.
 
     `members` holds what has been read from `source`, and `confirmations` counts the values of
-    functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed, and
-    `latest` holds each sum's last inputs, precision and value. `analyse` gives the value of an
-    integral, long sum, limit or derivative: `calculus/` does that, and is built on frames. If
-    the frame `is_wary`, it also searches for mass that an estimate has missed. An inner integral or
-    series is searched at its first value only, and is then among the `searched`.
+    functions that mpmath has yet to confirm. A sum of more than `direct_terms` is analysed.
+    `latest` holds the last value of each sum and special function, after its inputs, its precision
+    and `estimated`. `analyse` gives the value of an integral, long sum, limit or derivative:
+    `calculus/` does that, and is built on frames. If the frame `is_wary`, it also searches for mass
+    that an estimate has missed. An inner integral or series is searched at its first value only,
+    and is then among the `searched`.
     """
 
     values: dict[str, Real]
@@ -37,7 +38,9 @@ class Frame:
     searched: set[Term] = field(default_factory=set)
     depth: int = 0  # how many integrals, series and limits are being worked out
     members: dict[Member, Real] = field(default_factory=dict)
-    latest: dict[Term, tuple[list[Real | None], int, Real]] = field(default_factory=dict)
+    latest: dict[Term, tuple[list[Real | None], tuple[int, bool], Real]] = field(
+        default_factory=dict
+    )
 
     def spend(self, operations: int) -> None:
         self.budget -= operations
