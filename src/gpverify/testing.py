@@ -20,7 +20,8 @@ from gpverify.claims.statements import Relation
 from gpverify.drawing import below, drive, one_of
 from gpverify.errors import GpverifyError
 from gpverify.numeric.check import samples_of
-from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, Truth, evaluate
+from gpverify.numeric.decide import SCOUT_DIGITS, Exact, Point, evaluate
+from gpverify.numeric.evaluation.outcomes import Truth
 from gpverify.numeric.sampling.domain import Domain, separate
 from gpverify.numeric.sampling.narrowing import approximate
 from gpverify.numeric.sampling.sample import PointRequest, Sample

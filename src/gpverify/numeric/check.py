@@ -7,7 +7,8 @@ from itertools import chain, count, islice
 from math import ceil
 
 from gpverify.claims.statements import Goal
-from gpverify.numeric.decide import OPERATIONS_PER_POINT, SCOUT_DIGITS, Exact, Truth, decide
+from gpverify.numeric.decide import OPERATIONS_PER_POINT, SCOUT_DIGITS, Exact, decide
+from gpverify.numeric.evaluation.outcomes import Truth
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.numeric.replay import witness_at
 from gpverify.numeric.sampling.domain import Domain, separate

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil, inf, log, log2, nan
+from math import inf, log
 from typing import Literal, TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -16,7 +16,6 @@ from flint import arb, ctx, fmpq
 from gpverify.numeric.arithmetic.exact_functions import EXACT_OPERATIONS
 from gpverify.numeric.arithmetic.functions import OPERATIONS
 from gpverify.numeric.arithmetic.reals import (
-    GUARD_BITS,
     TOO_CLOSE,
     CannotEvaluate,
     Divergent,
@@ -31,11 +30,12 @@ from gpverify.numeric.arithmetic.reals import (
     known_sign,
     log_size,
     to_fmpq,
-    to_fraction,
+    working_bits,
 )
 from gpverify.numeric.arithmetic.surds import Surd
 from gpverify.numeric.evaluation.compiler import SIGNS, compiled, instances, size
 from gpverify.numeric.evaluation.frames import Frame, Member
+from gpverify.numeric.evaluation.outcomes import Certificate, Truth, Value
 from gpverify.syntax.chance.laws import HasLaw
 from gpverify.syntax.terms import (
     And,
@@ -54,7 +54,6 @@ from gpverify.syntax.terms import (
 from gpverify.syntax.variants import BinderTerm, unhandled, variant
 
 Exact: TypeAlias = Fraction | Term
-Certificate: TypeAlias = Literal["exact", "ball"] | None
 
 OPERATIONS_PER_POINT = 3_000_000
 SCOUT_DIGITS = 15
@@ -64,8 +63,6 @@ _SAFETY = 1 << 20  # how many estimated errors apart two values must be to diffe
 _CONFIRMATIONS = 40  # of each side by mpmath; those in a long sum would only repeat
 _CONFIRMED_DIGITS = 1200  # past these mpmath is slow
 _DIRECT_OPERATIONS = 150_000
-_READING_BITS = 512  # at which an exact irrational is turned into a ball
-_SHOWN_BITS = 100  # a longer rational is shown as a decimal
 
 
 @dataclass(frozen=True)
@@ -74,87 +71,6 @@ class Point:
 
     values: Mapping[str, Exact]
     member: Callable[[str, tuple[int, ...]], Exact] | None = None
-
-
-@dataclass(slots=True)
-class Value:
-    """A number, or why there is none. `certified` is None where an error is only estimated."""
-
-    kind: Literal["number", "undefined", "divergent", "unknown"]
-    number: Real | None = None
-    certified: Certificate = None
-    reason: str = ""
-    culprit: Term | None = None
-    cost: int = 0
-    negative_base: bool = False  # the culprit is a power, such as (-8)^(1/3)
-
-    @property
-    def real(self) -> Real:
-        """The number of a value that has one."""
-        assert self.number is not None
-        return self.number
-
-    @property
-    def exact(self) -> Fraction | None:
-        x = self.number
-        return to_fraction(x) if type(x) is fmpq else None
-
-    @property
-    def ball(self) -> arb | None:
-        if self.number is None or type(self.number) is arb:
-            return self.number
-        with ctx.workprec(max(ctx.prec, _READING_BITS)):
-            return ball(self.number)
-
-    @property
-    def sign(self) -> int | None:
-        near = self.number if type(self.number) is fmpq else self.ball
-        return None if near is None else known_sign(near)
-
-    @property
-    def digits(self) -> int:
-        """The correct significant digits, up to a thousand."""
-        if self.certified == "exact" or (near := self.ball) is None:
-            return 0 if self.number is None else 1000
-        return max(0, min(1000, int(near.rel_accuracy_bits() / log2(10))))
-
-    def __float__(self) -> float:
-        return nan if (near := self.ball) is None else float(near)
-
-    def text(self, digits: int = 15) -> str:
-        x = self.number
-        if x is None:
-            return self.kind
-        if type(x) is fmpq and x.height_bits() <= _SHOWN_BITS:
-            return str(x)
-        if self.sign is None:
-            return f"0 ± {ball(x).abs_upper().str(2, radius=False)}"
-        with ctx.workprec(_precision(digits) + _READING_BITS):
-            return str(ball(x).mid().str(max(1, min(digits, self.digits)), radius=False))
-
-
-@dataclass(slots=True)
-class Truth:
-    """`holds` is None if undecided. A truth that is not `certain` is agreement to `digits`.
-
-    `zero` marks sides that are both 0, or cannot be told from it, which is weak evidence.
-    """
-
-    holds: bool | None
-    certain: bool = False
-    digits: int = 0
-    zero: bool = False
-    certified: Certificate = None
-    lhs: Value | None = None
-    rhs: Value | None = None
-    reason: str = ""
-    cost: int = 0
-
-    @property
-    def fault(self) -> Value | None:
-        """The first side that is undefined or divergent."""
-        sides = (self.lhs, self.rhs)
-        return next((s for s in sides if s and s.kind in ("undefined", "divergent")), None)
 
 
 def evaluate(
@@ -187,11 +103,6 @@ def _analyse(term: BinderTerm, frame: Frame) -> Real:
     from gpverify.numeric.calculus.dispatch import value  # most formulas never need it
 
     return value(term, frame)
-
-
-@lru_cache(maxsize=64)
-def _precision(digits: int) -> int:
-    return ceil(digits * log2(10)) + GUARD_BITS
 
 
 @lru_cache(maxsize=1 << 12)
@@ -265,7 +176,7 @@ class _Evaluator:
         """The terms' values at ever higher precision, while that can help."""
         self.improvable = True
         for rise in _BOUNDED_RISES:
-            self.precision = _precision(self.digits) * rise
+            self.precision = working_bits(self.digits) * rise
             self.improvable &= rise < _BOUNDED_RISES[-1]
             with ctx.workprec(self.precision):
                 values = [self.value(term, rise) for term in terms]
@@ -332,7 +243,7 @@ class _Evaluator:
 
     def each_instance(self, condition: ForAll) -> Iterator[Truth]:
         try:
-            with ctx.workprec(_precision(self.digits)):
+            with ctx.workprec(working_bits(self.digits)):
                 indices, complete = instances(condition, self.frame(condition))
         except (NoValue, OutOfOperations):
             indices, complete = range(0), False
@@ -394,7 +305,12 @@ class _Evaluator:
         digits = -log_size(ball(gap) / scale) / log(10)
         if side is not None:
             # A slight difference between estimates counts only once higher precision repeats it.
-            if side in signs or side == 0 or digits < 3 or self.precision > _precision(self.digits):
+            if (
+                side in signs
+                or side == 0
+                or digits < 3
+                or self.precision > working_bits(self.digits)
+            ):
                 return self.settled(side in signs, lhs, rhs, zero=zero), True
             return Truth(None, lhs=lhs, rhs=rhs, reason=TOO_CLOSE), False
         if zero and known_sign(gap) is None:

@@ -10,13 +10,8 @@ from flint import ctx
 from gpverify.claims.statements import Goal
 from gpverify.errors import GpverifyError
 from gpverify.numeric.arithmetic.reals import ball, known_sign
-from gpverify.numeric.decide import (
-    Exact,
-    Point,
-    Truth,
-    Value,
-    decide,
-)
+from gpverify.numeric.decide import Exact, Point, decide
+from gpverify.numeric.evaluation.outcomes import Truth, Value
 from gpverify.numeric.evidence import Witness
 from gpverify.numeric.sampling.domain import Domain
 from gpverify.numeric.sampling.point_text import label, member_named, read_value, write_values

@@ -4,7 +4,8 @@ from collections import Counter
 from fractions import Fraction
 
 from gpverify.numeric.arithmetic.reals import AT_BOUNDARY, NOT_SMOOTH, TOO_CLOSE
-from gpverify.numeric.decide import SCOUT_DIGITS, Point, Truth, evaluate
+from gpverify.numeric.decide import SCOUT_DIGITS, Point, evaluate
+from gpverify.numeric.evaluation.outcomes import Truth
 from gpverify.numeric.sampling.point_text import write_values
 from gpverify.numeric.sampling.sample import Sample
 from gpverify.syntax.queries import families

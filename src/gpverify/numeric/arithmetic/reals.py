@@ -1,7 +1,8 @@
 """Real numbers, exact where possible and otherwise Arb balls, and the ways of having none."""
 
 from fractions import Fraction
-from math import inf, log
+from functools import lru_cache
+from math import ceil, inf, log, log2
 from typing import TypeGuard
 
 from flint import arb, ctx, fmpq
@@ -85,6 +86,12 @@ def sign(x: Real) -> int:
 def is_zero(x: Real | None) -> bool:
     """Whether it is certainly zero."""
     return bool(x == 0)
+
+
+@lru_cache(maxsize=64)
+def working_bits(digits: int) -> int:
+    """The precision at which so many digits are computed."""
+    return ceil(digits * log2(10)) + GUARD_BITS
 
 
 def exact_bits() -> int:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from gpverify.numeric.decide import Exact, Truth
+from gpverify.numeric.decide import Exact
+from gpverify.numeric.evaluation.outcomes import Truth
 from gpverify.numeric.sampling.narrowing import approximate
 from gpverify.numeric.sampling.regions import Region
 from gpverify.numeric.sampling.sample import PointRequest, Sample, ValueRequest, build_point, moved
