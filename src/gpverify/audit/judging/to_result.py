@@ -44,7 +44,7 @@ def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> St
         claim=claim.name,
         name=step.name,
         key=_key(claim, step, formula),
-        kind=_kind(step, statement, judgement),
+        kind=_kind(step, statement),
         written=step.written,
         formula=formula,
         example=_example(statement) if step.expect_failure else None,
@@ -139,7 +139,7 @@ def _definitions(statement: Statement) -> tuple[Math, ...]:
     return tuple(_math(named.eq(named.body)) for named in first.values())
 
 
-def _kind(step: Step, statement: Statement | None, judgement: Judgement) -> Kind:
+def _kind(step: Step, statement: Statement | None) -> Kind:
     if unchecked_because := step.unchecked_because:
         return unchecked_because.kind if isinstance(unchecked_because, Assumed) else "unread"
     if step.expect_failure:

@@ -68,6 +68,10 @@ class Curve:
         return self, *[node for arg in self.args for node in arg.nodes]
 
     @property
+    def has_opaque_part(self) -> bool:
+        return any(node.op == "opaque" for node in self.nodes)
+
+    @property
     def cost(self) -> int:
         """The operations that one value is charged."""
         return 3 + sum(COSTS.get(node.op, 1) for node in self.nodes)

@@ -102,7 +102,7 @@ class Operators:
         if points is None:
             if jumps:
                 raise CannotEvaluate("the points where a function jumps are not known")
-            if any(node.op == "opaque" for node in curve.nodes):
+            if curve.has_opaque_part:
                 return
             self.frame.spend(200 * curve.cost)
             points = sign_changes(curve, self.interval)

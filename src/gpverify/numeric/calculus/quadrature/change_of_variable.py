@@ -32,7 +32,7 @@ class ChangeOfVariable:
     ) -> None:
         self.curve, self.interval, self.frame = curve, interval, frame
         self.centre, self.scale = centre, scale
-        self.opaque = any(node.op == "opaque" for node in curve.nodes)
+        self.opaque = curve.has_opaque_part
         low, high = interval.low, interval.high
         self.width = None if low is None or high is None else high - low
         self.views = [

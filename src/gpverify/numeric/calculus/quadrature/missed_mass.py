@@ -96,7 +96,7 @@ class _Search:
         """The places on the way to the zeros and turning points of a part and of those in it."""
         if part not in self._found:
             found = {u.man_exp(): u for arg in part.args for u in self.followed(arg)}
-            if part.constant is None and not any(node.op == "opaque" for node in part.nodes):
+            if part.constant is None and not part.has_opaque_part:
                 found |= {u.man_exp(): u for u in self._follow(part, list(found.values()))}
             self._found[part] = list(found.values())
         return self._found[part]

@@ -42,7 +42,7 @@ def smooth_sum(curve: Curve, last: int | None, frame: Frame) -> Real:
         values = [curve.at(fmpq(j)) for j in range(len(curve.polynomial))]
         return sum((comb(last + 1, n) * d for n, d in enumerate(_differences(values), 1)), NIL)
     factor, curve = split_constant(curve)
-    if any(node.op == "opaque" for node in curve.nodes):
+    if curve.has_opaque_part:
         return factor * _march(curve, last, frame)
     return factor * _between(curve, 0, last, frame)
 
