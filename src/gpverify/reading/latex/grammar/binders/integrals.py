@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions
-from gpverify.reading.latex.grammar.binders import big_operators
-from gpverify.reading.latex.grammar.binders.supports import may_hold_density, within_densities
+from gpverify.reading.latex.grammar.binders.supports import (
+    is_sample_space,
+    may_hold_density,
+    within_densities,
+)
 from gpverify.reading.latex.grammar.binders.ties import check_untied
 from gpverify.reading.latex.grammar.ellipsis import is_negation
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
@@ -167,7 +170,7 @@ def _ends(p: Parser, name: str, below: Tokens, above: Tokens, sign: Token) -> li
         ends = [bound(p, below), bound(p, above)]
     elif p.table.unknowns.any_range and not above and (not below or only_head(below)):
         return [End(Named(UNSTATED + plain(below), (), ZERO))] * 2
-    elif support and not above and (not below or big_operators.is_sample_space(below)):
+    elif support and not above and (not below or is_sample_space(below)):
         return [*map(End, support)]
     elif not below or (only_head(below) and plain(below)[0] != "ℝ"):
         raise Refusal(f"the integral over {name} has no bounds", sign.start, Cause.UNBOUNDED)

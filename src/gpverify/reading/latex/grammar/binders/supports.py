@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from gpverify.reading.latex.lexing.cursor import only_head
+from gpverify.reading.latex.lexing.tokens import Tokens
 from gpverify.syntax.queries import signed_factors
 from gpverify.syntax.terms import OO, And, Apply, Compare, Named, Number, Piecewise, Symbol, Term
 
@@ -30,6 +32,12 @@ def may_hold_density(variable: Symbol, body: Term) -> bool:
         if is_power and variable.name in part.free and part.children[-1].free:
             return True
     return False
+
+
+def is_sample_space(tokens: Tokens) -> bool:
+    """Whether this is a name such as `𝒳` or `Θ`, for all the values that a variable takes."""
+    head = only_head(tokens)
+    return head is not None and head.base not in "ℝℕℤ" and not head.base.isascii()
 
 
 def _support(factor: Term, variable: Symbol) -> list[Compare]:
