@@ -8,13 +8,14 @@ from functools import lru_cache
 from itertools import chain
 
 from gpverify.claims.chance import key_of, variables_in
+from gpverify.reading.latex.declarations import declared_by, nonnegative_by
+from gpverify.reading.latex.free_indices import for_each, free_indices, index_conditions
 from gpverify.reading.latex.grammar import chance, conditions
 from gpverify.reading.latex.grammar.definitions import expand, label_of
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.parser import PrecedenceParser
-from gpverify.reading.latex.grammar.unknown.any_call import call_text
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.cursor import Head, arguments, heads, only_head
+from gpverify.reading.latex.lexing.cursor import Head, heads
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, has, split, without_layout
@@ -26,21 +27,16 @@ from gpverify.reading.latex.symbols.table import (
     Table,
     signature,
 )
-from gpverify.reading.latex.symbols.usage import INDEX_LETTERS, family_name, is_atom, pattern_of
-from gpverify.syntax.intervals import Range
+from gpverify.reading.latex.symbols.usage import INDEX_LETTERS
 from gpverify.syntax.names import SLOT, family_key, name_to_latex
 from gpverify.syntax.queries import families, names
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import (
     ONE,
-    OO,
-    Compare,
     Condition,
     Defined,
     ForAll,
     Indexed,
-    IsInteger,
-    Iterated,
     Named,
     Node,
     Randomness,
@@ -146,9 +142,9 @@ class Scope(Table):
         *listed, within = split(formula.tokens, "∈")
         if listed and within and within[0].name in ("ℕ", "ℤ"):
             self._integers.update(head.name for head, _ in heads(listed[0]))
-        for name in _declared_by(formula.tokens):
+        for name in declared_by(formula.tokens):
             self.declare(name)
-        self.nonnegative.update(_nonnegative_by(formula.tokens))
+        self.nonnegative.update(nonnegative_by(formula.tokens))
         self._assumed[formula] = None
         self._order.setdefault(formula, len(self._order))
         self._unread.append(formula)
@@ -254,12 +250,12 @@ class Scope(Table):
 
     def _closed(self, parts: list[Condition]) -> list[Condition]:
         """A condition on `y_i` holds for the whole family, or for the range stated beside it."""
-        loose = {name for part in parts for name, _ in _free_indices(part)}
+        loose = {name for part in parts for name, _ in free_indices(part)}
         for name in sorted(loose):
-            about = [c for c in parts if name in c.free and name not in dict(_free_indices(c))]
+            about = [c for c in parts if name in c.free and name not in dict(free_indices(c))]
             ranging = name in ("i", "j") or name in self.usage.ranges or about
             if ranging or not self.is_value(name) or self._is_generic(name, parts):
-                parts = _for_each(Symbol(name), about, [c for c in parts if c not in about])
+                parts = for_each(Symbol(name), about, [c for c in parts if c not in about])
         return parts
 
     def _is_generic(self, index: str, parts: list[Condition]) -> bool:
@@ -267,7 +263,7 @@ class Scope(Table):
 
         Beside `x_i ∈ ℝ`, which declares the family, `x_n > 0` is about one member.
         """
-        stems = {use[0] for part in parts for name, use in _free_indices(part) if name == index}
+        stems = {use[0] for part in parts for name, use in free_indices(part) if name == index}
         is_declared = any(family_key(stem) in self.declared for stem in stems)
         return index in self._integers and (index in INDEX_LETTERS or not is_declared)
 
@@ -301,7 +297,7 @@ class Scope(Table):
         """
         roots = self._roots(nodes)
         nodes = tuple(unfold(node) for node in nodes if isinstance(node, Term | Condition))
-        implied = _index_conditions(nodes)
+        implied = index_conditions(nodes)
         assumed = self._bearing(names(*nodes, *implied) | variables_in(*nodes))
         given = dict.fromkeys(part for part, _ in assumed if not _is_trivial(part))
         mentioned = set[str]().union(*[part.free for part in given])
@@ -336,7 +332,7 @@ class Scope(Table):
         present = names(*nodes)
         assumed = self._bearing(present)
         known = (present & self.declared).union(*[held for _, held in assumed])
-        known |= {name for node in nodes for name, _ in _free_indices(node)} & INDEX_LETTERS
+        known |= {name for node in nodes for name, _ in free_indices(node)} & INDEX_LETTERS
         unknown = set[str]().union(*[node.free for node in nodes]) - known
         if members := [part for node in nodes for part in node.walk() if isinstance(part, Indexed)]:
             # An assumption about y_1 alone does not declare the other members.
@@ -347,87 +343,8 @@ class Scope(Table):
         return tuple(sorted(unknown))
 
 
-def _for_each(index: Symbol, about: list[Condition], parts: list[Condition]) -> list[Condition]:
-    """The `parts`, for each value of an index that meets `about`, such as `1 ≤ i ≤ n, i ≠ 2`."""
-    comparisons = [c for c in about if isinstance(c, Compare)]
-    ends = {c.op: c.rhs for c in comparisons if c.lhs == index}
-    starts = (c.lhs for c in comparisons if c.op == "<=" and c.lhs != index)
-    lower, upper = ends.get(">=") or next(starts, -OO), ends.get("<=", OO)
-    bounding = (IsInteger(index), index >= lower, lower <= index, index <= upper)
-    guards = [part for part in about if part not in bounding]
-    return [
-        ForAll(index, ~conditions.every(guards) | part if guards else part, lower, upper)
-        if index.name in part.free
-        else part
-        for part in parts
-    ]
-
-
 def _is_trivial(condition: Condition) -> bool:
     """`x ∈ ℝ` declares `x`, and says nothing else."""
     if isinstance(condition, ForAll):
         return _is_trivial(condition.body)
     return isinstance(condition, Defined) and isinstance(condition.term, Symbol | Indexed)
-
-
-def _free_indices(node: Node) -> list[tuple[str, tuple[str, int]]]:
-    """Each free symbol in an index, with the family and the place among its indices."""
-    return [
-        (name, (part.name, place))
-        for part in node.walk()
-        if isinstance(part, Indexed)
-        for place, index in enumerate(part.indices)
-        for name in sorted(index.free & node.free)
-    ]
-
-
-def _index_conditions(nodes: tuple[Node, ...]) -> dict[Condition, str]:
-    """Conditions on free indices, each with the name of its index.
-
-    An index is an integer, within the range of any sum of its family: 1 ≤ j ≤ n in `y_j / ∑ y_i`.
-    """
-    free = frozenset[str]().union(*[node.free for node in nodes])
-    loose = dict.fromkeys(pair for node in nodes for pair in _free_indices(node))
-    found: dict[Condition, str] = {IsInteger(Symbol(name)): name for name, _ in loose}
-    for part in (part for node in nodes if loose for part in node.walk()):
-        if isinstance(part, Iterated) and part.lower.free | part.upper.free <= free:
-            covered = {use for name, use in _free_indices(part.body) if name == part.var.name}
-            for name, use in loose:
-                if use in covered and name in INDEX_LETTERS - part.upper.free - part.lower.free:
-                    summed = Range(True, part.lower, part.upper)
-                    found |= dict.fromkeys(summed.conditions(Symbol(name)), name)
-    return found
-
-
-def _declared_by(tokens: Tokens) -> Iterable[str]:
-    """The names, families and calls that an assumption is about."""
-    members = split(tokens, v.RELATIONS | {","})
-    for head, after in heads(tokens):
-        name = head.name
-        pattern = pattern_of(head, INDEX_LETTERS)
-        call = after.opener in ("(", "[") and not head.power
-        if call and (arguments(after)[1] or is_atom(after.items) or has(after.items, v.RELATIONS)):
-            if head.base not in v.FUNCTIONS and head.base not in "ΓψΦBℝℕℤ":
-                yield call_text(head, after)
-        elif name in ("e", "π"):
-            alone = any((only := only_head(member)) and only.name == name for member in members)
-            first = next(heads(tokens))[0].name == name or has(tokens, ",")
-            if alone and first:
-                yield name
-        elif SLOT in pattern:
-            yield family_key(family_name(head, pattern))
-        elif head.base not in v.WORDS and head.base not in "ℝℕℤΓ" and name not in ("i", "j"):
-            yield name
-
-
-def _nonnegative_by(tokens: Tokens) -> Iterable[str]:
-    """The names and families of `a, b > 0` or `0 ≤ a < 1`."""
-    signs = [token.sign for token in tokens if token.sign in v.RELATIONS]
-    members = split(tokens, v.RELATIONS)
-    if not signs or not (set(signs) <= {"<", "≤"} or set(signs) <= {">", "≥"}):
-        return
-    lowest, *others = members if signs[0] in "<≤" else members[::-1]
-    items = [item for member in others for item in split(member, ",")]
-    if all(token.kind == "digit" or token.sign == "." for token in lowest):
-        for item in items if all(is_atom(item) for item in items) else ():
-            yield from _declared_by(item)
