@@ -10,14 +10,13 @@ from gpverify.claims.claims import Unread
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has
-from gpverify.reading.latex.lexing.tokens import plain as plain_text
 from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.page import english
-from gpverify.reading.page.formulas import MOMENT, Formulas, is_unknown_call, letters, subject
+from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import READ_OFF
-from gpverify.reading.roles import customs, runs, slopes
+from gpverify.reading.roles import customs, recording, runs, slopes
 from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
@@ -37,7 +36,6 @@ INEQUALITIES = ("!=", "<", "<=", ">", ">=")
 _DEFINING_SIGNS = (":=", "=:", "≡")
 _DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
 _NO_SLOPE = re.compile(r"lim|max|min|sup|inf")
-_GIVENS = (Rule.IMPOSED, Rule.FIRST_ROW, Rule.STATIONARY, Rule.CONSTRAINT, Rule.SUPPOSE_DIRECTIVE)
 _MEANINGFUL = {Named, Opaque, RandomSymbol}  # what makes a relation with no symbol more than a sum
 _ARRAYS_OR_MOMENTS = (Cause.MATRICES, Cause.EXPECTATIONS)
 
@@ -112,34 +110,11 @@ class Classifier:
 
     def record(self, link: Link, found: Classified, read: Readings, formulas: Formulas) -> None:
         """Note what a link adds to its section. `read` is what was checked or supposed."""
-        table, rule, self._last = self.table(link), found.rule, found.rule
-        self._row = found.row
-        name = subject(formulas.likeliest(link.left)) if link.is_head else None
+        table, rule = self.table(link), found.rule
+        self._last, self._row = rule, found.row
         if read.readings and link.sign.op in ("=", *INEQUALITIES):
-            is_open = rule.role == "claim" and read.one_sided_names and not evaluates(*read.written)
-            if found.row and name and link.sign.op == "=" and name not in names(read.written[1]):
-                table.solved.add(undecorated(name))
-            if rule in _GIVENS:
-                table.start_afresh(names(*read.written))
-            is_open = is_open or (rule.role == "claim" and link.is_before_arrow)
-            is_open = is_open and (link.sign.op == "=" or link.after_arrow)
-            if rule in _GIVENS or found.row or is_open:
-                is_row = found.row and names(*read.sides) <= names(*found.row.read.sides)
-                table.add_equation(Equation(link, read, rule in _GIVENS, bool(is_row)))
-        if link.sign.op == "~" and link.left.key != READ_OFF:
-            table.add_law(link.left, link.right)
-            table.named_laws[link.left.key] = link
-        elif link.is_head and link.sign.op in ("=", "∝", ":=") and definable(link.left):
-            if (variables := kernels.density_of(link.left)) is not None:
-                table.add_law(variables, link.right)
-            if link.sign.op != "∝" and (call := relatives.called(link.left)) and call[1]:
-                table.calls[call[0].name + plain_text(call[0].power)] = link
-            if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
-                table.functions[link.left.tokens[0].name] = link
-        if link.is_head and link.sign.op == "=" and slopes.is_slope(link.left):
-            table.slopes = [*table.slopes[-3:], link]
-        if rule.role != "claim" and (sequence := recurrences.sequence_of(link)):
-            table.recurrences[sequence] = link
+            recording.note_equation(table, link, rule, found.row, read, formulas)
+        recording.note_formula(table, link, rule, formulas)
         if link.is_head:
             self._density = kernels.subject_of(link.left)
             self._is_plain = kernels.density_of(link.left) is not None
@@ -147,12 +122,7 @@ class Classifier:
             table.densities[self._density.key], table.last_density = link, (self._density, link)
             if self._is_plain:
                 table.kernels[self._density.key] = link
-        if link.is_head and not letters(link.chain.members[-1]):
-            table.valued.setdefault(link.left.key, link)
-        if rule.role == "claim" and link.block.formula.display:
-            is_datum = link.is_head and link.left.key[:1] in "Pℙ"
-            is_worked = letters(link.right) <= {"e", "π"} and not is_datum
-            table.has_worked |= bool(is_worked and MOMENT.match(link.chain.members[0].key))
+        recording.note_number(table, link, rule)
         table.written |= letters(link.left, link.right) | names(*read.written)
 
     def record_ends(self, whole: Link, read: Readings) -> None:
@@ -170,9 +140,8 @@ class Classifier:
             return Rule.DERIVED_LAW
         if link.left.key.startswith(("P(", "Pr(")):
             return Rule.IDENTITY  # `P(A) ~ 0.3` says "about" or "proportional to"
-        is_named = english.DERIVED_LAW.search(link.block.sentence) or customs.is_given_data(
-            link.left
-        )
+        is_said = english.DERIVED_LAW.search(link.block.sentence)
+        is_named = is_said or customs.is_given_data(link.left)
         follows = link.is_consequence or link.block.is_result or is_built or is_named
         is_derived = self.table(link).is_posterior(link.left) or follows
         return Rule.DERIVED_LAW if is_derived and not link.is_announced else Rule.FIRST_LAW
@@ -184,7 +153,9 @@ class Classifier:
         if link.is_imposed or _is_in_system(link, read):
             return Classified(Rule.IMPOSED)
         row = runs.row_before(link, read, self.table(link)) if read.readings else None
-        is_set = self._is_stationary(link, read) or (link.is_parallel and self._last in _GIVENS)
+        is_set = self._is_stationary(link, read) or (
+            link.is_parallel and self._last in recording.GIVENS
+        )
         if is_set and not (
             row and row.link.block is link.block and row.names == names(*read.written)
         ):
@@ -192,7 +163,11 @@ class Classifier:
         if row:
             return Classified(Rule.ROW, row=row)
         is_plain = read.readings and not evaluates(*read.written)
-        if english.ZERO_SLOPE.search(link.words) and is_plain and self._last not in _GIVENS:
+        if (
+            english.ZERO_SLOPE.search(link.words)
+            and is_plain
+            and self._last not in recording.GIVENS
+        ):
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
         is_value &= not (link.is_before_arrow and link.left.key in link.right.key)
