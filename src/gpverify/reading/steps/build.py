@@ -14,7 +14,6 @@ from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.histories import Quantities
 from gpverify.reading.latex.scope import Scope
-from gpverify.reading.latex.shorthand.optima import optimum
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
@@ -28,7 +27,7 @@ from gpverify.reading.steps.checks import Check, Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.excusing.special_cases import SpecialCases
-from gpverify.reading.steps.fallbacks.asymptotics import checks as asymptotics
+from gpverify.reading.steps.fallbacks import bound_variables
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
 from gpverify.reading.steps.fallbacks.miscopies import miscopy
 from gpverify.reading.steps.fallbacks.restating import Restater
@@ -164,7 +163,7 @@ class Reader:
         found = self._classifier.classify(link, relation, reader)
         if directive and (directive.verb == "suppose" or found.rule.role != "claim"):
             found = Classified(_DIRECTED[directive.verb])
-        rule, step = found.rule, replace(step, rules=(found.rule.label,))
+        rule = found.rule
         if rule == Rule.CLOSED_FORM and found.meaning and found.meaning.right:
             # Without its first members, this is all that the step's verdict is about.
             step = replace(step, written=f"{found.meaning.left.text} = {found.meaning.right.text}")
@@ -185,18 +184,23 @@ class Reader:
             check = self._last_resort.reviewed(link, found, table, check, reader.formulas)
         if self._names_laws or self._scope.drawn:
             rule, check = self._laws.reviewed(link, rule, check, self._scope)
-            step = replace(step, rules=(rule.label,))
         verb = directive.verb if directive else ""
         if on_arrays := self._array_checks and self._array_checks.reviewed(
             link, rule, check, reader, verb
         ):
-            rule, step = on_arrays[0], replace(step, rules=(on_arrays[0].label,))
+            rule = on_arrays[0]
             check = on_arrays[1] or Check(Readings(), unchecked=self._why_unchecked(link, rule))
+        restater = Restater(
+            link, self._blocks, reader.formulas, self._checks_with, self._equations_with
+        )
+        earlier = self._quantities.earlier(chain)[:1] if link.is_head else []
         if verb != "suppose" and (
-            restated := self._restated(link, rule, check, reader.formulas, not on_arrays)
+            restated := bound_variables.reviewed(
+                restater, rule, check, earlier, table, are_scalars=not on_arrays
+            )
         ):
-            rule, check = restated
-            step = replace(step, rules=(rule.label,))
+            rule = restated[0]
+            check = restated[1] or Check(Readings(), unchecked=self._why_unchecked(link, rule))
         if guessed := (*link.left.guesses, *link.right.guesses):
             doubt = Excuse.GUESSED_MACRO.given("trust ...", suspect=True, names=guessed[0])
             check = check.excused(doubt)
@@ -209,41 +213,8 @@ class Reader:
             lapses_for = check.excuse.lapses_for if check.excuse else ()
             check = check.suspected(replace(wrong, lapses_for=lapses_for))
         self._classifier.record(link, found, check.read, reader.formulas)
-        return _filled(
-            replace(step, continues=link.index > 0 and check.is_as_written), check
-        ), found
-
-    def _restated(
-        self, link: Link, rule: Rule, check: Check, formulas: Formulas, are_scalars: bool
-    ) -> tuple[Rule, Check] | None:
-        """The role and check of a relation about an optimum, or of an asymptotic one."""
-        is_open = isinstance(check.unchecked, Unread) or bool(
-            check.excuse and not check.excuse.rule
-        )
-        earlier = self._quantities.earlier(link.chain)[:1] if link.is_head else []
-        restater = Restater(link, self._blocks, formulas, self._checks_with, self._equations_with)
-        if any(map(optimum, (link.left, link.right, *[x.value for x in earlier]))):
-            from gpverify.reading.steps.fallbacks.optima import checks as optima
-
-            table = self._classifier.table(link)
-            if not (is_open or check.excuse or link.sign.op == "∈"):
-                return None
-            if found := optima.of(restater, table, are_scalars):
-                return Rule.IDENTITY, found
-            if earlier and rule == Rule.RETURNING:
-                found = optima.returning(restater, earlier[0], table, are_scalars)
-                return (rule, found) if found else None
-            if is_open and not earlier and optima.names_optimum(link):
-                why = self._why_unchecked(link, Rule.FIRST_VALUE)
-                return Rule.FIRST_VALUE, Check(Readings(), unchecked=why)
-            return None
-        if link.sign.op in ("~", "→"):
-            is_asymptotic = is_open or (rule == Rule.FIRST_LAW and not link.is_announced)
-        else:
-            is_claim = rule.role == "claim" or rule == Rule.FIRST_VALUE
-            is_asymptotic = is_claim and asymptotics.has_remainder(link, formulas, self._blocks)
-        found = asymptotics.of(restater, check) if is_asymptotic and are_scalars else None
-        return (Rule.IDENTITY, found) if found else None
+        step = replace(step, rules=(rule.label,), continues=link.index > 0 and check.is_as_written)
+        return _filled(step, check), found
 
     def _equations_with(self, any_call: bool) -> Equations:
         return self._last_resort.equations if any_call else self._equations
