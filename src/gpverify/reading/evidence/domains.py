@@ -23,7 +23,7 @@ from gpverify.reading.evidence.restrictions import (
     of_kind,
     points_of_densities,
 )
-from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import split
 from gpverify.reading.latex.readings import parse_conditions, parse_distribution

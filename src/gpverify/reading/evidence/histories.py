@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from gpverify.errors import Location
-from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import letters, quantity

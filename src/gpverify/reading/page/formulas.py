@@ -11,10 +11,10 @@ from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, split
 from gpverify.reading.latex.readings import Parsed, parse
 from gpverify.reading.latex.scope import Scope
-from gpverify.syntax.names import family_key
+from gpverify.syntax.names import ACCENTS, family_key
 from gpverify.syntax.terms import Apply, Indexed, Named, Number, Opaque, Symbol, Term
 
-BAR = "\u0304"
+BAR = ACCENTS["bar"]
 MOMENT = re.compile(r"(?:E|𝔼|P|Pr|ℙ|Var|Cov)[(\[]")  # the start of one, or of a probability
 RANDOM_LETTERS = frozenset("UVWXYZ")
 

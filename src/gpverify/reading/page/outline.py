@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Literal
 
 from gpverify.errors import Location, Problem
-from gpverify.reading.latex.display import Chain, split_display
+from gpverify.reading.latex.chains import Chain
+from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span
 from gpverify.reading.latex.shorthand.pairs import as_sequel

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gpverify.reading.latex.chains import Sign
-from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.chains import Chain, Sign
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, Token, has
 

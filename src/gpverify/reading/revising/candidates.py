@@ -72,7 +72,7 @@ def member_edits(member: Excerpt, symbols: Sequence[Excerpt]) -> list[Edit]:
 
 
 def _throughout(member: Excerpt, symbols: Sequence[Excerpt]) -> Iterator[Edit]:
-    """A symbol that is wrong wherever it stands: another is meant, or its square."""
+    """A symbol that is wrong wherever it stands, since another is meant."""
     places: dict[str, list[tuple[int, int]]] = {}
     for whole in sums(member.formula.tex, _tokens(member)):
         for factor in (f for summand in whole.summands for f in summand.factors):

@@ -10,6 +10,7 @@ from gpverify.reading.page.formulas import MOMENT, Formulas, called_at, letters
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import SectionTable, undecorated
+from gpverify.syntax.names import ACCENTS
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import substitute
 from gpverify.syntax.terms import ONE, Indexed, Iterated, Named, Symbol, Term
@@ -38,7 +39,7 @@ _GIVING_DATA = re.compile(
 _INFORMATION = re.compile(r"[IJℐ𝒥](?:_\w)?\(")
 _SLOPE = re.compile(r"[^(]+['′]\}?\(")
 _PREDICTED = frozenset("yYfgG")  # with a hat they are predictions, and no estimates
-_HAT = "\u0302"
+_HAT = ACCENTS["hat"]
 
 
 def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, Span] | None:

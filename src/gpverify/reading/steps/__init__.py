@@ -1,1 +1,1 @@
-"""The role of each relation, and the statements that it may be read as."""
+"""The step of each relation: the statements that it may be read as, and its excuse."""

@@ -34,9 +34,8 @@ class _Letters:
 
     free: set[str] = field(default_factory=set)
     bound: set[str] = field(default_factory=set)
-    idle: list[tuple[str, set[str]]] = field(
-        default_factory=list
-    )  # an index, and what stands for it
+    # Each index that its sum does not use, with the letters that stand in the summand.
+    idle: list[tuple[str, set[str]]] = field(default_factory=list)
     rebound: set[str] = field(default_factory=set)  # as i is in `∑_i ∑_i` and in `∑_{i=1}^i`
     is_clear: bool = True  # every sum and integral names its variable
 

@@ -35,7 +35,8 @@ def steps_and_others(
     for at, step in enumerate(steps):
         why = step.unchecked_because or step.excuse_if_false
         is_kept = not why or (isinstance(why, Unread) and why.suspect)
-        if is_kept := is_kept or (at < len(links) and _is_written_as_rule(links[at], step)):
+        is_kept = is_kept or (at < len(links) and _is_written_as_rule(links[at], step))
+        if is_kept:
             kept.append(replace(step, continues=step.continues and follows))
         elif not isinstance(step.unchecked_because, Assumed):
             counted.append(step.location)

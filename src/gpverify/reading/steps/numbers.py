@@ -97,9 +97,8 @@ def _whole_unit(side: Term, approximate: bool, has_decimals: bool) -> tuple[Frac
             if approximate:
                 return coarse, coarse
             rounds = value >= (_SMALL_WHOLE if has_decimals else _LARGE_WHOLE)
-            return Fraction(rounds), coarse if has_decimals and value else Fraction(
-                value >= _SMALL_WHOLE
-            )
+            may_round = coarse if has_decimals and value else Fraction(value >= _SMALL_WHOLE)
+            return Fraction(rounds), may_round
     return Fraction(0), Fraction(0)
 
 

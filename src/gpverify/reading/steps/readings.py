@@ -15,8 +15,7 @@ from gpverify.reading.evidence.definitions import PageDefinition
 from gpverify.reading.evidence.domains import Domains
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import needed_positive
-from gpverify.reading.latex.chains import ARROWS
-from gpverify.reading.latex.display import Chain
+from gpverify.reading.latex.chains import ARROWS, Chain
 from gpverify.reading.latex.grammar.binders.ties import may_move
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.refusal import Refusal
@@ -54,6 +53,7 @@ _CALL_AT_NUMBER = re.compile(r"\w\(\d\)")
 MAX_READINGS = 32
 _LIKELY_READINGS = 3
 MAX_DEFINITIONS = 16  # that one step may lean on
+TOO_MANY_READINGS = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
 
 @dataclass(frozen=True)
@@ -162,9 +162,8 @@ class RelationReader:
                 (relation.left, relation.right), block, chain, relation.distant
             )
             called = self._pair(relation, tuple(functions))
-            if not called.readable or unknown_functions(
-                *called.terms
-            ):  # as in ∂Q/∂μ, where Q is a symbol with a formula
+            if not called.readable or unknown_functions(*called.terms):
+                # The Q of ∂Q/∂μ may be a symbol with a formula.
                 varied = sorted(_varied(relation))
                 functions += [d for name in varied for d in self._usable(relation, name, [])[:1]]
                 called = self._pair(relation, tuple(functions))
@@ -192,9 +191,8 @@ class RelationReader:
             if any(
                 _resolved(d.uses, full.used) & varying for d in full.used if d not in plain.used
             ):
-                pairs = [full] * len(
-                    pairs
-                )  # a symbol that is defined by the variable is no constant
+                # A symbol that is defined by the variable is no constant.
+                pairs = [full] * len(pairs)
             elif twin := self._reparameterised(relation, varying, _one_sided_names(full.terms)):
                 reason = f"{twin} moves with the variable of ∝: write both sides in one of them"
                 return Readings(unread=Unread(Cause.AMBIGUOUS, reason))
@@ -343,9 +341,7 @@ class RelationReader:
             for reading, doubt in islice(self._readings(relation, pair, setting), most):
                 unread = unread or doubt
                 if len(found) == MAX_READINGS:
-                    unread = unread or Unread(
-                        Cause.AMBIGUOUS, "it has too many readings: add brackets"
-                    )
+                    unread = unread or TOO_MANY_READINGS
                     break
                 helps_only = reading.helps_only or bool(is_bare)
                 found.setdefault(reading.statement, replace(reading, helps_only=helps_only))

@@ -15,7 +15,17 @@ from gpverify.syntax.intervals import Range
 from gpverify.syntax.names import name_to_latex
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import ONE, OO, ZERO, Apply, Condition, IsInteger, Number, Symbol, Term
+from gpverify.syntax.terms import (
+    ONE,
+    OO,
+    ZERO,
+    Apply,
+    Condition,
+    IsInteger,
+    Symbol,
+    Term,
+    as_term,
+)
 
 _CALL = re.compile(r"(?:[pPπf]|Pr)\((?P<front>[^|()]+)(?:\|(?P<given>[^|()]+))?\)")
 _RANGE = re.compile(r"\b(?:for|if|on|where) \$|truncat|half|positive|between|restrict")
@@ -99,7 +109,7 @@ def _likely_range(prior: Term, parameter: Symbol) -> tuple[Term, Term]:
     is_even = any(
         isinstance(part, Apply)
         and parameter.name in part.free
-        and (part.op == "abs" or (part.op == "pow" and part.args[1] == Number(2 * ONE.value)))
+        and (part.op == "abs" or (part.op == "pow" and part.args[1] == as_term(2)))
         for part in parts
     )
     is_base = any(

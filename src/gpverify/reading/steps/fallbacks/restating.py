@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from unicodedata import normalize
 
-from gpverify.claims.causes import Cause
 from gpverify.claims.chance import involves_chance
 from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Relation, Statement
 from gpverify.reading.evidence.equations import Equations
 from gpverify.reading.evidence.restrictions import compatible
+from gpverify.reading.latex.grammar.binders.limits import COUNTING
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing.cursor import only_head
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, has
@@ -24,16 +24,14 @@ from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.checks import Checks
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
-from gpverify.reading.steps.readings import Readings, WrittenRelation
+from gpverify.reading.steps.readings import TOO_MANY_READINGS, Readings, WrittenRelation
 from gpverify.syntax.names import family_key
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import Condition, IsInteger, Opaque, Term, UnknownCall
 
-COUNTING = frozenset("ijkmnN")
 _NOISE = re.compile(r"\+[εϵe𝛆𝛜](?:_\w)?$")
 _WORD = re.compile("[a-z]{3}")
 _MOST_READINGS = 3
-_TOO_MANY = Unread(Cause.AMBIGUOUS, "it has too many readings: add brackets")
 
 
 @dataclass(frozen=True)
@@ -130,7 +128,7 @@ class Restater:
         distinct = {(x.left, x.right): x for x in reversed(found)}
         found = [x for x in found if distinct[x.left, x.right] is x]
         if len(found) > _MOST_READINGS:
-            return [replace(x, doubt=doubt or _TOO_MANY) for x in found[:_MOST_READINGS]]
+            return [replace(x, doubt=doubt or TOO_MANY_READINGS) for x in found[:_MOST_READINGS]]
         return found
 
     def _observed(self, variables: Sequence[str]) -> set[str]:

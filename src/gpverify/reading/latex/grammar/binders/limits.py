@@ -11,7 +11,7 @@ from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import either
 from gpverify.reading.latex.lexing.cursor import Cursor, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, descend, has, split
+from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, split
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.operators import OPERATORS
 from gpverify.syntax.sequences import as_sequence, needs_integers
@@ -31,7 +31,7 @@ from gpverify.syntax.terms import (
 )
 from gpverify.syntax.traversal import rebuild
 
-_COUNTING = frozenset("ijkmnN")
+COUNTING = frozenset("ijkmnN")  # letters that usually run over the integers
 # The only side on which a term is defined, unless the exponent beside it is an integer.
 _Barrier = tuple[Side, Term | None]
 
@@ -43,13 +43,9 @@ def limit(p: Parser, cursor: Cursor) -> Term:
     head = only_head(sides[0])
     if head is None or len(sides) != 2 or not sides[1]:
         raise Refusal("a limit needs its variable and where that tends", word.start)
-    name, target = head.name, sides[1]
-    side: Side = "above" if has(below, "↓") else "below" if has(below, "↑") else "both"
-    if len(target) > 1 and target[-1].sign in ("+", "-"):
-        side = "above" if target[-1].sign == "+" else "below"
-        target = target[:-2] if target[-2].sign in ("^", "_") else target[:-1]
+    name, (target, side) = head.name, target_of(below)
     end, outer = bound(p, target), p.bound
-    counts = end.value == OO and name in _COUNTING
+    counts = end.value == OO and name in COUNTING
     with p.binding({name: Bound(counts=counts)}):
         terms = [p.signed(cursor, p.product)]
         while cursor.peek().sign in ("+", "-") and _still_varies(cursor, name):
@@ -73,6 +69,15 @@ def limit(p: Parser, cursor: Cursor) -> Term:
     return between(p, [end], towards)
 
 
+def target_of(approach: Tokens) -> tuple[Tokens, Side]:
+    """Where the variable of `x → 0⁺` or `x ↓ 0` tends, and from which side."""
+    target = split(approach, "→↓↑")[1]
+    if len(target) > 1 and target[-1].sign in ("+", "-"):
+        end = target[:-2] if target[-2].sign in ("^", "_") else target[:-1]
+        return end, "above" if target[-1].sign == "+" else "below"
+    return target, "above" if has(approach, "↓") else "below" if has(approach, "↑") else "both"
+
+
 def _still_varies(cursor: Cursor, name: str) -> bool:
     """Whether the variable of a limit occurs again before the next limit."""
     for token in descend(cursor.tokens[cursor.at : cursor.at + 200]):
@@ -92,9 +97,9 @@ def _where_defined(p: Parser, both: Limit) -> Term:
     if len(exponents) < len(found):
         return one
     # x^a has values at x < 0 only for an integer a, which a guessed domain need not include.
-    if any(x.free - p.table.declared - _COUNTING - set(p.bound) for x in exponents):
+    if any(x.free - p.table.declared - COUNTING - set(p.bound) for x in exponents):
         return one
-    if all(x.free and x.free <= _COUNTING - p.table.declared for x in exponents):
+    if all(x.free and x.free <= COUNTING - p.table.declared for x in exponents):
         return both
     return either(every(map(IsInteger, dict.fromkeys(exponents))), both, one)
 
@@ -102,7 +107,7 @@ def _where_defined(p: Parser, both: Limit) -> Term:
 def defined_sides(both: Limit) -> list[Side]:
     """The sides of a finite end that no logarithm, root or fractional power rules out."""
     found = _barriers(unfold(both.body), both.var, _sides(both))
-    only = {side for side, exponent in found if exponent is None or exponent.free - _COUNTING}
+    only = {side for side, exponent in found if exponent is None or exponent.free - COUNTING}
     return list(only) if len(only) == 1 else ["above", "below"]
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from gpverify.reading.latex.grammar.binders.evaluations import Side
-from gpverify.reading.latex.grammar.binders.limits import rational
+from gpverify.reading.latex.grammar.binders.limits import rational, target_of
 from gpverify.reading.latex.lexing.cursor import only_head
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import Span, has, split
+from gpverify.reading.latex.lexing.tokens import Span, split
 from gpverify.reading.latex.shorthand.arrows import approach_in
 from gpverify.reading.page.formulas import Formulas
 from gpverify.reading.page.outline import Block
@@ -82,12 +82,7 @@ def _condition(written: Span, formulas: Formulas) -> Approach | None:
         return Approach(size[2], ZERO if size[1] == "small" else OO)
     if not (found := approach_in(written)):
         return None
-    name, target = split(found.tokens, "→↓↑")
-    side: Side = "above" if has(found.tokens, "↓") else "both"
-    side = "below" if has(found.tokens, "↑") else side
-    if len(target) > 1 and target[-1].sign in ("+", "-"):
-        side = "above" if target[-1].sign == "+" else "below"
-        target = target[:-2] if target[-2].sign in ("^", "_") else target[:-1]
+    name, (target, side) = split(found.tokens, "→↓↑")[0], target_of(found.tokens)
     head, to = only_head(name), formulas.likeliest(found.part(target))
     return Approach(head.name, to, side) if head and to is not None else None
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
+from gpverify.reading.latex.grammar.binders.limits import COUNTING
 from gpverify.reading.latex.shorthand.remainders import Remainder, with_factors
 from gpverify.reading.steps.fallbacks.asymptotics import approaches
 from gpverify.reading.steps.fallbacks.asymptotics.approaches import Approach
-from gpverify.reading.steps.fallbacks.restating import COUNTING, Restater, Sides
+from gpverify.reading.steps.fallbacks.restating import Restater, Sides
 from gpverify.syntax.queries import names
 from gpverify.syntax.substitution import add_all
 from gpverify.syntax.terms import (

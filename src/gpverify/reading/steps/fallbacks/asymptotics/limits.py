@@ -7,11 +7,11 @@ from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Unread
 from gpverify.claims.statements import Proposition, Relation, Statement
 from gpverify.reading.evidence.restrictions import follows
-from gpverify.reading.latex.grammar.binders.limits import defined_sides
+from gpverify.reading.latex.grammar.binders.limits import COUNTING, defined_sides
 from gpverify.reading.latex.shorthand.remainders import Remainder
 from gpverify.reading.steps.fallbacks.asymptotics import quotients
 from gpverify.reading.steps.fallbacks.asymptotics.approaches import Approach
-from gpverify.reading.steps.fallbacks.restating import COUNTING, Sides
+from gpverify.reading.steps.fallbacks.restating import Sides
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.queries import signed_factors
 from gpverify.syntax.sequences import as_sequence
@@ -83,7 +83,7 @@ class Claim:
     def _tending(self, body: Term, value: Term) -> Iterator[Reading]:
         given = self.hypotheses(body - value)
         each = [Relation(limit, "=", value, given) for limit in self.limits(body)]
-        yield from self._of(each, each[0])
+        yield from self._of(each)
 
     def _small(self, body: Term, vanishes: bool) -> Iterator[Reading]:
         """A remainder on the left may have any factor, so it must itself be small enough."""
@@ -93,12 +93,12 @@ class Claim:
         if vanishes:
             ends = self.limits(substitute(body, lesser))
             each = [*[Relation(limit, "=", ZERO, given) for limit in ends], *(each * bool(lesser))]
-        yield from self._of(each, each[0])
+        yield from self._of(each)
 
-    def _of(self, each: Sequence[Relation], first: Relation) -> Iterator[Reading]:
+    def _of(self, each: Sequence[Relation]) -> Iterator[Reading]:
         note = str(self.approach)
         yield self.sides.passing(_together(each), note)
-        yield self.sides.telling(first, note, _PARTLY)
+        yield self.sides.telling(each[0], note, _PARTLY)
 
 
 def _together(each: Sequence[Relation]) -> Statement:

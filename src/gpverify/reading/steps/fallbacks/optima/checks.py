@@ -1,6 +1,7 @@
 """Hands a relation with an optimum on a side to the check that fits it."""
 
 from dataclasses import replace
+from typing import cast
 
 from gpverify.claims.claims import Premise
 from gpverify.reading.evidence.histories import Statement
@@ -37,21 +38,17 @@ def of(
         op = "="
     if op not in _MIRRORED or (op != "=" and any(x and x.is_place for x in (left, right))):
         return None
-    mirrored = _MIRRORED[op]
+    comparison = cast(Comparison, op)
     if left and right and left.is_place and right.is_place:
         return objectives.same_place(restater, left, right, is_sure)
     if not are_scalars:
         return None
     if left and right:
         are_values = not (left.is_place or right.is_place)
-        return (
-            objectives.same_value(restater, left, right, _MIRRORED[mirrored])
-            if are_values
-            else None
-        )
+        return objectives.same_value(restater, left, right, comparison) if are_values else None
     if left:
-        return values.compared(restater, left, _MIRRORED[mirrored], link.right, table)
-    return values.compared(restater, right, mirrored, link.left, table) if right else None
+        return values.compared(restater, left, comparison, link.right, table)
+    return values.compared(restater, right, _MIRRORED[op], link.left, table) if right else None
 
 
 def returning(
