@@ -110,6 +110,9 @@ OPERATORS = [
     r"\min_{i=1,\dots,3} (i-2)^2 = «0|1»",
     r"\underset{x \in \{-1, 2\}}{\max} x^2 = «4|1»",
     r"\sum_{k=1}^4 [k > 2] \, k = «7|9»",
+    r"x_1 + x_2 \cdots + x_n = «|2» \sum_{i=1}^n x_i",
+    r"a - x_1 \cdots - x_n = a «-|+» \sum_{i=1}^n x_i",
+    r"1 + 2 \ldots + 10 = «55|56»",
     r"|x| = \begin{cases} «x|2x» \quad x \ge 0 \\ -«x|2x», \; x < 0 \end{cases}",
 ]
 TWO_VALUES = [
@@ -159,6 +162,9 @@ def test_a_guessed_reading_can_pass_but_is_not_refuted(verdicts, text):
     "text",
     [
         r"\sum_x |x| = \sum_x x",
+        r"1 - 2 \cdots + 9 = 5",
+        r"0.333\ldots + 0.666\ldots = 1",
+        r"\dot{(x + y)} = \dot{x} + \dot{y}",
         r"\max_{0 \le x \le 1} (x - x^2) = 0.5",
         r"\frac{d^n}{dx^n} e^{x^2} = e^{x^2}",
         r"x + x = 2x \text{ minus } y",

@@ -67,7 +67,7 @@ class PrecedenceParser(Parser):
         cursor = Cursor(tokens, end)
         term = self.sum(cursor)
         if not cursor.done:
-            raise unexpected(cursor.peek())
+            raise _unexpected(cursor.peek())
         return term
 
     def sum(self, cursor: Cursor) -> Term:
@@ -89,6 +89,13 @@ class PrecedenceParser(Parser):
             terms.append(self.signed(cursor, self.lattice))
             if cursor.peek().sign == "|" and cursor.peek(1).sign in ("_", "^") and not cursor.bars:
                 evaluations.evaluation_bar(self, cursor, terms, starts)
+            if _omits_terms(cursor):  # a + b ⋯ + c
+                if len(terms) < 2 or ellipsis.is_negation(terms[-1]) != (
+                    cursor.peek(1).sign == "-"
+                ):
+                    raise Refusal("this ellipsis needs a sign before it", cursor.peek().start)
+                starts.append(cursor.at)
+                terms.append(cursor.take())
         return add_all(ellipsis.filled(self, terms, "add"))
 
     def signed(self, cursor: Cursor, read: Callable[[Cursor], Term]) -> Term:
@@ -123,7 +130,8 @@ class PrecedenceParser(Parser):
             start, joint = cursor.at, cursor.peek().sign
             if not found or (joint not in v.TIMES and joint != "/"):
                 joint = ""
-                if found and not starts_factor(cursor) and cursor.peek().sign != "…":
+                is_dotted = cursor.peek().sign == "…" and not _omits_terms(cursor)
+                if found and not (_starts_factor(cursor) or is_dotted):
                     return found
             if found and stops and stops(1 if joint else 0):
                 return found
@@ -176,7 +184,7 @@ class PrecedenceParser(Parser):
 
     def run(self, cursor: Cursor) -> list[Factor]:
         found: list[Factor] = []
-        while not found or (starts_factor(cursor) and not _open_ended(cursor)):
+        while not found or (_starts_factor(cursor) and not _open_ended(cursor)):
             start, first = cursor.at, cursor.peek()
             if found:
                 _check_digits_after(cursor, found[-1])
@@ -310,7 +318,7 @@ class PrecedenceParser(Parser):
                 if not cursor.skip("|"):
                     raise Refusal("this bar is not closed", token.start, Cause.ABSTRACT)
                 return abs(inside)
-        raise unexpected(token)
+        raise _unexpected(token)
 
     def is_divergence(self, cursor: Cursor) -> bool:
         """Whether brackets with two calls and a bar between them may follow this name."""
@@ -344,7 +352,7 @@ class PrecedenceParser(Parser):
     def group(self, cursor: Cursor, token: Token, enclosed: bool) -> Term:
         items = token.items
         if token.opener == "⟨":
-            raise unexpected(token)
+            raise _unexpected(token)
         if not token.closed:
             raise Refusal(
                 "the brackets do not match, or this is an interval", token.start, Cause.SETS
@@ -376,7 +384,7 @@ class PrecedenceParser(Parser):
         return self.choose(self.place(braces), ["", "the braces are taken as brackets"]) == 0
 
 
-def starts_factor(cursor: Cursor) -> bool:
+def _starts_factor(cursor: Cursor) -> bool:
     token = cursor.peek()
     if token.apart:
         return False
@@ -384,6 +392,11 @@ def starts_factor(cursor: Cursor) -> bool:
         return not cursor.bars and cursor.peek(1).sign not in ("_", "^")
     is_decimal = _is_bare_decimal(cursor) and cursor.peek(-1).kind == "group"
     return token.kind != "sign" or token.text in _STARTS or is_decimal
+
+
+def _omits_terms(cursor: Cursor) -> bool:
+    """Whether an ellipsis stands here that leaves out terms of a sum, and not factors."""
+    return cursor.peek().sign == "…" and cursor.peek(1).sign in ("+", "-")
 
 
 def _is_bare_decimal(cursor: Cursor) -> bool:
@@ -417,7 +430,7 @@ def before_function(run: list[Factor]) -> int:
     return called[0] if called else len(run)
 
 
-def unexpected(token: Token) -> Refusal:
+def _unexpected(token: Token) -> Refusal:
     if token.kind == "environment":
         return Refusal(
             f"the {token.text} environment is matrix notation", token.start, Cause.MATRICES
