@@ -9,7 +9,7 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar.ellipsis import offset
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing import vocabulary as v
-from gpverify.reading.latex.lexing.cursor import Cursor, only_head
+from gpverify.reading.latex.lexing.cursor import Cursor, heads, only_head
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, has, plain, split
 from gpverify.syntax.intervals import Range
@@ -272,11 +272,27 @@ def starts_indicator(cursor: Cursor) -> bool:
 def indicator(p: Parser, cursor: Cursor) -> Term:
     """`1_{\\{y=0\\}}`, `I(x>0)` or `1_{[a,b]}(x)`."""
     token = cursor.take()
-    script = cursor.argument() if cursor.skip("_") else [cursor.take()]
+    is_below = cursor.skip("_")
+    script = cursor.argument() if is_below else [cursor.take()]
     if has(script, v.RELATIONS) or has(script[0].items, v.RELATIONS):
+        if is_below:
+            _skip_variables(p, cursor, script)
         return Indicator(condition(p, script))
     point = cursor.take()
     return Indicator(membership(p, p.whole(point.items, point.end), script, token))
+
+
+def _skip_variables(p: Parser, cursor: Cursor, script: Tokens) -> None:
+    """The `(x)` of `1_{x>0}(x)` only names the variable of the condition, and is no factor."""
+    group = cursor.peek()
+    listed = [only_head(item) for item in split(group.items, ",")]
+    if group.opener != "(" or not group.closed or not all(listed):
+        return
+    if {head.name for head in listed if head} <= {head.name for head, _ in heads(script)}:
+        cursor.take()
+    else:
+        message = "this bracket may be a factor, or the argument of the indicator"
+        p.suspect(Refusal(message, group.start, Cause.AMBIGUOUS))
 
 
 def cases(p: Parser, environment: Token) -> Term:
