@@ -234,9 +234,9 @@ def known_set(p: Parser, tokens: Tokens, at: Token) -> Range:
     """An interval, or one of the usual sets of numbers."""
     cursor = Cursor(tokens, at.end)
     first = cursor.take()
-    below, above, _ = cursor.scripts()
+    below, above, primes = cursor.scripts()
     ends = split(first.items, ",")
-    mark = plain(below) + plain(above)
+    mark = plain(below) + plain(above) + "′" * primes
     if cursor.done and first.opener in ("(", "[") and len(ends) == 2 and not mark:
         lower, upper = (p.whole(end, first.end) for end in ends)
         return Range(False, lower, upper, (first.text == "[", first.close == "]"))

@@ -22,6 +22,7 @@ from gpverify.reading.latex.grammar.binders import (
     extrema,
     integrals,
     limits,
+    scripts,
 )
 from gpverify.reading.latex.grammar.parse_state import Factor, Parser
 from gpverify.reading.latex.grammar.unknown import operands
@@ -242,6 +243,7 @@ class PrecedenceParser(Parser):
 
     def atom(self, cursor: Cursor, enclosed: bool) -> Term:
         token = cursor.peek()
+        scripts.check_operator(cursor)
         operands.bracket(self, cursor)
         if self.table.drawn:
             from gpverify.reading.latex.grammar.laws import quantities

@@ -9,6 +9,7 @@ from gpverify.reading.latex.grammar.binders.index_ranges import (
     is_start_unstated,
     likely_start,
 )
+from gpverify.reading.latex.grammar.binders.scripts import without_label
 from gpverify.reading.latex.grammar.binders.supports import is_sample_space as is_sample_space
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import provided
@@ -43,7 +44,7 @@ _MAX_MEMBERS = 16  # of a set whose members must be compared in pairs
 def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     below, above, _ = cursor.scripts()
     below = _without_all(below) or _implied_index(p, cursor, sign)
-    above = split(above, "=")[-1]  # `∑_{i=1}^{i=n}`
+    above = without_label(above, [head.name for head, _ in heads(below)], sign)  # `∑_{i=1}^{i=n}`
     if not above and (head := only_head(below)) and _has_no_range(p, head.name):
         return _over_any_set(p, cursor, sign, head.name, "", enclosed)
     if not above and (within := _named_set(p, below)):

@@ -183,7 +183,10 @@ def _is_derivative(p: Parser, top: Tokens, bottom: Tokens) -> bool:
         return False
     if mark.text == "∂" or mark.upright:
         return True
-    numbers = has(bottom, "+-") or bottom[1].kind != "name" or (top[1:2] and top[1].sign == "_")
+    inside = bottom[1].items if bottom[1].opener == "(" else ()
+    is_square = plain(inside[-2:]) == "^2" and only_head(inside[:-2])  # d/d(σ²)
+    is_variable = bottom[1].kind == "name" or is_square
+    numbers = has(bottom, "+-") or not is_variable or (top[1:2] and top[1].sign == "_")
     return not (numbers or "d" in p.bound or (p.table.is_value("d") and len(top) > 1))
 
 
@@ -270,9 +273,10 @@ def _variables(bottom: Tokens, mark: Token, order: str, at: Token) -> list[tuple
         if cursor.take().text != mark.text or not order.isdigit() or len(order) > 1:
             raise wrong
         if cursor.peek().opener == "(":
-            head = Cursor(inside := cursor.take().items).head()
-            squared, times = plain(head.power) == "2", plain(cursor.scripts().above)
-            if not squared or has(inside, v.ARITHMETIC):
+            inside = Cursor(cursor.take().items)
+            head, (below, above, primes) = inside.head(), cursor.scripts()
+            squared, times = plain(head.power) == "2", plain(above)
+            if not (squared and inside.done) or below or primes:
                 raise wrong
         else:
             head = cursor.head()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar.binders.integrals import between, bound, likely_variable
+from gpverify.reading.latex.grammar.binders.scripts import without_label
 from gpverify.reading.latex.grammar.binders.ties import check_untied
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.lexing.cursor import Cursor, only_head
@@ -55,14 +56,17 @@ def _is_evaluation(term: Term | Token) -> bool:
 
 
 def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) -> Term:
-    below, above, _ = cursor.scripts()
-    lows, highs = split(below, "="), split(above, "=")
-    named = only_head(lows[0]) if len(lows) == 2 else None
+    below, above, primes = cursor.scripts()
+    if primes:
+        raise Refusal("an evaluation with a prime cannot be read", at.start)
+    labels = [sides[0] for end in (below, above) if len(sides := split(end, "=")) == 2]
+    named = only_head(labels[0]) if labels else None
     if not below or not (named or above):
         raise Refusal(
             "a bracket with a subscript is an entry of a matrix", at.start, Cause.MATRICES
         )
     name = named.name if named else likely_variable(p, read().free, [*below, *above], at)
+    ends = [without_label(end, [name], at) for end in (below, above) if end]
     with p.binding({name: Bound()}):
         body = read()
     check_untied(p, name, body, at, is_partial=True)
@@ -76,9 +80,7 @@ def _evaluate(p: Parser, cursor: Cursor, at: Token, read: Callable[[], Term]) ->
         change = _at(p, body, name, upper, "below", at) - _at(p, body, name, lower, "above", at)
         return Named(_EVALUATION, (body, lower, upper), change)
 
-    if not above:
-        return between(p, [bound(p, lows[-1])], value)
-    return between(p, [bound(p, lows[-1]), bound(p, highs[-1])], difference)
+    return between(p, [bound(p, end) for end in ends], difference if above else value)
 
 
 def _at(p: Parser, body: Term, name: str, end: Term, side: Side, at: Token) -> Term:

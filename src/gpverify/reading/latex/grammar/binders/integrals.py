@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import calls, conditions
+from gpverify.reading.latex.grammar.binders.scripts import without_label
 from gpverify.reading.latex.grammar.binders.supports import (
     is_sample_space,
     may_hold_density,
@@ -60,17 +61,17 @@ def integral(p: Parser, cursor: Cursor, sign: Token) -> Term:
     below, above, _ = cursor.scripts()
     tokens, measure = integrand_of(p, cursor, sign)
     sides = split(below, "=")
-    if len(sides) == 2:
+    named = only_head(sides[0]) if len(sides) == 2 else None
+    if named:
         tokens, measure = _paired_by_name(sides[0], tokens, measure, sign)
     head = only_head(measure)
-    outside = [*sides[-1], *above]
-    inner = None if head else p.whole(measure)
-    if head:
-        name = head.name
-    else:
-        assert inner is not None
-        name = plain(sides[0]) if len(sides) == 2 else likely_variable(p, inner.free, outside, sign)
-    ends = _ends(p, name, sides[-1], above, sign)
+    written = head or named
+    own = [plain(measure), *([written.name] if written else [])]
+    start, above = (without_label(end, own, sign) for end in (below, above))
+    outside = [*start, *above]
+    free = () if head else p.whole(measure).free
+    name = written.name if written else likely_variable(p, free, outside, sign)
+    ends = _ends(p, name, start, above, sign)
     variable = Symbol(name)
     with p.binding({name: Bound(False, (ends[0].value, ends[1].value))}):
         body = _integrand(p, cursor, tokens, name, outside, sign)
