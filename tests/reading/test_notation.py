@@ -167,6 +167,7 @@ def test_a_guessed_reading_can_pass_but_is_not_refuted(verdicts, text):
     "text",
     [
         r"\sum_x |x| = \sum_x x",
+        r"\sum_{k > l \ge 1} a_k a_l = \sum_{k > l \ge 1} a_l a_k",
         r"\sum_{k=0}^{2}' 1 = 3",
         r"\int'_0^1 2x \, dx = 1",
         r"[x^2]_0^1' = 1",
@@ -216,6 +217,8 @@ def test_what_is_not_understood_stops_the_step(verdicts, text):
         r"(n + 5)^2 \equiv n^2 \pmod 5",
         r"\frac{x}{n+1} \to \frac{x}{n} \text{ as } n \to \infty",
         r"6 = 2 \ \ (3)",
+        r"\sum_{k=1, l=1}^{2} k l^2 = \sum_{k=1, l=1}^{2} k^2 l",
+        r"\sum_{k < l \le n} a_k a_l = \sum_{l < k \le n} a_k a_l",
         r"\mathbb{1}_{\{x>0\}}(y) \, |y| = \mathbb{1}_{\{x>0\}}(y) \, y + 0 x",
         r"\ln 2 = 1 \text{ bit}",
         r"7 / 2 = 3 \text{ rounded down}",

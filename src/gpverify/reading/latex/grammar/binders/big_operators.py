@@ -8,6 +8,7 @@ from gpverify.reading.latex.grammar.binders.index_ranges import (
     indices_of,
     is_start_unstated,
     likely_start,
+    several_indices,
 )
 from gpverify.reading.latex.grammar.binders.scripts import without_label
 from gpverify.reading.latex.grammar.binders.supports import is_sample_space as is_sample_space
@@ -55,6 +56,8 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     }
     with p.binding(bound):
         where = conditions.condition(p, filters) if filters else TRUE
+        if filters and any(c.free.isdisjoint(bound) for c in conditions.clauses(where)):
+            raise several_indices(sign)  # `∑_{i ≥ 0, j ≥ 0}`
         body = _body(p, cursor, sign, set(bound), enclosed)
     if sign.text == "∑" and not enclosed:
         body = _continued(p, cursor, sign, body, bound)

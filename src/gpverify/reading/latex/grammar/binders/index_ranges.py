@@ -84,6 +84,11 @@ def likely_start(index: Symbol, body: Term, sign: Token) -> Term:
     raise Refusal(f"it is not said where {index.name} starts", sign.start, Cause.UNBOUNDED)
 
 
+def several_indices(sign: Token) -> Refusal:
+    message = f"it is unclear which indices run: write one {sign.text} for each"
+    return Refusal(message, sign.start, Cause.AMBIGUOUS)
+
+
 def _name(tokens: Tokens, sign: Token) -> str:
     head = only_head(tokens)
     if head is None:
@@ -144,6 +149,8 @@ def _inequalities(
     if len(signs) > 1 and set(signs) <= {"<", "≤"} and not above:
         return _nested(p, signs, sides, sign), filters
     name, other = _name(sides[0], sign), only_head(sides[-1])
+    if len(signs) > 1:
+        raise several_indices(sign)
     second = other.name if other and {name, other.name} <= INDEX_LETTERS else None
     if signs in (["≥"], [">"]) and not second:
         lower = _whole(p, p.whole(sides[1], sign.end), "floor" if signs == [">"] else "ceil")
@@ -161,6 +168,9 @@ def _inequalities(
 
 def _nested(p: Parser, signs: list[str], sides: list[list[Token]], sign: Token) -> list[Index]:
     """The indices of `1 ≤ i < j ≤ n`, each of which starts from the one before it."""
+    first = plain(sides[0])
+    if first in INDEX_LETTERS and first not in p.bound and not p.table.is_value(first):
+        p.suspect(several_indices(sign))  # the k of `k < l ≤ n` may run too
     lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
     lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
     upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
