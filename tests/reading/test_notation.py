@@ -5,9 +5,12 @@ import re
 import pytest
 
 from gpverify.reading.documents import read
+from gpverify.reading.evidence.restrictions import compatible, for_all
 from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.readings import parse_term
 from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import ONE, IsInteger
 
 _SLIP = re.compile("«(.*?)\\|(.*?)»")
 
@@ -242,3 +245,25 @@ def test_a_name_of_several_words_is_printed_as_it_is_read():
     term = parse_term(r"2 \cdot \text{sample size}")
     assert term.free == {"sample size"}
     assert parse_term(to_latex(term)) == term
+
+
+@pytest.mark.parametrize(
+    ("supposed", "step"),
+    [
+        ("$x_1 > 0$ and $x_2 < 0$", r"\sqrt{x_1^2} + \sqrt{x_2^2} = x_1 «-|+» x_2"),
+        ("$x_1 < x_2$", r"\sqrt{(x_1 - x_2)^2} = «|2» (x_2 - x_1)"),
+    ],
+)
+def test_each_member_of_a_family_keeps_its_own_condition(verdicts, supposed, step):
+    text = rf"Let $x_1, \ldots, x_n$ be data, and $x_i$ one. Suppose {supposed}. Then $$ {step} $$"
+    true, false = (verdicts(_SLIP.sub(rf"\{n}", text)) for n in (1, 2))
+    assert true == ["holds"]
+    assert false != ["holds"]
+
+
+def test_a_condition_on_a_family_binds_each_of_its_members():
+    member = parse_term("x_i")
+    first = substitute(member, {"i": ONE})
+    assert compatible(first > 1, [for_all(member > 0)])
+    assert not compatible(first < 0, [for_all(member > 0)])
+    assert not compatible(first < 1, [first > 0, for_all(IsInteger(member))])

@@ -1,7 +1,7 @@
 """Simple conditions on symbols: those that notation implies, and whether they fit together."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
@@ -196,17 +196,29 @@ def follows(condition: Condition, known: Sequence[Condition]) -> bool:
 
 def compatible(new: Condition, known: Sequence[Condition]) -> bool:
     """Whether the orderings leave each term room: no cycle, and no integer between 0 and 1."""
-    parts = [part for _, part in quantified_conjuncts(*known, new)]
     below: list[tuple[object, object]] = []
-    for part in parts:
-        if isinstance(part, Compare) and part.op not in ("=", "!="):
-            pair = _node(part.lhs), _node(part.rhs)
-            below.append(pair if part.op in ("<", "<=") else pair[::-1])
-    numbers = sorted({end for pair in below for end in pair if isinstance(end, float)})
-    below += pairwise(numbers)
-    wholes = [_node(part.term) for part in parts if isinstance(part, IsInteger)]
-    strict = {(_node(p.lhs), p.op, _node(p.rhs)) for p in parts if isinstance(p, Compare)}
-    if any({(n, "<", 1.0), (1.0, ">", n)} & strict and (0.0, n) in below for n in wholes):
+    wholes, under_one = [], []
+    for quantifiers, part in quantified_conjuncts(*known, new):
+        bound = {quantifier.var for quantifier in quantifiers}
+        if isinstance(part, IsInteger):
+            wholes.append(_end(part.term, bound))
+        elif isinstance(part, Compare) and part.op not in ("=", "!="):
+            low, high = (part.lhs, part.rhs) if "<" in part.op else (part.rhs, part.lhs)
+            below.append(pair := (_end(low, bound), _end(high, bound)))
+            under_one += [pair[0]] if pair[1] == 1.0 and "=" not in part.op else []
+    # What holds of a family holds of each of its members.
+    members = {end for pair in below for end in pair if isinstance(end, Indexed)}
+    for member in members:
+        wholes += [member] * (member.name in wholes)
+        under_one += [member] * (member.name in under_one)
+    below += [
+        (member, high) if low == member.name else (low, member)
+        for low, high in below
+        for member in members
+        if member.name in (low, high) and members.isdisjoint((low, high))
+    ]
+    below += pairwise(sorted({end for pair in below for end in pair if isinstance(end, float)}))
+    if any(whole in under_one and (0.0, whole) in below for whole in wholes):
         return False
     while below:
         uppers = {upper for _, upper in below}
@@ -215,6 +227,12 @@ def compatible(new: Condition, known: Sequence[Condition]) -> bool:
             return False
         below = rest
     return True
+
+
+def _end(term: Term, bound: Collection[Symbol]) -> object:
+    """A side of an ordering. `y_i` stands for its whole family only if i is `bound`."""
+    is_member = isinstance(term, Indexed) and not all(index in bound for index in term.indices)
+    return term if is_member else _node(term)
 
 
 def _node(term: Node) -> object:
