@@ -222,7 +222,7 @@ def test_what_is_not_understood_stops_the_step(verdicts, text):
         r"6 = 2 \ \ (3)",
         r"\sum_{k=1, l=1}^{2} k l^2 = \sum_{k=1, l=1}^{2} k^2 l",
         r"\sum_{k < l \le n} a_k a_l = \sum_{l < k \le n} a_k a_l",
-        r"\mathbb{1}_{\{x>0\}}(y) \, |y| = \mathbb{1}_{\{x>0\}}(y) \, y + 0 x",
+        r"\mathbb{1}_{\{x>0\}}(y) \, |y| = \mathbb{1}_{\{x>0\}}(y) \, y",
         r"\ln 2 = 1 \text{ bit}",
         r"7 / 2 = 3 \text{ rounded down}",
         r"100 \pm 10\% = (90, 110)",
