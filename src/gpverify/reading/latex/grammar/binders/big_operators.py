@@ -5,10 +5,10 @@ from itertools import takewhile
 from gpverify.claims.causes import Cause
 from gpverify.reading.latex.grammar import conditions
 from gpverify.reading.latex.grammar.binders.index_ranges import (
+    check_filter,
     indices_of,
     is_start_unstated,
     likely_start,
-    several_indices,
 )
 from gpverify.reading.latex.grammar.binders.scripts import without_label
 from gpverify.reading.latex.grammar.binders.supports import is_sample_space as is_sample_space
@@ -56,8 +56,7 @@ def read(p: Parser, cursor: Cursor, sign: Token, enclosed: bool) -> Term:
     }
     with p.binding(bound):
         where = conditions.condition(p, filters) if filters else TRUE
-        if filters and any(c.free.isdisjoint(bound) for c in conditions.clauses(where)):
-            raise several_indices(sign)  # `∑_{i ≥ 0, j ≥ 0}`
+        check_filter(p, where, bound, sign)
         body = _body(p, cursor, sign, set(bound), enclosed)
     if sign.text == "∑" and not enclosed:
         body = _continued(p, cursor, sign, body, bound)

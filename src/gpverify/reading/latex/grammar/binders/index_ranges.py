@@ -1,5 +1,6 @@
 """The indices of a sum or product, and the values that its scripts give them."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
@@ -20,6 +21,7 @@ from gpverify.syntax.terms import (
     OO,
     ZERO,
     Apply,
+    Condition,
     Indexed,
     IsInteger,
     Number,
@@ -84,7 +86,16 @@ def likely_start(index: Symbol, body: Term, sign: Token) -> Term:
     raise Refusal(f"it is not said where {index.name} starts", sign.start, Cause.UNBOUNDED)
 
 
-def several_indices(sign: Token) -> Refusal:
+def check_filter(p: Parser, where: Condition, indices: Collection[str], sign: Token) -> None:
+    """Refuse a condition that looks like the range of a further index, as in `∑_{i ≥ 0, j ≥ 0}`."""
+    for clause in conditions.clauses(where):
+        if clause.free.isdisjoint(indices):
+            bounded = {x.name for x in clause.children if isinstance(x, Symbol)} - p.bound.keys()
+            if any(name in INDEX_LETTERS or not p.table.is_value(name) for name in bounded):
+                raise _several_indices(sign)
+
+
+def _several_indices(sign: Token) -> Refusal:
     message = f"it is unclear which indices run: write one {sign.text} for each"
     return Refusal(message, sign.start, Cause.AMBIGUOUS)
 
@@ -150,7 +161,7 @@ def _inequalities(
         return _nested(p, signs, sides, sign), filters
     name, other = _name(sides[0], sign), only_head(sides[-1])
     if len(signs) > 1:
-        raise several_indices(sign)
+        raise _several_indices(sign)
     second = other.name if other and {name, other.name} <= INDEX_LETTERS else None
     if signs in (["≥"], [">"]) and not second:
         lower = _whole(p, p.whole(sides[1], sign.end), "floor" if signs == [">"] else "ceil")
@@ -170,7 +181,7 @@ def _nested(p: Parser, signs: list[str], sides: list[list[Token]], sign: Token) 
     """The indices of `1 ≤ i < j ≤ n`, each of which starts from the one before it."""
     first = plain(sides[0])
     if first in INDEX_LETTERS and first not in p.bound and not p.table.is_value(first):
-        p.suspect(several_indices(sign))  # the k of `k < l ≤ n` may run too
+        p.suspect(_several_indices(sign))  # the k of `k < l ≤ n` may run too
     lower, upper = p.whole(sides[0], sign.end), p.whole(sides[-1], sign.end)
     lower = _whole(p, lower, "floor" if signs[0] == "<" else "ceil")
     upper = _whole(p, upper, "ceil" if signs[-1] == "<" else "floor")
