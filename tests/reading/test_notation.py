@@ -5,9 +5,12 @@ import re
 import pytest
 
 from gpverify.reading.documents import read
+from gpverify.reading.evidence.restrictions import compatible, for_all
 from gpverify.reading.latex.display import split_display
 from gpverify.reading.latex.readings import parse_term
 from gpverify.syntax.printing import to_latex
+from gpverify.syntax.substitution import substitute
+from gpverify.syntax.terms import ONE, IsInteger
 
 _SLIP = re.compile("«(.*?)\\|(.*?)»")
 
@@ -110,6 +113,14 @@ OPERATORS = [
     r"\min_{i=1,\dots,3} (i-2)^2 = «0|1»",
     r"\underset{x \in \{-1, 2\}}{\max} x^2 = «4|1»",
     r"\sum_{k=1}^4 [k > 2] \, k = «7|9»",
+    r"\int_{\sigma^2=0}^{\infty} e^{-\sigma^2} d\sigma^2 = «1|0»",
+    r"\int_{x=0}^{x=4} x \, dx = «8|4»",
+    r"\frac{d}{d(\sigma^2)} \ln \sigma^2 = \frac{«1|2»}{\sigma^2}",
+    r"\int_{-1}^2 \mathbb{1}_{\{x>0\}}(x) \, x \, dx = «2|\frac{8}{3}»",
+    r"\int_{-1}^1 I_{x>0}(1-x) \, dx = «\frac{1}{2}|1»",
+    r"x_1 + x_2 \cdots + x_n = «|2» \sum_{i=1}^n x_i",
+    r"a - x_1 \cdots - x_n = a «-|+» \sum_{i=1}^n x_i",
+    r"1 + 2 \ldots + 10 = «55|56»",
     r"|x| = \begin{cases} «x|2x» \quad x \ge 0 \\ -«x|2x», \; x < 0 \end{cases}",
 ]
 TWO_VALUES = [
@@ -159,6 +170,18 @@ def test_a_guessed_reading_can_pass_but_is_not_refuted(verdicts, text):
     "text",
     [
         r"\sum_x |x| = \sum_x x",
+        r"\sum_{k > l \ge 1} a_k a_l = \sum_{k > l \ge 1} a_l a_k",
+        r"\sum_{k=0}^{2}' 1 = 3",
+        r"\int'_0^1 2x \, dx = 1",
+        r"[x^2]_0^1' = 1",
+        r"\lim_{x \to 1}^{2} x = 1",
+        r"\sum_{i=1}^{2i=4} i = 3",
+        r"[x]_{x^2=0}^{4} = 2",
+        r"\int_{x^2=0}^{4} x \, dx = 2",
+        r"\frac{\partial}{\partial(\sigma^2 x)} \sigma^2 = 1",
+        r"1 - 2 \cdots + 9 = 5",
+        r"0.333\ldots + 0.666\ldots = 1",
+        r"\dot{(x + y)} = \dot{x} + \dot{y}",
         r"\max_{0 \le x \le 1} (x - x^2) = 0.5",
         r"\frac{d^n}{dx^n} e^{x^2} = e^{x^2}",
         r"x + x = 2x \text{ minus } y",
@@ -197,6 +220,9 @@ def test_what_is_not_understood_stops_the_step(verdicts, text):
         r"(n + 5)^2 \equiv n^2 \pmod 5",
         r"\frac{x}{n+1} \to \frac{x}{n} \text{ as } n \to \infty",
         r"6 = 2 \ \ (3)",
+        r"\sum_{k=1, l=1}^{2} k l^2 = \sum_{k=1, l=1}^{2} k^2 l",
+        r"\sum_{k < l \le n} a_k a_l = \sum_{l < k \le n} a_k a_l",
+        r"\mathbb{1}_{\{x>0\}}(y) \, |y| = \mathbb{1}_{\{x>0\}}(y) \, y",
         r"\ln 2 = 1 \text{ bit}",
         r"7 / 2 = 3 \text{ rounded down}",
         r"100 \pm 10\% = (90, 110)",
@@ -219,3 +245,25 @@ def test_a_name_of_several_words_is_printed_as_it_is_read():
     term = parse_term(r"2 \cdot \text{sample size}")
     assert term.free == {"sample size"}
     assert parse_term(to_latex(term)) == term
+
+
+@pytest.mark.parametrize(
+    ("supposed", "step"),
+    [
+        ("$x_1 > 0$ and $x_2 < 0$", r"\sqrt{x_1^2} + \sqrt{x_2^2} = x_1 «-|+» x_2"),
+        ("$x_1 < x_2$", r"\sqrt{(x_1 - x_2)^2} = «|2» (x_2 - x_1)"),
+    ],
+)
+def test_each_member_of_a_family_keeps_its_own_condition(verdicts, supposed, step):
+    text = rf"Let $x_1, \ldots, x_n$ be data, and $x_i$ one. Suppose {supposed}. Then $$ {step} $$"
+    true, false = (verdicts(_SLIP.sub(rf"\{n}", text)) for n in (1, 2))
+    assert true == ["holds"]
+    assert false != ["holds"]
+
+
+def test_a_condition_on_a_family_binds_each_of_its_members():
+    member = parse_term("x_i")
+    first = substitute(member, {"i": ONE})
+    assert compatible(first > 1, [for_all(member > 0)])
+    assert not compatible(first < 0, [for_all(member > 0)])
+    assert not compatible(first < 1, [first > 0, for_all(IsInteger(member))])
