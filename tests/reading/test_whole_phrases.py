@@ -181,6 +181,11 @@ PASSING = [
     r"Let $X_1, X_2, \dots$ be iid with mean $\mu$. Then $$ E[X_{n+1} + X_1] = 2 \mu $$",
     NORMALS + r"For a new observation, $$ E[X_{n+1} + X_1] = 2 \mu $$",
     LISTED + "$$ E[X_0 + X_1] = E[X_0] + E[X_1] $$",
+    r"The number of calls $N$ is Poisson with mean $\lambda$. Then $$ Var(2N) = 4 \lambda $$",
+    r"A day brings $N \sim Pois(\lambda)$ calls, and so $$ E[N^2] = \lambda + \lambda^2 $$",
+    r"Let $X$ and $Y$ be uncorrelated with common variance $v$. Then $$ Var(X - Y) = 2v $$",
+    r"Let $u_t$ be white noise: variance $v$, uncorrelated over time."
+    " Then $$ Var(u_t - u_{t-1}) = 2v $$",
 ]
 
 

@@ -240,6 +240,8 @@ class Descriptions:
         for said in _MOMENT.finditer(self.text):
             sentence = self._sentence(said.start())
             place = said[3] or said[7]
+            if place and self._blocks[int(place)].formula.display:
+                continue  # which says itself what it is the value of
             values |= {int(place)} if place else set()
             found = [x for x in _NAME.finditer(sentence) if int(x[1]) not in values]
             named = [int(x[1]) for x in found]

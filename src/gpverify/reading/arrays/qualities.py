@@ -11,7 +11,7 @@ from gpverify.reading.page import clauses
 from gpverify.syntax.arrays.nodes import definite, op
 from gpverify.syntax.terms import ONE, Condition, Term
 
-_SPREAD = r"(?:(?:variance-)?covariance|precision|correlation(?= matri| struct))"
+_SPREAD = r"(?:(?:variance-)?covariance(?! block)|precision|correlation(?= matri| struct))"
 _PROPERTIES = {
     "definite": r"(?:strictly )?positive[ -]definite|spd",
     "semidefinite": r"positive[ -]semi[ -]?definite|semi-?definite|psd|non-?negative[ -]definite",

@@ -26,8 +26,6 @@ from gpverify.reading.latex.shorthand.congruences import as_remainders
 from gpverify.reading.latex.shorthand.pairs import both_ends
 from gpverify.reading.latex.shorthand.units import without_unit
 
-__all__ = ["Chain", "Sign", "split_display"]
-
 _RESTRICTING = "for|if|when|whenever|provided|given|assuming|as long as|unless|under"
 _CONDITION_WORDS = re.compile(rf"({_RESTRICTING}|on|at|as|∀)\b|∀")
 _RESTRICTION = re.compile(rf"\W*(only )?({_RESTRICTING}|rounded|roughly)\b", re.IGNORECASE)

@@ -28,7 +28,7 @@ _SUBJECT = re.compile(
 _FILLER = (
     r"(?:[ ,:]|\((?=independent)|"
     r"\b(?:be|is|are|an?|two|three|of|sequence|with|and|has|have|having|each|all|both"
-    r"|the|common|same|finite|mutually|across time|from|population|some|any|also|assumed|to be"
+    r"|the|common|same|finite|mutually|from|population|some|any|also|assumed|to be"
     r"|statistically|stochastically|conditionally|drawn(?= indep)"
     r"|(?:(?:drawn|taken|sampled) )?from (?:an?|some) (?:population|distribution)(?= with| having)"
     r"|size §\d+§(?= from| drawn| taken)"
@@ -40,7 +40,8 @@ _VALUE = (
     r"(?=\s*(?:[,.;:)](?!\d)|$|and\b|then\b|for (?:all |each |every )?§))"
 )
 _CALLED = r"(?:,? (?:denoted(?: as| by)?|equal to|of|say))?"
-_INDEPENDENT = r"(?<!the )independent(?:ly)?\b(?: of (?:one another|each other))?"
+_IN_TIME = r" (?:across|over) time"
+_INDEPENDENT = rf"(?<!the )independent(?:ly)?\b(?: of (?:one another|each other)|{_IN_TIME})?"
 _EVERYTHING = r"the (?:whole |entire )?(?:sample|probability|outcome) space(?: §\d+§)?"
 _PROPERTY = re.compile(
     _FILLER + r"(?:(?P<iid>iid|random sample)"
@@ -54,7 +55,8 @@ _PROPERTY = re.compile(
     rf"|(?P<unbiased>unbiased)|uncorrelated with (?P<unrelated>{_OBJECTS})"
     rf"|(?:independent(?:ly)? (?:of|from)|(?<=other and )of|(?<=another and )of)"
     rf" (?P<apart>{_OBJECTS})|(?P<independent>(?>{_INDEPENDENT})(?! of| from))"
-    r"|(?P<uncorrelated>uncorrelated(?! with))"
+    rf"|(?P<uncorrelated>uncorrelated(?:{_IN_TIME})?"
+    r"(?! with (?!(?:(?:an?|the|common|same|zero|unit|finite) )*(?:mean|variance|expect))))"
     rf"|(?:mean|expectation|expected value){_CALLED} (?P<E>{_VALUE})|(?P<centred>zero[ -]mean)"
     rf"|variance{_CALLED} (?P<Var>{_VALUE})|(?P<unit>unit variance)"
     rf"|(?:standard deviation|sd){_CALLED} (?P<SD>{_VALUE}))"

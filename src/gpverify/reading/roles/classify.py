@@ -170,7 +170,8 @@ class Classifier:
         ):
             return Classified(Rule.STATIONARY)
         is_value = definable(link.left) and not formulas.is_name(link.left)  # of a function
-        is_value &= not (link.is_before_arrow and link.left.key in link.right.key)
+        is_first_of_run = link.is_before_arrow and not link.after_arrow
+        is_value &= not (is_first_of_run and link.left.key in link.right.key)
         is_value = is_value or runs.rearranges_definition(link, read)
         is_derived = is_value or (link.after_arrow and read.one_sided_names)
         if read.readings and not is_derived and runs.starts_run(link, read, self.links, formulas):

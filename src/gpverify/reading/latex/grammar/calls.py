@@ -49,7 +49,8 @@ def named(p: Parser, cursor: Cursor) -> Term:
     if (is_acronym or word.text in v.ABBREVIATIONS) and not word.upright:
         p.consulted.update(word.text)
         seen = p.table.usage.values if len(word.text) == 2 else ()
-        if all(_is_value(p, x) or x in seen for x in word.text):  # a product, not an acronym
+        is_doubled = word.text == 2 * word.text[0]  # a square is not written so
+        if not is_doubled and all(_is_value(p, x) or x in seen for x in word.text):  # a product
             cursor.tokens[cursor.at : cursor.at + 1] = [word._replace(text=x) for x in word.text]
     head = _at_other_time(p, read_head(cursor, merge_prefix=not _is_value(p, "Δ")))
     p.consulted.add(head.base)

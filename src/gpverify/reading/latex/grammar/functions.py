@@ -162,6 +162,9 @@ def primed(function: Callable[[Term], Term], at: Term, order: int) -> Term:
     return Derivative(variable, body, at)
 
 
+_REUSED = ("B", "ψ", "Ψ", "ζ", "γ", "Γ", "Φ")  # names that a page may give a function of its own
+
+
 def special(p: Parser, head: Head, group: Token) -> Term | None:
     """A special function or a named density, if that is what this call can be."""
     parts, separators = arguments(group)
@@ -173,7 +176,7 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
         word = replace(head, token=head.token._replace(text=name, upright=True))
         return _density(p, word, parts, as_in_r=True)
     build = None if has(group.items, v.RELATIONS) else _special(p, head, separators)
-    if build is None:
+    if build is None or (head.name in _REUSED and head.name in p.table.usage.elementary):
         return None
     if head.base in "ψΨζΦ" and head.name in p.table.usage.values and not separators:
         notes = ["", f"{head.name} is a factor, not a function"]

@@ -108,7 +108,7 @@ TRANSPARENT = _words(
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
 FONT_SWITCHES |= dict.fromkeys([r"\rm", r"\tt", r"\sf"], r"\mathrm")
 # Each is one name, unless the page also uses all of its letters by themselves.
-ABBREVIATIONS = _words("SE SD BF SS MS df dof se")
+ABBREVIATIONS = _words("SE SD BF SS MS RR OR HR df dof se")
 MODULO = _words("mod bmod")
 UNITS = _words(
     "mm cm m km ft in mi mg g kg lb lbs oz ml mL L s sec ms h hr hrs yr yrs mph Hz kHz ppm ppb "

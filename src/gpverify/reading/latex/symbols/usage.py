@@ -8,7 +8,15 @@ from gpverify.claims.causes import Cause
 from gpverify.reading.latex.lexing import vocabulary as v
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, arguments, heads, only_head, pieces
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, descend, has, plain, split
+from gpverify.reading.latex.lexing.tokens import (
+    Token,
+    Tokens,
+    descend,
+    has,
+    plain,
+    split,
+    without_layout,
+)
 from gpverify.syntax.names import SLOT, with_script
 
 # The pieces of a name's scripts, with SLOT for each index and "^" before the superscript.
@@ -17,6 +25,8 @@ INDEX_LETTERS = frozenset("ijkl")
 SEQUENCE_LETTERS = ("n", "m", "t")
 _COUNTERS = frozenset("ijklmnt")
 AVERAGED = frozenset("XYZ")  # `EXY` is the mean of XY, unless E is a number elsewhere
+_NOT_ELEMENTARY = frozenset([*"∫∑∏!…∂'′", r"\binom", r"\choose"])
+_SPECIAL_NAMES = ("Γ", "γ", "B", "ψ", "Ψ", "ζ", "H", "E", "𝔼", "lim")
 _OFTEN_RANDOM = AVERAGED | frozenset("NMTUW")
 
 
@@ -62,6 +72,21 @@ def _starts_with_multiple(script: Tokens) -> bool:
     return len(script) > 1 and script[0].text in set("23456789") and script[1].name in _COUNTERS
 
 
+def _with_elementary_formula(tokens: Tokens) -> set[str]:
+    """The name of a function of plain letters that is first set equal to such a formula."""
+    rows = tokens[0].items if len(tokens) == 1 else tokens  # of an environment
+    left, *values = split(without_layout(rows), ["=", ":=", "≡"])
+    if not (values and len(left) == 2 and left[0].name and left[1].opener == "("):
+        return set()
+    parts = [only_head(part) for part in arguments(left[1])[0]]
+    is_general = all(parts) and len({part.name for part in parts if part}) == len(parts)
+    inside = [token for value in values for token in descend(value)]
+    is_special = has(inside, _NOT_ELEMENTARY) or any(
+        token.name in (left[0].name, *_SPECIAL_NAMES) for token in inside
+    )
+    return {left[0].name} if is_general and inside and not is_special else set()
+
+
 @dataclass
 class Usage:
     families: dict[str, tuple[Pattern, ...]] = field(default_factory=dict)  # by base letter
@@ -69,6 +94,8 @@ class Usage:
     variables: dict[str, None] = field(default_factory=dict)  # of integration, the latest last
     values: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
+    # Those with an elementary formula, as in `B(p, q) = p + q`, which no special function has.
+    elementary: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
     has_phase: bool = False  # such as e^{jω}, whose j engineers take for the imaginary unit
     applies_big_phi: bool = False  # to anything, so that a φ beside it is the normal density
@@ -118,6 +145,7 @@ class Usage:
                 self.multiples.add((head.base, head.below[0].text))
         left, *values = split(tokens, ["=", ":=", "≡"])
         changed |= self.observe_sequence(left, values[0] if values else ())
+        self.elementary |= _with_elementary_formula(tokens)
         return changed | self._follow({head.base for head, _ in found})
 
     def _observe_role(self, head: Head, after: Token, in_formula: bool) -> None:

@@ -26,6 +26,7 @@ from gpverify.syntax.terms import (
 
 _CONSTANTS = re.compile(rf"{english.LEAVING_OUT.pattern}\w* (?:\w+ ){{0,2}}constants?\b")
 _CONSTANT_TERM = re.compile(r"\+(?:[cC]onst\w*\.?|C)$")
+_INDETERMINATE = re.compile(r"-?0[·×]?(?:log|ln)(?:_\w)?\(?0\)?")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
 
@@ -101,6 +102,9 @@ def in_words(link: Link) -> Unread | None:
     ):
         return Excuse.INFINITE.given("trust ...")
     keys = [member.key for member in link.chain.members]
+    is_agreed = "convention" in link.block.sentence and not link.left.names - {"log", "ln"}
+    if is_agreed or _INDETERMINATE.fullmatch(link.left.key):
+        return replace(Excuse.AGREED.given("trust ..."), only_if_undefined=True)
     if "∞" in link.left.key and english.DIVERGING.search(
         link.block.sentence + link.block.after[:200]
     ):

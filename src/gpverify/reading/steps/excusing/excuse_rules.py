@@ -37,6 +37,11 @@ class Excuse(Enum):
         "the words before it announce an approximation",
         r"Ignoring the square, $$ (1+x)^2 = 1 + 2x $$",
     )
+    AGREED = (
+        Cause.RELATED_IN_WORDS,
+        "it may be a convention for what has no value",
+        r"$$ 0 \log 0 = 0 $$",
+    )
     CONDITION_IN_WORDS = (
         Cause.RELATED_IN_WORDS,
         "the words before it may state a condition: add it with `assume`",

@@ -13,7 +13,7 @@ from gpverify.errors import Location
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.lexer import span
-from gpverify.reading.latex.lexing.tokens import descend
+from gpverify.reading.latex.lexing.tokens import descend, plain, split
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.reading.page import english
@@ -121,6 +121,7 @@ class SpecialCases:
             or self._is_replaced(source, link.block)
             or self._is_excluded(source, link)
             or _is_of_example(source, link)
+            or _merges_arguments(source, link)
             or self._is_echoed(source, link, check)
         ]
         # What fails in the special case fails in general, but may hold in another case.
@@ -284,6 +285,15 @@ def _is_of_example(source: _Statement, link: Link) -> bool:
     is_aside = _EXAMPLE.search(source.block.sentence)
     is_after = not source.block.is_in_sentence_of(link.block)
     return bool(is_value and is_rule and is_aside and is_after)
+
+
+def _merges_arguments(source: _Statement, link: Link) -> bool:
+    """Whether an earlier sentence has `μ = y`, where the chain of `d(y, μ)` keeps them apart."""
+    sides, head = source.chain.members, link.chain.members[0]
+    if source.op != "=" or source.block.is_in_sentence_of(link.block) or not definable(head):
+        return False
+    arguments = {plain(part) for token in head.tokens for part in split(token.items, ",;|")}
+    return head.tokens[-1].opener == "(" and {sides[0].key, sides[-1].key} <= arguments
 
 
 def _rank(place: Location) -> tuple[int, int]:

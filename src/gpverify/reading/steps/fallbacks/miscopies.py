@@ -31,7 +31,7 @@ def miscopy(link: Link) -> Unread | None:
     changes = {
         at: (old[a:b], new[c:d]) for at, (kind, a, b, c, d) in enumerate(parts) if kind != "equal"
     }
-    is_alone = sum({*x, *y} <= _SIGNS for x, y in changes.values()) == 1
+    is_alone = sum(not _SIGNS.isdisjoint(x + y) for x, y in changes.values()) == 1
     for at, (gone, made) in changes.items():
         is_sign = {*gone, *made} == _SIGNS and is_alone
         if not (len(gone) == len(made) == 1 and (is_sign or (gone[0] + made[0]).isdigit())):

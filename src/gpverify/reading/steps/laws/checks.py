@@ -289,7 +289,8 @@ def _is_of_model(place: Place) -> bool:
     if not event or link.is_announced or _has_quantity(link.right) or not link.right.names:
         return False
     laws = [law for law in model.laws if not model.doubt(law, link.block)]
-    drawn = {name for law in laws for name in law.names}
+    drawn = {name for law in laws for name in law.names} | model.obscure
+    drawn |= {name.partition("_")[0] for name in drawn}
     held = {name for name in link.left.names - KINDS.keys() if name[0].isupper()} - drawn
     for name in [*held]:
         for definition in place.equations.choices(name, link.block, link.chain, False)[:1]:

@@ -36,6 +36,7 @@ _OF_THE_LAW = re.compile(
     r"^(?:[ ,(-]+(?:(?:be(?= the )|denotes?|represents?|counts?|models?) [^,.;]*"
     r"|be an?(?: [a-z]+){1,3}(?=,| ?$| of )|(?:implies|gives|means|yields|leads|has|have) .*"
     r"|if (?:and only if )?(?:its|(?:it|\$) has)(?: the)? (?:density|p[dm]f|probability).*"
+    r"|(?!plus|minus|times|less)[a-z]+s(?:, and .*|(?=,| ?$))"  # what it counts
     r"|an?|the|our|be|is|are|as|and|two|all|mutually|identically|distribut\w+|prior"
     r"|posterior|likelihood|law|random|samples?|variables?|iid|i\.i\.d\.?|degrees? of freedom"
     r"|(?:conditionally )?independent\w*(?: of [^,.]*| given \$)?|(?:on|for|to|over) \$)(?![a-z]))*"

@@ -11,7 +11,7 @@ from gpverify.reading.latex.grammar.binders.index_ranges import (
     likely_start,
 )
 from gpverify.reading.latex.grammar.binders.scripts import without_label
-from gpverify.reading.latex.grammar.binders.supports import is_sample_space as is_sample_space
+from gpverify.reading.latex.grammar.binders.supports import is_sample_space
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.provisos import provided
 from gpverify.reading.latex.lexing.cursor import Cursor, heads, only_head

@@ -8,7 +8,7 @@ from typing import Literal
 from gpverify.claims.causes import Cause
 from gpverify.claims.chance import key_of
 from gpverify.reading.latex.grammar.binders import integrals
-from gpverify.reading.latex.grammar.binders.big_operators import is_sample_space
+from gpverify.reading.latex.grammar.binders.supports import is_sample_space
 from gpverify.reading.latex.grammar.parse_state import Bound, Parser
 from gpverify.reading.latex.grammar.unknown import densities
 from gpverify.reading.latex.grammar.unknown.densities import Argument
