@@ -7,7 +7,6 @@ from typing import Literal
 
 from gpverify.claims.chance import moment
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
-from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.gaussians import Gaussians
 from gpverify.reading.arrays.notation.forms import (
     Form,
@@ -33,6 +32,7 @@ from gpverify.reading.arrays.premises import (
     law_of,
 )
 from gpverify.reading.arrays.survey import Section, Survey
+from gpverify.reading.arrays.words.descriptions import Read
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span, has, plain, split

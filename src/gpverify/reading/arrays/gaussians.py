@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from gpverify.library.arrays import ARRAY_LAWS, NORMAL
-from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     Form,
     applied_matrix,
@@ -18,6 +17,7 @@ from gpverify.reading.arrays.premises import (
     arguments,
     law_of,
 )
+from gpverify.reading.arrays.words.descriptions import Read
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block

@@ -6,7 +6,6 @@ from typing import Literal
 
 from gpverify.claims.claims import Premise
 from gpverify.library.arrays import ARRAY_LAWS
-from gpverify.reading.arrays.descriptions import Read
 from gpverify.reading.arrays.notation.forms import (
     BINDERS,
     Form,
@@ -16,6 +15,7 @@ from gpverify.reading.arrays.notation.forms import (
     key,
 )
 from gpverify.reading.arrays.notation.spelling import DEFINITE
+from gpverify.reading.arrays.words.descriptions import Read
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.cursor import Cursor
 from gpverify.reading.latex.lexing.cursor import arguments as argument_tokens

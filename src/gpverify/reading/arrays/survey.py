@@ -6,12 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from gpverify.reading.arrays.descriptions import (
-    Description,
-    Descriptions,
-    Read,
-    has_orthonormal_columns,
-)
 from gpverify.reading.arrays.kinds import Basis, Vote, array_kind, by_default, fitted, votes
 from gpverify.reading.arrays.notation import grammar
 from gpverify.reading.arrays.notation.forms import Form, changing, is_bold, is_capital, key, keys
@@ -24,6 +18,12 @@ from gpverify.reading.arrays.notation.spelling import (
 )
 from gpverify.reading.arrays.shapes import Kind, Letters, Shaper
 from gpverify.reading.arrays.sizes import Misfit
+from gpverify.reading.arrays.words.descriptions import (
+    Description,
+    Descriptions,
+    Read,
+    has_orthonormal_columns,
+)
 from gpverify.reading.evidence.matrices import (
     calls_an_array,
     declared_arrays,

@@ -9,7 +9,6 @@ from gpverify.claims.arrays import degree, random_names
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Reading, Slip, Unread
 from gpverify.claims.statements import Goal, Relation
-from gpverify.reading.arrays.descriptions import PROPERTY
 from gpverify.reading.arrays.kinds import Basis
 from gpverify.reading.arrays.notation.forms import (
     Form,
@@ -23,6 +22,7 @@ from gpverify.reading.arrays.shapes import Kind
 from gpverify.reading.arrays.sizes import Misfit
 from gpverify.reading.arrays.steps.setting import Setting
 from gpverify.reading.arrays.steps.statements import Asked, Built, Way, build, seems_to_hold
+from gpverify.reading.arrays.words.descriptions import PROPERTY
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.readings import Variant
 from gpverify.reading.page import english

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gpverify.claims.chance import moment
-from gpverify.reading.arrays import qualities
 from gpverify.reading.arrays.notation.forms import key, letter_of, undecorated
 from gpverify.reading.arrays.shapes import Kind
+from gpverify.reading.arrays.words import qualities
 from gpverify.reading.latex.lexing.tokens import Span, has, split
 from gpverify.reading.page import clauses
 from gpverify.reading.page.outline import Block

@@ -1,0 +1,1 @@
+"""What the words of a page say of its vectors and matrices."""
