@@ -9,7 +9,7 @@ from gpverify.claims.claims import Assumed, Claim, Source, Step, Unread
 from gpverify.claims.pages import Slot
 from gpverify.errors import Location, Problem
 from gpverify.reading.directives import Directives
-from gpverify.reading.evidence.constants import borrowed_constants
+from gpverify.reading.evidence.constants import borrowed_constants, borrowed_functions
 from gpverify.reading.evidence.matrices import may_have_arrays
 from gpverify.reading.latex.scope import Scope
 from gpverify.reading.page import appearance
@@ -143,4 +143,5 @@ def _surveyed(blocks: Sequence[Block]) -> Scope:
     for block in blocks:
         scope.observe(block.formula.tex)
     scope.variables |= borrowed_constants(blocks)
+    scope.usage.own_functions |= borrowed_functions(blocks)
     return scope

@@ -14,7 +14,7 @@ from gpverify.reading.page.outline import Block
 _SYNONYMS = {"inverse scale": "rate", "standard deviation": "sd", "squared scale": "variance"}
 _PARAMETER = rf"({'|'.join(_SYNONYMS)}|rate|scale|shape|size|mean|variance|precision|sd)"
 _OTHER = r"(?<!inverse )(?<!inverse-)(?<!reciprocal )(?<!log )(?<!log-)"  # "inverse variance"
-_CALLED_BEFORE = re.compile(rf"\b{_OTHER}{_PARAMETER}(?: parameter)? $")
+_CALLED_BEFORE = re.compile(rf"\b{_OTHER}{_PARAMETER}(?: parameter)?(?:(?<=rate) of)? $")
 _SAID_TO_BE = re.compile(
     rf"\$,? (?:where|so|so that|i\.e\.,?) the {_PARAMETER}(?: parameter)? is $"
 )
@@ -36,10 +36,13 @@ _TURN = re.compile(
 )
 _UNIFORM = re.compile(r"\b(discrete|continuous) uniform")
 _ON_INTEGERS = re.compile(r"\bon the integers\b|\b(?:a|fair) die\b|\bdice\b")
-_GEOMETRIC = re.compile(r"Geo[a-z]*\((.+)\)")
+_WAITING = re.compile(r"(?:Geo[a-z]*\(|(?P<several>NB|Neg\w*)\(.+,)(?P<success>.+)\)")
 _STARTS = {
     "from 0": re.compile(r"\b(?:number of|count\w* the) failures\b"),
-    "from 1": re.compile(r"\b(?:number of|count\w* the) (?:trials|tosses|attempts) (?!before)"),
+    "from 1": re.compile(
+        r"\b(?:number of|count\w* the) (?:trials|tosses|attempts|tries|rolls|flips|throws|games)"
+        r" (?!before|lost|won|that|which|in which)"
+    ),
 }
 _DENIED = re.compile(r"(?:\b(?:not|never|rather than|instead of)|n't)\b(?:(?! but )[^,.;:])*")
 _BASE = r"(?:base[ -]?(?P<base>2|two|10|ten|e)\b(?!\.\d)|(?P<natural>natural))"
@@ -145,14 +148,16 @@ class Conventions:
             self._namings.add(argument, block, naming)
 
     def _read_start(self, block: Block) -> None:
-        """Whether `X ~ Geom(p)` counts the failures or the trials, if its sentence says."""
+        """Whether `Geom(p)` or `NB(r, p)` counts failures or trials, if its sentence says."""
         for member in block.members:
-            if law := _GEOMETRIC.fullmatch(member.key):
+            if law := _WAITING.fullmatch(member.key):
                 words = block.sentence + block.after.partition(". ")[0]
                 starts = [start for start, cue in _STARTS.items() if cue.search(words)]
                 if len(starts) == 1:
+                    said, name = starts[0], "negativebinomial" if law["several"] else "geometric"
+                    said = "counting trials" if law["several"] and said == "from 1" else said
                     self._namings.add(
-                        law[1], block, _Naming(starts[0], frozenset(["geometric"]), block)
+                        law["success"], block, _Naming(said, frozenset([name]), block)
                     )
 
     def _read_lead(self, display: Block, words: str) -> None:

@@ -201,7 +201,9 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
         r"|turns? out|works? out|evaluates to|comes to|boils down|solving(?=[,:])"
         r"|solves \$,? and is|(?:the|its|whose) solutions? (?:is|are)|with solution"
-        r"|m(?:in|ax)imi[sz]ed (?:at|by)(?=\W*$)"
+        r"|(?:m(?:in|ax)imi[sz]ed|is (?:small|larg|great|high|low)est|vanishes"
+        r"|(?:m(?:in|ax)|opt)imum (?:is (?:attained|reached|achieved)|occurs|is)) (?:at|by)(?=\W*$)"
+        r"|(?:optimal|best) (?:choice|value|fraction|weight|(?:\w+ )?size)[^.$]{0,40} is(?=\W*$)"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),

@@ -44,6 +44,7 @@ from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.steps import constants
+from gpverify.reading.steps.chance.densities.notation import densities_in
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.implied import Implied
 from gpverify.reading.steps.readings import RelationReader, WrittenRelation
@@ -54,6 +55,12 @@ from gpverify.syntax.terms import Moment, Named, Symbol
 def _is_lost(check: Check) -> bool:
     """Whether it could not be read, and nothing is known to be wrong with it."""
     return isinstance(check.unchecked, Unread) and check.unchecked.cause != Cause.ILL_FORMED
+
+
+def _has_meaning(check: Check) -> bool:
+    """Whether its left side was read as a divergence or an entropy, which nothing defines anew."""
+    lefts = [reading.statement.formulas()[0] for reading in check.readings[:1]]
+    return any(isinstance(left, Named) and any(densities_in(left)) for left in lefts)
 
 
 def _of_two_laws(setting: Setting) -> Found | None:
@@ -167,6 +174,7 @@ class ArrayChecks:
         is_lost = found and found[1] and _is_lost(found[1])
         names = {head.name for side in (link.left, link.right) for head, _ in heads(side.tokens)}
         is_kept = isinstance(check.unchecked, Unread) or self._is_ours_alone(link, names)
+        is_lost = is_lost or (found and found[0].role == "definition" and _has_meaning(check))
         return None if is_lost and not is_kept else found
 
     def _of_relation(

@@ -32,6 +32,7 @@ from gpverify.reading.arrays.steps.statements import (
 )
 from gpverify.reading.arrays.steps.transposes import misplaced_transpose
 from gpverify.reading.latex.lexing.refusal import Refusal
+from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.checks import Check
 from gpverify.reading.steps.excusing.context_excuses import in_words
 from gpverify.reading.steps.excusing.excuse_rules import together
@@ -43,6 +44,7 @@ from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
 _PLAIN_NORM = re.compile(r"‖[^‖]+‖(?!(?:\^2)?_)")
+_LAYOUT = re.compile(r"\b(numerator|denominator)(?=[ -]layout| (?:and|or) denominator)")
 _MODULAR = re.compile(r"\bmod(?:ulo)? [\d$]|(?:finite|galois|binary) field")
 _FINITE_FIELD = re.compile(r"[𝔽ℤ]_\{?[\dpq]+\}?|GF\(.*")
 _ANY_NORM = re.compile(
@@ -53,6 +55,16 @@ _OF_REAL_ARRAYS = (Form.NORM, Form.FROBENIUS, Form.INNER, Form.DOT, "norm1", "ab
 
 def unchecked(why: Unread) -> Check:
     return Check(Readings(), unchecked=why)
+
+
+def _keeps_to_layout(built: Built, block: Block | None) -> bool:
+    """Whether its Jacobians have the layout that the page named last, if it named just one."""
+    used = [c for c in built.readings[0].conventions if "Jacobian" in c.subject]
+    while used and block:
+        if said := set(_LAYOUT.findall(block.before)):
+            return len(said) > 1 or used[0].rank == ("denominator" in said)
+        block = block.previous
+    return True
 
 
 def claim(
@@ -74,6 +86,7 @@ def claim(
             for layout in sorted(turnable):
                 with suppress(Misfit, Refusal):
                     main.append(build(setting, one, replace(way, turned=frozenset([layout]))))
+    main = [built for built in main if _keeps_to_layout(built, setting.link.block)] or main
     is_strained = all(built.changed for built in main) and not setting.declares(*asked[0].terms)
     flaw = misplaced_transpose(setting, asked[0]) if is_strained and not doubt else None
     if flaw and main:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from gpverify.claims.causes import Cause
 from gpverify.library.distribution_names import Parameterisation
 from gpverify.library.distributions import Distribution
 from gpverify.reading.latex.grammar.parse_state import Parser
+from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Tokens, has, plain, split
 from gpverify.reading.latex.lexing.vocabulary import RELATIONS
 from gpverify.syntax.terms import Apply, Indexed, Number, Symbol, Term
 
 # A count is no probability, so it tells Bin(n, p) from Bin(p, n).
 _COUNT = re.compile(r"[nN](?:_.+)?|[2-9]|\d\d+")
+_OFTEN_BY_MOMENTS, _MOMENTS = ("Beta", "Gamma", "LogNormal"), ("mean", "variance", "precision")
 
 
 def base_of(p: Parser, name: str) -> int:
@@ -36,7 +39,11 @@ def law_of(
         values.append(value)
     for place, value in enumerate(values):
         words = p.table.said.called(meanings[0].law, p.written_as(plain(value)))
-        fitting = [m for m in fitting if m.is_called(place, words)] or fitting
+        called = [m for m in fitting if m.is_called(place, words)]
+        if not called and meanings[0].law in _OFTEN_BY_MOMENTS and not words.isdisjoint(_MOMENTS):
+            message = f"the words may give {meanings[0].law} by its moments"
+            p.suspect(Refusal(message, value[0].start, Cause.AMBIGUOUS))
+        fitting = called or fitting
         if _COUNT.fullmatch(plain(value)):
             fitting = [m for m in fitting if "success" not in m.names(place)] or fitting
     arguments = [p.whole(value) for value in values]

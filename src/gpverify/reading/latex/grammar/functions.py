@@ -176,7 +176,9 @@ def special(p: Parser, head: Head, group: Token) -> Term | None:
         word = replace(head, token=head.token._replace(text=name, upright=True))
         return _density(p, word, parts, as_in_r=True)
     build = None if has(group.items, v.RELATIONS) else _special(p, head, separators)
-    if build is None or (head.name in _REUSED and head.name in p.table.usage.elementary):
+    usage = p.table.usage
+    may_be_own = head.base in _REUSED or (head.base in "φϕ" and not usage.applies_big_phi)
+    if build is None or (may_be_own and head.base in usage.own_functions):
         return None
     if head.base in "ψΨζΦ" and head.name in p.table.usage.values and not separators:
         notes = ["", f"{head.name} is a factor, not a function"]

@@ -94,8 +94,8 @@ class Usage:
     variables: dict[str, None] = field(default_factory=dict)  # of integration, the latest last
     values: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
-    # Those with an elementary formula, as in `B(p, q) = p + q`, which no special function has.
-    elementary: set[str] = field(default_factory=set)
+    # Those that the page gives a meaning, as `B(p, q) = p + q` does, and so no special functions.
+    own_functions: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
     has_phase: bool = False  # such as e^{jω}, whose j engineers take for the imaginary unit
     applies_big_phi: bool = False  # to anything, so that a φ beside it is the normal density
@@ -145,7 +145,7 @@ class Usage:
                 self.multiples.add((head.base, head.below[0].text))
         left, *values = split(tokens, ["=", ":=", "≡"])
         changed |= self.observe_sequence(left, values[0] if values else ())
-        self.elementary |= _with_elementary_formula(tokens)
+        self.own_functions |= _with_elementary_formula(tokens)
         return changed | self._follow({head.base for head, _ in found})
 
     def _observe_role(self, head: Head, after: Token, in_formula: bool) -> None:

@@ -8,6 +8,7 @@ from gpverify.claims.claims import ANY_PART, SIGN_OR_NUMBER, Unread
 from gpverify.reading.evidence import sequences
 from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
+from gpverify.reading.page.formulas import BAR
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -26,6 +27,12 @@ from gpverify.syntax.terms import (
 
 _CONSTANTS = re.compile(rf"{english.LEAVING_OUT.pattern}\w* (?:\w+ ){{0,2}}constants?\b")
 _CONSTANT_TERM = re.compile(r"\+(?:[cC]onst\w*\.?|C)$")
+# Words that take a notation out of its usual sense.
+_OTHER_SENSES = {
+    BAR: re.compile(r"\bcent(?:re|ere)d\b|mean[ -]zero|zero[ -]mean|frequency table|grouped"),
+    "[": re.compile("(?:integer|integral|fractional) part|(?:greatest|nearest) integer"),
+    "^(": re.compile("(?:rising|falling|ascending|descending) factorial|factorial power"),
+}
 _INDETERMINATE = re.compile(r"-?0[·×]?(?:log|ln)(?:_\w)?\(?0\)?")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
@@ -142,6 +149,9 @@ def in_words(link: Link) -> Unread | None:
             )
     if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
         return Excuse.CONDITION_IN_WORDS.given()
+    written, lead = link.left.key + link.right.key, block.before[-300:]
+    if any(sign in written and said.search(lead) for sign, said in _OTHER_SENSES.items()):
+        return replace(Excuse.CONDITION_IN_WORDS.given(), suspect_for=())
     # A "not" that is about something else, as in "though they are not independent".
     weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER if link.is_head else ANY_PART)
     return weak if english.NEGATION.search(words) else None

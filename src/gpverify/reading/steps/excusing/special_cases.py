@@ -122,6 +122,7 @@ class SpecialCases:
             or self._is_excluded(source, link)
             or _is_of_example(source, link)
             or _merges_arguments(source, link)
+            or _is_still_written(source, link)
             or self._is_echoed(source, link, check)
         ]
         # What fails in the special case fails in general, but may hold in another case.
@@ -294,6 +295,20 @@ def _merges_arguments(source: _Statement, link: Link) -> bool:
         return False
     arguments = {plain(part) for token in head.tokens for part in split(token.items, ",;|")}
     return head.tokens[-1].opener == "(" and {sides[0].key, sides[-1].key} <= arguments
+
+
+def _is_still_written(source: _Statement, link: Link) -> bool:
+    """Whether a result is given in terms of what an earlier sentence gave a number.
+
+    Such a result is meant for every value, as `Var(X + Y) = … + Cov(X, Y)` is.
+    """
+    subject, block = source.chain.members[0], source.block
+    is_value = source.op == "=" and source.is_datum and not block.formula.display
+    if not is_value or block.is_in_sentence_of(link.block) or link.sign.op != "=":
+        return False
+    if MOMENT.match(subject.key):
+        return subject.key in link.right.key and bool(MOMENT.search(link.left.key))
+    return subject.key in link.left.names & link.right.names and len(link.left.names) > 1
 
 
 def _rank(place: Location) -> tuple[int, int]:

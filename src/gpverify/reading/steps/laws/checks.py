@@ -54,6 +54,7 @@ from gpverify.reading.steps.laws.readings import Claimed, LawReader, Read
 from gpverify.reading.steps.laws.stating import (
     Kind,
     as_prior,
+    combines,
     is_law,
     is_predictive,
     kind_of,
@@ -114,7 +115,11 @@ class LawChecks:
         if found is None and rule == Rule.NAMED_DENSITY:
             return rule, check.excused(altered_in_words(link, self._model.laws))
         is_unclaimed = found is None and rule in (Rule.FIRST_VALUE, Rule.FIRST_LAW)
-        if is_unclaimed and (is_predictive(stated, place) if stated else _is_of_model(place)):
+        if is_unclaimed and (
+            is_predictive(stated, place) or combines(stated, place)
+            if stated
+            else _is_of_model(place)
+        ):
             return Rule.DERIVED_LAW, replace(check, unchecked=_NOT_WORKED_OUT)
         if found is None:
             return rule, check

@@ -8,10 +8,11 @@ from gpverify.claims.claims import Premise
 from gpverify.reading.latex.grammar.laws import statements
 from gpverify.reading.latex.grammar.laws.quantities import DENSITY_LETTERS, given_keys
 from gpverify.reading.latex.grammar.laws.statements import BARS
+from gpverify.reading.latex.lexing.cursor import heads
 from gpverify.reading.latex.lexing.tokens import Span, Tokens, has, plain, split
 from gpverify.reading.page.formulas import BAR, letters
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.laws.model import Place, Stated
+from gpverify.reading.steps.laws.model import Place, Stated, name_of
 from gpverify.syntax.names import SLOT, family_key
 
 _POSTERIOR = re.compile(r"posterior(?!.*\b(?:prior|likelihood))|full cond")
@@ -111,11 +112,24 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
             return Kind.CLAIMED  # a marginal
     if is_posterior or has(stated.given, "…"):
         return Kind.APART
+    if combines(stated, place):
+        return Kind.APART
     is_drawn = stated.given or any(law.names & stated.uses for law in laws)
     is_prior = any(law.uses & stated.names for law in laws)
     return (
         Kind.APART if follows and laws and not (is_drawn or is_prior or earlier) else Kind.SUPPOSED
     )
+
+
+def combines(stated: Stated, place: Place) -> bool:
+    """Whether a new variable's parameter is built from those of two laws, as a total's is."""
+    laws = [law for law in place.model.laws if law.block.section == stated.block.section]
+    if place.link.is_announced or stated.given or any(law.names & stated.names for law in laws):
+        return False
+    parts = split(stated.law.tokens[-1].items, ",")
+    written = [{name_of(head) for head, _ in heads(part)} for part in parts]
+    is_old = stated.uses <= set[str]().union(*[law.uses for law in laws])
+    return is_old and any(own and not any(own <= law.uses for law in laws) for own in written)
 
 
 def is_predictive(stated: Stated, place: Place) -> bool:

@@ -151,7 +151,14 @@ class Viewed:
         if name in self.drawn.constants and definition.uses & self.keys and not view.is_derived:
             self.doubt = Refusal(f"{definition} ties a parameter to the data", 0, Cause.CIRCULAR)
             return False
-        block = self._place.link.block
+        link, block = self._place.link, self._place.link.block
+        is_number = definition.chain and not definition.chain.members[-1].names
+        where = definition.block
+        is_aside = is_number and not (where.formula.display or where.is_in_sentence_of(block))
+        if is_aside and link.sign.op == "=" and name in self.drawn.constants & link.right.names:
+            # A result in terms of a parameter is meant for all its values.
+            self.doubt = Refusal(f"it may hold only for {definition}", 0, Cause.AMBIGUOUS)
+            return False
         is_later = definition.block.order > block.order and not definition.block.explains(block)
         if is_later and name in self.drawn.constants and not view.is_derived:
             return False  # it may be solved for from this very step

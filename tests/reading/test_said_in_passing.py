@@ -1,0 +1,35 @@
+"""What a page says in passing neither passes a wrong result nor makes a definition of it."""
+
+import pytest
+
+FIGURE = r"Let $X \sim Exp(\lambda)$. The plot is for $\lambda = 1$. The variance is "
+UNCORRELATED = r"Uncorrelated variables have $Cov(X, Y) = 0$. A sum of any two has "
+SUM = "$$ Var(X + Y) = Var(X) + Var(Y) + @ Cov(X, Y) $$"
+ROLLS = r"The number of rolls is $N \sim Geom(1/6)$, so "
+LAYOUT = r"We use the @ layout. For a matrix $A$ and a vector $x$, "
+JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (FIGURE + r"$$ Var(X) = 1/\lambda $$", "open"),
+        (FIGURE + r"$$ Var(X) = 1/\lambda^2 $$", "proved"),
+        (FIGURE + r"$$ Var(X) = 1 $$", "proved"),
+        (UNCORRELATED + SUM.replace("@", "3"), "open"),
+        (UNCORRELATED + SUM.replace("@", "2"), "proved"),
+        (r"The plot is for $a = 1$. We have $$ (a + b)^2 = a + 2ab + b^2 $$", "open"),
+        (r"At a rate of $r$ an hour, the wait is $T \sim Exp(r)$. So $$ E[T] = r $$", "refuted"),
+        (ROLLS + "$$ E[N] = 5 $$", "refuted"),
+        (ROLLS + "$$ E[N] = 6 $$", "proved"),
+        (r"Let $X \sim NB(r, p)$ be the number of games played. Then $$ E[X] = r/p $$", "proved"),
+        (r"Let $y \sim Beta(m, k)$ with mean $m$ and precision $k$. Then $$ E[y] = m $$", "open"),
+        (LAYOUT.replace("@", "numerator") + JACOBIAN, "proved"),
+        (LAYOUT.replace("@", "denominator") + JACOBIAN, "open"),
+        (r"The cost is $C(n) = cn + k/n$. The optimal size is $$ n^* = \sqrt{c/k} $$", "open"),
+        (r"We have $X \sim Pois(a)$ and $Y \sim Pois(b)$. In all, $$ N \sim Pois(ab) $$", "open"),
+        (r"We have $X \sim Pois(a)$ and $Y \sim Pois(b)$. Let $$ N \sim Pois(ab) $$", "assumed"),
+    ],
+)
+def test_the_last_step(judged_page, text, expected):
+    assert judged_page(text)[-1].verdict == expected
