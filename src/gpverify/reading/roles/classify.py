@@ -372,6 +372,7 @@ class Classifier:
 def _works_out_slope(link: Link, read: Readings) -> bool:
     """In "set g'(x) = 2x - 4 = 0" only the last sign is imposed, if g has a formula."""
     is_set = not link.is_last and link.chain.members[-1].key == "0"
+    is_set = is_set or slopes.is_called_for(link)
     return (
         is_set and slopes.is_slope(link.left) and bool(read.readings) and not read.one_sided_names
     )

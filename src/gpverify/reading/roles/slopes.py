@@ -150,3 +150,9 @@ def _variables(call: Span) -> list[str]:
 
 def _by(body: str, variable: str) -> Span:
     return span(rf"\frac{{\partial}}{{\partial {name_to_latex(variable)}}} \left({body}\right)")
+
+
+def is_called_for(link: Link) -> bool:
+    """Whether "this requires" leads to a formula for a derivative, which it may only state."""
+    is_formula = len(link.right.names) > 1 and not is_slope(link.right)
+    return is_slope(link.left) and is_formula and "requires" in link.words[-20:]

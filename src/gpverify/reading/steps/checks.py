@@ -236,7 +236,7 @@ class Checks:
             excuse = together(excuse, _unusable(given[-2:]))
         if read.readings and relation.op == "=":
             helping += self._excuses.with_usual_totals(read.readings[0])
-            bare = constants.stripped(*read.sides)
+            bare = None if constants.is_coefficient(link) else constants.stripped(*read.sides)
             if bare and (lenient := self._up_to_constant(link, read, additive=True)):
                 own += lenient
                 plain = replace(read, sides=bare, unread=constants.other_doubt(read.unread, link))

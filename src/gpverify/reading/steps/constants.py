@@ -20,7 +20,9 @@ def without_constant(side: Term, *others: Term) -> Term | None:
     if not (parts and isinstance(last, Symbol) and _CONSTANT.fullmatch(last.name)):
         return None
     rest = add_all(-part if negated else part for part, negated in parts)
-    elsewhere = [p for term in (rest, *others) for p, _ in signed_summands(term) if p != last]
+    elsewhere = [part for part, _ in parts]
+    for *leading, (end, _) in map(signed_summands, others):
+        elsewhere += [part for part, _ in leading] + [end] * (end != last)
     return None if any(last.name in part.free for part in elsewhere) else rest
 
 
@@ -30,6 +32,13 @@ def stripped(left: Term, right: Term) -> tuple[Term, Term] | None:
     if found == (None, None):
         return None
     return left if found[0] is None else found[0], right if found[1] is None else found[1]
+
+
+def is_coefficient(link: Link) -> bool:
+    """Whether the chain starts from a formula with its own `c`, as `ax² + bx + c` is."""
+    first = link.chain.members[0].key
+    is_loose = re.search("log|ln|∫|ℓ", first) or "constant" in link.block.sentence
+    return bool(re.search(r"\+[CcK]$", first)) and not is_loose
 
 
 def other_doubt(doubt: Unread | None, link: Link) -> Unread | None:

@@ -1,7 +1,7 @@
 """Which inline relations are steps. The others are only counted.
 
 Running text is full of conditions and examples, so an inline claim that has an excuse is a step
-only if it is written as a rule is. Whether it holds plays no part.
+only if it is written as a rule is, or as a derived formula. Whether it holds plays no part.
 """
 
 import re
@@ -35,7 +35,8 @@ def steps_and_others(
     for at, step in enumerate(steps):
         why = step.unchecked_because or step.excuse_if_false
         is_kept = not why or (isinstance(why, Unread) and why.suspect)
-        is_kept = is_kept or (at < len(links) and _is_written_as_rule(links[at], step))
+        if not is_kept and at < len(links):
+            is_kept = _is_written_as_rule(links[at], step) or _is_worked_out(links[at], step)
         if is_kept:
             kept.append(replace(step, continues=step.continues and follows))
         elif not isinstance(step.unchecked_because, Assumed):
@@ -56,3 +57,17 @@ def _is_written_as_rule(link: Link, step: Step) -> bool:
     left, right = map(names, step.readings[0].statement.formulas()[:2])
     are_both_names = definable(link.left) and definable(link.right)
     return bool(right) and right <= left and bool(link.right.names) and not are_both_names
+
+
+def _is_worked_out(link: Link, step: Step) -> bool:
+    """Whether it is a formula that the page derives, in names that its left side rests on."""
+    is_derived = link.is_consequence or not link.is_head or step.rules[0] == Rule.RETURNING.label
+    if step.unchecked_because or not is_derived or link.sign.op != "=" or link.is_announced:
+        return False
+    if _OF_ITS_LETTERS.search(link.block.sentence) or english.CASE.search(link.block.sentence):
+        return False
+    own = next((one for one in step.readings if not one.helps_only), step.readings[0]).statement
+    left, right = own.formulas()[:2]
+    is_formula = len(link.right.tokens) > 3 and bool(names(right))
+    is_quantity = len(link.left.tokens) > 1
+    return is_formula and is_quantity and names(right) <= names(left, *own.hypotheses)

@@ -84,7 +84,7 @@ class Sides:
     def _up_to_constant(self, setting: Setting, asked: Asked) -> Asked:
         """`∝` and `+ const` are meant in the variables of the call that starts the chain."""
         link, left, right = setting.link, asked.left.term, asked.right.term
-        bare = constants.stripped(left, right)
+        bare = None if constants.is_coefficient(link) else constants.stripped(left, right)
         gone = (keys(left) | keys(right)) - keys(bare[0]) - keys(bare[1]) if bare else frozenset()
         if (
             bare

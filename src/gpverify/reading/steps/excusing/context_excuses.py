@@ -9,6 +9,7 @@ from gpverify.reading.evidence import sequences
 from gpverify.reading.latex.lexing.tokens import has
 from gpverify.reading.page import english
 from gpverify.reading.page.formulas import BAR
+from gpverify.reading.roles import slopes
 from gpverify.reading.roles.classify import INEQUALITIES
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.rules import Rule
@@ -122,6 +123,8 @@ def in_words(link: Link) -> Unread | None:
         link.block.before[-200:]
     ):
         return Excuse.DENIED.given()
+    if slopes.is_called_for(link):
+        return Excuse.MAYBE_EQUATION.given("claim", "suppose")
     block = link.block
     if link.is_last and english.RESCALED_AFTER.match(block.after):
         return Excuse.ROUNDED.given()

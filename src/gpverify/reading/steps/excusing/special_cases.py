@@ -122,7 +122,7 @@ class SpecialCases:
             or self._is_excluded(source, link)
             or _is_of_example(source, link)
             or _merges_arguments(source, link)
-            or _is_still_written(source, link)
+            or ("=" in premise.text and _is_still_written(source, link))
             or self._is_echoed(source, link, check)
         ]
         # What fails in the special case fails in general, but may hold in another case.
