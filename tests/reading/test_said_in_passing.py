@@ -29,6 +29,7 @@ JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
         (r"$$ \log p(x) = -(x - m)^2 + c = 2mx - x^2 + c $$", "proved"),
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = sr $$", "open"),
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = 2sr $$", "proved"),
+        (r"It used to be $\mu = 1$. We test $$ H_1: \mu < 5 $$", "assumed"),
         (LAYOUT.replace("@", "numerator") + JACOBIAN, "proved"),
         (LAYOUT.replace("@", "denominator") + JACOBIAN, "open"),
         (r"The cost is $C(n) = cn + k/n$. The optimal size is $$ n^* = \sqrt{c/k} $$", "open"),

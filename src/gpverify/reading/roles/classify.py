@@ -189,7 +189,8 @@ class Classifier:
     def _inequality(self, link: Link, read: Readings, formulas: Formulas) -> Rule:
         """A bound on a name that has no meaning, such as `0 < p`, is a condition."""
         bounded = {subject(formulas.likeliest(side)) for side in (link.left, link.right)} - {None}
-        is_free = not read.readings or bounded & read.one_sided_names
+        is_hypothesis = link.chain.link == ":" and not link.right.names  # as in `H_1: μ < 5`
+        is_free = is_hypothesis or not read.readings or bounded & read.one_sided_names
         is_derived = link.is_consequence or link.block.is_result
         is_short = len(link.chain.signs) <= 2
         return (
