@@ -7,6 +7,7 @@ UNCORRELATED = r"Uncorrelated variables have $Cov(X, Y) = 0$. A sum of any two h
 SUM = "$$ Var(X + Y) = Var(X) + Var(Y) + @ Cov(X, Y) $$"
 ROLLS = r"The number of rolls is $N \sim Geom(1/6)$, so "
 LAYOUT = r"We use the @ layout. For a matrix $A$ and a vector $x$, "
+DIVIDING = r"Scale numerator and denominator. For a matrix $A$ and a vector $x$, "
 JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
 
 
@@ -30,6 +31,7 @@ JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = sr $$", "open"),
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = 2sr $$", "proved"),
         (r"It used to be $\mu = 1$. We test $$ H_1: \mu < 5 $$", "assumed"),
+        (DIVIDING + JACOBIAN.replace("= A", r"= A^\top"), "proved"),
         (LAYOUT.replace("@", "numerator") + JACOBIAN, "proved"),
         (LAYOUT.replace("@", "denominator") + JACOBIAN, "open"),
         (r"The cost is $C(n) = cn + k/n$. The optimal size is $$ n^* = \sqrt{c/k} $$", "open"),

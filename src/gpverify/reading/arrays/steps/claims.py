@@ -44,7 +44,7 @@ from gpverify.syntax.terms import ONE
 
 _MOST_READINGS = 12
 _PLAIN_NORM = re.compile(r"‖[^‖]+‖(?!(?:\^2)?_)")
-_LAYOUT = re.compile(r"\b(numerator|denominator)(?=[ -]layout| (?:and|or) denominator)")
+_LAYOUT = re.compile(r"\b(numerator|denominator)(?=(?: (?:and|or) \w+)?[ -]layout)")
 _MODULAR = re.compile(r"\bmod(?:ulo)? [\d$]|(?:finite|galois|binary) field")
 _FINITE_FIELD = re.compile(r"[𝔽ℤ]_\{?[\dpq]+\}?|GF\(.*")
 _ANY_NORM = re.compile(
