@@ -16,6 +16,9 @@ from gpverify.syntax.nodes import Node as Node
 from gpverify.syntax.nodes import Sort, remembered
 
 Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
+NEGATED: dict[Comparison, Comparison] = {
+    "=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">",
+}  # fmt: skip
 Domain: TypeAlias = Literal[
     "real", "positive", "nonnegative", "integer", "natural", "positive_integer", "random", "event"
 ]

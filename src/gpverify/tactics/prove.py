@@ -34,6 +34,8 @@ class Unproved:
     candidates: tuple[SymbolValues, ...] = ()
 
 
+FAILING = Unproved("it fails")
+NUMERIC_ONLY = Unproved("it is a numeric check, not a proof")
 NOT_SOUGHT = Unproved("no proof was sought, since it could not be confirmed")
 TOO_LONG = Unproved("the search for a proof reached its limit: split the step into smaller ones")
 

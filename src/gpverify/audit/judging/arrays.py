@@ -18,7 +18,7 @@ from gpverify.numeric.arrays.points import Plan
 from gpverify.numeric.evidence import Effort, Evidence
 from gpverify.syntax.terms import Compare
 from gpverify.tactics.arrays.prove import prove_with_arrays
-from gpverify.tactics.prove import NOT_SOUGHT, Unproved
+from gpverify.tactics.prove import FAILING, NOT_SOUGHT, NUMERIC_ONLY, Unproved
 
 
 def weigh(
@@ -27,9 +27,9 @@ def weigh(
     """The evidence, the proof, and whether a failure was seen at every generic point."""
     goal, shrinks = with_dimensions(goal), not task.in_brief
     evidence = check_on_matrices(goal, Effort(points=PROVED_POINTS, seed=precision.seed), shrinks)
-    proof: Theorem | Unproved = Unproved("it fails")
+    proof: Theorem | Unproved = FAILING
     if task.numeric_only:
-        proof = Unproved("it is a numeric check, not a proof")
+        proof = NUMERIC_ONLY
     elif evidence.outcome == "undecided" and not evidence.points:
         proof = NOT_SOUGHT
     elif not evidence.witness:

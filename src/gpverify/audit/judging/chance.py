@@ -24,7 +24,7 @@ from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Information, Total, has_densities
 from gpverify.syntax.queries import quantified_conjuncts
 from gpverify.syntax.traversal import replace_parts
-from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
+from gpverify.tactics.prove import FAILING, NOT_SOUGHT, NUMERIC_ONLY, Unproved, prove
 
 _PROVED_TABLES, _SEARCHED_TABLES, _TESTED_TABLES, _SURE_FAILURES = 10, 40, 100, 6
 _SMOOTH = ("add", "mul", "neg", "div", "pow", "exp", "log", "sqrt", "e", "pi")
@@ -239,11 +239,11 @@ def _attempted(
     task: Task, evidence: Evidence, search: Callable[[], Theorem | Unproved]
 ) -> Theorem | Unproved:
     if evidence.witness:
-        return Unproved("it fails")
+        return FAILING
     if evidence.outcome == "undecided" and task.in_brief:
         return NOT_SOUGHT
     if task.numeric_only:
-        return Unproved("it is a numeric check, not a proof")
+        return NUMERIC_ONLY
     try:
         return search()
     except Rejected as rejection:

@@ -37,7 +37,7 @@ from gpverify.syntax.terms import (
     Term,
     as_term,
 )
-from gpverify.tactics.prove import NOT_SOUGHT, Unproved, prove
+from gpverify.tactics.prove import FAILING, NOT_SOUGHT, NUMERIC_ONLY, Unproved, prove
 
 # Points that must agree over all sample sizes, by how deeply the integrals nest.
 _PROVED_POINTS = PROVED_POINTS, PROVED_POINTS, 3
@@ -108,7 +108,7 @@ def _weighed(
     is_partial = any(trial.is_partial for trial in made)
     # The rough check of nested integrals would only try the same points again.
     is_stuck = not (evidence.points or witness or is_partial) and all(_depth(x) > 1 for x in made)
-    proof: Theorem | Unproved = Unproved("it fails") if is_certain else NOT_SOUGHT
+    proof: Theorem | Unproved = FAILING if is_certain else NOT_SOUGHT
     if not (is_certain or (is_stuck and task.in_brief)):
         proof = _prove(statement, task, bool(witness))
     if isinstance(proof, Unproved) and not (witness or is_stuck):
@@ -174,7 +174,7 @@ def _without_independence(
             for trial in possible_laws(statement, size):
                 found = _tried([_shallow([trial])], _PROVED_POINTS, precision)
                 if found.outcome == "failed":
-                    return Weighed(found, Unproved("it fails"))
+                    return Weighed(found, FAILING)
     return Weighed(Evidence("undecided", reason=why), Unproved(why))
 
 
@@ -254,7 +254,7 @@ def _tried(groups: Sequence[list[Trial]], points: Sequence[int], precision: Prec
 def _prove(statement: FormulaStatement, task: Task, is_doubted: bool) -> Theorem | Unproved:
     """What seems to fail gets one second opinion, and no search."""
     if task.numeric_only:
-        return Unproved("it is a numeric check, not a proof")
+        return NUMERIC_ONLY
     failures = []
     try:
         for goal in islice(reductions(statement), 1 if is_doubted else None):

@@ -20,11 +20,17 @@ from gpverify.claims.statements import (
     is_abstract,
 )
 from gpverify.syntax.printing import relation_sign, to_latex, to_text
-from gpverify.syntax.terms import And, Compare, Comparison, Condition, ForAll, Named, Node, Not, Or
-
-_OPPOSITES: dict[Comparison, Comparison] = {
-    "=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">",
-}  # fmt: skip
+from gpverify.syntax.terms import (
+    NEGATED,
+    And,
+    Compare,
+    Condition,
+    ForAll,
+    Named,
+    Node,
+    Not,
+    Or,
+)
 
 
 def describe(claim: Claim, step: Step, judged: Judged, settings: Settings) -> StepResult:
@@ -109,7 +115,7 @@ def _plain(condition: Condition) -> Condition:
         case Not(Not(part)):
             return _plain(part)
         case Not(Compare(lhs, op, rhs)):
-            return Compare(lhs, _OPPOSITES[op], rhs)
+            return Compare(lhs, NEGATED[op], rhs)
         case Not(And(parts)):
             return Or(tuple(_plain(Not(part)) for part in parts))
         case Not(Or(parts)):

@@ -37,7 +37,7 @@ from gpverify.syntax.chance.laws import names_a_law
 from gpverify.syntax.infinities import direction
 from gpverify.syntax.substitution import unfold
 from gpverify.syntax.terms import TRUE, Apply, Defined, Term
-from gpverify.tactics.prove import NOT_SOUGHT, Unproved, contradictory, prove
+from gpverify.tactics.prove import FAILING, NOT_SOUGHT, NUMERIC_ONLY, Unproved, contradictory, prove
 
 _CONFLICT = Judgement(
     verdict="open",
@@ -112,7 +112,7 @@ def _weigh(goal: Goal, task: Task, precision: Precision) -> tuple[Evidence, Theo
     evidence = check(goal, _effort(goal, task, precision, proved=True))
     # A witness that ball or exact arithmetic does not certify may meet a proof.
     if evidence.witness and (evidence.witness.certified or task.in_brief):
-        return evidence, Unproved("it fails")
+        return evidence, FAILING
     tested = _effort(goal, task, precision, proved=False)
     if task.in_brief and evidence.outcome == "undecided":
         # A proof that no points confirm changes only the reason, so the points go first.
@@ -218,7 +218,7 @@ def _odd_root(power: Term | None) -> Term | None:
 
 def _prove(goal: Goal, task: Task, guess: bool) -> Theorem | Unproved:
     if task.numeric_only:
-        return Unproved("it is a numeric check, not a proof")
+        return NUMERIC_ONLY
     lemmas = {name: s.goal() for name, s in task.lemmas if not isinstance(s, Structural)}
     try:
         proof = prove(goal, task.hints, lemmas, guess, aims=True)

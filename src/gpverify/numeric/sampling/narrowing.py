@@ -21,6 +21,7 @@ from gpverify.numeric.sampling.unknowns import (
     unknowns_in,
 )
 from gpverify.syntax.terms import (
+    NEGATED,
     ONE,
     And,
     Apply,
@@ -33,15 +34,6 @@ from gpverify.syntax.terms import (
     Or,
     Term,
 )
-
-_NEGATED: dict[Comparison, Comparison] = {
-    "=": "!=",
-    "!=": "=",
-    "<": ">=",
-    "<=": ">",
-    ">": "<=",
-    ">=": "<",
-}
 
 
 def narrow(
@@ -65,7 +57,7 @@ def narrow(
                 dual = Or if isinstance(joined, And) else And
                 return narrow(dual(tuple(map(Not, parts))), unknown, values, bounds)
             case Not(Compare(lhs, op, rhs)) if _is_total(lhs - rhs):
-                return narrow(Compare(lhs, _NEGATED[op], rhs), unknown, values, bounds)
+                return narrow(Compare(lhs, NEGATED[op], rhs), unknown, values, bounds)
             case IsInteger(term):
                 form = linear_form(partially_evaluate(term, values))
                 slope, offset = form.pop(unknown, Fraction(0)), form.pop(ONE, Fraction(0))

@@ -151,7 +151,7 @@ class Conventions:
         """Whether `Geom(p)` or `NB(r, p)` counts failures or trials, if its sentence says."""
         for member in block.members:
             if law := _WAITING.fullmatch(member.key):
-                words = block.sentence + block.after.partition(". ")[0]
+                words = block.whole_sentence
                 starts = [start for start, cue in _STARTS.items() if cue.search(words)]
                 if len(starts) == 1:
                     said, name = starts[0], "negativebinomial" if law["several"] else "geometric"

@@ -332,7 +332,7 @@ def _are_rivals(first: PageDefinition, second: PageDefinition) -> bool:
     if not (is_same and is_near) or first.right.key == second.right.key:
         return False
     blocks = first.block, second.block
-    return all(english.HYPOTHESIS.search(b.sentence + b.after.partition(". ")[0]) for b in blocks)
+    return all(english.HYPOTHESIS.search(b.whole_sentence) for b in blocks)
 
 
 def _from_terms(

@@ -23,7 +23,7 @@ _NAMING = r"(?:matri(?:x|ces)|vectors?|variables?|estimat\w+|errors?|terms?|the|
 # What is said of these is said of each member.
 _TRANSPARENT = re.compile(
     r"\b(?:each|both|all|sequence|sample|collection|family|set|pair) of |\bof (?:course|generality)"
-    rf"|\bnumber of (?!{_NAMING})[a-z]+s $"  # "the number of customers N"
+    rf"|\bnumber of (?!{_NAMING})[a-z]+s $"  # "the number of calls N"
 )
 _OBJECT = re.compile(
     rf"\b(?:(?:of|between) {_NOUNS}|(?:{_PREPOSITION}|{_OPERATOR}) (?:{_NOUNS}{_NAMING})?"

@@ -72,6 +72,11 @@ class Block:
         return _SENTENCE_END.split(self.before)[-1]
 
     @property
+    def whole_sentence(self) -> str:
+        """The words of its sentence, on both sides of it."""
+        return self.sentence + self.after.partition(". ")[0]
+
+    @property
     def ends_sentence(self) -> bool:
         """Whether only a list of formulas stands between it and the end of its sentence."""
         return bool(_REST_OF_SENTENCE.match(self.after))

@@ -76,7 +76,7 @@ def excuse_for(reads: Sequence[Read], place: Place, is_marked: bool) -> Unread |
         return because(
             Cause.RELATED_IN_WORDS, f"no law says what {_listed(read.unmatched.foreign)} is"
         )
-    around = link.block.sentence + link.block.after.partition(". ")[0]
+    around = link.block.whole_sentence
     is_exact = "exact" in around
     if is_marked or (link.sign.op == "~" and LIMITING.search(around) and not is_exact):
         return _firm(Excuse.APPROXIMATED.given())

@@ -110,9 +110,7 @@ def kind_of(stated: Stated, place: Place, follows: bool) -> Kind:
         parents = [name for law in model.parents(earlier) for name in law.names]
         if parents and stated.uses.isdisjoint(parents) and not link.is_announced:
             return Kind.CLAIMED  # a marginal
-    if is_posterior or has(stated.given, "…"):
-        return Kind.APART
-    if combines(stated, place):
+    if is_posterior or has(stated.given, "…") or combines(stated, place):
         return Kind.APART
     is_drawn = stated.given or any(law.names & stated.uses for law in laws)
     is_prior = any(law.uses & stated.names for law in laws)
