@@ -31,6 +31,8 @@ JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = sr $$", "open"),
         (r"Let $k = s^2 r$. Ascent requires $$ \frac{\partial k}{\partial s} = 2sr $$", "proved"),
         (r"It used to be $\mu = 1$. We test $$ H_1: \mu < 5 $$", "assumed"),
+        (r"Here $z = 1$. $$ \text{Check}: z < 5 $$", "proved"),
+        (r"By convention it is wrong to write $$ 0! = 0 $$", "open"),
         (DIVIDING + JACOBIAN.replace("= A", r"= A^\top"), "proved"),
         (LAYOUT.replace("@", "numerator") + JACOBIAN, "proved"),
         (LAYOUT.replace("@", "denominator") + JACOBIAN, "open"),

@@ -34,6 +34,7 @@ from gpverify.syntax.terms import Indexed, Named, Opaque, RandomSymbol, Sum, Sym
 
 INEQUALITIES = ("!=", "<", "<=", ">", ">=")
 _DEFINING_SIGNS = (":=", "=:", "≡")
+_HYPOTHESIS = re.compile(r"[Hℋ]\}?_")  # as in `H_1: μ < 5`
 _DEFINING_NOTE = re.compile(r"^(?!.*(?:ref|:)).*(?:def|△|Δ|triangle)")  # but not \eqref{eq:def}
 _NO_SLOPE = re.compile(r"lim|max|min|sup|inf")
 _MEANINGFUL = {Named, Opaque, RandomSymbol}  # what makes a relation with no symbol more than a sum
@@ -189,7 +190,8 @@ class Classifier:
     def _inequality(self, link: Link, read: Readings, formulas: Formulas) -> Rule:
         """A bound on a name that has no meaning, such as `0 < p`, is a condition."""
         bounded = {subject(formulas.likeliest(side)) for side in (link.left, link.right)} - {None}
-        is_hypothesis = link.chain.link == ":" and not link.right.names  # as in `H_1: μ < 5`
+        is_labelled = link.chain.link == ":" and _HYPOTHESIS.search(link.block.formula.tex)
+        is_hypothesis = is_labelled and not link.right.names
         is_free = is_hypothesis or not read.readings or bounded & read.one_sided_names
         is_derived = link.is_consequence or link.block.is_result
         is_short = len(link.chain.signs) <= 2

@@ -110,9 +110,6 @@ def in_words(link: Link) -> Unread | None:
     ):
         return Excuse.INFINITE.given("trust ...")
     keys = [member.key for member in link.chain.members]
-    is_agreed = "convention" in link.block.sentence and not link.left.names - {"log", "ln"}
-    if is_agreed or _INDETERMINATE.fullmatch(link.left.key):
-        return replace(Excuse.AGREED.given("trust ..."), only_if_undefined=True)
     if "∞" in link.left.key and english.DIVERGING.search(
         link.block.sentence + link.block.after[:200]
     ):
@@ -157,4 +154,9 @@ def in_words(link: Link) -> Unread | None:
         return replace(Excuse.CONDITION_IN_WORDS.given(), suspect_for=())
     # A "not" that is about something else, as in "though they are not independent".
     weak = replace(Excuse.DENIED.given(), suspect_for=SIGN_OR_NUMBER if link.is_head else ANY_PART)
-    return weak if english.NEGATION.search(words) else None
+    if english.NEGATION.search(words):
+        return weak
+    is_agreed = "convention" in block.sentence and not link.left.names - {"log", "ln"}
+    if is_agreed or _INDETERMINATE.fullmatch(link.left.key):
+        return replace(Excuse.AGREED.given("trust ..."), only_if_undefined=True)
+    return None
