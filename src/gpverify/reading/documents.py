@@ -92,7 +92,7 @@ def _read(items: Sequence[Item], slot: SlotFinder) -> Iterator[Claim | Problem |
     for item in items:
         if isinstance(item, Block):
             order = item.order
-            if item.formula.display or any(chain.signs for chain in item.chains):
+            if item.formula.display or reader.may_have_steps(item):
                 yield from directives.obey()
                 own, pending = (pending, None) if item.formula.display else (None, pending)
                 claims = [

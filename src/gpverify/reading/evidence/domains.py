@@ -176,13 +176,13 @@ class Domains:
         return [fact.condition for fact in near if fact.opens(block)]
 
     def lapsed(self, block: Block, hypotheses: Sequence[Condition]) -> list[Condition]:
-        """The hypotheses of a case that the page has left, or of an earlier use of a letter."""
+        """The hypotheses of a case that the page has left, or of another use of a letter."""
         found, narrow = [], [*confining(hypotheses)]
         for condition in hypotheses:
             near = [fact for name in names(condition) for fact in self._facts.near(name, block)]
             are_over = [
                 fact.is_given_up(block)
-                or (condition in narrow and self._is_old(fact, block))
+                or (condition in narrow and self._is_of_other_use(fact, block))
                 or fact.is_replaced(near, block)
                 for fact in near
                 if fact.condition == condition
@@ -190,8 +190,10 @@ class Domains:
             found += [condition] if are_over and all(are_over) else []
         return found
 
-    def _is_old(self, fact: _Fact, block: Block) -> bool:
-        return fact.block.section != block.section or _is_followed(fact, self._introduced, block)
+    def _is_of_other_use(self, fact: _Fact, block: Block) -> bool:
+        is_afterthought = fact.block.order > block.order and not block.is_beside(fact.block)
+        is_elsewhere = is_afterthought or fact.block.section != block.section
+        return is_elsewhere or _is_followed(fact, self._introduced, block)
 
     def narrowed(
         self, block: Block, present: frozenset[str], known: Sequence[Condition]
@@ -296,7 +298,7 @@ class Domains:
     def _signs(self, block: Block, chain: Chain) -> list[Term]:
         """The y of `y = ±1` and of "the labels y are ±1"."""
         is_label = english.LABELLING.search(block.sentence) and not block.formula.display
-        if not (is_label and _SIGN.search(block.formula.tex)):
+        if not (is_label and _SIGN.search(block.formula.tex)) or block.sentence.endswith(" at "):
             return []
         is_named = block.previous and not chain.signs and _IS.search(block.before)
         named = block.previous.chains[:1] if block.previous and is_named else [chain]

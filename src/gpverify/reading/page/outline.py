@@ -10,8 +10,9 @@ from typing import Literal
 from gpverify.errors import Location, Problem
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.display import split_display
+from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Span
+from gpverify.reading.latex.lexing.tokens import Span, Token
 from gpverify.reading.latex.shorthand.pairs import as_sequel
 from gpverify.reading.page.english import GENERALISING, concludes, states_interval
 from gpverify.reading.page.subjects import with_subject
@@ -55,6 +56,7 @@ class Block:
     """A formula, split into its statements. Words are lower case, with `$` for inline math."""
 
     formula: Formula
+    tokens: tuple[Token, ...]  # all of them, with its conditions and remarks
     chains: tuple[Chain, ...]
     order: int
     display: int  # how many displays come before it: inline math shares this with the next one
@@ -168,7 +170,8 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             section, has_ended = section + has_ended, False
             after = "".join(_following(merged[order + 1 : order + 10]))
             try:
-                chains = tuple(split_display(piece.tex))
+                whole = span(piece.tex)
+                chains = tuple(split_display(whole))
             except Refusal as refusal:
                 found.append(Problem(piece.location, refusal.message))
                 continue
@@ -179,8 +182,8 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             earlier = [item.chains for item in found[-2:] if isinstance(item, Block)]
             chains = with_subject(chains, earlier, before, after, None if piece.display else order)
             widenings += bool(GENERALISING.search(before.rpartition("$")[2]))
-            words = before, after, heading
-            last = Block(piece, chains, order, displays, section, part, *words, last, widenings)
+            place, words = (order, displays, section, part), (before, after, heading)
+            last = Block(piece, whole.tokens, chains, *place, *words, last, widenings)
             found.append(last)
             displays += piece.display
             before = "" if piece.display else before + "$"

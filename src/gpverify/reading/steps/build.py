@@ -29,9 +29,10 @@ from gpverify.reading.steps.excusing.excuses import Excuses
 from gpverify.reading.steps.excusing.special_cases import SpecialCases
 from gpverify.reading.steps.fallbacks import bound_variables
 from gpverify.reading.steps.fallbacks.last_resort import LastResort
-from gpverify.reading.steps.fallbacks.miscopies import miscopy
 from gpverify.reading.steps.fallbacks.restating import Restater
-from gpverify.reading.steps.flaws import Mentions, flaw
+from gpverify.reading.steps.flaws.found import Flaw
+from gpverify.reading.steps.flaws.miscopies import miscopy
+from gpverify.reading.steps.flaws.review import Flaws
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
 from gpverify.reading.steps.laws.cues import may_name_laws
 from gpverify.reading.steps.readings import Readings, RelationReader
@@ -84,7 +85,7 @@ class Reader:
             self._classifier, self._quantities, self._equations.cases, self._chance
         )
         self._last_resort = LastResort(blocks, survey, self._checks_with)
-        self._mentions, self._special_cases = Mentions(blocks), SpecialCases(blocks)
+        self._flaws, self._special_cases = Flaws(blocks), SpecialCases(blocks)
         self._blocks, self._names_laws = blocks, may_name_laws(blocks)
         self.unchecked_inline: list[Location] = []
 
@@ -101,6 +102,10 @@ class Reader:
         from gpverify.reading.arrays.steps.checks import ArrayChecks
 
         return ArrayChecks(self._blocks, self._classifier.links, self._quantities, self._arrays)
+
+    def may_have_steps(self, block: Block) -> bool:
+        is_relation = any(chain.signs for chain in block.chains)
+        return is_relation or bool(self._flaws.outside_relations(block))
 
     def claims(self, block: Block, directive: Directive | None = None) -> list[Claim]:
         """`directive` is a `trust`, `suppose` or `claim` that stands before the block."""
@@ -142,6 +147,9 @@ class Reader:
             if steps:
                 scope = self._conventions.scope(block)
                 claims.append(Claim(steps[0].location, tuple(steps), scope=scope))
+        if not directive and (flaw := self._flaws.outside_relations(block)):
+            step = _flawed_step(block, flaw)
+            claims.append(Claim(step.location, (step,)))
         return claims
 
     def _checks_with(self, formulas: Formulas, equations: Equations) -> Checks:
@@ -207,7 +215,7 @@ class Reader:
         if english.UNCONDITIONAL.search(block.sentence):
             check = check.without_provisos()
         check = self._special_cases.reviewed(link, rule, check)
-        if not directive and (wrong := flaw(link, self._mentions)):
+        if not directive and (wrong := self._flaws.of_link(link)):
             check = check.suspected(wrong)
         elif not directive and check.may_be_open and (wrong := miscopy(link)):
             lapses_for = check.excuse.lapses_for if check.excuse else ()
@@ -241,6 +249,14 @@ def _new_step(link: Link, written: str) -> Step:
     start, end = left.start if left.tokens else sign, right.end if right.tokens else sign + 1
     extent = link.block.formula.relation_extent(start, sign, end)
     return Step(link.location, written=plain, extent=extent)
+
+
+def _flawed_step(block: Block, flaw: Flaw) -> Step:
+    formula = block.formula
+    extent = formula.relation_extent(0, flaw.offset, len(formula.tex))
+    written = " ".join(_without_layout(formula.tex).split())
+    step = Step(formula.locate(flaw.offset), written=written, extent=extent)
+    return _filled(step, Check(Readings(), unchecked=flaw.why))
 
 
 def _without_layout(tex: str) -> str:

@@ -61,7 +61,7 @@ def _is_written_as_rule(link: Link, step: Step) -> bool:
 
 def _is_worked_out(link: Link, step: Step) -> bool:
     """Whether it is a formula that the page derives, in names that its left side rests on."""
-    is_derived = link.is_consequence or not link.is_head or step.rules[0] == Rule.RETURNING.label
+    is_derived = link.is_consequence or not link.is_head or Rule.RETURNING.label in step.rules
     if step.unchecked_because or not is_derived or link.sign.op != "=" or link.is_announced:
         return False
     if _OF_ITS_LETTERS.search(link.block.sentence) or english.CASE.search(link.block.sentence):

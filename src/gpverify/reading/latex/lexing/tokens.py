@@ -143,3 +143,13 @@ def descend(tokens: Tokens) -> Iterator[Token]:
         yield token
         if token.items:
             yield from descend(token.items)
+
+
+def commands(tokens: Tokens, name: str) -> Iterator[tuple[Token, Tokens, Tokens]]:
+    """Each use of a command with two arguments, at any depth, with those."""
+    for at, token in enumerate(tokens):
+        if token.items:
+            yield from commands(token.items, name)
+        elif token.sign == name:
+            first, second, *_ = *map(unbraced, without_layout(tokens[at + 1 : at + 5])), (), ()
+            yield token, first, second

@@ -169,6 +169,39 @@ class Excuse(Enum):
         r"$$ s = \sum_{i=1}^n \sum_{i=1}^m y_{ij} $$",
     )
     UNMATCHED_BRACKET = (Cause.ILL_FORMED, "a {names} has no partner", r"$$ y = 2(a + b $$")
+    CROSSED_BRACKETS = (Cause.ILL_FORMED, "a {old} is closed by a {new}", r"$$ y = 2(a + b] $$")
+    UNBRACED_ARGUMENT = (
+        Cause.ILL_FORMED,
+        "{names} takes only the ( after it: put braces around what it is meant to take",
+        r"$$ y = \sqrt(a + b) $$",
+    )
+    HALF_FRACTION = (Cause.ILL_FORMED, "a fraction has no denominator", r"$$ y = \frac{1/2} + a $$")
+    BARE_COMMAND = (Cause.ILL_FORMED, "{names} lacks its backslash", r"$$ y = 2 + theta $$")
+    UNEVEN_DERIVATIVE = (
+        Cause.ILL_FORMED,
+        "a derivative is of order {names} above the line, but not below it",
+        r"$$ h = \frac{\partial^2 g}{\partial u} $$",
+    )
+    LOST_DIFFERENTIAL = (
+        Cause.ILL_FORMED,
+        "an integral lacks its differential, which the page's other integrals have",
+        r"$$ " + r"a = \int_0^1 g(u) \, du, " * 5 + r"b = \int_0^1 h(u) $$",
+    )
+    LOST_INDEX = (
+        Cause.ILL_FORMED,
+        "{names} lacks the index {index}, which it has elsewhere in the formula",
+        r"$$ \prod_{i=1}^n g(x_i) = \prod_{i=1}^n h(x) $$",
+    )
+    FROZEN_FACTOR = (
+        Cause.ILL_FORMED,
+        "the sum over {index} repeats the numerator, but its factor {names} keeps the old index",
+        r"$$ r_k = \frac{w_k u_k}{\sum_{j=1}^m w_k u_j} $$",
+    )
+    ODD_BOUND = (
+        Cause.ILL_FORMED,
+        "{index} runs to {new} here, and to {old} elsewhere on the page",
+        r"$$ " + r"a = \sum_{i=1}^n x_i, " * 4 + r"b = \sum_{i=1}^N x_i^2 $$",
+    )
     UNBRACED_SCRIPT = (
         Cause.ILL_FORMED,
         "only the first character of {names} is set as a script: put braces around it",

@@ -189,7 +189,9 @@ class Excuses:
         own, before, line = names(*read.sides), names(*row.read.sides), row.link.line
         known = before.union(*[names(*other.read.sides) for other in others])
         lacking = None
-        if own - known or len(before - own) > 1:
+        # A row that only gives b in terms of a cannot fix a by itself.
+        is_eliminated = subject(row.read.written[0]) in before - own and not others
+        if own - known or len(before - own) > 1 or is_eliminated:
             lacking = Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
         shares_side = link.left.key == row.link.left.key or link.right.key == row.link.right.key
         in_display = row.link.block is link.block

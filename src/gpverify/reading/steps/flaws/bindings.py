@@ -1,4 +1,4 @@
-"""Ill-formed relations: stray indices and brackets, which show without reading the formula."""
+"""Letters that a sum, an integral or a function binds in one place and not in another."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gpverify.claims.claims import Unread
-from gpverify.reading.latex.lexing.tokens import Span, Token, Tokens, descend, plain, unbraced
+from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, plain, unbraced
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
@@ -16,9 +16,6 @@ from gpverify.reading.steps.excusing.excuse_rules import Excuse
 _BINDERS = ("∑", "∏", "∫")
 _VARIABLES = frozenset("xyztuk")
 _CALL = re.compile(r"(?![EPV])[^\W\d](?:_\w)?['′]*\(([a-zθ])(?:[;|].*)?\)")
-_OPEN_INTERVAL = re.compile(
-    r"\][^][()]*[,;][^][()]*[][]|\[[^][()]*[,;][^][()]*\[|\]\s*[_^][^=]{1,30}[_^]"
-)
 _TAIL = re.compile(r"(?:Pr?|ℙ)[(\[][^|]*[<>≤≥][^|]*$")
 _INDICES = frozenset("ijk")
 _ONE_INDEX = re.compile(r"(\w)(?:[=∈].*)?")
@@ -47,48 +44,8 @@ class Mentions:
         self.counts = Counter((b.section, name) for b in blocks for name in letters(*b.members))
 
 
-def flaw(link: Link, mentions: Mentions) -> Unread | None:
-    """What is wrong with the form of a relation, whatever its role."""
-    sides = (link.left, link.right) if link.is_head else (link.right,)
-    if link.block.formula.display and (bracket := _unmatched(link.block, sides)):
-        return Excuse.UNMATCHED_BRACKET.given("trust ...", suspect=True, names=bracket)
-    for script in (script for side in sides for script in _unbraced_scripts(side.tokens)):
-        return Excuse.UNBRACED_SCRIPT.given("trust ...", suspect=True, names=script)
+def misbound(link: Link, mentions: Mentions) -> Unread | None:
     return _unused_argument(link, mentions) or _stray_letter(link)
-
-
-def _unmatched(block: Block, sides: Sequence[Span]) -> str | None:
-    """A bracket of these sides that the whole display lacks a partner for."""
-
-    def loose(members: Sequence[Span]) -> list[Token]:
-        return [t for m in members for t in descend(m.tokens) if t.sign and t.sign in "()[]"]
-
-    own = loose(sides) if any(s in side.key for side in sides for s in "()[]") else []
-    every = loose(block.members) if own else []
-    # `\left(` may be closed in the next display, and `]` may end an evaluation or open an interval.
-    if "\\right." in block.formula.tex or "\\left." in block.formula.tex or not every:
-        return None
-    surplus = sum(1 if token.sign in "([" else -1 for token in every)
-    is_interval = _OPEN_INTERVAL.search(block.formula.tex)
-    found = [t.sign for t in own if (t.sign in "([") == (surplus > 0)]
-    return found[0] if surplus and found and not is_interval else None
-
-
-def _unbraced_scripts(tokens: Tokens) -> Iterator[str]:
-    """`10` in `2^10`, and `-1` in `x^-1`. After `∫_0^1` or `log_2` a digit may rightly follow."""
-    base = Token("sign", "", 0, 0)
-    for at, token in enumerate(tokens):
-        yield from _unbraced_scripts(token.items)
-        script, *rest = (token.sign in ("^", "_") and tokens[at + 1 : at + 3]) or [base]
-        is_script = at and tokens[at - 1].sign in ("^", "_")
-        if rest and script.end == rest[0].start == script.start + 1:
-            is_number = script.kind == rest[0].kind == "digit"
-            is_negative = script.sign == "-" and (rest[0].kind == "digit" or base.name == "e")
-            is_operator = base.sign in _BINDERS or base.opener in ("[", ".") or base.sign == "|"
-            is_base = base.name == "log" and script.text + rest[0].text != "10"
-            if (is_number or is_negative) and not (is_operator or is_base):
-                yield script.text + rest[0].text
-        base = base if is_script or token.sign in ("^", "_") else token
 
 
 def _unused_argument(link: Link, mentions: Mentions) -> Unread | None:
