@@ -5,13 +5,13 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
-from gpverify.audit.diagnosis.slips import variations
 from gpverify.audit.judging.tasks import Task
 from gpverify.audit.running import calls
 from gpverify.audit.running.workers import Aborted, Pool
 from gpverify.audit.settings import Precision, Settings
 from gpverify.authoring.loading import bundled, load
 from gpverify.claims.claims import Reading
+from gpverify.claims.slips import variations
 from gpverify.claims.statements import Relation
 from gpverify.crosscheck.at_points import at_drawn_points
 from gpverify.crosscheck.identities import as_identity

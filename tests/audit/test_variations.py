@@ -1,6 +1,6 @@
 import pytest
 
-from gpverify.audit.diagnosis.slips import KINDS, variations
+from gpverify.claims.slips import KINDS, variations
 from gpverify.syntax.operators import exp, gamma
 from gpverify.syntax.terms import ONE, OO, TRUE, ZERO, Indexed, Integral, Named, Sum, Symbol
 

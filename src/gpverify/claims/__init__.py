@@ -1,1 +1,1 @@
-"""What both ways in produce and the audit judges: statements, steps and claims."""
+"""What both ways in produce and the audit judges: statements, steps, claims and their slips."""

@@ -7,13 +7,13 @@ from itertools import chain, islice
 
 from gpverify.audit.diagnosis.screen import with_sides
 from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
-from gpverify.audit.diagnosis.slips import Kind, Place, Variation, places, size, variations
-from gpverify.audit.diagnosis.wording import describe
 from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.chance import declared_random, involves_chance
 from gpverify.claims.claims import Reading, Slip
+from gpverify.claims.slip_wording import describe
+from gpverify.claims.slips import Kind, Place, Variation, places, size, variations
 from gpverify.claims.statements import Relation
 from gpverify.syntax import terms as t
 from gpverify.syntax.chance.densities import Density, Information, Total

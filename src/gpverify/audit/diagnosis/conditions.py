@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import chain, combinations, islice, zip_longest
 
 from gpverify.audit.diagnosis.screen import Proposal
-from gpverify.audit.diagnosis.slips import places, size
+from gpverify.claims.slips import places, size
 from gpverify.claims.statements import Relation
 from gpverify.numeric.check import judged, samples_of
 from gpverify.numeric.decide import SCOUT_DIGITS, decide, evaluate

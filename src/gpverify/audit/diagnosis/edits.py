@@ -6,7 +6,8 @@ from itertools import product
 
 from gpverify.audit.diagnosis.factors import factor_proposals, lost_factor_proposals
 from gpverify.audit.diagnosis.screen import Proposal, Screen, with_sides
-from gpverify.audit.diagnosis.slips import (
+from gpverify.claims.slip_wording import describe
+from gpverify.claims.slips import (
     KINDS,
     Kind,
     Place,
@@ -17,7 +18,6 @@ from gpverify.audit.diagnosis.slips import (
     size,
     written_terms,
 )
-from gpverify.audit.diagnosis.wording import describe
 from gpverify.claims.statements import Relation
 from gpverify.syntax.queries import names
 from gpverify.syntax.terms import (

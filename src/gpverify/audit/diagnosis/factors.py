@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from gpverify.audit.diagnosis.screen import Proposal, Screen, close, with_sides
-from gpverify.audit.diagnosis.slips import places, size
+from gpverify.claims.slips import places, size
 from gpverify.claims.statements import Relation
 from gpverify.syntax.operators import log, sqrt
 from gpverify.syntax.terms import ONE, PI, Apply, Term, as_term

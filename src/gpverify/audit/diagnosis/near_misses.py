@@ -10,14 +10,14 @@ from itertools import islice
 from gpverify.audit.diagnosis import abstract
 from gpverify.audit.diagnosis.edits import is_wrong_part
 from gpverify.audit.diagnosis.screen import Screen, with_sides
-from gpverify.audit.diagnosis.slips import Kind, Variation, atoms, size, variations
-from gpverify.audit.diagnosis.wording import describe
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Judgement, Repair
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import SIGN_OR_NUMBER, Reading, Slip
+from gpverify.claims.slip_wording import describe
+from gpverify.claims.slips import Kind, Variation, atoms, size, variations
 from gpverify.claims.statements import Relation, is_about_chance
 from gpverify.numeric.chance.concrete import Functions, unknown_calls
 from gpverify.syntax.names import has_accent
@@ -34,6 +34,7 @@ _KINDS: dict[Slip, tuple[Kind, ...]] = {
         "bracket",
         "dropped factor",
         "added factor",
+        "complement",
         "function",
         "swapped symbols",
     ),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gpverify.audit.diagnosis.slips import Variation
+from gpverify.claims.slips import Variation
 from gpverify.claims.statements import Relation
 from gpverify.numeric.decide import SCOUT_DIGITS, evaluate
 from gpverify.numeric.sampling.domain import Domain, separate

@@ -279,7 +279,7 @@ SUMMARY = re.compile(
 )
 DIVERGING = re.compile(r"diverg|undefined|\b(?:not|neither)\b[^.]{0,60}(?:converge|exist)")
 LEAVING_OUT = re.compile(
-    r"\b(?:neglect|ignor|drop(?!s? ?out)|(?<!which we )omit(?! the (?:proof|details))"
+    r"\b(?:neglect|ignor(?!es)|drop(?!s? ?out)|(?<!which we )omit(?! the (?:proof|details))"
     r"|discard|absorb|(?<!add )(?<!adds )(?<!sum )up to)"
 )
 APPROXIMATING = re.compile(

@@ -33,6 +33,7 @@ from gpverify.reading.steps.fallbacks.restating import Restater
 from gpverify.reading.steps.flaws.found import Flaw
 from gpverify.reading.steps.flaws.miscopies import miscopy
 from gpverify.reading.steps.flaws.review import Flaws
+from gpverify.reading.steps.flaws.standard.matching import nonstandard
 from gpverify.reading.steps.implied import Implied, ImpliedSteps
 from gpverify.reading.steps.laws.cues import may_name_laws
 from gpverify.reading.steps.readings import Readings, RelationReader
@@ -220,6 +221,8 @@ class Reader:
         elif not directive and check.may_be_open and (wrong := miscopy(link)):
             lapses_for = check.excuse.lapses_for if check.excuse else ()
             check = check.suspected(replace(wrong, lapses_for=lapses_for))
+        elif not directive and (check.unchecked or check.excuse) and (wrong := nonstandard(link)):
+            check = check.suspected(wrong)
         self._classifier.record(link, found, check.read, reader.formulas)
         step = replace(step, rules=(rule.label,), continues=link.index > 0 and check.is_as_written)
         return _filled(step, check), found

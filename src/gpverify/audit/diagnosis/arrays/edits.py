@@ -7,8 +7,8 @@ from functools import partial
 from itertools import combinations, islice, pairwise
 from typing import cast
 
-from gpverify.audit.diagnosis.slips import Kind, Place, atoms, places, variations
 from gpverify.claims.claims import Slip
+from gpverify.claims.slips import Kind, Place, atoms, places, variations
 from gpverify.syntax import terms as t
 from gpverify.syntax.arrays.nodes import ArrayOp, has_arrays, op, shape, transposed
 from gpverify.syntax.operators import sqrt

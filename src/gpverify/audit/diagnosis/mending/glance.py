@@ -10,11 +10,11 @@ from math import isfinite
 from gpverify.audit.diagnosis.edits import edited_sides, idle_parts
 from gpverify.audit.diagnosis.screen import Screen, with_sides
 from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
-from gpverify.audit.diagnosis.slips import size
 from gpverify.audit.judging.tasks import claimed
 from gpverify.audit.settings import Precision
 from gpverify.claims.arrays import is_about_arrays
 from gpverify.claims.claims import Reading
+from gpverify.claims.slips import size
 from gpverify.claims.statements import Relation, is_abstract
 from gpverify.numeric.sampling.domain import is_costly
 from gpverify.reading.latex.readings import Request

@@ -255,7 +255,7 @@ def find_excuse(setting: Setting, asked: Asked, full: Built) -> Unread | None:
     if special := [x for x in letters if any(kind in setting.qualities(x) for kind in kinds)]:
         reason = f"the page says more of {shown_name(special[0])} than could be used"
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ())
-        return replace(why, suspect_for=SMALL_SLIPS)
+        return replace(why, suspect_for=(*SMALL_SLIPS, "part"))
     if factor := next((x for x in letters if "factor" in setting.qualities(x)), None):
         reason = f"the decomposition may say more of {shown_name(factor)} than could be used"
         why = weak(Cause.RELATED_IN_WORDS, reason, "hidden-property", ("sign",))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gpverify.claims.causes import Cause
-from gpverify.claims.claims import Slip, Unread
+from gpverify.claims.claims import SIGN_OR_NUMBER, Slip, Unread
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, only_head, pieces
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, plain, split
@@ -158,7 +158,7 @@ def _of_other_kind(source: Link, link: Link, tie: _Tie) -> Unread | None:
         return None
     reason = f"the function on line {source.line} may be of another kind"
     is_loss = re.search("negative|loss|cost|error", source.block.sentence)
-    slips: tuple[Slip, ...] = () if is_loss or is_cumulative else ("sign",)
+    slips: tuple[Slip, ...] = () if is_loss or is_cumulative else SIGN_OR_NUMBER
     return Unread(Cause.RELATED_IN_WORDS, reason, ("claim",), suspect_for=slips)
 
 

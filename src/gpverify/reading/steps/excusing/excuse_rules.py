@@ -217,6 +217,11 @@ class Excuse(Enum):
         "{old} becomes {new} in “{place}”, which is otherwise copied from the member before",
         r"$$ \rem{u} + a (x_1 + y_1)^2 / b = \rest + a (x_1 - y_1)^2 / b $$",
     )
+    NONSTANDARD = (
+        Cause.ILL_FORMED,
+        "one change makes it the usual formula for {names}: {new}",
+        r"$$ p(x) = \frac{1}{\sqrt{2\pi v}} e^{-(x - m)^2/v} $$",
+    )
     ABSORBED_CONSTANT = (
         Cause.UNSTATED_CONDITION,
         "holds if a constant is dropped: write `+ \\text{{const}}` or ∝",
@@ -226,7 +231,7 @@ class Excuse(Enum):
 
 # The slips that an excuse cannot account for: those that are refuted, and those that are suspect.
 _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
-    Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol",)),
+    Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol", "part")),
     Excuse.ONE_SIDED: (SIGN_OR_NUMBER, ("symbol",)),
     Excuse.UNSTATED_PREMISE: (SIGN_OR_NUMBER, ()),
     Excuse.HARD_PREMISE: (SIGN_OR_NUMBER, ()),
@@ -236,7 +241,7 @@ _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
     Excuse.GUESSED_MACRO: (SIGN_OR_NUMBER, ()),
     Excuse.DISTANT: ((), SIGN_OR_NUMBER),
     Excuse.ROUNDED: ((), ("sign",)),
-    Excuse.APPROXIMATED: ((), ("sign",)),
+    Excuse.APPROXIMATED: ((), ("sign", "symbol")),
 }
 
 

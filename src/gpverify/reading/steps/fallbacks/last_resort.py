@@ -90,7 +90,8 @@ def _for_all_functions(check: Check, why: Unread) -> Check | None:
     is_shared = (left and right) or (left and drops_calls(check.readings[0]))
     if has_limit or not is_shared or (left - right and right - left):
         return None
-    return replace(check, excuse=together(replace(why, lapses_for=SIGN_OR_NUMBER), check.excuse))
+    weak = replace(why, lapses_for=SIGN_OR_NUMBER, suspect_for=("symbol",))
+    return replace(check, excuse=together(weak, check.excuse))
 
 
 def _around(link: Link, left: Span, right: Span, checks: Checks, why: Unread) -> Check | None:

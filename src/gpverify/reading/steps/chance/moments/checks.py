@@ -298,7 +298,10 @@ def _takes_operator_for_number(check: Check) -> bool:
 def _is_identity_taken_for_definition(link: Link, check: Check, read: Readings) -> bool:
     """`E[XY] = E[X]E[Y]` defines nothing, since its left side has a meaning already."""
     why, (left, right) = check.unchecked, read.written
-    if not (isinstance(why, Assumed) and why.kind == "definition") or "defin" in link.words:
+    is_customary = getattr(left, "kind", "") in ("Var", "Cov", "Corr", "SD")
+    if not (isinstance(why, Assumed) and why.kind == "definition"):
+        return False
+    if "defin" in link.words and not is_customary:
         return False
     is_shared = not names(unfold(left)).isdisjoint(
         x for x in names(unfold(right)) if x[0].isupper()

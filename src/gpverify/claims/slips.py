@@ -39,6 +39,7 @@ Kind = Literal[
     "dropped term",
     "added factor",
     "power",
+    "complement",
     "function",
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # the likeliest slips first
@@ -336,6 +337,14 @@ def _power(place: Place, usable: list[Term]) -> Iterator[Term]:
         yield _exchanged(term, {atom**2: atom})
 
 
+def _complement(place: Place, _: list[Term]) -> Iterator[Term]:
+    match place.term:
+        case Apply("add", (one, Apply("neg", (part,)))) if one == ONE:
+            yield part
+        case part if _is_atom(part) and place.under("mul", "div", "pow", "log"):
+            yield 1 - part
+
+
 def _function(place: Place, _: list[Term]) -> Iterator[Term]:
     term = place.term
     if isinstance(term, Apply) and len(term.args) == 1 and term.op != "neg":
@@ -364,6 +373,7 @@ _EDITS: dict[Kind, Callable[[Place, list[Term]], Iterator[Term]]] = {
     "dropped factor": _dropped_factor,
     "dropped term": lambda place, _: _dropped("add", add_all, place.term),
     "power": _power,
+    "complement": _complement,
     "function": _function,
     "added factor": _added_factor,
 }

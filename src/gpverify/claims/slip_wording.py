@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from gpverify.audit.diagnosis.slips import Variation, places, size
+from gpverify.claims.slips import Variation, places, size
 from gpverify.syntax.substitution import multiply_all
 from gpverify.syntax.terms import ONE, Apply, Indexed, Named, Node, Term
 
