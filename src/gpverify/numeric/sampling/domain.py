@@ -188,6 +188,14 @@ def _indices(hypotheses: Sequence[Condition]) -> set[Term]:
     }
 
 
+def _transcendental(condition: Condition) -> Iterator[str]:
+    """The symbols that an equation has in two different exponents or logarithms."""
+    if isinstance(condition, Compare) and condition.op == "=":
+        parts = {x for x in condition.walk() if isinstance(x, Apply)}
+        inside = [x.args[-1].free for x in parts if x.op in ("exp", "log", "pow")]
+        yield from (name for name in condition.free if sum(name in x for x in inside) > 1)
+
+
 def separate(
     hypotheses: Sequence[Condition], subject: Node
 ) -> tuple[list[Condition], list[Condition]]:
@@ -226,6 +234,7 @@ class Domain:
         self.most_terms = self._most_terms(parts)
         self.definitions = self._definitions()
         self.written = symbols
+        self._hard_to_solve_for = {name for c in self.constraints for name in _transcendental(c)}
         self.symbols = sorted(symbols, key=self._rank)
         self.lengths = [s for s in self.symbols if s.name in self.most_terms]
         self._credit = _WASTE
@@ -290,7 +299,8 @@ class Domain:
 
     def _rank(self, symbol: Symbol) -> tuple[bool, ...]:
         whole = self.bounds[symbol].integer
-        return symbol in self.definitions, not whole, symbol.name not in self.most_terms
+        is_easy = symbol.name not in self._hard_to_solve_for
+        return symbol in self.definitions, not whole, symbol.name not in self.most_terms, is_easy
 
     def longest(self, unknown: Unknown) -> int | None:
         """How large the unknown may be, if it sets the length of a sum or product."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
+from typing import NamedTuple
 
 from flint import fmpq_poly
 
@@ -20,7 +21,8 @@ from gpverify.numeric.sampling.unknowns import (
     unknowns_in,
 )
 from gpverify.syntax.operators import OPERATORS, log, sqrt
-from gpverify.syntax.substitution import multiply_all
+from gpverify.syntax.queries import signed_summands
+from gpverify.syntax.substitution import add_all, multiply_all
 from gpverify.syntax.terms import (
     ONE,
     ZERO,
@@ -31,6 +33,8 @@ from gpverify.syntax.terms import (
     Term,
     as_term,
 )
+
+_MINUS_ONE = Number(Fraction(-1))
 
 
 def linear_form(term: Term) -> dict[Term, Fraction]:
@@ -86,6 +90,58 @@ def _ratio(term: Term) -> tuple[fmpq_poly, fmpq_poly]:
             raise UnsolvableError
     if max(top.degree(), bottom.degree()) > MAX_DEGREE:
         raise UnsolvableError
+    return top, bottom
+
+
+class _Line(NamedTuple):
+    slope: Term
+    height: Term
+
+    def plus(self, other: _Line) -> _Line:
+        return _Line(*[partially_evaluate(a + b, {}) for a, b in zip(self, other, strict=True)])
+
+    def times(self, other: _Line) -> _Line:
+        line, flat = (self, other) if other.slope == ZERO else (other, self)
+        if flat.slope != ZERO:
+            raise UnsolvableError
+        return _Line(*[_product(x, flat.height) for x in line])
+
+
+def _product(*factors: Term) -> Term:
+    """With no factor 1 or -1, since a witness may show it."""
+    if ZERO in factors:
+        return ZERO
+    rest = multiply_all(x for x in factors if x not in (ONE, _MINUS_ONE))
+    return partially_evaluate(-rest if factors.count(_MINUS_ONE) % 2 else rest, {})
+
+
+def _negated(term: Term) -> Term:
+    parts = (x if is_subtracted else -x for x, is_subtracted in signed_summands(term))
+    return partially_evaluate(add_all(parts), {})
+
+
+def _lines(term: Term) -> tuple[_Line, _Line]:
+    """Numerator and denominator of a term of one unknown, if neither has a higher degree."""
+    top = bottom = _Line(ZERO, ONE)
+    match term:
+        case _ if not unknowns_in(term):
+            top = _Line(ZERO, term)
+        case Symbol() | Indexed():
+            top = _Line(ONE, ZERO)
+        case Apply("add", args):
+            top = _Line(ZERO, ZERO)
+            for p, q in map(_lines, args):
+                is_common = q == bottom
+                top = top.plus(p) if is_common else top.times(q).plus(p.times(bottom))
+                bottom = bottom if is_common else bottom.times(q)
+        case Apply("mul" | "neg" as op, args):
+            for p, q in map(_lines, (*args, _MINUS_ONE) if op == "neg" else args):
+                top, bottom = top.times(p), bottom.times(q)
+        case Apply("div", (numerator, denominator)):
+            (p, q), (r, s) = _lines(numerator), _lines(denominator)
+            top, bottom = p.times(s), q.times(r)
+        case _:
+            raise UnsolvableError
     return top, bottom
 
 
@@ -166,7 +222,13 @@ class _TermSolver(Solver[Term, Term]):
         return None
 
     def otherwise(self, formula: Term, level: Term) -> list[Term]:
-        raise UnsolvableError
+        """Where it is a ratio of lines, whose coefficients need not be rational."""
+        top, _ = _lines(formula - level)
+        if top.slope == ZERO:
+            raise UnsolvableError
+        if isinstance(top.height, Number) and top.height.value > 0:
+            return [top.height / _negated(top.slope)]
+        return [_negated(top.height) / top.slope]
 
     def apply(self, op: str, *values: Term) -> Term:
         if op == "add":

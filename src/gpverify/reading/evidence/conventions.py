@@ -12,6 +12,7 @@ from gpverify.reading.page.nearby import Nearby
 from gpverify.reading.page.outline import Block
 
 _SYNONYMS = {"inverse scale": "rate", "standard deviation": "sd", "squared scale": "variance"}
+_SYNONYMS |= dict.fromkeys(["length", "half-width", "width"], "width")
 _PARAMETER = rf"({'|'.join(_SYNONYMS)}|rate|scale|shape|size|mean|variance|precision|sd)"
 _OTHER = r"(?<!inverse )(?<!inverse-)(?<!reciprocal )(?<!log )(?<!log-)"  # "inverse variance"
 _CALLED_BEFORE = re.compile(rf"\b{_OTHER}{_PARAMETER}(?: parameter)?(?:(?<=rate) of)? $")
@@ -25,6 +26,10 @@ _BY_PLACE = re.compile(
 _CALLED_AFTER = re.compile(
     rf" (?:is|be|denotes|as) (?:the|an?|its) {_PARAMETER}(?: parameter)?(?=[.,;:)]| and | ?$)"
 )
+_ON_AVERAGE = re.compile(r"(?: (?!per\b|an?\b|each\b|every\b|times\b|in\b)[a-z]+)? on average[.,;]")
+_LASTING = re.compile(r"\b(?:lasts?|takes?|waits?|lives?|survives?|lasting|taking) $")
+_GIVES_KERNEL = re.compile(r"\b(?:proportional to|density|pdf|kernel)(?: is| given by)?,? $")
+_DECAY = re.compile(r"(?:e\^|exp)[({\[]-(?:\\frac\{?.\}?\{?(\w)\}?|\w/(\w)|(\w)·?(\w))[)}\]]")
 _LAW = re.compile(
     r"\b(?:(?:inverse|negative|log)[ -]?)?"
     r"(?:poisson|gamma|binomial|exponential|normal|gaussian|laplace|logistic|pareto|weibull)"
@@ -94,6 +99,7 @@ class Conventions:
                 inline.append(block)
                 self._read_naming(block)
                 self._read_start(block)
+                self._read_decay(block)
         if inline:  # the words after the last display lead up to inline steps alone
             self._read_lead(inline[-1], _spelt_out(inline[-1], inline[:-1]))
 
@@ -139,6 +145,18 @@ class Conventions:
             self._namings.add(
                 symbol, block, _Naming(_SYNONYMS.get(match[1], match[1]), named, block)
             )
+
+    def _read_decay(self, block: Block) -> None:
+        """A rate or a scale that shows in "lasts θ hours on average", or in a law's kernel."""
+        said, laws = list[tuple[str, str]](), frozenset(["exponential"])
+        if _LASTING.search(block.before[-40:]) and _ON_AVERAGE.match(block.after):
+            said += [(member.key, "scale") for member in block.members[:1]]
+        if _GIVES_KERNEL.search(block.sentence) and (decay := _DECAY.search(plain(block.tokens))):
+            said += [(x, "scale") for x in decay.groups()[:2] if x]
+            said += [(x, "rate") for x in decay.groups()[2:] if x]
+            laws |= {"gamma"}
+        for argument, parameter in said:
+            self._namings.add(argument, block, _Naming(parameter, laws, block))
 
     def _read_place(self, block: Block) -> None:
         """For "N(5, 4), where the second parameter is the variance"."""

@@ -34,7 +34,8 @@ class PageDefinition:
 
     def serves(self, block: Block, chain: Chain) -> bool:
         """Whether a chain may use it at all. A plain number holds to the end of its section."""
-        is_datum = not self.uses and self.block.section == block.section
+        is_ahead = self.block.section == block.section and self.block.order <= block.order
+        is_datum = is_ahead and not self.uses
         reaches = block.is_beside(self.block) or not self.is_case or is_datum
         reaches = reaches or self.is_cited_in(chain)
         is_derived = any(later.link in ARROWS for later in self._rows_after(block, chain))

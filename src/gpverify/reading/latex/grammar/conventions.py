@@ -43,6 +43,9 @@ def law_of(
         if not called and meanings[0].law in _OFTEN_BY_MOMENTS and not words.isdisjoint(_MOMENTS):
             message = f"the words may give {meanings[0].law} by its moments"
             p.suspect(Refusal(message, value[0].start, Cause.AMBIGUOUS))
+        if "width" in words and meanings[0].law == "Uniform":
+            message = "the words give the uniform law by its width: write its two ends"
+            raise Refusal(message, value[0].start, Cause.AMBIGUOUS)
         fitting = called or fitting
         if _COUNT.fullmatch(plain(value)):
             fitting = [m for m in fitting if "success" not in m.names(place)] or fitting

@@ -34,6 +34,7 @@ _OTHER_SENSES = {
     "[": re.compile("(?:integer|integral|fractional) part|(?:greatest|nearest) integer"),
     "^(": re.compile("(?:rising|falling|ascending|descending) factorial|factorial power"),
 }
+_REDEFINING = re.compile(r"\bredefin|(?:discrete|finite|forward) (?:derivative|difference)")
 _INDETERMINATE = re.compile(r"-?0[·×]?(?:log|ln)(?:_\w)?\(?0\)?")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
@@ -65,6 +66,8 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
     if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
     if link.is_head and has(link.left.tokens, "'′") and english.UPDATED.search(link.words):
+        return Excuse.MAYBE_REDEFINED.given("claim", "suppose")
+    if has(link.left.tokens, "'′") and _REDEFINING.search(link.block.before):
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose")
     unknowns = names(*read.written)
     if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:

@@ -29,6 +29,7 @@ from gpverify.reading.steps.excusing.excuse_rules import Excuse
 
 _PROPERTY = re.compile(r"[⊥=]|symmetric|idempotent|orthogonal|orthonormal|diagonal")
 _EXAMPLE = re.compile(r"\bfor (?:example|instance)\b|\be\.g\b")
+_ILLUSTRATING = re.compile(r"\b(?:fig(?:ure)?s?|plot(?:s|ted)?|panels?|graphs?|animation)\b")
 _SLOPE = re.compile("['′∂∇]")
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d{1,20}|/[1-9]\d{0,20})?")
 _ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
@@ -216,6 +217,8 @@ class SpecialCases:
         is_number = not source.chain.members[-1].names
         if is_number and self._turns.is_outdated(source.chain, block):
             return True
+        if is_number and _is_of_illustration(source, block):
+            return True
         subject = source.chain.members[0]
         is_worked = MOMENT.match(subject.key) or _SLOPE.search(subject.key)
         if is_worked and self._renewals.outdate(subject.names, source.block, block):
@@ -277,6 +280,13 @@ class SpecialCases:
         is_other = english.opens_case(words) or Excuse.OTHER_CASE.label in check.rules
         is_other = is_renamed or (is_other and source.is_result)
         return is_other and block.part != "proof" and not _RECALLING.search(words)
+
+
+def _is_of_illustration(source: _Statement, block: Block) -> bool:
+    """Whether it is the value at which an earlier sentence has something drawn."""
+    is_apart = not (source.block.formula.display or source.block.is_in_sentence_of(block))
+    is_drawn = _ILLUSTRATING.search(source.block.whole_sentence)
+    return is_apart and bool(is_drawn) and not _ILLUSTRATING.search(block.sentence)
 
 
 def _is_of_example(source: _Statement, link: Link) -> bool:

@@ -19,6 +19,7 @@ from gpverify.syntax.substitution import substitute, unfold
 from gpverify.syntax.terms import (
     ONE,
     OO,
+    PI,
     ZERO,
     And,
     Condition,
@@ -71,7 +72,7 @@ class Claim:
             ends = self.limits(left / right)
             scaled = And(tuple(limit > 0 for limit in ends))
             is_bare = not any(isinstance(x, Number) and x != ONE for x, _ in signed_factors(right))
-            is_order = is_bare and len([*signed_factors(right)]) <= 2
+            is_order = PI not in right.walk() and is_bare and len([*signed_factors(right)]) <= 2
             reading = self.sides.passing(Proposition(scaled, self.hypotheses(left / right)), "")
             yield replace(reading, proviso=replace(_UP_TO_FACTOR, suspect=not is_order))
         for remainder in self.asked:
