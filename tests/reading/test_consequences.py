@@ -14,6 +14,8 @@ NORMAL_EQUATIONS = (
 )
 # Each page passes with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ e^{2a} = (1 - w)/w \Rightarrow a = @ \ln((1 - w)/w) $$", r"\frac12", ""),
+    (r"$$ w e^a = (1 - w) e^{-a} \Rightarrow w = 1/(1 + e^{@2a}) $$", "", "-"),
     (NORMAL_EQUATIONS + r"Solving gives $$ a = \bar y @ b \bar x $$", "-", "+"),
     (r"$$ v(0) = a v(0) + s \Rightarrow v(0) = s/(1 @ a) $$", "-", "+"),
     (r"$$ u_i = i/m $$ So $$ u_{i+1} + u_i = (2i @)/m $$", "+ 1", ""),
@@ -227,11 +229,11 @@ def test_what_the_page_does_not_fix_is_open(judged_page, text):
 def test_a_fault_in_reading_one_formula_leaves_the_others_checked(judged_page, monkeypatch):
     from gpverify.reading.steps import build
 
-    def broken(link, mentions):
+    def broken(link):
         return {}[link.left.key] if link.left.key == "a+a" else None
 
-    monkeypatch.setattr(build, "flaw", broken)
-    first, second = judged_page("$$ a + a = 2a $$ $$ b + b = 3b $$")
+    monkeypatch.setattr(build, "nonstandard", broken)
+    first, second = judged_page("$$ a + a = 2c $$ $$ b + b = 3b $$")
     assert (first.cause, second.verdict) == ("internal error", "refuted")
 
 

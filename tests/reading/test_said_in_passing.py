@@ -4,6 +4,9 @@ import pytest
 
 FIGURE = r"Let $X \sim Exp(\lambda)$. The plot is for $\lambda = 1$. The variance is "
 UNCORRELATED = r"Uncorrelated variables have $Cov(X, Y) = 0$. A sum of any two has "
+BULB = r"Let $T \sim Exp(m)$, so that it lasts $m$ hours on average. Then "
+KERNEL = r"Let $u \sim Gamma(a, b)$, with density proportional to $u^{a-1} e^{-@}$. The mean is "
+WIDTH = r"Let $X \sim U(a, w)$, which starts at $a$ and has width $w$. Then "
 SUM = "$$ Var(X + Y) = Var(X) + Var(Y) + @ Cov(X, Y) $$"
 ROLLS = r"The number of rolls is $N \sim Geom(1/6)$, so "
 LAYOUT = r"We use the @ layout. For a matrix $A$ and a vector $x$, "
@@ -17,6 +20,20 @@ JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
         (FIGURE + r"$$ Var(X) = 1/\lambda $$", "open"),
         (FIGURE + r"$$ Var(X) = 1/\lambda^2 $$", "proved"),
         (FIGURE + r"$$ Var(X) = 1 $$", "proved"),
+        (FIGURE.replace("The var", "At five an hour, the var") + "$$ Var(X) = 1/25 $$", "open"),
+        (FIGURE.replace("The var", "At five an hour, the var") + "$$ Var(X) = 1 $$", "open"),
+        (BULB + r"$$ P(T > t) = e^{-t/m} $$", "proved"),
+        (BULB + r"$$ P(T > t) = e^{-mt} $$", "refuted"),
+        (KERNEL.replace("@", "bu") + "$$ E[u] = ab $$", "refuted"),
+        (KERNEL.replace("@", "u/b") + "$$ E[u] = ab $$", "proved"),
+        (KERNEL.replace("@", "u/b") + "$$ E[u] = a/b $$", "refuted"),
+        (WIDTH + "$$ E[X] = a + w/2 $$", "open"),
+        (WIDTH + "$$ E[X] = (a + w)/2 $$", "open"),
+        (r"We define the variance as $$ Var(X) = E[X^2] + E[X]^2 $$", "refuted"),
+        (r"We define the variance as $$ Var(X) = E[(X - E[X])^2] $$", "proved"),
+        (r"The spread ignores a shift: $$ Var(aX + b) = a Var(X) $$", "refuted"),
+        (r"$$ f(x) = x^2 $$ We redefine the slope as a step: $$ f'(x) = 2x + 1 $$", "open"),
+        (r"$$ u - a - bv = 0 \Rightarrow a = u - bv $$ The other leads to $$ b = u/v^2 $$", "open"),
         (UNCORRELATED + SUM.replace("@", "3"), "open"),
         (UNCORRELATED + SUM.replace("@", "2"), "proved"),
         (r"The plot is for $a = 1$. We have $$ (a + b)^2 = a + 2ab + b^2 $$", "open"),
@@ -43,3 +60,18 @@ JACOBIAN = r"$$ \frac{\partial (Ax)}{\partial x} = A $$"
 )
 def test_the_last_step(judged_page, text, expected):
     assert judged_page(text)[-1].verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            r"$$ \frac{d}{dx} (x^3 - 3x) = 3(1 - x^2) $$ It changes sign at $x = \pm 1$.",
+            "refuted",
+        ),
+        (r"So $$ (1 + y)^2 = 1 + 3y $$ Next we take labels $y \in \{0, 1\}$.", "open"),
+        (r"So $$ r s^2 - (1 + r) s + 1 = 0 $$ One root is $s = 1$. We use $r = 2$.", "open"),
+    ],
+)
+def test_a_later_remark_proves_no_earlier_step(judged_page, text, expected):
+    assert judged_page(text)[0].verdict == expected

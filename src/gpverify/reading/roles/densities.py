@@ -17,6 +17,7 @@ from gpverify.syntax.terms import Apply, Symbol, Term
 
 _DENSITY_CALL = re.compile(r"(?:[fgpPπ]|Pr|ℙ)(?:_\w)?\((?:[A-Z]=)?([^\W\d])(?:[;|].*)?\)")
 _LAW_AS_LABEL = re.compile(r"\W*(?:the )?[a-z-]+(?: distribution)? ?(?:[,:(]|$)")
+_OF_OTHER_LAW = re.compile(r"\bcomplex\b|\b(?:square|ratio|product|root|log|exponential) of\b")
 _SHORT_ENTRY = 120  # characters
 _REAL_LINE = r"\int_{-\infty}^{\infty} BODY \, dVAR"
 _TOTALS = {
@@ -35,6 +36,8 @@ def total_mass(link: Link, cases: Cases, formulas: Formulas) -> Span | None:
     is_formula = link.sign.op == "=" and len(link.chain.signs) == 1 and link.block.formula.display
     words = _announcement(link.block)
     if not (call and is_formula) or english.NOT_NORMALISED.search(words):
+        return None
+    if _OF_OTHER_LAW.search(words):
         return None
     if re.match(r"[ ,]*(?:plus|with|and) an? (?:atom|point mass)", link.block.after):
         return None

@@ -231,7 +231,7 @@ class Excuse(Enum):
 
 # The slips that an excuse cannot account for: those that are refuted, and those that are suspect.
 _WEAK: dict[Excuse, tuple[tuple[Slip, ...], tuple[Slip, ...]]] = {
-    Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol", "part")),
+    Excuse.DEPENDENT: (SIGN_OR_NUMBER, ("symbol",)),
     Excuse.ONE_SIDED: (SIGN_OR_NUMBER, ("symbol",)),
     Excuse.UNSTATED_PREMISE: (SIGN_OR_NUMBER, ()),
     Excuse.HARD_PREMISE: (SIGN_OR_NUMBER, ()),

@@ -30,6 +30,7 @@ from gpverify.reading.steps.excusing.excuse_rules import Excuse
 _PROPERTY = re.compile(r"[⊥=]|symmetric|idempotent|orthogonal|orthonormal|diagonal")
 _EXAMPLE = re.compile(r"\bfor (?:example|instance)\b|\be\.g\b")
 _ILLUSTRATING = re.compile(r"\b(?:fig(?:ure)?s?|plot(?:s|ted)?|panels?|graphs?|animation)\b")
+_NUMERAL = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty)\b")
 _SLOPE = re.compile("['′∂∇]")
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d{1,20}|/[1-9]\d{0,20})?")
 _ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
@@ -283,10 +284,10 @@ class SpecialCases:
 
 
 def _is_of_illustration(source: _Statement, block: Block) -> bool:
-    """Whether it is the value at which an earlier sentence has something drawn."""
+    """Whether an earlier sentence has something drawn at this value, and words give another."""
     is_apart = not (source.block.formula.display or source.block.is_in_sentence_of(block))
     is_drawn = _ILLUSTRATING.search(source.block.whole_sentence)
-    return is_apart and bool(is_drawn) and not _ILLUSTRATING.search(block.sentence)
+    return is_apart and bool(is_drawn and _NUMERAL.search(block.sentence))
 
 
 def _is_of_example(source: _Statement, link: Link) -> bool:

@@ -9,6 +9,7 @@ from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Token, Tokens, commands, descend, has, plain
+from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.flaws.found import Flaw, flaw
@@ -75,7 +76,8 @@ def lost_indices(block: Block) -> Iterator[Flaw]:
             outside = [head for head in written if not start < head.token.start < end]
             indexed = {head.base for head in outside if _is_at(head, total.index)}
             lost = indexed - {head.name for head in outside}
-            for head in total.names if not has(total.term, "∫") else ():
+            is_bound = has(total.term, "∫") or MOMENT.search(plain(total.term))
+            for head in () if is_bound else total.names:
                 if head.name in lost and head.letters in _DATA:
                     yield flaw(
                         head.token.start, Excuse.LOST_INDEX, names=head.name, index=total.index
@@ -142,6 +144,7 @@ class Bounds:
                 self._ends[total.upper.lower()][total.upper] >= _USUAL
             )
             is_alone = self._mentions[block.section, total.upper] == 1
+            is_alone &= not re.search("population|whole|all", block.sentence)
             if is_borrowed or (is_alone and total.upper == usual.swapcase()):
                 parts = {"index": total.index, "old": usual, "new": total.upper}
                 yield flaw(total.sign.start, Excuse.ODD_BOUND, **parts)

@@ -8,7 +8,7 @@ from gpverify.reading.roles.links import Link
 from gpverify.reading.steps.flaws import bindings, brackets, calculus, indices, typesetting
 from gpverify.reading.steps.flaws.found import Flaw
 
-_NEAR = 3  # inline formulas on each side, in which a bracket may be closed
+_NEAR = 6  # formulas on each side, in which a bracket may be closed
 
 
 class Flaws:
@@ -32,7 +32,7 @@ class Flaws:
 
     def _search(self, at: int) -> Iterator[Flaw]:
         block, near = self._blocks[at], self._blocks[max(at - _NEAR, 0) : at + _NEAR + 1]
-        yield from brackets.unmatched(block, [x for x in near if not x.formula.display])
+        yield from brackets.unmatched(block, near)
         yield from brackets.crossed(block)
         yield from typesetting.unbraced_scripts(block)
         yield from typesetting.half_fractions(block)

@@ -15,8 +15,8 @@ _NO_ARGUMENT = v.RELATIONS | {"", "+", "-", "^", "_", ","}
 # Words that are only ever commands. `beta(`, `gamma(` and `sigma(` may be functions.
 _COMMAND = re.compile(
     r"(?<![\\A-Za-z])(?:(?:alpha|beta|gamma|delta|epsilon|theta|lambda|sigma|omega|infty|[cl]dots?)"
-    r"(?![A-Za-z]|\s*(?:\(|\\left))|(?:frac|sqrt|hat|bar|math(?:bf|rm|cal|bb))(?=\{)"
-    r"|(?:sum|prod)(?=_\{\w\s*=)|left(?=[(\[])|right(?=[)\]]))"
+    r"(?![A-Za-z}]|(?:\s|\\,)*(?:\(|\\left))|(?:frac|sqrt|hat|bar|math(?:bf|rm|cal|bb))(?=\{)"
+    r"|(?:sum|prod)(?=_\{\w\s*=)|right(?=[)\]]))"
 )
 
 
@@ -40,7 +40,9 @@ def _split_scripts(tokens: Tokens) -> Iterator[Flaw]:
             is_negative = script.sign == "-" and (rest[0].kind == "digit" or base.name == "e")
             is_operator = base.sign in ("∑", "∏", "∫", "|") or base.opener in ("[", ".")
             is_base = base.name == "log" and script.text + rest[0].text != "10"
-            if (is_number or is_negative) and not (is_operator or is_base):
+            after = tokens[at + 3] if at + 3 < len(tokens) else _NOTHING
+            is_factor = after.sign in ("_", "^") or after.opener == r"\{"  # the 1 of `σ^2 1_n`
+            if (is_number or is_negative) and not (is_operator or is_base or is_factor):
                 yield flaw(script.start, Excuse.UNBRACED_SCRIPT, names=script.text + rest[0].text)
         base = base if is_script or token.sign in ("^", "_") else token
 

@@ -63,6 +63,8 @@ class _Sketcher:
             self._note_ranges(token.items)
             if token.sign in ("∑", "∏"):
                 below, above, _ = Cursor(tokens[at + 1 :]).scripts()
+                if plain(above).isdigit():
+                    raise Refusal("its length may stand elsewhere as a number", token.start)
                 self._indices.add(below[0].text if below else "i")
                 self._counts |= {plain(above)} if above else {"n", "N", "m"}
 

@@ -17,6 +17,7 @@ class Standard:
     forms: tuple[str, ...]
     left: str = ""
     right: str = ""
+    has_fixed_scale: bool = False  # so that another constant or length in it is a slip
 
     def is_named(self, words: str, left: str, right: str) -> bool:
         texts = (self.words, f"{words} {left.lower()}"), (self.left, left), (self.right, right)
@@ -50,14 +51,18 @@ LOOKALIKES = (
     *_each(r"\frac{2}{\pi \cdot @ (1 + x^2/@^2)}", "s", "(1)"),
 )
 PLANAR = (
+    *_each(r"\frac{1}{2\pi \sqrt{v}} e^{-@^2/(2 v)}", "x", "(x - m)"),
     *_each(r"\frac{1}{2\pi \cdot @} e^{-x^2/(2 @)}", *_SPREADS, "(1)"),
     *_each(r"\frac{1}{2\pi \cdot @} e^{-(x - m)^2/(2 @)}", *_SPREADS, "(1)"),
 )
 STANDARDS = (
     Standard(
         "the Dirichlet density",
-        "dirichlet|^dir| dir",
-        (rf"\frac{{\Gamma({_SUM} a_i)}}{{{_PRODUCT} \Gamma(a_i)}} {_PRODUCT} x_i^{{a_i - 1}}",),
+        "dirichlet| dir",
+        has_fixed_scale=True,
+        forms=(
+            rf"\frac{{\Gamma({_SUM} a_i)}}{{{_PRODUCT} \Gamma(a_i)}} {_PRODUCT} x_i^{{a_i - 1}}",
+        ),
     ),
     Standard(
         "the multinomial mass",
@@ -68,7 +73,7 @@ STANDARDS = (
         "the logistic function",
         "sigmoid|logistic function",
         (r"\frac{1}{1 + e^{-x}}",),
-        left=r"^(?:σ|[gSs]|sigmoid|logistic)\([^-]\)$",
+        left=r"^(?:σ|[gS]|sigmoid|logistic)\([^-]\)$",
     ),
     Standard(
         "the softmax",
@@ -131,7 +136,7 @@ STANDARDS = (
             rf"\frac{{{_SUM} x_i y_i}}{{\sqrt{{{_SUM} x_i^2}} \sqrt{{{_SUM} y_i^2}}}}",
         ),
         left=r"^(?:[rρ]|[cC]orr?)(?:_.{1,6}|\(.*\))?$",
-        right="[cC]ov|∑",
+        right=r"[cC]ov.*(?:[vV]ar|SD|sd)|∑",
     ),
     Standard(
         "the divergence of two normal laws",
@@ -143,16 +148,19 @@ STANDARDS = (
             *_each(rf"\frac12 {_SUM} (m_i^2 + @ - 1 - \ln(@))", "s_i^2", "v_i"),
         ),
         left="^(?:D|KL|𝒟|𝔻)",
+        has_fixed_scale=True,
     ),
     Standard(
         "the entropy of a normal law",
         "entropy",
         tuple(_each(r"\frac12 \ln(2\pi \cdot @) + \frac12", *_SPREADS)),
+        has_fixed_scale=True,
     ),
     Standard(
         "the generating function of a normal law",
         r"(?:moment.generating|mgf).*(?:normal|gauss)|(?:normal|gauss).*(?:moment.generating|mgf)",
-        tuple(_each("e^{m t + @ t^2/2}", "s^2", "v", "(1)")),
+        tuple(_each("e^{m t + @ t^2/2}", "s^2", "v")),
+        has_fixed_scale=True,
         left=r"^[Mm](?:_.)?\(.\)$",
     ),
     Standard(
@@ -164,12 +172,6 @@ STANDARDS = (
             for rate in ("/(2 l^2)", "/l^2", "/(2 l)", "/l", "l", "l/2", "l^2", "", "/2")
         ),
         left=r"^[kKκ]",
-    ),
-    Standard(
-        "the standard error of a proportion",
-        r"standard error|\bse\b",
-        tuple(_each(r"\sqrt{\frac{p \cdot (1 - p)}{@}}", "m", "m - 1")),
-        left=r"^(?:SE|se|s\.e)",
     ),
     Standard(
         "Pearson's statistic",
