@@ -14,6 +14,12 @@ NORMAL_EQUATIONS = (
 )
 # Each page passes with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (
+        r"$$ \ln L = -n \ln v - s/v $$ $$ \frac{\partial \ln L}{\partial v} = -n/v + s/v^@ $$",
+        "2",
+        "3",
+    ),
+    (r"Let $Z_1, \ldots, Z_k$ be independent standard normals. Then $$ E[Z_1^4] = @ $$", "3", "2"),
     (r"$$ e^{2a} = (1 - w)/w \Rightarrow a = @ \ln((1 - w)/w) $$", r"\frac12", ""),
     (r"$$ w e^a = (1 - w) e^{-a} \Rightarrow w = 1/(1 + e^{@2a}) $$", "", "-"),
     (NORMAL_EQUATIONS + r"Solving gives $$ a = \bar y @ b \bar x $$", "-", "+"),

@@ -9,6 +9,7 @@ from gpverify.reading.steps.flaws.standard.sketches import sketch
 
 INTEGRALS = r"$$ a = \int_0^1 g(u) \, du $$ " * 5
 SUMS = r"$$ a = \sum_{n=1}^N u_n $$ $$ b = \sum_{k=1}^K w_k $$ " * 4
+GRID = r"$$ A = \begin{pmatrix} a_{11} & a_{12} & \cdots & a_{1n} \\ @ \end{pmatrix} $$"
 BELL = r"$$ p(x) = \frac{1}{\sqrt{2\pi\sigma^2}} \exp\left(@\right) $$"
 MANY = r"$$ p(x) = \frac{1}{(2\pi)^{d/2} |S|^{1/2}} \exp(-\frac12 (x - m)^\top @ (x - m)) $$"
 # Each page has the flaw with the second of its texts in place of @, and none with the first.
@@ -27,6 +28,26 @@ PAIRS = [
     ("lost-index", r"$$ \prod_{i=1}^n g(y_i) = \prod_{i=1}^n h(y_i) t(@) $$", "y_i", "y"),
     ("frozen-factor", r"$$ r_k = \frac{w_k g(u_k)}{\sum_{j=1}^m w_@ g(u_j)} $$", "j", "k"),
     ("odd-bound", SUMS + r"$$ c = \sum_{n=1}^@ u_n^2 $$", "N", "K"),
+    ("broken-pattern", r"$$ m = g(u_1, u_2, \ldots, @_n) $$", "u", "v"),
+    (
+        "broken-pattern",
+        GRID,
+        "a_{21} & a_{22} & \\cdots & a_{2n}",
+        r"a_{21} & a_{22} & \cdots & a_{1n}",
+    ),
+    (
+        "broken-pattern",
+        GRID,
+        r"a_{21} & a_{22} & \cdots & a_{2n}",
+        r"a_{22} & a_{22} & \cdots & a_{2n}",
+    ),
+    ("nonstandard", r"$$ P(X = k) = \binom{n}{k} p^k (1 - p)^{n @} $$", "- k", ""),
+    (
+        "nonstandard",
+        r"By Taylor, $$ g(u) \approx g(m) + g'(m)(u - m) + @ g''(m)(u - m)^2 $$",
+        r"\frac12",
+        "",
+    ),
     ("nonstandard", BELL, r"-\frac{(x - \mu)^2}{2\sigma^2}", r"-\frac{(x - \mu)^2}{\sigma^2}"),
     ("nonstandard", BELL, r"-\frac{(x - w^T u)^2}{2\sigma^2}", r"\frac{(x - w^T u)^2}{2\sigma^2}"),
     ("nonstandard", BELL, r"-\frac{(x - \mu)^2}{2\sigma^2}", r"-\frac{x - \mu}{2\sigma^2}"),
@@ -52,6 +73,7 @@ PAIRS = [
     ("nonstandard", r"$$ BIC = k \ln n @ 2 \ln L $$", "-", "+"),
 ]
 CORRECT = [
+    r"$$ m = g(y_{11}, y_{12}, \ldots, y_{22}) + h(u_1, u_1, \ldots, u_n) $$",
     r"It is large (e.g. $m = E[X])$ and finite.",
     r"The vector $(u_1 = 1$, $u_2 = 2)$ is sorted.",
     r"We take $E[X_1 + X_2$] as the target, with bins $(0-10]$ and $u \in [\log(2), \infty[$.",

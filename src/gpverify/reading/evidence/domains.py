@@ -40,6 +40,7 @@ _NAMED = re.compile(r"(?:Gamma|Gam|Beta|Poisson|Exp|Bin|Binomial|Bernoulli)\([^;
 _SETS = ("real", "integer", "natural", "positive_integer")
 _SIGN = re.compile(r"(?:^|=)\s*(?:\\pm|±)\s*1\W*$")
 _IS = re.compile(r"\$ (?:is|are|be|equals?|takes?)(?: [a-z]+){0,3} $")
+_ENDS_STATEMENT = re.compile(r"^(?!.*\b(?:case|consider|first|now))(?:\S+ ){3,}(?:for|when|if) $")
 _RESTRICTING = ("<", "<=", ">", ">=", "!=", "∈")
 
 
@@ -57,10 +58,19 @@ class _Fact:
     basis: Basis
     block: Block
     local: bool = False  # it names a case, and reaches only the next display
+    is_remark: bool = False  # the words mention this range, and do not suppose it
 
     def reaches(self, display: Block) -> bool:
         is_later = self.block.order > display.order and self.basis == Basis.STATED
         return display.is_beside(self.block) or not (self.local or is_later)
+
+    def is_aside_to(self, display: Block) -> bool:
+        """Whether it is a later remark, or ends a statement about something else."""
+        if not self.is_remark or self.block.is_in_sentence_of(display):
+            return False
+        if self.block.order > display.order:
+            return not display.is_beside(self.block)
+        return self.local and bool(_ENDS_STATEMENT.search(self.block.sentence))
 
     def is_given_up(self, display: Block) -> bool:
         """Whether it was supposed for a case that is over, and is no mere range of a parameter."""
@@ -182,6 +192,7 @@ class Domains:
             near = [fact for name in names(condition) for fact in self._facts.near(name, block)]
             are_over = [
                 fact.is_given_up(block)
+                or fact.is_aside_to(block)
                 or (condition in narrow and self._is_of_other_use(fact, block))
                 or fact.is_replaced(near, block)
                 for fact in near
@@ -193,6 +204,7 @@ class Domains:
     def _is_of_other_use(self, fact: _Fact, block: Block) -> bool:
         is_afterthought = fact.block.order > block.order and not block.is_beside(fact.block)
         is_elsewhere = is_afterthought or fact.block.section != block.section
+        is_elsewhere = is_elsewhere or fact.block.is_reframed_by(block)
         return is_elsewhere or _is_followed(fact, self._introduced, block)
 
     def narrowed(
@@ -318,7 +330,8 @@ class Domains:
                 is_premise = not block.formula.display and (supposed or is_case)
                 is_label = is_listing(found) and english.LABELLING.search(block.sentence)
                 if is_premise or is_bound(found) or is_label:
-                    yield _Fact(found, Basis.STATED if supposed else Basis.LAW, block, is_case)
+                    basis = Basis.STATED if supposed else Basis.LAW
+                    yield _Fact(found, basis, block, is_case, is_remark=not supposed)
 
     def _law(self, block: Block, chain: Chain) -> Iterator[Condition]:
         try:

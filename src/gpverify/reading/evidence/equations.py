@@ -266,14 +266,14 @@ class Equations:
         return False
 
     def _read_logarithm(self, block: Block, chain: Chain, value: Span) -> None:
-        """`log p(y | θ) = …` serves derivatives of that logarithm, which no constant changes."""
+        """`log p(y | θ) = …` or `log L = …` serves its derivatives, which no constant changes."""
         first = chain.members[0]
-        if len(first.tokens) < 3 or first.tokens[0].name not in ("log", "ln") or chain.conditions:
+        if len(first.tokens) < 2 or first.tokens[0].name not in ("log", "ln") or chain.conditions:
             return
         call, term = first.part(first.tokens[1:]), self._formulas.likeliest(value)
         is_unknown = definable(call) and self._formulas.likeliest(call) is None
-        is_unknown = is_unknown and not _OTHER_BASE.search(block.before)
-        if is_unknown and term is not None and call.tokens[-1].opener == "(":
+        is_unknown = (is_unknown and call.tokens[-1].opener == "(") or call.key in ("L", "ℒ")
+        if is_unknown and term is not None and not _OTHER_BASE.search(block.before):
             # A last "const" may differ from place to place, but is one number in this formula.
             exponent = _LAST_CONSTANT.sub("+ C", value.text)
             key, right = call.tokens[0].name, span(rf"\exp\left({exponent}\right)")

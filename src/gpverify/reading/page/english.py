@@ -112,6 +112,25 @@ GENERALISING = re.compile(
     r"|(?:without|drop(?:ping)?|relax(?:ing)?|remov(?:e|ing)) (?:this|that|the|these)"
     r" (?:[a-z]+ )?(?:assumption|restriction|hypothes[ie]s))"
 )
+# A phrase at the head of a sentence is about the same situation if it goes on with one of these.
+_SAME_SITUATION = (
+    r"the|this|that|these|those|such|our|its|their|his|her|which|what|both|all|any|each|every"
+    r"|we|you|one|it|so|some|no|two|a (?:little|bit|few|given|fixed|single)|an? \$|\$|\d|now"
+    r"|example|instance|simplicity|convenience|brevity|completeness|reference|later|comparison"
+    r"|particular|fact|other|short|sum|summary|addition|turn|terms|order|words|symbols|total"
+    r"|detail|conclusion|equations?|eq|section|chapter|steps?|practice|probability|respect|general"
+    r"|\w+ (?:form|notation|terms|coordinates)"
+)
+# The last sentence, or the one before it, sets another scene in words alone.
+REFRAMING = re.compile(
+    rf"(?:(?:^|\. )\W*(?:(?:but|now|however|by symmetry),? )?"
+    rf"(?:(?:for|in|with) (?!(?:{_SAME_SITUATION})(?!\w))[a-z]"
+    r"|(?:if|when|here) the [a-z]+ (?:is|are|has|have) [a-z -]+,"
+    r"|on the (?:negative|other (?:side|half))|elsewhere|away from|outside|conditionally"
+    r"|before(?! (?:we|\w+ing)\b)|\([b-f]\) (?:suppose|assume|if|now))"
+    r"|\b(?:(?:drop|relax|remov)\w* (?:this|that|the) (?:\w+ )?assumption[^.]*"
+    r"|(?:exercise|problem|question) \d+(?=\. show))(?:\. )?)[^.]*$"
+)
 ANY_REAL = re.compile(r"\bfor (?:all|any|every|(?:an )?arbitrary|general) real (?:numbers? )?$")
 RANGING = re.compile(
     r"\b(?:let|suppose|assume|take|fix|consider|for (?:all|any|every))"
@@ -136,6 +155,10 @@ SEEKING = re.compile(
 FOR_SOME = re.compile(r"\b(?:some|at least one) (?:\$,? (?:and )?){0,6}$")
 GIVES_REASON = re.compile(r"\b(?:because|since) (?:\$,? (?:and )?){0,6}$")
 TO_BE_SHOWN = re.compile(r"\b(?:to|us|we|will) (?:now )?(?:show|prove|verify|claim)\b")
+# After a value in a "where" clause, these show that it is only a special case.
+AS_SPECIAL_CASE = re.compile(
+    r" (?:gives|means|corresponds|recovers|yields|reduces|leads|would|in (?:the|our) experiments)"
+)
 IF_AFTER = re.compile(r",? ?(?:if|when) \$")
 # A prime may mark the law after an update, and no derivative.
 UPDATED = re.compile(r"^(?!.*(?:deriv|differentiat|slope|gradient)).*(?:posterior|updat|prior)")
@@ -149,7 +172,9 @@ VANISHING = re.compile(
 ZERO_SLOPE = re.compile(
     r"\b(?:set|equat|put)\w* [^.]{0,30}(?:derivative|gradient|score|slope)[^.]{0,40} (?:zero|0)\b"
 )
-SOLVED_FOR = re.compile(r"\b(?:solving|rearranging|inverting|dividing|substituting back)\b")
+SOLVED_FOR = re.compile(
+    r"\b(?:solving|rearranging|inverting|dividing|eliminating|(?:this|it|substituting) back)\b"
+)
 SOLVING = re.compile(r"^\W*$|\b(?:solv|solution|rearrang|isolat|divid|multipl|or\b)")
 OPTIMISING = re.compile(r"\b(?:maxim\w+|minim\w+|optim\w+|mle|estimat\w+|solv\w+|mode|zero|root)\b")
 OPTIMUM_AT = re.compile(
@@ -257,13 +282,17 @@ CONDITION_IN_WORDS = re.compile(
 RESTRICTING = re.compile(
     r"\b(?:plus or minus one|(?:zero|0) or (?:one|1)\b|after (?:cent|standardi)\w+|complementary"
     r"|success and failure|failure and success|portfolio|boolean|dummy (?:cod|regr)|modulo"
+    r"|(?:labels?|outcomes?|responses?) (?:is|are) binary|rademacher|spins?\b|signed labels"
+    r"|(?:treatment|group) indicator|stop.gradient|detach|semi.gradient|residuals[^.]* orthogonal"
+    r"|(?:data|features|columns|predictors) (?:is|are) (?:cent(?:e?red)|standardi[sz]ed)"
     r"|composed with itself|(?:second|third) iterate"
     r"|(?:have|has) been (?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed))"
 )
 UNCONDITIONAL = re.compile(
-    r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |pair of )?"
-    r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables?|events)"
-    r"|whether or not|regardless of|(?:not necessarily|need not be) (?:symmetric|independent))\b"
+    r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |three |pair of )?"
+    r"(?:(?:square |real )?matri(?:x|ces)|joint \w+|random variables?|variables|events)"
+    r"|no assumptions|whether or not|regardless of"
+    r"|(?:not necessarily|need not be) (?:symmetric|independent))\b"
     r"(?!.*\b(?:with|that|which|whose|satisfying|if|when|in|of|from)\b)"
 )
 LABELLING = re.compile(
@@ -284,7 +313,7 @@ LEAVING_OUT = re.compile(
 )
 APPROXIMATING = re.compile(
     r"approx|asymptot|\blarge\b|leading order|\bto (?:first|second|third|lowest)[ -]order"
-    rf"|lineari[sz]|{LEAVING_OUT.pattern}"
+    rf"|lineari[sz]|linear part|{LEAVING_OUT.pattern}"
 )
 
 

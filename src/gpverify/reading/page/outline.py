@@ -14,7 +14,7 @@ from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.refusal import Refusal
 from gpverify.reading.latex.lexing.tokens import Span, Token
 from gpverify.reading.latex.shorthand.pairs import as_sequel
-from gpverify.reading.page.english import GENERALISING, concludes, states_interval
+from gpverify.reading.page.english import GENERALISING, REFRAMING, concludes, states_interval
 from gpverify.reading.page.subjects import with_subject
 from gpverify.reading.source.pieces import (
     Boundary,
@@ -48,7 +48,8 @@ _PARTS = re.compile(
 _SENTENCE_END = re.compile(r"(?<!i\.e)(?<!e\.g)(?<!i\.d)(?<!eq)[.?!] ")
 _CONDITION = re.compile(r"[ ,.]*(?:for|if|when(?:ever)?|provided|where|with)\b(?!.*\. )")
 _REST_OF_SENTENCE = re.compile(r"(?:,? (?:and )?\$)* ?(?:\.|$)")
-_EXPLANATION = re.compile(r"[ ,.]*(?:where|with|in which|here|for)\b(?!.*\. )")
+_EXPLANATION = re.compile(r"[ ,.]*(?:where|in which|here|(?P<phrase>with|for))\b(?!.*\. )")
+_CAPITAL = re.compile(r"[\W_]*[A-Z]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,7 @@ class Block:
     heading: str = ""  # the last one above it
     previous: "Block | None" = field(default=None, repr=False)
     widenings: int = 0  # how often words such as "in general" have left a special case so far
+    is_after_stop: bool = False  # the words since the last display start a new sentence
 
     @cached_property
     def sentence(self) -> str:
@@ -109,15 +111,35 @@ class Block:
 
     def explains(self, display: "Block") -> bool:
         """Whether it stands in a clause such as "where …" straight after that display."""
-        return self.display == display.display + 1 and bool(_EXPLANATION.match(self.before))
+        found = self.display == display.display + 1 and _EXPLANATION.match(self.before)
+        # "For x > 0 it is linear." has a claim of its own.
+        is_sentence = found and found["phrase"] and self.is_after_stop and not self.ends_sentence
+        return bool(found) and not is_sentence
 
     def is_beside(self, other: "Block") -> bool:
         """Whether the other formula is this display, leads up to it or explains it."""
         return other.display == self.display or other.explains(self)
 
     def is_left_behind_by(self, later: "Block") -> bool:
-        """Whether it is or leads up to a display, after which the words turn to other cases."""
-        return self.display < later.display and self.widenings < later.widenings
+        """Whether the words between the two turn to other cases, or to another situation."""
+        is_widened = self.display < later.display and self.widenings < later.widenings
+        return is_widened or self.is_reframed_by(later)
+
+    def is_reframed_by(self, later: "Block") -> bool:
+        """Whether a later sentence opens as "for skewed data," does, just before that formula."""
+        if self.order >= later.order or not (frame := REFRAMING.search(later.before)):
+            return False
+        since = later.before.count("$", frame.start())
+        return self.display < later.display or self._is_further_back(later, since)
+
+    def _is_further_back(self, later: "Block", count: int) -> bool:
+        """Whether so many formulas or more stand between the two."""
+        between = later.previous
+        for _ in range(count):
+            if between is None or between is self:
+                return False
+            between = between.previous
+        return True
 
     def is_in_sentence_of(self, other: "Block") -> bool:
         """Whether this inline formula leads up to another in one sentence, or ends a display's."""
@@ -145,6 +167,7 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
     before, heading, has_ended = "", "", False
     shown: tuple[int, tuple[Chain, ...]] = 0, ()  # the section and the chains of the last display
     last: Block | None = None
+    is_after_stop = False
     for order, piece in enumerate(merged):
         if isinstance(piece, Heading):
             heading = piece.text.lower()
@@ -165,6 +188,7 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             for mark in _PARTS.finditer(piece.text):
                 section += not mark["proof"]
                 part = "proof" if mark["proof"] else "theorem" if mark["theorem"] else "text"
+            is_after_stop = is_after_stop if before else bool(_CAPITAL.match(piece.text))
             before = (before + _words(piece.text[-3 * _REMEMBERED :]))[-_REMEMBERED:]
         elif isinstance(piece, Formula):
             section, has_ended = section + has_ended, False
@@ -183,7 +207,8 @@ def outline(pieces: Sequence[Piece]) -> list[Item]:
             chains = with_subject(chains, earlier, before, after, None if piece.display else order)
             widenings += bool(GENERALISING.search(before.rpartition("$")[2]))
             place, words = (order, displays, section, part), (before, after, heading)
-            last = Block(piece, whole.tokens, chains, *place, *words, last, widenings)
+            turns = widenings, is_after_stop
+            last = Block(piece, whole.tokens, chains, *place, *words, last, *turns)
             found.append(last)
             displays += piece.display
             before = "" if piece.display else before + "$"

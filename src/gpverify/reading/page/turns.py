@@ -13,7 +13,7 @@ from gpverify.reading.page.outline import Block, last_sentences
 _PARTS_OF_FORMULAS = (
     r"terms?|sums?|integrals?|factors?|lines?|steps?|equations?|(?:in)?equality|derivatives?"
     r"|partial|moments?|order|parts?|sides?|hand|way|words|variable|condition|expression|form\w*"
-    r"|solution|method|approach|proof|property|fact|result|identity|one|thing|central|two|\$"
+    r"|unknown|constraint|solution|method|approach|proof|property|fact|result|identity|one|thing|central|two|\$"
     r"|(?:is|was|has|and|gives)\b"
 )
 # Words after which what was supposed or found before need not hold.

@@ -105,6 +105,8 @@ class Classifier:
         is_call = formulas.likeliest(link.left) is None and not read.readings
         if is_call and not (link.is_announced or self._quantities.earlier(link.chain)):
             is_call = not (definable(link.left) and _is_about_function(link, formulas))
+        if customs.is_log_likelihood(link.left) and read.one_sided_names & {*customs.LIKELIHOODS}:
+            is_call = True  # `ln L` is a name, where L has no formula
         if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
             return self._named(link, relation, reader)
         return self._unnamed(link, read, formulas)

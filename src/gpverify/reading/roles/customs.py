@@ -74,6 +74,10 @@ def meaning(link: Link, table: SectionTable, formulas: Formulas) -> tuple[Rule, 
     return None
 
 
+def is_log_likelihood(side: Span) -> bool:
+    return bool(re.fullmatch("(?:ln|log)[Lℒ]", side.key))
+
+
 def is_estimate(side: Span) -> bool:
     return any(_HAT in name for name in letters(side))
 

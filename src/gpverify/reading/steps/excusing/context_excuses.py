@@ -35,6 +35,7 @@ _OTHER_SENSES = {
     "^(": re.compile("(?:rising|falling|ascending|descending) factorial|factorial power"),
 }
 _REDEFINING = re.compile(r"\bredefin|(?:discrete|finite|forward) (?:derivative|difference)")
+_MODULO = re.compile(r"\W*[^.]*\bmodulo\b")
 _INDETERMINATE = re.compile(r"-?0[·×]?(?:log|ln)(?:_\w)?\(?0\)?")
 _INTEGRATION_CONSTANT = re.compile(r"\+C$")
 
@@ -151,6 +152,8 @@ def in_words(link: Link) -> Unread | None:
                 else excuse.given()
             )
     if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
+        return Excuse.CONDITION_IN_WORDS.given()
+    if _MODULO.match(block.after):
         return Excuse.CONDITION_IN_WORDS.given()
     written, lead = link.left.key + link.right.key, block.before[-300:]
     if any(sign in written and said.search(lead) for sign, said in _OTHER_SENSES.items()):

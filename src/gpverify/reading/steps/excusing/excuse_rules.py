@@ -202,6 +202,11 @@ class Excuse(Enum):
         "{index} runs to {new} here, and to {old} elsewhere on the page",
         r"$$ " + r"a = \sum_{i=1}^n x_i, " * 4 + r"b = \sum_{i=1}^N x_i^2 $$",
     )
+    BROKEN_PATTERN = (
+        Cause.ILL_FORMED,
+        "the members of “{place}” do not keep to one pattern",
+        r"$$ m = g(x_1, x_2, \ldots, z_n) $$",
+    )
     UNBRACED_SCRIPT = (
         Cause.ILL_FORMED,
         "only the first character of {names} is set as a script: put braces around it",

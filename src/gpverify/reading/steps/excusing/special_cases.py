@@ -264,6 +264,8 @@ class SpecialCases:
 
     def _is_widened(self, source: _Statement, block: Block) -> bool:
         is_any = source.op == "~" and english.UNCONDITIONAL.search(block.sentence)
+        if not source.op and source.block.is_reframed_by(block):  # a property that words gave
+            return True
         return source.block.is_left_behind_by(block) and bool(source.is_special or is_any)
 
     def _is_echoed(self, source: _Statement, link: Link, check: Check) -> bool:

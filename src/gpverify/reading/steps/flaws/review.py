@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from gpverify.claims.claims import Unread
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
-from gpverify.reading.steps.flaws import bindings, brackets, calculus, indices, typesetting
+from gpverify.reading.steps.flaws import (
+    bindings,
+    brackets,
+    calculus,
+    indices,
+    patterns,
+    typesetting,
+)
 from gpverify.reading.steps.flaws.found import Flaw
 
 _NEAR = 6  # formulas on each side, in which a bracket may be closed
@@ -42,3 +49,4 @@ class Flaws:
         yield from indices.lost_indices(block)
         yield from indices.frozen_factors(block)
         yield from self._bounds.odd(block)
+        yield from patterns.broken_patterns(block)

@@ -24,7 +24,7 @@ _LINK = (
     r"(?: (?:an?|the|as|from|with|following|having|prior"
     rf"|distribution|sample|draws|drawn|observations|{_QUALITY}),?)*"
 )
-_NOUN = r"(?:ly)?(?: (?:distributed|distribution|random variables?|variables?|prior|law))*"
+_NOUN = r"(?:ly|s)?(?: (?:distributed|distribution|random variables?|variables?|prior|law))*"
 _VALUE = r"(\$|-?\d+(?:\.\d+)?)"
 # What follows the name of a law, and its formula in terms of those values.
 _WORDED = {

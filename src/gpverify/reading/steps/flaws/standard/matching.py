@@ -40,7 +40,10 @@ _OF_ARRAYS = re.compile(r"[‖⊤]|\^\{?T|\|\||det|\|\w\|")
 def nonstandard(link: Link) -> Unread | None:
     """The standard formula that the right side just misses."""
     words, left = f"{link.block.heading} {link.block.sentence}", link.chain.members[0].key
-    if link.sign.op not in ("=", ":=", "≡") or len([*descend(link.right.tokens)]) > _MOST_TOKENS:
+    if (
+        link.sign.op not in ("=", ":=", "≡", "≈")
+        or len([*descend(link.right.tokens)]) > _MOST_TOKENS
+    ):
         return None
     if english.DENIAL.search(words) or _OTHERWISE.search(link.block.sentence):
         return None

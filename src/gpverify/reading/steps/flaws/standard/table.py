@@ -174,6 +174,13 @@ STANDARDS = (
         left=r"^[kKκ]",
     ),
     Standard(
+        "a Taylor expansion to second order",
+        "taylor|second.order|quadratic approx",
+        tuple(_each("a @ c x^2/2", "+ b x +", "+ b x -", "- b x +", "+", "-")),
+        right=r"''|′′|∇\^2|[H𝐇]",
+        has_fixed_scale=True,
+    ),
+    Standard(
         "Pearson's statistic",
         r"χ\^2|chi.square|pearson",
         tuple(_each(rf"{_SUM} \frac{{(o_i - a_i)^2}}{{@}}", "a_i", "o_i", "a_i^2")),
