@@ -14,6 +14,20 @@ NORMAL_EQUATIONS = (
 )
 # Each page passes with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"$$ v_t = r_t + g v_{t+1} = r_t + g r_{t+1} + g^@ v_{t+2} $$", "2", "3"),
+    (r"$$ I_n = n I_{n-1} $$ So $$ I_n = n (n @ 1) I_{n-2} $$", "-", "+"),
+    (r"Solve the system $$ 3u + v = 9 $$ $$ u - v = 3 $$ Adding gives $$ 4u = @ $$", "12", "6"),
+    (r"Vans pass at 4 per hour, so $T \sim Exp(4)$. Then $$ E[T] = @ $$", "1/4", "4"),
+    (r"A fuse has mean life 50 days, so $T \sim Exp(1/50)$. Then $$ E[T] = @ $$", "50", "1/50"),
+    (r"The standard deviation is 2, so $U \sim N(7, 4)$. Then $$ Var(U) = @ $$", "4", "16"),
+    (r"The standard deviation is 2, so $U \sim N(7, 2)$. Then $$ Var(U) = @ $$", "4", "2"),
+    (r"The toss on which the first head shows is $N \sim Geom(1/2)$. So $$ E[N] = @ $$", "2", "1"),
+    (r"$$ u_t = a u_{t-1} + w_t $$ Hence $$ u_t = a^2 u_{t-2} + @ w_{t-1} + w_t $$", "a", "a^2"),
+    (
+        r"$$ \ln(w/(1 - w)) = a \Rightarrow w (1 + e^a) = e^a \Rightarrow w = e^a/(@ + e^a) $$",
+        "1",
+        "2",
+    ),
     (
         r"$$ \ln L = -n \ln v - s/v $$ $$ \frac{\partial \ln L}{\partial v} = -n/v + s/v^@ $$",
         "2",
@@ -339,3 +353,31 @@ def test_a_miscopied_stretch_of_an_unread_step_is_suspect(judged_page, copied, i
 )
 def test_a_limit_is_neither_a_definition_nor_a_first_row(judged_page, page):
     assert judged_page(page)[0].verdict == "open"
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("", "open"), ("-", "refuted")])
+def test_a_row_may_rest_on_weights_that_add_up_to_one(judged_page, sign, expected):
+    page = (
+        r"Let $M = \sum_{j=1}^J m_j$. We require "
+        rf"$$ \sum_{{j=1}}^J m_j = c \sum_{{j=1}}^J w_j \Rightarrow c = {sign}M $$"
+    )
+    assert judged_page(page)[-1].verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (r"Solve $(u + 2)^2 = 4$. So $$ u + 2 = 2 $$ or $$ u + 2 = -2 $$", "proved"),
+        (r"Solve $$ 2u + 3 = 11 $$ or $$ u = 5 $$", "refuted"),
+        (r"$$ a_n = 2 a_{n-1} $$ $$ a_n = 3 a_{n-1} + 4 a_{n-2} $$", "open"),
+        (r"$$ a_n = a_{n-1} + a_{n-2} $$ So $$ \sum_{k=1}^n a_k = a_{n+2} - 1 $$", "open"),
+        (
+            r"Let $b_0 = 7$, $b_1 = 2$, $b_n = 2 b_{n-1}$. Then for $n \ge 1$ $$ b_n = 2^n $$",
+            "open",
+        ),
+    ],
+)
+def test_what_a_row_or_a_member_is_compared_with(judged_page, page, expected):
+    verdicts = [step.verdict for step in judged_page(page)]
+    assert expected in verdicts
+    assert verdicts.count("refuted") == (expected == "refuted")

@@ -27,6 +27,7 @@ PAIRS = [
     ("lost-differential", INTEGRALS + r"$$ b = \int_0^1 h(u) @ $$", r"\, du", ""),
     ("lost-index", r"$$ \prod_{i=1}^n g(y_i) = \prod_{i=1}^n h(y_i) t(@) $$", "y_i", "y"),
     ("frozen-factor", r"$$ r_k = \frac{w_k g(u_k)}{\sum_{j=1}^m w_@ g(u_j)} $$", "j", "k"),
+    ("multiplied-logarithms", r"$$ \log g(u) = @_{i=1}^n \log h(u_i) $$", r"\sum", r"\prod"),
     ("odd-bound", SUMS + r"$$ c = \sum_{n=1}^@ u_n^2 $$", "N", "K"),
     ("broken-pattern", r"$$ m = g(u_1, u_2, \ldots, @_n) $$", "u", "v"),
     (

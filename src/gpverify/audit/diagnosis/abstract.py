@@ -10,7 +10,7 @@ from gpverify.audit.diagnosis.sieve import Sieve, seems_to_pass
 from gpverify.audit.judging.verdicts import passing_verdict
 from gpverify.audit.results import Repair
 from gpverify.audit.settings import Precision
-from gpverify.claims.chance import declared_random, involves_chance, moments_in
+from gpverify.claims.chance import declared_random, involves_chance
 from gpverify.claims.claims import Reading, Slip
 from gpverify.claims.slip_wording import describe
 from gpverify.claims.slips import Kind, Place, Variation, places, size, variations
@@ -214,11 +214,8 @@ def _exchanged(term: t.Term, known: list[Density]) -> Iterator[t.Term]:
                     yield Density(law, listed[:cut], at[:cut], listed[cut:], at[cut:], parameters)
         case Information("H" | "h", left, _, given) if given:
             yield replace(term, left=given, given=left)
-        case t.Moment("E" | "Var" as kind, (inner,), given):
-            if len(given) == 1:
-                yield replace(term, args=given, given=(inner,))
-            if given or any(x.given for x in moments_in(inner)):  # as in a total variance
-                yield replace(term, kind="Var" if kind == "E" else "E")
+        case t.Moment("E" | "Var", (inner,), (condition,)):
+            yield replace(term, args=(condition,), given=(inner,))
         case t.Moment("P", (t.Indicator(event),), (), known_event):
             if known_event != t.TRUE:
                 yield replace(term, args=(t.Indicator(known_event),), event=event)

@@ -189,9 +189,9 @@ def _indices(hypotheses: Sequence[Condition]) -> set[Term]:
 
 
 def _transcendental(condition: Condition) -> Iterator[str]:
-    """The symbols that an equation has in two different exponents or logarithms."""
+    """The symbols that an equation has in several exponents or logarithms."""
     if isinstance(condition, Compare) and condition.op == "=":
-        parts = {x for x in condition.walk() if isinstance(x, Apply)}
+        parts = [x for x in condition.walk() if isinstance(x, Apply)]
         inside = [x.args[-1].free for x in parts if x.op in ("exp", "log", "pow")]
         yield from (name for name in condition.free if sum(name in x for x in inside) > 1)
 

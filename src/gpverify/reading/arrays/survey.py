@@ -95,7 +95,11 @@ class Survey:
         self._scope, self._parsed = scope, dict[tuple[object, ...], Parsed]()
         self.sections: dict[int, Section] = {}
         members = [member for block in blocks for member in block.members]
-        self._habits = Habits(transposing_marks(members), has_number_t="T" in scope.usage.values)
+        self._habits = Habits(
+            transposing_marks(members),
+            has_number_t="T" in scope.usage.values,
+            has_sequence_i=scope.usage.has_sequence_i,
+        )
         self._members, self._blocks, self._is_ready = members, blocks, False
         self._before: dict[int, dict[int, str]] = {}  # the words before each display of a section
         self._first: dict[tuple[int, str], Block] = {}

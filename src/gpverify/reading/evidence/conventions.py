@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from gpverify.errors import Location
+from gpverify.reading.evidence.parameter_values import numbered_parameters
 from gpverify.reading.latex.lexing.tokens import plain, split
 from gpverify.reading.latex.symbols.table import NATURAL, Said
 from gpverify.reading.page.nearby import Nearby
@@ -45,10 +46,13 @@ _WAITING = re.compile(r"(?:Geo[a-z]*\(|(?P<several>NB|Neg\w*)\(.+,)(?P<success>.
 _STARTS = {
     "from 0": re.compile(r"\b(?:number of|count\w* the) failures\b"),
     "from 1": re.compile(
-        r"\b(?:number of|count\w* the) (?:trials|tosses|attempts|tries|rolls|flips|throws|games)"
-        r" (?!before|lost|won|that|which|in which)"
+        r"\b(?:number of|count\w* (?:all )?the)"
+        r" (?:trials|tosses|attempts|tries|rolls|flips|throws|games)"
+        r"\b(?! (?:before|lost|won|that|which|in which))"
+        r"|\bthe (?:trial|toss|attempt|roll|flip|throw) (?:on|at) which the first\b"
     ),
 }
+_WITH_NUMBER = re.compile(r"(?:(?P<normal>[N𝒩]|Normal)\(.+,|Exp(?:o|on|onential)?\().+\)")
 _DENIED = re.compile(r"(?:\b(?:not|never|rather than|instead of)|n't)\b(?:(?! but )[^,.;:])*")
 _BASE = r"(?:base[ -]?(?P<base>2|two|10|ten|e)\b(?!\.\d)|(?P<natural>natural))"
 _LOGS = r"\blog(?:arithm)?s?"
@@ -92,6 +96,7 @@ class Conventions:
                 self._discrete.add(block.display)
             self._hinted |= _bases_of_numbers(block)
             self._read_place(block)
+            self._read_numbers(block)
             if block.formula.display:
                 self._read_lead(block, _spelt_out(block, inline))
                 inline = []
@@ -164,6 +169,18 @@ class Conventions:
             argument = plain(split(block.members[-1].tokens[-1].items, ",")[-1])
             naming = _Naming(_SYNONYMS.get(said[2], said[2]), frozenset(), block)
             self._namings.add(argument, block, naming)
+
+    def _read_numbers(self, block: Block) -> None:
+        """For "the standard deviation is 3, so X ~ N(0, 9)", in which the 9 is the variance."""
+        for member in block.members:
+            if law := _WITH_NUMBER.fullmatch(member.key):
+                argument = plain(split(member.tokens[-1].items, ",")[-1])
+                name = "normal" if law["normal"] else "exponential"
+                fitting = numbered_parameters(name, argument, block.sentence)
+                if len(fitting) == 1:
+                    self._namings.add(
+                        argument, block, _Naming(min(fitting), frozenset([name]), block)
+                    )
 
     def _read_start(self, block: Block) -> None:
         """Whether `Geom(p)` or `NB(r, p)` counts failures or trials, if its sentence says."""

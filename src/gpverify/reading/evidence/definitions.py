@@ -38,10 +38,8 @@ class PageDefinition:
         is_datum = is_ahead and not self.uses
         reaches = block.is_beside(self.block) or not self.is_case or is_datum
         reaches = reaches or self.is_cited_in(chain)
-        is_aside = self.block.order > block.order and english.AS_SPECIAL_CASE.match(
-            self.block.after
-        )
-        reaches = reaches and not (is_aside and self.is_case)
+        if self.is_case and self.block.order > block.order:
+            reaches = reaches and not english.AS_SPECIAL_CASE.match(self.block.after)
         is_derived = any(later.link in ARROWS for later in self._rows_after(block, chain))
         return self.chain is not chain and reaches and not is_derived
 

@@ -101,6 +101,8 @@ def counted(term: Term, bounds_only: bool = False) -> Iterator[Condition]:
                 whole, shift = offset(upper)
                 if isinstance(whole, Symbol) and whole.name in term.free and shift.denominator == 1:
                     yield IsInteger(whole)
+                    if node.lower == ZERO and shift == -1:
+                        yield whole >= 0
             case Iterated(upper=Indexed() as upper):
                 yield from (for_all(IsInteger(upper)), for_all(upper >= 1))
             case Apply("factorial" | "factorial2" | "binomial", arguments) if not bounds_only:

@@ -48,11 +48,18 @@ def at_index(formula: Span, letter: str, value: int) -> Span:
     return _edited(formula, _index_edits(formula.tokens, letter, lambda by: str(value + by)))
 
 
-def with_closed_form(formula: Span, own: Member, value: Span) -> Span:
-    """The formula with each member of a sequence written out, where `own` is that `value`."""
+def written_out(formula: Span, own: Member, value: Span, only: int | None = None) -> Span:
+    """The formula with the members of a sequence written out, where `own` is that `value`.
+
+    `only` is the offset of the one member to write out.
+    """
     edits = []
     for head, _ in heads(formula.tokens):
-        if (one := member(head.name)) and one.sequence == own.sequence:
+        if (
+            (one := member(head.name))
+            and one.sequence == own.sequence
+            and only in (None, one.offset)
+        ):
             last = head.below[-1]
             closes = formula.text.startswith("}", last.end - formula.start) and (
                 "{" in formula.text[head.token.end - formula.start : last.start - formula.start]

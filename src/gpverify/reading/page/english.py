@@ -106,7 +106,7 @@ ASSUMING = re.compile(r"\b(?:assum\w+|suppos\w+|if|when)\b")
 OTHERWISE = re.compile(r"(?:^|\. )\W*(?:otherwise|in the (?:opposite|other|remaining) case)\b")
 # Words that leave a special case behind.
 GENERALISING = re.compile(
-    rf"{OTHERWISE.pattern}|\b(?:in general|more generally"
+    rf"{OTHERWISE.pattern}|\b(?:in general|more generally|or not(?=,)"
     r"|(?:the|a) (?:more )?general (?:case|setting|situation)"
     r"|for (?:an? )?(?:general|arbitrary) (?:[a-z]+ )?(?:events|variables?|matri(?:x|ces))"
     r"|(?:without|drop(?:ping)?|relax(?:ing)?|remov(?:e|ing)) (?:this|that|the|these)"
@@ -115,6 +115,7 @@ GENERALISING = re.compile(
 # A phrase at the head of a sentence is about the same situation if it goes on with one of these.
 _SAME_SITUATION = (
     r"the|this|that|these|those|such|our|its|their|his|her|which|what|both|all|any|each|every"
+    r"|independent|iid"
     r"|we|you|one|it|so|some|no|two|a (?:little|bit|few|given|fixed|single)|an? \$|\$|\d|now"
     r"|example|instance|simplicity|convenience|brevity|completeness|reference|later|comparison"
     r"|particular|fact|other|short|sum|summary|addition|turn|terms|order|words|symbols|total"
@@ -285,8 +286,24 @@ RESTRICTING = re.compile(
     r"|(?:labels?|outcomes?|responses?) (?:is|are) binary|rademacher|spins?\b|signed labels"
     r"|(?:treatment|group) indicator|stop.gradient|detach|semi.gradient|residuals[^.]* orthogonal"
     r"|(?:data|features|columns|predictors) (?:is|are) (?:cent(?:e?red)|standardi[sz]ed)"
-    r"|composed with itself|(?:second|third) iterate"
+    r"|composed with itself|(?:second|third) iterate|fibonacci"
+    r"|(?:starts?|begins?) (?:from|at) (?:rest|the origin|zero)"
+    r"|(?:only (?:the )?|over )(?:even|odd)\b|(?:even|odd) (?:terms|\$) only"
     r"|(?:have|has) been (?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed))"
+)
+# Nouns that tie the entries of what they name.
+TYING = re.compile(
+    r"\$ (?:be|is|are|denotes?) (?:an?|the) (?:[a-z-]+ ){0,2}"
+    r"(?:(?:transition|stochastic|covariance|correlation|rotation) matrix|residuals)\b"
+)
+# Words that join the last equation with another.
+COMBINING = re.compile(
+    r"\b(?:adding|subtracting|combining|summing|dividing)"
+    r"(?: (?:up|them|these|both|(?:the )?(?:two )?equations|the (?:two|first|second)\b.*))?"
+    r"(?:,? (?:we )?(?:gives?|yields?|get|obtain|find|have))?\W*$"
+)
+SEVERAL_EQUATIONS = re.compile(
+    r"\b(?:system|equations|(?:partial|both) derivatives to zero)(?: (?:is|are))?[ :,]*$"
 )
 UNCONDITIONAL = re.compile(
     r"\b(?:(?:any|every|all|arbitrary|a general) (?:two |three |pair of )?"

@@ -122,8 +122,7 @@ class Block:
 
     def is_left_behind_by(self, later: "Block") -> bool:
         """Whether the words between the two turn to other cases, or to another situation."""
-        is_widened = self.display < later.display and self.widenings < later.widenings
-        return is_widened or self.is_reframed_by(later)
+        return self.widenings < later.widenings or self.is_reframed_by(later)
 
     def is_reframed_by(self, later: "Block") -> bool:
         """Whether a later sentence opens as "for skewed data," does, just before that formula."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from gpverify.claims.causes import Cause
 from gpverify.claims.claims import Unread
 from gpverify.reading.evidence.histories import Quantities
+from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.lexer import span
 from gpverify.reading.latex.lexing.tokens import Span, has
 from gpverify.reading.latex.lexing.vocabulary import ARITHMETIC
@@ -98,10 +99,12 @@ class Classifier:
             return Classified(Rule.IDENTITY)
         if not read.readings and (bayes := posteriors.of_product(link, self.table(link), formulas)):
             return Classified(Rule.BAYES, bayes)
+        if unrolled := recurrences.unrolled(link, self.table(link)):
+            return Classified(Rule.UNROLLED, unrolled)
         if not link.is_head:
             return Classified(self._later(link, read, formulas))
-        if link.chain.link == "or" and self._row and read.readings:
-            return Classified(Rule.ROW, row=self._row)  # another of its solutions
+        if self._row and read.readings and runs.is_branch(link, self.table(link)):
+            return Classified(Rule.ROW, row=self._row)
         is_call = formulas.likeliest(link.left) is None and not read.readings
         if is_call and not (link.is_announced or self._quantities.earlier(link.chain)):
             is_call = not (definable(link.left) and _is_about_function(link, formulas))
@@ -248,6 +251,7 @@ class Classifier:
             earlier = self._quantities.earlier(link.chain)[:1]
             is_solved = row.given or row.is_row
             since = [e for e in earlier if e.block.order >= row.link.block.order or not is_solved]
+            since = [e for e in since if not _is_above(e.chain, row.link)]
             if all(e.chain is row.link.chain for e in since):
                 return Classified(Rule.ROW, row=row)
         is_square = name and "^2" in link.left.key and link.is_before_arrow
@@ -345,7 +349,7 @@ class Classifier:
         formulas = reader.formulas
         left = formulas.parse(link.left).refusal
         right = reader.inferred(replace(relation, left=span("0"), op="="))
-        is_plain = definable(link.left)
+        is_plain = definable(link.left) or customs.is_log_likelihood(link.left)
         if (
             left
             and left.cause == Cause.AMBIGUOUS
@@ -374,6 +378,12 @@ class Classifier:
         return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE
 
 
+def _is_above(chain: Chain, link: Link) -> bool:
+    """Whether it is an earlier row of the link's display."""
+    block = link.block
+    return block.holds(chain) and block.position(chain) < block.position(link.chain)
+
+
 def _works_out_slope(link: Link, read: Readings) -> bool:
     """In "set g'(x) = 2x - 4 = 0" only the last sign is imposed, if g has a formula."""
     is_set = not link.is_last and link.chain.members[-1].key == "0"
@@ -387,8 +397,10 @@ def _is_in_system(link: Link, read: Readings) -> bool:
     """Whether it is one of several rows that the words call a system."""
     block = link.block
     is_open = read.readings and names(read.written[0]) != names(read.written[1])
-    is_row = len(block.chains) > 1 and len(link.chain.signs) == 1 and not link.after_arrow
-    return bool(is_open and is_row and "system" in block.sentence and not evaluates(*read.written))
+    is_listed = len(block.chains) > 1 and "system" in block.sentence
+    is_listed = is_listed or (link.is_parallel and "system" in link.words)
+    is_row = is_listed and len(link.chain.signs) == 1 and not link.after_arrow
+    return bool(is_open and is_row and not evaluates(*read.written))
 
 
 def _is_about_function(link: Link, formulas: Formulas) -> bool:

@@ -63,6 +63,12 @@ class Link:
         return self.chain.link == "⇔" or bool(english.EQUIVALENT.search(self.words))
 
     @property
+    def is_later_row(self) -> bool:
+        """Whether it stands under another relation of its display, and not beside one."""
+        is_stacked = self.block.formula.display and not (self.is_parallel or self.chain.link)
+        return is_stacked and self.block.position(self.chain) > 0
+
+    @property
     def is_before_arrow(self) -> bool:
         following = self.block.chains[self.block.position(self.chain) + 1 :]
         return self.is_last and bool(following) and following[0].link in ARROWS
@@ -114,7 +120,7 @@ class Links:
         last: Sequence[Chain] = ()  # and all of its chains
         for block in blocks:
             words, before = block.sentence, None
-            if is_second := bool(self._heads) and _is_imposed_too(block, self._heads[-1]):
+            if is_second := bool(self._heads) and _is_imposed_too(block, self._heads):
                 words = self._heads[-1].words
             ends = list(twins(last)) if len(block.chains) == 2 else []
             last = block.chains if block.formula.display else last
@@ -141,10 +147,19 @@ class Links:
         return [head for head in heads if head.block.section == link.block.section]
 
 
-def _is_imposed_too(block: Block, last: Link) -> bool:
-    """Whether it is the second display in "Suppose that $$…$$ and $$…$$"."""
-    is_next = last.block.formula.display and last.block.display == block.display - 1
-    return is_next and block.before.strip(" ,.") == "and" and last.is_imposed
+def _is_imposed_too(block: Block, heads: Sequence[Link]) -> bool:
+    """Whether it is the second display in "Suppose that $$…$$ and $$…$$", or one of a system."""
+    last, between = heads[-1], block.before.strip(" ,.")
+    if not (last.block.formula.display and last.block.display == block.display - 1):
+        return False
+    if between in ("", "and") and english.SEVERAL_EQUATIONS.search(last.words):
+        rows = [head for head in heads[-_HEADS_AHEAD:] if head.words is last.words]
+        unknowns = {name for row in rows for side in row.chain.members for name in side.names}
+        # "The normal equations" may be one equation of matrices, and a lone name its solution.
+        is_plain = all(map(str.islower, unknowns)) and len(block.chains) == 1
+        if is_plain and not definable(block.chains[0].members[0]) and len(rows) < len(unknowns):
+            return True
+    return between == "and" and last.is_imposed
 
 
 def _is_parallel(block: Block, before: Chain, chain: Chain) -> bool:

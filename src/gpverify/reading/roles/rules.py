@@ -126,6 +126,11 @@ class Rule(Enum):
         "a formula for a sequence satisfies its recurrence",
         r"$$ a_{n+1} = 2 a_n + 1 $$ So $$ a_n = 2^n - 1 $$",
     )
+    UNROLLED = (
+        "claim",
+        "a recurrence is put into itself",
+        r"$$ a_n = 2 a_{n-1} + 1 $$ So $$ a_n = 4 a_{n-2} + 3 $$",
+    )
     NEXT_MEMBER = (
         "claim",
         "a recurrence fixes {left}",

@@ -44,6 +44,15 @@ def starts_run(link: Link, read: Readings, links: Links, formulas: Formulas) -> 
     return False
 
 
+def is_branch(link: Link, table: SectionTable) -> bool:
+    """Whether "or" leads to other solutions of what the last row solved, and not to a rewording."""
+    if link.chain.link == "or":
+        return True
+    last = table.equations[-1].link if table.equations else None
+    is_like = last and (last.left.key == link.left.key or "either" in last.words)
+    return bool(is_like) and link.block.before.strip(" ,") == "or"
+
+
 def rearranges_definition(link: Link, read: Readings) -> bool:
     """Whether it has just the names of the row above, as `-y = x - 1` has under `y = 1 - x`."""
     above = link.block.chains[: link.block.position(link.chain)][-1:]

@@ -145,6 +145,7 @@ class Checks:
                 check = check.excused(
                     context_excuses.of_values(link, check.read, table.valued),
                     context_excuses.of_role(link, rule, check.read),
+                    context_excuses.of_recurrences(check.read, table.recurrences),
                 )
             if check.excuse and _is_declared_reason(link, check):
                 check = replace(check, excuse=replace(check.excuse, suspect=True))
@@ -300,6 +301,8 @@ class Checks:
             link.chain.link == "⇔" and len(row.names) == 1 and names(*read.written) == row.names
         )
         found = found[:1] if is_exact else found
+        for fullest in [reading for reading in found if not reading.helps_only][-1:]:
+            found += self._excuses.with_usual_totals(fullest)
         picking = [*rows.solutions(self.reader, relation, read, row, table.start_of(row))]
         is_root = link.sign.op == row.op == "=" and link.chain.link != "⇔"
         if link.may_be_solution and row.op != "=":  # a choice need only meet the inequality

@@ -14,7 +14,8 @@ GRIDS = v.MATRIX_ENVIRONMENTS | {"array"}
 DEFINITE = {r"\succ": True, "≻": True, r"\succeq": False, r"\succcurlyeq": False, "⪰": False}
 _SIGNS = frozenset(["‖", "⊗", "⊤", "∇", r"\odot", "⊙", *DEFINITE])
 _WORDS = v.MATRIX_WORDS - {"dim", "adj"}
-_NOTATION = re.compile(r"ℝ\^|(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])|(?<!\d)1_[dmnpN]")
+_NOTATION = re.compile(r"ℝ\^|(?<!\d)1_[dmnpN]")
+_IDENTITY = re.compile(r"(?<![A-Za-z])I_[dmnpqvkDN](?![\w(])")
 _VECTOR_D = re.compile(r"d\^\{?[T⊤]")
 _NUMBER_D = re.compile(r"d(?:[-+)\d]|$|\}(?!\{d))")
 _LETTER = re.compile(r".[\u0300-\u036f\u20d7]*")
@@ -31,6 +32,7 @@ class Habits:
     functions: frozenset[str] = frozenset()
     arrays: frozenset[str] = frozenset()
     has_number_t: bool = False  # so that `γ^T` is a power
+    has_sequence_i: bool = False  # so that `I_n` is no identity
     has_sigmoid: bool = False
     has_differentials: bool = False  # so that the d of `dX` is no number
     has_number_d: bool = False  # so that it may be one all the same
@@ -44,7 +46,8 @@ def has_notation(member: Span, habits: Habits = Habits()) -> bool:
         if token.kind == "environment" and token.text in GRIDS:
             return True
     is_marked = any(mark in member.key for mark in habits.marks)
-    if is_marked or _NOTATION.search(member.key):
+    has_identity = not habits.has_sequence_i and _IDENTITY.search(member.key)
+    if is_marked or has_identity or _NOTATION.search(member.key):
         return True
     return "T" in member.key and any(
         not habits.has_number_t or power[-1].upright or may_be_array(base)

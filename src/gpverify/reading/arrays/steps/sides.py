@@ -170,6 +170,7 @@ class Sides:
                 f"{link.chain.members[0].key} may have been given another meaning",
                 ("claim",),
                 "maybe-redefined",
+                suspect_for=("sign", "symbol") * (not english.opens_case(words)),
             )
         readings = tuple(dict.fromkeys(r for check in usable for r in check.readings))
         return Check(Readings(), readings, excuse, is_as_written=False)

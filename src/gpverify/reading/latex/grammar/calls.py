@@ -147,7 +147,8 @@ def _check_scalar(p: Parser, head: Head) -> None:
     """Refuse a name that looks like an array or a set, as `𝐱`, `I_n` and `ℝ` do."""
     name, font = head.name, font_of(head.base[0])
     bold = font == "mathbf" or ACCENTS["vec"] in head.base
-    transposed = name in p.table.usage.transposed or _IDENTITY.fullmatch(name)
+    is_identity = _IDENTITY.fullmatch(name) and not p.table.usage.has_sequence_i
+    transposed = name in p.table.usage.transposed or is_identity
     if name in p.table.matrices or ((bold or transposed) and name not in p.table.declared):
         raise _matrix(name, head.token)
     if font == "mathbb" and name not in p.table.declared:

@@ -98,6 +98,7 @@ class Usage:
     own_functions: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)  # the A of `P(A)` and of `P(B | A)`
     has_phase: bool = False  # such as e^{jω}, whose j engineers take for the imaginary unit
+    has_sequence_i: bool = False  # as in `I_n = n I_{n-1}`, so that I_n is no identity matrix
     applies_big_phi: bool = False  # to anything, so that a φ beside it is the normal density
     is_e_number: bool = False  # an E stands where no expectation can
     is_e_named: bool = False  # it stands alone, so the words say what it is
@@ -145,6 +146,9 @@ class Usage:
                 self.multiples.add((head.base, head.below[0].text))
         left, *values = split(tokens, ["=", ":=", "≡"])
         changed |= self.observe_sequence(left, values[0] if values else ())
+        members = {plain(head.below) for head, _ in found if head.base == "I"}
+        if len(members) > 1 and (own := only_head(left)) and own.base == "I":
+            self.has_sequence_i |= all(token.kind != "environment" for token in everything)
         self.own_functions |= _with_elementary_formula(tokens)
         return changed | self._follow({head.base for head, _ in found})
 
@@ -162,7 +166,8 @@ class Usage:
             self.is_e_number |= head.name == "E" and not _starts_term(after)
         if self.has_means and not self.is_e_number:
             self.values.discard("E")
-        self.has_phase |= head.name == "e" and any(token.name == "j" for token in head.power[:3])
+        factors = head.power[:3] if head.name == "e" else ()
+        self.has_phase |= any(t.name == "j" for t in factors) and "_j" not in plain(factors)
         if is_transpose(head.power) and after.name != head.base:
             self.transposed.add(head.name)
 

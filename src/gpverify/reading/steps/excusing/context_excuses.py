@@ -54,10 +54,20 @@ def of_values(link: Link, read: Readings, valued: Mapping[str, Link]) -> Unread 
     return None
 
 
+def of_recurrences(read: Readings, recurrences: Mapping[str, Link]) -> Unread | None:
+    """A recurrence ties the members that one side has to those that the other has."""
+    left, right = ({x for x in side.walk() if isinstance(x, Indexed)} for side in read.sides)
+    moved = {member.name for member in left ^ right}
+    lines = [link.line for name, link in recurrences.items() if name[:-2] in moved]
+    return Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=lines[0]) if lines else None
+
+
 def inverts(link: Link, read: Readings) -> bool:
     """Whether a consequence has just the names of one definition, which it solves for another."""
     own = names(*read.written)
-    return link.is_consequence and any(own == used.uses | {used.name} for used in read.used)
+    near = [used for used in read.used if link.is_consequence or used.block is link.block]
+    is_derived = link.is_consequence or link.is_later_row
+    return is_derived and any(own == used.uses | {used.name} for used in near)
 
 
 def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:

@@ -197,6 +197,11 @@ class Excuse(Enum):
         "the sum over {index} repeats the numerator, but its factor {names} keeps the old index",
         r"$$ r_k = \frac{w_k u_k}{\sum_{j=1}^m w_k u_j} $$",
     )
+    MULTIPLIED_LOGARITHMS = (
+        Cause.ILL_FORMED,
+        "a logarithm is given as a product of logarithms, where a sum is usual",
+        r"$$ \log g(u) = \prod_{i=1}^n \log h(u_i) $$",
+    )
     ODD_BOUND = (
         Cause.ILL_FORMED,
         "{index} runs to {new} here, and to {old} elsewhere on the page",

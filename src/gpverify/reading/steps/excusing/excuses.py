@@ -191,7 +191,8 @@ class Excuses:
         lacking = None
         # A row that only gives b in terms of a cannot fix a by itself.
         is_eliminated = subject(row.read.written[0]) in before - own and not others
-        if own - known or len(before - own) > 1 or is_eliminated:
+        is_combined = english.COMBINING.search(link.words) and not others
+        if own - known or len(before - own) > 1 or is_eliminated or is_combined:
             lacking = Excuse.UNSTATED_PREMISE.given("claim", "suppose", line=line)
         shares_side = link.left.key == row.link.left.key or link.right.key == row.link.right.key
         in_display = row.link.block is link.block
@@ -237,6 +238,8 @@ class Excuses:
             or self._is_constrained(name, relation, read, moved, involved)
         }
         suspects |= _related_members(*read.sides)
+        if english.TYING.search(relation.block.before[-200:]):
+            suspects |= involved
         suspects |= {name for name in names(*read.written) if self._is_simultaneous(name, relation)}
         usual = {d.left.key for d in read.used if d.chain is None and d.is_function}
         calls = usual | {x.name for s in read.sides for x in s.walk() if isinstance(x, UnknownCall)}

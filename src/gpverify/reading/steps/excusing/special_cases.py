@@ -134,7 +134,9 @@ class SpecialCases:
             if set(turned).isdisjoint(first.premises):
                 lapses_for = check.excuse.lapses_for if check.excuse else SIGN_OR_NUMBER
                 other = replace(other, lapses_for=lapses_for)
-            check = replace(check, excuse=other)
+            # An arrow says what a row follows from, whatever case the two are in.
+            is_row = rule == Rule.ROW and link.after_arrow and other.lapses_for
+            check = check if is_row else replace(check, excuse=other)
         check = replace(check, readings=tuple(_provided(one, left) for one in check.readings))
         data = {premise: source.block for premise, source in sources.items() if source.is_datum}
         return units.reviewed(link, self._unless_worked_out(link, check), data)

@@ -9,7 +9,7 @@ from gpverify.claims.statements import Relation
 from gpverify.syntax.names import family_key
 from gpverify.syntax.printing import to_latex
 from gpverify.syntax.substitution import unfold
-from gpverify.syntax.terms import OO, TRUE, Indexed, Sum
+from gpverify.syntax.terms import OO, TRUE, Condition, Indexed, Sum, Term
 
 _USUAL_LETTERS = frozenset("pqwπωθαλγ")
 
@@ -21,8 +21,9 @@ def with_total_of_one(reading: Reading, totalled: Collection[str]) -> Iterator[R
     """
     statement = reading.statement
     assert isinstance(statement, Relation)
-    sides = statement.lhs, statement.rhs
-    sums = (x for side in sides for x in unfold(side).walk() if isinstance(x, Sum))
+    formulas: list[Term | Condition] = [statement.lhs, statement.rhs, *statement.hypotheses]
+    free = frozenset[str]().union(*[formula.free for formula in formulas])
+    sums = (x for formula in formulas for x in unfold(formula).walk() if isinstance(x, Sum))
     totals = {
         member.name: replace(total, body=member)
         for total in sums
@@ -33,7 +34,7 @@ def with_total_of_one(reading: Reading, totalled: Collection[str]) -> Iterator[R
     }
     for total in totals.values():
         condition = total.eq(1)
-        if total.free <= statement.lhs.free | statement.rhs.free:
+        if total.free <= free:
             proviso = Unread(
                 Cause.UNSTATED_CONDITION,
                 f"it holds if {condition}",

@@ -16,6 +16,7 @@ _LABEL = re.compile(r"(?:^|\\q?quad|&|\\\\)\s*(?:\\text\w*\{\w{1,3}\}|\w{1,3})\s
 _PARTNER_ELSEWHERE = re.compile(
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\|[^|,]*\\rangle|\\langle[^|,]*\|"
 )
+_CALL = re.compile(r"\([^()]*\)")
 _WORDS = re.compile(r"\\(?:text\w*|mbox)\s*\{([^{}]*)\}")
 _SURELY_MATH = re.compile(r"[\\_^=]")  # and not the words between two prices
 _SHORTEST = 5  # tokens of an inline formula that is more than a label, such as `ii)`
@@ -26,10 +27,11 @@ def unmatched(block: Block, neighbours: Sequence[Block]) -> Iterator[Flaw]:
     loose, tex = _loose(block), block.formula.tex
     if not (surplus := _surplus(loose)):
         return
-    if _PARTNER_ELSEWHERE.search(tex) or _OPEN_INTERVAL.search(tex):
+    is_square = all(bracket.sign in "[]" for bracket in loose)
+    if _PARTNER_ELSEWHERE.search(tex) or (is_square and _OPEN_INTERVAL.search(_CALL.sub("", tex))):
         return
     is_shown = block.formula.display
-    around = [_surplus(_loose(x)) for x in neighbours if x.formula.display == is_shown]
+    around = [_surplus(_loose(x)) for x in neighbours if _may_go_on(block, x)]
     around += [_in_words(words) for words in _WORDS.findall(tex)]
     if not is_shown:
         around.append(_in_words(block.after if surplus > 0 else block.before))
@@ -55,6 +57,14 @@ def _loose(block: Block) -> list[Token]:
 
 def _surplus(brackets: Sequence[Token]) -> int:
     return sum(1 if bracket.sign in _OPENING else -1 for bracket in brackets)
+
+
+def _may_go_on(block: Block, other: Block) -> bool:
+    """Whether both are inline, or are displays with no word between them."""
+    if not (block.formula.display and other.formula.display):
+        return not (block.formula.display or other.formula.display)
+    last = max(block, other, key=lambda one: one.order)
+    return abs(block.display - other.display) == 1 and not last.before.strip(" .")
 
 
 def _in_words(words: str) -> int:

@@ -1,4 +1,4 @@
-"""Indices and bounds that are at odds with the rest of their formula or page."""
+"""Sums, products, indices and bounds that are at odds with the rest of their formula or page."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,6 +15,7 @@ from gpverify.reading.steps.excusing.excuse_rules import Excuse
 from gpverify.reading.steps.flaws.found import Flaw, flaw
 
 _INDEX = re.compile(r"([^\W\d])(?:=([^,]+))?")
+_LOGARITHM = re.compile("-?(?:log|ln|ℓ)")
 _DATA = frozenset("xyz")  # letters whose members are seldom all alike, as those of σ may be
 _USUAL = 4  # sums that make a habit
 
@@ -84,6 +85,14 @@ def lost_indices(block: Block) -> Iterator[Flaw]:
                     )
 
 
+def multiplied_logarithms(block: Block) -> Iterator[Flaw]:
+    """`log L = ∏ log p_i`, where the product should have become a sum."""
+    for chain in (chain for chain in block.chains if _LOGARITHM.match(chain.members[0].key)):
+        for total in _totals_of(chain):
+            if total.sign.sign == "∏" and _LOGARITHM.match(plain(total.term).lstrip("([")):
+                yield flaw(total.sign.start, Excuse.MULTIPLIED_LOGARITHMS)
+
+
 def frozen_factors(block: Block) -> Iterator[Flaw]:
     """The second π_k of `π_k f_k / ∑_j π_k f_j`: a normaliser sums all of its numerator."""
     for _, above, below in commands(block.tokens, r"\frac"):
@@ -144,7 +153,7 @@ class Bounds:
                 self._ends[total.upper.lower()][total.upper] >= _USUAL
             )
             is_alone = self._mentions[block.section, total.upper] == 1
-            is_alone &= not re.search("population|whole|all", block.sentence)
+            is_alone &= not re.search(r"population|\b(?:whole|all)\b", block.sentence)
             if is_borrowed or (is_alone and total.upper == usual.swapcase()):
                 parts = {"index": total.index, "old": usual, "new": total.upper}
                 yield flaw(total.sign.start, Excuse.ODD_BOUND, **parts)

@@ -48,5 +48,6 @@ class Flaws:
         yield from self._differentials.lost(block)
         yield from indices.lost_indices(block)
         yield from indices.frozen_factors(block)
+        yield from indices.multiplied_logarithms(block)
         yield from self._bounds.odd(block)
         yield from patterns.broken_patterns(block)
