@@ -14,6 +14,10 @@ NORMAL_EQUATIONS = (
 )
 # Each page passes with the first of the two texts in place of @, and is refuted with the second.
 PAIRS = [
+    (r"We solve $$ u^2 - 7u + 10 = 0 $$ The roots are $$ u_1 = 2, \quad u_2 = @ $$", "5", "-5"),
+    (r"$$ u_{n+1} = a u_n + b $$ Its fixed point is $$ u^* = b/(1 @ a) $$", "-", "+"),
+    (r"Let $T \sim Exp(3)$, where 3 is the rate. Then $$ E[T] = @ $$", "1/3", "3"),
+    (r"Let $T \sim Exp(3)$, with a mean of 3 days. Then $$ E[T] = @ $$", "3", "1/3"),
     (r"$$ v_t = r_t + g v_{t+1} = r_t + g r_{t+1} + g^@ v_{t+2} $$", "2", "3"),
     (r"$$ I_n = n I_{n-1} $$ So $$ I_n = n (n @ 1) I_{n-2} $$", "-", "+"),
     (r"Solve the system $$ 3u + v = 9 $$ $$ u - v = 3 $$ Adding gives $$ 4u = @ $$", "12", "6"),
@@ -368,6 +372,16 @@ def test_a_row_may_rest_on_weights_that_add_up_to_one(judged_page, sign, expecte
     ("page", "expected"),
     [
         (r"Solve $(u + 2)^2 = 4$. So $$ u + 2 = 2 $$ or $$ u + 2 = -2 $$", "proved"),
+        (r"$$ u_{n+1} = a u_n + w_n $$ The steady state is $$ u^* = w/(1 - a) $$", "open"),
+        (r"We solve $$ u^3 = 3u $$ The derivative has roots $$ u_1 = 1 $$", "assumed"),
+        (r"We solve $$ u^2 = 2 $$ The roots are $$ u_1 = 1.4, \quad u_2 = -1.4 $$", "open"),
+        (r"Ascent: $$ u_{t+1} = (1 + a) u_t $$ Descent gives $$ u_{t+1} = (1 - a) u_t $$", "open"),
+        (
+            r"Let $u > c$. Then $$ |u - c| = u - c $$ Below the centre, $$ |u - c| = c - u $$",
+            "open",
+        ),
+        (r"Let $I_n$ be the income. Then $$ a (I_n - c) = a I_n - ac $$", "open"),
+        (r"We have $$ np = 6, \quad np(1 - p) = 3 $$ Dividing, $$ p = 0.7 $$", "open"),
         (r"Solve $$ 2u + 3 = 11 $$ or $$ u = 5 $$", "refuted"),
         (r"$$ a_n = 2 a_{n-1} $$ $$ a_n = 3 a_{n-1} + 4 a_{n-2} $$", "open"),
         (r"$$ a_n = a_{n-1} + a_{n-2} $$ So $$ \sum_{k=1}^n a_k = a_{n+2} - 1 $$", "open"),

@@ -47,6 +47,7 @@ _DISPLAYS_RECALLED = 8
 _TRANSPOSE = re.compile(r"⊤|\^\{?-?[T𝐓]")
 _ACTED_ON = re.compile(r"matri\w+ \w+ing$")  # "the matrix multiplying y"
 _BLOCK, _NUMBER = re.compile(r"[ΣΛ]_\w\w"), Vote(Basis.NUMBER, "scalar")
+_OTHER_THAN_IDENTITY = re.compile(r" (?:be|is|denotes?) (?:the|an?) (?![^.]*(?:identity|matri))")
 _SIGMOID = re.compile("sigmoid|logistic")
 
 
@@ -98,7 +99,7 @@ class Survey:
         self._habits = Habits(
             transposing_marks(members),
             has_number_t="T" in scope.usage.values,
-            has_sequence_i=scope.usage.has_sequence_i,
+            has_sequence_i=scope.usage.has_sequence_i or any(map(_explains_i, blocks)),
         )
         self._members, self._blocks, self._is_ready = members, blocks, False
         self._before: dict[int, dict[int, str]] = {}  # the words before each display of a section
@@ -366,3 +367,9 @@ def has_only_inner_products(member: Span) -> bool:
         and not re.search(r"\^\{?-?[T⊤]|[‖⊗∇]|tr|det|matrix", rest)
         and not any(map(is_bold, rest))
     )
+
+
+def _explains_i(block: Block) -> bool:
+    """Whether it is the `I_n` of "let I_n be the income", which is no identity."""
+    is_lone = len(block.members) == 1 and re.fullmatch(r"I_\w", block.members[0].key)
+    return bool(is_lone and _OTHER_THAN_IDENTITY.match(block.after))

@@ -176,7 +176,7 @@ class Conventions:
             if law := _WITH_NUMBER.fullmatch(member.key):
                 argument = plain(split(member.tokens[-1].items, ",")[-1])
                 name = "normal" if law["normal"] else "exponential"
-                fitting = numbered_parameters(name, argument, block.sentence)
+                fitting = numbered_parameters(name, argument, block.whole_sentence)
                 if len(fitting) == 1:
                     self._namings.add(
                         argument, block, _Naming(min(fitting), frozenset([name]), block)

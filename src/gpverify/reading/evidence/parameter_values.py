@@ -4,19 +4,25 @@ import re
 from fractions import Fraction
 
 _NUMBER = r"(\d{1,9}(?:\.\d{1,9})?)(?![\d/%]|[.,]\d)"
-_NAMED = r"(?: (?:of|is|lifetime|life|time|wait|duration))* " + _NUMBER
+
+
+def _called(name: str) -> str:
+    """The pattern of a number that is so called, in front of it or behind it."""
+    front = rf"\b{name}(?: (?:of|is|lifetime|life|time|wait|duration))* {_NUMBER}"
+    return rf"{front}|\b{_NUMBER} is (?:the|its) {name}\b"
+
+
+_PER_UNIT = r" (?:\w+ )?(?:per|an|each|every) "
 # For each law, words for a number v, and the power of v that each parameter then is.
 _SAID = {
     "exponential": {
-        rf"\brate{_NAMED}|\b{_NUMBER} (?:\w+ )?per \w": {"rate": 1, "scale": -1},
-        rf"\b(?:mean|average){_NAMED}(?! (?:\w+ )?(?:per|an?|each|every) )": {
-            "rate": -1,
-            "scale": 1,
-        },
+        rf"{_called('rate')}|\b{_NUMBER} (?:\w+ )?per \w": {"rate": 1, "scale": -1},
+        rf"(?:{_called('(?:mean|average|scale)')})(?!{_PER_UNIT})": {"rate": -1, "scale": 1},
     },
     "normal": {
-        rf"\bstandard deviation{_NAMED}": {"sd": 1, "variance": 2, "precision": -2},
-        rf"\bvariance{_NAMED}": {"variance": 1, "precision": -1},
+        _called("standard deviation"): {"sd": 1, "variance": 2, "precision": -2},
+        _called("variance"): {"variance": 1, "precision": -1},
+        _called("precision"): {"variance": -1, "precision": 1},
     },
 }
 _ARGUMENT = re.compile(rf"(?P<inverse>1/|\\frac\{{?1\}}?\{{?)?{_NUMBER}\}}?")

@@ -69,6 +69,12 @@ def written_out(formula: Span, own: Member, value: Span, only: int | None = None
     return _edited(formula, iter(edits))
 
 
+def with_value(formula: Span, letter: str, value: Span) -> Span:
+    """The formula with a value for a plain letter."""
+    tokens = [head.token for head, _ in heads(formula.tokens) if head.name == letter]
+    return _edited(formula, ((x.start, x.end, rf"\left({value.text}\right)") for x in tokens))
+
+
 _Edit = tuple[int, int, str]
 
 

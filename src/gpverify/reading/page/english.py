@@ -8,7 +8,7 @@ Cue = Literal["definition", "consequence"]
 _LIST = r"(?:\$,? (?:and )?){0,6}"
 _REST_OF_LIST = r"(?:,? (?:and )?\$){0,6}"
 _NOUN = (
-    r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with |under )"
+    r"(?:(?!definite|semi|of |for |if |in |at |on |to |and |when |with |under |that )"
     r"[a-z-]+ ){0,2}"
 )
 
@@ -230,6 +230,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|(?:m(?:in|ax)imi[sz]ed|is (?:small|larg|great|high|low)est|vanishes"
         r"|(?:m(?:in|ax)|opt)imum (?:is (?:attained|reached|achieved)|occurs|is)) (?:at|by)(?=\W*$)"
         r"|(?:optimal|best) (?:choice|value|fraction|weight|(?:\w+ )?size)[^.$]{0,40} is(?=\W*$)"
+        r"|(?:(?:roots?|fixed points?|steady state) (?:is|are)|with roots|peak is at)(?=\W*$)"
+        r"|(?:dividing|subtracting|rearranging|solving (?:back|for)wards?)(?=[,:]\W*$)"
         r"|(?:sees?|guarantees?|ensures?|verify|prove) that)\b"
         r"|\b(?:substitut|writ|sett|putt|lett|choos|plugg|us)ing (?:[^.,]{0,60}\$)[^.,$]{0,40},"
     ),

@@ -18,7 +18,7 @@ from gpverify.reading.page.formulas import Formulas, is_unknown_call, letters, s
 from gpverify.reading.page.outline import Block
 from gpverify.reading.page.subjects import READ_OFF
 from gpverify.reading.roles import customs, recording, runs, slopes
-from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives
+from gpverify.reading.roles.fixed import kernels, points, posteriors, recurrences, relatives, roots
 from gpverify.reading.roles.links import Link, Links
 from gpverify.reading.roles.rules import Rule
 from gpverify.reading.roles.table import Equation, Meaning, SectionTable, undecorated
@@ -316,6 +316,8 @@ class Classifier:
                 if read.readings:
                     row = Equation(slope.sources[0], read, given=True)
                     return Classified(Rule.ESTIMATE, row=row, doubt=slope.doubt)
+            if root := roots.meaning(link, table):
+                return Classified(Rule.ROOT, root)
             if point := points.meaning(link, table, formulas):
                 return Classified(Rule.POINT_OF_LAW, point)
             if member := recurrences.next_member(link, table):

@@ -136,6 +136,11 @@ class Rule(Enum):
         "a recurrence fixes {left}",
         r"$$ a_0 = 1, \quad a_{n+1} = 2 a_n + 1 $$ So $$ a_1 = 3 $$",
     )
+    ROOT = (
+        "claim",
+        "a root or a fixed point satisfies its equation",
+        r"$$ a_{n+1} = 2 a_n + 1 $$ Its fixed point is $$ a^* = -1 $$",
+    )
     POINT_OF_LAW = (
         "claim",
         "the law at hand fixes {left}, as it does its mode or its median",

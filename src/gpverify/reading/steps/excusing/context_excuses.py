@@ -165,7 +165,8 @@ def in_words(link: Link) -> Unread | None:
         return Excuse.CONDITION_IN_WORDS.given()
     if _MODULO.match(block.after):
         return Excuse.CONDITION_IN_WORDS.given()
-    written, lead = link.left.key + link.right.key, block.before[-300:]
+    joined = block.previous if block.previous and block.before.strip() == "and" else block
+    written, lead = link.left.key + link.right.key, joined.before[-300:]
     if any(sign in written and said.search(lead) for sign, said in _OTHER_SENSES.items()):
         return replace(Excuse.CONDITION_IN_WORDS.given(), suspect_for=())
     # A "not" that is about something else, as in "though they are not independent".

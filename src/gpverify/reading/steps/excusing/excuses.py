@@ -20,6 +20,7 @@ from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import BAR, letters, subject
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.customs import NORMALISERS
+from gpverify.reading.roles.fixed.recurrences import sequence_of
 from gpverify.reading.roles.links import Link
 from gpverify.reading.roles.table import Equation
 from gpverify.reading.steps.differences import (
@@ -141,6 +142,8 @@ class Excuses:
         )
         in_text = block.part != "proof"
         is_other = english.opens_case(words) or (in_text and english.CONTRAST.search(words))
+        # An update is a method's own, and any word may name another method.
+        is_other = is_other or bool(in_text and sequence_of(link) and not is_plain(link.words))
         is_slip = not in_text and self._confuses_parameters(read)
         is_worked = names(read.written[0]) and not names(*read.sides)
         is_unlike = (read.one_sided_names and not is_slip) or not all(map(names, read.written))

@@ -17,6 +17,7 @@ from gpverify.reading.latex.lexing.tokens import descend, plain, split
 from gpverify.reading.latex.scope import definable
 from gpverify.reading.latex.symbols.usage import is_atom
 from gpverify.reading.page import english
+from gpverify.reading.page.digressions import is_plain
 from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block, last_sentences
 from gpverify.reading.page.renewals import Renewals
@@ -40,6 +41,7 @@ _AGAIN = Unread(
     "it may be worked out for another case, or carried over",
     ("suppose",),
 )
+_PIECEWISE = re.compile(r"\|[^|,()]+\||√|sqrt|max|min|sgn|sign")
 _RECALLING = re.compile(r"\b(?:recall|remember|again|still|same|above|earlier|before|summar)")
 
 
@@ -137,6 +139,8 @@ class SpecialCases:
             # An arrow says what a row follows from, whatever case the two are in.
             is_row = rule == Rule.ROW and link.after_arrow and other.lapses_for
             check = check if is_row else replace(check, excuse=other)
+        if line := self._other_piece(link):
+            check = replace(check, excuse=Excuse.OTHER_CASE.given("claim", "suppose", line=line))
         check = replace(check, readings=tuple(_provided(one, left) for one in check.readings))
         data = {premise: source.block for premise, source in sources.items() if source.is_datum}
         return units.reviewed(link, self._unless_worked_out(link, check), data)
@@ -163,6 +167,14 @@ class SpecialCases:
             check = replace(check, excuse=other)
         readings = (_provided(one, one.premises * is_stale(one)) for one in check.readings)
         return replace(check, readings=tuple(readings))
+
+    def _other_piece(self, link: Link) -> int | None:
+        """The line that worked out the same `|x|`, if the words since may turn to other x."""
+        if not (link.is_head and _PIECEWISE.search(link.left.key)) or is_plain(link.words):
+            return None
+        same = self._about[link.block.section, link.left.key]
+        earlier = [one.block for one in same if one.block.display < link.block.display]
+        return earlier[-1].formula.location.line if earlier else None
 
     def _is_again(self, link: Link) -> bool:
         """Whether it shows a moment or probability again, of a variable that has a law."""
