@@ -382,6 +382,8 @@ def test_a_row_may_rest_on_weights_that_add_up_to_one(judged_page, sign, expecte
         ),
         (r"Let $I_n$ be the income. Then $$ a (I_n - c) = a I_n - ac $$", "open"),
         (r"We have $$ np = 6, \quad np(1 - p) = 3 $$ Dividing, $$ p = 0.7 $$", "open"),
+        (r"The standard deviation is 4, so $\bar U \sim N(0, 4)$. $$ Var(\bar U) = 4 $$", "proved"),
+        (rf"$$ u_t = {' + '.join(['u_{t-1}^2'] * 30)} $$ So $$ u_t = u_{{t-6}} $$", "open"),
         (r"Solve $$ 2u + 3 = 11 $$ or $$ u = 5 $$", "refuted"),
         (r"$$ a_n = 2 a_{n-1} $$ $$ a_n = 3 a_{n-1} + 4 a_{n-2} $$", "open"),
         (r"$$ a_n = a_{n-1} + a_{n-2} $$ So $$ \sum_{k=1}^n a_k = a_{n+2} - 1 $$", "open"),
@@ -395,3 +397,16 @@ def test_what_a_row_or_a_member_is_compared_with(judged_page, page, expected):
     verdicts = [step.verdict for step in judged_page(page)]
     assert expected in verdicts
     assert verdicts.count("refuted") == (expected == "refuted")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"$$ E[g(U)] \ge g(E[U]) = J $$ We may also write $$ J = a + b $$",
+        r"We minimise the squares. The normal equations give $$ \hat b = u/v $$",
+        r"$$ \log p(x) \ge E_q[\log p(x, z)/q(z)] = J $$ Also $$ J = E_q[\log p(x|z)] $$",
+        r"The draws are alike, whence $$ m = u/v $$",
+    ],
+)
+def test_a_result_that_nothing_can_be_compared_with_is_no_definition(judged_page, page):
+    assert judged_page(page)[-1].verdict == "open"

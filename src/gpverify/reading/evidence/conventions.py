@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from gpverify.errors import Location
 from gpverify.reading.evidence.parameter_values import numbered_parameters
@@ -172,15 +173,15 @@ class Conventions:
 
     def _read_numbers(self, block: Block) -> None:
         """For "the standard deviation is 3, so X ~ N(0, 9)", in which the 9 is the variance."""
-        for member in block.members:
-            if law := _WITH_NUMBER.fullmatch(member.key):
+        for variable, member in pairwise(block.members):
+            # The words are about one draw, and not about a mean such as X̄ or a sum such as S_n.
+            if len(variable.key) == 1 and (law := _WITH_NUMBER.fullmatch(member.key)):
                 argument = plain(split(member.tokens[-1].items, ",")[-1])
                 name = "normal" if law["normal"] else "exponential"
                 fitting = numbered_parameters(name, argument, block.whole_sentence)
                 if len(fitting) == 1:
-                    self._namings.add(
-                        argument, block, _Naming(min(fitting), frozenset([name]), block)
-                    )
+                    naming = _Naming(fitting.pop(), frozenset([name]), block)
+                    self._namings.add(argument, block, naming)
 
     def _read_start(self, block: Block) -> None:
         """Whether `Geom(p)` or `NB(r, p)` counts failures or trials, if its sentence says."""

@@ -55,11 +55,8 @@ def written_out(formula: Span, own: Member, value: Span, only: int | None = None
     """
     edits = []
     for head, _ in heads(formula.tokens):
-        if (
-            (one := member(head.name))
-            and one.sequence == own.sequence
-            and only in (None, one.offset)
-        ):
+        one = member(head.name)
+        if one and one.sequence == own.sequence and only in (None, one.offset):
             last = head.below[-1]
             closes = formula.text.startswith("}", last.end - formula.start) and (
                 "{" in formula.text[head.token.end - formula.start : last.start - formula.start]

@@ -222,7 +222,8 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         r"|now,? take(?=\W*$)|substituting(?!,| once| twice| again| back| repeatedly))\b"
     ),
     "consequence": re.compile(
-        r"\b(?:so|thus|hence|therefore|then|consequently|follows|implies|implying|gives|giving"
+        r"\b(?:so|thus|w?hence|therefore|then|consequently|follows|implies|implying|gives|giving"
+        r"|equations give"
         r"|yield\w*|leads? to|leav(?:es|ing)|becomes?|reduces?|simplif\w+|conclude|deduce|arrive"
         r"|obtain\w*|gets?|find|shows?|ha(?:ve|s) show(?:ed|n)|results? in|(?:result|answer) is"
         r"|turns? out|works? out|evaluates to|comes to|boils down|solving(?=[,:])"

@@ -377,7 +377,8 @@ class Classifier:
         if customs.is_about_law(link, table) or (variables and table.is_posterior(variables)):
             return Rule.DERIVED_LAW
         is_worked_out = link.is_consequence or customs.is_worked_out(link, table)
-        return Rule.RESULT if is_worked_out else Rule.FIRST_VALUE
+        is_named = link.left.key in table.ends and link.block.formula.display and link.right.names
+        return Rule.RESULT if is_worked_out or is_named else Rule.FIRST_VALUE
 
 
 def _is_above(chain: Chain, link: Link) -> bool:

@@ -51,6 +51,8 @@ def note_formula(table: SectionTable, link: Link, rule: Rule, formulas: Formulas
             table.calls[call[0].name + plain(call[0].power)] = link
         if link.sign.op != "∝" and names(*formulas.listed(link.chain.members[-1])):
             table.functions[link.left.tokens[0].name] = link
+    if link.index and link.is_last and link.sign.op == "=" and link.block.formula.display:
+        table.ends.add(link.right.key)
     if link.is_head and link.sign.op == "=" and slopes.is_slope(link.left):
         table.slopes = [*table.slopes[-3:], link]
     if rule.role != "claim" and (sequence := recurrences.sequence_of(link)):

@@ -58,6 +58,7 @@ class Meaning:
 @dataclass
 class SectionTable:
     written: set[str] = field(default_factory=set)  # the names in its relations
+    ends: set[str] = field(default_factory=set)  # what displayed chains have come to
     solved: set[str] = field(default_factory=set)
     laws: dict[str, set[str]] = field(default_factory=dict)  # the letters in each variable's law
     named_laws: dict[str, Link] = field(default_factory=dict)  # `X ~ Law`, by its left side

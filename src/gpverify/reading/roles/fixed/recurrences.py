@@ -13,6 +13,7 @@ from gpverify.reading.roles.table import Meaning, SectionTable
 
 _NUMBERED = re.compile(r"(?P<base>[^\W\d_])_\{?(?P<index>\d{1,3})\}?")
 _MOST_ROUNDS = 6
+_MOST_WORK = 50_000  # the length of the sides times that of the recurrence
 _ITERATING = re.compile(r"\b(?:substitut|iterat|unroll|repeat|recurs|itself|again|twice)\w*")
 _OF_MEMBERS = re.compile(r"\b(?:third|fourth|fifth|next|few|terms?|members?|sequence)\b")
 
@@ -67,10 +68,14 @@ def unrolled(link: Link, table: SectionTable) -> Meaning | None:
             continue
         low, high = min(left | right), max(left | right)
         offsets = range(high, low + depth - 1, -1) if depth > 0 else range(low, high + depth + 1)
-        for offset in offsets[:_MOST_ROUNDS]:
+        if not 1 + link.is_head <= len(offsets) <= _MOST_ROUNDS:
+            continue
+        for offset in offsets:
+            if sum(len(side.text) for side in sides) * len(source.right.text) > _MOST_WORK:
+                return None
             sides = [sequences.written_out(side, last, source.right, offset) for side in sides]
         one, other = ({head.name for head, _ in heads(side.tokens)} for side in sides)
-        if 1 + link.is_head <= len(offsets) <= _MOST_ROUNDS and one == other:
+        if one == other:
             return Meaning(sides[0], sides[1], (source,), words=_ITERATING)
     return None
 

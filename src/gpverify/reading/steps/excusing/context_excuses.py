@@ -73,7 +73,8 @@ def inverts(link: Link, read: Readings) -> bool:
 def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
     """Why a relation that is taken as a claim may have another role."""
     if rule == Rule.SELF_REFERENCE:
-        return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=True)
+        is_reason = english.GIVES_REASON.search(link.words)  # as in "since X² = X"
+        return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=not is_reason)
     if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
     if link.is_head and has(link.left.tokens, "'′") and english.UPDATED.search(link.words):

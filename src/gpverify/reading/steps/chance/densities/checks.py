@@ -96,6 +96,7 @@ class DensityChecks:
             return check
         is_first = link.left.key not in section.seen
         section.seen |= {link.left.key} if link.is_head else set()
+        section.seen |= {link.right.key} if link.index and link.is_last and op == "=" else set()
         why = check.unchecked or check.excuse
         if why is None or (isinstance(why, Assumed) and why.kind not in ("definition", "equation")):
             return check
