@@ -145,6 +145,12 @@ def descend(tokens: Tokens) -> Iterator[Token]:
             yield from descend(token.items)
 
 
+def first_summand(tokens: Tokens) -> Tokens:
+    """The tokens before the next `+` or `-` outside brackets. A leading sign belongs to them."""
+    signs = (at for at, token in enumerate(tokens) if at and token.sign in ("+", "-"))
+    return tokens[: next(signs, len(tokens))]
+
+
 def commands(tokens: Tokens, name: str) -> Iterator[tuple[Token, Tokens, Tokens]]:
     """Each use of a command with two arguments, at any depth, with those."""
     for at, token in enumerate(tokens):

@@ -56,6 +56,8 @@ def of_values(link: Link, read: Readings, valued: Mapping[str, Link]) -> Unread 
 
 def of_recurrences(read: Readings, recurrences: Mapping[str, Link]) -> Unread | None:
     """A recurrence ties the members that one side has to those that the other has."""
+    if not recurrences:
+        return None
     left, right = ({x for x in side.walk() if isinstance(x, Indexed)} for side in read.sides)
     moved = {member.name for member in left ^ right}
     lines = [link.line for name, link in recurrences.items() if name[:-2] in moved]
@@ -77,9 +79,10 @@ def of_role(link: Link, rule: Rule, read: Readings) -> Unread | None:
         return Excuse.MAYBE_UPDATE.given("claim", "suppose", suspect=not is_reason)
     if rule == Rule.IDENTITY and _is_redefinition(link, read) and not link.is_consequence:
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose", suspect=link.block.formula.display)
-    if link.is_head and has(link.left.tokens, "'′") and english.UPDATED.search(link.words):
-        return Excuse.MAYBE_REDEFINED.given("claim", "suppose")
-    if has(link.left.tokens, "'′") and _REDEFINING.search(link.block.before):
+    if has(link.left.tokens, "'′") and (
+        (link.is_head and english.UPDATED.search(link.words))
+        or _REDEFINING.search(link.block.before)
+    ):
         return Excuse.MAYBE_REDEFINED.given("claim", "suppose")
     unknowns = names(*read.written)
     if not (link.is_head and unknowns) or evaluates(*read.written) or rule != Rule.IDENTITY:
@@ -162,9 +165,10 @@ def in_words(link: Link) -> Unread | None:
                 if is_exact
                 else excuse.given()
             )
-    if english.RESTRICTING.search(block.before[-300:]) and (link.left.names or link.right.names):
-        return Excuse.CONDITION_IN_WORDS.given()
-    if _MODULO.match(block.after):
+    has_names = link.left.names or link.right.names
+    if (has_names and english.RESTRICTING.search(block.before[-300:])) or _MODULO.match(
+        block.after
+    ):
         return Excuse.CONDITION_IN_WORDS.given()
     joined = block.previous if block.previous and block.before.strip() == "and" else block
     written, lead = link.left.key + link.right.key, joined.before[-300:]

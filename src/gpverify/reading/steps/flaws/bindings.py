@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gpverify.claims.claims import Unread
-from gpverify.reading.latex.lexing.tokens import Span, Tokens, descend, plain, unbraced
+from gpverify.reading.latex.lexing.tokens import (
+    Span,
+    Tokens,
+    descend,
+    first_summand,
+    plain,
+    unbraced,
+)
 from gpverify.reading.page.formulas import letters
 from gpverify.reading.page.outline import Block
 from gpverify.reading.roles.links import Link
@@ -137,16 +144,10 @@ def _variables(
         found.is_clear &= not re.search(r"d\w_", plain(body))  # `dx_2` leaves x_1 free
     elif index := _ONE_INDEX.fullmatch(plain(below)):
         own = {index[1]}
-        term = _first_term(body)
+        term = [*descend(first_summand(body))]
         if index[1] not in {t.name for t in flat} and not any(t.sign in _BINDERS for t in term):
             found.idle.append((index[1], {t.name for t in term} - outer))
     else:
         own, found.is_clear = set(), False
     found.bound |= own
     return own
-
-
-def _first_term(body: Tokens) -> Tokens:
-    """All the tokens before the next `+` or `-` outside brackets."""
-    end = next((n for n, token in enumerate(body) if n and token.sign in ("+", "-")), len(body))
-    return list(descend(body[:end]))

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from gpverify.reading.latex.chains import Chain
 from gpverify.reading.latex.lexing.cursor import Cursor, Head, heads
 from gpverify.reading.latex.lexing.refusal import Refusal
-from gpverify.reading.latex.lexing.tokens import Token, Tokens, commands, descend, has, plain
+from gpverify.reading.latex.lexing.tokens import (
+    Token,
+    Tokens,
+    commands,
+    descend,
+    first_summand,
+    has,
+    plain,
+)
 from gpverify.reading.page.formulas import MOMENT
 from gpverify.reading.page.outline import Block
 from gpverify.reading.steps.excusing.excuse_rules import Excuse
@@ -52,10 +60,9 @@ def _total(sign: Token, rest: Tokens) -> _Total | None:
         below, above, _ = cursor.scripts()
     except Refusal:
         return None
-    body = rest[cursor.at :]
-    end = next((n for n, token in enumerate(body) if n and token.sign in ("+", "-")), len(body))
+    term = first_summand(rest[cursor.at :])
     index = _INDEX.fullmatch(plain(below))
-    return index and _Total(sign, index[1], index[2] or "", plain(above), body[:end])
+    return index and _Total(sign, index[1], index[2] or "", plain(above), term)
 
 
 def _is_at(head: Head, index: str) -> bool:
