@@ -405,8 +405,15 @@ def test_what_a_row_or_a_member_is_compared_with(judged_page, page, expected):
         r"$$ E[g(U)] \ge g(E[U]) = J $$ We may also write $$ J = a + b $$",
         r"We minimise the squares. The normal equations give $$ \hat b = u/v $$",
         r"$$ \log p(x) \ge E_q[\log p(x, z)/q(z)] = J $$ Also $$ J = E_q[\log p(x|z)] $$",
+        r"Solve the system $$ au + v = 1 $$ $$ u - v = 0 $$ $$ (a + 1) u = 2 $$",
+        r"$$ L(w) = w^k (1 - w) $$ The log-likelihood is $$ \ln L = k \ln w - \ln(1 - w) $$",
         r"The draws are alike, whence $$ m = u/v $$",
     ],
 )
 def test_a_result_that_nothing_can_be_compared_with_is_no_definition(judged_page, page):
     assert judged_page(page)[-1].verdict == "open"
+
+
+def test_a_system_has_a_display_for_each_of_three_unknowns(judged_page):
+    page = r"Solve the system $$ x + y = z $$ $$ x - y = 2z $$ $$ x + z = 5 $$ $$ 5z = 7 $$"
+    assert [step.verdict for step in judged_page(page)] == ["assumed"] * 3 + ["open"]

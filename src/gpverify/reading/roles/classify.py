@@ -109,7 +109,8 @@ class Classifier:
         if is_call and not (link.is_announced or self._quantities.earlier(link.chain)):
             is_call = not (definable(link.left) and _is_about_function(link, formulas))
         if customs.is_log_likelihood(link.left) and read.one_sided_names & {*customs.LIKELIHOODS}:
-            is_call = True  # `ln L` is a name, where L has no formula
+            # `ln L` is a name, where neither L nor an L(θ) has a formula.
+            is_call = is_call or not self.table(link).latest(customs.LIKELIHOODS)
         if op not in INEQUALITIES and (is_call or formulas.is_name(link.left)):
             return self._named(link, relation, reader)
         return self._unnamed(link, read, formulas)

@@ -12,6 +12,7 @@ from gpverify.reading.latex.shorthand.pairs import twins
 from gpverify.reading.page import english
 from gpverify.reading.page.outline import Block
 
+_UNKNOWNS = frozenset("xyz")  # letters that are no coefficients
 _HEADS_AHEAD = 8  # how far a run of rows is followed
 
 
@@ -157,7 +158,12 @@ def _is_imposed_too(block: Block, heads: Sequence[Link]) -> bool:
         unknowns = {name for row in rows for side in row.chain.members for name in side.names}
         # "The normal equations" may be one equation of matrices, and a lone name its solution.
         is_plain = all(map(str.islower, unknowns)) and len(block.chains) == 1
-        if is_plain and not definable(block.chains[0].members[0]) and len(rows) < len(unknowns):
+        # Letters may be coefficients, so a third display in the same ones may well be derived.
+        has_news = any(side.names - unknowns for side in block.members)
+        is_needed = len(rows) < len(unknowns) and (
+            len(rows) == 1 or has_news or unknowns <= _UNKNOWNS
+        )
+        if is_plain and is_needed and not definable(block.chains[0].members[0]):
             return True
     return between == "and" and last.is_imposed
 
